@@ -1,0 +1,1 @@
+"""The inverse problem of mechanics: from equations of motion to verified Lagrangians."""

@@ -1,0 +1,1 @@
+"""Vakonomic mechanics on Lie affgebroids, and optimal control."""

@@ -1,0 +1,1 @@
+"""The public verbs, their results and the time budget."""

@@ -1,0 +1,1 @@
+"""Nonholonomic brackets, their Jacobiators, reduction and Hamiltonization."""

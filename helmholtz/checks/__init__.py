@@ -1,0 +1,1 @@
+"""Cross-checks of an answer by mathematics that did not produce it."""

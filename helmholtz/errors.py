@@ -1,0 +1,13 @@
+"""Exceptions. Bad input raises; a mathematical outcome, `unknown` included, is returned."""
+
+
+class HelmholtzError(Exception):
+    """The root of every exception that the library raises on purpose."""
+
+
+class InputError(HelmholtzError, ValueError):
+    """The input cannot be used. The message names the cause and the place."""
+
+
+class Undecided(HelmholtzError):
+    """An exact method does not apply. The verbs report this as `unknown`, with the message as the reason."""

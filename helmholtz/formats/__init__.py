@@ -1,0 +1,1 @@
+"""Notation and problem files in; text, LaTeX, JSON and HTML out."""

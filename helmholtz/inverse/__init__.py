@@ -1,0 +1,1 @@
+"""The inverse problems: free, dissipative and constrained."""

@@ -1,0 +1,1 @@
+"""Second-order systems, constraints, their geometry and the forward equations."""

@@ -1,0 +1,106 @@
+"""A problem as it was stated: plain SymPy data, read but not yet solved for anything.
+
+Symbols carry no assumptions. The derivatives of a coordinate `x` are the symbols `x_dot` and `x_ddot`.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields, is_dataclass
+
+from sympy import Basic, Expr, Symbol
+from sympy.core.relational import Relational
+
+Pairs = Mapping[tuple[Symbol, Symbol], Expr]
+
+
+def dot(x: Symbol) -> Symbol:
+    return Symbol(f"{x.name}_dot")
+
+
+def ddot(x: Symbol) -> Symbol:
+    return Symbol(f"{x.name}_ddot")
+
+
+def momentum(x: Symbol) -> Symbol:
+    return Symbol(f"p_{x.name}")
+
+
+@dataclass(frozen=True)
+class Options:
+    """The `[options]` table. Each is also a flag and a keyword argument."""
+
+    degree: int | None = None
+    shape: str = "full"
+    variables: tuple[Symbol, ...] | None = None
+    factors: tuple[Expr, ...] = ()
+    dissipative: bool = False
+    autonomous: bool = False
+    form: str = "any"
+    metric: tuple[tuple[Expr, ...], ...] | None = None  # of form = "natural"; Euclidean if absent
+    positive: bool = False
+    sparse: bool = False
+    box: Mapping[Symbol, tuple[Expr, Expr]] = field(default_factory=dict)
+    zero_multipliers: bool = False
+    at_least: int = 1
+    cross_check: bool = False
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """The `[candidate]` table: a proposed Hamiltonization."""
+
+    multiplier: Expr | None = None
+    gauge: Pairs = field(default_factory=dict)
+    bivector: Pairs = field(default_factory=dict)
+    hamiltonian: Expr | None = None
+    lagrangian: Expr | None = None
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Equations, constraints and relations are stored as typed, left side minus right side."""
+
+    coordinates: tuple[Symbol, ...] = ()
+    time: Symbol = field(default_factory=lambda: Symbol("t"))
+    equations: tuple[Expr, ...] = ()
+    constraints: tuple[Expr, ...] = ()
+    lagrangian: Expr | None = None
+    forces: Mapping[Symbol, Expr] = field(default_factory=dict)  # known external forces, by coordinate
+    two_form: Pairs = field(default_factory=dict)  # components along pairs of t, x and x_dot
+    parameters: tuple[Symbol, ...] = ()  # every constant, declared or not, except the unknowns
+    unknowns: tuple[Symbol, ...] = ()
+    functions: tuple[Expr, ...] = ()
+    assume: tuple[Relational, ...] = ()
+    values: Mapping[Symbol, Expr] = field(default_factory=dict)  # already substituted everywhere
+    initial: Mapping[Symbol, Expr] = field(default_factory=dict)
+
+    velocities: tuple[Symbol, ...] = ()  # quasi-velocities
+    controls: tuple[Symbol, ...] = ()
+    kinematics: Mapping[Symbol, Expr] = field(default_factory=dict)  # each coordinate's rate
+    brackets: Pairs = field(default_factory=dict)  # linear in `velocities`; `time` stands for the drift section
+    relations: tuple[Expr, ...] = ()
+    symmetry: tuple[Symbol, ...] = ()
+    frame: Mapping[Symbol, Mapping[Symbol, Expr]] = field(default_factory=dict)  # named fields that span D
+    complement: Mapping[Symbol, Mapping[Symbol, Expr]] = field(default_factory=dict)  # named fields that span W
+    bivector: Pairs = field(default_factory=dict)  # a bracket given outright
+
+    candidate: Candidate | None = None
+    options: Options = field(default_factory=Options)
+    title: str = ""
+    source: str = ""
+
+    def expressions(self) -> list[Expr]:
+        """Every expression in the problem, so that one field can be built to hold them all."""
+        return [e for e in _leaves(self) if isinstance(e, Expr)]
+
+
+def _leaves(value: object) -> Iterator[Basic]:
+    if isinstance(value, Basic):
+        yield value
+    elif is_dataclass(value):
+        yield from _leaves(tuple(getattr(value, f.name) for f in fields(value)))
+    elif isinstance(value, Mapping):
+        yield from _leaves(tuple(value.values()))
+    elif isinstance(value, tuple):
+        for item in value:
+            yield from _leaves(item)

@@ -1,0 +1,1 @@
+"""Linear PDE systems and their solvers. Knows no mechanics."""
