@@ -1,1 +1,66 @@
 """The inverse problem of mechanics: from equations of motion to verified Lagrangians."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from helmholtz.errors import HelmholtzError, InputError, InternalError, Undecided
+
+if TYPE_CHECKING:
+    from helmholtz.api.gallery import cases
+    from helmholtz.api.result import Result
+    from helmholtz.api.sweep import batch
+    from helmholtz.api.verbs import (
+        analyze,
+        compare,
+        conditions,
+        decide,
+        extend,
+        hamiltonize,
+        jacobiator,
+        load,
+        multipliers,
+        search,
+        solve,
+        vakonomic,
+        verify,
+    )
+    from helmholtz.mechanics.problem import Problem
+
+__version__ = "0.1.0"
+__all__ = [
+    "HelmholtzError",
+    "InputError",
+    "InternalError",
+    "Problem",
+    "Result",
+    "Undecided",
+    "analyze",
+    "batch",
+    "cases",
+    "compare",
+    "conditions",
+    "decide",
+    "extend",
+    "hamiltonize",
+    "jacobiator",
+    "load",
+    "multipliers",
+    "search",
+    "solve",
+    "vakonomic",
+    "verify",
+]
+_HOMES = {"Problem": "mechanics.problem", "Result": "api.result", "batch": "api.sweep", "cases": "api.gallery"}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """Names load on first use, so that importing the package costs next to nothing."""
+        if name not in __all__:
+            raise AttributeError(f"module 'helmholtz' has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"helmholtz.{_HOMES.get(name, 'api.verbs')}"), name)
+        return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

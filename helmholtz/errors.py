@@ -11,3 +11,7 @@ class InputError(HelmholtzError, ValueError):
 
 class Undecided(HelmholtzError):
     """An exact method does not apply. The verbs report this as `unknown`, with the message as the reason."""
+
+
+class InternalError(HelmholtzError):
+    """A fault in the library, not in the input. The worker's traceback is attached as a note."""

@@ -1,0 +1,5 @@
+import sys
+
+from helmholtz.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,92 @@
+"""What every verb does: hand the problem to a worker, and turn the outcome into a result or an exception."""
+
+from __future__ import annotations
+
+import os
+import sys
+import warnings
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from helmholtz.api import gallery, worker
+from helmholtz.api.files import check_writable, write_whole
+from helmholtz.api.outcome import Outcome
+from helmholtz.api.protocol import Request
+from helmholtz.errors import InputError, InternalError
+
+if TYPE_CHECKING:
+    from helmholtz.formats.sympy_models import Naming
+
+DEFAULT_TIMEOUT = 60.0
+JOBS = "helmholtz.api.jobs"
+VERBS = (
+    *("conditions", "decide", "multipliers", "solve", "verify", "analyze"),
+    *("extend", "compare", "search", "jacobiator", "hamiltonize", "vakonomic"),
+)
+
+
+def request(verb: str | None, source: Any, keys: Mapping[str, Any], timeout: float) -> Request:
+    """The request for a verb. Of the keys, those that are the verb's own arguments are set apart."""
+    keys = {key: value for key, value in keys.items() if value is not None}
+    names = {"verify": ("lagrangian", "dissipation"), "compare": ("other",), "analyze": ("lagrangian",)}
+    arguments = {name: keys.pop(name, None) for name in names.get(verb or "", ())}
+    if verb == "verify" and arguments["lagrangian"] is None:
+        raise InputError("verify needs a candidate: give it with --lagrangian (lagrangian=...)")
+    if verb == "analyze" and source is None and "equations" not in keys:
+        keys["lagrangian"], arguments["lagrangian"] = arguments["lagrangian"], None
+    return Request(verb and f"{JOBS}.{verb}", gallery.resolve(source), keys, arguments, timeout)
+
+
+def call(
+    verb: str,
+    source: Any,
+    timeout: float,
+    *,
+    report: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
+    progress: Callable[[str], None] | None = None,
+    **keys: Any,
+) -> Any:
+    job, naming = adopted(request(verb, source, keys, timeout))
+    if report is not None:
+        check_writable(report, overwrite)
+        job = job._replace(views=("object", "html"))
+    outcome = checked(worker.run(job, progress))
+    if report is not None:
+        write_whole(report, outcome.html(verb), overwrite)
+    result = outcome.result()
+    return result._renamed(naming.restore) if naming else result
+
+
+def adopted(job: Request) -> tuple[Request, Naming | None]:
+    """A SymPy model is read here: it need not survive pickling, and the answer goes back into its symbols."""
+    if "sympy" not in sys.modules or _is_text(job.source, job.keys.get("lagrangian"), job.keys.get("equations")):
+        return job, None
+    from helmholtz.formats.sympy_models import from_sympy, is_sympy_model
+
+    if job.source is not None and not is_sympy_model(job.source):
+        return job, None
+    problem, naming = from_sympy(job.source, **job.keys)
+    arguments = {name: value if _is_text(value) else naming.adopt(value) for name, value in job.arguments.items()}
+    return job._replace(source=problem, keys={}, arguments=arguments), naming
+
+
+def _is_text(*values: object) -> bool:
+    return all(
+        _is_text(*value) if isinstance(value, list | tuple) else value is None or isinstance(value, str | os.PathLike)
+        for value in values
+    )
+
+
+def checked(outcome: Outcome) -> Outcome:
+    if outcome.interrupted:
+        raise KeyboardInterrupt
+    if outcome.refusal:
+        raise InputError(outcome.refusal)
+    if outcome.traceback and not outcome.answered:
+        error = InternalError(outcome.cause)
+        error.add_note(outcome.traceback)
+        raise error
+    if outcome.traceback:
+        warnings.warn(f"{outcome.cause}; the best answer so far is kept\n{outcome.traceback}", RuntimeWarning, 4)
+    return outcome

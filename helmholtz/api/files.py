@@ -1,0 +1,32 @@
+"""Writing a file whole or not at all, and never over one that is there."""
+
+import os
+from pathlib import Path
+
+from helmholtz.errors import InputError
+
+
+def check_writable(path: str | os.PathLike[str], overwrite: bool) -> None:
+    """Refuse before the work is done, not after."""
+    target = Path(path)
+    if target.exists() and not target.is_file():
+        raise InputError(f"cannot write {target}: it is not a regular file")
+    if target.exists() and not overwrite:
+        raise InputError(f"{target} exists already: choose another name, or allow it with --overwrite (overwrite=True)")
+    if not target.parent.is_dir():
+        raise InputError(f"cannot write {target}: there is no folder {target.parent}")
+    if not os.access(target.parent, os.W_OK):
+        raise InputError(f"cannot write {target}: the folder is not writable")
+
+
+def write_whole(path: str | os.PathLike[str], text: str, overwrite: bool) -> None:
+    check_writable(path, overwrite)
+    target = Path(path).resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    try:
+        draft.write_text(text, encoding="utf-8", errors="replace")
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,50 @@
+"""What passes between a caller and its worker. Free of SymPy, which the command's own process never imports."""
+
+import pickle
+from collections.abc import Mapping
+from typing import IO, Any, Literal, NamedTuple
+
+View = Literal["object", "text", "latex", "json", "html"]
+
+# What a worker sends. Each of the last four ends the exchange.
+Kind = Literal["progress", "answer", "finished", "figures", "done", "stopped", "refused", "failed"]
+
+
+class Request(NamedTuple):
+    job: str | None  # the job's module; None only reads the problem
+    source: Any
+    keys: Mapping[str, Any]
+    arguments: Mapping[str, Any]
+    timeout: float
+    views: tuple[View, ...] = ("object",)  # with none, the job is only imported
+
+
+class Answer(NamedTuple):
+    """A result in each view that was asked for. It is rendered at once, since the worker may not live to do it."""
+
+    views: Mapping[View, Any]
+    status: int
+    title: str = ""
+    stopped: str = ""
+    placeholder: bool = False  # it only shows how the input was read
+
+
+def send(pipe: IO[bytes], message: object) -> None:
+    """Pipes are unbuffered, so that a forked child inherits no lock, and may take less than they are given."""
+    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    rest = memoryview(len(data).to_bytes(8) + data)
+    while rest:
+        rest = rest[pipe.write(rest) :]
+
+
+def receive(pipe: IO[bytes]) -> Any:
+    return pickle.loads(_read(pipe, int.from_bytes(_read(pipe, 8))))
+
+
+def _read(pipe: IO[bytes], size: int) -> bytearray:
+    data = bytearray()
+    while len(data) < size:
+        if not (chunk := pipe.read(min(size - len(data), 1 << 16))):
+            raise EOFError
+        data += chunk
+    return data

@@ -1,0 +1,214 @@
+"""The base of every answer. Text, LaTeX, JSON and the report are views of one immutable object."""
+
+from __future__ import annotations
+
+import json
+import pickle
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from copy import copy
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NoReturn, Self
+
+from sympy import Basic, Expr, Symbol
+
+from helmholtz.api.frozen import dumps, freeze_fields
+from helmholtz.api.status import Status
+from helmholtz.errors import Undecided
+from helmholtz.formats import pages
+from helmholtz.formats.document import Block, Formula, Heading, Items, Paragraph, listed
+from helmholtz.mechanics.problem import Problem, ddot, dot
+
+
+@dataclass(frozen=True, kw_only=True)
+class SystemView:
+    """How the input was read. The mappings are keyed by the name of a coordinate or a quasi-velocity."""
+
+    coordinates: tuple[Symbol, ...] = ()
+    accelerations: Mapping[str, Expr] = field(default_factory=dict)  # x'', or u' for a quasi-velocity u
+    constraints: Mapping[str, Expr] = field(default_factory=dict)  # z', solved for
+    parameters: tuple[Symbol, ...] = ()
+    time: Symbol = field(default_factory=lambda: Symbol("t"))
+    title: str = ""
+    lagrangian: Expr | None = None
+    velocities: tuple[Symbol, ...] = ()
+    kinematics: Mapping[str, Expr] = field(default_factory=dict)
+    values: Mapping[str, Expr] = field(default_factory=dict)
+    unsolved: tuple[Expr, ...] = ()  # equations and constraints as typed, where they were not solved for
+
+    def __post_init__(self) -> None:
+        for name in "accelerations", "constraints", "kinematics", "values":
+            object.__setattr__(self, name, {str(key): value for key, value in getattr(self, name).items()})
+        freeze_fields(self)
+
+    @classmethod
+    def of(
+        cls,
+        problem: Problem,
+        accelerations: Mapping[Any, Expr] | None = None,
+        constraints: Mapping[Any, Expr] | None = None,
+    ) -> SystemView:
+        """The view of a problem, given whatever has been solved for so far, by coordinate."""
+        return cls(
+            coordinates=problem.coordinates,
+            accelerations=accelerations or {},
+            constraints=constraints or {},
+            parameters=problem.parameters + problem.unknowns,
+            time=problem.time,
+            title=problem.title,
+            lagrangian=problem.lagrangian,
+            velocities=problem.velocities,
+            kinematics=problem.kinematics,
+            values=problem.values,
+            unsolved=(() if accelerations else problem.equations) + (() if constraints else problem.constraints),
+        )
+
+    def document(self) -> Iterator[Block]:
+        if not self.coordinates and not self.velocities:
+            return
+        yield Heading(f"System: {self.title}" if self.title else "System")
+        if self.lagrangian is not None:
+            yield Formula("L", self.lagrangian, "given")
+        yield from (Formula(dot(Symbol(x)), rate) for x, rate in self.kinematics.items())
+        for x, force in self.accelerations.items():
+            yield Formula((dot if Symbol(x) in self.velocities else ddot)(Symbol(x)), force)
+        yield from (Formula(dot(Symbol(z)), rate, "constraint") for z, rate in self.constraints.items())
+        yield from (Formula(equation, 0) for equation in self.unsolved)
+        yield from (Formula(Symbol(name), value, "set") for name, value in self.values.items())
+        if self.parameters:
+            yield Paragraph("Constants: ", *listed(self.parameters), ".")
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Result(ABC):
+    """An answer. Its attributes are the keys of its JSON, and hold SymPy objects.
+
+    A subclass is a `@dataclass(frozen=True, kw_only=True)` with a `document`. Lists, dictionaries and matrices
+    given to it are stored as their immutable kin.
+    """
+
+    system: SystemView
+    assumptions: tuple[Basic | str, ...] = ()  # relations or sentences
+    complete: bool = True  # false if the computation was cut short
+    stopped: str = ""  # what cut it short
+
+    def __post_init__(self) -> None:
+        freeze_fields(self)
+        if not self.complete and not self.stopped:
+            object.__setattr__(self, "stopped", "the time budget ended")
+
+    @abstractmethod
+    def document(self) -> Iterable[Block]:
+        """The answer itself. The views put the system before it and the assumptions after it."""
+
+    @property
+    def exit_status(self) -> int:
+        """From `verdict` and `valid`, where a result has them."""
+        if getattr(self, "valid", None) is False:
+            return Status.WRONG_CANDIDATE
+        return Status.UNKNOWN if getattr(self, "verdict", None) == "unknown" else Status.ANSWERED
+
+    def blocks(self) -> list[Block]:
+        plain = self._plain
+        blocks = [*plain.system.document(), *plain.document()]
+        if plain.assumptions:
+            blocks += [Heading("Assumptions"), Items([Paragraph(item) for item in plain.assumptions])]
+        return blocks
+
+    def __str__(self) -> str:
+        return pages.text(self._text(), self.stopped)
+
+    def _text(self) -> str:
+        """An answer that is a problem file stands alone, so that it can be saved and read back."""
+        from helmholtz.formats import text
+
+        problem = getattr(self, "problem", None)
+        return problem.rstrip("\n") if isinstance(problem, str) else text.render(self.blocks())
+
+    def latex(self, *, standalone: bool = False) -> str:
+        """LaTeX that needs only amsmath; with `standalone`, a whole document."""
+        from helmholtz.formats import latex
+
+        return (pages.latex if standalone else pages.latex_body)(latex.render(self.blocks()), self.stopped)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON as plain Python data."""
+        from helmholtz.formats.json import data
+
+        return data(self._plain)
+
+    def to_json(self, *, indent: int | None = None) -> str:
+        return json.dumps(self.to_dict(), indent=indent)
+
+    def _repr_latex_(self) -> str:
+        from helmholtz.formats import latex
+
+        return latex.display([*self.blocks(), *[Paragraph(pages.text("", self.stopped))] * bool(self.stopped)])
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+    @property
+    def _plain(self) -> Self:
+        """This result in the library's own symbols, in which every view is written."""
+        return self.__dict__.get("_original", self)
+
+    def _renamed(self, restore: Callable[[Basic], Basic]) -> Self:
+        renamed = freeze_fields(copy(self), restore)
+        renamed.__dict__["_original"] = self
+        return renamed
+
+    def _cut_short(self, why: str) -> Self:
+        cut = copy(self)
+        cut.__dict__.update(complete=False, stopped=why)
+        return cut
+
+    def __copy__(self) -> Self:
+        return _rebuilt(type(self), self.__dict__)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (type(self), dumps(self.__dict__))
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+
+
+def _rebuilt(kind: type, state: dict[str, Any]) -> Any:
+    result: Any = object.__new__(kind)
+    result.__dict__.update(state)
+    return result
+
+
+def _unpickled(kind: type, state: bytes) -> Result:
+    return _rebuilt(kind, pickle.loads(state))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unknown(Result):
+    """What any verb returns when it has no answer at all. It is false, and has no length."""
+
+    verdict: str = "unknown"
+    reason: str = ""
+    lagrangians: tuple[Expr, ...] = ()
+
+    def document(self) -> Iterator[Block]:
+        yield Heading("Verdict: unknown")
+        if self.reason != self.stopped:
+            yield Paragraph(f"{self.reason[:1].upper()}{self.reason[1:].rstrip('.')}.")
+
+    def _cut_short(self, why: str) -> Self:
+        cut = super()._cut_short(why)
+        cut.__dict__.update(reason=why)
+        return cut
+
+    def __bool__(self) -> bool:
+        return False
+
+    def _no_sequence(self, *_: object) -> NoReturn:
+        raise Undecided(f"there is no answer to count or list: {self.reason}")
+
+    __len__ = __iter__ = __getitem__ = _no_sequence
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(f"no `{name}`, because the verdict is unknown: {self.__dict__.get('reason')}")

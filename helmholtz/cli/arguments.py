@@ -1,0 +1,216 @@
+"""The command line: its verbs, their flags, and the keys of a problem that the flags stand for."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from helmholtz import __version__
+from helmholtz.api.calling import DEFAULT_TIMEOUT
+from helmholtz.errors import InputError
+
+
+def _pieces(text: str) -> list[str]:
+    """Split at the commas that are outside all brackets."""
+    pieces, depth = [""], 0
+    for c in text:
+        depth += (c in "([{") - (c in ")]}")
+        if c == "," and depth == 0 and not pieces[-1].endswith("\\"):
+            pieces.append("")
+        else:
+            pieces[-1] += c
+    return [piece.strip() for piece in pieces if piece.strip()]
+
+
+def _names(text: str) -> list[str]:
+    return text.replace(",", " ").split()
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    name, _, value = (part.strip() for part in text.partition("="))
+    if not name or not value:
+        raise argparse.ArgumentTypeError(f"expected NAME=VALUE, not {text!r}")
+    return name, value
+
+
+def _assignments(text: str) -> list[tuple[str, str]]:
+    return [_assignment(piece) for piece in _pieces(text) or [text]]
+
+
+def _interval(text: str) -> list[tuple[str, list[str]]]:
+    name, value = _assignment(text)
+    ends = _pieces(value.removeprefix("[").removesuffix("]").replace(":", ","))
+    if len(ends) != 2:
+        raise argparse.ArgumentTypeError(f"expected NAME=LOW,HIGH, not {text!r}")
+    return [(name, ends)]
+
+
+def _rows(text: str) -> list[list[str]]:
+    return [_pieces(row) for row in text.split(";")]
+
+
+def _many(key: str, metavar: str, read: Any, text: str) -> dict[str, Any]:
+    return {"dest": key, "metavar": metavar, "type": read, "action": "extend", "help": text}
+
+
+def _switch(text: str) -> dict[str, Any]:
+    return {"action": "store_true", "default": None, "help": text}
+
+
+PROBLEM = {
+    "--lagrangian": {"metavar": "L", "help": "a Lagrangian in place of equations; for verify, the candidate"},
+    "--constraint": _many("constraints", "C", lambda c: [c], "a first-order constraint; may be repeated"),
+    "--assume": _many("assume", "INEQUALITY", _pieces, "such as 'm > 0'; may be repeated"),
+    "--set": _many("values", "NAME=VALUE", _assignments, "a number for a parameter; may be repeated"),
+    "--time": {"metavar": "NAME", "help": "the independent variable (default: t)"},
+    "--coordinates": _many("coordinates", "X,Y", _names, "the coordinates, in order"),
+    "--parameters": _many("parameters", "M,K", _names, "names that are constants"),
+    "--functions": _many("functions", "V(x)", _pieces, "arbitrary functions"),
+    "--unknowns": _many("unknowns", "A,B", _names, "constants for search to solve for"),
+    "--initial": _many("initial", "NAME=VALUE", _assignments, "a starting point for trajectories"),
+}
+OPTIONS: dict[str, dict[str, Any]] = {
+    "--dissipative": _switch("allow a dissipation function"),
+    "--dissipation": {"metavar": "D", "help": "the candidate's D in d/dt dL/dx' - dL/dx = dD/dx'"},
+    "--degree": {"type": int, "metavar": "D", "help": "total degree of the ansatz"},
+    "--shape": {"choices": ["full", "diagonal"], "help": "of the multiplier matrix"},
+    "--variables": _many("variables", "X,Y", _names, "what the multiplier may depend on"),
+    "--factors": _many("factors", "F,G", _pieces, "extra building blocks, such as 'exp(gamma*t)'"),
+    "--autonomous": _switch("no explicit time in the Lagrangian"),
+    "--form": {"choices": ["any", "mechanical", "natural"], "help": "the class of Lagrangians"},
+    "--metric": {"type": _rows, "metavar": "'A,B;B,C'", "help": "the metric of --form natural (default: Euclidean)"},
+    "--zero-multipliers": _switch("with constraints: only Lagrangians with no reaction force"),
+    "--positive": _switch("a positive-definite Hessian"),
+    "--sparse": _switch("as few terms as possible"),
+    "--box": _many("box", "NAME=LOW,HIGH", _interval, "a range for positivity and least squares; may be repeated"),
+    "--at-least": {"type": int, "metavar": "K", "help": "only where K independent multipliers exist"},
+    "--candidate": _many("candidate", "KEY=VALUE", _assignments, "a multiplier, hamiltonian or lagrangian to test"),
+    "--cross-check": _switch("confirm the answer by independent mathematics"),
+}
+_TABLES = "values", "initial", "box", "candidate", "grid"
+_ANSATZ = "--dissipative --degree --shape --variables --factors --autonomous"
+_CLASS = "--form --metric --zero-multipliers"
+VERBS = {
+    "conditions": ("the Helmholtz conditions as PDEs", f"--dissipative --shape --variables --autonomous {_CLASS}"),
+    "decide": ("does a regular Lagrangian exist, and how many", f"{_ANSATZ} {_CLASS} --positive --box --cross-check"),
+    "multipliers": ("a basis of the polynomial multipliers", _ANSATZ),
+    "solve": ("Lagrangians in closed form, best first", f"{_ANSATZ} {_CLASS} --positive --sparse --box --cross-check"),
+    "verify": ("is a candidate Lagrangian right", "--dissipation --zero-multipliers --cross-check"),
+    "analyze": ("energy, momenta, Hamiltonian and first integrals of a Lagrangian", "--degree --cross-check"),
+    "extend": ("a problem file with the tangent extensions of a constrained system", "--dissipative --degree"),
+    "compare": ("are two Lagrangians equivalent, alternative or different", ""),
+    "search": ("values of the unknowns for which a Lagrangian exists", f"{_ANSATZ} {_CLASS} --at-least --cross-check"),
+    "jacobiator": ("the nonholonomic bracket and its Jacobiator", "--cross-check"),
+    "hamiltonize": (
+        "is the reduced system Hamiltonian after a change of time",
+        "--candidate --degree --factors --cross-check",
+    ),
+    "vakonomic": ("the vakonomic equations, Hamiltonian and bracket", "--cross-check"),
+}
+_OTHERS = {"batch": "one of the above over many problems", "cases": "list the worked problems, or print one"}
+_SHIELD = "\0"  # no real argument holds one
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message.replace(_SHIELD, '')} (see `{self.prog} --help`)")
+
+
+def overview() -> argparse.ArgumentParser:
+    summaries = {name: summary for name, (summary, _) in VERBS.items()} | _OTHERS
+    parser = _Parser(
+        prog="helmholtz",
+        usage="helmholtz COMMAND PROBLEM... [flags]",
+        description="From equations of motion to verified Lagrangians.\n\ncommands:\n"
+        + "\n".join(f"  {name:13}{summary}" for name, summary in summaries.items()),
+        epilog="example:\n  helmholtz solve \"x'' = -x - 2*x*y\" \"y'' = -y - x^2 - y^2\"\n\n"
+        "exit status: 0 answered, yes or no; 1 a candidate is wrong; 2 bad input; 3 unknown; 4 internal error",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"helmholtz {__version__}")
+    parser.add_argument("verb", choices=summaries, metavar="COMMAND", help=argparse.SUPPRESS)
+    return parser
+
+
+def _parser(verb: str) -> argparse.ArgumentParser:
+    summary, options = VERBS.get(verb) or (_OTHERS[verb], " ".join(OPTIONS))
+    operands, meaning = {
+        "compare": ("L1 L2", "the two Lagrangians"),
+        "batch": ("PATH...", "files, folders or cases; or the equations of one system, for --grid"),
+        "cases": ("[NAME]", "a case to print, or a word to look for"),
+    }.get(verb, ("PROBLEM...", "equations, a file, a case's name, or - for standard input"))
+    parser = _Parser(prog=f"helmholtz {verb}", usage=f"helmholtz {verb} {operands} [flags]", allow_abbrev=False)
+    parser.description = f"{summary[0].upper()}{summary[1:]}."
+    parser.add_argument("operands", nargs="*", metavar=operands.strip("[]."), help=meaning)
+    if verb == "cases":
+        parser.add_argument("--json", action="store_true", help="list them as JSON")
+        return parser
+    problem = parser.add_argument_group("the problem")
+    for flag, settings in PROBLEM.items():
+        if (verb, flag) != ("compare", "--lagrangian"):
+            problem.add_argument(flag, **settings)
+    question = parser.add_argument_group("the question")
+    for flag in options.split():
+        question.add_argument(flag, **OPTIONS[flag])
+    question.add_argument("--seed", type=int, metavar="N", help="of the random points (default: 0)")
+    run = parser.add_argument_group("the run")
+    budget = f"the time budget{' of each problem' * (verb == 'batch')} (default: {DEFAULT_TIMEOUT:g})"
+    run.add_argument("--timeout", type=float, default=DEFAULT_TIMEOUT, metavar="SECONDS", help=budget)
+    (_batch_flags if verb == "batch" else _output_flags)(run)
+    return parser
+
+
+def _output_flags(group: Any) -> None:
+    views = group.add_mutually_exclusive_group()
+    views.add_argument("--json", dest="view", action="store_const", const="json", default="text", help="print JSON")
+    views.add_argument("--latex", dest="view", action="store_const", const="latex", help="print a LaTeX document")
+    group.add_argument("--report", metavar="FILE.html", help="also write a self-contained page, with plots")
+    group.add_argument("--overwrite", action="store_true", help="let --report replace a file")
+    group.add_argument("--debug", action="store_true", help="show the traceback of an internal error")
+
+
+def _batch_flags(group: Any) -> None:
+    group.add_argument("--command", choices=[*VERBS], default="solve", metavar="NAME", help="(default: solve)")
+    grid = "a parameter's values, as 1,2,5 or START:STOP:COUNT; repeat for a product"
+    group.add_argument("--grid", **_many("grid", "NAME=VALUES", lambda text: [_assignment(text)], grid))
+    group.add_argument("--output", metavar="FILE.jsonl", help="append there, skipping what it holds already")
+    group.add_argument("--workers", type=int, metavar="N", help="(default: one for each core)")
+    group.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    group.add_argument("--json", dest="view", action="store_const", const="json", help="(batch always writes JSON)")
+
+
+def _shielded(words: Sequence[str], parser: argparse.ArgumentParser) -> list[str]:
+    """Keep argparse from taking `-x'' = x` for a flag."""
+    takes_value = {flag for action in parser._actions if action.nargs != 0 for flag in action.option_strings}
+    shielded: list[str] = []
+    for word in words:
+        if shielded and shielded[-1] in takes_value and not word.startswith("--"):
+            shielded[-1] += f"={word}"
+        elif word.startswith("-") and not re.fullmatch(r"-[A-Za-z]+|--|--[A-Za-z][\w-]*(=.*)?", word, re.DOTALL):
+            shielded.append(_SHIELD + word)
+        elif word != "--":
+            shielded.append(word)
+    return shielded
+
+
+def parse(words: Sequence[str]) -> tuple[str, list[str], dict[str, Any]]:
+    """The verb, its operands, and the flags that were given, under their names in the library."""
+    if words and words[0] not in (*VERBS, *_OTHERS) and not words[0].startswith("-"):
+        import difflib
+
+        near = difflib.get_close_matches(words[0], [*VERBS, *_OTHERS], 1)
+        advice = f"did you mean {near[0]}?" if near else "begin with one, as in `helmholtz solve ...`"
+        overview().error(f"{words[0]!r} is not a command: {advice}")
+    verb = words[0] if words[0] in (*VERBS, *_OTHERS) else overview().parse_args(words[:1]).verb
+    parser = _parser(verb)
+    given = vars(parser.parse_intermixed_args(_shielded(words[1:], parser)))
+    flags = {key: _table(value) if key in _TABLES else value for key, value in given.items() if value is not None}
+    return verb, [word.removeprefix(_SHIELD) for word in flags.pop("operands")], flags
+
+
+def _table(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for name, value in pairs:
+        if table.setdefault(name, value) != value:
+            raise InputError(f"{name} is given twice, as {table[name]} and as {value}")
+    return table

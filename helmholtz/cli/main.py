@@ -1,0 +1,137 @@
+"""The `helmholtz` command. This process only parses flags and prints; its worker reads, computes and renders."""
+
+import io
+import json
+import os
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from helmholtz.api import calling, gallery, worker
+from helmholtz.api.files import check_writable, write_whole
+from helmholtz.api.status import Status
+from helmholtz.cli import arguments
+from helmholtz.cli.terminal import ProgressLine, say
+from helmholtz.errors import InputError
+
+MAX_PIPED = 1 << 20  # bytes
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        if not words:
+            arguments.overview().print_help(sys.stderr)
+            return Status.BAD_INPUT
+        verb, operands, flags = arguments.parse(words)
+        status = {"cases": _cases, "batch": _batch}.get(verb, _answer)(verb, operands, **flags)
+        sys.stdout.flush()
+        return int(status)
+    except InputError as error:
+        say(str(error))
+        return int(Status.BAD_INPUT)
+    except KeyboardInterrupt:
+        say("interrupted")
+        return int(Status.INTERRUPTED)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would fail again, flushing at exit
+        if isinstance(error, BrokenPipeError):
+            return int(Status.BROKEN_PIPE)
+        say(str(error))
+        return int(Status.INTERNAL_ERROR)
+
+
+def _source(operands: list[str]) -> Any:
+    """A pipe is open only in this process, so it is read here."""
+    if len(operands) != 1:
+        return operands or None
+    name = operands[0]
+    if name not in ("-", "/dev/stdin") and not name.startswith(("/dev/fd/", "/proc/self/fd/")):
+        return name
+    try:
+        with open(0 if name == "-" else name, "rb", closefd=name != "-") as stream:
+            data = stream.read(MAX_PIPED + 1)
+        if len(data) > MAX_PIPED:
+            raise InputError(f"the piped problem is longer than {MAX_PIPED} bytes")
+        return data.decode("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"cannot read {name}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError("the piped problem is not UTF-8 text") from None
+
+
+def _answer(
+    verb: str,
+    operands: list[str],
+    *,
+    view: Any,
+    timeout: float,
+    overwrite: bool,
+    debug: bool,
+    report: str | None = None,
+    **keys: Any,
+) -> int:
+    if verb == "compare":
+        if len(operands) != 2:
+            raise InputError(f"compare takes two Lagrangians, each in quotes, not {len(operands)} arguments")
+        (keys["lagrangian"], keys["other"]), operands = operands, []
+    elif not operands and "lagrangian" not in keys:
+        raise InputError(f"{verb} needs a problem: equations, a file or a case's name (see `helmholtz {verb} --help`)")
+    request = calling.request(verb, _source(operands), keys, timeout)._replace(views=(view,))
+    if report is not None:
+        check_writable(report, overwrite)
+        request = request._replace(views=(view, "html"))
+    with ProgressLine() as progress:
+        outcome = worker.run(request, progress)
+    if outcome.refusal:
+        raise InputError(outcome.refusal)
+    if report is not None:
+        write_whole(report, outcome.html(verb), overwrite)
+    print(json.dumps(outcome.json(), indent=2) if view == "json" else getattr(outcome, view)(), flush=True)
+    if outcome.traceback:
+        say(f"{outcome.cause}\n{outcome.traceback}" if debug else f"{outcome.cause}; --debug shows where")
+    elif outcome.cause and not (view == "text" and outcome.stopped and sys.stdout.isatty()):
+        say(f"stopped early: {outcome.cause}")
+    return outcome.status
+
+
+def _cases(_: str, operands: list[str], **flags: bool) -> int:
+    word = " ".join(operands)
+    if not flags["json"] and (path := gallery.find(word)):
+        print(path.read_text(encoding="utf-8"), end="")
+        return Status.ANSWERED
+    if not (found := gallery.cases(word)):
+        raise InputError(f"no case has {word!r} in its name or title")
+    if flags["json"]:
+        print(json.dumps([case._asdict() for case in found], indent=2, default=str))
+        return Status.ANSWERED
+    names, commands = max(len(case.name) for case in found), max(len(case.command) for case in found)
+    for case in found:
+        print(f"{case.command:{commands}}  {case.name:{names}}  {case.title}".rstrip())
+    return Status.ANSWERED
+
+
+_SUMMARY = {  # most serious first
+    Status.INTERNAL_ERROR: "failed",
+    Status.BAD_INPUT: "refused as bad input",
+    Status.WRONG_CANDIDATE: "with a wrong candidate",
+    Status.UNKNOWN: "unknown",
+    Status.ANSWERED: "answered",
+}
+
+
+def _batch(_: str, operands: list[str], view: str = "json", **settings: Any) -> int:
+    from helmholtz.api.sweep import records
+
+    statuses: Counter[int] = Counter()
+    with ProgressLine() as progress:
+        for _index, record in records(operands, progress=progress.bar, **settings):
+            statuses[record["status"]] += 1
+            if "output" not in settings:
+                progress.clear()
+                print(json.dumps(record), flush=True)
+    say(", ".join(f"{statuses[status]} {words}" for status, words in reversed(_SUMMARY.items()) if statuses[status]))
+    return next(status for status in _SUMMARY if statuses[status])

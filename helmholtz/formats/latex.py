@@ -1,0 +1,201 @@
+"""Documents as LaTeX that needs only amsmath, and as the subset that a notebook typesets."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import groupby
+from typing import Any
+
+from sympy import Basic, Derivative, Expr, MatrixBase, Symbol
+from sympy.core.function import AppliedUndef
+from sympy.printing.latex import LatexPrinter
+
+from helmholtz.formats.document import Block, Formula, Heading, Items, Paragraph, Part, Verbatim
+from helmholtz.formats.pages import GREEK_LETTERS, latex_words
+from helmholtz.formats.printing import (
+    CACHED,
+    TextbookOrder,
+    label_parts,
+    ordered_terms,
+    split_name,
+    split_rate,
+    with_primes,
+)
+
+LINE = 75  # characters of plain notation that fill a typeset line
+_MAX_COLUMNS = 10  # of amsmath's matrices
+_COMMANDS = {name: "\\" + name for name in [*GREEK_LETTERS, "varphi", "vartheta", "varepsilon", "hbar", "ell", "nabla"]}
+_COMMANDS |= {letter: "\\" + name for name, letter in GREEK_LETTERS.items()}
+
+
+def _word(word: str) -> str:
+    if word in _COMMANDS:
+        return _COMMANDS[word]
+    if re.fullmatch(r"[A-Za-z]|[0-9]+", word):
+        return word
+    return rf"\mathit{{{word}}}" if word.isascii() and word.isalnum() else rf"\text{{{latex_words(word)}}}"
+
+
+def _name(name: str) -> str:
+    stem, order = split_rate(name)
+    head, subscripts = split_name(stem)
+    dotted = ("{}", r"\dot{{{}}}", r"\ddot{{{}}}")[order].format(_word(head))
+    return f"{dotted}_{{{','.join(map(_name, subscripts))}}}" if subscripts else dotted
+
+
+class _Dots(TextbookOrder, LatexPrinter):
+    def _print_Symbol(self, symbol: Symbol, style: str = "plain") -> str:
+        return _name(symbol.name)
+
+    def _print_AppliedUndef(self, function: AppliedUndef, exp: str | None = None) -> str:
+        power = f"^{{{exp}}}" if exp else ""
+        return rf"{_name(function.name)}{power}{{\left({', '.join(map(self._print, function.args))}\right)}}"
+
+    def _print_Function(self, function: Expr, exp: str | None = None) -> str:
+        own = isinstance(function, AppliedUndef)
+        return self._print_AppliedUndef(function, exp) if own else super()._print_Function(function, exp)
+
+    def _print_Derivative(self, derivative: Derivative) -> str:
+        """In one fraction, so that a following factor does not look differentiated too."""
+        function = derivative.expr
+        if not isinstance(function, AppliedUndef):
+            return rf"\left({super()._print_Derivative(derivative)}\right)"
+        d = r"\partial" if len(function.args) > 1 else "d"
+
+        def power(base: str, k: int) -> str:
+            return base if k == 1 else f"{base}^{{{k}}}"
+
+        below = r"\,".join(f"{d} {power(self._print(x), k)}" for x, k in derivative.variable_count)
+        plain = all(argument.is_Symbol for argument in function.args)
+        above = _name(function.name) if plain else self._print(function)
+        return rf"\frac{{{power(d, derivative.derivative_count)} {above}}}{{{below}}}"
+
+
+@lru_cache(maxsize=CACHED, typed=True)
+def _expression(expr: Basic) -> str:
+    return _Dots(inv_trig_style="full", ln_notation=True, imaginary_unit="ri").doprint(expr)
+
+
+def math(value: object) -> str:
+    if not isinstance(value, MatrixBase):
+        return _expression(value) if isinstance(value, Basic) else str(value)
+    rows = r" \\[1ex] ".join(" & ".join(map(_expression, row)) for row in value.tolist())
+    if value.cols <= _MAX_COLUMNS:
+        return rf"\begin{{pmatrix}} {rows} \end{{pmatrix}}"
+    return rf"\left(\begin{{array}}{{{'c' * value.cols}}} {rows} \end{{array}}\right)"
+
+
+def _left(left: Part | None) -> str:
+    if left is None:
+        return ""
+    parts = label_parts(left) if isinstance(left, str) else [left]
+    return "".join(map(_label_part, parts))
+
+
+def _label_part(part: Part) -> str:
+    if not isinstance(part, str):
+        return math(part)
+    return "".join(
+        c if c in "0123456789()[],+-/'|" else {"{": r"\{", "}": r"\}", " ": r"\,"}.get(c) or _word(c) for c in part
+    )
+
+
+def _broken(expr: object) -> list[str]:
+    """A long sum in pieces of about a line, each starting with its sign."""
+    if not isinstance(expr, Expr) or not expr.is_Add or len(with_primes(expr)) <= LINE:
+        return [math(expr)]
+    lines, used = [""], 0
+    for term in ordered_terms(expr):
+        size, text = len(with_primes(term)), math(term)
+        if used and used + size > LINE:
+            lines.append("")
+            used = 0
+        lines[-1] += text if text.startswith("-") or not lines[0] else f"+ {text}"
+        lines[-1] += " "
+        used += size + 3
+    return [line.rstrip() for line in lines]
+
+
+def _rows(formula: Formula) -> list[str]:
+    left, right = _left(formula.left), formula.right
+    if isinstance(right, MatrixBase) and _too_wide(right):
+        entries = sorted(right.todok().items())
+        name = f"({left})" if left else ""
+        rows = [row for (i, j), entry in entries for row in _equation(f"{name}_{{{i + 1},{j + 1}}}", entry)]
+        note = "; ".join(filter(None, [formula.note, "other entries are zero" * (len(entries) < len(right))]))
+        rows = rows or _equation(left, 0)
+    else:
+        rows, note = _equation(left, right), formula.note
+    if note:
+        rows[-1] += rf" \qquad \text{{({latex_words(note)})}}"
+    return rows
+
+
+def _too_wide(matrix: MatrixBase) -> bool:
+    return sum(max(len(with_primes(e)) + 2 for e in column) for column in zip(*matrix.tolist())) > 1.3 * LINE
+
+
+def _equation(left: str, right: object) -> list[str]:
+    first, *rest = _broken(right)
+    guard = "{}" if left.startswith("[") else ""  # after a line break, a bracket would open its optional argument
+    return [f"{guard}{left} &= {first}" if left else f"& {first}", *(rf"&\quad {{}} {line}" for line in rest)]
+
+
+def _aligned(formulas: Iterable[Formula]) -> str:
+    return " \\\\\n".join(row for formula in formulas for row in _rows(formula))
+
+
+def _sentence(paragraph: Paragraph) -> str:
+    return "".join(latex_words(p) if isinstance(p, str) else f"${math(p)}$" for p in paragraph.parts)
+
+
+def _runs(blocks: Iterable[Block]) -> Iterable[Block | list[Formula]]:
+    """Consecutive formulas share one display."""
+    for formulas, group in groupby(blocks, lambda block: isinstance(block, Formula)):
+        run: list[Any] = list(group)
+        yield from [run] if formulas else run
+
+
+def render(blocks: Iterable[Block]) -> str:
+    pieces = []
+    for block in _runs(blocks):
+        match block:
+            case list():
+                pieces.append(f"\n\\begin{{align*}}\n{_aligned(block)}\n\\end{{align*}}")
+            case Heading(text):
+                pieces.append(f"\n\n\\subsection*{{{latex_words(text)}}}")
+            case Paragraph():
+                pieces.append(f"\n\n{_sentence(block)}")
+            case Items() if block.items:
+                items = "".join(f"\\item {_sentence(item)}\n" for item in block.paragraphs())
+                pieces.append(f"\n\\begin{{itemize}}\n{items}\\end{{itemize}}")
+            case Verbatim(text):
+                lines = "".join(f"\\mbox{{}}{latex_words(line)}\\\\\n" for line in text.splitlines())
+                pieces.append(f"\n\\begin{{flushleft}}\\ttfamily\n{lines}\\end{{flushleft}}")
+    return "".join(pieces).strip()
+
+
+def display(blocks: Iterable[Block]) -> str:
+    """One display in mathematics mode, words included: MathJax and KaTeX know no text mode."""
+
+    def words(text: str) -> str:
+        safe = re.sub(r"[\\{}$%#&_^~<>]", lambda m: chr(ord(m[0]) + 0xFEE0), text)  # full-width forms are inert
+        return rf"\text{{{safe}}}"
+
+    def sentence(paragraph: Paragraph) -> str:
+        return "".join(words(p) if isinstance(p, str) else math(p) for p in paragraph.parts)
+
+    rows = []
+    for block in _runs(blocks):
+        match block:
+            case list():
+                rows.append(rf"\quad \begin{{aligned}} {_aligned(block)} \end{{aligned}}")
+            case Heading(text):
+                rows.append(words(text).replace("text", "textbf", 1))
+            case Paragraph():
+                rows.append(sentence(block))
+            case Items():
+                rows += [rf"\quad \bullet\ {sentence(item)}" for item in block.paragraphs()]
+            case Verbatim(text):
+                rows += map(words, text.splitlines())
+    return "$$\\begin{array}{l}\n" + " \\\\[1ex]\n".join(rows) + "\n\\end{array}$$"

@@ -1,0 +1,139 @@
+"""Expressions as a physicist orders them, and their two one-line spellings: SymPy's syntax and primes."""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+from sympy import Add, Basic, Derivative, Dummy, Expr, Mul, Symbol
+from sympy.core.relational import Relational
+from sympy.printing.precedence import PRECEDENCE
+from sympy.printing.str import StrPrinter
+
+WORD = re.compile(r"([^\W\d]\w*)")
+CACHED = 4096  # each better answer repeats most formulas of the one before
+
+
+def split_rate(name: str) -> tuple[str, int]:
+    """`x_ddot` is ("x", 2)."""
+    stem, _, suffix = name.rpartition("_")
+    order = {"dot": 1, "ddot": 2}.get(suffix, 0)
+    return (stem, order) if stem and order else (name, 0)
+
+
+def split_name(name: str) -> tuple[str, list[str]]:
+    """A name's head and its subscripts: `q1` is ("q", ["1"]) and `g_x_y_dot` is ("g", ["x", "y_dot"])."""
+    head, *subscripts = re.split(r"(?<=[^_])_(?=[^_])(?!d?dot(?:_|$))", name)
+    numbered = re.fullmatch(r"([^\W\d_]+)([0-9]+)", head)
+    return (numbered[1], [numbered[2], *subscripts]) if numbered else (head, subscripts)
+
+
+def label_parts(label: str) -> list[str | Symbol]:
+    """A formula's label as symbols and the punctuation between them."""
+    return [Symbol(piece) if i % 2 else piece for i, piece in enumerate(WORD.split(label)) if piece]
+
+
+@lru_cache(maxsize=8 * CACHED)
+def _shape(e: Basic) -> tuple[int, float, float, tuple[tuple[str, float], ...]]:
+    """The highest time derivative, the degree in derivatives, the total degree, and the names with their powers."""
+    if e.is_Symbol:
+        order = split_rate(e.name)[1]
+        return order, min(order, 1), 1, ((re.sub(r"\d+", lambda m: m[0].zfill(4), e.name), -1),)
+    if e.is_Pow and e.exp.is_Rational:
+        order, speed, degree, names = _shape(e.base)
+        power = e.exp.p / e.exp.q
+        return order, speed * power, degree * abs(power), tuple((name, k * power) for name, k in names)
+    if not e.args:
+        return 0, 0, 0, ()
+    orders, speeds, degrees, names = zip(*map(_shape, e.args))
+    combine = sum if e.is_Mul else max
+    return max(orders), combine(speeds), combine(degrees), tuple(sorted(pair for group in names for pair in group))
+
+
+def _term_key(term: Expr) -> tuple[Any, ...]:
+    order, speed, degree, names = _shape(term)
+    rates = tuple(pair for pair in names if split_rate(pair[0])[1])
+    return -order, -speed, len(rates), rates, degree, names
+
+
+def _factor_key(factor: Expr) -> tuple[Any, ...]:
+    base = factor.base if factor.is_Pow else factor
+    order, _, _, names = _shape(base)
+    return not factor.is_Number, bool(names), order, not base.is_Symbol, base.is_Add, names
+
+
+def ordered_terms(expr: Expr) -> list[Expr]:
+    return sorted(Add.make_args(expr), key=_term_key)
+
+
+def _negative(term: Expr) -> bool:
+    return bool(term.as_coeff_Mul()[0].is_negative)
+
+
+class TextbookOrder:
+    """A mixin for SymPy's printers: kinetic terms first, then rising degree. No product is multiplied out."""
+
+    _print_level: int
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__({"order": "none", **settings})  # type: ignore[call-arg]
+
+    def doprint(self, expr: Basic) -> str:
+        dummies = expr.atoms(Dummy)
+        taken = {symbol.name for symbol in expr.atoms(Symbol) - dummies} if dummies else set()
+        self._dummies = {}
+        for dummy in sorted(dummies, key=lambda d: d.dummy_index):
+            name = dummy.name
+            while name in taken:
+                name += "0"
+            taken.add(name)
+            self._dummies[dummy] = Symbol(name)
+        return super().doprint(expr)  # type: ignore[misc]
+
+    def _print_Dummy(self, dummy: Dummy) -> Any:
+        return self._print(self._dummies[dummy])  # type: ignore[attr-defined]
+
+    def _print_Add(self, expr: Add, order: str | None = None) -> Any:
+        terms = ordered_terms(expr)
+        if len(terms) == 2 and _negative(terms[0]) and not _negative(terms[1]):
+            kinetic_first = self._print_level == 1 and _shape(terms[0])[0] > _shape(terms[1])[0]
+            if not kinetic_first:
+                terms.reverse()  # 1 - x'^2
+        return super()._print_Add(Add(*terms, evaluate=False))  # type: ignore[misc]
+
+    def _print_Mul(self, expr: Mul) -> Any:
+        return super()._print_Mul(Mul(*sorted(expr.args, key=_factor_key), evaluate=False))  # type: ignore[misc]
+
+
+class _SympySyntax(TextbookOrder, StrPrinter):
+    """`E` and `I` are ordinary names here, so the two constants are spelled out."""
+
+    def _print_Exp1(self, _: Expr) -> str:
+        return "exp(1)"
+
+    def _print_ImaginaryUnit(self, _: Expr) -> str:
+        return "sqrt(-1)"
+
+
+class _Primes(_SympySyntax):
+    def _print_Symbol(self, symbol: Symbol) -> str:
+        stem, order = split_rate(symbol.name)
+        return stem + "'" * order
+
+    def _print_Derivative(self, derivative: Derivative) -> str:
+        return f"diff({self.stringify((derivative.expr, *derivative.variables), ', ')})"
+
+    def _print_Relational(self, relation: Relational) -> str:
+        left, right = (self.parenthesize(side, PRECEDENCE["Relational"]) for side in relation.args)
+        return f"{left} {'=' if relation.rel_op == '==' else relation.rel_op} {right}"
+
+
+@lru_cache(maxsize=CACHED, typed=True)
+def sympy_syntax(expr: Basic) -> str:
+    """`x_dot**2/2`, as in JSON."""
+    return _SympySyntax(full_prec=False).doprint(expr)
+
+
+@lru_cache(maxsize=CACHED, typed=True)
+def with_primes(expr: Basic) -> str:
+    """`x'^2/2`, as it is typed."""
+    return _Primes(full_prec=False).doprint(expr).replace("**", "^")
