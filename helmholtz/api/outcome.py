@@ -55,7 +55,7 @@ class Outcome:
         return result._cut_short(self.stopped) if self.stopped else result
 
     def json(self) -> dict[str, Any]:
-        system = {"coordinates": [], "accelerations": {}, "constraints": {}, "parameters": []}
+        system: dict[str, Any] = {"coordinates": [], "accelerations": {}, "constraints": {}, "parameters": []}
         data = self._view("json", {"system": system, "assumptions": [], "verdict": "unknown", "lagrangians": []})
         if self.stopped:
             data = data | {"complete": False, "stopped": self.stopped}

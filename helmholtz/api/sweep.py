@@ -4,9 +4,8 @@ import contextlib
 import os
 import queue
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from functools import partial
 from typing import Any
 
 from helmholtz.api import worker
@@ -83,7 +82,9 @@ def records(
             yield i, record
 
 
-def _as_completed(missing: dict[int, Task], submit: Submit, tell: Callable[[int], None]) -> Any:
+def _as_completed(
+    missing: dict[int, Task], submit: Submit, tell: Callable[[int], None]
+) -> Generator[tuple[int, Record], None, None]:
     waiting = list(reversed(missing))
     running: dict[Future[Record], int] = {}
     finished: queue.SimpleQueue[Future[Record]] = queue.SimpleQueue()
@@ -113,10 +114,11 @@ def _as_completed(missing: dict[int, Task], submit: Submit, tell: Callable[[int]
 @contextlib.contextmanager
 def _submitter(workers: int | None, executor: Executor | None, scheduler: str | None) -> Iterator[Submit]:
     if executor is not None:
-        yield partial(executor.submit, perform)
+        yield lambda task: executor.submit(perform, task)
     elif scheduler is not None:
         with _dask_client(scheduler) as client:
-            yield partial(client.get_executor(pure=False).submit, perform)
+            cluster = client.get_executor(pure=False)
+            yield lambda task: cluster.submit(perform, task)
     else:
         over = threading.Event()
 
@@ -127,7 +129,7 @@ def _submitter(workers: int | None, executor: Executor | None, scheduler: str | 
         # Each thread only waits on a worker process, which does the work.
         with ThreadPoolExecutor(_cores() if workers is None else _checked(workers)) as threads:
             try:
-                yield partial(threads.submit, perform, progress=stop_if_over)
+                yield lambda task: threads.submit(perform, task, stop_if_over)
             finally:
                 over.set()
 

@@ -27,7 +27,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             arguments.overview().print_help(sys.stderr)
             return Status.BAD_INPUT
         verb, operands, flags = arguments.parse(words)
-        status = {"cases": _cases, "batch": _batch}.get(verb, _answer)(verb, operands, **flags)
+        command: Any = {"cases": _cases, "batch": _batch}.get(verb, _answer)
+        status = command(verb, operands, **flags)
         sys.stdout.flush()
         return int(status)
     except InputError as error:

@@ -3,16 +3,13 @@
 A `str` is always plain text, escaped by the renderer; mathematics is always a SymPy object.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
-if TYPE_CHECKING:
-    from sympy import Basic, MatrixBase
+from sympy import Basic, MatrixBase
 
-Part: TypeAlias = "str | Basic"
+Part: TypeAlias = str | Basic
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from helmholtz.formats.printing import (
     with_primes,
 )
 
-LINE = 75  # characters of plain notation that fill a typeset line
+LINE = 110  # characters of plain notation that fill a typeset line
 _MAX_COLUMNS = 10  # of amsmath's matrices
 _COMMANDS = {name: "\\" + name for name in [*GREEK_LETTERS, "varphi", "vartheta", "varepsilon", "hbar", "ell", "nabla"]}
 _COMMANDS |= {letter: "\\" + name for name, letter in GREEK_LETTERS.items()}
@@ -33,7 +33,7 @@ def _word(word: str) -> str:
         return _COMMANDS[word]
     if re.fullmatch(r"[A-Za-z]|[0-9]+", word):
         return word
-    return rf"\mathit{{{word}}}" if word.isascii() and word.isalnum() else rf"\text{{{latex_words(word)}}}"
+    return rf"\mathrm{{{word}}}" if word.isascii() and word.isalnum() else rf"\text{{{latex_words(word)}}}"
 
 
 def _name(name: str) -> str:
@@ -132,7 +132,7 @@ def _rows(formula: Formula) -> list[str]:
 
 
 def _too_wide(matrix: MatrixBase) -> bool:
-    return sum(max(len(with_primes(e)) + 2 for e in column) for column in zip(*matrix.tolist())) > 1.3 * LINE
+    return sum(max(len(with_primes(e)) + 2 for e in column) for column in zip(*matrix.tolist())) > LINE
 
 
 def _equation(left: str, right: object) -> list[str]:

@@ -28,6 +28,7 @@ h2 { font-size: 1.1rem; margin: 1.8rem 0 .6rem; border-bottom: 1px solid #ddd }
 .note, figcaption { color: #555; font-size: .9em }
 .note { margin-left: 2rem }
 .incomplete { background: #fff4d6; padding: .6rem 1rem; border-left: 4px solid #d99b00 }
+.dots { padding-bottom: .12em; font-weight: bold }
 mtd { padding: .25em .5em }
 pre { background: #f6f6f6; padding: 1rem; overflow-x: auto }
 figure { margin: 1.5rem 0; text-align: center }
@@ -45,7 +46,7 @@ def _latex_character(c: str) -> str:
         return _LATEX[c]
     if c.isascii() or c.isspace():
         return c if c.isprintable() and c.isascii() else " "
-    letter, *marks = unicodedata.normalize("NFD", c)
+    letter, *marks = list(unicodedata.normalize("NFD", c))
     if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
     return f"(U+{ord(c):04X})"

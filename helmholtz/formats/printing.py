@@ -1,7 +1,9 @@
 """Expressions as a physicist orders them, and their two one-line spellings: SymPy's syntax and primes."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
+from itertools import chain, count
 from typing import Any
 
 from sympy import Add, Basic, Derivative, Dummy, Expr, Mul, Symbol
@@ -44,9 +46,9 @@ def _shape(e: Basic) -> tuple[int, float, float, tuple[tuple[str, float], ...]]:
         return order, speed * power, degree * abs(power), tuple((name, k * power) for name, k in names)
     if not e.args:
         return 0, 0, 0, ()
-    orders, speeds, degrees, names = zip(*map(_shape, e.args))
+    orders, speeds, degrees, groups = zip(*map(_shape, e.args))
     combine = sum if e.is_Mul else max
-    return max(orders), combine(speeds), combine(degrees), tuple(sorted(pair for group in names for pair in group))
+    return max(orders), combine(speeds), combine(degrees), tuple(sorted(pair for group in groups for pair in group))
 
 
 def _term_key(term: Expr) -> tuple[Any, ...]:
@@ -58,15 +60,42 @@ def _term_key(term: Expr) -> tuple[Any, ...]:
 def _factor_key(factor: Expr) -> tuple[Any, ...]:
     base = factor.base if factor.is_Pow else factor
     order, _, _, names = _shape(base)
-    return not factor.is_Number, bool(names), order, not base.is_Symbol, base.is_Add, names
+    return not factor.is_Number, bool(_shape(factor)[3]), order, not base.is_Symbol, base.is_Add, names
 
 
-def ordered_terms(expr: Expr) -> list[Expr]:
-    return sorted(Add.make_args(expr), key=_term_key)
+def ordered_terms(expr: Expr, outermost: bool = True) -> list[Expr]:
+    """A difference is written a - b, unless that would put the potential before the kinetic term."""
+    terms = sorted(Add.make_args(expr), key=_term_key)
+    difference = len(terms) == 2 and _negative(terms[0]) and not _negative(terms[1])
+    return terms[::-1] if difference and not (outermost and _shape(terms[0])[0] > _shape(terms[1])[0]) else terms
+
+
+def ordered_factors(expr: Expr) -> list[Expr]:
+    return sorted(Mul.make_args(expr), key=_factor_key)
 
 
 def _negative(term: Expr) -> bool:
     return bool(term.as_coeff_Mul()[0].is_negative)
+
+
+def without_dummies(expr: Basic) -> Basic:
+    """Give each variable of integration an ordinary name that the expression does not use."""
+    if not (dummies := expr.atoms(Dummy)):
+        return expr
+    taken, names = {symbol.name for symbol in expr.atoms(Symbol) - dummies}, {}
+    for dummy in sorted(dummies, key=lambda d: d.dummy_index):
+        candidates = chain([dummy.name], (f"{dummy.name}{i}" for i in count(1)))
+        taken.add(name := next(name for name in candidates if name not in taken))
+        names[dummy] = Symbol(name)
+    return replaced(expr, names)
+
+
+def replaced(expr: Basic, names: Mapping[Basic, Basic]) -> Basic:
+    """Like `xreplace` for a renaming, but no product is multiplied out."""
+    args = tuple(replaced(arg, names) for arg in expr.args)
+    if expr in names or args == expr.args:
+        return names.get(expr, expr)
+    return expr.func(*args, evaluate=False) if expr.is_Add or expr.is_Mul else expr.func(*args)
 
 
 class TextbookOrder:
@@ -78,30 +107,14 @@ class TextbookOrder:
         super().__init__({"order": "none", **settings})  # type: ignore[call-arg]
 
     def doprint(self, expr: Basic) -> str:
-        dummies = expr.atoms(Dummy)
-        taken = {symbol.name for symbol in expr.atoms(Symbol) - dummies} if dummies else set()
-        self._dummies = {}
-        for dummy in sorted(dummies, key=lambda d: d.dummy_index):
-            name = dummy.name
-            while name in taken:
-                name += "0"
-            taken.add(name)
-            self._dummies[dummy] = Symbol(name)
-        return super().doprint(expr)  # type: ignore[misc]
-
-    def _print_Dummy(self, dummy: Dummy) -> Any:
-        return self._print(self._dummies[dummy])  # type: ignore[attr-defined]
+        return super().doprint(without_dummies(expr))  # type: ignore[misc]
 
     def _print_Add(self, expr: Add, order: str | None = None) -> Any:
-        terms = ordered_terms(expr)
-        if len(terms) == 2 and _negative(terms[0]) and not _negative(terms[1]):
-            kinetic_first = self._print_level == 1 and _shape(terms[0])[0] > _shape(terms[1])[0]
-            if not kinetic_first:
-                terms.reverse()  # 1 - x'^2
+        terms = ordered_terms(expr, outermost=self._print_level == 1)
         return super()._print_Add(Add(*terms, evaluate=False))  # type: ignore[misc]
 
     def _print_Mul(self, expr: Mul) -> Any:
-        return super()._print_Mul(Mul(*sorted(expr.args, key=_factor_key), evaluate=False))  # type: ignore[misc]
+        return super()._print_Mul(Mul(*ordered_factors(expr), evaluate=False))  # type: ignore[misc]
 
 
 class _SympySyntax(TextbookOrder, StrPrinter):
