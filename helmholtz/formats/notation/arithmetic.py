@@ -1,0 +1,161 @@
+"""SymPy's constructors, guarded. SymPy computes as it builds, so each size is checked before it can cost anything."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+
+from sympy import Abs, Add, Expr, Function, Mul, Pow, Rational, S, exp, log, sign
+
+from helmholtz.formats import limits
+from helmholtz.formats.notation.tree import Node, Token
+from helmholtz.formats.notation.vocabulary import ARITIES, SYMPY_FUNCTIONS
+
+_BITS = math.ceil(limits.DIGITS * math.log2(10))
+_WORKING_BITS = 30 * _BITS  # before common factors cancel
+_TOO_LARGE = f"a number is too large: the limit is {limits.DIGITS} digits"
+_TOO_HIGH = f"an exponent is too large: the limit is {limits.EXPONENT}, also for a power of powers"
+_GROWING = {"exp", "sinh", "cosh", "sech", "csch", "tanh", "coth"}
+_ROOTS = {"sqrt": S.Half, "cbrt": Rational(1, 3)}
+_LOGARITHMS = {"log2": 2, "log10": 10}
+# Left to itself SymPy takes symbols for complex in the first two, and unrolls the others by recurrence.
+_UNEVALUATED = {"Abs", "sign", "floor", "polylog", "expint", "lowergamma", "uppergamma"}
+
+
+def number(token: Token) -> Rational:
+    """The exact value of a typed number: 0.1 is 1/10."""
+    digits, _, exponent = token.text.lower().partition("e")
+    if len(exponent) > 6 or len(digits) + abs(int(exponent or 0)) > limits.DIGITS:
+        raise token.error(_TOO_LARGE)
+    return Rational(int(digits)) if token.text.isdigit() else Rational(*Fraction(token.text).as_integer_ratio())
+
+
+def total(terms: Sequence[Expr], place: Node) -> Expr:
+    denominators = {c.q for term in terms for part in Add.make_args(term) if (c := _coefficient(part)).q > 1}
+    if sum(q.bit_length() for q in denominators) > _WORKING_BITS:
+        raise place.error(_TOO_LARGE)
+    return checked(Add(*terms), place)
+
+
+def product(factors: Sequence[Expr], place: Node) -> Expr:
+    if sum(map(_bits, factors)) > _WORKING_BITS:
+        raise place.error(_TOO_LARGE)
+    return checked(Mul(*factors), place)
+
+
+def power(base: Expr, exponent: Expr, place: Node) -> Expr:
+    if base is S.Zero and not (exponent.is_Rational and exponent > 0):
+        raise place.error("division by zero" if exponent.is_negative else "zero to this power is undefined")
+    if exponent is not S.NegativeOne:
+        height = _height(exponent)
+        if height * _tower(base) > limits.EXPONENT or (exponent.is_Rational and exponent.q > limits.EXPONENT**2):
+            raise place.error(_TOO_HIGH)
+        if height * _bits(base) > _WORKING_BITS:
+            raise place.error(_TOO_LARGE)
+    return _real(checked(Pow(base, exponent), place), place)
+
+
+def function(name: str, arguments: Sequence[Expr], place: Node) -> Expr:
+    if len(arguments) not in ARITIES[name]:
+        counts = " or ".join(map(str, ARITIES[name]))
+        hint = "; the decimal mark is a point, not a comma" * (len(arguments) > ARITIES[name][-1])
+        raise place.error(f"{name} takes {counts} argument{'s' * (counts != '1')}, not {len(arguments)}{hint}")
+    if name in _ROOTS:
+        return power(arguments[0], _ROOTS[name], place)
+    if name in _LOGARITHMS:
+        return function("log", arguments, place) / log(_LOGARITHMS[name])
+    special = name.startswith(("bessel", "airy", "erf", "fresnel", "ell")) or name[0].isupper() or len(arguments) > 1
+    if (name in _GROWING or (special and name != "Abs")) and max(map(_height, arguments)) > limits.EXPONENT:
+        raise place.error(f"the argument of {name} is too large: the limit is {limits.EXPONENT}")
+    if name == "exp" and sum(_height(term) * _bits(term) for term in Add.make_args(arguments[0])) > _WORKING_BITS:
+        raise place.error(_TOO_LARGE)
+    evaluate = name not in _UNEVALUATED or (name in ("Abs", "sign") and arguments[0].is_Rational)
+    return _real(checked(SYMPY_FUNCTIONS[name](*arguments, evaluate=evaluate), place), place)
+
+
+def checked(value: Expr, place: Node) -> Expr:
+    """`value`, once the numbers and exponents that its last operation could have changed are within the limits."""
+    for term in Add.make_args(value):
+        for factor in Mul.make_args(term):
+            if factor.is_Rational:
+                if max(factor.p.bit_length(), factor.q.bit_length()) > _BITS:
+                    raise place.error(_TOO_LARGE)
+            elif factor.is_Pow and factor.exp.is_Rational and abs(factor.exp.p) > limits.EXPONENT * factor.exp.q:
+                raise place.error(_TOO_HIGH)
+    return value
+
+
+def _real(value: Expr, place: Node) -> Expr:
+    if value.is_Symbol or (value.is_Pow and value.exp.is_Integer):
+        return value
+    if value.has(S.ComplexInfinity, S.Infinity, S.NegativeInfinity, S.NaN):
+        raise place.error("this is infinite or undefined, like a division by zero")
+    if value.has(S.ImaginaryUnit) or (value.is_number and value.is_extended_real is False):
+        raise place.error("this is not a real number")
+    return value
+
+
+def _coefficient(term: Expr) -> Rational:
+    first = term.args[0] if term.is_Mul else term
+    return first if first.is_Rational else S.One
+
+
+def _bits(value: Expr) -> int:
+    """The size of the numbers that a product or a power of `value` multiplies out."""
+    if value.is_Rational:
+        return max(value.p.bit_length(), value.q.bit_length()) - 1
+    if value.is_Mul:
+        return sum(map(_bits, value.args))
+    return _bits(value.args[0]) if value.is_Pow or isinstance(value, log) else 0
+
+
+def _height(exponent: Expr) -> float:
+    """The size of the numerical part of an exponent. In exp(n*log(x)) that is n."""
+    height = 0.0
+    for term in Add.make_args(exponent):
+        if term.is_Rational:
+            height += min(abs(term.p) // term.q, 10**9) + abs(term.p) % term.q / term.q
+            continue
+        if term.has(log):
+            height += _height(_coefficient(term))
+        if term.is_number:
+            size = abs(term.evalf(3))
+            height += float(size) if size.is_Number and size.is_finite else math.inf
+    return height
+
+
+def _tower(base: Expr) -> float:
+    """The largest product of numerical exponents inside `base`."""
+    if base.is_Pow:
+        return max(1.0, _height(base.exp)) * _tower(base.base)
+    if isinstance(base, exp):
+        return max(1.0, _height(base.args[0]))
+    return max(map(_tower, base.args)) if base.is_Add or base.is_Mul else 1.0
+
+
+class _RealSign(Function):
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return S.Zero
+
+
+class _RealAbs(Function):
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return _RealSign(*self.args)
+
+
+def partial(value: Expr, variable: Expr) -> Expr:
+    """The derivative for real symbols, away from the kinks of Abs and sign."""
+    if not value.has(Abs, sign):
+        return value.diff(variable)
+    result = value.replace(Abs, _RealAbs).replace(sign, _RealSign).diff(variable)
+    result = result.replace(_RealSign, lambda z: sign(z, evaluate=False))
+    return result.replace(_RealAbs, lambda z: Abs(z, evaluate=False))
+
+
+def sizes(value: Expr, variable: Expr) -> tuple[int, int]:
+    """The number of nodes in `value`, and an estimate of that in its derivative."""
+    if not value.args:
+        return 1, int(value == variable)
+    parts = [sizes(argument, variable) for argument in value.args]
+    size = 1 + sum(part for part, _ in parts)
+    copies = 0 if value.is_Add else size  # the product and chain rules repeat the whole for each part that varies
+    return size, sum(derived + copies for _, derived in parts if derived)

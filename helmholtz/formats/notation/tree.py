@@ -1,0 +1,96 @@
+"""Tokens and syntax trees. Each remembers its place in the text, so that any later refusal can point at it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from helmholtz.errors import InputError
+
+_CONTEXT = 60  # characters shown on each side of the caret
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A text and where it came from. A SymPy object has a place but no text."""
+
+    text: str
+    where: str
+    latex: bool = False
+    mathematica: bool = False
+
+    def error(self, position: int, message: str) -> InputError:
+        if not self.text:
+            return InputError(f"{self.where}: {message}")
+        start = self.text.rfind("\n", 0, position) + 1
+        line, column = self.text[start:].partition("\n")[0].rstrip(), position - start
+        number = self.text.count("\n", 0, position) + 1
+        place = f"line {number}, column {column + 1}" if "\n" in self.text else f"column {column + 1}"
+        before, after = line[max(0, column - _CONTEXT) : column], line[column : column + _CONTEXT]
+        before = "..." * (column > _CONTEXT) + before
+        shown = "".join(c if c.isprintable() else " " for c in before + after)
+        width = sum(not "\u0300" <= c <= "\u036f" for c in before)  # a combining dot takes no room
+        more = "..." * (len(line) > column + _CONTEXT)
+        return InputError(f"{self.where}, {place}: {message}\n    {shown}{more}\n    {' ' * width}^")
+
+
+@dataclass(slots=True)
+class Token:
+    kind: str
+    text: str
+    start: int
+    source: Source
+    spaced: bool = False  # white space comes before it
+
+    def error(self, message: str) -> InputError:
+        return self.source.error(self.start, message)
+
+
+@dataclass(slots=True)
+class Node:
+    """One of these kinds:
+
+    number      `value`
+    name        `text`, with `order` primes or dots
+    call        the same, then `args` in brackets: a function, `x(t)` or a product, which only the scope can tell
+    function    the known function `text` of `args`
+    operator    the same without brackets; `args` are the factors that follow, of which some are its argument
+    sum, product, over (a divisor), power, group (brackets), tuple
+    derivative  of `args[0]` by each later argument; `text` is "total", "partial" or "diff"
+    time        the independent variable, whatever its name
+    binder      `Integral` or `Subs`
+    relation    `args`, with the signs between them in `value`
+    """
+
+    kind: str
+    token: Token
+    args: tuple["Node", ...] = ()
+    text: str = ""
+    order: int = 0
+    value: Any = None
+    dotted: bool = False  # the derivative is a dot, so it is by time
+    spaced: bool = False  # a call with a space before its bracket
+    early: bool = False  # a power with its exponent before the argument, as in x^2(t)
+
+    def error(self, message: str) -> InputError:
+        return self.token.error(message)
+
+    @property
+    def exact(self) -> bool:
+        """It came from SymPy, so nothing about it is ambiguous."""
+        return not self.token.source.text
+
+    @property
+    def bare(self) -> str:
+        """The name, if this is a name and nothing more."""
+        return self.text if self.kind == "name" and not self.order else ""
+
+    def ungrouped(self) -> "Node":
+        return self.args[0].ungrouped() if self.kind == "group" else self
+
+    def walk(self) -> Iterator["Node"]:
+        """This node and all below it, from left to right."""
+        stack = [self]
+        while stack:
+            node = stack.pop()
+            yield node
+            stack.extend(reversed(node.args))
