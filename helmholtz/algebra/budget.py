@@ -1,0 +1,53 @@
+"""Bounds on work. The worker process is the hard stop; these let a computation end by itself before that."""
+
+import math
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+T = TypeVar("T")
+_end: ContextVar[float] = ContextVar("end", default=math.inf)
+
+
+@contextmanager
+def deadline(seconds: float) -> Iterator[None]:
+    token = _end.set(min(_end.get(), time.monotonic() + seconds))
+    try:
+        yield
+    finally:
+        _end.reset(token)
+
+
+def remaining() -> float:
+    """Seconds left before the innermost deadline."""
+    return _end.get() - time.monotonic()
+
+
+class _OutOfSteps(BaseException):
+    """Not an Exception, so that SymPy cannot swallow it."""
+
+
+def within_steps(steps: int, compute: Callable[[], T]) -> T | None:
+    """The value of `compute()`, or None once it has made `steps` Python calls.
+
+    Counting calls needs no signal, and gives the same outcome on a slow machine as on a fast one.
+    """
+    left = steps
+
+    def count(*_: object) -> None:
+        nonlocal left
+        left -= 1
+        if left < 0:
+            raise _OutOfSteps
+
+    previous = sys.gettrace()
+    sys.settrace(count)
+    try:
+        return compute()
+    except _OutOfSteps:
+        return None
+    finally:
+        sys.settrace(previous)

@@ -1,0 +1,101 @@
+"""SymPy expressions as elements: each function is written with the few kinds of generator that the field has."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import sympy as sp
+from flint import fmpq
+from sympy import Expr
+from sympy.core.function import AppliedUndef
+
+from helmholtz.algebra import formal
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.elementary import asin, atan, cos_sin, exp, log, pi, power, sign
+from helmholtz.errors import InputError, Undecided
+
+if TYPE_CHECKING:
+    from helmholtz.algebra.field import Field
+
+HALF = fmpq(1, 2)
+FUNCTIONS: dict[type, Callable[..., Element]] = {
+    sp.exp: exp,
+    sp.log: log,
+    sp.sin: lambda x: cos_sin(x)[1],
+    sp.cos: lambda x: cos_sin(x)[0],
+    sp.tan: lambda x: cos_sin(x)[1] / cos_sin(x)[0],
+    sp.cot: lambda x: cos_sin(x)[0] / cos_sin(x)[1],
+    sp.sec: lambda x: 1 / cos_sin(x)[0],
+    sp.csc: lambda x: 1 / cos_sin(x)[1],
+    sp.sinh: lambda x: (exp(x) - exp(-x)) / 2,
+    sp.cosh: lambda x: (exp(x) + exp(-x)) / 2,
+    sp.tanh: lambda x: (exp(x) - exp(-x)) / (exp(x) + exp(-x)),
+    sp.coth: lambda x: (exp(x) + exp(-x)) / (exp(x) - exp(-x)),
+    sp.sech: lambda x: 2 / (exp(x) + exp(-x)),
+    sp.csch: lambda x: 2 / (exp(x) - exp(-x)),
+    sp.atan: atan,
+    sp.acot: lambda x: atan(1 / x),
+    sp.atan2: lambda y, x: atan(y / x) + (0 if sign(x) > 0 else pi(x.field) * sign(y)),
+    sp.asin: asin,
+    sp.acos: lambda x: pi(x.field) / 2 - asin(x),
+    sp.asinh: lambda x: log(x + power(x**2 + 1, HALF)),
+    sp.acosh: lambda x: log(x + power(x**2 - 1, HALF)),
+    sp.atanh: lambda x: log((1 + x) / (1 - x)) / 2,
+    sp.Abs: lambda x: x * sign(x),
+    sp.sign: lambda x: x.field(sign(x)),
+    sp.Heaviside: lambda x, _: x.field(fmpq(1 + sign(x), 2)),
+    sp.Max: lambda *xs: next(x for x in xs if all(sign(x - y) >= 0 for y in xs)),
+    sp.Min: lambda *xs: next(x for x in xs if all(sign(x - y) <= 0 for y in xs)),
+}
+
+
+def convert(field: Field, expr: Expr) -> Element:
+    try:
+        return _convert(field, expr)
+    except ZeroDivisionError:
+        raise InputError(f"division by zero in {expr}") from None
+
+
+def _convert(field: Field, expr: Expr) -> Element:
+    if expr.is_Rational:
+        return field(fmpq(expr.p, expr.q))
+    if expr.is_Add:
+        return field.sum(map(field, expr.args))
+    if expr.is_Mul:
+        return field.product(map(field, expr.args))
+    if expr.is_Pow:
+        return power(field(expr.base), field(expr.exp))
+    if type(expr) in FUNCTIONS:
+        return FUNCTIONS[type(expr)](*map(field, expr.args))
+    if expr is sp.E:
+        return exp(field.one)
+    if expr is sp.pi:
+        return pi(field)
+    if isinstance(expr, AppliedUndef):
+        return formal.function(expr.func, tuple(map(field, expr.args)), (0,) * len(expr.args))
+    if isinstance(expr, sp.Derivative) and isinstance(expr.expr, AppliedUndef):
+        result = field(expr.expr)
+        for x in expr.variables:
+            result = result.diff(x)
+        return result
+    if isinstance(expr, sp.Subs):
+        return field(expr.expr).subs(dict(zip(expr.variables, map(field, expr.point))))
+    if isinstance(expr, sp.Integral):
+        return _integral(field, expr)
+    if expr in (sp.zoo, sp.nan, sp.oo, -sp.oo):
+        raise ZeroDivisionError
+    if expr is sp.I:
+        raise InputError("an expression is not real: it holds the square root of a negative number")
+    if isinstance(expr, (sp.Function, sp.NumberSymbol)) and not isinstance(expr, sp.Piecewise):
+        return formal.opaque(field, expr)
+    raise Undecided(f"{expr} is outside the functions that can be differentiated exactly")
+
+
+def _integral(field: Field, expr: sp.Integral) -> Element:
+    *inner, (s, *ends) = expr.limits
+    integrand = sp.Integral(expr.function, *inner) if inner else expr.function
+    lower, upper = ends if len(ends) == 2 else (sp.S.One, *(ends or [s]))
+    if not (upper.is_Symbol and lower.is_Rational) or (upper != s and upper in integrand.free_symbols):
+        return formal.opaque(field, expr)
+    return formal.integral(field(integrand.subs(s, upper)), upper, lower)

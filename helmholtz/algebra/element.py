@@ -1,0 +1,265 @@
+"""An element of the differential field: a reduced polynomial over a product of known factors.
+
+Denominators stay factored, so sums need no gcd and derivatives raise only the powers that they must.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from flint import arb, ctx, fmpq, fmpq_mpoly
+from sympy import Add, Expr, Mul, Rational, Symbol
+
+from helmholtz.algebra.ring import Factor, Generator
+
+if TYPE_CHECKING:
+    from helmholtz.algebra.field import Field
+
+Powers = Mapping[Factor, int]
+NUMBERS = (int, fmpq)
+PRECISION = 256
+
+
+class Element:
+    """Immutable. Mixes with `int` and `fmpq`.
+
+    A false element is zero. A true one is non-zero if its generators are independent: see `independence`.
+    """
+
+    __slots__ = ("_generators", "_numerator", "denominator", "field")
+
+    def __init__(self, field: Field, numerator: fmpq_mpoly, denominator: Powers | None = None) -> None:
+        self.field, self._numerator = field, numerator
+        self.denominator: Powers = denominator or {}
+        self._generators: list[Generator] | None = None
+
+    @staticmethod
+    def quotient(field: Field, numerator: fmpq_mpoly, denominator: Powers) -> Element:
+        """A reduced numerator over a denominator, in lowest terms."""
+        if numerator.is_zero():
+            return field.zero
+        left = {}
+        for factor, power in denominator.items():
+            while power and (smaller := factor.divide(numerator)) is not None:
+                numerator, power = smaller, power - 1
+            if power:
+                left[factor] = power
+        return Element(field, numerator, left)
+
+    @property
+    def numerator(self) -> fmpq_mpoly:
+        if self._numerator.context() is not self.field.ring.context:
+            self._numerator = self.field.ring.current(self._numerator)
+        return self._numerator
+
+    @property
+    def generators(self) -> list[Generator]:
+        if self._generators is None:
+            found = self.field.ring.generators_of(self.numerator)
+            if self.denominator:
+                found = sorted({*found, *(g for f in self.denominator for g in f.generators)}, key=lambda g: g.index)
+            self._generators = found
+        return self._generators
+
+    @property
+    def symbols(self) -> frozenset[Symbol]:
+        """The symbols that it is written with. `depends_on` tells which of them matter."""
+        return frozenset().union(*(g.symbols for g in self.generators))
+
+    @property
+    def number(self) -> fmpq | None:
+        """Its value, if that is rational."""
+        if self.denominator or not self._numerator.is_constant():
+            return None
+        return self._numerator.leading_coefficient() if self else fmpq(0)
+
+    @property
+    def size(self) -> int:
+        return len(self._numerator) + sum(len(f.poly) for f in self.denominator)
+
+    def __bool__(self) -> bool:
+        return not self._numerator.is_zero()
+
+    def __eq__(self, other: object) -> bool:
+        return not self - other if isinstance(other, (Element, *NUMBERS)) else NotImplemented
+
+    def __repr__(self) -> str:
+        return str(self.expr())
+
+    def __neg__(self) -> Element:
+        return Element(self.field, -self._numerator, self.denominator)
+
+    def __add__(self, other: Any) -> Element:
+        if isinstance(other, NUMBERS):
+            other = self.field(other)
+        elif not isinstance(other, Element):
+            return NotImplemented
+        if not (self and other):
+            return self or other
+        if not (self.denominator or other.denominator):
+            return Element(self.field, self.numerator + other.numerator)
+        return self.field.sum((self, other))
+
+    __radd__ = __add__
+
+    def __sub__(self, other: Any) -> Element:
+        return self + -other
+
+    def __rsub__(self, other: Any) -> Element:
+        return -self + other
+
+    def __mul__(self, other: Any) -> Element:
+        if isinstance(other, NUMBERS):
+            return Element(self.field, self._numerator * other, self.denominator) if other else self.field.zero
+        if not isinstance(other, Element):
+            return NotImplemented
+        if not (self and other):
+            return self.field.zero
+        product = self.field.ring.reduce(self.numerator * other.numerator)
+        if not (self.denominator or other.denominator):
+            return Element(self.field, product)
+        return Element.quotient(self.field, product, multiply_powers(self.denominator, other.denominator))
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, other: Any) -> Element:
+        if isinstance(other, NUMBERS):
+            return self * (1 / fmpq(other))
+        return self * other.inverse() if isinstance(other, Element) else NotImplemented
+
+    def __rtruediv__(self, other: Any) -> Element:
+        return self.inverse() * other
+
+    def __pow__(self, n: int) -> Element:
+        if n <= 0:
+            return self.inverse() ** -n if n else self.field.one
+        power = self.field.ring.reduce(self.numerator**n)
+        return Element.quotient(self.field, power, {f: k * n for f, k in self.denominator.items()})
+
+    def inverse(self) -> Element:
+        if not self:
+            raise ZeroDivisionError("division by an expression that is identically zero")
+        field = self.field
+        number, powers = field.ring.factor(self.numerator)
+        result = Element(field, field.ring.reduce(expand_powers(field, self.denominator)) / number)
+        for factor, power in list(powers.items()):
+            if factor.algebraic and (reciprocal := _reciprocal(field, factor)):
+                result *= reciprocal**power
+                del powers[factor]
+        return result * Element(field, field.one.numerator, powers)
+
+    def factors(self) -> tuple[fmpq, list[tuple[Element, int]]]:
+        """A number and powers of polynomials whose product it is; those of the denominator are negative."""
+        number, powers = self.field.ring.factor(self.numerator)
+        signed = multiply_powers(powers, {f: -k for f, k in self.denominator.items()})
+        return number, [(Element(self.field, f.poly), k) for f, k in signed.items() if k]
+
+    def terms(self) -> list[Element]:
+        """Each term of the numerator over the denominator."""
+        term = self.field.ring.context.term
+        return [Element.quotient(self.field, term(c, m), self.denominator) for m, c in self.numerator.terms()]
+
+    def collect(self, generators: Sequence[Generator]) -> dict[tuple[int, ...], Element]:
+        """The coefficient of each monomial in `generators`, reading the numerator only."""
+        groups = self.field.ring.collect(self.numerator, list(generators))
+        return {key: Element.quotient(self.field, poly, self.denominator) for key, poly in groups.items()}
+
+    def diff(self, x: Symbol) -> Element:
+        field = self.field
+        moving = [(g, rate) for g in self.generators if x in g.symbols and (rate := g.differentiate(x))]
+        if not moving:
+            return field.zero
+        rates = [(f, k, rate) for f, k in self.denominator.items() if (rate := _logarithmic_derivative(field, f, x))]
+        top, slot = self.numerator, field.ring.slot
+        parts = [(Element(field, top.derivative(slot(g)), self.denominator), rate) for g, rate in moving]
+        return field.dot([*parts, *((self, rate * -k) for _, k, rate in rates)])
+
+    def depends_on(self, *symbols: Symbol) -> bool:
+        return any(self.diff(x) for x in symbols)
+
+    def subs(self, values: Mapping[Symbol, Element]) -> Element:
+        """Simultaneous substitution. Raises ZeroDivisionError where a denominator vanishes."""
+        field = self.field
+        changed = [g for g in self.generators if not g.symbols.isdisjoint(values)]
+        if not changed:
+            return self
+        images = [g.substitute(values) for g in changed]
+
+        def image(poly: fmpq_mpoly) -> Element:
+            groups = field.ring.collect(field.ring.current(poly), changed).items()
+            return field.dot((Element(field, rest), field.product(map(pow, images, key))) for key, rest in groups)
+
+        return field.product([image(self.numerator), *(image(f.poly) ** -k for f, k in self.denominator.items())])
+
+    def value(self) -> arb:
+        """An enclosure of its value at the field's real point."""
+        with ctx.workprec(PRECISION):
+            values = {g.index: g.value() for g in self.generators}
+
+            def at(poly: fmpq_mpoly) -> arb:
+                rows = zip(self.field.ring.exponents(poly).tolist(), poly.coeffs())
+                return sum((math.prod(values[i] ** e for i, e in enumerate(m) if e) * arb(c) for m, c in rows), arb(0))
+
+            return at(self.numerator) / math.prod(at(f.poly) ** k for f, k in self.denominator.items())
+
+    def expr(self) -> Expr:
+        """The SymPy expression as stored: exact and quick. `tidy` gives the one to show."""
+        generators = self.field.ring.generators
+
+        def written(poly: fmpq_mpoly) -> Expr:
+            terms = []
+            for monomial, c in poly.terms():
+                powers = (g.expr ** int(e) for g, e in zip(generators, reversed(monomial)) if e)
+                terms.append(Mul(rational(c), *powers))
+            return Add(*terms)
+
+        return Mul(written(self.numerator), *(written(f.poly) ** -k for f, k in self.denominator.items()))
+
+
+def rational(number: fmpq) -> Rational:
+    return Rational(int(number.p), int(number.q))
+
+
+def multiply_powers(first: Powers, second: Powers) -> Powers:
+    if not (first and second):
+        return first or second
+    return {**first, **{f: k + first.get(f, 0) for f, k in second.items()}}
+
+
+def expand_powers(field: Field, powers: Powers) -> fmpq_mpoly:
+    return math.prod((f.poly**k for f, k in powers.items() if k), start=field.one.numerator)
+
+
+def over_common_denominator(field: Field, elements: Iterable[Element]) -> tuple[list[fmpq_mpoly], Powers]:
+    elements = list(elements)
+    common: dict[Factor, int] = {}
+    for element in elements:
+        for factor, power in element.denominator.items():
+            common[factor] = max(power, common.get(factor, 0))
+
+    def raised(element: Element) -> fmpq_mpoly:
+        if element.denominator == common:
+            return element.numerator
+        missing = expand_powers(field, {f: k - element.denominator.get(f, 0) for f, k in common.items()})
+        return field.ring.reduce(element.numerator * missing)
+
+    return [raised(element) for element in elements], common
+
+
+def _reciprocal(field: Field, factor: Factor) -> Element | None:
+    """1/factor for the algebraic factors that are kept out of denominators: bare roots, and units."""
+    root = factor.generators[-1]
+    if len(factor.poly) == 1 and root.kind == "root" and root.radicand is not None:
+        return root.element ** (root.degree - 1) / root.radicand
+    if (polys := factor.rationalised()) and polys[0].is_constant():
+        return field.product(Element(field, p) for p in polys[1:]) / polys[0].leading_coefficient()
+    return None
+
+
+def _logarithmic_derivative(field: Field, factor: Factor, x: Symbol) -> Element:
+    if x not in factor.logarithmic_derivatives:
+        slope = Element(field, factor.poly).diff(x)
+        factor.logarithmic_derivatives[x] = slope * Element(field, field.one.numerator, {factor: 1})
+    return factor.logarithmic_derivatives[x]

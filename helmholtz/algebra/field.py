@@ -1,0 +1,114 @@
+"""The differential field. SymPy expressions enter here; generators are adjoined as they are met."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from flint import arb, ctx, fmpq, fmpq_mpoly
+from sympy import Expr, Symbol
+from sympy.core.relational import Relational
+
+from helmholtz.algebra.anchor import Anchor
+from helmholtz.algebra.conversion import convert
+from helmholtz.algebra.element import PRECISION, Element, multiply_powers, over_common_denominator
+from helmholtz.algebra.ring import Generator, Kind, Ring
+
+
+class Field:
+    """Rational functions of symbols and of functions of them, with an exact zero test and partial derivatives.
+
+    `field(x)` converts a SymPy expression or a number. The field grows on demand, but it chooses its basic angles
+    and its real point from `expressions`: pass everything that the user typed.
+    """
+
+    def __init__(
+        self,
+        variables: Sequence[Symbol],
+        expressions: Sequence[Expr] = (),
+        assume: Iterable[Relational] = (),
+        near: Mapping[Symbol, Expr] | None = None,
+    ) -> None:
+        self.anchor = Anchor(set(variables), expressions, assume, near or {})
+        self.units: dict[tuple[Kind, Expr], fmpq] = {}  # the gcd of the multiples of each term met in exp or sin
+        constants = sorted({s for e in expressions for s in e.free_symbols} - set(variables), key=str)
+        # exp(x) is a poor generator once exp(x/2) turns up, so start again until the units have settled.
+        for _ in range(4):
+            self._start([*constants, *variables])
+            for expression in expressions:
+                self(expression)
+            if not self.refined:
+                break
+
+    def _start(self, symbols: Sequence[Symbol]) -> None:
+        self.ring = Ring(len(symbols))
+        self.zero = Element(self, self.ring.context.constant(0))
+        self.one = Element(self, self.ring.context.constant(1))
+        self.signs: list[Element] = []  # taken to be positive where abs or an even root left no generator behind
+        self.refined = False
+        self._converted: dict[Expr, Element] = {}
+        for symbol in symbols:
+            self(symbol)
+
+    def __call__(self, value: Expr | Element | int | fmpq) -> Element:
+        if isinstance(value, Element):
+            return value
+        if isinstance(value, (int, fmpq)):
+            return Element(self, self.ring.context.constant(value))
+        if value not in self._converted:
+            self._converted[value] = self._symbol(value) if value.is_Symbol else convert(self, value)
+        return self._converted[value]
+
+    def _symbol(self, x: Symbol) -> Element:
+        return self.adjoin("symbol", x, (), lambda: self.free_value(x), lambda _: self.one, lambda values: values[x])
+
+    def free_value(self, leaf: Expr) -> arb:
+        value = self.anchor[leaf]
+        return arb(fmpq(value.p, value.q))
+
+    def generator(self, x: Symbol) -> Generator:
+        return self(x).generators[0]
+
+    def adjoin(
+        self,
+        kind: Kind,
+        expr: Expr,
+        arguments: tuple[Element, ...],
+        value: Callable[[], arb],
+        differentiate: Callable[[Symbol], Element],
+        substitute: Callable[[Mapping[Symbol, Element]], Element],
+        **details: Any,
+    ) -> Element:
+        """A new generator. The caller has made sure that it is not one of the old ones."""
+
+        def precise() -> arb:
+            with ctx.workprec(PRECISION):
+                return value()
+
+        symbols = frozenset(expr.free_symbols)
+        new = Generator(kind, expr, arguments, symbols, cache(precise), cache(differentiate), substitute, **details)
+        new.element = Element(self, self.ring.add(new))
+        return new.element
+
+    def sum(self, elements: Iterable[Element]) -> Element:
+        """As the built-in, but cancelling once."""
+        numerators, denominator = over_common_denominator(self, [e for e in elements if e])
+        return Element.quotient(self, sum(numerators, self.zero.numerator), denominator)
+
+    def dot(self, pairs: Iterable[tuple[Element, Element]]) -> Element:
+        """The sum of the products, cancelling once."""
+        groups: dict[frozenset[Any], fmpq_mpoly] = {}
+        for a, b in [(a, b) for a, b in pairs if a and b]:
+            key = frozenset(multiply_powers(a.denominator, b.denominator).items())
+            product = a.numerator * b.numerator
+            groups[key] = groups[key] + product if key in groups else product
+        ordered = ((dict(sorted(key, key=lambda power: power[0].index)), poly) for key, poly in groups.items())
+        return self.sum(Element(self, self.ring.reduce(poly), powers) for powers, poly in ordered)
+
+    def monomial(self, generators: Iterable[Generator], exponents: Iterable[int]) -> Element:
+        return self.product(g.element**k for g, k in zip(generators, exponents) if k)
+
+    def product(self, elements: Iterable[Element]) -> Element:
+        return math.prod(elements, start=self.one)

@@ -1,0 +1,123 @@
+"""Generators known only by their derivatives: arbitrary functions, unevaluated integrals, special functions."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from itertools import count
+from typing import TYPE_CHECKING
+
+import sympy as sp
+from flint import arb
+from sympy import Expr, Symbol
+from sympy.core.function import AppliedUndef, UndefinedFunction
+
+from helmholtz.algebra.element import Element
+
+if TYPE_CHECKING:
+    from helmholtz.algebra.field import Field
+
+
+def function(f: UndefinedFunction, arguments: tuple[Element, ...], orders: tuple[int, ...]) -> Element:
+    """The derivative of these `orders` of an arbitrary function. All its derivatives are independent."""
+    field, points = arguments[0].field, [a.expr() for a in arguments]
+    expr = _derivative_at(f, points, orders)
+    if known := _find(field, expr):
+        return known
+
+    def differentiate(x: Symbol) -> Element:
+        slopes = [(i, slope) for i, argument in enumerate(arguments) if (slope := argument.diff(x))]
+        raised = (function(f, arguments, tuple(k + (i == j) for j, k in enumerate(orders))) for i, _ in slopes)
+        return field.dot(zip(raised, (slope for _, slope in slopes)))
+
+    def substitute(values: Mapping[Symbol, Element]) -> Element:
+        return function(f, tuple(a.subs(values) for a in arguments), orders)
+
+    # Equal arguments can be stored differently when a denominator holds a root or a cosine.
+    unsure = any(factor.algebraic for a in arguments for factor in a.denominator)
+    doubt = f"{expr} may equal another value of {f}" if unsure else ""
+    return field.adjoin(
+        "function", expr, arguments, lambda: field.free_value(expr), differentiate, substitute, doubt=doubt
+    )
+
+
+def integral(integrand: Element, x: Symbol, lower: sp.Rational = sp.S.One) -> Element:
+    """The integral from `lower` to x, unevaluated, with the factors that are free of x taken out."""
+    field = integrand.field
+    moving = [g for g in integrand.generators if x in g.symbols]
+    below = {f: k for f, k in integrand.denominator.items() if any(g in moving for g in f.generators)}
+    outside = {f: k for f, k in integrand.denominator.items() if f not in below}
+    parts = []
+    for key, coefficient in Element(field, integrand.numerator, outside).collect(moving).items():
+        term = field.monomial(moving, key) * Element(field, field.one.numerator, below)
+        parts.append((coefficient, _integral_of_term(term, x, lower)))
+    return field.dot(parts)
+
+
+def opaque(field: Field, expr: Expr) -> Element:
+    """A function outside the field's own kinds, such as erf. SymPy supplies its derivative and its value."""
+    if known := _find(field, expr):
+        return known
+    symbols = sorted(expr.free_symbols, key=str)
+    return field.adjoin(
+        "opaque",
+        expr,
+        tuple(map(field, symbols)),
+        lambda: _numerical_value(field, expr),
+        lambda x: field(expr.diff(x)),
+        lambda values: field(expr.subs({x: v.expr() for x, v in values.items()}, simultaneous=True)),
+        doubt=f"{expr} is outside the functions whose relations are known",
+    )
+
+
+def _integral_of_term(term: Element, x: Symbol, lower: sp.Rational) -> Element:
+    field, written = term.field, term.expr()
+    if term.generators in ([], [field.generator(x)]) and not term.denominator:
+        return field(sp.integrate(written, (x, lower, x)))
+    s = _unused_symbol("s", written, x)
+    expr = sp.Integral(written.subs(x, s), (s, lower, x))
+    if known := _find(field, expr):
+        return known
+
+    def value() -> arb:
+        return field.free_value(expr) if expr.has(AppliedUndef) else _numerical_value(field, expr)
+
+    def substitute(values: Mapping[Symbol, Element]) -> Element:
+        return field(expr.subs({y: v.expr() for y, v in values.items()}, simultaneous=True))
+
+    return field.adjoin(
+        "integral",
+        expr,
+        (term, field(x)),
+        value,
+        lambda y: term if y == x else integral(term.diff(y), x, lower),
+        substitute,
+        doubt=f"{expr} may have a closed form",
+    )
+
+
+def _derivative_at(f: UndefinedFunction, points: list[Expr], orders: tuple[int, ...]) -> Expr:
+    slots, moved = list(points), {}
+    for i, point in enumerate(points):
+        if orders[i] and (not point.is_Symbol or sum(other.has(point) for other in points) > 1):
+            slots[i] = _unused_symbol("xi", *points, *slots)
+            moved[slots[i]] = point
+    by = [(slot, k) for slot, k in zip(slots, orders) if k]
+    derivative = sp.diff(f(*slots), *by) if by else f(*slots)
+    return sp.Subs(derivative, list(moved), list(moved.values())) if moved else derivative
+
+
+def _unused_symbol(stem: str, *exprs: Expr) -> Symbol:
+    used = {s.name for e in exprs for s in e.atoms(Symbol)}
+    return Symbol(next(name for k in count() if (name := f"{stem}{k or ''}") not in used))
+
+
+def _find(field: Field, expr: Expr) -> Element | None:
+    return next((g.element for g in field.ring.generators if g.expr == expr), None)
+
+
+def _numerical_value(field: Field, expr: Expr) -> arb:
+    """SymPy's value with a generous radius, or the whole real line where it has none."""
+    value = expr.subs({x: field.anchor[x] for x in expr.free_symbols}).evalf(30)
+    if not (value.is_Number and value.is_finite):
+        return arb("nan")
+    return arb(str(value)) * arb(1, 1e-20) + arb(0, 1e-25)

@@ -1,0 +1,90 @@
+"""When a non-zero element is a non-zero function, and on which region a result holds.
+
+A relation that the field has missed would turn a variational system into a false "no", so every claim that
+something does not vanish passes through here. Constants such as pi, exp(1) and log(2) are taken to be
+independent (Schanuel's conjecture).
+"""
+
+from collections.abc import Iterable, Sequence
+
+from flint import fmpq_mat
+
+from helmholtz.algebra.element import Element, over_common_denominator
+from helmholtz.algebra.elementary import as_generator, is_plainly_positive
+from helmholtz.algebra.field import Field
+from helmholtz.algebra.ring import Generator, closure
+from helmholtz.errors import Undecided
+
+
+def doubts(elements: Iterable[Element]) -> list[str]:
+    """Why the generators of these elements may be dependent. Empty if they are certainly independent."""
+    generators = closure(g for e in elements for g in e.generators)
+    return [
+        *(g.doubt for g in generators if g.doubt),
+        *_doubts_of_roots(generators),
+        *_doubts_of_transcendentals([g for g in generators if g.kind in ("exp", "log")]),
+        *_doubts_of_transcendentals([g for g in generators if g.kind in ("sin", "atan")]),
+    ]
+
+
+def is_nonzero(x: Element) -> bool:
+    """Whether x is a non-zero function. Raises Undecided if it only seems to vanish."""
+    if not x:
+        return False
+    if not (reasons := doubts([x])) or (value := x.value()) > 0 or value < 0:
+        return True
+    raise Undecided(f"an expression could not be told from zero: {reasons[0]}")
+
+
+def region(field: Field, elements: Iterable[Element]) -> list[Element]:
+    """What is taken to be positive: the radicands and logarithms' arguments of these elements, and the branches."""
+    generators = closure(g for e in elements for g in e.generators)
+    positive: list[Element] = []
+    for x in [*field.signs, *(g.arguments[0] for g in generators if g.kind in ("root", "log"))]:
+        if not is_plainly_positive(x) and x not in positive:
+            positive.append(x)
+    return positive
+
+
+def _doubts_of_roots(generators: Sequence[Generator]) -> Iterable[str]:
+    """A root is new if the norm of its radicand has a simple prime factor that no earlier one has (Kummer)."""
+    algebraic = [(g, g.radicand) for g in generators if g.radicand is not None]
+    seen: set[str] = set()
+    for g, radicand in sorted(algebraic, key=lambda pair: (pair[0].kind != "cos", _is_nested(pair[1]))):
+        inner = as_generator(radicand)
+        if radicand.number is not None or (inner and inner.kind == "root"):
+            continue
+        norm = radicand.field.ring.rationalise(radicand.numerator)
+        factors = {str(factor): power for factor, power in norm[0].factor()[1]} if norm else {}
+        if not any(power == 1 and factor not in seen for factor, power in factors.items()):
+            yield f"{g.expr} may be a rational function of the other roots, sines and cosines"
+        seen.update(factors)
+
+
+def _is_nested(radicand: Element) -> bool:
+    return any(g.degree for g in radicand.generators)
+
+
+def _doubts_of_transcendentals(generators: Sequence[Generator]) -> Iterable[str]:
+    """Risch's structure theorem: they are independent if the differentials of the logarithms are, over Q."""
+    constant: list[Generator] = []
+    moving = []
+    for g in generators:
+        if g.symbols:
+            moving.append(g)
+        elif g.kind == "atan" or g.arguments[0].number is None or any(h.kind == g.kind == "sin" for h in constant):
+            yield f"the number {g.expr} may be related to the other constants"
+        else:
+            constant.append(g)
+    if len(moving) > 1 and _rank_of_differentials(moving) < len(moving):
+        yield f"{', '.join(str(g.expr) for g in moving)} satisfy a relation that was not resolved"
+
+
+def _rank_of_differentials(generators: Sequence[Generator]) -> int:
+    field = generators[0].element.field
+    logarithms = [g.arguments[0] if g.kind in ("exp", "sin") else g.element for g in generators]
+    rows: list[list[int]] = []
+    for x in sorted(frozenset().union(*(g.symbols for g in generators)), key=str):
+        tables = [p.to_dict() for p in over_common_denominator(field, [f.diff(x) for f in logarithms])[0]]
+        rows += [[table.get(monomial, 0) for table in tables] for monomial in set().union(*tables)]
+    return fmpq_mat(rows).rank() if rows else 0

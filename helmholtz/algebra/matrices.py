@@ -1,0 +1,146 @@
+"""Linear algebra over the field. Vectors and matrices are NumPy arrays of elements, so `@` and `.T` work."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from random import Random
+from typing import Any
+
+import numpy as np
+from flint import arb_mat, ctx, fmpq, fmpq_mpoly, nmod_mat
+from numpy.typing import NDArray
+from sympy import Symbol
+
+from helmholtz.algebra.element import PRECISION, Element, over_common_denominator
+from helmholtz.algebra.field import Field
+from helmholtz.algebra.independence import doubts
+from helmholtz.algebra.modular import ModularPoint, Unlucky
+
+Array = NDArray[Any]
+Row = dict[int, Element]
+
+
+def array(entries: Iterable[Any]) -> Array:
+    return np.array(list(entries), dtype=object)
+
+
+def each(function: Callable[[Any], Any], entries: Array) -> Array:
+    return array(map(function, entries.flat)).reshape(entries.shape)
+
+
+def identity(field: Field, n: int) -> Array:
+    return each(field, np.identity(n, dtype=object))
+
+
+def gradient(f: Any, symbols: Sequence[Symbol]) -> Array:
+    return array(f.diff(x) for x in symbols)
+
+
+def jacobian(fs: Iterable[Any], symbols: Sequence[Symbol]) -> Array:
+    rows = [[f.diff(x) for x in symbols] for f in fs]
+    return array(rows).reshape(len(rows), len(symbols))
+
+
+def hessian(f: Any, symbols: Sequence[Symbol]) -> Array:
+    return jacobian(gradient(f, symbols), symbols)
+
+
+def echelon(rows: Iterable[Mapping[int, Element]], columns: int | None = None) -> dict[int, Row]:
+    """Sparse Gauss-Jordan elimination: for each pivot column, the rest of its row, with the pivot scaled to 1.
+
+    Short rows and small pivots go first, against swell. Only columns below `columns` are pivots where one can be.
+    """
+    pending = [{j: x for j, x in row.items() if x} for row in rows]
+    done: dict[int, Row] = {}
+    while pending := [row for row in pending if row]:
+        row = pending.pop(min(range(len(pending)), key=lambda i: sum(x.size for x in pending[i].values())))
+        pivot = min(row, key=lambda j: (columns is not None and j >= columns, row[j].size, j))
+        scale = row.pop(pivot).inverse() if len(row) > 1 else row.pop(pivot)
+        row = {j: x * scale for j, x in row.items()}
+        for other in (*pending, *done.values()):
+            if (weight := other.pop(pivot, None)) is not None:
+                for j, x in row.items():
+                    other[j] = other.get(j, 0) - weight * x
+                    if not other[j]:
+                        del other[j]
+        done[pivot] = row
+    return done
+
+
+def nullspace(field: Field, rows: Iterable[Mapping[int, Element]], columns: int) -> list[Array]:
+    """A basis of the vectors that sparse rows annihilate. Each has a 1 where the others have 0."""
+    reduced = echelon(rows)
+    return [
+        array(-reduced[i].get(j, field.zero) if i in reduced else field(int(i == j)) for i in range(columns))
+        for j in range(columns)
+        if j not in reduced
+    ]
+
+
+def sparse(matrix: Iterable[Iterable[Element]]) -> list[Row]:
+    return [{j: x for j, x in enumerate(row) if x} for row in matrix]
+
+
+def solve(matrix: Array, right: Array) -> Array | None:
+    """The solution of matrix @ x = right, for a vector or matrix `right`; None if there is not exactly one."""
+    n, sides = matrix.shape[1], right.reshape(len(right), -1)
+    reduced = echelon(sparse(np.hstack([matrix, sides])), n)
+    if set(reduced) != set(range(n)):
+        return None
+    zero = matrix[0, 0].field.zero
+    columns = [[reduced[i].get(n + j, zero) for j in range(sides.shape[1])] for i in range(n)]
+    return array(columns).reshape(n, *right.shape[1:])
+
+
+def inverse(matrix: Array) -> Array | None:
+    return solve(matrix, identity(matrix[0, 0].field, len(matrix)))
+
+
+def determinant(matrix: Array) -> Element:
+    """By minors, each computed once: no division, and quick on sparse matrices."""
+    field = matrix[0, 0].field
+    minors: dict[frozenset[int], Element] = {frozenset(): field.one}
+    for row in sparse(matrix):
+        terms: dict[frozenset[int], list[tuple[Element, Element]]] = {}
+        for used, minor in minors.items():
+            for j in sorted(row.keys() - used):
+                terms.setdefault(used | {j}, []).append((minor, row[j] * (-1) ** sum(i > j for i in used)))
+        minors = {used: minor for used, pairs in terms.items() if (minor := field.dot(pairs))}
+    return next(iter(minors.values()), field.zero)
+
+
+def modular_image(matrix: Array) -> nmod_mat:
+    """The matrix at a fixed generic point modulo a 61-bit prime. A rank there is never above the true one."""
+    rng = Random(0)
+    while True:
+        point = ModularPoint.draw(rng, {g for x in matrix.flat for g in x.generators}, 61)
+        try:
+            return nmod_mat(*matrix.shape, [point(x) if x else 0 for x in matrix.flat], point.prime)
+        except Unlucky:
+            continue
+
+
+def is_regular(matrix: Array) -> bool:
+    """True only with proof that the determinant is not the zero function."""
+    if modular_image(matrix).rank() < len(matrix):
+        return False
+    if not doubts(matrix.flat):
+        return True
+    with ctx.workprec(PRECISION):
+        value = arb_mat(each(Element.value, matrix).tolist()).det()
+        return bool(value > 0 or value < 0)
+
+
+def primitive(entries: Array) -> Array:
+    """The multiple whose entries are polynomials with integer coefficients and no common factor."""
+    field = entries.flat[0].field
+    polys = over_common_denominator(field, entries.flat)[0]
+    common: fmpq_mpoly = field.zero.numerator
+    for poly in polys:
+        common = common.gcd(poly)
+    if common.is_zero():
+        return entries
+    polys = [poly / common for poly in polys]
+    numbers = [c for poly in polys for c in poly.coeffs()]
+    scale = fmpq(np.lcm.reduce(array(int(c.q) for c in numbers)), np.gcd.reduce(array(int(c.p) for c in numbers)))
+    return array(Element(field, poly * (scale if scale * numbers[0] > 0 else -scale)) for poly in polys).reshape(
+        entries.shape
+    )

@@ -1,0 +1,115 @@
+"""A random point modulo a random prime, at which the generators satisfy their relations."""
+
+import math
+from collections.abc import Iterable
+from random import Random
+from typing import Any
+
+import numpy as np
+from flint import fmpq, fmpq_mpoly, fmpz, nmod_poly
+from numpy.typing import NDArray
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.ring import Generator, closure
+from helmholtz.errors import Undecided
+
+ATTEMPTS = 200
+LARGEST_ROOT = 1024  # degree of a polynomial whose roots are sought
+
+
+class Unlucky(ArithmeticError):
+    """A denominator vanishes at this point, or a root does not exist there. Draw another."""
+
+
+def random_prime(rng: Random, bits: int) -> int:
+    while not fmpz(candidate := rng.getrandbits(bits) | 1 | 1 << (bits - 1)).is_prime():
+        pass
+    return candidate
+
+
+class ModularPoint:
+    """A generator gets its value when it is first asked for. Either root of a relation will do: they are conjugate."""
+
+    def __init__(self, rng: Random, prime: int) -> None:
+        self.rng, self.prime = rng, prime
+        self.values: dict[Generator, int] = {}
+
+    @classmethod
+    def draw(cls, rng: Random, generators: Iterable[Generator], bits: int) -> "ModularPoint":
+        """A point and a prime at which all these generators have values."""
+        generators = closure(generators)
+        for _ in range(ATTEMPTS):
+            point = cls(rng, random_prime(rng, bits))
+            if point._settle(generators):
+                return point
+        raise Undecided("no prime was found modulo which all the roots of the problem exist")
+
+    def _settle(self, generators: list[Generator]) -> bool:
+        """Where a root is missing, redraw only what is under it: with many roots a fresh start would rarely do."""
+        for _ in range(50 * len(generators) + 1):
+            try:
+                for generator in generators:
+                    self[generator]
+                return True
+            except Unlucky:
+                under = [g for g in closure([generator]) if g.kind not in ("root", "cos")]
+                if not under:
+                    return False
+                stale = self.rng.choice(under)
+                self.values = {g: v for g, v in self.values.items() if stale not in closure([g])}
+        return False
+
+    def __getitem__(self, generator: Generator) -> int:
+        if generator not in self.values:
+            p, generators = self.prime, generator.element.field.ring.generators
+            if generator.kind in ("sin", "cos"):
+                sine = generator.index - (generator.kind == "cos")
+                half = self.rng.randrange(2, p - 1)  # the tangent of half the angle
+                scale = self.invert(1 + half * half)
+                self.values[generators[sine]] = 2 * half * scale % p
+                self.values[generators[sine + 1]] = (1 - half * half) * scale % p
+            elif generator.radicand is not None:
+                self.values[generator] = self._root(self(generator.radicand), generator.degree)
+            else:
+                self.values[generator] = self.rng.randrange(1, p)
+        return self.values[generator]
+
+    def __call__(self, x: Element) -> int:
+        value = self._polynomial(x, x.numerator)
+        for factor, power in x.denominator.items():
+            value *= pow(self.invert(self._polynomial(x, factor.poly)), power, self.prime)
+        return value % self.prime
+
+    def number(self, c: fmpq) -> int:
+        return int(c.p) * (1 if c.q == 1 else self.invert(int(c.q))) % self.prime
+
+    def invert(self, value: int) -> int:
+        if value % self.prime == 0:
+            raise Unlucky
+        return pow(value, -1, self.prime)
+
+    def _polynomial(self, x: Element, poly: fmpq_mpoly) -> int:
+        return int(self.terms(poly.coeffs(), x.field.ring.exponents(poly), x.generators).sum()) % self.prime
+
+    def terms(
+        self, coefficients: Iterable[fmpq], exponents: NDArray[np.int64], generators: Iterable[Generator]
+    ) -> NDArray[Any]:
+        """The value of each term, with these generators at the point and the others at 1."""
+        terms = np.array([self.number(c) for c in coefficients], dtype=object)
+        for g in generators:
+            column = exponents[:, g.index].tolist()
+            powers = {e: pow(self[g], e, self.prime) for e in set(column)}
+            terms = terms * np.array([powers[e] for e in column], dtype=object) % self.prime
+        return terms
+
+    def _root(self, value: int, degree: int) -> int:
+        p = self.prime
+        # The part of the degree that is prime to p - 1 is undone by a power.
+        shared = math.gcd(degree, (p - 1) ** degree.bit_length())
+        if value == 0 or shared > LARGEST_ROOT:
+            raise Unlucky
+        value, degree = pow(value, pow(degree // shared, -1, p - 1), p), shared
+        roots = nmod_poly([-value, *[0] * (degree - 1), 1], p).roots()
+        if not roots:
+            raise Unlucky
+        return min(int(root) for root, _ in roots)

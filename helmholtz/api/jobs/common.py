@@ -1,0 +1,52 @@
+"""What the jobs share on the way from field elements to results."""
+
+from collections.abc import Iterable
+
+import sympy as sp
+from sympy import Basic
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.elementary import is_plainly_positive
+from helmholtz.algebra.field import Field
+from helmholtz.algebra.independence import region
+from helmholtz.algebra.matrices import Array
+from helmholtz.algebra.tidy import tidy
+from helmholtz.api.result import SystemView
+from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.sode import Sode
+
+
+def system_view(problem: Problem, sode: Sode) -> SystemView:
+    u = sode.space.velocities
+    accelerations = {x: tidy(f, u) for x, f in zip(sode.space.free, sode.accelerations)}
+    return SystemView.of(problem, accelerations, {x: tidy(psi, u) for x, psi in sode.space.psi.items()})
+
+
+def shown_matrix(matrix: Array, leading: tuple[sp.Symbol, ...] = ()) -> sp.ImmutableMatrix:
+    return sp.ImmutableMatrix(*matrix.shape, [tidy(x, leading) if x else sp.S.Zero for x in matrix.flat])
+
+
+def assumptions(field: Field, elements: Iterable[Element], nonzero: Iterable[Element] = ()) -> list[Basic]:
+    """Where these elements are real and finite, and those of `nonzero` do not vanish."""
+    elements, nonzero = list(elements), list(nonzero)
+    positive = region(field, [*elements, *nonzero])
+    factors = [Element(field, f.poly) for x in [*elements, *nonzero] for f in x.denominator]
+    factors += [f for x in nonzero if x for f, _ in x.factors()[1]]
+    inequations: list[Element] = []
+    for f in factors:
+        if not any(f == known or f == -known for known in [*positive, *inequations]) and not _never_zero(f):
+            inequations.append(f)
+    return [*(_relation(sp.Gt, x) for x in positive), *(_relation(sp.Ne, x) for x in inequations)]
+
+
+def _never_zero(x: Element) -> bool:
+    """A sum of squares with a term that is a number or an exponential."""
+    bare = any(all(g.kind == "exp" or not g.symbols for g in term.generators) for term in x.terms())
+    return bare and is_plainly_positive(x)
+
+
+def _relation(kind: type, x: Element) -> Basic:
+    """x compared with zero, written with its negative terms on the right."""
+    terms = x.terms() if 1 < len(x.numerator) <= 3 and not x.denominator else []
+    right = x.field.sum(-term for term in terms if term.numerator.leading_coefficient() < 0)
+    return kind(tidy(x + right), tidy(right), evaluate=False)

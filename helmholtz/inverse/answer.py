@@ -1,0 +1,61 @@
+"""What is known about an inverse problem, free, dissipative or constrained, in terms of field elements."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sympy import Basic, Symbol
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.matrices import gradient
+from helmholtz.mechanics.dynamics import Dynamics
+from helmholtz.mechanics.lagrangian import dalembert, is_regular_lagrangian
+
+Sentence = tuple[str | Basic, ...]  # words and inline mathematics
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`exists` is None when it is not known. False always rests on an obstruction, never on a failed search."""
+
+    exists: bool | None
+    reason: str
+    class_: str = ""  # the Lagrangians that the verdict is about
+    freedom: Mapping[str, int] | None = None
+    certificate: Mapping[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A Lagrangian and, where one is needed, the D of d/dt dL/du - dL/dx = dD/du."""
+
+    lagrangian: Element
+    dissipation: Element | None = None
+
+    def residuals(self, dynamics: Dynamics) -> list[Element]:
+        """What is left of each equation, one for each free coordinate, along the given motion."""
+        forces = dynamics.forces
+        if self.dissipation is not None:
+            friction = gradient(self.dissipation, dynamics.sode.space.velocities)
+            forces = friction if forces is None else forces + friction
+        return list(dalembert(dynamics.sode, self.lagrangian, forces))
+
+    def holds_for(self, dynamics: Dynamics) -> bool:
+        """The check that every Lagrangian passes before it is shown."""
+        return not any(self.residuals(dynamics)) and is_regular_lagrangian(dynamics.sode.space, self.lagrangian)
+
+
+@dataclass(frozen=True)
+class Family:
+    """Lagrangians that are linear in free constants, and regular for generic values of them."""
+
+    witness: Witness
+    constants: tuple[Symbol, ...]
+
+
+@dataclass(frozen=True)
+class Answer:
+    decision: Decision
+    witnesses: tuple[Witness, ...] = ()  # best first
+    family: Family | None = None
+    remarks: tuple[Sentence, ...] = ()

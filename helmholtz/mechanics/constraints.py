@@ -1,0 +1,51 @@
+"""Solving first-order constraints for some of the velocities."""
+
+from collections.abc import Mapping, Sequence
+
+from flint import fmpq
+from sympy import Expr, Symbol
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.elementary import local_sign, power, sign
+from helmholtz.algebra.field import Field
+from helmholtz.errors import InputError, Undecided
+
+
+def solve_constraints(
+    field: Field, constraints: Sequence[Expr], names: Mapping[Symbol, Symbol]
+) -> dict[Symbol, Element]:
+    """One velocity for each constraint in terms of the rest, keyed by `names[velocity]`.
+
+    A velocity that stands alone in a constraint as typed is taken first; otherwise the first in `names` that will do.
+    """
+    solved: dict[Symbol, Element] = {}
+    for number, typed in enumerate(constraints, 1):
+        constraint = field(typed).subs(solved)
+        if not constraint:
+            raise InputError(f"constraint {number} follows from the others: they must be independent")
+        present = [u for u in names if constraint.depends_on(u)]
+        if not present:
+            raise InputError(f"constraint {number} holds no velocity that is left to solve for: {typed} = 0")
+        alone = [u for u in present if u in (typed, *typed.args) and constraint.diff(u) == 1]
+        u, value = _solve(constraint, [*alone, *present], number)
+        solved = {v: old.subs({u: value}) for v, old in solved.items()} | {u: value}
+    return {names[u]: value for u, value in solved.items()}
+
+
+def _solve(constraint: Element, velocities: Sequence[Symbol], number: int) -> tuple[Symbol, Element]:
+    field = constraint.field
+    numerator = Element(field, constraint.numerator)
+    for u in velocities:
+        slope = numerator.diff(u)
+        if slope and not slope.depends_on(u):
+            return u, field(u) - numerator / slope
+    for u in velocities:
+        a = numerator.diff(u).diff(u) / 2
+        if a and not a.depends_on(u):
+            centre = field(u) - numerator.diff(u) / (2 * a)
+            square = (field(u) - centre) ** 2 - numerator / a
+            # Of the two sheets, the upper is taken, and recorded as part of the region.
+            if square and local_sign(square) > 0:
+                sign(square)
+                return u, centre + power(square, fmpq(1, 2))
+    raise Undecided(f"constraint {number} could not be solved for a velocity; write it as x' = ..., or add `assume`")

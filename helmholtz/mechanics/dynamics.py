@@ -1,0 +1,71 @@
+"""From a problem as stated to its second-order system."""
+
+from dataclasses import dataclass
+
+from sympy import Expr, Symbol
+
+from helmholtz.algebra.matrices import Array, array, each, is_regular, jacobian, solve
+from helmholtz.errors import InputError
+from helmholtz.mechanics.evolution import EvolutionSpace
+from helmholtz.mechanics.lagrangian import k_matrix, motion
+from helmholtz.mechanics.problem import Problem, ddot
+from helmholtz.mechanics.sode import Sode
+
+
+@dataclass(frozen=True, eq=False)
+class Dynamics:
+    """The motion, and how it was written."""
+
+    sode: Sode
+    mass: Array  # the coefficients of the accelerations as typed, or the k-matrix of the given Lagrangian
+    forces: Array | None  # known external forces, one for each coordinate
+    extension: Sode | None = None  # the unconstrained system, if every coordinate has an equation despite constraints
+
+
+def dynamics_of(problem: Problem, *extra: Expr) -> Dynamics:
+    """Solve for the accelerations, in a field that also holds the `extra` expressions."""
+    if problem.velocities or problem.controls:
+        raise InputError("this command needs equations in coordinates and their derivatives, not quasi-velocities")
+    if not problem.equations and problem.lagrangian is None:
+        raise InputError("this command needs `equations` or a `lagrangian`")
+    space = EvolutionSpace.of(problem, *extra)
+    field = space.field
+    if not space.free:
+        raise InputError("the constraints fix every velocity, so no second-order equation is left")
+    forces = array(field(problem.forces.get(x, 0)) for x in space.coordinates) if problem.forces else None
+    if not problem.equations:
+        lagrangian = field(problem.lagrangian)
+        mass = k_matrix(space, lagrangian)
+        if not is_regular(mass) or (sode := motion(space, lagrangian, forces)) is None:
+            raise InputError("the Lagrangian is singular: its equations cannot be solved for the accelerations")
+        return Dynamics(sode, mass, forces)
+    if space.psi and len(problem.equations) == len(space.coordinates):
+        extension, mass = _normal_form(space.unconstrained(), problem.equations)
+        free = [space.coordinates.index(x) for x in space.free]
+        return Dynamics(Sode(space, each(space.restrict, extension.accelerations[free])), mass, forces, extension)
+    return Dynamics(*_normal_form(space, problem.equations), forces)
+
+
+def _normal_form(space: EvolutionSpace, typed: tuple[Expr, ...]) -> tuple[Sode, Array]:
+    field, unknown = space.field, [ddot(x) for x in space.free]
+    _check_count(space, typed)
+    equations = array(space.restrict(field(e)) for e in typed)
+    for x in space.psi:
+        if any(e.depends_on(ddot(x)) for e in equations):
+            raise InputError(f"a constraint already gives {x}', so {x}'' needs an equation for every coordinate")
+    mass = jacobian(equations, unknown)
+    for number, row in enumerate(mass, 1):
+        if any(m.depends_on(*m.symbols.intersection(unknown)) for m in row):
+            raise InputError(f"equation {number} is not linear in the accelerations")
+    rest = equations - array(field.dot(zip(row, map(field, unknown))) for row in mass)
+    if not is_regular(mass) or (accelerations := solve(mass, -rest)) is None:
+        raise InputError("the equations cannot be solved for the accelerations: their mass matrix is singular")
+    return Sode(space, accelerations), mass
+
+
+def _check_count(space: EvolutionSpace, typed: tuple[Expr, ...]) -> None:
+    if len(typed) != len(space.free):
+        missing: list[Symbol] = [x for x in space.free if not any(e.has(ddot(x)) for e in typed)]
+        hint = f"; no equation holds {missing[0]}''" if missing else ""
+        names = ", ".join(map(str, space.free))
+        raise InputError(f"{len(typed)} second-order equation(s) for the {len(space.free)} coordinate(s) {names}{hint}")

@@ -1,0 +1,67 @@
+"""What a Lagrangian gives: Euler-Lagrange and Lagrange-d'Alembert expressions, Cartan forms, and its motion.
+
+The expressions are linear in L, so they also take a linear form in unknown functions.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.matrices import Array, array, each, gradient, hessian, is_regular, solve
+from helmholtz.mechanics.evolution import EvolutionSpace
+from helmholtz.mechanics.forms import OneForm, TwoForm, exterior_derivative, nonzero
+from helmholtz.mechanics.sode import Sode
+
+
+def euler_lagrange(sode: Sode, lagrangian: Any) -> Array:
+    """E_A = Gamma(dL/du^A) - dL/dx^A for every coordinate, on the constraints: (10), and the left of (11)."""
+    space = sode.space
+    momenta = each(space.restrict, gradient(lagrangian, space.velocities))
+    return each(sode.flow, momenta) - each(space.restrict, gradient(lagrangian, space.coordinates))
+
+
+def dalembert(sode: Sode, lagrangian: Any, forces: Array | None = None) -> Array:
+    """E_A - Q_A along each virtual displacement, (13). It vanishes exactly if L and the forces Q give this motion."""
+    space, unbalanced = sode.space, euler_lagrange(sode, lagrangian)
+    if forces is not None:
+        unbalanced = unbalanced - each(space.restrict, forces)
+    return space.displacements @ unbalanced if space.psi else unbalanced
+
+
+def restricted_hessian(space: EvolutionSpace, lagrangian: Any) -> Array:
+    return each(space.restrict, hessian(lagrangian, space.velocities))
+
+
+def k_matrix(space: EvolutionSpace, lagrangian: Any) -> Array:
+    """The Hessian on the virtual displacements, (34)."""
+    g = restricted_hessian(space, lagrangian)
+    return space.displacements @ g @ space.displacements.T if space.psi else g
+
+
+def is_regular_lagrangian(space: EvolutionSpace, lagrangian: Element) -> bool:
+    """Regular and, with constraints, k-regular."""
+    regular = is_regular(restricted_hessian(space, lagrangian))
+    return regular and (not space.psi or is_regular(k_matrix(space, lagrangian)))
+
+
+def motion(space: EvolutionSpace, lagrangian: Element, forces: Array | None = None) -> Sode | None:
+    """The Euler-Lagrange or Lagrange-d'Alembert field; None if the k-matrix is singular."""
+    coasting = Sode(space, np.full(len(space.free), space.field.zero))
+    accelerations = solve(k_matrix(space, lagrangian), -dalembert(coasting, lagrangian, forces))
+    return None if accelerations is None else Sode(space, accelerations)
+
+
+def energy(space: EvolutionSpace, lagrangian: Element) -> Element:
+    return gradient(lagrangian, space.velocities) @ array(map(space.field, space.velocities)) - lagrangian
+
+
+def cartan_one_form(space: EvolutionSpace, lagrangian: Element) -> OneForm:
+    """theta_L = L dt + dL/du^A (dx^A - u^A dt), Definition 3.1."""
+    components = [-energy(space, lagrangian), *gradient(lagrangian, space.velocities)]
+    return nonzero(zip((space.time, *space.coordinates), components))
+
+
+def cartan_two_form(space: EvolutionSpace, lagrangian: Element) -> TwoForm:
+    variables = space.unconstrained().variables
+    return exterior_derivative(space.field, cartan_one_form(space, lagrangian), variables)

@@ -1,0 +1,211 @@
+"""All solutions of a linear PDE in a space of trial functions, exactly.
+
+A trial function is a seed times a monomial. Once an equation's denominators are cleared, the monomial only shifts
+the exponents of its coefficients, so the matrix is assembled by array operations. Its null space is found modulo
+a prime, where it can only be too large; each vector is then lifted and checked, which proves the basis complete.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from random import Random
+
+import numpy as np
+from flint import fmpq, nmod_mat
+from sympy import Symbol
+
+from helmholtz.algebra.element import Element, over_common_denominator
+from helmholtz.algebra.matrices import Row, array, nullspace, primitive
+from helmholtz.algebra.modular import ModularPoint
+from helmholtz.algebra.sparse import Integers, modular_nullspace, pivots, reconstruct
+from helmholtz.errors import Undecided
+from helmholtz.pde.system import Linear, LinearPDE, Solution, Unknown, combine
+from helmholtz.pde.trials import Ansatz, Trial, single
+
+PRIME_BITS = 49  # leaves 14 bits of an int64 for small multipliers and for sums
+Partial = tuple[int, ...]  # a derivative of the monomial by generators, as positions in its trial's list
+
+
+def solve(pde: LinearPDE, ansatz: Ansatz) -> list[Solution]:
+    """A basis over the constants, for generic values of them, lowest degree first.
+
+    If the trial functions are dependent, so may the result be: pass it through `independent`.
+    """
+    for seed in range(3):
+        matrix = CoefficientMatrix(pde, ansatz, seed)
+        basis = [matrix.lift(vector) for vector in matrix.modular_nullspace()]
+        if None not in basis:
+            return [solution for solution in basis if solution]
+    raise Undecided("the solutions modulo a prime could not be lifted")
+
+
+def independent(pde: LinearPDE, solutions: Sequence[Solution]) -> list[Solution]:
+    """Those that are not constant combinations of earlier ones."""
+    vanishing = {f.name: Linear.of(pde.field, f) for f in pde.unknowns}
+    trivial = LinearPDE(pde.field, pde.variables, pde.unknowns, vanishing)
+    dependent = {max(vector) for vector in CoefficientMatrix(trivial, list(map(single, solutions))).modular_nullspace()}
+    return [solution for k, solution in enumerate(solutions) if k not in dependent]
+
+
+class CoefficientMatrix:
+    """A column for each trial function, by rising degree, and a row for each monomial of each equation.
+
+    An entry is a sum of terms of the cleared equations, each times an integer that comes from differentiating.
+    """
+
+    def __init__(self, pde: LinearPDE, ansatz: Ansatz, seed: int = 0) -> None:
+        self.pde, self.ansatz, self._rng = pde, ansatz, Random(seed)
+        self._trial = np.repeat(np.arange(len(ansatz)), [len(trial.exponents) for trial in ansatz])
+        self._starts = np.searchsorted(self._trial, np.arange(len(ansatz) + 1))
+        degrees = [trial.degree + abs(trial.exponents).sum(axis=1) for trial in ansatz]
+        self._order = np.argsort(np.concatenate([self._trial[:0], *degrees]), kind="stable")
+        self.width = len(self._order)
+        self._read_terms()
+        self._spread_terms()
+
+    def _read_terms(self) -> None:
+        field, ring = self.pde.field, self.pde.field.ring
+        self._parts: list[tuple[int, int, Partial]] = []
+        polys = []
+        jets = _SeedDerivatives(self.ansatz)
+        for number, equation in enumerate(self.pde.equations.values()):
+            parts = jets.apply(equation)
+            self._parts += [(number, trial, partial) for trial, partial in parts]
+            polys += over_common_denominator(field, parts.values())[0]
+        self._part = np.repeat(np.arange(len(polys)), [len(poly) for poly in polys])
+        self._coefficients = [c for poly in polys for c in poly.coeffs()]
+        self._monomials = ring.exponents(*polys)
+        variables = set(self.pde.variables)
+        self._constant = np.array([g.symbols.isdisjoint(variables) for g in ring.generators])
+
+    def _spread_terms(self) -> None:
+        # A random linear hash labels the monomials, so that shifting exponents is adding labels.
+        count, rng = len(self._constant), np.random.default_rng(self._rng.getrandbits(32))
+        labels = rng.integers(-(2**63), 2**63, count + len(self.pde.equations))
+        by_generator, by_equation = labels[:count] * ~self._constant, labels[count:]
+        equation, trial_of = np.array([part[:2] for part in self._parts], dtype=int).reshape(-1, 2)[self._part].T
+        base = self._monomials @ by_generator + by_equation[equation]
+        column_of = np.argsort(self._order)
+        pieces = [(base[:0],) * 4]
+        for k, trial in enumerate(self.ansatz):
+            terms = np.flatnonzero(trial_of == k)
+            partials = [self._parts[i][2] for i in self._part[terms].tolist()]
+            if not partials:
+                continue
+            shifts = by_generator[[g.index for g in trial.generators]]
+            distinct = {partial: i for i, partial in enumerate(dict.fromkeys(partials))}
+            which = [distinct[partial] for partial in partials]
+            weights = np.array([_falling(trial.exponents, partial) for partial in distinct])[which]
+            lowered = np.array([shifts[list(partial)].sum() for partial in distinct])[which]
+            i, j = np.nonzero(weights)
+            rows = (base[terms] - lowered)[i] + (trial.exponents @ shifts)[j]
+            pieces.append((rows, column_of[self._starts[k] + j], terms[i], weights[i, j]))
+        self._rows, self._columns, self._terms, self._weights = map(np.concatenate, zip(*pieces))
+
+    @cached_property
+    def _modular(self) -> tuple[Integers, int]:
+        generators = self.pde.field.ring.generators
+        used = [generators[i] for i in np.flatnonzero(self._constant & self._monomials.any(axis=0))]
+        point = ModularPoint.draw(self._rng, used, PRIME_BITS)
+        values = point.terms(self._coefficients, self._monomials, used).astype(np.int64)
+        return values[self._terms] * self._weights % point.prime, point.prime
+
+    def modular_nullspace(self) -> list[dict[int, int]]:
+        values, prime = self._modular
+        return modular_nullspace(self._rows, self._columns, values, self.width, prime)
+
+    def exact_rows(self, entries: Integers | None = None) -> list[Row]:
+        """The rows as polynomials in the constants, from all entries or from those chosen."""
+        field, chosen = self.pde.field, slice(None) if entries is None else entries
+        terms = self._terms[chosen]
+        monomials = map(tuple, (self._monomials[terms] * self._constant).tolist())
+        places = zip(self._rows[chosen].tolist(), self._columns[chosen].tolist())
+        table: dict[int, dict[int, Counter[tuple[int, ...]]]] = {}
+        for (i, j), monomial, term, weight in zip(places, monomials, terms.tolist(), self._weights[chosen].tolist()):
+            table.setdefault(i, {}).setdefault(j, Counter())[monomial] += self._coefficients[term] * weight
+        rows = ({j: Element(field, field.ring.polynomial(c.items())) for j, c in row.items()} for row in table.values())
+        return [kept for row in rows if (kept := {j: x for j, x in row.items() if x})]
+
+    def solution(self, vector: Row) -> Solution:
+        """The function with these constant coefficients, by column."""
+        field = self.pde.field
+        sums: dict[int, list[tuple[Element, Element]]] = {}
+        for column, weight in vector.items():
+            place = int(self._order[column])
+            k = int(self._trial[place])
+            trial = self.ansatz[k]
+            monomial = field.monomial(trial.generators, trial.exponents[place - self._starts[k]].tolist())
+            sums.setdefault(k, []).append((weight, monomial))
+        return combine((field.dot(pairs), self.ansatz[k].seed) for k, pairs in sorted(sums.items()))
+
+    def lift(self, vector: dict[int, int]) -> Solution | None:
+        """The exact solution with the same support, checked in the equations themselves."""
+        for attempt in (self._reconstructed, self._eliminated):
+            if (weights := attempt(vector)) is not None:
+                solution = self.solution(dict(zip(vector, weights)))
+                if self.pde.is_solved_by(solution):
+                    return solution
+        return None
+
+    def _reconstructed(self, vector: dict[int, int]) -> Iterable[Element] | None:
+        fractions: list[fmpq] = [reconstruct(residue, self._modular[1]) for residue in vector.values()]
+        return None if any(q is None for q in fractions) else map(self.pde.field, fractions)
+
+    def _eliminated(self, vector: dict[int, int]) -> Iterable[Element] | None:
+        """Exact elimination on the support alone, and on just enough rows, the shortest, to fix the vector."""
+        place = {column: j for j, column in enumerate(vector)}
+        entries = np.flatnonzero(np.isin(self._columns, list(vector)))
+        _, rows, lengths = np.unique(self._rows[entries], return_inverse=True, return_counts=True)
+        rows = np.argsort(np.argsort(lengths, kind="stable"))[rows]
+        values, prime = self._modular
+        transposed = nmod_mat(len(place), len(lengths), prime)
+        for i, j, value in zip(rows.tolist(), self._columns[entries].tolist(), values[entries].tolist()):
+            transposed[place[j], i] += value
+        needed = entries[np.isin(rows, pivots(*transposed.rref()))]
+        exact = ({place[j]: x for j, x in row.items()} for row in self.exact_rows(needed))
+        basis = nullspace(self.pde.field, exact, len(place))
+        return primitive(array(basis[0])) if len(basis) == 1 else None
+
+
+class _SeedDerivatives:
+    """Derivatives of seed * monomial, as combinations of the monomial's own derivatives by its generators."""
+
+    def __init__(self, ansatz: Ansatz) -> None:
+        self._ansatz = ansatz
+        self._using: dict[Unknown, list[int]] = {}
+        self._known: dict[tuple[int, Unknown, tuple[Symbol, ...]], dict[Partial, Element]] = {}
+        for k, trial in enumerate(ansatz):
+            for unknown, value in trial.seed.items():
+                self._using.setdefault(unknown, []).append(k)
+                self._known[k, unknown, ()] = {(): value}
+
+    def apply(self, equation: Linear) -> dict[tuple[int, Partial], Element]:
+        pairs: dict[tuple[int, Partial], list[tuple[Element, Element]]] = {}
+        for (unknown, by), coefficient in equation.terms.items():
+            for k in self._using.get(unknown, ()):
+                for partial, value in self._derivative(k, unknown, by).items():
+                    pairs.setdefault((k, partial), []).append((coefficient, value))
+        return {key: total for key, terms in pairs.items() if (total := equation.field.dot(terms))}
+
+    def _derivative(self, k: int, unknown: Unknown, by: tuple[Symbol, ...]) -> dict[Partial, Element]:
+        if (k, unknown, by) not in self._known:
+            result: dict[Partial, Element] = {}
+            for partial, value in self._derivative(k, unknown, by[:-1]).items():
+                raised = [(tuple(sorted((*partial, i))), value * rate) for i, rate in _rates(self._ansatz[k], by[-1])]
+                for key, term in [(partial, value.diff(by[-1])), *raised]:
+                    if term:
+                        result[key] = result[key] + term if key in result else term
+            self._known[k, unknown, by] = result
+        return self._known[k, unknown, by]
+
+
+def _rates(trial: Trial, x: Symbol) -> list[tuple[int, Element]]:
+    return [(i, g.differentiate(x)) for i, g in enumerate(trial.generators) if x in g.symbols]
+
+
+def _falling(exponents: Integers, partial: Partial) -> Integers:
+    """The integer that this derivative brings down from each monomial."""
+    weights = np.ones(len(exponents), dtype=np.int64)
+    for place, i in enumerate(partial):
+        weights *= exponents[:, i] - partial[:place].count(i)
+    return weights

@@ -1,0 +1,84 @@
+"""Finite-dimensional spaces of trial functions."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+
+import numpy as np
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.ring import Generator
+from helmholtz.algebra.sparse import Integers
+from helmholtz.pde.system import LinearPDE, Solution
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The functions seed * prod(generators ** row), one for each row of `exponents`. No generator is algebraic."""
+
+    seed: Solution
+    generators: tuple[Generator, ...]
+    exponents: Integers
+    degree: int = 0  # of the seed, so that the simplest solutions can come first
+
+
+Ansatz = Sequence[Trial]
+
+
+def single(seed: Solution) -> Trial:
+    """The constant multiples of one function."""
+    return Trial(seed, (), _exponents((), 0))
+
+
+def size(ansatz: Ansatz) -> int:
+    return sum(len(trial.exponents) for trial in ansatz)
+
+
+def unit_seeds(pde: LinearPDE, factor: Element | None = None) -> list[Solution]:
+    """`factor` in the place of each unknown that may depend on its variables; 1 in the place of the others."""
+    one = pde.field.one
+    needed = set() if factor is None else factor.symbols & set(pde.variables)
+    return [{f: factor if factor is not None and needed <= set(f.variables) else one} for f in pde.unknowns]
+
+
+def polynomials(pde: LinearPDE, seeds: Iterable[Solution], generators: Iterable[Generator], degree: int) -> list[Trial]:
+    """Each seed times the polynomials of this total degree in those generators that its unknowns may depend on.
+
+    Exponentials take negative powers too, which count by their size.
+    """
+    generators, trials = list(generators), []
+    for seed in seeds:
+        forbidden = set().union(*(set(pde.variables) - set(f.variables) for f in seed))
+        allowed = [g for g in generators if g.symbols.isdisjoint(forbidden)]
+        free, algebraic = tuple(g for g in allowed if not g.degree), [g for g in allowed if g.degree]
+        signed = tuple(g.kind == "exp" for g in free)
+        for powers in _exponents((False,) * len(algebraic), degree).tolist():
+            if all(k < g.degree for g, k in zip(algebraic, powers)):
+                root = pde.field.monomial(algebraic, powers)
+                scaled = {f: value * root for f, value in seed.items()} if any(powers) else seed
+                trials.append(Trial(scaled, free, _exponents(signed, degree - sum(powers)), sum(powers)))
+    return trials
+
+
+def count_monomials(generators: Sequence[Generator], degree: int) -> int:
+    """About how many trial functions `polynomials` gives for one seed, without making them."""
+    width = sum(1 + (g.kind == "exp") for g in generators)
+    cosines = sum(g.degree == 2 for g in generators)
+    terms = (
+        (-1) ** k * math.comb(cosines, k) * math.comb(width + degree - 2 * k, width) for k in range(degree // 2 + 1)
+    )
+    return sum(terms)
+
+
+@cache
+def _exponents(signed: tuple[bool, ...], degree: int) -> Integers:
+    rows = np.zeros((1, 0), dtype=np.int64)
+    for negative in signed:
+        used = abs(rows).sum(axis=1)
+        steps = [k * s for k, s in product(range(degree + 1), (1, -1)) if s > 0 or (negative and k)]
+        rows = np.vstack(
+            [np.c_[kept, np.full(len(kept), k)] for k in steps for kept in [rows[used + abs(k) <= degree]]]
+        )
+    return rows
