@@ -6,6 +6,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from helmholtz.api import gallery, worker
@@ -56,6 +57,18 @@ def call(
         write_whole(report, outcome.html(verb), overwrite)
     result = outcome.result()
     return result._renamed(naming.restore) if naming else result
+
+
+def run_on_copy(job: Request, content: bytes, suffix: str, progress: Callable[[str], None] | None) -> Outcome:
+    """For a file that the worker cannot open: a pipe, or one on another machine."""
+    import tempfile
+
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, f"problem{suffix}")
+        copy.write_bytes(content)
+        outcome = worker.run(job._replace(source=copy), progress)
+    outcome.refusal = outcome.refusal.replace(str(copy), str(job.source))
+    return outcome
 
 
 def adopted(job: Request) -> tuple[Request, Naming | None]:

@@ -54,7 +54,10 @@ def _execute(request: Request, reply: Reply) -> None:
     if request.job is None:
         reply("answer", Answer({"object": dumps(problem)}, Status.ANSWERED))
         return
-    arguments = {name: _argument(name, value, problem) for name, value in request.arguments.items()}
+    arguments = {
+        name: None if value is None else read_expression(value, problem, "L2" if name == "other" else name)
+        for name, value in request.arguments.items()
+    }
 
     def show(result: Result, placeholder: bool = False) -> None:
         views = {view: _render(result, view) for view in request.views}
@@ -82,13 +85,6 @@ def _execute(request: Request, reply: Reply) -> None:
     if "html" in request.views:
         reply("finished", None)
         _draw(job, problem, best, reply)
-
-
-def _argument(name: str, value: object, problem: Problem) -> object:
-    try:
-        return None if value is None else read_expression(value, problem)
-    except InputError as error:
-        raise InputError(f"in the {'second Lagrangian' if name == 'other' else name}: {error}") from None
 
 
 def _render(result: Result, view: View) -> object:

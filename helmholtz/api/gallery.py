@@ -58,7 +58,7 @@ def resolve(source: object) -> object:
     if isinstance(source, Case):
         return source.path
     name = source[0] if isinstance(source, list | tuple) and len(source) == 1 else source
-    if not isinstance(name, str) or not re.fullmatch(r"[\w-]+(/[\w-]+)?", name) or os.path.isfile(name):
+    if not isinstance(name, str) or not re.fullmatch(r"\w[\w-]+(/[\w-]+)?", name) or os.path.isfile(name):
         return source
     if path := find(name):
         return path

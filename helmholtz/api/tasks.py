@@ -4,7 +4,6 @@ import hashlib
 import itertools
 import math
 import os
-import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
@@ -116,11 +115,7 @@ def perform(task: Task, progress: Callable[[str], None] | None = None) -> Record
     if task.content is None or task.content == _content(request.source):
         outcome = worker.run(request, progress)
     else:
-        with tempfile.TemporaryDirectory() as folder:
-            copy = Path(folder, request.source.name)
-            copy.write_bytes(task.content)
-            outcome = worker.run(request._replace(source=copy), progress)
-            outcome.refusal = outcome.refusal.replace(str(copy), str(request.source))
+        outcome = calling.run_on_copy(request, task.content, request.source.suffix, progress)
     error = outcome.refusal or (outcome.cause if outcome.traceback else "")
     answer = {} if outcome.refusal else outcome.json()
     return line(task, outcome.status, time.perf_counter() - start, error) | answer

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import sys
 from collections import Counter
 from collections.abc import Sequence
@@ -10,6 +11,8 @@ from typing import Any
 
 from helmholtz.api import calling, gallery, worker
 from helmholtz.api.files import check_writable, write_whole
+from helmholtz.api.outcome import Outcome
+from helmholtz.api.protocol import Request
 from helmholtz.api.status import Status
 from helmholtz.cli import arguments
 from helmholtz.cli.terminal import ProgressLine, say
@@ -45,23 +48,20 @@ def main(argv: Sequence[str] | None = None) -> int:
         return int(Status.INTERNAL_ERROR)
 
 
-def _source(operands: list[str]) -> Any:
-    """A pipe is open only in this process, so it is read here."""
-    if len(operands) != 1:
-        return operands or None
-    name = operands[0]
-    if name not in ("-", "/dev/stdin") and not name.startswith(("/dev/fd/", "/proc/self/fd/")):
-        return name
+def _run(request: Request, progress: ProgressLine) -> Outcome:
+    """A pipe is open only in this process, so it is read here. It has no suffix, so its keys mark a problem file."""
+    name = request.source
+    if not isinstance(name, str) or not re.fullmatch(r"-|/dev/stdin|/(dev|proc/self)/fd/\d+", name):
+        return worker.run(request, progress)
     try:
         with open(0 if name == "-" else name, "rb", closefd=name != "-") as stream:
-            data = stream.read(MAX_PIPED + 1)
-        if len(data) > MAX_PIPED:
-            raise InputError(f"the piped problem is longer than {MAX_PIPED} bytes")
-        return data.decode("utf-8-sig")
+            content = stream.read(MAX_PIPED + 1)
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError("the piped problem is not UTF-8 text") from None
+    if len(content) > MAX_PIPED:
+        raise InputError(f"the piped problem is longer than {MAX_PIPED} bytes")
+    suffix = ".toml" if re.search(rb"\b(equations|lagrangian)[ \t]*=", content) else ".txt"
+    return calling.run_on_copy(request._replace(source="input"), content, suffix, progress)
 
 
 def _answer(
@@ -81,12 +81,13 @@ def _answer(
         (keys["lagrangian"], keys["other"]), operands = operands, []
     elif not operands and "lagrangian" not in keys:
         raise InputError(f"{verb} needs a problem: equations, a file or a case's name (see `helmholtz {verb} --help`)")
-    request = calling.request(verb, _source(operands), keys, timeout)._replace(views=(view,))
+    source = operands[0] if len(operands) == 1 else operands or None
+    request = calling.request(verb, source, keys, timeout)._replace(views=(view,))
     if report is not None:
         check_writable(report, overwrite)
         request = request._replace(views=(view, "html"))
     with ProgressLine() as progress:
-        outcome = worker.run(request, progress)
+        outcome = _run(request, progress)
     if outcome.refusal:
         raise InputError(outcome.refusal)
     if report is not None:

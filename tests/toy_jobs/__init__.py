@@ -1,0 +1,1 @@
+"""Jobs that misbehave on request, for testing everything around the mathematics."""

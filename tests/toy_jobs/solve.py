@@ -1,0 +1,64 @@
+"""Does what the constants in its equation say, in alphabetical order: x'' = a_answer + b_hang."""
+
+import os
+import time
+from dataclasses import dataclass
+
+import flint
+from sympy import Expr, Matrix, Mul, S
+
+from helmholtz.algebra.budget import remaining
+from helmholtz.api.result import Result, SystemView
+from helmholtz.errors import InputError, Undecided
+from helmholtz.formats.document import Curve, Formula, Heading, Plot
+from helmholtz.mechanics.problem import ddot, dot
+
+
+@dataclass(frozen=True, kw_only=True)
+class Toy(Result):
+    verdict: str = "variational"
+    class_: str | None = None
+    lagrangians: tuple[Expr, ...]
+    hessians: tuple[Matrix, ...]
+    pid: int
+    left: float
+    folder: str
+
+    def document(self):
+        yield Heading("Lagrangians")
+        yield from (Formula("L", lagrangian) for lagrangian in self.lagrangians)
+        yield from (Formula("g", hessian) for hessian in self.hessians)
+
+
+def run(problem):
+    x = problem.coordinates[0]
+    system = SystemView.of(problem, {x: ddot(x) - problem.equations[0]})
+    yield system
+    steps = [name[2:] for name in sorted(map(str, problem.parameters)) if name[1:2] == "_"]
+    for step in steps or ["answer"]:
+        match step:
+            case "answer":
+                lagrangian = Mul(S.Half, dot(x) ** 2 - x**2, evaluate=False)
+                where = {"pid": os.getpid(), "left": remaining(), "folder": os.getcwd()}
+                yield Toy(system=system, lagrangians=[lagrangian], hessians=[Matrix([[1]])], **where)
+            case "hang":
+                yield "hanging"
+                print(f"worker {os.getpid()} hangs", flush=True)
+                flint.fmpz((2**521 - 1) * (2**607 - 1)).factor()  # holds the GIL
+            case "nap":
+                time.sleep(0.05)
+            case "abort":
+                os.abort()
+            case "memory":
+                raise MemoryError
+            case "bug":
+                raise KeyError("oops")
+            case "undecided":
+                raise Undecided("the method does not apply")
+            case "refuse":
+                raise InputError("not this")
+
+
+def plots(problem, result):
+    yield Plot(problem.title, "t", "$x$", [Curve("given", [0, 1], [0, 1]), Curve("ours", [0, 1], [0, 1], True)])
+    raise Undecided("no starting point")
