@@ -1,0 +1,126 @@
+"""Elements in floating point, at one point or at many. No source text is generated, so no name is ever evaluated."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from flint import arb, fmpq_mpoly
+from numpy.typing import NDArray
+from sympy import Float, Symbol
+from sympy.core.function import AppliedUndef
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.ring import Generator, closure
+from helmholtz.errors import Undecided
+
+Floats = NDArray[np.float64]
+Values = Mapping[Generator, Floats]  # one entry for each point
+Rule = Callable[[Values, Floats], Floats]  # from the earlier generators' values, and the points
+
+UFUNCS = {"exp": np.exp, "log": np.log, "sin": np.sin, "cos": np.cos, "atan": np.arctan}
+
+
+def evaluator(elements: Iterable[Element], symbols: Sequence[Symbol]) -> Callable[[Any], Floats]:
+    """A function of `point`, an array whose first axis runs over `symbols` and whose other axes, if any, over points.
+
+    Its value has the shape of `elements`, then those other axes. It is NaN or infinite where an element is not real
+    and finite. Raises Undecided at once if a constant has no value or a function is arbitrary.
+    """
+    shaped = np.asarray(elements if isinstance(elements, np.ndarray) else list(elements), dtype=object)
+    flat = list(shaped.flat)
+    require_values(flat, symbols)
+    rules = {g: _rule(g, symbols) for g in closure(g for x in flat for g in x.generators)}
+    quotients = _Quotients(flat)
+
+    def evaluate(point: Any) -> Floats:
+        point = np.asarray(point, dtype=float)
+        points = point.reshape(len(symbols), math.prod(point.shape[1:]))
+        values: dict[Generator, Floats] = {}
+        with np.errstate(all="ignore"):
+            for generator, rule in rules.items():
+                values[generator] = rule(values, points)
+            return quotients(values, points).reshape(shaped.shape + point.shape[1:])
+
+    return evaluate
+
+
+def require_values(elements: Iterable[Element], symbols: Iterable[Symbol]) -> None:
+    """Raises Undecided unless numbers for `symbols` are enough to evaluate the elements."""
+    generators = {g for x in elements for g in x.generators}
+    if arbitrary := sorted({f.name for g in generators for f in g.expr.atoms(AppliedUndef)}):
+        raise Undecided(f"numerical work needs a formula for the arbitrary function {', '.join(arbitrary)}")
+    if names := sorted(x.name for x in {x for g in generators for x in g.symbols} - set(symbols)):
+        raise Undecided(f"numerical work needs `values` for {', '.join(names)}, as in --set {names[0]}=1")
+
+
+class _Quotients:
+    """All numerators and all factors of denominators, evaluated together through one table of terms."""
+
+    def __init__(self, elements: Sequence[Element]) -> None:
+        factors = list(dict.fromkeys(f for x in elements for f in x.denominator))
+        self._rows = [i for i, x in enumerate(elements) if x]
+        self._height = len(elements)
+        polys: list[fmpq_mpoly] = [*(elements[i].numerator for i in self._rows), *(f.poly for f in factors)]
+        self._starts = np.cumsum([0, *map(len, polys)])[:-1]
+        self._coefficients = np.array([float(arb(c)) for poly in polys for c in poly.coeffs()])[:, None]
+        self._below = [np.array([[elements[i].denominator.get(f, 0)] for i in self._rows]) for f in factors]
+        self._powers = []
+        if polys:
+            ring = elements[0].field.ring
+            for generator, column in zip(ring.generators, ring.exponents(*polys).T):
+                if column.any():
+                    distinct, which = np.unique(column, return_inverse=True)
+                    self._powers.append((generator, distinct[:, None], which))
+
+    def __call__(self, values: Values, points: Floats) -> Floats:
+        result = np.zeros((self._height, points.shape[1]))
+        if self._rows:
+            terms = np.repeat(self._coefficients, points.shape[1], axis=1)
+            for generator, distinct, which in self._powers:
+                terms *= (values[generator] ** distinct)[which]
+            polys = np.add.reduceat(terms, self._starts)
+            quotients = polys[: len(self._rows)]
+            for factor, powers in zip(polys[len(self._rows) :], self._below):
+                quotients /= factor**powers
+            result[self._rows] = quotients
+        return result
+
+
+def _rule(g: Generator, symbols: Sequence[Symbol]) -> Rule:
+    if not g.symbols:
+        number = float(g.value())
+        return lambda _, points: np.full(points.shape[1], number)
+    if g.kind == "symbol":
+        row = list(symbols).index(g.expr)
+        return lambda _, points: points[row]
+    if g.kind == "integral":
+        return _quadrature(g, symbols)
+    if g.kind == "opaque":
+        return lambda _, points: np.array([_sympy_value(g, dict(zip(symbols, map(Float, p)))) for p in points.T])
+    argument = _Quotients(g.arguments)
+    function = UFUNCS.get(g.kind, lambda x: x ** (1 / g.degree))
+    return lambda values, points: function(argument(values, points)[0])
+
+
+def _quadrature(g: Generator, symbols: Sequence[Symbol]) -> Rule:
+    from scipy.integrate import quad_vec
+
+    ((_, lower, upper),) = g.expr.limits[-1:]
+    integrand, row, start = evaluator(g.arguments[:1], symbols), list(symbols).index(upper), float(lower)
+
+    def integrate(_: Values, points: Floats) -> Floats:
+        def along(share: float) -> Floats:
+            moved = points.copy()
+            moved[row] = start + share * (points[row] - start)
+            return integrand(moved)[0] * (points[row] - start)
+
+        value, _, info = quad_vec(along, 0, 1, epsrel=1e-11, limit=50, full_output=True)
+        return value if info.success else value * np.nan
+
+    return integrate
+
+
+def _sympy_value(g: Generator, point: Mapping[Symbol, Float]) -> float:
+    value = g.expr.subs({x: point[x] for x in g.symbols}).evalf()
+    return float(value) if value.is_Number else math.nan
