@@ -1,6 +1,6 @@
-"""From the keys of a problem to a `Problem`: parse every entry, settle what each name is, then evaluate and check."""
+"""From the keys of a problem to a `Problem`: evaluates each entry and checks that it suits its key."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from sympy import Expr, Rel, S, Symbol
@@ -8,29 +8,15 @@ from sympy.core.relational import Relational
 
 from helmholtz.errors import InputError
 from helmholtz.formats import entries, limits
-from helmholtz.formats.entries import Entries, Table
+from helmholtz.formats.entries import Table
 from helmholtz.formats.notation import arithmetic
 from helmholtz.formats.notation.meaning import Meaning
-from helmholtz.formats.notation.scope import Scope, Survey
 from helmholtz.formats.notation.tree import Node
-from helmholtz.formats.notation.vocabulary import RESERVED, undotted
-from helmholtz.formats.problem_file import CANDIDATE_KEYS, check_keys
+from helmholtz.formats.notation.vocabulary import undotted
+from helmholtz.formats.outline import Given, Outline, lagrangian_side
 from helmholtz.mechanics.problem import Candidate, Options, Pairs, Problem, ddot, dot
 
-Given = dict[str, list[tuple[Any, str]]]  # for each key, its values and where each was found
-
-_DECLARATIONS = ("time", "coordinates", "velocities", "controls", "unknowns", "parameters", "functions")
-_DYNAMICS = ("kinematics", "equations", "lagrangian", "constraints")
-_READERS: dict[str, Callable[[Entries, Any, str], list[Any]]] = {
-    **dict.fromkeys(["equations", "constraints", "relations", "assume", "symmetry"], Entries.many),
-    **dict.fromkeys(["variables", "factors"], Entries.many),
-    **dict.fromkeys(["kinematics", "forces", "values", "initial"], Entries.table),
-    **dict.fromkeys(["two_form", "brackets", "bivector"], Entries.pairs),
-    **dict.fromkeys(["frame", "complement"], Entries.tables),
-    "lagrangian": lambda reader, value, where: [lagrangian_side(reader.one(value, where))],
-    "metric": Entries.rows,
-    "box": Entries.ranges,
-}
+_SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
 _SETTINGS: dict[str, Callable[[Any, str], Any]] = {
     **dict.fromkeys(["dissipative", "autonomous", "positive", "sparse"], entries.flag),
     **dict.fromkeys(["zero_multipliers", "cross_check"], entries.flag),
@@ -42,105 +28,14 @@ _SETTINGS: dict[str, Callable[[Any, str], Any]] = {
 }
 
 
-def lagrangian_side(node: Node) -> Node:
-    """The right side of `L = ...`."""
-    named = node.kind == "relation" and node.value == ["="] and node.args[0].kind in ("name", "call")
-    return node.args[1] if named and node.args[0].text in ("L", "L_cal") else node
-
-
 class Assembly:
     def __init__(self, given: Given) -> None:
-        self.given = given
-        self.entries = Entries()
-        self.declared = self._declarations()
-        self.trees: dict[str, list[Any]] = {}
-        dynamics = Survey()
-        for key in _DYNAMICS:
-            self._read(key)
-        for node in self.entries.trees:
-            dynamics.add(node)
-        for key in _READERS:
-            if key not in _DYNAMICS:
-                self._read(key)
-        self.candidate = self._candidate_trees()
-        self.scope = self._scope(dynamics)
+        outline = Outline(given)
+        self.given, self.where = given, outline.where
+        self.declared, self.trees, self.candidate = outline.declared, outline.trees, outline.candidate
+        self.originals = outline.entries.translator.originals
+        self.scope = outline.scope
         self.meaning = Meaning(self.scope)
-
-    def _read(self, key: str) -> None:
-        read = _READERS[key]
-        self.trees[key] = [
-            item for value, where in self.given.get(key, ()) for item in read(self.entries, value, where)
-        ]
-
-    def _where(self, key: str) -> str:
-        return self.given[key][-1][1] if key in self.given else key
-
-    def _declarations(self) -> dict[str, dict[str, Node]]:
-        declared: dict[str, dict[str, Node]] = {key: {} for key in _DECLARATIONS}
-        roles: dict[str, str] = {}
-        for key in _DECLARATIONS:
-            for value, where in self.given.get(key, ()):
-                self.entries.declare(_words(value))
-                for node in self.entries.many(value, where):
-                    constant = key in ("time", "unknowns", "parameters")
-                    if node.order or node.kind not in (("name",) if constant else ("name", "call")):
-                        raise node.error("expected a name; separate several with commas")
-                    if node.text in roles and {key, roles[node.text]} != {"parameters", "unknowns"}:
-                        raise node.error(f"{node.text} is already listed in `{roles[node.text]}`")
-                    if key == "functions" and node.text in RESERVED:
-                        raise node.error(f"{node.text} is a known function; give the arbitrary one another name")
-                    roles[node.text] = key
-                    declared[key][node.text] = node
-        if "time" in self.given and len(declared["time"]) != 1:
-            raise InputError(f"{self._where('time')}: expected one name")
-        self.entries.declare(roles)
-        self.entries.trees.clear()
-        return declared
-
-    def _candidate_trees(self) -> dict[str, Any] | None:
-        if "candidate" not in self.given:
-            return None
-        table, where = self.given["candidate"][-1]
-        if not isinstance(table, Mapping):
-            raise InputError(f"{where}: expected a table with any of {', '.join(CANDIDATE_KEYS)}")
-        check_keys(table, CANDIDATE_KEYS, where)
-        return {
-            key: (self.entries.pairs if key in ("gauge", "bivector") else self.entries.one)(value, f"{where}, {key}")
-            for key, value in table.items()
-            if value is not None
-        }
-
-    def _scope(self, dynamics: Survey) -> Scope:
-        declared, trees = self.declared, self.trees
-        if not (trees["equations"] or trees["lagrangian"] or trees["bivector"]):
-            place = f"{self._where('equations')}: " if "equations" in self.given else ""
-            raise InputError(f"{place}nothing to read: a problem needs equations, a lagrangian or a bivector")
-        velocities = [*declared["velocities"], *declared["controls"]]
-        constants = {*declared["parameters"], *declared["unknowns"], *(key.text for key, _ in trees["values"])}
-        time = next(iter(declared["time"]), "") or dynamics.time(declared["functions"], declared["coordinates"])
-        orders = dynamics.orders(time)
-        found = [
-            *(key.text for key, _ in trees["kinematics"] if key.kind != "derivative"),
-            *orders,
-            *(key.text for pair in trees["bivector"] for key in pair[:2] if key.bare),
-        ]
-        others = {*velocities, *declared["parameters"], *declared["unknowns"], *declared["functions"], ""}
-        coordinates = list(declared["coordinates"] or dict.fromkeys(name for name in found if name not in others))
-        if time in {*coordinates, *others}:
-            raise InputError(f"{time} is the independent variable; to use the name otherwise, choose another `time`")
-        if max(len(coordinates), len(velocities)) > limits.DIMENSION:
-            raise InputError(f"more coordinates or velocities than the limit of {limits.DIMENSION}")
-        survey = Survey()
-        for node in self.entries.trees:
-            survey.add(node)
-        functions = {name: node if node.args else None for name, node in declared["functions"].items()}
-        for node in declared["functions"].values():
-            if any(inner.text in functions for argument in node.args for inner in argument.walk()):
-                raise node.error("declare a function with plain arguments, as in V(x, y)")
-        scope = Scope(time, coordinates, velocities, constants - {*coordinates, *velocities}, functions, survey)
-        if not declared["coordinates"]:
-            scope.check_coordinates(orders)
-        return scope
 
     def problem(self) -> Problem:
         scope, trees, meaning = self.scope, self.trees, self.meaning
@@ -184,7 +79,7 @@ class Assembly:
             parameters=_symbols([p for p in parameters if p not in unknowns and Symbol(p) not in values]),
             unknowns=_symbols(unknowns),
             functions=tuple(meaning.functions.values()),
-            assume=assume,
+            assume=tuple(dict.fromkeys([*assume, *self._signs()])),
             values=values,
             initial=initial,
             velocities=_symbols(self.declared["velocities"]),
@@ -296,7 +191,8 @@ class Assembly:
                 by_order[order].append(value)
         if self.trees["equations"] and not by_order[2] and not self.trees["lagrangian"]:
             raise self.trees["equations"][0].error(
-                "no equation is of second order; one of first order is a constraint, and a Lagrangian goes in `lagrangian`"
+                "no equation is of second order; one of first order is a constraint, "
+                "and a Lagrangian goes in `lagrangian`"
             )
         return tuple(by_order[2]), tuple(by_order[1])
 
@@ -311,9 +207,9 @@ class Assembly:
                 raise node.error("give each coordinate one rate, in the coordinates and the velocities or controls")
             rates[x] = rate
         if rates and not self.scope.velocities:
-            raise InputError(f"{self._where('kinematics')}: list the `velocities` or `controls` that it uses")
+            raise InputError(f"{self.where('kinematics')}: list the `velocities` or `controls` that it uses")
         if self.scope.velocities and (missing := [x for x in coordinates if x not in rates]):
-            raise InputError(f'{self._where("kinematics")}: no rate for {missing[0]}; add "{missing[0]}\' = ..."')
+            raise InputError(f'{self.where("kinematics")}: no rate for {missing[0]}; add "{missing[0]}\' = ..."')
         return rates
 
     def _inequalities(self, node: Node) -> Iterator[Relational]:
@@ -321,11 +217,24 @@ class Assembly:
             raise node.error("an assumption is an inequality, such as m > 0; a constant's value goes in `values`")
         sides = [self._up_to(1, side, "an assumption") for side in node.args]
         for left, sign, right in zip(sides, node.value, sides[1:]):
-            difference = left - right
-            if not difference.is_number:
-                yield Rel(left, right, sign, evaluate=False)
-            elif not difference.is_comparable or Rel(difference, 0, sign) is not S.true:
-                raise node.error("this assumption does not hold")
+            yield from _relation(left, sign, right, node.error("this assumption does not hold"))
+
+    def _signs(self) -> Iterator[Relational]:
+        """What the user's SymPy symbols and functions assume of themselves, as in Symbol("m", positive=True)."""
+        for name, original in self.originals.items():
+            facts = original.assumptions0 if isinstance(original, Symbol) else original.default_assumptions
+            if facts.get("imaginary") or facts.get("commutative") is False:
+                raise InputError(f"{name} must be a real number")
+            sign = next((sign for fact, sign in _SIGNS.items() if facts.get(fact)), None)
+            known = name in self.meaning.constants or undotted(name)[0] in self.scope.variables
+            value = self.meaning.functions.get(name, Symbol(name) if known else None)
+            if sign is not None and value is not None:
+                yield from _relation(
+                    self.meaning.values.get(value, value),
+                    sign,
+                    S.Zero,
+                    InputError(f"{name} {sign} 0 is assumed, but its value says otherwise"),
+                )
 
     def _options(self) -> Options:
         trees, state = self.trees, self._state()
@@ -344,17 +253,17 @@ class Assembly:
         rows = tuple(tuple(self._up_to(0, node, "a metric") for node in row) for row in self.trees["metric"])
         n = len(self.declared["velocities"]) or len(self.scope.coordinates)
         if len(rows) != n or any(len(row) != n for row in rows):
-            raise InputError(f"{self._where('metric')}: expected {n} rows of {n} entries")
+            raise InputError(f"{self.where('metric')}: expected {n} rows of {n} entries")
         if rows != tuple(zip(*rows)):
             raise InputError(
-                f"{self._where('metric')}: not symmetric; write the same entry on both sides of the diagonal"
+                f"{self.where('metric')}: not symmetric; write the same entry on both sides of the diagonal"
             )
         return rows
 
     def _range(self, x: Symbol, ends: list[Node]) -> tuple[Expr, Expr]:
         values = [self._constant(node) for node in ends]
         if len(values) != 2 or not all(value.is_comparable for value in values) or not values[0] < values[1]:
-            raise InputError(f"{self._where('box')}: the range of {x} should be two numbers, the smaller first")
+            raise InputError(f"{self.where('box')}: the range of {x} should be two numbers, the smaller first")
         return values[0], values[1]
 
     def _candidate(self, names: set[str]) -> Candidate | None:
@@ -373,7 +282,10 @@ def _symbols(names: Collection[str]) -> tuple[Symbol, ...]:
     return tuple(map(Symbol, names))
 
 
-def _words(value: object) -> list[str]:
-    """The names in a declaration that would otherwise be read as known functions."""
-    texts = entries.items(value) if entries.is_list(value) else [value]
-    return [word for text in texts if isinstance(text, str) for word in text.replace(",", " ").split()]
+def _relation(left: Expr, sign: str, right: Expr, failure: InputError) -> Iterator[Relational]:
+    """The relation, unless it is between numbers: then it is checked."""
+    difference = left - right
+    if not difference.is_number:
+        yield Rel(left, right, sign, evaluate=False)
+    elif not difference.is_comparable or Rel(difference, 0, sign) is not S.true:
+        raise failure

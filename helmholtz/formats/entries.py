@@ -13,7 +13,7 @@ from sympy.core.function import UndefinedFunction
 from helmholtz.errors import InputError
 from helmholtz.formats import limits
 from helmholtz.formats.notation.from_sympy import Translator
-from helmholtz.formats.notation.grammar import parse
+from helmholtz.formats.notation.statements import parse
 from helmholtz.formats.notation.tree import Node
 
 Table = list[tuple[Node, Any]]

@@ -9,12 +9,11 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from sympy import Basic, Dummy, Expr, Symbol
-from sympy.core.relational import Relational
-from sympy.printing.str import StrPrinter
+from sympy import Basic
 
 from helmholtz.errors import InputError
 from helmholtz.formats import limits
+from helmholtz.formats.printing import with_primes
 from helmholtz.mechanics.problem import Candidate, Options, Problem
 
 PROBLEM_KEYS = [f.name for f in fields(Problem)]
@@ -82,9 +81,9 @@ def write_problem(problem: Problem) -> str:
     table = as_table(problem)
     for key in ("equations", "constraints", "relations"):
         if key in table:
-            table[key] = [f"{_text(side)} = 0" for side in table[key]]
+            table[key] = [f"{with_primes(side)} = 0" for side in table[key]]
     if problem.kinematics:
-        table["kinematics"] = [f"{x}' = {_text(rate)}" for x, rate in problem.kinematics.items()]
+        table["kinematics"] = [f"{x}' = {with_primes(rate)}" for x, rate in problem.kinematics.items()]
     if problem.time == Problem().time and not problem.functions:
         del table["time"]
     sections = {key: table.pop(key) for key in ("frame", "complement", "options", "candidate") if key in table}
@@ -113,24 +112,6 @@ def _toml(value: object) -> str:
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_toml, value))}]"
     # JSON's strings, whole numbers and booleans are TOML's, but for the raw delete character.
-    return json.dumps(_text(value) if isinstance(value, Basic) else value, ensure_ascii=False).replace(
+    return json.dumps(with_primes(value) if isinstance(value, Basic) else value, ensure_ascii=False).replace(
         "\x7f", "\\u007f"
     )
-
-
-class _Printer(StrPrinter):
-    def _print_Exp1(self, value: Expr) -> str:
-        return "exp(1)"
-
-    def _print_Dummy(self, value: Dummy) -> str:
-        return f"_{value.name}"
-
-    def _print_Symbol(self, value: Symbol) -> str:
-        return value.name
-
-    def _print_Relational(self, value: Relational) -> str:
-        return f"{self._print(value.lhs)} {value.rel_op} {self._print(value.rhs)}"
-
-
-def _text(value: Basic) -> str:
-    return _Printer().doprint(value)

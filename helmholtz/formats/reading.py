@@ -8,10 +8,11 @@ from typing import Any
 from sympy import Expr
 
 from helmholtz.errors import InputError
-from helmholtz.formats.assembly import Assembly, Given, lagrangian_side
+from helmholtz.formats.assembly import Assembly
 from helmholtz.formats.entries import Entries, is_list, items
 from helmholtz.formats.notation.meaning import Meaning
 from helmholtz.formats.notation.scope import Scope, Survey
+from helmholtz.formats.outline import Given, lagrangian_side
 from helmholtz.formats.problem_file import (
     OPTION_KEYS,
     PROBLEM_KEYS,
@@ -45,12 +46,14 @@ def assemble(source: object, keys: Mapping[str, Any]) -> Assembly:
 
 def read_expression(expression: object, problem: Problem, where: str = "expression") -> Expr:
     """An expression in the names of `problem`. It may hold momenta, and constants and functions of its own."""
-    entries = Entries()
-    functions = {node.text: node for node in entries.many(problem.functions, "functions")}
+    return meaning_in(problem, expression, where, Entries())
+
+
+def meaning_in(problem: Problem, expression: object, where: str, entries: Entries) -> Expr:
+    functions = {node.text: node for node in Entries().many(problem.functions, "functions")}
     coordinates = [x.name for x in problem.coordinates]
     velocities = [u.name for u in (*problem.velocities, *problem.controls)]
     constants = {c.name for c in (*problem.parameters, *problem.unknowns, *problem.values)}
-    entries = Entries()  # the user's own f(t) is not the problem's plain one, and must not clash with it
     entries.declare([problem.time.name, *coordinates, *velocities, *constants, *functions])
     node = lagrangian_side(entries.one(expression, where))
     survey = Survey()

@@ -48,6 +48,12 @@ class Cursor:
             raise opener.error(f"this bracket is never closed: '{closer}' is missing")
         raise self.unexpected(f"the closing bracket '{closer}'")
 
+    def refuse_decimal_comma(self) -> None:
+        before, after = self.peek(-1), self.peek()
+        if self.ahead(",", "number") and not after.spaced and before.kind == "number":
+            decimal = f"{before.text[:20]}.{after.text[:20]}"
+            raise self.token.error(f"a comma between digits; the decimal mark is a point: {decimal}")
+
     def unexpected(self, wanted: str) -> InputError:
         token = self.token
         if token.kind in _ENDS:

@@ -10,8 +10,8 @@ from sympy.core.relational import Relational
 from helmholtz.errors import InputError
 from helmholtz.formats import limits
 from helmholtz.formats.notation.arithmetic import number
-from helmholtz.formats.notation.grammar import parse
 from helmholtz.formats.notation.leibniz import derivative, derivative_order
+from helmholtz.formats.notation.statements import parse
 from helmholtz.formats.notation.tree import Node, Source, Token
 from helmholtz.formats.notation.vocabulary import RESERVED, SYMPY_FUNCTIONS, undotted
 

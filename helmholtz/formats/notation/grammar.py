@@ -1,7 +1,5 @@
-"""Tokens to trees, by recursive descent.
+"""The grammar of expressions: tokens to trees, by recursive descent.
 
-    text      = statement {(";" | "," | line end) statement}
-    statement = sum {("=" | "<" | ...) sum}
     sum       = term {("+" | "-") term}
     term      = signed {"*" signed | "/" signed | power}
     signed    = {"+" | "-"} power
@@ -22,78 +20,18 @@ from helmholtz.formats.notation import leibniz
 from helmholtz.formats.notation.arithmetic import number
 from helmholtz.formats.notation.cursor import Cursor
 from helmholtz.formats.notation.leibniz import derivative, derivative_order
-from helmholtz.formats.notation.tokens import tokenize
 from helmholtz.formats.notation.tree import Node, Token
 from helmholtz.formats.notation.vocabulary import BINDERS, DERIVATIVES, FUNCTIONS, OPERATORS, undotted
 
 _STARTS_FACTOR = {"number", "name", "open", "frac", "root", "accent"}
-_SEPARATORS = {"break", "line", ","}
 
 
-def parse(text: str, where: str, declared: Container[str] = ()) -> list[Node]:
-    """The statements of `text`. A name in `declared` is taken whole, whatever else it looks like."""
-    return _Parser(tokenize(text, where, declared), declared).statements()
-
-
-class _Parser(Cursor):
+class Grammar(Cursor):
     def __init__(self, tokens: list[Token], declared: Container[str]) -> None:
         super().__init__(tokens)
         self.declared = declared
         self.depth = 0
         self.in_bars = False
-
-    def statements(self) -> list[Node]:
-        found: list[Node] = []
-        while True:
-            while self.token.kind in _SEPARATORS:
-                self.advance()
-            if self.token.kind == "end":
-                return found
-            if self.ahead("name", ":=") and self.peek(2).kind != "end":  # Maple's label
-                self.move(self.index + 2)
-            found += self.listed() if self.at_list() else [self.statement()]
-            self.refuse_decimal_comma()
-            if self.token.kind == "close":
-                raise self.token.error(f"the bracket '{self.token.text}' closes nothing")
-            if self.token.kind not in _SEPARATORS and self.token.kind != "end":
-                raise self.unexpected("an operator")
-
-    def at_list(self) -> bool:
-        """Whether brackets open here that hold whole equations: {x'' == y, y'' == x}."""
-        depth = 0
-        for index in range(self.index, len(self.tokens)):
-            token = self.tokens[index]
-            depth += (token.kind == "open") - (token.kind == "close")
-            if depth <= 0 or token.kind == "relation" or (token.text == "Eq" and depth == 1):
-                return depth == 1
-        return False
-
-    def listed(self) -> list[Node]:
-        opener = self.advance()
-        found = [self.statement()]
-        while self.token.kind == ",":
-            self.refuse_decimal_comma()
-            self.advance()
-            found.append(self.statement())
-        self.close(opener)
-        return found
-
-    def refuse_decimal_comma(self) -> None:
-        if self.ahead(",", "number") and not self.peek().spaced and self.peek(-1).kind == "number":
-            raise self.token.error(f"a comma between digits; the decimal mark is a point: {self.decimal()}")
-
-    def decimal(self) -> str:
-        return f"{self.peek(-1).text[:20]}.{self.peek().text[:20]}"
-
-    def statement(self) -> Node:
-        token = self.token
-        sides, signs = [self.sum()], []
-        while self.token.kind == "relation":
-            signs.append(self.advance().text)
-            sides.append(self.sum())
-        if not signs and sides[0].kind == "call" and sides[0].text == "Eq" and len(sides[0].args) == 2:
-            sides, signs = list(sides[0].args), ["="]
-        return Node("relation", token, tuple(sides), value=signs) if signs else sides[0]
 
     def sum(self) -> Node:
         terms = [self.term()]

@@ -264,7 +264,7 @@ class Meaning:
         ranges = []
         for index, limit in enumerate(node.args[1:], 2):  # innermost first: its ends may hold the later variables
             self._bound = outer | bound_names(replace(node, args=node.args[index - 1 :]))
-            variable, *ends = limit.args if limit.kind == "tuple" else [limit]
+            variable, *ends = limit.args if limit.kind == "tuple" else [limit.ungrouped()]
             if not variable.bare and not self.scope.is_variable(variable):
                 raise limit.error("write Integral(f(s), (s, a, b))")
             symbol = Symbol(variable.text) if ends and variable.bare else self(variable)
@@ -277,7 +277,7 @@ class Meaning:
         return Integral(body, *ranges)
 
     def _subs(self, node: Node, body: Expr) -> Expr:
-        lists = [item.args if item.kind == "tuple" else (item,) for item in node.args[1:]]
+        lists = [item.args if item.kind == "tuple" else (item.ungrouped(),) for item in node.args[1:]]
         names = [variable.bare for variable in lists[0]] if len(lists) == 2 else [""]
         if not (all(names) and len(set(names)) == len(names) == len(lists[1]) and isinstance(body, Derivative | Subs)):
             raise node.error("Subs is read in the form Subs(Derivative(V(s), s), s, x - y)")

@@ -177,7 +177,7 @@ class _Lexer:
 
     def _letter(self, text: str) -> list[Piece]:
         body = text.rstrip("0123456789")
-        letter, *marks = body if body[0] in LETTER_NAMES else unicodedata.normalize("NFKD", body)
+        letter, *marks = list(body if body[0] in LETTER_NAMES else unicodedata.normalize("NFKD", body))
         name = LETTER_NAMES.get(letter, letter)
         if not (name.isascii() and name.isalpha()) or any(mark not in _DOTS for mark in marks):
             return self._other(text[0])

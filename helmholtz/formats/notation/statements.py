@@ -1,0 +1,67 @@
+"""A text as a list of equations, inequalities or expressions.
+
+text      = statement {(";" | "," | line end) statement}, perhaps in brackets
+statement = sum {("=" | "<" | ...) sum}
+"""
+
+from collections.abc import Container
+
+from helmholtz.formats.notation.grammar import Grammar
+from helmholtz.formats.notation.tokens import tokenize
+from helmholtz.formats.notation.tree import Node
+
+_SEPARATORS = {"break", "line", ","}
+_RELATIONS = {"Eq": "=", "Ne": "!="}
+
+
+def parse(text: str, where: str, declared: Container[str] = ()) -> list[Node]:
+    """The statements of `text`. A name in `declared` is taken whole, whatever else it looks like."""
+    return _Parser(tokenize(text, where, declared), declared).statements()
+
+
+class _Parser(Grammar):
+    def statements(self) -> list[Node]:
+        found: list[Node] = []
+        while True:
+            while self.token.kind in _SEPARATORS:
+                self.advance()
+            if self.token.kind == "end":
+                return found
+            if self.ahead("name", ":=") and self.peek(2).kind != "end":  # Maple's label
+                self.move(self.index + 2)
+            found += self.listed() if self.at_list() else [self.statement()]
+            self.refuse_decimal_comma()
+            if self.token.kind == "close":
+                raise self.token.error(f"the bracket '{self.token.text}' closes nothing")
+            if self.token.kind not in _SEPARATORS and self.token.kind != "end":
+                raise self.unexpected("an operator")
+
+    def at_list(self) -> bool:
+        """Whether brackets open here that hold whole equations: {x'' == y, y'' == x}."""
+        depth = 0
+        for index in range(self.index, len(self.tokens)):
+            token = self.tokens[index]
+            depth += (token.kind == "open") - (token.kind == "close")
+            if depth <= 0 or token.kind == "relation" or (token.text == "Eq" and depth == 1):
+                return depth == 1
+        return False
+
+    def listed(self) -> list[Node]:
+        opener = self.advance()
+        found = [self.statement()]
+        while self.token.kind == ",":
+            self.refuse_decimal_comma()
+            self.advance()
+            found.append(self.statement())
+        self.close(opener)
+        return found
+
+    def statement(self) -> Node:
+        token = self.token
+        sides, signs = [self.sum()], []
+        while self.token.kind == "relation":
+            signs.append(self.advance().text)
+            sides.append(self.sum())
+        if not signs and sides[0].kind == "call" and sides[0].text in _RELATIONS and len(sides[0].args) == 2:
+            sides, signs = list(sides[0].args), [_RELATIONS[sides[0].text]]
+        return Node("relation", token, tuple(sides), value=signs) if signs else sides[0]
