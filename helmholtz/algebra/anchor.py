@@ -45,6 +45,11 @@ class Anchor:
             self._values[leaf] = _on_grid(low + 0.6 * random.Random(str(leaf)).random())
         return self._values[leaf]
 
+    def place(self, symbol: Symbol, value: float) -> None:
+        """Give a value to a new symbol that stands for a function of the others. One that has a value keeps it."""
+        if math.isfinite(value):
+            self._values.setdefault(symbol, sp.Rational(value))
+
     def _evaluate(self, expr: Expr) -> float:
         value = expr.xreplace({leaf: sp.Float(self[leaf], 30) for leaf in _leaves(expr)}).evalf(30)
         return float(value) if value.is_Number and value.is_finite else math.nan

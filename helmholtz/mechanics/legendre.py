@@ -1,0 +1,60 @@
+"""The Legendre map p = dL/du and, where it inverts in closed form, the Hamiltonian."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from sympy import Symbol
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.isolation import solve_locally
+from helmholtz.algebra.matrices import array, gradient, is_regular, jacobian, solve
+from helmholtz.errors import Undecided
+
+
+@dataclass(frozen=True)
+class Legendre:
+    """The last two are None if the map is singular, or has no inverse in closed form."""
+
+    momenta: Mapping[Symbol, Element]  # each momentum in terms of the velocities
+    velocities: Mapping[Symbol, Element] | None = None  # each velocity in terms of the momenta
+    hamiltonian: Element | None = None
+
+
+def legendre(lagrangian: Element, names: Mapping[Symbol, Symbol]) -> Legendre:
+    """The transform in the velocities that are the keys of `names`; its values are new symbols for their momenta.
+
+    A nonlinear map is inverted on the branch through the field's real point.
+    """
+    field, u = lagrangian.field, list(names)
+    slopes = gradient(lagrangian, u)
+    momenta, g = dict(zip(names.values(), slopes)), jacobian(slopes, u)
+    if not is_regular(g):
+        return Legendre(momenta)
+    energy = field.dot(zip(slopes, map(field, u))) - lagrangian
+    if all(entry.symbols.isdisjoint(u) for entry in g.flat):
+        shifts = slopes - g @ array(map(field, u))
+        solution = solve(g, array(map(field, momenta)) - shifts)
+        velocities = None if solution is None else dict(zip(u, solution))
+    else:
+        velocities = _inverse(momenta, u)
+    return Legendre(momenta, velocities, None if velocities is None else energy.subs(velocities))
+
+
+def _inverse(momenta: Mapping[Symbol, Element], u: list[Symbol]) -> dict[Symbol, Element] | None:
+    field = next(iter(momenta.values())).field
+    for p, slope in momenta.items():
+        field.anchor.place(p, float(slope.value()))
+    signs = list(field.signs)
+    velocities = solve_locally([slope - field(p) for p, slope in momenta.items()], u)
+    field.signs[:] = signs  # the check records those that the result needs
+    try:
+        if velocities is not None and (_undoes(velocities, momenta) or _undoes(momenta, velocities)):
+            return velocities
+    except (Undecided, ZeroDivisionError):
+        pass
+    field.signs[:] = signs
+    return None
+
+
+def _undoes(first: Mapping[Symbol, Element], second: Mapping[Symbol, Element]) -> bool:
+    return all(value.subs(first) == value.field(x) for x, value in second.items())
