@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 import warnings
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -48,11 +49,12 @@ def call(
     progress: Callable[[str], None] | None = None,
     **keys: Any,
 ) -> Any:
+    start = time.monotonic()
     job, naming = adopted(request(verb, source, keys, timeout))
     if report is not None:
         check_writable(report, overwrite)
         job = job._replace(views=("object", "html"))
-    outcome = checked(worker.run(job, progress))
+    outcome = checked(worker.run(job, progress, start))
     if report is not None:
         write_whole(report, outcome.html(verb), overwrite)
     result = outcome.result()

@@ -127,12 +127,13 @@ def checked_timeout(seconds: object) -> float:
     return float(seconds)
 
 
-def run(request: Request, progress: Callable[[str], None] | None = None) -> Outcome:
-    """Serve the request within its timeout. `progress` is called a few times a second with the job's last line.
+def run(request: Request, progress: Callable[[str], None] | None = None, start: float | None = None) -> Outcome:
+    """Serve the request within its timeout, which counts from `start` or from now.
 
+    `progress` is called a few times a second with the job's last line.
     A KeyboardInterrupt, from Ctrl-C or from `progress`, ends the job and is reported in the outcome.
     """
-    end = time.monotonic() + checked_timeout(request.timeout)
+    end = (start or time.monotonic()) + checked_timeout(request.timeout)
     try:
         data = pickle.dumps(request, pickle.HIGHEST_PROTOCOL)
     except (pickle.PicklingError, TypeError, AttributeError) as error:

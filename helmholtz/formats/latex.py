@@ -47,6 +47,12 @@ class _Dots(TextbookOrder, LatexPrinter):
     def _print_Symbol(self, symbol: Symbol, style: str = "plain") -> str:
         return _name(symbol.name)
 
+    def _print_Exp1(self, _: Expr) -> str:
+        return r"\mathrm{e}"  # upright, since e may be a charge
+
+    def _print_ExpBase(self, function: Expr, exp: str | None = None) -> str:
+        return self._do_exponent(rf"\mathrm{{e}}^{{{self._print(function.args[0])}}}", exp)
+
     def _print_AppliedUndef(self, function: AppliedUndef, exp: str | None = None) -> str:
         power = f"^{{{exp}}}" if exp else ""
         return rf"{_name(function.name)}{power}{{\left({', '.join(map(self._print, function.args))}\right)}}"

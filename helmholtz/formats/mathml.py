@@ -15,6 +15,7 @@ from sympy.printing.printer import Printer
 from helmholtz.formats.pages import GREEK_LETTERS
 from helmholtz.formats.printing import (
     CACHED,
+    is_negative,
     ordered_factors,
     ordered_terms,
     split_name,
@@ -85,7 +86,7 @@ class _MathML(Printer):
 
     def terms(self, expr: Expr) -> list[str]:
         first, *rest = ordered_terms(expr, outermost=self._print_level <= 1)
-        later = [(term, bool(term.as_coeff_Mul()[0].is_negative)) for term in rest]
+        later = [(term, is_negative(term)) for term in rest]
         self._print_level += 1
         printed = [self._print(first), *(row(sign("+−"[minus]), self._product(t, False)) for t, minus in later)]
         self._print_level -= 1
@@ -98,11 +99,12 @@ class _MathML(Printer):
         return self._product(power)
 
     def _product(self, expr: Expr, signed: bool = True) -> str:
-        number, rest = expr.as_coeff_Mul()
+        rest = ordered_factors(expr)
+        number = rest.pop(0) if rest and rest[0].is_Number else S.One
         size = abs(number)
         top, bottom = (size.p, size.q) if size.is_Rational else (with_primes(size), 1)
         above, below = ([_numeral(str(k))] * (k != 1) for k in (top, bottom))
-        powers = [(f.base, f.exp) if f.is_Pow else (f, S.One) for f in ordered_factors(rest) if f is not S.One]
+        powers = [(f.base, f.exp) if f.is_Pow else (f, S.One) for f in rest]
         upper = [(b, e) for b, e in powers if not (e.is_Rational and e.is_negative)]
         lower = [(b, -e) for b, e in powers if e.is_Rational and e.is_negative]
         fraction = bool(below or lower)

@@ -54,28 +54,41 @@ def _shape(e: Basic) -> tuple[int, float, float, tuple[tuple[str, float], ...]]:
 def _term_key(term: Expr) -> tuple[Any, ...]:
     order, speed, degree, names = _shape(term)
     rates = tuple(pair for pair in names if split_rate(pair[0])[1])
-    return -order, -speed, len(rates), rates, degree, names
+    return -order, -speed, not names and is_negative(term), len(rates), rates, degree, names
 
 
 def _factor_key(factor: Expr) -> tuple[Any, ...]:
     base = factor.base if factor.is_Pow else factor
     order, _, _, names = _shape(base)
-    return not factor.is_Number, bool(_shape(factor)[3]), order, not base.is_Symbol, base.is_Add, names
+    return bool(_shape(factor)[3]), order, not base.is_Symbol, base.is_Add, names
 
 
 def ordered_terms(expr: Expr, outermost: bool = True) -> list[Expr]:
     """A difference is written a - b, unless that would put the potential before the kinetic term."""
-    terms = sorted(Add.make_args(expr), key=_term_key)
-    difference = len(terms) == 2 and _negative(terms[0]) and not _negative(terms[1])
+    terms = sorted(_flattened(Add, expr), key=_term_key)
+    difference = len(terms) == 2 and is_negative(terms[0]) and not is_negative(terms[1])
     return terms[::-1] if difference and not (outermost and _shape(terms[0])[0] > _shape(terms[1])[0]) else terms
 
 
 def ordered_factors(expr: Expr) -> list[Expr]:
-    return sorted(Mul.make_args(expr), key=_factor_key)
+    """One number, unless it is 1, then constants, functions of position, and velocities."""
+    factors = _flattened(Mul, expr)
+    number = Mul(*(f for f in factors if f.is_Number))
+    return [number] * (number != 1) + sorted((f for f in factors if not f.is_Number), key=_factor_key)
 
 
-def _negative(term: Expr) -> bool:
-    return bool(term.as_coeff_Mul()[0].is_negative)
+def _product(expr: Expr) -> Expr:
+    return Mul(*ordered_factors(expr), evaluate=False) if expr.is_Mul else expr
+
+
+def _flattened(operation: type, expr: Expr) -> list[Expr]:
+    """Unevaluated sums and products may be nested."""
+    return [e for arg in expr.args for e in _flattened(operation, arg)] if type(expr) is operation else [expr]
+
+
+def is_negative(term: Expr) -> bool:
+    """Whether the term is written with a minus."""
+    return sum(bool(f.is_Number and f.is_negative) for f in _flattened(Mul, term)) % 2 == 1
 
 
 def without_dummies(expr: Basic) -> Basic:
@@ -110,11 +123,14 @@ class TextbookOrder:
         return super().doprint(without_dummies(expr))  # type: ignore[misc]
 
     def _print_Add(self, expr: Add, order: str | None = None) -> Any:
-        terms = ordered_terms(expr, outermost=self._print_level == 1)
+        terms = [_product(term) for term in ordered_terms(expr, outermost=self._print_level == 1)]
         return super()._print_Add(Add(*terms, evaluate=False))  # type: ignore[misc]
 
     def _print_Mul(self, expr: Mul) -> Any:
-        return super()._print_Mul(Mul(*ordered_factors(expr), evaluate=False))  # type: ignore[misc]
+        product = _product(expr)
+        if expr.is_Mul and not product.is_Mul:
+            return self.parenthesize(product, PRECEDENCE["Add"])  # type: ignore[attr-defined]
+        return super()._print_Mul(product)  # type: ignore[misc]
 
 
 class _SympySyntax(TextbookOrder, StrPrinter):
