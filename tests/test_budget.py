@@ -28,14 +28,14 @@ def test_a_worker_is_reused_and_knows_its_deadline():
 
 
 def test_the_budget_ends_a_call_into_flint_and_keeps_the_answer():
-    result = helmholtz.solve("x'' = a_answer + b_hang", timeout=2)
+    result = helmholtz.solve("x'' = a_answer + b_hang", timeout=1)
     assert result.verdict == "variational" and not result.complete
-    assert "time budget of 2 s" in result.stopped and "incomplete" in str(result)
+    assert "time budget of 1 s" in result.stopped and "incomplete" in str(result)
     assert not running(result.pid)
 
 
 def test_no_answer_is_unknown_and_has_no_length():
-    result = helmholtz.solve("x'' = a_hang", timeout=2)
+    result = helmholtz.solve("x'' = a_hang", timeout=1)
     assert (result.verdict, result.exit_status, bool(result)) == ("unknown", 3, False)
     assert "time budget" in result.reason
     assert result.system.accelerations["x"] == Symbol("a_hang")

@@ -113,7 +113,7 @@ def test_bad_input_is_one_message(run, words, cause):
     ],
 )
 def test_what_goes_wrong_still_gives_json(run, force, status, verdict, complete, cause):
-    code, output, errors = run("solve", f"x'' = {force}", "--json", "--timeout", 2 if "hang" in force else 60)
+    code, output, errors = run("solve", f"x'' = {force}", "--json", "--timeout", 1 if "hang" in force else 60)
     answer = json.loads(output)
     assert (code, answer["verdict"], answer["complete"]) == (status, verdict, complete)
     assert cause in answer["stopped"] and cause in errors and "Traceback" not in errors

@@ -25,13 +25,17 @@ VERBS = (
     *("conditions", "decide", "multipliers", "solve", "verify", "analyze"),
     *("extend", "compare", "search", "jacobiator", "hamiltonize", "vakonomic"),
 )
+_ARGUMENTS = {
+    "verify": ("lagrangian", "dissipation"),
+    "analyze": ("lagrangian", "other"),
+    "compare": ("other", "dissipation", "other_dissipation"),
+}
 
 
 def request(verb: str | None, source: Any, keys: Mapping[str, Any], timeout: float) -> Request:
     """The request for a verb. Of the keys, those that are the verb's own arguments are set apart."""
     keys = {key: value for key, value in keys.items() if value is not None}
-    names = {"verify": ("lagrangian", "dissipation"), "compare": ("other",), "analyze": ("lagrangian",)}
-    arguments = {name: keys.pop(name, None) for name in names.get(verb or "", ())}
+    arguments = {name: keys.pop(name, None) for name in _ARGUMENTS.get(verb or "", ())}
     if verb == "verify" and arguments["lagrangian"] is None:
         raise InputError("verify needs a candidate: give it with --lagrangian (lagrangian=...)")
     if verb == "analyze" and source is None and "equations" not in keys:

@@ -19,6 +19,7 @@ from helmholtz.formats.reading import read_expression, read_problem
 from helmholtz.mechanics.problem import Problem
 
 Reply = Callable[[Kind, Any], None]
+_SPOKEN = {"other": "second Lagrangian", "other_dissipation": "second dissipation"}
 MARGIN = 0.1  # the share of the budget, up to a second, that is kept for rendering and sending the last answer
 
 
@@ -55,7 +56,7 @@ def _execute(request: Request, reply: Reply) -> None:
         reply("answer", Answer({"object": dumps(problem)}, Status.ANSWERED))
         return
     arguments = {
-        name: None if value is None else read_expression(value, problem, "L2" if name == "other" else name)
+        name: None if value is None else read_expression(value, problem, _SPOKEN.get(name, name))
         for name, value in request.arguments.items()
     }
 

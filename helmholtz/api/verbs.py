@@ -147,12 +147,13 @@ def analyze(
     problem: Source = None,
     lagrangian: Expression | None = None,
     *,
+    other: Expression | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     **keys: Unpack[CallKeys],
 ) -> Result:
     """What follows from a Lagrangian, given here or by the problem: `.energy`, `.momenta`, `.hamiltonian` and
-    the first `.integrals`."""
-    return call("analyze", problem, timeout, lagrangian=lagrangian, **keys)
+    the first `.integrals`. An alternative Lagrangian, `other`, adds the integrals tr((g1^-1 g2)^k)."""
+    return call("analyze", problem, timeout, lagrangian=lagrangian, other=other, **keys)
 
 
 def extend(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]) -> Result:
@@ -161,13 +162,28 @@ def extend(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: 
 
 
 def compare(
-    first: Expression, second: Expression, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[CallKeys]
+    first: Expression,
+    second: Expression,
+    *,
+    dissipation: Expression | None = None,
+    other_dissipation: Expression | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    **keys: Unpack[CallKeys],
 ) -> Result:
-    """How two Lagrangians are related, under `constraints` if there are any.
+    """How two Lagrangians are related, each with its dissipation function and under `constraints` if there are any.
 
     `.relation` is "gauge" (equal up to scale and a total derivative), "alternative" (same motion) or "different".
     """
-    return call("compare", None, timeout, lagrangian=first, other=second, **keys)
+    return call(
+        "compare",
+        None,
+        timeout,
+        lagrangian=first,
+        other=second,
+        dissipation=dissipation,
+        other_dissipation=other_dissipation,
+        **keys,
+    )
 
 
 def search(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]) -> Result:

@@ -71,7 +71,9 @@ PROBLEM = {
 }
 OPTIONS: dict[str, dict[str, Any]] = {
     "--dissipative": _switch("allow a dissipation function"),
-    "--dissipation": {"metavar": "D", "help": "the candidate's D in d/dt dL/dx' - dL/dx = dD/dx'"},
+    "--dissipation": {"metavar": "D", "help": "the (first) Lagrangian's D in d/dt dL/dx' - dL/dx = dD/dx'"},
+    "--other-dissipation": {"metavar": "D2", "help": "the second Lagrangian's"},
+    "--other": {"metavar": "L2", "help": "an alternative Lagrangian, for the first integrals that the pair gives"},
     "--degree": {"type": int, "metavar": "D", "help": "total degree of the ansatz"},
     "--shape": {"choices": ["full", "diagonal"], "help": "of the multiplier matrix"},
     "--variables": _many("variables", "X,Y", _names, "what the multiplier may depend on"),
@@ -96,9 +98,9 @@ VERBS = {
     "multipliers": ("a basis of the polynomial multipliers", _ANSATZ),
     "solve": ("Lagrangians in closed form, best first", f"{_ANSATZ} {_CLASS} --positive --sparse --box --cross-check"),
     "verify": ("is a candidate Lagrangian right", "--dissipation --zero-multipliers --cross-check"),
-    "analyze": ("energy, momenta, Hamiltonian and first integrals of a Lagrangian", "--degree --cross-check"),
+    "analyze": ("energy, momenta, Hamiltonian and first integrals of a Lagrangian", "--other --degree --cross-check"),
     "extend": ("a problem file with the tangent extensions of a constrained system", "--dissipative --degree"),
-    "compare": ("are two Lagrangians equivalent, alternative or different", ""),
+    "compare": ("are two Lagrangians equivalent, alternative or different", "--dissipation --other-dissipation"),
     "search": ("values of the unknowns for which a Lagrangian exists", f"{_ANSATZ} {_CLASS} --at-least --cross-check"),
     "jacobiator": ("the nonholonomic bracket and its Jacobiator", "--cross-check"),
     "hamiltonize": (

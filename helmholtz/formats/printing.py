@@ -83,7 +83,7 @@ def _product(expr: Expr) -> Expr:
 
 def _flattened(operation: type, expr: Expr) -> list[Expr]:
     """Unevaluated sums and products may be nested."""
-    return [e for arg in expr.args for e in _flattened(operation, arg)] if type(expr) is operation else [expr]
+    return [e for arg in expr.args for e in _flattened(operation, arg)] if expr.func is operation else [expr]
 
 
 def is_negative(term: Expr) -> bool:

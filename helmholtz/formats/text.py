@@ -17,10 +17,13 @@ def render(blocks: Iterable[Block]) -> str:
     lines: list[str] = []
     previous = None
     for block in blocks:
-        follows_display = isinstance(block, Paragraph) and isinstance(previous, Formula | Items)
-        if previous and (isinstance(block, Heading | Verbatim) or follows_display):
+        own = _lines(block)
+        new_sentence = isinstance(block, Paragraph) and not "".join(own)[:1].islower()
+        if previous and (
+            isinstance(block, Heading | Verbatim) or (new_sentence and isinstance(previous, Formula | Items))
+        ):
             lines.append("")
-        lines += _lines(block)
+        lines += own
         previous = block
     return "\n".join(lines)
 

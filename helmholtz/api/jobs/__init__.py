@@ -8,8 +8,8 @@ as it stands. A `str` is a line of progress. A `SystemView` is shown if no answe
 The options, the seed and `cross_check` are in `problem.options`. The arguments are expressions:
 
     verify    lagrangian, dissipation (or None)
-    analyze   lagrangian (or None: the problem's own)
-    compare   other; the first Lagrangian is the problem's
+    analyze   lagrangian (or None: the problem's own), other (or None)
+    compare   other, dissipation (or None), other_dissipation (or None); the first Lagrangian is the problem's
 
 `algebra.budget.remaining()` gives the seconds left, less a margin for sending the answer.
 
