@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
+from helmholtz.errors import Undecided
+
 T = TypeVar("T")
 _end: ContextVar[float] = ContextVar("end", default=math.inf)
 
@@ -24,6 +26,10 @@ def deadline(seconds: float) -> Iterator[None]:
 def remaining() -> float:
     """Seconds left before the innermost deadline."""
     return _end.get() - time.monotonic()
+
+
+class TooLarge(Undecided):
+    """An expression outgrew the limit set by `Field.limited`."""
 
 
 class _OutOfSteps(BaseException):

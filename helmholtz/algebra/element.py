@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from flint import arb, ctx, fmpq, fmpq_mpoly
 from sympy import Add, Expr, Mul, Rational, Symbol
 
+from helmholtz.algebra.budget import TooLarge
 from helmholtz.algebra.ring import Factor, Generator
 
 if TYPE_CHECKING:
@@ -40,6 +41,8 @@ class Element:
         """A reduced numerator over a denominator, in lowest terms."""
         if numerator.is_zero():
             return field.zero
+        if len(numerator) > field.most_terms:
+            raise TooLarge(f"an expression grew past {field.most_terms} terms")
         left = {}
         for factor, power in denominator.items():
             while power and (smaller := factor.divide(numerator)) is not None:

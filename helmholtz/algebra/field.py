@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -12,6 +13,7 @@ from sympy import Expr, Symbol
 from sympy.core.relational import Relational
 
 from helmholtz.algebra.anchor import Anchor
+from helmholtz.algebra.budget import TooLarge
 from helmholtz.algebra.conversion import convert
 from helmholtz.algebra.element import PRECISION, Element, multiply_powers, over_common_denominator
 from helmholtz.algebra.ring import Generator, Kind, Ring
@@ -32,6 +34,7 @@ class Field:
         near: Mapping[Symbol, Expr] | None = None,
     ) -> None:
         self.anchor = Anchor(set(variables), expressions, assume, near or {})
+        self.most_terms = math.inf
         self.units: dict[tuple[Kind, Expr], fmpq] = {}  # the gcd of the multiples of each term met in exp or sin
         constants = sorted({s for e in expressions for s in e.free_symbols} - set(variables), key=str)
         # exp(x) is a poor generator once exp(x/2) turns up, so start again until the units have settled.
@@ -91,6 +94,16 @@ class Field:
         new = Generator(kind, expr, arguments, symbols, cache(precise), cache(differentiate), substitute, **details)
         new.element = Element(self, self.ring.add(new))
         return new.element
+
+    @contextmanager
+    def limited(self, terms: int) -> Iterator[None]:
+        """Abandon the block, silently, as soon as a fraction's numerator outgrows this many terms."""
+        outer, self.most_terms = self.most_terms, min(terms, self.most_terms)
+        try:
+            with suppress(TooLarge):
+                yield
+        finally:
+            self.most_terms = outer
 
     def sum(self, elements: Iterable[Element]) -> Element:
         """As the built-in, but cancelling once."""

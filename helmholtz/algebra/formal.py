@@ -11,6 +11,7 @@ from flint import arb
 from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef, UndefinedFunction
 
+from helmholtz.algebra.budget import within_steps
 from helmholtz.algebra.element import Element
 
 if TYPE_CHECKING:
@@ -117,7 +118,7 @@ def _find(field: Field, expr: Expr) -> Element | None:
 
 def _numerical_value(field: Field, expr: Expr) -> arb:
     """SymPy's value with a generous radius, or the whole real line where it has none."""
-    value = expr.subs({x: field.anchor[x] for x in expr.free_symbols}).evalf(30)
-    if not (value.is_Number and value.is_finite):
+    value = within_steps(300_000, lambda: expr.subs({x: field.anchor[x] for x in expr.free_symbols}).evalf(30))
+    if value is None or not (value.is_Number and value.is_finite):
         return arb("nan")
     return arb(str(value)) * arb(1, 1e-20) + arb(0, 1e-25)

@@ -7,9 +7,9 @@ from typing import Any
 from sympy import Basic, Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.matrices import gradient
+from helmholtz.algebra.matrices import Array, gradient
 from helmholtz.mechanics.dynamics import Dynamics
-from helmholtz.mechanics.lagrangian import dalembert, is_regular_lagrangian
+from helmholtz.mechanics.lagrangian import dalembert, euler_lagrange, is_regular_lagrangian
 
 Sentence = tuple[str | Basic, ...]  # words and inline mathematics
 
@@ -34,11 +34,20 @@ class Witness:
 
     def residuals(self, dynamics: Dynamics) -> list[Element]:
         """What is left of each equation, one for each free coordinate, along the given motion."""
-        forces = dynamics.forces
-        if self.dissipation is not None:
-            friction = gradient(self.dissipation, dynamics.sode.space.velocities)
-            forces = friction if forces is None else forces + friction
-        return list(dalembert(dynamics.sode, self.lagrangian, forces))
+        return list(dalembert(dynamics.sode, self.lagrangian, self.forces(dynamics)))
+
+    def lagrange_multipliers(self, dynamics: Dynamics) -> dict[Symbol, Element]:
+        """The lambda_alpha of (11), by dependent coordinate."""
+        space = dynamics.sode.space
+        unbalanced = euler_lagrange(dynamics.sode, self.lagrangian, self.forces(dynamics))
+        return {x: value for x, value in zip(space.coordinates, unbalanced) if x in space.psi}
+
+    def forces(self, dynamics: Dynamics) -> Array | None:
+        """The known external forces together with dD/du."""
+        if self.dissipation is None:
+            return dynamics.forces
+        friction = gradient(self.dissipation, dynamics.sode.space.velocities)
+        return friction if dynamics.forces is None else dynamics.forces + friction
 
     def holds_for(self, dynamics: Dynamics) -> bool:
         """The check that every Lagrangian passes before it is shown."""

@@ -7,7 +7,7 @@ from itertools import combinations, combinations_with_replacement
 import numpy as np
 from sympy import Symbol
 
-from helmholtz.algebra.matrices import Array
+from helmholtz.algebra.matrices import Array, array, jacobian
 from helmholtz.errors import InputError
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.problem import Options
@@ -37,7 +37,8 @@ class Multiplier:
     @cached_property
     def unknowns(self) -> dict[tuple[int, int], Unknown]:
         q = self.space.free
-        pairs = combinations_with_replacement(range(len(q)), 2)
+        # The diagonal comes first, so that a basis of solutions shows the diagonal ones apart.
+        pairs = sorted(combinations_with_replacement(range(len(q)), 2), key=lambda pair: pair[0] != pair[1])
         names = {(a, b): f"g_{a + 1}{'_' * (len(q) > 9)}{b + 1}" for a, b in pairs if a == b or not self.diagonal}
         return {pair: Unknown(name, self.variables) for pair, name in names.items()}
 
@@ -83,6 +84,17 @@ def vertical_closure(space: EvolutionSpace, g: Array) -> dict[str, Linear]:
     q, u = space.free, space.free_velocities
     return {
         f"closure[{q[a]},{q[b]},{q[c]}]": g[a, b].diff(u[c]) - g[a, c].diff(u[b])
+        for b, c in combinations(range(len(q)), 2)
+        for a in range(len(q))
+    }
+
+
+def horizontal_closure(sode: Sode, g: Array) -> dict[str, Linear]:
+    """(60): H_C(g_AB) - g_DB V_A(Gamma^D_C) is symmetric in B and C."""
+    q, h = sode.space.free, sode.horizontal
+    twisted = [times(g, array(jacobian(row, [u])[:, 0] for row in sode.connection)) for u in sode.space.free_velocities]
+    return {
+        f"horizontal[{q[a]},{q[b]},{q[c]}]": h[c](g[a, b]) - h[b](g[a, c]) - twisted[a][b, c] + twisted[a][c, b]
         for b, c in combinations(range(len(q)), 2)
         for a in range(len(q))
     }

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from sympy import Expr, Symbol
 
 from helmholtz.algebra.matrices import Array, array, each, is_regular, jacobian, solve
@@ -54,13 +55,17 @@ def _normal_form(space: EvolutionSpace, typed: tuple[Expr, ...]) -> tuple[Sode, 
         if any(e.depends_on(ddot(x)) for e in equations):
             raise InputError(f"a constraint already gives {x}', so {x}'' needs an equation for every coordinate")
     mass = jacobian(equations, unknown)
+    if (np.count_nonzero(mass, axis=1) == 1).all():  # each equation is one coordinate's, in whatever order
+        order = np.argsort(np.nonzero(mass)[1], kind="stable")
+    else:
+        order = np.arange(len(mass))
     for number, row in enumerate(mass, 1):
         if any(m.depends_on(*m.symbols.intersection(unknown)) for m in row):
             raise InputError(f"equation {number} is not linear in the accelerations")
     rest = equations - array(field.dot(zip(row, map(field, unknown))) for row in mass)
     if not is_regular(mass) or (accelerations := solve(mass, -rest)) is None:
         raise InputError("the equations cannot be solved for the accelerations: their mass matrix is singular")
-    return Sode(space, accelerations), mass
+    return Sode(space, accelerations), mass[order]
 
 
 def _check_count(space: EvolutionSpace, typed: tuple[Expr, ...]) -> None:

@@ -14,18 +14,17 @@ from helmholtz.mechanics.forms import OneForm, TwoForm, exterior_derivative, non
 from helmholtz.mechanics.sode import Sode
 
 
-def euler_lagrange(sode: Sode, lagrangian: Any) -> Array:
-    """E_A = Gamma(dL/du^A) - dL/dx^A for every coordinate, on the constraints: (10), and the left of (11)."""
+def euler_lagrange(sode: Sode, lagrangian: Any, forces: Array | None = None) -> Array:
+    """E_A = Gamma(dL/du^A) - dL/dx^A - Q_A for every coordinate, on the constraints: (10), and the left of (11)."""
     space = sode.space
     momenta = each(space.restrict, gradient(lagrangian, space.velocities))
-    return each(sode.flow, momenta) - each(space.restrict, gradient(lagrangian, space.coordinates))
+    unbalanced = each(sode.flow, momenta) - each(space.restrict, gradient(lagrangian, space.coordinates))
+    return unbalanced if forces is None else unbalanced - each(space.restrict, forces)
 
 
 def dalembert(sode: Sode, lagrangian: Any, forces: Array | None = None) -> Array:
-    """E_A - Q_A along each virtual displacement, (13). It vanishes exactly if L and the forces Q give this motion."""
-    space, unbalanced = sode.space, euler_lagrange(sode, lagrangian)
-    if forces is not None:
-        unbalanced = unbalanced - each(space.restrict, forces)
+    """E_A along each virtual displacement, (13). It vanishes exactly if L and the forces Q give this motion."""
+    space, unbalanced = sode.space, euler_lagrange(sode, lagrangian, forces)
     return space.displacements @ unbalanced if space.psi else unbalanced
 
 

@@ -1,12 +1,13 @@
 """Finite-dimensional spaces of trial functions."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
 
 import numpy as np
+from sympy import Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.ring import Generator
@@ -29,11 +30,19 @@ Ansatz = Sequence[Trial]
 
 def single(seed: Solution) -> Trial:
     """The constant multiples of one function."""
-    return Trial(seed, (), _exponents((), 0))
+    return Trial(seed, (), exponent_rows((), 0))
 
 
 def size(ansatz: Ansatz) -> int:
     return sum(len(trial.exponents) for trial in ansatz)
+
+
+def generators_in(elements: Iterable[Element], variables: Collection[Symbol]) -> list[Generator]:
+    """The non-constant generators that these elements are written with; a sine brings its cosine."""
+    found = {g for x in elements for g in x.generators if not g.symbols.isdisjoint(variables)}
+    for g in [g for g in found if g.kind in ("sin", "cos")]:
+        found.add(g.element.field.ring.generators[g.index + (1 if g.kind == "sin" else -1)])
+    return sorted(found, key=lambda g: g.index)
 
 
 def unit_seeds(pde: LinearPDE, factor: Element | None = None) -> list[Solution]:
@@ -43,28 +52,34 @@ def unit_seeds(pde: LinearPDE, factor: Element | None = None) -> list[Solution]:
     return [{f: factor if factor is not None and needed <= set(f.variables) else one} for f in pde.unknowns]
 
 
-def polynomials(pde: LinearPDE, seeds: Iterable[Solution], generators: Iterable[Generator], degree: int) -> list[Trial]:
+def polynomials(
+    pde: LinearPDE,
+    seeds: Iterable[Solution],
+    generators: Iterable[Generator],
+    degree: int,
+    poles: Collection[Generator] = (),
+) -> list[Trial]:
     """Each seed times the polynomials of this total degree in those generators that its unknowns may depend on.
 
-    Exponentials take negative powers too, which count by their size.
+    Exponentials and `poles` take negative powers too, which count by their size.
     """
     generators, trials = list(generators), []
     for seed in seeds:
         forbidden = set().union(*(set(pde.variables) - set(f.variables) for f in seed))
         allowed = [g for g in generators if g.symbols.isdisjoint(forbidden)]
         free, algebraic = tuple(g for g in allowed if not g.degree), [g for g in allowed if g.degree]
-        signed = tuple(g.kind == "exp" for g in free)
-        for powers in _exponents((False,) * len(algebraic), degree).tolist():
+        signed = tuple(g.kind == "exp" or g in poles for g in free)
+        for powers in exponent_rows((False,) * len(algebraic), degree).tolist():
             if all(k < g.degree for g, k in zip(algebraic, powers)):
                 root = pde.field.monomial(algebraic, powers)
                 scaled = {f: value * root for f, value in seed.items()} if any(powers) else seed
-                trials.append(Trial(scaled, free, _exponents(signed, degree - sum(powers)), sum(powers)))
+                trials.append(Trial(scaled, free, exponent_rows(signed, degree - sum(powers)), sum(powers)))
     return trials
 
 
-def count_monomials(generators: Sequence[Generator], degree: int) -> int:
+def count_monomials(generators: Sequence[Generator], degree: int, poles: Collection[Generator] = ()) -> int:
     """About how many trial functions `polynomials` gives for one seed, without making them."""
-    width = sum(1 + (g.kind == "exp") for g in generators)
+    width = sum(1 + (g.kind == "exp" or g in poles) for g in generators)
     cosines = sum(g.degree == 2 for g in generators)
     terms = (
         (-1) ** k * math.comb(cosines, k) * math.comb(width + degree - 2 * k, width) for k in range(degree // 2 + 1)
@@ -73,7 +88,7 @@ def count_monomials(generators: Sequence[Generator], degree: int) -> int:
 
 
 @cache
-def _exponents(signed: tuple[bool, ...], degree: int) -> Integers:
+def exponent_rows(signed: tuple[bool, ...], degree: int) -> Integers:
     rows = np.zeros((1, 0), dtype=np.int64)
     for negative in signed:
         used = abs(rows).sum(axis=1)

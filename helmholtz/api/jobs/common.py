@@ -1,6 +1,6 @@
 """What the jobs share on the way from field elements to results."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import sympy as sp
 from sympy import Basic
@@ -12,6 +12,8 @@ from helmholtz.algebra.independence import region
 from helmholtz.algebra.matrices import Array
 from helmholtz.algebra.tidy import tidy
 from helmholtz.api.result import SystemView
+from helmholtz.inverse.answer import Witness
+from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.sode import Sode
 
@@ -22,8 +24,19 @@ def system_view(problem: Problem, sode: Sode) -> SystemView:
     return SystemView.of(problem, accelerations, {x: tidy(psi, u) for x, psi in sode.space.psi.items()})
 
 
-def shown_matrix(matrix: Array, leading: tuple[sp.Symbol, ...] = ()) -> sp.ImmutableMatrix:
-    return sp.ImmutableMatrix(*matrix.shape, [tidy(x, leading) if x else sp.S.Zero for x in matrix.flat])
+def shown_matrix(matrix: Array, show: Callable[[Element], sp.Expr] = tidy) -> sp.ImmutableMatrix:
+    return sp.ImmutableMatrix(*matrix.shape, [show(x) if x else sp.S.Zero for x in matrix.flat])
+
+
+def reactions(dynamics: Dynamics, witness: Witness) -> dict[str, sp.Expr]:
+    """The Lagrange multiplier of each constraint, by dependent coordinate."""
+    return {z.name: tidy(x, dynamics.sode.space.velocities) for z, x in witness.lagrange_multipliers(dynamics).items()}
+
+
+def generic(problem: Problem) -> list[str]:
+    """What every answer about a problem with parameters or arbitrary functions takes for granted."""
+    free = ", ".join(map(str, (*problem.parameters, *problem.functions)))
+    return [f"generic {free}: special values may have more solutions, or fewer"] if free else []
 
 
 def assumptions(field: Field, elements: Iterable[Element], nonzero: Iterable[Element] = ()) -> list[Basic]:

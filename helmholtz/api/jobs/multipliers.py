@@ -1,0 +1,75 @@
+"""`multipliers`: a basis of all multipliers that are polynomials up to a degree."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sympy import ImmutableMatrix
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.independence import doubts
+from helmholtz.api.jobs.common import assumptions, generic, shown_matrix, system_view
+from helmholtz.api.result import Result, SystemView
+from helmholtz.errors import InputError, Undecided
+from helmholtz.formats.document import Block, Formula, Heading, Paragraph
+from helmholtz.inverse.conditions import Multiplier, helmholtz_conditions
+from helmholtz.mechanics.dynamics import dynamics_of
+from helmholtz.mechanics.problem import Problem
+from helmholtz.pde import ansatz, trials
+
+DEFAULT_DEGREE = 2
+MOST_COEFFICIENTS = 1_000_000
+AT_ONCE = 20_000  # coefficients beyond which lower degrees are answered first, in case time runs out
+
+
+@dataclass(frozen=True, kw_only=True)
+class Multipliers(Result):
+    """A basis of the multipliers up to `degree`, singular ones too. It is also a sequence of its matrices."""
+
+    basis: tuple[ImmutableMatrix, ...]
+    degree: int
+
+    def __len__(self) -> int:
+        return len(self.basis)
+
+    def __getitem__(self, index: int) -> ImmutableMatrix:
+        return self.basis[index]
+
+    def __iter__(self) -> Iterator[ImmutableMatrix]:
+        return iter(self.basis)
+
+    def document(self) -> Iterator[Block]:
+        yield Heading(f"Polynomial multipliers up to degree {self.degree}: dimension {len(self)}")
+        yield from (Formula(f"g_{k}", g) for k, g in enumerate(self.basis, 1))
+        if not self.basis:
+            yield Paragraph("This rules out no other multiplier; `decide` says whether there is one.")
+
+
+def run(problem: Problem) -> Iterator[Result | SystemView | str]:
+    options = problem.options
+    if problem.constraints or problem.forces:
+        raise InputError("`multipliers` is for systems without constraints or known forces; use `solve` for these")
+    sode = dynamics_of(problem).sode
+    multiplier = Multiplier.allowed_by(sode.space, options)
+    pde = (helmholtz_conditions if options.dissipative else helmholtz_conditions)(sode, multiplier)
+    generators = [sode.field.generator(x) for x in multiplier.variables]
+    top = DEFAULT_DEGREE if options.degree is None else options.degree
+    sizes = [len(pde.unknowns) * trials.count_monomials(generators, degree) for degree in range(top + 1)]
+    if sizes[-1] > MOST_COEFFICIENTS:
+        raise InputError(
+            f"degree {top} needs {sizes[-1]} coefficients, past the limit of {MOST_COEFFICIENTS}; "
+            "lower `degree`, or restrict `variables` or `shape`"
+        )
+    if reasons := doubts(sode.accelerations):
+        raise Undecided(f"no basis can be proved complete, since {reasons[0]}; `solve` still finds Lagrangians")
+    system = system_view(problem, sode)
+    seeds = [seed for factor in (None, *map(sode.field, options.factors)) for seed in trials.unit_seeds(pde, factor)]
+    for degree in [d for d in range(top) if sizes[d + 1] > AT_ONCE] + [top]:
+        basis = ansatz.solve(pde, trials.polynomials(pde, seeds, generators, degree))
+        matrices = list(map(multiplier.at, ansatz.independent(pde, basis) if options.factors else basis))
+        yield Multipliers(
+            system=system,
+            basis=tuple(shown_matrix(g, Element.expr) for g in matrices),
+            degree=degree,
+            assumptions=(*assumptions(sode.field, []), *generic(problem)),
+            complete=degree == top,
+        )

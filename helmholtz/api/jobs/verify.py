@@ -1,0 +1,79 @@
+"""`verify`: whether a candidate Lagrangian gives the equations and, if not, which of them fails."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from sympy import Expr
+
+from helmholtz.algebra.independence import is_nonzero
+from helmholtz.algebra.matrices import determinant
+from helmholtz.algebra.tidy import tidy
+from helmholtz.api.jobs.common import assumptions, reactions, system_view
+from helmholtz.api.result import Result, SystemView
+from helmholtz.errors import InputError, Undecided
+from helmholtz.formats.document import Block, Formula, Heading, Paragraph
+from helmholtz.inverse.answer import Witness
+from helmholtz.mechanics.dynamics import dynamics_of
+from helmholtz.mechanics.lagrangian import is_regular_lagrangian, k_matrix, restricted_hessian
+from helmholtz.mechanics.problem import Problem, ddot
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verification(Result):
+    """A valid candidate is regular and leaves no residual. `residuals` holds the failing equations, by coordinate."""
+
+    valid: bool
+    regular: bool
+    residuals: Mapping[str, Expr]
+    lagrangian: Expr
+    dissipation: Expr | None = None
+    lagrange_multipliers: Mapping[str, Expr] | None = None
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+    def document(self) -> Iterator[Block]:
+        yield Heading(f"Candidate: {'valid' if self.valid else 'not valid'}")
+        yield Formula("L", self.lagrangian)
+        if self.dissipation is not None:
+            yield Formula("D", self.dissipation)
+        if self.residuals:
+            yield Paragraph("Along the given motion its equations leave these residuals, which should vanish:")
+            yield from (Formula(f"E_{x}", residual) for x, residual in self.residuals.items())
+        else:
+            yield Paragraph("Its equations hold identically along the given motion.")
+        if not self.regular:
+            which = "Hessian or k-matrix" if self.system.constraints else "Hessian"
+            yield Paragraph(f"It is not regular: its {which} is singular.")
+        yield from (Formula(f"lambda_{z}", value) for z, value in (self.lagrange_multipliers or {}).items())
+
+
+def run(problem: Problem, lagrangian: Expr | None, dissipation: Expr | None) -> Iterator[Result | SystemView | str]:
+    if lagrangian is None:
+        raise InputError("`verify` needs a candidate: give --lagrangian")
+    typed = [lagrangian] if dissipation is None else [lagrangian, dissipation]
+    for x in problem.coordinates:
+        if any(e.has(ddot(x)) for e in typed):
+            raise InputError(f"the candidate holds {x}''; it may depend on the time, positions and velocities only")
+    dynamics = dynamics_of(problem, *typed)
+    space, field = dynamics.sode.space, dynamics.sode.field
+    yield (system := system_view(problem, dynamics.sode))
+    witness = Witness(*map(field, typed))
+    residuals = {x: r for x, r in zip(space.free, witness.residuals(dynamics)) if is_nonzero(r)}
+    if residuals and all(sum(g.kind == "integral" for g in r.generators) > 1 for r in residuals.values()):
+        raise Undecided("the residuals hold unevaluated integrals that may be related, for instance by parts")
+    regular = is_regular_lagrangian(space, witness.lagrangian)
+    if not regular and not residuals:
+        for matrix in restricted_hessian, k_matrix:
+            is_nonzero(determinant(matrix(space, witness.lagrangian)))  # raises if singularity is in doubt
+    valid = regular and not residuals
+    yield Verification(
+        system=system,
+        valid=valid,
+        regular=regular,
+        residuals={x.name: tidy(r, space.velocities) for x, r in residuals.items()},
+        lagrangian=lagrangian,
+        dissipation=dissipation,
+        lagrange_multipliers=reactions(dynamics, witness) if valid and space.psi else None,
+        assumptions=tuple(assumptions(field, map(field, typed))),
+    )

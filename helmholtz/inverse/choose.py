@@ -1,0 +1,133 @@
+"""Choosing what to show from a space of multipliers: simple regular members, scaled and ordered as a physicist would."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+import numpy as np
+from flint import nmod_mat
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.elementary import local_sign
+from helmholtz.algebra.matrices import Array, array, each, modular_image, primitive
+from helmholtz.errors import Undecided
+from helmholtz.mechanics.dynamics import Dynamics
+from helmholtz.mechanics.evolution import EvolutionSpace
+from helmholtz.mechanics.lagrangian import restricted_hessian
+from helmholtz.pde.ansatz import independent
+from helmholtz.pde.system import LinearPDE, Solution, combine, evaluate
+
+
+def regular_members(pde: LinearPDE, basis: Sequence[Solution]) -> Iterator[Solution]:
+    """Independent regular combinations with small integer weights; early members of the basis are preferred.
+
+    If the span has a regular member at all, these span it.
+    """
+    if not basis:
+        return
+    field, count = pde.field, len(basis)
+    matrices = [[evaluate(forms, solution) for solution in basis] for forms in pde.invertible]
+    signs = [_orientation(matrix) for matrix in matrices[0]]
+    images = [_modular_images([m * sign for m, sign in zip(row, signs)]) for row in matrices]
+
+    def defect(weights: dict[int, int]) -> int:
+        sums = (sum((row[k] * w for k, w in weights.items()), row[0] * 0) for row in images)
+        return sum(total.nrows() - total.rank() for total in sums)
+
+    def completed(weights: dict[int, int]) -> dict[int, int]:
+        for k in range(count):
+            if k not in weights and (missing := defect(weights)) and defect(weights | {k: 1}) < missing:
+                weights = weights | {k: 1}
+        return weights
+
+    generic = [completed({}), *({k: (k + 1) ** e for k in range(count)} for e in range(6))]
+    first = next((weights for weights in generic if not defect(weights)), None)
+    if first is None:
+        return
+    shown: list[Solution] = []
+    for k in (None, *range(count)):
+        shifted = [] if k is None else [first | {k: first.get(k, 0) + w} for w in (1, -2, 2, 3)]
+        for weights in [first] if k is None else [completed({k: 1}), *shifted]:
+            if len(shown) < count and not defect(weights):
+                member = combine((field(w * signs[j]), basis[j]) for j, w in weights.items())
+                if len(independent(pde, [*shown, member])) > len(shown) and pde.is_regular_at(member):
+                    shown.append(member)
+                    yield member
+                    break
+
+
+def normalised(dynamics: Dynamics, lagrangian: Element) -> Element:
+    return lagrangian * natural_scale(dynamics, lagrangian)
+
+
+def natural_scale(dynamics: Dynamics, lagrangian: Element) -> Element:
+    """The constant that gives the kinetic term its mass as typed or, failing that, no constant factor at all."""
+    space = dynamics.sode.space
+    g = restricted_hessian(space, lagrangian)
+    if not np.any(g):
+        return space.field.one
+    if (ratio := _ratio(g, dynamics.mass)) and any(m.number is None or abs(m.number) > 1 for m in dynamics.mass.flat):
+        scale = 1 / _content(space, array([ratio]))
+    else:
+        scale = 1 / _content(space, g)
+        # A mass that the equations were divided by goes back in front of the kinetic term.
+        divisors = {f for force in dynamics.sode.accelerations for f in force.denominator}
+        for factor, power in (lagrangian * scale).denominator.items():
+            if factor in divisors and len(factor.poly) == 1 and _is_constant(space, Element(space.field, factor.poly)):
+                scale *= Element(space.field, factor.poly) ** power
+    return scale * _orientation(g * scale)
+
+
+def rank_key(space: EvolutionSpace, lagrangian: Element) -> tuple[int, ...]:
+    """Smaller is more physical: quadratic in the velocities, then time-independent, positive, short."""
+    g = restricted_hessian(space, lagrangian)
+    return (
+        any(entry.depends_on(*space.velocities) for entry in g.flat if entry),
+        lagrangian.depends_on(space.time),
+        any(entry.depends_on(space.time) for entry in g.flat if entry),
+        not is_locally_positive(g),
+        any(generator.kind == "integral" for generator in lagrangian.generators),
+        sum(entry.size for entry in g.flat),
+        lagrangian.size,
+    )
+
+
+def is_locally_positive(g: Array) -> bool:
+    """Positive definite at the field's real point. It orders the answers and is never reported."""
+    values = each(lambda entry: float(entry.value()) if entry else 0.0, g).astype(float)
+    return bool(np.isfinite(values).all() and np.linalg.eigvalsh(values).min() > 0)
+
+
+def _modular_images(matrices: list[Array]) -> list[nmod_mat]:
+    """The matrices at one and the same point modulo a prime."""
+    image, n = modular_image(np.vstack(matrices)), len(matrices[0])
+    rows = image.tolist()
+    return [nmod_mat(rows[k * n : (k + 1) * n], image.modulus()) for k in range(len(matrices))]
+
+
+def _orientation(g: Array) -> int:
+    """The sign of the first non-zero entry, the diagonal first."""
+    with suppress(Undecided, StopIteration):
+        return local_sign(next(entry for entry in (*g.diagonal(), *g.flat) if entry))
+    return 1
+
+
+def _ratio(g: Array, mass: Array) -> Element | None:
+    if g.shape != mass.shape or any(bool(a) != bool(b) for a, b in zip(g.flat, mass.flat)):
+        return None
+    pairs = [(a, b) for a, b in zip(g.flat, mass.flat) if a]
+    ratio = pairs[0][0] / pairs[0][1]
+    return ratio if all(a == b * ratio for a, b in pairs) else None
+
+
+def _content(space: EvolutionSpace, entries: Array) -> Element:
+    """The constant factor that all entries share."""
+    field, coefficients = space.field, []
+    for entry in filter(None, entries.flat):
+        below = {f: k for f, k in entry.denominator.items() if _is_constant(space, Element(field, f.poly))}
+        moving = [g for g in entry.generators if not _is_constant(space, g.element)]
+        coefficients += Element(field, entry.numerator, below).collect(moving).values()
+    return coefficients[0] / primitive(array(coefficients))[0]
+
+
+def _is_constant(space: EvolutionSpace, x: Element) -> bool:
+    return x.symbols.isdisjoint(space.unconstrained().variables)

@@ -1,0 +1,87 @@
+"""From a multiplier to its Lagrangian, by quadratures: twice in the velocities, then once in the positions."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+from sympy import Symbol
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.matrices import Array, array, jacobian
+from helmholtz.errors import Undecided
+from helmholtz.mechanics.evolution import EvolutionSpace
+from helmholtz.mechanics.lagrangian import euler_lagrange
+from helmholtz.mechanics.sode import Sode
+from helmholtz.pde.quadrature import antiderivative, potential
+
+
+def lagrangian_of(sode: Sode, g: Array) -> Element:
+    """The Lagrangian whose Hessian is g, which meets the Helmholtz conditions but may be singular."""
+    leading = kinetic(sode.space, g)
+    return leading + affine_lagrangian(sode.space, -euler_lagrange(sode, leading))
+
+
+def kinetic(space: EvolutionSpace, g: Array) -> Element:
+    """A function with Hessian g in the velocities, and with no terms that are affine in them."""
+    field, u = space.field, space.velocities
+    if all(entry.symbols.isdisjoint(u) for entry in g.flat if entry):
+        return field.dot((g[a, b], field(u[a]) * field(u[b])) for a, b in zip(*np.nonzero(g))) / 2
+    momenta = [potential(dict(zip(u, row))) for row in g]
+    result = potential(dict(zip(u, momenta)))
+    return result - _affine_part(result, u)
+
+
+def affine_lagrangian(space: EvolutionSpace, expressions: Array) -> Element:
+    """The A.u - V whose Euler-Lagrange expressions, dA_a/dt + (dA_a/dx^b - dA_b/dx^a) u^b + dV/dx^a, are these."""
+    field, q = space.field, space.coordinates
+    u = array(map(field, space.velocities))
+    magnetic = jacobian(expressions, space.velocities)
+    if any(entry.depends_on(*space.velocities) for entry in magnetic.flat if entry):
+        raise Undecided("what the kinetic term leaves over is not affine in the velocities")
+    vector = vector_potential(magnetic, q)
+    electric = [e - field.dot(zip(row, u)) - a.diff(space.time) for e, row, a in zip(expressions, magnetic, vector)]
+    scalar = potential(dict(zip(q, electric)))
+    return vector @ u - scalar + _affine_part(scalar, q, degree=0)
+
+
+def vector_potential(magnetic: Array, q: Sequence[Symbol]) -> Array:
+    """The A with dA_a/dx^b - dA_b/dx^a = magnetic[a, b], in the axial gauge that makes it shortest."""
+    n = len(q)
+    orders = [[*range(k, n), *range(k)] for k in range(min(n, 3) if np.any(magnetic) else 1)]
+    for unevaluated in (False, True):
+        found = [vector for order in orders if (vector := _axial(magnetic, q, order, unevaluated)) is not None]
+        if found:
+            return min(found, key=lambda vector: sum(a.size for a in vector))
+    raise Undecided("the magnetic term could not be integrated")
+
+
+def without_gauge(space: EvolutionSpace, lagrangian: Element) -> Element:
+    """The Lagrangian less the total derivatives among its terms that are affine in the velocities."""
+    affine, whole = _affine_part(lagrangian, space.velocities), space.unconstrained()
+    coasting = Sode(whole, np.full(len(whole.free), space.field.zero))
+    try:
+        stripped = affine_lagrangian(whole, euler_lagrange(coasting, affine))
+    except Undecided:
+        return lagrangian
+    return lagrangian - affine + stripped if stripped.size <= affine.size else lagrangian
+
+
+def _axial(magnetic: Array, q: Sequence[Symbol], order: list[int], unevaluated: bool) -> Array | None:
+    vector = magnetic[0] * 0
+    try:
+        for b, a in combinations(order, 2):
+            if missing := magnetic[a, b] - vector[a].diff(q[b]) + vector[b].diff(q[a]):
+                vector[a] += antiderivative(missing, q[b], unevaluated=unevaluated)
+    except Undecided:
+        return None
+    return vector
+
+
+def _affine_part(f: Element, symbols: Sequence[Symbol], degree: int = 1) -> Element:
+    """The terms of f that are polynomials of at most this degree in the symbols."""
+    moving = [g for g in f.generators if not g.symbols.isdisjoint(symbols)]
+    if any(g in moving for factor in f.denominator for g in factor.generators):
+        return f * 0
+    weights = [1 if g.kind == "symbol" else degree + 1 for g in moving]
+    low = ((key, c) for key, c in f.collect(moving).items() if np.dot(key, weights) <= degree)
+    return f.field.dot((f.field.monomial(moving, key), c) for key, c in low)

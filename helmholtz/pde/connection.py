@@ -1,0 +1,138 @@
+"""First-order linear systems of finite type, reduced to a flat connection, whose solutions come by quadratures.
+
+The unknowns are taken to depend on some of the variables only. Each equation then splits into many, algebraic
+consequences shrink the number of unknowns, and what is left may fix every first derivative: dy/ds = A_s y.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from flint import fmpq
+from sympy import Dummy, Symbol
+
+from helmholtz.algebra.element import Element, over_common_denominator
+from helmholtz.algebra.elementary import cos_sin, exp, local_sign, power
+from helmholtz.algebra.matrices import Array, array, determinant, each, echelon, identity, nullspace, primitive, sparse
+from helmholtz.errors import Undecided
+from helmholtz.pde.quadrature import potential
+from helmholtz.pde.system import Linear, LinearPDE, Solution, Unknown, combine
+
+LARGEST_SPECTRUM = 10
+
+
+@dataclass(frozen=True)
+class Connection:
+    """The solutions are sum(y[j] * frame[j]) with dy/ds = matrices[s] @ y. An empty frame means that there are none."""
+
+    frame: list[Solution]
+    matrices: dict[Symbol, Array]
+
+    def factors(self) -> Iterator[Element]:
+        """Functions that the y are likely to be polynomial multiples of; exactly y, for diagonal matrices."""
+        for j in range(len(self.frame)):
+            with suppress(Undecided):
+                yield exp(potential({s: a[j, j] for s, a in self.matrices.items()}))
+        if 1 < len(self.frame) <= LARGEST_SPECTRUM:
+            with suppress(Undecided):
+                yield from self._modes()
+
+    def _modes(self) -> Iterator[Element]:
+        """Where A = (mean) I + d(phase) C with C constant: exp(mean) times the exponentials of C's eigenvalues."""
+        r, variables = len(self.frame), list(self.matrices)
+        mean = {s: np.trace(a) / r for s, a in self.matrices.items()}
+        common = exp(potential(mean))
+        field = common.field
+        yield common
+        rest = {s: a - identity(field, r) * mean[s] for s, a in self.matrices.items()}
+        for s in [s for s in variables if np.any(rest[s])]:
+            entry = next(x for x in rest[s].flat if x)
+            rate = field.product(f**k for f, k in entry.factors()[1] if not f.symbols.isdisjoint(variables))
+            constant = rest[s] / rate
+            if rate.symbols.isdisjoint(set(variables) - {s}) and not any(
+                x.depends_on(*variables) for x in constant.flat
+            ):
+                phase = potential({s: rate})
+                for growth, frequency in _eigenvalues(constant):
+                    yield from (common * exp(growth * phase) * wave for wave in cos_sin(frequency * phase) if wave)
+
+
+def reduce_to_connection(pde: LinearPDE, variables: Sequence[Symbol]) -> Connection | None:
+    """The connection for the solutions that depend on `variables` alone; None if some derivative stays free."""
+    field, variables = pde.field, tuple(variables)
+    y = [Unknown(f.name, variables) for f in pde.unknowns]
+    frame: list[Solution] = [{f: field.one} for f in pde.unknowns]
+    renamed = _substituted(pde.equations.values(), {f: Linear.of(field, new) for f, new in zip(pde.unknowns, y)})
+    equations = [part for equation in renamed for part in _split(equation, set(pde.variables) - set(variables))]
+    while y:
+        r = len(y)
+        jets = [(f, (s,)) for s in variables for f in y] + [(f, ()) for f in y]
+        column, first = {jet: j for j, jet in enumerate(jets)}, len(jets) - r
+        rows = [{column[jet]: c for jet, c in equation.terms.items()} for equation in equations]
+        algebraic = [{j - first: c for j, c in row.items()} for row in rows if min(row) >= first]
+        if not algebraic:
+            reduced = echelon(rows, first)
+            whole = [{j: field.one} | row for j, row in reduced.items()]
+            algebraic = [{j - first: c for j, c in row.items()} for row in whole if min(row) >= first]
+        if not algebraic:
+            if len(reduced) < first:
+                return None
+            table = array([[-reduced[i].get(j, field.zero) for j in range(first, first + r)] for i in range(first)])
+            matrices = dict(zip(variables, table.reshape(-1, r, r)))
+            if not (algebraic := _curvature(matrices)):
+                return Connection(frame, matrices)
+        vectors = [primitive(v) for v in nullspace(field, algebraic, r)]
+        fewer = y[: len(vectors)]
+        images = {
+            f: Linear.gather(field, [((new, ()), v[i]) for new, v in zip(fewer, vectors)]) for i, f in enumerate(y)
+        }
+        y, frame, equations = fewer, [combine(zip(v, frame)) for v in vectors], _substituted(equations, images)
+    return Connection([], {})
+
+
+def _substituted(equations: Iterable[Linear], images: dict[Unknown, Linear]) -> list[Linear]:
+    results = []
+    for equation in equations:
+        parts = ((images[f].diff(*by) if by else images[f]) * c for (f, by), c in equation.terms.items())
+        results.append(Linear.gather(equation.field, [term for part in parts for term in part.terms.items()]))
+    return list(filter(None, results))
+
+
+def _split(equation: Linear, absent: set[Symbol]) -> list[Linear]:
+    """One equation for each monomial in the variables that no unknown depends on."""
+    field = equation.field
+    cleared = [Element(field, poly) for poly in over_common_denominator(field, equation.terms.values())[0]]
+    generators = [g for g in field.ring.generators if g.symbols & absent and any(g in c.generators for c in cleared)]
+    if not generators:
+        return [equation]
+    parts: dict[tuple[int, ...], dict] = {}
+    for jet, c in zip(equation.terms, cleared):
+        for monomial, coefficient in c.collect(generators).items():
+            parts.setdefault(monomial, {})[jet] = coefficient
+    return [Linear(field, dict(zip(terms, primitive(array(terms.values()))))) for terms in parts.values()]
+
+
+def _curvature(matrices: dict[Symbol, Array]) -> list[dict[int, Element]]:
+    """The rows of the first non-zero component of the curvature, which every solution must annihilate."""
+    for (s, a), (z, b) in combinations(matrices.items(), 2):
+        rows = sparse(each(lambda x: x.diff(z), a) - each(lambda x: x.diff(s), b) + a @ b - b @ a)  # noqa: B023
+        if any(rows):
+            return rows
+    return []
+
+
+def _eigenvalues(matrix: Array) -> Iterator[tuple[Element, Element]]:
+    """Real and imaginary parts of those eigenvalues that solve linear or quadratic equations."""
+    field, z = matrix[0, 0].field, Dummy("z")
+    for factor, _ in determinant(matrix - identity(field, len(matrix)) * field(z)).factors()[1]:
+        c = {k: value for (k,), value in factor.collect([field.generator(z)]).items()}
+        if max(c) == 1:
+            yield -c.get(0, field.zero) / c[1], field.zero
+        elif max(c) == 2:
+            centre = -c.get(1, field.zero) / (2 * c[2])
+            square = centre**2 - c.get(0, field.zero) / c[2]
+            real = local_sign(square) > 0
+            root = power(square if real else -square, fmpq(1, 2))
+            yield from [(centre + root, field.zero), (centre - root, field.zero)] if real else [(centre, root)]
