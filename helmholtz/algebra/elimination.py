@@ -1,0 +1,186 @@
+"""Real solutions of polynomial equations, case by case. Whatever is not an unknown is a generic constant."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from flint import fmpq, fmpz_mpoly_ctx, fmpz_mpoly_vec
+from sympy import Symbol
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.elementary import is_plainly_positive, local_sign, power
+from helmholtz.errors import Undecided
+
+GROEBNER_LIMITS = (48, 400, 512)  # polynomials in the basis, terms in one, bits in a coefficient
+
+
+@dataclass(frozen=True)
+class Branch:
+    """Some unknowns in terms of the others, where no polynomial of `nonzero` vanishes and all of `residual` do."""
+
+    values: dict[Symbol, Element] = field(default_factory=dict)
+    nonzero: tuple[Element, ...] = ()
+    residual: tuple[Element, ...] = ()  # equations that could not be solved
+
+    def open_factors(self, x: Element, unknowns: Iterable[Symbol]) -> list[Element]:
+        """The irreducible factors of x that may vanish somewhere on this branch."""
+        if x.symbols.isdisjoint(unknowns := set(unknowns)):
+            return []
+        factors = (f for f, k in x.factors()[1] if k > 0 and not f.symbols.isdisjoint(unknowns))
+        return [f for f in factors if f not in self.nonzero and not _never_zero(f, unknowns)]
+
+    def excluding(self, elements: Iterable[Element], unknowns: Sequence[Symbol]) -> Branch:
+        """The part where none of these non-zero elements vanishes."""
+        for x in elements:
+            self = replace(self, nonzero=(*self.nonzero, *self.open_factors(x, unknowns)))
+        return self
+
+
+def branches(
+    equations: Iterable[Element], unknowns: Sequence[Symbol], nonzero: Iterable[Element] = (), *, limit: int = 2000
+) -> Iterator[Branch]:
+    """Branches that together hold every real solution at which nothing in `nonzero` vanishes.
+
+    Early unknowns are solved for first. After `limit` steps, what is left comes back as residual equations.
+    """
+    if all(nonzero := list(nonzero)):
+        yield from refine(Branch().excluding(nonzero, unknowns), equations, unknowns, limit=limit)
+
+
+def refine(
+    branch: Branch, equations: Iterable[Element], unknowns: Sequence[Symbol], *, limit: int = 2000
+) -> Iterator[Branch]:
+    """The parts of a branch on which further equations, in its free unknowns, hold."""
+    pending = [replace(branch, residual=(*branch.residual, *equations))]
+    while pending:
+        branch, limit = pending.pop(), limit - 1
+        factored = [branch.open_factors(e, unknowns) for e in branch.residual if e]
+        if not all(factored):
+            continue
+        factored = _without_multiples(factored)
+        branch = replace(branch, residual=tuple(math.prod(factors[1:], start=factors[0]) for factors in factored))
+        cases = _split(branch, factored, unknowns) if factored and limit > 0 else None
+        if cases is None:
+            yield branch
+        else:
+            pending += reversed(cases)
+
+
+def _without_multiples(factored: list[list[Element]]) -> list[list[Element]]:
+    """The factored equations, simplest first, less those that are multiples of others."""
+    kept: list[tuple[set[str], list[Element]]] = []
+    for factors in sorted(factored, key=lambda factors: (len(factors), sum(f.size for f in factors))):
+        names = {str(f.numerator) for f in factors}
+        if not any(known <= names for known, _ in kept):
+            kept.append((names, factors))
+    return [factors for _, factors in kept]
+
+
+def _split(branch: Branch, factored: list[list[Element]], unknowns: Sequence[Symbol]) -> list[Branch] | None:
+    """Simpler branches with the same solutions, by the cheapest rule that applies."""
+    irreducible = [factors[0] for factors in factored if len(factors) == 1]
+    linear = []
+    for f in irreducible:
+        for x in _of_degree(1, f, unknowns):
+            if not (doubtful := branch.open_factors(slope := f.diff(x), unknowns)):
+                return _substituted(branch, x, f.field(x) - f / slope, unknowns)
+            linear.append((f, x, slope, doubtful))
+    for f in irreducible:
+        if len(f.numerator) > 1 and is_plainly_positive(f):  # a sum of squares
+            return [replace(branch, residual=(*(e for e in branch.residual if e != f), *f.terms()))]
+    if reducible := [factors for factors in factored if len(factors) > 1]:
+        return _one_vanishes(branch, reducible[0], unknowns)
+    if linear:
+        f, x, slope, doubtful = min(linear, key=lambda choice: choice[2].size)
+        generic = _substituted(branch.excluding(doubtful, unknowns), x, f.field(x) - f / slope, unknowns)
+        rest = (*(e for e in branch.residual if e != f), f - slope * f.field(x))
+        return generic + _one_vanishes(replace(branch, residual=rest), doubtful, unknowns)
+    basis = _groebner(branch.residual, unknowns)
+    return _by_roots(branch, unknowns) if basis is None else [replace(branch, residual=basis)]
+
+
+def _one_vanishes(branch: Branch, factors: list[Element], unknowns: Sequence[Symbol]) -> list[Branch]:
+    """Disjoint cases, by the first of the factors that vanishes."""
+    parts = (branch.excluding(factors[:k], unknowns) for k in range(len(factors)))
+    return [replace(part, residual=(f, *branch.residual)) for part, f in zip(parts, factors)]
+
+
+def _substituted(branch: Branch, x: Symbol, value: Element, unknowns: Sequence[Symbol]) -> list[Branch]:
+    new = {x: value}
+    if not all(nonzero := [f.subs(new) for f in branch.nonzero]):
+        return []
+    values = {y: old.subs(new) for y, old in branch.values.items()} | new
+    return [Branch(values, (), tuple(e.subs(new) for e in branch.residual)).excluding(nonzero, unknowns)]
+
+
+def _by_roots(branch: Branch, unknowns: Sequence[Symbol]) -> list[Branch] | None:
+    """Solve a quadratic, unless that would put an unknown of the other equations under a root."""
+    for f in branch.residual:
+        for x in _of_degree(2, f, unknowns):
+            a = f.diff(x).diff(x) / 2
+            centre = f.field(x) - f.diff(x) / (2 * a)
+            square = (f.field(x) - centre) ** 2 - f / a
+            under = square.symbols.intersection(unknowns)
+            if any(e.symbols & under for e in branch.residual if e is not f):
+                continue
+            if (roots := _square_roots(square)) is not None:
+                doubtful = branch.open_factors(a, unknowns)
+                rest = (*(e for e in branch.residual if e is not f), f - a * f.field(x) ** 2)
+                generic = branch.excluding(doubtful, unknowns)
+                solved = [case for root in roots for case in _substituted(generic, x, centre + root, unknowns)]
+                return solved + _one_vanishes(replace(branch, residual=rest), doubtful, unknowns)
+    return None
+
+
+def _square_roots(square: Element) -> list[Element] | None:
+    """The real ones. None if they are imaginary at the field's real point but may not be elsewhere."""
+    field = square.field
+    if not square:
+        return [square]
+    number, factors = square.factors()
+    inside = field.product(f for f, k in factors if k % 2) * number
+    try:
+        if local_sign(inside) < 0:
+            return None if square.symbols else []
+        root = field.product(f ** (k // 2) for f, k in factors) * power(inside, fmpq(1, 2))
+    except Undecided:
+        return None
+    return [root, -root]
+
+
+def _groebner(equations: Sequence[Element], unknowns: Sequence[Symbol]) -> tuple[Element, ...] | None:
+    """A lexicographic basis, if it is within the limits and has a new equation."""
+    if len(equations) < 2:
+        return None
+    field = equations[0].field
+    present = {g for e in equations for g in e.generators}
+    order = sorted(present, key=lambda g: (unknowns.index(g.expr) if g.expr in unknowns else len(unknowns), g.index))
+    context, columns = fmpz_mpoly_ctx.get(("v", len(order)), "lex"), [g.index for g in order]
+    polys = []
+    for e in equations:
+        coefficients, rows = e.numerator.coeffs(), field.ring.exponents(e.numerator)[:, columns].tolist()
+        scale = math.lcm(*(int(c.q) for c in coefficients))
+        polys.append(context.from_dict({tuple(row): (c * scale).p for row, c in zip(rows, coefficients)}))
+    basis, finished = fmpz_mpoly_vec(polys, context).buchberger_naive(limits=GROEBNER_LIMITS)
+    if not finished:
+        return None
+    result = tuple(
+        field.sum(field.monomial(order, map(int, row)) * int(c) for row, c in poly.terms())
+        for poly in basis.autoreduction()
+    )
+    monic = [[e / e.numerator.leading_coefficient() for e in side if e] for side in (result, equations)]
+    return None if all(e in monic[1] for e in monic[0]) else result
+
+
+def _of_degree(degree: int, f: Element, unknowns: Sequence[Symbol]) -> list[Symbol]:
+    """The unknowns in which f is a polynomial of this degree."""
+    hidden = {x for g in f.generators if g.kind != "symbol" for x in g.symbols}
+    degrees, slot = f.numerator.degrees(), f.field.ring.slot
+    found = {g.expr for g in f.generators if degrees[slot(g)] == degree}
+    return [x for x in unknowns if x in found and x not in hidden]
+
+
+def _never_zero(f: Element, unknowns: set[Symbol]) -> bool:
+    return is_plainly_positive(f) and any(term.symbols.isdisjoint(unknowns) for term in f.terms())
