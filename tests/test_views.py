@@ -39,6 +39,7 @@ def total(*terms):
         (total(u, product(-1, x + y)), "x' - (x + y)"),
         (x - m * sp.sqrt(1 - u**2), "-m*sqrt(1 - x'^2) + x"),
         (u * y * m - x**3 - x, "m*y*x' - x - x^3"),
+        (sp.Symbol("C2") * u**4 + sp.Symbol("C1") * u**2, "C1*x'^2 + C2*x'^4"),
         (sp.E * E, "exp(1)*E"),
         (V(x).diff(x, 2), "diff(V(x), x, x)"),
         (sp.Integral(sp.exp(x * (s := sp.Dummy("x")) ** 2), (s, 1, t)), "Integral(exp(x*x1^2), (x1, 1, t))"),
@@ -46,7 +47,7 @@ def total(*terms):
 )
 def test_text_reads_like_a_textbook_even_after_pickling(expr, expected):
     assert with_primes(pickle.loads(dumps(expr))) == expected
-    assert (read_expression(expected, PROBLEM) - expr).subs(POINT).doit(integrals=False).n(chop=1e-12) == 0
+    assert read_expression(expected, PROBLEM).expand().as_dummy() == expr.expand().as_dummy()
 
 
 numbers = st.sampled_from([sp.Rational(k) for k in ("-1", "2", "-3", "1/2", "-1/2", "-2/3")])

@@ -40,9 +40,10 @@ def _case(name: str, path: Path) -> Case:
 
 
 def cases(containing: str = "") -> tuple[Case, ...]:
-    """The gallery's entries, or those whose name or title contains the given text."""
-    found = (_case(name, path) for name, path in _paths().items())
-    return tuple(case for case in found if containing.casefold() in f"{case.name} {case.title}".casefold())
+    """The gallery's entries: all, those of one folder, or those whose name or title contains the given text."""
+    found = [_case(name, path) for name, path in _paths().items()]
+    folder = tuple(case for case in found if case.path.parent.name == containing)
+    return folder or tuple(case for case in found if containing.casefold() in f"{case.name} {case.title}".casefold())
 
 
 def find(name: str) -> Path | None:

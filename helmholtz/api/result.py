@@ -10,7 +10,7 @@ from copy import copy
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
-from sympy import Basic, Expr, Symbol
+from sympy import Basic, Expr, S, Symbol
 
 from helmholtz.api.frozen import dumps, freeze_fields
 from helmholtz.api.status import Status
@@ -145,8 +145,8 @@ class Result(ABC):
 
         return latex.display([*self.blocks(), *[Paragraph(pages.text("", self.stopped))] * bool(self.stopped)])
 
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(str(self))
+    def __init_subclass__(cls) -> None:
+        cls.__repr__ = lambda self: str(self)  # type: ignore[method-assign]  # or @dataclass would write its own
 
     @property
     def _plain(self) -> Self:
@@ -155,7 +155,8 @@ class Result(ABC):
 
     def _renamed(self, restore: Callable[[Basic], Basic]) -> Self:
         renamed = freeze_fields(copy(self), restore)
-        renamed.__dict__["_original"] = self
+        open_questions = tuple(a for a in renamed.assumptions if a is not S.true)  # the user's symbols may settle some
+        renamed.__dict__.update(_original=self, assumptions=open_questions)
         return renamed
 
     def _cut_short(self, why: str) -> Self:

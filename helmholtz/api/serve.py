@@ -17,6 +17,9 @@ FOREVER = 1e6
 
 def main(lifeline: int) -> None:
     _die_with_caller(lifeline)
+    with contextlib.suppress(OSError), open("/proc/self/oom_score_adj", "w") as score:
+        score.write("1000")  # if memory runs out, Linux kills this process and not its caller
+    sys.set_int_max_str_digits(0)  # the budget bounds a long conversion
     requests, replies = _private_pipes()
     gc.disable()  # imports allocate much and free little
     from helmholtz.api.execution import execute

@@ -32,13 +32,14 @@ class Worker:
 
     def __init__(self) -> None:
         # Nothing is written to the lifeline. It closes when this process ends, however that happens.
-        watched, self._lifeline = os.pipe()
+        watched, self._lifeline = _pipe()
         posix = os.name == "posix"
         try:
             self.process: Any = subprocess.Popen(
                 [sys.executable, "-c", _BOOT, str(watched), *map(os.path.abspath, sys.path)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
+                stderr=None if sys.__stderr__ else subprocess.DEVNULL,
                 bufsize=0,
                 env=os.environ | dict.fromkeys(_ONE_THREAD, "1") | {"PYTHONHASHSEED": "0"},
                 pass_fds=[watched] if posix else [],
@@ -90,6 +91,17 @@ class Worker:
         return f"the worker process crashed ({signal.strsignal(-code)})"
 
 
+def _pipe() -> tuple[int, int]:
+    """Clear of the three standard descriptors, which a daemon may have closed."""
+    ends = os.pipe()
+    if min(ends) > 2:
+        return ends
+    higher = _pipe()
+    for end in ends:
+        os.close(end)
+    return higher
+
+
 _alive: set[Worker] = set()
 _idle: list[Worker] = []
 
@@ -136,7 +148,7 @@ def run(request: Request, progress: Callable[[str], None] | None = None, start: 
     end = (start or time.monotonic()) + checked_timeout(request.timeout)
     try:
         data = pickle.dumps(request, pickle.HIGHEST_PROTOCOL)
-    except (pickle.PicklingError, TypeError, AttributeError) as error:
+    except (pickle.PicklingError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(f"the input must be text, numbers or SymPy objects: {error}") from None
     outcome, reusable = Outcome(), False
     worker = _acquire()

@@ -10,12 +10,13 @@ REDRAW = 0.1
 
 def say(message: str) -> None:
     printable = "".join(c if c.isprintable() or c == "\n" else " " for c in message)
-    print(f"helmholtz: {printable}", file=sys.stderr, flush=True)
+    if sys.stderr:
+        print(f"helmholtz: {printable}", file=sys.stderr, flush=True)
 
 
 class ProgressLine:
     def __init__(self) -> None:
-        self._on = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+        self._on = sys.stderr is not None and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
         self._start = time.monotonic()
         self._next = self._start + QUIET
         self._width = 0

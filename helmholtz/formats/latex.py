@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import groupby
+from textwrap import wrap
 from typing import Any
 
 from sympy import Basic, Derivative, Expr, MatrixBase, Symbol
@@ -23,6 +24,9 @@ from helmholtz.formats.printing import (
 )
 
 LINE = 110  # characters of plain notation that fill a typeset line
+_SLOT, _SLOT_WIDTH = "\0", 4  # stands for a formula while a sentence is broken into lines
+_SIGNS = {c: "\\" + c for c in "{}$%#&_"}  # inside \text, the two notebook renderers disagree on escapes
+_SIGNS |= {"\\": r"{\backslash}", "^": r"\hat{\ }", "~": r"{\sim}", "<": r"{\lt}", ">": r"{\gt}"}
 _MAX_COLUMNS = 10  # of amsmath's matrices
 _COMMANDS = {name: "\\" + name for name in [*GREEK_LETTERS, "varphi", "vartheta", "varepsilon", "hbar", "ell", "nabla"]}
 _COMMANDS |= {letter: "\\" + name for name, letter in GREEK_LETTERS.items()}
@@ -182,14 +186,20 @@ def render(blocks: Iterable[Block]) -> str:
 
 
 def display(blocks: Iterable[Block]) -> str:
-    """One display in mathematics mode, words included: MathJax and KaTeX know no text mode."""
+    """One display in mathematics mode, words included: MathJax and KaTeX set no document."""
 
-    def words(text: str) -> str:
-        safe = re.sub(r"[\\{}$%#&_^~<>]", lambda m: chr(ord(m[0]) + 0xFEE0), text)  # full-width forms are inert
-        return rf"\text{{{safe}}}"
+    def words(text: str, font: str = "text") -> str:
+        runs = groupby(text, _SIGNS.__contains__)
+        return "".join(
+            "".join(map(_SIGNS.__getitem__, run)) if special else rf"\{font}{{{''.join(run)}}}" for special, run in runs
+        )
 
     def sentence(paragraph: Paragraph) -> str:
-        return "".join(words(p) if isinstance(p, str) else math(p) for p in paragraph.parts)
+        """Broken into rows here, because a display does not wrap."""
+        formulas = iter([math(part) for part in paragraph.parts if not isinstance(part, str)])
+        text = "".join(p.replace(_SLOT, " ") if isinstance(p, str) else _SLOT * _SLOT_WIDTH for p in paragraph.parts)
+        lines = (re.split(f"({_SLOT * _SLOT_WIDTH})", line) for line in wrap(text, 90, break_long_words=False))
+        return r" \\ ".join("".join(next(formulas) if _SLOT in p else words(p) for p in line if p) for line in lines)
 
     rows = []
     for block in _runs(blocks):
@@ -197,7 +207,7 @@ def display(blocks: Iterable[Block]) -> str:
             case list():
                 rows.append(rf"\quad \begin{{aligned}} {_aligned(block)} \end{{aligned}}")
             case Heading(text):
-                rows.append(words(text).replace("text", "textbf", 1))
+                rows.append(words(text, "textbf"))
             case Paragraph():
                 rows.append(sentence(block))
             case Items():

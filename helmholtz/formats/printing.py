@@ -57,6 +57,12 @@ def _term_key(term: Expr) -> tuple[Any, ...]:
     return -order, -speed, not names and is_negative(term), len(rates), rates, degree, names
 
 
+def _family_index(term: Expr) -> int:
+    """k for a term with the free constant Ck as a factor, else 0."""
+    names = (factor.name for factor in Mul.make_args(term) if factor.is_Symbol)
+    return next((int(name[1:]) for name in names if re.fullmatch("C[0-9]{1,6}", name)), 0)
+
+
 def _factor_key(factor: Expr) -> tuple[Any, ...]:
     base = factor.base if factor.is_Pow else factor
     order, _, _, names = _shape(base)
@@ -66,6 +72,8 @@ def _factor_key(factor: Expr) -> tuple[Any, ...]:
 def ordered_terms(expr: Expr, outermost: bool = True) -> list[Expr]:
     """A difference is written a - b, unless that would put the potential before the kinetic term."""
     terms = sorted(_flattened(Add, expr), key=_term_key)
+    if len({_family_index(term) for term in terms} - {0}) == len(terms):
+        return sorted(terms, key=_family_index)
     difference = len(terms) == 2 and is_negative(terms[0]) and not is_negative(terms[1])
     return terms[::-1] if difference and not (outermost and _shape(terms[0])[0] > _shape(terms[1])[0]) else terms
 
