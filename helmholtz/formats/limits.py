@@ -1,6 +1,6 @@
 """The stated limits on input. Each is far above real use, and is checked before the work that it bounds."""
 
-FILE_BYTES = 1_000_000
+FILE_LENGTH = 1_000_000  # characters
 LENGTH = 100_000  # characters of mathematics in one problem
 NODES = 200_000  # symbols and operations in one SymPy expression
 NESTING = 50  # brackets, functions and powers inside one another
@@ -9,5 +9,6 @@ DIGITS = 1000  # of a numerator or a denominator, typed or computed
 DIMENSION = 128  # coordinates, or quasi-velocities
 DERIVATIVE_ORDER = 20
 DERIVATIVE_NODES = 40_000  # symbols and operations that all the `diff`s of one problem may produce
+HYPERBOLIC_TERMS = 5000  # in the argument of a hyperbolic function, multiplied out over the complex numbers
 DEGREE = 100  # of an ansatz
 VALUE_NODES = 200  # symbols and operations in one entry of `values`, which is copied to each use

@@ -121,11 +121,13 @@ class Outline:
             survey.add(node)
         functions = {name: node if node.args else None for name, node in declared["functions"].items()}
         for node in declared["functions"].values():
-            if any(inner.text in functions for argument in node.args for inner in argument.walk()):
+            if any(inner.kind == "name" and inner.text in functions for a in node.args for inner in a.walk()):
                 raise node.error("declare a function with plain arguments, as in V(x, y)")
         scope = Scope(time, coordinates, velocities, constants - {*coordinates, *velocities}, functions, survey)
         if not declared["coordinates"]:
             scope.check_coordinates(orders)
+            if not declared["time"]:
+                scope.check_time()
         return scope
 
 

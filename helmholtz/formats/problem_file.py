@@ -23,16 +23,17 @@ CANDIDATE_KEYS = [f.name for f in fields(Candidate)]
 
 def read_text(path: Path) -> str:
     try:
-        with path.open("rb") as file:
-            data = file.read(limits.FILE_BYTES + 1)
-        if len(data) > limits.FILE_BYTES:
-            raise InputError(f"{path}: the file is larger than the limit of {limits.FILE_BYTES} bytes")
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: the file is not UTF-8 text; save it with that encoding") from None
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(limits.FILE_LENGTH + 1)
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: the file is not UTF-8 text; save it with that encoding") from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if len(text) > limits.FILE_LENGTH:
+        raise InputError(f"{path}: the file is longer than the limit of {limits.FILE_LENGTH} characters")
+    if not text.strip():
+        raise InputError(f"{path}: the file is empty")
+    return text
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from sympy import Abs, Add, Expr, Function, Mul, Pow, Rational, S, exp, log, sign
+from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 
 from helmholtz.formats import limits
 from helmholtz.formats.notation.tree import Node, Token
@@ -14,11 +15,12 @@ _BITS = math.ceil(limits.DIGITS * math.log2(10))
 _WORKING_BITS = 30 * _BITS  # before common factors cancel
 _TOO_LARGE = f"a number is too large: the limit is {limits.DIGITS} digits"
 _TOO_HIGH = f"an exponent is too large: the limit is {limits.EXPONENT}, also for a power of powers"
-_GROWING = {"exp", "sinh", "cosh", "sech", "csch", "tanh", "coth"}
+_HYPERBOLIC = {"sinh", "cosh", "sech", "csch", "tanh", "coth"}
 _ROOTS = {"sqrt": S.Half, "cbrt": Rational(1, 3)}
 _LOGARITHMS = {"log2": 2, "log10": 10}
-# Left to itself SymPy takes symbols for complex in the first two, and unrolls the others by recurrence.
-_UNEVALUATED = {"Abs", "sign", "floor", "polylog", "expint", "lowergamma", "uppergamma"}
+# Left to itself SymPy takes symbols for complex in the first two, and turns the others into new functions.
+_UNEVALUATED = ("Abs", "sign", "floor", "polylog", "expint", "lowergamma", "uppergamma", "airy", "elliptic")
+_QUICK_SPLIT = 20
 
 
 def number(token: Token) -> Rational:
@@ -64,11 +66,16 @@ def function(name: str, arguments: Sequence[Expr], place: Node) -> Expr:
     if name in _LOGARITHMS:
         return function("log", arguments, place) / log(_LOGARITHMS[name])
     special = name.startswith(("bessel", "airy", "erf", "fresnel", "ell")) or name[0].isupper() or len(arguments) > 1
-    if (name in _GROWING or (special and name != "Abs")) and max(map(_height, arguments)) > limits.EXPONENT:
+    if (name in {"exp", *_HYPERBOLIC} or (special and name != "Abs")) and max(
+        map(_height, arguments)
+    ) > limits.EXPONENT:
         raise place.error(f"the argument of {name} is too large: the limit is {limits.EXPONENT}")
     if name == "exp" and sum(_height(term) * _bits(term) for term in Add.make_args(arguments[0])) > _WORKING_BITS:
         raise place.error(_TOO_LARGE)
-    evaluate = name not in _UNEVALUATED or (name in ("Abs", "sign") and arguments[0].is_Rational)
+    if name in _HYPERBOLIC and _split(arguments[0]) > limits.HYPERBOLIC_TERMS:
+        raise place.error(f"the argument of {name} is past the limit of size; write it with exp")
+    quick = all(_split(h.args[0]) <= _QUICK_SPLIT for z in arguments for h in z.atoms(HyperbolicFunction))
+    evaluate = (quick and not name.startswith(_UNEVALUATED)) or (name in ("Abs", "sign") and arguments[0].is_Rational)
     return _real(checked(SYMPY_FUNCTIONS[name](*arguments, evaluate=evaluate), place), place)
 
 
@@ -132,6 +139,22 @@ def _tower(base: Expr) -> float:
     return max(map(_tower, base.args)) if base.is_Add or base.is_Mul else 1.0
 
 
+def _split(value: Expr) -> int:
+    """Roughly the terms in Re and Im of `value`. SymPy multiplies them out to learn if a sinh or cosh is real."""
+    if not value.args:
+        return 2 if value.is_Symbol else 1
+    parts = [_split(argument) for argument in value.args]
+    if value.is_Add:
+        terms = sum(parts)
+    elif value.is_Mul:
+        terms = math.prod(parts)
+    elif value.is_Pow and value.exp.is_Integer:
+        terms = math.comb(abs(value.exp.p) + parts[0] - 1, abs(value.exp.p)) * (2 if value.exp.p < 0 else 1)
+    else:
+        terms = 6 * sum(parts)
+    return min(terms, limits.HYPERBOLIC_TERMS + 1)
+
+
 class _RealSign(Function):
     def fdiff(self, argindex: int = 1) -> Expr:
         return S.Zero
@@ -153,7 +176,7 @@ def partial(value: Expr, variable: Expr) -> Expr:
 
 def sizes(value: Expr, variable: Expr) -> tuple[int, int]:
     """The number of nodes in `value`, and an estimate of that in its derivative."""
-    if not value.args:
+    if not value.args or value == variable:
         return 1, int(value == variable)
     parts = [sizes(argument, variable) for argument in value.args]
     size = 1 + sum(part for part, _ in parts)

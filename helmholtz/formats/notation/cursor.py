@@ -40,6 +40,14 @@ class Cursor:
                 return False
         return True
 
+    def after_brackets(self) -> int:
+        """How far ahead the token lies that follows the brackets opening here."""
+        depth, ahead = 1, 1
+        while depth and (kind := self.peek(ahead).kind) != "end":
+            depth += (kind == "open") - (kind == "close")
+            ahead += 1
+        return ahead
+
     def close(self, opener: Token) -> None:
         closer = CLOSERS[opener.text]
         if self.accept("close", closer) or (closer == "|" and self.accept("bar")):
@@ -63,20 +71,25 @@ class Cursor:
 
 
 def _joined(tokens: list[Token]) -> list[Token]:
-    """Drops each line end inside an equation: after an operator, or before a line that only continues it."""
-    if not any(token.kind == "line" for token in tokens):
-        return tokens
-    kept = [tokens[-1]]
-    has_relation = False  # in the line that follows
-    for index in reversed(range(len(tokens) - 1)):
-        token, following = tokens[index], kept[-1].kind
+    """Drops each line end that falls inside an equation."""
+    lines: list[list[Token]] = [[]]
+    for token in tokens[:-1]:
         if token.kind == "line":
-            continues = following in _UNFINISHED and not (has_relation and following in "+-")
-            if following in _ENDS or continues or (index and tokens[index - 1].kind in _UNFINISHED):
-                has_relation = has_relation and following not in _UNFINISHED
-                continue
-            if index and tokens[index - 1].kind == "line":
-                continue
-        has_relation = token.kind == "relation" or (has_relation and token.kind not in _ENDS)
-        kept.append(token)
-    return kept[::-1]
+            lines.append([])
+        else:
+            lines[-1].append(token)
+    if len(lines) == 1:
+        return tokens
+    kept: list[Token] = []
+    has_relation = False  # in the statement so far
+    for line in filter(None, lines):
+        relation = any(token.kind == "relation" for token in line)
+        first = line[0].kind
+        # A line that starts with a sign goes on from the last, unless each of the two is a whole equation.
+        continues = first in _UNFINISHED and not (first in ("+", "-") and relation and has_relation)
+        if kept and not continues and kept[-1].kind not in _UNFINISHED:
+            kept.append(Token("line", "", kept[-1].start + len(kept[-1].text), line[0].source))
+            has_relation = False
+        kept += line
+        has_relation |= relation
+    return [*kept, tokens[-1]]

@@ -9,7 +9,7 @@
 The grammar refuses what two readers would group differently. What depends on the kind of a name is left to `meaning`.
 """
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 from dataclasses import replace
 from typing import NoReturn
 
@@ -97,6 +97,7 @@ class Grammar(Cursor):
             if (found := self.leibniz_fraction(factors[start:])) is not None:
                 factors[start:] = [found]
                 return True
+        leibniz.refuse_near_miss(factors[run:], self)
         return False
 
     def leibniz_fraction(self, factors: list[Node]) -> Node | None:
@@ -120,7 +121,7 @@ class Grammar(Cursor):
             token = self.advance()
             if token.kind == ".diff":
                 base = self.diff(base, (base, *self.arguments()))
-            elif base.kind == "call" and not base.args[0].bare:
+            elif base.kind not in ("group", "derivative") and [a.bare for a in base.args] != ["t"]:
                 raise token.error("ambiguous prime; write f'(...) for a function, or use d/dt(...)")
             else:
                 base = derivative("total", base, [Node("time", token)] * len(token.text), base)
@@ -174,7 +175,8 @@ class Grammar(Cursor):
                 self.move(self.index + 5)
                 return self.functional(order)
             group = self.brackets()
-            return self.named(group.args[0]) if token.text == "{" and group.args[0].kind == "name" else group
+            braced_name = token.text == "{" and group.kind == "group" and group.args[0].kind == "name"
+            return self.named(group.args[0]) if braced_name else group
         if token.kind == "accent":
             accented = self.accented()
             return self.named(accented) if accented.kind == "name" else accented
@@ -191,7 +193,7 @@ class Grammar(Cursor):
             raise self.token.error("a comma between digits; the decimal mark is a point")
         items = [self.sum()]
         if self.accept("over"):
-            items = [self.leibniz_fraction(items) or _quotient(items[0], self.sum())]
+            items = [self.quotient(items[0], self.sum)]
         while self.token.kind == ",":
             if len(items) == 1:
                 self.refuse_decimal_comma()
@@ -244,8 +246,13 @@ class Grammar(Cursor):
     def fraction(self) -> Node:
         self.advance()
         above = self.tex_argument()
-        found = self.leibniz_fraction([above]) if self.ahead("{") else None
-        return found or _quotient(above, self.tex_argument())
+        return self.quotient(above, self.tex_argument) if self.ahead("{") else _quotient(above, self.tex_argument())
+
+    def quotient(self, above: Node, below: Callable[[], Node]) -> Node:
+        if (found := self.leibniz_fraction([above])) is not None:
+            return found
+        leibniz.refuse_near_miss([above], self)
+        return _quotient(above, below())
 
     def root(self) -> Node:
         token = self.advance()
@@ -293,9 +300,19 @@ class Grammar(Cursor):
         spaced = self.token.spaced
         if self.ahead("{", "(", "name", ")", "}"):  # x{\left(t \right)}, as SymPy typesets it
             return replace(node, kind="call", args=(self.brackets().ungrouped(),))
-        if self.token.text not in "([":
+        if self.token.text not in "([" or (self.at_bracketed_numerator() and node.text not in ("d", "∂")):
+            return node
+        if spaced and self.ahead("(", "number", ")"):
             return node
         return replace(node, kind="call", args=self.arguments(), spaced=spaced)
+
+    def at_bracketed_numerator(self) -> bool:
+        """Whether (dx)/(dt) starts here."""
+        if not leibniz.is_differential(self.peek(), self.declared):
+            return False
+        after = self.after_brackets()
+        below = self.peek(after + 1 + (self.peek(after + 1).kind == "open"))
+        return self.peek(after).kind == "/" and leibniz.is_differential(below, self.declared)
 
     def known(self, node: Node) -> Node | None:
         """The application of a known function or operator, if `node` starts one."""

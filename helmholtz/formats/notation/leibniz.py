@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from helmholtz.formats import limits
 from helmholtz.formats.notation.cursor import Cursor
-from helmholtz.formats.notation.tree import Node
+from helmholtz.formats.notation.tree import Node, Token
 from helmholtz.formats.notation.vocabulary import SPELLED_LETTERS, is_letter, undotted
 
 _GLUED = re.compile(r"d([2-9]?)([A-Za-z]\w*)?")
@@ -22,7 +22,7 @@ class Numerator(NamedTuple):
 def numerator(factors: Sequence[Node], declared: Container[str]) -> Numerator | None:
     """`factors` read as d^n and what it acts on, if they have that form."""
     first, *rest = factors
-    if first.kind == "group":
+    if first.kind in ("group", "product"):
         inner = first.ungrouped()
         return numerator([*(inner.args if inner.kind == "product" else [inner]), *rest], declared)
     order = 1
@@ -82,6 +82,21 @@ def denominator(cursor: Cursor, order: int, declared: Container[str]) -> list[No
     if len(variables) != order:
         raise first.error(f"the orders above and below the bar differ ({order} and {len(variables)})")
     return variables
+
+
+def refuse_near_miss(above: Sequence[Node], cursor: Cursor) -> None:
+    """In \\frac{m dx}{dt} the two d would cancel without a word."""
+    ahead = 0
+    while cursor.peek(ahead).kind == "open":
+        ahead += 1
+    variable = cursor.peek(ahead + 1 + (cursor.peek(ahead + 1).text == "}" and ahead > 1))
+    below = cursor.peek(ahead).text == "d" and variable.kind == "name"
+    if below and any(node.text == "d" for factor in above for node in factor.walk()):
+        raise cursor.token.error("ambiguous: write a derivative as d(...)/dt, or a product with *, as in d*t")
+
+
+def is_differential(token: Token, declared: Container[str]) -> bool:
+    return token.kind == "name" and _unglued(token.text, declared) is not None
 
 
 def _unglued(name: str, declared: Container[str]) -> tuple[str, str] | None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from sympy import Derivative, Dummy, Expr, Function, Integral, S, Subs, Symbol, Tuple
+from sympy import Derivative, Dummy, Expr, Function, Integral, S, Subs, Symbol, Tuple, meijerg
 from sympy.core.function import AppliedUndef
 
 from helmholtz.formats import limits
@@ -126,7 +126,7 @@ class Meaning:
     def _constant(self, node: Node) -> Expr:
         name = node.text
         if name not in self.constants and name not in self.scope.constants:
-            if name == "pi" or (name == "Pi" and not node.exact and not node.token.source.latex):
+            if name == "pi" or (name in ("Pi", "PI") and not node.exact and not node.token.source.latex):
                 return S.Pi
             if name in NOT_FINITE:
                 raise node.error(f"{name} is not a finite number")
@@ -198,7 +198,7 @@ class Meaning:
         value, time = self(operand), self._time(node)
         for variable in variables:
             by = self(variable)
-            if not by.is_Symbol:
+            if not (by.is_Symbol or (isinstance(by, AppliedUndef) and operand.text in self.scope.applied)):
                 raise variable.error("a derivative is taken by a variable; this is not one, or it was given a value")
             if by == time and by.name not in self._bound and not self._is_partial(node, value):
                 value = self._total(value, node)
@@ -252,7 +252,10 @@ class Meaning:
         self._derived += size // 10 + derived
         if self._derived > limits.DERIVATIVE_NODES:
             raise node.error(f"the derivatives are too large: the limit is {limits.DERIVATIVE_NODES} operations")
-        return arithmetic.partial(value, by) if derived else S.Zero
+        result = arithmetic.partial(value, by) if derived else S.Zero
+        if result.has(meijerg):
+            raise node.error("a special function cannot be differentiated by its index")
+        return result
 
     def _binder(self, node: Node) -> Expr:
         outer = self._bound

@@ -29,6 +29,7 @@ class Survey:
     clocks: list[Node] = field(default_factory=list)  # the s of each d/ds(...)
     alone: dict[str, Node] = field(default_factory=dict)  # names without arguments
     calls: list[Node] = field(default_factory=list)
+    raised: set[int] = field(default_factory=set)  # the id of each base of a power
     evident: set[str] = field(default_factory=set)  # names that can only be functions
 
     def add(self, node: Node, bound: frozenset[str] = frozenset()) -> None:
@@ -42,6 +43,8 @@ class Survey:
             self._call(node, bound)
         elif node.kind == "derivative":
             self._derivative(node, bound)
+        elif node.kind == "power":
+            self.raised.add(id(node.args[0]))
         elif node.kind == "binder":
             bound |= bound_names(node)
         for argument in node.args:
@@ -123,7 +126,11 @@ class Scope:
             return False
         if name in self.survey.evident or (call.order and _USUAL_FUNCTIONS.match(name)):
             return True
-        return is_letter(name) and all(self.is_variable(argument) for argument in call.args)
+        # ... but m(x')^2 and k(x)^2 may be energies.
+        doubtful = call.args[0].order or (id(call) in self.survey.raised and not self.is_at_time(call))
+        return (
+            is_letter(name) and self.is_variable(call.args[0]) and (not doubtful or bool(_USUAL_FUNCTIONS.match(name)))
+        )
 
     def is_variable(self, node: Node) -> bool:
         """A lone x, x' or x(t)."""
@@ -152,8 +159,7 @@ class Scope:
         if len(call.args) == 1 and not call.exact:
             if name in self.constants or name in (self.time, "pi") or (name in self.survey.alone and not call.order):
                 return True
-            compound = inside.kind == "sum" or any(factor.kind == "over" for factor in inside.args)
-            if is_letter(name) and (call.spaced or (compound and not _USUAL_FUNCTIONS.match(name))):
+            if is_letter(name) and (call.spaced or self._needs_brackets(name, inside)):
                 return True
         if name in self.constants or name == self.time:
             raise call.error(f"{name} is not a function here, so it takes no arguments")
@@ -162,6 +168,14 @@ class Scope:
             f"{name}(...) is not a known function{f' (did you mean {near[0]}?)' if near else ''}. "
             f'Write {name}*(...) for a product, or declare an arbitrary function: functions = ["{name}(x)"]'
         )
+
+    def _needs_brackets(self, name: str, inside: Node) -> bool:
+        """Whether a product would be written so: k(x - y) and g(1 - cos x), but not k(2x), f(1 - x) or g(x - y)."""
+        if inside.kind not in ("sum", "derivative") and all(factor.kind != "over" for factor in inside.args):
+            return False
+        if not _USUAL_FUNCTIONS.match(name) or not self.varies(inside):
+            return True
+        return (name[0] in "gGhH" or name.endswith("0")) and not self.varies(inside.args[0])
 
     def check_constant(self, node: Node) -> None:
         """Refuses an undeclared name that may be a product, a derivative or a coordinate misspelt."""
@@ -214,11 +228,20 @@ class Scope:
             if used or (new and head.isalpha() and is_letter(head)):
                 yield from ([head, *rest] for rest in self._factorings(name[cut:], new - (not used), most - 1))
 
+    def check_time(self) -> None:
+        """In y'' = x*y with no t in sight, x is most likely the independent variable."""
+        x = self.survey.alone.get("x")
+        if x is None or x.exact or "x" in self.constants | self.variables or self.coordinates != ["y"]:
+            return
+        if self.time not in self.survey.alone and not any(d.node.dotted for d in self.survey.derived):
+            raise x.error(
+                "is x the independent variable? Then set `time` to x (--time x); else list it in `parameters`"
+            )
+
     def check_coordinates(self, orders: dict[str, int]) -> None:
         """Refuses an undeclared coordinate that may be a product, as in mx'' = -kx."""
         names = set(self.survey.alone) | set(orders)
-        for d in self.survey.derived:
-            name = d.node.text
+        for name, d in {d.node.text: d for d in reversed(self.survey.derived)}.items():
             if d.node.exact or name not in self.coordinates or is_letter(name):
                 continue
             usual = _USUAL_COORDINATE.fullmatch(name)

@@ -91,7 +91,7 @@ _PATTERN = re.compile(
 )
 _LATEX = re.compile(r"\\[A-Za-z]")
 _LATEX_BRACES = re.compile(r"[_^]\{")
-_MATHEMATICA = re.compile(r"['\]]\[[A-Za-z\\α-ω]|\b(?:Sin|Cos|Exp|Sqrt|Log|D)\[")
+_MATHEMATICA = re.compile(r"['\]]\[[A-Za-z\\α-ω]|\b(?:Sin|Cos|Exp|Sqrt|Log|D)\[|\[t\]")
 _LATEX_LETTERS = re.compile(r"(?:arc)?(?:sin|cos|tan)h?|exp|log|sqrt|[A-Za-z][0-9]*")
 # What is left of \theta, \frac, \beta, \rho or \nu once Python or TOML has read the backslash as an escape.
 _ESCAPED = re.compile(r"[\a\b\f\v]|\t(?:heta|au|an|imes|ext|frac|ilde)|\r(?:ho|ight)|(?<=[-+*/=(]) ?\nu\b")

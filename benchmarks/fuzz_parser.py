@@ -1,0 +1,267 @@
+"""Fuzz the reader: python benchmarks/fuzz_parser.py SECONDS [--seed N]
+
+Every input must be read or refused with `InputError`, within two seconds of CPU. What is read must also survive being
+written as a problem file and read again. Exit status 1 if any input fails.
+"""
+
+import argparse
+import random
+import signal
+import time
+import tomllib
+import traceback
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from helmholtz.errors import InputError
+from helmholtz.formats.notation.vocabulary import ARITIES
+from helmholtz.formats.problem_file import OPTION_KEYS, PROBLEM_KEYS
+from helmholtz.formats.reading import read_problem, write_problem
+
+SLOW = 2.0
+CASES = [tomllib.loads(p.read_text("utf-8")) for p in sorted((Path(__file__).parent.parent / "cases").glob("*/*.toml"))]
+LEAVES = [
+    r"x",
+    r"y",
+    r"t",
+    r"k",
+    r"e",
+    r"E",
+    r"pi",
+    r"x'",
+    r"y'",
+    r"x(t)",
+    r"x'[t]",
+    r"ẋ",
+    r"θ",
+    r"\dot{x}",
+    r"dx/dt",
+    r"V(x)",
+    r"f(t)",
+    r"A(x,t)",
+    r"0",
+    r"1",
+    r"2",
+    r"-1",
+    r"1/2",
+    r"0.1",
+    r"9",
+    r"999",
+    r"1e300",
+    r"s",
+]
+FORMS = [
+    r"#+#",
+    r"#-#",
+    r"#*#",
+    r"#/#",
+    r"#^#",
+    r"(#)^(#)",
+    r"(#)/(#)",
+    r"(#)(#)",
+    r"-#",
+    r"|#|",
+    r"(#)'",
+    r"#²",
+    r"√(#)",
+    r"e^(#)",
+    r"\frac{#}{#}",
+    r"\sqrt[#]{#}",
+    r"\dot{#}",
+    r"k(#)",
+    r"V(#)",
+    r"V'(#)",
+    r"A(#,#)",
+    r"diff(#,x)",
+    r"diff(#,t)",
+    r"diff(#,#)",
+    r"d/dt(#)",
+    r"∂/∂x(#)",
+    r"Integral(#,(s,#,#))",
+    r"Integral(#,#)",
+    r"Subs(diff(V(s),s),s,#)",
+    r"Subs(#,#,#)",
+    r"exp(#)",
+    r"log(#)",
+    r"sqrt(#)",
+    r"Abs(#)",
+    r"sin(#)",
+    r"#~#",
+    r"sin~#",
+    r"\sin^2~#",
+]
+CALLS = [f"{name}({','.join('#' * count)})" for name, counts in ARITIES.items() for count in counts]
+SCRAPS = [
+    *LEAVES,
+    *[
+        r"+",
+        r"-",
+        r"*",
+        r"/",
+        r"^",
+        r"**",
+        r"=",
+        r"==",
+        r"<",
+        r"!=",
+        r"(",
+        r")",
+        r"[",
+        r"]",
+        r"{",
+        r"}",
+        r"\{",
+        r"\}",
+        r"|",
+        r",",
+        r";",
+        r".",
+        r"'",
+        r"''",
+        r'"',
+        r"_",
+        r"_1",
+        r"_{",
+        r"^{",
+        r"$",
+        r"&",
+        r"\\",
+        r"@@",
+        r":=",
+        r"d",
+        r"dt",
+        r"d^2",
+        r"∂",
+        r"D",
+        r"diff",
+        r"Derivative",
+        r"Eq",
+        r"Subscript",
+        r"Integral",
+        r"Subs",
+        r".diff",
+        r"sin",
+        r"\sin",
+        r"\frac",
+        r"\sqrt",
+        r"\dot",
+        r"\ddot",
+        r"\hat",
+        r"\left",
+        r"\right",
+        r"\over",
+        r"\mathrm{d}",
+        r"\begin{align}",
+        r"\end{align}",
+        r"\quad",
+        r"\[Theta]",
+        r"\prime",
+        r"²",
+        r"⁻",
+        r"₁",
+        r"½",
+        r"√",
+        r"−",
+        r"%",
+        r"#",
+        r"x_dot",
+        r"oo",
+        r"1e9",
+        r"L",
+    ],
+    *" \n\t\0\u0307\u0308\ud800",
+]
+
+
+def expression(rng: random.Random, depth: int) -> str:
+    if depth == 0 or rng.random() < 0.15:
+        return rng.choice(LEAVES)
+    first, *rest = rng.choice(FORMS if rng.random() < 0.85 else CALLS).replace("~", " ").split("#")
+    return first + "".join(expression(rng, depth - 1) + part for part in rest)
+
+
+def repeated(rng: random.Random) -> str:
+    """One or two forms inside themselves, which is where sizes explode."""
+    forms, text = rng.choices(FORMS + CALLS[:40], k=2), rng.choice(LEAVES)
+    for level in range(rng.choice([3, 8, 20, 45, 200])):
+        before, _, after = forms[level % 2].replace("~", " ").rpartition("#")
+        text = before.replace("#", rng.choice(LEAVES)) + text + after
+    return text
+
+
+def mutated(rng: random.Random, text: str) -> str:
+    for _ in range(rng.randint(1, 3)):
+        at = rng.randint(0, len(text))
+        scrap = rng.choice(SCRAPS) if rng.random() < 0.9 else chr(rng.randrange(0x3000))
+        text = text[:at] + scrap * rng.choice([0, 1, 1, 1, 1, 2, 3000]) + text[at + rng.choice([0, 0, 1, 3]) :]
+    return text
+
+
+def value(rng: random.Random, depth: int = 2) -> Any:
+    kind = rng.randrange(6 if depth else 4)
+    if kind < 4:
+        scalars = [True, 0, -1, 2.5, float("inf"), 10**30, b"x", "", "x > 0", "k = 2", "x' = u", "u", "full"]
+        return rng.choice([rng.choice(scalars), rng.choice(SCRAPS), expression(rng, 1), rng.choice(LEAVES)])
+    items = [value(rng, depth - 1) for _ in range(rng.randrange(3))]
+    return items if kind == 4 else {rng.choice([*LEAVES, "x,y", "gauge", "multiplier"]): item for item in items}
+
+
+def draw(rng: random.Random) -> dict[str, Any]:
+    kind = rng.randrange(10)
+    if kind < 2:
+        return rng.choice(CASES) | {key: value(rng) for key in rng.sample(PROBLEM_KEYS + OPTION_KEYS, kind + 1)}
+    if kind == 2:
+        return {"equations": "".join(rng.choices(SCRAPS, k=rng.randint(1, 12)))}
+    text = f"x'' = {repeated(rng) if kind == 3 else expression(rng, rng.randint(1, 4))}; y'' = 0"
+    return {"equations": mutated(rng, text) if kind > 6 else text}
+
+
+class Slow(BaseException):
+    pass
+
+
+def interrupt(*_: object) -> None:
+    raise Slow
+
+
+def outcome(table: dict[str, Any]) -> str:
+    signal.setitimer(signal.ITIMER_PROF, SLOW)
+    try:
+        problem = read_problem(table)
+    except InputError:
+        return "refused"
+    signal.setitimer(signal.ITIMER_PROF, 2 * SLOW)
+    try:
+        read_problem(tomllib.loads(write_problem(problem)))
+    except InputError as error:
+        if "limit" not in str(error):  # SymPy's form of an expression may be larger than the typed one
+            raise
+    return "read"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("seconds", type=float)
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    rng, counts, end = random.Random(arguments.seed), Counter[str](), time.monotonic() + arguments.seconds
+    signal.signal(signal.SIGPROF, interrupt)
+    while time.monotonic() < end:
+        table = draw(rng)
+        try:
+            result = outcome(table)
+        except (Exception, Slow) as error:
+            result = "slow" if isinstance(error, Slow) else "crashed"
+            ours = [frame for frame in traceback.extract_tb(error.__traceback__) if "helmholtz" in frame.filename]
+            print(f"{error!r:.200} at {Path(ours[-1].filename).name}:{ours[-1].lineno}" if ours else repr(error))
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        counts[result] += 1
+        if result in ("slow", "crashed"):
+            print(result, ascii(table)[:600], flush=True)
+    print(", ".join(f"{count} {result}" for result, count in counts.most_common()))
+    return int(counts["slow"] + counts["crashed"] > 0)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
