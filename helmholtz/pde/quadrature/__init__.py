@@ -1,0 +1,88 @@
+"""Antiderivatives and potentials: real, short, and each differentiated back."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from sympy import Symbol
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.univariate import linear_poles
+from helmholtz.errors import Undecided
+from helmholtz.pde.quadrature import fallback, risch_norman
+from helmholtz.pde.quadrature.logarithms import real_log
+
+MOST_ORDERS = 4  # of the variables, tried for one potential
+
+
+def antiderivative(f: Element, x: Symbol, *, unevaluated: bool = True) -> Element:
+    """A real antiderivative. Without a closed form it holds an unevaluated integral, or raises Undecided.
+
+    It is valid around the field's real point; `independence.region` names what was taken to be positive.
+    """
+    result, rest = _closed_part(f, x)
+    if rest and not unevaluated:
+        raise Undecided(f"no closed form was found for an integral with respect to {x}")
+    if rest:
+        result += fallback.unevaluated(rest, x)
+    if result.diff(x) != f:
+        raise Undecided(f"an integral with respect to {x} could not be confirmed")
+    return result
+
+
+def potential(form: Mapping[Symbol, Element], *, unevaluated: bool = True) -> Element:
+    """A function with these partial derivatives, one variable at a time. Raises Undecided if none is found."""
+    for order in _orders(form):
+        try:
+            result = _potential_in_order(form, order, unevaluated)
+        except Undecided:
+            continue
+        if result is None:
+            break
+        if all(result.diff(x) == component for x, component in form.items()):
+            return result
+    raise Undecided("a one-form could not be integrated")
+
+
+def _orders(form: Mapping[Symbol, Element]) -> Iterator[list[Symbol]]:
+    """The variables that occur most plainly come first: what they settle is spared the harder integrals."""
+    order = sorted(form, key=lambda x: _difficulty(form[x], x))
+    return (order[k:] + order[:k] for k in range(min(len(order), MOST_ORDERS)))
+
+
+def _difficulty(f: Element, x: Symbol) -> int:
+    inside = sum(x in g.symbols and g.kind != "symbol" for g in f.generators)
+    return inside + sum(any(x in g.symbols for g in factor.generators) for factor in f.denominator)
+
+
+def _potential_in_order(form: Mapping[Symbol, Element], order: Sequence[Symbol], unevaluated: bool) -> Element | None:
+    """None if the form is not closed."""
+    result = form[order[0]].field.zero
+    for k, x in enumerate(order):
+        rest = form[x] - result.diff(x)
+        # An identity between logarithms can leave an earlier variable in `rest`, but no dependence on it.
+        written = rest.symbols
+        if rest.depends_on(*(y for y in order[:k] if y in written)):
+            return None
+        result += antiderivative(rest, x, unevaluated=unevaluated)
+    return result
+
+
+def _closed_part(f: Element, x: Symbol) -> tuple[Element, Element]:
+    """F and r with f = F' + r, each method taking what the one before has left."""
+    result = f.field.zero
+    for method in (_rational_part, risch_norman.closed_part, fallback.by_sympy):
+        if f:
+            part, f = method(f, x)
+            result += part
+    return result, f
+
+
+def _rational_part(f: Element, x: Symbol) -> tuple[Element, Element]:
+    """Polynomials, and poles at linear factors."""
+    field, y = f.field, f.field.generator(x)
+    if any(x in g.symbols and g is not y for g in f.generators):
+        return field.zero, f
+    poles, rest = linear_poles(f, y)
+    result = field.sum(c / p.diff(x) * (real_log(p, x) if k == 1 else p ** (1 - k) / (1 - k)) for c, p, k in poles)
+    if any(y in factor.generators for factor in rest.denominator):
+        return result, rest
+    return result + Element.quotient(field, rest.numerator.integral(field.ring.slot(y)), rest.denominator), field.zero

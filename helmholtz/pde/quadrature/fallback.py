@@ -1,0 +1,83 @@
+"""The last two resorts: SymPy's integrator under a budget, and an unevaluated integral."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import sympy as sp
+from sympy import Expr, Symbol
+
+from helmholtz.algebra import formal
+from helmholtz.algebra.budget import within_steps
+from helmholtz.algebra.conversion import FUNCTIONS
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.field import Field
+from helmholtz.algebra.ring import closure
+from helmholtz.errors import InputError, Undecided
+
+STEPS = 200_000
+LARGEST = 12  # terms of an integrand that SymPy is asked about
+LIMITS = tuple(map(sp.Rational, (1, 0, 2, -1, 0.5, -2, -0.5)))
+
+
+def by_sympy(f: Element, x: Symbol) -> tuple[Element, Element]:
+    """An antiderivative and zero, or zero and f."""
+    field = f.field
+    if not _is_promising(f, x):
+        return field.zero, f
+    integrand = f.expr()
+    if (answer := _elementary_integral(integrand, x)) is not None:
+        answer = answer.replace(sp.log, lambda p: sp.log(-p if _at_anchor(field, p).is_negative else p))
+        # The numerical check comes first because converting a wrong answer would leave its generators behind.
+        error = _at_anchor(field, answer.diff(x) / integrand) - 1
+        if _at_anchor(field, answer).is_real and error.is_Number and error.is_finite and abs(error) < 1e-12:
+            try:
+                if (result := field(answer)).diff(x) == f:
+                    return result, field.zero
+            except (InputError, Undecided):
+                pass
+    return field.zero, f
+
+
+def _is_promising(f: Element, x: Symbol) -> bool:
+    """SymPy adds to the ansatz only on small algebraic functions of x alone, of exponentials or of angles."""
+    kinds = {g.kind for g in f.generators if x in g.symbols} - {"root"}
+    algebraic = bool(f.denominator) or any(g.kind == "root" for g in f.generators)
+    known = all(g.kind not in ("function", "integral", "opaque") for g in closure(f.generators))
+    return f.size <= LARGEST and algebraic and known and any(kinds <= k for k in ({"symbol"}, {"exp"}, {"sin", "cos"}))
+
+
+def unevaluated(f: Element, x: Symbol) -> Element:
+    """The integral from the simplest point that lies with the real point in the region where f is real and finite."""
+    under = [g.arguments[0] for g in closure(f.generators) if g.kind in ("root", "log")]
+    walls = [p.expr() for p in [*under, *(Element(f.field, p.poly) for p in f.denominator)] if x in p.symbols]
+    return formal.integral(f, x, next(c for c in _limits(f.field, x) if all(_clear(f.field, w, x, c) for w in walls)))
+
+
+def _limits(field: Field, x: Symbol) -> Iterator[sp.Rational]:
+    yield from LIMITS
+    yield from (field.anchor[x].limit_denominator(4**k) for k in range(8))
+    yield field.anchor[x]
+
+
+def _clear(field: Field, wall: Expr, x: Symbol, limit: sp.Rational) -> bool:
+    """Whether `wall` keeps its sign at a few points between the real point and `limit`."""
+    start = field.anchor[x]
+    if not (first := _at_anchor(field, wall)).is_Number:
+        return wall.subs(x, limit) != 0
+    values = (_at_anchor(field, wall.subs(x, limit + (start - limit) * k / 4)) for k in range(4))
+    return limit == start or all((value * first).is_positive for value in values)
+
+
+def _at_anchor(field: Field, expr: Expr) -> Expr:
+    return expr.subs({y: field.anchor[y].evalf(30) for y in expr.free_symbols}).evalf(30)
+
+
+@lru_cache(maxsize=256)
+def _elementary_integral(integrand: Expr, x: Symbol) -> Expr | None:
+    try:
+        answer = within_steps(STEPS, lambda: sp.integrate(integrand, x, conds="none", meijerg=False))
+    except Exception:  # SymPy's integrator fails in many undocumented ways
+        return None
+    if answer is None or answer.has(sp.I, sp.Integral, sp.RootSum, sp.CRootOf):
+        return None
+    return answer if all(type(g) in FUNCTIONS for g in answer.atoms(sp.Function)) else None

@@ -1,0 +1,204 @@
+"""Antiderivatives against numerical integration of the integrand as it was typed."""
+
+import mpmath
+import pytest
+import sympy as sp
+from sympy import Rational, asin, atan, cos, exp, log, sin, sqrt, tan
+
+from helmholtz.algebra.field import Field
+from helmholtz.algebra.independence import region
+from helmholtz.errors import Undecided
+from helmholtz.pde.quadrature import antiderivative, potential
+
+x, y, z, a, b, c = sp.symbols("x y z a b c")
+W, V = sp.Function("W"), sp.Function("V")
+r = sqrt(x**2 + y**2 + z**2)
+
+ELEMENTARY = [
+    (a * x**3 + y) / (b + 1),
+    1 / (x + y / b),
+    x**3 / ((x - y) ** 3 * (x + a)),
+    1 / (x**2 + a * x + b),
+    1 / (x**2 + 5 * a * x + b),
+    1 / (a - b * x**2),
+    (x**5 + 1) / (x**2 + y**2) ** 2,
+    x / (x**4 + a),
+    1 / (x**4 + 1),
+    x**2 / (x**4 + 5 * x**2 + 2),
+    x**2 / (x**4 + x**2 + 2),
+    1 / (x**3 + a),
+    x / (x**3 - 2),
+    x**a,
+    x**a * log(x),
+    x * (x + y**2) ** (-1 / a),
+    (x + y) ** Rational(-5, 3) * x**2,
+    x * (1 + x**2) ** a,
+    log(x + y / b),
+    x * log(x) ** 2,
+    log(x + 1) / x**2,
+    1 / (x * log(x)),
+    log(x**2 + a),
+    atan(x),
+    x * atan(x / a),
+    asin(x),
+    x * asin(x) / sqrt(1 - x**2),
+    log(x + sqrt(x**2 + 1)),
+    x**2 * exp(a * x) * sin(b * x),
+    x * exp(-(x**2)) + exp(-a * x),
+    exp(sqrt(x)),
+    exp(1 / x) / x**3,
+    exp(x + exp(x)),
+    sin(x) ** 4 * cos(x - y),
+    x * sin(x) * cos(a * x),
+    sin(log(x)),
+    tan(x),
+    tan(x) ** 2,
+    tan(x + y),
+    1 / cos(x),
+    1 / cos(x) ** 3,
+    1 / sin(x),
+    cos(x) / sin(x) ** 3,
+    x / cos(x) ** 2,
+    1 / (1 + cos(x)),
+    1 / (2 + cos(x)),
+    1 / (1 + 2 * cos(x)),
+    1 / (2 * a + cos(x)) ** 2,
+    1 / (a + sin(x) ** 2),
+    sin(x) / (1 + cos(x) ** 2),
+    cos(x) / (1 + sin(x) ** 2),
+    1 / (1 + tan(x)),
+    1 / (1 + exp(x)),
+    1 / sp.cosh(x),
+    sp.tanh(a * x) ** 3,
+    1 / sqrt(c**2 - x**2),
+    sqrt(1 - x**2 / c**2),
+    (1 - x**2 / c**2) ** Rational(-3, 2),
+    sqrt(x**2 + a * x + b),
+    1 / sqrt(a - b * x**2),
+    (1 + x**2 + y**2) ** Rational(-3, 2),
+    x / sqrt(1 - x**4),
+    z / r**3,
+    1 / r,
+    z / ((x**2 + y**2) * r),
+    x * z / ((x**2 + y**2) * r),
+    1 / (r * (r + z)),
+    1 / (x * sqrt(x**2 + a)),
+    1 / (x * sqrt(9 * a - x**2)),
+    1 / (x * sqrt(100 * x**2 - 1)),
+    1 / (x * sqrt(x + a)),
+    1 / (x * sqrt(x**3 + 1)),
+    sqrt(x) / (1 + x),
+    1 / (1 + sqrt(x)),
+    1 / sqrt(x * (1 - x)),
+    sqrt((1 + x) / (2 - x)),
+    sqrt(1 + exp(x)),
+    sin(x) / sqrt(a + b * cos(x)),
+    cos(x) / sqrt(1 + sin(x) ** 2),
+    sin(x) / sqrt(1 + cos(x) ** 2),
+    1 / (x ** Rational(1, 3) + 1),
+]
+
+
+def setting(*expressions):
+    field = Field([x, y, z], expressions)
+    return field, *map(field, expressions)
+
+
+def assert_integrates(field, integrand, result):
+    fixed = {s: field.anchor[s].evalf(25) for s in (y, z, a, b, c)}
+    start = field.anchor[x].evalf(25)
+    end = start + Rational(1, 200)
+    ends = [result.expr().subs(fixed).subs(x, point).evalf(25) for point in (start, end)]
+    assert all(value.is_real for value in ends)
+    expected = mpmath.quad(sp.lambdify(x, integrand.subs(fixed), "mpmath"), [float(start), float(end)])
+    assert float(ends[1] - ends[0]) == pytest.approx(float(expected), rel=1e-9)
+
+
+@pytest.mark.parametrize("integrand", ELEMENTARY, ids=str)
+def test_elementary_integrals_are_closed_real_and_right(integrand):
+    field, f = setting(integrand)
+    assert_integrates(field, integrand, antiderivative(f, x, unevaluated=False))
+
+
+@pytest.mark.parametrize(
+    "primitive",
+    [
+        W(x) ** 2,
+        W(x) * V(x).diff(x) * x,
+        V(x - y) + V(a * x),
+        V(x, y).diff(y) * y,
+        W(x) ** (1 / a),
+        (x + W(y)) ** (2 - 1 / a),
+        log(W(x)) + 1 / W(x),
+        W(x).diff(x) ** 2 * W(x),
+        V(r),
+        sin(W(x)) * exp(V(x)),
+        exp(sp.Integral(W(z), (z, 1, x))) * V(x),
+        sp.Integral(W(z), (z, 1, x)) ** 2,
+        atan(W(x)),
+    ],
+    ids=str,
+)
+def test_arbitrary_functions(primitive):
+    field, f = setting(primitive.diff(x))
+    assert antiderivative(f, x, unevaluated=False) == field(primitive)
+
+
+def test_the_discriminant_is_reported_as_an_assumption():
+    field, f = setting(1 / (x**2 + a * x + b))
+    assert region(field, [antiderivative(f, x)]) == [field(4 * b - a**2)]
+
+
+def test_a_square_discriminant_needs_no_assumption():
+    field, f = setting(1 / (x**2 + y**2))
+    assert region(field, [antiderivative(f, x)]) == []
+
+
+def test_unused_candidates_stay_out_of_the_field():
+    field, f = setting(x / (x**2 + a) ** 2 + x / sqrt(b + x**2))
+    before = len(field.ring.generators)
+    antiderivative(f, x)
+    assert len(field.ring.generators) == before
+
+
+@pytest.mark.parametrize("hard", [exp(x**2), W(x), sin(x) / x, 1 / (x**5 + x + 3), 1 / sqrt(1 + x**3)], ids=str)
+def test_a_hard_term_does_not_spoil_the_others(hard):
+    easy = x * cos(x) + 1 / (x + 1) + x * exp(x**2)
+    field, f, g, h = setting(easy + hard, easy, hard)
+    with pytest.raises(Undecided):
+        antiderivative(f, x, unevaluated=False)
+    assert not (antiderivative(f, x) - antiderivative(g, x) - antiderivative(h, x)).diff(x)
+    assert len(antiderivative(f, x).expr().atoms(sp.Integral)) == 1
+
+
+@pytest.mark.parametrize("integrand", [exp(x) / (x - 1), exp(x) * sqrt(1 - 2 * x), exp(x**2)], ids=str)
+def test_an_unevaluated_integral_starts_where_the_integrand_is_real(integrand):
+    field, f = setting(integrand)
+    assert_integrates(field, integrand, antiderivative(f, x))
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        a / r,
+        x * atan(y / x) + z * log(x**2 + y**2),
+        y * atan(x / y) + x * atan(y / x),
+        z * log(r + x) + y * log(r - x),
+        1 / (x - y) ** 2 + 1 / (y - z) ** 2 + 1 / (x - z) ** 2,
+        exp(x - y) + exp(y - z) + exp(z - x),
+        V(x - y) + W(y - z) + V(x, z),
+        cos(x - y) * z + y * exp(x * y),
+        y * sp.Integral(exp(z**2), (z, 1, x)),
+    ],
+    ids=str,
+)
+def test_potentials(function):
+    field, *components = setting(*(function.diff(s) for s in (x, y, z)))
+    result = potential(dict(zip((x, y, z), components)))
+    assert not (result - field(function)).depends_on(x, y, z)
+
+
+def test_a_form_that_is_not_closed_has_no_potential():
+    _, p, q = setting(y, -x)
+    with pytest.raises(Undecided):
+        potential({x: p, y: q})
