@@ -7,13 +7,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cmp_to_key, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from flint import arb, ctx, fmpq, fmpq_mpoly
-from sympy import Add, Expr, Mul, Rational, Symbol
+from sympy import Add, Basic, Expr, Mul, Rational, S, Symbol
 
 from helmholtz.algebra.budget import TooLarge
-from helmholtz.algebra.ring import Factor, Generator
+from helmholtz.algebra.ring import Factor, Generator, Ring
 
 if TYPE_CHECKING:
     from helmholtz.algebra.field import Field
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 Powers = Mapping[Factor, int]
 NUMBERS = (int, fmpq)
 PRECISION = 256
+_ORDER = cmp_to_key(Basic.compare)  # of the arguments of a sum or product
 
 
 class Element:
@@ -174,6 +176,8 @@ class Element:
         moving = [(g, rate) for g in self.generators if x in g.symbols and (rate := g.differentiate(x))]
         if not moving:
             return field.zero
+        if not self.denominator and len(moving) == 1 and moving[0][0].kind == "symbol":
+            return Element(field, self.numerator.derivative(field.ring.slot(moving[0][0])))
         rates = [(f, k, rate) for f, k in self.denominator.items() if (rate := _logarithmic_derivative(field, f, x))]
         top, slot = self.numerator, field.ring.slot
         parts = [(Element(field, top.derivative(slot(g)), self.denominator), rate) for g, rate in moving]
@@ -209,16 +213,29 @@ class Element:
 
     def expr(self) -> Expr:
         """The SymPy expression as stored: exact and quick. `tidy` gives the one to show."""
-        generators = self.field.ring.generators
+        ring = self.field.ring
+        below = (_written(ring, f.poly) ** -k for f, k in self.denominator.items())
+        return Mul(_written(ring, self.numerator), *below)
 
-        def written(poly: fmpq_mpoly) -> Expr:
-            terms = []
-            for monomial, c in poly.terms():
-                powers = (g.expr ** int(e) for g, e in zip(generators, reversed(monomial)) if e)
-                terms.append(Mul(rational(c), *powers))
-            return Add(*terms)
 
-        return Mul(written(self.numerator), *(written(f.poly) ** -k for f, k in self.denominator.items()))
+def _written(ring: Ring, poly: fmpq_mpoly) -> Expr:
+    present = ring.generators_of(poly)
+    plain = all(g.kind == "symbol" for g in present)
+    slots = [(g.expr, ring.slot(g)) for g in present]
+    terms = []
+    for monomial, c in zip(poly.monoms(), poly.coeffs()):
+        powers = [_power(x, int(e)) for x, slot in slots if (e := monomial[slot])]
+        terms.append((rational(c), powers))
+    if not plain:
+        return Add(*(Mul(c, *powers) for c, powers in terms))
+    # Distinct monomials in symbols cannot combine, so SymPy's costly search for like terms is skipped.
+    products = [Mul._from_args([c] * (c is not S.One) + sorted(powers, key=_ORDER), True) for c, powers in terms]
+    return Add._from_args(sorted(products, key=_ORDER), True)
+
+
+@lru_cache(maxsize=4096)
+def _power(x: Expr, k: int) -> Expr:
+    return x**k
 
 
 def rational(number: fmpq) -> Rational:

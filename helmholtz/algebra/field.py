@@ -112,8 +112,12 @@ class Field:
 
     def dot(self, pairs: Iterable[tuple[Element, Element]]) -> Element:
         """The sum of the products, cancelling once."""
+        pairs = [(a, b) for a, b in pairs if a and b]
+        if not any(a.denominator or b.denominator for a, b in pairs):
+            total = sum((a.numerator * b.numerator for a, b in pairs), self.zero.numerator)
+            return Element.quotient(self, self.ring.reduce(total), {})
         groups: dict[frozenset[Any], fmpq_mpoly] = {}
-        for a, b in [(a, b) for a, b in pairs if a and b]:
+        for a, b in pairs:
             key = frozenset(multiply_powers(a.denominator, b.denominator).items())
             product = a.numerator * b.numerator
             groups[key] = groups[key] + product if key in groups else product
@@ -121,7 +125,10 @@ class Field:
         return self.sum(Element(self, self.ring.reduce(poly), powers) for powers, poly in ordered)
 
     def monomial(self, generators: Iterable[Generator], exponents: Iterable[int]) -> Element:
-        return self.product(g.element**k for g, k in zip(generators, exponents) if k)
+        powers = [(g, k) for g, k in zip(generators, exponents) if k]
+        if any(k < 0 or g.degree for g, k in powers):
+            return self.product(g.element**k for g, k in powers)
+        return Element(self, math.prod((g.element.numerator**k for g, k in powers), start=self.one.numerator))
 
     def product(self, elements: Iterable[Element]) -> Element:
         return math.prod(elements, start=self.one)

@@ -34,7 +34,7 @@ class EvolutionSpace:
             return cls(field, problem.time, q, {})
         # Coordinates that have no equation of their own are the natural dependent ones.
         accelerated = sp.Tuple(*problem.equations).free_symbols
-        preferred = sorted(q[::-1], key=lambda x: ddot(x) in accelerated)
+        preferred = sorted(q, key=lambda x: (ddot(x) in accelerated, -q.index(x)))
         if len(problem.equations) < len(q):
             preferred = [x for x in preferred if ddot(x) not in accelerated] or preferred
         solved = solve_constraints(field, problem.constraints, {dot(x): x for x in preferred})

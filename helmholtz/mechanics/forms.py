@@ -24,7 +24,8 @@ class VectorField:
         if isinstance(f, Element):
             symbols = f.symbols
             return self.field.dot((c, f.diff(x)) for x, c in self.components.items() if x in symbols)
-        return sum((f.diff(x) * c for x, c in self.components.items() if c), f * 0)
+        slopes = ((f.diff(x), c) for x, c in self.components.items() if c)
+        return f.gather(self.field, [(jet, a * c) for slope, c in slopes for jet, a in slope.terms.items()])
 
     def __getitem__(self, x: Symbol) -> Element:
         return self.components.get(x, self.field.zero)

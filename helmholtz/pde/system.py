@@ -53,7 +53,9 @@ class Linear:
 
     def __add__(self, other: Any) -> Linear:
         if isinstance(other, Linear):
-            return Linear.gather(self.field, [*self.terms.items(), *other.terms.items()]) if other else self
+            if not (self.terms and other.terms):
+                return self or other
+            return Linear.gather(self.field, [*self.terms.items(), *other.terms.items()])
         return self if isinstance(other, (Element, *NUMBERS)) and not other else NotImplemented
 
     __radd__ = __add__
