@@ -295,6 +295,8 @@ PAST_LIMITS = {
     "sum": "+".join(f"1/(10^900 + {n})" for n in range(200)),
     "order": "diff(V(x), x, 10000)",
     "derivatives": nested("diff(tan(x*#), x)", 12),
+    "root": "sqrt(10^990 + 1)",
+    "small tower": nested("(1/2)^(#)", 24, "pi"),
     "hyperbolic": nested("sech(#)", 8),
     "special function": "besselj(10^50, x)",
     "dimension": "0;" + ";".join(f"q{n}'' = 0" for n in range(limits.DIMENSION)),

@@ -45,6 +45,8 @@ class Assembly:
         kinematics = meaning.rates = self._kinematics()
         equations, constraints = self._equations()
         lagrangian = next((self._up_to(1, node, "a Lagrangian") for node in trees["lagrangian"]), None)
+        if not (self.declared["time"] or self.declared["coordinates"]):
+            scope.check_time()
         if not scope.moving:
             raise trees["lagrangian"][0].error("no velocity occurs here; write one as x', or list the `coordinates`")
         stated: dict[str, Any] = {

@@ -6,6 +6,7 @@ NODES = 200_000  # symbols and operations in one SymPy expression
 NESTING = 50  # brackets, functions and powers inside one another
 EXPONENT = 1000  # a numerical exponent, or the product of those in a power of powers
 DIGITS = 1000  # of a numerator or a denominator, typed or computed
+ROOT_DIGITS = 100  # of a number under a root
 DIMENSION = 128  # coordinates, or quasi-velocities
 DERIVATIVE_ORDER = 20
 DERIVATIVE_NODES = 40_000  # symbols and operations that all the `diff`s of one problem may produce

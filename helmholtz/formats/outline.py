@@ -126,8 +126,6 @@ class Outline:
         scope = Scope(time, coordinates, velocities, constants - {*coordinates, *velocities}, functions, survey)
         if not declared["coordinates"]:
             scope.check_coordinates(orders)
-            if not declared["time"]:
-                scope.check_time()
         return scope
 
 

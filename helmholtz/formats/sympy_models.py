@@ -58,7 +58,7 @@ class Naming:
         if isinstance(value, Integral) and any(len(limit) == 1 for limit in value.limits):
             variables = [limit[0] for limit in value.limits]
         else:
-            variables = value.variables if isinstance(value, Derivative) else ()
+            variables = list(value.variables) if isinstance(value, Derivative) else []
         if time in variables and any(isinstance(symbols.get(s), AppliedUndef | Derivative) for s in value.free_symbols):
             held = Dummy(time.name)  # with x(t) inside, SymPy would take the operation along the motion
             return Subs(self._restored(value.xreplace({time: held}), symbols), held, symbols.get(time, time))
@@ -83,7 +83,8 @@ def from_sympy(source: object, /, **keys: Any) -> tuple[Problem, Naming]:
     if kind := _kind(source):
         source = _MODELS[kind](copy(source))  # forming the equations changes the object
     elif isinstance(source, tuple | list) and len(source) == 2 and isinstance(source[0], MatrixBase):
-        source = _mass_matrix(*source, keys.get("coordinates"), keys.pop("speeds", None), keys.get("functions"))
+        mass, forcing = source
+        source = _mass_matrix(mass, forcing, keys.get("coordinates"), keys.pop("speeds", None), keys.get("functions"))
     assembly = assemble(source, keys)
     problem = assembly.problem()
     return problem, Naming(problem, assembly.originals)

@@ -21,6 +21,7 @@ _LOGARITHMS = {"log2": 2, "log10": 10}
 # Left to itself SymPy takes symbols for complex in the first two, and turns the others into new functions.
 _UNEVALUATED = ("Abs", "sign", "floor", "polylog", "expint", "lowergamma", "uppergamma", "airy", "elliptic")
 _QUICK_SPLIT = 20
+_NUMERICAL_POWERS = 8  # in one numerical exponent; each level doubles the time that SymPy takes to size it
 
 
 def number(token: Token) -> Rational:
@@ -29,6 +30,12 @@ def number(token: Token) -> Rational:
     if len(exponent) > 6 or len(digits) + abs(int(exponent or 0)) > limits.DIGITS:
         raise token.error(_TOO_LARGE)
     return Rational(int(digits)) if token.text.isdigit() else Rational(*Fraction(token.text).as_integer_ratio())
+
+
+def check_exponent(exponent: Node) -> None:
+    """A typed exponent is refused at once, before a long text is evaluated up to it."""
+    if exponent.kind == "number" and exponent.value > limits.EXPONENT:
+        raise exponent.error(_TOO_HIGH)
 
 
 def total(terms: Sequence[Expr], place: Node) -> Expr:
@@ -53,6 +60,8 @@ def power(base: Expr, exponent: Expr, place: Node) -> Expr:
             raise place.error(_TOO_HIGH)
         if height * _bits(base) > _WORKING_BITS:
             raise place.error(_TOO_LARGE)
+        if not exponent.is_Integer and _bits(base) > limits.ROOT_DIGITS * math.log2(10):  # SymPy would factor it
+            raise place.error(f"a number under a root is too large: the limit is {limits.ROOT_DIGITS} digits")
     return _real(checked(Pow(base, exponent), place), place)
 
 
@@ -125,6 +134,8 @@ def _height(exponent: Expr) -> float:
         if term.has(log):
             height += _height(_coefficient(term))
         if term.is_number:
+            if len(term.atoms(Pow, exp)) > _NUMERICAL_POWERS:
+                return math.inf
             size = abs(term.evalf(3))
             height += float(size) if size.is_Number and size.is_finite else math.inf
     return height

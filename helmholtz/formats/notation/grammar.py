@@ -17,7 +17,7 @@ from sympy import S
 
 from helmholtz.formats import limits
 from helmholtz.formats.notation import leibniz
-from helmholtz.formats.notation.arithmetic import number
+from helmholtz.formats.notation.arithmetic import check_exponent, number
 from helmholtz.formats.notation.cursor import Cursor
 from helmholtz.formats.notation.leibniz import derivative, derivative_order
 from helmholtz.formats.notation.tree import Node, Token
@@ -140,6 +140,7 @@ class Grammar(Cursor):
         if base.kind == "name" and self.ahead("{", "(", "number", ")", "}"):
             raise token.error("ambiguous: write primes for a derivative of this order, or a power without brackets")
         exponent = self.exponent()
+        check_exponent(exponent.ungrouped())
         if base.kind != "name":
             return Node("power", token, (base, exponent))
         if self.token.kind == "subscript":  # \omega^2_0
