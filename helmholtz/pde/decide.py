@@ -1,0 +1,123 @@
+"""Whether a linear PDE has a regular solution near a generic point, and how many solutions it has."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from helmholtz.algebra.independence import doubts
+from helmholtz.algebra.series import Series
+from helmholtz.algebra.sparse import Integers
+from helmholtz.algebra.taylor import Expansion, Formulas, Point
+from helmholtz.errors import Undecided
+from helmholtz.pde.first_order import first_order
+from helmholtz.pde.jets import FirstOrder, count_jets
+from helmholtz.pde.system import Linear, LinearPDE
+from helmholtz.pde.verdict import (
+    QUICK,
+    THOROUGH,
+    Finding,
+    Verdict,
+    confirmed,
+    examine_jets,
+    freedom_in_words,
+    with_degree,
+)
+
+__all__ = ["QUICK", "THOROUGH", "Verdict", "decide"]
+
+
+def decide(pde: LinearPDE, seed: int = 0, *, effort: float = THOROUGH) -> Verdict:
+    """By jets at random points. `effort` bounds the work at each, in billions of steps; beyond it, nothing is known.
+
+    Nothing is known either if the generators may be dependent: then only a verified solution can settle it.
+    """
+    entries = [c for matrix in pde.invertible for form in matrix.flat if form for c in form.terms.values()]
+    if reasons := doubts([*pde.coefficients(), *entries]):
+        return Verdict(None, f"no obstruction or count can be trusted, because {reasons[0]}")
+    system = _System(*first_order(pde))
+    try:
+        finding, certificate = confirmed(system.generators, system.examine, seed, effort)
+    except Undecided as why:
+        return Verdict(None, str(why))
+    return Verdict(finding.exists, _reason(finding), finding.freedom, certificate)
+
+
+def _reason(finding: Finding) -> str:
+    order = finding.ranks["order"]
+    if finding.freedom is not None:
+        count = freedom_in_words(finding.freedom)
+        return (
+            f"prolonged to order {order}, the conditions pass Cartan's test and leave a regular solution, "
+            f"so by the Cartan-Kähler theorem analytic solutions exist; they depend on {count}"
+        )
+    singular = finding.ranks["singular"]
+    return (
+        f"prolonged to order {order}, the conditions leave only solutions at which the matrix that must be regular "
+        f"has rank at most {singular['rank']}, not {singular['size']}"
+    )
+
+
+class _Forms:
+    """Linear forms of first order, ready to be expanded."""
+
+    def __init__(self, pde: LinearPDE, forms: Sequence[Linear]) -> None:
+        m, column = len(pde.variables), {f: k for k, f in enumerate(pde.unknowns)}
+        slot = {(): m, **{(x,): k for k, x in enumerate(pde.variables)}}
+        terms = [(k, jet, c) for k, form in enumerate(forms) if form for jet, c in form.terms.items()]
+        self._places = np.array([(k, slot[by], column[f]) for k, (f, by), _ in terms], dtype=int).reshape(-1, 3).T
+        self._shape = len(forms), m + 1, len(column)
+        self.formulas = Formulas(pde.field, [c for _, _, c in terms], pde.variables)
+
+    def expand(self, expansion: Expansion, slots: slice = slice(None)) -> Integers:
+        """`[monomial, form, slot, unknown]`, with the derivatives taken by the PDE's own variables."""
+        (count, width, r), (k, slot, column) = self._shape, self._places
+        kept = range(width)[slots]
+        result = expansion.series.residues.zeros(expansion.series.size, count, len(kept), r)
+        result[:, k, slot - kept.start, column] = self.formulas.expand(expansion)
+        return result
+
+
+class _System:
+    """A first-order PDE. At a point, its algebraic equations are solved and its variables are mixed at random."""
+
+    def __init__(self, pde: LinearPDE, frozen: int) -> None:
+        self.pde, self.frozen = pde, frozen
+        equations = pde.equations.values()
+        self.algebraic = _Forms(pde, [e for e in equations if not any(by for _, by in e.terms)])
+        self.differential = _Forms(pde, [e for e in equations if any(by for _, by in e.terms)])
+        self.invertible = [_Forms(pde, list(matrix.flat)) for matrix in pde.invertible]
+        self._formulas = [forms.formulas for forms in (self.algebraic, self.differential, *self.invertible)]
+        self.generators = [*map(pde.field.generator, pde.variables), *(g for f in self._formulas for g in f.generators)]
+
+    def examine(self, point: Point) -> Finding:
+        finding = examine_jets(lambda order: self._expand(point, order), self.frozen)
+        order, degree = finding.ranks["order"], max(formulas.degree for formulas in self._formulas)
+        return with_degree(finding, degree, count_jets(len(self.pde.unknowns), len(self.pde.variables), order), order)
+
+    def _expand(self, point: Point, order: int) -> FirstOrder:
+        residues, variables = point.residues, self.pde.variables
+        m = len(variables)
+        series, (slopes, inverse) = Series(residues, m, order), residues.random_frame(m)
+        start = [point.values(self.pde.field(x)) for x in variables]
+
+        def expansion(degree: int) -> Expansion:
+            ring = series.truncated(degree)
+            return Expansion(point, ring, dict(zip(variables, ring.affine(start, slopes).T)))
+
+        basis = series.kernel(self.algebraic.expand(expansion(order), slice(m, None))[:, :, 0])
+        gradient = series.gradient(basis)
+
+        def pulled_back(forms: _Forms, degree: int) -> Integers:
+            """In the new variables y, for the functions h of f = basis @ h."""
+            ring, given = series.truncated(degree), forms.expand(expansion(degree))
+            size, count, _, r = given.shape
+            given[:, :, :m] = residues.matmul(inverse, given[:, :, :m])
+            result = ring.matmul(given.reshape(size, count * (m + 1), r), basis)
+            result = result.reshape(size, count, m + 1, basis.shape[2])
+            slope = gradient[:size].reshape(size, m * r, basis.shape[2])
+            result[:, :, m] += ring.matmul(given[:, :, :m].reshape(size, count, m * r), slope)
+            return result % point.prime
+
+        values = [pulled_back(forms, 0)[0] for forms in self.invertible]
+        matrices = [a.reshape(*matrix.shape, *a.shape[1:]) for a, matrix in zip(values, self.pde.invertible)]
+        return FirstOrder(series, pulled_back(self.differential, order - 1), matrices)

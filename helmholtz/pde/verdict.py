@@ -1,0 +1,145 @@
+"""From computations at random points to a verdict, with its certificate and its probability of error."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from helmholtz.algebra.modular import Unlucky
+from helmholtz.algebra.residues import Residues
+from helmholtz.algebra.ring import Generator
+from helmholtz.algebra.sparse import Integers, reconstruct
+from helmholtz.algebra.taylor import Point
+from helmholtz.errors import Undecided
+from helmholtz.pde.jets import FirstOrder, Jets, generic_rank
+
+QUICK, THOROUGH = 0.7, 20.0  # efforts: billions of steps at each point
+HIGHEST_ORDER = 12
+ACCEPTED_ERROR = 1e-6  # further points are tried until the bound is below this, or there are MOST_POINTS
+MOST_POINTS = 4
+COVERS = (
+    "that every point, with the other random choices made there, was special (Schwartz-Zippel, from an estimate of "
+    "the degrees); not a prime that divides all coefficients of a decisive minor, nor special values of the parameters"
+)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Whether some solution makes every matrix of `invertible` regular near a generic point. None: not known."""
+
+    exists: bool | None
+    reason: str
+    freedom: Mapping[str, int] | None = None  # of the space of all solutions, singular ones included
+    certificate: Mapping[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What one point shows. Findings at generic points are equal."""
+
+    exists: bool
+    ranks: Mapping[str, Any]  # plain data for the certificate
+    freedom: Mapping[str, int] | None = None
+    degree: int = field(default=1, compare=False)  # of the polynomial whose zeros are the special points
+
+
+def confirmed(
+    generators: Iterable[Generator], examine: Callable[[Point], Finding], seed: int, effort: float
+) -> tuple[Finding, dict[str, Any]]:
+    """The finding on which two or more random points agree, each with its own prime, and its certificate."""
+    rng, generators = Random(seed), list(generators)
+    points: list[Point] = []
+    findings: list[Finding] = []
+    error = 1.0
+    while len(points) < 2 or (error > ACCEPTED_ERROR and len(points) < MOST_POINTS):
+        point, finding = at_random_point(generators, examine, rng, effort)
+        if findings and finding != findings[0]:
+            raise Undecided("two random points gave different ranks, so one was special; another seed should settle it")
+        points.append(point)
+        findings.append(finding)
+        error *= min(1, finding.degree / point.prime)
+    listed = [{"prime": point.prime, "point": point.written()} for point in points]
+    bound = {"error_probability": _rounded_up(error), "error_covers": COVERS}
+    return findings[0], {"method": "jets", "seed": seed, **findings[0].ranks, "points": listed, **bound}
+
+
+def at_random_point(
+    generators: Sequence[Generator], examine: Callable[[Point], Any], rng: Random, effort: float
+) -> tuple[Point, Any]:
+    for _ in range(5):
+        point = Point(generators, rng.getrandbits(63), effort)
+        try:
+            return point, examine(point)
+        except Unlucky:
+            continue
+    raise Undecided("a denominator vanished at every point that was tried")
+
+
+def examine_jets(expand: Callable[[int], FirstOrder], parameters: int = 0) -> Finding:
+    """Prolong until every solution is singular at the point, or the system is involutive.
+
+    `expand(order)` gives the system to that order. The unknowns also depend on `parameters` frozen variables.
+    """
+    for order in range(2, HIGHEST_ORDER + 1):
+        jets = Jets(expand(order))
+        while jets.order < order:
+            jets.prolong()
+            if (finding := obstruction(jets)) is not None:
+                return finding
+            if found := jets.involution():
+                cartan = {"involutive_at": found.order, "characters": list(found.characters)}
+                return Finding(True, _ranks(jets) | cartan, found.freedom(parameters))
+    raise Undecided(f"the conditions are not yet involutive at order {HIGHEST_ORDER}")
+
+
+def obstruction(jets: Jets) -> Finding | None:
+    for number, family in enumerate(jets.matrices()):
+        if singular := degeneracy(jets.residues, family):
+            return Finding(False, _ranks(jets) | {"singular": {"matrix": number, **singular}})
+    return None
+
+
+def degeneracy(residues: Residues, family: Integers) -> dict[str, Any] | None:
+    """How all of `family[row, column, member]` are singular; None if a random one is regular.
+
+    `kernel` spans the vectors that all of them annihilate, with None for an entry that is no small fraction.
+    """
+    n = len(family)
+    if (rank := generic_rank(residues, family)) == n:
+        return None
+    kernel = residues.nullspace(family.transpose(0, 2, 1).reshape(-1, n))[0].T.tolist()
+    return {
+        "size": n,
+        "rank": rank,
+        "vanishing": np.argwhere(~family.any(axis=2)).tolist(),
+        "kernel": [[_small_fraction(x, residues.prime) for x in vector] for vector in kernel],
+    }
+
+
+def with_degree(finding: Finding, degree: int, columns: int, depth: int) -> Finding:
+    """Each rank rests on a minor of at most `columns` rows, whose entries hold up to `depth` derivatives."""
+    return replace(finding, degree=degree * (depth + 1) * columns * (2 * finding.ranks.get("order", 0) + depth + 1))
+
+
+def freedom_in_words(freedom: Mapping[str, int]) -> str:
+    def counted(key: str) -> str:
+        return f"{freedom[key]} {key if freedom[key] != 1 else key[:-1]}"
+
+    return counted("constants") if "constants" in freedom else f"{counted('functions')} of {counted('variables')}"
+
+
+def _ranks(jets: Jets) -> dict[str, Any]:
+    return {"order": jets.order, "dimensions": jets.dimensions}
+
+
+def _small_fraction(residue: int, prime: int) -> str | None:
+    """So small that a random residue passes for one about once in ten million times."""
+    q = reconstruct(residue, prime)
+    return str(q) if q is not None and abs(q.p) * q.q <= 24 else None
+
+
+def _rounded_up(x: float) -> float:
+    return float(f"1e{math.ceil(math.log10(x))}")
