@@ -21,7 +21,6 @@ _LOGARITHMS = {"log2": 2, "log10": 10}
 # Left to itself SymPy takes symbols for complex in the first two, and turns the others into new functions.
 _UNEVALUATED = ("Abs", "sign", "floor", "polylog", "expint", "lowergamma", "uppergamma", "airy", "elliptic")
 _QUICK_SPLIT = 20
-_NUMERICAL_POWERS = 8  # in one numerical exponent; each level doubles the time that SymPy takes to size it
 
 
 def number(token: Token) -> Rational:
@@ -105,9 +104,16 @@ def _real(value: Expr, place: Node) -> Expr:
         return value
     if value.has(S.ComplexInfinity, S.Infinity, S.NegativeInfinity, S.NaN):
         raise place.error("this is infinite or undefined, like a division by zero")
+    if value.is_number and _levels(value) > limits.NUMBER_NESTING:
+        raise place.error(f"functions of a number are nested more deeply than the limit of {limits.NUMBER_NESTING}")
     if value.has(S.ImaginaryUnit) or (value.is_number and value.is_extended_real is False):
         raise place.error("this is not a real number")
     return value
+
+
+def _levels(value: Expr) -> int:
+    """Functions and powers inside one another. Each level multiplies the time SymPy takes to find a number's sign."""
+    return max(map(_levels, value.args), default=0) + (value.is_Pow or value.is_Function)
 
 
 def _coefficient(term: Expr) -> Rational:
@@ -134,8 +140,6 @@ def _height(exponent: Expr) -> float:
         if term.has(log):
             height += _height(_coefficient(term))
         if term.is_number:
-            if len(term.atoms(Pow, exp)) > _NUMERICAL_POWERS:
-                return math.inf
             size = abs(term.evalf(3))
             height += float(size) if size.is_Number and size.is_finite else math.inf
     return height

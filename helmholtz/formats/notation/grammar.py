@@ -21,7 +21,7 @@ from helmholtz.formats.notation.arithmetic import check_exponent, number
 from helmholtz.formats.notation.cursor import Cursor
 from helmholtz.formats.notation.leibniz import derivative, derivative_order
 from helmholtz.formats.notation.tree import Node, Token
-from helmholtz.formats.notation.vocabulary import BINDERS, DERIVATIVES, FUNCTIONS, OPERATORS, undotted
+from helmholtz.formats.notation.vocabulary import BINDERS, DERIVATIVES, FUNCTIONS, OPERATORS, RESERVED, undotted
 
 _STARTS_FACTOR = {"number", "name", "open", "frac", "root", "accent"}
 
@@ -290,6 +290,8 @@ class Grammar(Cursor):
                 break
         name, dots = undotted(name)
         node = Node("name", node.token, text=name, order=order + dots, dotted=dotted or dots > 0)
+        if node.order and name not in self.declared and (name in RESERVED or (name in FUNCTIONS and self.ahead("("))):
+            raise node.error(f"{name} takes no prime; write diff({name}(x), x), or list the name in `coordinates`")
         if node.bare and name not in self.declared and (known := self.known(node)) is not None:
             return known
         return self.call(node) if self.token.kind == "open" else node
