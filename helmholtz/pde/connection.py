@@ -13,7 +13,7 @@ import numpy as np
 from flint import fmpq
 from sympy import Dummy, Symbol
 
-from helmholtz.algebra.element import Element, over_common_denominator
+from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import cos_sin, exp, local_sign, power
 from helmholtz.algebra.matrices import Array, array, determinant, each, echelon, identity, nullspace, primitive, sparse
 from helmholtz.errors import Undecided
@@ -65,7 +65,7 @@ def reduce_to_connection(pde: LinearPDE, variables: Sequence[Symbol]) -> Connect
     y = [Unknown(f.name, variables) for f in pde.unknowns]
     frame: list[Solution] = [{f: field.one} for f in pde.unknowns]
     renamed = _substituted(pde.equations.values(), {f: Linear.of(field, new) for f, new in zip(pde.unknowns, y)})
-    equations = [part for equation in renamed for part in _split(equation, set(pde.variables) - set(variables))]
+    equations = [part for equation in renamed for part in equation.split(set(pde.variables) - set(variables))]
     while y:
         r = len(y)
         jets = [(f, (s,)) for s in variables for f in y] + [(f, ()) for f in y]
@@ -98,20 +98,6 @@ def _substituted(equations: Iterable[Linear], images: dict[Unknown, Linear]) -> 
         parts = ((images[f].diff(*by) if by else images[f]) * c for (f, by), c in equation.terms.items())
         results.append(Linear.gather(equation.field, [term for part in parts for term in part.terms.items()]))
     return list(filter(None, results))
-
-
-def _split(equation: Linear, absent: set[Symbol]) -> list[Linear]:
-    """One equation for each monomial in the variables that no unknown depends on."""
-    field = equation.field
-    cleared = [Element(field, poly) for poly in over_common_denominator(field, equation.terms.values())[0]]
-    generators = [g for g in field.ring.generators if g.symbols & absent and any(g in c.generators for c in cleared)]
-    if not generators:
-        return [equation]
-    parts: dict[tuple[int, ...], dict] = {}
-    for jet, c in zip(equation.terms, cleared):
-        for monomial, coefficient in c.collect(generators).items():
-            parts.setdefault(monomial, {})[jet] = coefficient
-    return [Linear(field, dict(zip(terms, primitive(array(terms.values()))))) for terms in parts.values()]
 
 
 def _curvature(matrices: dict[Symbol, Array]) -> list[dict[int, Element]]:

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import sympy as sp
 from sympy import Expr, Symbol
 
-from helmholtz.algebra.element import NUMBERS, Element
+from helmholtz.algebra.element import NUMBERS, Element, over_common_denominator
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.matrices import Array, each, is_regular
+from helmholtz.algebra.matrices import Array, array, each, is_regular, primitive
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +90,20 @@ class Linear:
     def subs(self, values: Mapping[Symbol, Element]) -> Linear:
         """Substitution in the coefficients alone."""
         return Linear.gather(self.field, [(jet, c.subs(values)) for jet, c in self.terms.items()])
+
+    def split(self, absent: Collection[Symbol]) -> list[Linear]:
+        """As an equation: one for each monomial in variables that no unknown depends on."""
+        field = self.field
+        cleared = [Element(field, poly) for poly in over_common_denominator(field, self.terms.values())[0]]
+        present = {g for c in cleared for g in c.generators if not g.symbols.isdisjoint(absent)}
+        if not present:
+            return [self]
+        generators = sorted(present, key=lambda g: g.index)
+        parts: dict[tuple[int, ...], dict[Jet, Element]] = {}
+        for jet, c in zip(self.terms, cleared):
+            for monomial, coefficient in c.collect(generators).items():
+                parts.setdefault(monomial, {})[jet] = coefficient
+        return [Linear(field, dict(zip(terms, primitive(array(terms.values()))))) for terms in parts.values()]
 
     def __call__(self, solution: Solution) -> Element:
         pairs = []
