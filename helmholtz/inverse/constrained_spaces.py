@@ -1,0 +1,161 @@
+"""Ever larger spaces of Lagrangians that satisfy the Lagrange-d'Alembert identity (13)."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.elementary import exp
+from helmholtz.algebra.matrices import array
+from helmholtz.algebra.ring import Generator
+from helmholtz.errors import Undecided
+from helmholtz.inverse.choose import regular_members
+from helmholtz.inverse.constrained_choice import Member
+from helmholtz.inverse.constrained_conditions import SCALE, Direct, Mechanical
+from helmholtz.inverse.darboux import distinct
+from helmholtz.inverse.dissipative_parts import homogeneous_part
+from helmholtz.inverse.ladder import MEDIUM
+from helmholtz.inverse.recover import kinetic, vector_potential
+from helmholtz.pde import ansatz, trials
+from helmholtz.pde.distribution import eliminate, involutive_closure
+from helmholtz.pde.system import Linear, LinearPDE, Solution, Unknown, evaluate
+from helmholtz.pde.trials import Ansatz
+
+LARGEST_RUNG = 6000
+TOP_DEGREE = 4
+Rung = tuple[Element, int, Sequence[Generator]]  # a prefactor, a degree, and the generators with negative powers
+
+
+class MechanicalSpaces:
+    """An ansatz for the metric and the magnetic field; the potential needs none, since brackets give its gradient.
+
+    With `rayleigh`, the dissipation function is quadratic in the free velocities.
+    """
+
+    def __init__(self, posed: Mechanical, rayleigh: bool = False) -> None:
+        self.posed, self.space, self.options = posed, posed.space, posed.options
+        self.field, self.base = posed.space.field, (posed.space.time, *posed.space.coordinates)
+        balance = self._with_rayleigh() if rayleigh else list(posed.balance.values())
+        parts = [part for equation in balance for part in equation.split(self.space.velocities) if part]
+        electric = [jet for form in posed.electric for jet in form.terms]
+        solved, rest = eliminate(parts, electric)
+        self._forces = list(solved.values())
+        self.pde = posed.posed({str(k): e for k, e in enumerate(rest)} | posed.gauss)
+        self._magnetic = list(dict.fromkeys(f for form in posed.magnetic.flat for f, _ in form.terms))
+        self._kinetic = [f for f in self.pde.unknowns if f not in self._magnetic]
+        self._coupled = any(
+            {f in self._magnetic for f, _ in e.terms} == {True, False} for e in (*rest, *self._forces)
+        ) or any(c.depends_on(self.space.time) for e in rest for c in e.terms.values())
+
+    def __iter__(self) -> Iterator[list[Member]]:
+        for rung in self._rungs():
+            with suppress(Undecided):
+                basis = ansatz.solve(self.pde, rung)
+                if next(regular_members(replace(self.pde, invertible=self.pde.invertible[1:]), basis), None):
+                    yield self._completed(basis)
+
+    def _with_rayleigh(self) -> list[Linear]:
+        """(13) with any symmetric friction matrix, which is then eliminated."""
+        m, u = len(self.space.free), array(map(self.field, self.space.free_velocities))
+        friction = np.full((m, m), Linear(self.field))
+        for a, b in combinations_with_replacement(range(m), 2):
+            friction[a, b] = friction[b, a] = Linear.of(self.field, Unknown("d", self.base))
+        equations = self.space.displacements @ self.posed.expressions + friction @ u
+        parts = [part for equation in equations for part in equation.split(self.space.velocities)]
+        return eliminate(parts, [jet for form in friction.flat for jet in form.terms])[1]
+
+    def _rungs(self) -> Iterator[Ansatz]:
+        factors = [f for f in map(self.field, self.options.factors) if f.symbols & set(self.base)]
+        generators = trials.generators_in([*self.pde.coefficients(), *self._electric_coefficients()], self.base)
+        generators = [g for g in generators if g.symbols.isdisjoint(self.space.velocities)]
+        natural = self.options.form == "natural"
+        # Without terms that are odd in the velocities, a magnetic field only adds alternatives.
+        unknowns = self._kinetic + self._magnetic * (self._coupled or natural)
+        for prefactor, degree, poles in self._shapes(generators, factors):
+            if len(unknowns) * trials.count_monomials(generators, degree, poles) <= LARGEST_RUNG:
+                rung = []
+                for f in unknowns:
+                    fits = prefactor.symbols & set(self.base) <= set(f.variables)
+                    seeds: list[Solution] = [{f: prefactor if fits else self.field.one}]
+                    late = 2 * TOP_DEGREE * (f in self._magnetic)
+                    top = max(degree, 1) if natural and self.options.degree is None else degree
+                    found = trials.polynomials(self.pde, seeds, generators, top, poles)
+                    rung += [replace(trial, degree=trial.degree + late) for trial in found]
+                yield rung
+
+    def _electric_coefficients(self) -> list[Element]:
+        return [c for row in self._forces for (f, _), c in row.terms.items() if f.name.startswith("E_")]
+
+    def _shapes(self, generators: list[Generator], factors: list[Element]) -> Iterator[Rung]:
+        one, sode = self.field.one, self.posed.dynamics.sode
+        top = TOP_DEGREE if self.options.degree is None else self.options.degree
+        degrees = range(top + 1 if generators else 1)
+        if self.options.form == "natural" and self.options.degree is not None:
+            degrees = degrees[-1:]
+        poles = [g for g in generators if g.kind in ("symbol", "sin", "function")]
+        given = distinct([self.field.product(factors), *factors, *(1 / f for f in factors)]) if factors else []
+        for front in distinct([one, *given, *self._growth()]):
+            yield from ((front, degree, ()) for degree in degrees[:3])
+        yield from ((one, degree, poles) for degree in degrees[2:3])
+        yield from ((front, degree, ()) for degree in degrees[3:] for front in [one, *given])
+        below = distinct(
+            Element(self.field, f.poly) for x in (*sode.accelerations, *self.space.rates) for f in x.denominator
+        )
+        below = [f for f in below if f.symbols & set(self.base) and f.symbols.isdisjoint(self.space.velocities)]
+        yield from ((f**-k, degrees[-1], ()) for k in (1, 2) for f in below[:3])
+        yield from ((one, degree, poles) for degree in degrees[4:])
+
+    def _growth(self) -> list[Element]:
+        """exp(gamma t), which absorbs friction that slows every free velocity at the same constant rate."""
+        sode, u = self.posed.dynamics.sode, self.space.free_velocities
+        rate = self.field.sum(homogeneous_part(x, u, 0) for x in sode.connection.diagonal()) * 2 / len(u)
+        usable = (
+            rate and rate.symbols.isdisjoint(self.base) and not (self.options.autonomous or self.options.dissipative)
+        )
+        return [exp(rate * self.field(self.space.time))] if usable else []
+
+    def _completed(self, basis: Sequence[Solution]) -> list[Member]:
+        """The combinations for which a potential exists, as Lagrangians."""
+        field, q, posed = self.field, self.space.coordinates, self.posed
+        vectors = [vector_potential(evaluate(posed.magnetic, s), q) for s in basis]
+        electric = [f for form in posed.electric for f, _ in form.terms]
+        potential, weights = Unknown("V", q), [Unknown("c", ()) for _ in basis]
+        induced = [{**s, **{e: a.diff(self.space.time) for e, a in zip(electric, v)}} for s, v in zip(basis, vectors)]
+        rows = [
+            Linear.gather(field, [((potential, (x,)), row.terms.get((e, ()), field.zero)) for x, e in zip(q, electric)])
+            + Linear.gather(field, [((c, ()), row(s)) for c, s in zip(weights, induced)])
+            for row in self._forces
+        ]
+        closure = involutive_closure(rows, potential)
+        conditions = {str(k): e for k, e in enumerate(closure.conditions)}
+        pde = LinearPDE(field, self.base, tuple(weights), conditions)
+        whole, u = self.space.unconstrained(), array(map(field, self.space.velocities))
+        parts = [kinetic(whole, evaluate(posed.metric, s)) + v @ u for s, v in zip(basis, vectors)]
+        members = []
+        for mix in ansatz.solve(pde, [trials.single({c: field.one}) for c in weights]):
+            if (scalar := closure.integrate(mix) if rows else field.zero) is not None:
+                chosen = [(mix[c], part, s) for c, part, s in zip(weights, parts, basis) if c in mix]
+                lagrangian = field.dot((w, part) for w, part, _ in chosen) - scalar
+                if not (self.options.autonomous and lagrangian.depends_on(self.space.time)):
+                    members.append(Member(lagrangian, field.dot((w, s.get(SCALE, field.zero)) for w, _, s in chosen)))
+        return members
+
+
+def direct_spaces(posed: Direct) -> Iterator[list[Member]]:
+    """Lagrangians whose value and slopes on the constraints are polynomials, or these times the user's factors."""
+    pde, sode, options = posed.pde, posed.dynamics.sode, posed.options
+    field, u = sode.field, sode.space.free_velocities
+    factors = list(map(field, options.factors))
+    generators = trials.generators_in([*map(field, u), *sode.accelerations, *sode.space.rates], pde.variables)
+    speeds = [field.generator(v) for v in u]
+    fronts = distinct([field.one, *factors, field.product(factors)])
+    seeds = [seed for front in fronts for seed in trials.unit_seeds(pde, front)]
+    for degree in range(2, 7 if options.degree is None else options.degree + 3):
+        for poles in ([], speeds):
+            if len(seeds) * trials.count_monomials(generators, degree, poles) <= MEDIUM:
+                basis = ansatz.solve(pde, trials.polynomials(pde, seeds, generators, degree, poles))
+                if member := next(regular_members(pde, basis), None):
+                    yield [Member(posed.lagrangian(member), member.get(SCALE, field.zero))]

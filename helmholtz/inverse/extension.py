@@ -1,0 +1,118 @@
+"""Unconstrained systems that contain a constrained one (inverse-problem paper, section 5.3)."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import combinations_with_replacement, count
+
+from sympy import Symbol
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.independence import is_nonzero
+from helmholtz.algebra.matrices import Array, array, each, gradient
+from helmholtz.algebra.tidy import tidy
+from helmholtz.errors import InputError, Undecided
+from helmholtz.inverse.answer import Witness
+from helmholtz.inverse.dissipative_parts import dissipation_of, homogeneous_part
+from helmholtz.mechanics.dynamics import Dynamics
+from helmholtz.mechanics.evolution import EvolutionSpace
+from helmholtz.mechanics.lagrangian import dalembert
+from helmholtz.mechanics.nonholonomy import constraint_functions, tangency_defects, tangent_extension
+from helmholtz.mechanics.sode import Sode
+from helmholtz.pde import ansatz, trials
+from helmholtz.pde.distribution import involutive_closure
+from helmholtz.pde.system import Linear, LinearPDE, Unknown
+
+
+def check_tangency(dynamics: Dynamics) -> None:
+    space = dynamics.sode.space
+    for x, defect in zip(space.psi, tangency_defects(space, dynamics.extension) if dynamics.extension else ()):
+        if is_nonzero(defect):
+            raise InputError(
+                f"the equations contradict the constraint on {x}': on it, {x}'' exceeds what the constraint demands "
+                f"by {tidy(defect)}; correct that equation, or leave it out"
+            )
+
+
+def associated_systems(dynamics: Dynamics) -> Iterator[Sode]:
+    """Unconstrained systems whose Lagrangians have zero multipliers here, if they have any (Corollary 3.10)."""
+    sode, space = dynamics.sode, dynamics.sode.space
+    if dynamics.extension:
+        yield dynamics.extension
+        return
+    if not any(force.depends_on(*space.psi) for force in sode.accelerations):
+        yield Sode(space.unconstrained(space.free), sode.accelerations)
+    if space.psi and all(space.psi.values()):
+        # As in Example 8, each dependent velocity grows at the rate at which its Psi does.
+        plain, u = tangent_extension(sode), map(space.field, space.velocities)
+        yield Sode(plain.space, array(f * v / rate for f, v, rate in zip(plain.accelerations, u, space.rates)))
+
+
+def extension_terms(sode: Sode, degree: int | None) -> list[Element]:
+    """What may be added to any acceleration of `tangent_extension`: a constraint, times a velocity, times a monomial.
+
+    As in Example 6, they are divided by the forces' denominators. Without a degree, the monomials are 1 and the sines
+    and cosines of the constraints, as Example 7 needs.
+    """
+    space, field = sode.space, sode.field
+    base, u = (space.time, *space.coordinates), space.velocities
+    generators = [g for g in trials.generators_in([*space.rates, *sode.accelerations], base) if g.symbols.isdisjoint(u)]
+    if degree is None:
+        angular = (g for g in trials.generators_in(space.rates, base) if g.kind in ("sin", "cos"))
+        generators, degree = [g for g in angular if g in generators], 1
+    rows = trials.exponent_rows((False,) * len(generators), degree).tolist()
+    kept = (row for row in sorted(rows, key=sum) if all(k < g.degree for g, k in zip(generators, row) if g.degree))
+    monomials = [field.monomial(generators, row) for row in kept]
+    below = {f for force in sode.accelerations for f in force.denominator}
+    poles = [Element(field, f.poly) for f in sorted(below, key=lambda f: f.index)]
+    weight = 1 / field.product(f for f in poles if f.symbols & set(base))
+    drifts = any(homogeneous_part(psi, u, 0) for psi in space.psi.values())
+    speeds = [*map(field, u), *[field.one] * drifts]
+    return [g * v * m * weight for g in constraint_functions(space) for v in speeds for m in monomials]
+
+
+def fresh_names(taken: set[str], rows: int, columns: int) -> list[list[Symbol]]:
+    """Symbols a1_1, a1_2, ..., under the first letters that clash with nothing."""
+    stems = (letter * size for size in count(1) for letter in "abcefhk")
+    tables = ([[f"{stem}{i + 1}_{j + 1}" for j in range(columns)] for i in range(rows)] for stem in stems)
+    return [list(map(Symbol, row)) for row in next(t for t in tables if all(map(taken.isdisjoint, t)))]
+
+
+def with_dissipation(dynamics: Dynamics, lagrangian: Element) -> Witness:
+    """L with the D that supplies what it lacks: along the extension, or else along the constraints."""
+    sode = dynamics.extension or dynamics.sode
+    space, unbalanced = sode.space, dalembert(sode, lagrangian, dynamics.forces)
+    if not dynamics.extension:
+        carried = _carried(space, array(homogeneous_part(f, space.velocities, 0) for f in unbalanced))
+        lagrangian, unbalanced = lagrangian + carried, unbalanced + dalembert(sode, carried)
+    return Witness(lagrangian, _in_all_velocities(space, dissipation_of(space, unbalanced)))
+
+
+def _carried(space: EvolutionSpace, forces: Array) -> Element:
+    """A function with these derivatives along the virtual displacements, or zero if none is found."""
+    field, f, scale = space.field, Unknown("V", space.coordinates), Unknown("c", ())
+    if any(forces):
+        slopes = space.displacements @ gradient(Linear.of(field, f), space.coordinates)
+        with suppress(Undecided):
+            closure = involutive_closure(slopes - forces * Linear.of(field, scale), f, space.velocities)
+            if not closure.conditions and (found := closure.integrate({scale: field.one})):
+                return found if not found.depends_on(space.time) else field.zero
+    return field.zero
+
+
+def _in_all_velocities(space: EvolutionSpace, dissipation: Element) -> Element:
+    """A quadratic form with constant coefficients that agrees with D on the constraints, if that is no longer."""
+    if not space.psi or not dissipation:
+        return dissipation
+    field, f, scale = space.field, Unknown("D", space.variables), Unknown("c", ())
+    pairs: Sequence[tuple[Symbol, Symbol]] = sorted(
+        combinations_with_replacement(space.velocities, 2), key=lambda pair: pair[0] != pair[1]
+    )
+    products, weights = array(field(a) * field(b) for a, b in pairs), [Unknown(f.name, ()) for _ in pairs]
+    form = each(space.restrict, products) @ array(Linear.of(field, c) for c in weights)
+    slopes = gradient(form - Linear.of(field, scale) * dissipation, space.free_velocities)
+    pde = LinearPDE(field, space.variables, (*weights, scale), dict(zip(map(str, count()), slopes)))
+    for mix in ansatz.solve(pde, [trials.single({c: field.one}) for c in pde.unknowns]):
+        if scale in mix:
+            lifted = field.dot((mix[c], p) for c, p in zip(weights, products) if c in mix) / mix[scale]
+            return min(lifted, dissipation, key=lambda d: d.size)
+    return dissipation
