@@ -61,6 +61,17 @@ class Family:
     witness: Witness
     constants: tuple[Symbol, ...]
 
+    def parts(self) -> list[Witness]:
+        """What each constant multiplies."""
+        lagrangian, dissipation = self.witness.lagrangian, self.witness.dissipation
+        return [Witness(lagrangian.diff(c), dissipation and dissipation.diff(c)) for c in self.constants]
+
+    def fixed(self) -> Witness:
+        """What no constant multiplies."""
+        lagrangian, dissipation = self.witness.lagrangian, self.witness.dissipation
+        zeros = dict.fromkeys(self.constants, lagrangian.field.zero)
+        return Witness(lagrangian.subs(zeros), dissipation and dissipation.subs(zeros))
+
 
 @dataclass(frozen=True)
 class Answer:

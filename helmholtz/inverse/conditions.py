@@ -7,7 +7,7 @@ from itertools import combinations, combinations_with_replacement
 import numpy as np
 from sympy import Symbol
 
-from helmholtz.algebra.matrices import Array, array, jacobian
+from helmholtz.algebra.matrices import Array, array, identity, jacobian
 from helmholtz.errors import InputError
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.problem import Options
@@ -22,6 +22,7 @@ class Multiplier:
     space: EvolutionSpace
     variables: tuple[Symbol, ...]
     diagonal: bool = False
+    vanishing: frozenset[tuple[int, int]] = frozenset()  # entries that are known to be zero
 
     @classmethod
     def allowed_by(cls, space: EvolutionSpace, options: Options) -> "Multiplier":
@@ -40,7 +41,7 @@ class Multiplier:
         # The diagonal comes first, so that a basis of solutions shows the diagonal ones apart.
         pairs = sorted(combinations_with_replacement(range(len(q)), 2), key=lambda pair: pair[0] != pair[1])
         names = {(a, b): f"g_{a + 1}{'_' * (len(q) > 9)}{b + 1}" for a, b in pairs if a == b or not self.diagonal}
-        return {pair: Unknown(name, self.variables) for pair, name in names.items()}
+        return {pair: Unknown(name, self.variables) for pair, name in names.items() if pair not in self.vanishing}
 
     @cached_property
     def matrix(self) -> Array:
@@ -59,6 +60,18 @@ class Multiplier:
     def pde(self, equations: dict[str, Linear]) -> LinearPDE:
         kept = {label: equation for label, equation in equations.items() if equation}
         return LinearPDE(self.space.field, self.space.variables, tuple(self.unknowns.values()), kept, (self.matrix,))
+
+
+def given_metric(space: EvolutionSpace, options: Options) -> Array:
+    n = len(space.coordinates)
+    if options.metric is None:
+        return identity(space.field, n)
+    if len(options.metric) != n or any(len(row) != n for row in options.metric):
+        raise InputError(f"`metric` must be {n} by {n}: a row and a column for each coordinate")
+    metric = array([[space.field(entry) for entry in row] for row in options.metric])
+    if np.any(metric - metric.T) or any(entry.depends_on(*space.velocities) for entry in metric.flat):
+        raise InputError("`metric` must be symmetric and free of the velocities")
+    return metric
 
 
 def helmholtz_conditions(sode: Sode, multiplier: Multiplier) -> LinearPDE:

@@ -3,18 +3,21 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from itertools import count, islice
 
 import numpy as np
 from sympy import Symbol
 
+from helmholtz.algebra.budget import within_steps
 from helmholtz.algebra.element import Element
+from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import Array
 from helmholtz.errors import Undecided
-from helmholtz.inverse.answer import Answer, Decision, Family, Witness
-from helmholtz.inverse.choose import natural_scale, normalised, rank_key, regular_members
-from helmholtz.inverse.conditions import Multiplier, helmholtz_conditions
+from helmholtz.inverse.answer import Answer, Family, Witness
+from helmholtz.inverse.choose import is_locally_positive, natural_scale, normalised, rank_key, regular_members
+from helmholtz.inverse.conditions import Multiplier, given_metric, helmholtz_conditions
+from helmholtz.inverse.decide import QUICK, THOROUGH, decide_free, uncoupled_blocks, with_witness
+from helmholtz.inverse.hierarchy import hierarchy_at_point
 from helmholtz.inverse.ladder import Ladder
 from helmholtz.inverse.recover import lagrangian_of
 from helmholtz.mechanics.dynamics import Dynamics
@@ -27,22 +30,25 @@ from helmholtz.pde.trials import Ansatz
 
 MOST_SHOWN = 5  # Lagrangians
 MOST_CONSTANTS = 10  # in the family, unless a degree was asked for
+RECOVERY_STEPS, RECOVERY_TERMS = 2_000_000, 3000
 
 
 def solve_free(dynamics: Dynamics, options: Options) -> Iterator[Answer]:
     """Ever better answers."""
-    decision = Decision(None, "x")
+    sode, decision = dynamics.sode, decide_free(dynamics, options, effort=QUICK)
     yield Answer(decision)
     if decision.exists is False:
         return
     search = Search(dynamics, options)
-    dimension = (decision.freedom or {}).get("constants")
-    for _ in search.climb(dimension):
-        if not decision.exists:
-            decision = replace(decision, exists=True, reason="a Lagrangian was found and verified", certificate=None)
+    for _ in search.climb():
+        if decision.exists is None:
+            decision = with_witness(decision, sode, options)
         yield Answer(decision, search.best())
+        search.dimension = (decision.freedom or {}).get("constants")
     if search.witnesses:
         yield Answer(decision, search.best(), search.family())
+    elif decision.exists is None:
+        yield Answer(decide_free(dynamics, options, effort=THOROUGH))
 
 
 class Search:
@@ -51,14 +57,22 @@ class Search:
     def __init__(self, dynamics: Dynamics, options: Options) -> None:
         self.dynamics, self.options, self.sode = dynamics, options, dynamics.sode
         self.multiplier = Multiplier.allowed_by(self.sode.space, options)
+        if len(self.sode.space.free) > 1:
+            vanishing = hierarchy_at_point(self.sode, self.multiplier, options.seed, effort=QUICK).vanishing
+            self.multiplier = replace(self.multiplier, vanishing=frozenset(vanishing))
         self.pde = helmholtz_conditions(self.sode, self.multiplier)
+        self._exhaustive = options.degree is not None or options.positive or options.sparse
+        self.dimension: int | None = None  # of all multipliers, where it is known to be finite
         self.basis: list[Solution] = []
         self.witnesses: list[Witness] = []
-        self._shown: list[Solution] = []
         self._tried: list[Solution] = []
 
-    def climb(self, dimension: int | None = None) -> Iterator[None]:
-        """Yields whenever there are new witnesses. `dimension` is that of all multipliers, if known to be finite."""
+    def climb(self) -> Iterator[None]:
+        """Yields whenever there are new witnesses."""
+        if self.options.form == "natural":
+            metric = self.multiplier.solution(given_metric(self.sode.space, self.options))
+            yield from self._add([metric])
+            return
         variables = set(self.sode.space.variables)
         factors = [f for f in map(self.sode.field, self.options.factors) if f.symbols & variables]
         ladder = Ladder(self.sode, self.multiplier, self.pde, factors, self.options.degree)
@@ -70,47 +84,54 @@ class Search:
             (self._solved(ladder.general()), False),
         ]
         for stage, for_alternatives in stages:
-            while len(self.basis) != dimension and (for_alternatives or not self._satisfied()):
+            while len(self.basis) != self.dimension and (for_alternatives or not self._satisfied()):
                 if (found := next(stage, None)) is None:
                     break
-                if self._add(found):
-                    yield
+                yield from self._add(found)
 
     def best(self) -> tuple[Witness, ...]:
-        return tuple(sorted(self.witnesses, key=lambda w: rank_key(self.sode.space, w.lagrangian))[:MOST_SHOWN])
+        first, *others = sorted(self.witnesses, key=lambda w: rank_key(self.sode.space, w.lagrangian))
+        return (first, *(w for w in others if self._is_readable(w.lagrangian)))[:MOST_SHOWN]
 
     def family(self) -> Family | None:
         """The general member of what was found, or of its simplest part that has regular members."""
-        most = len(self.basis) if self.options.degree is not None else MOST_CONSTANTS
+        most = len(self.basis) if self._exhaustive else MOST_CONSTANTS
         sizes = range(min(most, len(self.basis)), len(self.basis) + 1)
         size = next(k for k in sizes if next(regular_members(self.pde, self.basis[:k]), None))
         parts = [part for solution in self.basis[:size] if (part := self._recovered(solution)) is not None]
-        if len(parts) < 2:
+        if len(parts := list(filter(self._is_readable, parts))) < 2:
             return None
         field = self.sode.field
-        constants = free_constants(field.ring.generators, len(parts))
+        constants = free_constants(field, len(parts))
         general = Witness(field.dot((field(c), p * natural_scale(self.dynamics, p)) for c, p in zip(constants, parts)))
         return Family(general, constants) if general.holds_for(self.dynamics) else None
 
+    def _is_readable(self, alternative: Element) -> bool:
+        """Alternatives that are far longer than the shortest Lagrangian are left out, unless all are wanted."""
+        shortest = min(w.lagrangian.size for w in self.witnesses)
+        return self._exhaustive or alternative.size <= 30 + 3 * shortest
+
     def _satisfied(self) -> bool:
+        return any(self._suffices(witness.lagrangian) for witness in self.witnesses)
+
+    def _suffices(self, lagrangian: Element) -> bool:
         """An unevaluated integral over a velocity is a last resort."""
-        u = self.sode.space.velocities
-        return any(
-            all(g.kind != "integral" or g.symbols.isdisjoint(u) for g in w.lagrangian.generators)
-            for w in self.witnesses
-        )
+        space = self.sode.space
+        if any(g.kind == "integral" and g.symbols & set(space.velocities) for g in lagrangian.generators):
+            return False
+        return not self.options.positive or is_locally_positive(restricted_hessian(space, lagrangian))
 
     def _solved(self, rungs: Iterator[Ansatz]) -> Iterator[list[Solution]]:
         for rung in rungs:
             with suppress(Undecided):
                 yield ansatz.solve(self.pde, rung)
 
-    def _add(self, found: Sequence[Solution]) -> bool:
+    def _add(self, found: Sequence[Solution]) -> Iterator[None]:
         """Extend the basis, and recover the regular members that are new."""
-        before, known = len(self.witnesses), len(self.basis)
+        known = len(self.basis)
         self.basis = ansatz.independent(self.pde, [*self.basis, *found]) if found else self.basis
         if len(self.basis) == known:
-            return False
+            return
         # If nothing found earlier could be integrated, do not let it into the new members.
         stale = self._tried and not self._satisfied()
         order = [*self.basis[known:], *self.basis[:known]] if stale else self.basis
@@ -119,25 +140,38 @@ class Search:
                 break
             if len(ansatz.independent(self.pde, [*self._tried, member])) > len(self._tried):
                 self._tried.append(member)
-                if (lagrangian := self._recovered(member)) is not None:
-                    witness = Witness(normalised(self.dynamics, lagrangian))
-                    if witness.holds_for(self.dynamics):
-                        self.witnesses.append(witness)
-        return len(self.witnesses) > before
+                if witness := self.witness(member):
+                    self.witnesses.append(witness)
+                    yield
+
+    def witness(self, member: Solution) -> Witness | None:
+        if (lagrangian := self._recovered(member)) is None:
+            return None
+        witness = Witness(normalised(self.dynamics, lagrangian))
+        return witness if witness.holds_for(self.dynamics) else None
 
     def _recovered(self, solution: Solution) -> Element | None:
+        """Integrals over the velocities can be very hard, so they get bounded work, and less once there is an answer."""
+        g, space, lagrangian = self.multiplier.at(solution), self.sode.space, None
+        moving = [x for entry in solution.values() for x in entry.generators if x.symbols & set(space.velocities)]
         with suppress(Undecided):
-            lagrangian = lagrangian_of(self.sode, self.multiplier.at(solution))
-            if not (self.options.autonomous and lagrangian.depends_on(self.sode.space.time)):
-                return lagrangian
-        return None
+            if all(x.kind == "symbol" for x in moving) and not (
+                moving and any(e.denominator for e in solution.values())
+            ):
+                lagrangian = lagrangian_of(self.sode, g)
+            else:
+                with self.sode.field.limited(RECOVERY_TERMS):
+                    steps = RECOVERY_STEPS // (20 if self._satisfied() else 1)
+                    lagrangian = within_steps(steps, lambda: lagrangian_of(self.sode, g))
+        timed = self.options.autonomous and lagrangian is not None and lagrangian.depends_on(space.time)
+        return None if timed else lagrangian
 
     def _uncoupled(self) -> Iterator[list[Solution]]:
         """The best multiplier of each uncoupled block, solved apart."""
-        if len(self._blocks) < 2:
+        if len(blocks := uncoupled_blocks(self.sode)) < 2:
             return
         space, found = self.sode.space, []
-        for block in self._blocks:
+        for block in blocks:
             part = Sode(space.unconstrained([space.free[a] for a in block]), self.sode.accelerations[block])
             variables = tuple(x for x in part.space.variables if x in self.multiplier.variables)
             square = np.ix_(block, block)
@@ -151,16 +185,8 @@ class Search:
             found.append(self.multiplier.solution(g))
         yield found
 
-    @cached_property
-    def _blocks(self) -> list[list[int]]:
-        space, blocks = self.sode.space, list[set[int]]()
-        for a, force in enumerate(self.sode.accelerations):
-            linked = {a} | {b for b, pair in enumerate(zip(space.free, space.velocities)) if force.symbols & set(pair)}
-            blocks = [*(b for b in blocks if not b & linked), linked.union(*(b for b in blocks if b & linked))]
-        return sorted(map(sorted, blocks))
 
-
-def free_constants(generators: Sequence, number: int) -> tuple[Symbol, ...]:
+def free_constants(field: Field, number: int) -> tuple[Symbol, ...]:
     """C1, C2, ..., passing over the names that are taken."""
-    taken = {str(g.expr) for g in generators}
+    taken = {str(g.expr) for g in field.ring.generators}
     return tuple(islice((Symbol(f"C{k}") for k in count(1) if f"C{k}" not in taken), number))

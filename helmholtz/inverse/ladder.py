@@ -100,10 +100,15 @@ class Ladder:
                 yield from self._rising(factor**-k, self._generators, (2, 4), SMALL)
 
     def _last_multipliers(self, new: list[Element], known: list[Element]) -> Rungs:
-        """With one new factor at a time, which is likelier to integrate, and then with all."""
-        for factors in [*([f] for f in new), [*known, *new]] if new or not known else []:
-            for prefactor in self._prefactors(factors, self.multiplier.variables):
-                yield [trials.single(seed) for seed in trials.unit_seeds(self.pde, prefactor)]
+        """With one new factor at a time, which is likelier to integrate, and with all."""
+        if new or not known:
+            choices = [*([f] for f in new), [*known, *new]]
+            found = distinct(p for factors in choices for p in self._prefactors(factors, self.multiplier.variables))
+            yield [
+                trials.single(seed)
+                for p in sorted(found, key=lambda p: p.size)
+                for seed in trials.unit_seeds(self.pde, p)
+            ]
 
     def _darboux_powers(self) -> Rungs:
         field, u = self.sode.field, set(self.sode.space.velocities)

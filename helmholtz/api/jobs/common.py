@@ -1,6 +1,7 @@
 """What the jobs share on the way from field elements to results."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
 
 import sympy as sp
 from sympy import Basic
@@ -12,16 +13,38 @@ from helmholtz.algebra.independence import region
 from helmholtz.algebra.matrices import Array
 from helmholtz.algebra.tidy import tidy
 from helmholtz.api.result import SystemView
-from helmholtz.inverse.answer import Witness
+from helmholtz.formats.document import Block, Heading, Paragraph
+from helmholtz.inverse.answer import Decision, Witness
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.sode import Sode
+from helmholtz.pde.verdict import freedom_in_words
+
+LOCAL = "the answer is local: it holds near almost every point of the region"
 
 
 def system_view(problem: Problem, sode: Sode) -> SystemView:
     u = sode.space.velocities
     accelerations = {x: tidy(f, u) for x, f in zip(sode.space.free, sode.accelerations)}
     return SystemView.of(problem, accelerations, {x: tidy(psi, u) for x, psi in sode.space.psi.items()})
+
+
+def verdict_word(decision: Decision, dissipative: bool) -> str:
+    kind = "dissipative" if dissipative else "variational"
+    return {True: kind, False: f"not-{kind}", None: "unknown"}[decision.exists]
+
+
+def verdict_blocks(
+    verdict: str, reason: str, class_: str, freedom: Mapping[str, int] | None, certificate: Mapping[str, Any] | None
+) -> Iterator[Block]:
+    yield Heading(f"Verdict: {verdict}")
+    yield Paragraph(f"{reason[:1].upper()}{reason[1:].rstrip('.')}.")
+    if class_:
+        yield Paragraph(f"Class: {class_}.")
+    if freedom:
+        yield Paragraph(f"Freedom of the multiplier: {freedom_in_words(freedom)}.")
+    if certificate and (error := certificate.get("error_probability")):
+        yield Paragraph(f"Computed at random points modulo primes; the probability of error is below {error:.0e}.")
 
 
 def shown_matrix(matrix: Array, show: Callable[[Element], sp.Expr] = tidy) -> sp.ImmutableMatrix:

@@ -12,6 +12,7 @@ from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
 from helmholtz.formats.document import Block, Formula, Heading, Paragraph
 from helmholtz.inverse.conditions import Multiplier, helmholtz_conditions
+from helmholtz.inverse.dissipative_conditions import dissipative_conditions
 from helmholtz.mechanics.dynamics import dynamics_of
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde import ansatz, trials
@@ -50,7 +51,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
         raise InputError("`multipliers` is for systems without constraints or known forces; use `solve` for these")
     sode = dynamics_of(problem).sode
     multiplier = Multiplier.allowed_by(sode.space, options)
-    pde = (helmholtz_conditions if options.dissipative else helmholtz_conditions)(sode, multiplier)
+    pde = (dissipative_conditions if options.dissipative else helmholtz_conditions)(sode, multiplier)
     generators = [sode.field.generator(x) for x in multiplier.variables]
     top = DEFAULT_DEGREE if options.degree is None else options.degree
     sizes = [len(pde.unknowns) * trials.count_monomials(generators, degree) for degree in range(top + 1)]

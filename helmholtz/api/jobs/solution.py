@@ -4,21 +4,58 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from sympy import Add, Basic, Expr, ImmutableMatrix, Mul, Symbol
+from sympy import Add, Basic, Expr, ImmutableMatrix, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import determinant
 from helmholtz.algebra.tidy import tidy
-from helmholtz.api.jobs.common import assumptions, generic, reactions, shown_matrix
+from helmholtz.api.jobs.checks import described
+from helmholtz.api.jobs.common import LOCAL, assumptions, generic, reactions, shown_matrix, verdict_blocks, verdict_word
 from helmholtz.api.result import Result, SystemView
-from helmholtz.formats.document import Block, Formula, Heading, Paragraph, listed
+from helmholtz.formats.document import Block, Formula, Heading, Items, Paragraph, listed
 from helmholtz.inverse.answer import Answer, Sentence, Witness
 from helmholtz.inverse.written import is_euler_lagrange_as_written
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.lagrangian import k_matrix, restricted_hessian
 from helmholtz.mechanics.problem import Problem
 
+CONVENTION = "d/dt dL/dx' - dL/dx = dD/dx'"
 LARGEST_SHOWN = 6  # rows of a Hessian in the text, and of a determinant whose factors are named
+
+
+@dataclass(frozen=True)
+class Approximate:
+    """A floating-point Lagrangian, and its largest error of acceleration at fresh points of the box."""
+
+    lagrangian: Expr
+    dissipation: Expr | None
+    box: Mapping[str, tuple[Expr, Expr]]
+    error: float
+
+    def document(self) -> Iterator[Block]:
+        yield Heading("Approximate Lagrangian (least squares, floating point)")
+        yield Formula("L", self.lagrangian)
+        if self.dissipation is not None:
+            yield Formula("D", self.dissipation)
+        ranges = [part for x, (a, b) in self.box.items() for part in (", ", Symbol(x), " in [", a, ", ", b, "]")]
+        yield Paragraph(
+            f"Its largest error of acceleration is {self.error:.1e} at fresh points with ", *ranges[1:], "."
+        )
+
+
+@dataclass(frozen=True)
+class Definiteness:
+    """Whether the multipliers named by `among` hold a positive-definite one; None if that is open."""
+
+    exists: bool | None
+    proved: bool  # false if it was only sampled, or holds under conditions that the remarks give
+    among: str
+
+
+@dataclass(frozen=True)
+class DissipativeForm:
+    lagrangian: Expr
+    dissipation: Expr
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,16 +77,36 @@ class Solution(Result):
     family_dissipation: Expr | None = None
     family_constants: tuple[Symbol, ...] = ()
     remarks: tuple[Sentence, ...] = ()
+    positive: Definiteness | None = None
+    dissipative_form: DissipativeForm | None = None  # offered beside a plain answer that is not T - V
+    approximate: Approximate | None = None
+    cross_checks: tuple[Any, ...] = ()
 
     def document(self) -> Iterator[Block]:
-        yield Heading(f"Verdict: {self.verdict}")
-        yield Paragraph(self.reason)
+        yield from verdict_blocks(self.verdict, self.reason, self.class_, self.freedom, self.certificate)
+        if self.verdict == "variational" and not self.system.constraints:
+            yield Paragraph(
+                f"As written, the equations are {'already' if self.as_written else 'not'} Euler-Lagrange equations."
+            )
+        if self.verdict in ("variational", "dissipative") and not (self.lagrangians or self.positive):
+            yield Paragraph("No closed form was found.")
+        yield from self._lagrangians()
+        if self.remarks:
+            yield Heading("Remarks")
+            yield Items([Paragraph(*remark) for remark in self.remarks])
+        if form := self.dissipative_form:
+            yield Heading("With a dissipation function, verified")
+            yield from (Formula("L", form.lagrangian), Formula("D", form.dissipation, CONVENTION))
+        yield from self.approximate.document() if self.approximate else ()
+        yield from described(self.cross_checks)
+
+    def _lagrangians(self) -> Iterator[Block]:
         for k, lagrangian in enumerate(self.lagrangians):
             index = f"_{k + 1}" * (len(self.lagrangians) > 1)
             yield Heading("Alternative Lagrangian, verified" if k else "Lagrangian, verified")
             yield Formula(f"L{index}", lagrangian)
             if self.dissipations:
-                yield Formula(f"D{index}", self.dissipations[k])
+                yield Formula(f"D{index}", self.dissipations[k], "" if k else CONVENTION)
             if self.hessians[k].rows <= LARGEST_SHOWN:
                 g = self.hessians[k]
                 yield Formula(f"g{index}", g if g.rows > 1 else g[0], "Hessian")
@@ -61,7 +118,6 @@ class Solution(Result):
             if self.family_dissipation is not None:
                 yield Formula("D", self.family_dissipation)
             yield Paragraph("for any ", *listed(self.family_constants), " that keep it regular.")
-        yield from (Paragraph(*remark) for remark in self.remarks)
 
 
 @dataclass
@@ -79,19 +135,19 @@ class Presenter:
 
     def __call__(self, answer: Answer, **more: Any) -> Solution:
         decision, witnesses, family = answer.decision, answer.witnesses, answer.family
-        kind = "dissipative" if self.problem.options.dissipative else "variational"
-        dissipations = [self.shown(w.dissipation or self.space.field.zero) for w in witnesses if kind == "dissipative"]
+        dissipative = self.problem.options.dissipative
+        dissipations = [self.shown(w.dissipation or self.space.field.zero) for w in witnesses if dissipative]
         if family:
-            general = family.witness
-            more["family"], more["family_constants"] = (
-                self._linear(general.lagrangian, family.constants),
-                family.constants,
-            )
-            if general.dissipation is not None:
-                more["family_dissipation"] = self._linear(general.dissipation, family.constants)
+            parts = list(zip(family.constants, family.parts()))
+            rest = family.fixed()
+            more["family_constants"] = family.constants
+            more["family"] = Add(self.shown(rest.lagrangian), *(c * self.shown(p.lagrangian) for c, p in parts))
+            if dissipative and rest.dissipation is not None:
+                frictions = (c * self.shown(p.dissipation) for c, p in parts if p.dissipation)
+                more["family_dissipation"] = Add(self.shown(rest.dissipation), *frictions)
         return Solution(
             system=self.system,
-            verdict={True: kind, False: f"not-{kind}", None: "unknown"}[decision.exists],
+            verdict=verdict_word(decision, dissipative),
             reason=decision.reason,
             class_=decision.class_,
             freedom=decision.freedom,
@@ -103,7 +159,7 @@ class Presenter:
             dissipations=tuple(dissipations),
             lagrange_multipliers=tuple(reactions(self.dynamics, w) for w in witnesses if self.space.psi),
             remarks=answer.remarks,
-            assumptions=(*self._assumptions(answer), *generic(self.problem)),
+            assumptions=(*self._assumptions(answer), LOCAL, *generic(self.problem)),
             **more,
         )
 
@@ -114,15 +170,10 @@ class Presenter:
         self._tidied.append((x, tidy(x, self.space.velocities)))
         return self._tidied[-1][1]
 
-    def _linear(self, x: Element, constants: tuple[Symbol, ...]) -> Expr:
-        """Each free constant times its own tidy part."""
-        parts = [(c, x.diff(c)) for c in constants]
-        rest = x - x.field.dot((x.field(c), part) for c, part in parts)
-        return Add(self.shown(rest), *(Mul(c, self.shown(part)) for c, part in parts))
-
     def _assumptions(self, answer: Answer) -> list[Basic]:
         witnesses = [*answer.witnesses, *([answer.family.witness] if answer.family else [])]
-        elements = [x for w in witnesses for x in (w.lagrangian, w.dissipation) if x is not None]
+        elements = [*self.dynamics.sode.accelerations, *self.space.psi.values()]
+        elements += [x for w in witnesses for x in (w.lagrangian, w.dissipation) if x is not None]
         nonzero = [f for w in answer.witnesses[:1] for f in self._constants_of_regularity(w)]
         return assumptions(self.space.field, elements, nonzero)
 

@@ -1,18 +1,113 @@
-"""`solve`: Lagrangians in closed form, best first."""
+"""`solve`: Lagrangians in closed form, best first. Solvers load on use, since most problems need only one."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 
+from helmholtz.api.jobs.checks import cross_checks, plots_of
 from helmholtz.api.jobs.common import system_view
-from helmholtz.api.jobs.solution import Presenter
+from helmholtz.api.jobs.solution import Approximate, Definiteness, DissipativeForm, Presenter, Solution
 from helmholtz.api.result import Result, SystemView
-from helmholtz.inverse.free import solve_free
-from helmholtz.mechanics.dynamics import dynamics_of
+from helmholtz.errors import Undecided
+from helmholtz.formats.document import Plot
+from helmholtz.inverse.answer import Answer
+from helmholtz.inverse.choose import rank_key
+from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
 from helmholtz.mechanics.problem import Problem
 
 
 def run(problem: Problem) -> Iterator[Result | SystemView | str]:
-    dynamics = dynamics_of(problem)
+    dynamics, options = dynamics_of(problem), problem.options
     yield (system := system_view(problem, dynamics.sode))
+    yield "looking for Lagrangians"
     present = Presenter(problem, dynamics, system)
-    for answer in solve_free(dynamics, problem.options):
-        yield present(answer)
+    for answer in _answers(problem, dynamics):
+        # Until it has been tested, no Lagrangian may pass for a positive one.
+        yield (result := present(replace(answer, witnesses=(), family=None) if options.positive else answer))
+    if answer.witnesses and (options.positive or options.sparse):
+        answer, result = _chosen(answer, present)
+        yield result
+    if _wants_dissipative_form(answer, present):
+        yield (result := _with_dissipative_form(result, present))
+    if not answer.witnesses and answer.decision.exists is not False and not result.positive:
+        yield "fitting by least squares"
+        answer, result = _fitted(answer, result, present)
+        yield result
+    if options.cross_check and answer.witnesses:
+        yield "cross-checking"
+        yield replace(result, cross_checks=cross_checks(dynamics, answer.witnesses[0], problem))
+
+
+def plots(problem: Problem, result: Result) -> Iterator[Plot]:
+    if not result.lagrangians:
+        raise Undecided("there is no Lagrangian to compare the motion with")
+    return plots_of(problem, result.lagrangians[0], result.dissipation)
+
+
+def _answers(problem: Problem, dynamics: Dynamics) -> Iterator[Answer]:
+    options = problem.options
+    if problem.two_form:
+        from helmholtz.inverse.forced import lagrangian_of_two_form
+
+        return iter([lagrangian_of_two_form(dynamics, problem.two_form)])
+    if dynamics.sode.space.psi:
+        from helmholtz.inverse.constrained import solve_constrained
+
+        return solve_constrained(dynamics, options)
+    if dynamics.forces is not None:
+        from helmholtz.inverse.forced import solve_forced
+
+        return solve_forced(dynamics, options)
+    if options.dissipative:
+        from helmholtz.inverse.dissipative import solve_dissipative
+
+        return solve_dissipative(dynamics, options)
+    from helmholtz.inverse.free import solve_free
+
+    return solve_free(dynamics, options)
+
+
+def _chosen(answer: Answer, present: Presenter) -> tuple[Answer, Solution]:
+    from helmholtz.inverse.physical import Span
+
+    span = Span(answer, present.dynamics)
+    if not present.problem.options.positive:
+        return (answer := span.sparsest()), present(answer)
+    answer, found, among = span.positive(present.problem.options)
+    return answer, present(answer, positive=Definiteness(found.exists, found.proved, among))
+
+
+def _wants_dissipative_form(answer: Answer, present: Presenter) -> bool:
+    """A plain search that ended with no Lagrangian, or with one that is time-dependent or not quadratic."""
+    if present.space.psi or present.dynamics.forces is not None or present.problem.options.dissipative:
+        return False
+    return not answer.witnesses or any(rank_key(present.space, answer.witnesses[0].lagrangian)[:2])
+
+
+def _with_dissipative_form(result: Solution, present: Presenter) -> Solution:
+    from helmholtz.inverse.dissipative import natural_dissipative_form
+
+    with suppress(Undecided):
+        if (witness := natural_dissipative_form(present.dynamics)) and witness.dissipation:
+            form = DissipativeForm(present.shown(witness.lagrangian), present.shown(witness.dissipation))
+            return replace(result, dissipative_form=form)
+    return result
+
+
+def _fitted(answer: Answer, result: Solution, present: Presenter) -> tuple[Answer, Solution]:
+    from helmholtz.inverse.approximate import approximate
+
+    try:
+        fit = approximate(present.dynamics, present.problem.options)
+    except Undecided as reason:
+        return answer, replace(result, remarks=(*result.remarks, (f"There is no numerical fit: {reason}.",)))
+    if fit is None:
+        return answer, replace(result, remarks=(*result.remarks, ("No numerical fit was good; try a smaller box.",)))
+    if fit.promoted is None:
+        box = {x.name: ends for x, ends in fit.box.items()}
+        return answer, replace(result, approximate=Approximate(fit.lagrangian, fit.dissipation, box, fit.error))
+    if not answer.decision.exists:
+        reason = "a Lagrangian was found by least squares, made exact and verified"
+        answer = replace(answer, decision=replace(answer.decision, exists=True, reason=reason, certificate=None))
+    answer = replace(answer, witnesses=(fit.promoted,))
+    return answer, present(answer, dissipative_form=result.dissipative_form)

@@ -1,18 +1,21 @@
 """`verify`: whether a candidate Lagrangian gives the equations and, if not, which of them fails."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from sympy import Expr
 
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import determinant
 from helmholtz.algebra.tidy import tidy
+from helmholtz.api.jobs.checks import cross_checks, described, plots_of
 from helmholtz.api.jobs.common import assumptions, reactions, system_view
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
-from helmholtz.formats.document import Block, Formula, Heading, Paragraph
+from helmholtz.formats.document import Block, Formula, Heading, Paragraph, Plot
 from helmholtz.inverse.answer import Witness
+from helmholtz.inverse.extension import check_tangency
 from helmholtz.mechanics.dynamics import dynamics_of
 from helmholtz.mechanics.lagrangian import is_regular_lagrangian, k_matrix, restricted_hessian
 from helmholtz.mechanics.problem import Problem, ddot
@@ -28,6 +31,7 @@ class Verification(Result):
     lagrangian: Expr
     dissipation: Expr | None = None
     lagrange_multipliers: Mapping[str, Expr] | None = None
+    cross_checks: tuple[Any, ...] = ()
 
     def __bool__(self) -> bool:
         return self.valid
@@ -46,6 +50,7 @@ class Verification(Result):
             which = "Hessian or k-matrix" if self.system.constraints else "Hessian"
             yield Paragraph(f"It is not regular: its {which} is singular.")
         yield from (Formula(f"lambda_{z}", value) for z, value in (self.lagrange_multipliers or {}).items())
+        yield from described(self.cross_checks)
 
 
 def run(problem: Problem, lagrangian: Expr | None, dissipation: Expr | None) -> Iterator[Result | SystemView | str]:
@@ -57,6 +62,7 @@ def run(problem: Problem, lagrangian: Expr | None, dissipation: Expr | None) -> 
             raise InputError(f"the candidate holds {x}''; it may depend on the time, positions and velocities only")
     dynamics = dynamics_of(problem, *typed)
     space, field = dynamics.sode.space, dynamics.sode.field
+    check_tangency(dynamics)
     yield (system := system_view(problem, dynamics.sode))
     witness = Witness(*map(field, typed))
     residuals = {x: r for x, r in zip(space.free, witness.residuals(dynamics)) if is_nonzero(r)}
@@ -67,7 +73,7 @@ def run(problem: Problem, lagrangian: Expr | None, dissipation: Expr | None) -> 
         for matrix in restricted_hessian, k_matrix:
             is_nonzero(determinant(matrix(space, witness.lagrangian)))  # raises if singularity is in doubt
     valid = regular and not residuals
-    yield Verification(
+    result = Verification(
         system=system,
         valid=valid,
         regular=regular,
@@ -77,3 +83,10 @@ def run(problem: Problem, lagrangian: Expr | None, dissipation: Expr | None) -> 
         lagrange_multipliers=reactions(dynamics, witness) if valid and space.psi else None,
         assumptions=tuple(assumptions(field, map(field, typed))),
     )
+    yield result
+    if problem.options.cross_check:
+        yield replace(result, cross_checks=cross_checks(dynamics, witness, problem))
+
+
+def plots(problem: Problem, result: Result) -> Iterator[Plot]:
+    return plots_of(problem, result.lagrangian, result.dissipation)

@@ -1,0 +1,51 @@
+"""The cross-checks and the figures that `solve` and `verify` share. They load on use: SciPy is slow to import."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from sympy import Expr
+
+from helmholtz.formats.document import Block, Curve, Heading, Items, Plot
+from helmholtz.formats.printing import with_primes
+from helmholtz.inverse.answer import Witness
+from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
+from helmholtz.mechanics.problem import Problem
+
+if TYPE_CHECKING:
+    from helmholtz.checks.cross import Check
+
+MOST_CURVES = 6
+
+
+def cross_checks(dynamics: Dynamics, witness: Witness, problem: Problem) -> tuple[Check, ...]:
+    from helmholtz.checks.cross import cross_check
+
+    return tuple(cross_check(dynamics, witness, problem))
+
+
+def described(checks: Sequence[Check]) -> Iterator[Block]:
+    if checks:
+        yield Heading("Cross-checks")
+        yield Items([f"{check.name}: {check.status} ({check.detail})" for check in checks])
+
+
+def plots_of(problem: Problem, lagrangian: Expr, dissipation: Expr | None) -> Iterator[Plot]:
+    """The motion by the given equations under that by the Lagrangian's, and what it conserves."""
+    from helmholtz.checks.trajectories import given_and_recovered
+
+    typed = [lagrangian] if dissipation is None else [lagrangian, dissipation]
+    dynamics = dynamics_of(problem, *typed)
+    paths = given_and_recovered(dynamics, Witness(*map(dynamics.sode.field, typed)), problem)
+    times, time, curves = paths.times.tolist(), problem.time.name, []
+    for x in problem.coordinates[:MOST_CURVES]:
+        curves.append(Curve(f"{with_primes(x)}, given", times, paths.first[x].tolist()))
+        curves.append(Curve(f"{with_primes(x)}, from L", times, paths.second[x].tolist(), dashed=True))
+    caption = f"Integrated numerically {paths.setting()}. The largest relative difference is {paths.distance:.0e}."
+    yield Plot("The given and the recovered motion", time, "coordinates", curves, caption)
+    if paths.conserved:
+        drifts = [Curve(name, times, (values - values[0]).tolist()) for name, values in paths.conserved.items()]
+        yield Plot(
+            "Conserved quantities", time, "change from the start", drifts, "Any change is the integrator's error."
+        )

@@ -1,0 +1,149 @@
+"""`conditions`: the PDEs of the inverse problem, and the geometry that they are written with."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import sympy as sp
+from sympy import Expr, ImmutableMatrix, Symbol
+
+from helmholtz.algebra.matrices import Array
+from helmholtz.algebra.tidy import tidy
+from helmholtz.api.jobs.common import assumptions, shown_matrix, system_view
+from helmholtz.api.result import Result, SystemView
+from helmholtz.formats.document import Block, Formula, Heading, Paragraph, listed
+from helmholtz.inverse.conditions import Multiplier, helmholtz_conditions
+from helmholtz.inverse.constrained_conditions import constrained_conditions, two_form_conditions
+from helmholtz.inverse.dissipative_conditions import conditions_with_dissipation, dissipative_conditions
+from helmholtz.inverse.extension import check_tangency
+from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
+from helmholtz.mechanics.forms import OneForm, TwoForm
+from helmholtz.mechanics.lagrangian import cartan_one_form, cartan_two_form, euler_lagrange, k_matrix
+from helmholtz.mechanics.nonholonomy import constraint_curvature, drift_curvature, holonomic_count
+from helmholtz.mechanics.problem import Options, Problem
+from helmholtz.pde.system import Linear, LinearPDE
+
+Table = Mapping[str, Expr]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conditions(Result):
+    """Each of `conditions` must vanish. `unknowns` gives the variables of each unknown function in them.
+
+    Matrices carry the upper index first. Curvatures hold their non-zero components, keyed "upper,lower,lower".
+    """
+
+    conditions: Table
+    unknowns: Mapping[str, tuple[Symbol, ...]]
+    connection: ImmutableMatrix | None = None
+    jacobi_endomorphism: ImmutableMatrix | None = None
+    curvature: Table = field(default_factory=dict)
+    equivalent_conditions: Table = field(default_factory=dict)  # with D, (53)-(56), or with lambda, Proposition 5.2
+    nonholonomic: bool | None = None
+    drift_curvature: Table = field(default_factory=dict)  # K
+    constraint_curvature: Table = field(default_factory=dict)  # R-check
+    k_matrix: ImmutableMatrix | None = None  # this and the rest: of a given Lagrangian
+    lagrange_multipliers: Table = field(default_factory=dict)
+    cartan_one_form: Table = field(default_factory=dict)
+    cartan_two_form: Table = field(default_factory=dict)
+
+    def document(self) -> Iterator[Block]:
+        if self.connection is None:
+            yield Paragraph("These are the forward equations. Conditions are posed in coordinates only.")
+            return
+        yield Heading("Geometry")
+        yield Formula("Gamma", self.connection, "connection")
+        yield Formula("Phi", self.jacobi_endomorphism, "Jacobi endomorphism")
+        yield from _components("R", self.curvature, "curvature")
+        yield from _components("K", self.drift_curvature, "curvature of the constraints along the motion")
+        yield from _components("C", self.constraint_curvature, "curvature of the constraints")
+        if self.nonholonomic is not None:
+            yield Paragraph(f"The constraints are {'nonholonomic' if self.nonholonomic else 'integrable'}.")
+        if self.cartan_two_form:
+            yield Heading("The given Lagrangian")
+            yield from _components("theta", self.cartan_one_form, "Cartan one-form")
+            yield from _components("omega", self.cartan_two_form, "Cartan two-form")
+            if self.k_matrix is not None:
+                yield Formula("k", self.k_matrix, "k-matrix")
+            yield from (Formula(f"lambda_{z}", value) for z, value in self.lagrange_multipliers.items())
+        yield Heading("Conditions")
+        for variables in dict.fromkeys(self.unknowns.values()):
+            names = [Symbol(name) for name, own in self.unknowns.items() if own == variables]
+            kind = (", functions of ", *listed(variables)) if variables else (", constant",)
+            yield Paragraph("Unknown: ", *listed(names), *kind, ".")
+        yield from (Formula(condition, 0, label) for label, condition in self.conditions.items())
+        if not self.conditions:
+            yield Paragraph("There are none: every choice of the unknowns will do.")
+        if self.equivalent_conditions:
+            yield Heading("The same, with the forces that L does not carry as unknowns")
+            yield from (Formula(condition, 0, label) for label, condition in self.equivalent_conditions.items())
+
+
+def run(problem: Problem) -> Iterator[Result | SystemView | str]:
+    dynamics = dynamics_of(problem)
+    sode, space = dynamics.sode, dynamics.sode.space
+    check_tangency(dynamics)
+    yield (system := system_view(problem, sode))
+    pde, equivalent = _posed(dynamics, problem.options)
+    result = Conditions(
+        system=system,
+        conditions=_written(pde),
+        equivalent_conditions=_written(equivalent) if equivalent else {},
+        unknowns={f.name: f.variables for each in (pde, equivalent or pde) for f in each.unknowns},
+        connection=shown_matrix(sode.connection),
+        jacobi_endomorphism=shown_matrix(sode.jacobi),
+        curvature=_table(sode.curvature, space.free, space.free, space.free),
+        assumptions=tuple(assumptions(sode.field, sode.accelerations)),
+    )
+    if space.psi:
+        result = replace(
+            result,
+            nonholonomic=holonomic_count(space) < len(space.psi),
+            drift_curvature=_table(drift_curvature(sode), tuple(space.psi), space.free),
+            constraint_curvature=_table(constraint_curvature(sode), tuple(space.psi), space.free, space.free),
+        )
+    if problem.lagrangian is not None and not problem.equations:
+        lagrangian = sode.field(problem.lagrangian)
+        unbalanced = dict(zip(space.coordinates, euler_lagrange(sode, lagrangian, dynamics.forces)))
+        result = replace(
+            result,
+            k_matrix=shown_matrix(k_matrix(space, lagrangian)) if space.psi else None,
+            lagrange_multipliers={z.name: tidy(unbalanced[z], space.velocities) for z in space.psi},
+            cartan_one_form=_form(cartan_one_form(space, lagrangian)),
+            cartan_two_form=_form(cartan_two_form(space, lagrangian)),
+        )
+    yield result
+
+
+def _posed(dynamics: Dynamics, options: Options) -> tuple[LinearPDE, LinearPDE | None]:
+    """The conditions that the solvers use, and the paper's other form of them."""
+    sode = dynamics.sode
+    if sode.space.psi or dynamics.forces is not None:
+        return constrained_conditions(dynamics, options), two_form_conditions(dynamics) if sode.space.psi else None
+    multiplier = Multiplier.allowed_by(sode.space, options)
+    if options.dissipative:
+        return dissipative_conditions(sode, multiplier), conditions_with_dissipation(sode, multiplier)
+    return helmholtz_conditions(sode, multiplier), None
+
+
+def _written(pde: LinearPDE) -> Table:
+    def expression(equation: Linear) -> Expr:
+        jets = (sp.Derivative(Symbol(f.name), *by) if by else Symbol(f.name) for f, by in equation.terms)
+        return sp.Add(*(tidy(c) * jet for c, jet in zip(equation.terms.values(), jets)))
+
+    return {label: expression(equation) for label, equation in pde.equations.items()}
+
+
+def _table(tensor: Array, *names: tuple[Symbol, ...]) -> Table:
+    """The non-zero components, with a skew pair of lower indices once."""
+    places = (place for place in zip(*np.nonzero(tensor)) if len(place) < 3 or place[1] < place[2])
+    return {",".join(str(axis[i]) for axis, i in zip(names, place)): tidy(tensor[place]) for place in places}
+
+
+def _form(form: OneForm | TwoForm) -> Table:
+    return {",".join(map(str, key if isinstance(key, tuple) else [key])): tidy(value) for key, value in form.items()}
+
+
+def _components(name: str, table: Table, note: str) -> Iterator[Block]:
+    for k, (key, value) in enumerate(table.items()):
+        yield Formula(f"{name}[{key.replace(',', ', ')}]", value, "" if k else note)

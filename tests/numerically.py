@@ -1,0 +1,77 @@
+"""An independent check of a Lagrangian against equations as typed: SymPy's derivatives, mpmath's numbers."""
+
+from itertools import islice
+from random import Random
+
+import mpmath as mp
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+
+def dot(x, order=1):
+    return sp.Symbol(f"{x}_{'d' * order}ot")
+
+
+def _concrete(expr):
+    """A polynomial for each arbitrary function, and a number for each integral, which acts as a constant would."""
+    for f in {applied.func: None for applied in sorted(expr.atoms(AppliedUndef), key=str)}:
+        expr = expr.replace(f, lambda *xs, k=len(str(f)) + ord(str(f)[-1]) % 5: 2 + (sum(xs) / k) ** 4 + xs[0] ** 3)
+    expr = expr.doit(integrals=False)
+    return expr.xreplace({integral: sp.Rational(2, 7) for integral in expr.atoms(sp.Integral)})
+
+
+def reproduces(problem, lagrangian, dissipation=0):
+    """Whether L is regular and its (d'Alembert) equations hold, at two real points where the problem's own do."""
+    q, t = problem.coordinates, problem.time
+    u = sp.Matrix([dot(x) for x in q])
+    a = sp.Matrix([dot(x, 2) for x in q])
+
+    def rate(column):
+        return column.diff(t) + column.jacobian(q) * u + column.jacobian(u) * a
+
+    def column(f, symbols):
+        return sp.Matrix([f]).jacobian(symbols).T
+
+    constraints = sp.Matrix(len(problem.constraints), 1, problem.constraints)
+    equations = sp.Matrix(problem.equations)
+    if problem.constraints:
+        equations = equations.col_join(rate(constraints))
+    euler = rate(column(lagrangian, u)) - column(lagrangian, q) - column(sp.S(dissipation), u)
+    slopes = constraints.jacobian(u) if problem.constraints else sp.zeros(1, len(q))
+    parts = [equations.jacobian(a), equations, euler, sp.hessian(lagrangian, u), slopes]
+    parts = [_concrete(part) for part in parts]
+    solved = (
+        sp.solve(
+            list(constraints),
+            [v for v, x in zip(u, q) if not sp.Tuple(*problem.equations).has(dot(x, 2))]
+            or list(u[-len(constraints) :]),
+            dict=True,
+            simplify=False,
+            check=False,
+        )[-1]
+        if problem.constraints
+        else {}
+    )
+    symbols = sorted(
+        set().union(*(part.free_symbols for part in parts), u, *(v.free_symbols for v in solved.values())) - set(a),
+        key=str,
+    )
+    evaluate = sp.lambdify([*symbols, *a], [part.tolist() for part in parts], "mpmath", cse=True, dummify=True)
+    dependent = sp.lambdify(symbols, [_concrete(solved.get(s, s)) for s in symbols], "mpmath", dummify=True)
+
+    def errors():
+        rng = Random(0)
+        for _ in range(400):
+            point = dependent(*(mp.mpf(rng.uniform(0.1, 2)) for _ in symbols))
+            mass, rest, *_ = map(mp.matrix, evaluate(*point, *[0] * len(q)))
+            if any(mp.im(x) for x in [*point, *rest]):
+                continue
+            values = [mp.matrix(m) for m in evaluate(*point, *mp.lu_solve(mass, -rest))]
+            if not any(mp.im(x) for m in values for x in m):
+                *_, force, hessian, normals = values
+                if problem.constraints:
+                    force -= normals.T * mp.lu_solve(normals.T, force)
+                yield mp.norm(mp.lu_solve(hessian, force))
+
+    with mp.workdps(50):
+        return sum(error < 1e-20 for error in islice(errors(), 4)) >= 2

@@ -1,0 +1,43 @@
+"""The geometry of section 2.1 of the inverse-problem paper, against the bracket relations that define it."""
+
+import sympy as sp
+
+from helmholtz.algebra.matrices import hessian
+from helmholtz.formats.reading import read_problem
+from helmholtz.mechanics.dynamics import dynamics_of
+from helmholtz.mechanics.forms import contract
+from helmholtz.mechanics.lagrangian import cartan_one_form, cartan_two_form
+
+t, x, y, u, v = VARIABLES = sp.symbols("t x y x_dot y_dot")
+FORCES = sp.Matrix([t * y * u**2 + sp.sin(x) * v, u * v * x - y**2 * v**3])
+SODE = dynamics_of(read_problem([f"x'' = {FORCES[0]}", f"y'' = {FORCES[1]}"])).sode
+FLOW = sp.Matrix([1, u, v, *FORCES])
+HORIZONTAL = [sp.Matrix([0, *sp.eye(2)[a, :], *FORCES.diff(w) / 2]) for a, w in enumerate((u, v))]
+
+
+def bracket(a, b):
+    return b.jacobian(VARIABLES) * a - a.jacobian(VARIABLES) * b
+
+
+def vertical(components):
+    return sp.Matrix([0, 0, 0, *(c.expr() for c in components)])
+
+
+def test_connection_and_jacobi_endomorphism_are_the_parts_of_the_bracket_with_the_flow():
+    for a in range(2):
+        along = sum((SODE.connection[b, a].expr() * HORIZONTAL[b] for b in range(2)), vertical(SODE.jacobi[:, a]))
+        assert (bracket(FLOW, HORIZONTAL[a]) - along).expand(trig=True).applyfunc(sp.trigsimp).is_zero_matrix
+
+
+def test_curvature_is_the_bracket_of_the_horizontal_fields():
+    assert (bracket(*HORIZONTAL) - vertical(SODE.curvature[:, 0, 1])).expand().is_zero_matrix
+
+
+def test_the_cartan_form_is_annihilated_by_its_own_motion_only():
+    problem = read_problem(None, lagrangian="exp(t)*(x'^2*y + y'^4) + x*y' - cos(x)")
+    sode = dynamics_of(problem).sode
+    space, lagrangian = sode.space, sode.field(problem.lagrangian)
+    assert cartan_one_form(space, lagrangian)[x].expr() == problem.lagrangian.diff(u)
+    assert cartan_two_form(space, lagrangian)[x, u] == -hessian(lagrangian, space.velocities)[0, 0]
+    assert not contract(sode.flow, cartan_two_form(space, lagrangian))
+    assert contract(sode.flow, cartan_two_form(space, lagrangian + sode.field(x)))
