@@ -104,6 +104,13 @@ def test_every_notation_keeps_the_value(expr):
     assert [float(copy.xreplace(POINT)) for copy in copies] == pytest.approx([float(value)] * len(copies))
 
 
+def test_a_pde_lists_its_derivatives_first():
+    g = sp.Symbol("g_11")
+    pde = g * u**2 + u * sp.Derivative(g, x) + sp.Derivative(g, t) - x * sp.Derivative(g, u)
+    assert with_primes(pde) == "diff(g_11, t) + x'*diff(g_11, x) - x*diff(g_11, x') + g_11*x'^2"
+    assert r"- x \frac{\partial g_{11}}{\partial \dot{x}}" in latex.render([Formula(pde, 0)])
+
+
 def test_matrices_are_aligned():
     lines = text.render([Formula("g", sp.Matrix([[1, -x / 2], [-x / 2, u**2]]))]).splitlines()
     assert lines == ["  g = [    1   -x/2 ]", "      [ -x/2   x'^2 ]"]

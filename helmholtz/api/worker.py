@@ -214,5 +214,5 @@ def _listen(worker: Worker, outcome: Outcome, end: float, progress: Callable[[st
             case "failed", (why, traceback):
                 outcome.traceback = traceback
                 outcome.stop(why)
-                return False
+                return bool(traceback)  # without one it ran out of memory, and may not get it back
     return False

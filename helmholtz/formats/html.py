@@ -31,11 +31,17 @@ def _sentence(paragraph: Paragraph) -> str:
     return "".join(escape(p) if isinstance(p, str) else tag("math", mathml.element(p)) for p in paragraph.parts)
 
 
+def _label(label: str) -> str:
+    parts = label_parts(label)
+    return "".join(
+        tag("mtext", escape(p.replace(" ", "\u2009"))) if isinstance(p, str) else mathml.element(p) for p in parts
+    )
+
+
 def _formula(formula: Formula) -> str:
     pieces = mathml.pieces(formula.right)
     if formula.left is not None:
-        parts = label_parts(formula.left) if isinstance(formula.left, str) else [formula.left]
-        left = "".join(tag("mtext", escape(p)) if isinstance(p, str) else mathml.element(p) for p in parts)
-        pieces[0] = mathml.row(left, mathml.operator("="), pieces[0])
+        *before, last = [_label(formula.left)] if isinstance(formula.left, str) else mathml.pieces(formula.left)
+        pieces = [*before, mathml.row(last, mathml.operator("="), pieces[0]), *pieces[1:]]
     note = f'<span class="note">({escape(formula.note)})</span>' if formula.note else ""
     return f'<div class="formula">{"".join(tag("math", piece) for piece in pieces)}{note}</div>'

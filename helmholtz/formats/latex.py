@@ -68,9 +68,9 @@ class _Dots(TextbookOrder, LatexPrinter):
     def _print_Derivative(self, derivative: Derivative) -> str:
         """In one fraction, so that a following factor does not look differentiated too."""
         function = derivative.expr
-        if not isinstance(function, AppliedUndef):
+        if not isinstance(function, AppliedUndef | Symbol):
             return rf"\left({super()._print_Derivative(derivative)}\right)"
-        d = r"\partial" if len(function.args) > 1 else "d"
+        d = "d" if len(function.args) == 1 else r"\partial"
 
         def power(base: str, k: int) -> str:
             return base if k == 1 else f"{base}^{{{k}}}"
@@ -134,6 +134,9 @@ def _rows(formula: Formula) -> list[str]:
         rows = [row for (i, j), entry in entries for row in _equation(f"{name}_{{{i + 1},{j + 1}}}", entry)]
         note = "; ".join(filter(None, [formula.note, "other entries are zero" * (len(entries) < len(right))]))
         rows = rows or _equation(left, 0)
+    elif isinstance(formula.left, Expr) and right == 0 and not formula.left.is_Symbol:
+        rows, note = _equation("", formula.left), formula.note
+        rows[-1] += " = 0"
     else:
         rows, note = _equation(left, right), formula.note
     if note:

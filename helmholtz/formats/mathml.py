@@ -144,12 +144,12 @@ class _MathML(Printer):
         return self._print_Function(expr) if isinstance(expr, AppliedUndef) else super()._print(expr)
 
     def _print_Derivative(self, derivative: Derivative) -> str:
-        d = tag("mi", "∂" if len(derivative.expr.args) > 1 else "d")
+        d = tag("mi", "d" if isinstance(derivative.expr, AppliedUndef) and len(derivative.expr.args) == 1 else "∂")
 
         def power(base: str, k: int) -> str:
             return base if k == 1 else tag("msup", base, tag("mn", str(k)))
 
-        own = isinstance(derivative.expr, AppliedUndef)
+        own = isinstance(derivative.expr, AppliedUndef | Symbol)
         above = self._print(derivative.expr) if own else _fenced(self._print(derivative.expr))
         below = _THIN.join(d + power(self._print(x), k) for x, k in derivative.variable_count)
         return tag("mfrac", row(power(d, derivative.derivative_count), above), row(below))

@@ -51,10 +51,18 @@ def _shape(e: Basic) -> tuple[int, float, float, tuple[tuple[str, float], ...]]:
     return max(orders), combine(speeds), combine(degrees), tuple(sorted(pair for group in groups for pair in group))
 
 
+def is_partial(e: Basic) -> bool:
+    """A derivative of a PDE's unknown, which is written without its arguments."""
+    return isinstance(e, Derivative) and e.expr.is_Symbol
+
+
 def _term_key(term: Expr) -> tuple[Any, ...]:
     order, speed, degree, names = _shape(term)
     rates = tuple(pair for pair in names if split_rate(pair[0])[1])
-    return -order, -speed, not names and is_negative(term), len(rates), rates, degree, names
+    partials = [
+        (f.expr.name, [split_rate(str(x))[::-1] for x in f.variables]) for f in Mul.make_args(term) if is_partial(f)
+    ]
+    return not partials, partials, -order, -speed, not names and is_negative(term), len(rates), rates, degree, names
 
 
 def _family_index(term: Expr) -> int:
@@ -66,7 +74,7 @@ def _family_index(term: Expr) -> int:
 def _factor_key(factor: Expr) -> tuple[Any, ...]:
     base = factor.base if factor.is_Pow else factor
     order, _, _, names = _shape(base)
-    return bool(_shape(factor)[3]), order, not base.is_Symbol, base.is_Add, names
+    return is_partial(base), bool(_shape(factor)[3]), order, not base.is_Symbol, base.is_Add, names
 
 
 def ordered_terms(expr: Expr, outermost: bool = True) -> list[Expr]:
