@@ -1,0 +1,168 @@
+"""Vakonomic mechanics and optimal control on a Lie affgebroid (vakonomic paper, sections 3.1 and 4.3).
+
+Both make Pontryagin's function p_a y^a - L stationary in the free velocities, or in the controls.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+
+from sympy import Symbol
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.field import Field
+from helmholtz.algebra.isolation import solve_locally
+from helmholtz.algebra.matrices import (
+    Array,
+    array,
+    each,
+    gradient,
+    is_regular,
+    jacobian,
+    nullspace,
+    primitive,
+    solve,
+    sparse,
+)
+from helmholtz.brackets.bivector import Bivector
+from helmholtz.brackets.span import Span
+from helmholtz.errors import Undecided
+from helmholtz.mechanics.forms import VectorField
+from helmholtz.mechanics.legendre import legendre
+from helmholtz.mechanics.problem import dot, momentum
+from helmholtz.mechanics.quasi import LagrangianSystem
+
+
+@dataclass(frozen=True, eq=False)
+class Vakonomic:
+    """The state is the coordinates, the free velocities or controls, and the `multipliers`."""
+
+    system: LagrangianSystem
+
+    @property
+    def field(self) -> Field:
+        return self.system.field
+
+    @cached_property
+    def costates(self) -> tuple[Symbol, ...]:
+        """A momentum for every velocity: the paper's y_alpha."""
+        return tuple(map(self.system.affgebroid.momentum, self.system.affgebroid.velocities))
+
+    @cached_property
+    def pontryagin(self) -> Element:
+        """(3.3), without y_0."""
+        pairing = self.field.dot(zip(map(self.field, self.costates), self.system.velocities))
+        return pairing - self.system.constrained_lagrangian
+
+    @cached_property
+    def stationarity(self) -> Array:
+        """The functions phi_a that vanish on W_1."""
+        return gradient(self.pontryagin, self.system.free)
+
+    @cached_property
+    def momenta(self) -> dict[Symbol, Element]:
+        """The momenta that phi = 0 gives: those of the free velocities, and one for each control that has an effect."""
+        system, field, p = self.system, self.field, self.costates
+        phi = dict(zip(system.free, self.stationarity))
+        solved = {x: field(x) - phi[y] for x, y in zip(p, system.affgebroid.velocities) if y in phi}
+        span = Span(system.affgebroid.relations, len(p))
+        for u in system.controls:
+            if u in phi:
+                span.add(affine_row(phi[u].subs(solved), p))
+        chosen = {p[j]: field(p[j]) - from_row(row, p) for j, row in span.rows.items()}
+        solved = {x: value.subs(chosen) for x, value in solved.items()} | chosen
+        return {x: solved[x] for x in p if x in solved}
+
+    @cached_property
+    def multipliers(self) -> tuple[Symbol, ...]:
+        """The other momenta."""
+        return tuple(p for p in self.costates if p not in self.momenta)
+
+    @cached_property
+    def conditions(self) -> list[Element]:
+        """What phi = 0 asks of redundant controls. The equations preserve it, so a starting point must satisfy it."""
+        return [left for phi in self.stationarity if (left := self._on_state(phi))]
+
+    @cached_property
+    def momentum_rates(self) -> dict[Symbol, Element]:
+        """The right sides of (3.6), for every momentum."""
+        bundle = self.system.affgebroid
+        turning = bundle.coadjoint(array(map(self.field, self.costates)), self.system.velocities)
+        return dict(zip(self.costates, each(self._on_state, -bundle.gradient(self.pontryagin) - turning)))
+
+    @cached_property
+    def regularity(self) -> Array:
+        """The matrix R_ab of Proposition 3.3."""
+        return each(self._on_state, -jacobian(self.stationarity, self.system.free))
+
+    @cached_property
+    def flow(self) -> VectorField | None:
+        """(3.6) solved for the rates of the state; None if the system is singular."""
+        if not is_regular(self.regularity):
+            if not self._degenerate:
+                raise Undecided("the determinant of the regularity matrix could not be told from zero")
+            return None
+        system = self.system
+        frozen = VectorField(self.field, {**system.coasting.components, **self.momentum_rates})
+        accelerations = solve(self.regularity, array(self._on_state(frozen(phi)) for phi in self.stationarity))
+        assert accelerations is not None
+        moving = system.flow(each(system.affgebroid.relations.reduce, accelerations)).components
+        return VectorField(self.field, {**moving, **{p: self.momentum_rates[p] for p in self.multipliers}})
+
+    def primary_constraints(self) -> list[Element]:
+        """The combinations of the phi_a along the kernel of R. For a quadratic problem they hold no velocity."""
+        return [c for vector in self._degenerate if (c := self.field.dot(zip(primitive(vector), self.stationarity)))]
+
+    def hamiltonian(self) -> Element | None:
+        """H on W_1 less y_0, in the coordinates and the momenta; None if phi = 0 has no solution in closed form."""
+        system, field, free = self.system, self.field, self.system.free
+        if not system.controls:
+            names = {y: system.affgebroid.momentum(y) for y in free}
+            routhian = field.dot((field(y), field(p)) for y, p in names.items()) - self.pontryagin
+            return legendre(routhian, names).hamiltonian
+        for p, value in self.momenta.items():
+            field.anchor.place(p, float(value.value()))
+        optimal = solve_locally(self.stationarity, free)
+        if optimal is None or any(phi.subs(optimal) for phi in self.stationarity):
+            return None
+        return self.pontryagin.subs(optimal)
+
+    def bracket(self) -> Bivector:
+        """The Poisson bivector (3.10) behind the bracket (3.12). Without a drift, t and its momentum are left out."""
+        bundle, field = self.system.affgebroid, self.field
+        p = dict(zip(bundle.velocities, self.costates))
+        base, covector = bundle.coordinates, array(map(field, self.costates))
+        if bundle.has_drift:
+            base, p = (bundle.time, *base), {bundle.time: momentum(bundle.time)} | p
+        entries = {(x, p[a]): bundle.anchors[a][x] for x in base for a in p}
+        for a, b in combinations(p, 2):
+            entries[p[a], p[b]] = -bundle.pair(covector, bundle.bracket({a: field.one}, {b: field.one}))
+        return Bivector.of(field, (*base, *p.values()), entries, bundle.relations)
+
+    def with_multipliers(self) -> tuple[dict[Symbol, Element], Array]:
+        """(3.7): each lambda_A = p_A - dL/dy^A, and the Euler-Lagrange expressions of L + lambda_A (y^A - Psi^A)."""
+        system, field, bundle = self.system, self.field, self.system.affgebroid
+        names = {y: Symbol(f"lambda_{bundle.labels[y].name}") for y in system.dependent}
+        penalty = field.dot((field(name), field(y) - system.psi[y]) for y, name in names.items())
+        extended = replace(system, lagrangian=system.lagrangian + penalty, psi={})
+        rates = {y: field(bundle.acceleration(y)) for y in bundle.velocities}
+        rates |= {name: field(dot(name)) for name in names.values()}
+        values = {name: field(bundle.momentum(y)) - system.lagrangian.diff(y) for y, name in names.items()}
+        return values, extended.euler_lagrange(VectorField(field, {**extended.coasting.components, **rates}))
+
+    @cached_property
+    def _degenerate(self) -> list[Array]:
+        return nullspace(self.field, sparse(self.regularity), len(self.regularity))
+
+    def _on_state(self, f: Element) -> Element:
+        return self.system.affgebroid.relations.reduce(f.subs(self.momenta))
+
+
+def affine_row(f: Element, symbols: tuple[Symbol, ...]) -> dict[int, Element]:
+    """The coefficients of a function that is affine in the symbols, and then the rest."""
+    return dict(enumerate([*gradient(f, symbols), f.subs(dict.fromkeys(symbols, f.field.zero))]))
+
+
+def from_row(row: dict[int, Element], symbols: tuple[Symbol, ...]) -> Element:
+    field = next(iter(row.values())).field
+    return field.dot((x, field(symbols[j]) if j < len(symbols) else field.one) for j, x in row.items())

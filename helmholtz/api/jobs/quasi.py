@@ -1,0 +1,45 @@
+"""What the jobs that accept quasi-velocities share."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from sympy import Basic, Eq, Expr, Symbol
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.tidy import tidy
+from helmholtz.api.jobs.common import assumptions
+from helmholtz.api.result import SystemView
+from helmholtz.formats.document import Formula
+from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.quasi import LagrangianSystem
+
+
+def forward_view(problem: Problem, system: LagrangianSystem) -> SystemView:
+    """The solved constraints and, where they exist, the Lagrange-d'Alembert equations, in any kind of velocities."""
+    labels, free = system.affgebroid.labels, system.free
+    rates = {} if system.accelerations is None else dict(zip(free, system.accelerations))
+    typed = {y for y, x in labels.items() if x in problem.kinematics}  # a control system's, which are shown as such
+    return SystemView.of(
+        problem,
+        {labels[y]: tidy(rate, free) for y, rate in rates.items()},
+        {labels.get(y, y): tidy(value, free) for y, value in system.psi.items() if y not in typed},
+    )
+
+
+def shown(table: Mapping[Any, Element], leading: Sequence[Symbol] = ()) -> dict[str, Expr]:
+    """Keyed by name, with commas between the names of a pair or a triple."""
+    return {
+        ",".join(map(str, key)) if isinstance(key, tuple) else str(key): tidy(x, leading) for key, x in table.items()
+    }
+
+
+def formulas(table: Mapping[str, Expr], pattern: str) -> Iterator[Formula]:
+    """A line for each entry, with its key in the place of the `*` of the pattern."""
+    return (Formula(pattern.replace("*", key.replace(",", ", ")), value) for key, value in table.items())
+
+
+def validity(problem: Problem, elements: Iterable[Element], nonzero: Iterable[Element] = ()) -> list[Basic | str]:
+    """Where the answer holds: on the relations, and away from singularities."""
+    elements = list(elements)
+    relations = [Eq(relation, 0, evaluate=False) for relation in problem.relations]
+    return [*relations, *(assumptions(elements[0].field, elements, nonzero) if elements else ())]

@@ -1,0 +1,65 @@
+"""The usual Lie affgebroids, as problems that still lack a Lagrangian.
+
+Each constructor takes text or SymPy objects, and any further keys of a problem file, and checks the axioms. Pass the
+result to `vakonomic`, `jacobiator` or `hamiltonize`, with `lagrangian=` and `constraints=` here or there.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Unpack
+
+from sympy import Add
+
+from helmholtz.algebra.field import Field
+from helmholtz.api.verbs import Expressions, ProblemKeys, Table
+from helmholtz.errors import InputError
+from helmholtz.formats.reading import read_problem
+from helmholtz.mechanics.affgebroid import Affgebroid
+from helmholtz.mechanics.problem import Problem
+
+
+def jet_bundle(names: Expressions, /, **keys: Unpack[ProblemKeys]) -> Problem:
+    """Coordinates with these names, and their ordinary velocities x'."""
+    return _structure(keys, coordinates=names)
+
+
+def moving_frame(
+    names: Expressions, fields: Table, /, drift: Table | None = None, **keys: Unpack[ProblemKeys]
+) -> Problem:
+    """Velocities along vector fields, as in `{"v": {"x": "cos(a)", "y": "sin(a)"}, ...}`, one for each coordinate.
+
+    The rates of the coordinates are `drift` plus the sum of velocity times field. The brackets follow.
+    """
+    declared = {key: value for key, value in keys.items() if key in ("time", "parameters", "functions")}
+    read = _structure(declared, coordinates=names, frame=fields, complement={"drift": drift or {}})
+    if len(read.frame) != len(read.coordinates):
+        raise InputError(f"a moving frame on {len(read.coordinates)} coordinate(s) has as many fields")
+    (rest,) = read.complement.values()
+    rates = {x: Add(rest.get(x, 0), *(y * e.get(x, 0) for y, e in read.frame.items())) for x in read.coordinates}
+    return _structure(keys, coordinates=names, velocities=list(read.frame), kinematics=rates)
+
+
+def lie_algebra(names: Expressions, table: Table, /, **keys: Unpack[ProblemKeys]) -> Problem:
+    """Velocities with these names and no coordinates. The table holds the brackets, as in `{"w1,w2": "w3", ...}`."""
+    return _structure(keys, velocities=names, brackets=table)
+
+
+def atiyah(base: Table, names: Expressions, table: Table, /, **keys: Unpack[ProblemKeys]) -> Problem:
+    """The product of a jet bundle and a Lie algebra. `base` names each coordinate's velocity: `{"x": "u", ...}`."""
+    if not isinstance(base, Mapping):
+        raise InputError('the base is a table of coordinates and their velocities, such as {"x": "u"}')
+    algebra = _structure({}, velocities=names).velocities
+    return _structure(
+        keys, coordinates=list(base), velocities=[*base.values(), *algebra], kinematics=base, brackets=table
+    )
+
+
+def _structure(keys: Mapping[str, Any], **own: Any) -> Problem:
+    if twice := sorted(keys.keys() & own.keys()):
+        raise InputError(f"`{twice[0]}` is set by this constructor, so it cannot be given as well")
+    # The reader wants a Lagrangian.
+    problem = read_problem({**keys, **own, "lagrangian": keys.get("lagrangian", 0)})
+    if problem.velocities:
+        variables = (problem.time, *problem.coordinates, *problem.velocities)
+        Affgebroid.of(Field(variables, problem.expressions(), problem.assume), problem)
+    return problem if "lagrangian" in keys else replace(problem, lagrangian=None)

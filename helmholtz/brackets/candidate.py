@@ -1,0 +1,123 @@
+"""Testing a proposed Hamiltonization. Each test returns the components that should vanish and do not."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+from sympy import Symbol
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.matrices import Array, array, each, hessian, identity, inverse, is_regular
+from helmholtz.brackets.bivector import Bivector
+from helmholtz.brackets.hamiltonization import retimed_euler_lagrange
+from helmholtz.brackets.phase import PhaseSpace
+from helmholtz.brackets.reduction import Reduction
+from helmholtz.errors import InputError
+from helmholtz.mechanics.problem import Candidate, Pairs
+from helmholtz.mechanics.quasi import LagrangianSystem
+
+Residuals = dict[str, Element]
+
+
+def bracket_residuals(reduction: Reduction, candidate: Candidate) -> Residuals:
+    """The bracket, divided by the multiplier, must be Poisson; undivided, it must generate the motion in t.
+
+    The bracket is the candidate's bivector, or else the reduced one with the candidate's gauge.
+    """
+    phase, field = reduction.phase, reduction.phase.field
+    if candidate.bivector and candidate.gauge:
+        raise InputError("candidate: give a `bivector` or a `gauge` for the nonholonomic bracket, not both")
+    in_velocities = any(x in phase.system.free for pair in candidate.bivector for x in pair)
+
+    def read(value: object) -> Element:
+        x = field(value)
+        return phase.system.restrict(x.subs(phase.legendre)) if in_velocities else x.subs(phase.velocities)
+
+    if in_velocities:
+        flow, fibre = phase.system.nonholonomic_flow(), phase.system.free
+    else:
+        flow, fibre = phase.bracket.hamiltonian_field(phase.hamiltonian), phase.momenta
+    if candidate.bivector:
+        entries = {pair: read(value) for pair, value in candidate.bivector.items()}
+        bracket = Bivector.of(field, _variables(reduction, fibre, entries), entries, phase.affgebroid.relations)
+    else:
+        bracket = gauged(phase, candidate.gauge).without(reduction.removed) if candidate.gauge else reduction.bracket
+    hamiltonian = read(phase.hamiltonian if candidate.hamiltonian is None else candidate.hamiltonian)
+    multiplier = _multiplier(read(1 if candidate.multiplier is None else candidate.multiplier), phase.system)
+    absent = [x for x in (phase.affgebroid.time, *reduction.removed) if x not in bracket.variables]
+    for x in absent:
+        if any(f.depends_on(x) for f in (hamiltonian, multiplier, *bracket.entries.values())):
+            raise InputError(f"candidate: it depends on {x}, which is not a variable of the reduced space")
+    generated = bracket.hamiltonian_field(hamiltonian)
+    motion = bracket.relations.nonzero((f"{x}_dot", generated[x] - flow[x]) for x in bracket.variables)
+    motion = {key.replace("_dot_dot", "_ddot"): value for key, value in motion.items()}
+    return {",".join(map(str, key)): x for key, x in (bracket / multiplier).jacobiator.items()} | motion
+
+
+def lagrangian_residuals(system: LagrangianSystem, candidate: Candidate) -> Residuals:
+    """The nonholonomic motions must solve the candidate's Euler-Lagrange equations, in tau if there is a multiplier."""
+    field, bundle = system.field, system.affgebroid
+    multiplier = _multiplier(
+        system.restrict(field(1 if candidate.multiplier is None else candidate.multiplier)), system
+    )
+    proposed = replace(system, lagrangian=field(candidate.lagrangian))
+    expressions = retimed_euler_lagrange(proposed, system.nonholonomic_flow(), multiplier)
+    return bundle.relations.nonzero((f"E_{x}", e) for x, e in zip(bundle.labels.values(), expressions))
+
+
+def has_regular_lagrangian(system: LagrangianSystem, candidate: Candidate) -> bool:
+    """Regular along the constraints: in all velocities, or in the free ones if it holds no others."""
+    lagrangian = system.field(candidate.lagrangian)
+    velocities = system.affgebroid.velocities if lagrangian.depends_on(*system.dependent) else system.free
+    return is_regular(each(system.restrict, hessian(lagrangian, velocities)))
+
+
+def gauged(phase: PhaseSpace, gauge: Pairs) -> Bivector:
+    """The bracket of Omega + B on the allowed directions (X_a, d/dp_a), as in (2.6).
+
+    For a form B on the velocities alone, it is {p_a, p_b} - B(X_a, X_b).
+    """
+    field, k, z = phase.field, len(phase.frame), phase.bracket.variables
+    one = identity(field, k)
+    omega = np.block([[-phase.twist, one], [-one, one * 0]])
+    for (a, b), value in gauge.items():
+        wedge = _one_form(phase, a)[:, None] * _one_form(phase, b) * field(value).subs(phase.velocities)
+        omega = omega + wedge - wedge.T
+    if (inverted := inverse(each(phase.affgebroid.relations.reduce, omega))) is None:
+        raise InputError("candidate: with this gauge the two-form is degenerate, so it has no bracket")
+    differentials = array([_differential(phase, x) for x in z])
+    matrix = -differentials @ inverted @ differentials.T
+    return replace(phase.bracket, matrix=each(phase.affgebroid.relations.reduce, matrix))
+
+
+def _one_form(phase: PhaseSpace, name: Symbol) -> Array:
+    """On (X_a, d/dp_a): the form dual to a field of the frame or to a quasi-velocity, or a variable's differential."""
+    bundle, zero = phase.affgebroid, phase.field.zero
+    if name in phase.frame:
+        return array([*(phase.field(int(name == a)) for a in phase.frame), *[zero] * len(phase.frame)])
+    if name in bundle.velocities and not bundle.is_jet_bundle:
+        return array([*phase.rows[:, bundle.velocities.index(name)], *[zero] * len(phase.frame)])
+    if name not in phase.bracket.variables:
+        known = ", ".join(map(str, dict.fromkeys([*phase.frame, *phase.bracket.variables])))
+        raise InputError(f"candidate: the gauge has a component along {name}; here there are: {known}")
+    return _differential(phase, name)
+
+
+def _differential(phase: PhaseSpace, x: Symbol) -> Array:
+    along_frame = [phase.affgebroid.anchor(section)[x] for section in phase.frame.values()]
+    return array([*along_frame, *(phase.field(int(x == p)) for p in phase.momenta)])
+
+
+def _variables(reduction: Reduction, fibre: tuple[Symbol, ...], pairs: Iterable[tuple[Symbol, Symbol]]) -> list[Symbol]:
+    """Those of the reduced space, or of the whole one if the bivector names a variable that was removed."""
+    named, whole = {x for pair in pairs for x in pair}, [*reduction.phase.affgebroid.coordinates, *fibre]
+    if strangers := sorted(named - set(whole), key=str):
+        known = ", ".join(map(str, whole))
+        raise InputError(f"candidate: the bivector has a component along {strangers[0]}; here there are: {known}")
+    return whole if named & set(reduction.removed) else [x for x in whole if x not in reduction.removed]
+
+
+def _multiplier(value: Element, system: LagrangianSystem) -> Element:
+    if not system.affgebroid.relations.reduce(value):
+        raise InputError("candidate: the multiplier vanishes")
+    return value

@@ -1,0 +1,65 @@
+"""A Chaplygin system in the new time d(tau) = N dt, where it is an ordinary Lagrangian and Hamiltonian system."""
+
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from sympy import Symbol
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.matrices import Array, array, each, gradient
+from helmholtz.brackets.reduction import Reduction
+from helmholtz.errors import InputError, InternalError
+from helmholtz.inverse.recover import vector_potential
+from helmholtz.mechanics.affgebroid import Affgebroid
+from helmholtz.mechanics.forms import VectorField, nonzero
+from helmholtz.mechanics.quasi import LagrangianSystem
+
+
+@dataclass(frozen=True)
+class TimeChange:
+    lagrangian: Element  # in which each velocity stands for dr/d(tau)
+    hamiltonian: Element
+    momenta: dict[Symbol, Element]  # the canonical ones, in terms of the old
+
+
+def time_change(reduction: Reduction, multiplier: Element) -> TimeChange:
+    """Lc(r, N dr/dtau) and its Hamiltonian, verified against the nonholonomic motion.
+
+    Terms of L that are linear in the velocities can leave a magnetic field in {p_a, p_b}, whose potential A is added.
+    """
+    phase, field = reduction.phase, reduction.phase.field
+    system, r = phase.system, reduction.shape
+    magnetic = each(lambda x: x.subs(dict.fromkeys(phase.momenta, field.zero)) * multiplier, phase.twist)
+    shift = vector_potential(magnetic.T, r)
+    lagrangian = system.constrained_lagrangian.subs({u: field(u) * multiplier for u in system.free})
+    lagrangian += field.dot(zip(shift, map(field, system.free)))
+    shape_space = LagrangianSystem(Affgebroid.jet_bundle(field, phase.affgebroid.time, r), lagrangian, {})
+    if any(retimed_euler_lagrange(shape_space, system.nonholonomic_flow(), multiplier)):
+        raise InternalError("the time-changed Lagrangian does not give the reduced motion")
+    canonical = [Symbol(f"P_{x.name}") for x in r]
+    if taken := [p for p in canonical if p in {*lagrangian.symbols, *phase.affgebroid.coordinates}]:
+        raise InputError(f"{taken[0]} is the name of a canonical momentum; call the other {taken[0]} otherwise")
+    old = {p: (field(new) - a) / multiplier for p, new, a in zip(phase.momenta, canonical, shift)}
+    momenta = {new: field(p) * multiplier + a for p, new, a in zip(phase.momenta, canonical, shift)}
+    return TimeChange(lagrangian, phase.hamiltonian.subs(old), momenta)
+
+
+def retimed_euler_lagrange(system: LagrangianSystem, flow: VectorField, multiplier: Element) -> Array:
+    """The Euler-Lagrange expressions along a flow in t, for a Lagrangian whose velocities are rates in tau."""
+    field, pace = system.field, multiplier.inverse()
+    retimed = replace(system, psi={y: rate * pace for y, rate in zip(system.affgebroid.velocities, system.velocities)})
+    return retimed.euler_lagrange(VectorField(field, {x: rate * pace for x, rate in flow.components.items()}))
+
+
+def repairing_gauge(reduction: Reduction, density: Element) -> dict[tuple[Symbol, Symbol], Element]:
+    """A gauge two-form after which density^(1/(k-1)) is a reducing multiplier N; empty if this does not succeed.
+
+    bracket/N is Poisson if {p_a, p_b} = p_b d_a(log N) - p_a d_b(log N). The excess can go if it does no work.
+    """
+    phase, r = reduction.phase, reduction.shape
+    slopes, p = gradient(density, r) / (density * (len(r) - 1)), array(map(phase.field, phase.momenta))
+    wedge = slopes[:, None] * p
+    excess = phase.twist - wedge + wedge.T
+    if any(excess @ array(phase.velocities[u] for u in phase.system.free)):
+        return {}
+    return nonzero(((r[a], r[b]), excess[a, b]) for a, b in combinations(range(len(r)), 2))

@@ -1,0 +1,152 @@
+"""An answer checked by mathematics that did not produce it: brackets, vakonomic mechanics, numerical integration."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from sympy import Symbol
+
+from helmholtz.affgebroids.vakonomic import Vakonomic
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.independence import is_nonzero
+from helmholtz.algebra.matrices import each, gradient, hessian, inverse, is_regular
+from helmholtz.brackets.bivector import Bivector
+from helmholtz.brackets.phase import PhaseSpace, why_no_bracket
+from helmholtz.checks.trajectories import given_and_recovered
+from helmholtz.errors import Undecided
+from helmholtz.inverse.answer import Witness
+from helmholtz.mechanics.dynamics import Dynamics
+from helmholtz.mechanics.lagrangian import cartan_two_form, energy, euler_lagrange, k_matrix
+from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.mechanics.relations import Relations
+
+AGREEMENT = 1e-5  # ten times the distance within which the integration is trusted
+
+Outcome = tuple[bool, str]
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    status: Literal["passed", "failed", "not applicable"]
+    detail: str
+
+
+def cross_check(dynamics: Dynamics, witness: Witness, problem: Problem) -> list[Check]:
+    """Every check, in a fixed order. One that does not apply says why, by raising Undecided."""
+    tests: dict[str, Callable[[Dynamics, Witness, Problem], Outcome]] = {
+        "Cartan bracket": _cartan_bracket,
+        "vakonomic equations": _vakonomic_equations,
+        "nonholonomic bracket": _nonholonomic_bracket,
+        "zero multipliers": _zero_multipliers,
+        "trajectories": _trajectories,
+    }
+    checks = []
+    for name, test in tests.items():
+        try:
+            checks.append(_check(name, *test(dynamics, witness, problem)))
+        except Undecided as reason:
+            checks.append(Check(name, "not applicable", str(reason)))
+    return checks
+
+
+def check_multiplier(bracket: Bivector, multiplier: Element) -> Check:
+    """The cyclic sum of the rescaled bracket, which the search for the multiplier never forms."""
+    if left := (bracket / multiplier).jacobiator:
+        return _check(
+            "reducing multiplier", False, f"bracket/N fails the Jacobi identity on {_listed(next(iter(left)))}"
+        )
+    return _check("reducing multiplier", True, "the Jacobiator of bracket/N vanishes")
+
+
+def _cartan_bracket(dynamics: Dynamics, witness: Witness, problem: Problem) -> Outcome:
+    """The inverse of -d(theta_L) at a fixed time is Poisson, and dz/dt = {z, E} + dz/dt at fixed x and p."""
+    _require(dynamics, witness, constrained=False)
+    space, lagrangian = dynamics.sode.space, witness.lagrangian
+    field, u, z = space.field, space.velocities, space.variables[1:]
+    g = hessian(lagrangian, u)
+    form = {pair: value for pair, value in cartan_two_form(space, lagrangian).items() if space.time not in pair}
+    if not is_regular(g) or (matrix := inverse(Bivector.of(field, z, form, Relations()).matrix)) is None:
+        return False, "the Cartan two-form is degenerate"
+    bracket, n = Bivector(field, z, matrix, Relations()), len(u)
+    if bracket.jacobiator:
+        return False, f"the Jacobi identity fails on {_listed(next(iter(bracket.jacobiator)))}"
+    # {x, u} is the inverse of the Hessian, so this is du/dt at fixed x and p.
+    drift = dict(zip(u, -matrix[:n, n:] @ gradient(lagrangian.diff(space.time), u)))
+    # The bracket of z and H is taken at fixed t, where H(t, x, p) is the energy.
+    generated, flow = bracket.hamiltonian_field(energy(space, lagrangian)), dynamics.sode.flow
+    if wrong := _differing((x, generated[x] + drift.get(x, 0) - flow[x]) for x in z):
+        return False, f"the bracket and the energy give another rate of {wrong}"
+    return True, "the bracket of the Cartan form is Poisson and, with the energy, generates the given motion"
+
+
+def _vakonomic_equations(dynamics: Dynamics, witness: Witness, problem: Problem) -> Outcome:
+    _require(dynamics, witness, constrained=False)
+    sode = dynamics.sode
+    if (flow := Vakonomic(LagrangianSystem.on(sode.space, witness.lagrangian)).flow) is None:
+        return False, "the vakonomic system is singular"
+    if wrong := _differing((u, flow[u] - sode.flow[u]) for u in sode.space.velocities):
+        return False, f"they give another rate of {wrong}"
+    return True, "they are the given equations"
+
+
+def _nonholonomic_bracket(dynamics: Dynamics, witness: Witness, problem: Problem) -> Outcome:
+    _require(dynamics, witness, constrained=True)
+    sode = dynamics.sode
+    system = LagrangianSystem.on(sode.space, witness.lagrangian)
+    if reason := why_no_bracket(system):
+        raise Undecided(reason)
+    if not (system.is_autonomous and system.has_linear_constraints):
+        raise Undecided("it needs a Lagrangian and linear, homogeneous constraints that do not depend on the time")
+    if not is_regular(k_matrix(sode.space, witness.lagrangian)):
+        return False, "the Lagrangian is singular on the constraints"
+    phase = PhaseSpace.of(system)
+    generated = phase.bracket.hamiltonian_field(phase.hamiltonian)
+    values = {x: system.field(x) for x in sode.space.coordinates} | phase.legendre
+    if wrong := _differing((x, generated[x].subs(phase.legendre) - sode.flow(f)) for x, f in values.items()):
+        return False, f"the bracket and the energy give another rate of {wrong}"
+    poisson, holonomic = not phase.bracket.jacobiator, phase.is_holonomic()
+    facts = f"is {'not ' * (not poisson)}Poisson, and the constraints are {'not ' * (not holonomic)}integrable"
+    return poisson == holonomic, f"the bracket generates the given motion; it {facts}"
+
+
+def _zero_multipliers(dynamics: Dynamics, witness: Witness, problem: Problem) -> Outcome:
+    """With no reaction force the motion is vakonomic too, with p_z = dL/dz'."""
+    _require(dynamics, witness, constrained=True)
+    sode, space = dynamics.sode, dynamics.sode.space
+    reactions = [e for x, e in zip(space.coordinates, euler_lagrange(sode, witness.lagrangian)) if x in space.psi]
+    if any(reactions) and not problem.options.zero_multipliers:
+        raise Undecided("the Lagrange multipliers do not vanish")
+    vakonomic = Vakonomic(LagrangianSystem.on(space, witness.lagrangian))
+    momenta = dict(zip(vakonomic.costates, each(space.restrict, gradient(witness.lagrangian, space.velocities))))
+    if wrong := _differing((p, f.subs(momenta) - sode.flow(momenta[p])) for p, f in vakonomic.momentum_rates.items()):
+        return False, f"with p = dL/dz', the vakonomic equations give another rate of {wrong}"
+    return True, "with p_z = dL/dz', the motion solves the vakonomic equations"
+
+
+def _trajectories(dynamics: Dynamics, witness: Witness, problem: Problem) -> Outcome:
+    if not is_regular(k_matrix(dynamics.sode.space, witness.lagrangian)):
+        return False, "the Lagrangian is singular, so it has no trajectories of its own"
+    paths = given_and_recovered(dynamics, witness, problem)
+    detail = f"approximate: the two motions differ by {paths.distance:.1e} up to {problem.time} = {paths.times[-1]:.3g}"
+    return paths.distance < AGREEMENT, f"{detail}, {paths.setting()}"
+
+
+def _require(dynamics: Dynamics, witness: Witness, constrained: bool) -> None:
+    if bool(dynamics.sode.space.psi) != constrained:
+        raise Undecided("there are no constraints" if constrained else "there are constraints")
+    if witness.dissipation or (dynamics.forces is not None and any(dynamics.forces)):
+        raise Undecided("there are forces that do not come from the Lagrangian")
+
+
+def _differing(differences: Iterable[tuple[Symbol, Element]]) -> str:
+    return _listed(x for x, difference in differences if is_nonzero(difference))
+
+
+def _listed(symbols: Iterable[Symbol]) -> str:
+    return ", ".join(map(str, symbols))
+
+
+def _check(name: str, passed: bool, detail: str) -> Check:
+    return Check(name, "passed" if passed else "failed", detail)

@@ -1,0 +1,176 @@
+"""Two motions integrated from the same start. Everything here is floating point, and so approximate."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sympy import Expr, Symbol
+
+from helmholtz.affgebroids.vakonomic import Vakonomic
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.field import Field
+from helmholtz.algebra.matrices import gradient
+from helmholtz.algebra.numeric import Floats, evaluator
+from helmholtz.errors import Undecided
+from helmholtz.inverse.answer import Witness
+from helmholtz.mechanics.dynamics import Dynamics
+from helmholtz.mechanics.forms import VectorField
+from helmholtz.mechanics.lagrangian import energy, k_matrix
+from helmholtz.mechanics.problem import Problem, momentum
+from helmholtz.mechanics.sode import Sode
+
+DURATION = 10.0
+SAMPLES = 301
+STEPS = 250  # of an eighth-order method; a motion that needs more is cut short
+FINE, COARSE, TRUSTED = 1e-11, 1e-9, 1e-6  # two tolerances, and how far their results may part
+
+Rates = Callable[[Floats], Floats]  # from a point (the time, the state, the constants) to the rates of the state
+
+
+@dataclass(frozen=True)
+class Trajectories:
+    """The same variables along two motions, for as long as both could be followed accurately."""
+
+    times: Floats
+    first: Mapping[Symbol, Floats]
+    second: Mapping[Symbol, Floats]
+    start: Mapping[Symbol, float]
+    stand_ins: Mapping[Symbol, float]  # for the constants that have no value
+    conserved: Mapping[str, Floats]  # along the first motion
+
+    @property
+    def distance(self) -> float:
+        """The largest difference in any variable, relative to its size where that exceeds 1."""
+        return float(_parting(np.array(list(self.first.values())), np.array(list(self.second.values()))).max())
+
+    def setting(self) -> str:
+        """The start and the stand-ins, in words."""
+        start, stand_ins = (", ".join(f"{x} = {v:.6g}" for x, v in t.items()) for t in (self.start, self.stand_ins))
+        return f"from {start}" + (f", with the stand-in values {stand_ins}" if stand_ins else "")
+
+
+def given_and_recovered(dynamics: Dynamics, witness: Witness, problem: Problem) -> Trajectories:
+    """The given equations, then those of the witness. Raises Undecided if they cannot be integrated."""
+    sode, space = dynamics.sode, dynamics.sode.space
+    at_rest = Dynamics(Sode(space, sode.accelerations * 0), dynamics.mass, dynamics.forces)
+    mass, unbalanced = k_matrix(space, witness.lagrangian), witness.residuals(at_rest)
+    momenta = gradient(witness.lagrangian, space.velocities)
+    known = {"energy": energy(space, witness.lagrangian)} | {
+        momentum(x).name: p for x, p in zip(space.coordinates, momenta)
+    }
+    restricted = {name: space.restrict(f) for name, f in known.items()}
+    conserved = {name: f for name, f in restricted.items() if f.depends_on(*space.variables) and not sode.flow(f)}
+    elements = [*space.rates, *sode.accelerations, *mass.flat, *unbalanced, *conserved.values()]
+    setting = Setting(space.field, space.variables, elements, problem.initial)
+    n, k = len(space.coordinates), len(space.free)
+    evaluate = evaluator([*space.rates, *unbalanced, *mass.flat], setting.symbols)
+
+    def recovered(point: Floats) -> Floats:
+        rates, forces, matrix = np.split(evaluate(point), [n, n + k])
+        return np.concatenate([rates, np.linalg.solve(matrix.reshape(k, k), -forces)])
+
+    return setting.compare(setting.rates(sode.flow), recovered, len(space.variables) - 1, conserved)
+
+
+def nonholonomic_and_vakonomic(
+    vakonomic: Vakonomic, problem: Problem, multipliers: Mapping[Symbol, Element]
+) -> Trajectories:
+    """Multipliers that `initial` does not give start from `multipliers`, or else from dL/dy, where lambda = 0."""
+    system, bundle = vakonomic.system, vakonomic.system.affgebroid
+    if vakonomic.flow is None or system.accelerations is None:
+        raise Undecided("only regular equations can be integrated")
+    motion, shared = system.nonholonomic_flow(), (bundle.time, *bundle.coordinates, *system.free)
+    natural = dict(zip(vakonomic.costates, system.momenta))
+    elements = [*motion.components.values(), *vakonomic.flow.components.values(), *natural.values()]
+    elements += multipliers.values()
+    setting = Setting(system.field, (*shared, *vakonomic.multipliers), elements, problem.initial)
+    setting.settle(bundle.relations.functions, [x for x in bundle.relations.coordinates if x not in problem.initial])
+    for values in natural, multipliers:
+        setting.assign({p: values[p] for p in vakonomic.multipliers if p in values and p not in problem.initial})
+    return setting.compare(setting.rates(motion), setting.rates(vakonomic.flow), len(shared) - 1, {})
+
+
+class Setting:
+    """A starting point. What the user leaves open is taken from the field's real point, which meets `assume`."""
+
+    def __init__(
+        self, field: Field, variables: Sequence[Symbol], elements: Iterable[Element], initial: Mapping[Symbol, Expr]
+    ) -> None:
+        self.field, self.variables = field, tuple(variables)
+        given = {x: field(value) for x, value in initial.items() if x in variables}
+        used = {x for f in (*elements, *field.signs, *given.values()) for x in f.symbols}
+        self.symbols = (*variables, *sorted(used - set(variables), key=str))
+        self.point = np.array([float(field.anchor[x]) for x in self.symbols])
+        if given or variables[0] not in used:
+            self.point[0] = 0
+        self.assign(given)
+
+    def assign(self, values: Mapping[Symbol, Element]) -> None:
+        self.point[[self.symbols.index(x) for x in values]] = evaluator(values.values(), self.symbols)(self.point)
+
+    def settle(self, relations: Sequence[Element], movable: Sequence[Symbol]) -> None:
+        """Move the start onto the relations."""
+        from scipy.optimize import least_squares
+
+        evaluate, places = evaluator(relations, self.symbols), [self.symbols.index(x) for x in movable]
+
+        def defect(values: Floats) -> Floats:
+            self.point[places] = values
+            return evaluate(self.point)
+
+        if relations and movable:
+            defect(least_squares(defect, self.point[places], xtol=1e-15, ftol=1e-15, gtol=1e-15).x)
+        if not np.allclose(evaluate(self.point), 0, atol=TRUSTED):
+            raise Undecided("the starting point does not satisfy the relations")
+
+    def rates(self, flow: VectorField) -> Rates:
+        return evaluator([flow[x] for x in self.variables[1:]], self.symbols)
+
+    def compare(self, first: Rates, second: Rates, shown: int, conserved: Mapping[str, Element]) -> Trajectories:
+        """Both motions in their first `shown` variables. Each is integrated twice, to see how far to trust it."""
+        runs = [self._integrate(rates, tolerance) for rates in (first, second) for tolerance in (FINE, COARSE)]
+        times = np.linspace(self.point[0], min(run.t_max for run in runs), SAMPLES)
+        one, one_again, other, other_again = (run(times) for run in runs)
+        points = np.vstack([times, one, np.repeat(self.point[len(self.variables) :, None], SAMPLES, axis=1)])
+        inside = (evaluator(self.field.signs, self.symbols)(points) > 0).all(axis=0)
+        trusted = inside & (_parting(one, one_again) < TRUSTED) & (_parting(other, other_again) < TRUSTED)
+        if (count := int(np.cumprod(trusted).sum())) < 2:
+            raise Undecided("the start is singular, or outside the region where the formulas hold; give `initial`")
+        quantities = evaluator(conserved.values(), self.symbols)(points[:, :count])
+        values, names = list(zip(self.symbols, self.point.tolist())), self.variables[1 : shown + 1]
+        return Trajectories(
+            times[:count],
+            dict(zip(names, one[:, :count])),
+            dict(zip(names, other[:, :count])),
+            start=dict(values[: len(self.variables)]),
+            stand_ins=dict(values[len(self.variables) :]),
+            conserved=dict(zip(conserved, quantities)),
+        )
+
+    def _integrate(self, rates: Rates, tolerance: float) -> Any:
+        from scipy.integrate import DOP853, OdeSolution
+
+        (start,), state, constants = np.split(self.point, [1, len(self.variables)])
+
+        def derivative(t: float, y: Floats) -> Floats:
+            try:
+                return rates(np.concatenate([[t], y, constants]))
+            except np.linalg.LinAlgError:
+                return y * np.nan
+
+        times = [start]
+        pieces: list[Any] = []
+        with np.errstate(all="ignore"):
+            if np.isfinite(derivative(start, state)).all():
+                solver = DOP853(derivative, start, state, start + DURATION, rtol=tolerance, atol=tolerance)
+                while solver.status == "running" and len(pieces) < STEPS and solver.step() is None:
+                    times.append(solver.t)
+                    pieces.append(solver.dense_output())
+        if not pieces:
+            raise Undecided("the equations are singular at the starting point; give another in `initial`")
+        return OdeSolution(times, pieces)
+
+
+def _parting(first: Floats, second: Floats) -> Floats:
+    return (abs(first - second) / np.maximum(1, abs(first))).max(axis=0)

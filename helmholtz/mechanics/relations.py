@@ -1,0 +1,95 @@
+"""Polynomial relations among redundant coordinates, such as the length of a unit vector."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from flint import fmpq_mpoly, fmpz_mpoly_ctx, fmpz_mpoly_vec
+from sympy import Symbol
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.independence import is_nonzero
+from helmholtz.algebra.matrices import echelon, jacobian, sparse
+from helmholtz.errors import InputError, Undecided
+from helmholtz.mechanics.forms import VectorField
+
+K = TypeVar("K")
+GROEBNER_LIMITS = (200, 2000, 2000)  # polynomials, terms of each, bits of a coefficient
+
+
+class Relations:
+    """Arithmetic on the manifold where the `functions` vanish, which is taken to be smooth and irreducible."""
+
+    def __init__(self, functions: Sequence[Element] = (), coordinates: Sequence[Symbol] = ()) -> None:
+        self.functions = tuple(functions)
+        self.coordinates = [x for x in coordinates if any(x in f.symbols for f in functions)]
+        for number, f in enumerate(functions, 1):
+            if f.denominator or any(g.kind != "symbol" for g in f.generators) or f.symbols.isdisjoint(coordinates):
+                raise InputError(f"relation {number} must be a polynomial in the coordinates")
+            if any(power > 1 for _, power in f.factors()[1]):
+                raise InputError(f"relation {number} has a repeated factor")
+        self._basis = _groebner(functions) if functions else []
+        if any(self.reduce(f.field.one) != 1 for f in functions):
+            raise InputError("the relations contradict one another")
+
+    def reduce(self, x: Element) -> Element:
+        """An element with the same values on the manifold: zero if those are."""
+        if not self._basis or not x:
+            return x
+        below = [(self._remainder(Element(x.field, f.poly)), power) for f, power in x.denominator.items()]
+        if not all(f for f, _ in below):
+            raise InputError("a denominator vanishes wherever the relations hold")
+        return x.field.product([self._remainder(x), *(f**-power for f, power in below)])
+
+    def is_nonzero(self, x: Element) -> bool:
+        """With proof; raises Undecided where the relations may tie functions that the field holds apart."""
+        x = self.reduce(x)
+        tied = [g for g in x.generators if g.kind != "symbol" and not g.symbols.isdisjoint(self.coordinates)]
+        if tied and len(x.collect(tied)) > 1:
+            raise Undecided(f"an expression in {tied[0].expr} could not be told from zero on the relations")
+        return is_nonzero(x)
+
+    def nonzero(self, components: Iterable[tuple[K, Element]]) -> dict[K, Element]:
+        """The components that do not vanish on the manifold, reduced."""
+        reduced = ((key, self.reduce(x)) for key, x in components)
+        return {key: x for key, x in reduced if self.is_nonzero(x)}
+
+    def divergence(self, vector: VectorField) -> Element:
+        """Of a tangent field, for the volume dx/dc that the functions c induce. On a unit sphere that is the area."""
+        field = vector.field
+        ambient = field.sum(component.diff(x) for x, component in vector.components.items())
+        if not self.functions:
+            return ambient
+        slopes = [jacobian(fs, self.coordinates) for fs in (self.functions, map(vector, self.functions))]
+        m = len(self.coordinates)
+        # Solving dc = unit for some of the dx leaves the rate at which the level sets spread on the diagonal.
+        unit = [{m + i: field.one} | row for i, row in enumerate(sparse(slopes[0]))]
+        normals = echelon(unit, m)
+        if max(normals) >= m:
+            raise InputError("the relations must be independent")
+        spread = [(w, slopes[1][i - m, j]) for j, row in normals.items() for i, w in row.items() if i >= m]
+        return self.reduce(ambient - field.dot(spread))
+
+    def _remainder(self, x: Element) -> Element:
+        poly, before = x.numerator, None
+        while poly != before:
+            before = poly
+            for divisor in self._basis:
+                poly = divmod(poly, divisor.numerator)[1]
+        return Element(x.field, poly)
+
+
+def _groebner(functions: Sequence[Element]) -> list[Element]:
+    field = functions[0].field
+    rational = field.ring.context
+    integral = fmpz_mpoly_ctx.get(rational.names(), "lex")
+
+    def cleared(poly: fmpq_mpoly) -> object:
+        scaled = poly * math.lcm(*(int(c.q) for c in poly.coeffs()))
+        return integral.from_dict({monomial: c.p for monomial, c in scaled.terms()})
+
+    ideal = fmpz_mpoly_vec([cleared(f.numerator) for f in functions], integral)
+    basis, finished = ideal.buchberger_naive(limits=GROEBNER_LIMITS)
+    if not finished:
+        raise Undecided("the relations are too intricate; use fewer redundant coordinates")
+    return [Element(field, rational.from_dict(poly.to_dict())) for poly in basis.autoreduction()]
