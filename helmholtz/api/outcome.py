@@ -71,5 +71,4 @@ class Outcome:
         body = self._view("html", "<h2>Verdict: unknown</h2>") + self.figures
         if self.finished and self.cause:
             body += pages.html_remark(f"Plots are missing: {self.cause}.")
-        title = self.answer.title if self.answer else ""
-        return pages.html(body, self.stopped, title or f"helmholtz {verb}")
+        return pages.html(body, self.stopped, f"helmholtz {verb}", self.answer.title if self.answer else "")

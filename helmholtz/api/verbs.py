@@ -19,7 +19,13 @@ from helmholtz.errors import Undecided
 if TYPE_CHECKING:
     from sympy import Basic
 
-    from helmholtz.api.result import Result
+    from helmholtz.api.jobs.conditions import Conditions
+    from helmholtz.api.jobs.decide import Verdict
+    from helmholtz.api.jobs.jacobiator import Jacobiator
+    from helmholtz.api.jobs.multipliers import Multipliers
+    from helmholtz.api.jobs.vakonomic import VakonomicEquations
+    from helmholtz.api.jobs.verify import Verification
+    from helmholtz.api.result import Result, Unknown
     from helmholtz.mechanics.problem import Problem
 
 Source: TypeAlias = Any
@@ -94,7 +100,9 @@ def load(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Un
     return pickle.loads(outcome.answer.views["object"])
 
 
-def conditions(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]) -> Result:
+def conditions(
+    problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]
+) -> Conditions | Unknown:
     """The Helmholtz conditions as PDEs for the multiplier, with the connection and the Jacobi endomorphism.
 
     With `dissipative=True`, or with constraints, they are the conditions of that problem. See `.conditions`.
@@ -102,7 +110,7 @@ def conditions(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **ke
     return call("conditions", problem, timeout, **keys)
 
 
-def decide(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]) -> Result:
+def decide(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]) -> Verdict | Unknown:
     """Whether a regular Lagrangian exists locally, and how many: see `.verdict`, `.freedom` and `.reason`.
 
     With `dissipative=True`, a dissipation function is allowed as well.
@@ -110,7 +118,9 @@ def decide(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: 
     return call("decide", problem, timeout, **keys)
 
 
-def multipliers(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]) -> Result:
+def multipliers(
+    problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]
+) -> Multipliers | Unknown:
     """A basis of all multipliers that are polynomial in (t, x, x') up to `degree`, singular ones included.
 
     The result is also a sequence of the matrices in its `.basis`. `shape`, `variables` and `factors` change the ansatz.
@@ -138,7 +148,7 @@ def verify(
     *,
     timeout: float = DEFAULT_TIMEOUT,
     **keys: Unpack[CallKeys],
-) -> Result:
+) -> Verification | Unknown:
     """Whether a Lagrangian gives the problem's motion: see `.valid`, and `.residuals` for the equations that fail."""
     return call("verify", problem, timeout, lagrangian=lagrangian, dissipation=dissipation, **keys)
 
@@ -194,7 +204,9 @@ def search(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: 
     return call("search", problem, timeout, **keys)
 
 
-def jacobiator(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]) -> Result:
+def jacobiator(
+    problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]
+) -> Jacobiator | Unknown:
     """The nonholonomic `.bracket`, its `.jacobiator`, and whether it is `.poisson`."""
     return call("jacobiator", problem, timeout, **keys)
 
@@ -205,6 +217,8 @@ def hamiltonize(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **k
     return call("hamiltonize", problem, timeout, **keys)
 
 
-def vakonomic(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]) -> Result:
+def vakonomic(
+    problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]
+) -> VakonomicEquations | Unknown:
     """The vakonomic equations (`.rates`), with `.regular`, `.momenta`, `.hamiltonian` and `.bracket`."""
     return call("vakonomic", problem, timeout, **keys)

@@ -71,15 +71,15 @@ def latex(body: str, stopped: str = "") -> str:
     return "\n".join([*preamble, *settings, r"\begin{document}", "", latex_body(body, stopped), "", r"\end{document}"])
 
 
-def html(body: str, stopped: str = "", title: str = "helmholtz") -> str:
+def html(body: str, stopped: str = "", heading: str = "helmholtz", title: str = "") -> str:
     """A page that loads nothing and runs nothing."""
     warning = html_remark(_incomplete(stopped)) if stopped else ""
     return (
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
-        f"<title>{escape(title)}</title>\n<style>{_STYLE}</style>\n</head>\n"
-        f"<body>\n<h1>{escape(title)}</h1>{warning}\n{body}\n</body>\n</html>\n"
+        f"<title>{escape(title or heading)}</title>\n<style>{_STYLE}</style>\n</head>\n"
+        f"<body>\n<h1>{escape(heading)}</h1>{warning}\n{body}\n</body>\n</html>\n"
     )
 
 

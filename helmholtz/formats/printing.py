@@ -38,7 +38,7 @@ def label_parts(label: str) -> list[str | Symbol]:
 def _shape(e: Basic) -> tuple[int, float, float, tuple[tuple[str, float], ...]]:
     """The highest time derivative, the degree in derivatives, the total degree, and the names with their powers."""
     if e.is_Symbol:
-        order = split_rate(e.name)[1]
+        order = split_rate(e.name)[1] or int(bool(re.match(r"p_\D", e.name)))  # momenta rank with velocities
         return order, min(order, 1), 1, ((re.sub(r"\d+", lambda m: m[0].zfill(4), e.name), -1),)
     if e.is_Pow and e.exp.is_Rational:
         order, speed, degree, names = _shape(e.base)
