@@ -6,12 +6,16 @@ independent (Schanuel's conjecture).
 """
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from random import Random
 
-from flint import fmpq_mat
+from flint import fmpq_mat, fmpz
 
 from helmholtz.algebra.element import Element, over_common_denominator
 from helmholtz.algebra.elementary import as_generator, is_plainly_positive
 from helmholtz.algebra.field import Field
+from helmholtz.algebra.modular import ModularPoint, Unlucky
 from helmholtz.algebra.ring import Generator, closure
 from helmholtz.errors import Undecided
 
@@ -19,9 +23,12 @@ from helmholtz.errors import Undecided
 def doubts(elements: Iterable[Element]) -> list[str]:
     """Why the generators of these elements may be dependent. Empty if they are certainly independent."""
     generators = closure(g for e in elements for g in e.generators)
+    # Differentiating a sine brings in its cosine, which may be a product of the roots.
+    cosines = [g.element.field.ring.generators[g.index + 1] for g in generators if g.kind == "sin"]
+    generators = closure([*generators, *cosines]) if cosines else generators
     return [
         *(g.doubt for g in generators if g.doubt),
-        *_doubts_of_roots(generators),
+        *_doubts_of_roots(tuple(generators)),
         *_doubts_of_transcendentals([g for g in generators if g.kind in ("exp", "log")]),
         *_doubts_of_transcendentals([g for g in generators if g.kind in ("sin", "atan")]),
     ]
@@ -46,7 +53,29 @@ def region(field: Field, elements: Iterable[Element]) -> list[Element]:
     return positive
 
 
-def _doubts_of_roots(generators: Sequence[Generator]) -> Iterable[str]:
+@lru_cache(maxsize=16)
+def _doubts_of_roots(generators: tuple[Generator, ...]) -> list[str]:
+    reasons = list(_doubts_by_norms(generators))
+    return [] if reasons and all(_is_new_root(g, generators) for g in generators if g.kind == "root") else reasons
+
+
+def _is_new_root(root: Generator, generators: Sequence[Generator]) -> bool:
+    """It is, if for each prime q of its degree the radicand is no q-th power in the field of the earlier generators.
+
+    A q-th power stays one modulo a prime at every point where no radicand vanishes, so one point can prove it.
+    """
+    rng, earlier = Random(0), [g for g in generators if g.index < root.index]
+
+    def refutes(q: int) -> bool:
+        with suppress(Unlucky, Undecided):
+            point = ModularPoint.draw(rng, earlier, 31)
+            return point.prime % q == 1 and pow(point(root.arguments[0]), point.prime // q, point.prime) > 1
+        return False
+
+    return all(any(refutes(int(q)) for _ in range(20 * min(q, 10))) for q, _ in fmpz(root.degree).factor())
+
+
+def _doubts_by_norms(generators: Sequence[Generator]) -> Iterable[str]:
     """A root is new if the norm of its radicand has a simple prime factor that no earlier one has (Kummer)."""
     algebraic = [(g, g.radicand) for g in generators if g.radicand is not None]
     seen: set[str] = set()
