@@ -14,7 +14,7 @@ MOST_ENTRIES = 25_000_000  # of one array, at 8 bytes each and with a few tempor
 SMALL_PRODUCT = 20_000  # multiplications below which integers beat the conversion to floating point
 
 
-class TooLarge(Undecided):
+class BeyondEffort(Undecided):
     """The next step would pass the bound on work or on memory."""
 
 
@@ -28,9 +28,9 @@ class Residues:
         """Called before the work is done, and before an array of this many `entries` is made."""
         self._left -= steps
         if self._left < 0 or entries > MOST_ENTRIES:
-            raise TooLarge("the computation passes the bound on its size")
+            raise BeyondEffort("the computation passes the bound on its size")
         if steps > 1e6 and remaining() < 0:
-            raise TooLarge("the time budget ended")
+            raise BeyondEffort("the time budget ended")
 
     def zeros(self, *shape: int) -> Integers:
         self.spend(5 * math.prod(shape), math.prod(shape))

@@ -58,9 +58,9 @@ def _decide(sode: Sode, multiplier: Multiplier, options: Options, effort: float)
                 return Decision(False, reason, certificate=EXACT)
     if options.form == "natural":
         return _natural(sode, multiplier, options)
-    if len(space.free) == 1 and (options.autonomous or not is_restricted(multiplier)):
-        if set(multiplier.variables) >= set(space.variables) - {space.time}:
-            return _one_equation(len(multiplier.variables))
+    timeless = {space.time} if options.autonomous else set()
+    if len(space.free) == 1 and set(space.variables) - set(multiplier.variables) == timeless:
+        return _one_equation(len(multiplier.variables))
     if reasons := doubts(sode.accelerations):
         raise Undecided(f"no obstruction or count can be trusted, because {reasons[0]}")
     motion = Motion(sode)
@@ -118,14 +118,13 @@ def _in_parts(sode: Sode, multiplier: Multiplier, options: Options, effort: floa
                 if not parts[-1].exists:
                     return None
             reason = f"the system falls into {len(blocks)} uncoupled blocks, and each has a Lagrangian of its own"
-            return Decision(True, reason, certificate=_joined([part.certificate or {} for part in parts]))
+            return Decision(True, reason, certificate=_joined([part.certificate or {} for part in parts], options.seed))
     return None
 
 
-def _joined(certificates: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+def _joined(certificates: Sequence[Mapping[str, Any]], seed: int) -> dict[str, Any]:
     error = sum(certificate["error_probability"] for certificate in certificates)
-    seeds = {"seed": certificate["seed"] for certificate in certificates if "seed" in certificate}
-    return {"method": "blocks", **seeds, "blocks": list(certificates), "error_probability": error}
+    return {"method": "blocks", "seed": seed, "blocks": list(certificates), "error_probability": error}
 
 
 def uncoupled_blocks(sode: Sode) -> list[list[int]]:

@@ -82,7 +82,7 @@ class Motion:
         """
         residues, n = point.residues, self.n
         bases = [np.identity(n * (n + 1) // 2, dtype=np.int64)]
-        for tensor in self._jacobi_at(point):
+        for tensor in self.jacobi_at(point):
             conditions = symmetry_conditions(residues, [tensor])[0]
             kept = residues.nullspace(residues.matmul(conditions, bases[-1]) if len(bases) > 1 else conditions)[0]
             if kept.shape[1] == bases[-1].shape[1]:
@@ -91,7 +91,7 @@ class Motion:
         residues.spend(0, n * n * len(bases[0]))
         return [basis[symmetric_places(n)] for basis in bases]
 
-    def _jacobi_at(self, point: Point) -> Iterator[Integers]:
+    def jacobi_at(self, point: Point) -> Iterator[Integers]:
         """Phi and all its covariant derivatives at the point."""
         done, count = 0, 3
         while True:

@@ -110,6 +110,8 @@ def degeneracy(residues: Residues, family: Integers) -> dict[str, Any] | None:
     n = len(family)
     if (rank := generic_rank(residues, family)) == n:
         return None
+    if not rank:
+        return {"size": n, "rank": 0}
     kernel = residues.nullspace(family.transpose(0, 2, 1).reshape(-1, n))[0].T.tolist()
     return {
         "size": n,

@@ -1,0 +1,21 @@
+"""Re-checking the certificate of a verdict."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from helmholtz.api.verbs import decide
+from helmholtz.errors import InputError, Undecided
+from helmholtz.formats.json import data
+
+
+def recheck(problem: Any, certificate: Mapping[str, Any], **keys: Any) -> bool:
+    """Whether `problem` has the recorded ranks at the recorded points and primes, computed afresh.
+
+    `certificate` is that of a result, or its JSON. `keys` are the options that the question was asked with.
+    """
+    if not isinstance(certificate, Mapping) or "method" not in certificate:
+        raise InputError("expected the `certificate` of a verdict, which names its `method`")
+    result = decide(problem, **{**keys, "seed": certificate.get("seed", keys.get("seed", 0))})
+    if result.verdict == "unknown":
+        raise Undecided(f"the certificate could not be checked: {result.reason}")
+    return bool(data(result.certificate) == data(certificate))

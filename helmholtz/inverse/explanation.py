@@ -1,0 +1,53 @@
+"""The hierarchy in closed form, for systems small enough that a reader can follow it by hand."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from helmholtz.algebra.matrices import Array, array, nullspace, primitive, sparse
+from helmholtz.inverse.conditions import Multiplier, times
+from helmholtz.mechanics.sode import Sode
+
+MOST_EQUATIONS = 4
+MOST_TERMS = 8  # of an entry that is shown
+WORKING_TERMS = 200  # of any fraction on the way
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """g T is symmetric, for every T of `tensors`, exactly if g is a combination of `basis` with any functions."""
+
+    tensors: tuple[Array, ...] = ()  # Phi, nabla Phi, ...
+    basis: tuple[Array, ...] | None = None
+    kernel: Array | None = None  # a vector that all of `basis` annihilates
+
+
+def explain(sode: Sode, count: int) -> Explanation:
+    """As much of the first `count` conditions, and of their solution, as is small."""
+    field, tensors = sode.field, list[Array]()
+    if len(sode.space.free) > MOST_EQUATIONS or any(force.size > WORKING_TERMS // 4 for force in sode.accelerations):
+        return Explanation()
+    with field.limited(WORKING_TERMS):
+        while len(tensors) < max(count, 1):
+            if not _is_small(tensor := sode.covariant_derivative(tensors[-1]) if tensors else sode.jacobi):
+                return Explanation(tuple(tensors))
+            tensors.append(tensor)
+        if count and all(map(_is_small, basis := _solutions(sode, tensors))):
+            n = len(sode.space.free)
+            kernel = nullspace(field, sparse(np.vstack(basis)), n) if basis else []
+            return Explanation(tuple(tensors), basis, next(filter(_is_small, map(primitive, kernel)), None))
+    return Explanation(tuple(tensors))
+
+
+def _solutions(sode: Sode, tensors: list[Array]) -> tuple[Array, ...]:
+    multiplier = Multiplier(sode.space, sode.space.variables)
+    unknowns = list(multiplier.unknowns.values())
+    products = [times(multiplier.matrix, tensor) for tensor in tensors]
+    forms = array(form for product in products for form in np.triu(product - product.T).flat if form)
+    rows = [{unknowns.index(f): c for (f, _), c in form.terms.items()} for form in forms]
+    vectors = nullspace(sode.field, rows, len(unknowns))
+    return tuple(multiplier.at(dict(zip(unknowns, primitive(vector)))) for vector in vectors)
+
+
+def _is_small(entries: Array) -> bool:
+    return all(x.size <= MOST_TERMS for x in entries.flat)
