@@ -137,7 +137,8 @@ def solve(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: U
     if callable(problem) and not type(problem).__module__.startswith("sympy."):
         from helmholtz.api.jobs.fit import solve_callable
 
-        return solve_callable(problem, timeout=worker.checked_timeout(timeout), **keys)
+        given: dict[str, Any] = {**keys, "timeout": worker.checked_timeout(timeout)}
+        return solve_callable(problem, **given)
     return call("solve", problem, timeout, **keys)
 
 

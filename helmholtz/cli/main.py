@@ -102,17 +102,17 @@ def _answer(
 
 def _cases(_: str, operands: list[str], **flags: bool) -> int:
     word = " ".join(operands)
-    if not flags["json"] and (path := gallery.find(word)):
-        print(path.read_text(encoding="utf-8"), end="")
-        return Status.ANSWERED
     if not (found := gallery.cases(word)):
         raise InputError(f"no case has {word!r} in its name or title")
+    named = [case for case in found if word in (case.name, case.path.stem)]
     if flags["json"]:
         print(json.dumps([case._asdict() for case in found], indent=2, default=str))
-        return Status.ANSWERED
-    names, commands = max(len(case.name) for case in found), max(len(case.command) for case in found)
-    for case in found:
-        print(f"{case.command:{commands}}  {case.name:{names}}  {case.title}".rstrip())
+    elif len(named) == 1:
+        print(named[0].path.read_text(encoding="utf-8"), end="")
+    else:
+        names, commands = max(len(case.name) for case in found), max(len(case.command) for case in found)
+        for case in found:
+            print(f"{case.command:{commands}}  {case.name:{names}}  {case.title}".rstrip())
     return Status.ANSWERED
 
 
