@@ -31,7 +31,8 @@ class Anchor:
     ) -> None:
         self._variables, self._near = variables, near
         self._values: dict[Expr, sp.Rational] = {}
-        assumed = [r.gts - r.lts for r in assume if not isinstance(r, (sp.Eq, sp.Ne))]
+        self.assume = tuple(assume)
+        assumed = [r.gts - r.lts for r in self.assume if not isinstance(r, (sp.Eq, sp.Ne))]
         needed = {c for e in expressions for c in _must_be_positive(e)}
         self._satisfy([*assumed, *sorted(needed, key=sp.default_sort_key)])
 
