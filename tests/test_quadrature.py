@@ -164,7 +164,7 @@ def test_unused_candidates_stay_out_of_the_field():
 @pytest.mark.parametrize("hard", [exp(x**2), W(x), sin(x) / x, 1 / (x**5 + x + 3), 1 / sqrt(1 + x**3)], ids=str)
 def test_a_hard_term_does_not_spoil_the_others(hard):
     easy = x * cos(x) + 1 / (x + 1) + x * exp(x**2)
-    field, f, g, h = setting(easy + hard, easy, hard)
+    _, f, g, h = setting(easy + hard, easy, hard)
     with pytest.raises(Undecided):
         antiderivative(f, x, unevaluated=False)
     assert not (antiderivative(f, x) - antiderivative(g, x) - antiderivative(h, x)).diff(x)

@@ -1,0 +1,60 @@
+"""Polynomials as FLINT holds them. Nothing here tells the ring of a new factor, which would slow its later work."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from flint import fmpq, fmpq_mpoly
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.ring import Generator
+
+Monomial = tuple[tuple[Generator, int], ...]  # oldest generator first
+Factors = list[tuple[Element, int]]
+
+
+def monomials(x: Element) -> list[tuple[Monomial, fmpq]]:
+    """The terms of the numerator."""
+    slots = [(g, x.field.ring.slot(g)) for g in x.generators]
+    return [(tuple([(g, int(m[i])) for g, i in slots if m[i]]), c) for m, c in x.numerator.terms()]
+
+
+def reduced(x: Element, poly: fmpq_mpoly) -> Element:
+    """A polynomial of the field of x as an element."""
+    return Element(x.field, x.field.ring.reduce(poly))
+
+
+def over(x: Element, poly: fmpq_mpoly) -> Element:
+    """A polynomial over the denominator of x."""
+    return Element.quotient(x.field, x.field.ring.reduce(poly), x.denominator)
+
+
+def below(x: Element) -> Factors:
+    return [(Element(x.field, factor.poly), -k) for factor, k in x.denominator.items()]
+
+
+def spellings(x: Element) -> Iterator[Element]:
+    """x as stored, with squared sines; then, unreduced, with squared cosines for some or all of its angles."""
+    yield x
+    ring = x.field.ring
+    sines = [g for g in x.generators if g.kind == "sin" and x.numerator.degrees()[ring.slot(g)] > 1]
+    for chosen in [*([g] for g in sines[:3]), *([sines] if len(sines) > 1 else [])]:
+        poly = x.numerator
+        for g in chosen:
+            square, half, poly = 1 - ring.generators[g.index + 1].element.numerator ** 2, poly, poly * 0
+            for (k,), part in ring.collect(half, [g]).items():
+                poly += part * square ** (k // 2) * g.element.numerator ** (k % 2)
+        if len(poly) <= len(x.numerator) + 1:
+            yield Element(x.field, poly, x.denominator)
+
+
+def rejoined(factors: Sequence[tuple[Element, int]]) -> Factors:
+    """With (c - u)*(c + u) and the like multiplied out: sums whose product has no more terms than the longer."""
+    for (i, (p, k)), (j, (q, n)) in combinations(enumerate(factors), 2):
+        short, long = sorted((len(p.numerator), len(q.numerator)))
+        if k == n and short > 1 and long < 8 and len((product := p * q).numerator) <= long:
+            return rejoined([(product, k), *(f for place, f in enumerate(factors) if place not in (i, j))])
+    return list(factors)
+
+
+def fingerprint(x: Element) -> tuple[str, tuple[tuple[int, int], ...]]:
+    return str(x.numerator), tuple(sorted((factor.index, k) for factor, k in x.denominator.items()))
