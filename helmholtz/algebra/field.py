@@ -33,7 +33,8 @@ class Field:
         assume: Iterable[Relational] = (),
         near: Mapping[Symbol, Expr] | None = None,
     ) -> None:
-        self.anchor = Anchor(set(variables), expressions, assume, near or {})
+        self.variables = frozenset(variables)  # every other symbol is a parameter
+        self.anchor = Anchor(self.variables, expressions, assume, near or {})
         self.most_terms = math.inf
         self.units: dict[tuple[Kind, Expr], fmpq] = {}  # the gcd of the multiples of each term met in exp or sin
         constants = sorted({s for e in expressions for s in e.free_symbols} - set(variables), key=str)
