@@ -75,10 +75,7 @@ def _convert(field: Field, expr: Expr) -> Element:
     if isinstance(expr, AppliedUndef):
         return formal.function(expr.func, tuple(map(field, expr.args)), (0,) * len(expr.args))
     if isinstance(expr, sp.Derivative) and isinstance(expr.expr, AppliedUndef):
-        result = field(expr.expr)
-        for x in expr.variables:
-            result = result.diff(x)
-        return result
+        return _derivative(field, expr)
     if isinstance(expr, sp.Subs):
         return field(expr.expr).subs(dict(zip(expr.variables, map(field, expr.point))))
     if isinstance(expr, sp.Integral):
@@ -90,6 +87,17 @@ def _convert(field: Field, expr: Expr) -> Element:
     if isinstance(expr, (sp.Function, sp.NumberSymbol)) and not isinstance(expr, sp.Piecewise):
         return formal.opaque(field, expr)
     raise Undecided(f"{expr} is outside the functions that can be differentiated exactly")
+
+
+def _derivative(field: Field, expr: sp.Derivative) -> Element:
+    """SymPy writes V'(m(t)) as a derivative by m(t), which is no symbol."""
+    applied, by_argument = expr.expr, [x for x in expr.variables if not x.is_Symbol]
+    if any(applied.args.count(x) != 1 for x in by_argument):
+        raise Undecided(f"{expr} is outside the functions that can be differentiated exactly")
+    result = formal.function(applied.func, tuple(map(field, applied.args)), tuple(map(by_argument.count, applied.args)))
+    for x in expr.variables:
+        result = result.diff(x) if x.is_Symbol else result
+    return result
 
 
 def _integral(field: Field, expr: sp.Integral) -> Element:
