@@ -73,11 +73,40 @@ class Formulas:
         series.residues.spend(15 * series.size * len(self._numbers), series.size * len(self._numbers))
         bases = np.array([expansion.generator(g, self) for g in self._moving]).reshape(-1, series.size).T
         terms = self._monomials(series, bases) * self._coefficients[point] % series.prime
-        values, factors = np.hsplit(np.add.reduceat(terms, self._starts, axis=1) % series.prime, [len(self.elements)])
+        polys = np.add.reduceat(terms, self._starts, axis=1) % series.prime
+        values, factors = polys[:, : len(self.elements)], polys[:, len(self.elements) :]
         if self._denominators:
             values = series.multiply(values, self._denominators(series, series.inverse(factors)))
         result[:, self._places] = values
         return result
+
+
+class Jacobian:
+    """The partial derivatives of elements. The quotient rule is applied to series, where nothing swells."""
+
+    def __init__(
+        self, field: Field, elements: Sequence[Element], by: Sequence[Symbol], variables: Collection[Symbol]
+    ) -> None:
+        factors = list(dict.fromkeys(f for x in elements for f in x.denominator))
+        polys = [Element(field, poly) for poly in (*(x.numerator for x in elements), *(f.poly for f in factors))]
+        self._powers = np.array([[x.denominator.get(f, 0) for f in factors] for x in elements], dtype=np.int64)
+        self._shape = len(polys), len(by)
+        reciprocals = [Element(field, field.one.numerator, x.denominator) for x in elements]
+        reciprocals += [Element(field, field.one.numerator, {f: 1}) for f in factors]
+        quotients = [*reciprocals, *polys[: len(elements)]] if factors else []
+        self.formulas = Formulas(field, [*(p.diff(x) for p in polys for x in by), *quotients], variables)
+
+    def expand(self, expansion: "Expansion") -> Integers:
+        """`[monomial, element, symbol]`."""
+        series, count, (polys, width) = expansion.series, len(self._powers), self._shape
+        values = self.formulas.expand(expansion)
+        slopes, rest = values[:, : polys * width].reshape(-1, polys, width), values[:, polys * width :, None]
+        if polys == count:
+            return slopes
+        slopes = series.multiply(slopes, rest[:, :polys])
+        logarithmic = series.residues.matmul(self._powers, slopes[:, count:])
+        quotients = series.multiply(rest[:, polys:], rest[:, :count])
+        return (slopes[:, :count] - series.multiply(quotients, logarithmic)) % series.prime
 
 
 class _Products:

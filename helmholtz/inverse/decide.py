@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from helmholtz.algebra.independence import doubts, is_nonzero
-from helmholtz.algebra.matrices import each, identity, is_regular
+from helmholtz.algebra.matrices import is_regular
 from helmholtz.errors import InputError, Undecided
 from helmholtz.inverse.answer import Decision
 from helmholtz.inverse.closure import examine, is_restricted
-from helmholtz.inverse.conditions import Multiplier, helmholtz_conditions
+from helmholtz.inverse.conditions import Multiplier, given_metric, helmholtz_conditions
 from helmholtz.inverse.hierarchy import Motion, hierarchy_at_point
 from helmholtz.inverse.reasons import class_in_words, reason_for
 from helmholtz.mechanics.dynamics import Dynamics
@@ -63,7 +63,7 @@ def _decide(sode: Sode, multiplier: Multiplier, options: Options, effort: float)
         return _one_equation(len(multiplier.variables))
     if reasons := doubts(sode.accelerations):
         raise Undecided(f"no obstruction or count can be trusted, because {reasons[0]}")
-    motion = Motion(sode)
+    motion = Motion(sode, effort)
     finding, certificate = confirmed(motion.generators, partial(examine, motion, multiplier), options.seed, effort)
     return Decision(finding.exists, reason_for(finding, multiplier), freedom=finding.freedom, certificate=certificate)
 
@@ -78,10 +78,8 @@ def _one_equation(variables: int) -> Decision:
 
 def _natural(sode: Sode, multiplier: Multiplier, options: Options) -> Decision:
     """The multiplier is the given metric, so there is nothing to solve for."""
-    field, n = sode.field, len(sode.space.free)
-    metric = each(field, np.array(options.metric, dtype=object)) if options.metric else identity(field, n)
-    if metric.shape != (n, n) or np.any(metric - metric.T) or not is_regular(metric):
-        raise InputError(f"the metric must be a regular symmetric matrix with {n} rows")
+    if not is_regular(metric := given_metric(sode.space, options)):
+        raise InputError("`metric` must be invertible")
     absent = [x for x in sode.space.variables if x not in multiplier.variables]
     outside = [g for pair, g in np.ndenumerate(metric) if tuple(sorted(pair)) not in multiplier.unknowns]
     if any(map(is_nonzero, [*outside, *(g.diff(x) for g in metric.flat if g for x in absent)])):

@@ -11,15 +11,16 @@ from random import Random
 import numpy as np
 
 from helmholtz.algebra.independence import doubts
-from helmholtz.algebra.matrices import jacobian
-from helmholtz.algebra.residues import Residues
+from helmholtz.algebra.residues import BeyondEffort, Residues
 from helmholtz.algebra.series import Series
 from helmholtz.algebra.sparse import Integers
-from helmholtz.algebra.taylor import Expansion, Formulas, Point
+from helmholtz.algebra.taylor import Expansion, Formulas, Jacobian, Point
 from helmholtz.errors import Undecided
 from helmholtz.inverse.conditions import Multiplier
 from helmholtz.mechanics.sode import Sode
 from helmholtz.pde.verdict import THOROUGH, at_random_point
+
+STEPS_PER_TERM = 10_000  # to prepare a term of a derivative for expansion
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,6 @@ def hierarchy_at_point(sode: Sode, multiplier: Multiplier, seed: int = 0, *, eff
     nothing = Hierarchy(len(multiplier.unknowns), set())
     if doubts(sode.accelerations):
         return nothing
-    motion = Motion(sode)
 
     def examine(point: Point) -> Hierarchy:
         family = motion.hierarchy(point)[-1]
@@ -44,6 +44,7 @@ def hierarchy_at_point(sode: Sode, multiplier: Multiplier, seed: int = 0, *, eff
         return Hierarchy(family.shape[2], {pair for pair in multiplier.unknowns if not family[pair].any()})
 
     try:
+        motion = Motion(sode, effort)
         return at_random_point(motion.generators, examine, Random(seed), effort)[1]
     except Undecided:
         return nothing
@@ -62,14 +63,15 @@ class Geometry:
 class Motion:
     """An unconstrained second-order system, ready to be expanded along its own flow."""
 
-    def __init__(self, sode: Sode) -> None:
+    def __init__(self, sode: Sode, effort: float) -> None:
         field, space = sode.field, sode.space
+        if sum(force.size * len(force.symbols) for force in sode.accelerations) * STEPS_PER_TERM > effort * 1e9:
+            raise BeyondEffort("the accelerations have too many terms")
         self.sode, self.n = sode, len(space.free)
-        slopes = [*jacobian(sode.accelerations, space.coordinates).flat, *sode.connection.flat]
         self._forces = Formulas(field, sode.accelerations, space.variables)
-        self._slopes = Formulas(field, slopes, space.variables)
+        self._slopes = Jacobian(field, list(sode.accelerations), space.variables[1:], space.variables)
         self._variables = [field.generator(x) for x in space.variables]
-        self.generators = [*self._variables, *self._forces.generators, *self._slopes.generators]
+        self.generators = [*self._variables, *self._forces.generators, *self._slopes.formulas.generators]
 
     @property
     def degree(self) -> int:
@@ -104,7 +106,8 @@ class Motion:
         series = Series(point.residues, slopes.shape[1], order)
         state, forces = self._flow(point, series, slopes, count)
         ring = series.truncated(order, count)
-        by_position, connection = np.moveaxis(self._expand(self._slopes, point, ring, state).reshape(-1, 2, n, n), 1, 0)
+        partials = self._slopes.expand(self._at(point, ring, state))
+        by_position, connection = partials[..., :n], partials[..., n:] * pow(-2, -1, p) % p
         jacobi: list[Integers] = []
         for along in reversed(range(count)):
             ring = series.truncated(order, along)
@@ -123,13 +126,13 @@ class Motion:
         n, size, p = self.n, series.size, point.prime
         state = series.affine([point.values[g] for g in self._variables], slopes)
         for k in range(max(along, 1)):
-            forces = self._expand(self._forces, point, series.truncated(series.order, k), state)
+            forces = self._forces.expand(self._at(point, series.truncated(series.order, k), state))
             rates = np.hstack([series.constant([int(k == 0)]), state[-size:, 1 + n :], forces[-size:]])
             state = np.vstack([state, rates * pow(k + 1, -1, p) % p])
         return state[: size * (along + 1)], forces
 
-    def _expand(self, formulas: Formulas, point: Point, series: Series, state: Integers) -> Integers:
-        return formulas.expand(Expansion(point, series, dict(zip(self.sode.space.variables, state.T))))
+    def _at(self, point: Point, series: Series, state: Integers) -> Expansion:
+        return Expansion(point, series, dict(zip(self.sode.space.variables, state.T)))
 
 
 def symmetric_places(n: int) -> Integers:

@@ -27,7 +27,7 @@ class Spectrum:
     def in_words(self) -> str:
         multiplicities = [sum(sizes) for sizes in self.blocks]
         if max(multiplicities) == 1:
-            return f"{len(self.blocks)} distinct eigenvalues" if len(self.blocks) > 1 else "a single number"
+            return f"{len(self.blocks)} distinct eigenvalues"
         if all(sizes[0] == 1 for sizes in self.blocks):
             listed = ", ".join(map(str, multiplicities))
             return f"diagonalizable, with multiplicities {listed}" if self.blocks[1:] else "a multiple of the identity"
@@ -37,17 +37,15 @@ class Spectrum:
 
 def spectrum(sode: Sode, seed: int = 0) -> Spectrum | None:
     """What two random points agree on. None if they do not, or if the generators may be dependent."""
-    if len(sode.space.free) == 1:
-        return Spectrum(((1,),))
     if doubts(sode.accelerations):
         return None
-    motion, rng = Motion(sode), Random(seed)
 
     def examine(point: Point) -> Spectrum:
         blocks = jordan_blocks(point.residues.flint(next(motion.jacobi_at(point))[0]))
         return Spectrum(blocks, DOUGLAS[motion.hierarchy(point)[-1].shape[2]] if motion.n == 2 else None)
 
     try:
+        motion, rng = Motion(sode, THOROUGH), Random(seed)
         first, second = (at_random_point(motion.generators, examine, rng, THOROUGH)[1] for _ in range(2))
     except Undecided:
         return None

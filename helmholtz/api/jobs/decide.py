@@ -6,7 +6,15 @@ from typing import Any
 
 from sympy import ImmutableMatrix
 
-from helmholtz.api.jobs.common import assumptions, generic, shown_matrix, system_view
+from helmholtz.api.jobs.common import (
+    LOCAL,
+    assumptions,
+    generic,
+    shown_matrix,
+    system_view,
+    verdict_blocks,
+    verdict_word,
+)
 from helmholtz.api.result import Result, SystemView
 from helmholtz.formats.document import Block, Formula, Heading, Paragraph
 from helmholtz.inverse.answer import Decision
@@ -15,9 +23,6 @@ from helmholtz.inverse.explanation import explain
 from helmholtz.inverse.spectrum import spectrum
 from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
 from helmholtz.mechanics.problem import Options, Problem
-from helmholtz.pde.verdict import freedom_in_words
-
-LOCAL = "the answer is local: it holds near almost every point of the region"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,14 +42,7 @@ class Verdict(Result):
     kernel: ImmutableMatrix | None = None  # a vector that all of `admissible` annihilates
 
     def document(self) -> Iterator[Block]:
-        yield Heading(f"Verdict: {self.verdict}")
-        yield Paragraph(f"{self.reason[:1].upper()}{self.reason[1:].rstrip('.')}.")
-        if self.class_:
-            yield Paragraph(f"Class: {self.class_}.")
-        if self.freedom:
-            yield Paragraph(f"Freedom of the multiplier: {freedom_in_words(self.freedom)}.")
-        if self.certificate and (error := self.certificate.get("error_probability")):
-            yield Paragraph(f"Computed at random points modulo primes; the probability of error is below {error:.0e}.")
+        yield from verdict_blocks(self.verdict, self.reason, self.class_, self.freedom, self.certificate)
         if self.spectral_type:
             yield Heading("Jacobi endomorphism")
             case = f" Douglas's case {self.douglas_case}." if self.douglas_case else ""
@@ -67,14 +65,14 @@ class Verdict(Result):
 def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     dynamics, options = dynamics_of(problem), problem.options
     yield (system := system_view(problem, dynamics.sode))
-    sode, kind = dynamics.sode, "dissipative" if options.dissipative else "variational"
+    sode = dynamics.sode
     remarks = [*assumptions(sode.field, [*sode.accelerations, *sode.space.psi.values()]), LOCAL, *generic(problem)]
     if options.positive:
         remarks.append("a yes does not say that a Hessian can be positive definite")
     for decision in decisions(dynamics, options):
         result = Verdict(
             system=system,
-            verdict={True: kind, False: f"not-{kind}", None: "unknown"}[decision.exists],
+            verdict=verdict_word(decision, options.dissipative),
             reason=decision.reason,
             class_=decision.class_,
             freedom=decision.freedom,
@@ -83,8 +81,8 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
         )
         yield result
     if _is_free(dynamics, options) and len(sode.space.free) > 1 and (found := spectrum(sode, options.seed)):
-        described = {"jordan_blocks": found.blocks, "douglas_case": found.douglas_case}
-        yield replace(result, spectral_type=found.in_words(), **described, **_matrices(dynamics, decision))
+        result = replace(result, jordan_blocks=found.blocks, douglas_case=found.douglas_case)
+        yield replace(result, spectral_type=found.in_words(), **_matrices(dynamics, decision))
 
 
 def decisions(dynamics: Dynamics, options: Options) -> Iterator[Decision]:
@@ -114,9 +112,9 @@ def _free(dynamics: Dynamics, options: Options) -> Iterator[Decision]:
 
 
 def _witnessed(decision: Decision, dynamics: Dynamics, options: Options) -> Decision:
-    from helmholtz.inverse.free import solve_free
+    from helmholtz.inverse.free import Search
 
-    found = any(answer.witnesses for answer in solve_free(dynamics, options))
+    found = any(True for _ in Search(dynamics, options).climb())
     return with_witness(decision, dynamics.sode, options) if found else decision
 
 
