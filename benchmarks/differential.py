@@ -30,6 +30,9 @@ mp.mp.dps = 60
 
 
 def concrete(expr: Expr) -> Expr:
+    """A polynomial for the arbitrary function. An integral of one variable gets a number: its constant is free."""
+    plain = (i for i in expr.atoms(sp.Integral) if i.function.free_symbols <= set(i.variables))
+    expr = expr.xreplace({i: sp.Rational(Random(str(i)).randint(1, 99), 101) for i in plain})
     return expr.replace(ARBITRARY, STAND_IN).doit(integrals=False) if expr.has(ARBITRARY) else expr
 
 
@@ -102,7 +105,7 @@ def judge(family: str, system: System, answer: helmholtz.Result) -> str:
     if answer.verdict == "variational":
         return "yes, no closed form" if hierarchy_allows(system, 1) else "false verdict"
     # Some obstructions lie deeper than this check looks; those are counted apart.
-    small = sp.count_ops(list(system.accelerations.values())) < 150
+    small = sp.count_ops(list(system.accelerations.values())) < 60
     return "no, confirmed" if any(not hierarchy_allows(system, d) for d in (1, 2)[: 1 + small]) else "no, not confirmed"
 
 

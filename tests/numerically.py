@@ -15,7 +15,8 @@ def dot(x, order=1):
 def _concrete(expr):
     """A polynomial for each arbitrary function, and a number for each integral, which acts as a constant would."""
     for f in {applied.func: None for applied in sorted(expr.atoms(AppliedUndef), key=str)}:
-        expr = expr.replace(f, lambda *xs, k=len(str(f)) + ord(str(f)[-1]) % 5: 2 + (sum(xs) / k) ** 4 + xs[0] ** 3)
+        scale = Random(str(f)).randint(2, 99)
+        expr = expr.replace(f, lambda *xs, k=scale: 2 + sum(xs) ** 4 / k + xs[0] ** 3)
     expr = expr.doit(integrals=False)
     return expr.xreplace({integral: sp.Rational(2, 7) for integral in expr.atoms(sp.Integral)})
 

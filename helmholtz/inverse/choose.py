@@ -1,4 +1,4 @@
-"""Choosing what to show from a space of multipliers: simple regular members, scaled and ordered as a physicist would."""
+"""What to show of a space of multipliers: simple regular members, scaled and ordered as a physicist would."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress

@@ -151,7 +151,7 @@ class Search:
         return witness if witness.holds_for(self.dynamics) else None
 
     def _recovered(self, solution: Solution) -> Element | None:
-        """Integrals over the velocities can be very hard, so they get bounded work, and less once there is an answer."""
+        """Integrals over the velocities can be very hard: they get bounded work, and less once there is an answer."""
         g, space, lagrangian = self.multiplier.at(solution), self.sode.space, None
         moving = [x for entry in solution.values() for x in entry.generators if x.symbols & set(space.velocities)]
         with suppress(Undecided):

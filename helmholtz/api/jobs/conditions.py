@@ -10,6 +10,7 @@ from sympy import Expr, ImmutableMatrix, Symbol
 from helmholtz.algebra.matrices import Array
 from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs.common import assumptions, shown_matrix, system_view
+from helmholtz.api.jobs.quasi import forward_view
 from helmholtz.api.result import Result, SystemView
 from helmholtz.formats.document import Block, Formula, Heading, Paragraph, listed
 from helmholtz.inverse.conditions import Multiplier, helmholtz_conditions
@@ -21,6 +22,7 @@ from helmholtz.mechanics.forms import OneForm, TwoForm
 from helmholtz.mechanics.lagrangian import cartan_one_form, cartan_two_form, euler_lagrange, k_matrix
 from helmholtz.mechanics.nonholonomy import constraint_curvature, drift_curvature, holonomic_count
 from helmholtz.mechanics.problem import Options, Problem
+from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.pde.system import Linear, LinearPDE
 
 Table = Mapping[str, Expr]
@@ -80,6 +82,9 @@ class Conditions(Result):
 
 
 def run(problem: Problem) -> Iterator[Result | SystemView | str]:
+    if problem.velocities or problem.controls:
+        yield Conditions(system=forward_view(problem, LagrangianSystem.of(problem)), conditions={}, unknowns={})
+        return
     dynamics = dynamics_of(problem)
     sode, space = dynamics.sode, dynamics.sode.space
     check_tangency(dynamics)

@@ -11,8 +11,8 @@ from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import Undecided
 from helmholtz.formats.document import Plot
 from helmholtz.inverse.answer import Answer
-from helmholtz.inverse.choose import rank_key
 from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
+from helmholtz.mechanics.lagrangian import restricted_hessian
 from helmholtz.mechanics.problem import Problem
 
 
@@ -78,10 +78,13 @@ def _chosen(answer: Answer, present: Presenter) -> tuple[Answer, Solution]:
 
 
 def _wants_dissipative_form(answer: Answer, present: Presenter) -> bool:
-    """A plain search that ended with no Lagrangian, or with one that is time-dependent or not quadratic."""
+    """A plain search that ended with no Lagrangian, or with one whose Hessian holds the time or a velocity."""
     if present.space.psi or present.dynamics.forces is not None or present.problem.options.dissipative:
         return False
-    return not answer.witnesses or any(rank_key(present.space, answer.witnesses[0].lagrangian)[:2])
+    if not answer.witnesses:
+        return True
+    g = restricted_hessian(present.space, answer.witnesses[0].lagrangian)
+    return any(entry.depends_on(present.space.time, *present.space.velocities) for entry in g.flat if entry)
 
 
 def _with_dissipative_form(result: Solution, present: Presenter) -> Solution:
