@@ -8,6 +8,7 @@ from helmholtz.errors import HelmholtzError, InputError, InternalError, Undecide
 if TYPE_CHECKING:
     from helmholtz.api.gallery import cases
     from helmholtz.api.result import Result
+    from helmholtz.api.structures import atiyah, jet_bundle, lie_algebra, moving_frame
     from helmholtz.api.sweep import batch
     from helmholtz.api.verbs import (
         analyze,
@@ -35,6 +36,7 @@ __all__ = [
     "Result",
     "Undecided",
     "analyze",
+    "atiyah",
     "batch",
     "cases",
     "compare",
@@ -43,7 +45,10 @@ __all__ = [
     "extend",
     "hamiltonize",
     "jacobiator",
+    "jet_bundle",
+    "lie_algebra",
     "load",
+    "moving_frame",
     "multipliers",
     "search",
     "solve",
@@ -51,6 +56,7 @@ __all__ = [
     "verify",
 ]
 _HOMES = {"Problem": "mechanics.problem", "Result": "api.result", "batch": "api.sweep", "cases": "api.gallery"}
+_HOMES |= dict.fromkeys(["atiyah", "jet_bundle", "lie_algebra", "moving_frame"], "api.structures")
 
 if not TYPE_CHECKING:
 

@@ -26,7 +26,7 @@ class SystemView:
 
     coordinates: tuple[Symbol, ...] = ()
     accelerations: Mapping[str, Expr] = field(default_factory=dict)  # x'', or u' for a quasi-velocity u
-    constraints: Mapping[str, Expr] = field(default_factory=dict)  # z', solved for
+    constraints: Mapping[str, Expr] = field(default_factory=dict)  # z', or a quasi-velocity itself, solved for
     parameters: tuple[Symbol, ...] = ()
     time: Symbol = field(default_factory=lambda: Symbol("t"))
     title: str = ""
@@ -72,7 +72,8 @@ class SystemView:
         yield from (Formula(dot(Symbol(x)), rate) for x, rate in self.kinematics.items())
         for x, force in self.accelerations.items():
             yield Formula((dot if Symbol(x) in self.velocities else ddot)(Symbol(x)), force)
-        yield from (Formula(dot(Symbol(z)), rate, "constraint") for z, rate in self.constraints.items())
+        for z, rate in self.constraints.items():
+            yield Formula(dot(Symbol(z)) if Symbol(z) in self.coordinates else Symbol(z), rate, "constraint")
         yield from (Formula(equation, 0) for equation in self.unsolved)
         yield from (Formula(Symbol(name), value, "set") for name, value in self.values.items())
         if self.parameters:
