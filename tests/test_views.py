@@ -1,6 +1,7 @@
 """Text, JSON, LaTeX and MathML say what the expression says, whatever its shape and its names."""
 
 import pickle
+import re
 import shutil
 import subprocess
 from xml.etree import ElementTree
@@ -109,6 +110,15 @@ def test_a_pde_lists_its_derivatives_first():
     pde = g * u**2 + u * sp.Derivative(g, x) + sp.Derivative(g, t) - x * sp.Derivative(g, u)
     assert with_primes(pde) == "diff(g_11, t) + x'*diff(g_11, x) - x*diff(g_11, x') + g_11*x'^2"
     assert r"- x \frac{\partial g_{11}}{\partial \dot{x}}" in latex.render([Formula(pde, 0)])
+
+
+def test_a_long_formula_is_broken_into_lines_and_keeps_its_value():
+    long = sp.expand((u - x + y) ** 5)
+    expr = total(product(-sp.S.Half, long, 1 / (1 + x)), product(x + y, long + 1), product(-1, long - t), m)
+    lines = latex.render([Formula(None, expr)]).splitlines()[1:-1]
+    assert len(lines) > 6
+    joined = re.sub(r"\\Big[lr]|\\quad \{\}|&|\\\\", " ", " ".join(lines))
+    assert abs((read_expression(joined, PROBLEM) - expr).xreplace(POINT)) < 1e-9
 
 
 def test_matrices_are_aligned():

@@ -76,6 +76,8 @@ class SystemView:
             yield Formula(dot(Symbol(z)) if Symbol(z) in self.coordinates else Symbol(z), rate, "constraint")
         yield from (Formula(equation, 0) for equation in self.unsolved)
         yield from (Formula(Symbol(name), value, "set") for name, value in self.values.items())
+        if self.lagrangian is None and not (self.accelerations or self.unsolved):
+            yield Paragraph("Coordinates: ", *listed(self.coordinates), ".")
         if self.parameters:
             yield Paragraph("Constants: ", *listed(self.parameters), ".")
 

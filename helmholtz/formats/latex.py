@@ -7,7 +7,7 @@ from itertools import groupby
 from textwrap import wrap
 from typing import Any
 
-from sympy import Basic, Derivative, Expr, MatrixBase, Symbol
+from sympy import Basic, Derivative, Expr, MatrixBase, Mul, Symbol
 from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter
 
@@ -16,14 +16,16 @@ from helmholtz.formats.pages import GREEK_LETTERS, latex_words
 from helmholtz.formats.printing import (
     CACHED,
     TextbookOrder,
+    is_negative,
     label_parts,
+    ordered_factors,
     ordered_terms,
     split_name,
     split_rate,
     with_primes,
 )
 
-LINE = 110  # characters of plain notation that fill a typeset line
+LINE = 90  # characters of plain notation that fill a typeset line
 _SLOT, _SLOT_WIDTH = "\0", 4  # stands for a formula while a sentence is broken into lines
 _SIGNS = {c: "\\" + c for c in "{}$%#&_"}  # inside \text, the two notebook renderers disagree on escapes
 _SIGNS |= {"\\": r"{\backslash}", "^": r"\hat{\ }", "~": r"{\sim}", "<": r"{\lt}", ">": r"{\gt}"}
@@ -111,19 +113,37 @@ def _label_part(part: Part) -> str:
 
 
 def _broken(expr: object) -> list[str]:
-    """A long sum in pieces of about a line, each starting with its sign."""
-    if not isinstance(expr, Expr) or not expr.is_Add or len(with_primes(expr)) <= LINE:
+    """A long expression in pieces of about a line."""
+    if not isinstance(expr, Expr) or len(with_primes(expr)) <= LINE:
         return [math(expr)]
     lines, used = [""], 0
-    for term in ordered_terms(expr):
-        size, text = len(with_primes(term)), math(term)
+    for size, text in _terms(expr):
         if used and used + size > LINE:
             lines.append("")
             used = 0
-        lines[-1] += text if text.startswith("-") or not lines[0] else f"+ {text}"
-        lines[-1] += " "
+        lines[-1] += f"{text} "
         used += size + 3
     return [line.rstrip() for line in lines]
+
+
+def _terms(expr: Expr) -> list[tuple[int, str]]:
+    """The signed terms with their sizes. A term longer than a line is opened up at its longest bracket."""
+    pieces: list[tuple[int, str]] = []
+    for term in ordered_terms(expr):
+        plus = "" if is_negative(term) or not pieces else "+ "
+        factors, size = ordered_factors(term), len(with_primes(term))
+        longest = max((f for f in factors if f.is_Add), key=lambda f: len(with_primes(f)), default=None)
+        if size <= LINE or longest is None:
+            pieces.append((size, plus + math(term)))
+            continue
+        factors.remove(longest)
+        rest = Mul(*factors, evaluate=False)
+        front = {"1": "", "-1": "-"}.get(math(rest), rf"\left({math(rest)}\right)" if rest.is_Add else math(rest))
+        inner = _terms(longest)
+        inner[0] = size - len(with_primes(longest)) + inner[0][0], rf"{plus}{front} \Bigl( {inner[0][1]}"
+        inner[-1] = inner[-1][0], rf"{inner[-1][1]} \Bigr)"
+        pieces += inner
+    return pieces
 
 
 def _rows(formula: Formula) -> list[str]:
