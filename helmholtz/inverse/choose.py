@@ -34,9 +34,14 @@ def regular_members(pde: LinearPDE, basis: Sequence[Solution]) -> Iterator[Solut
         return sum(total.nrows() - total.rank() for total in sums)
 
     def completed(weights: dict[int, int]) -> dict[int, int]:
+        """With those members added that raise the rank, less those that later ones made needless."""
+        given = set(weights)
         for k in range(count):
             if k not in weights and (missing := defect(weights)) and defect(weights | {k: 1}) < missing:
                 weights = weights | {k: 1}
+        for k in sorted(weights.keys() - given):
+            if not defect(fewer := {j: w for j, w in weights.items() if j != k}):
+                weights = fewer
         return weights
 
     generic = [completed({}), *({k: (k + 1) ** e for k in range(count)} for e in range(6))]

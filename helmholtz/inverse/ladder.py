@@ -14,7 +14,7 @@ from sympy import Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import local_sign, power
-from helmholtz.algebra.matrices import Array
+from helmholtz.algebra.matrices import Array, hessian
 from helmholtz.algebra.ring import Generator, closure
 from helmholtz.errors import Undecided
 from helmholtz.inverse.conditions import Multiplier, horizontal_closure
@@ -116,6 +116,11 @@ class Ladder:
         bare = [f.generators[0] for f in darboux if f.size == 1]
         speeds = [g for g in self._generators if g.symbols <= u]
         timing = [p.exponential() for p in self._last_multiplier_guesses(darboux, self.multiplier.variables)]
+        for f in (f for f in darboux if f.size > 1):
+            # Arc lengths and relativistic particles: a root of f times any function of the time and the position.
+            shape = self.multiplier.solution(hessian(power(f * local_sign(f), fmpq(1, 2)), self.sode.space.velocities))
+            if self._allows(shape):
+                yield from self._by_connection(self._base, [shape])
         for front in distinct([field.one, *timing]):
             if bare:
                 yield from self._rising(front, speeds, (1, 3, 5), MEDIUM, bare)
@@ -127,7 +132,7 @@ class Ladder:
         for prefactor in self._prefactors(darboux, self.multiplier.variables):
             yield from self._rising(prefactor, self._generators, (2, 4), MEDIUM)
 
-    def _by_connection(self, variables: Sequence[Symbol]) -> Rungs:
+    def _by_connection(self, variables: Sequence[Symbol], frame: list[Solution] | None = None) -> Rungs:
         variables = [x for x in variables if x in self.multiplier.variables]
         if not variables or len(self.sode.space.free) > LARGEST_CONNECTION:
             return
@@ -135,7 +140,9 @@ class Ladder:
         with suppress(Undecided), field.limited(CONNECTION_TERMS):
             # Horizontal closure follows from the others, but only after a prolongation.
             equations = {**self.pde.equations, **horizontal_closure(self.sode, self.multiplier.matrix)}
-            connection = reduce_to_connection(self.multiplier.pde(equations), variables)
+            connection = reduce_to_connection(
+                self.multiplier.pde(equations), variables, frame or trials.unit_seeds(self.pde)
+            )
         if connection is None or not connection.frame:
             return
         factors = distinct(connection.factors())

@@ -23,17 +23,26 @@ class Dynamics:
     extension: Sode | None = None  # the unconstrained system, if every coordinate has an equation despite constraints
 
 
-def dynamics_of(problem: Problem, *extra: Expr) -> Dynamics:
-    """Solve for the accelerations, in a field that also holds the `extra` expressions."""
+def space_of(problem: Problem, *extra: Expr) -> EvolutionSpace:
+    """The space of a second-order problem in plain coordinates, over a field that also holds `extra`."""
     if problem.velocities or problem.controls:
         raise InputError("this command needs equations in coordinates and their derivatives, not quasi-velocities")
     if not problem.equations and problem.lagrangian is None:
         raise InputError("this command needs `equations` or a `lagrangian`")
     space = EvolutionSpace.of(problem, *extra)
-    field = space.field
     if not space.free:
         raise InputError("the constraints fix every velocity, so no second-order equation is left")
-    forces = array(field(problem.forces.get(x, 0)) for x in space.coordinates) if problem.forces else None
+    return space
+
+
+def forces_of(problem: Problem, space: EvolutionSpace) -> Array | None:
+    return array(space.field(problem.forces.get(x, 0)) for x in space.coordinates) if problem.forces else None
+
+
+def dynamics_of(problem: Problem, *extra: Expr) -> Dynamics:
+    """Solve for the accelerations, in a field that also holds the `extra` expressions."""
+    space = space_of(problem, *extra)
+    field, forces = space.field, forces_of(problem, space)
     if not problem.equations:
         lagrangian = field(problem.lagrangian)
         mass = k_matrix(space, lagrangian)
@@ -71,6 +80,6 @@ def _normal_form(space: EvolutionSpace, typed: tuple[Expr, ...]) -> tuple[Sode, 
 def _check_count(space: EvolutionSpace, typed: tuple[Expr, ...]) -> None:
     if len(typed) != len(space.free):
         missing: list[Symbol] = [x for x in space.free if not any(e.has(ddot(x)) for e in typed)]
-        hint = f"; no equation holds {missing[0]}''" if missing else ""
+        hint = f"; no equation holds {missing[0]}'' (a given function belongs in `functions`)" if missing else ""
         names = ", ".join(map(str, space.free))
         raise InputError(f"{len(typed)} second-order equation(s) for the {len(space.free)} coordinate(s) {names}{hint}")

@@ -59,12 +59,12 @@ class Connection:
                     yield from (common * exp(growth * phase) * wave for wave in cos_sin(frequency * phase) if wave)
 
 
-def reduce_to_connection(pde: LinearPDE, variables: Sequence[Symbol]) -> Connection | None:
-    """The connection for the solutions that depend on `variables` alone; None if some derivative stays free."""
+def reduce_to_connection(pde: LinearPDE, variables: Sequence[Symbol], frame: list[Solution]) -> Connection | None:
+    """The connection for combinations of `frame` by functions of `variables`; None if some derivative stays free."""
     field, variables = pde.field, tuple(variables)
-    y = [Unknown(f.name, variables) for f in pde.unknowns]
-    frame: list[Solution] = [{f: field.one} for f in pde.unknowns]
-    renamed = _substituted(pde.equations.values(), {f: Linear.of(field, new) for f, new in zip(pde.unknowns, y)})
+    y = [Unknown("y", variables) for _ in frame]
+    terms = {f: [((new, ()), seed[f]) for new, seed in zip(y, frame) if f in seed] for f in pde.unknowns}
+    renamed = _substituted(pde.equations.values(), {f: Linear.gather(field, pairs) for f, pairs in terms.items()})
     equations = [part for equation in renamed for part in equation.split(set(pde.variables) - set(variables))]
     while y:
         r = len(y)
