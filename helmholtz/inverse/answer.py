@@ -34,12 +34,12 @@ class Witness:
 
     def residuals(self, dynamics: Dynamics) -> list[Element]:
         """What is left of each equation, one for each free coordinate, along the given motion."""
-        return list(dalembert(dynamics.sode, self.lagrangian, self.forces(dynamics)))
+        return list(dalembert(dynamics.sode, self.lagrangian, self._applied(dynamics)))
 
     def lagrange_multipliers(self, dynamics: Dynamics) -> dict[Symbol, Element]:
         """The lambda_alpha of (11), by dependent coordinate."""
         space = dynamics.sode.space
-        unbalanced = euler_lagrange(dynamics.sode, self.lagrangian, self.forces(dynamics))
+        unbalanced = euler_lagrange(dynamics.sode, self.lagrangian, self._applied(dynamics))
         return {x: value for x, value in zip(space.coordinates, unbalanced) if x in space.psi}
 
     def forces(self, dynamics: Dynamics) -> Array | None:
@@ -49,8 +49,15 @@ class Witness:
         friction = gradient(self.dissipation, dynamics.sode.space.velocities)
         return friction if dynamics.forces is None else dynamics.forces + friction
 
+    def _applied(self, dynamics: Dynamics) -> Array | None:
+        """The D of an extension is no friction: on the constraints its forces are their reaction, by (62)."""
+        return dynamics.forces if dynamics.extension else self.forces(dynamics)
+
     def holds_for(self, dynamics: Dynamics) -> bool:
         """The check that every Lagrangian passes before it is shown."""
+        whole = None if self.dissipation is None else dynamics.extension
+        if whole and any(euler_lagrange(whole, self.lagrangian, self.forces(dynamics))):
+            return False
         return not any(self.residuals(dynamics)) and is_regular_lagrangian(dynamics.sode.space, self.lagrangian)
 
 
