@@ -7,7 +7,7 @@ that this extension be dissipative with the same L, and then (62).
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations_with_replacement, islice
+from itertools import chain, combinations_with_replacement, islice
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
@@ -24,13 +24,14 @@ from helmholtz.inverse.dissipative_conditions import dissipative_conditions
 from helmholtz.inverse.extension import associated_systems, check_tangency, with_dissipation
 from helmholtz.inverse.free import free_constants, solve_free
 from helmholtz.mechanics.dynamics import Dynamics
+from helmholtz.mechanics.lagrangian import is_regular_lagrangian
 from helmholtz.mechanics.nonholonomy import is_affine
 from helmholtz.mechanics.problem import Options
 from helmholtz.pde.decide import decide
 
 MOST_SHOWN = 3
-MOST_CONSTANTS = 10
-PATIENCE = 3  # spaces that are searched for positive masses once some Lagrangian is known
+MOST_CONSTANTS = 7  # in the family, beside the first Lagrangian, unless a degree was asked for
+PATIENCE = 4  # spaces that are searched for positive masses once some Lagrangian is known
 
 
 def solve_constrained(dynamics: Dynamics, options: Options) -> Iterator[Answer]:
@@ -77,50 +78,56 @@ class _Search:
             if found:
                 return
         if self.options.form == "any":
-            yield from islice(filter(lambda shown: shown[0], self._general()), 1)
+            candidates = (self._shown(members)[0] for members in self._general())
+            yield from islice(filter(lambda shown: shown[0], candidates), 1)
 
-    def _general(self) -> Iterator[tuple[tuple[Witness, ...], Family | None]]:
-        """Lagrangians of unconstrained systems that contain the motion (Corollary 3.10); then polynomials."""
+    def _general(self) -> Iterator[Sequence[Member]]:
+        """Polynomials on the constraints, and Lagrangians of unconstrained systems that contain the motion."""
+        direct = () if self.dynamics.extension else direct_spaces(Direct(self.dynamics, self.options))
+        return chain(self._associated(), direct) if self.options.zero_multipliers else chain(direct, self._associated())
+
+    def _associated(self) -> Iterator[Sequence[Member]]:
+        options = replace(self.options, variables=None, dissipative=False)
         for sode in associated_systems(self.dynamics) if self.dynamics.forces is None else ():
             free = Dynamics(sode, identity(sode.field, len(sode.accelerations)), None)
-            options = replace(self.options, variables=None, dissipative=False)
             with suppress(Undecided):
                 for answer in islice(filter(lambda answer: answer.witnesses, solve_free(free, options)), 1):
-                    yield self._shown([Member(answer.witnesses[0].lagrangian, sode.field.zero)])[0]
-        if not self.dynamics.extension:
-            yield from (self._shown(members)[0] for members in direct_spaces(Direct(self.dynamics, self.options)))
+                    yield [Member(answer.witnesses[0].lagrangian, sode.field.zero)]
 
-    def _shown(self, members: Sequence[Member]) -> tuple[tuple[tuple[Witness, ...], Family | None], bool]:
-        choice = Choice(self.dynamics, members, self.scaled)
+    def _shown(self, basis: Sequence[Member]) -> tuple[tuple[tuple[Witness, ...], Family | None], bool]:
+        choice = Choice(self.space, basis, self.scaled)
         if (plainest := choice.plainest()) is None:
             return ((), None), False
         best, physical = plainest
         best = best.times(1 / best.scale if self.scaled else natural_scale(self.dynamics, best.lagrangian))
         if (first := self._verified(best.lagrangian)) is None:
             return ((), None), False
-        others = [normalised(self.dynamics, m.plus(-m.scale, best).lagrangian) for m in choice.members]
-        others = self._different([best.lagrangian, *filter(None, others)])[1:]
+        members = [m.plus(-m.scale, best).lagrangian for m in choice.members]
+        members = [normalised(self.dynamics, lagrangian) for lagrangian in members if lagrangian]
+        others = self._different([best.lagrangian, *members])[1:]
         witnesses = [first]
         for other in others[: MOST_SHOWN - 1]:
             sums = (self._verified(best.lagrangian + other * weight) for weight in (1, 2))
             witnesses += islice(filter(None, sums), 1)
-        return (tuple(witnesses), self._family(first.lagrangian, others)), physical
+        return (tuple(witnesses), self._family(first.lagrangian, others, members)), physical
 
     def _different(self, lagrangians: list[Element]) -> list[Element]:
         unforced = replace(self.dynamics, forces=None)
         return [w.lagrangian for w in really_different(unforced, list(map(Witness, lagrangians)))]
 
-    def _family(self, first: Element, others: list[Element]) -> Family | None:
+    def _family(self, first: Element, others: list[Element], members: list[Element]) -> Family | None:
         field = self.space.field
         others = others[:MOST_CONSTANTS] if self.options.degree is None else others
         if not others:
             return None
-        plain = [] if self.scaled else self._different(sorted([*others, first], key=lambda x: x.size))
-        parts = others if self.scaled else plain
-        constants = free_constants(field, len(parts))
-        general = field.dot(zip(map(field, constants), parts)) + (first if self.scaled else 0)
-        witness = self._verified(general)
-        return witness and Family(witness, constants)
+        # The members themselves make the shortest family, unless it takes trivial terms to make them regular.
+        choices = [others] if self.scaled else [self._different(members)[: len(others) + 1], [first, *others]]
+        for parts in choices:
+            constants = free_constants(field, len(parts))
+            general = field.dot(zip(map(field, constants), parts)) + (first if self.scaled else 0)
+            if is_regular_lagrangian(self.space, general) and (witness := self._verified(general)):
+                return Family(witness, constants)
+        return None
 
     def _verified(self, lagrangian: Element) -> Witness | None:
         options = self.options
@@ -139,10 +146,10 @@ def _class(dynamics: Dynamics, options: Options) -> str:
         "mechanical": "regular Lagrangians quadratic in the velocities",
         "natural": "Lagrangians with the given metric and any magnetic and potential terms",
     }
+    limited = options.form == "mechanical" and (options.variables is not None or options.shape != "full")
     provisos = {
         "free of the time": options.autonomous,
-        "with a Hessian as the options ask": options.form == "mechanical"
-        and (options.variables or options.shape != "full"),
+        "with a Hessian as the options ask": limited,
         "with zero multipliers": options.zero_multipliers,
         "with the known forces": dynamics.forces is not None,
         "with any dissipation function": options.dissipative and not dynamics.extension,

@@ -21,9 +21,9 @@ def remarks(dynamics: Dynamics, witnesses: Sequence[Witness]) -> tuple[Sentence,
     space = dynamics.sode.space
     found = [*constraint_remarks(space), *_reactions(dynamics, witnesses)] if space.psi else []
     for first in witnesses[:1]:
-        if first.dissipation is not None:
+        if first.dissipation is not None and not dynamics.extension:
             found.append(energy_remark(space, first, euler_lagrange(dynamics.sode, first.lagrangian)))
-        elif dynamics.extension:
+        elif first.dissipation is None and dynamics.extension:
             with suppress(Undecided):
                 friction = with_dissipation(dynamics, first.lagrangian).dissipation or space.field.zero
                 shown = tidy(friction, space.velocities)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, product
 
 import numpy as np
 
@@ -26,6 +26,7 @@ from helmholtz.pde.trials import Ansatz
 
 LARGEST_RUNG = 6000
 TOP_DEGREE = 4
+MOST_IDLE = 6
 Rung = tuple[Element, int, Sequence[Generator]]  # a prefactor, a degree, and the generators with negative powers
 
 
@@ -46,9 +47,9 @@ class MechanicalSpaces:
         self.pde = posed.posed({str(k): e for k, e in enumerate(rest)} | posed.gauss)
         self._magnetic = list(dict.fromkeys(f for form in posed.magnetic.flat for f, _ in form.terms))
         self._kinetic = [f for f in self.pde.unknowns if f not in self._magnetic]
-        self._coupled = any(
-            {f in self._magnetic for f, _ in e.terms} == {True, False} for e in (*rest, *self._forces)
-        ) or any(c.depends_on(self.space.time) for e in rest for c in e.terms.values())
+        static = ({f in self._magnetic for f, by in e.terms if self.space.time not in by} for e in parts)
+        timed = any(self.space.time in c.symbols for e in parts for c in e.terms.values())
+        self._coupled = timed or {True, False} in static
 
     def __iter__(self) -> Iterator[list[Member]]:
         for rung in self._rungs():
@@ -72,9 +73,10 @@ class MechanicalSpaces:
         generators = trials.generators_in([*self.pde.coefficients(), *self._electric_coefficients()], self.base)
         generators = [g for g in generators if g.symbols.isdisjoint(self.space.velocities)]
         natural = self.options.form == "natural"
-        # Without terms that are odd in the velocities, a magnetic field only adds alternatives.
-        unknowns = self._kinetic + self._magnetic * (self._coupled or natural)
         for prefactor, degree, poles in self._shapes(generators, factors):
+            # Without terms that are odd in the velocities, a magnetic field only adds alternatives.
+            wanted = self._coupled or natural or degree == 0 or prefactor != 1
+            unknowns = self._kinetic + self._magnetic * wanted
             if len(unknowns) * trials.count_monomials(generators, degree, poles) <= LARGEST_RUNG:
                 rung = []
                 for f in unknowns:
@@ -101,9 +103,8 @@ class MechanicalSpaces:
             yield from ((front, degree, ()) for degree in degrees[:3])
         yield from ((one, degree, poles) for degree in degrees[2:3])
         yield from ((front, degree, ()) for degree in degrees[3:] for front in [one, *given])
-        below = distinct(
-            Element(self.field, f.poly) for x in (*sode.accelerations, *self.space.rates) for f in x.denominator
-        )
+        divisors = (f for x in (*sode.accelerations, *self.space.rates) for f in x.denominator)
+        below = distinct(Element(self.field, f.poly) for f in divisors)
         below = [f for f in below if f.symbols & set(self.base) and f.symbols.isdisjoint(self.space.velocities)]
         yield from ((f**-k, degrees[-1], ()) for k in (1, 2) for f in below[:3])
         yield from ((one, degree, poles) for degree in degrees[4:])
@@ -112,14 +113,16 @@ class MechanicalSpaces:
         """exp(gamma t), which absorbs friction that slows every free velocity at the same constant rate."""
         sode, u = self.posed.dynamics.sode, self.space.free_velocities
         rate = self.field.sum(homogeneous_part(x, u, 0) for x in sode.connection.diagonal()) * 2 / len(u)
-        usable = (
-            rate and rate.symbols.isdisjoint(self.base) and not (self.options.autonomous or self.options.dissipative)
-        )
-        return [exp(rate * self.field(self.space.time))] if usable else []
+        rate = homogeneous_part(rate, self.base, 0)
+        if not rate or self.options.autonomous or self.options.dissipative:
+            return []
+        return [exp(rate * self.field(self.space.time))]
 
     def _completed(self, basis: Sequence[Solution]) -> list[Member]:
         """The combinations for which a potential exists, as Lagrangians."""
         field, q, posed = self.field, self.space.coordinates, self.posed
+        idle = [s for s in basis if self._is_idle(s)][MOST_IDLE:] if self.options.degree is None else []
+        basis = [s for s in basis if not any(s is other for other in idle)]
         vectors = [vector_potential(evaluate(posed.magnetic, s), q) for s in basis]
         electric = [f for form in posed.electric for f, _ in form.terms]
         potential, weights = Unknown("V", q), [Unknown("c", ()) for _ in basis]
@@ -129,33 +132,44 @@ class MechanicalSpaces:
             + Linear.gather(field, [((c, ()), row(s)) for c, s in zip(weights, induced)])
             for row in self._forces
         ]
-        closure = involutive_closure(rows, potential)
-        conditions = {str(k): e for k, e in enumerate(closure.conditions)}
-        pde = LinearPDE(field, self.base, tuple(weights), conditions)
-        whole, u = self.space.unconstrained(), array(map(field, self.space.velocities))
-        parts = [kinetic(whole, evaluate(posed.metric, s)) + v @ u for s, v in zip(basis, vectors)]
+        closure = involutive_closure(rows, potential, parameters=[self.space.time])
+        pde = LinearPDE(field, self.base, tuple(weights), {str(k): e for k, e in enumerate(closure.conditions)})
+        whole = self.space.unconstrained()
+        parts = [kinetic(whole, evaluate(posed.metric, s)) + v @ whole.rates for s, v in zip(basis, vectors)]
         members = []
-        for mix in ansatz.solve(pde, [trials.single({c: field.one}) for c in weights]):
-            if (scalar := closure.integrate(mix) if rows else field.zero) is not None:
-                chosen = [(mix[c], part, s) for c, part, s in zip(weights, parts, basis) if c in mix]
-                lagrangian = field.dot((w, part) for w, part, _ in chosen) - scalar
-                if not (self.options.autonomous and lagrangian.depends_on(self.space.time)):
-                    members.append(Member(lagrangian, field.dot((w, s.get(SCALE, field.zero)) for w, _, s in chosen)))
+        for mix, scalar in closure.solutions(ansatz.solve(pde, [trials.single({c: field.one}) for c in weights])):
+            chosen = [(mix[c], part, s) for c, part, s in zip(weights, parts, basis) if c in mix]
+            lagrangian = field.dot((w, part) for w, part, _ in chosen) - scalar
+            if not (self.options.autonomous and lagrangian.depends_on(self.space.time)):
+                members.append(Member(lagrangian, field.dot((w, s.get(SCALE, field.zero)) for w, _, s in chosen)))
         return members
+
+    def _is_idle(self, solution: Solution) -> bool:
+        """Whether it is a magnetic field that only the constraints feel. Such are many, and never needed."""
+        static = all(f in self._magnetic and self.space.time not in x.symbols for f, x in solution.items())
+        return static and not any(row(solution) for row in self._forces)
 
 
 def direct_spaces(posed: Direct) -> Iterator[list[Member]]:
-    """Lagrangians whose value and slopes on the constraints are polynomials, or these times the user's factors."""
-    pde, sode, options = posed.pde, posed.dynamics.sode, posed.options
+    """Lagrangians whose value on the constraints is a polynomial, or that times one of the user's factors.
+
+    (13) holds the slopes p undifferentiated, so as many as possible are solved for; the others are polynomials too.
+    """
+    sode, options = posed.dynamics.sode, posed.options
     field, u = sode.field, sode.space.free_velocities
+    slopes = [] if options.zero_multipliers else [(f, ()) for f in posed.pde.unknowns if f.name.startswith("p_")]
+    solved, rest = eliminate(posed.pde.equations.values(), slopes)
+    unknowns = tuple(f for f in posed.pde.unknowns if (f, ()) not in solved)
+    pde = replace(posed.pde, unknowns=unknowns, equations={str(k): e for k, e in enumerate(rest)})
     factors = list(map(field, options.factors))
-    generators = trials.generators_in([*map(field, u), *sode.accelerations, *sode.space.rates], pde.variables)
     speeds = [field.generator(v) for v in u]
+    generators = trials.generators_in([*map(field, u), *sode.accelerations, *sode.space.rates], pde.variables)
     fronts = distinct([field.one, *factors, field.product(factors)])
     seeds = [seed for front in fronts for seed in trials.unit_seeds(pde, front)]
-    for degree in range(2, 7 if options.degree is None else options.degree + 3):
-        for poles in ([], speeds):
-            if len(seeds) * trials.count_monomials(generators, degree, poles) <= MEDIUM:
-                basis = ansatz.solve(pde, trials.polynomials(pde, seeds, generators, degree, poles))
-                if member := next(regular_members(pde, basis), None):
-                    yield [Member(posed.lagrangian(member), member.get(SCALE, field.zero))]
+    degrees = range(2, 7 if options.degree is None else options.degree + 3)
+    for allowed, degree, poles in [(speeds, 2, []), *product([generators], degrees, ([], speeds))]:
+        if len(seeds) * trials.count_monomials(allowed, degree, poles) <= MEDIUM:
+            basis = ansatz.solve(pde, trials.polynomials(pde, seeds, allowed, degree, poles))
+            basis = [{**s, **{f: -row(s) for (f, _), row in solved.items()}} for s in basis]
+            if member := next(regular_members(posed.pde, basis), None):
+                yield [Member(posed.lagrangian(member), member.get(SCALE, field.zero))]

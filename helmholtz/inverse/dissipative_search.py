@@ -8,11 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.matrices import Array, array, gradient, identity, jacobian
+from helmholtz.algebra.matrices import Array, array, identity
 from helmholtz.errors import Undecided
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.choose import is_locally_positive, natural_scale, regular_members
 from helmholtz.inverse.conditions import Multiplier
+from helmholtz.inverse.darboux import distinct
 from helmholtz.inverse.dissipative_conditions import dissipative_conditions
 from helmholtz.inverse.dissipative_parts import curl, dissipative_form, homogeneous_part
 from helmholtz.inverse.ladder import MEDIUM, Ladder
@@ -82,11 +83,14 @@ class DissipativeSearch:
         base = [x for x in self.multiplier.variables if x not in u]
         generators = [g for g in trials.generators_in([*christoffel, *below], base) if g.symbols.isdisjoint(u)]
         poles = [f.generators[0] for f in below if f.size == 1 and not f.generators[0].degree]
-        top = METRIC_DEGREE if self.options.degree is None else self.options.degree
-        for degree in range(1, top + 1) if generators else ():
-            for allowed in ([], poles) if poles else ([],):
-                if len(self.pde.unknowns) * trials.count_monomials(generators, degree, allowed) <= MEDIUM:
-                    yield trials.polynomials(self.pde, trials.unit_seeds(self.pde), generators, degree, allowed)
+        compound = distinct(f for f in below if f.size > 1 and f.symbols & set(base) and f.symbols.isdisjoint(u))
+        degrees = range(1, 1 + (METRIC_DEGREE if self.options.degree is None else self.options.degree))
+        shapes = [(field.one, degree, allowed) for degree in degrees for allowed in ([], poles)[: 1 + bool(poles)]]
+        shapes += [(f**-k, degree, []) for f in compound[:3] for k in (1, 2) for degree in degrees[1:2]]
+        for prefactor, degree, allowed in shapes if generators else ():
+            if len(self.pde.unknowns) * trials.count_monomials(generators, degree, allowed) <= MEDIUM:
+                seeds = trials.unit_seeds(self.pde, prefactor)
+                yield trials.polynomials(self.pde, seeds, generators, degree, allowed)
 
     def _climb(self, rung: Ansatz) -> bool:
         """Add the first regular member of each class that is wished for, until one is positive."""
@@ -135,7 +139,10 @@ class DissipativeSearch:
         with suppress(Undecided):
             witness = dissipative_form(self.sode, self.multiplier.at(member), self.options.autonomous)
             if witness.dissipation is not None and not typed:
-                scale = natural_scale(self.dynamics, witness.lagrangian)
+                # D has a say in the scale, since a mass may divide the friction alone.
+                below = [Element(self.sode.field, f.poly) ** -k for f, k in witness.dissipation.denominator.items()]
+                divisor = self.sode.field.product(f for f in below if f.symbols.isdisjoint(self.space.variables))
+                scale = natural_scale(self.dynamics, witness.lagrangian + divisor)
                 witness = Witness(witness.lagrangian * scale, witness.dissipation * scale)
             timed = self.options.autonomous and witness.lagrangian.depends_on(self.space.time)
             if not timed and witness.holds_for(self.dynamics):
@@ -147,12 +154,11 @@ class DissipativeSearch:
         """Smaller is more physical. Between the first and the last come the faults that are worth a further climb."""
         u, friction = self.space.velocities, witness.dissipation or self.sode.field.zero
         g = restricted_hessian(self.space, witness.lagrangian)
-        slopes = jacobian(gradient(friction, u), u)
+        cubic = homogeneous_part(friction, u, 3)  # if it varies with the position, a curved metric may absorb it
         return (
             any(entry.depends_on(self.space.time, *u) for entry in g.flat if entry),
             not is_locally_positive(g),
-            bool(homogeneous_part(friction, u, 3))
-            and any(entry.symbols & set(self.space.free) for entry in slopes.flat),
+            cubic.depends_on(*self.space.coordinates),
             bool(homogeneous_part(friction, u, 1)),
             witness.lagrangian.size + friction.size,
         )

@@ -1,5 +1,6 @@
 """Unconstrained systems that contain a constrained one (inverse-problem paper, section 5.3)."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations_with_replacement, count
@@ -47,34 +48,40 @@ def associated_systems(dynamics: Dynamics) -> Iterator[Sode]:
         yield Sode(plain.space, array(f * v / rate for f, v, rate in zip(plain.accelerations, u, space.rates)))
 
 
-def extension_terms(sode: Sode, degree: int | None) -> list[Element]:
-    """What may be added to any acceleration of `tangent_extension`: a constraint, times a velocity, times a monomial.
+def extension_terms(sode: Sode, degree: int | None, most: int) -> tuple[list[Element], list[Element]]:
+    """Functions that vanish on the constraints, and terms: any product may be added to `tangent_extension`'s forces.
 
-    As in Example 6, they are divided by the forces' denominators. Without a degree, the monomials are 1 and the sines
-    and cosines of the constraints, as Example 7 needs.
+    Without a degree, the terms are the velocities and the functions are those of Examples 6 and 7. With one, they are
+    the velocities times the monomials in the positions, and all the constraints over the forces' denominators.
     """
     space, field = sode.space, sode.field
     base, u = (space.time, *space.coordinates), space.velocities
-    generators = [g for g in trials.generators_in([*space.rates, *sode.accelerations], base) if g.symbols.isdisjoint(u)]
+    drifts = any(homogeneous_part(f, u, 0) for f in space.psi.values())
+    speeds = [*map(field, u), *[field.one] * drifts]
+    poles = (Element(field, f.poly) for f in dict.fromkeys(f for x in sode.accelerations for f in x.denominator))
+    vanishing = list(constraint_functions(space) / field.product(f for f in poles if f.symbols & set(base)))
     if degree is None:
-        angular = (g for g in trials.generators_in(space.rates, base) if g.kind in ("sin", "cos"))
-        generators, degree = [g for g in angular if g in generators], 1
+        return _along_reactions(sode) or vanishing, speeds
+    generators = [g for g in trials.generators_in([*space.rates, *sode.accelerations], base) if g.symbols.isdisjoint(u)]
+    if len(u) * len(vanishing) * len(speeds) * math.comb(len(generators) + degree, degree) > most:
+        raise InputError(f"the extensions of degree {degree} have more than {most} unknown constants; lower `degree`")
     rows = trials.exponent_rows((False,) * len(generators), degree).tolist()
     kept = (row for row in sorted(rows, key=sum) if all(k < g.degree for g, k in zip(generators, row) if g.degree))
-    monomials = [field.monomial(generators, row) for row in kept]
-    below = {f for force in sode.accelerations for f in force.denominator}
-    poles = [Element(field, f.poly) for f in sorted(below, key=lambda f: f.index)]
-    weight = 1 / field.product(f for f in poles if f.symbols & set(base))
-    drifts = any(homogeneous_part(psi, u, 0) for psi in space.psi.values())
-    speeds = [*map(field, u), *[field.one] * drifts]
-    return [g * v * m * weight for g in constraint_functions(space) for v in speeds for m in monomials]
+    return vanishing, [v * field.monomial(generators, row) for row in kept for v in speeds]
 
 
-def fresh_names(taken: set[str], rows: int, columns: int) -> list[list[Symbol]]:
-    """Symbols a1_1, a1_2, ..., under the first letters that clash with nothing."""
-    stems = (letter * size for size in count(1) for letter in "abcefhk")
-    tables = ([[f"{stem}{i + 1}_{j + 1}" for j in range(columns)] for i in range(rows)] for stem in stems)
-    return [list(map(Symbol, row)) for row in next(t for t in tables if all(map(taken.isdisjoint, t)))]
+def _along_reactions(sode: Sode) -> list[Element]:
+    """With D = lambda_alpha G^alpha, an extension is off by multiples of dlambda_alpha/du G^alpha.
+
+    A unit mass has lambda_alpha = Gamma(Psi^alpha), so its second derivatives by the velocities give the combinations.
+    """
+    space, u = sode.space, sode.space.free_velocities
+    pulls = array(sode.flow(psi) for psi in space.psi.values())
+    bends = (array(p.diff(a).diff(b) for p in pulls) for a, b in combinations_with_replacement(u, 2))
+    f = Unknown("f", space.unconstrained().variables)
+    found = [{f: x} for bend in bends if (x := bend @ constraint_functions(space))]
+    kept = (solution[f] for solution in ansatz.independent(LinearPDE(space.field, f.variables, (f,), {}), found))
+    return [space.field.product(p**k for p, k in x.factors()[1] if p.symbols & set(f.variables)) for x in kept]
 
 
 def with_dissipation(dynamics: Dynamics, lagrangian: Element) -> Witness:
@@ -93,9 +100,9 @@ def _carried(space: EvolutionSpace, forces: Array) -> Element:
     if any(forces):
         slopes = space.displacements @ gradient(Linear.of(field, f), space.coordinates)
         with suppress(Undecided):
-            closure = involutive_closure(slopes - forces * Linear.of(field, scale), f, space.velocities)
-            if not closure.conditions and (found := closure.integrate({scale: field.one})):
-                return found if not found.depends_on(space.time) else field.zero
+            closure = involutive_closure(slopes - forces * Linear.of(field, scale), f, space.velocities, [space.time])
+            for mix, found in () if closure.conditions else closure.solutions([{scale: field.one}]):
+                return field.zero if found.depends_on(space.time) else found / mix[scale]
     return field.zero
 
 

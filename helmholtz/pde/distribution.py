@@ -1,9 +1,9 @@
 """Equations X(f) = (known) for one function along some vector fields, closed under Lie brackets (Frobenius)."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import combinations, islice
+from dataclasses import dataclass, replace
+from itertools import combinations, count, islice
 
 from sympy import Symbol
 
@@ -16,7 +16,8 @@ from helmholtz.pde.quadrature import potential
 from helmholtz.pde.system import Jet, Linear, LinearPDE, Solution, Unknown
 
 MOST_SLICES = 60
-MOST_MONOMIALS = 1500
+MOST_FRONTS = 6
+MOST_TRIALS = 8000
 
 
 def eliminate(equations: Iterable[Linear], jets: Sequence[Jet]) -> tuple[dict[Jet, Linear], list[Linear]]:
@@ -40,44 +41,64 @@ class Involutive:
     """`solved` has a solution f exactly where the other unknowns meet `conditions`."""
 
     unknown: Unknown
+    variables: tuple[Symbol, ...]  # f's own, and those that it has as parameters
     solved: list[Linear]
     conditions: list[Linear]
 
-    def integrate(self, others: Solution) -> Element | None:
-        """One solution f, given the other unknowns; None if no closed form is found."""
-        sources = array(-row(others) for row in self.solved)
+    def solutions(self, basis: Sequence[Solution]) -> list[tuple[Solution, Element]]:
+        """Combinations of a basis for the other unknowns, which are constants, each with an f in closed form."""
+        found = [(others, self._by_quadrature(others)) for others in basis]
+        failed = [others for others, f in found if f is None]
+        return [(others, f) for others, f in found if f is not None] + (self._by_ansatz(failed) if failed else [])
+
+    def _by_quadrature(self, others: Solution) -> Element | None:
+        """The shortest f that depends on only as many variables as there are equations."""
+        f, field = self.unknown, next(iter(others.values())).field
+        sources, found = array(-row(others) for row in self.solved), []
         if not any(sources):
-            return sources[0]
-        for unevaluated in (False, True):
-            found = list(self._on_slices(list(sources), unevaluated)) or list(self._polynomial(list(sources)))
-            if found:
-                return min(found, key=lambda f: f.size)
-        return None
-
-    def _on_slices(self, sources: list[Element], unevaluated: bool) -> Iterator[Element]:
-        """The solutions that depend on only as many variables as there are equations: one quadrature each."""
-        f, zero = self.unknown, sources[0].field.zero
+            return field.zero
         for kept in islice(combinations(f.variables, len(sources)), MOST_SLICES):
-            matrix = array([[row.terms.get((f, (x,)), zero) for x in kept] for row in self.solved])
-            slopes = solve(matrix, array(sources))
-            if slopes is not None and not any(
-                s.depends_on(*(s.symbols & set(f.variables) - set(kept))) for s in slopes
-            ):
+            matrix = array([[row.terms.get((f, (x,)), field.zero) for x in kept] for row in self.solved])
+            slopes, dropped = solve(matrix, sources), set(f.variables) - set(kept)
+            if slopes is not None and not any(s.depends_on(*s.symbols & dropped) for s in slopes):
                 with suppress(Undecided):
-                    yield potential(dict(zip(kept, slopes)), unevaluated=unevaluated)
+                    found.append(potential(dict(zip(kept, slopes))))
+        return min(found, key=lambda x: (any(g.kind == "integral" for g in x.generators), x.size), default=None)
 
-    def _polynomial(self, sources: list[Element]) -> Iterator[Element]:
-        f, field, scale = self.unknown, sources[0].field, Unknown("scale", ())
-        along = (Linear(field, {jet: c for jet, c in row.terms.items() if jet[0] is f}) for row in self.solved)
-        equations = {str(k): x - Linear.of(field, scale) * s for k, (x, s) in enumerate(zip(along, sources))}
-        pde = LinearPDE(field, f.variables, (f, scale), equations)
-        generators = trials.generators_in([*map(field, f.variables), *pde.coefficients()], f.variables)
-        degree = max(d for d in range(7) if trials.count_monomials(generators, d) <= MOST_MONOMIALS)
-        space = [*trials.polynomials(pde, [{f: field.one}], generators, degree), trials.single({scale: field.one})]
-        return (s[f] / s[scale] for s in ansatz.solve(pde, space) if scale in s)
+    def _by_ansatz(self, basis: Sequence[Solution]) -> list[tuple[Solution, Element]]:
+        """Where some functions are constant along all the fields: an ansatz for the gradient of f."""
+        f, field = self.unknown, self.solved[0].field
+        slopes = {x: Unknown(f"{f.name}_{x}", self.variables) for x in f.variables}
+        e = {x: Linear.of(field, slope) for x, slope in slopes.items()}
+        rows = [
+            Linear.gather(field, (((slopes[by[0]] if g is f else g, ()), c) for (g, by), c in row.terms.items()))
+            for row in self.solved
+        ]
+        curls = [e[x].diff(y) - e[y].diff(x) for x, y in combinations(e, 2)]
+        pde = LinearPDE(field, self.variables, tuple(slopes.values()), dict(zip(map(str, count()), rows + curls)))
+        sources = [row(others) for row in self.solved for others in basis]
+        known = [*sources, *(c for row in self.solved for (g, _), c in row.terms.items() if g is f)]
+        divisors = dict.fromkeys((d, k) for x in sources for d, k in x.denominator.items())
+        fronts = [field.one, *(Element(field, d.poly) ** -k for d, k in divisors)]
+        fronts = [front for front in fronts if front == 1 or front.symbols & set(self.variables)][:MOST_FRONTS]
+        seeds = [{slope: front} for front in fronts for slope in slopes.values()]
+        generators = trials.generators_in([*map(field, f.variables), *known], self.variables)
+        sizes = [d for d in range(6) if len(seeds) * trials.count_monomials(generators, d) <= MOST_TRIALS]
+        late = [replace(trials.single(others), degree=9) for others in basis]
+        space = [*trials.polynomials(pde, seeds, generators, max(sizes, default=0)), *late]
+        matrix, found = ansatz.CoefficientMatrix(pde, space), []
+        # The gradients of the functions that are constant along the fields come first, and are of no use.
+        for vector in [v for v in matrix.modular_nullspace() if max(v) >= matrix.width - len(basis)]:
+            if solution := matrix.lift(vector):
+                with suppress(Undecided):
+                    value = potential({x: solution.get(slope, field.zero) for x, slope in slopes.items()})
+                    found.append(({g: c for g, c in solution.items() if not g.variables}, value))
+        return found
 
 
-def involutive_closure(equations: Iterable[Linear], f: Unknown, absent: Collection[Symbol] = ()) -> Involutive:
+def involutive_closure(
+    equations: Iterable[Linear], f: Unknown, absent: Collection[Symbol] = (), parameters: Sequence[Symbol] = ()
+) -> Involutive:
     """Equations in the first derivatives of f and in other unknowns, none of which depends on `absent`."""
     jets = [(f, (x,)) for x in f.variables]
     solved, conditions = eliminate((part for equation in equations for part in equation.split(absent)), jets)
@@ -86,7 +107,7 @@ def involutive_closure(equations: Iterable[Linear], f: Unknown, absent: Collecti
         brackets = (_along(a, f, b) - _along(b, f, a) for a, b in combinations(rows, 2))
         solved, further = eliminate([*rows, *brackets], jets)
         if len(solved) == len(rows):
-            return Involutive(f, rows, conditions + further)
+            return Involutive(f, (*parameters, *f.variables), rows, conditions + further)
 
 
 def _along(row: Linear, f: Unknown, equation: Linear) -> Linear:

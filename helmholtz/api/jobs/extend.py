@@ -1,0 +1,86 @@
+"""`extend`: the tangent extensions of a constrained system, as a problem file for `search`."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+
+from sympy import Add, Basic, Expr, Symbol
+
+from helmholtz.algebra.tidy import tidy
+from helmholtz.api.jobs.common import system_view
+from helmholtz.api.result import Result, SystemView
+from helmholtz.errors import InputError
+from helmholtz.formats.document import Block, Heading, Verbatim
+from helmholtz.formats.printing import with_primes
+from helmholtz.inverse.extension import check_tangency, extension_terms
+from helmholtz.mechanics.dynamics import dynamics_of
+from helmholtz.mechanics.nonholonomy import tangent_extension
+from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.sode import Sode
+
+MOST_UNKNOWNS = 1000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Extensions(Result):
+    """`problem` is the text of a problem file, in which `unknowns` are the constants of the family."""
+
+    problem: str
+    unknowns: tuple[Symbol, ...]
+
+    def document(self) -> Iterator[Block]:
+        yield Heading("Tangent extensions")
+        yield Verbatim(self.problem)
+
+
+def run(problem: Problem) -> Iterator[Result | SystemView | str]:
+    if not problem.constraints:
+        raise InputError("`extend` needs `constraints`: it builds the unconstrained systems that are tangent to them")
+    dynamics = dynamics_of(problem)
+    check_tangency(dynamics)
+    yield (system := system_view(problem, dynamics.sode))
+    equations, unknowns = _family(problem, dynamics.sode)
+    entries = {
+        "title": f"Tangent extensions: {problem.title}" if problem.title else "Tangent extensions",
+        "time": problem.time.name,
+        "coordinates": _texts(problem.coordinates),
+        "equations": [f"{x}'' = {with_primes(force)}" for x, force in zip(problem.coordinates, equations)],
+        "constraints": [f"{x}' = {with_primes(psi)}" for x, psi in system.constraints.items()],
+        "parameters": _texts(tuple(p for p in problem.parameters if p not in problem.values)),
+        "functions": _texts(problem.functions),
+        "assume": _texts(problem.assume),
+        "unknowns": _texts((*problem.unknowns, *unknowns)),
+    }
+    lines = [f"{key} = {_toml(value)}" for key, value in entries.items() if value]
+    lines += ["", "[options]", "dissipative = true", 'shape = "diagonal"', "degree = 0", ""]
+    yield Extensions(system=system, problem="\n".join(lines), unknowns=unknowns)
+
+
+def _family(problem: Problem, sode: Sode) -> tuple[list[Expr], tuple[Symbol, ...]]:
+    """Each acceleration of the plainest extension, plus multiples of functions that vanish on the constraints."""
+    u = sode.space.velocities
+    vanishing, terms = extension_terms(sode, problem.options.degree, MOST_UNKNOWNS)
+    taken = {s.name for e in problem.expressions() for s in e.free_symbols}
+    taken |= {f.func.__name__ for f in problem.functions}
+    stem = next(s for k in count(1) for c in "abc" if not any(name.startswith(s := c * k) for name in taken))
+    names = (Symbol(f"{stem}{k}") for k in count(1))
+    unknowns, equations = [], []
+    for force in tangent_extension(sode).accelerations:
+        parts = []
+        for g in vanishing:
+            unknowns += (row := [next(names) for _ in terms])
+            parts.append(Add(*(a * term.expr() for a, term in zip(row, terms))) * tidy(g, u))
+        equations.append(Add(tidy(force, u), *parts))
+    return equations, tuple(unknowns)
+
+
+def _texts(items: tuple[Basic, ...]) -> list[str]:
+    return list(map(with_primes, items))
+
+
+def _toml(value: str | list[str]) -> str:
+    """JSON's strings are TOML's too. A long list gets a line for each entry."""
+    text = json.dumps(value, ensure_ascii=False)
+    long = isinstance(value, list) and max(map(len, value)) > 40
+    return json.dumps(value, ensure_ascii=False, indent=2) if long else text

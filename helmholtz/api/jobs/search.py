@@ -1,0 +1,151 @@
+"""`search`: the values of unknown constants for which a Lagrangian exists within the ansatz."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sympy import Eq, Expr, Ne, Symbol
+
+from helmholtz.algebra import elimination
+from helmholtz.algebra.tidy import tidy
+from helmholtz.api.jobs.common import assumptions, generic, reactions, system_view
+from helmholtz.api.result import Result, SystemView
+from helmholtz.errors import InputError, Undecided
+from helmholtz.formats.document import Block, Formula, Heading, Paragraph, listed
+from helmholtz.inverse.search import Finding, Search
+from helmholtz.mechanics.dynamics import dynamics_of
+from helmholtz.mechanics.problem import Problem
+
+DEFAULT_DEGREE = 2
+DEFAULT_SIZE = 400  # coefficients, beyond which the degree is not raised unasked
+MOST_COEFFICIENTS = 20_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Region:
+    """Some unknowns in terms of the rest, where nothing in `nonzero` vanishes and everything in `zero` does."""
+
+    values: Mapping[str, Expr]
+    nonzero: tuple[Expr, ...]
+    zero: tuple[Expr, ...] = ()
+
+    def describe(self) -> Paragraph:
+        relations = [Eq(Symbol(x), value, evaluate=False) for x, value in self.values.items()]
+        relations += [Eq(f, 0, evaluate=False) for f in self.zero] + [Ne(f, 0, evaluate=False) for f in self.nonzero]
+        return Paragraph("Where ", *listed(relations), ".") if relations else Paragraph("For all values.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Branch(Region):
+    """`dimension` is that of the multipliers within the ansatz. `dissipation` goes with the first Lagrangian."""
+
+    dimension: int
+    lagrangians: tuple[Expr, ...]
+    dissipation: Expr | None
+    dissipations: tuple[Expr, ...]
+    lagrange_multipliers: tuple[Mapping[str, Expr], ...]
+
+    def document(self) -> Iterator[Block]:
+        yield self.describe()
+        for k, lagrangian in enumerate(self.lagrangians):
+            index = f"_{k + 1}" * (len(self.lagrangians) > 1)
+            yield Formula(f"L{index}", lagrangian, "verified")
+            if self.dissipations:
+                yield Formula(f"D{index}", self.dissipations[k])
+            for z, value in self.lagrange_multipliers[k].items() if self.lagrange_multipliers else ():
+                yield Formula(f"lambda_{z}", value, "Lagrange multiplier")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Branches(Result):
+    """Together with `unresolved`, the branches cover every solution within the `ansatz`."""
+
+    branches: tuple[Branch, ...]
+    unresolved: tuple[Region, ...]
+    degree: int
+    ansatz: str
+
+    def document(self) -> Iterator[Block]:
+        count = len(self.branches)
+        yield Heading(f"{count or 'No'} branch{'es' * (count != 1)}")
+        yield Paragraph(f"Ansatz: {self.ansatz}.")
+        for k, branch in enumerate(self.branches, 1):
+            yield Heading(f"Branch {k}: multipliers of dimension {branch.dimension}")
+            yield from branch.document()
+        if self.unresolved:
+            yield Heading("Unresolved: there may be more solutions")
+            yield from (region.describe() for region in self.unresolved)
+
+
+def run(problem: Problem) -> Iterator[Result | SystemView | str]:
+    if not problem.unknowns:
+        raise InputError("`search` needs `unknowns`: the constants in the equations whose values are sought")
+    dynamics, asked = dynamics_of(problem), problem.options.degree
+    system = system_view(problem, dynamics.sode)
+    if dynamics.extension:
+        system = replace(system, accelerations=system_view(problem, dynamics.extension).accelerations)
+    yield system
+    search = Search(dynamics, problem.options, problem.unknowns)
+    for degree in _degrees(search, asked):
+        yield f"degree {degree}"
+        try:
+            findings = search.up_to(degree)
+        except Undecided:
+            if asked is None and degree:
+                return  # the answer for the last degree stands
+            raise
+        caveats = [*search.caveats(), *["some branches could not be resolved"] * bool(findings.unresolved)]
+        if caveats and not findings.found:
+            if degree < (DEFAULT_DEGREE if asked is None else asked):
+                continue
+            raise Undecided(f"no branch was found, but {caveats[0]}")
+        yield Branches(
+            system=system,
+            branches=tuple(map(_branch, findings.found)),
+            unresolved=tuple(Region(**_region(branch)) for branch in findings.unresolved),
+            degree=degree,
+            ansatz=_ansatz(search, degree),
+            assumptions=(*assumptions(search.field, []), *generic(problem)),
+            complete=not caveats,
+            stopped=caveats[0] if caveats else "",
+        )
+
+
+def _degrees(search: Search, asked: int | None) -> list[int]:
+    if asked is None:
+        return [d for d in range(DEFAULT_DEGREE + 1) if not d or search.size(d) <= DEFAULT_SIZE]
+    if (size := search.size(asked)) > MOST_COEFFICIENTS:
+        raise InputError(
+            f"degree {asked} needs {size} coefficients, past the limit of {MOST_COEFFICIENTS}; "
+            "lower `degree`, or restrict `variables` or `shape`"
+        )
+    return [asked]
+
+
+def _region(branch: elimination.Branch) -> dict[str, Any]:
+    values = {x.name: tidy(branch.values[x]) for x in sorted(branch.values, key=str)}
+    return {"values": values, "nonzero": tuple(map(tidy, branch.nonzero)), "zero": tuple(map(tidy, branch.residual))}
+
+
+def _branch(finding: Finding) -> Branch:
+    space, witnesses = finding.dynamics.sode.space, finding.witnesses
+    dissipations = tuple(tidy(w.dissipation, space.velocities) for w in witnesses if w.dissipation is not None)
+    return Branch(
+        **_region(finding.branch),
+        dimension=finding.dimension,
+        lagrangians=tuple(tidy(w.lagrangian, space.velocities) for w in witnesses),
+        dissipation=dissipations[0] if dissipations else None,
+        dissipations=dissipations,
+        lagrange_multipliers=tuple(reactions(finding.dynamics, w) for w in witnesses if space.psi),
+    )
+
+
+def _ansatz(search: Search, degree: int) -> str:
+    options = search.options
+    names = "" if options.variables is None else f" in {', '.join(map(str, options.variables))} and their functions"
+    kind = f"polynomial of degree {degree}{names}" if degree else "constant"
+    kind += ", or that times one of the factors" * bool(options.factors)
+    words = "the given metric" if options.form == "natural" else f"a {options.shape} multiplier, {kind}"
+    if search.mechanical:
+        words += f"; L quadratic in the velocities, with forces polynomial of degree {search.field_degree(degree)}"
+    return words

@@ -1,0 +1,221 @@
+"""The values of unknown constants for which equations have a Lagrangian within an ansatz."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+
+from sympy import Symbol
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.elimination import Branch, branches, refine
+from helmholtz.algebra.independence import doubts
+from helmholtz.algebra.matrices import Array, array, determinant, each, primitive
+from helmholtz.algebra.ring import Generator, closure
+from helmholtz.errors import Undecided
+from helmholtz.inverse.answer import Witness
+from helmholtz.inverse.choose import natural_scale, regular_members
+from helmholtz.inverse.conditions import Multiplier, helmholtz_conditions
+from helmholtz.inverse.constrained_conditions import SCALE, Mechanical
+from helmholtz.inverse.dissipative_conditions import dissipative_conditions
+from helmholtz.inverse.dissipative_parts import dissipative_form
+from helmholtz.inverse.extension import with_dissipation
+from helmholtz.inverse.recover import affine_lagrangian, kinetic, lagrangian_of
+from helmholtz.mechanics.dynamics import Dynamics
+from helmholtz.mechanics.lagrangian import k_matrix, restricted_hessian
+from helmholtz.mechanics.nonholonomy import tangency_defects
+from helmholtz.mechanics.problem import Options
+from helmholtz.mechanics.sode import Sode
+from helmholtz.pde import ansatz, trials
+from helmholtz.pde.cases import Case, cases, specialised
+from helmholtz.pde.system import Solution, combine, evaluate
+from helmholtz.pde.trials import Ansatz
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Witnesses that hold, and are regular, all over a branch. `dimension` counts the multipliers at most points."""
+
+    branch: Branch
+    dimension: int
+    dynamics: Dynamics
+    witnesses: tuple[Witness, ...]
+
+
+@dataclass(frozen=True)
+class Findings:
+    found: list[Finding]
+    unresolved: list[Branch]  # where there may be more: equations were left unsolved, or no closed form was found
+
+
+class Search:
+    """One problem with unknown constants. With constraints, known forces or a given metric, L is mechanical."""
+
+    def __init__(self, dynamics: Dynamics, options: Options, unknowns: Sequence[Symbol]) -> None:
+        self.dynamics, self.options, self.unknowns = dynamics, options, unknowns
+        self.space, self.field = dynamics.sode.space, dynamics.sode.field
+        self.variables = self.space.unconstrained().variables
+        self.scaled = dynamics.forces is not None or options.form == "natural"
+        self.mechanical = Mechanical(dynamics, options) if self.space.psi or self.scaled else None
+        if self.mechanical:
+            self.pde = self.mechanical.pde
+        else:
+            conditions = dissipative_conditions if options.dissipative else helmholtz_conditions
+            self.pde = conditions(dynamics.sode, Multiplier.allowed_by(self.space, options))
+        self._counted = tuple(dict.fromkeys(f for m in self.pde.invertible for form in m.flat for f, _ in form.terms))
+
+    def up_to(self, degree: int) -> Findings:
+        result, regions = Findings([], []), []
+        for case in cases(self.pde, self.ansatz(degree), self.unknowns, self._start(), self.options.at_least):
+            regions += self._settled(case, result.unresolved)
+        for cell, finding in sorted(regions, key=lambda pair: len(pair[0].values)):
+            if not any(old.dimension >= finding.dimension and self._holds(old.branch, cell) for old in result.found):
+                result.found.append(finding)
+        return result
+
+    def ansatz(self, degree: int) -> Ansatz:
+        """Polynomial multipliers, also times each of the user's factors; for a mechanical L, polynomial fields too."""
+        seeds = [s for f in (None, *self._factors) for s in trials.unit_seeds(self.pde, f)]
+        seeds = [seed for k, seed in enumerate(seeds) if seed not in seeds[:k]]
+        multipliers = [seed for seed in seeds if seed.keys() <= set(self._counted)]
+        present = trials.generators_in(self._data, self.variables)
+        fields = trials.polynomials(
+            self.pde, (s for s in seeds if s not in multipliers), present, self.field_degree(degree)
+        )
+        late = (replace(trial, degree=trial.degree + degree + 1) for trial in fields)
+        return [*trials.polynomials(self.pde, multipliers, self._generators, degree), *late]
+
+    def size(self, degree: int) -> int:
+        """About how many coefficients the multiplier has."""
+        return len(self._counted) * (1 + len(self._factors)) * trials.count_monomials(self._generators, degree)
+
+    def field_degree(self, degree: int) -> int:
+        """Of the magnetic and the electric field: enough for the multiplier times the forces."""
+        positions = [g.index for g in trials.generators_in(self._data, self.variables) if self._is_positional(g)]
+        exponents = self.field.ring.exponents(*(x.numerator for x in self._data))[:, positions]
+        return degree + int(exponents.sum(axis=1).max(initial=1))
+
+    def caveats(self) -> list[str]:
+        """Why the branches may not be all."""
+        inside = closure(g for x in [*self._data, *self._factors] for g in x.generators)
+        hidden = [g for g in inside if g.symbols & set(self.unknowns) and g.symbols & set(self.variables)]
+        special = (f"special values of the unknowns in {g.expr} were not examined" for g in hidden)
+        return [*special, *doubts([*self._data, *self._factors])]
+
+    @cached_property
+    def _data(self) -> list[Element]:
+        dynamics = self.dynamics
+        forces = () if dynamics.forces is None else dynamics.forces
+        return [*(dynamics.extension or dynamics.sode).accelerations, *self.space.psi.values(), *forces]
+
+    @cached_property
+    def _generators(self) -> list[Generator]:
+        allowed = {x for f in self._counted for x in f.variables}
+        found = trials.generators_in([*map(self.field, self.variables), *self._data], self.variables)
+        return [g for g in found if g.symbols.intersection(self.variables) <= allowed]
+
+    @cached_property
+    def _factors(self) -> list[Element]:
+        return [f for f in map(self.field, self.options.factors) if f.symbols & set(self.variables)]
+
+    def _is_positional(self, g: Generator) -> bool:
+        return g.symbols.isdisjoint(self.space.velocities)
+
+    def _start(self) -> Iterator[Branch]:
+        """Where the equations make sense, and an extension is tangent to the constraints."""
+        defects = tangency_defects(self.space, self.dynamics.extension) if self.dynamics.extension else ()
+        equations = [c for defect in defects for c in self._coefficients(defect)]
+        return branches(equations, self.unknowns, self._divisors([*self._data, *self._factors]))
+
+    def _settled(self, case: Case, unresolved: list[Branch]) -> Iterator[tuple[Branch, Finding]]:
+        """Witnesses for most of a case, and other ones for the parts where those fail."""
+        branch = case.branch
+        if branch.residual:
+            unresolved.append(branch)
+            return
+        try:
+            dynamics = _specialised(self.dynamics, branch.values)
+            invertible = tuple(each(lambda form: form.subs(branch.values), m) for m in self.pde.invertible)
+        except ZeroDivisionError:
+            return
+        pde = replace(self.pde, invertible=invertible, unknowns=self._counted)
+        basis = ansatz.independent(pde, case.basis)
+        members = list(islice(regular_members(pde, basis), self.options.at_least))
+        if len(members) < self.options.at_least:
+            return
+        witnesses = tuple(filter(None, (self._witness(dynamics, member) for member in members)))
+        if len(witnesses) < len(members):
+            unresolved.append(branch)
+            return
+        needed = [x for witness in witnesses for x in self._needed(dynamics, witness)]
+        cell = branch.excluding(needed, self.unknowns)
+        # A verified L holds wherever it is defined and regular, whatever the elimination assumed on its way.
+        defined = self._divisors([*branch.values.values(), *(x.subs(branch.values) for x in self._data)])
+        wider = Branch(branch.values).excluding([*defined, *needed], self.unknowns)
+        yield cell, Finding(wider if len(members) == 1 else cell, len(basis), dynamics, witnesses)
+        for part in refine(branch, [self.field.product(cell.nonzero[len(branch.nonzero) :])], self.unknowns):
+            with suppress(ZeroDivisionError):
+                yield from self._settled(Case(part, specialised(case.basis, part.values)), unresolved)
+
+    def _witness(self, dynamics: Dynamics, member: Solution) -> Witness | None:
+        if self.scaled:
+            member = combine([(1 / member[SCALE], member)])
+        with suppress(Undecided):
+            witness = self._recovered(dynamics, member)
+            scale = self.field.one if self.scaled else natural_scale(dynamics, witness.lagrangian)
+            friction = None if witness.dissipation is None else witness.dissipation * scale
+            witness = Witness(witness.lagrangian * scale, friction)
+            timed = self.options.autonomous and witness.lagrangian.depends_on(self.space.time)
+            return witness if not timed and witness.holds_for(dynamics) else None
+        return None
+
+    def _recovered(self, dynamics: Dynamics, member: Solution) -> Witness:
+        g, posed = evaluate(self.pde.invertible[0], member), self.mechanical
+        if posed is None:
+            if self.options.dissipative:
+                return dissipative_form(dynamics.sode, g, self.options.autonomous)
+            return Witness(lagrangian_of(dynamics.sode, g))
+        whole = self.space.unconstrained()
+        lagrangian = kinetic(whole, g)
+        lagrangian += affine_lagrangian(whole, evaluate(posed.magnetic @ whole.rates + posed.electric, member))
+        return with_dissipation(dynamics, lagrangian) if self.options.dissipative else Witness(lagrangian)
+
+    def _needed(self, dynamics: Dynamics, witness: Witness) -> Iterator[Element]:
+        """Where none of these vanishes, the witness is defined and regular."""
+        yield from self._divisors([witness.lagrangian, witness.dissipation or self.field.one])
+        for matrix in (restricted_hessian, k_matrix)[: 1 + bool(self.space.psi)]:
+            yield self._certificate(determinant(matrix(dynamics.sode.space, witness.lagrangian)))
+
+    def _divisors(self, elements: Sequence[Element]) -> list[Element]:
+        return [self._certificate(Element(self.field, f.poly)) for x in elements for f in x.denominator]
+
+    def _certificate(self, f: Element) -> Element:
+        """A coefficient of f, the likeliest to be non-zero: where it is, f is not the zero function."""
+        coefficients = array(self._coefficients(f))
+        rests = primitive(coefficients)
+        costs = [(len(Branch().open_factors(rest, self.unknowns)), rest.size) for rest in rests]
+        return coefficients[costs.index(min(costs))]
+
+    def _coefficients(self, f: Element) -> list[Element]:
+        numerator = Element(self.field, f.numerator)
+        return list(numerator.collect(trials.generators_in([numerator], self.variables)).values())
+
+    def _holds(self, wide: Branch, cell: Branch) -> bool:
+        """Whether the cell lies inside the wide branch."""
+        nonzero = (f.subs(cell.values) for f in wide.nonzero)
+        return all(f and not cell.open_factors(f, self.unknowns) for f in nonzero) and not any(
+            (self.field(x) - value).subs(cell.values) for x, value in wide.values.items()
+        )
+
+
+def _specialised(dynamics: Dynamics, values: Mapping[Symbol, Element]) -> Dynamics:
+    def at(entries: Array) -> Array:
+        return each(lambda x: x.subs(values), entries)
+
+    def system(sode: Sode) -> Sode:
+        psi = {x: value.subs(values) for x, value in sode.space.psi.items()}
+        return Sode(replace(sode.space, psi=psi), at(sode.accelerations))
+
+    forces = None if dynamics.forces is None else at(dynamics.forces)
+    return Dynamics(system(dynamics.sode), at(dynamics.mass), forces, dynamics.extension and system(dynamics.extension))

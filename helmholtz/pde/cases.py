@@ -1,0 +1,139 @@
+"""The ansatz for equations with unknown constants: Gaussian elimination that splits wherever a pivot may vanish."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from random import Random
+
+from flint import nmod_mat
+from sympy import Symbol
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.elimination import Branch, refine
+from helmholtz.algebra.matrices import Row
+from helmholtz.algebra.modular import ModularPoint, Unlucky
+from helmholtz.errors import Undecided
+from helmholtz.pde.ansatz import CoefficientMatrix
+from helmholtz.pde.system import LinearPDE, Solution, evaluate
+from helmholtz.pde.trials import Ansatz
+
+MOST_CASES = 3000
+
+
+@dataclass(frozen=True)
+class Case:
+    """A basis of the solutions at every point of a branch. If that has residual equations, it may be only a part."""
+
+    branch: Branch
+    basis: list[Solution]
+
+
+@dataclass(frozen=True)
+class _State:
+    branch: Branch
+    rows: list[Row]
+    solved: dict[int, Row]  # a column as minus this combination of the free ones
+
+
+def cases(
+    pde: LinearPDE, ansatz: Ansatz, unknowns: Sequence[Symbol], start: Iterable[Branch], at_least: int = 1
+) -> Iterator[Case]:
+    """Disjoint parts of the `start` branches, with all values at which `at_least` solutions, one regular, exist."""
+    matrix = CoefficientMatrix(pde, ansatz)
+    rows, hope = matrix.exact_rows(), _Hope(pde, matrix)
+    pending = [_moved(_State(Branch(), rows, {}), branch) for branch in start][::-1]
+    for _ in range(MOST_CASES):
+        if not pending:
+            return
+        state = _eliminated(pending.pop(), unknowns)
+        if matrix.width - len(state.solved) < at_least or not hope(state.solved):
+            continue
+        if state.rows:
+            pending += reversed(_split(state, unknowns))
+        else:
+            with suppress(ZeroDivisionError):  # the equations themselves are undefined there
+                yield Case(state.branch, specialised(_basis(matrix, state.solved), state.branch.values))
+    raise Undecided(f"the search split into more than {MOST_CASES} cases; fix some unknowns, or narrow the ansatz")
+
+
+def specialised(basis: Iterable[Solution], values: Mapping[Symbol, Element]) -> list[Solution]:
+    return [{f: y for f, x in solution.items() if (y := x.subs(values))} for solution in basis]
+
+
+def _eliminated(state: _State, unknowns: Sequence[Symbol]) -> _State:
+    """Use every pivot that cannot vanish on the branch: short rows and late columns first, as for a basis."""
+    rows, solved = list(filter(None, state.rows)), state.solved
+    unsafe: dict[int, Element] = {}  # by identity: most entries outlive many steps
+
+    def is_safe(x: Element) -> bool:
+        if id(x) not in unsafe and state.branch.open_factors(x, unknowns):
+            unsafe[id(x)] = x
+        return id(x) not in unsafe
+
+    while True:
+        rows.sort(key=len)
+        entries = ((row, j) for row in rows for j in sorted(row, key=lambda j: (row[j].size, -j)))
+        row, pivot = next((e for e in entries if is_safe(e[0][e[1]])), ({}, 0))
+        if not row:
+            return _State(state.branch, rows, solved)
+        scale = row[pivot].inverse()
+        rest = {j: x * scale for j, x in row.items() if j != pivot}
+        rows = [reduced for other in rows if other is not row and (reduced := _reduced(other, pivot, rest))]
+        solved = {j: _reduced(other, pivot, rest) for j, other in solved.items()} | {pivot: rest}
+
+
+def _reduced(row: Row, pivot: int, rest: Row) -> Row:
+    if pivot not in row:
+        return row
+    changed = {j: row.get(j, 0) - row[pivot] * x for j, x in rest.items()}
+    return {j: x for j, x in (row | changed).items() if x and j != pivot}
+
+
+def _split(state: _State, unknowns: Sequence[Symbol]) -> list[_State]:
+    """Where the simplest entry does not vanish, and where it does."""
+    row = min(state.rows, key=lambda row: (len(row), sum(x.size for x in row.values())))
+    pivot = min(row, key=lambda j: (row[j].size, j))
+    entry, others = row[pivot], [other for other in state.rows if other is not row]
+    generic = refine(state.branch.excluding([entry], unknowns), [], unknowns)
+    without = _State(state.branch, [{j: x for j, x in row.items() if j != pivot}, *others], state.solved)
+    special = refine(state.branch, [entry], unknowns)
+    return [*(_moved(state, branch) for branch in generic), *(_moved(without, branch) for branch in special)]
+
+
+def _moved(state: _State, branch: Branch) -> _State:
+    new = {x: value for x, value in branch.values.items() if x not in state.branch.values}
+
+    def moved(row: Row) -> Row:
+        return {j: y for j, x in row.items() if (y := x.subs(new))} if new else row
+
+    return _State(branch, list(map(moved, state.rows)), {j: moved(row) for j, row in state.solved.items()})
+
+
+def _basis(matrix: CoefficientMatrix, solved: Mapping[int, Row]) -> Iterator[Solution]:
+    for free in range(matrix.width):
+        if free not in solved:
+            bound = {j: -row[free] for j, row in solved.items() if free in row}
+            yield matrix.solution({free: matrix.pde.field.one} | bound)
+
+
+class _Hope:
+    """Whether the pivots so far leave a regular member, tried at a random point modulo a 61-bit prime."""
+
+    def __init__(self, pde: LinearPDE, matrix: CoefficientMatrix) -> None:
+        columns = [matrix.solution({j: pde.field.one}) for j in range(matrix.width)]
+        values = [[evaluate(forms, column) for column in columns] for forms in pde.invertible]
+        self._rng, self._width = Random(0), matrix.width
+        entries = [*pde.coefficients(), *(x for row in values for m in row for x in m.flat)]
+        self._point = point = ModularPoint.draw(self._rng, {g for x in entries for g in x.generators}, 61)
+        self._images = [
+            [nmod_mat(*m.shape, [point(x) if x else 0 for x in m.flat], point.prime) for m in row] for row in values
+        ]
+
+    def __call__(self, solved: Mapping[int, Row]) -> bool:
+        weights = {j: self._rng.randrange(self._point.prime) for j in range(self._width) if j not in solved}
+        try:
+            weights |= {j: -sum(self._point(x) * weights[k] for k, x in row.items()) for j, row in solved.items()}
+        except Unlucky:
+            return True
+        totals = (sum((row[j] * w for j, w in weights.items() if w), row[0] * 0) for row in self._images)
+        return all(total.rank() == total.nrows() for total in totals)
