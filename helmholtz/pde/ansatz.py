@@ -74,7 +74,7 @@ class CoefficientMatrix:
             polys += over_common_denominator(field, parts.values())[0]
         self._part = np.repeat(np.arange(len(polys)), [len(poly) for poly in polys])
         self._coefficients = [c for poly in polys for c in poly.coeffs()]
-        self._monomials = ring.exponents(*polys)
+        self._monomials = ring.exponents(*map(ring.current, polys))  # differentiating may have widened the ring
         variables = set(self.pde.variables)
         self._constant = np.array([g.symbols.isdisjoint(variables) for g in ring.generators])
 
