@@ -9,6 +9,8 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, combinations_with_replacement, islice
 
+from sympy import Symbol
+
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import identity
@@ -31,6 +33,7 @@ from helmholtz.pde.decide import decide
 
 MOST_SHOWN = 3
 MOST_CONSTANTS = 7  # in the family, beside the first Lagrangian, unless a degree was asked for
+LONGER_BY = 20  # terms by which an alternative may exceed the first Lagrangian
 PATIENCE = 4  # spaces that are searched for positive masses once some Lagrangian is known
 
 
@@ -62,6 +65,7 @@ class _Search:
     def __init__(self, dynamics: Dynamics, options: Options) -> None:
         self.dynamics, self.options, self.space = dynamics, options, dynamics.sode.space
         self.scaled = dynamics.forces is not None or options.form == "natural"
+        self._constants: tuple[Symbol, ...] = ()  # a name that is once in the field counts as taken
 
     def __iter__(self) -> Iterator[tuple[tuple[Witness, ...], Family | None]]:
         posed, found = Mechanical(self.dynamics, self.options), False
@@ -102,7 +106,8 @@ class _Search:
         best = best.times(1 / best.scale if self.scaled else natural_scale(self.dynamics, best.lagrangian))
         if (first := self._verified(best.lagrangian)) is None:
             return ((), None), False
-        members = [m.plus(-m.scale, best).lagrangian for m in choice.members]
+        short = (m for m in choice.members if m.lagrangian.size <= best.lagrangian.size + LONGER_BY)
+        members = [m.plus(-m.scale, best).lagrangian for m in short]
         members = [normalised(self.dynamics, lagrangian) for lagrangian in members if lagrangian]
         others = self._different([best.lagrangian, *members])[1:]
         witnesses = [first]
@@ -123,7 +128,8 @@ class _Search:
         # The members themselves make the shortest family, unless it takes trivial terms to make them regular.
         choices = [others] if self.scaled else [self._different(members)[: len(others) + 1], [first, *others]]
         for parts in choices:
-            constants = free_constants(field, len(parts))
+            self._constants += free_constants(field, max(0, len(parts) - len(self._constants)))
+            constants = self._constants[: len(parts)]
             general = field.dot(zip(map(field, constants), parts)) + (first if self.scaled else 0)
             if is_regular_lagrangian(self.space, general) and (witness := self._verified(general)):
                 return Family(witness, constants)

@@ -99,14 +99,15 @@ class MechanicalSpaces:
             degrees = degrees[-1:]
         poles = [g for g in generators if g.kind in ("symbol", "sin", "function")]
         given = distinct([self.field.product(factors), *factors, *(1 / f for f in factors)]) if factors else []
-        for front in distinct([one, *given, *self._growth()]):
+        fronts = distinct([one, *given, *self._growth()])
+        for front in fronts:
             yield from ((front, degree, ()) for degree in degrees[:3])
-        yield from ((one, degree, poles) for degree in degrees[2:3])
-        yield from ((front, degree, ()) for degree in degrees[3:] for front in [one, *given])
+        yield from ((front, degree, poles) for degree in degrees[2:3] for front in fronts)
+        yield from ((front, degree, ()) for degree in degrees[3:] for front in fronts)
         divisors = (f for x in (*sode.accelerations, *self.space.rates) for f in x.denominator)
         below = distinct(Element(self.field, f.poly) for f in divisors)
         below = [f for f in below if f.symbols & set(self.base) and f.symbols.isdisjoint(self.space.velocities)]
-        yield from ((f**-k, degrees[-1], ()) for k in (1, 2) for f in below[:3])
+        yield from ((fronts[-1] * f**-k, degree, ()) for degree in degrees[2::2] for k in (1, 2) for f in below[:3])
         yield from ((one, degree, poles) for degree in degrees[4:])
 
     def _growth(self) -> list[Element]:

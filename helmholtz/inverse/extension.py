@@ -30,7 +30,7 @@ def check_tangency(dynamics: Dynamics) -> None:
         if is_nonzero(defect):
             raise InputError(
                 f"the equations contradict the constraint on {x}': on it, {x}'' exceeds what the constraint demands "
-                f"by {tidy(defect)}; correct that equation, or leave it out"
+                f"by {tidy(defect)}; correct that equation, or leave it out".replace("_dot", "'")
             )
 
 

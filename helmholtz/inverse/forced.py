@@ -135,4 +135,6 @@ def lagrangian_of_two_form(dynamics: Dynamics, two_form: Pairs) -> Answer:
 def _require(hypothesis: str, components: Mapping[str, Element]) -> None:
     for where, value in components.items():
         if is_nonzero(value):
-            raise InputError(f"`two_form` is not {hypothesis}: along {where} there is left {tidy(value)}")
+            raise InputError(
+                f"`two_form` is not {hypothesis}: along {where} there is left {tidy(value)}".replace("_dot", "'")
+            )
