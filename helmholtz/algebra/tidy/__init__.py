@@ -6,6 +6,7 @@ from sympy import Expr, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
+from helmholtz.algebra.independence import region
 from helmholtz.algebra.tidy.search import Search
 from helmholtz.errors import InputError, Undecided
 
@@ -16,18 +17,22 @@ def tidy(x: Element, leading: Sequence[Symbol] = ()) -> Expr:
     if rational and x.size <= 1 + len(x.denominator):
         return x.expr()
     search = Search(x, frozenset(leading))
-    result = search.writer.write(search.shortest(x))
-    return result if (x.field(result) == x if rational else _is_equal(result, x)) else x.expr()
+    for method in (search.shortest, search.plain):
+        result = search.writer.write(method(x))
+        if x.field(result) == x if rational else _is_equal(result, x):
+            return result
+    return x.expr()
 
 
 def _is_equal(result: Expr, x: Element) -> bool:
-    """Decided in a field of its own, at the same real point, so that nothing is adjoined to that of x."""
+    """Equal on the same region. This is decided in a field of its own, so that nothing is adjoined to that of x."""
     if result == (stored := x.expr()):
         return True
     field = Field(sorted(x.symbols, key=str))
     field.anchor, field.units = x.field.anchor, dict(x.field.units)
     try:
-        expected, branches = field(stored), len(field.signs)
-        return field(result) == expected and len(field.signs) == branches
+        expected = field(stored)
+        assumed = region(field, [expected])
+        return field(result) == expected and all(p in assumed for p in field.signs)
     except (InputError, Undecided):
         return False

@@ -34,7 +34,7 @@ def fourier_series(x: Element, atoms: Atoms) -> Iterator[Plan]:
     def piece(function: type, multiples: tuple[int, ...], power: int, poly: fmpq_mpoly) -> Piece:
         angle = x.field.sum(generators[i].arguments[0] * k for i, k in zip(sines, multiples))
         factors = [(over(x, poly), 1)]
-        return Piece(factors, atoms.applied(function, angle) ** power) if angle else Piece(factors)
+        return Piece(factors, atoms.wave(function, angle).raised(power)) if angle else Piece(factors)
 
     yield [piece(*wave, 1, poly) for wave, poly in series.items()]
     constant = sp.cos, (0,) * len(sines)

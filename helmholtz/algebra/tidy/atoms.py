@@ -9,28 +9,45 @@ from sympy import Expr, Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import as_generator
 from helmholtz.algebra.ring import Generator, closure
-from helmholtz.algebra.tidy.polynomials import Factors, Monomial, fingerprint, rejoined
+from helmholtz.algebra.tidy.polynomials import Factors, Monomial, fingerprint, monomials, rejoined
 from helmholtz.algebra.tidy.terms import BRACKET, ONE, Atom, Powers, Term, Writer
 
+EXPONENTIAL = 1.5  # more: it is usual to take one out of a whole Lagrangian
 QUOTIENTS = {sp.sin: (sp.cos, sp.tan), sp.sinh: (sp.cosh, sp.tanh)}
-Power = tuple[Element | None, Element]  # a base, which is None for exp(1), and an exponent
+Power = tuple[Element, Element]  # a base and an exponent
 
 
 class Atoms:
     """The atoms of one element. `shortest` gives the form of an argument, a base or an exponent."""
 
     def __init__(self, x: Element, leading: Collection[Symbol], shortest: Callable[[Element], Term]) -> None:
-        self.field, self.leading, self.writer = x.field, leading, Writer(self._merge)
+        self.field, self.leading, self.writer = x.field, leading, Writer(self._merge, self._settle)
         self._shortest = shortest
         self._known: dict[Hashable, Atom] = {}
         self._generators: dict[Generator, Term] = {}
         self._powers: dict[Atom, Power] = {}
+        self._exponents: dict[Atom, Element] = {}  # of the exponentials
+        self._settled: dict[Powers, Term] = {}
+        self._opposite: dict[Hashable, bool] = {}
         self._quotients: dict[Atom, tuple[type, Element]] = {}
         self._as_power = {g: power for g in closure(x.generators) if (power := _as_power(g))}
         self._bases = {str(base.numerator): base for base, _ in self._as_power.values() if base is not None}
 
     def monomial(self, monomial: Monomial, number: fmpq = ONE) -> Term:
-        return Term(number).times(*(self.generator(g).raised(k) for g, k in monomial))
+        powers = []
+        for g, k in monomial:
+            sign, ((atom, _),) = self.generator(g)
+            powers.append((atom, k))
+            number = number if sign == 1 else number * sign**k
+        return Term(number, tuple(sorted(powers)))
+
+    def front(self, x: Element) -> tuple[Term, Element]:
+        """x as a sign and powers of symbols that nothing merges with, times the rest."""
+        sign, shared = 1 if x.numerator.leading_coefficient() > 0 else -1, x.numerator.term_content()
+        monomial = () if shared.is_constant() else monomials(Element(self.field, shared))[0][0]
+        free = tuple((g, k) for g, k in monomial if g.kind == "symbol" and str(g.element.numerator) not in self._bases)
+        divisor = self.field.product(g.element**k for g, k in free).numerator * sign
+        return self.monomial(free, fmpq(sign)), Element(self.field, x.numerator / divisor, x.denominator)
 
     def generator(self, g: Generator) -> Term:
         if g not in self._generators:
@@ -44,9 +61,12 @@ class Atoms:
             term = (self.applied(inner.func, argument) ** 1).scaled(int(sign))
         else:
             cost = 0 if g.expr.is_Atom else 1 + sum(a.size for a in g.arguments)
-            term = Atom(cost, self._speed(g.element), lambda: self._written(g)) ** 1
+            term = Atom(cost, *self._character(g.symbols), lambda: self._written(g)) ** 1
         if g in self._as_power:
-            self._powers[term.powers[0][0]] = self._as_power[g]
+            base, exponent = self._as_power[g]
+            if base is None:
+                return self._exponential(exponent)
+            self._powers[term.powers[0][0]] = base, exponent
         elif self._bases and str(g.element.numerator) in self._bases and term.number == 1:
             self._powers[term.powers[0][0]] = g.element, self.field.one
         return term
@@ -57,18 +77,27 @@ class Atoms:
         s, _, x = g.expr.limits[0]
         return sp.Integral(self.writer.write(self._shortest(g.arguments[0])).xreplace({x: s}), *g.expr.limits)
 
-    def _speed(self, x: Element) -> int:
-        return int(not x.symbols.isdisjoint(self.leading))
+    def _character(self, symbols: frozenset[Symbol]) -> tuple[int, bool]:
+        """An atom's speed, and whether it is constant."""
+        return int(not symbols.isdisjoint(self.leading)), symbols.isdisjoint(self.field.variables)
 
-    def applied(self, function: type, x: Element, form: Term | None = None) -> Atom:
+    def applied(self, function: type, x: Element) -> Atom:
         key = function, fingerprint(x)
         if key not in self._known:
-            argument = form or self._shortest(x)
-            cost = 1 + self.writer.cost(argument)
-            self._known[key] = Atom(cost, self._speed(x), lambda: function(self.writer.write(argument)))
+            argument = self._shortest(x)
+            cost = 1 + self.writer.cost(argument) + EXPONENTIAL * (function is sp.exp)
+            self._known[key] = Atom(cost, *self._character(x.symbols), lambda: function(self.writer.write(argument)))
             if function in QUOTIENTS:
                 self._quotients[self._known[key]] = function, x
         return self._known[key]
+
+    def wave(self, function: type, angle: Element) -> Term:
+        """An even or odd function, of the angle or of its opposite, whichever SymPy would keep."""
+        if (key := fingerprint(angle)) not in self._opposite:
+            self._opposite[key] = angle.expr().could_extract_minus_sign()
+        if not self._opposite[key]:
+            return self.applied(function, angle) ** 1
+        return (self.applied(function, -angle) ** 1).scaled(-1 if function in QUOTIENTS else 1)
 
     def base(self, p: Element) -> Term | None:
         """p as one atom, if it or its opposite is also raised to a fractional or symbolic power."""
@@ -85,16 +114,36 @@ class Atoms:
             self._known[key] = self._raised([(p, 1)], self.field.one)
         return self._known[key]
 
-    def product(self, factors: Factors) -> Term:
-        return Term(ONE).times(*(self._shortest(p).raised(k) for p, k in rejoined(factors)))
-
     def _raised(self, factors: Factors, exponent: Element) -> Atom:
         """The product of positive factors, to a power."""
-        base, power, writer = self.product(factors), self._shortest(exponent), self.writer
+        base, power, writer = self._product(factors), self._shortest(exponent), self.writer
         cost = writer.cost(base) + BRACKET + (0 if exponent == 1 else 1 + writer.cost(power))
-        return Atom(cost, base.speed, lambda: writer.write(base) ** writer.write(power))
+        return Atom(
+            cost, base.speed, base.constant and power.constant, lambda: writer.write(base) ** writer.write(power)
+        )
+
+    def _product(self, factors: Factors) -> Term:
+        # The field cannot split a product of algebraic factors again, so those are not multiplied out.
+        algebraic = any(g.degree for p, _ in factors for g in p.generators)
+        return Term(ONE).times(*(self._shortest(p).raised(k) for p, k in (factors if algebraic else rejoined(factors))))
+
+    def _settle(self, term: Term) -> Term:
+        """With its exponentials as one atom."""
+        if not self._exponents or not (found := tuple(item for item in term.powers if item[0] in self._exponents)):
+            return term
+        if found not in self._settled:
+            exponent = self.field.sum(self._exponents[atom] * k for atom, k in found)
+            self._settled[found] = Term(ONE, found).raised(-1).times(self._exponential(exponent))
+        return term.times(self._settled[found])
+
+    def _exponential(self, exponent: Element) -> Term:
+        if not exponent:
+            return Term(ONE)
+        self._exponents[atom := self.applied(sp.exp, exponent)] = exponent
+        return atom**1
 
     def _merge(self, powers: Powers) -> Powers:
+        powers = self._settle(Term(ONE, powers)).powers
         if self._quotients:
             powers = self._with_tangents(powers)
         if not any(atom in self._powers for atom, _ in powers):
@@ -103,7 +152,7 @@ class Atoms:
         for atom, k in powers:
             if atom in self._powers:
                 base, exponent = self._powers[atom]
-                key = base if base is None else fingerprint(base)
+                key = fingerprint(base)
                 totals[key] = base, exponent * k + (totals[key][1] if key in totals else 0)
         return (*(item for item in powers if item[0] not in self._powers), *self._merged(list(totals.values())))
 
@@ -111,9 +160,7 @@ class Atoms:
         """Bases with equal or opposite exponents go under one root."""
         groups: dict[Hashable, tuple[Element, Factors]] = {}
         for base, exponent in totals:
-            if exponent and base is None:
-                yield self.applied(sp.exp, exponent), 1
-            elif exponent and base is not None:
+            if exponent:
                 sign = 1 if exponent.numerator.leading_coefficient() > 0 else -1
                 groups.setdefault(fingerprint(exponent * sign), (exponent * sign, []))[1].append((base, sign))
         for exponent, factors in groups.values():
@@ -138,8 +185,8 @@ class Atoms:
         return tuple(exponents.items())
 
 
-def _as_power(g: Generator) -> Power | None:
-    """Roots of numbers are left to SymPy."""
+def _as_power(g: Generator) -> tuple[Element | None, Element] | None:
+    """Its base, which is None for exp(1), and its exponent. Roots of numbers are left to SymPy."""
     field = g.element.field
     if g.kind == "root" and g.arguments[0].number is None:
         inner = as_generator(g.arguments[0])
@@ -148,7 +195,6 @@ def _as_power(g: Generator) -> Power | None:
     if g.kind != "exp":
         return None
     for h in g.arguments[0].generators:
-        if h.kind == "log" and g.expr.is_Pow and h.arguments[0].expr() == g.expr.base:
-            if set(parts := g.arguments[0].collect([h])) == {(1,)}:
-                return h.arguments[0], parts[1,]
+        if h.kind == "log" and g.expr.is_Pow and set(parts := g.arguments[0].collect([h])) == {(1,)}:
+            return h.arguments[0], parts[1,]
     return None, g.arguments[0]

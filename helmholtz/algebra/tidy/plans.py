@@ -1,18 +1,19 @@
 """Ways to take an element apart. Each is an identity; the search decides which of them shorten it."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import sympy as sp
-from flint import fmpq
 
-from helmholtz.algebra.element import Element, expand_powers
+from helmholtz.algebra.element import Element
 from helmholtz.algebra.ring import Factor, Generator
 from helmholtz.algebra.tidy.atoms import Atoms
 from helmholtz.algebra.tidy.polynomials import Factors, Monomial, below, monomials, over, reduced, spellings
 from helmholtz.algebra.tidy.terms import ONE, Term
 
-MOST_SPLITS = 6  # by the powers of a single generator
+MOST_SPLITS = 3  # by the powers of a single generator
 
 
 class Piece(NamedTuple):
@@ -32,10 +33,22 @@ def factorisations(x: Element) -> Iterator[Plan]:
         factors = [(reduced(x, p), int(k)) for p, k in parts]
         if len(factors) > 1 or x.denominator or any(k > 1 for _, k in factors):
             yield [Piece([*factors, *below(x)], Term(number))]
-        if sum(k for p, k in factors if len(p.numerator) > 1) > 1 and spelling is x:
-            content = x.numerator.term_content()
-            if x.denominator or not content.is_constant():
-                yield [Piece([(reduced(x, content), 1), (reduced(x, x.numerator / content), 1), *below(x)])]
+        sums = [(p, k) for p, k in factors if len(p.numerator) > 1]
+        if len(sums) == 1 and (absorbed := _absorbed(x, *sums[0])):
+            yield [Piece([*(f for f in factors if len(f[0].numerator) == 1), *absorbed], Term(number))]
+        content = x.numerator.term_content()
+        if sum(k for _, k in sums) > 1 and spelling is x and (x.denominator or not content.is_constant()):
+            yield [Piece([(reduced(x, content), 1), (reduced(x, x.numerator / content), 1), *below(x)])]
+
+
+def _absorbed(x: Element, p: Element, n: int) -> Factors | None:
+    """p**n over the denominator of x, with p divided by what it can cancel: (1 - exp(-x))**2, (u + x/b)**2."""
+    inside = {
+        f: k // n for f, k in x.denominator.items() if k >= n and len(f.poly) == 1 and f.generators[0] in p.generators
+    }
+    outside = {f: left for f, k in x.denominator.items() if (left := k - n * inside.get(f, 0))}
+    field = x.field
+    return [(Element(field, p.numerator, inside), n), *below(Element(field, p.numerator, outside))] if inside else None
 
 
 def hyperbolic(p: Element, atoms: Atoms) -> Term | None:
@@ -48,39 +61,51 @@ def hyperbolic(p: Element, atoms: Atoms) -> Term | None:
         return None
     angle = p.field.sum(g.arguments[0] * ((a - b) // 2) for g, a, b in exponents)
     middle = atoms.monomial(tuple((g, (a + b) // 2) for g, a, b in exponents), 2 * c)
-    return middle.times(atoms.applied(sp.cosh if c == d else sp.sinh, angle) ** 1)
+    return middle.times(atoms.wave(sp.cosh if c == d else sp.sinh, angle))
 
 
-def groupings(x: Element, atoms: Atoms) -> Iterator[Plan]:
-    """The terms sorted by their velocities, their functions, their parameters, or the powers of one generator."""
-    terms, seen = monomials(x), set()
-    polys = [x.field.ring.context.term(c, m) for m, c in x.numerator.terms()]
-    for key in _keys(x, terms, atoms):
+def coarse_groupings(x: Element, atoms: Atoms) -> Iterator[Plan]:
+    """The terms sorted by their degree in the velocities, or by their exponentials, logarithms and roots."""
+    functions = {g for g in x.generators if g.kind not in ("symbol", "sin", "cos") and not _is_parameter(g)}
+    return _groupings(x, [partial(_speed, atoms), partial(_powers_of, functions)])
+
+
+def fine_groupings(x: Element, atoms: Atoms) -> Iterator[Plan]:
+    """By velocities, parameters, angles or one generator. This waits until kinetic and potential terms are apart."""
+    terms = [monomial for monomial, _ in monomials(x)]
+    if len({_speed(atoms, monomial) for monomial in terms}) == 1:
+        fast = {g for g in x.generators if not g.symbols.isdisjoint(atoms.leading)}
+        parameters = set(filter(_is_parameter, x.generators))
+        angles = {g for g in x.generators if g.kind in ("sin", "cos")} - parameters
+        uses = Counter(g for monomial in terms for g, _ in monomial if g not in angles)
+        frequent = sorted((g for g in uses if uses[g] > 1), key=lambda g: (g not in parameters, -uses[g], g.index))
+        choices = [fast, parameters, angles, *({g} for g in frequent[:MOST_SPLITS])]
+        yield from _groupings(x, [partial(_powers_of, chosen) for chosen in choices if chosen])
+
+
+def _is_parameter(g: Generator) -> bool:
+    return g.symbols.isdisjoint(g.element.field.variables)
+
+
+def _speed(atoms: Atoms, monomial: Monomial) -> int:
+    return sum([k for g, k in monomial if not g.symbols.isdisjoint(atoms.leading)])
+
+
+def _powers_of(chosen: set[Generator], monomial: Monomial) -> Monomial:
+    return tuple([item for item in monomial if item[0] in chosen])
+
+
+def _groupings(x: Element, keys: list[Callable[[Monomial], Hashable]]) -> Iterator[Plan]:
+    terms, stored, seen = monomials(x), list(x.numerator.terms()), set()
+    for key in keys:
         groups: dict[Hashable, list[int]] = {}
         for place, (monomial, _) in enumerate(terms):
             groups.setdefault(key(monomial), []).append(place)
         partition = tuple(map(tuple, groups.values()))
         if 1 < len(groups) < len(terms) + bool(x.denominator) and partition not in seen:
             seen.add(partition)
-            yield [Piece([(over(x, sum(polys[place] for place in group)), 1)]) for group in partition]
-
-
-def _keys(x: Element, terms: list[tuple[Monomial, fmpq]], atoms: Atoms) -> Iterator[Callable[[Monomial], Hashable]]:
-    def powers_of(chosen: set[Generator]) -> Callable[[Monomial], Hashable]:
-        return lambda monomial: tuple([item for item in monomial if item[0] in chosen])
-
-    fast = {g for g in x.generators if not g.symbols.isdisjoint(atoms.leading)}
-    functions = {g for g in x.generators if g.kind != "symbol"}
-    angles = {g for g in functions if g.kind in ("sin", "cos")}
-    uses: dict[Generator, list[int]] = {}
-    for monomial, _ in terms:
-        for g, k in monomial:
-            uses.setdefault(g, []).append(k)
-    linear = {g for g in uses if max(uses[g]) == 1} - fast - functions
-    yield lambda monomial: sum(k for g, k in monomial if g in fast)
-    yield from map(powers_of, [functions - angles, fast, linear, angles, {*uses} - angles])
-    frequent = sorted((g for g in uses if g not in angles), key=lambda g: (g not in linear, -len(uses[g]), g.index))
-    yield from (powers_of({g}) for g in frequent[:MOST_SPLITS])
+            polys = (x.field.ring.context.from_dict(dict(stored[place] for place in group)) for group in partition)
+            yield [Piece([(over(x, poly), 1)]) for poly in polys]
 
 
 def partial_fractions(x: Element) -> Iterator[Plan]:
@@ -103,7 +128,7 @@ def _pole(x: Element, factor: Factor) -> Element | None:
     """The fraction with the highest power of this factor, over no factor that shares its leading generator."""
     field, p = x.field, factor.poly
     related = {f: k for f, k in x.denominator.items() if f is not factor and f.poly % p != f.poly}
-    cofactor = expand_powers(field, {})
+    cofactor = field.one.numerator
     for f, k in related.items():
         cofactor = cofactor * (f.poly % p) ** k % p
     if cofactor.is_zero():
@@ -128,14 +153,15 @@ def joined_logarithms(x: Element, atoms: Atoms) -> Iterator[Plan]:
             known[1].append((logs[key.index(1)], 1 if known[0] == c else -1))
     plan, rest = [], x
     for c, members in classes:
-        if len(members) > 1:
-            total = x.field.sum(g.element * k for g, k in members)
-            argument = atoms.product([(g.arguments[0], k) for g, k in members])
-            plan.append(Piece([(c, 1)], atoms.applied(_log_of_product, total, argument) ** 1))
-            rest -= c * total
+        factors = [(g.arguments[0], k) for g, k in members]
+        # The field cannot split a product of algebraic factors again.
+        if len(members) > 1 and sum(any(g.degree for g in p.generators) for p, _ in factors) < 2:
+            surplus = sum(p.size * k for p, k in factors)
+            sign = -1 if surplus < 0 else 1
+            argument = x.field.product(p ** (k * sign) for p, k in factors)
+            atom = atoms.applied(sp.log, argument)
+            atom.opposite = None if surplus else atoms.applied(sp.log, 1 / argument)
+            plan.append(Piece([(c * sign, 1)], atom**1))
+            rest -= c * x.field.sum(g.element * k for g, k in members)
     if plan:
         yield [*plan, Piece([(rest, 1)])]
-
-
-def _log_of_product(argument: sp.Expr) -> sp.Expr:
-    return sp.log(argument)

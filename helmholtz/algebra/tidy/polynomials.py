@@ -1,6 +1,7 @@
 """Polynomials as FLINT holds them. Nothing here tells the ring of a new factor, which would slow its later work."""
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import combinations
 
 from flint import fmpq, fmpq_mpoly
@@ -33,18 +34,31 @@ def below(x: Element) -> Factors:
 
 
 def spellings(x: Element) -> Iterator[Element]:
-    """x as stored, with squared sines; then, unreduced, with squared cosines for some or all of its angles."""
+    """x as stored, with squared sines; then, unreduced, with squared cosines or homogeneous in both."""
     yield x
     ring = x.field.ring
     sines = [g for g in x.generators if g.kind == "sin" and x.numerator.degrees()[ring.slot(g)] > 1]
+    seen = [x.numerator]
     for chosen in [*([g] for g in sines[:3]), *([sines] if len(sines) > 1 else [])]:
-        poly = x.numerator
-        for g in chosen:
-            square, half, poly = 1 - ring.generators[g.index + 1].element.numerator ** 2, poly, poly * 0
-            for (k,), part in ring.collect(half, [g]).items():
-                poly += part * square ** (k // 2) * g.element.numerator ** (k % 2)
-        if len(poly) <= len(x.numerator) + 1:
-            yield Element(x.field, poly, x.denominator)
+        for respell in (_with_cosines, _homogeneous):
+            poly = reduce(respell, chosen, x.numerator)
+            if len(poly) <= len(x.numerator) + 1 and poly not in seen:
+                seen.append(poly)
+                yield Element(x.field, poly, x.denominator)
+
+
+def _with_cosines(poly: fmpq_mpoly, sine: Generator) -> fmpq_mpoly:
+    ring, s = sine.element.field.ring, sine.element.numerator
+    square = 1 - ring.generators[sine.index + 1].element.numerator ** 2
+    return sum(part * square ** (k // 2) * s ** (k % 2) for (k,), part in ring.collect(poly, [sine]).items())
+
+
+def _homogeneous(poly: fmpq_mpoly, sine: Generator) -> fmpq_mpoly:
+    ring = sine.element.field.ring
+    s, c = (g.element.numerator for g in ring.generators[sine.index : sine.index + 2])
+    parts = ring.collect(poly, ring.generators[sine.index : sine.index + 2])
+    top = max(map(sum, parts))
+    return sum(part * s**i * c**j * (s**2 + c**2) ** ((top - i - j) // 2) for (i, j), part in parts.items())
 
 
 def rejoined(factors: Sequence[tuple[Element, int]]) -> Factors:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import count
 from typing import NamedTuple
 
@@ -17,7 +17,10 @@ from sympy import Add, Expr, Mul
 from helmholtz.algebra.element import rational
 
 BRACKET = 0.75
-MIXED = 2  # for a bracket that holds kinetic and potential terms together
+HORNER = 0.6  # more, for a bracket that only variables stand in front of
+MIXED = 2  # more, for one that holds kinetic and potential terms
+HEAVY = 2  # the cost from which a factor may be shared by kinetic and potential terms
+FRACTION = 0.9  # more, for each fraction inside one
 ONE = fmpq(1)
 _ages = count()
 
@@ -25,11 +28,17 @@ _ages = count()
 class Atom:
     """What a product does not look into. `speed` is its degree in the leading symbols."""
 
-    def __init__(self, cost: float, speed: float, write: Callable[[], Expr], terms: Sequence[Term] = ()) -> None:
-        self.cost, self.speed, self.write = cost, speed, cache(write)
-        self.terms = terms  # if it is a sum
-        self.mixed = len({term.speed for term in terms}) > 1
-        self._age = next(_ages)
+    def __init__(
+        self, cost: float, speed: float, constant: bool, write: Callable[[], Expr], terms: Sequence[Term] = ()
+    ) -> None:
+        self.cost, self.speed, self.constant = cost, speed, constant
+        self.terms = terms  # if it is a sum, the fastest first
+        self.opposite: Atom | None = None  # if that is as short, as log(b/a) is for log(a/b)
+        self._write, self._age = write, next(_ages)
+
+    @cached_property
+    def expr(self) -> Expr:
+        return self._write()
 
     def __lt__(self, other: Atom) -> bool:
         return self._age < other._age
@@ -61,7 +70,11 @@ class Term(NamedTuple):
 
     @property
     def speed(self) -> float:
-        return sum(atom.speed * k for atom, k in self.powers)
+        return sum([atom.speed * k for atom, k in self.powers])
+
+    @property
+    def constant(self) -> bool:
+        return all(atom.constant for atom, _ in self.powers)
 
     @property
     def summands(self) -> Sequence[Term]:
@@ -72,79 +85,102 @@ class Term(NamedTuple):
 
 
 class Writer:
-    """`merge` rewrites the atoms of a product as they are shown: exp(x)*exp(y) as one, sin/cos as tan."""
+    """`merge` rewrites the atoms of a product as they are shown: exp(x)*exp(y) as one, sin/cos as tan.
 
-    def __init__(self, merge: Callable[[Powers], Powers]) -> None:
-        self._merge = cache(merge)
+    `settle` does the part of this that must come before common factors are sought.
+    """
+
+    def __init__(self, merge: Callable[[Powers], Powers], settle: Callable[[Term], Term]) -> None:
+        self._merge, self._settle = cache(merge), settle
+        self.work = 0  # terms gathered so far
         self._product_cost = cache(self._count)
         self._sums: dict[tuple[tuple[int, int, Powers], ...], Atom] = {}
 
     def cost(self, term: Term) -> float:
-        if not term.powers:
-            return term.number.q != 1
-        cost, has_numerator = self._product_cost(term.powers)
-        if len(term.powers) == 1 and term.powers[0][0].terms and term.powers[0][1] == 1 and abs(term.number) == 1:
-            return term.powers[0][0].cost
-        return cost + (has_numerator and abs(term.number.p) != 1) + (term.number.q != 1)
+        number, powers = term
+        if not powers:
+            return number.q != 1
+        if len(powers) == 1 and powers[0][1] == 1 and (atom := powers[0][0]).terms:
+            return atom.cost if abs(number) == 1 else atom.cost + _bracket_cost(atom, ()) + _number_cost(number)
+        cost, has_numerator = self._product_cost(powers)
+        return cost + (_number_cost(number) if has_numerator else number.q != 1)
 
     def _count(self, powers: Powers) -> tuple[float, bool]:
         powers = self._merge(powers)
-        has_numerator = any(k > 0 for _, k in powers)
-        brackets = sum(BRACKET + MIXED * (atom.mixed and k == 1) for atom, k in powers if atom.terms)
-        return sum(atom.cost + 1 + (abs(k) != 1) for atom, k in powers) + brackets - has_numerator, has_numerator
+        cost, has_numerator = 0.0, False
+        for atom, k in powers:
+            has_numerator |= k > 0
+            cost += atom.cost + 1 + (abs(k) != 1)
+            if atom.terms:
+                cost += _bracket_cost(atom, [other for other, _ in powers if other is not atom]) if k == 1 else BRACKET
+        return cost - has_numerator, has_numerator
 
     def write(self, term: Term) -> Expr:
-        """A leading minus sign goes into a difference, if there is one."""
-        if term.number < 0:
+        return self._write(self._without_minus(term))
+
+    def _without_minus(self, term: Term) -> Term:
+        """A minus sign goes into a difference, if there is one."""
+        if term.number < 0 and len(term.summands) == 1:
             for atom, k in term.powers:
-                if k == 1 and any(t.number < 0 for t in atom.terms) and len(term.summands) == 1:
-                    opposite = self._sum_atom(tuple(t.scaled(-1) for t in atom.terms))
-                    return self._write(term.times(atom**-1, opposite**1).scaled(-1))
-        return self._write(term)
+                if k == 1 and (atom.opposite or any(t.number < 0 for t in atom.terms)):
+                    opposite = atom.opposite or self._sum_atom(tuple(t.scaled(-1) for t in atom.terms))
+                    return term.times(atom**-1, opposite**1).scaled(-1)
+        return term
 
     def _write(self, term: Term) -> Expr:
-        number, product = rational(term.number), Mul(*(atom.write() ** k for atom, k in self._merge(term.powers)))
+        number, product = rational(term.number), Mul(*(atom.expr**k for atom, k in self._merge(term.powers)))
         if term.number == -1 and len(term.summands) > 1:
             return Add(*map(self._write, term.summands))
         return Mul(number, product, evaluate=False) if product.is_Add and number != 1 else number * product
 
     def gather(self, terms: Iterable[Term]) -> Term:
-        """The sum, with common factors taken out where that pays. Only terms of one speed share a bracket, or all."""
-        terms = _combined(t for term in terms for t in term.summands)
+        """The sum, with common factors taken out where that pays."""
+        terms = _combined(self._settle(t) for term in terms for t in term.summands)
+        self.work += len(terms)
         if len(terms) < 2:
             return terms[0] if terms else Term(fmpq(0))
         by_speed: dict[float, list[Term]] = {}
         for term in terms:
             by_speed.setdefault(term.speed, []).append(term)
-        if len(by_speed) == 1 and _common(terms):
-            return self._factored(terms)
-        apart = self._bracket([t for group in by_speed.values() for t in self._grouped(group)])
-        return min(apart, self._factored(terms), key=self.cost) if _common(terms) else apart
+        common = _common(terms)
+        if len(by_speed) == 1 and common:
+            return self._factored(terms, common)
+        grouped = [t for group in by_speed.values() for t in self._by_number(self._by_factor(group, 0))]
+        apart = self.bracket(self._by_factor(grouped, HEAVY) if len(by_speed) > 1 and not common else grouped)
+        return min(apart, self._factored(terms, common), key=self.cost) if common else apart
 
-    def _factored(self, terms: Sequence[Term]) -> Term:
-        common = Term(ONE, _common(terms))
-        inner = self.gather(Term(t.number, tuple(p for p in t.powers if p not in common.powers)) for t in terms)
-        scale = _content(inner.summands)
-        options = [inner, self._bracket([t.scaled(1 / scale) for t in inner.summands]).scaled(scale)]
-        return min((common.times(option) for option in options[::-1]), key=self.cost)
+    def times(self, front: Term, form: Term) -> Term:
+        """Their product, multiplied out if that is cheaper."""
+        if len(form.summands) == 1:
+            return front.times(form)
+        return min(front.times(form), self.bracket([front.times(t) for t in form.summands]), key=self.cost)
 
-    def _grouped(self, terms: list[Term]) -> list[Term]:
-        """One greedy pass over the factors, those that stand to save most first, and one over the numbers."""
+    def _factored(self, terms: Sequence[Term], common: Powers) -> Term:
+        inner = self.gather([Term(t.number, tuple([p for p in t.powers if p not in common])) for t in terms])
+        whole = Term(ONE, common).times(inner)
+        summands = inner.summands
+        if (scale := content([t.number for t in summands])) == 1:
+            return whole
+        scaled = self.bracket([t.scaled(1 / scale) for t in summands])
+        return min(Term(scale, common).times(scaled), whole, key=self.cost)
+
+    def _by_factor(self, terms: list[Term], least: float) -> list[Term]:
+        """One greedy pass over the factors of at least this cost, those that stand to save most first."""
         if len(terms) < 2:
             return terms
         holders: dict[tuple[Atom, int], list[Term]] = {}
         for term in terms:
             for item in term.powers:
-                holders.setdefault(item, []).append(term)
+                if item[0].cost >= least:
+                    holders.setdefault(item, []).append(term)
         shared = [group for group in holders.values() if len(group) > 1]
-        left, result = dict.fromkeys(term.powers for term in terms), []
+        left, result = {id(term) for term in terms}, []
         for holding in sorted(shared, key=lambda group: (1 - len(group)) * (1 + self._product_cost(_common(group))[0])):
-            group = [term for term in holding if term.powers in left]
-            if len(group) > 1 and self._saves(joined := self._factored(group), group):
+            group = [term for term in holding if id(term) in left]
+            if len(group) > 1 and self._saves(joined := self._factored(group, _common(group)), group):
                 result.append(joined)
-                for term in group:
-                    del left[term.powers]
-        return self._by_number([*result, *(term for term in terms if term.powers in left)])
+                left -= set(map(id, group))
+        return [*result, *(term for term in terms if id(term) in left)]
 
     def _by_number(self, terms: list[Term]) -> list[Term]:
         groups: dict[tuple[int, int], list[Term]] = {}
@@ -153,8 +189,8 @@ class Writer:
         result = []
         for group in groups.values():
             if len(group) > 1:
-                scale = _content(group)
-                joined = self._bracket([term.scaled(1 / scale) for term in group]).scaled(scale)
+                scale = content([term.number for term in group])
+                joined = self.bracket([term.scaled(1 / scale) for term in group]).scaled(scale)
                 group = [joined] if self._saves(joined, group) else group
             result += group
         return result
@@ -162,7 +198,7 @@ class Writer:
     def _saves(self, joined: Term, terms: Sequence[Term]) -> bool:
         return self.cost(joined) < sum(map(self.cost, terms)) + len(terms) - 1
 
-    def _bracket(self, terms: Sequence[Term]) -> Term:
+    def bracket(self, terms: Sequence[Term]) -> Term:
         """Most of the fastest terms are made positive, so that a sum and its opposite are the same atom."""
         if len(terms) == 1:
             return terms[0]
@@ -175,8 +211,24 @@ class Writer:
         key = tuple((int(term.number.p), int(term.number.q), term.powers) for term in terms)
         if key not in self._sums:
             cost = sum(map(self.cost, terms)) + len(terms) - 1
-            self._sums[key] = Atom(cost, terms[0].speed, lambda: Add(*map(self._write, terms)), terms)
+            constant = all(term.constant for term in terms)
+            self._sums[key] = Atom(cost, terms[0].speed, constant, lambda: self._write_sum(terms), terms)
         return self._sums[key]
+
+    def _write_sum(self, terms: Sequence[Term]) -> Expr:
+        """A potential keeps its minus sign."""
+        return Add(*(self.write(term) if term.speed else self._write(term) for term in terms))
+
+
+def _number_cost(number: fmpq) -> int:
+    return (abs(number.p) != 1) + (number.q != 1)
+
+
+def _bracket_cost(atom: Atom, front: Sequence[Atom]) -> float:
+    cost = BRACKET + FRACTION * sum(term.number.q != 1 for term in atom.terms)
+    # (x + y)*u and k*(x + y) are usual, but not x*(x + y).
+    horner = bool(front) and not atom.constant and not any(a.cost or a.constant or a.speed > atom.speed for a in front)
+    return cost + HORNER * horner + MIXED * (atom.terms[0].speed != atom.terms[-1].speed)
 
 
 def _combined(terms: Iterable[Term]) -> list[Term]:
@@ -187,12 +239,8 @@ def _combined(terms: Iterable[Term]) -> list[Term]:
 
 
 def _common(terms: Sequence[Term]) -> Powers:
-    common = terms[0].powers
-    for term in terms:
-        if not (common := tuple(item for item in common if item in term.powers)):
-            break
-    return common
+    return tuple(sorted(set(terms[0].powers).intersection(*[term.powers for term in terms])))
 
 
-def _content(terms: Sequence[Term]) -> fmpq:
-    return fmpq(math.gcd(*(int(t.number.p) for t in terms)), math.lcm(*(int(t.number.q) for t in terms)))
+def content(numbers: Sequence[fmpq]) -> fmpq:
+    return fmpq(math.gcd(*(int(c.p) for c in numbers)), math.lcm(*(int(c.q) for c in numbers)))
