@@ -154,3 +154,20 @@ def test_the_hessian_of_a_drawn_lagrangian_is_in_the_span_of_the_answer(mass, ma
     family = [sp.hessian(answer.family.diff(c), (u, v)) for c in answer.family_constants]
     assert spans([*answer.hessians, *family], g, (t, x, y, u, v))
     assert reproduces(problem, answer.lagrangians[0])
+
+
+def test_a_constraint_is_solved_for_the_velocity_on_its_left():
+    problem = {"lagrangian": "(x'^2 + y'^2 + z'^2)/2", "constraints": ["x' = -z' + x*y'"]}
+    assert list(helmholtz.conditions(problem).system.constraints) == ["x"]
+    assert list(helmholtz.conditions(problem, dependent=["y'"]).system.constraints) == ["y"]
+
+
+def test_an_upright_e_is_eulers_number():
+    assert helmholtz.load(r"\ddot x = \mathrm{e}^{m} x").equations == helmholtz.load("x'' = exp(m)*x").equations
+
+
+def test_positive_finds_a_definite_lagrangian_or_proves_that_the_constants_hold_none():
+    real = helmholtz.solve(["x'' = -2*x - 3*y", "y'' = -x - 5*y"], positive=True)
+    assert real.hessians[0].is_positive_definite and real.positive.proved
+    spiral = helmholtz.solve(["x'' = -2*x - 3*y", "y'' = x - 2*y"], positive=True, degree=0)
+    assert (spiral.lagrangians, spiral.positive.exists, spiral.positive.among) == ((), False, "constant multipliers")

@@ -23,6 +23,9 @@ def function(f: UndefinedFunction, arguments: tuple[Element, ...], orders: tuple
     field, points = arguments[0].field, [a.expr() for a in arguments]
     expr = _derivative_at(f, points, orders)
     if known := _find(field, expr):
+        # SymPy takes Subs for equal if they differ only in which of two equal arguments is differentiated.
+        if isinstance(expr, sp.Subs) and str(known.expr()) != str(expr):
+            raise Undecided(f"the derivatives of {f} by two equal arguments cannot be kept apart")
         return known
 
     def differentiate(x: Symbol) -> Element:
@@ -113,7 +116,8 @@ def _unused_symbol(stem: str, *exprs: Expr) -> Symbol:
 
 
 def _find(field: Field, expr: Expr) -> Element | None:
-    return next((g.element for g in field.ring.generators if g.expr == expr), None)
+    # SymPy's Subs alone takes f_112(x, x) for f_122(x, x).
+    return next((g.element for g in field.ring.generators if g.expr == expr and g.expr.args == expr.args), None)
 
 
 def _numerical_value(field: Field, expr: Expr) -> arb:

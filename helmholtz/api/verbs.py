@@ -54,6 +54,7 @@ class _Keys(TypedDict, total=False):
     brackets: Table
     relations: Expressions
     symmetry: Expressions
+    dependent: Expressions
     frame: Table
     complement: Table
     bivector: Table

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
-from sympy import Expr, Rel, S, Symbol
+from sympy import Add, Expr, Rel, S, Symbol
 from sympy.core.relational import Relational
 
 from helmholtz.errors import InputError
@@ -88,6 +88,7 @@ class Assembly:
             controls=_symbols(self.declared["controls"]),
             kinematics=kinematics,
             symmetry=symmetry,
+            dependent=self._dependent(),
             candidate=candidate,
             options=options,
             title=entries.text(*self.given.get("title", [("", "")])[-1]),
@@ -197,6 +198,16 @@ class Assembly:
                 "and a Lagrangian goes in `lagrangian`"
             )
         return tuple(by_order[2]), tuple(by_order[1])
+
+    def _dependent(self) -> tuple[Symbol, ...]:
+        """Those listed or, failing that, those typed alone on the left: x' = -y' looks the same either way later."""
+        velocities = {*self.scope.velocities, *(dot(Symbol(x)).name for x in self.scope.coordinates)}
+        if listed := self.trees["dependent"]:
+            return tuple(self._symbol(node, velocities, "a velocity") for node in listed)
+        relations = [n for key in ("equations", "constraints") for n in self.trees[key] if n.kind == "relation"]
+        sides = [(self.meaning(node.args[0]), node.args[1]) for node in relations]
+        alone = [(u, self.meaning(right)) for u, right in sides if u.is_Symbol and u.name in velocities]
+        return tuple(u for u, right in alone if any((-term).is_Symbol for term in Add.make_args(right)))
 
     def _kinematics(self) -> dict[Symbol, Expr]:
         coordinates = _symbols(self.scope.coordinates)

@@ -16,7 +16,7 @@ Given = dict[str, list[tuple[Any, str]]]  # for each key, its values and where e
 _DECLARATIONS = ("time", "coordinates", "velocities", "controls", "unknowns", "parameters", "functions")
 _DYNAMICS = ("kinematics", "equations", "lagrangian", "constraints")
 _READERS: dict[str, Callable[[Entries, Any, str], list[Any]]] = {
-    **dict.fromkeys(["equations", "constraints", "relations", "assume", "symmetry"], Entries.many),
+    **dict.fromkeys(["equations", "constraints", "relations", "assume", "symmetry", "dependent"], Entries.many),
     **dict.fromkeys(["variables", "factors"], Entries.many),
     **dict.fromkeys(["kinematics", "forces", "values", "initial"], Entries.table),
     **dict.fromkeys(["two_form", "brackets", "bivector"], Entries.pairs),

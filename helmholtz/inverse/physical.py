@@ -38,7 +38,7 @@ class Span:
         findings = []
         for name, basis in spaces.items():
             found = positive_member(self.pde, basis, space, options)
-            remarks.append((f"Among {name}: ", *found.remark))
+            remarks.append((f"Space searched: {name}. ", *found.remark))
             if found.member and (witness := self._witness(found.member)):
                 return self._with([witness], remarks), found, name
             if not found.member:

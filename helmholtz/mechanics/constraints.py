@@ -3,23 +3,22 @@
 from collections.abc import Mapping, Sequence
 
 from flint import fmpq
-from sympy import Expr, Symbol
+from sympy import Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import local_sign, power, sign
 from helmholtz.algebra.field import Field
 from helmholtz.errors import InputError, Undecided
+from helmholtz.mechanics.problem import Problem
 
 
-def solve_constraints(
-    field: Field, constraints: Sequence[Expr], names: Mapping[Symbol, Symbol]
-) -> dict[Symbol, Element]:
+def solve_constraints(field: Field, problem: Problem, names: Mapping[Symbol, Symbol]) -> dict[Symbol, Element]:
     """One velocity for each constraint in terms of the rest, keyed by `names[velocity]`.
 
-    A velocity that stands alone in a constraint as typed is taken first; otherwise the first in `names` that will do.
+    It takes the first that will do: of `problem.dependent`, of those that stand alone as typed, or of `names`.
     """
     solved: dict[Symbol, Element] = {}
-    for number, typed in enumerate(constraints, 1):
+    for number, typed in enumerate(problem.constraints, 1):
         constraint = field(typed).subs(solved)
         if not constraint:
             raise InputError(f"constraint {number} follows from the others: they must be independent")
@@ -27,7 +26,7 @@ def solve_constraints(
         if not present:
             raise InputError(f"constraint {number} holds no velocity that is left to solve for: {typed} = 0")
         alone = [u for u in present if u in (typed, *typed.args) and constraint.diff(u) == 1]
-        u, value = _solve(constraint, [*alone, *present], number)
+        u, value = _solve(constraint, [*(u for u in problem.dependent if u in present), *alone, *present], number)
         solved = {v: old.subs({u: value}) for v, old in solved.items()} | {u: value}
     return {names[u]: value for u, value in solved.items()}
 

@@ -37,7 +37,7 @@ class EvolutionSpace:
         preferred = sorted(q, key=lambda x: (ddot(x) in accelerated, -q.index(x)))
         if len(problem.equations) < len(q):
             preferred = [x for x in preferred if ddot(x) not in accelerated] or preferred
-        solved = solve_constraints(field, problem.constraints, {dot(x): x for x in preferred})
+        solved = solve_constraints(field, problem, {dot(x): x for x in preferred})
         near = {dot(x): value.expr() for x, value in solved.items()}
         # Branches have to be chosen beside the constraints, which were not known before.
         signs = [x.expr() > 0 for x in field.signs if x.symbols.isdisjoint(near)]

@@ -64,6 +64,7 @@ class Problem:
     time: Symbol = field(default_factory=lambda: Symbol("t"))
     equations: tuple[Expr, ...] = ()
     constraints: tuple[Expr, ...] = ()
+    dependent: tuple[Symbol, ...] = ()  # the velocities to solve the constraints for, where there is a choice
     lagrangian: Expr | None = None
     forces: Mapping[Symbol, Expr] = field(default_factory=dict)  # known external forces, by coordinate
     two_form: Pairs = field(default_factory=dict)  # components along pairs of t, x and x_dot

@@ -13,8 +13,10 @@ from helmholtz.algebra.matrices import Array, array, each, gradient, is_regular,
 from helmholtz.errors import InputError
 from helmholtz.mechanics.affgebroid import Affgebroid
 from helmholtz.mechanics.constraints import solve_constraints
+from helmholtz.mechanics.dynamics import dynamics_of
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.forms import VectorField
+from helmholtz.mechanics.lagrangian import dalembert
 from helmholtz.mechanics.problem import Problem, dot, momentum
 
 
@@ -146,6 +148,10 @@ def _in_coordinates(problem: Problem) -> LagrangianSystem:
     for key in ("brackets", "relations"):
         if getattr(problem, key):
             raise InputError(f"`{key}` goes with `velocities` and `kinematics`")
+    if problem.equations:
+        given = dynamics_of(problem)
+        if any(dalembert(given.sode, given.sode.field(problem.lagrangian), given.forces)):
+            raise InputError("the `lagrangian` does not give the `equations`; `verify` shows where they differ")
     present = sp.Tuple(problem.lagrangian, *problem.constraints).free_symbols
     order = sorted(problem.coordinates, key=lambda x: (x in problem.symmetry, x not in present))
     space = EvolutionSpace.of(replace(problem, coordinates=tuple(order)))
@@ -157,7 +163,7 @@ def _in_quasi_velocities(problem: Problem) -> LagrangianSystem:
         raise InputError("with `velocities` or `controls`, the motion follows from the `lagrangian`: drop `equations`")
     q, y, u = problem.coordinates, problem.velocities, problem.controls
     field = Field((problem.time, *q, *(y or map(dot, q)), *u), problem.expressions(), problem.assume)
-    psi = solve_constraints(field, problem.constraints, {v: v for v in (*y[::-1], *u[::-1])})
+    psi = solve_constraints(field, problem, {v: v for v in (*y[::-1], *u[::-1])})
     if y:
         return LagrangianSystem(Affgebroid.of(field, problem), field(problem.lagrangian), psi, u)
     if problem.brackets or problem.relations:

@@ -18,6 +18,7 @@ from helmholtz.inverse.written import is_euler_lagrange_as_written
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.lagrangian import k_matrix, restricted_hessian
 from helmholtz.mechanics.problem import Problem
+from helmholtz.pde import box
 
 CONVENTION = "d/dt dL/dx' - dL/dx = dD/dx'"
 LARGEST_SHOWN = 6  # rows of a Hessian in the text, and of a determinant whose factors are named
@@ -37,10 +38,9 @@ class Approximate:
         yield Formula("L", self.lagrangian)
         if self.dissipation is not None:
             yield Formula("D", self.dissipation)
-        ranges = [part for x, (a, b) in self.box.items() for part in (", ", Symbol(x), " in [", a, ", ", b, "]")]
-        yield Paragraph(
-            f"Its largest error of acceleration is {self.error:.1e} at fresh points with ", *ranges[1:], "."
-        )
+        where = box.described({Symbol(x): ends for x, ends in self.box.items()})
+        yield Paragraph(f"Its largest error of acceleration is {self.error:.1e} at fresh points with ", *where, ".")
+        yield Paragraph("A small error on a box does not show that an exact Lagrangian exists.")
 
 
 @dataclass(frozen=True)

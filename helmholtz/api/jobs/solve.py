@@ -79,7 +79,8 @@ def _chosen(answer: Answer, present: Presenter) -> tuple[Answer, Solution]:
 
 def _wants_dissipative_form(answer: Answer, present: Presenter) -> bool:
     """A plain search that ended with no Lagrangian, or with one whose Hessian holds the time or a velocity."""
-    if present.space.psi or present.dynamics.forces is not None or present.problem.options.dissipative:
+    options = present.problem.options
+    if present.space.psi or present.dynamics.forces is not None or options.dissipative or options.positive:
         return False
     if not answer.witnesses:
         return True

@@ -185,6 +185,8 @@ class _Lexer:
 
     def _upright(self, text: str) -> list[Piece]:
         name = re.findall("[A-Za-z0-9]+", re.sub(rf"{_FONT}|\\mathcal", "", text))[0]
+        if name == "e" and not text.startswith("\\mathcal"):
+            return [_SIGNS["("], ("name", "exp"), _SIGNS["("], ("number", "1"), _SIGNS[")"], _SIGNS[")"]]
         return [("name", f"{name}_cal" if text.startswith("\\mathcal") else name)]
 
     def _named(self, text: str) -> list[Piece]:
