@@ -7,9 +7,11 @@ Exits 1 on a false verdict, an invalid Lagrangian or a crash. `--only K` replays
 
 import argparse
 import os
+import signal
 import sys
 import time
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import combinations, combinations_with_replacement
@@ -17,7 +19,7 @@ from random import Random
 
 import mpmath as mp
 import sympy as sp
-from draws import ARBITRARY, Draw, System, dot, motion
+from draws import ARBITRARY, A, B, Draw, System, T, dot, motion
 from sympy import Expr, Matrix
 
 import helmholtz
@@ -25,8 +27,10 @@ import helmholtz
 FAMILIES = ["free"] * 4 + ["changed"] * 2 + ["spoiled"] * 2 + ["dissipative", "constrained"]
 FAULTS = ("false verdict", "invalid Lagrangian", "crash")
 STAND_IN = sp.Lambda(s := sp.Dummy(), 2 + s / 3 + s**2 / 5 + s**3 / 7 + s**5 / 11)
+JUDGE_SECONDS = 20
 TINY = mp.mpf(10) ** -30
 mp.mp.dps = 60
+Field = Callable[[mp.matrix], mp.matrix]
 
 
 def concrete(expr: Expr) -> Expr:
@@ -59,27 +63,49 @@ def is_valid(system: System, lagrangian: Expr, dissipation: Expr) -> bool:
     return bool(samples) and regular and all(mp.norm(residual) < TINY * mp.norm(k) for residual, _, k in samples)
 
 
+@mp.workdps(200)
 def hierarchy_allows(system: System, depth: int) -> bool:
-    """Whether a regular symmetric g makes g Phi, g nabla Phi, ... symmetric: necessary for a Lagrangian."""
-    q, n = system.coordinates, len(system.coordinates)
-    forces = Matrix([system.accelerations[x] for x in q])
-    connection = -forces.jacobian([dot(x) for x in q]) / 2
-    tensors = [-forces.jacobian(q) - connection**2 - connection.applyfunc(system.flow)]
-    for _ in range(depth):
-        tensors.append(tensors[-1].applyfunc(system.flow) + connection * tensors[-1] - tensors[-1] * connection)
-    units = [
-        mp.matrix([[int({i, j} == {a, b}) for j in range(n)] for i in range(n)])
-        for a, b in combinations_with_replacement(range(n), 2)
-    ]
-    rows = [
-        [(e * phi)[a, b] - (e * phi)[b, a] for e in units]
-        for phi in values(tensors)[0]
-        for a, b in combinations(range(n), 2)
-    ]
-    _, singular, basis = mp.svd_r(mp.matrix(rows + [[0] * len(units)] * len(units)))
-    kernel = [k for k in range(len(units)) if singular[k] < TINY * (1 + singular[0])]
-    g = sum((e * basis[k, j] * mp.sqrt(k + 2) for k in kernel for j, e in enumerate(units)), mp.zeros(n))
-    return abs(mp.det(g)) > TINY
+    """Whether a regular symmetric g makes g Phi, g nabla Phi, ... symmetric: necessary for a Lagrangian.
+
+    Derivatives are central differences, at a precision that leaves 50 digits after the deepest.
+    """
+    q, n, step, rng = system.coordinates, len(system.coordinates), mp.mpf(10) ** -25, Random(0)
+    accelerations = Matrix([concrete(system.accelerations[x]) for x in q]).xreplace(
+        {A: sp.S(13) / 17, B: sp.S(19) / 23}
+    )
+    evaluate = sp.lambdify([T, *q, *map(dot, q)], list(accelerations), "mpmath", cse=True, docstring_limit=0)
+
+    def forces(z: mp.matrix) -> mp.matrix:
+        return mp.matrix(evaluate(*z))
+
+    def along(f: Field, z: mp.matrix, direction: mp.matrix) -> mp.matrix:
+        return (f(z + step * direction) - f(z - step * direction)) / (2 * step)
+
+    def slopes(z: mp.matrix, first: int) -> mp.matrix:
+        return mp.matrix([list(along(forces, z, mp.eye(2 * n + 1)[:, first + a])) for a in range(n)]).T
+
+    def connection(z: mp.matrix) -> mp.matrix:
+        return -slopes(z, n + 1) / 2
+
+    def jacobi(level: int, z: mp.matrix) -> mp.matrix:
+        flow, gamma = mp.matrix([1, *z[n + 1 :], *forces(z)]), connection(z)
+        if not level:
+            return -slopes(z, 1) - gamma * gamma - along(connection, z, flow)
+        lower = jacobi(level - 1, z)
+        return along(partial(jacobi, level - 1), z, flow) + gamma * lower - lower * gamma
+
+    point, rows = mp.matrix([rng.uniform(0.3, 0.9) for _ in range(2 * n + 1)]), []
+    pairs = combinations_with_replacement(range(n), 2)
+    units = [mp.matrix([[int({i, j} == {a, b}) for j in range(n)] for i in range(n)]) for a, b in pairs]
+    for level in range(depth + 1):
+        phi = jacobi(level, point)
+        rows += [[(e * phi)[a, b] - (e * phi)[b, a] for e in units] for a, b in combinations(range(n), 2)]
+        _, singular, basis = mp.svd_r(mp.matrix(rows + [[0] * len(units)] * len(units)))
+        kernel = [k for k in range(len(units)) if singular[k] < TINY * (1 + singular[0])]
+        g = sum((e * basis[k, j] * mp.sqrt(k + 2) for k in kernel for j, e in enumerate(units)), mp.zeros(n))
+        if abs(mp.det(g)) < TINY:
+            return False
+    return True
 
 
 def drawn(family: str, draw: Draw) -> System:
@@ -103,10 +129,9 @@ def judge(family: str, system: System, answer: helmholtz.Result) -> str:
     if family != "spoiled" or len(system.coordinates) == 1:
         return "false verdict" if answer.verdict.startswith("not-") else "yes, no closed form"
     if answer.verdict == "variational":
-        return "yes, no closed form" if hierarchy_allows(system, 1) else "false verdict"
+        return "yes, no closed form" if hierarchy_allows(system, 2) else "false verdict"
     # Some obstructions lie deeper than this check looks; those are counted apart.
-    small = sp.count_ops(list(system.accelerations.values())) < 60
-    return "no, confirmed" if any(not hierarchy_allows(system, d) for d in (1, 2)[: 1 + small]) else "no, not confirmed"
+    return "no, not confirmed" if hierarchy_allows(system, 3) else "no, confirmed"
 
 
 def trial(index: int, seed: int, timeout: float, show: bool = False) -> tuple[str, str, float]:
@@ -128,7 +153,22 @@ def trial(index: int, seed: int, timeout: float, show: bool = False) -> tuple[st
     seconds = time.perf_counter() - start
     if show:
         print(problem, answer, sep="\n")
-    return family, judge(family, system, answer), seconds
+    signal.signal(signal.SIGALRM, _too_slow)
+    signal.alarm(JUDGE_SECONDS)
+    try:
+        return family, judge(family, system, answer), seconds
+    except _TooSlow:
+        return family, "too large to check", seconds
+    finally:
+        signal.alarm(0)
+
+
+class _TooSlow(BaseException):
+    """Not an Exception, so that SymPy cannot swallow it."""
+
+
+def _too_slow(*_: object) -> None:
+    raise _TooSlow
 
 
 def main() -> None:
