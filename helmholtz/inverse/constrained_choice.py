@@ -220,7 +220,7 @@ class Choice:
         """Diagonal members first, then those that carry parameters: these are the ones that cannot be done without."""
         entries = sum(map(bool, term.image.entries()))
         constants = term.member.lagrangian.symbols - set(self.space.unconstrained().variables)
-        return entries > np.count_nonzero(term.diagonal), -len(constants)
+        return entries > int(np.count_nonzero(term.diagonal)), -len(constants)
 
     def _image(self, matrix: Array) -> nmod_mat:
         return nmod_mat(*matrix.shape, [self._point(x) if x else 0 for x in matrix.flat], self._point.prime)

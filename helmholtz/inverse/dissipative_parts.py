@@ -144,7 +144,7 @@ def _plain_sign(space: EvolutionSpace, f: Element) -> int:
 def _rises_somewhere(space: EvolutionSpace, rate: Element) -> bool:
     """Tried on the rays through the real point's velocities, forwards and backwards, where the rate is rational."""
     field, u = space.field, space.free_velocities
-    samples = [{}]
+    samples: list[dict[Symbol, Element]] = [{}]
     if all(g.kind == "symbol" for g in generators_in([rate], u)) and not field.signs:
         samples += [{v: field(v) * (k if v is w else j) for v in u} for w in u for k in (-1, 64) for j in (0, 1)]
         samples += [{v: field(v) / k for v in u} for k in (64, -64)]

@@ -79,7 +79,7 @@ def _along_reactions(sode: Sode) -> list[Element]:
     pulls = array(sode.flow(psi) for psi in space.psi.values())
     bends = (array(p.diff(a).diff(b) for p in pulls) for a, b in combinations_with_replacement(u, 2))
     f = Unknown("f", space.unconstrained().variables)
-    found = [{f: x} for bend in bends if (x := bend @ constraint_functions(space))]
+    found = [{f: x} for bend in bends if (x := space.field.dot(zip(bend, constraint_functions(space))))]
     kept = (solution[f] for solution in ansatz.independent(LinearPDE(space.field, f.variables, (f,), {}), found))
     return [space.field.product(p**k for p, k in x.factors()[1] if p.symbols & set(f.variables)) for x in kept]
 

@@ -20,7 +20,7 @@ from helmholtz.inverse.constrained import decide_constrained, solve_constrained
 from helmholtz.inverse.constrained_conditions import SCALE
 from helmholtz.inverse.dissipative_conditions import conditions_with_forces
 from helmholtz.inverse.dissipative_parts import energy_remark
-from helmholtz.inverse.ladder import Ladder
+from helmholtz.inverse.ladder import MEDIUM, Ladder
 from helmholtz.inverse.recover import affine_lagrangian, kinetic, lagrangian_of
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.forms import contract
@@ -36,7 +36,7 @@ MOST_SHOWN = 3
 def forced_conditions(dynamics: Dynamics, multiplier: Multiplier) -> LinearPDE:
     """Proposition 3.6 with lambda_A a constant c, which must not vanish, times the known forces."""
     scale = Linear.of(dynamics.sode.field, SCALE)
-    pde = conditions_with_forces(dynamics.sode, multiplier, array(dynamics.forces) * scale, (SCALE,))
+    pde = conditions_with_forces(dynamics.sode, multiplier, np.asarray(dynamics.forces) * scale, (SCALE,))
     return replace(pde, invertible=(*pde.invertible, array([[scale]])))
 
 
@@ -78,8 +78,7 @@ class _Search:
         """The witnesses of the first rung that has any."""
         field, space = self.sode.field, self.sode.space
         factors = [f for f in map(field, self.options.factors) if f.symbols & set(space.variables)]
-        # The ladder knows only g. The forces bring generators of their own, such as a mass that varies.
-        pde = self.multiplier.pde({})
+        pde = self.multiplier.pde({})  # the ladder knows only g
         ladder = Ladder(self.sode, self.multiplier, pde, factors, self.options.degree)
         quick = chain(ladder.written(self.dynamics.mass), ladder.polynomial())
         for rung in chain(self._by_forces(), ladder.quadratic(), ladder.general()) if thorough else quick:
@@ -98,10 +97,10 @@ class _Search:
     def _by_forces(self) -> Iterator[trials.Ansatz]:
         """Polynomials in what the conditions are written with, the forces' own functions included."""
         base = [x for x in self.multiplier.variables if x not in self.sode.space.velocities]
-        generators = trials.generators_in([*self.pde.coefficients(), *array(self.dynamics.forces)], base)
+        generators = trials.generators_in([*self.pde.coefficients(), *np.asarray(self.dynamics.forces)], base)
         seeds = trials.unit_seeds(self.multiplier.pde({}))
         for degree in range(1, 5):
-            if len(seeds) * trials.count_monomials(generators, degree) <= 2500:
+            if len(seeds) * trials.count_monomials(generators, degree) <= MEDIUM:
                 yield trials.polynomials(self.pde, seeds, generators, degree)
 
 

@@ -66,7 +66,7 @@ class Search:
         self._counted = tuple(dict.fromkeys(f for m in self.pde.invertible for form in m.flat for f, _ in form.terms))
 
     def up_to(self, degree: int) -> Findings:
-        result, regions = Findings([], []), []
+        result, regions = Findings([], []), list[tuple[Branch, Finding]]()
         for case in cases(self.pde, self.ansatz(degree), self.unknowns, self._start(), self.options.at_least):
             regions += self._settled(case, result.unresolved)
         for cell, finding in sorted(regions, key=lambda pair: len(pair[0].values)):

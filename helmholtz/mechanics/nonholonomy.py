@@ -7,8 +7,9 @@ import numpy as np
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
-from helmholtz.algebra.matrices import Array, array, each, gradient, hessian, solve
+from helmholtz.algebra.matrices import Array, array, each, hessian, solve
 from helmholtz.mechanics.evolution import EvolutionSpace
+from helmholtz.mechanics.forms import VectorField
 from helmholtz.mechanics.lagrangian import k_matrix, motion, restricted_hessian
 from helmholtz.mechanics.problem import dot
 from helmholtz.mechanics.sode import Sode
@@ -45,7 +46,7 @@ def holonomic_count(space: EvolutionSpace) -> int:
     """
     base = (space.time, *space.coordinates)
     f = Unknown("f", base)
-    rate = gradient(Linear.of(space.field, f), base) @ array([space.field.one, *space.rates])
+    rate = VectorField(space.field, dict(zip(base, [space.field.one, *space.rates])))(Linear.of(space.field, f))
     return len(base) - len(involutive_closure([rate], f, space.velocities).solved)
 
 

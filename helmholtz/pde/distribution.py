@@ -86,7 +86,7 @@ class Involutive:
         sizes = [d for d in range(6) if len(seeds) * trials.count_monomials(generators, d) <= MOST_TRIALS]
         late = [replace(trials.single(others), degree=9) for others in basis]
         space = [*trials.polynomials(pde, seeds, generators, max(sizes, default=0)), *late]
-        matrix, found = ansatz.CoefficientMatrix(pde, space), []
+        matrix, found = ansatz.CoefficientMatrix(pde, space), list[tuple[Solution, Element]]()
         # The gradients of the functions that are constant along the fields come first, and are of no use.
         for vector in [v for v in matrix.modular_nullspace() if max(v) >= matrix.width - len(basis)]:
             if solution := matrix.lift(vector):
