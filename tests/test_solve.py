@@ -171,3 +171,9 @@ def test_positive_finds_a_definite_lagrangian_or_proves_that_the_constants_hold_
     assert real.hessians[0].is_positive_definite and real.positive.proved
     spiral = helmholtz.solve(["x'' = -2*x - 3*y", "y'' = x - 2*y"], positive=True, degree=0)
     assert (spiral.lagrangians, spiral.positive.exists, spiral.positive.among) == ((), False, "constant multipliers")
+
+
+def test_a_gauge_with_a_closed_form_is_preferred_to_an_unevaluated_integral():
+    problem = helmholtz.load("x'' = -x' - x^x", assume=["x > 0"])
+    (lagrangian, *_) = helmholtz.solve(problem).lagrangians
+    assert not lagrangian.has(sp.Integral) and reproduces(problem, lagrangian)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import count
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ from sympy.core.function import AppliedUndef, UndefinedFunction
 
 from helmholtz.algebra.budget import within_steps
 from helmholtz.algebra.element import Element
+from helmholtz.errors import Undecided
 
 if TYPE_CHECKING:
     from helmholtz.algebra.field import Field
@@ -20,11 +22,11 @@ if TYPE_CHECKING:
 
 def function(f: UndefinedFunction, arguments: tuple[Element, ...], orders: tuple[int, ...]) -> Element:
     """The derivative of these `orders` of an arbitrary function. All its derivatives are independent."""
-    field, points = arguments[0].field, [a.expr() for a in arguments]
+    field, points = arguments[0].field, tuple(a.expr() for a in arguments)
     expr = _derivative_at(f, points, orders)
     if known := _find(field, expr):
         # SymPy takes Subs for equal if they differ only in which of two equal arguments is differentiated.
-        if isinstance(expr, sp.Subs) and str(known.expr()) != str(expr):
+        if isinstance(expr, sp.Subs) and str(known.generators[0].expr) != str(expr):
             raise Undecided(f"the derivatives of {f} by two equal arguments cannot be kept apart")
         return known
 
@@ -77,7 +79,7 @@ def _integral_of_term(term: Element, x: Symbol, lower: sp.Rational) -> Element:
     field, written = term.field, term.expr()
     if term.generators in ([], [field.generator(x)]) and not term.denominator:
         return field(sp.integrate(written, (x, lower, x)))
-    s = _unused_symbol("s", written, x)
+    s = unused_symbol("s", written, x)
     expr = sp.Integral(written.subs(x, s), (s, lower, x))
     if known := _find(field, expr):
         return known
@@ -99,18 +101,19 @@ def _integral_of_term(term: Element, x: Symbol, lower: sp.Rational) -> Element:
     )
 
 
-def _derivative_at(f: UndefinedFunction, points: list[Expr], orders: tuple[int, ...]) -> Expr:
+@lru_cache(maxsize=1024)
+def _derivative_at(f: UndefinedFunction, points: tuple[Expr, ...], orders: tuple[int, ...]) -> Expr:
     slots, moved = list(points), {}
     for i, point in enumerate(points):
         if orders[i] and (not point.is_Symbol or sum(other.has(point) for other in points) > 1):
-            slots[i] = _unused_symbol("xi", *points, *slots)
+            slots[i] = unused_symbol("xi", *points, *slots)
             moved[slots[i]] = point
     by = [(slot, k) for slot, k in zip(slots, orders) if k]
     derivative = sp.diff(f(*slots), *by) if by else f(*slots)
     return sp.Subs(derivative, list(moved), list(moved.values())) if moved else derivative
 
 
-def _unused_symbol(stem: str, *exprs: Expr) -> Symbol:
+def unused_symbol(stem: str, *exprs: Expr) -> Symbol:
     used = {s.name for e in exprs for s in e.atoms(Symbol)}
     return Symbol(next(name for k in count() if (name := f"{stem}{k or ''}") not in used))
 
