@@ -198,6 +198,13 @@ def test_potentials(function):
     assert not (result - field(function)).depends_on(x, y, z)
 
 
+@pytest.mark.parametrize(("argument", "weight"), [(x - y, 1), (r, 1), (r, r), (x**2 + y**2, a)], ids=str)
+def test_an_arbitrary_force_law_gives_one_integral(argument, weight):
+    _, *components = setting(*(weight * W(argument) * argument.diff(s) for s in (x, y, z)))
+    (integral,) = potential(dict(zip((x, y, z), components))).expr().atoms(sp.Integral)
+    assert integral.limits[0][2] == argument
+
+
 def test_a_form_that_is_not_closed_has_no_potential():
     _, p, q = setting(y, -x)
     with pytest.raises(Undecided):

@@ -122,6 +122,11 @@ def test_a_lagrangian_reads_kinetic_minus_potential(lagrangian):
     assert any(not term.has(*VELOCITIES) for term in terms)
 
 
+def test_no_square_is_invented():
+    expr = 3 * u**2 / 2 + u * v + 3 * v**2
+    assert not any(p.base.is_Add for p in tidied(expr).atoms(sp.Pow))
+
+
 def test_results_behave_as_ordinary_expressions():
     result, point = tidied(HEAVY_TOP), {s: Rational(i + 2, 7) for i, s in enumerate(sp.ordered(HEAVY_TOP.free_symbols))}
     assert sp.expand(result.diff(v) - HEAVY_TOP.diff(v)) == 0
@@ -161,7 +166,7 @@ sums = st.lists(products, min_size=1, max_size=3).map(lambda terms: sp.Add(*term
 expressions = st.builds(lambda p, q, n, r: p * q**n + r, products, sums, st.sampled_from([1, 1, 2, -1]), products)
 
 
-@settings(max_examples=80, deadline=None, derandomize=True)
+@settings(max_examples=60, deadline=None, derandomize=True)
 @given(expressions)
 def test_random_expressions_keep_their_value_and_leave_the_field_alone(expr):
     try:

@@ -11,12 +11,15 @@ from helmholtz.algebra.tidy.search import Search
 from helmholtz.errors import InputError, Undecided
 
 
-def tidy(x: Element, leading: Sequence[Symbol] = ()) -> Expr:
-    """An equal expression that is short. `leading` are the symbols to group by, such as the velocities."""
+def tidy(x: Element, leading: Sequence[Symbol] = (), *, effort: float = 1) -> Expr:
+    """An equal expression that is short. `leading` are the symbols to group by, such as the velocities.
+
+    The search is bounded by a count of its steps, which `effort` scales: 0.15 suits long lists of formulas.
+    """
     rational = all(g.kind == "symbol" for g in x.generators)
     if rational and x.size <= 1 + len(x.denominator):
         return x.expr()
-    search = Search(x, frozenset(leading))
+    search = Search(x, frozenset(leading), effort)
     for method in (search.shortest, search.plain):
         result = search.writer.write(method(x))
         if x.field(result) == x if rational else _is_equal(result, x):

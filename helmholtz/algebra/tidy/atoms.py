@@ -1,5 +1,6 @@
 """The field's generators as atoms, and the merging of those that are powers of one base."""
 
+import math
 from collections.abc import Callable, Collection, Hashable, Iterator
 
 import sympy as sp
@@ -9,7 +10,7 @@ from sympy import Expr, Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import as_generator
 from helmholtz.algebra.ring import Generator, closure
-from helmholtz.algebra.tidy.polynomials import Factors, Monomial, fingerprint, monomials, rejoined
+from helmholtz.algebra.tidy.polynomials import Factors, Monomial, fingerprint, is_separable, monomials, rejoined
 from helmholtz.algebra.tidy.terms import BRACKET, ONE, Atom, Powers, Term, Writer
 
 EXPONENTIAL = 1.5  # more: it is usual to take one out of a whole Lagrangian
@@ -44,9 +45,11 @@ class Atoms:
     def front(self, x: Element) -> tuple[Term, Element]:
         """x as a sign and powers of symbols that nothing merges with, times the rest."""
         sign, shared = 1 if x.numerator.leading_coefficient() > 0 else -1, x.numerator.term_content()
-        monomial = () if shared.is_constant() else monomials(Element(self.field, shared))[0][0]
+        if shared.is_constant():
+            return Term(fmpq(sign)), x if sign > 0 else -x
+        ((monomial, _),) = monomials(Element(self.field, shared))
         free = tuple((g, k) for g, k in monomial if g.kind == "symbol" and str(g.element.numerator) not in self._bases)
-        divisor = self.field.product(g.element**k for g, k in free).numerator * sign
+        divisor = math.prod((g.element.numerator**k for g, k in free), start=sign)
         return self.monomial(free, fmpq(sign)), Element(self.field, x.numerator / divisor, x.denominator)
 
     def generator(self, g: Generator) -> Term:
@@ -116,24 +119,21 @@ class Atoms:
 
     def _raised(self, factors: Factors, exponent: Element) -> Atom:
         """The product of positive factors, to a power."""
-        base, power, writer = self._product(factors), self._shortest(exponent), self.writer
+        base = Term(ONE).times(*(self._shortest(p).raised(k) for p, k in rejoined(factors)))
+        power, writer = self._shortest(exponent), self.writer
         cost = writer.cost(base) + BRACKET + (0 if exponent == 1 else 1 + writer.cost(power))
         return Atom(
             cost, base.speed, base.constant and power.constant, lambda: writer.write(base) ** writer.write(power)
         )
-
-    def _product(self, factors: Factors) -> Term:
-        # The field cannot split a product of algebraic factors again, so those are not multiplied out.
-        algebraic = any(g.degree for p, _ in factors for g in p.generators)
-        return Term(ONE).times(*(self._shortest(p).raised(k) for p, k in (factors if algebraic else rejoined(factors))))
 
     def _settle(self, term: Term) -> Term:
         """With its exponentials as one atom."""
         if not self._exponents or not (found := tuple(item for item in term.powers if item[0] in self._exponents)):
             return term
         if found not in self._settled:
-            exponent = self.field.sum(self._exponents[atom] * k for atom, k in found)
-            self._settled[found] = Term(ONE, found).raised(-1).times(self._exponential(exponent))
+            exponents = [self._exponents[atom] * k for atom, k in found]
+            merged = self._exponential(self.field.sum(exponents)) if _stay_apart(exponents) else Term(ONE, found)
+            self._settled[found] = merged.times(Term(ONE, found).raised(-1))
         return term.times(self._settled[found])
 
     def _exponential(self, exponent: Element) -> Term:
@@ -162,7 +162,8 @@ class Atoms:
         for base, exponent in totals:
             if exponent:
                 sign = 1 if exponent.numerator.leading_coefficient() > 0 else -1
-                groups.setdefault(fingerprint(exponent * sign), (exponent * sign, []))[1].append((base, sign))
+                key = fingerprint(exponent * sign), is_separable(base) or fingerprint(base)
+                groups.setdefault(key, (exponent * sign, []))[1].append((base, sign))
         for exponent, factors in groups.values():
             if (n := exponent.number) is not None and n.q == 1:
                 yield from ((self._whole(p), k * int(n.p)) for p, k in rejoined(factors))
@@ -183,6 +184,12 @@ class Atoms:
                     del exponents[atom], exponents[under]
                     exponents[self.applied(tangent, x)] = k
         return tuple(exponents.items())
+
+
+def _stay_apart(exponents: list[Element]) -> bool:
+    """Whether the field would find these terms again in their sum, as it does not for 1/(a + 1) + 1/(a + 2)."""
+    denominators = {frozenset(e.denominator.items()) for e in exponents if e.denominator}
+    return len(denominators) < 2 or all(len(factor.poly) == 1 for e in exponents for factor in e.denominator)
 
 
 def _as_power(g: Generator) -> tuple[Element | None, Element] | None:

@@ -10,7 +10,16 @@ import sympy as sp
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.ring import Factor, Generator
 from helmholtz.algebra.tidy.atoms import Atoms
-from helmholtz.algebra.tidy.polynomials import Factors, Monomial, below, monomials, over, reduced, spellings
+from helmholtz.algebra.tidy.polynomials import (
+    Factors,
+    Monomial,
+    below,
+    is_separable,
+    monomials,
+    over,
+    reduced,
+    spellings,
+)
 from helmholtz.algebra.tidy.terms import ONE, Term
 
 MOST_SPLITS = 3  # by the powers of a single generator
@@ -154,8 +163,7 @@ def joined_logarithms(x: Element, atoms: Atoms) -> Iterator[Plan]:
     plan, rest = [], x
     for c, members in classes:
         factors = [(g.arguments[0], k) for g, k in members]
-        # The field cannot split a product of algebraic factors again.
-        if len(members) > 1 and sum(any(g.degree for g in p.generators) for p, _ in factors) < 2:
+        if len(members) > 1 and sum(not is_separable(p) for p, _ in factors) < 2:
             surplus = sum(p.size * k for p, k in factors)
             sign = -1 if surplus < 0 else 1
             argument = x.field.product(p ** (k * sign) for p, k in factors)

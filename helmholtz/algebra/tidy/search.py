@@ -14,8 +14,8 @@ from helmholtz.algebra.tidy.polynomials import Factors, below, fingerprint, mono
 from helmholtz.algebra.tidy.squares import powers_of_sums
 from helmholtz.algebra.tidy.terms import ONE, Term, content
 
-WORK = 1000  # terms gathered, beyond PASSES over the element, after which only the first plans are tried
-PASSES = 20
+WORK = 800  # terms gathered, beyond PASSES over the element, after which only the first plans are tried
+PASSES = 15
 LARGEST_DOUBTED = 12  # terms of an element for which the second best plan is followed up too
 LARGEST_SEARCHED = 100  # terms; beyond it plans are judged by their sizes alone
 LARGEST_GATHERED = 1500
@@ -31,16 +31,17 @@ def _shrinks(x: Element, plan: Plan, share: float) -> bool:
 
 
 class Search:
-    def __init__(self, x: Element, leading: Collection[Symbol]) -> None:
+    def __init__(self, x: Element, leading: Collection[Symbol], effort: float = 1) -> None:
         self.atoms = Atoms(x, leading, self.shortest)
         self.writer = self.atoms.writer
         self._forms: dict[Hashable, Term] = {}
-        self._allowed = WORK + PASSES * min(x.size, 2 * LARGEST_SEARCHED)
+        self._largest = effort * LARGEST_SEARCHED
+        self._allowed = effort * (WORK + PASSES * min(x.size, 2 * LARGEST_SEARCHED))
         for g in x.generators:  # the order of the atoms is that of the generators
             self.atoms.generator(g)
 
     def shortest(self, x: Element) -> Term:
-        if len(x.numerator) > LARGEST_SEARCHED:
+        if len(x.numerator) > self._largest:
             return self._large(x)
         return self._remembered(self._shortest, x, self.quick)
 
@@ -125,7 +126,8 @@ class Search:
         return min(options, key=self.writer.cost)
 
     def _power(self, p: Element, k: int, method: Method) -> Term:
-        number = content(p.numerator.coeffs())
+        if (number := content(p.numerator.coeffs())) == 1:
+            return method(p).raised(k)
         return method(p / number).scaled(number).raised(k)
 
     def _product(self, factors: Factors, method: Method) -> Term:

@@ -87,7 +87,10 @@ def _squared_binomials(x: Element) -> Iterator[tuple[Element, Element, int]]:
 
 
 def _completed_squares(x: Element, atoms: Atoms) -> Iterator[tuple[Element, Element, int]]:
-    """a*v**2 + b*v is c*(p*v + q)**2 up to terms free of v, if a = c*p**2 and b = 2*c*p*q."""
+    """a*v**2 + b*v is c*(p*v + q)**2 up to terms free of v, if a = c*p**2 and b = 2*c*p*q.
+
+    The square counts only if it takes some of those terms away: otherwise it was not there to be found.
+    """
     ring, degrees = x.field.ring, x.numerator.degrees()
     quadratic = [g for g in x.generators if g.kind == "symbol" and degrees[ring.slot(g)] == 2]
     for v in ([g for g in quadratic if g.expr in atoms.leading] or quadratic)[-MOST_COMPLETED:]:
@@ -96,5 +99,7 @@ def _completed_squares(x: Element, atoms: Atoms) -> Iterator[tuple[Element, Elem
         if not (b := slope - 2 * a * v.element.numerator).is_zero():
             shared = a.gcd(b)
             c, remainder = divmod(shared, p := a / shared)
-            if remainder.is_zero():
-                yield reduced(x, c), reduced(x, p * v.element.numerator + b / shared / 2), 2
+            root = p * v.element.numerator + b / shared / 2
+            free = ring.reduce(x.numerator % v.element.numerator)
+            if remainder.is_zero() and len(ring.reduce(x.numerator - c * root**2)) < len(free):
+                yield reduced(x, c), reduced(x, root), 2

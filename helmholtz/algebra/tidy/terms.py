@@ -18,6 +18,7 @@ from helmholtz.algebra.element import rational
 
 BRACKET = 0.75
 HORNER = 0.6  # more, for a bracket that only variables stand in front of
+NESTED = 1.5  # more, for velocities both in front and inside: a textbook has one term for each of their products
 MIXED = 2  # more, for one that holds kinetic and potential terms
 HEAVY = 2  # the cost from which a factor may be shared by kinetic and potential terms
 FRACTION = 0.9  # more, for each fraction inside one
@@ -112,7 +113,7 @@ class Writer:
             has_numerator |= k > 0
             cost += atom.cost + 1 + (abs(k) != 1)
             if atom.terms:
-                cost += _bracket_cost(atom, [other for other, _ in powers if other is not atom]) if k == 1 else BRACKET
+                cost += _bracket_cost(atom, [item for item in powers if item[0] is not atom]) if k == 1 else BRACKET
         return cost - has_numerator, has_numerator
 
     def write(self, term: Term) -> Expr:
@@ -151,6 +152,8 @@ class Writer:
 
     def times(self, front: Term, form: Term) -> Term:
         """Their product, multiplied out if that is cheaper."""
+        if not front.powers:
+            return form.scaled(front.number)
         if len(form.summands) == 1:
             return front.times(form)
         return min(front.times(form), self.bracket([front.times(t) for t in form.summands]), key=self.cost)
@@ -224,11 +227,18 @@ def _number_cost(number: fmpq) -> int:
     return (abs(number.p) != 1) + (number.q != 1)
 
 
-def _bracket_cost(atom: Atom, front: Sequence[Atom]) -> float:
-    cost = BRACKET + FRACTION * sum(term.number.q != 1 for term in atom.terms)
+def _bracket_cost(atom: Atom, front: Sequence[tuple[Atom, int]]) -> float:
+    """Of a sum that these powers multiply."""
+    below = [a for a, k in front if k < 0]
+    fractions = sum(t.number.q != 1 or bool(below and any(k < 0 for _, k in t.powers)) for t in atom.terms)
     # (x + y)*u and k*(x + y) are usual, but not x*(x + y).
-    horner = bool(front) and not atom.constant and not any(a.cost or a.constant or a.speed > atom.speed for a in front)
-    return cost + HORNER * horner + MIXED * (atom.terms[0].speed != atom.terms[-1].speed)
+    usual = (
+        atom.constant or len(below) == len(front) or any(a.cost or a.constant or a.speed > atom.speed for a, _ in front)
+    )
+    nested = atom.speed > 0 and any(a.speed and not a.cost and k > 0 for a, k in front)
+    divided = 0 < len(below) == len(front) and all(a.constant for a in below)
+    mixed = atom.terms[0].speed != atom.terms[-1].speed and not divided
+    return BRACKET + FRACTION * fractions + HORNER * (not usual) + NESTED * nested + MIXED * mixed
 
 
 def _combined(terms: Iterable[Term]) -> list[Term]:

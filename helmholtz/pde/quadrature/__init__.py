@@ -1,6 +1,7 @@
 """Antiderivatives and potentials: real, short, and each differentiated back."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 
 from sympy import Symbol
 
@@ -30,9 +31,10 @@ def antiderivative(f: Element, x: Symbol, *, unevaluated: bool = True) -> Elemen
 
 def potential(form: Mapping[Symbol, Element], *, unevaluated: bool = True) -> Element:
     """A function with these partial derivatives, one variable at a time. Raises Undecided if none is found."""
-    for order in _orders(form):
+    passes = (False, True) if unevaluated and len(form) > 1 else (unevaluated,)
+    for allowed, order in product(passes, _orders(form)):
         try:
-            result = _potential_in_order(form, order, unevaluated)
+            result = _potential_in_order(form, order, allowed)
         except Undecided:
             continue
         if result is None:

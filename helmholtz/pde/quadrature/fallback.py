@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import sympy as sp
 from sympy import Expr, Symbol
+from sympy.core.function import AppliedUndef
 
 from helmholtz.algebra import formal
 from helmholtz.algebra.budget import within_steps
@@ -16,6 +17,7 @@ from helmholtz.errors import InputError, Undecided
 
 STEPS = 200_000
 LARGEST = 12  # terms of an integrand that SymPy is asked about
+POWERS = (0, 1, -1, 2, -2, 3, -3)
 LIMITS = tuple(map(sp.Rational, (1, 0, 2, -1, 0.5, -2, -0.5)))
 
 
@@ -47,6 +49,32 @@ def _is_promising(f: Element, x: Symbol) -> bool:
 
 
 def unevaluated(f: Element, x: Symbol) -> Element:
+    composite = _through_arguments(f, x)
+    rest = f - composite.diff(x)
+    return composite + _from_a_limit(rest, x) if rest else composite
+
+
+def _through_arguments(f: Element, x: Symbol) -> Element:
+    """The terms c * a**k * W(a) * da/dx, where a holds several variables, as integrals up to a.
+
+    Then the other partial derivatives are closed, as a potential of W(x - y) or of a central force needs.
+    """
+    field = f.field
+    calls = [g for g in f.generators if isinstance(g.expr, AppliedUndef) and len(g.arguments) == 1]
+    calls = [g for g in calls if x in g.symbols and len(g.symbols & field.variables) > 1 and g.arguments[0].diff(x)]
+    parts = []
+    for key, coefficient in f.collect(calls).items():
+        if sum(key) == 1:
+            g = calls[key.index(1)]
+            a, s = g.arguments[0], formal.unused_symbol("s", g.expr)
+            for k in POWERS:
+                if x not in (c := coefficient / (a.diff(x) * a**k)).symbols:
+                    parts.append((c, field(sp.Integral(s**k * g.expr.func(s), (s, 1, g.expr.args[0])))))
+                    break
+    return field.dot(parts)
+
+
+def _from_a_limit(f: Element, x: Symbol) -> Element:
     """The integral from the simplest point that lies with the real point in the region where f is real and finite."""
     under = [g.arguments[0] for g in closure(f.generators) if g.kind in ("root", "log")]
     walls = [p.expr() for p in [*under, *(Element(f.field, p.poly) for p in f.denominator)] if x in p.symbols]
