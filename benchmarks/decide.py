@@ -46,21 +46,20 @@ def eliminate(problem: Problem, pipe: Connection) -> None:
     """Sends None once the conditions are ready, then the seconds that their elimination took."""
     sode = dynamics_of(problem).sode
     pde = helmholtz_conditions(sode, Multiplier(sode.space, sode.space.variables))
-    # Plain names, since the peer reads its input as text.
+    # The peer reads its input as text: plain names, and jet notation, as its other fails from nine variables on.
     variables = {x: sp.Symbol(f"v{k}") for k, x in enumerate(pde.variables)}
     constants = {c: sp.Symbol(f"c{k}") for k, c in enumerate(problem.parameters)}
-    functions = {f: sp.Function(f"g{k}") for k, f in enumerate(pde.unknowns)}
+    functions = {f: sp.IndexedBase(f"g{k}") for k, f in enumerate(pde.unknowns)}
     equations = []
     for equation in pde.equations.values():
         terms = []
         for (f, by), poly in zip(equation.terms, over_common_denominator(pde.field, equation.terms.values())[0]):
-            jet = functions[f](*variables.values())
             coefficient = Element(pde.field, poly).expr().xreplace(variables | constants)
-            terms.append(coefficient * (jet.diff(*map(variables.get, by)) if by else jet))
+            terms.append(coefficient * (functions[f][tuple(map(variables.get, by))] if by else functions[f]))
         equations.append(sp.Add(*terms))
     parameters = list(constants.values())
     blocks = [list(functions.values()), *[parameters] * bool(parameters)]
-    ring = DifferentialRing(derivations=list(variables.values()), blocks=blocks, parameters=parameters)
+    ring = DifferentialRing(derivations=list(variables.values()), blocks=blocks, parameters=parameters, notation="jet")
     field = BaseFieldExtension(generators=parameters, ring=ring) if parameters else None
     pipe.send(None)
     start = time.process_time()

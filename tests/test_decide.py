@@ -269,3 +269,10 @@ def test_the_ansatz_never_finds_more_multipliers_than_a_finite_freedom(forces, n
     decision, search = decide_free(dynamics, options, effort=THOROUGH), Search(dynamics, options)
     list(search.climb())
     assert len(search.basis) <= decision.freedom["constants"] if decision.exists else not search.witnesses
+
+
+def test_constrained_and_forced_problems_reach_their_own_solvers():
+    assert result(CASES / "constrained" / "nonholonomic-particle.toml").verdict == "variational"
+    damped = ["x'' = -x - x'", "y'' = -y + x^2"]
+    assert result(damped).verdict == "not-variational"
+    assert result(damped, forces={"x": "-x'", "y": "x^2"}).verdict == "variational"

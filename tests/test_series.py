@@ -72,7 +72,7 @@ def test_coefficients_are_the_derivatives_that_sympy_gives(expr):
     assert scaled == [expansion.point.values(d) for d in derivatives]
 
 
-@pytest.mark.parametrize("expr", [*EXPRESSIONS, W(x, x) * y**6], ids=str)
+@pytest.mark.parametrize("expr", [*EXPRESSIONS, W(x, x).diff(x, 2) * y**6], ids=str)
 def test_expanding_commutes_with_differentiating(expr):
     """The higher derivatives of arbitrary functions are drawn on demand here, and must still fit together."""
     field = Field([x, y], [expr])

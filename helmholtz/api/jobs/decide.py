@@ -89,10 +89,14 @@ def decisions(dynamics: Dynamics, options: Options) -> Iterator[Decision]:
     """Ever better answers to a problem of any kind. The solvers load on use: most questions need none."""
     if _is_free(dynamics, options):
         yield from _free(dynamics, options)
-    elif dynamics.sode.space.psi or dynamics.forces is not None:
+    elif dynamics.sode.space.psi:
         from helmholtz.inverse.constrained import decide_constrained
 
         yield decide_constrained(dynamics, options)
+    elif dynamics.forces is not None:
+        from helmholtz.inverse.forced import decide_forced
+
+        yield decide_forced(dynamics, options)
     else:
         from helmholtz.inverse.dissipative import decide_dissipative
 
