@@ -96,6 +96,9 @@ ELEMENTARY = [
     cos(x) / sqrt(1 + sin(x) ** 2),
     sin(x) / sqrt(1 + cos(x) ** 2),
     1 / (x ** Rational(1, 3) + 1),
+    1 / (x**2 * sqrt(a + b / x - y / x**2)),
+    1 / (x * (1 + x**a)),
+    (3 * x**2 + 1) / ((x**3 + x) ** 2 + 1),  # beyond the ansatz: SymPy finds it
 ]
 
 
