@@ -176,6 +176,11 @@ def test_example_8_as_printed_is_not_tangent():
         helmholtz.solve([*PARTICLE["equations"], "z'' = -x'*z'/(x*(1 + x^2))"], constraints="z' = -x*y'")
 
 
+def test_zero_multipliers_mean_nothing_with_a_free_d():
+    with pytest.raises(InputError, match="does not go with"):
+        helmholtz.solve(PARTICLE, zero_multipliers=True, dissipative=True)
+
+
 def test_the_remarks_on_a_constraint():
     assert "really nonholonomic. - Solving for y' fails where cos(theta) = 0" in words(
         helmholtz.solve(["x'' = -tan(theta)*x'*theta'", "theta'' = 0", "cos(theta)*y' = sin(theta)*x'"])

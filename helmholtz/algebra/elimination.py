@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from flint import fmpq, fmpz_mpoly_ctx, fmpz_mpoly_vec
@@ -61,7 +62,9 @@ def refine(
             continue
         factored = _without_multiples(factored)
         branch = replace(branch, residual=tuple(math.prod(factors[1:], start=factors[0]) for factors in factored))
-        cases = _split(branch, factored, unknowns) if factored and limit > 0 else None
+        cases = None
+        with suppress(Undecided):  # a value put under an earlier root made it imaginary at the real point
+            cases = _split(branch, factored, unknowns) if factored and limit > 0 else None
         if cases is None:
             yield branch
         else:

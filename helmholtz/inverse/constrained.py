@@ -14,7 +14,7 @@ from sympy import Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import identity
-from helmholtz.errors import Undecided
+from helmholtz.errors import InputError, Undecided
 from helmholtz.inverse.answer import Answer, Decision, Family, Witness
 from helmholtz.inverse.choose import natural_scale, normalised
 from helmholtz.inverse.conditions import Multiplier
@@ -39,7 +39,7 @@ PATIENCE = 4  # spaces that are searched for positive masses once some Lagrangia
 
 def solve_constrained(dynamics: Dynamics, options: Options) -> Iterator[Answer]:
     """Ever better answers."""
-    check_tangency(dynamics)
+    _check(dynamics, options)
     decision = _by_degree(dynamics, options)
     yield Answer(decision, remarks=remarks(dynamics, ()))
     if decision.exists is False:
@@ -53,10 +53,18 @@ def solve_constrained(dynamics: Dynamics, options: Options) -> Iterator[Answer]:
 
 
 def decide_constrained(dynamics: Dynamics, options: Options) -> Decision:
-    check_tangency(dynamics)
+    _check(dynamics, options)
     if (decision := _by_degree(dynamics, options)).exists is False:
         return decision
     return _found(dynamics, options) if any(_Search(dynamics, options)) else _by_jets(dynamics, options)
+
+
+def _check(dynamics: Dynamics, options: Options) -> None:
+    if options.zero_multipliers and options.dissipative:
+        raise InputError(
+            "`zero_multipliers` does not go with `dissipative`: some D can stand in for any reaction force"
+        )
+    check_tangency(dynamics)
 
 
 class _Search:
@@ -81,7 +89,7 @@ class _Search:
                     break
             if found:
                 return
-        if self.options.form == "any":
+        if self.options.form == "any" and self.options.shape == "full" and self.options.variables is None:
             candidates = (self._shown(members)[0] for members in self._general())
             yield from islice(filter(lambda shown: shown[0], candidates), 1)
 

@@ -72,7 +72,8 @@ class Search:
         for cell, finding in sorted(regions, key=lambda pair: len(pair[0].values)):
             if not any(old.dimension >= finding.dimension and self._holds(old.branch, cell) for old in result.found):
                 result.found.append(finding)
-        return result
+        left = [part for part in result.unresolved if not any(self._holds(old.branch, part) for old in result.found)]
+        return replace(result, unresolved=left)
 
     def ansatz(self, degree: int) -> Ansatz:
         """Polynomial multipliers, also times each of the user's factors; for a mechanical L, polynomial fields too."""
@@ -131,16 +132,20 @@ class Search:
     def _settled(self, case: Case, unresolved: list[Branch]) -> Iterator[tuple[Branch, Finding]]:
         """Witnesses for most of a case, and other ones for the parts where those fail."""
         branch = case.branch
-        if branch.residual:
+        if case.basis is None or branch.residual:
             unresolved.append(branch)
             return
         try:
             dynamics = _specialised(self.dynamics, branch.values)
             invertible = tuple(each(lambda form: form.subs(branch.values), m) for m in self.pde.invertible)
+            whole = specialised(case.basis, branch.values)
         except ZeroDivisionError:
             return
+        except Undecided:
+            unresolved.append(branch)
+            return
         pde = replace(self.pde, invertible=invertible, unknowns=self._counted)
-        basis = ansatz.independent(pde, case.basis)
+        basis = ansatz.independent(pde, whole)
         members = list(islice(regular_members(pde, basis), self.options.at_least))
         if len(members) < self.options.at_least:
             return
@@ -155,8 +160,7 @@ class Search:
         wider = Branch(branch.values).excluding([*defined, *needed], self.unknowns)
         yield cell, Finding(wider if len(members) == 1 else cell, len(basis), dynamics, witnesses)
         for part in refine(branch, [self.field.product(cell.nonzero[len(branch.nonzero) :])], self.unknowns):
-            with suppress(ZeroDivisionError):
-                yield from self._settled(Case(part, specialised(case.basis, part.values)), unresolved)
+            yield from self._settled(Case(part, whole), unresolved)
 
     def _witness(self, dynamics: Dynamics, member: Solution) -> Witness | None:
         if self.scaled:
@@ -203,10 +207,11 @@ class Search:
 
     def _holds(self, wide: Branch, cell: Branch) -> bool:
         """Whether the cell lies inside the wide branch."""
-        nonzero = (f.subs(cell.values) for f in wide.nonzero)
-        return all(f and not cell.open_factors(f, self.unknowns) for f in nonzero) and not any(
-            (self.field(x) - value).subs(cell.values) for x, value in wide.values.items()
-        )
+        with suppress(ZeroDivisionError, Undecided):
+            nonzero = (f.subs(cell.values) for f in wide.nonzero)
+            differences = ((self.field(x) - value).subs(cell.values) for x, value in wide.values.items())
+            return all(f and not cell.open_factors(f, self.unknowns) for f in nonzero) and not any(differences)
+        return False
 
 
 def _specialised(dynamics: Dynamics, values: Mapping[Symbol, Element]) -> Dynamics:

@@ -1,7 +1,6 @@
 """The ansatz for equations with unknown constants: Gaussian elimination that splits wherever a pivot may vanish."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
 
@@ -22,10 +21,10 @@ MOST_CASES = 3000
 
 @dataclass(frozen=True)
 class Case:
-    """A basis of the solutions at every point of a branch. If that has residual equations, it may be only a part."""
+    """A basis of the solutions at every point of a branch. None if the branch could not be resolved."""
 
     branch: Branch
-    basis: list[Solution]
+    basis: list[Solution] | None
 
 
 @dataclass(frozen=True)
@@ -41,18 +40,25 @@ def cases(
     """Disjoint parts of the `start` branches, with all values at which `at_least` solutions, one regular, exist."""
     matrix = CoefficientMatrix(pde, ansatz)
     rows, hope = matrix.exact_rows(), _Hope(pde, matrix)
-    pending = [_moved(_State(Branch(), rows, {}), branch) for branch in start][::-1]
+    pending = [(_State(Branch(), rows, {}), branch) for branch in start][::-1]
     for _ in range(MOST_CASES):
         if not pending:
             return
-        state = _eliminated(pending.pop(), unknowns)
-        if matrix.width - len(state.solved) < at_least or not hope(state.solved):
-            continue
-        if state.rows:
-            pending += reversed(_split(state, unknowns))
-        else:
-            with suppress(ZeroDivisionError):  # the equations themselves are undefined there
-                yield Case(state.branch, specialised(_basis(matrix, state.solved), state.branch.values))
+        before, branch = pending.pop()
+        try:
+            state = _eliminated(_moved(before, branch), unknowns)
+            if matrix.width - len(state.solved) < at_least or not hope(state.solved):
+                continue
+            if state.rows:
+                pending += reversed(_split(state, unknowns))
+            else:
+                yield Case(
+                    branch, None if branch.residual else specialised(_basis(matrix, state.solved), branch.values)
+                )
+        except ZeroDivisionError:
+            continue  # the equations themselves are undefined there
+        except Undecided:
+            yield Case(branch, None)
     raise Undecided(f"the search split into more than {MOST_CASES} cases; fix some unknowns, or narrow the ansatz")
 
 
@@ -89,7 +95,7 @@ def _reduced(row: Row, pivot: int, rest: Row) -> Row:
     return {j: x for j, x in (row | changed).items() if x and j != pivot}
 
 
-def _split(state: _State, unknowns: Sequence[Symbol]) -> list[_State]:
+def _split(state: _State, unknowns: Sequence[Symbol]) -> list[tuple[_State, Branch]]:
     """Where the simplest entry does not vanish, and where it does."""
     row = min(state.rows, key=lambda row: (len(row), sum(x.size for x in row.values())))
     pivot = min(row, key=lambda j: (row[j].size, j))
@@ -97,7 +103,7 @@ def _split(state: _State, unknowns: Sequence[Symbol]) -> list[_State]:
     generic = refine(state.branch.excluding([entry], unknowns), [], unknowns)
     without = _State(state.branch, [{j: x for j, x in row.items() if j != pivot}, *others], state.solved)
     special = refine(state.branch, [entry], unknowns)
-    return [*(_moved(state, branch) for branch in generic), *(_moved(without, branch) for branch in special)]
+    return [*((state, branch) for branch in generic), *((without, branch) for branch in special)]
 
 
 def _moved(state: _State, branch: Branch) -> _State:

@@ -7,6 +7,7 @@ from typing import Any
 from sympy import Eq, Expr, Ne, Symbol
 
 from helmholtz.algebra import elimination
+from helmholtz.algebra.element import Element
 from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs.common import assumptions, generic, reactions, system_view
 from helmholtz.api.result import Result, SystemView
@@ -19,6 +20,7 @@ from helmholtz.mechanics.problem import Problem
 DEFAULT_DEGREE = 2
 DEFAULT_SIZE = 400  # coefficients, beyond which the degree is not raised unasked
 MOST_COEFFICIENTS = 20_000
+LONGEST_TIDIED = 40  # terms
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -129,15 +131,20 @@ def _region(branch: elimination.Branch) -> dict[str, Any]:
 
 def _branch(finding: Finding) -> Branch:
     space, witnesses = finding.dynamics.sode.space, finding.witnesses
-    dissipations = tuple(tidy(w.dissipation, space.velocities) for w in witnesses if w.dissipation is not None)
+    dissipations = tuple(_shown(w.dissipation, space.velocities) for w in witnesses if w.dissipation is not None)
     return Branch(
         **_region(finding.branch),
         dimension=finding.dimension,
-        lagrangians=tuple(tidy(w.lagrangian, space.velocities) for w in witnesses),
+        lagrangians=tuple(_shown(w.lagrangian, space.velocities) for w in witnesses),
         dissipation=dissipations[0] if dissipations else None,
         dissipations=dissipations,
         lagrange_multipliers=tuple(reactions(finding.dynamics, w) for w in witnesses if space.psi),
     )
+
+
+def _shown(x: Element, velocities: tuple[Symbol, ...]) -> Expr:
+    """There may be many branches, so long formulas are left as they are."""
+    return tidy(x, velocities) if x.size <= LONGEST_TIDIED else x.expr()
 
 
 def _ansatz(search: Search, degree: int) -> str:
