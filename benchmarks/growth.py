@@ -18,7 +18,8 @@ PEAK = """
 import resource, sys
 from importlib import import_module
 from helmholtz.formats.reading import read_problem
-list(import_module("helmholtz.api.jobs." + sys.argv[1]).run(read_problem(sys.argv[3:], degree=int(sys.argv[2]) or None)))
+problem = read_problem(sys.argv[3:], degree=int(sys.argv[2]) or None)
+list(import_module("helmholtz.api.jobs." + sys.argv[1]).run(problem))
 print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // (1024 if sys.platform == "linux" else 1024**2))
 """
 HENON_HEILES = ["x'' = -x - 2*x*y", "y'' = -y - x^2 - y^2"]

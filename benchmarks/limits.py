@@ -69,9 +69,7 @@ def main() -> None:
             (path := Path(folder, "problem.txt")).write_text(text)
             seconds, done, _ = run("solve", str(path), "--timeout", "10", cap=2**30)
             faults += (bad := seconds > 2 or done.returncode != 2)
-            print(
-                f"{name:16}{seconds:5.2f} s  exit {done.returncode}  {'FAULT ' * bad}{done.stderr[:90].splitlines()[:1]}"
-            )
+            print(f"{name:16}{seconds:5.2f} s  exit {done.returncode}  {'FAULT ' * bad}{done.stderr[-60:]!r}")
     for verb, words in VERBS.items():
         seconds, done, left = run(verb, *words, "--timeout", "2")
         faults += (bad := seconds > 4 or left or done.returncode not in (0, 1, 3))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from helmholtz.errors import HelmholtzError, InputError, InternalError, Undecided
 
 if TYPE_CHECKING:
+    from helmholtz.api.certificate import recheck
     from helmholtz.api.gallery import cases
     from helmholtz.api.result import Result
     from helmholtz.api.structures import atiyah, jet_bundle, lie_algebra, moving_frame
@@ -50,6 +51,7 @@ __all__ = [
     "load",
     "moving_frame",
     "multipliers",
+    "recheck",
     "search",
     "solve",
     "vakonomic",
@@ -57,6 +59,7 @@ __all__ = [
 ]
 _HOMES = {"Problem": "mechanics.problem", "Result": "api.result", "batch": "api.sweep", "cases": "api.gallery"}
 _HOMES |= dict.fromkeys(["atiyah", "jet_bundle", "lie_algebra", "moving_frame"], "api.structures")
+_HOMES["recheck"] = "api.certificate"
 
 if not TYPE_CHECKING:
 

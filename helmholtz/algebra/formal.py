@@ -14,7 +14,6 @@ from sympy.core.function import AppliedUndef, UndefinedFunction
 
 from helmholtz.algebra.budget import within_steps
 from helmholtz.algebra.element import Element
-from helmholtz.errors import Undecided
 
 if TYPE_CHECKING:
     from helmholtz.algebra.field import Field
@@ -25,9 +24,6 @@ def function(f: UndefinedFunction, arguments: tuple[Element, ...], orders: tuple
     field, points = arguments[0].field, tuple(a.expr() for a in arguments)
     expr = _derivative_at(f, points, orders)
     if known := _find(field, expr):
-        # SymPy takes Subs for equal if they differ only in which of two equal arguments is differentiated.
-        if isinstance(expr, sp.Subs) and str(known.generators[0].expr) != str(expr):
-            raise Undecided(f"the derivatives of {f} by two equal arguments cannot be kept apart")
         return known
 
     def differentiate(x: Symbol) -> Element:
@@ -120,7 +116,7 @@ def unused_symbol(stem: str, *exprs: Expr) -> Symbol:
 
 def _find(field: Field, expr: Expr) -> Element | None:
     # SymPy's Subs alone takes f_112(x, x) for f_122(x, x).
-    return next((g.element for g in field.ring.generators if g.expr == expr and g.expr.args == expr.args), None)
+    return next((g.element for g in field.ring.generators if g.expr.args == expr.args and g.expr == expr), None)
 
 
 def _numerical_value(field: Field, expr: Expr) -> arb:

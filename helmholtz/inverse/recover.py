@@ -1,13 +1,15 @@
 """From a multiplier to its Lagrangian, by quadratures: twice in the velocities, then once in the positions."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import combinations
 
 import numpy as np
-from sympy import Symbol
+from sympy import Integral, Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.matrices import Array, array, jacobian
+from helmholtz.algebra.matrices import Array, array, gradient, jacobian
+from helmholtz.algebra.ring import Generator
 from helmholtz.errors import Undecided
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import euler_lagrange
@@ -41,7 +43,7 @@ def affine_lagrangian(space: EvolutionSpace, expressions: Array) -> Element:
     vector = vector_potential(magnetic, q)
     electric = [e - field.dot(zip(row, u)) - a.diff(space.time) for e, row, a in zip(expressions, magnetic, vector)]
     scalar = potential(dict(zip(q, electric)))
-    return vector @ u - scalar + _affine_part(scalar, q, degree=0)
+    return _by_parts(space, vector @ u - scalar + _affine_part(scalar, q, degree=0))
 
 
 def vector_potential(magnetic: Array, q: Sequence[Symbol]) -> Array:
@@ -64,6 +66,27 @@ def without_gauge(space: EvolutionSpace, lagrangian: Element) -> Element:
     except Undecided:
         return lagrangian
     return lagrangian - affine + stripped if stripped.size <= affine.size else lagrangian
+
+
+def _by_parts(space: EvolutionSpace, affine: Element) -> Element:
+    """Trade I dC/dt for -C dI/dt, where I is an unevaluated integral: that may be a gauge with a closed form."""
+    field, base = space.field, (space.time, *space.coordinates)
+    rates = array([field.one, *map(field, space.velocities)])
+    for generator in [g for g in affine.generators if _is_integral(g)]:
+        parts = affine.collect([generator])
+        if max(parts) != (1,) or not parts[1,].depends_on(*space.unconstrained().variables):
+            continue
+        slopes = gradient(parts[1,], space.velocities)
+        with suppress(Undecided):
+            factor = potential(dict(zip(base, [parts[1,] - slopes @ rates[1:], *slopes])), unevaluated=False)
+            traded = affine - gradient(factor * generator.element, base) @ rates
+            if sum(map(_is_integral, traded.generators)) < sum(map(_is_integral, affine.generators)):
+                affine = traded
+    return affine
+
+
+def _is_integral(generator: Generator) -> bool:
+    return isinstance(generator.expr, Integral)
 
 
 def _axial(magnetic: Array, q: Sequence[Symbol], order: list[int], unevaluated: bool) -> Array | None:
