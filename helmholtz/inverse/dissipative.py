@@ -15,6 +15,7 @@ from helmholtz.mechanics.problem import Options
 from helmholtz.pde.decide import decide
 
 GLANCE_TERMS = 3000  # the swell at which `natural_dissipative_form` gives up
+GLANCE_FREEDOM = 6  # degrees of freedom, beyond which it tries diagonal metrics only
 
 
 def solve_dissipative(dynamics: Dynamics, options: Options) -> Iterator[Answer]:
@@ -54,7 +55,8 @@ def natural_dissipative_form(dynamics: Dynamics) -> Witness | None:
     if _has_given_parts(dynamics, Options()):
         return None
     with suppress(Undecided), dynamics.sode.field.limited(GLANCE_TERMS):
-        search = DissipativeSearch(dynamics, Options(form="mechanical"))
+        shape = "full" if len(dynamics.mass) <= GLANCE_FREEDOM else "diagonal"
+        search = DissipativeSearch(dynamics, Options(form="mechanical", shape=shape))
         list(search.physical())
         return next((witness for witness in search.best()[:1] if witness.dissipation), None)
     return None
