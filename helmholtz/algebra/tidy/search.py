@@ -71,7 +71,7 @@ class Search:
     def _plain(self, x: Element) -> Term:
         bare = Term(ONE).times(*(self.plain(p).raised(k) for p, k in below(x) if len(p.numerator) == 1))
         terms = [self.atoms.monomial(*term) for term in monomials(x)]
-        if len(terms) > LARGEST_GATHERED:
+        if len(terms) > (LARGEST_GATHERED if self._spent < 2 else LARGEST_SEARCHED):
             top = self.writer.bracket(terms).times(bare)
         else:
             top = self.writer.gather([term.times(bare) for term in terms] if bare.powers else terms)
@@ -94,9 +94,11 @@ class Search:
 
     def _large(self, x: Element) -> Term:
         """Finer plans must make real progress, or a long sum would lose one term at a time."""
-        for share, options in ((1, plans.coarse_groupings(x, self.atoms)), (0.9, self._finer_plans(x))):
-            if plan := next((plan for plan in options if _shrinks(x, plan, share)), None):
-                return self._follow(plan, self.shortest)
+        if self._spent < 2:
+            self.writer.work += min(len(x.numerator), LARGEST_SEARCHED)
+            for share, options in ((1, plans.coarse_groupings(x, self.atoms)), (0.9, self._finer_plans(x))):
+                if plan := next((plan for plan in options if _shrinks(x, plan, share)), None):
+                    return self._follow(plan, self.shortest)
         return self.plain(x)
 
     def _rewritings(self, x: Element) -> Iterator[Plan]:

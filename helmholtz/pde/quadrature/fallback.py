@@ -1,11 +1,12 @@
 """The last two resorts: SymPy's integrator under a budget, and an unevaluated integral."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import sympy as sp
 from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
+from sympy.integrals.rationaltools import ratint
 
 from helmholtz.algebra import formal
 from helmholtz.algebra.budget import within_steps
@@ -16,7 +17,7 @@ from helmholtz.algebra.ring import closure
 from helmholtz.errors import InputError, Undecided
 
 STEPS = 200_000
-LARGEST = 12  # terms of an integrand that SymPy is asked about
+LARGEST = 8  # terms of an integrand that SymPy is asked about
 POWERS = (0, 1, -1, 2, -2, 3, -3)
 LIMITS = tuple(map(sp.Rational, (1, 0, 2, -1, 0.5, -2, -0.5)))
 
@@ -44,7 +45,8 @@ def _is_promising(f: Element, x: Symbol) -> bool:
     """SymPy adds to the ansatz only on small algebraic functions of x alone, of exponentials or of angles."""
     kinds = {g.kind for g in f.generators if x in g.symbols} - {"root"}
     algebraic = bool(f.denominator) or any(g.kind == "root" for g in f.generators)
-    known = all(g.kind not in ("function", "integral", "opaque") for g in closure(f.generators))
+    # Logarithms stand for symbolic powers too.
+    known = all(g.kind not in ("function", "integral", "opaque", "log") for g in closure(f.generators))
     return f.size <= LARGEST and algebraic and known and any(kinds <= k for k in ({"symbol"}, {"exp"}, {"sin", "cos"}))
 
 
@@ -102,8 +104,10 @@ def _at_anchor(field: Field, expr: Expr) -> Expr:
 
 @lru_cache(maxsize=256)
 def _elementary_integral(integrand: Expr, x: Symbol) -> Expr | None:
+    # `ratint` alone takes far fewer steps than `integrate` needs to get there.
+    integrate = ratint if integrand.is_rational_function(x) else partial(sp.integrate, conds="none", meijerg=False)
     try:
-        answer = within_steps(STEPS, lambda: sp.integrate(integrand, x, conds="none", meijerg=False))
+        answer = within_steps(STEPS, lambda: integrate(integrand, x))
     except Exception:  # SymPy's integrator fails in many undocumented ways
         return None
     if answer is None or answer.has(sp.I, sp.Integral, sp.RootSum, sp.CRootOf):
