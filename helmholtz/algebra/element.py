@@ -11,7 +11,7 @@ from functools import cmp_to_key, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from flint import arb, ctx, fmpq, fmpq_mpoly
-from sympy import Add, Basic, Expr, Mul, Rational, S, Symbol
+from sympy import Add, Basic, Expr, Mul, Rational, Symbol
 
 from helmholtz.algebra.budget import TooLarge
 from helmholtz.algebra.ring import Factor, Generator, Ring
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 Powers = Mapping[Factor, int]
 NUMBERS = (int, fmpq)
 PRECISION = 256
-_ORDER = cmp_to_key(Basic.compare)  # of the arguments of a sum or product
+_ORDER = cmp_to_key(Basic.compare)  # of the arguments of a sum
 
 
 class Element:
@@ -31,12 +31,13 @@ class Element:
     A false element is zero. A true one is non-zero if its generators are independent: see `independence`.
     """
 
-    __slots__ = ("_generators", "_numerator", "denominator", "field")
+    __slots__ = ("_generators", "_numerator", "_symbols", "denominator", "field")
 
     def __init__(self, field: Field, numerator: fmpq_mpoly, denominator: Powers | None = None) -> None:
         self.field, self._numerator = field, numerator
         self.denominator: Powers = denominator or {}
         self._generators: list[Generator] | None = None
+        self._symbols: frozenset[Symbol] | None = None
 
     @staticmethod
     def quotient(field: Field, numerator: fmpq_mpoly, denominator: Powers) -> Element:
@@ -71,7 +72,9 @@ class Element:
     @property
     def symbols(self) -> frozenset[Symbol]:
         """The symbols that it is written with. `depends_on` tells which of them matter."""
-        return frozenset().union(*(g.symbols for g in self.generators))
+        if self._symbols is None:
+            self._symbols = frozenset().union(*[g.symbols for g in self.generators])
+        return self._symbols
 
     @property
     def number(self) -> fmpq | None:
@@ -122,6 +125,8 @@ class Element:
             return NotImplemented
         if not (self and other):
             return self.field.zero
+        if self is self.field.one or other is self.field.one:
+            return other if self is self.field.one else self
         product = self.field.ring.reduce(self.numerator * other.numerator)
         if not (self.denominator or other.denominator):
             return Element(self.field, product)
@@ -173,9 +178,9 @@ class Element:
 
     def diff(self, x: Symbol) -> Element:
         field = self.field
-        moving = [(g, rate) for g in self.generators if x in g.symbols and (rate := g.differentiate(x))]
-        if not moving:
+        if x not in self.symbols:
             return field.zero
+        moving = [(g, rate) for g in self.generators if x in g.symbols and (rate := g.differentiate(x))]
         if not self.denominator and len(moving) == 1 and moving[0][0].kind == "symbol":
             return Element(field, self.numerator.derivative(field.ring.slot(moving[0][0])))
         rates = [(f, k, rate) for f, k in self.denominator.items() if (rate := _logarithmic_derivative(field, f, x))]
@@ -215,22 +220,24 @@ class Element:
         """The SymPy expression as stored: exact and quick. `tidy` gives the one to show."""
         ring = self.field.ring
         below = (_written(ring, f.poly) ** -k for f, k in self.denominator.items())
-        return Mul(_written(ring, self.numerator), *below)
+        top = _written(ring, self.numerator)
+        return Mul(top, *below) if self.denominator else top
 
 
 def _written(ring: Ring, poly: fmpq_mpoly) -> Expr:
     present = ring.generators_of(poly)
     plain = all(g.kind == "symbol" for g in present)
-    slots = [(g.expr, ring.slot(g)) for g in present]
+    slots = [(g.expr, ring.slot(g)) for g in (sorted(present, key=lambda g: g.expr.name) if plain else present)]
     terms = []
     for monomial, c in zip(poly.monoms(), poly.coeffs()):
-        powers = [_power(x, int(e)) for x, slot in slots if (e := monomial[slot])]
-        terms.append((rational(c), powers))
+        powers = [(x, k) for x, slot in slots if (k := int(monomial[slot]))]
+        terms.append(
+            [rational(c)] * (c != 1) + [x for x, k in powers if k == 1] + [_power(*p) for p in powers if p[1] > 1]
+        )
     if not plain:
-        return Add(*(Mul(c, *powers) for c, powers in terms))
-    # Distinct monomials in symbols cannot combine, so SymPy's costly search for like terms is skipped.
-    products = [Mul._from_args([c] * (c is not S.One) + sorted(powers, key=_ORDER), True) for c, powers in terms]
-    return Add._from_args(sorted(products, key=_ORDER), True)
+        return Add(*(Mul(*factors) for factors in terms))
+    # Distinct monomials in symbols cannot combine, and their factors are in SymPy's order: skip its costly flattening.
+    return Add._from_args(sorted((Mul._from_args(factors, True) for factors in terms), key=_ORDER), True)
 
 
 @lru_cache(maxsize=4096)

@@ -115,7 +115,9 @@ class Field:
         """The sum of the products, cancelling once."""
         pairs = [(a, b) for a, b in pairs if a and b]
         if not any(a.denominator or b.denominator for a, b in pairs):
-            total = sum((a.numerator * b.numerator for a, b in pairs), self.zero.numerator)
+            if len(pairs) == 1:
+                return pairs[0][0] * pairs[0][1]
+            total = sum([a.numerator * b.numerator for a, b in pairs], self.zero.numerator)
             return Element.quotient(self, self.ring.reduce(total), {})
         groups: dict[frozenset[Any], fmpq_mpoly] = {}
         for a, b in pairs:

@@ -81,7 +81,8 @@ class ModularPoint:
         return value % self.prime
 
     def number(self, c: fmpq) -> int:
-        return int(c.p) * (1 if c.q == 1 else self.invert(int(c.q))) % self.prime
+        numerator, denominator = int(c.p), int(c.q)
+        return (numerator if denominator == 1 else numerator * self.invert(denominator)) % self.prime
 
     def invert(self, value: int) -> int:
         if value % self.prime == 0:

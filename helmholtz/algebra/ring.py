@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -122,7 +122,9 @@ class Ring:
         return poly
 
     def generators_of(self, poly: fmpq_mpoly) -> list[Generator]:
-        return [g for g, degree in zip(self.generators, reversed(poly.degrees())) if degree > 0]
+        if poly.is_constant():
+            return []
+        return list(compress(self.generators, reversed(poly.degrees())))
 
     def exponents(self, *polys: fmpq_mpoly) -> NDArray[np.int64]:
         """One row for each term, in the order of `coeffs()`, and one column for each generator."""

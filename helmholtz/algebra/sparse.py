@@ -103,7 +103,7 @@ def _compressed(
     rows: Integers, columns: Integers, values: Integers, height: int, prime: int
 ) -> tuple[Integers, Integers, Integers, int]:
     """Random sums of the rows. A lost rank can only enlarge the null space, which the exact check then rejects."""
-    rng, copies = np.random.default_rng(0), 4
+    rng, copies = np.random.default_rng(prime), 3
     height += height // 4
     targets = np.concatenate([rng.permutation(rows.max() + 1)[rows] % height for _ in range(copies)])
     weights = rng.integers(1, 1 << 12, (copies, rows.max() + 1))[:, rows]

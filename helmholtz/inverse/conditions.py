@@ -82,21 +82,23 @@ def helmholtz_conditions(sode: Sode, multiplier: Multiplier) -> LinearPDE:
 def jacobi_symmetry(sode: Sode, g: Array) -> dict[str, Linear]:
     """g Phi is symmetric."""
     q, product = sode.space.free, times(g, sode.jacobi)
-    return {f"jacobi[{q[a]},{q[b]}]": product[a, b] - product[b, a] for a, b in combinations(range(len(q)), 2)}
+    return {
+        f"jacobi[{q[a].name},{q[b].name}]": product[a, b] - product[b, a] for a, b in combinations(range(len(q)), 2)
+    }
 
 
 def transport(sode: Sode, g: Array) -> dict[str, Linear]:
     """nabla g = 0: Gamma(g_AB) = g_AC Gamma^C_B + g_BC Gamma^C_A."""
     q, product = sode.space.free, times(g, sode.connection)
     pairs = combinations_with_replacement(range(len(q)), 2)
-    return {f"transport[{q[a]},{q[b]}]": sode.flow(g[a, b]) - product[a, b] - product[b, a] for a, b in pairs}
+    return {f"transport[{q[a].name},{q[b].name}]": sode.flow(g[a, b]) - product[a, b] - product[b, a] for a, b in pairs}
 
 
 def vertical_closure(space: EvolutionSpace, g: Array) -> dict[str, Linear]:
     """dg_AB/du^C = dg_AC/du^B, so that g is a Hessian."""
     q, u = space.free, space.free_velocities
     return {
-        f"closure[{q[a]},{q[b]},{q[c]}]": g[a, b].diff(u[c]) - g[a, c].diff(u[b])
+        f"closure[{q[a].name},{q[b].name},{q[c].name}]": g[a, b].diff(u[c]) - g[a, c].diff(u[b])
         for b, c in combinations(range(len(q)), 2)
         for a in range(len(q))
     }
@@ -107,7 +109,10 @@ def horizontal_closure(sode: Sode, g: Array) -> dict[str, Linear]:
     q, h = sode.space.free, sode.horizontal
     twisted = [times(g, array(jacobian(row, [u])[:, 0] for row in sode.connection)) for u in sode.space.free_velocities]
     return {
-        f"horizontal[{q[a]},{q[b]},{q[c]}]": h[c](g[a, b]) - h[b](g[a, c]) - twisted[a][b, c] + twisted[a][c, b]
+        f"horizontal[{q[a].name},{q[b].name},{q[c].name}]": h[c](g[a, b])
+        - h[b](g[a, c])
+        - twisted[a][b, c]
+        + twisted[a][c, b]
         for b, c in combinations(range(len(q)), 2)
         for a in range(len(q))
     }

@@ -15,8 +15,10 @@ from flint import fmpq, nmod_mat
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element, over_common_denominator
-from helmholtz.algebra.matrices import Row, array, nullspace, primitive
+from helmholtz.algebra.field import Field
+from helmholtz.algebra.matrices import Array, Row, array, nullspace, primitive
 from helmholtz.algebra.modular import ModularPoint
+from helmholtz.algebra.ring import Generator
 from helmholtz.algebra.sparse import Integers, modular_nullspace, pivots, reconstruct
 from helmholtz.errors import Undecided
 from helmholtz.pde.system import Linear, LinearPDE, Solution, Unknown, combine
@@ -128,15 +130,13 @@ class CoefficientMatrix:
 
     def solution(self, vector: Row) -> Solution:
         """The function with these constant coefficients, by column."""
-        field = self.pde.field
-        sums: dict[int, list[tuple[Element, Element]]] = {}
-        for column, weight in vector.items():
-            place = int(self._order[column])
-            k = int(self._trial[place])
-            trial = self.ansatz[k]
-            monomial = field.monomial(trial.generators, trial.exponents[place - self._starts[k]].tolist())
-            sums.setdefault(k, []).append((weight, monomial))
-        return combine((field.dot(pairs), self.ansatz[k].seed) for k, pairs in sorted(sums.items()))
+        places, weights = self._order[list(vector)], array(vector.values())
+        owners, parts = self._trial[places], []
+        for k in sorted(set(owners.tolist())):
+            trial, mine = self.ansatz[k], owners == k
+            rows = trial.exponents[places[mine] - self._starts[k]]
+            parts.append((_polynomial(self.pde.field, trial.generators, rows, weights[mine]), trial.seed))
+        return combine(parts)
 
     def lift(self, vector: dict[int, int]) -> Solution | None:
         """The exact solution with the same support, checked in the equations themselves."""
@@ -197,6 +197,15 @@ class _SeedDerivatives:
                         result[key] = result[key] + term if key in result else term
             self._known[k, unknown, by] = result
         return self._known[k, unknown, by]
+
+
+def _polynomial(field: Field, generators: Sequence[Generator], rows: Integers, weights: Array) -> Element:
+    numbers = [weight.number for weight in weights]
+    if any(c is None for c in numbers) or (rows < 0).any():
+        return field.dot((weight, field.monomial(generators, row)) for weight, row in zip(weights, rows.tolist()))
+    exponents = np.zeros((len(rows), len(field.ring.generators)), dtype=np.int64)
+    exponents[:, [g.index for g in generators]] = rows
+    return Element(field, field.ring.polynomial(zip(exponents.tolist(), numbers)))
 
 
 def _rates(trial: Trial, x: Symbol) -> list[tuple[int, Element]]:

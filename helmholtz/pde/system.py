@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import sympy as sp
@@ -20,6 +21,11 @@ class Unknown:
 
     name: str
     variables: tuple[Symbol, ...]
+
+    @cached_property
+    def dependencies(self) -> frozenset[Symbol]:
+        """The variables as a set: comparing symbols one by one is slow."""
+        return frozenset(self.variables)
 
 
 Jet = tuple[Unknown, tuple[Symbol, ...]]  # an unknown and the variables it is differentiated by, sorted by name
@@ -82,9 +88,10 @@ class Linear:
     def diff(self, x: Symbol) -> Linear:
         terms = []
         for (unknown, by), c in self.terms.items():
-            if x in unknown.variables:
+            if x in unknown.dependencies:
                 terms.append(((unknown, tuple(sorted((*by, x), key=lambda s: s.name))), c))
-            terms.append(((unknown, by), c.diff(x)))
+            if x in c.symbols:
+                terms.append(((unknown, by), c.diff(x)))
         return Linear.gather(self.field, terms)
 
     def subs(self, values: Mapping[Symbol, Element]) -> Linear:

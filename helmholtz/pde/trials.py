@@ -89,11 +89,10 @@ def count_monomials(generators: Sequence[Generator], degree: int, poles: Collect
 
 @cache
 def exponent_rows(signed: tuple[bool, ...], degree: int) -> Integers:
+    """All exponents whose sizes add up to at most `degree`; those marked in `signed` may be negative."""
     rows = np.zeros((1, 0), dtype=np.int64)
     for negative in signed:
-        used = abs(rows).sum(axis=1)
-        steps = [k * s for k, s in product(range(degree + 1), (1, -1)) if s > 0 or (negative and k)]
-        rows = np.vstack(
-            [np.c_[kept, np.full(len(kept), k)] for k in steps for kept in [rows[used + abs(k) <= degree]]]
-        )
+        steps = np.array([k * s for k, s in product(range(degree + 1), (1, -1)) if s > 0 or (negative and k)])
+        step, kept = np.nonzero(abs(steps)[:, None] + abs(rows).sum(axis=1) <= degree)
+        rows = np.column_stack([rows[kept], steps[step]])
     return rows

@@ -13,10 +13,11 @@ from helmholtz.algebra.independence import region
 from helmholtz.algebra.matrices import Array
 from helmholtz.algebra.tidy import tidy
 from helmholtz.api.result import SystemView
+from helmholtz.errors import InputError
 from helmholtz.formats.document import Block, Heading, Paragraph
 from helmholtz.inverse.answer import Decision, Witness
 from helmholtz.mechanics.dynamics import Dynamics
-from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.problem import Problem, ddot, dot
 from helmholtz.mechanics.sode import Sode
 from helmholtz.pde.verdict import freedom_in_words
 
@@ -24,9 +25,28 @@ LOCAL = "the answer is local: it holds near almost every point of the region"
 
 
 def system_view(problem: Problem, sode: Sode) -> SystemView:
-    u = sode.space.velocities
-    accelerations = {x: tidy(f, u) for x, f in zip(sode.space.free, sode.accelerations)}
+    u, typed = sode.space.velocities, _solved_as_typed(problem, sode)
+    accelerations = {x: typed[x] if x in typed else tidy(f, u) for x, f in zip(sode.space.free, sode.accelerations)}
     return SystemView.of(problem, accelerations, {x: tidy(psi, u) for x, psi in sode.space.psi.items()})
+
+
+def check_first_order(problem: Problem, typed: Iterable[sp.Expr]) -> None:
+    held = sp.Tuple(*typed).free_symbols
+    for x in problem.coordinates:
+        if ddot(x) in held:
+            raise InputError(f"the candidate holds {x}''; it may depend on the time, positions and velocities only")
+
+
+def _solved_as_typed(problem: Problem, sode: Sode) -> dict[sp.Symbol, sp.Expr]:
+    """The right sides of equations x'' = ..., which a user would rather see unchanged."""
+    coordinate = {ddot(x): x for x in problem.coordinates}
+    solved_for, found = {*coordinate, *map(dot, sode.space.psi)}, {}
+    for equation in problem.equations:
+        terms = sp.Add.make_args(equation)
+        left = [term for term in terms if not term.free_symbols.isdisjoint(solved_for)]
+        if len(left) == 1 and left[0] in coordinate:
+            found[coordinate[left[0]]] = sp.Add(*(-term for term in terms if term is not left[0]))
+    return found
 
 
 def verdict_word(decision: Decision, dissipative: bool) -> str:
