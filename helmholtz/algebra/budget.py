@@ -6,7 +6,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from types import FrameType
 from typing import TypeVar
+
+from sympy.core.cache import clear_cache
 
 from helmholtz.errors import Undecided
 
@@ -36,16 +39,18 @@ class _OutOfSteps(BaseException):
     """Not an Exception, so that SymPy cannot swallow it."""
 
 
-def within_steps(steps: int, compute: Callable[[], T]) -> T | None:
-    """The value of `compute()`, or None once it has made `steps` Python calls.
+def within_steps(steps: int, compute: Callable[[], T], package: str = "helmholtz") -> T | None:
+    """The value of `compute()`, or None once it has made `steps` calls to the functions of `package`.
 
     Counting calls needs no signal, and gives the same outcome on a slow machine as on a fast one.
     """
     left = steps
+    if package == "sympy":
+        clear_cache()  # or the count would depend on what was computed before
 
-    def count(*_: object) -> None:
+    def count(frame: FrameType, *_: object) -> None:
         nonlocal left
-        left -= 1
+        left -= frame.f_globals.get("__name__", "").startswith(package)
         if left < 0:
             raise _OutOfSteps
 

@@ -121,7 +121,7 @@ def _find(field: Field, expr: Expr) -> Element | None:
 
 def _numerical_value(field: Field, expr: Expr) -> arb:
     """SymPy's value with a generous radius, or the whole real line where it has none."""
-    value = within_steps(300_000, lambda: expr.subs({x: field.anchor[x] for x in expr.free_symbols}).evalf(30))
+    value = within_steps(300_000, lambda: expr.subs({x: field.anchor[x] for x in expr.free_symbols}).evalf(30), "sympy")
     if value is None or not (value.is_Number and value.is_finite):
         return arb("nan")
     return arb(str(value)) * arb(1, 1e-20) + arb(0, 1e-25)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from flint import arb, fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 from numpy.typing import NDArray
-from sympy import Expr, Symbol
+from sympy import Expr, Integral, Symbol
 
 if TYPE_CHECKING:
     from helmholtz.algebra.element import Element
@@ -40,6 +40,11 @@ class Generator:
     doubt: str = ""  # why it may depend on the other generators
     index: int = -1
     element: Element = field(init=False)
+
+    @property
+    def is_integral(self) -> bool:
+        """Unevaluated; one whose upper limit is not a symbol is of the kind `opaque`."""
+        return isinstance(self.expr, Integral)
 
 
 class Factor:

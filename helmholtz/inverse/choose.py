@@ -90,7 +90,7 @@ def rank_key(space: EvolutionSpace, lagrangian: Element) -> tuple[int, ...]:
         lagrangian.depends_on(space.time),
         any(entry.depends_on(space.time) for entry in g.flat if entry),
         not is_locally_positive(g),
-        any(generator.kind == "integral" for generator in lagrangian.generators),
+        any(generator.is_integral for generator in lagrangian.generators),
         sum(entry.size for entry in g.flat),
         lagrangian.size,
     )

@@ -117,7 +117,7 @@ class Search:
     def _suffices(self, lagrangian: Element) -> bool:
         """An unevaluated integral over a velocity is a last resort."""
         space = self.sode.space
-        if any(g.kind == "integral" and g.symbols & set(space.velocities) for g in lagrangian.generators):
+        if any(g.is_integral and g.symbols & set(space.velocities) for g in lagrangian.generators):
             return False
         return not self.options.positive or is_locally_positive(restricted_hessian(space, lagrangian))
 

@@ -5,11 +5,10 @@ from contextlib import suppress
 from itertools import combinations
 
 import numpy as np
-from sympy import Integral, Symbol
+from sympy import Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, array, gradient, jacobian
-from helmholtz.algebra.ring import Generator
 from helmholtz.errors import Undecided
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import euler_lagrange
@@ -72,7 +71,7 @@ def _by_parts(space: EvolutionSpace, affine: Element) -> Element:
     """Trade I dC/dt for -C dI/dt, where I is an unevaluated integral: that may be a gauge with a closed form."""
     field, base = space.field, (space.time, *space.coordinates)
     rates = array([field.one, *map(field, space.velocities)])
-    for generator in [g for g in affine.generators if _is_integral(g)]:
+    for generator in [g for g in affine.generators if g.is_integral]:
         parts = affine.collect([generator])
         if max(parts) != (1,) or not parts[1,].depends_on(*space.unconstrained().variables):
             continue
@@ -80,13 +79,9 @@ def _by_parts(space: EvolutionSpace, affine: Element) -> Element:
         with suppress(Undecided):
             factor = potential(dict(zip(base, [parts[1,] - slopes @ rates[1:], *slopes])), unevaluated=False)
             traded = affine - gradient(factor * generator.element, base) @ rates
-            if sum(map(_is_integral, traded.generators)) < sum(map(_is_integral, affine.generators)):
+            if sum(g.is_integral for g in traded.generators) < sum(g.is_integral for g in affine.generators):
                 affine = traded
     return affine
-
-
-def _is_integral(generator: Generator) -> bool:
-    return isinstance(generator.expr, Integral)
 
 
 def _axial(magnetic: Array, q: Sequence[Symbol], order: list[int], unevaluated: bool) -> Array | None:

@@ -63,7 +63,7 @@ class Involutive:
             if slopes is not None and not any(s.depends_on(*s.symbols & dropped) for s in slopes):
                 with suppress(Undecided):
                     found.append(potential(dict(zip(kept, slopes))))
-        return min(found, key=lambda x: (any(g.kind == "integral" for g in x.generators), x.size), default=None)
+        return min(found, key=lambda x: (any(g.is_integral for g in x.generators), x.size), default=None)
 
     def _by_ansatz(self, basis: Sequence[Solution]) -> list[tuple[Solution, Element]]:
         """Where some functions are constant along all the fields: an ansatz for the gradient of f."""

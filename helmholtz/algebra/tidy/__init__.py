@@ -10,6 +10,8 @@ from helmholtz.algebra.independence import region
 from helmholtz.algebra.tidy.search import Search
 from helmholtz.errors import InputError, Undecided
 
+SHORT, UNREADABLE = 30, 300  # terms
+
 
 def tidy(x: Element, leading: Sequence[Symbol] = (), *, effort: float = 1) -> Expr:
     """An equal expression that is short. `leading` are the symbols to group by, such as the velocities.
@@ -25,6 +27,11 @@ def tidy(x: Element, leading: Sequence[Symbol] = (), *, effort: float = 1) -> Ex
         if x.field(result) == x if rational else _is_equal(result, x):
             return result
     return x.expr()
+
+
+def brief(x: Element, leading: Sequence[Symbol] = ()) -> Expr:
+    """As `tidy`, for formulas that only accompany an answer: the longer they are, the less work they get."""
+    return x.expr() if x.size > UNREADABLE else tidy(x, leading, effort=1 if x.size <= SHORT else 0.15)
 
 
 def _is_equal(result: Expr, x: Element) -> bool:

@@ -11,7 +11,7 @@ from helmholtz.algebra.elementary import is_plainly_positive
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.independence import region
 from helmholtz.algebra.matrices import Array
-from helmholtz.algebra.tidy import tidy
+from helmholtz.algebra.tidy import brief, tidy
 from helmholtz.api.result import SystemView
 from helmholtz.errors import InputError
 from helmholtz.formats.document import Block, Heading, Paragraph
@@ -26,7 +26,7 @@ LOCAL = "the answer is local: it holds near almost every point of the region"
 
 def system_view(problem: Problem, sode: Sode) -> SystemView:
     u, typed = sode.space.velocities, _solved_as_typed(problem, sode)
-    accelerations = {x: typed[x] if x in typed else tidy(f, u) for x, f in zip(sode.space.free, sode.accelerations)}
+    accelerations = {x: typed[x] if x in typed else brief(f, u) for x, f in zip(sode.space.free, sode.accelerations)}
     return SystemView.of(problem, accelerations, {x: tidy(psi, u) for x, psi in sode.space.psi.items()})
 
 
@@ -67,13 +67,13 @@ def verdict_blocks(
         yield Paragraph(f"Computed at random points modulo primes; the probability of error is below {error:.0e}.")
 
 
-def shown_matrix(matrix: Array, show: Callable[[Element], sp.Expr] = tidy) -> sp.ImmutableMatrix:
+def shown_matrix(matrix: Array, show: Callable[[Element], sp.Expr] = brief) -> sp.ImmutableMatrix:
     return sp.ImmutableMatrix(*matrix.shape, [show(x) if x else sp.S.Zero for x in matrix.flat])
 
 
 def reactions(dynamics: Dynamics, witness: Witness) -> dict[str, sp.Expr]:
     """The Lagrange multiplier of each constraint, by dependent coordinate."""
-    return {z.name: tidy(x, dynamics.sode.space.velocities) for z, x in witness.lagrange_multipliers(dynamics).items()}
+    return {z.name: brief(x, dynamics.sode.space.velocities) for z, x in witness.lagrange_multipliers(dynamics).items()}
 
 
 def generic(problem: Problem) -> list[str]:

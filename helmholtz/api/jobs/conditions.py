@@ -8,7 +8,7 @@ import sympy as sp
 from sympy import Expr, ImmutableMatrix, Symbol
 
 from helmholtz.algebra.matrices import Array
-from helmholtz.algebra.tidy import tidy
+from helmholtz.algebra.tidy import brief
 from helmholtz.api.jobs.common import assumptions, shown_matrix, system_view
 from helmholtz.api.jobs.quasi import forward_view
 from helmholtz.api.result import Result, SystemView
@@ -113,7 +113,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
         result = replace(
             result,
             k_matrix=shown_matrix(k_matrix(space, lagrangian)) if space.psi else None,
-            lagrange_multipliers={z.name: tidy(unbalanced[z], space.velocities) for z in space.psi},
+            lagrange_multipliers={z.name: brief(unbalanced[z], space.velocities) for z in space.psi},
             cartan_one_form=_form(cartan_one_form(space, lagrangian)),
             cartan_two_form=_form(cartan_two_form(space, lagrangian)),
         )
@@ -134,7 +134,7 @@ def _posed(dynamics: Dynamics, options: Options) -> tuple[LinearPDE, LinearPDE |
 def _written(pde: LinearPDE) -> Table:
     def expression(equation: Linear) -> Expr:
         jets = (sp.Derivative(Symbol(f.name), *by) if by else Symbol(f.name) for f, by in equation.terms)
-        return sp.Add(*(tidy(c) * jet for c, jet in zip(equation.terms.values(), jets)))
+        return sp.Add(*(brief(c) * jet for c, jet in zip(equation.terms.values(), jets)))
 
     return {label: expression(equation) for label, equation in pde.equations.items()}
 
@@ -142,11 +142,11 @@ def _written(pde: LinearPDE) -> Table:
 def _table(tensor: Array, *names: tuple[Symbol, ...]) -> Table:
     """The non-zero components, with a skew pair of lower indices once."""
     places = (place for place in zip(*np.nonzero(tensor)) if len(place) < 3 or place[1] < place[2])
-    return {",".join(str(axis[i]) for axis, i in zip(names, place)): tidy(tensor[place]) for place in places}
+    return {",".join(str(axis[i]) for axis, i in zip(names, place)): brief(tensor[place]) for place in places}
 
 
 def _form(form: OneForm | TwoForm) -> Table:
-    return {",".join(map(str, key if isinstance(key, tuple) else [key])): tidy(value) for key, value in form.items()}
+    return {",".join(map(str, key if isinstance(key, tuple) else [key])): brief(value) for key, value in form.items()}
 
 
 def _components(name: str, table: Table, note: str) -> Iterator[Block]:

@@ -107,7 +107,7 @@ def _elementary_integral(integrand: Expr, x: Symbol) -> Expr | None:
     # `ratint` alone takes far fewer steps than `integrate` needs to get there.
     integrate = ratint if integrand.is_rational_function(x) else partial(sp.integrate, conds="none", meijerg=False)
     try:
-        answer = within_steps(STEPS, lambda: integrate(integrand, x))
+        answer = within_steps(STEPS, lambda: integrate(integrand, x), "sympy")
     except Exception:  # SymPy's integrator fails in many undocumented ways
         return None
     if answer is None or answer.has(sp.I, sp.Integral, sp.RootSum, sp.CRootOf):
