@@ -1,0 +1,102 @@
+"""How two Lagrangians are related: equal up to scale and gauge, alternatives with one motion, or different."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from sympy import Symbol
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.independence import is_nonzero
+from helmholtz.algebra.matrices import Array, array, determinant, is_regular
+from helmholtz.errors import Undecided
+from helmholtz.inverse.answer import Witness
+from helmholtz.mechanics.dynamics import Dynamics
+from helmholtz.mechanics.evolution import EvolutionSpace
+from helmholtz.mechanics.forms import OneForm, exterior_derivative
+from helmholtz.mechanics.lagrangian import cartan_one_form, euler_lagrange, k_matrix, motion
+from helmholtz.mechanics.problem import ddot
+from helmholtz.mechanics.sode import Sode
+from helmholtz.pde.quadrature import potential
+
+
+@dataclass(frozen=True, eq=False)
+class Relation:
+    kind: Literal["gauge", "alternative", "different"]
+    reason: str
+    scale: Element | None = None  # the c of L2 = c L1 + df/dt
+    motions: tuple[Sode | None, ...] = ()  # where they were needed; None for a singular Lagrangian
+
+
+def relate(space: EvolutionSpace, first: Witness, second: Witness, forces: Array | None = None) -> Relation:
+    """For generic values of the constants. Raises Undecided if a zero test is in doubt, or if both are singular."""
+    # Accelerations that are bare symbols make the Euler-Lagrange expressions those of any curve on the constraints.
+    any_curve = Dynamics(Sode(space, array(space.field(ddot(x)) for x in space.free)), array([]), forces)
+    loads = [witness.forces(any_curve) for witness in (first, second)]
+    if any(load is not None and load.any() for load in loads):
+        sides = [euler_lagrange(any_curve.sode, w.lagrangian, load) for w, load in zip((first, second), loads)]
+        if (scale := _constant_ratio(space, zip(*sides))) is not None:
+            return Relation("gauge", "their equations, forces included, agree up to a constant factor", scale)
+    elif (scale := _gauge_scale(space, first.lagrangian, second.lagrangian)) is not None:
+        beyond = ", and by terms quadratic in the constraints" * bool(space.psi)
+        return Relation("gauge", f"they differ at most by a constant factor and a total derivative{beyond}", scale)
+    one, other = motions = tuple(_motion(space, w.lagrangian, load) for w, load in zip((first, second), loads))
+    if one is None and other is None:
+        raise Undecided("both Lagrangians are singular and not equal up to gauge, so there are no motions to compare")
+    if one is None or other is None:
+        which = "first" if one is None else "second"
+        return Relation("different", f"the {which} is singular: it does not determine the accelerations", None, motions)
+    if _any_nonzero(one.accelerations - other.accelerations):
+        return Relation("different", "their accelerations differ", None, motions)
+    return Relation("alternative", "they give the same motion, but are not equal up to scale and gauge", None, motions)
+
+
+def gauge_function(space: EvolutionSpace, difference: Element) -> Element:
+    """The f with df/dt = difference, to first order in the constraints. Raises Undecided if there is none."""
+    theta = _restricted_cartan_form(space, difference)
+    return potential(theta) if theta else space.field.zero
+
+
+def _gauge_scale(space: EvolutionSpace, first: Element, second: Element) -> Element | None:
+    """L2 - c L1 is a total derivative, to first order in the constraints, if its Cartan form is closed on them."""
+    thetas = (_restricted_cartan_form(space, lagrangian) for lagrangian in (first, second))
+    one, other = (exterior_derivative(space.field, theta, space.variables) for theta in thetas)
+    zero = space.field.zero
+    return _constant_ratio(space, ((one.get(pair, zero), other.get(pair, zero)) for pair in {**one, **other}))
+
+
+def _restricted_cartan_form(space: EvolutionSpace, lagrangian: Element) -> OneForm:
+    theta: dict[Symbol, Element] = {x: space.restrict(c) for x, c in cartan_one_form(space, lagrangian).items()}
+    return {x: theta.get(x, space.field.zero) for x in (space.time, *space.coordinates)}
+
+
+def _constant_ratio(space: EvolutionSpace, components: Iterable[tuple[Element, Element]]) -> Element | None:
+    """The non-zero constant c with b = c a in every pair (a, b)."""
+    pairs = sorted(((a, b) for a, b in components if a or b), key=lambda pair: pair[0].size + pair[1].size)
+    if not pairs:
+        return space.field.one
+    a, b = pairs[0]
+    if [is_nonzero(a), is_nonzero(b)] != [True, True]:
+        return None
+    ratio = b / a
+    moving = (*space.variables, *map(ddot, space.free))
+    return None if _any_nonzero([*map(ratio.diff, moving), *(b - a * ratio for a, b in pairs)]) else ratio
+
+
+def _any_nonzero(elements: Iterable[Element]) -> bool:
+    """One that is certainly not zero settles it, whatever the doubts about the others."""
+    doubt = None
+    for x in elements:
+        try:
+            if is_nonzero(x):
+                return True
+        except Undecided as error:
+            doubt = error
+    if doubt:
+        raise doubt
+    return False
+
+
+def _motion(space: EvolutionSpace, lagrangian: Element, forces: Array | None) -> Sode | None:
+    k = k_matrix(space, lagrangian)
+    return motion(space, lagrangian, forces) if is_regular(k) or is_nonzero(determinant(k)) else None
