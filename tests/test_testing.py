@@ -1,0 +1,64 @@
+"""The public strategies: their equations against SymPy's mechanics, and round trips through the verbs."""
+
+import pytest
+import sympy as sp
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from sympy.physics.mechanics import LagrangesMethod
+
+import helmholtz
+from helmholtz.testing import System, coordinate_changes, systems
+
+x, y, t, x_dot, y_dot = sp.symbols("x y t x_dot y_dot")
+
+
+def quick(examples):
+    return settings(
+        max_examples=examples, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+    )
+
+
+@quick(6)
+@given(systems(3, constrained=True))
+def test_the_equations_are_those_of_lagranges_method(system):
+    q = [sp.Function(c.name)(t) for c in system.coordinates]
+    names = {
+        sp.Symbol(f"{c}{suffix}"): f.diff(t, k)
+        for c, f in zip(system.coordinates, q)
+        for k, suffix in enumerate(["", "_dot", "_ddot"])
+    }
+    (psi,) = (psi.xreplace(names) for psi in system.constraints.values())
+    method = LagrangesMethod(system.lagrangian.xreplace(names), q, nonhol_coneqs=[q[2].diff(t) - psi])
+    method.form_lagranges_equations()
+    point = dict(zip([*q, *(f.diff(t) for f in q[:2])], sp.Matrix([2, 3, 5, 7, 11]) / 13))
+    point[q[2].diff(t)] = psi.xreplace(point)
+    rates = method.mass_matrix_full.xreplace(point).solve(method.forcing_full.xreplace(point))
+    point |= dict(zip((f.diff(t, 2) for f in q), rates[3:]))
+    assert [e.xreplace(names).xreplace(point) for e in system.equations] == [0, 0]
+
+
+@quick(10)
+@given(systems(dissipative=True))
+def test_only_the_right_pair_has_the_motion(system):
+    assert system.has_motion_of(3 * system.lagrangian + x * x_dot, 3 * system.dissipation)
+    assert not system.has_motion_of(system.lagrangian)
+    assert not system.has_motion_of(system.lagrangian + x, system.dissipation)
+    assert not system.has_motion_of(sp.S.Zero)
+
+
+@quick(8)
+@given(systems(curved=False), coordinate_changes([x, y]))
+def test_a_disguised_system_is_solved_again(system, change):
+    system = system.changed(change)
+    assert system.has_motion_of(helmholtz.solve(system.problem).lagrangians[0])
+
+
+@quick(8)
+@given(st.one_of(systems(dissipative=True), systems(3, constrained=True)))
+def test_verify_accepts_the_drawn_answer(system):
+    assert helmholtz.verify(system.problem, system.lagrangian, system.dissipation).valid
+
+
+def test_a_change_is_refused_where_it_would_be_wrong():
+    with pytest.raises(helmholtz.InputError):
+        System((x, y), x_dot**2 + y_dot**2, constraints={y: x * x_dot}).changed({x: 2 * x})
