@@ -2,13 +2,14 @@
 
 Along a nonholonomic motion the multipliers solve linear differential equations, and the free velocities' equations
 become linear conditions on them. These are differentiated until they are closed, or until they contradict one
-another. The first gives the multipliers; the second, a function that a motion must annul to be vakonomic.
+another. In the first case they give the multipliers.
 """
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
-from sympy import Symbol
+from sympy import Symbol, prime
 
 from helmholtz.affgebroids.vakonomic import Vakonomic, affine_row, from_row
 from helmholtz.algebra.element import Element
@@ -16,7 +17,7 @@ from helmholtz.brackets.span import Span
 from helmholtz.errors import Undecided
 from helmholtz.mechanics.forms import VectorField
 
-LARGEST = 1500  # terms of a condition that is still differentiated
+LARGEST = 3000  # terms of a condition that is still differentiated
 
 
 @dataclass(frozen=True)
@@ -28,18 +29,41 @@ class Inclusion:
 
 
 def nonholonomic_inclusion(vakonomic: Vakonomic) -> Inclusion:
-    field, p = vakonomic.field, vakonomic.multipliers
+    field, p, bundle = vakonomic.field, vakonomic.multipliers, vakonomic.system.affgebroid
     motion, rates = vakonomic.system.nonholonomic_flow(), vakonomic.momentum_rates
     flow = VectorField(field, {**motion.components, **{x: rates[x] for x in p}})
-    span = Span(vakonomic.system.affgebroid.relations, len(p))
-    pending = [flow(value) - rates[x] for x, value in vakonomic.momenta.items()]
-    while pending:
-        known = set(span.rows)
-        for condition in pending:
-            if set(span.add(affine_row(condition, p))) == {len(p)}:
+    conditions = [flow(value) - rates[x] for x, value in vakonomic.momenta.items()]
+    # Numbers in the place of the constants keep the formulas small, and cannot raise a rank: if all the
+    # multipliers are fixed and a contradiction follows, the same holds for generic constants.
+    if numbers := _numbers(vakonomic, flow):
+        with suppress(Undecided, ZeroDivisionError):
+            special = VectorField(field, {x: rate.subs(numbers) for x, rate in flow.components.items()})
+            span = Span(bundle.relations, len(p))
+            if not _close(span, [c.subs(numbers) for c in conditions], special, p) and len(span.rows) == len(p):
                 return Inclusion(False, {})
+    span = Span(bundle.relations, len(p))
+    if not _close(span, conditions, flow, p):
+        return Inclusion(False, {})
+    return Inclusion(True, {p[j]: field(p[j]) - from_row(row, p) for j, row in sorted(span.rows.items())})
+
+
+def _close(span: Span, conditions: list[Element], flow: VectorField, p: tuple[Symbol, ...]) -> bool:
+    """Add the conditions and all their derivatives. False at the first contradiction."""
+    while conditions:
+        known = set(span.rows)
+        if any(set(span.add(affine_row(condition, p))) == {len(p)} for condition in conditions):
+            return False
         new = [from_row(row, p) for pivot, row in span.rows.items() if pivot not in known]
         if any(condition.size > LARGEST for condition in new):
             raise Undecided("the conditions on the multipliers grow too large")
-        pending = list(map(flow, new))
-    return Inclusion(True, {p[j]: field(p[j]) - from_row(row, p) for j, row in sorted(span.rows.items())})
+        conditions = list(map(flow, new))
+    return True
+
+
+def _numbers(vakonomic: Vakonomic, flow: VectorField) -> dict[Symbol, Element]:
+    """A prime for each constant that occurs in no function and no relation."""
+    field, relations = vakonomic.field, vakonomic.system.affgebroid.relations
+    bound = {x for g in field.ring.generators if g.kind != "symbol" for x in g.symbols}
+    bound |= {x for f in relations.functions for x in f.symbols} | {*vakonomic.system.affgebroid.coordinates}
+    constants = {x for rate in flow.components.values() for x in rate.symbols} - bound - set(flow.components)
+    return {x: field(int(prime(k))) for k, x in enumerate(sorted(constants, key=str), 2)}

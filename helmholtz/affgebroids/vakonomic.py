@@ -26,7 +26,7 @@ from helmholtz.algebra.matrices import (
 )
 from helmholtz.brackets.bivector import Bivector
 from helmholtz.brackets.span import Span
-from helmholtz.errors import Undecided
+from helmholtz.errors import InputError, Undecided
 from helmholtz.mechanics.forms import VectorField
 from helmholtz.mechanics.legendre import legendre
 from helmholtz.mechanics.problem import dot, momentum
@@ -143,6 +143,8 @@ class Vakonomic:
         """(3.7): each lambda_A = p_A - dL/dy^A, and the Euler-Lagrange expressions of L + lambda_A (y^A - Psi^A)."""
         system, field, bundle = self.system, self.field, self.system.affgebroid
         names = {y: Symbol(f"lambda_{bundle.labels[y].name}") for y in system.dependent}
+        if taken := [name for name in names.values() if name in self.pontryagin.symbols | system.lagrangian.symbols]:
+            raise InputError(f"{taken[0]} is the name of a Lagrange multiplier; call the other {taken[0]} otherwise")
         penalty = field.dot((field(name), field(y) - system.psi[y]) for y, name in names.items())
         extended = replace(system, lagrangian=system.lagrangian + penalty, psi={})
         rates = {y: field(bundle.acceleration(y)) for y in bundle.velocities}

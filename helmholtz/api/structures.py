@@ -11,6 +11,7 @@ from typing import Any, Unpack
 from sympy import Add
 
 from helmholtz.algebra.field import Field
+from helmholtz.algebra.matrices import array, is_regular
 from helmholtz.api.verbs import Expressions, ProblemKeys, Table
 from helmholtz.errors import InputError
 from helmholtz.formats.reading import read_problem
@@ -34,6 +35,9 @@ def moving_frame(
     read = _structure(declared, coordinates=names, frame=fields, complement={"drift": drift or {}})
     if len(read.frame) != len(read.coordinates):
         raise InputError(f"a moving frame on {len(read.coordinates)} coordinate(s) has as many fields")
+    field = Field(read.coordinates, read.expressions())
+    if not is_regular(array([[field(e.get(x, 0)) for x in read.coordinates] for e in read.frame.values()])):
+        raise InputError("the fields of the moving frame are not independent")
     (rest,) = read.complement.values()
     rates = {x: Add(rest.get(x, 0), *(y * e.get(x, 0) for y, e in read.frame.items())) for x in read.coordinates}
     return _structure(keys, coordinates=names, velocities=list(read.frame), kinematics=rates)

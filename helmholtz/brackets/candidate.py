@@ -13,7 +13,8 @@ from helmholtz.brackets.hamiltonization import retimed_euler_lagrange
 from helmholtz.brackets.phase import PhaseSpace
 from helmholtz.brackets.reduction import Reduction
 from helmholtz.errors import InputError
-from helmholtz.mechanics.problem import Candidate, Pairs
+from helmholtz.mechanics.affgebroid import Affgebroid
+from helmholtz.mechanics.problem import Candidate, Pairs, momentum
 from helmholtz.mechanics.quasi import LagrangianSystem
 
 Residuals = dict[str, Element]
@@ -30,7 +31,7 @@ def bracket_residuals(reduction: Reduction, candidate: Candidate) -> Residuals:
     in_velocities = any(x in phase.system.free for pair in candidate.bivector for x in pair)
 
     def read(value: object) -> Element:
-        x = field(value)
+        x = _with_momenta(field(value), phase.affgebroid, phase.momenta)
         return phase.system.restrict(x.subs(phase.legendre)) if in_velocities else x.subs(phase.velocities)
 
     if in_velocities:
@@ -60,7 +61,9 @@ def lagrangian_residuals(system: LagrangianSystem, candidate: Candidate) -> Resi
     multiplier = _multiplier(
         system.restrict(field(1 if candidate.multiplier is None else candidate.multiplier)), system
     )
-    proposed = replace(system, lagrangian=field(candidate.lagrangian))
+    proposed = replace(system, lagrangian=_with_momenta(field(candidate.lagrangian), bundle, ()))
+    if _with_momenta(multiplier, bundle, ()) != 1 and bundle.has_drift:
+        raise InputError("candidate: a Lagrangian in a new time needs kinematics without a drift")
     expressions = retimed_euler_lagrange(proposed, system.nonholonomic_flow(), multiplier)
     return bundle.relations.nonzero((f"E_{x}", e) for x, e in zip(bundle.labels.values(), expressions))
 
@@ -81,7 +84,8 @@ def gauged(phase: PhaseSpace, gauge: Pairs) -> Bivector:
     one = identity(field, k)
     omega = np.block([[-phase.twist, one], [-one, one * 0]])
     for (a, b), value in gauge.items():
-        wedge = _one_form(phase, a)[:, None] * _one_form(phase, b) * field(value).subs(phase.velocities)
+        strength = _with_momenta(field(value), phase.affgebroid, phase.momenta).subs(phase.velocities)
+        wedge = _one_form(phase, a)[:, None] * _one_form(phase, b) * strength
         omega = omega + wedge - wedge.T
     if (inverted := inverse(each(phase.affgebroid.relations.reduce, omega))) is None:
         raise InputError("candidate: with this gauge the two-form is degenerate, so it has no bracket")
@@ -115,6 +119,15 @@ def _variables(reduction: Reduction, fibre: tuple[Symbol, ...], pairs: Iterable[
         known = ", ".join(map(str, whole))
         raise InputError(f"candidate: the bivector has a component along {strangers[0]}; here there are: {known}")
     return whole if named & set(reduction.removed) else [x for x in whole if x not in reduction.removed]
+
+
+def _with_momenta(value: Element, bundle: Affgebroid, allowed: tuple[Symbol, ...]) -> Element:
+    """The value, once it is known to hold no other momentum, which would pass for a constant."""
+    for p in map(momentum, (*bundle.coordinates, *bundle.labels.values())):
+        if p in value.symbols and p not in allowed:
+            known = f"the momenta are {', '.join(map(str, allowed))}" if allowed else "it is written in the velocities"
+            raise InputError(f"candidate: {p} has no meaning here, as {known}")
+    return value
 
 
 def _multiplier(value: Element, system: LagrangianSystem) -> Element:

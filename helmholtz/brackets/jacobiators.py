@@ -9,7 +9,7 @@ import numpy as np
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.matrices import Array, array, each, identity, inverse, is_regular, jacobian
+from helmholtz.algebra.matrices import Array, array, determinant, each, identity, inverse, is_regular, jacobian
 from helmholtz.brackets.bivector import Trivector
 from helmholtz.brackets.phase import Frame, PhaseSpace, Typed, read_sections
 from helmholtz.errors import InputError
@@ -101,6 +101,25 @@ class Splitting:
 
 
 def koon_marsden(phase: PhaseSpace) -> Trivector:
+    """Formula (4.23), carried from the adapted frame to that of `phase` as a tensor."""
+    adapted = PhaseSpace.of(phase.system)
+    if phase.frame == adapted.frame:
+        return _in_adapted_frame(phase)
+    bundle, field, z = phase.affgebroid, phase.field, phase.bracket.variables
+    change = phase.rows[:, [bundle.velocities.index(y) for y in phase.system.free]]
+    images = [*map(field, bundle.coordinates), *change @ array(map(field, adapted.momenta))]
+    slopes, place = jacobian(images, adapted.bracket.variables), adapted.bracket.variables.index
+    components = {tuple(map(place, key)): value for key, value in _in_adapted_frame(adapted).items()}
+    old = {p: value.subs(phase.velocities) for p, value in adapted.legendre.items()}
+
+    def component(new: tuple[int, ...]) -> Element:
+        return field.dot((determinant(slopes[np.ix_(new, key)]), value) for key, value in components.items()).subs(old)
+
+    triples = combinations(range(len(z)), 3)
+    return bundle.relations.nonzero(((z[i], z[j], z[k]), component((i, j, k))) for i, j, k in triples)
+
+
+def _in_adapted_frame(phase: PhaseSpace) -> Trivector:
     """Formula (4.23), for the adapted frame in coordinates (r, s), with ds^a + A^a_alpha dr^alpha = 0.
 
     In the middle term of its third line the paper has K^a_{delta gamma}; the indices go the other way.

@@ -97,9 +97,10 @@ class Setting:
     def __init__(
         self, field: Field, variables: Sequence[Symbol], elements: Iterable[Element], initial: Mapping[Symbol, Expr]
     ) -> None:
-        self.field, self.variables = field, tuple(variables)
+        self.variables = tuple(variables)
         given = {x: field(value) for x, value in initial.items() if x in variables}
-        used = {x for f in (*elements, *field.signs, *given.values()) for x in f.symbols}
+        used = {x for f in (*elements, *given.values()) for x in f.symbols}
+        self.positive = [f for f in field.signs if f.symbols <= {*used, *variables}]
         self.symbols = (*variables, *sorted(used - set(variables), key=str))
         self.point = np.array([float(field.anchor[x]) for x in self.symbols])
         if given or variables[0] not in used:
@@ -133,7 +134,7 @@ class Setting:
         times = np.linspace(self.point[0], min(run.t_max for run in runs), SAMPLES)
         one, one_again, other, other_again = (run(times) for run in runs)
         points = np.vstack([times, one, np.repeat(self.point[len(self.variables) :, None], SAMPLES, axis=1)])
-        inside = (evaluator(self.field.signs, self.symbols)(points) > 0).all(axis=0)
+        inside = (evaluator(self.positive, self.symbols)(points) > 0).all(axis=0)
         trusted = inside & (_parting(one, one_again) < TRUSTED) & (_parting(other, other_again) < TRUSTED)
         if (count := int(np.cumprod(trusted).sum())) < 2:
             raise Undecided("the start is singular, or outside the region where the formulas hold; give `initial`")

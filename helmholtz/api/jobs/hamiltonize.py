@@ -8,15 +8,16 @@ from sympy import Expr, Ne, Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs.candidate import judge
+from helmholtz.api.jobs.checks import described
 from helmholtz.api.jobs.common import generic
-from helmholtz.api.jobs.quasi import formulas, forward_view, shown, validity
+from helmholtz.api.jobs.quasi import brief, formulas, forward_view, shown, validity
 from helmholtz.api.result import Result, SystemView
 from helmholtz.brackets.hamiltonization import repairing_gauge, time_change
 from helmholtz.brackets.reduction import Reduction, adapted_to, reduction_of
 from helmholtz.brackets.scaling import Scaling, invariant_density, reducing_multiplier
 from helmholtz.checks import Check, check_multiplier
 from helmholtz.errors import InputError, Undecided
-from helmholtz.formats.document import Block, Formula, Heading, Items, Paragraph, listed
+from helmholtz.formats.document import Block, Formula, Heading, Paragraph, listed
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
 
@@ -41,7 +42,7 @@ class Hamiltonization(Result):
     hamiltonian: Expr | None = None  # in the new time and the canonical momenta
     canonical_momenta: Table = field(default_factory=dict)
     gauge: Table = field(default_factory=dict)  # with a no: a gauge form after which there is a multiplier
-    checks: tuple[Check, ...] = ()
+    cross_checks: tuple[Check, ...] = ()
 
     def document(self) -> Iterator[Block]:
         yield Heading("Reduced system")
@@ -79,9 +80,7 @@ class Hamiltonization(Result):
             yield Paragraph("A density exists, but no closed form was found.")
         else:
             yield Paragraph("No density that depends on the shape alone is preserved.")
-        if self.checks:
-            yield Heading("Cross-checks")
-            yield Items([f"{check.name}: {check.status}; {check.detail}" for check in self.checks])
+        yield from described(self.cross_checks)
 
 
 def run(problem: Problem) -> Iterator[Result | SystemView | str]:
@@ -105,8 +104,8 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
         changed = time_change(reduction, n)
         result = replace(
             result,
-            lagrangian=tidy(changed.lagrangian, reduction.phase.system.free),
-            hamiltonian=tidy(changed.hamiltonian, list(changed.momenta)),
+            lagrangian=brief(changed.lagrangian, reduction.phase.system.free),
+            hamiltonian=brief(changed.hamiltonian, list(changed.momenta)),
             canonical_momenta=shown(changed.momenta, reduction.phase.momenta),
         )
     elif multiplier.obstruction and density.function is not None and reduction.is_chaplygin:
@@ -114,7 +113,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     yield result
     if problem.options.cross_check:
         absent = Check("reducing multiplier", "not applicable", "there is no multiplier in closed form")
-        yield replace(result, checks=(absent if n is None else check_multiplier(bracket, n),))
+        yield replace(result, cross_checks=(absent if n is None else check_multiplier(bracket, n),))
 
 
 def _verdict(
@@ -136,14 +135,14 @@ def _verdict(
         reason=reason,
         class_=f"a change of time d(tau) = {function} dt that makes this reduced bracket Poisson, without a gauge",
         reducing_multiplier=_shown(multiplier.function),
-        obstruction=tidy(obstruction.value) if obstruction else None,
+        obstruction=brief(obstruction.value) if obstruction else None,
         invariant_measure=density.obstruction is None,
         density=_shown(density.function),
         shape=reduction.shape,
         removed=reduction.removed,
         momenta=shown(phase.legendre, phase.system.free),
         bracket=shown(reduction.bracket.entries, phase.momenta),
-        reduced_hamiltonian=tidy(phase.hamiltonian, phase.momenta),
+        reduced_hamiltonian=brief(phase.hamiltonian, phase.momenta),
         assumptions=(
             *(generic(problem) if obstructions else ()),
             *validity(problem, [phase.hamiltonian, *reduction.bracket.matrix.flat, *functions], functions),

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field, replace
 from sympy import Expr, Symbol
 
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs.common import generic
-from helmholtz.api.jobs.quasi import formulas, forward_view, shown, validity
+from helmholtz.api.jobs.quasi import brief, formulas, forward_view, shown, validity
 from helmholtz.api.result import Result, SystemView
 from helmholtz.brackets.bivector import Bivector, Trivector
 from helmholtz.brackets.jacobiators import Splitting, koon_marsden
@@ -17,7 +16,7 @@ from helmholtz.brackets.reduction import Reduction, adapted_to, closure_fault
 from helmholtz.errors import InputError, InternalError
 from helmholtz.formats.document import Block, Formula, Heading, Paragraph, listed
 from helmholtz.mechanics.affgebroid import relations_of
-from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.problem import Problem, dot
 from helmholtz.mechanics.quasi import LagrangianSystem
 
 Table = Mapping[str, Expr]
@@ -60,7 +59,7 @@ class Jacobiator(Result):
             yield from formulas(self.momenta, "*")
             yield Formula("H", self.hamiltonian)
         yield from _described("Bracket", self)
-        yield Paragraph(f"Computed by {' and by '.join(self.routes)}{', which agree' * (len(self.routes) > 1)}.")
+        yield Paragraph(f"Computed by {', '.join(self.routes)}{'; they agree' * (len(self.routes) > 1)}.")
         if self.in_frame:
             yield Heading("In the frame and its complement")
             yield Paragraph("In Jac, the name of a field stands for the one-form dual to it.")
@@ -103,7 +102,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
         integrable=not jacobiator
         or (not phase.affgebroid.is_jet_bundle and phase.bracket.has_integrable_distribution()),
         momenta=shown(phase.legendre, system.free),
-        hamiltonian=tidy(phase.hamiltonian, p),
+        hamiltonian=brief(phase.hamiltonian, p),
         routes=("the global formula",),
         in_frame=_in_frame(splitting) if problem.frame or problem.complement else None,
         reduced=_reduced(reduction.bracket, p) if reduction else None,
@@ -115,7 +114,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     yield result
     yield "checking the Jacobiator by other routes"
     others = {"the cyclic sum": phase.bracket.jacobiator}
-    if phase.affgebroid.is_jet_bundle and not problem.frame:
+    if phase.affgebroid.is_jet_bundle:
         others["the Koon-Marsden formula"] = koon_marsden(phase)
     for route, other in others.items():
         differences = (jacobiator.get(key, system.field.zero) - other.get(key, 0) for key in jacobiator | other)
@@ -125,12 +124,14 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
 
 
 def _of_bivector(problem: Problem) -> Jacobiator:
-    if problem.lagrangian is not None or problem.constraints or problem.velocities:
+    if problem.lagrangian is not None or problem.equations or problem.constraints or problem.velocities:
         raise InputError(
             "give a `bivector` alone, or a `lagrangian` with constraints; `hamiltonize` takes both, in [candidate]"
         )
     field = Field(problem.coordinates, problem.expressions(), problem.assume)
     entries = {pair: field(value) for pair, value in problem.bivector.items()}
+    if any(x.depends_on(*map(dot, problem.coordinates)) for x in entries.values()):
+        raise InputError("the components of `bivector` depend on the coordinates, not on their derivatives")
     bracket = Bivector.of(field, problem.coordinates, entries, relations_of(field, problem))
     for number, relation in enumerate(bracket.relations.functions, 1):
         if any(map(bracket.relations.is_nonzero, bracket.hamiltonian_field(relation).components.values())):

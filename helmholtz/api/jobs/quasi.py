@@ -13,6 +13,13 @@ from helmholtz.formats.document import Formula
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
 
+SHORT = 12  # terms of a formula that gets the whole search for its best form
+
+
+def brief(x: Element, leading: Sequence[Symbol] = ()) -> Expr:
+    """These answers hold many long formulas, which would cost far more to polish than to compute."""
+    return tidy(x, leading, effort=1 if x.size <= SHORT else 0.15)
+
 
 def forward_view(problem: Problem, system: LagrangianSystem) -> SystemView:
     """The solved constraints and, where they exist, the Lagrange-d'Alembert equations, in any kind of velocities."""
@@ -21,15 +28,15 @@ def forward_view(problem: Problem, system: LagrangianSystem) -> SystemView:
     typed = {y for y, x in labels.items() if x in problem.kinematics}  # a control system's, which are shown as such
     return SystemView.of(
         problem,
-        {labels[y]: tidy(rate, free) for y, rate in rates.items()},
-        {labels.get(y, y): tidy(value, free) for y, value in system.psi.items() if y not in typed},
+        {labels[y]: brief(rate, free) for y, rate in rates.items()},
+        {labels.get(y, y): brief(value, free) for y, value in system.psi.items() if y not in typed},
     )
 
 
 def shown(table: Mapping[Any, Element], leading: Sequence[Symbol] = ()) -> dict[str, Expr]:
     """Keyed by name, with commas between the names of a pair or a triple."""
     return {
-        ",".join(map(str, key)) if isinstance(key, tuple) else str(key): tidy(x, leading) for key, x in table.items()
+        ",".join(map(str, key)) if isinstance(key, tuple) else str(key): brief(x, leading) for key, x in table.items()
     }
 
 

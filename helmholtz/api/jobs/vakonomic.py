@@ -7,8 +7,7 @@ from sympy import Expr, Symbol
 
 from helmholtz.affgebroids.comparison import Inclusion, nonholonomic_inclusion
 from helmholtz.affgebroids.vakonomic import Vakonomic
-from helmholtz.algebra.tidy import tidy
-from helmholtz.api.jobs.quasi import formulas, forward_view, shown, validity
+from helmholtz.api.jobs.quasi import brief, formulas, forward_view, shown, validity
 from helmholtz.api.result import Result, SystemView
 from helmholtz.checks import Trajectories, nonholonomic_and_vakonomic
 from helmholtz.errors import InputError, Undecided
@@ -108,15 +107,17 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
             momenta=shown(vakonomic.momenta, state),
             momentum_rates=shown({dot(x): vakonomic.momentum_rates[x] for x in vakonomic.momenta}, state),
             bracket=shown(vakonomic.bracket().entries, p),
-            conditions=tuple(tidy(x, state) for x in vakonomic.conditions),
-            primary_constraints=() if flow else tuple(tidy(x, p) for x in vakonomic.primary_constraints()),
+            conditions=tuple(brief(x, state) for x in vakonomic.conditions),
+            primary_constraints=() if flow else tuple(brief(x, p) for x in vakonomic.primary_constraints()),
             assumptions=tuple(validity(problem, elements)),
         )
     )
     if flow and (hamiltonian := vakonomic.hamiltonian()) is not None:
         yield (
             result := replace(
-                result, hamiltonian=tidy(hamiltonian, p), assumptions=tuple(validity(problem, [*elements, hamiltonian]))
+                result,
+                hamiltonian=brief(hamiltonian, p),
+                assumptions=tuple(validity(problem, [*elements, hamiltonian])),
             )
         )
     if system.controls or not system.psi:
@@ -126,7 +127,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     yield (
         result := replace(
             result,
-            equations=tuple(tidy(e, leading) for e in equations),
+            equations=tuple(brief(e, leading) for e in equations),
             lagrange_multipliers=shown(multipliers, (*p, *bundle.velocities)),
         )
     )
