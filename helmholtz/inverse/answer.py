@@ -36,6 +36,11 @@ class Witness:
         """What is left of each equation, one for each free coordinate, along the given motion."""
         return list(dalembert(dynamics.sode, self.lagrangian, self._applied(dynamics)))
 
+    def residuals_off_constraints(self, dynamics: Dynamics) -> list[Element]:
+        """With an extension and a D, what is left of (57), for every coordinate."""
+        whole = None if self.dissipation is None else dynamics.extension
+        return list(euler_lagrange(whole, self.lagrangian, self.forces(dynamics))) if whole else []
+
     def lagrange_multipliers(self, dynamics: Dynamics) -> dict[Symbol, Element]:
         """The lambda_alpha of (11), by dependent coordinate."""
         space = dynamics.sode.space
@@ -55,10 +60,8 @@ class Witness:
 
     def holds_for(self, dynamics: Dynamics) -> bool:
         """The check that every Lagrangian passes before it is shown."""
-        whole = None if self.dissipation is None else dynamics.extension
-        if whole and any(euler_lagrange(whole, self.lagrangian, self.forces(dynamics))):
-            return False
-        return not any(self.residuals(dynamics)) and is_regular_lagrangian(dynamics.sode.space, self.lagrangian)
+        residuals = [*self.residuals(dynamics), *self.residuals_off_constraints(dynamics)]
+        return not any(residuals) and is_regular_lagrangian(dynamics.sode.space, self.lagrangian)
 
 
 @dataclass(frozen=True)

@@ -74,6 +74,9 @@ def natural_scale(dynamics: Dynamics, lagrangian: Element) -> Element:
         scale = 1 / _content(space, array([ratio]))
     else:
         scale = 1 / _content(space, g)
+        if any(entry.depends_on(*space.velocities) for entry in g.flat if entry):
+            # Integrating powers of the velocities leaves factors such as 1/(a*(a - 1)), which no one would keep.
+            scale /= space.field.product(f**k for f, k in _content(space, array([lagrangian * scale])).factors()[1])
         # A mass that the equations were divided by goes back in front of the kinetic term.
         divisors = {f for force in dynamics.sode.accelerations for f in force.denominator}
         for factor, power in (lagrangian * scale).denominator.items():

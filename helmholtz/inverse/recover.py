@@ -1,6 +1,6 @@
 """From a multiplier to its Lagrangian, by quadratures: twice in the velocities, then once in the positions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import combinations
 
@@ -27,8 +27,7 @@ def kinetic(space: EvolutionSpace, g: Array) -> Element:
     field, u = space.field, space.velocities
     if all(entry.symbols.isdisjoint(u) for entry in g.flat if entry):
         return field.dot((g[a, b], field(u[a]) * field(u[b])) for a, b in zip(*np.nonzero(g))) / 2
-    momenta = [potential(dict(zip(u, row))) for row in g]
-    result = potential(dict(zip(u, momenta)))
+    result = _velocity_potential(space, [_velocity_potential(space, row) for row in g])
     return result - _affine_part(result, u)
 
 
@@ -65,6 +64,17 @@ def without_gauge(space: EvolutionSpace, lagrangian: Element) -> Element:
     except Undecided:
         return lagrangian
     return lagrangian - affine + stripped if stripped.size <= affine.size else lagrangian
+
+
+def _velocity_potential(space: EvolutionSpace, slopes: Iterable[Element]) -> Element:
+    """An unevaluated integral will do only if it holds one variable: with more, its relations cannot be seen."""
+    result, variables = potential(dict(zip(space.velocities, slopes))), set(space.unconstrained().variables)
+    if any(
+        g.is_integral and g.symbols & set(space.velocities) and len(g.symbols & variables) > 1
+        for g in result.generators
+    ):
+        raise Undecided("the multiplier could not be integrated in the velocities")
+    return result
 
 
 def _by_parts(space: EvolutionSpace, affine: Element) -> Element:

@@ -10,10 +10,10 @@ from helmholtz.api.jobs.solution import Approximate, Definiteness, DissipativeFo
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import Undecided
 from helmholtz.formats.document import Plot
-from helmholtz.inverse.answer import Answer
+from helmholtz.inverse.answer import Answer, Decision, Witness
 from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
 from helmholtz.mechanics.lagrangian import restricted_hessian
-from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.problem import Options, Problem
 
 
 def run(problem: Problem) -> Iterator[Result | SystemView | str]:
@@ -21,7 +21,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     yield (system := system_view(problem, dynamics.sode))
     yield "looking for Lagrangians"
     present = Presenter(problem, dynamics, system)
-    for answer in _answers(problem, dynamics):
+    for answer in _or_given(problem, dynamics, _answers(problem, dynamics)):
         # Until it has been tested, no Lagrangian may pass for a positive one.
         yield (result := present(replace(answer, witnesses=(), family=None) if options.positive else answer))
     if answer.witnesses and (options.positive or options.sparse):
@@ -65,6 +65,21 @@ def _answers(problem: Problem, dynamics: Dynamics) -> Iterator[Answer]:
     from helmholtz.inverse.free import solve_free
 
     return solve_free(dynamics, options)
+
+
+def _or_given(problem: Problem, dynamics: Dynamics, answers: Iterator[Answer]) -> Iterator[Answer]:
+    """A problem stated by its Lagrangian has that one, if no option excludes it and the search has no other."""
+    options = problem.options
+    plain = options == Options(seed=options.seed, degree=options.degree, cross_check=options.cross_check)
+    given = Witness(dynamics.sode.field(problem.lagrangian)) if plain and not problem.equations else None
+    if given is None or problem.two_form or not given.holds_for(dynamics):
+        yield from answers
+        return
+    decision = Decision(True, "the equations were derived from this Lagrangian")
+    yield Answer(decision, (given,))
+    for answer in answers:
+        known = answer.decision if answer.decision.exists else decision
+        yield answer if answer.witnesses else replace(answer, decision=known, witnesses=(given,))
 
 
 def _chosen(answer: Answer, present: Presenter) -> tuple[Answer, Solution]:

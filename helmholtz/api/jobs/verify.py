@@ -10,7 +10,7 @@ from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import determinant
 from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs.checks import cross_checks, described, plots_of
-from helmholtz.api.jobs.common import assumptions, reactions, system_view
+from helmholtz.api.jobs.common import assumptions, check_first_order, reactions, system_view
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
 from helmholtz.formats.document import Block, Formula, Heading, Paragraph, Plot
@@ -18,7 +18,7 @@ from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.extension import check_tangency
 from helmholtz.mechanics.dynamics import dynamics_of
 from helmholtz.mechanics.lagrangian import is_regular_lagrangian, k_matrix, restricted_hessian
-from helmholtz.mechanics.problem import Problem, ddot
+from helmholtz.mechanics.problem import Problem
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,16 +57,18 @@ def run(problem: Problem, lagrangian: Expr | None, dissipation: Expr | None) -> 
     if lagrangian is None:
         raise InputError("`verify` needs a candidate: give --lagrangian")
     typed = [lagrangian] if dissipation is None else [lagrangian, dissipation]
-    for x in problem.coordinates:
-        if any(e.has(ddot(x)) for e in typed):
-            raise InputError(f"the candidate holds {x}''; it may depend on the time, positions and velocities only")
+    check_first_order(problem, typed)
     dynamics = dynamics_of(problem, *typed)
     space, field = dynamics.sode.space, dynamics.sode.field
     check_tangency(dynamics)
     yield (system := system_view(problem, dynamics.sode))
     witness = Witness(*map(field, typed))
-    residuals = {x: r for x, r in zip(space.free, witness.residuals(dynamics)) if is_nonzero(r)}
-    if residuals and all(sum(g.kind == "integral" for g in r.generators) > 1 for r in residuals.values()):
+    left = [
+        *zip(space.free, witness.residuals(dynamics)),
+        *zip(space.coordinates, witness.residuals_off_constraints(dynamics)),
+    ]
+    residuals = {x: r for x, r in left if is_nonzero(r)}
+    if residuals and all(sum(g.is_integral for g in r.generators) > 1 for r in residuals.values()):
         raise Undecided("the residuals hold unevaluated integrals that may be related, for instance by parts")
     regular = is_regular_lagrangian(space, witness.lagrangian)
     if not regular and not residuals:
