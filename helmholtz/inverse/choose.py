@@ -129,7 +129,7 @@ def _ratio(g: Array, mass: Array) -> Element | None:
 
 def _content(space: EvolutionSpace, entries: Array) -> Element:
     """The constant factor that all entries share."""
-    field, coefficients = space.field, []
+    field, coefficients = space.field, list[Element]()
     for entry in filter(None, entries.flat):
         below = {f: k for f, k in entry.denominator.items() if _is_constant(space, Element(field, f.poly))}
         moving = [g for g in entry.generators if not _is_constant(space, g.element)]

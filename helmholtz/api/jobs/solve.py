@@ -118,8 +118,8 @@ def _fitted(answer: Answer, result: Solution, present: Presenter) -> tuple[Answe
 
     try:
         fit = approximate(present.dynamics, present.problem.options)
-    except Undecided as reason:
-        return answer, replace(result, remarks=(*result.remarks, (f"There is no numerical fit: {reason}.",)))
+    except Undecided as why:
+        return answer, replace(result, remarks=(*result.remarks, (f"There is no numerical fit: {why}.",)))
     if fit is None:
         return answer, replace(result, remarks=(*result.remarks, ("No numerical fit was good; try a smaller box.",)))
     if fit.promoted is None:
