@@ -59,11 +59,11 @@ def test_flags_mean_what_the_files_keys_mean():
 
 def test_every_option_is_a_flag_and_a_keyword_and_every_verb_a_function():
     options = {field.name for field in fields(Options)}
-    flags = {flag[2:].replace("-", "_") for _, taken in arguments.VERBS.values() for flag in taken.split()}
+    flags = {key for taken in calling.VERBS.values() for key in taken}
     assert options - flags == {"seed"}
     keys = options | {field.name for field in fields(Problem)} - {"options", "source"}
     assert keys == set(verbs.ProblemKeys.__annotations__)
-    assert set(arguments.VERBS) == set(calling.VERBS) <= set(helmholtz.__all__)
+    assert set(calling.VERBS) <= set(helmholtz.__all__)
 
 
 def test_views(run):

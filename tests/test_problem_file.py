@@ -33,6 +33,7 @@ shape = "diagonal"
 variables = ["t", "x'"]
 factors = ["exp(c*t)"]
 dissipative = true
+form = "natural"
 metric = [[1, 0], [0, "x^2"]]
 box = { x = [0.5, "pi"], x_dot = [-1, 1] }
 seed = 7
@@ -94,6 +95,7 @@ def test_every_key(read):
         variables=(t, v),
         factors=(exp(t / 5),),
         dissipative=True,
+        form="natural",
         metric=((1, 0), (0, x**2)),
         box={x: (Rational(1, 2), sp.pi), v: (-1, 1)},
         seed=7,
@@ -165,7 +167,7 @@ def test_a_candidate_may_bring_its_own_names():
         ("[options]\nshape = 'round'", "'full' or 'diagonal'"),
         ("[options]\nvariables = ['y']", "y is not a variable"),
         ("[options]\nbox = { x = [2, 1] }", "smaller first"),
-        ("[options]\nmetric = [[1, 0]]", "1 rows of 1"),
+        ("[options]\nform = 'natural'\nmetric = [[1, 0]]", "1 rows of 1"),
         ("title = 3", "expected text"),
         ("time = 's, r'", "one name"),
         ("coordinates = ['x', 'x']", "already listed"),

@@ -6,7 +6,7 @@ import os
 import sys
 import time
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,10 +21,22 @@ if TYPE_CHECKING:
 
 DEFAULT_TIMEOUT = 60.0
 JOBS = "helmholtz.api.jobs"
-VERBS = (
-    *("conditions", "decide", "multipliers", "solve", "verify", "analyze"),
-    *("extend", "compare", "search", "jacobiator", "hamiltonize", "vakonomic"),
-)
+_ANSATZ = "dissipative", "degree", "shape", "variables", "factors", "autonomous"
+_CLASS = "form", "metric", "zero_multipliers"
+VERBS = {  # what each takes as a flag or a keyword, beside the problem and the seed
+    "conditions": ("dissipative", "shape", "variables", "autonomous", *_CLASS),
+    "decide": (*_ANSATZ, *_CLASS),
+    "multipliers": _ANSATZ,
+    "solve": (*_ANSATZ, *_CLASS, "positive", "sparse", "box", "cross_check"),
+    "verify": ("dissipation", "zero_multipliers", "cross_check"),
+    "analyze": ("other", "degree", "cross_check"),
+    "extend": ("degree",),
+    "compare": ("dissipation", "other_dissipation"),
+    "search": (*_ANSATZ, *_CLASS, "at_least"),
+    "jacobiator": (),
+    "hamiltonize": ("candidate", "cross_check"),
+    "vakonomic": ("cross_check",),
+}
 _ARGUMENTS = {
     "verify": ("lagrangian", "dissipation"),
     "analyze": ("lagrangian", "other"),
@@ -32,10 +44,18 @@ _ARGUMENTS = {
 }
 
 
+def unused(verb: str, keys: Iterable[str]) -> list[str]:
+    """The options among these that only other verbs take. A file may hold them, since it serves several verbs."""
+    return [key for key in keys if key not in VERBS[verb] and any(key in taken for taken in VERBS.values())]
+
+
 def request(verb: str | None, source: Any, keys: Mapping[str, Any], timeout: float) -> Request:
     """The request for a verb. Of the keys, those that are the verb's own arguments are set apart."""
     keys = {key: value for key, value in keys.items() if value is not None}
     arguments = {name: keys.pop(name, None) for name in _ARGUMENTS.get(verb or "", ())}
+    if verb is not None and (idle := unused(verb, keys)):
+        takers = ", ".join(other for other, taken in VERBS.items() if idle[0] in taken)
+        raise InputError(f"{verb} does not use `{idle[0]}`, which is for {takers}")
     if verb == "verify" and arguments["lagrangian"] is None:
         raise InputError("verify needs a candidate: give it with --lagrangian (lagrangian=...)")
     if verb == "analyze" and source is None and "equations" not in keys:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from helmholtz.api.calling import unused
 from helmholtz.api.verbs import decide
 from helmholtz.errors import InputError, Undecided
 from helmholtz.formats.json import data
@@ -15,6 +16,7 @@ def recheck(problem: Any, certificate: Mapping[str, Any], **keys: Any) -> bool:
     """
     if not isinstance(certificate, Mapping) or "method" not in certificate:
         raise InputError("expected the `certificate` of a verdict, which names its `method`")
+    keys |= dict.fromkeys(unused("decide", keys))  # the verdict may be that of `solve`
     result = decide(problem, **{**keys, "seed": certificate.get("seed", keys.get("seed", 0))})
     if result.verdict == "unknown":
         raise Undecided(f"the certificate could not be checked: {result.reason}")

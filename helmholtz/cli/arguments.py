@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from helmholtz import __version__
-from helmholtz.api.calling import DEFAULT_TIMEOUT
+from helmholtz.api.calling import DEFAULT_TIMEOUT, VERBS
 from helmholtz.errors import InputError
 
 
@@ -90,26 +90,22 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "--cross-check": _switch("confirm the answer by independent mathematics"),
 }
 _TABLES = "values", "initial", "box", "candidate", "grid"
-_ANSATZ = "--dissipative --degree --shape --variables --factors --autonomous"
-_CLASS = "--form --metric --zero-multipliers"
-VERBS = {
-    "conditions": ("the Helmholtz conditions as PDEs", f"--dissipative --shape --variables --autonomous {_CLASS}"),
-    "decide": ("does a regular Lagrangian exist, and how many", f"{_ANSATZ} {_CLASS} --positive --box --cross-check"),
-    "multipliers": ("a basis of the polynomial multipliers", _ANSATZ),
-    "solve": ("Lagrangians in closed form, best first", f"{_ANSATZ} {_CLASS} --positive --sparse --box --cross-check"),
-    "verify": ("is a candidate Lagrangian right", "--dissipation --zero-multipliers --cross-check"),
-    "analyze": ("energy, momenta, Hamiltonian and first integrals of a Lagrangian", "--other --degree --cross-check"),
-    "extend": ("a problem file with the tangent extensions of a constrained system", "--dissipative --degree"),
-    "compare": ("are two Lagrangians equivalent, alternative or different", "--dissipation --other-dissipation"),
-    "search": ("values of the unknowns for which a Lagrangian exists", f"{_ANSATZ} {_CLASS} --at-least --cross-check"),
-    "jacobiator": ("the nonholonomic bracket and its Jacobiator", "--cross-check"),
-    "hamiltonize": (
-        "is the reduced system Hamiltonian after a change of time",
-        "--candidate --degree --factors --cross-check",
-    ),
-    "vakonomic": ("the vakonomic equations, Hamiltonian and bracket", "--cross-check"),
+_SUMMARIES = {
+    "conditions": "the Helmholtz conditions as PDEs",
+    "decide": "does a regular Lagrangian exist, and how many",
+    "multipliers": "a basis of the polynomial multipliers",
+    "solve": "Lagrangians in closed form, best first",
+    "verify": "is a candidate Lagrangian right",
+    "analyze": "energy, momenta, Hamiltonian and first integrals of a Lagrangian",
+    "extend": "a problem file with the tangent extensions of a constrained system",
+    "compare": "are two Lagrangians equivalent, alternative or different",
+    "search": "values of the unknowns for which a Lagrangian exists",
+    "jacobiator": "the nonholonomic bracket and its Jacobiator",
+    "hamiltonize": "is the reduced system Hamiltonian after a change of time",
+    "vakonomic": "the vakonomic equations, Hamiltonian and bracket",
+    "batch": "one of the above over many problems",
+    "cases": "list the worked problems, or print one",
 }
-_OTHERS = {"batch": "one of the above over many problems", "cases": "list the worked problems, or print one"}
 _SHIELD = "\0"  # no real argument holds one
 
 
@@ -119,23 +115,22 @@ class _Parser(argparse.ArgumentParser):
 
 
 def overview() -> argparse.ArgumentParser:
-    summaries = {name: summary for name, (summary, _) in VERBS.items()} | _OTHERS
     parser = _Parser(
         prog="helmholtz",
         usage="helmholtz COMMAND PROBLEM... [flags]",
         description="From equations of motion to verified Lagrangians.\n\ncommands:\n"
-        + "\n".join(f"  {name:13}{summary}" for name, summary in summaries.items()),
+        + "\n".join(f"  {name:13}{summary}" for name, summary in _SUMMARIES.items()),
         epilog="example:\n  helmholtz solve \"x'' = -x - 2*x*y\" \"y'' = -y - x^2 - y^2\"\n\n"
         "exit status: 0 answered, yes or no; 1 a candidate is wrong; 2 bad input; 3 unknown; 4 internal error",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"helmholtz {__version__}")
-    parser.add_argument("verb", choices=summaries, metavar="COMMAND", help=argparse.SUPPRESS)
+    parser.add_argument("verb", choices=_SUMMARIES, metavar="COMMAND", help=argparse.SUPPRESS)
     return parser
 
 
 def _parser(verb: str) -> argparse.ArgumentParser:
-    summary, options = VERBS.get(verb) or (_OTHERS[verb], " ".join(OPTIONS))
+    summary = _SUMMARIES[verb]
     operands, meaning = {
         "compare": ("L1 L2", "the two Lagrangians"),
         "batch": ("PATH...", "files, folders or cases; or the equations of one system, for --grid"),
@@ -152,7 +147,7 @@ def _parser(verb: str) -> argparse.ArgumentParser:
         if (verb, flag) != ("compare", "--lagrangian"):
             problem.add_argument(flag, **settings)
     question = parser.add_argument_group("the question")
-    for flag in options.split():
+    for flag in [f"--{key.replace('_', '-')}" for key in VERBS[verb]] if verb in VERBS else OPTIONS:
         question.add_argument(flag, **OPTIONS[flag])
     question.add_argument("--seed", type=int, metavar="N", help="of the random points (default: 0)")
     run = parser.add_argument_group("the run")
@@ -197,13 +192,13 @@ def _shielded(words: Sequence[str], parser: argparse.ArgumentParser) -> list[str
 
 def parse(words: Sequence[str]) -> tuple[str, list[str], dict[str, Any]]:
     """The verb, its operands, and the flags that were given, under their names in the library."""
-    if words and words[0] not in (*VERBS, *_OTHERS) and not words[0].startswith("-"):
+    if words and words[0] not in _SUMMARIES and not words[0].startswith("-"):
         import difflib
 
-        near = difflib.get_close_matches(words[0], [*VERBS, *_OTHERS], 1)
+        near = difflib.get_close_matches(words[0], _SUMMARIES, 1)
         advice = f"did you mean {near[0]}?" if near else "begin with one, as in `helmholtz solve ...`"
         overview().error(f"{words[0]!r} is not a command: {advice}")
-    verb = words[0] if words[0] in (*VERBS, *_OTHERS) else overview().parse_args(words[:1]).verb
+    verb = words[0] if words[0] in _SUMMARIES else overview().parse_args(words[:1]).verb
     parser = _parser(verb)
     given = vars(parser.parse_intermixed_args(_shielded(words[1:], parser)))
     flags = {key: _table(value) if key in _TABLES else value for key, value in given.items() if value is not None}

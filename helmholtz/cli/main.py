@@ -75,6 +75,8 @@ def _answer(
     report: str | None = None,
     **keys: Any,
 ) -> int:
+    if overwrite and report is None:
+        raise InputError("--overwrite goes with --report")
     if verb == "compare":
         if len(operands) != 2:
             raise InputError(f"compare takes two Lagrangians, each in quotes, not {len(operands)} arguments")

@@ -256,7 +256,11 @@ class Assembly:
             names = [self._symbol(node, state, "a variable") for node in trees["variables"]]
             settings["variables"] = tuple(dict.fromkeys(names))
         if "metric" in self.given:
-            settings["metric"] = self._metric()
+            if "form" not in settings:
+                raise InputError(
+                    f'{self.where("metric")}: a metric is used only with form = "natural" (--form natural)'
+                )
+            settings["metric"] = self._metric() if settings["form"] == "natural" else None
         factors = tuple(self._up_to(1, node, "a factor") for node in trees["factors"])
         bounded = state | set(self.meaning.constants) | self.scope.constants
         box = self._table(trees["box"], bounded, "a variable or a constant", lambda ends: ends, True)

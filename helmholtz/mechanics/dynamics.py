@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from sympy import Expr, Symbol
 
+from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import Array, array, each, is_regular, jacobian, solve
 from helmholtz.errors import InputError
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.lagrangian import k_matrix, motion
+from helmholtz.mechanics.lagrangian import dalembert, k_matrix, motion
 from helmholtz.mechanics.problem import Problem, ddot
 from helmholtz.mechanics.sode import Sode
 
@@ -23,12 +24,20 @@ class Dynamics:
     extension: Sode | None = None  # the unconstrained system, if every coordinate has an equation despite constraints
 
 
+def check_plain(problem: Problem) -> None:
+    """A problem in plain coordinates has none of the keys that belong to quasi-velocities."""
+    for key in ("brackets", "relations"):
+        if getattr(problem, key):
+            raise InputError(f"`{key}` goes with `velocities` and `kinematics`")
+
+
 def space_of(problem: Problem, *extra: Expr) -> EvolutionSpace:
     """The space of a second-order problem in plain coordinates, over a field that also holds `extra`."""
     if problem.velocities or problem.controls:
         raise InputError("this command needs equations in coordinates and their derivatives, not quasi-velocities")
     if not problem.equations and problem.lagrangian is None:
         raise InputError("this command needs `equations` or a `lagrangian`")
+    check_plain(problem)
     space = EvolutionSpace.of(problem, *extra)
     if not space.free:
         raise InputError("the constraints fix every velocity, so no second-order equation is left")
@@ -52,8 +61,12 @@ def dynamics_of(problem: Problem, *extra: Expr) -> Dynamics:
     if space.psi and len(problem.equations) == len(space.coordinates):
         extension, mass = _normal_form(space.unconstrained(), problem.equations)
         free = [space.coordinates.index(x) for x in space.free]
-        return Dynamics(Sode(space, each(space.restrict, extension.accelerations[free])), mass, forces, extension)
-    return Dynamics(*_normal_form(space, problem.equations), forces)
+        sode = Sode(space, each(space.restrict, extension.accelerations[free]))
+    else:
+        extension, (sode, mass) = None, _normal_form(space, problem.equations)
+    if problem.lagrangian is not None and any(map(is_nonzero, dalembert(sode, field(problem.lagrangian), forces))):
+        raise InputError("the `lagrangian` does not give the `equations`; `verify` shows where they differ")
+    return Dynamics(sode, mass, forces, extension)
 
 
 def _normal_form(space: EvolutionSpace, typed: tuple[Expr, ...]) -> tuple[Sode, Array]:

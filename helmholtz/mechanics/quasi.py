@@ -13,10 +13,9 @@ from helmholtz.algebra.matrices import Array, array, each, gradient, is_regular,
 from helmholtz.errors import InputError
 from helmholtz.mechanics.affgebroid import Affgebroid
 from helmholtz.mechanics.constraints import solve_constraints
-from helmholtz.mechanics.dynamics import dynamics_of
+from helmholtz.mechanics.dynamics import check_plain, dynamics_of
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.forms import VectorField
-from helmholtz.mechanics.lagrangian import dalembert
 from helmholtz.mechanics.problem import Problem, dot, momentum
 
 
@@ -145,13 +144,9 @@ class LagrangianSystem:
 
 def _in_coordinates(problem: Problem) -> LagrangianSystem:
     """Where the constraints leave a choice, the coordinates of a symmetry, then cyclic ones, become dependent."""
-    for key in ("brackets", "relations"):
-        if getattr(problem, key):
-            raise InputError(f"`{key}` goes with `velocities` and `kinematics`")
+    check_plain(problem)
     if problem.equations:
-        given = dynamics_of(problem)
-        if any(dalembert(given.sode, given.sode.field(problem.lagrangian), given.forces)):
-            raise InputError("the `lagrangian` does not give the `equations`; `verify` shows where they differ")
+        dynamics_of(problem)  # refuses equations that are not the Lagrangian's
     present = sp.Tuple(problem.lagrangian, *problem.constraints).free_symbols
     order = sorted(problem.coordinates, key=lambda x: (x in problem.symmetry, x not in present))
     space = EvolutionSpace.of(replace(problem, coordinates=tuple(order)))

@@ -102,7 +102,10 @@ def _never_zero(x: Element) -> bool:
 
 
 def _relation(kind: type, x: Element) -> Basic:
-    """x compared with zero, written with its negative terms on the right."""
+    """x compared with zero, written with its negative terms on the other side, and a bare number on the right."""
     terms = x.terms() if 1 < len(x.numerator) <= 3 and not x.denominator else []
     right = x.field.sum(-term for term in terms if term.numerator.leading_coefficient() < 0)
-    return kind(tidy(x + right), tidy(right), evaluate=False)
+    if not terms and x.numerator.leading_coefficient() < 0:
+        right = -x
+    relation = kind(tidy(x + right), tidy(right), evaluate=False)
+    return relation.reversed if relation.lhs.is_number else relation

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import count
 
 import numpy as np
 import sympy as sp
@@ -90,11 +91,13 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     check_tangency(dynamics)
     yield (system := system_view(problem, sode))
     pde, equivalent = _posed(dynamics, problem.options)
+    unknowns = [*pde.unknowns, *(equivalent or pde).unknowns]
+    names = _apart([f.name for f in unknowns], problem)
     result = Conditions(
         system=system,
-        conditions=_written(pde),
-        equivalent_conditions=_written(equivalent) if equivalent else {},
-        unknowns={f.name: f.variables for each in (pde, equivalent or pde) for f in each.unknowns},
+        conditions=_written(pde, names),
+        equivalent_conditions=_written(equivalent, names) if equivalent else {},
+        unknowns={names[f.name].name: f.variables for f in unknowns},
         connection=shown_matrix(sode.connection),
         jacobi_endomorphism=shown_matrix(sode.jacobi),
         curvature=_table(sode.curvature, space.free, space.free, space.free),
@@ -123,7 +126,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
 def _posed(dynamics: Dynamics, options: Options) -> tuple[LinearPDE, LinearPDE | None]:
     """The conditions that the solvers use, and the paper's other form of them."""
     sode = dynamics.sode
-    if sode.space.psi or dynamics.forces is not None:
+    if sode.space.psi or dynamics.forces is not None or options.form == "natural":
         return constrained_conditions(dynamics, options), two_form_conditions(dynamics) if sode.space.psi else None
     multiplier = Multiplier.allowed_by(sode.space, options)
     if options.dissipative:
@@ -131,9 +134,21 @@ def _posed(dynamics: Dynamics, options: Options) -> tuple[LinearPDE, LinearPDE |
     return helmholtz_conditions(sode, multiplier), None
 
 
-def _written(pde: LinearPDE) -> Table:
+def _apart(names: list[str], problem: Problem) -> dict[str, Symbol]:
+    """A symbol for each unknown. Where the problem uses its name, the first letter is repeated: gg_11."""
+    used = {x.name for e in problem.expressions() for x in e.free_symbols}
+    used |= {f.func.__name__ for f in problem.functions}
+    symbols = {}
+    for name in dict.fromkeys(names):
+        spellings = (name[0] * k + name for k in count())
+        used.add(free := next(s for s in spellings if s not in used and (s == name or s not in names)))
+        symbols[name] = Symbol(free)
+    return symbols
+
+
+def _written(pde: LinearPDE, names: Mapping[str, Symbol]) -> Table:
     def expression(equation: Linear) -> Expr:
-        jets = (sp.Derivative(Symbol(f.name), *by) if by else Symbol(f.name) for f, by in equation.terms)
+        jets = (sp.Derivative(names[f.name], *by) if by else names[f.name] for f, by in equation.terms)
         return sp.Add(*(brief(c) * jet for c, jet in zip(equation.terms.values(), jets)))
 
     return {label: expression(equation) for label, equation in pde.equations.items()}

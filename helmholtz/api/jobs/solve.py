@@ -8,7 +8,7 @@ from helmholtz.api.jobs.checks import cross_checks, plots_of
 from helmholtz.api.jobs.common import system_view
 from helmholtz.api.jobs.solution import Approximate, Definiteness, DissipativeForm, Presenter, Solution
 from helmholtz.api.result import Result, SystemView
-from helmholtz.errors import Undecided
+from helmholtz.errors import InputError, Undecided
 from helmholtz.formats.document import Plot
 from helmholtz.inverse.answer import Answer, Decision, Witness
 from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
@@ -49,6 +49,8 @@ def _answers(problem: Problem, dynamics: Dynamics) -> Iterator[Answer]:
     if problem.two_form:
         from helmholtz.inverse.forced import lagrangian_of_two_form
 
+        if not _is_plain(options):
+            raise InputError("`two_form` fixes the Lagrangian, so leave out the options that choose one")
         return iter([lagrangian_of_two_form(dynamics, problem.two_form)])
     if dynamics.sode.space.psi:
         from helmholtz.inverse.constrained import solve_constrained
@@ -67,11 +69,15 @@ def _answers(problem: Problem, dynamics: Dynamics) -> Iterator[Answer]:
     return solve_free(dynamics, options)
 
 
+def _is_plain(options: Options) -> bool:
+    """No option narrows or changes the class of Lagrangians."""
+    return options == Options(seed=options.seed, degree=options.degree, cross_check=options.cross_check)
+
+
 def _or_given(problem: Problem, dynamics: Dynamics, answers: Iterator[Answer]) -> Iterator[Answer]:
     """A problem stated by its Lagrangian has that one, if no option excludes it and the search has no other."""
-    options = problem.options
-    plain = options == Options(seed=options.seed, degree=options.degree, cross_check=options.cross_check)
-    given = Witness(dynamics.sode.field(problem.lagrangian)) if plain and not problem.equations else None
+    plain = _is_plain(problem.options)
+    given = Witness(dynamics.sode.field(problem.lagrangian)) if plain and problem.lagrangian is not None else None
     if given is None or problem.two_form or not given.holds_for(dynamics):
         yield from answers
         return

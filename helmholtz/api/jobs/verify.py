@@ -58,7 +58,7 @@ def run(problem: Problem, lagrangian: Expr | None, dissipation: Expr | None) -> 
         raise InputError("`verify` needs a candidate: give --lagrangian")
     typed = [lagrangian] if dissipation is None else [lagrangian, dissipation]
     check_first_order(problem, typed)
-    dynamics = dynamics_of(problem, *typed)
+    dynamics = dynamics_of(problem := _motion_alone(problem), *typed)
     space, field = dynamics.sode.space, dynamics.sode.field
     check_tangency(dynamics)
     yield (system := system_view(problem, dynamics.sode))
@@ -67,6 +67,8 @@ def run(problem: Problem, lagrangian: Expr | None, dissipation: Expr | None) -> 
         *zip(space.free, witness.residuals(dynamics)),
         *zip(space.coordinates, witness.residuals_off_constraints(dynamics)),
     ]
+    if problem.options.zero_multipliers:
+        left += witness.lagrange_multipliers(dynamics).items()
     residuals = {x: r for x, r in left if is_nonzero(r)}
     if residuals and all(sum(g.is_integral for g in r.generators) > 1 for r in residuals.values()):
         raise Undecided("the residuals hold unevaluated integrals that may be related, for instance by parts")
@@ -91,4 +93,9 @@ def run(problem: Problem, lagrangian: Expr | None, dissipation: Expr | None) -> 
 
 
 def plots(problem: Problem, result: Result) -> Iterator[Plot]:
-    return plots_of(problem, result.lagrangian, result.dissipation)
+    return plots_of(_motion_alone(problem), result.lagrangian, result.dissipation)
+
+
+def _motion_alone(problem: Problem) -> Problem:
+    """Beside equations, the problem's own Lagrangian plays no part, so that a wrong one can be examined too."""
+    return replace(problem, lagrangian=None) if problem.equations else problem

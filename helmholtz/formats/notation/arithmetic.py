@@ -33,8 +33,21 @@ def number(token: Token) -> Rational:
 
 def check_exponent(exponent: Node) -> None:
     """A typed exponent is refused at once, before a long text is evaluated up to it."""
-    if exponent.kind == "number" and exponent.value > limits.EXPONENT:
+    if (_typed_size(exponent) or 0) > limits.EXPONENT:
         raise exponent.error(_TOO_HIGH)
+
+
+def _typed_size(node: Node) -> float | None:
+    """The value of a typed number or tower of numbers, or None. Every exponent inside has passed `check_exponent`."""
+    node = node.ungrouped()
+    if node.kind == "number":
+        return float(node.value) if node.value >= 0 else None
+    if node.kind != "power" or (base := _typed_size(node.args[0])) is None:
+        return None
+    try:
+        return None if (exponent := _typed_size(node.args[1])) is None else base**exponent
+    except OverflowError:
+        return math.inf
 
 
 def total(terms: Sequence[Expr], place: Node) -> Expr:
