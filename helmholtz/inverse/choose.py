@@ -85,8 +85,8 @@ def natural_scale(dynamics: Dynamics, lagrangian: Element) -> Element:
     return scale * _orientation(g * scale)
 
 
-def rank_key(space: EvolutionSpace, lagrangian: Element) -> tuple[int, ...]:
-    """Smaller is more physical: quadratic in the velocities, then time-independent, positive, short."""
+def rank_key(space: EvolutionSpace, lagrangian: Element, mass: Array | None = None) -> tuple[int, ...]:
+    """Smaller is more physical: quadratic in the velocities, then time-independent, positive, as typed, short."""
     g = restricted_hessian(space, lagrangian)
     return (
         any(entry.depends_on(*space.velocities) for entry in g.flat if entry),
@@ -94,6 +94,7 @@ def rank_key(space: EvolutionSpace, lagrangian: Element) -> tuple[int, ...]:
         any(entry.depends_on(space.time) for entry in g.flat if entry),
         not is_locally_positive(g),
         any(generator.is_integral for generator in lagrangian.generators),
+        mass is None or _ratio(g, mass) is None,
         sum(entry.size for entry in g.flat),
         lagrangian.size,
     )

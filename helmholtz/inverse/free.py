@@ -90,7 +90,9 @@ class Search:
                 yield from self._add(found)
 
     def best(self) -> tuple[Witness, ...]:
-        first, *others = sorted(self.witnesses, key=lambda w: rank_key(self.sode.space, w.lagrangian))
+        first, *others = sorted(
+            self.witnesses, key=lambda w: rank_key(self.sode.space, w.lagrangian, self.dynamics.mass)
+        )
         return (first, *(w for w in others if self._is_readable(w.lagrangian)))[:MOST_SHOWN]
 
     def family(self) -> Family | None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, product
 
+import numpy as np
 from flint import fmpq
 from sympy import Symbol
 
@@ -48,7 +49,7 @@ class Ladder:
             row = mass * 0
             row[a] = mass[a]
             rows.append(row + row.T)
-        if any(entry.number is None for entry in mass.flat):
+        if any(entry.number is None for entry in mass.flat) or np.count_nonzero(mass) > n:
             yield [trials.single(seed) for seed in map(self.multiplier.solution, rows) if self._allows(seed)]
         yield [trials.single(seed) for seed in trials.unit_seeds(self.pde)]
         for factor in self._products_of_factors():
@@ -64,9 +65,9 @@ class Ladder:
         prefactors = list(self._prefactors([], self._base))
         for prefactor in prefactors:
             yield from self._rising(prefactor, self._kinetic, range(3 if len(u) > 1 else 1), MEDIUM)
+        yield from self._by_connection(self._base)
         for prefactor in prefactors[:1] * (len(u) > 1):
             yield from self._rising(prefactor, self._kinetic, (3, 4), LARGE)
-        yield from self._by_connection(self._base)
 
     def polynomial(self) -> Rungs:
         """Polynomials in everything, where the alternative Lagrangians usually are."""
@@ -133,7 +134,9 @@ class Ladder:
             yield from self._rising(prefactor, self._generators, (2, 4), MEDIUM)
 
     def _by_connection(self, variables: Sequence[Symbol], frame: list[Solution] | None = None) -> Rungs:
-        variables = [x for x in variables if x in self.multiplier.variables]
+        # A variable that no condition differentiates by, as the time under dissipation, would never be fixed.
+        active = {x for equation in self.pde.equations.values() for _, by in equation.terms for x in by}
+        variables = [x for x in variables if x in active]
         if not variables or len(self.sode.space.free) > LARGEST_CONNECTION:
             return
         connection, field = None, self.sode.field
