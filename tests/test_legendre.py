@@ -47,6 +47,11 @@ def test_the_hamiltonian_is_the_energy_and_gives_back_the_velocities(lagrangian)
         assert float(hamiltonian.diff(name).subs(point)) == pytest.approx(POINT[velocity])
 
 
+def test_the_relativistic_hamiltonian_on_a_line_is_the_textbooks():
+    hamiltonian = transform(-m * c**2 * sp.sqrt(1 - u**2 / c**2) - x)[0].hamiltonian
+    assert hamiltonian == hamiltonian.field(c * sp.sqrt(m**2 * c**2 + p**2) + x)
+
+
 def test_the_relativistic_hamiltonian_holds_for_both_directions():
     hamiltonian = transform(-sp.sqrt(1 - u**2 - v**2))[0].hamiltonian
     assert hamiltonian == hamiltonian.field(sp.sqrt(1 + p**2 + q**2))

@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from flint import fmpq
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
+from helmholtz.algebra.elementary import power
 from helmholtz.algebra.isolation import solve_locally
 from helmholtz.algebra.matrices import array, gradient, is_regular, jacobian, solve
 from helmholtz.errors import Undecided
@@ -37,7 +39,21 @@ def legendre(lagrangian: Element, names: Mapping[Symbol, Symbol]) -> Legendre:
         velocities = None if solution is None else dict(zip(u, solution))
     else:
         velocities = _inverse(momenta, u)
-    return Legendre(momenta, velocities, None if velocities is None else energy.subs(velocities))
+    return Legendre(momenta, velocities, None if velocities is None else substituted(energy, velocities))
+
+
+def substituted(x: Element, values: Mapping[Symbol, Element]) -> Element:
+    """The field keeps sqrt(1 - u**2) as two roots, and each alone would become a nested one: they go in together."""
+    field = x.field
+    roots = [g for g in x.generators if g.kind == "root" and g.degree == 2 and not g.symbols.isdisjoint(values)]
+    if len(roots) < 2:
+        return x.subs(values)
+    parts = []
+    for exponents, part in x.collect(roots).items():
+        below = field.product(Element(field, f.poly) ** k for f, k in part.denominator.items())
+        radicand = field.monomial(roots, exponents) ** 2
+        parts.append((part * below).subs(values) / below.subs(values) * power(radicand.subs(values), fmpq(1, 2)))
+    return field.sum(parts)
 
 
 def _inverse(momenta: Mapping[Symbol, Element], u: list[Symbol]) -> dict[Symbol, Element] | None:
@@ -48,7 +64,7 @@ def _inverse(momenta: Mapping[Symbol, Element], u: list[Symbol]) -> dict[Symbol,
     velocities = solve_locally([slope - field(p) for p, slope in momenta.items()], u)
     field.signs[:] = signs  # the check records those that the result needs
     try:
-        if velocities is not None and (_undoes(velocities, momenta) or _undoes(momenta, velocities)):
+        if velocities is not None and _are_inverse(momenta, velocities):
             return velocities
     except (Undecided, ZeroDivisionError):
         pass
@@ -56,5 +72,8 @@ def _inverse(momenta: Mapping[Symbol, Element], u: list[Symbol]) -> dict[Symbol,
     return None
 
 
-def _undoes(first: Mapping[Symbol, Element], second: Mapping[Symbol, Element]) -> bool:
-    return all(value.subs(first) == value.field(x) for x, value in second.items())
+def _are_inverse(momenta: Mapping[Symbol, Element], velocities: Mapping[Symbol, Element]) -> bool:
+    """Either order of composition proves it; the field may see only one of them."""
+    return all(substituted(value, velocities) == value.field(p) for p, value in momenta.items()) or all(
+        value.subs(momenta) == value.field(u) for u, value in velocities.items()
+    )

@@ -20,7 +20,7 @@ from helmholtz.inverse.extension import check_tangency
 from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import energy, k_matrix
-from helmholtz.mechanics.legendre import legendre
+from helmholtz.mechanics.legendre import legendre, substituted
 from helmholtz.mechanics.noether import Integral, functional_rank, is_first_integral, noether_integrals, trace_integrals
 from helmholtz.mechanics.problem import Problem, momentum
 
@@ -116,7 +116,8 @@ def _legendre_part(system: SystemView, dynamics: Dynamics, typed: Expr, lagrangi
         raise InputError(f"{clash[0]} is the name of a momentum here; rename that constant or coordinate")
     names = dict(zip(space.free_velocities, map(momentum, space.free)))
     transform, e = legendre(space.restrict(lagrangian), names), space.restrict(energy(space, lagrangian))
-    hamiltonian = e.subs(transform.velocities) if space.psi and transform.velocities else transform.hamiltonian
+    velocities = transform.velocities
+    hamiltonian = substituted(e, velocities) if space.psi and velocities else transform.hamiltonian
     return Analysis(
         system=system,
         lagrangian=typed,
