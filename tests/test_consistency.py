@@ -1,10 +1,11 @@
 """Nothing that a user states is passed over in silence, and no name of theirs is taken for one of ours."""
 
 import pytest
-from sympy import Symbol, expand, symbols
+from sympy import Eq, Function, Matrix, Symbol, expand, symbols
 
 import helmholtz
 from helmholtz import InputError
+from helmholtz.api.jobs.checks import plots_of
 from helmholtz.cli.main import main
 from helmholtz.formats.notation.statements import parse
 
@@ -80,3 +81,27 @@ def test_a_typed_tower_is_refused_before_anything_is_evaluated(tower):
     with pytest.raises(InputError, match="exponent is too large"):
         parse(tower, "equation")
     assert parse("x^2^3 + x^((2^10)^0.5) + x^0.5^999", "equation")
+
+
+def test_an_empty_list_is_bad_input():
+    with pytest.raises(InputError, match="nothing to read"):
+        helmholtz.solve([])
+
+
+@pytest.mark.parametrize("text", ["2. x''[t] == -x[t]", "1. + 2*x'' = 1 - x", "1. - x = 1 + 2*x''", "(2) * x'' = -x"])
+def test_a_leading_number_that_is_no_label(text):
+    assert helmholtz.verify(text, "x'^2 - x^2/2").valid
+
+
+def test_an_equation_between_matrices():
+    t = Symbol("t")
+    q = Matrix([Function("x")(t), Function("y")(t)])
+    mass = Matrix([[2, 1], [1, 3]])
+    result = helmholtz.solve(Eq(mass * q.diff(t, 2), -q))
+    assert result.as_written and result.hessians[0] == mass
+
+
+def test_the_default_plot_is_of_a_motion_that_stays():
+    problem = helmholtz.load(["x'' = -x - 2*x*y", "y'' = -y - x^2 - y^2"])
+    plot = next(plots_of(problem, helmholtz.solve(problem).lagrangians[0], None))
+    assert all(curve.x[-1] == pytest.approx(10) and max(map(abs, curve.y)) < 1 for curve in plot.curves)

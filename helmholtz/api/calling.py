@@ -53,7 +53,7 @@ def request(verb: str | None, source: Any, keys: Mapping[str, Any], timeout: flo
     """The request for a verb. Of the keys, those that are the verb's own arguments are set apart."""
     keys = {key: value for key, value in keys.items() if value is not None}
     arguments = {name: keys.pop(name, None) for name in _ARGUMENTS.get(verb or "", ())}
-    if verb is not None and (idle := unused(verb, keys)):
+    if verb is not None and (idle := unused(verb, (key for key in keys if keys[key] is not False))):
         takers = ", ".join(other for other, taken in VERBS.items() if idle[0] in taken)
         raise InputError(f"{verb} does not use `{idle[0]}`, which is for {takers}")
     if verb == "verify" and arguments["lagrangian"] is None:

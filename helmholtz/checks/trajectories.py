@@ -22,6 +22,7 @@ from helmholtz.mechanics.sode import Sode
 
 DURATION = 10.0
 SAMPLES = 301
+ESCAPE = 30
 STEPS = 250  # of an eighth-order method; a motion that needs more is cut short
 FINE, COARSE, TRUSTED = 1e-11, 1e-9, 1e-6  # two tolerances, and how far their results may part
 
@@ -43,6 +44,12 @@ class Trajectories:
     def distance(self) -> float:
         """The largest difference in any variable, relative to its size where that exceeds 1."""
         return float(_parting(np.array(list(self.first.values())), np.array(list(self.second.values()))).max())
+
+    @property
+    def escapes(self) -> bool:
+        """Whether some variable grows far beyond the size of the start."""
+        sizes = abs(np.array(list(self.first.values())))
+        return bool(sizes.max() > ESCAPE * max(1, sizes[:, 0].max()))
 
     def setting(self) -> str:
         """The start and the stand-ins, in words."""

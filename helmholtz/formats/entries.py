@@ -7,7 +7,7 @@ from fractions import Fraction
 from numbers import Integral, Real
 from typing import Any
 
-from sympy import Basic, MatrixBase, Rational, S, Symbol
+from sympy import Basic, Eq, MatrixBase, Rational, S, Symbol
 from sympy.core.function import UndefinedFunction
 
 from helmholtz.errors import InputError
@@ -41,7 +41,7 @@ class Entries:
         elif isinstance(value, UndefinedFunction):
             found = [self.translator.tree(Symbol(value.name), where)]
         elif isinstance(value, Basic):
-            found = [self.translator.tree(value, where)]
+            found = [self.translator.tree(part, where) for part in _components(value, where)]
         elif isinstance(value, bool) or not isinstance(value, Real | Decimal):
             raise InputError(f"{where}: expected text or a SymPy expression, not {_described(value)}")
         elif isinstance(value, Integral | Fraction):
@@ -106,6 +106,15 @@ class Entries:
                 raise InputError(f'{where}: the key {_label(key)} should be two names, as in "a,b"')
             found.append((names[0], names[1], self.one(item, f"{where}, {_label(key)}")))
         return found
+
+
+def _components(value: Basic, where: str) -> list[Basic]:
+    """An equation between matrices, such as Eq(M*q.diff(t, 2), forces), is one for each entry."""
+    if not (isinstance(value, Eq) and all(isinstance(side, MatrixBase) for side in value.args)):
+        return [value]
+    if value.lhs.shape != value.rhs.shape:
+        raise InputError(f"{where}: the two sides are matrices of different shapes")
+    return [Eq(left, right, evaluate=False) for left, right in zip(items(value.lhs), items(value.rhs))]
 
 
 def is_list(value: object) -> bool:

@@ -99,7 +99,7 @@ class Outline:
     def _scope(self, dynamics: Survey) -> Scope:
         declared, trees = self.declared, self.trees
         if not (trees["equations"] or trees["lagrangian"] or trees["bivector"]):
-            place = f"{self.where('equations')}: " if "equations" in self.given else ""
+            place = f"{self.where('equations')}: " if self.given.get("equations") else ""
             raise InputError(f"{place}nothing to read: a problem needs equations, a lagrangian or a bivector")
         velocities = [*declared["velocities"], *declared["controls"]]
         constants = {*declared["parameters"], *declared["unknowns"], *(key.text for key, _ in trees["values"])}

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from sympy import Expr
+from sympy import Expr, Rational
 
+from helmholtz.errors import Undecided
 from helmholtz.formats.document import Block, Curve, Heading, Items, Plot
 from helmholtz.formats.printing import with_primes
 from helmholtz.inverse.answer import Witness
@@ -15,8 +18,10 @@ from helmholtz.mechanics.problem import Problem
 
 if TYPE_CHECKING:
     from helmholtz.checks.cross import Check
+    from helmholtz.checks.trajectories import Trajectories
 
 MOST_CURVES = 6
+GENTLER = 4, 16  # what a default start is divided by, if the motion from it runs away
 
 
 def cross_checks(dynamics: Dynamics, witness: Witness, problem: Problem) -> tuple[Check, ...]:
@@ -33,11 +38,9 @@ def described(checks: Sequence[Check]) -> Iterator[Block]:
 
 def plots_of(problem: Problem, lagrangian: Expr, dissipation: Expr | None) -> Iterator[Plot]:
     """The motion by the given equations under that by the Lagrangian's, and what it conserves."""
-    from helmholtz.checks.trajectories import given_and_recovered
-
     typed = [lagrangian] if dissipation is None else [lagrangian, dissipation]
     dynamics = dynamics_of(problem, *typed)
-    paths = given_and_recovered(dynamics, Witness(*map(dynamics.sode.field, typed)), problem)
+    paths = _calm_paths(dynamics, Witness(*map(dynamics.sode.field, typed)), problem)
     times, time, curves = paths.times.tolist(), problem.time.name, []
     for x in problem.coordinates[:MOST_CURVES]:
         curves.append(Curve(f"{with_primes(x)}, given", times, paths.first[x].tolist()))
@@ -49,3 +52,18 @@ def plots_of(problem: Problem, lagrangian: Expr, dissipation: Expr | None) -> It
         yield Plot(
             "Conserved quantities", time, "change from the start", drifts, "Any change is the integrator's error."
         )
+
+
+def _calm_paths(dynamics: Dynamics, witness: Witness, problem: Problem) -> Trajectories:
+    """The plot of a motion that escapes is one spike, so a start that the user left open moves nearer to rest."""
+    from helmholtz.checks.trajectories import given_and_recovered
+
+    paths = given_and_recovered(dynamics, witness, problem)
+    if problem.initial or not paths.escapes:
+        return paths
+    for divisor in GENTLER:
+        start = {x: Rational(f"{v if x == problem.time else v / divisor:.2g}") for x, v in paths.start.items()}
+        with suppress(Undecided):
+            if not (calmer := given_and_recovered(dynamics, witness, replace(problem, initial=start))).escapes:
+                return calmer
+    return paths

@@ -15,6 +15,8 @@ from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
 from helmholtz.mechanics.lagrangian import restricted_hessian
 from helmholtz.mechanics.problem import Options, Problem
 
+LONGEST_FORCE = 40  # terms; beyond it a dissipative form is too long to offer unasked
+
 
 def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     dynamics, options = dynamics_of(problem), problem.options
@@ -102,6 +104,8 @@ def _wants_dissipative_form(answer: Answer, present: Presenter) -> bool:
     """A plain search that ended with no Lagrangian, or with one whose Hessian holds the time or a velocity."""
     options = present.problem.options
     if present.space.psi or present.dynamics.forces is not None or options.dissipative or options.positive:
+        return False
+    if max(force.size for force in present.dynamics.sode.accelerations) > LONGEST_FORCE:
         return False
     if not answer.witnesses:
         return True

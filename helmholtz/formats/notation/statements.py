@@ -11,6 +11,7 @@ from helmholtz.formats.notation.tokens import tokenize
 from helmholtz.formats.notation.tree import Node
 
 _SEPARATORS = {"break", "line", ","}
+_NO_FACTOR = {*_SEPARATORS, "end", "relation", "+", "-", "*", "/", "^"}
 _RELATIONS = {"Eq": "=", "Ne": "!="}
 
 
@@ -29,12 +30,22 @@ class _Parser(Grammar):
                 return found
             if self.ahead("name", ":=") and self.peek(2).kind != "end":  # Maple's label
                 self.move(self.index + 2)
+            self.refuse_numbering()
             found += self.listed() if self.at_list() else [self.statement()]
             self.refuse_decimal_comma()
             if self.token.kind == "close":
                 raise self.token.error(f"the bracket '{self.token.text}' closes nothing")
             if self.token.kind not in _SEPARATORS and self.token.kind != "end":
                 raise self.unexpected("an operator")
+
+    def refuse_numbering(self) -> None:
+        """`(2) y'' = x` and `2. y'' = x` would be read as 2*y'' = x. The second is just that in Mathematica."""
+        pointed = self.token.kind == "number" and self.token.text.endswith(".") and not self.token.source.mathematica
+        size = 3 if self.ahead("(", "number", ")") else int(pointed)
+        after = self.peek(size)
+        signed = after.text == "-" and not self.peek(size + 1).spaced
+        if size and after.spaced and (signed or after.kind not in _NO_FACTOR):
+            raise self.token.error("this looks like an equation's number; remove it, or write * after it")
 
     def at_list(self) -> bool:
         """Whether brackets open here that hold whole equations: {x'' == y, y'' == x}."""
