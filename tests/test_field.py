@@ -143,3 +143,11 @@ def test_matrices_agree_with_sympy():
 def test_polynomials_come_back_as_sympy_would_build_them(terms):
     polynomial = sp.Add(*(sp.S(c) * x**i * y**j * a**k for c, i, j, k in terms))
     assert Field([y, x])(polynomial).expr() == polynomial
+
+
+@pytest.mark.parametrize("degree", [2, 3, 4, 5])
+def test_a_denominator_with_a_root_cancels(degree):
+    root = x ** Rational(1, degree)
+    field = Field([x, y], [root])
+    divisor, quotient = field(y + root), field(1 + y * root ** (degree - 1))
+    assert not ((divisor * quotient) / divisor).denominator

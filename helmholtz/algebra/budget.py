@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from inspect import CO_GENERATOR
 from types import FrameType
 from typing import TypeVar
 
@@ -51,7 +52,8 @@ def within_steps(steps: int, compute: Callable[[], T], package: str = "helmholtz
     def count(frame: FrameType, *_: object) -> None:
         nonlocal left
         left -= frame.f_globals.get("__name__", "").startswith(package)
-        if left < 0:
+        # Python ignores what is raised while it closes a generator, and would stop counting.
+        if left < 0 and not frame.f_code.co_flags & CO_GENERATOR and frame.f_code.co_name != "__del__":
             raise _OutOfSteps
 
     previous = sys.gettrace()

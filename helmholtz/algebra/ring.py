@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 Kind = Literal["symbol", "constant", "exp", "log", "sin", "cos", "root", "atan", "function", "integral", "opaque"]
 SPARE = 4  # unused FLINT variables: moving a polynomial to a wider context costs ten products
+NORM_DEGREE = 5  # of the highest root that is cleared from a denominator
 NORM_WORK = 400_000  # products of terms allowed for one step of a norm
 
 
@@ -153,16 +154,24 @@ class Ring:
         return {key: self.context.from_dict(terms) for key, terms in groups.items()}
 
     def rationalise(self, poly: fmpq_mpoly) -> list[fmpq_mpoly] | None:
-        """As `Factor.rationalised`; None for roots above the square, or where the norm would be too large."""
+        """As `Factor.rationalised`; None for high roots, or where the norm would be too large."""
         conjugates = []
         for generator, _ in self._relations:
             slot = self.slot(generator)
             if poly.degrees()[slot] > 0:
-                if generator.degree > 2 or len(poly) ** 2 > NORM_WORK:
+                if generator.degree > NORM_DEGREE or len(poly) ** generator.degree > NORM_WORK:
                     return None
-                conjugates.append(poly - 2 * self.context.gen(slot) * poly.derivative(slot))
+                conjugates.append(self._conjugate(poly, generator))
                 poly = self.reduce(poly * conjugates[-1])
         return None if poly.is_zero() else [poly, *conjugates]
+
+    def _conjugate(self, poly: fmpq_mpoly, generator: Generator) -> fmpq_mpoly:
+        """The adjugate of multiplication by `poly`, by Faddeev and LeVerrier. A trace is the part free of the root."""
+        slot, adjugate = self.slot(generator), self.context.constant(1)
+        for j in range(1, generator.degree):
+            product = self.reduce(poly * adjugate)
+            adjugate = product.subs({slot: 0}) * fmpq(generator.degree, j) - product
+        return adjugate
 
     def factor(self, poly: fmpq_mpoly) -> tuple[fmpq, dict[Factor, int]]:
         """A number and powers of factors whose product is `poly`. The relations make the choice not unique."""

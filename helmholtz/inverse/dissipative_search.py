@@ -59,8 +59,14 @@ class DissipativeSearch:
                 return
 
     def general(self) -> Iterator[None]:
-        """The whole ladder, until there is a witness."""
-        for stage in self.ladder.polynomial, self.ladder.quadratic, self.ladder.general:
+        """The metric whose geodesics the forces hold, by quadrature, and then the whole ladder, until there is a witness."""
+        geodesic = self.multiplier.pde({str(k): e for k, e in enumerate(self._preferences["quadratic"])})
+        for stage in (
+            replace(self.ladder, pde=geodesic).quadratic,
+            self.ladder.polynomial,
+            self.ladder.quadratic,
+            self.ladder.general,
+        ):
             if any(map(self._climb, stage())):
                 yield
                 return

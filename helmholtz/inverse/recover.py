@@ -51,7 +51,7 @@ def vector_potential(magnetic: Array, q: Sequence[Symbol]) -> Array:
     for unevaluated in (False, True):
         found = [vector for order in orders if (vector := _axial(magnetic, q, order, unevaluated)) is not None]
         if found:
-            return min(found, key=lambda vector: sum(a.size for a in vector))
+            return min(found, key=lambda vector: sum(map(_length, filter(None, vector))))
     raise Undecided("the magnetic term could not be integrated")
 
 
@@ -92,6 +92,10 @@ def _by_parts(space: EvolutionSpace, affine: Element) -> Element:
             if sum(g.is_integral for g in traded.generators) < sum(g.is_integral for g in affine.generators):
                 affine = traded
     return affine
+
+
+def _length(f: Element) -> int:
+    return 2 * f.size + int(f.numerator.total_degree()) + sum(f.denominator.values())
 
 
 def _axial(magnetic: Array, q: Sequence[Symbol], order: list[int], unevaluated: bool) -> Array | None:

@@ -11,6 +11,7 @@ from helmholtz.algebra.tidy.search import Search
 from helmholtz.errors import InputError, Undecided
 
 SHORT, UNREADABLE = 30, 300  # terms
+SWELL = 10  # how many times larger than its subject an intermediate may grow
 
 
 def tidy(x: Element, leading: Sequence[Symbol] = (), *, effort: float = 1) -> Expr:
@@ -23,9 +24,10 @@ def tidy(x: Element, leading: Sequence[Symbol] = (), *, effort: float = 1) -> Ex
         return x.expr()
     search = Search(x, frozenset(leading), effort)
     for method in (search.shortest, search.plain):
-        result = search.writer.write(method(x))
-        if x.field(result) == x if rational else _is_equal(result, x):
-            return result
+        with x.field.limited(SWELL * max(x.size, SHORT)):
+            result = search.writer.write(method(x))
+            if x.field(result) == x if rational else _is_equal(result, x):
+                return result
     return x.expr()
 
 

@@ -123,8 +123,11 @@ def partial_fractions(x: Element) -> Iterator[Plan]:
     sums = [factor for factor in x.denominator if len(factor.poly) > 1]
     for factor in sums:
         while factor in rest.denominator and (pole := _pole(rest, factor)) is not None:
+            # With roots about, taking a pole away need not lower its power.
+            if (lower := rest - pole).denominator.get(factor, 0) >= rest.denominator[factor]:
+                break
             poles.append(pole)
-            rest -= pole
+            rest = lower
     if len(poles) + bool(rest) > 1:
         yield [Piece([(part, 1)]) for part in [*poles, rest] if part]
     for factor in sums[:2]:

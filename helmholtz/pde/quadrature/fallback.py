@@ -16,7 +16,7 @@ from helmholtz.algebra.field import Field
 from helmholtz.algebra.ring import closure
 from helmholtz.errors import InputError, Undecided
 
-STEPS = 200_000
+STEPS = 80_000
 LARGEST = 8  # terms of an integrand that SymPy is asked about
 POWERS = (0, 1, -1, 2, -2, 3, -3)
 LIMITS = tuple(map(sp.Rational, (1, 0, 2, -1, 0.5, -2, -0.5)))
