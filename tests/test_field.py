@@ -139,7 +139,7 @@ def test_matrices_agree_with_sympy():
 
 
 @quick
-@given(st.lists(st.tuples(st.fractions(-3, 3, max_denominator=2), *[st.integers(0, 2)] * 3), max_size=6))
+@given(st.lists(st.tuples(st.fractions(-3, 3, max_denominator=4), *[st.integers(0, 3)] * 3), max_size=12))
 def test_polynomials_come_back_as_sympy_would_build_them(terms):
     polynomial = sp.Add(*(sp.S(c) * x**i * y**j * a**k for c, i, j, k in terms))
     assert Field([y, x])(polynomial).expr() == polynomial

@@ -7,14 +7,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cmp_to_key, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from flint import arb, ctx, fmpq, fmpq_mpoly
-from sympy import Add, Basic, Expr, Mul, Rational, Symbol
+from sympy import Expr, Mul, Rational, Symbol
 
 from helmholtz.algebra.budget import TooLarge
-from helmholtz.algebra.ring import Factor, Generator, Ring
+from helmholtz.algebra.ring import Factor, Generator
+from helmholtz.algebra.writing import written
 
 if TYPE_CHECKING:
     from helmholtz.algebra.field import Field
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 Powers = Mapping[Factor, int]
 NUMBERS = (int, fmpq)
 PRECISION = 256
-_ORDER = cmp_to_key(Basic.compare)  # of the arguments of a sum
 
 
 class Element:
@@ -31,13 +30,14 @@ class Element:
     A false element is zero. A true one is non-zero if its generators are independent: see `independence`.
     """
 
-    __slots__ = ("_generators", "_numerator", "_symbols", "denominator", "field")
+    __slots__ = ("_expr", "_generators", "_numerator", "_symbols", "denominator", "field")
 
     def __init__(self, field: Field, numerator: fmpq_mpoly, denominator: Powers | None = None) -> None:
         self.field, self._numerator = field, numerator
         self.denominator: Powers = denominator or {}
         self._generators: list[Generator] | None = None
         self._symbols: frozenset[Symbol] | None = None
+        self._expr: Expr | None = None
 
     @staticmethod
     def quotient(field: Field, numerator: fmpq_mpoly, denominator: Powers) -> Element:
@@ -218,31 +218,11 @@ class Element:
 
     def expr(self) -> Expr:
         """The SymPy expression as stored: exact and quick. `tidy` gives the one to show."""
-        ring = self.field.ring
-        below = (_written(ring, f.poly) ** -k for f, k in self.denominator.items())
-        top = _written(ring, self.numerator)
-        return Mul(top, *below) if self.denominator else top
-
-
-def _written(ring: Ring, poly: fmpq_mpoly) -> Expr:
-    present = ring.generators_of(poly)
-    plain = all(g.kind == "symbol" for g in present)
-    slots = [(g.expr, ring.slot(g)) for g in (sorted(present, key=lambda g: g.expr.name) if plain else present)]
-    terms = []
-    for monomial, c in zip(poly.monoms(), poly.coeffs()):
-        powers = [(x, k) for x, slot in slots if (k := int(monomial[slot]))]
-        terms.append(
-            [rational(c)] * (c != 1) + [x for x, k in powers if k == 1] + [_power(*p) for p in powers if p[1] > 1]
-        )
-    if not plain:
-        return Add(*(Mul(*factors) for factors in terms))
-    # Distinct monomials in symbols cannot combine, and their factors are in SymPy's order: skip its costly flattening.
-    return Add._from_args(sorted((Mul._from_args(factors, True) for factors in terms), key=_ORDER), True)
-
-
-@lru_cache(maxsize=4096)
-def _power(x: Expr, k: int) -> Expr:
-    return x**k
+        if self._expr is None:
+            top, ring = written(self.field.ring, self.numerator), self.field.ring
+            below = [written(ring, f.poly) ** -k for f, k in self.denominator.items()]
+            self._expr = Mul(top, *below) if below else top
+        return self._expr
 
 
 def rational(number: fmpq) -> Rational:

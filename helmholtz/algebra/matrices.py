@@ -120,6 +120,8 @@ def modular_image(matrix: Array) -> nmod_mat:
 
 def is_regular(matrix: Array) -> bool:
     """True only with proof that the determinant is not the zero function."""
+    if all(x.number for x in matrix.diagonal()) and np.count_nonzero(matrix) == len(matrix):
+        return True
     if modular_image(matrix).rank() < len(matrix):
         return False
     if not doubts(matrix.flat):

@@ -134,7 +134,7 @@ class Ring:
 
     def exponents(self, *polys: fmpq_mpoly) -> NDArray[np.int64]:
         """One row for each term, in the order of `coeffs()`, and one column for each generator."""
-        flat = np.fromiter(map(int, chain.from_iterable(m for poly in polys for m in poly.monoms())), dtype=np.int64)
+        flat = np.fromiter(chain.from_iterable(m for poly in polys for m in poly.monoms()), dtype=np.int64)
         return flat.reshape(-1, self.capacity)[:, ::-1][:, : len(self.generators)]
 
     def polynomial(self, terms: Iterable[tuple[Iterable[int], fmpq]]) -> fmpq_mpoly:

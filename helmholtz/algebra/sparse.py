@@ -8,6 +8,7 @@ from flint import fmpq, nmod_mat
 from numpy.typing import NDArray
 
 Integers = NDArray[np.int64]
+FEWEST_PAIRS = 60  # entries in rows of two, below which another round costs more than it saves
 SURPLUS = 12  # rows beyond the columns that a compressed block keeps
 
 
@@ -16,20 +17,32 @@ def modular_nullspace(
 ) -> list[dict[int, int]]:
     """A basis in reduced echelon form, ordered by each vector's last column, where it is 1.
 
-    Entries are given as triplets, and repeated positions add up. `rows` may be any labels.
+    The prime is below 2**50. Entries are given as triplets, and repeated positions add up. `rows` may be random 64-bit labels.
     """
     rows, columns, values = _merged(rows, columns, values, prime)
-    alive = np.ones(width, dtype=bool)
-    # A row with one entry kills its unknown, and that usually leaves more such rows.
-    while len(rows) and (lonely := np.bincount(rows)[rows] == 1).any():
-        alive[columns[lonely]] = False
-        keep = alive[columns]
-        rows, columns, values = rows[keep], columns[keep], values[keep]
+    # Unknown j is weight[j] times unknown leader[j]; a dead leader is zero.
+    alive, leader, weight = np.ones(width, dtype=bool), np.arange(width), np.ones(width, dtype=np.int64)
+    while len(rows):
+        lengths = np.bincount(rows)[rows]
+        if (lonely := lengths == 1).any():
+            # A row with one entry kills its unknown, and that usually leaves more such rows.
+            alive[columns[lonely]] = False
+            keep = alive[columns]
+            rows, columns, values = rows[keep], columns[keep], values[keep]
+        elif (paired := lengths == 2).sum() > FEWEST_PAIRS:
+            target, scale = _identified(columns[paired].tolist(), values[paired].tolist(), width, prime)
+            leader, weight = target[leader], _product(weight, scale[leader], prime)
+            rows, columns, values = _merged(rows, target[columns], _product(values, scale[columns], prime), prime)
+        else:
+            break
     alive[columns] = False
-    basis = [{j: 1} for j in np.flatnonzero(alive).tolist()]
+    basis = [{j: 1} for j in np.flatnonzero(alive & (leader == np.arange(width))).tolist()]
     for block in _blocks(rows, columns, width):
         basis += _dense_nullspace(rows[block], columns[block], values[block], prime)
-    return sorted(basis, key=max)
+    followers: dict[int, list[tuple[int, int]]] = {j: [] for vector in basis for j in vector}
+    for j in np.flatnonzero(np.isin(leader, list(followers))).tolist():
+        followers[int(leader[j])].append((j, int(weight[j])))
+    return sorted(({j: c * w % prime for k, c in v.items() for j, w in followers[k]} for v in basis), key=max)
 
 
 def pivots(reduced: nmod_mat, rank: int) -> list[int]:
@@ -53,15 +66,38 @@ def reconstruct(residue: int, prime: int) -> fmpq | None:
 
 
 def _merged(rows: Integers, columns: Integers, values: Integers, prime: int) -> tuple[Integers, Integers, Integers]:
+    """Equal positions added up and zeros dropped, with the rows numbered from 0."""
     if not len(rows):
         return rows, columns, values
-    # Adding a column's own scramble makes one sort bring equal positions together.
-    order = np.argsort(rows + columns * 0x2545F4914F6CDD1D)
-    rows, columns = rows[order], columns[order]
-    starts = np.flatnonzero(np.r_[True, (rows[1:] != rows[:-1]) | (columns[1:] != columns[:-1])])
+    # One sort does it all: the column takes the place of the label's highest bits.
+    bits = int(columns.max()).bit_length()
+    order = np.argsort(keys := rows << bits | columns)
+    keys = keys[order]
+    starts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1]]))
     values = np.add.reduceat(values[order], starts) % prime
-    keep = starts[values != 0]
-    return np.unique(rows[keep], return_inverse=True)[1], columns[keep], values[values != 0]
+    keys = keys[starts[values != 0]]
+    labels = keys >> bits
+    return np.cumsum(np.diff(labels, prepend=labels[:1]) != 0), keys & (1 << bits) - 1, values[values != 0]
+
+
+def _identified(columns: list[int], values: list[int], width: int, prime: int) -> tuple[Integers, Integers]:
+    """Rows with two entries make unknowns proportional: for each, the last of its class and the ratio to that."""
+    target, scale, members = list(range(width)), [1] * width, dict[int, list[int]]()
+    for j, k, a, b in zip(columns[::2], columns[1::2], values[::2], values[1::2]):
+        if (first := target[j]) != (last := target[k]):
+            a, b = a * scale[j], b * scale[k]
+            if first > last:
+                first, last, a, b = last, first, b, a
+            ratio, moved = -b * pow(a, -1, prime), members.pop(first, [first])
+            members.setdefault(last, [last]).extend(moved)
+            for i in moved:
+                target[i], scale[i] = last, scale[i] * ratio % prime
+    return np.array(target), np.array(scale)
+
+
+def _product(a: Integers, b: Integers, prime: int) -> Integers:
+    """Modulo a prime below 2**50: a float gives the quotient to within one, and the remainder survives overflow."""
+    return (a * b - (a / prime * b).astype(np.int64) * prime) % prime
 
 
 def _blocks(rows: Integers, columns: Integers, width: int) -> Iterator[Integers]:
@@ -82,7 +118,7 @@ def _blocks(rows: Integers, columns: Integers, width: int) -> Iterator[Integers]
 
 def _dense_nullspace(rows: Integers, columns: Integers, values: Integers, prime: int) -> list[dict[int, int]]:
     names, columns = np.unique(columns, return_inverse=True)
-    rows = np.unique(rows, return_inverse=True)[1]
+    rows = np.cumsum(np.diff(rows, prepend=rows[0]) != 0)
     height, width = int(rows.max()) + 1, len(names)
     if height > 2 * (width + SURPLUS):
         rows, columns, values, height = _compressed(rows, columns, values, width + SURPLUS, prime)

@@ -59,7 +59,7 @@ class DissipativeSearch:
                 return
 
     def general(self) -> Iterator[None]:
-        """The metric whose geodesics the forces hold, by quadrature, and then the whole ladder, until there is a witness."""
+        """The metric whose geodesics the forces hold, and then the whole ladder, until there is a witness."""
         geodesic = self.multiplier.pde({str(k): e for k, e in enumerate(self._preferences["quadratic"])})
         for stage in (
             replace(self.ladder, pde=geodesic).quadratic,

@@ -7,7 +7,7 @@ a prime, where it can only be too large; each vector is then lifted and checked,
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from random import Random
 
 import numpy as np
@@ -16,13 +16,13 @@ from sympy import Symbol
 
 from helmholtz.algebra.element import Element, over_common_denominator
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.matrices import Array, Row, array, nullspace, primitive
+from helmholtz.algebra.matrices import Row, array, nullspace, primitive
 from helmholtz.algebra.modular import ModularPoint
 from helmholtz.algebra.ring import Generator
 from helmholtz.algebra.sparse import Integers, modular_nullspace, pivots, reconstruct
 from helmholtz.errors import Undecided
 from helmholtz.pde.system import Linear, LinearPDE, Solution, Unknown, combine
-from helmholtz.pde.trials import Ansatz, Trial, single
+from helmholtz.pde.trials import Ansatz, single
 
 PRIME_BITS = 49  # leaves 14 bits of an int64 for small multipliers and for sums
 Partial = tuple[int, ...]  # a derivative of the monomial by generators, as positions in its trial's list
@@ -88,9 +88,11 @@ class CoefficientMatrix:
         equation, trial_of = np.array([part[:2] for part in self._parts], dtype=int).reshape(-1, 2)[self._part].T
         base = self._monomials @ by_generator + by_equation[equation]
         column_of = np.argsort(self._order)
-        pieces = [(base[:0],) * 4]
-        for k, trial in enumerate(self.ansatz):
-            terms = np.flatnonzero(trial_of == k)
+        alike: dict[tuple[int, tuple[Generator, ...]], int] = {}  # trials with the same monomials go together
+        kinds = [alike.setdefault((id(t.exponents), t.generators), k) for k, t in enumerate(self.ansatz)]
+        kind_of, pieces = np.array(kinds, dtype=int)[trial_of], [(base[:0],) * 4]
+        for k in alike.values():
+            trial, terms = self.ansatz[k], np.flatnonzero(kind_of == k)
             partials = [self._parts[i][2] for i in self._part[terms].tolist()]
             if not partials:
                 continue
@@ -101,7 +103,7 @@ class CoefficientMatrix:
             lowered = np.array([shifts[list(partial)].sum() for partial in distinct])[which]
             i, j = np.nonzero(weights)
             rows = (base[terms] - lowered)[i] + (trial.exponents @ shifts)[j]
-            pieces.append((rows, column_of[self._starts[k] + j], terms[i], weights[i, j]))
+            pieces.append((rows, column_of[self._starts[trial_of[terms]][i] + j], terms[i], weights[i, j]))
         self._rows, self._columns, self._terms, self._weights = map(np.concatenate, zip(*pieces))
 
     @cached_property
@@ -130,13 +132,11 @@ class CoefficientMatrix:
 
     def solution(self, vector: Row) -> Solution:
         """The function with these constant coefficients, by column."""
-        places, weights = self._order[list(vector)], array(vector.values())
-        owners, parts = self._trial[places], []
-        for k in sorted(set(owners.tolist())):
-            trial, mine = self.ansatz[k], owners == k
-            rows = trial.exponents[places[mine] - self._starts[k]]
-            parts.append((_polynomial(self.pde.field, trial.generators, rows, weights[mine]), trial.seed))
-        return combine(parts)
+        places, terms = self._order[list(vector)], dict[int, list[tuple[list[int], Element]]]()
+        for k, place, weight in zip(self._trial[places].tolist(), places.tolist(), vector.values()):
+            terms.setdefault(k, []).append((self.ansatz[k].exponents[place - self._starts[k]].tolist(), weight))
+        field, trials = self.pde.field, self.ansatz
+        return combine((_polynomial(field, trials[k].generators, terms[k]), trials[k].seed) for k in sorted(terms))
 
     def lift(self, vector: dict[int, int]) -> Solution | None:
         """The exact solution with the same support, checked in the equations themselves."""
@@ -171,7 +171,7 @@ class _SeedDerivatives:
     """Derivatives of seed * monomial, as combinations of the monomial's own derivatives by its generators."""
 
     def __init__(self, ansatz: Ansatz) -> None:
-        self._ansatz = ansatz
+        self._ansatz, self._rates = ansatz, cache(_rates)
         self._using: dict[Unknown, list[int]] = {}
         self._known: dict[tuple[int, Unknown, tuple[Symbol, ...]], dict[Partial, Element]] = {}
         for k, trial in enumerate(ansatz):
@@ -190,8 +190,9 @@ class _SeedDerivatives:
     def _derivative(self, k: int, unknown: Unknown, by: tuple[Symbol, ...]) -> dict[Partial, Element]:
         if (k, unknown, by) not in self._known:
             result: dict[Partial, Element] = {}
+            rates = self._rates(self._ansatz[k].generators, by[-1])
             for partial, value in self._derivative(k, unknown, by[:-1]).items():
-                raised = [(tuple(sorted((*partial, i))), value * rate) for i, rate in _rates(self._ansatz[k], by[-1])]
+                raised = [(tuple(sorted((*partial, i))), value * rate) for i, rate in rates]
                 for key, term in [(partial, value.diff(by[-1])), *raised]:
                     if term:
                         result[key] = result[key] + term if key in result else term
@@ -199,17 +200,20 @@ class _SeedDerivatives:
         return self._known[k, unknown, by]
 
 
-def _polynomial(field: Field, generators: Sequence[Generator], rows: Integers, weights: Array) -> Element:
-    numbers = [weight.number for weight in weights]
-    if any(c is None for c in numbers) or (rows < 0).any():
-        return field.dot((weight, field.monomial(generators, row)) for weight, row in zip(weights, rows.tolist()))
-    exponents = np.zeros((len(rows), len(field.ring.generators)), dtype=np.int64)
-    exponents[:, [g.index for g in generators]] = rows
-    return Element(field, field.ring.polynomial(zip(exponents.tolist(), numbers)))
+def _polynomial(field: Field, generators: Sequence[Generator], terms: list[tuple[list[int], Element]]) -> Element:
+    slots, table = [field.ring.slot(g) for g in generators], {}
+    for row, weight in terms:
+        if (number := weight.number) is None or min(row, default=0) < 0:
+            return field.dot((c, field.monomial(generators, powers)) for powers, c in terms)
+        monomial = [0] * field.ring.capacity
+        for slot, k in zip(slots, row):
+            monomial[slot] = k
+        table[tuple(monomial)] = number
+    return Element(field, field.ring.context.from_dict(table))
 
 
-def _rates(trial: Trial, x: Symbol) -> list[tuple[int, Element]]:
-    return [(i, g.differentiate(x)) for i, g in enumerate(trial.generators) if x in g.symbols]
+def _rates(generators: Sequence[Generator], x: Symbol) -> list[tuple[int, Element]]:
+    return [(i, g.differentiate(x)) for i, g in enumerate(generators) if x in g.symbols]
 
 
 def _falling(exponents: Integers, partial: Partial) -> Integers:

@@ -119,7 +119,7 @@ class Linear:
                 for x in by:
                     value = value.diff(x)
                 pairs.append((c, value))
-        return self.field.dot(pairs)
+        return self.field.dot(pairs) if pairs else self.field.zero
 
     def expr(self) -> Expr:
         """With each unknown a plain symbol under SymPy's unevaluated derivative."""

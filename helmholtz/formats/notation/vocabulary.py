@@ -33,7 +33,7 @@ OPERATORS = (
     {spelling: name for name in _ELEMENTARY for spelling in (name, name.lower(), name.capitalize())}
     | {form: f"a{f}" for f in _CIRCULAR for form in (f"arc{f}", f"Arc{f.capitalize()}")}
     | {f"ar{f}": f"a{f}" for f in _CIRCULAR if f.endswith("h")}
-    | {"ln": "log", "sgn": "sign", "signum": "sign", "cosec": "csc", "arctg": "atan"}
+    | {"ln": "log", "sgn": "sign", "signum": "sign", "cosec": "csc", "arctg": "atan", "tg": "tan", "ctg": "cot"}
     | {form: f"log{base}" for base in (2, 10) for form in (f"log{base}", f"log_{base}", f"Log{base}")}
 )
 FUNCTIONS = (

@@ -1,0 +1,46 @@
+"""A polynomial as a SymPy expression, quickly.
+
+Distinct monomials in symbols cannot combine, so SymPy's costly search for like terms is skipped and the arguments
+are put in its order directly. A property test compares the result with what SymPy builds.
+"""
+
+from functools import lru_cache
+from typing import Any
+
+from flint import fmpq_mpoly
+from sympy import Add, Expr, Mul, Rational, Symbol
+
+from helmholtz.algebra.ring import Ring
+
+Key = tuple[Any, ...]  # sorts as `Basic.compare` does: numbers, symbols, powers, products
+Part = tuple[Key, Expr]
+
+
+def written(ring: Ring, poly: fmpq_mpoly) -> Expr:
+    present, terms = ring.generators_of(poly), zip(poly.monoms(), poly.coeffs())
+    if any(type(g.expr) is not Symbol for g in present):
+        powers = [(g.expr, ring.slot(g)) for g in present]
+        return Add(*(Mul(Rational(int(c.p), int(c.q)), *(x ** int(m[i]) for x, i in powers if m[i])) for m, c in terms))
+    slots, products = [(g.expr.name, g.expr, ring.slot(g)) for g in present], []
+    for monomial, c in terms:
+        factors = sorted([_power(name, x, int(k)) for name, x, slot in slots if (k := monomial[slot])], key=_key)
+        if c != 1 or not factors:
+            factors.insert(0, _number(int(c.p), int(c.q)))
+        keys, arguments = zip(*factors)
+        products.append(factors[0] if len(factors) == 1 else ((3, len(keys), keys), Mul._from_args(arguments, True)))
+    return Add._from_args([term for _, term in sorted(products, key=_key)], True)
+
+
+def _key(part: Part) -> Key:
+    return part[0]
+
+
+@lru_cache(maxsize=4096)
+def _power(name: str, x: Expr, k: int) -> Part:
+    return ((1, name), x) if k == 1 else ((2, name, k), x**k)
+
+
+@lru_cache(maxsize=4096)
+def _number(p: int, q: int) -> Part:
+    singletons = {(1, 1): 0, (1, 2): 1, (-1, 1): 2}
+    return (0, singletons.get((p, q), 3 if q == 1 else 4), p, q), Rational(p, q)
