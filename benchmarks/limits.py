@@ -20,6 +20,7 @@ TOO_MUCH = {
     "file length": "x'' = -x\n" + "# remark\n" * limits.FILE_LENGTH,
     "length": "x'' = " + "x + " * limits.LENGTH + "1",
     "nesting": "x'' = " + "(" * 20_000 + "x" + ")" * 20_000,
+    "nested functions": "x'' = " + "sin(" * 20 + "x" + ")" * 20,
     "nested number": "x'' = x*" + "sqrt(3 + " * 20 + "2" + ")" * 20,
     "exponent": f"x'' = (1 + x)^{limits.EXPONENT + 1}",
     "tower": "x'' = 9^9^9^9*x",

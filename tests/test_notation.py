@@ -317,7 +317,13 @@ def test_limits(name):
 
 def test_what_is_within_the_limits_is_read():
     assert len(read_problem([f"q{n}'' = -q{n}" for n in range(limits.DIMENSION)]).coordinates) == limits.DIMENSION
-    assert read_problem(f"x'' = {nested('sin(#)', limits.NESTING - 1)} + x^1000 + 1e300").equations[0].has(x**1000)
+    assert (
+        read_problem(
+            f"x'' = {nested('(1 + #)', limits.NESTING - 1)} + {nested('sin(#)', limits.FUNCTION_NESTING)} + x^1000 + 1e300"
+        )
+        .equations[0]
+        .has(x**1000)
+    )
 
 
 PRINTED_IN = read_problem(
@@ -364,3 +370,16 @@ def test_what_is_printed_reads_back(expr):
 def test_each_kind_of_term_reads_back_exactly(leaf):
     for form in sympy_syntax(leaf), with_primes(leaf), leaf:
         assert read_expression(form, PRINTED_IN) == leaf
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("x'' = x^lowergamma(0, log(sin(1)))", "undefined"),
+        ("x'' = d/dt(polylog(V(x), x))", "derivative of polylog"),
+        ("x'' = (-tan(1))^x", "not a real number"),
+    ],
+)
+def test_what_has_no_value_or_no_derivative_is_refused(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_problem(text)

@@ -17,7 +17,8 @@ def modular_nullspace(
 ) -> list[dict[int, int]]:
     """A basis in reduced echelon form, ordered by each vector's last column, where it is 1.
 
-    The prime is below 2**50. Entries are given as triplets, and repeated positions add up. `rows` may be random 64-bit labels.
+    The prime is below 2**50. Entries are given as triplets, and repeated positions add up.
+    `rows` may be random 64-bit labels.
     """
     rows, columns, values = _merged(rows, columns, values, prime)
     # Unknown j is weight[j] times unknown leader[j]; a dead leader is zero.

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sympy import Expr
+from sympy import Expr, StrictGreaterThan, StrictLessThan
 
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import determinant
@@ -13,7 +13,7 @@ from helmholtz.api.jobs.checks import cross_checks, described, plots_of
 from helmholtz.api.jobs.common import assumptions, check_first_order, reactions, system_view
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
-from helmholtz.formats.document import Block, Formula, Heading, Paragraph, Plot
+from helmholtz.formats.document import Block, Formula, Heading, Paragraph, Plot, listed
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.extension import check_tangency
 from helmholtz.mechanics.dynamics import dynamics_of
@@ -46,6 +46,8 @@ class Verification(Result):
             yield from (Formula(f"E_{x}", residual) for x, residual in self.residuals.items())
         else:
             yield Paragraph("Its equations hold identically along the given motion.")
+            if region := [a for a in self.assumptions if isinstance(a, StrictGreaterThan | StrictLessThan)]:
+                yield Paragraph("That is where ", *listed(region, " and "), ". Use `assume` to check another region.")
         if not self.regular:
             which = "Hessian or k-matrix" if self.system.constraints else "Hessian"
             yield Paragraph(f"It is not regular: its {which} is singular.")

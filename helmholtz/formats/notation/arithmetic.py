@@ -74,6 +74,10 @@ def power(base: Expr, exponent: Expr, place: Node) -> Expr:
             raise place.error(_TOO_LARGE)
         if not exponent.is_Integer and _bits(base) > limits.ROOT_DIGITS * math.log2(10):  # SymPy would factor it
             raise place.error(f"a number under a root is too large: the limit is {limits.ROOT_DIGITS} digits")
+    if not exponent.is_Integer:
+        _check_depth([base, exponent], place)
+        if base.is_number and base.is_extended_negative:
+            raise place.error("this is not a real number")
     return _real(checked(Pow(base, exponent), place), place)
 
 
@@ -86,6 +90,7 @@ def function(name: str, arguments: Sequence[Expr], place: Node) -> Expr:
         return power(arguments[0], _ROOTS[name], place)
     if name in _LOGARITHMS:
         return function("log", arguments, place) / log(_LOGARITHMS[name])
+    _check_depth(arguments, place)
     special = name.startswith(("bessel", "airy", "erf", "fresnel", "ell")) or name[0].isupper() or len(arguments) > 1
     if (name in {"exp", *_HYPERBOLIC} or (special and name != "Abs")) and max(
         map(_height, arguments)
@@ -97,7 +102,11 @@ def function(name: str, arguments: Sequence[Expr], place: Node) -> Expr:
         raise place.error(f"the argument of {name} is past the limit of size; write it with exp")
     quick = all(_split(h.args[0]) <= _QUICK_SPLIT for z in arguments for h in z.atoms(HyperbolicFunction))
     evaluate = (quick and not name.startswith(_UNEVALUATED)) or (name in ("Abs", "sign") and arguments[0].is_Rational)
-    return _real(checked(SYMPY_FUNCTIONS[name](*arguments, evaluate=evaluate), place), place)
+    try:
+        value = SYMPY_FUNCTIONS[name](*arguments, evaluate=evaluate)
+    except (ArithmeticError, AttributeError, TypeError, ValueError):  # how SymPy fails on numbers beyond its precision
+        raise place.error(f"{name} cannot be evaluated at this argument") from None
+    return _real(checked(value, place), place)
 
 
 def checked(value: Expr, place: Node) -> Expr:
@@ -119,9 +128,29 @@ def _real(value: Expr, place: Node) -> Expr:
         raise place.error("this is infinite or undefined, like a division by zero")
     if value.is_number and _levels(value) > limits.NUMBER_NESTING:
         raise place.error(f"functions of a number are nested more deeply than the limit of {limits.NUMBER_NESTING}")
+    if value.is_number and value.is_Function:
+        try:
+            value.evalf(3)
+        except (ArithmeticError, ValueError):  # mpmath's way to report a pole
+            raise place.error("this is infinite or undefined, like a division by zero") from None
     if value.has(S.ImaginaryUnit) or (value.is_number and value.is_extended_real is False):
         raise place.error("this is not a real number")
     return value
+
+
+def _check_depth(arguments: Sequence[Expr], place: Node) -> None:
+    """SymPy splits arguments over the complex numbers, at a cost exponential in their depth."""
+
+    def depth(value: Expr) -> int:
+        return max(map(depth, value.args), default=0) + (
+            value.is_Function or (value.is_Pow and not value.exp.is_Integer)
+        )
+
+    def typed(node: Node) -> int:  # csc(atan(...)) evaluates to something shallow, but twice as long each time
+        return max(map(typed, node.args), default=0) + (bool(node.args) and node.text in ARITIES)
+
+    if max(typed(place) - 1, *map(depth, arguments)) >= limits.FUNCTION_NESTING:
+        raise place.error(f"functions and roots are nested more deeply than the limit of {limits.FUNCTION_NESTING}")
 
 
 def _levels(value: Expr) -> int:

@@ -206,6 +206,9 @@ class Meaning:
                 self._check_partial(node, by)
                 value = self._partial(value, by, node)
         self.rates = rates
+        for left in value.atoms(Derivative):
+            if not isinstance(left.expr, AppliedUndef) or any(isinstance(by, Derivative) for by in left.variables):
+                raise node.error(f"this derivative of {left.expr.func} is not one that can be taken")
         return value.xreplace({dot(x): rate for x, rate in rates.items()})
 
     def _check_partial(self, node: Node, by: Symbol) -> None:
@@ -277,7 +280,9 @@ class Meaning:
         self._bound = outer
         if not ranges:
             raise node.error("write Integral(f(s), (s, a, b))")
-        return Integral(body, *ranges)
+        if not (integral := Integral(body, *ranges)).free_symbols:
+            raise node.error("this integral is a number; write its value, or a name for it")
+        return integral
 
     def _subs(self, node: Node, body: Expr) -> Expr:
         lists = [item.args if item.kind == "tuple" else (item.ungrouped(),) for item in node.args[1:]]

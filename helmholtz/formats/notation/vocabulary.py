@@ -21,7 +21,6 @@ _SPECIAL = {
     (1,): "Ei Si Ci Shi Chi li LambertW airyai airybi airyaiprime airybiprime fresnels fresnelc elliptic_k floor",
     (2,): "atan2 besselj bessely besseli besselk elliptic_f polylog expint lowergamma uppergamma",
     (1, 2): "elliptic_e",
-    (2, 3): "elliptic_pi",
 }
 
 ARITIES: dict[str, tuple[int, ...]] = dict.fromkeys([*_ELEMENTARY, "log2", "log10"], (1,)) | {
