@@ -317,13 +317,8 @@ def test_limits(name):
 
 def test_what_is_within_the_limits_is_read():
     assert len(read_problem([f"q{n}'' = -q{n}" for n in range(limits.DIMENSION)]).coordinates) == limits.DIMENSION
-    assert (
-        read_problem(
-            f"x'' = {nested('(1 + #)', limits.NESTING - 1)} + {nested('sin(#)', limits.FUNCTION_NESTING)} + x^1000 + 1e300"
-        )
-        .equations[0]
-        .has(x**1000)
-    )
+    deep = nested("(1 + #)", limits.NESTING - 1), nested("sin(#)", limits.FUNCTION_NESTING)
+    assert read_problem(f"x'' = {deep[0]} + {deep[1]} + x^1000 + 1e300").equations[0].has(x**1000)
 
 
 PRINTED_IN = read_problem(

@@ -229,6 +229,12 @@ def rational(number: fmpq) -> Rational:
     return Rational(int(number.p), int(number.q))
 
 
+def divisors(elements: Iterable[Element]) -> list[Element]:
+    """The distinct factors of their denominators."""
+    found = {f: x.field for x in elements for f in x.denominator}
+    return [Element(field, f.poly) for f, field in found.items()]
+
+
 def multiply_powers(first: Powers, second: Powers) -> Powers:
     if not (first and second):
         return first or second

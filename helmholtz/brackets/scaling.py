@@ -10,7 +10,7 @@ from itertools import combinations
 
 from sympy import Symbol
 
-from helmholtz.algebra.element import Element, over_common_denominator
+from helmholtz.algebra.element import Element, divisors, over_common_denominator
 from helmholtz.algebra.elementary import exp, power, sign
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import Row
@@ -127,8 +127,7 @@ def _product_of_powers(
 ) -> Element | None:
     """Powers of the factors of the denominators. Unlike a quadrature, this works on relations too."""
     entries = [x for row in span.rows.values() for x in row.values()]
-    factors = [Element(field, f.poly) for f in dict.fromkeys(f for x in entries for f in x.denominator)]
-    factors = [f for f in factors if f.depends_on(*shape)]
+    factors = [f for f in divisors(entries) if f.depends_on(*shape)]
     scale, *exponents = unknowns = [Unknown(f"a{i}", ()) for i in range(len(factors) + 1)]
     conditions = {}
     for x, (y, c) in equations.items():

@@ -7,7 +7,7 @@ from itertools import combinations_with_replacement, product
 
 import numpy as np
 
-from helmholtz.algebra.element import Element
+from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.elementary import exp
 from helmholtz.algebra.matrices import array
 from helmholtz.algebra.ring import Generator
@@ -104,8 +104,7 @@ class MechanicalSpaces:
             yield from ((front, degree, ()) for degree in degrees[:3])
         yield from ((front, degree, poles) for degree in degrees[2:3] for front in fronts)
         yield from ((front, degree, ()) for degree in degrees[3:] for front in fronts)
-        divisors = (f for x in (*sode.accelerations, *self.space.rates) for f in x.denominator)
-        below = distinct(Element(self.field, f.poly) for f in divisors)
+        below = divisors([*sode.accelerations, *self.space.rates])
         below = [f for f in below if f.symbols & set(self.base) and f.symbols.isdisjoint(self.space.velocities)]
         yield from ((fronts[-1] * f**-k, degree, ()) for degree in degrees[2::2] for k in (1, 2) for f in below[:3])
         yield from ((one, degree, poles) for degree in degrees[4:])

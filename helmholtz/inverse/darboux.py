@@ -6,14 +6,14 @@ from itertools import product
 from sympy import Dummy
 
 from helmholtz.algebra.budget import within_steps
-from helmholtz.algebra.element import Element
+from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.elementary import as_generator
 from helmholtz.algebra.elimination import branches
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.ring import Generator, closure
 from helmholtz.mechanics.forms import VectorField
 from helmholtz.mechanics.sode import Sode
-from helmholtz.pde.trials import exponent_rows, generators_in
+from helmholtz.pde.trials import exponent_rows, generators_in, poles_of
 
 MOST_COEFFICIENTS = 16
 STEPS = 400_000  # for one polynomial system
@@ -24,7 +24,7 @@ def evident_factors(sode: Sode, given: Sequence[Element] = ()) -> list[Element]:
     """Denominators, radicands and the variables themselves, then the factors of the forces. Not all are Darboux."""
     field, variables = sode.field, sode.space.variables
     inside = closure(g for force in sode.accelerations for g in force.generators)
-    below = [Element(field, f.poly) for force in sode.accelerations for f in force.denominator]
+    below = divisors(sode.accelerations)
     under = [g.arguments[0] for g in inside if g.kind in ("root", "log")]
     above = [f for force in sode.accelerations if 0 < force.size < LARGEST_FACTORED for f, _ in force.factors()[1]]
     plain = [g.element for g in inside if g.kind in ("sin", "cos", "function", "log")]
@@ -45,7 +45,7 @@ def invariant_curves(sode: Sode) -> Iterator[list[Element]]:
         return
     base = (sode.space.time, *sode.space.coordinates)
     generators = [g for g in generators_in([force, sode.field(base[1])], base) if not _is_derivative(g, force)]
-    poles = {factor.generators[0] for factor in force.denominator if len(factor.poly) == 1}
+    poles = poles_of([force])
     for order, degree in sorted(product((1, 2), range(1, 6)), key=lambda pair: (pair[0], pair[1])):
         signed = tuple(g in poles or g.kind == "exp" for g in generators)
         monomials = [sode.field.monomial(generators, row) for row in exponent_rows(signed, degree).tolist()]

@@ -109,7 +109,7 @@ def _in_parts(sode: Sode, multiplier: Multiplier, options: Options, effort: floa
         with suppress(Undecided):
             parts = []
             for block in blocks:
-                part = Sode(space.unconstrained([space.free[a] for a in block]), sode.accelerations[block])
+                part = sode.part(block)
                 variables = tuple(x for x in part.space.variables if x in multiplier.variables)
                 allowed = Multiplier(part.space, variables, multiplier.diagonal)
                 parts.append(_decide(part, allowed, options, effort / len(blocks)))

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from helmholtz.algebra.element import Element
+from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.matrices import Array, array, identity
 from helmholtz.errors import Undecided
 from helmholtz.inverse.answer import Witness
@@ -85,10 +85,10 @@ class DissipativeSearch:
         field, u = self.sode.field, self.space.velocities
         yield from self.ladder.written(self.dynamics.mass)
         christoffel = [homogeneous_part(f, u, 2) for f in self.sode.accelerations]
-        below = [Element(field, d.poly) for f in self.sode.accelerations for d in f.denominator] * any(christoffel)
+        below = divisors(self.sode.accelerations) if any(christoffel) else []
         base = [x for x in self.multiplier.variables if x not in u]
         generators = [g for g in trials.generators_in([*christoffel, *below], base) if g.symbols.isdisjoint(u)]
-        poles = [f.generators[0] for f in below if f.size == 1 and not f.generators[0].degree]
+        poles = trials.poles_of(self.sode.accelerations) if below else []
         compound = distinct(f for f in below if f.size > 1 and f.symbols & set(base) and f.symbols.isdisjoint(u))
         degrees = range(1, 1 + (METRIC_DEGREE if self.options.degree is None else self.options.degree))
         shapes = [(field.one, degree, allowed) for degree in degrees for allowed in ([], poles)[: 1 + bool(poles)]]

@@ -7,7 +7,7 @@ from itertools import combinations_with_replacement, count
 
 from sympy import Symbol
 
-from helmholtz.algebra.element import Element
+from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import Array, array, each, gradient
 from helmholtz.algebra.tidy import tidy
@@ -58,7 +58,7 @@ def extension_terms(sode: Sode, degree: int | None, most: int) -> tuple[list[Ele
     base, u = (space.time, *space.coordinates), space.velocities
     drifts = any(homogeneous_part(f, u, 0) for f in space.psi.values())
     speeds = [*map(field, u), *[field.one] * drifts]
-    poles = (Element(field, f.poly) for f in dict.fromkeys(f for x in sode.accelerations for f in x.denominator))
+    poles = divisors(sode.accelerations)
     vanishing = list(constraint_functions(space) / field.product(f for f in poles if f.symbols & set(base)))
     if degree is None:
         return _along_reactions(sode) or vanishing, speeds

@@ -23,7 +23,6 @@ from helmholtz.inverse.recover import lagrangian_of
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.lagrangian import restricted_hessian
 from helmholtz.mechanics.problem import Options
-from helmholtz.mechanics.sode import Sode
 from helmholtz.pde import ansatz
 from helmholtz.pde.system import Solution
 from helmholtz.pde.trials import Ansatz
@@ -172,9 +171,9 @@ class Search:
         """The best multiplier of each uncoupled block, solved apart."""
         if len(blocks := uncoupled_blocks(self.sode)) < 2:
             return
-        space, found = self.sode.space, []
+        found = []
         for block in blocks:
-            part = Sode(space.unconstrained([space.free[a] for a in block]), self.sode.accelerations[block])
+            part = self.sode.part(block)
             variables = tuple(x for x in part.space.variables if x in self.multiplier.variables)
             square = np.ix_(block, block)
             search = Search(

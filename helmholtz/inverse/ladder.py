@@ -13,7 +13,7 @@ import numpy as np
 from flint import fmpq
 from sympy import Symbol
 
-from helmholtz.algebra.element import Element
+from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.elementary import local_sign, power
 from helmholtz.algebra.matrices import Array, hessian
 from helmholtz.algebra.ring import Generator, closure
@@ -153,7 +153,7 @@ class Ladder:
         yield list(map(trials.single, seeds))
         entries = [x for matrix in connection.matrices.values() for x in matrix.flat]
         generators = trials.generators_in([*entries, *map(field, variables)], variables)
-        poles = field.product(distinct(Element(field, f.poly) for x in entries for f in x.denominator))
+        poles = field.product(divisors(entries))
         for k, degree in (0, 1), (0, 2), (1, 3), (2, 6):
             if len(connection.frame) > 1 and len(seeds) * trials.count_monomials(generators, degree) <= MEDIUM:
                 lowered = [{f: value / poles**k for f, value in seed.items()} for seed in seeds]
@@ -220,12 +220,12 @@ class Ladder:
     @cached_property
     def _kinetic(self) -> list[Generator]:
         """The generators of the Christoffel symbols and of the denominators: no potential shows in a metric."""
-        field, u = self.sode.field, self.sode.space.velocities
+        u = self.sode.space.velocities
         christoffel = [entry.diff(v) for entry in self.sode.connection.flat for v in u if v in entry.symbols]
-        below = [Element(field, f.poly) for entry in self.sode.connection.flat for f in entry.denominator]
+        below = divisors(self.sode.connection.flat)
         present = trials.generators_in([*christoffel, *below], self.pde.variables)
         return [g for g in self._generators if g in present and g.symbols.isdisjoint(u)]
 
     @cached_property
     def _poles(self) -> list[Generator]:
-        return [f.generators[0] for force in self.sode.accelerations for f in force.denominator if len(f.poly) == 1]
+        return trials.poles_of(self.sode.accelerations)

@@ -54,7 +54,7 @@ def last_multiplier(
     equation = Linear.gather(field, [((a, ()), rate) for a, rate in zip([*weights, scale], [*rates, divergence])])
     equations = {"transport": equation + sode.flow(Linear.of(field, h))}
     pde = LinearPDE(field, sode.space.variables, (h, *weights, scale), equations)
-    poles = [f.generators[0] for force in sode.accelerations for f in force.denominator if len(f.poly) == 1]
+    poles = trials.poles_of(sode.accelerations)
     degree = max(d for d in range(4) if trials.count_monomials(generators, d, poles) <= MOST_MONOMIALS)
     space = [replace(trials.single({a: field.one}), degree=4 * (k >= len(factors))) for k, a in enumerate(weights)]
     space += trials.polynomials(pde, [{h: field.one}], generators, degree, poles)

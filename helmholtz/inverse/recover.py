@@ -55,17 +55,6 @@ def vector_potential(magnetic: Array, q: Sequence[Symbol]) -> Array:
     raise Undecided("the magnetic term could not be integrated")
 
 
-def without_gauge(space: EvolutionSpace, lagrangian: Element) -> Element:
-    """The Lagrangian less the total derivatives among its terms that are affine in the velocities."""
-    affine, whole = _affine_part(lagrangian, space.velocities), space.unconstrained()
-    coasting = Sode(whole, np.full(len(whole.free), space.field.zero))
-    try:
-        stripped = affine_lagrangian(whole, euler_lagrange(coasting, affine))
-    except Undecided:
-        return lagrangian
-    return lagrangian - affine + stripped if stripped.size <= affine.size else lagrangian
-
-
 def _velocity_potential(space: EvolutionSpace, slopes: Iterable[Element]) -> Element:
     """An unevaluated integral will do only if it holds one variable: with more, its relations cannot be seen."""
     result, variables = potential(dict(zip(space.velocities, slopes))), set(space.unconstrained().variables)

@@ -8,7 +8,7 @@ from itertools import islice
 
 from sympy import Symbol
 
-from helmholtz.algebra.element import Element
+from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.elimination import Branch, branches, refine
 from helmholtz.algebra.independence import doubts
 from helmholtz.algebra.matrices import Array, array, determinant, each, primitive
@@ -192,7 +192,7 @@ class Search:
             yield self._certificate(determinant(matrix(dynamics.sode.space, witness.lagrangian)))
 
     def _divisors(self, elements: Sequence[Element]) -> list[Element]:
-        return [self._certificate(Element(self.field, f.poly)) for x in elements for f in x.denominator]
+        return list(map(self._certificate, divisors(elements)))
 
     def _certificate(self, f: Element) -> Element:
         """A coefficient of f, the likeliest to be non-zero: where it is, f is not the zero function."""

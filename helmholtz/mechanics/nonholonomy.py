@@ -5,7 +5,7 @@ Rows of a result run over the dependent coordinates. H_a is `Sode.horizontal`; P
 
 import numpy as np
 
-from helmholtz.algebra.element import Element
+from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import Array, array, each, hessian, solve
 from helmholtz.mechanics.evolution import EvolutionSpace
@@ -52,8 +52,7 @@ def holonomic_count(space: EvolutionSpace) -> int:
 
 def singular_locus(space: EvolutionSpace) -> list[Element]:
     """Where one of these vanishes, the dependent velocities are not smooth functions of the others."""
-    poles = dict.fromkeys(f for entry in (*space.rates, *space.displacements.flat) for f in entry.denominator)
-    return [Element(space.field, f.poly) for f in poles]
+    return divisors([*space.rates, *space.displacements.flat])
 
 
 def tangent_extension(sode: Sode) -> Sode:

@@ -55,6 +55,10 @@ class Sode:
         slopes = array([each(h, self.connection) for h in self.horizontal]).transpose(1, 2, 0)
         return slopes - slopes.transpose(0, 2, 1)
 
+    def part(self, block: list[int]) -> "Sode":
+        """The equations at these places, as a system of their own. They must hold no other coordinate."""
+        return Sode(self.space.unconstrained([self.space.free[a] for a in block]), self.accelerations[block])
+
     def covariant_derivative(self, tensor: Array) -> Array:
         """The dynamical covariant derivative nabla of a (1,1) tensor, such as Phi."""
         return each(self.flow, tensor) + self.connection @ tensor - tensor @ self.connection

@@ -9,7 +9,7 @@ import numpy as np
 import sympy as sp
 from sympy import Expr, Symbol
 
-from helmholtz.algebra.element import Element
+from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.independence import region
 from helmholtz.algebra.numeric import Floats, evaluator
@@ -101,8 +101,7 @@ def assumed_positive(field: Field) -> list[Element]:
 def _conditions(field: Field, elements: list[Element]) -> list[tuple[Element, bool]]:
     """What must not change sign, and whether it must be positive."""
     inner = [a for g in closure(g for x in elements for g in x.generators) for a in g.arguments]
-    factors = dict.fromkeys(f for x in (*elements, *inner) for f in x.denominator)
-    nonzero = [Element(field, f.poly) for f in factors]
+    nonzero = divisors([*elements, *inner])
     nonzero += [field(r.lhs - r.rhs) for r in field.anchor.assume if isinstance(r, sp.Ne)]
     positive = [*assumed_positive(field), *region(field, elements)]
     return [*((x, True) for x in positive), *((x, False) for x in nonzero)]

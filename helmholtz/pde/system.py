@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import sympy as sp
-from sympy import Expr, Symbol
+from sympy import Symbol
 
 from helmholtz.algebra.element import NUMBERS, Element, over_common_denominator
 from helmholtz.algebra.field import Field
@@ -55,7 +54,7 @@ class Linear:
         return bool(self.terms)
 
     def __repr__(self) -> str:
-        return str(self.expr())
+        return " + ".join(f"({c})*{f.name}{list(by) or ''}" for (f, by), c in self.terms.items()) or "0"
 
     def __add__(self, other: Any) -> Linear:
         if isinstance(other, Linear):
@@ -120,11 +119,6 @@ class Linear:
                     value = value.diff(x)
                 pairs.append((c, value))
         return self.field.dot(pairs) if pairs else self.field.zero
-
-    def expr(self) -> Expr:
-        """With each unknown a plain symbol under SymPy's unevaluated derivative."""
-        jets = (sp.Derivative(Symbol(f.name), *by) if by else Symbol(f.name) for f, by in self.terms)
-        return sp.Add(*(c.expr() * jet for c, jet in zip(self.terms.values(), jets)))
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from itertools import product
 import numpy as np
 from sympy import Symbol
 
-from helmholtz.algebra.element import Element
+from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.ring import Generator
 from helmholtz.algebra.sparse import Integers
 from helmholtz.pde.system import LinearPDE, Solution
@@ -43,6 +43,11 @@ def generators_in(elements: Iterable[Element], variables: Collection[Symbol]) ->
     for g in [g for g in found if g.kind in ("sin", "cos")]:
         found.add(g.element.field.ring.generators[g.index + (1 if g.kind == "sin" else -1)])
     return sorted(found, key=lambda g: g.index)
+
+
+def poles_of(elements: Iterable[Element]) -> list[Generator]:
+    """The generators that these elements are divided by, and of which trial functions can hold negative powers."""
+    return [f.generators[0] for f in divisors(elements) if f.size == 1 and not f.generators[0].degree]
 
 
 def unit_seeds(pde: LinearPDE, factor: Element | None = None) -> list[Solution]:

@@ -6,7 +6,7 @@ from typing import Any
 import sympy as sp
 from sympy import Basic
 
-from helmholtz.algebra.element import Element
+from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.elementary import is_plainly_positive
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.independence import region
@@ -86,7 +86,7 @@ def assumptions(field: Field, elements: Iterable[Element], nonzero: Iterable[Ele
     """Where these elements are real and finite, and those of `nonzero` do not vanish."""
     elements, nonzero = list(elements), list(nonzero)
     positive = region(field, [*elements, *nonzero])
-    factors = [Element(field, f.poly) for x in [*elements, *nonzero] for f in x.denominator]
+    factors = divisors([*elements, *nonzero])
     factors += [f for x in nonzero if x for f, _ in x.factors()[1]]
     inequations: list[Element] = []
     for f in factors:
