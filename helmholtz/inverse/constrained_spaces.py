@@ -87,12 +87,34 @@ class MechanicalSpaces:
                     found = trials.polynomials(self.pde, seeds, generators, top, poles)
                     rung += [replace(trial, degree=trial.degree + late) for trial in found]
                 yield rung
+        if self.options.degree is None and self.options.variables is None:
+            yield from self._with_singular_fields(generators)
+
+    def _with_singular_fields(self, generators: list[Generator]) -> Iterator[Ansatz]:
+        """A simple metric, or one over a denominator, beside a magnetic field that is a derivative of fractions."""
+        one, sode = self.field.one, self.posed.dynamics.sode
+        below = [f for f in self._divisors() if f.size > 1][:3]
+        poles = [g for g in trials.poles_of([*sode.accelerations, *self.space.rates]) if g in generators]
+        for front, degree in product(distinct([one, *self._growth()]), (2, 3, 4)):
+            metric = [{g: front * f} for g in self._kinetic for f in [one, *(1 / f for f in below)] if g.variables]
+            fields = [{b: front * f} for b in self._magnetic for f in [one, *(f**-2 for f in below)]]
+            count = len(metric) * trials.count_monomials(generators, 2, poles)
+            if count + len(fields) * trials.count_monomials(generators, degree, poles) <= LARGEST_RUNG:
+                scales = [trials.single({g: one}) for g in self._kinetic if not g.variables]
+                late = trials.polynomials(self.pde, fields, generators, degree, poles)
+                late = [replace(trial, degree=trial.degree + 2 * TOP_DEGREE) for trial in late]
+                yield [*scales, *trials.polynomials(self.pde, metric, generators, 2, poles), *late]
+
+    def _divisors(self) -> list[Element]:
+        """The denominators of the equations that are functions of the time and the positions."""
+        below = divisors([*self.posed.dynamics.sode.accelerations, *self.space.rates])
+        return [f for f in below if f.symbols & set(self.base) and f.symbols.isdisjoint(self.space.velocities)]
 
     def _electric_coefficients(self) -> list[Element]:
         return [c for row in self._forces for (f, _), c in row.terms.items() if f.name.startswith("E_")]
 
     def _shapes(self, generators: list[Generator], factors: list[Element]) -> Iterator[Rung]:
-        one, sode = self.field.one, self.posed.dynamics.sode
+        one = self.field.one
         top = TOP_DEGREE if self.options.degree is None else self.options.degree
         degrees = range(top + 1 if generators else 1)
         if self.options.form == "natural" and self.options.degree is not None:
@@ -104,8 +126,7 @@ class MechanicalSpaces:
             yield from ((front, degree, ()) for degree in degrees[:3])
         yield from ((front, degree, poles) for degree in degrees[2:3] for front in fronts)
         yield from ((front, degree, ()) for degree in degrees[3:] for front in fronts)
-        below = divisors([*sode.accelerations, *self.space.rates])
-        below = [f for f in below if f.symbols & set(self.base) and f.symbols.isdisjoint(self.space.velocities)]
+        below = self._divisors()
         yield from ((fronts[-1] * f**-k, degree, ()) for degree in degrees[2::2] for k in (1, 2) for f in below[:3])
         yield from ((one, degree, poles) for degree in degrees[4:])
 

@@ -9,7 +9,7 @@ from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 
 from helmholtz.formats import limits
 from helmholtz.formats.notation.tree import Node, Token
-from helmholtz.formats.notation.vocabulary import ARITIES, SYMPY_FUNCTIONS
+from helmholtz.formats.notation.vocabulary import ARITIES, OPERATORS, SYMPY_FUNCTIONS
 
 _BITS = math.ceil(limits.DIGITS * math.log2(10))
 _WORKING_BITS = 30 * _BITS  # before common factors cancel
@@ -76,8 +76,6 @@ def power(base: Expr, exponent: Expr, place: Node) -> Expr:
             raise place.error(f"a number under a root is too large: the limit is {limits.ROOT_DIGITS} digits")
     if not exponent.is_Integer:
         _check_depth([base, exponent], place)
-        if base.is_number and base.is_extended_negative:
-            raise place.error("this is not a real number")
     return _real(checked(Pow(base, exponent), place), place)
 
 
@@ -133,7 +131,8 @@ def _real(value: Expr, place: Node) -> Expr:
             value.evalf(3)
         except (ArithmeticError, ValueError):  # mpmath's way to report a pole
             raise place.error("this is infinite or undefined, like a division by zero") from None
-    if value.has(S.ImaginaryUnit) or (value.is_number and value.is_extended_real is False):
+    negative = (p.base.is_number and p.base.is_extended_negative for p in value.atoms(Pow) if not p.exp.is_Integer)
+    if value.has(S.ImaginaryUnit) or any(negative) or (value.is_number and value.is_extended_real is False):
         raise place.error("this is not a real number")
     return value
 
@@ -155,7 +154,8 @@ def _check_depth(arguments: Sequence[Expr], place: Node) -> None:
 
 def _levels(value: Expr) -> int:
     """Functions and powers inside one another. Each level multiplies the time SymPy takes to find a number's sign."""
-    return max(map(_levels, value.args), default=0) + (value.is_Pow or value.is_Function)
+    special = value.is_Function and type(value).__name__ not in OPERATORS  # as slow as three of the others
+    return max(map(_levels, value.args), default=0) + (value.is_Pow or value.is_Function) + 2 * special
 
 
 def _coefficient(term: Expr) -> Rational:

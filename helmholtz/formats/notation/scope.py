@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from helmholtz.formats.notation.tree import Node
-from helmholtz.formats.notation.vocabulary import FUNCTIONS, OPERATORS, SPELLED_LETTERS, is_letter
+from helmholtz.formats.notation.vocabulary import FUNCTIONS, OPERATORS, RESERVED, SPELLED_LETTERS, is_letter
 
 _USUAL_FUNCTIONS = re.compile(r"[fFgGhHUVW](?![A-Za-z])")
 _USUAL_COORDINATE = re.compile(r"[A-Za-z]((?:[xyzqru]|theta|phi)(?:_?[0-9]+)?)")
@@ -122,7 +122,7 @@ class Scope:
     def _is_function(self, call: Node) -> bool:
         """Nobody writes the product k*x as k(x), so a letter with a lone variable in brackets is a function."""
         name = call.text
-        if name in self.variables or name in self.constants:
+        if name in self.variables or name in self.constants or name in RESERVED:
             return False
         if name in self.survey.evident or (call.order and _USUAL_FUNCTIONS.match(name)):
             return True
