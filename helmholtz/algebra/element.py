@@ -130,6 +130,9 @@ class Element:
         product = self.field.ring.reduce(self.numerator * other.numerator)
         if not (self.denominator or other.denominator):
             return Element(self.field, product)
+        for a, b in (self, other), (other, self):
+            if not a.denominator and a.numerator.is_constant():  # a number cancels nothing
+                return Element(self.field, product, b.denominator)
         return Element.quotient(self.field, product, multiply_powers(self.denominator, other.denominator))
 
     __rmul__ = __mul__
@@ -181,8 +184,10 @@ class Element:
         if x not in self.symbols:
             return field.zero
         moving = [(g, rate) for g in self.generators if x in g.symbols and (rate := g.differentiate(x))]
-        if not self.denominator and len(moving) == 1 and moving[0][0].kind == "symbol":
-            return Element(field, self.numerator.derivative(field.ring.slot(moving[0][0])))
+        if len(moving) == 1 and moving[0][0].kind == "symbol":
+            (symbol, _), top = moving[0], self.numerator
+            if not any(symbol in factor.generators for factor in self.denominator):
+                return Element.quotient(field, top.derivative(field.ring.slot(symbol)), self.denominator)
         rates = [(f, k, rate) for f, k in self.denominator.items() if (rate := _logarithmic_derivative(field, f, x))]
         top, slot = self.numerator, field.ring.slot
         parts = [(Element(field, top.derivative(slot(g)), self.denominator), rate) for g, rate in moving]

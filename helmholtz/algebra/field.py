@@ -92,7 +92,8 @@ class Field:
                 return value()
 
         symbols = frozenset(expr.free_symbols)
-        new = Generator(kind, expr, arguments, symbols, cache(precise), cache(differentiate), substitute, **details)
+        rules = (precise, differentiate) if kind == "symbol" else (cache(precise), cache(differentiate))
+        new = Generator(kind, expr, arguments, symbols, rules[0], rules[1], substitute, **details)
         new.element = Element(self, self.ring.add(new))
         return new.element
 

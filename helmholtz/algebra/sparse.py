@@ -41,7 +41,9 @@ def modular_nullspace(
     for block in _blocks(rows, columns, width):
         basis += _dense_nullspace(rows[block], columns[block], values[block], prime)
     followers: dict[int, list[tuple[int, int]]] = {j: [] for vector in basis for j in vector}
-    for j in np.flatnonzero(np.isin(leader, list(followers))).tolist():
+    used = np.zeros(width, dtype=bool)
+    used[list(followers)] = True
+    for j in np.flatnonzero(used[leader]).tolist():
         followers[int(leader[j])].append((j, int(weight[j])))
     return sorted(({j: c * w % prime for k, c in v.items() for j, w in followers[k]} for v in basis), key=max)
 

@@ -41,6 +41,7 @@ def main(lifeline: int) -> None:
                 os.chdir(folder)
             execute(request, end, reply)
             faulthandler.cancel_dump_traceback_later()
+            gc.collect(0)  # now, while nobody waits, and not in the middle of the next request
     os._exit(0)
 
 

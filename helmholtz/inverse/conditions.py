@@ -120,7 +120,7 @@ def horizontal_closure(sode: Sode, g: Array) -> dict[str, Linear]:
 
 def times(g: Array, tensor: Array) -> Array:
     """g @ tensor, skipping the zeros of the tensor: large systems are sparse."""
-    product = g * 0
+    product = np.full(g.shape, g.flat[0] * 0)
     for c, b in zip(*np.nonzero(tensor)):
         product[:, b] += g[:, c] * tensor[c, b]
     return product

@@ -69,6 +69,8 @@ class Linear:
         return self * -1
 
     def __sub__(self, other: Any) -> Linear:
+        if isinstance(other, Linear):
+            return Linear.gather(self.field, [*self.terms.items(), *[(jet, -c) for jet, c in other.terms.items()]])
         return self + -other
 
     def __rsub__(self, other: Any) -> Linear:
