@@ -13,5 +13,6 @@ DIMENSION = 128  # coordinates, or quasi-velocities
 DERIVATIVE_ORDER = 20
 DERIVATIVE_NODES = 20_000  # symbols and operations that all the `diff`s of one problem may produce
 HYPERBOLIC_TERMS = 5000  # in the argument of a hyperbolic function, multiplied out over the complex numbers
+PHASE_TERMS = 100  # the same for any function under a root of its power, as in sqrt(sin(z)^2)
 DEGREE = 100  # of an ansatz
 VALUE_NODES = 200  # symbols and operations in one entry of `values`, which is copied to each use

@@ -76,6 +76,10 @@ def power(base: Expr, exponent: Expr, place: Node) -> Expr:
             raise place.error(f"a number under a root is too large: the limit is {limits.ROOT_DIGITS} digits")
     if not exponent.is_Integer:
         _check_depth([base, exponent], place)
+        if base.is_Pow and base.base.is_Function:  # SymPy would seek the function's phase, slowly and in vain
+            if max(map(_split, base.base.args)) > limits.PHASE_TERMS:
+                raise place.error("a function's argument is past the limit of size for a root of its power; use abs")
+            return _real(checked(Pow(base, exponent, evaluate=False), place), place)
     return _real(checked(Pow(base, exponent), place), place)
 
 
@@ -89,6 +93,8 @@ def function(name: str, arguments: Sequence[Expr], place: Node) -> Expr:
     if name in _LOGARITHMS:
         return function("log", arguments, place) / log(_LOGARITHMS[name])
     _check_depth(arguments, place)
+    if any(z.is_number and not z.is_Rational and _height(z) == math.inf for z in arguments):
+        raise place.error(f"the argument of {name} is too large")
     special = name.startswith(("bessel", "airy", "erf", "fresnel", "ell")) or name[0].isupper() or len(arguments) > 1
     if (name in {"exp", *_HYPERBOLIC} or (special and name != "Abs")) and max(
         map(_height, arguments)
