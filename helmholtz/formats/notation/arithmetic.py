@@ -15,6 +15,7 @@ _BITS = math.ceil(limits.DIGITS * math.log2(10))
 _WORKING_BITS = 30 * _BITS  # before common factors cancel
 _TOO_LARGE = f"a number is too large: the limit is {limits.DIGITS} digits"
 _TOO_HIGH = f"an exponent is too large: the limit is {limits.EXPONENT}, also for a power of powers"
+_TOO_DEEP = f"functions and roots are nested more deeply than the limit of {limits.FUNCTION_NESTING}"
 _HYPERBOLIC = {"sinh", "cosh", "sech", "csch", "tanh", "coth"}
 _ROOTS = {"sqrt": S.Half, "cbrt": Rational(1, 3)}
 _LOGARITHMS = {"log2": 2, "log10": 10}
@@ -151,11 +152,18 @@ def _check_depth(arguments: Sequence[Expr], place: Node) -> None:
             value.is_Function or (value.is_Pow and not value.exp.is_Integer)
         )
 
-    def typed(node: Node) -> int:  # csc(atan(...)) evaluates to something shallow, but twice as long each time
-        return max(map(typed, node.args), default=0) + (bool(node.args) and node.text in ARITIES)
+    if max(map(depth, arguments)) >= limits.FUNCTION_NESTING:
+        raise place.error(_TOO_DEEP)
 
-    if max(typed(place) - 1, *map(depth, arguments)) >= limits.FUNCTION_NESTING:
-        raise place.error(f"functions and roots are nested more deeply than the limit of {limits.FUNCTION_NESTING}")
+
+def check_typed_depth(place: Node) -> None:
+    """Before anything is evaluated: csc(atan(...)) evaluates to something shallow, but twice as long each time."""
+
+    def depth(node: Node) -> int:
+        return max(map(depth, node.args), default=0) + (bool(node.args) and node.text in ARITIES)
+
+    if depth(place) > limits.FUNCTION_NESTING:
+        raise place.error(_TOO_DEEP)
 
 
 def _levels(value: Expr) -> int:

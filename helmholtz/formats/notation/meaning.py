@@ -30,6 +30,8 @@ class Meaning:
         self._derived = 0
 
     def __call__(self, node: Node) -> Expr:
+        if node.kind in ("function", "operator"):
+            arithmetic.check_typed_depth(node)
         return getattr(self, f"_{node.kind}")(node)
 
     def _number(self, node: Node) -> Expr:
@@ -282,6 +284,8 @@ class Meaning:
             raise node.error("write Integral(f(s), (s, a, b))")
         if not (integral := Integral(body, *ranges)).free_symbols:
             raise node.error("this integral is a number; write its value, or a name for it")
+        if integral.has(S.NaN, S.ComplexInfinity):
+            raise node.error("this is infinite or undefined, like a division by zero")
         return integral
 
     def _subs(self, node: Node, body: Expr) -> Expr:

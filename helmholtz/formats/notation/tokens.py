@@ -209,6 +209,8 @@ class _Lexer:
         if not text.startswith("_"):
             return [("subscript", self._index(unicodedata.normalize("NFKD", text)))]
         body = text[1:]
+        if re.fullmatch(r"\\d+ot", body):
+            raise self.source.error(self.position, f"{body} goes before a name, not in a subscript")
         if not (self.source.latex and body.isascii() and body.isalnum()) or re.fullmatch("d+ot|.", body):
             return [("subscript", self._index(body))]
         if body in self.declared or body in SPELLED_LETTERS:
