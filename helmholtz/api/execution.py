@@ -62,7 +62,8 @@ def _execute(request: Request, reply: Reply) -> None:
 
     def show(result: Result, placeholder: bool = False) -> None:
         views = {view: _render(result, view) for view in request.views}
-        reply("answer", Answer(views, int(result.exit_status), problem.title, result.stopped, placeholder))
+        status = int(result.exit_status)
+        reply("answer", Answer(views, status, problem.title, result.stopped, placeholder, result.warnings))
 
     system, best = SystemView.of(problem), None
     show(Unknown(system=system), placeholder=True)

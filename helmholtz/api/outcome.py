@@ -56,7 +56,8 @@ class Outcome:
 
     def json(self) -> dict[str, Any]:
         system: dict[str, Any] = {"coordinates": [], "accelerations": {}, "constraints": {}, "parameters": []}
-        data = self._view("json", {"system": system, "assumptions": [], "verdict": "unknown", "lagrangians": []})
+        nothing = {"system": system, "assumptions": [], "warnings": [], "verdict": "unknown", "lagrangians": []}
+        data = self._view("json", nothing)
         if self.stopped:
             data = data | {"complete": False, "stopped": self.stopped}
         return data if self.answered else data | {"reason": self.stopped}

@@ -27,6 +27,7 @@ class Answer(NamedTuple):
     title: str = ""
     stopped: str = ""
     placeholder: bool = False  # it only shows how the input was read
+    warnings: tuple[str, ...] = ()
 
 
 def send(pipe: IO[bytes], message: object) -> None:

@@ -92,6 +92,7 @@ class Result(ABC):
 
     system: SystemView
     assumptions: tuple[Basic | str, ...] = ()  # relations or sentences
+    warnings: tuple[str, ...] = ()  # doubts about how the input was read
     complete: bool = True  # false if the computation was cut short
     stopped: str = ""  # what cut it short
 

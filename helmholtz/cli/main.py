@@ -95,6 +95,8 @@ def _answer(
     if report is not None:
         write_whole(report, outcome.html(verb), overwrite)
     print(json.dumps(outcome.json(), indent=2) if view == "json" else getattr(outcome, view)(), flush=True)
+    for warning in outcome.answer.warnings if outcome.answer else ():
+        say(f"warning: {warning}")
     if outcome.traceback:
         say(f"{outcome.cause}\n{outcome.traceback}" if debug else f"{outcome.cause}; --debug shows where")
     elif outcome.cause and not (view == "text" and outcome.stopped and sys.stdout.isatty()):
