@@ -13,5 +13,13 @@ class Undecided(HelmholtzError):
     """An exact method does not apply. The verbs report this as `unknown`, with the message as the reason."""
 
 
+class TooLarge(Undecided):
+    """A method applies, but passed its bound on size or work."""
+
+
 class InternalError(HelmholtzError):
     """A fault in the library, not in the input. The worker's traceback is attached as a note."""
+
+
+class CheckFailed(InternalError):
+    """A result failed a check that the mathematics says it must pass. No method may pass over this."""

@@ -12,8 +12,6 @@ from typing import TypeVar
 
 from sympy.core.cache import clear_cache
 
-from helmholtz.errors import Undecided
-
 T = TypeVar("T")
 _end: ContextVar[float] = ContextVar("end", default=math.inf)
 
@@ -30,10 +28,6 @@ def deadline(seconds: float) -> Iterator[None]:
 def remaining() -> float:
     """Seconds left before the innermost deadline."""
     return _end.get() - time.monotonic()
-
-
-class TooLarge(Undecided):
-    """An expression outgrew the limit set by `Field.limited`."""
 
 
 class _OutOfSteps(BaseException):

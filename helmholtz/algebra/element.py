@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 from flint import arb, ctx, fmpq, fmpq_mpoly
 from sympy import Expr, Mul, Rational, Symbol
 
-from helmholtz.algebra.budget import TooLarge
 from helmholtz.algebra.ring import Factor, Generator
 from helmholtz.algebra.writing import written
+from helmholtz.errors import TooLarge
 
 if TYPE_CHECKING:
     from helmholtz.algebra.field import Field
@@ -46,6 +46,7 @@ class Element:
             return field.zero
         if len(numerator) > field.most_terms:
             raise TooLarge(f"an expression grew past {field.most_terms} terms")
+        field.spend(len(numerator) * (1 + len(denominator)))
         left = {}
         for factor, power in denominator.items():
             while power and (smaller := factor.divide(numerator)) is not None:
@@ -128,6 +129,7 @@ class Element:
         if self is self.field.one or other is self.field.one:
             return other if self is self.field.one else self
         product = self.field.ring.reduce(self.numerator * other.numerator)
+        self.field.spend(len(product))
         if not (self.denominator or other.denominator):
             return Element(self.field, product)
         for a, b in (self, other), (other, self):

@@ -13,10 +13,12 @@ from sympy import Expr, Symbol
 from sympy.core.relational import Relational
 
 from helmholtz.algebra.anchor import Anchor
-from helmholtz.algebra.budget import TooLarge
 from helmholtz.algebra.conversion import convert
 from helmholtz.algebra.element import PRECISION, Element, multiply_powers, over_common_denominator
 from helmholtz.algebra.ring import Generator, Kind, Ring
+from helmholtz.errors import TooLarge
+
+OPERATION = 10  # the cost of an operation on short polynomials, in terms of a long one
 
 
 class Field:
@@ -35,7 +37,8 @@ class Field:
     ) -> None:
         self.variables = frozenset(variables)  # every other symbol is a parameter
         self.anchor = Anchor(self.variables, expressions, assume, near or {})
-        self.most_terms = math.inf
+        self.most_terms = self.most_work = math.inf
+        self.work = 0  # the terms of all products and fractions formed so far
         self.units: dict[tuple[Kind, Expr], fmpq] = {}  # the gcd of the multiples of each term met in exp or sin
         constants = sorted({s for e in expressions for s in e.free_symbols} - set(variables), key=str)
         # exp(x) is a poor generator once exp(x/2) turns up, so start again until the units have settled.
@@ -106,6 +109,20 @@ class Field:
                 yield
         finally:
             self.most_terms = outer
+
+    @contextmanager
+    def working(self, units: int) -> Iterator[None]:
+        """Raise TooLarge once the block has done this much `work`, which is the same on every machine."""
+        outer, self.most_work = self.most_work, min(self.work + units, self.most_work)
+        try:
+            yield
+        finally:
+            self.most_work = outer
+
+    def spend(self, terms: int) -> None:
+        self.work += OPERATION + terms
+        if self.work > self.most_work:
+            raise TooLarge("the computation passed its bound on work")
 
     def sum(self, elements: Iterable[Element]) -> Element:
         """As the built-in, but cancelling once."""
