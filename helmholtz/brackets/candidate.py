@@ -1,6 +1,6 @@
 """Testing a proposed Hamiltonization. Each test returns the components that should vanish and do not."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +9,7 @@ from sympy import Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, array, each, hessian, identity, inverse, is_regular
 from helmholtz.brackets.bivector import Bivector
-from helmholtz.brackets.hamiltonization import retimed_euler_lagrange
+from helmholtz.brackets.hamiltonization import canonical_momenta, canonical_momentum, retimed_euler_lagrange
 from helmholtz.brackets.phase import PhaseSpace
 from helmholtz.brackets.reduction import Reduction
 from helmholtz.errors import InputError
@@ -20,10 +20,11 @@ from helmholtz.mechanics.quasi import LagrangianSystem
 Residuals = dict[str, Element]
 
 
-def bracket_residuals(reduction: Reduction, candidate: Candidate) -> Residuals:
+def bracket_residuals(reduction: Reduction, candidate: Candidate, canonical: Collection[Symbol] = ()) -> Residuals:
     """The bracket, divided by the multiplier, must be Poisson; undivided, it must generate the motion in t.
 
     The bracket is the candidate's bivector, or else the reduced one with the candidate's gauge.
+    `canonical` lists the momenta of the new time that its Hamiltonian holds.
     """
     phase, field = reduction.phase, reduction.phase.field
     if candidate.bivector and candidate.gauge:
@@ -43,8 +44,9 @@ def bracket_residuals(reduction: Reduction, candidate: Candidate) -> Residuals:
         bracket = Bivector.of(field, _variables(reduction, fibre, entries), entries, phase.affgebroid.relations)
     else:
         bracket = gauged(phase, candidate.gauge).without(reduction.removed) if candidate.gauge else reduction.bracket
-    hamiltonian = read(phase.hamiltonian if candidate.hamiltonian is None else candidate.hamiltonian)
     multiplier = _multiplier(read(1 if candidate.multiplier is None else candidate.multiplier), phase.system)
+    hamiltonian = phase.hamiltonian if candidate.hamiltonian is None else field(candidate.hamiltonian)
+    hamiltonian = read(hamiltonian.subs(momenta_of(reduction, candidate, canonical)))
     absent = [x for x in (phase.affgebroid.time, *reduction.removed) if x not in bracket.variables]
     for x in absent:
         if any(f.depends_on(x) for f in (hamiltonian, multiplier, *bracket.entries.values())):
@@ -53,6 +55,25 @@ def bracket_residuals(reduction: Reduction, candidate: Candidate) -> Residuals:
     motion = bracket.relations.nonzero((f"{x}_dot", generated[x] - flow[x]) for x in bracket.variables)
     motion = {key.replace("_dot_dot", "_ddot"): value for key, value in motion.items()}
     return {",".join(map(str, key)): x for key, x in (bracket / multiplier).jacobiator.items()} | motion
+
+
+def momenta_of(reduction: Reduction, candidate: Candidate, canonical: Collection[Symbol]) -> dict[Symbol, Element]:
+    """What the `canonical` momenta stand for, with the candidate's multiplier. Empty if there are none."""
+    if not canonical:
+        return {}
+    phase, known = reduction.phase, list(map(canonical_momentum, reduction.shape))
+    if not reduction.is_chaplygin:
+        raise InputError(
+            f"candidate: {min(canonical, key=str)} has no meaning here, as this is no Chaplygin reduction; "
+            f"the momenta are {', '.join(map(str, phase.momenta))}"
+        )
+    if strangers := sorted(set(canonical) - set(known), key=str):
+        names = ", ".join(map(str, known))
+        raise InputError(f"candidate: {strangers[0]} has no meaning here, as the canonical momenta are {names}")
+    multiplier = phase.field(1 if candidate.multiplier is None else candidate.multiplier)
+    if multiplier.depends_on(*phase.momenta, *phase.affgebroid.velocities):
+        raise InputError(f"candidate: {known[0]} is defined only for a multiplier that depends on the coordinates")
+    return canonical_momenta(reduction, multiplier)
 
 
 def lagrangian_residuals(system: LagrangianSystem, candidate: Candidate) -> Residuals:
@@ -69,9 +90,11 @@ def lagrangian_residuals(system: LagrangianSystem, candidate: Candidate) -> Resi
 
 
 def has_regular_lagrangian(system: LagrangianSystem, candidate: Candidate) -> bool:
-    """Regular along the constraints: in all velocities, or in the free ones if it holds no others."""
-    lagrangian = system.field(candidate.lagrangian)
-    velocities = system.affgebroid.velocities if lagrangian.depends_on(*system.dependent) else system.free
+    """Regular along the constraints: in all velocities or, if it holds just a set of free ones, in those."""
+    lagrangian, velocities = system.field(candidate.lagrangian), system.affgebroid.velocities
+    absent = [y for y in velocities if not lagrangian.depends_on(y)]
+    if len(absent) == len(system.psi) and (choice := system.solved_for(absent)):
+        velocities = choice.free
     return is_regular(each(system.restrict, hessian(lagrangian, velocities)))
 
 

@@ -22,25 +22,42 @@ class TimeChange:
     momenta: dict[Symbol, Element]  # the canonical ones, in terms of the old
 
 
-def time_change(reduction: Reduction, multiplier: Element) -> TimeChange:
-    """Lc(r, N dr/dtau) and its Hamiltonian, verified against the nonholonomic motion.
+def canonical_momentum(x: Symbol) -> Symbol:
+    return Symbol(f"P_{x.name}")
 
-    Terms of L that are linear in the velocities can leave a magnetic field in {p_a, p_b}, whose potential A is added.
-    """
+
+def canonical_momenta(reduction: Reduction, multiplier: Element) -> dict[Symbol, Element]:
+    """P = N p + A, conjugate to the shape coordinates in the new time if N is a reducing multiplier."""
+    phase, shift = reduction.phase, _magnetic_potential(reduction, multiplier)
+    return {
+        canonical_momentum(x): phase.field(p) * multiplier + a for x, p, a in zip(reduction.shape, phase.momenta, shift)
+    }
+
+
+def _magnetic_potential(reduction: Reduction, multiplier: Element) -> Array:
+    """Terms of L that are linear in the velocities can leave a magnetic field in {p_a, p_b}. This is its potential."""
+    phase, r = reduction.phase, reduction.shape
+    b = each(lambda x: x.subs(dict.fromkeys(phase.momenta, phase.field.zero)) * multiplier, phase.twist)
+    triples = combinations(range(len(r)), 3)
+    if any(b[i, j].diff(r[k]) + b[j, k].diff(r[i]) + b[k, i].diff(r[j]) for i, j, k in triples):
+        return array(phase.field.zero for _ in r)  # it has none, so this N also fails the Jacobi identity
+    return vector_potential(b.T, r)
+
+
+def time_change(reduction: Reduction, multiplier: Element) -> TimeChange:
+    """Lc(r, N dr/dtau) + A dr/dtau and its Hamiltonian, verified against the nonholonomic motion."""
     phase, field = reduction.phase, reduction.phase.field
     system, r = phase.system, reduction.shape
-    magnetic = each(lambda x: x.subs(dict.fromkeys(phase.momenta, field.zero)) * multiplier, phase.twist)
-    shift = vector_potential(magnetic.T, r)
+    momenta = canonical_momenta(reduction, multiplier)
+    shift = [value.subs(dict.fromkeys(phase.momenta, field.zero)) for value in momenta.values()]
     lagrangian = system.constrained_lagrangian.subs({u: field(u) * multiplier for u in system.free})
     lagrangian += field.dot(zip(shift, map(field, system.free)))
     shape_space = LagrangianSystem(Affgebroid.jet_bundle(field, phase.affgebroid.time, r), lagrangian, {})
     if any(retimed_euler_lagrange(shape_space, system.nonholonomic_flow(), multiplier)):
         raise InternalError("the time-changed Lagrangian does not give the reduced motion")
-    canonical = [Symbol(f"P_{x.name}") for x in r]
-    if taken := [p for p in canonical if p in {*lagrangian.symbols, *phase.affgebroid.coordinates}]:
+    if taken := [p for p in momenta if p in {*lagrangian.symbols, *phase.affgebroid.coordinates}]:
         raise InputError(f"{taken[0]} is the name of a canonical momentum; call the other {taken[0]} otherwise")
-    old = {p: (field(new) - a) / multiplier for p, new, a in zip(phase.momenta, canonical, shift)}
-    momenta = {new: field(p) * multiplier + a for p, new, a in zip(phase.momenta, canonical, shift)}
+    old = {p: (field(new) - a) / multiplier for p, new, a in zip(phase.momenta, momenta, shift)}
     return TimeChange(lagrangian, phase.hamiltonian.subs(old), momenta)
 
 

@@ -64,7 +64,7 @@ class Assembly:
         symmetry = tuple(self._symbol(n, scope.moving | sections, "a coordinate") for n in trees["symmetry"])
         options = self._options()
         meaning.with_momenta = True
-        candidate = self._candidate(self._state() | scope.momenta | sections)
+        candidate = self._candidate(self._state() | scope.momenta | sections | {f"p_{x}" for x in sections})
         used = {*meaning.constants, *self.declared["parameters"], *self.declared["unknowns"]}
         for key, _ in trees["values"]:
             self._symbol(key, used, "a constant of this problem")

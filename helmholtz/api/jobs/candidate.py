@@ -1,18 +1,29 @@
 """The verdict of `hamiltonize` on a `[candidate]`."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from sympy import Expr, S
+from sympy import Expr, S, Symbol, Tuple
+from sympy.core.function import AppliedUndef
 
+from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs.common import generic
-from helmholtz.api.jobs.quasi import forward_view, shown, validity
+from helmholtz.api.jobs.quasi import formulas, forward_view, shown, validity
 from helmholtz.api.result import Result
-from helmholtz.brackets.candidate import Residuals, bracket_residuals, has_regular_lagrangian, lagrangian_residuals
-from helmholtz.brackets.reduction import reduction_of
+from helmholtz.brackets.candidate import (
+    Residuals,
+    bracket_residuals,
+    has_regular_lagrangian,
+    lagrangian_residuals,
+    momenta_of,
+)
+from helmholtz.brackets.hamiltonization import canonical_momentum
+from helmholtz.brackets.phase import PhaseSpace
+from helmholtz.brackets.reduction import Reduction, reduction_of
+from helmholtz.brackets.scaling import reducing_multiplier
 from helmholtz.errors import InputError
 from helmholtz.formats.document import Block, Formula, Heading, Paragraph
-from helmholtz.mechanics.problem import Candidate, Problem
+from helmholtz.mechanics.problem import Candidate, Problem, momentum
 from helmholtz.mechanics.quasi import LagrangianSystem
 
 
@@ -23,6 +34,8 @@ class Judgement(Result):
     residuals: Mapping[str, Expr]  # "f,g,h": a Jacobiator; "z_dot": a wrong rate; "E_x": an Euler-Lagrange expression
     reciprocal: bool = False  # whether it would pass with 1/N in the place of N
     opposite_gauge: bool = False  # whether it would pass with -B in the place of B, and with 1/N if `reciprocal`
+    multiplier: Expr | None = None  # the N that was tested
+    canonical_momenta: Mapping[str, Expr] = field(default_factory=dict)  # how a Hamiltonian's P_x were read
 
     def document(self) -> Iterator[Block]:
         yield Heading(f"Candidate: {'valid' if self.valid else 'not valid'}")
@@ -34,6 +47,18 @@ class Judgement(Result):
                 yield Formula(f"error({key})", value, "the candidate's rate less the true one")
             else:
                 yield Formula(key, value, "should vanish")
+        if self.canonical_momenta:
+            yield Paragraph("The Hamiltonian was read in these momenta:")
+            yield from formulas(self.canonical_momenta, "*")
+            if self.multiplier is not None:
+                yield Formula("N", self.multiplier, "d(tau) = N dt")
+        if not self.valid:
+            yield from self._hints()
+
+    def _hints(self) -> Iterator[Block]:
+        yield from (Paragraph(f"Warning: {warning}.") for warning in self.warnings)
+        if self.multiplier is None:
+            yield Paragraph("It was tested in the time t. If it belongs to a new time, give its `multiplier` too.")
         changes = ["the reciprocal of the multiplier"] * self.reciprocal + ["the opposite gauge"] * self.opposite_gauge
         if changes:
             convention = "Here d(tau) = N dt, the bracket is divided by N, and B is added to dq^dp."
@@ -43,35 +68,93 @@ class Judgement(Result):
 def judge(problem: Problem, system: LagrangianSystem, candidate: Candidate) -> Judgement:
     if candidate == Candidate():
         raise InputError("[candidate] is empty: give any of multiplier, gauge, bivector, hamiltonian, lagrangian")
+    names = _Names.of(problem, candidate)
+    problem = replace(problem, parameters=tuple(c for c in problem.parameters if c not in names.momenta))
     has_lagrangian = candidate.lagrangian is not None
     has_bracket = bool(not has_lagrangian or candidate.gauge or candidate.bivector or candidate.hamiltonian is not None)
-    reduction = reduction_of(system, problem) if has_bracket else None
+    reduction = _reduction(problem, system, names) if has_bracket else None
     system = reduction.phase.system if reduction else system
+    if reduction and names.canonical and candidate.multiplier is None:
+        candidate = replace(candidate, multiplier=_own_multiplier(reduction))
 
     def residuals(proposed: Candidate) -> Residuals:
-        found = bracket_residuals(reduction, proposed) if reduction else {}
+        found = bracket_residuals(reduction, proposed, names.canonical) if reduction else {}
         return found | (lagrangian_residuals(system, proposed) if has_lagrangian else {})
 
     left, regular = residuals(candidate), not has_lagrangian or has_regular_lagrangian(system, candidate)
     variants = _variants(candidate) if left and regular else {}
     reciprocal, opposite = next((key for key, other in variants.items() if not residuals(other)), (False, False))
-    claims = ["the Lagrangian is regular, and its motions include the nonholonomic ones"] * has_lagrangian
-    if reduction:
-        removed = ", ".join(map(str, reduction.removed)) or "nothing"
-        divided = " divided by the multiplier" * (candidate.multiplier is not None)
-        claims.append(f"the bracket{divided} is Poisson, and generates the motion (with {removed} removed)")
     faults = ["the Lagrangian is singular"] * (not regular) + ["these components should vanish"] * bool(left)
-    stated = [candidate.multiplier, candidate.hamiltonian, candidate.lagrangian, *candidate.gauge.values()]
-    elements = [system.field(x) for x in (*stated, *candidate.bivector.values(), system.lagrangian) if x is not None]
+    elements = [*map(system.field, _parts(candidate)), system.lagrangian, *system.velocities]
+    momenta = reduction.phase.momenta if reduction else ()
     return Judgement(
         system=forward_view(problem, system),
         valid=not faults,
-        reason=", and ".join(faults) or "; ".join(claims),
-        residuals=shown(left, (*system.free, *(reduction.phase.momenta if reduction else ()))),
+        reason=", and ".join(faults) or "; ".join(_claims(candidate, reduction)),
+        residuals=shown(left, (*system.free, *momenta)),
         reciprocal=reciprocal,
         opposite_gauge=opposite,
-        assumptions=(*(generic(problem) if left else ()), *validity(problem, [*elements, *system.velocities])),
+        multiplier=candidate.multiplier,
+        canonical_momenta=shown(momenta_of(reduction, candidate, names.canonical), momenta) if reduction else {},
+        assumptions=(*(generic(problem) if left else ()), *validity(problem, elements)),
+        warnings=tuple(
+            f"{name} occurs only in the candidate, and was read as an arbitrary {kind}"
+            for name, kind in names.strangers.items()
+        ),
     )
+
+
+@dataclass(frozen=True)
+class _Names:
+    """The names that a candidate uses and the rest of the problem does not. The reader takes them for constants."""
+
+    momenta: set[Symbol]  # each p_x and P_x
+    canonical: set[Symbol]  # each P_x
+    strangers: dict[str, str]  # the others, each a "constant" or a "function"
+
+    @classmethod
+    def of(cls, problem: Problem, candidate: Candidate) -> "_Names":
+        own = Tuple(*replace(problem, candidate=None, parameters=(), functions=()).expressions())
+        used = Tuple(*_parts(candidate), *(x for pair in (*candidate.bivector, *candidate.gauge) for x in pair))
+        new, moving = used.free_symbols - own.free_symbols, (*problem.coordinates, *problem.velocities, *problem.frame)
+        canonical = new & set(map(canonical_momentum, moving))
+        if misplaced := canonical & Tuple(*_parts(replace(candidate, hamiltonian=None))).free_symbols:
+            raise InputError(f"candidate: {min(misplaced, key=str)} is a canonical momentum, for `hamiltonian` alone")
+        momenta = canonical | (new & set(map(momentum, moving)))
+        constants = {c.name for c in new - momenta if c in problem.parameters}
+        functions = {f.name for f in used.atoms(AppliedUndef)} - {f.name for f in own.atoms(AppliedUndef)}
+        strangers = dict.fromkeys(sorted(constants), "constant") | dict.fromkeys(sorted(functions), "function")
+        return cls(momenta, canonical, strangers)
+
+
+def _parts(candidate: Candidate) -> list[Expr]:
+    single = candidate.multiplier, candidate.hamiltonian, candidate.lagrangian
+    return [x for x in (*single, *candidate.gauge.values(), *candidate.bivector.values()) if x is not None]
+
+
+def _reduction(problem: Problem, system: LagrangianSystem, names: _Names) -> Reduction:
+    """That of `hamiltonize`, unless it frees other coordinates and the candidate is in the momenta of `jacobiator`."""
+    reduction = reduction_of(system, problem)
+    if names.momenta - set(reduction.phase.momenta) and reduction.phase.system is not system:
+        unreduced = PhaseSpace.of(system, problem.frame)
+        if names.momenta <= set(unreduced.momenta):
+            return Reduction(unreduced)
+    return reduction
+
+
+def _own_multiplier(reduction: Reduction) -> Expr | None:
+    """The N that `hamiltonize` prints, through which it defines the canonical momenta."""
+    found = reducing_multiplier(reduction.bracket, reduction.shape).function
+    return None if found is None else tidy(found)
+
+
+def _claims(candidate: Candidate, reduction: Reduction | None) -> Iterator[str]:
+    if candidate.lagrangian is not None:
+        yield "the Lagrangian is regular, and its motions include the nonholonomic ones"
+    if reduction:
+        removed = ", ".join(map(str, reduction.removed)) or "nothing"
+        divided = " divided by the multiplier" * (candidate.multiplier is not None)
+        yield f"the bracket{divided} is Poisson, and generates the motion (with {removed} removed)"
 
 
 def _variants(candidate: Candidate) -> dict[tuple[bool, bool], Candidate]:

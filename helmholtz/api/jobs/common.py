@@ -77,8 +77,8 @@ def reactions(dynamics: Dynamics, witness: Witness) -> dict[str, sp.Expr]:
 
 
 def generic(problem: Problem) -> list[str]:
-    """What every answer about a problem with parameters or arbitrary functions takes for granted."""
-    free = ", ".join(map(str, (*problem.parameters, *problem.functions)))
+    """What every answer about a problem with constants or arbitrary functions takes for granted."""
+    free = ", ".join(map(str, (*problem.parameters, *problem.unknowns, *problem.functions)))
     return [f"generic {free}: special values may have more solutions, or fewer"] if free else []
 
 

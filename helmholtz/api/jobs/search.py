@@ -107,7 +107,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
             unresolved=tuple(Region(**_region(branch)) for branch in findings.unresolved),
             degree=degree,
             ansatz=_ansatz(search, degree),
-            assumptions=(*assumptions(search.field, []), *generic(problem)),
+            assumptions=(*assumptions(search.field, []), *generic(replace(problem, unknowns=()))),
             complete=not caveats,
             stopped=caveats[0] if caveats else "",
         )

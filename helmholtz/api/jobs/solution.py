@@ -180,7 +180,7 @@ class Presenter:
     def _constants_of_regularity(self, witness: Witness) -> list[Element]:
         """The factors of the determinants that hold parameters only: where one vanishes, L is singular everywhere."""
         factors: list[Element] = []
-        if len(self.space.coordinates) <= LARGEST_SHOWN and self.problem.parameters:
+        if len(self.space.coordinates) <= LARGEST_SHOWN and (self.problem.parameters or self.problem.unknowns):
             for matrix in (restricted_hessian, k_matrix)[: 1 + bool(self.space.psi)]:
                 with self.space.field.limited(2000):
                     factors += [f for f, _ in determinant(matrix(self.space, witness.lagrangian)).factors()[1]]

@@ -1,0 +1,24 @@
+"""The gallery's cases with their `[expect]` tables and their answers, each computed once for all tests."""
+
+import tomllib
+from functools import cache
+
+import pytest
+
+import helmholtz
+
+
+def each_case(*verbs):
+    """Runs a test on the cases written for these verbs, or on all."""
+    chosen = [case for case in helmholtz.cases() if not verbs or case.command.split()[0] in verbs]
+    return pytest.mark.parametrize("case", chosen, ids=lambda case: case.name)
+
+
+def expected(case):
+    return tomllib.loads(case.path.read_text(encoding="utf-8"))["expect"]
+
+
+@cache
+def answered(case):
+    verb, *flags = case.command.split()
+    return getattr(helmholtz, verb)(case, **({"dissipative": True} if flags else {}))

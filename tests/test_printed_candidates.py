@@ -1,0 +1,142 @@
+"""Whatever a verb prints is accepted as a candidate, whether it is copied from the text or from the JSON."""
+
+import re
+
+import pytest
+import sympy as sp
+from brackets_reference import vanishes
+from gallery_answers import answered, each_case, expected
+
+import helmholtz
+
+FREE = "(x'^2 + y'^2 + z'^2)/2"
+NAMED = "(q_1'^2 + theta'^2 + x2'^2)/2"
+CASES = [case for case in helmholtz.cases() if case.command in ("hamiltonize", "jacobiator")]
+MECHANICAL = {case.name: case for case in CASES if "valid" not in expected(case) and "bivector" not in case.name} | {
+    "particle": {"lagrangian": FREE, "constraints": "z' = y*x'"},
+    "magnetic": {"lagrangian": f"{FREE} + b*y*z' + x^2*y' - x*y", "constraints": "z' = -x*y'"},
+    "other free coordinates": {"lagrangian": f"{FREE} - z^2", "constraints": "z' = -x*y'"},
+    "long names": {"lagrangian": NAMED, "constraints": "x2' = q_1*theta'"},
+    "arbitrary functions": {"lagrangian": f"{FREE} - V(x, y)", "constraints": "z' = f(x)*y'"},
+    "no constraint": {"lagrangian": "m*(r'^2 + r^2*phi'^2)/2 + k/r"},
+    "gauge": {
+        "lagrangian": f"{FREE} + a'*x' + b'*y' + c'*z'",
+        "constraints": ["a' = y*z' - z*y'", "b' = z*x' - x*z'", "c' = x*y' - y*x'"],
+    },
+}
+each_system = pytest.mark.parametrize("problem", MECHANICAL.values(), ids=MECHANICAL)
+
+
+def sections(answer):
+    """The printed text as a user copies from it: under each heading, each label's formula without its note."""
+    found = []
+    for part in str(answer).split("\n\n"):
+        if not part.splitlines()[0].endswith((".", ",")):
+            found.append((part.splitlines()[0], {}))
+        found[-1][1].update(re.findall(r"(?m)^  (\S.*?) = (.*?)(?:    \(.*\))?$", part))
+    return found
+
+
+def under(answer, heading):
+    return next((formulas for title, formulas in sections(answer) if title.startswith(heading)), {})
+
+
+def pairs(formulas, pattern):
+    matches = ((re.fullmatch(pattern, label), value) for label, value in formulas.items())
+    return {match[1]: value for match, value in matches if match}
+
+
+def printed_pairs(formulas):
+    """Each L of a section with its D."""
+    return [
+        (value, formulas.get(f"D{label[1:]}")) for label, value in formulas.items() if re.fullmatch(r"L(_\d+)?", label)
+    ]
+
+
+def listed_pairs(data):
+    return list(zip(data["lagrangians"], data["dissipations"] or [None] * len(data["lagrangians"])))
+
+
+def assert_accepted(answer, candidate):
+    assert answer.valid, candidate
+    assert not answer.warnings
+
+
+@each_case("solve")
+def test_verify_accepts_what_solve_prints(case):
+    answer = answered(case)
+    data, text = answer.to_dict(), [formulas for title, formulas in sections(answer) if title.endswith("verified")]
+    from_json, from_text = listed_pairs(data), [pair for formulas in text for pair in printed_pairs(formulas)]
+    if data["family"]:
+        from_json.append((data["family"], data["family_dissipation"]))
+    if form := data["dissipative_form"]:
+        from_json.append((form["lagrangian"], form["dissipation"]))
+    assert len(from_text) == len(from_json)
+    for pair in dict.fromkeys(from_json + from_text):
+        assert helmholtz.verify(case, *pair).valid, pair
+
+
+@each_case("search")
+def test_verify_accepts_what_search_prints(case):
+    answer = answered(case)
+    text = [formulas for title, formulas in sections(answer) if title.startswith("Branch")]
+    for branch, formulas in zip(answer.to_dict()["branches"], text, strict=True):
+        assert len(printed_pairs(formulas)) == len(branch["lagrangians"]) > 0
+        for pair in listed_pairs(branch) + printed_pairs(formulas):
+            assert helmholtz.verify(case, *pair, values=branch["values"]).valid, pair
+
+
+def from_json(answer):
+    data = answer.to_dict()
+    keys = "lagrangian", "hamiltonian", "reduced_hamiltonian", "bracket", "gauge", "density"
+    return {"multiplier": data["reducing_multiplier"]} | {key: data[key] for key in keys}
+
+
+def from_text(answer):
+    reduced, verdict, retimed = (under(answer, title) for title in ("Reduced system", "Verdict", "In the time tau"))
+    return {
+        "multiplier": verdict.get("N"),
+        "lagrangian": retimed.get("L"),
+        "hamiltonian": retimed.get("H"),
+        "reduced_hamiltonian": reduced["H"],
+        "bracket": pairs(reduced, r"\{(.*)\}"),
+        "gauge": pairs(verdict, r"B\((.*)\)"),
+        "density": under(answer, "Invariant measure").get("f"),
+    }
+
+
+@each_system
+@pytest.mark.parametrize("copied", [from_json, from_text])
+def test_hamiltonize_accepts_what_it_prints(problem, copied):
+    answer = helmholtz.hamiltonize(problem)
+    printed = copied(answer)
+    assert [key for key, x in printed.items() if x] == [key for key, x in from_json(answer).items() if x]
+    reduced = {"bivector": printed["bracket"], "hamiltonian": printed["reduced_hamiltonian"]}
+    candidates = []
+    if n := printed["multiplier"]:
+        candidates += [{"multiplier": n}, {"multiplier": n, **reduced}]
+    else:
+        # The bracket of a no is not Poisson, but it generates the motion.
+        test = helmholtz.hamiltonize(problem, candidate=reduced)
+        assert test.residuals and all(key.count(",") == 2 for key in test.residuals) and not test.warnings
+    if printed["hamiltonian"]:
+        retimed = {key: printed[key] for key in ("multiplier", "lagrangian", "hamiltonian")}
+        candidates += [retimed | {"bivector": printed["bracket"]}, retimed | {"hamiltonian": None}]
+        candidates += [retimed | {"lagrangian": None}, {"hamiltonian": printed["hamiltonian"]}]
+    if printed["gauge"]:
+        root = f"({printed['density']})^(1/{len(answer.shape) - 1})"
+        candidates.append({"gauge": printed["gauge"], "multiplier": root})
+    for candidate in candidates:
+        assert_accepted(helmholtz.hamiltonize(problem, candidate=candidate), candidate)
+
+
+@each_system
+def test_the_bracket_of_jacobiator_generates_the_motion_and_fails_only_by_its_jacobiator(problem):
+    answer = helmholtz.jacobiator(problem)
+    data = answer.to_dict()
+    text = pairs(under(answer, "Bracket"), r"\{(.*)\}"), under(answer, "Momenta and Hamiltonian")["H"]
+    for bracket, hamiltonian in (data["bracket"], data["hamiltonian"]), text:
+        test = helmholtz.hamiltonize(problem, candidate={"bivector": bracket, "hamiltonian": hamiltonian})
+        assert test.valid is answer.poisson and not test.warnings
+        assert test.residuals.keys() == answer.jacobiator.keys()
+        assert vanishes(sp.S.Zero, *(test.residuals[key] - value for key, value in answer.jacobiator.items()))
