@@ -1,20 +1,23 @@
 """Hypothesis strategies for systems whose Lagrangian is known, to test any solver of the inverse problem.
 
-Everything here is plain SymPy and shares no mathematics with the rest of the library, so it can check that too.
+Everything here is plain SymPy and shares only the reader with the rest of the library, so it can check that too.
 The time is `t`, the coordinates are `x`, `y`, `z`, `w`, and the derivatives of `x` are `x_dot` and `x_ddot`.
 """
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations_with_replacement
 from typing import Any
 
 import sympy as sp
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
+from sympy.core.function import AppliedUndef
 
 from helmholtz.errors import InputError
-from helmholtz.mechanics.problem import ddot, dot
+from helmholtz.formats.notation.arithmetic import partial
+from helmholtz.formats.reading import read_expression, read_problem
+from helmholtz.mechanics.problem import Problem, ddot, dot
 
 try:
     from hypothesis import strategies as st
@@ -26,7 +29,7 @@ __all__ = ["System", "constraints", "coordinate_changes", "dissipations", "lagra
 _TIME = Symbol("t")
 _COORDINATES = sp.symbols("x y z w")
 _COEFFICIENTS = st.sampled_from([1, -1, 2, -2, 3])
-_POINTS, _DIGITS, _TOLERANCE = 3, 50, 1e-30
+_POINTS, _ATTEMPTS, _DIGITS, _TOLERANCE = 16, 2000, 50, 1e-30
 
 
 @dataclass(frozen=True)
@@ -46,12 +49,13 @@ class System:
         """One expression for each free coordinate, which vanishes along the motion. Linear in the accelerations."""
         on_constraints = {dot(z): psi for z, psi in self.constraints.items()}
         accelerations = {ddot(z): self._rate(psi) for z, psi in self.constraints.items()}
+        lagrangian, dissipation = self.lagrangian, self.dissipation
         forces = {
-            x: self._rate(self.lagrangian.diff(dot(x))) - self.lagrangian.diff(x) - self.dissipation.diff(dot(x))
+            x: self._rate(partial(lagrangian, dot(x))) - partial(lagrangian, x) - partial(dissipation, dot(x))
             for x in self.coordinates
         }
         work = [
-            forces[x] + sum(psi.diff(dot(x)) * forces[z] for z, psi in self.constraints.items()) for x in self._free
+            forces[x] + sum(partial(psi, dot(x)) * forces[z] for z, psi in self.constraints.items()) for x in self._free
         ]
         return [w.xreplace(accelerations).xreplace(on_constraints) for w in work]
 
@@ -64,23 +68,16 @@ class System:
             "constraints": [sp.Eq(dot(z), psi) for z, psi in self.constraints.items()],
         }
 
-    def has_motion_of(self, lagrangian: Expr, dissipation: Expr | None = None) -> bool:
-        """Whether a Lagrangian, and its D, determine the same accelerations: to 30 digits, at three fixed points.
+    def has_motion_of(
+        self, lagrangian: Expr | str, dissipation: Expr | str | None = None, *, assume: Iterable[Basic | str] = ()
+    ) -> bool:
+        """Whether a Lagrangian, and its D, determine the same accelerations, to 30 digits at fixed points.
 
-        The points lie between 0.1 and 0.9 in every variable, and in every constant.
+        Symbols are matched by name. The variables take both signs, and sizes from 0.1 to 3, wherever the system is
+        real and `assume` holds. So do the constants, but there a candidate may fail to be real, as sqrt(k) does.
+        Pass an answer's `assumptions` for one that holds on a part of the space; sentences among them are skipped.
         """
-        other = System(
-            self.coordinates, lagrangian, sp.S.Zero if dissipation is None else dissipation, self.constraints
-        )
-        unknowns = [ddot(x) for x in self._free]
-        own, others = sp.Matrix(self.equations), sp.Matrix(other.equations)
-        symbols, rng = sorted((own.free_symbols | others.free_symbols) - set(unknowns), key=str), random.Random(0)
-        for _ in range(_POINTS):
-            point = {x: sp.Float(rng.uniform(0.1, 0.9), _DIGITS) for x in symbols}
-            first, second = (_accelerations(equations, unknowns, point) for equations in (own, others))
-            if first is None or second is None or (first - second).norm() > _TOLERANCE * (1 + first.norm()):
-                return False
-        return True
+        return self._in_plain_symbols()._has_motion_of(lagrangian, 0 if dissipation is None else dissipation, assume)
 
     def changed(self, change: Mapping[Symbol, Expr]) -> "System":
         """The system in new coordinates of the same names; `change` gives the old ones in terms of them."""
@@ -89,12 +86,60 @@ class System:
         new = {**change, **{dot(x): self._rate(old) for x, old in change.items()}}
         return System(self.coordinates, self.lagrangian.xreplace(new), self.dissipation.xreplace(new))
 
+    def _in_plain_symbols(self) -> "System":
+        constraints = {_plain(z): _plain(psi) for z, psi in self.constraints.items()}
+        return System(
+            tuple(map(_plain, self.coordinates)), _plain(self.lagrangian), _plain(self.dissipation), constraints
+        )
+
+    def _has_motion_of(self, lagrangian: Expr | str, dissipation: Expr | str, assume: Iterable[Basic | str]) -> bool:
+        other = System(self.coordinates, self._read(lagrangian), self._read(dissipation), self.constraints)
+        unknowns, region = [ddot(x) for x in self._free], self._region(assume)
+        own, others = (_MassAndForces.of(system.equations, unknowns) for system in (self, other))
+        symbols = sorted(own.symbols | others.symbols | sp.Tuple(*region).free_symbols, key=str)
+        constants = set(symbols) - self._variables
+        compared = 0
+        for point in _points(symbols, constants):
+            if not all(_is_real(size := x.xreplace(point)) and size > 0 for x in region):
+                continue
+            if (first := own.accelerations(point)) is None:
+                continue
+            if (second := others.accelerations(point)) is None and any(point[c] < 0 for c in constants):
+                continue
+            if second is None or (first - second).norm() > _TOLERANCE * (1 + first.norm()):
+                return False
+            if (compared := compared + 1) == _POINTS:
+                break
+        if not compared:
+            raise InputError("no point was found at which the system is real and regular, and `assume` holds")
+        return True
+
+    def _read(self, candidate: Expr | str) -> Expr:
+        if isinstance(candidate, str):
+            names = tuple(sorted(sp.Tuple(*self.equations).free_symbols - self._variables, key=str))
+            return read_expression(candidate, Problem(coordinates=self.coordinates, parameters=names), "candidate")
+        if not isinstance(candidate, Expr | int):
+            raise InputError(f"expected text or a SymPy expression, not {type(candidate).__name__}")
+        return _plain(candidate + sp.S.Zero)
+
+    def _region(self, assume: Iterable[Basic | str]) -> list[Expr]:
+        """What must be positive."""
+        given = [assume] if isinstance(assume, Basic | str) else list(assume)
+        texts = [a for a in given if isinstance(a, str) and set(a) & set("<>")]
+        if texts:
+            given += read_problem([f"{x}'' = 0" for x in self.coordinates], assume=texts).assume
+        return [_plain(a.gts - a.lts) for a in given if isinstance(a, sp.Gt | sp.Ge | sp.Lt | sp.Le)]
+
+    @property
+    def _variables(self) -> set[Symbol]:
+        return {_TIME, *(symbol for x in self.coordinates for symbol in (x, dot(x), ddot(x)))}
+
     @property
     def _free(self) -> list[Symbol]:
         return [x for x in self.coordinates if x not in self.constraints]
 
     def _rate(self, f: Expr) -> Expr:
-        return f.diff(_TIME) + sum(f.diff(x) * dot(x) + f.diff(dot(x)) * ddot(x) for x in self.coordinates)
+        return partial(f, _TIME) + sum(partial(f, x) * dot(x) + partial(f, dot(x)) * ddot(x) for x in self.coordinates)
 
 
 @st.composite
@@ -162,12 +207,48 @@ def _polynomials(symbols: Sequence[Symbol], low: int, high: int, terms: int = 3)
     return chosen.map(lambda table: sp.Add(*(c * monomial for monomial, c in table.items())))
 
 
-def _accelerations(equations: sp.Matrix, unknowns: list[Symbol], point: Mapping[Symbol, Expr]) -> sp.Matrix | None:
-    """None where the equations do not determine them."""
-    mass, rest = (
-        m.subs(point).evalf(_DIGITS)
-        for m in (equations.jacobian(unknowns), equations.xreplace(dict.fromkeys(unknowns, sp.S.Zero)))
-    )
-    if not all(x.is_number and x.is_finite for x in (*mass, *rest)):
-        return None
-    return mass.LUsolve(-rest) if abs(mass.det()) > _TOLERANCE * mass.norm() ** len(unknowns) else None
+@dataclass(frozen=True)
+class _MassAndForces:
+    mass: sp.Matrix
+    forces: sp.Matrix
+
+    @classmethod
+    def of(cls, equations: list[Expr], unknowns: list[Symbol]) -> "_MassAndForces":
+        mass = sp.Matrix([[partial(e, a) for a in unknowns] for e in equations])
+        return cls(mass, -sp.Matrix(equations).xreplace(dict.fromkeys(unknowns, sp.S.Zero)))
+
+    @property
+    def symbols(self) -> set[Symbol]:
+        return {*self.mass.free_symbols, *self.forces.free_symbols}
+
+    def accelerations(self, point: Mapping[Symbol, Expr]) -> sp.Matrix | None:
+        """None where the equations are not real, or do not determine them."""
+        mass, forces = (_at(m, point) for m in (self.mass, self.forces))
+        if not all(map(_is_real, (*mass, *forces))):
+            return None
+        return mass.LUsolve(forces) if abs(mass.det()) > _TOLERANCE * mass.norm() ** mass.rows else None
+
+
+def _at(matrix: sp.Matrix, point: Mapping[Symbol, Expr]) -> sp.Matrix:
+    return (matrix.subs(point) if matrix.has(sp.Integral) else matrix.xreplace(point)).evalf(_DIGITS)
+
+
+def _points(symbols: Sequence[Symbol], constants: set[Symbol]) -> Iterator[dict[Symbol, Expr]]:
+    """All variables positive, then all negative, then of any sign; every other point has positive constants."""
+    rng = random.Random(0)
+    for k in range(_ATTEMPTS):
+        sizes = {x: rng.uniform(0.1, 3 if k % 3 == 2 else 0.9) for x in symbols}
+        signs = {x: (-1) ** k if k < 2 else rng.choice((1, -1)) for x in symbols}
+        signs |= dict.fromkeys(constants if k < 2 or k % 2 else (), 1)
+        yield {x: sp.Float(sizes[x] * signs[x], _DIGITS) for x in symbols}
+
+
+def _is_real(value: Expr) -> bool:
+    return bool(value.is_Number and value.is_finite)
+
+
+def _plain(expr: Expr) -> Expr:
+    """In symbols without assumptions, with x(t) and its derivatives as x, x_dot and x_ddot."""
+    expr = expr.xreplace({x: Symbol(x.name) for x in expr.free_symbols})
+    paths = {f: Symbol(f.name) for f in expr.atoms(AppliedUndef) if f.args == (_TIME,)}
+    return expr.xreplace({f.diff(_TIME): dot(x) for f, x in paths.items()} | paths)

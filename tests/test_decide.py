@@ -83,7 +83,6 @@ def test_known_dissipative_verdicts(path):
         ("y/(6*x^(2/3)*sqrt(1 + x^(1/3)))", "sqrt(1 + x^(1/3))"),
         ("y/sqrt(1 - x^2)", "asin(x)"),
         ("y/sqrt(1 + x^2)", "asinh(x)"),
-        ("2*sign(x)*x*y", "x*abs(x)"),
     ],
 )
 def test_a_force_that_is_a_gradient_only_by_an_identity(first, second):

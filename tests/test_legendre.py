@@ -55,7 +55,7 @@ def test_the_relativistic_hamiltonian_on_a_line_is_the_textbooks():
 def test_the_relativistic_hamiltonian_holds_for_both_directions():
     hamiltonian = transform(-sp.sqrt(1 - u**2 - v**2))[0].hamiltonian
     assert hamiltonian == hamiltonian.field(sp.sqrt(1 + p**2 + q**2))
-    assert not hamiltonian.field.signs
+    assert hamiltonian.field.anchor.allows(-u, -v, -p, -q, *(x.expr() for x in hamiltonian.field.signs))
 
 
 @pytest.mark.parametrize("lagrangian", [(u + v) ** 2, sp.sqrt(u**2 + v**2), u**2 + sp.exp(u), u**6 + u**2], ids=str)

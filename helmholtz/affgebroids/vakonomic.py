@@ -122,10 +122,11 @@ class Vakonomic:
             return legendre(routhian, names).hamiltonian
         for p, value in self.momenta.items():
             field.anchor.place(p, float(value.value()))
-        optimal = solve_locally(self.stationarity, free)
-        if optimal is None or any(phi.subs(optimal) for phi in self.stationarity):
-            return None
-        return self.pontryagin.subs(optimal)
+        optimal = field.confirmed(
+            lambda: solve_locally(self.stationarity, free),
+            lambda at: not any(phi.subs(at) for phi in self.stationarity),
+        )
+        return None if optimal is None else self.pontryagin.subs(optimal)
 
     def bracket(self) -> Bivector:
         """The Poisson bivector (3.10) behind the bracket (3.12). Without a drift, t and its momentum are left out."""

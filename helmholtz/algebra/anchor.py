@@ -1,22 +1,30 @@
 """The real point at which branches are chosen: every radicand is positive there, and the assumptions hold.
 
+Of such points it prefers what a physicist means: positive constants, and variables near rest and near the origin.
 It depends on the problem alone, never on the seed, so no verdict changes with the seed.
 """
 
 import math
 import random
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
+import numpy as np
 import sympy as sp
 from sympy import Expr, Symbol
-from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
+from helmholtz.algebra.sampling import Sample, leaves, nodes
 from helmholtz.errors import InputError
 
-ATTEMPTS = 1500
 GRID = 1_000_003  # a prime denominator, so that no two values are simply related
-FREE = (Symbol, AppliedUndef, sp.Derivative, sp.Subs, sp.Integral)
+BATCH = 256  # points tried at once
+ROUNDS = 12  # of the search, for each condition; a chain of 20 inequalities needs about 3 for each
+SCALES = 2.0 ** -np.arange(24)  # by which the variables move towards the origin
+# How reluctantly a leaf takes a new value: a positive one, a negative one.
+VARIABLE_COSTS, CONSTANT_COSTS = (1, 3), (2, 8)
+CROSSING_COST = 4  # of lying beyond a landmark, as seen from the origin
+Points = dict[Expr, Any]  # each leaf's value, or its values at a batch of points
 
 
 class Anchor:
@@ -26,20 +34,26 @@ class Anchor:
         self,
         variables: Collection[Symbol],
         expressions: Iterable[Expr],
-        assume: Iterable[Relational],
-        near: Mapping[Symbol, Expr],
+        assume: Iterable[Relational] = (),
+        near: Mapping[Symbol, Expr] | None = None,
     ) -> None:
-        self._variables, self._near = variables, near
+        self._variables, self._near = variables, near or {}
         self._values: dict[Expr, sp.Rational] = {}
-        self.assume = tuple(assume)
+        self.assume, expressions = tuple(assume), list(expressions)
         assumed = [r.gts - r.lts for r in self.assume if not isinstance(r, (sp.Eq, sp.Ne))]
-        needed = {c for e in expressions for c in _must_be_positive(e)}
-        self._satisfy([*assumed, *sorted(needed, key=sp.default_sort_key)])
+        self.conditions = [*assumed, *radicands(expressions)]  # all positive, in the user's region
+        self._landmarks = [x for x in set(map(_turning_sum, nodes(expressions))) if x is not None]
+        point, failing = self._search(self.conditions, self._near_origin())
+        if failing:
+            raise InputError(
+                f"no real point was found where {failing[0]} > 0 together with the other assumptions, "
+                "roots and logarithms; check their signs, or narrow the region with `assume`"
+            )
+        self._values |= {leaf: _on_grid(value) for leaf, value in point.items()}
 
     def __getitem__(self, leaf: Expr) -> sp.Rational:
         if leaf in self._near:
-            # Beside the constraint and not on it, where the constraint function itself would have no sign.
-            return _on_grid(self._evaluate(self._near[leaf]) + 1e-4 * random.Random(str(leaf)).uniform(1, 2))
+            return _on_grid(self.value(leaf))
         if leaf not in self._values:
             # Small variables and larger constants suit the usual roots, such as sqrt(c**2 - v**2).
             low = 0.25 if leaf in self._variables else 1.1
@@ -51,45 +65,73 @@ class Anchor:
         if math.isfinite(value):
             self._values.setdefault(symbol, sp.Rational(value))
 
-    def _evaluate(self, expr: Expr) -> float:
-        value = expr.xreplace({leaf: sp.Float(self[leaf], 30) for leaf in _leaves(expr)}).evalf(30)
-        return float(value) if value.is_Number and value.is_finite else math.nan
+    def value(self, expr: Expr) -> float:
+        return float(self._sample({})(expr))
 
-    def _holds(self, condition: Expr) -> bool:
-        return self._evaluate(condition) > 0
+    def allows(self, *positive: Expr) -> bool:
+        """Whether a point of the region was found at which these are positive. A false answer is no proof."""
+        return not self._search([*self.conditions, *positive], {})[1]
 
-    def _satisfy(self, conditions: list[Expr]) -> None:
-        """Local search: redraw a leaf or two of a failing condition, and keep the change unless more fail."""
-        rng = random.Random(0)
-        failing = [c for c in conditions if not self._holds(c)]
-        numbers = sorted({float(n) for c in conditions for n in c.atoms(sp.Rational) if abs(n) < 1e100} | {0.0})
-        for attempt in range(ATTEMPTS):
-            if not failing:
-                return
-            tied = failing[attempt % len(failing)].xreplace(self._near)
-            if not (leaves := sorted(_leaves(tied), key=str)):
+    def _sample(self, points: Points) -> Sample:
+        def leaf(x: Expr) -> Any:
+            if x in self._near:
+                # Beside the constraint and not on it, where the constraint function itself would have no sign.
+                return sample(self._near[x]) + 1e-4 * random.Random(str(x)).uniform(1, 2)
+            return points[x] if x in points else np.float64(self[x])
+
+        sample = Sample(leaf)
+        return sample
+
+    def _crossings(self, points: Points) -> Any:
+        """How many landmarks, such as 1 - x**2 - y**2 in a denominator, have another sign than at the origin."""
+        here, origin = self._sample(points), self._sample(points | dict.fromkeys(self._variables, np.float64(0)))
+        return sum(np.sign(here(x)) * np.sign(origin(x)) < 0 for x in self._landmarks)
+
+    def _near_origin(self) -> Points:
+        moving = [x for x in leaves(*self._landmarks) if x in self._variables and x not in self._near]
+        crossings = np.broadcast_to(self._crossings({x: float(self[x]) * SCALES for x in moving}), SCALES.shape)
+        # The smallest scales are the surest to lie on the origin's side of every landmark.
+        steps = 1 + max(np.flatnonzero(crossings[:-1] > crossings[-1]), default=-1)
+        return {x: float(self[x]) * SCALES[steps] for x in moving if steps}
+
+    def _search(self, conditions: Sequence[Expr], point: Points) -> tuple[Points, list[Expr]]:
+        """Local search: redraw some leaves of a failing condition, and move to the best of a batch of such points."""
+        failing, rng = self._failing(conditions, point), np.random.default_rng(0)
+        numbers = sorted({float(n) for n in nodes(conditions) if n.is_Rational and abs(n) < 1e100} | {0.0})
+        for step in range(ROUNDS * (len(failing) + 1)):
+            if not failing or not (own := leaves(failing[step % len(failing)].xreplace(self._near))):
                 break
-            before = dict(self._values)
-            for leaf in rng.choices(leaves, k=rng.choice((1, 1, 2))):
-                self._values[leaf] = _on_grid(_draw(rng, attempt, numbers))
-            still = [c for c in conditions if not self._holds(c)]
-            if len(still) < len(failing) or (len(still) == len(failing) and attempt > 30):
-                failing = still
-            else:
-                self._values = before
-        if failing:
-            raise InputError(
-                f"no real point was found where {failing[0]} > 0 together with the other assumptions, "
-                "roots and logarithms; check their signs, or narrow the region with `assume`"
-            )
+            batch, costs = dict(point), rng.random(BATCH)
+            for leaf in own if step % 3 < 2 else leaves(*(c.xreplace(self._near) for c in conditions)):
+                new, redrawn = _draws(rng, numbers), rng.random(BATCH) < np.linspace(1 / len(own), 0.9, BATCH)
+                batch[leaf] = np.where(redrawn, new, point.get(leaf, float(self[leaf])))
+                positive, negative = VARIABLE_COSTS if leaf in self._variables else CONSTANT_COSTS
+                costs += redrawn * (np.where(new > 0, positive, negative) + abs(np.log10(abs(new))) / 2)
+            sample = self._sample(batch)
+            failures = sum((~(sample(c) > 0) for c in conditions), np.zeros(BATCH))
+            # Once the cheap moves have had their turn, ties are broken at random, so that the search wanders.
+            costs = costs + CROSSING_COST * self._crossings(batch) if step < ROUNDS // 2 else rng.random(BATCH)
+            if failures[best := np.lexsort([costs, failures])[0]] <= len(failing):
+                point = {x: float(_on_grid(np.broadcast_to(v, BATCH)[best])) for x, v in batch.items()}
+                failing = self._failing(conditions, point)
+        return point, failing
+
+    def _failing(self, conditions: Sequence[Expr], point: Points) -> list[Expr]:
+        sample = self._sample({leaf: np.float64(value) for leaf, value in point.items()})
+        return [c for c in conditions if not sample(c) > 0]
 
 
-def _draw(rng: random.Random, attempt: int, numbers: list[float]) -> float:
-    """Moderate positive values first; then both signs, all scales, and the surroundings of the numbers typed."""
-    if attempt < 30:
-        return rng.uniform(0.1, 3) * (-1 if attempt >= 15 else 1)
-    centre = rng.choice(numbers) * rng.choice((0, 1, -1))
-    return centre + rng.choice((1, -1)) * (abs(centre) or 1) * 10 ** rng.uniform(-4 if centre else -2, 1.5)
+def radicands(expressions: Iterable[Expr]) -> list[Expr]:
+    """What must be positive for these expressions to be real."""
+    return sorted({c for part in nodes(expressions) for c in _must_be_positive(part)}, key=sp.default_sort_key)
+
+
+def _draws(rng: np.random.Generator, numbers: list[float]) -> Any:
+    """Half are moderate; the rest are of all scales, and in the surroundings of the numbers typed."""
+    signs = rng.choice((1, -1), (2, BATCH))
+    centre = rng.choice(numbers, BATCH) * rng.choice((0, 1, -1), BATCH)
+    offset = np.where(centre, abs(centre), 1) * 10 ** rng.uniform(np.where(centre, -5, -2), 1.5)
+    return np.where(rng.random(BATCH) < 0.5, signs[0] * rng.uniform(0.1, 3, BATCH), centre + signs[1] * offset)
 
 
 def _on_grid(value: float) -> sp.Rational:
@@ -99,20 +141,20 @@ def _on_grid(value: float) -> sp.Rational:
     return sp.Rational(round(value * scale), scale)
 
 
-def _leaves(expr: Expr) -> set[Expr]:
-    return {expr} if isinstance(expr, FREE) else set().union(*map(_leaves, expr.args))
+def _turning_sum(expr: Expr) -> Expr | None:
+    """The sum at whose zeros the expression has a pole, a branch point or a kink."""
+    singular = isinstance(expr, (sp.Abs, sp.sign, sp.log)) or (expr.is_Pow and not _is_natural(expr.exp))
+    return expr.args[0] if singular and expr.args[0].is_Add else None
 
 
-def _must_be_positive(expr: Expr) -> Iterable[Expr]:
-    if isinstance(expr, (sp.Integral, sp.Subs)):
-        return
-    if expr.is_Pow and not expr.exp.is_Integer:
-        yield expr.base
-    elif isinstance(expr, sp.log):
+def _is_natural(exponent: Expr) -> bool:
+    return bool(exponent.is_Integer and exponent > 0)
+
+
+def _must_be_positive(expr: Expr) -> Iterator[Expr]:
+    if (expr.is_Pow and not expr.exp.is_Integer) or isinstance(expr, sp.log):
         yield expr.args[0]
     elif isinstance(expr, (sp.asin, sp.acos, sp.atanh)):
         yield 1 - expr.args[0] ** 2
     elif isinstance(expr, sp.acosh):
         yield expr.args[0] - 1
-    for argument in expr.args:
-        yield from _must_be_positive(argument)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import reduce
 from typing import TYPE_CHECKING
 
 import sympy as sp
@@ -13,6 +14,7 @@ from sympy.core.function import AppliedUndef
 from helmholtz.algebra import formal
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import asin, atan, cos_sin, exp, log, pi, power, sign
+from helmholtz.algebra.kinks import absolute, even_parts, signum
 from helmholtz.errors import InputError, Undecided
 
 if TYPE_CHECKING:
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
 HALF = fmpq(1, 2)
 FUNCTIONS: dict[type, Callable[..., Element]] = {
     sp.exp: exp,
-    sp.log: log,
+    sp.log: lambda x: x.field.sum(log(f) * k for f, k in even_parts(x)),
     sp.sin: lambda x: cos_sin(x)[1],
     sp.cos: lambda x: cos_sin(x)[0],
     sp.tan: lambda x: cos_sin(x)[1] / cos_sin(x)[0],
@@ -42,11 +44,11 @@ FUNCTIONS: dict[type, Callable[..., Element]] = {
     sp.asinh: lambda x: log(x + power(x**2 + 1, HALF)),
     sp.acosh: lambda x: log(x + power(x**2 - 1, HALF)),
     sp.atanh: lambda x: log((1 + x) / (1 - x)) / 2,
-    sp.Abs: lambda x: x * sign(x),
-    sp.sign: lambda x: x.field(sign(x)),
-    sp.Heaviside: lambda x, _: x.field(fmpq(1 + sign(x), 2)),
-    sp.Max: lambda *xs: next(x for x in xs if all(sign(x - y) >= 0 for y in xs)),
-    sp.Min: lambda *xs: next(x for x in xs if all(sign(x - y) <= 0 for y in xs)),
+    sp.Abs: absolute,
+    sp.sign: signum,
+    sp.Heaviside: lambda x, _: (1 + signum(x)) / 2,
+    sp.Max: lambda *xs: reduce(lambda x, y: (x + y + absolute(x - y)) / 2, xs),
+    sp.Min: lambda *xs: reduce(lambda x, y: (x + y - absolute(x - y)) / 2, xs),
 }
 
 
@@ -65,7 +67,8 @@ def _convert(field: Field, expr: Expr) -> Element:
     if expr.is_Mul:
         return field.product(map(field, expr.args))
     if expr.is_Pow:
-        return power(field(expr.base), field(expr.exp))
+        parts = [(field(expr.base), 1)] if expr.exp.is_Integer else even_parts(field(expr.base))
+        return field.product(power(f, field(expr.exp) * k) for f, k in parts)
     if type(expr) in FUNCTIONS:
         return FUNCTIONS[type(expr)](*map(field, expr.args))
     if expr is sp.E:

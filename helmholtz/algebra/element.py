@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 from flint import arb, ctx, fmpq, fmpq_mpoly
 from sympy import Expr, Mul, Rational, Symbol
 
-from helmholtz.algebra.ring import Factor, Generator
+from helmholtz.algebra.ring import Factor, Generator, closure
 from helmholtz.algebra.writing import written
-from helmholtz.errors import TooLarge
+from helmholtz.errors import TooLarge, Undecided
 
 if TYPE_CHECKING:
     from helmholtz.algebra.field import Field
@@ -157,6 +157,8 @@ class Element:
         if not self:
             raise ZeroDivisionError("division by an expression that is identically zero")
         field = self.field
+        if field.ring.vanishes_on_a_side(self.numerator):
+            raise Undecided("a divisor vanishes on one side of an abs or a sign")
         number, powers = field.ring.factor(self.numerator)
         result = Element(field, field.ring.reduce(expand_powers(field, self.denominator)) / number)
         for factor, power in list(powers.items()):
@@ -196,7 +198,9 @@ class Element:
         return field.dot([*parts, *((self, rate * -k) for _, k, rate in rates)])
 
     def depends_on(self, *symbols: Symbol) -> bool:
-        return any(self.diff(x) for x in symbols)
+        """Through a sign too, although its derivative vanishes."""
+        inside = closure(self.generators) if self.field.ring.kinks else []
+        return any(self.diff(x) or any(g.kind == "sign" and x in g.symbols for g in inside) for x in symbols)
 
     def subs(self, values: Mapping[Symbol, Element]) -> Element:
         """Simultaneous substitution. Raises ZeroDivisionError where a denominator vanishes."""

@@ -10,6 +10,7 @@ import math
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import sympy as sp
 from flint import arb, fmpq, fmpz
 
@@ -30,7 +31,7 @@ def sign(x: Element) -> int:
     if not x:
         return 0
     result = local_sign(x)
-    if not is_plainly_positive(x * result) and x * result not in x.field.signs:
+    if x * result not in x.field.signs and not is_plainly_positive(x * result):
         x.field.signs.append(x * result)
     return result
 
@@ -42,12 +43,26 @@ def local_sign(x: Element) -> int:
 
 
 def is_plainly_positive(x: Element) -> bool:
-    """Whether it is a quotient of sums of squares, exponentials and roots, or a positive number."""
-    ring = x.field.ring
-    signed = [g.index for g in x.generators if g.kind not in ("exp", "root", "constant")]
+    """Whether it is a quotient of sums of squares, exponentials, roots and absolute values, or a positive number."""
     polys = [x.numerator, *(f.poly for f, k in x.denominator.items() if k % 2)]
-    squares = all(min(p.coeffs()) > 0 and not (ring.exponents(p)[:, signed] % 2).any() for p in polys)
+    squares = all(min(p.coeffs()) > 0 and not odd_powers(Element(x.field, p)) for p in polys)
     return squares or (not x.symbols and local_sign(x) > 0)
+
+
+def odd_powers(p: Element) -> set[Generator]:
+    """The generators that can make a term of this polynomial negative. sign(x) counts as x."""
+    generators, exponents = p.field.ring.generators, p.field.ring.exponents(p.numerator).copy()
+    for g in p.field.ring.kinks:
+        if inner := as_generator(g.arguments[0]):
+            exponents[:, inner.index] += exponents[:, g.index]
+            exponents[:, g.index] = 0
+    odd = (generators[i] for i in np.flatnonzero((exponents % 2).any(axis=0)))
+    return {g for g in odd if g.kind not in ("exp", "root", "constant")}
+
+
+def known_signum(f: Element) -> Element | None:
+    """The sign of an irreducible polynomial, if the field has that generator."""
+    return next((g.element * s for g in f.field.ring.kinks for s in (1, -1) if g.arguments[0] == f * s), None)
 
 
 def exp(x: Element) -> Element:
@@ -79,7 +94,7 @@ def cos_sin(x: Element) -> tuple[Element, Element]:
     return c, s
 
 
-def atan(x: Element, expr: sp.Expr | None = None) -> Element:
+def atan(x: Element, expr: sp.Expr | None = None, domain: tuple[Element, ...] = ()) -> Element:
     if not x:
         return x
     if known := _find(x.field, "atan", x):
@@ -89,11 +104,12 @@ def atan(x: Element, expr: sp.Expr | None = None) -> Element:
     expr = sp.atan(x.expr()) if expr is None else expr
     if not expr.has(sp.atan, sp.asin):
         return x.field(expr)
-    return _adjoin("atan", expr, x, arb.atan, lambda _: 1 / (1 + x**2), atan)
+    return _adjoin("atan", expr, x, arb.atan, lambda _: 1 / (1 + x**2), atan, domain=domain)
 
 
 def asin(x: Element) -> Element:
-    return atan(x / power(1 - x**2, fmpq(1, 2)), sp.asin(x.expr()))
+    cosine = power(1 - x**2, fmpq(1, 2))
+    return atan(x / cosine, sp.asin(x.expr()), tuple(f for f, _ in _positive_factors(1 - x**2)))
 
 
 def pi(field: Field) -> Element:
@@ -166,17 +182,35 @@ def _exp_of_term(multiple: fmpq, term: Element) -> Element:
 
 
 def _positive_factors(x: Element) -> list[tuple[Element, int]]:
-    """Powers of primes and of irreducible polynomials, each positive at the real point, whose product is x."""
+    """Powers of primes, of irreducible polynomials and of their absolute values, whose product is x.
+
+    Each is positive at the real point, and the field records that.
+    """
     if not x:
         raise ZeroDivisionError
     number, factors = x.factors()
-    signs = [local_sign(factor) for factor, _ in factors]
-    if number * math.prod(s for s, (_, k) in zip(signs, factors) if k % 2) < 0:
+    if number * math.prod(local_sign(f) for f, k in factors if k % 2) < 0:
         raise Undecided(f"a root or logarithm of {x} is needed where that is negative; choose a region with `assume`")
     if max(number.p.bit_length(), number.q.bit_length()) > FACTORED_BITS:
         raise Undecided(f"the number {number} under a root or logarithm is too large to factor")
     primes = [*abs(number.p).factor(), *((p, -k) for p, k in fmpz(number.q).factor())]
-    return [(x.field(int(p)), int(k)) for p, k in primes] + [(f * s, k) for s, (f, k) in zip(signs, factors)]
+    return [*((x.field(int(p)), int(k)) for p, k in primes), *_made_positive(factors)]
+
+
+def _made_positive(factors: list[tuple[Element, int]]) -> Iterator[tuple[Element, int]]:
+    """Each factor f as abs(f) where sign(f) stands beside it or is not needed, and otherwise as f or -f."""
+    signs = {g: k % 2 for f, k in factors if (g := as_generator(f)) and g.kind == "sign"}
+    for f, k in factors:
+        if as_generator(f) in signs:
+            continue
+        signum = known_signum(f)
+        if signum and signs.get(signum.generators[0], 0) == k % 2:
+            signs[signum.generators[0]] = 0
+            yield f * signum, k
+        else:
+            yield f * sign(f), k
+    for g in filter(signs.get, signs):
+        sign(g.arguments[0])
 
 
 def _log_of_factor(x: Element) -> Element:
@@ -187,7 +221,7 @@ def _log_of_factor(x: Element) -> Element:
         return log(inner.arguments[0]) / inner.degree
     if known := _find(x.field, "log", x):
         return known.element
-    return _adjoin("log", sp.log(x.expr(), evaluate=not x.symbols), x, arb.log, lambda _: 1 / x, log)
+    return _adjoin("log", sp.log(x.expr(), evaluate=not x.symbols), x, arb.log, lambda _: 1 / x, log, domain=(x,))
 
 
 def _power_of_factor(x: Element, exponent: fmpq) -> Element:
@@ -196,8 +230,6 @@ def _power_of_factor(x: Element, exponent: fmpq) -> Element:
         return exp(inner.arguments[0] * exponent)
     if inner and inner.kind == "root":
         return _power_of_factor(inner.arguments[0], exponent / inner.degree)
-    if exponent.q == 1 and exponent.p % 2:
-        sign(x)  # sqrt(x**2) is x on one side only
     return _root_power(x, exponent)
 
 
@@ -222,6 +254,7 @@ def _root_power(x: Element, exponent: fmpq) -> Element:
         lambda base: power(base, fmpq(1, degree)),
         degree=degree,
         radicand=x,
+        domain=(x,),
     )
     whole, part = divmod(int(exponent.p), degree)
     return x**whole * root**part

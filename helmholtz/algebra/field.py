@@ -6,7 +6,8 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
 from flint import arb, ctx, fmpq, fmpq_mpoly
 from sympy import Expr, Symbol
@@ -16,8 +17,9 @@ from helmholtz.algebra.anchor import Anchor
 from helmholtz.algebra.conversion import convert
 from helmholtz.algebra.element import PRECISION, Element, multiply_powers, over_common_denominator
 from helmholtz.algebra.ring import Generator, Kind, Ring
-from helmholtz.errors import TooLarge
+from helmholtz.errors import TooLarge, Undecided
 
+T = TypeVar("T")
 OPERATION = 10  # the cost of an operation on short polynomials, in terms of a long one
 
 
@@ -25,7 +27,8 @@ class Field:
     """Rational functions of symbols and of functions of them, with an exact zero test and partial derivatives.
 
     `field(x)` converts a SymPy expression or a number. The field grows on demand, but it chooses its basic angles
-    and its real point from `expressions`: pass everything that the user typed.
+    and its real point from `expressions` and `hints`: pass everything that the user typed. The branches that
+    `expressions` take are part of every result; those of `hints` count only if they are converted again.
     """
 
     def __init__(
@@ -34,18 +37,22 @@ class Field:
         expressions: Sequence[Expr] = (),
         assume: Iterable[Relational] = (),
         near: Mapping[Symbol, Expr] | None = None,
+        hints: Sequence[Expr] = (),
     ) -> None:
         self.variables = frozenset(variables)  # every other symbol is a parameter
-        self.anchor = Anchor(self.variables, expressions, assume, near or {})
+        self.anchor = Anchor(self.variables, [*expressions, *hints], assume, near)
         self.most_terms = self.most_work = math.inf
         self.work = 0  # the terms of all products and fractions formed so far
         self.units: dict[tuple[Kind, Expr], fmpq] = {}  # the gcd of the multiples of each term met in exp or sin
-        constants = sorted({s for e in expressions for s in e.free_symbols} - set(variables), key=str)
+        constants = sorted({s for e in (*expressions, *hints) for s in e.free_symbols} - set(variables), key=str)
         # exp(x) is a poor generator once exp(x/2) turns up, so start again until the units have settled.
         for _ in range(4):
             self._start([*constants, *variables])
             for expression in expressions:
                 self(expression)
+            with self.tentatively():
+                for hint in hints:
+                    self(hint)
             if not self.refined:
                 break
 
@@ -53,7 +60,7 @@ class Field:
         self.ring = Ring(len(symbols))
         self.zero = Element(self, self.ring.context.constant(0))
         self.one = Element(self, self.ring.context.constant(1))
-        self.signs: list[Element] = []  # taken to be positive where abs or an even root left no generator behind
+        self.signs: list[Element] = []  # taken to be positive, in choosing the branches of roots and logarithms
         self.refined = False
         self._converted: dict[Expr, Element] = {}
         for symbol in symbols:
@@ -99,6 +106,42 @@ class Field:
         new = Generator(kind, expr, arguments, symbols, rules[0], rules[1], substitute, **details)
         new.element = Element(self, self.ring.add(new))
         return new.element
+
+    @contextmanager
+    def tentatively(self) -> Iterator[None]:
+        """Forget the signs that the block takes. Guesses need none: what is kept of them is verified afterwards."""
+        signs, converted = len(self.signs), len(self._converted)
+        try:
+            yield
+        finally:
+            if self.signs[signs:]:
+                del self.signs[signs:]
+                for expr in [e for e in list(self._converted)[converted:] if not e.is_Symbol]:
+                    del self._converted[expr]
+
+    def confirmed(self, guess: Callable[[], T | None], holds: Callable[[T], bool]) -> T | None:
+        """The guess, if it holds. Only the signs that its check takes are kept."""
+        with self.tentatively():
+            found = guess()
+        with self.tentatively():
+            try:
+                if found is None or not holds(found):
+                    return None
+            except (Undecided, ZeroDivisionError):
+                return None
+            needed = list(self.signs)
+        self.signs = needed
+        return found
+
+    def exploring(self, steps: Iterable[T]) -> Iterator[T]:
+        """Each step of a search, taken `tentatively`."""
+        steps = iter(steps)
+        while True:
+            with self.tentatively():
+                taken = list(islice(steps, 1))
+            if not taken:
+                return
+            yield taken[0]
 
     @contextmanager
     def limited(self, terms: int) -> Iterator[None]:

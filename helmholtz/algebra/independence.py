@@ -15,6 +15,7 @@ from flint import fmpq_mat, fmpz
 from helmholtz.algebra.element import Element, over_common_denominator
 from helmholtz.algebra.elementary import as_generator, is_plainly_positive
 from helmholtz.algebra.field import Field
+from helmholtz.algebra.kinks import is_absolute_value
 from helmholtz.algebra.modular import ModularPoint, Unlucky
 from helmholtz.algebra.ring import Generator, closure
 from helmholtz.errors import Undecided
@@ -47,8 +48,8 @@ def region(field: Field, elements: Iterable[Element]) -> list[Element]:
     """What is taken to be positive: the radicands and logarithms' arguments of these elements, and the branches."""
     generators = closure(g for e in elements for g in e.generators)
     positive: list[Element] = []
-    for x in [*field.signs, *(g.arguments[0] for g in generators if g.kind in ("root", "log"))]:
-        if not is_plainly_positive(x) and x not in positive:
+    for x in [*field.signs, *(x for g in generators for x in g.domain)]:
+        if x not in positive and not is_plainly_positive(x) and not is_absolute_value(x):
             positive.append(x)
     return positive
 

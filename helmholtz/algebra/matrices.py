@@ -12,7 +12,9 @@ from sympy import Symbol
 from helmholtz.algebra.element import PRECISION, Element, over_common_denominator
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.independence import doubts
+from helmholtz.algebra.kinks import sides
 from helmholtz.algebra.modular import ModularPoint, Unlucky
+from helmholtz.algebra.ring import Generator
 
 Array = NDArray[Any]
 Row = dict[int, Element]
@@ -107,11 +109,11 @@ def determinant(matrix: Array) -> Element:
     return next(iter(minors.values()), field.zero)
 
 
-def modular_image(matrix: Array) -> nmod_mat:
+def modular_image(matrix: Array, side: Mapping[Generator, int] | None = None) -> nmod_mat:
     """The matrix at a fixed generic point modulo a 61-bit prime. A rank there is never above the true one."""
     rng = Random(0)
     while True:
-        point = ModularPoint.draw(rng, {g for x in matrix.flat for g in x.generators}, 61)
+        point = ModularPoint.draw(rng, {g for x in matrix.flat for g in x.generators}, 61, side)
         try:
             return nmod_mat(*matrix.shape, [point(x) if x else 0 for x in matrix.flat], point.prime)
         except Unlucky:
@@ -119,10 +121,10 @@ def modular_image(matrix: Array) -> nmod_mat:
 
 
 def is_regular(matrix: Array) -> bool:
-    """True only with proof that the determinant is not the zero function."""
+    """True only with proof that the determinant is not the zero function, on any side of an abs or a sign."""
     if all(x.number for x in matrix.diagonal()) and np.count_nonzero(matrix) == len(matrix):
         return True
-    if modular_image(matrix).rank() < len(matrix):
+    if any(modular_image(matrix, side).rank() < len(matrix) for side in sides(matrix.flat)):
         return False
     if not doubts(matrix.flat):
         return True

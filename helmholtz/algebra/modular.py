@@ -1,7 +1,7 @@
 """A random point modulo a random prime, at which the generators satisfy their relations."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from random import Random
 from typing import Any
 
@@ -30,16 +30,18 @@ def random_prime(rng: Random, bits: int) -> int:
 class ModularPoint:
     """A generator gets its value when it is first asked for. Either root of a relation will do: they are conjugate."""
 
-    def __init__(self, rng: Random, prime: int) -> None:
-        self.rng, self.prime = rng, prime
+    def __init__(self, rng: Random, prime: int, side: Mapping[Generator, int] | None = None) -> None:
+        self.rng, self.prime, self._side = rng, prime, side or {}
         self.values: dict[Generator, int] = {}
 
     @classmethod
-    def draw(cls, rng: Random, generators: Iterable[Generator], bits: int) -> "ModularPoint":
-        """A point and a prime at which all these generators have values."""
+    def draw(
+        cls, rng: Random, generators: Iterable[Generator], bits: int, side: Mapping[Generator, int] | None = None
+    ) -> "ModularPoint":
+        """A point and a prime at which all these generators have values. Signs are those of `side`, or else 1."""
         generators = closure(generators)
         for _ in range(ATTEMPTS):
-            point = cls(rng, random_prime(rng, bits))
+            point = cls(rng, random_prime(rng, bits), side)
             if point._settle(generators):
                 return point
         raise Undecided("no prime was found modulo which all the roots of the problem exist")
@@ -52,7 +54,7 @@ class ModularPoint:
                     self[generator]
                 return True
             except Unlucky:
-                under = [g for g in closure([generator]) if g.kind not in ("root", "cos")]
+                under = [g for g in closure([generator]) if g.kind not in ("root", "cos", "sign")]
                 if not under:
                     return False
                 stale = self.rng.choice(under)
@@ -68,6 +70,8 @@ class ModularPoint:
                 scale = self.invert(1 + half * half)
                 self.values[generators[sine]] = 2 * half * scale % p
                 self.values[generators[sine + 1]] = (1 - half * half) * scale % p
+            elif generator.kind == "sign":
+                self.values[generator] = self._side.get(generator, 1) % p
             elif generator.radicand is not None:
                 self.values[generator] = self._root(self(generator.radicand), generator.degree)
             else:

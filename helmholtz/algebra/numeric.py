@@ -18,7 +18,7 @@ Floats = NDArray[np.float64]
 Values = Mapping[Generator, Floats]  # one entry for each point
 Rule = Callable[[Values, Floats], Floats]  # from the earlier generators' values, and the points
 
-UFUNCS = {"exp": np.exp, "log": np.log, "sin": np.sin, "cos": np.cos, "atan": np.arctan}
+UFUNCS = {"exp": np.exp, "log": np.log, "sin": np.sin, "cos": np.cos, "atan": np.arctan, "sign": np.sign}
 
 
 def evaluator(elements: Iterable[Element], symbols: Sequence[Symbol]) -> Callable[[Any], Floats]:

@@ -16,7 +16,9 @@ from sympy import Expr, Integral, Symbol
 if TYPE_CHECKING:
     from helmholtz.algebra.element import Element
 
-Kind = Literal["symbol", "constant", "exp", "log", "sin", "cos", "root", "atan", "function", "integral", "opaque"]
+Kind = Literal[
+    "symbol", "constant", "exp", "log", "sin", "cos", "root", "atan", "sign", "function", "integral", "opaque"
+]
 SPARE = 4  # unused FLINT variables: moving a polynomial to a wider context costs ten products
 NORM_DEGREE = 5  # of the highest root that is cleared from a denominator
 NORM_WORK = 400_000  # products of terms allowed for one step of a norm
@@ -26,7 +28,7 @@ NORM_WORK = 400_000  # products of terms allowed for one step of a norm
 class Generator:
     """One variable of the polynomial ring: `kind` applied to `arguments`.
 
-    An algebraic generator (a root or a cosine) has a `degree`, and generator**degree is `radicand`.
+    An algebraic generator (a root, a cosine or a sign) has a `degree`, and generator**degree is `radicand`.
     """
 
     kind: Kind
@@ -39,6 +41,7 @@ class Generator:
     degree: int = 0
     radicand: Element | None = None
     doubt: str = ""  # why it may depend on the other generators
+    domain: tuple[Element, ...] = ()  # what must be positive for it to be real, and to mean what `expr` says
     index: int = -1
     element: Element = field(init=False)
 
@@ -91,6 +94,7 @@ class Ring:
 
     def __init__(self, capacity: int) -> None:
         self.generators: list[Generator] = []
+        self.kinks: list[Generator] = []  # those of the kind `sign`
         self._relations: list[tuple[Generator, fmpq_mpoly]] = []
         self._factors: dict[str, Factor] = {}
         self._widen(capacity + SPARE)
@@ -112,6 +116,7 @@ class Ring:
             self._widen(self.capacity + max(SPARE, self.capacity // 4))
         generator.index = len(self.generators)
         self.generators.append(generator)
+        self.kinks += [generator] * (generator.kind == "sign")
         variable = self.context.gen(self.slot(generator))
         if generator.radicand is not None:
             self._relations.insert(0, (generator, variable**generator.degree - generator.radicand.numerator))
@@ -126,6 +131,13 @@ class Ring:
                     poly %= relation
                     degrees = poly.degrees()
         return poly
+
+    def vanishes_on_a_side(self, poly: fmpq_mpoly) -> bool:
+        """Whether some choice of the signs makes it zero."""
+        for g in self.kinks:
+            if poly.degrees()[slot := self.slot(g)] > 0:
+                return any(self.vanishes_on_a_side(poly.subs({slot: value})) for value in (1, -1))
+        return poly.is_zero()
 
     def generators_of(self, poly: fmpq_mpoly) -> list[Generator]:
         if poly.is_constant():

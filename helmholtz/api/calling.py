@@ -105,9 +105,9 @@ def adopted(job: Request) -> tuple[Request, Naming | None]:
 
     if job.source is not None and not is_sympy_model(job.source):
         return job, None
-    problem, naming = from_sympy(job.source, **job.keys)
+    naming = from_sympy(job.source, **job.keys)[1]
     arguments = {name: value if _is_text(value) else naming.adopt(value) for name, value in job.arguments.items()}
-    return job._replace(source=problem, keys={}, arguments=arguments), naming
+    return job._replace(source=naming.problem, keys={}, arguments=arguments), naming
 
 
 def _is_text(*values: object) -> bool:

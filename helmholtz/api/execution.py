@@ -9,13 +9,15 @@ from types import ModuleType
 from typing import Any
 
 from helmholtz.algebra.budget import deadline
+from helmholtz.api import rounding
 from helmholtz.api.frozen import dumps
 from helmholtz.api.protocol import Answer, Kind, Request, View
 from helmholtz.api.result import Result, SystemView, Unknown
 from helmholtz.api.status import Status
 from helmholtz.errors import InputError, Undecided
 from helmholtz.formats import pages
-from helmholtz.formats.reading import read_expression, read_problem
+from helmholtz.formats.entries import Entries
+from helmholtz.formats.reading import meaning_in, read_problem
 from helmholtz.mechanics.problem import Problem
 
 Reply = Callable[[Kind, Any], None]
@@ -55,10 +57,10 @@ def _execute(request: Request, reply: Reply) -> None:
     if request.job is None:
         reply("answer", Answer({"object": dumps(problem)}, Status.ANSWERED))
         return
-    arguments = {
-        name: None if value is None else read_expression(value, problem, _SPOKEN.get(name, name))
-        for name, value in request.arguments.items()
-    }
+    arguments = dict(request.arguments)
+    for name, value in request.arguments.items():
+        if value is not None:
+            arguments[name], problem = meaning_in(problem, value, _SPOKEN.get(name, name), Entries())
 
     def show(result: Result, placeholder: bool = False) -> None:
         views = {view: _render(result, view) for view in request.views}
@@ -69,7 +71,7 @@ def _execute(request: Request, reply: Reply) -> None:
     show(Unknown(system=system), placeholder=True)
     job = import_module(request.job)
     try:
-        for item in job.run(problem, **arguments):
+        for item in rounding.run(job, problem, arguments):
             if isinstance(item, str):
                 reply("progress", item)
             elif isinstance(item, SystemView):

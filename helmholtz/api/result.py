@@ -17,7 +17,10 @@ from helmholtz.api.status import Status
 from helmholtz.errors import Undecided
 from helmholtz.formats import pages
 from helmholtz.formats.document import Block, Formula, Heading, Items, Paragraph, listed
+from helmholtz.formats.printing import with_primes
 from helmholtz.mechanics.problem import Problem, ddot, dot
+
+LONGEST_WHERE = 70  # characters of a region that a headline spells out
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,6 +85,14 @@ class SystemView:
             yield Paragraph("Constants: ", *listed(self.parameters), ".")
 
 
+@dataclass(frozen=True)
+class Side:
+    """The headline of the answer on one side of each abs and sign."""
+
+    where: tuple[Basic, ...]
+    answer: str
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Result(ABC):
     """An answer. Its attributes are the keys of its JSON, and hold SymPy objects.
@@ -92,6 +103,8 @@ class Result(ABC):
 
     system: SystemView
     assumptions: tuple[Basic | str, ...] = ()  # relations or sentences
+    where: tuple[Basic, ...] = ()  # those of them that leave out a part of the region that the user stated
+    sides: tuple[Side, ...] = ()  # if they were examined one by one
     warnings: tuple[str, ...] = ()  # doubts about how the input was read
     complete: bool = True  # false if the computation was cut short
     stopped: str = ""  # what cut it short
@@ -114,9 +127,39 @@ class Result(ABC):
 
     def blocks(self) -> list[Block]:
         plain = self._plain
-        blocks = [*plain.system.document(), *plain.document()]
+        blocks = [*plain.system.document(), *(Paragraph(f"Warning: {w}.") for w in plain.warnings), *plain._located()]
+        if plain.sides:
+            lines = [Paragraph("where ", *listed(side.where, " and "), f": {side.answer}") for side in plain.sides]
+            blocks += [Heading("Each side"), Items(lines)]
         if plain.assumptions:
             blocks += [Heading("Assumptions"), Items([Paragraph(item) for item in plain.assumptions])]
+        return blocks
+
+    def is_no(self) -> bool:
+        return self.headline().startswith(("not", "different"))
+
+    def evidence(self) -> Mapping[str, Expr]:
+        """What a no finds to be non-zero."""
+        return getattr(self, "residuals", None) or {"singular": S.One}
+
+    def headline(self) -> str:
+        """The answer in a word or two, such as `not valid`."""
+        blocks = list(self.document())
+        heading = blocks[_headline(blocks)] if blocks else None
+        return heading.text.partition(": ")[2] if isinstance(heading, Heading) else ""
+
+    def _located(self) -> list[Block]:
+        """The answer, whose headline names any part of the region to which it is confined."""
+        blocks = list(self.document())
+        if not (self.where or self.sides):
+            return blocks
+        heading = blocks[place := _headline(blocks)]
+        if not self.where:
+            blocks.insert(place + 1, Paragraph("That holds on every side; the details are those of the first."))
+        elif isinstance(heading, Heading):
+            where = " and ".join(map(with_primes, self.where))
+            where = where if len(where) <= LONGEST_WHERE else "the inequalities under Assumptions hold"
+            blocks[place] = Heading(f"{heading.text} (where {where})")
         return blocks
 
     def __str__(self) -> str:
@@ -177,6 +220,11 @@ class Result(ABC):
     if TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> Any: ...
+
+
+def _headline(blocks: list[Block]) -> int:
+    """The place of the first heading that gives an answer, as `Verdict: ...` does; or else 0."""
+    return next((k for k, block in enumerate(blocks) if isinstance(block, Heading) and ": " in block.text), 0)
 
 
 def _rebuilt(kind: type, state: dict[str, Any]) -> Any:

@@ -91,6 +91,7 @@ class Assembly:
             dependent=self._dependent(),
             candidate=candidate,
             options=options,
+            decimals=tuple(meaning.decimals),
             title=entries.text(*self.given.get("title", [("", "")])[-1]),
             source=entries.text(*self.given.get("source", [("", "")])[-1]),
             **stated,

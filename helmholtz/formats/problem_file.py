@@ -16,7 +16,7 @@ from helmholtz.formats import limits
 from helmholtz.formats.printing import with_primes
 from helmholtz.mechanics.problem import Candidate, Options, Problem
 
-PROBLEM_KEYS = [f.name for f in fields(Problem)]
+PROBLEM_KEYS = [f.name for f in fields(Problem) if f.compare]
 OPTION_KEYS = [f.name for f in fields(Options)]
 CANDIDATE_KEYS = [f.name for f in fields(Candidate)]
 
@@ -72,9 +72,8 @@ def as_table(problem: Problem) -> dict[str, Any]:
 
 
 def _changed(record: Any, default: Any) -> dict[str, Any]:
-    return {
-        f.name: getattr(record, f.name) for f in fields(record) if getattr(record, f.name) != getattr(default, f.name)
-    }
+    names = (f.name for f in fields(record) if f.compare)
+    return {name: getattr(record, name) for name in names if getattr(record, name) != getattr(default, name)}
 
 
 def write_problem(problem: Problem) -> str:

@@ -34,7 +34,7 @@ def read_problem(source: object = None, /, **keys: Any) -> Problem:
     """The problem in a file, in equations, in a table of keys or in a `Problem`; `keys` override what it says."""
     if isinstance(source, Problem) and all(value is None for value in keys.values()):
         return source
-    return assemble(source, keys).problem()
+    return assemble(source, keys).problem().with_decimals(source.decimals if isinstance(source, Problem) else ())
 
 
 def assemble(source: object, keys: Mapping[str, Any]) -> Assembly:
@@ -46,10 +46,11 @@ def assemble(source: object, keys: Mapping[str, Any]) -> Assembly:
 
 def read_expression(expression: object, problem: Problem, where: str = "expression") -> Expr:
     """An expression in the names of `problem`. It may hold momenta, and constants and functions of its own."""
-    return meaning_in(problem, expression, where, Entries())
+    return meaning_in(problem, expression, where, Entries())[0]
 
 
-def meaning_in(problem: Problem, expression: object, where: str, entries: Entries) -> Expr:
+def meaning_in(problem: Problem, expression: object, where: str, entries: Entries) -> tuple[Expr, Problem]:
+    """The expression, and the problem with its rounded decimals noted."""
     functions = {node.text: node for node in Entries().many(problem.functions, "functions")}
     coordinates = [x.name for x in problem.coordinates]
     velocities = [u.name for u in (*problem.velocities, *problem.controls)]
@@ -62,7 +63,7 @@ def meaning_in(problem: Problem, expression: object, where: str, entries: Entrie
         Scope(problem.time.name, coordinates, velocities, constants, {**functions}, survey), problem.values
     )
     meaning.rates, meaning.with_momenta = dict(problem.kinematics), True
-    return meaning(node)
+    return meaning(node), problem.with_decimals(meaning.decimals)
 
 
 def _given(source: object) -> Given:

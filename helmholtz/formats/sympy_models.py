@@ -32,7 +32,7 @@ class Naming:
         if isinstance(value, MatrixBase):
             return value.applyfunc(self.adopt)
         entries = Entries()
-        adopted = meaning_in(self.problem, value, "expression", entries)
+        adopted, self.problem = meaning_in(self.problem, value, "expression", entries)
         self.originals = entries.translator.originals | self.originals
         return adopted
 

@@ -89,3 +89,6 @@ class Answer:
     witnesses: tuple[Witness, ...] = ()  # best first
     family: Family | None = None
     remarks: tuple[Sentence, ...] = ()
+
+    def shown(self) -> tuple[Witness, ...]:
+        return (*self.witnesses, self.family.witness) if self.family else self.witnesses

@@ -12,7 +12,7 @@ from helmholtz.algebra.matrices import Array, array, each, modular_image, primit
 from helmholtz.errors import Undecided
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.lagrangian import restricted_hessian
+from helmholtz.mechanics.lagrangian import discontinuities, restricted_hessian
 from helmholtz.pde.ansatz import independent
 from helmholtz.pde.system import LinearPDE, Solution, combine, evaluate
 
@@ -86,9 +86,10 @@ def natural_scale(dynamics: Dynamics, lagrangian: Element) -> Element:
 
 
 def rank_key(space: EvolutionSpace, lagrangian: Element, mass: Array | None = None) -> tuple[int, ...]:
-    """Smaller is more physical: quadratic in the velocities, then time-independent, positive, as typed, short."""
+    """Smaller is more physical: continuous, quadratic in the velocities, time-free, positive, as typed, short."""
     g = restricted_hessian(space, lagrangian)
     return (
+        bool(discontinuities(space, lagrangian)),
         any(entry.depends_on(*space.velocities) for entry in g.flat if entry),
         lagrangian.depends_on(space.time),
         any(entry.depends_on(space.time) for entry in g.flat if entry),

@@ -8,7 +8,7 @@ import numpy as np
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element, expand_powers
-from helmholtz.algebra.elementary import local_sign
+from helmholtz.algebra.elementary import as_generator, local_sign, odd_powers
 from helmholtz.algebra.matrices import Array, array, gradient, hessian, jacobian
 from helmholtz.algebra.tidy import tidy
 from helmholtz.errors import Undecided
@@ -129,14 +129,14 @@ def _never_negative(space: EvolutionSpace, f: Element) -> bool:
 def _plain_sign(space: EvolutionSpace, f: Element) -> int:
     """The sign, if each factor shows it: a square, a sum of positive terms, or positive in the region. Else 0."""
     number, factors = f.factors()
+    if walls := [g.arguments[0] * x for x, _ in factors if (g := as_generator(x)) and g.kind == "sign"]:
+        return _plain_sign(space, f * f.field.product(walls))
     sign = 1 if number > 0 else -1
     for factor in (factor for factor, k in factors if k % 2):
-        signed = [g.index for g in factor.generators if g.kind not in ("exp", "root", "constant")]
-        parameters = [g.index for g in factor.generators if g.kind == "symbol" and g.expr not in space.variables]
-        odd = f.field.ring.exponents(factor.numerator)[:, [i for i in signed if i not in parameters]] % 2
+        odd = any(g.kind != "symbol" or g.expr in space.variables for g in odd_powers(factor))
         if -factor in f.field.signs:
             sign = -sign
-        elif factor not in f.field.signs and (odd.any() or min(factor.numerator.coeffs()) < 0):
+        elif factor not in f.field.signs and (odd or min(factor.numerator.coeffs()) < 0):
             return 0
     return sign
 

@@ -18,7 +18,7 @@ from helmholtz.inverse.dissipative_conditions import dissipative_conditions
 from helmholtz.inverse.dissipative_parts import curl, dissipative_form, homogeneous_part
 from helmholtz.inverse.ladder import MEDIUM, Ladder
 from helmholtz.mechanics.dynamics import Dynamics
-from helmholtz.mechanics.lagrangian import euler_lagrange, restricted_hessian
+from helmholtz.mechanics.lagrangian import discontinuities, euler_lagrange, restricted_hessian
 from helmholtz.mechanics.problem import Options
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.system import Linear, Solution
@@ -163,7 +163,7 @@ class DissipativeSearch:
         cubic = homogeneous_part(friction, u, 3)  # if it varies with the position, a curved metric may absorb it
         return (
             any(entry.depends_on(self.space.time, *u) for entry in g.flat if entry),
-            not is_locally_positive(g),
+            not is_locally_positive(g) or bool(discontinuities(self.space, witness.lagrangian)),
             cubic.depends_on(*self.space.coordinates),
             bool(homogeneous_part(friction, u, 1)),
             witness.lagrangian.size + friction.size,

@@ -8,6 +8,7 @@ from sympy import Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
+from helmholtz.algebra.kinks import kinks
 from helmholtz.algebra.matrices import Array, array, determinant, is_regular
 from helmholtz.errors import Undecided
 from helmholtz.inverse.answer import Witness
@@ -80,6 +81,8 @@ def _constant_ratio(space: EvolutionSpace, components: Iterable[tuple[Element, E
         return None
     ratio = b / a
     moving = (*space.variables, *map(ddot, space.free))
+    if any(not g.symbols.isdisjoint(moving) for g in kinks([ratio])):
+        return None
     return None if _any_nonzero([*map(ratio.diff, moving), *(b - a * ratio for a, b in pairs)]) else ratio
 
 

@@ -21,7 +21,7 @@ from helmholtz.inverse.hierarchy import hierarchy_at_point
 from helmholtz.inverse.ladder import Ladder
 from helmholtz.inverse.recover import lagrangian_of
 from helmholtz.mechanics.dynamics import Dynamics
-from helmholtz.mechanics.lagrangian import restricted_hessian
+from helmholtz.mechanics.lagrangian import discontinuities, restricted_hessian
 from helmholtz.mechanics.problem import Options
 from helmholtz.pde import ansatz
 from helmholtz.pde.system import Solution
@@ -98,7 +98,7 @@ class Search:
         """The general member of what was found, or of its simplest part that has regular members."""
         most = len(self.basis) if self._exhaustive else MOST_CONSTANTS
         sizes = range(min(most, len(self.basis)), len(self.basis) + 1)
-        size = next(k for k in sizes if next(regular_members(self.pde, self.basis[:k]), None))
+        size = next((k for k in sizes if next(regular_members(self.pde, self.basis[:k]), None)), 0)
         parts = [part for solution in self.basis[:size] if (part := self._recovered(solution)) is not None]
         if len(parts := list(filter(self._is_readable, parts))) < 2:
             return None
@@ -109,6 +109,8 @@ class Search:
 
     def _is_readable(self, alternative: Element) -> bool:
         """Alternatives that are far longer than the shortest Lagrangian are left out, unless all are wanted."""
+        if discontinuities(self.sode.space, alternative):
+            return False  # sign(x)*L is no news
         shortest = min(w.lagrangian.size for w in self.witnesses)
         return self._exhaustive or alternative.size <= 30 + 3 * shortest
 

@@ -1,9 +1,15 @@
 """Whether equations, exactly as typed, already are Euler-Lagrange equations."""
 
+from contextlib import suppress
+
 import numpy as np
 
+from helmholtz.algebra.kinks import kinks
+from helmholtz.errors import Undecided
 from helmholtz.inverse.conditions import Multiplier, helmholtz_conditions
+from helmholtz.inverse.recover import lagrangian_of
 from helmholtz.mechanics.dynamics import Dynamics
+from helmholtz.mechanics.lagrangian import discontinuities
 
 
 def is_euler_lagrange_as_written(dynamics: Dynamics) -> bool:
@@ -12,4 +18,10 @@ def is_euler_lagrange_as_written(dynamics: Dynamics) -> bool:
     if sode.space.psi or np.any(mass - mass.T):
         return False
     multiplier = Multiplier(sode.space, sode.space.variables)
-    return helmholtz_conditions(sode, multiplier).is_solved_by(multiplier.solution(mass))
+    if not helmholtz_conditions(sode, multiplier).is_solved_by(multiplier.solution(mass)):
+        return False
+    if not kinks([*sode.accelerations, *mass.flat]):
+        return True
+    with suppress(Undecided):  # dry friction meets the conditions on each side, but its Lagrangian jumps
+        return not discontinuities(sode.space, lagrangian_of(sode, mass))
+    return False

@@ -6,7 +6,7 @@ from flint import fmpq
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.elementary import local_sign, power, sign
+from helmholtz.algebra.elementary import local_sign, power
 from helmholtz.algebra.field import Field
 from helmholtz.errors import InputError, Undecided
 from helmholtz.mechanics.problem import Problem
@@ -43,8 +43,9 @@ def _solve(constraint: Element, velocities: Sequence[Symbol], number: int) -> tu
         if a and not a.depends_on(u):
             centre = field(u) - numerator.diff(u) / (2 * a)
             square = (field(u) - centre) ** 2 - numerator / a
-            # Of the two sheets, the upper is taken, and recorded as part of the region.
+            # Of the two sheets, the upper is taken if `assume` allows it, and recorded as part of the region.
             if square and local_sign(square) > 0:
-                sign(square)
-                return u, centre + power(square, fmpq(1, 2))
+                sheet = 1 if field.anchor.allows((field(u) - centre).expr()) else -1
+                field.signs.append((field(u) - centre) * sheet)
+                return u, centre + power(square, fmpq(1, 2)) * sheet
     raise Undecided(f"constraint {number} could not be solved for a velocity; write it as x' = ..., or add `assume`")

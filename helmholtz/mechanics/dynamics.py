@@ -81,10 +81,10 @@ def _normal_form(space: EvolutionSpace, typed: tuple[Expr, ...]) -> tuple[Sode, 
         order = np.argsort(np.nonzero(mass)[1], kind="stable")
     else:
         order = np.arange(len(mass))
-    for number, row in enumerate(mass, 1):
-        if any(m.depends_on(*m.symbols.intersection(unknown)) for m in row):
-            raise InputError(f"equation {number} is not linear in the accelerations")
     rest = equations - array(field.dot(zip(row, map(field, unknown))) for row in mass)
+    for number, (row, force) in enumerate(zip(mass, rest), 1):
+        if any(x.depends_on(*x.symbols.intersection(unknown)) for x in (*row, force)):
+            raise InputError(f"equation {number} is not linear in the accelerations")
     if not is_regular(mass) or (accelerations := solve(mass, -rest)) is None:
         raise InputError("the equations cannot be solved for the accelerations: their mass matrix is singular")
     return Sode(space, accelerations), mass[order]

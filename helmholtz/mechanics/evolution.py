@@ -28,8 +28,8 @@ class EvolutionSpace:
     def of(cls, problem: Problem, *extra: Expr) -> "EvolutionSpace":
         """The space of a problem, over a field that also holds the `extra` expressions."""
         q = problem.coordinates
-        variables, expressions = (problem.time, *q, *map(dot, q)), [*problem.expressions(), *extra]
-        field = Field(variables, expressions, problem.assume)
+        variables, expressions = (problem.time, *q, *map(dot, q)), [*problem.stated(), *extra]
+        field = Field(variables, expressions, problem.assume, hints=problem.expressions())
         if not problem.constraints:
             return cls(field, problem.time, q, {})
         # Coordinates that have no equation of their own are the natural dependent ones.
@@ -37,11 +37,14 @@ class EvolutionSpace:
         preferred = sorted(q, key=lambda x: (ddot(x) in accelerated, -q.index(x)))
         if len(problem.equations) < len(q):
             preferred = [x for x in preferred if ddot(x) not in accelerated] or preferred
+        typed = len(field.signs)
         solved = solve_constraints(field, problem, {dot(x): x for x in preferred})
         near = {dot(x): value.expr() for x, value in solved.items()}
         # Branches have to be chosen beside the constraints, which were not known before.
         signs = [x.expr() > 0 for x in field.signs if x.symbols.isdisjoint(near)]
-        field = Field(variables, [*expressions, *near.values()], [*problem.assume, *signs], near)
+        sheets = [x.expr() for x in field.signs[typed:] if not x.symbols.isdisjoint(near)]
+        field = Field(variables, [*expressions, *near.values()], [*problem.assume, *signs], near, problem.expressions())
+        field.signs += map(field, sheets)
         return cls(field, problem.time, q, {x: field(near[dot(x)]) for x in q if x in solved})
 
     @cached_property

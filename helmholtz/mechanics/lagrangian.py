@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from helmholtz.algebra.element import Element
+from helmholtz.algebra.kinks import jumps, kinks
 from helmholtz.algebra.matrices import Array, array, each, gradient, hessian, is_regular, solve
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.forms import OneForm, TwoForm, exterior_derivative, nonzero
@@ -42,6 +43,13 @@ def is_regular_lagrangian(space: EvolutionSpace, lagrangian: Element) -> bool:
     """Regular and, with constraints, k-regular."""
     regular = is_regular(restricted_hessian(space, lagrangian))
     return regular and (not space.psi or is_regular(k_matrix(space, lagrangian)))
+
+
+def discontinuities(space: EvolutionSpace, *lagrangians: Element) -> list[Element]:
+    """The walls of abs and sign across which a Lagrangian or one of its momenta may jump."""
+    if not kinks(lagrangians):
+        return []
+    return jumps([*lagrangians, *(p for lagrangian in lagrangians for p in gradient(lagrangian, space.velocities))])
 
 
 def motion(space: EvolutionSpace, lagrangian: Element, forces: Array | None = None) -> Sode | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from flint import fmpq
 from sympy import Symbol
@@ -10,7 +11,6 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import power
 from helmholtz.algebra.isolation import solve_locally
 from helmholtz.algebra.matrices import array, gradient, is_regular, jacobian, solve
-from helmholtz.errors import Undecided
 
 
 @dataclass(frozen=True)
@@ -60,16 +60,8 @@ def _inverse(momenta: Mapping[Symbol, Element], u: list[Symbol]) -> dict[Symbol,
     field = next(iter(momenta.values())).field
     for p, slope in momenta.items():
         field.anchor.place(p, float(slope.value()))
-    signs = list(field.signs)
-    velocities = solve_locally([slope - field(p) for p, slope in momenta.items()], u)
-    field.signs[:] = signs  # the check records those that the result needs
-    try:
-        if velocities is not None and _are_inverse(momenta, velocities):
-            return velocities
-    except (Undecided, ZeroDivisionError):
-        pass
-    field.signs[:] = signs
-    return None
+    equations = [slope - field(p) for p, slope in momenta.items()]
+    return field.confirmed(lambda: solve_locally(equations, u), partial(_are_inverse, momenta))
 
 
 def _are_inverse(momenta: Mapping[Symbol, Element], velocities: Mapping[Symbol, Element]) -> bool:

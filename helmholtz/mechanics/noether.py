@@ -11,6 +11,7 @@ from sympy import Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
+from helmholtz.algebra.kinks import jumps
 from helmholtz.algebra.matrices import Array, array, hessian, jacobian, modular_image, solve
 from helmholtz.errors import Undecided
 from helmholtz.mechanics.evolution import EvolutionSpace
@@ -69,7 +70,7 @@ def trace_integrals(sode: Sode, first: Element, second: Element) -> Iterator[Ele
 
 def is_first_integral(sode: Sode, f: Element) -> bool:
     with suppress(Undecided):
-        return not sode.flow(f) and any(is_nonzero(f.diff(x)) for x in sode.space.variables)
+        return not sode.flow(f) and not jumps([f]) and any(is_nonzero(f.diff(x)) for x in sode.space.variables)
     return False
 
 

@@ -3,10 +3,11 @@
 Symbols carry no assumptions. The derivatives of a coordinate `x` are the symbols `x_dot` and `x_ddot`.
 """
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, fields, is_dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, fields, is_dataclass, replace
+from typing import Any
 
-from sympy import Basic, Expr, Symbol
+from sympy import Basic, Expr, Rational, Symbol
 from sympy.core.relational import Relational
 
 Pairs = Mapping[tuple[Symbol, Symbol], Expr]
@@ -89,17 +90,39 @@ class Problem:
     options: Options = field(default_factory=Options)
     title: str = ""
     source: str = ""
+    decimals: tuple[Rational, ...] = field(default=(), compare=False)  # as typed, where they may carry rounding
 
     def expressions(self) -> list[Expr]:
         """Every expression in the problem, so that one field can be built to hold them all."""
         return [e for e in _leaves(self) if isinstance(e, Expr)]
+
+    def stated(self) -> list[Expr]:
+        """Those that state the system, on which every answer rests."""
+        return replace(self, candidate=None, options=Options()).expressions()
+
+    def mapped(self, change: Callable[[Expr], Expr]) -> "Problem":
+        """With a change made to every expression."""
+        return _mapped(self, change)
+
+    def with_decimals(self, decimals: Iterable[Rational]) -> "Problem":
+        return replace(self, decimals=tuple(dict.fromkeys([*self.decimals, *decimals])))
+
+
+def _mapped(value: Any, change: Callable[[Expr], Expr]) -> Any:
+    if isinstance(value, Expr):
+        return change(value)
+    if isinstance(value, Problem | Candidate | Options):
+        return replace(value, **{f.name: _mapped(getattr(value, f.name), change) for f in fields(value) if f.compare})
+    if isinstance(value, Mapping):
+        return {key: _mapped(item, change) for key, item in value.items()}
+    return tuple(_mapped(item, change) for item in value) if isinstance(value, tuple) else value
 
 
 def _leaves(value: object) -> Iterator[Basic]:
     if isinstance(value, Basic):
         yield value
     elif is_dataclass(value):
-        yield from _leaves(tuple(getattr(value, f.name) for f in fields(value)))
+        yield from _leaves(tuple(getattr(value, f.name) for f in fields(value) if f.compare))
     elif isinstance(value, Mapping):
         yield from _leaves(tuple(value.values()))
     elif isinstance(value, tuple):

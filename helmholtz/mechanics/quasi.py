@@ -157,7 +157,9 @@ def _in_quasi_velocities(problem: Problem) -> LagrangianSystem:
     if problem.equations:
         raise InputError("with `velocities` or `controls`, the motion follows from the `lagrangian`: drop `equations`")
     q, y, u = problem.coordinates, problem.velocities, problem.controls
-    field = Field((problem.time, *q, *(y or map(dot, q)), *u), problem.expressions(), problem.assume)
+    field = Field(
+        (problem.time, *q, *(y or map(dot, q)), *u), problem.stated(), problem.assume, hints=problem.expressions()
+    )
     psi = solve_constraints(field, problem, {v: v for v in (*y[::-1], *u[::-1])})
     if y:
         return LagrangianSystem(Affgebroid.of(field, problem), field(problem.lagrangian), psi, u)

@@ -7,6 +7,8 @@ from sympy import Expr, Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.independence import region
+from helmholtz.algebra.kinks import kinks
+from helmholtz.algebra.tidy.absolute import with_absolute_values
 from helmholtz.algebra.tidy.search import Search
 from helmholtz.errors import InputError, Undecided
 
@@ -19,6 +21,13 @@ def tidy(x: Element, leading: Sequence[Symbol] = (), *, effort: float = 1) -> Ex
 
     The search is bounded by a count of its steps, which `effort` scales: 0.15 suits long lists of formulas.
     """
+    if kinks([x]):
+        result = with_absolute_values(x, lambda part: _shortest(part, leading, effort))
+        return result if _is_equal(result, x) else x.expr()
+    return _shortest(x, leading, effort)
+
+
+def _shortest(x: Element, leading: Sequence[Symbol], effort: float) -> Expr:
     rational = all(g.kind == "symbol" for g in x.generators)
     if rational and x.size <= 1 + len(x.denominator):
         return x.expr()
@@ -43,6 +52,8 @@ def _is_equal(result: Expr, x: Element) -> bool:
     field = Field(sorted(x.symbols, key=str))
     field.anchor, field.units = x.field.anchor, dict(x.field.units)
     try:
+        for g in kinks([x]):  # before a root can settle their signs
+            field(g.expr)
         expected = field(stored)
         assumed = region(field, [expected])
         return field(result) == expected and all(p in assumed for p in field.signs)

@@ -13,13 +13,13 @@ from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs.checks import cross_checks, described, plots_of
 from helmholtz.api.jobs.common import assumptions, check_first_order, system_view
 from helmholtz.api.result import Result, SystemView
-from helmholtz.errors import InputError
+from helmholtz.errors import InputError, Undecided
 from helmholtz.formats.document import Block, Formula, Heading, Paragraph, Plot
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.extension import check_tangency
 from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.lagrangian import energy, k_matrix
+from helmholtz.mechanics.lagrangian import discontinuities, energy, k_matrix
 from helmholtz.mechanics.legendre import legendre, substituted
 from helmholtz.mechanics.noether import Integral, functional_rank, is_first_integral, noether_integrals, trace_integrals
 from helmholtz.mechanics.problem import Problem, momentum
@@ -75,13 +75,16 @@ def run(problem: Problem, lagrangian: Expr | None, other: Expr | None = None) ->
     sode, space = dynamics.sode, dynamics.sode.space
     check_tangency(dynamics)
     first = _checked(dynamics, typed, "the Lagrangian")
+    if discontinuities(space, first):
+        raise Undecided("the Lagrangian jumps, so nothing is conserved across its walls")
     if other is not None and (space.psi or dynamics.forces is not None):
         raise InputError("a second Lagrangian gives first integrals only without constraints and external forces")
     second = None if other is None else _checked(dynamics, other, "the second Lagrangian")
     yield (system := system_view(problem, sode))
     yield (result := _legendre_part(system, dynamics, typed, first))
     yield "looking for symmetries"
-    integrals = noether_integrals(sode, first, problem.options.degree)
+    with space.field.tentatively():
+        integrals = noether_integrals(sode, first, problem.options.degree)
     yield (result := _with_integrals(result, space, integrals))
     yield "looking for the integrals of alternative Lagrangians"
     for alternative in _alternatives(dynamics, problem, integrals) if second is None else [second]:
@@ -89,7 +92,11 @@ def run(problem: Problem, lagrangian: Expr | None, other: Expr | None = None) ->
         traces = _new_traces(dynamics, first, alternative, known, len(result.alternatives) + 2)
         if traces or second is not None:
             integrals += traces
-            result = replace(result, alternatives=(*result.alternatives, tidy(alternative, space.velocities)))
+            result = replace(
+                result,
+                alternatives=(*result.alternatives, tidy(alternative, space.velocities)),
+                assumptions=(*result.assumptions, *assumptions(space.field, [alternative])),
+            )
             yield (result := _with_integrals(result, space, integrals))
     if problem.options.cross_check:
         yield replace(result, cross_checks=cross_checks(dynamics, Witness(first), problem))
@@ -153,7 +160,7 @@ def _alternatives(dynamics: Dynamics, problem: Problem, integrals: list[Integral
     if space.psi or dynamics.forces is not None or len(space.free) > LARGEST_SEARCHED or is_full():
         return
     seen: list[Witness] = []
-    for answer in solve_free(dynamics, replace(problem.options, degree=None)):
+    for answer in space.field.exploring(solve_free(dynamics, replace(problem.options, degree=None))):
         for witness in answer.witnesses:
             if not any(witness is known for known in seen):
                 seen.append(witness)

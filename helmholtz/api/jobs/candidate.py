@@ -4,10 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from sympy import Expr, S, Symbol, Tuple
-from sympy.core.function import AppliedUndef
 
 from helmholtz.algebra.tidy import tidy
-from helmholtz.api.jobs.common import generic
+from helmholtz.api.jobs.common import generic, strangers
 from helmholtz.api.jobs.quasi import formulas, forward_view, shown, validity
 from helmholtz.api.result import Result
 from helmholtz.brackets.candidate import (
@@ -56,7 +55,6 @@ class Judgement(Result):
             yield from self._hints()
 
     def _hints(self) -> Iterator[Block]:
-        yield from (Paragraph(f"Warning: {warning}.") for warning in self.warnings)
         if self.multiplier is None:
             yield Paragraph("It was tested in the time t. If it belongs to a new time, give its `multiplier` too.")
         changes = ["the reciprocal of the multiplier"] * self.reciprocal + ["the opposite gauge"] * self.opposite_gauge
@@ -97,20 +95,16 @@ def judge(problem: Problem, system: LagrangianSystem, candidate: Candidate) -> J
         multiplier=candidate.multiplier,
         canonical_momenta=shown(momenta_of(reduction, candidate, names.canonical), momenta) if reduction else {},
         assumptions=(*(generic(problem) if left else ()), *validity(problem, elements)),
-        warnings=tuple(
-            f"{name} occurs only in the candidate, and was read as an arbitrary {kind}"
-            for name, kind in names.strangers.items()
-        ),
+        warnings=strangers(replace(problem, parameters=(), functions=()), _parts(candidate), names.momenta),
     )
 
 
 @dataclass(frozen=True)
 class _Names:
-    """The names that a candidate uses and the rest of the problem does not. The reader takes them for constants."""
+    """The momenta that a candidate uses and the rest of the problem does not. The reader takes them for constants."""
 
     momenta: set[Symbol]  # each p_x and P_x
     canonical: set[Symbol]  # each P_x
-    strangers: dict[str, str]  # the others, each a "constant" or a "function"
 
     @classmethod
     def of(cls, problem: Problem, candidate: Candidate) -> "_Names":
@@ -120,11 +114,7 @@ class _Names:
         canonical = new & set(map(canonical_momentum, moving))
         if misplaced := canonical & Tuple(*_parts(replace(candidate, hamiltonian=None))).free_symbols:
             raise InputError(f"candidate: {min(misplaced, key=str)} is a canonical momentum, for `hamiltonian` alone")
-        momenta = canonical | (new & set(map(momentum, moving)))
-        constants = {c.name for c in new - momenta if c in problem.parameters}
-        functions = {f.name for f in used.atoms(AppliedUndef)} - {f.name for f in own.atoms(AppliedUndef)}
-        strangers = dict.fromkeys(sorted(constants), "constant") | dict.fromkeys(sorted(functions), "function")
-        return cls(momenta, canonical, strangers)
+        return cls(canonical | (new & set(map(momentum, moving))), canonical)
 
 
 def _parts(candidate: Candidate) -> list[Expr]:

@@ -1,10 +1,12 @@
 """What the jobs share on the way from field elements to results."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import sympy as sp
 from sympy import Basic
+from sympy.core.function import AppliedUndef
 
 from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.elementary import is_plainly_positive
@@ -17,6 +19,8 @@ from helmholtz.errors import InputError
 from helmholtz.formats.document import Block, Heading, Paragraph
 from helmholtz.inverse.answer import Decision, Witness
 from helmholtz.mechanics.dynamics import Dynamics
+from helmholtz.mechanics.evolution import EvolutionSpace
+from helmholtz.mechanics.lagrangian import discontinuities
 from helmholtz.mechanics.problem import Problem, ddot, dot
 from helmholtz.mechanics.sode import Sode
 from helmholtz.pde.verdict import freedom_in_words
@@ -35,6 +39,16 @@ def check_first_order(problem: Problem, typed: Iterable[sp.Expr]) -> None:
     for x in problem.coordinates:
         if ddot(x) in held:
             raise InputError(f"the candidate holds {x}''; it may depend on the time, positions and velocities only")
+
+
+def strangers(problem: Problem, candidate: Iterable[sp.Expr], known: Iterable[sp.Symbol] = ()) -> tuple[str, ...]:
+    """A warning for each name that a candidate has and its problem does not: it may be a slip."""
+    own = sp.Tuple(*replace(problem, candidate=None).expressions(), *problem.values, *map(dot, problem.coordinates))
+    used = sp.Tuple(*candidate)
+    constants = {x.name for x in used.free_symbols - own.free_symbols - set(known)}
+    functions = {f.name for f in used.atoms(AppliedUndef)} - {f.name for f in own.atoms(AppliedUndef)}
+    kinds = dict.fromkeys(sorted(constants), "constant") | dict.fromkeys(sorted(functions), "function")
+    return tuple(f"{x} occurs only in the candidate, and was read as an arbitrary {kind}" for x, kind in kinds.items())
 
 
 def _solved_as_typed(problem: Problem, sode: Sode) -> dict[sp.Symbol, sp.Expr]:
@@ -85,14 +99,24 @@ def generic(problem: Problem) -> list[str]:
 def assumptions(field: Field, elements: Iterable[Element], nonzero: Iterable[Element] = ()) -> list[Basic]:
     """Where these elements are real and finite, and those of `nonzero` do not vanish."""
     elements, nonzero = list(elements), list(nonzero)
-    positive = region(field, [*elements, *nonzero])
+    signs = region(field, [*elements, *nonzero])
     factors = divisors([*elements, *nonzero])
     factors += [f for x in nonzero if x for f, _ in x.factors()[1]]
     inequations: list[Element] = []
     for f in factors:
-        if not any(f == known or f == -known for known in [*positive, *inequations]) and not _never_zero(f):
+        if not any(f == known or f == -known for known in [*signs, *inequations]) and not _never_zero(f):
             inequations.append(f)
-    return [*(_relation(sp.Gt, x) for x in positive), *(_relation(sp.Ne, x) for x in inequations)]
+    return [*(relation(sp.Gt, x) for x in signs), *(relation(sp.Ne, x) for x in inequations)]
+
+
+def positive(field: Field, elements: Iterable[Element]) -> list[Basic]:
+    """Where these elements are real."""
+    return [relation(sp.Gt, x) for x in region(field, elements)]
+
+
+def off_jumps(space: EvolutionSpace, lagrangians: Iterable[Element]) -> tuple[Basic, ...]:
+    """Where a Lagrangian or a momentum jumps, the motion would get a kick that the equations do not have."""
+    return tuple(relation(sp.Ne, wall) for wall in discontinuities(space, *lagrangians))
 
 
 def _never_zero(x: Element) -> bool:
@@ -101,11 +125,11 @@ def _never_zero(x: Element) -> bool:
     return bare and is_plainly_positive(x)
 
 
-def _relation(kind: type, x: Element) -> Basic:
+def relation(kind: type, x: Element) -> Basic:
     """x compared with zero, written with its negative terms on the other side, and a bare number on the right."""
     terms = x.terms() if 1 < len(x.numerator) <= 3 and not x.denominator else []
     right = x.field.sum(-term for term in terms if term.numerator.leading_coefficient() < 0)
     if not terms and x.numerator.leading_coefficient() < 0:
         right = -x
-    relation = kind(tidy(x + right), tidy(right), evaluate=False)
-    return relation.reversed if relation.lhs.is_number else relation
+    written = kind(tidy(x + right), tidy(right), evaluate=False)
+    return written.reversed if written.lhs.is_number else written

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from sympy import Expr, Symbol
+from sympy import Expr, S, Symbol
 
 from helmholtz.algebra.tidy import tidy
-from helmholtz.api.jobs.common import assumptions, check_first_order
+from helmholtz.api.jobs.common import assumptions, check_first_order, off_jumps
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
 from helmholtz.formats.document import Block, Formula, Heading, Paragraph
@@ -28,6 +28,10 @@ class Comparison(Result):
     scale: Expr | None = None
     gauge: Expr | None = None
     accelerations: tuple[Mapping[str, Expr] | None, ...] = ()
+
+    def evidence(self) -> Mapping[str, Expr]:
+        first, second = self.accelerations
+        return {x: first[x] - second[x] for x in first} if first and second else {"singular": S.One}
 
     def document(self) -> Iterator[Block]:
         yield Heading(f"Relation: {self.relation}")
@@ -70,6 +74,7 @@ def run(
         reason=relation.reason,
         lagrangians=(problem.lagrangian, other),
         dissipations=(dissipation, other_dissipation),
+        where=off_jumps(space, [first.lagrangian, second.lagrangian]),
         scale=relation.scale and tidy(relation.scale),
         accelerations=tuple(
             {x.name: tidy(f, u) for x, f in zip(space.free, sode.accelerations)} if sode else None
@@ -83,6 +88,6 @@ def run(
     yield result
     if relation.scale and len(expressions) == 2 and forces is None:
         with suppress(Undecided):
-            yield replace(
-                result, gauge=tidy(gauge_function(space, second.lagrangian - first.lagrangian * relation.scale))
-            )
+            gauge = gauge_function(space, second.lagrangian - first.lagrangian * relation.scale)
+            where = assumptions(field, [*elements, gauge], [relation.scale])
+            yield replace(result, gauge=tidy(gauge), assumptions=tuple(where))

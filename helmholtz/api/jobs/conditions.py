@@ -90,7 +90,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     sode, space = dynamics.sode, dynamics.sode.space
     check_tangency(dynamics)
     yield (system := system_view(problem, sode))
-    pde, equivalent = _posed(dynamics, problem.options)
+    pde, equivalent = posed(dynamics, problem.options)
     unknowns = [*pde.unknowns, *(equivalent or pde).unknowns]
     names = _apart([f.name for f in unknowns], problem)
     result = Conditions(
@@ -123,7 +123,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     yield result
 
 
-def _posed(dynamics: Dynamics, options: Options) -> tuple[LinearPDE, LinearPDE | None]:
+def posed(dynamics: Dynamics, options: Options) -> tuple[LinearPDE, LinearPDE | None]:
     """The conditions that the solvers use, and the paper's other form of them."""
     sode = dynamics.sode
     if sode.space.psi or dynamics.forces is not None or options.form == "natural":

@@ -49,6 +49,10 @@ class Verdict(Result):
             yield Paragraph(f"Spectral type: {self.spectral_type}.{case}")
             yield from self._hierarchy()
 
+    def without_verdict(self, reason: str) -> "Verdict":
+        known: dict[str, Any] = {name: getattr(self, name) for name in ("system", "assumptions", "where", "class_")}
+        return Verdict(verdict="unknown", reason=reason, freedom=None, certificate=None, **known)
+
     def _hierarchy(self) -> Iterator[Block]:
         for k, tensor in enumerate(self.jacobi):
             name = "nabla(Phi)" if k == 1 else f"nabla^{k}(Phi)"

@@ -44,6 +44,9 @@ class Hamiltonization(Result):
     gauge: Table = field(default_factory=dict)  # with a no: a gauge form after which there is a multiplier
     cross_checks: tuple[Check, ...] = ()
 
+    def evidence(self) -> Table:
+        return {} if self.obstruction is None else {"obstruction": self.obstruction}
+
     def document(self) -> Iterator[Block]:
         yield Heading("Reduced system")
         yield Paragraph(

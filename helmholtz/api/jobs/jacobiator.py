@@ -53,6 +53,12 @@ class Jacobiator(Result):
     in_frame: InFrame | None = None
     reduced: ReducedBracket | None = None
 
+    def is_no(self) -> bool:
+        return not self.poisson
+
+    def evidence(self) -> Table:
+        return self.jacobiator
+
     def document(self) -> Iterator[Block]:
         if self.hamiltonian is not None:
             yield Heading("Momenta and Hamiltonian")

@@ -9,7 +9,7 @@ from sympy import Eq, Expr, Ne, Symbol
 from helmholtz.algebra import elimination
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.tidy import tidy
-from helmholtz.api.jobs.common import assumptions, generic, reactions, system_view
+from helmholtz.api.jobs.common import generic, positive, reactions, system_view
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
 from helmholtz.formats.document import Block, Formula, Heading, Paragraph, listed
@@ -91,7 +91,8 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     for degree in _degrees(search, asked):
         yield f"degree {degree}"
         try:
-            findings = search.up_to(degree)
+            with search.field.tentatively():
+                findings = search.up_to(degree)
         except Undecided:
             if asked is None and degree:
                 return  # the answer for the last degree stands
@@ -107,7 +108,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
             unresolved=tuple(Region(**_region(branch)) for branch in findings.unresolved),
             degree=degree,
             ansatz=_ansatz(search, degree),
-            assumptions=(*assumptions(search.field, []), *generic(replace(problem, unknowns=()))),
+            assumptions=(*positive(search.field, _elements(findings.found)), *generic(replace(problem, unknowns=()))),
             complete=not caveats,
             stopped=caveats[0] if caveats else "",
         )
@@ -122,6 +123,11 @@ def _degrees(search: Search, asked: int | None) -> list[int]:
             "lower `degree`, or restrict `variables` or `shape`"
         )
     return [asked]
+
+
+def _elements(found: list[Finding]) -> list[Element]:
+    parts = (x for finding in found for w in finding.witnesses for x in (w.lagrangian, w.dissipation))
+    return [*filter(None, parts), *(x for finding in found for x in finding.branch.values.values())]
 
 
 def _region(branch: elimination.Branch) -> dict[str, Any]:

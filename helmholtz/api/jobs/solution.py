@@ -1,7 +1,7 @@
 """The result of `solve`, and how an answer in field elements becomes one."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sympy import Add, Basic, Expr, ImmutableMatrix, Symbol
@@ -10,7 +10,16 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import determinant
 from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs.checks import described
-from helmholtz.api.jobs.common import LOCAL, assumptions, generic, reactions, shown_matrix, verdict_blocks, verdict_word
+from helmholtz.api.jobs.common import (
+    LOCAL,
+    assumptions,
+    generic,
+    off_jumps,
+    reactions,
+    shown_matrix,
+    verdict_blocks,
+    verdict_word,
+)
 from helmholtz.api.result import Result, SystemView
 from helmholtz.formats.document import Block, Formula, Heading, Items, Paragraph, listed
 from helmholtz.inverse.answer import Answer, Sentence, Witness
@@ -56,6 +65,7 @@ class Definiteness:
 class DissipativeForm:
     lagrangian: Expr
     dissipation: Expr
+    assumptions: tuple[Basic, ...] = ()  # beyond those of the answer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,8 +107,13 @@ class Solution(Result):
         if form := self.dissipative_form:
             yield Heading("With a dissipation function, verified")
             yield from (Formula("L", form.lagrangian), Formula("D", form.dissipation, CONVENTION))
+            if form.assumptions:
+                yield Paragraph("where ", *listed(form.assumptions, " and "), ".")
         yield from self.approximate.document() if self.approximate else ()
         yield from described(self.cross_checks)
+
+    def without_verdict(self, reason: str) -> "Solution":
+        return replace(self, verdict="unknown", reason=reason, certificate=None, sides=(), dissipative_form=None)
 
     def _lagrangians(self) -> Iterator[Block]:
         for k, lagrangian in enumerate(self.lagrangians):
@@ -134,6 +149,10 @@ class Presenter:
         self.as_written = not self.problem.equations or is_euler_lagrange_as_written(self.dynamics)
 
     def __call__(self, answer: Answer, **more: Any) -> Solution:
+        with self.space.field.tentatively():  # restricting a Lagrangian to the constraints may take signs
+            return self._solution(answer, **more)
+
+    def _solution(self, answer: Answer, **more: Any) -> Solution:
         decision, witnesses, family = answer.decision, answer.witnesses, answer.family
         dissipative = self.problem.options.dissipative
         dissipations = [self.shown(w.dissipation or self.space.field.zero) for w in witnesses if dissipative]
@@ -159,6 +178,7 @@ class Presenter:
             dissipations=tuple(dissipations),
             lagrange_multipliers=tuple(reactions(self.dynamics, w) for w in witnesses if self.space.psi),
             remarks=answer.remarks,
+            where=off_jumps(self.space, (w.lagrangian for w in answer.shown())),
             assumptions=(*self._assumptions(answer), LOCAL, *generic(self.problem)),
             **more,
         )
@@ -171,9 +191,8 @@ class Presenter:
         return self._tidied[-1][1]
 
     def _assumptions(self, answer: Answer) -> list[Basic]:
-        witnesses = [*answer.witnesses, *([answer.family.witness] if answer.family else [])]
         elements = [*self.dynamics.sode.accelerations, *self.space.psi.values()]
-        elements += [x for w in witnesses for x in (w.lagrangian, w.dissipation) if x is not None]
+        elements += [x for w in answer.shown() for x in (w.lagrangian, w.dissipation) if x is not None]
         nonzero = [f for w in answer.witnesses[:1] for f in self._constants_of_regularity(w)]
         return assumptions(self.space.field, elements, nonzero)
 

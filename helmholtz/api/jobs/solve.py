@@ -1,18 +1,18 @@
 """`solve`: Lagrangians in closed form, best first. Solvers load on use, since most problems need only one."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 
+from helmholtz.algebra.kinks import kinks
 from helmholtz.api.jobs.checks import cross_checks, plots_of
-from helmholtz.api.jobs.common import system_view
+from helmholtz.api.jobs.common import assumptions, system_view
 from helmholtz.api.jobs.solution import Approximate, Definiteness, DissipativeForm, Presenter, Solution
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
 from helmholtz.formats.document import Plot
 from helmholtz.inverse.answer import Answer, Decision, Witness
 from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
-from helmholtz.mechanics.lagrangian import restricted_hessian
+from helmholtz.mechanics.lagrangian import discontinuities, restricted_hessian
 from helmholtz.mechanics.problem import Options, Problem
 
 LONGEST_FORCE = 40  # terms; beyond it a dissipative form is too long to offer unasked
@@ -23,7 +23,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     yield (system := system_view(problem, dynamics.sode))
     yield "looking for Lagrangians"
     present = Presenter(problem, dynamics, system)
-    for answer in _or_given(problem, dynamics, _answers(problem, dynamics)):
+    for answer in _or_given(problem, dynamics, dynamics.sode.field.exploring(_answers(problem, dynamics))):
         # Until it has been tested, no Lagrangian may pass for a positive one.
         yield (result := present(replace(answer, witnesses=(), family=None) if options.positive else answer))
     if answer.witnesses and (options.positive or options.sparse):
@@ -31,13 +31,21 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
         yield result
     if _wants_dissipative_form(answer, present):
         yield (result := _with_dissipative_form(result, present))
-    if not answer.witnesses and answer.decision.exists is not False and not result.positive:
+    if not (
+        answer.witnesses or answer.decision.exists is False or result.positive or kinks(dynamics.sode.accelerations)
+    ):
         yield "fitting by least squares"
         answer, result = _fitted(answer, result, present)
         yield result
     if options.cross_check and answer.witnesses:
         yield "cross-checking"
         yield replace(result, cross_checks=cross_checks(dynamics, answer.witnesses[0], problem))
+
+
+def with_fit(problem: Problem, result: Solution) -> Solution:
+    """For equations that may be variational but for their rounding."""
+    present = Presenter(problem, dynamics_of(problem), result.system)
+    return _fitted(Answer(Decision(None, result.reason)), result, present)[1]
 
 
 def plots(problem: Problem, result: Result) -> Iterator[Plot]:
@@ -93,21 +101,25 @@ def _or_given(problem: Problem, dynamics: Dynamics, answers: Iterator[Answer]) -
 def _chosen(answer: Answer, present: Presenter) -> tuple[Answer, Solution]:
     from helmholtz.inverse.physical import Span
 
-    span = Span(answer, present.dynamics)
-    if not present.problem.options.positive:
-        return (answer := span.sparsest()), present(answer)
-    answer, found, among = span.positive(present.problem.options)
-    return answer, present(answer, positive=Definiteness(found.exists, found.proved, among))
+    options, positive = present.problem.options, None
+    with present.space.field.tentatively():
+        span = Span(answer, present.dynamics)
+        if options.positive:
+            answer, found, among = span.positive(options)
+            positive = Definiteness(found.exists, found.proved, among)
+        else:
+            answer = span.sparsest()
+    return answer, present(answer, positive=positive)
 
 
 def _wants_dissipative_form(answer: Answer, present: Presenter) -> bool:
-    """A plain search that ended with no Lagrangian, or with one whose Hessian holds the time or a velocity."""
+    """A plain search that ended with no Lagrangian, or with one that jumps, or whose Hessian is no metric."""
     options = present.problem.options
     if present.space.psi or present.dynamics.forces is not None or options.dissipative or options.positive:
         return False
     if max(force.size for force in present.dynamics.sode.accelerations) > LONGEST_FORCE:
         return False
-    if not answer.witnesses:
+    if not answer.witnesses or discontinuities(present.space, answer.witnesses[0].lagrangian):
         return True
     g = restricted_hessian(present.space, answer.witnesses[0].lagrangian)
     return any(entry.depends_on(present.space.time, *present.space.velocities) for entry in g.flat if entry)
@@ -116,18 +128,25 @@ def _wants_dissipative_form(answer: Answer, present: Presenter) -> bool:
 def _with_dissipative_form(result: Solution, present: Presenter) -> Solution:
     from helmholtz.inverse.dissipative import natural_dissipative_form
 
-    with suppress(Undecided):
-        if (witness := natural_dissipative_form(present.dynamics)) and witness.dissipation:
-            form = DissipativeForm(present.shown(witness.lagrangian), present.shown(witness.dissipation))
-            return replace(result, dissipative_form=form)
-    return result
+    with present.space.field.tentatively():
+        witness = natural_dissipative_form(present.dynamics)
+    if witness is None or witness.dissipation is None:
+        return result
+    own = assumptions(present.space.field, [witness.lagrangian, witness.dissipation])
+    form = DissipativeForm(
+        present.shown(witness.lagrangian),
+        present.shown(witness.dissipation),
+        tuple(a for a in own if a not in result.assumptions),
+    )
+    return replace(result, dissipative_form=form)
 
 
 def _fitted(answer: Answer, result: Solution, present: Presenter) -> tuple[Answer, Solution]:
     from helmholtz.inverse.approximate import approximate
 
     try:
-        fit = approximate(present.dynamics, present.problem.options)
+        with present.space.field.tentatively():
+            fit = approximate(present.dynamics, present.problem.options)
     except Undecided as why:
         return answer, replace(result, remarks=(*result.remarks, (f"There is no numerical fit: {why}.",)))
     if fit is None:

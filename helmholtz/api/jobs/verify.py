@@ -4,19 +4,29 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sympy import Expr, StrictGreaterThan, StrictLessThan
+from sympy import Expr, StrictGreaterThan, StrictLessThan, Symbol
 
+from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import determinant
 from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs.checks import cross_checks, described, plots_of
-from helmholtz.api.jobs.common import assumptions, check_first_order, reactions, system_view
+from helmholtz.api.jobs.common import (
+    assumptions,
+    check_first_order,
+    generic,
+    off_jumps,
+    reactions,
+    strangers,
+    system_view,
+)
+from helmholtz.api.jobs.solution import CONVENTION
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
 from helmholtz.formats.document import Block, Formula, Heading, Paragraph, Plot, listed
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.extension import check_tangency
-from helmholtz.mechanics.dynamics import dynamics_of
+from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
 from helmholtz.mechanics.lagrangian import is_regular_lagrangian, k_matrix, restricted_hessian
 from helmholtz.mechanics.problem import Problem
 
@@ -32,6 +42,7 @@ class Verification(Result):
     dissipation: Expr | None = None
     lagrange_multipliers: Mapping[str, Expr] | None = None
     cross_checks: tuple[Any, ...] = ()
+    opposite_dissipation: bool = False  # whether it would pass with -D in the place of D
 
     def __bool__(self) -> bool:
         return self.valid
@@ -44,10 +55,15 @@ class Verification(Result):
         if self.residuals:
             yield Paragraph("Along the given motion its equations leave these residuals, which should vanish:")
             yield from (Formula(f"E_{x}", residual) for x, residual in self.residuals.items())
+            if self.opposite_dissipation:
+                yield Paragraph(
+                    f"It is valid with the opposite sign of D. Here {CONVENTION}, so D is minus Rayleigh's function."
+                )
         else:
             yield Paragraph("Its equations hold identically along the given motion.")
             if region := [a for a in self.assumptions if isinstance(a, StrictGreaterThan | StrictLessThan)]:
-                yield Paragraph("That is where ", *listed(region, " and "), ". Use `assume` to check another region.")
+                advice = " Use `assume` to check another region." * bool(self.where)
+                yield Paragraph("That is where ", *listed(region, " and "), f".{advice}")
         if not self.regular:
             which = "Hessian or k-matrix" if self.system.constraints else "Hessian"
             yield Paragraph(f"It is not regular: its {which} is singular.")
@@ -65,13 +81,7 @@ def run(problem: Problem, lagrangian: Expr | None, dissipation: Expr | None) -> 
     check_tangency(dynamics)
     yield (system := system_view(problem, dynamics.sode))
     witness = Witness(*map(field, typed))
-    left = [
-        *zip(space.free, witness.residuals(dynamics)),
-        *zip(space.coordinates, witness.residuals_off_constraints(dynamics)),
-    ]
-    if problem.options.zero_multipliers:
-        left += witness.lagrange_multipliers(dynamics).items()
-    residuals = {x: r for x, r in left if is_nonzero(r)}
+    residuals = {x: r for x, r in _left_over(witness, dynamics, problem) if is_nonzero(r)}
     if residuals and all(sum(g.is_integral for g in r.generators) > 1 for r in residuals.values()):
         raise Undecided("the residuals hold unevaluated integrals that may be related, for instance by parts")
     regular = is_regular_lagrangian(space, witness.lagrangian)
@@ -79,6 +89,7 @@ def run(problem: Problem, lagrangian: Expr | None, dissipation: Expr | None) -> 
         for matrix in restricted_hessian, k_matrix:
             is_nonzero(determinant(matrix(space, witness.lagrangian)))  # raises if singularity is in doubt
     valid = regular and not residuals
+    opposite = replace(witness, dissipation=-witness.dissipation) if residuals and witness.dissipation else None
     result = Verification(
         system=system,
         valid=valid,
@@ -87,11 +98,25 @@ def run(problem: Problem, lagrangian: Expr | None, dissipation: Expr | None) -> 
         lagrangian=lagrangian,
         dissipation=dissipation,
         lagrange_multipliers=reactions(dynamics, witness) if valid and space.psi else None,
-        assumptions=tuple(assumptions(field, map(field, typed))),
+        opposite_dissipation=bool(
+            opposite and regular and not any(r for _, r in _left_over(opposite, dynamics, problem))
+        ),
+        assumptions=(*assumptions(field, map(field, typed)), *(generic(problem) if residuals else ())),
+        where=off_jumps(space, [witness.lagrangian]),
+        warnings=strangers(problem, typed),
     )
     yield result
     if problem.options.cross_check:
         yield replace(result, cross_checks=cross_checks(dynamics, witness, problem))
+
+
+def _left_over(witness: Witness, dynamics: Dynamics, problem: Problem) -> list[tuple[Symbol, Element]]:
+    space = dynamics.sode.space
+    return [
+        *zip(space.free, witness.residuals(dynamics)),
+        *zip(space.coordinates, witness.residuals_off_constraints(dynamics)),
+        *(witness.lagrange_multipliers(dynamics).items() if problem.options.zero_multipliers else ()),
+    ]
 
 
 def plots(problem: Problem, result: Result) -> Iterator[Plot]:

@@ -38,7 +38,7 @@ class Translator:
             name, order = undotted(self._name(value, token))
             return Node("name", token, text=name, order=order)
         if isinstance(value, Float):
-            return Node("number", token, value=_decimal(value, token))
+            return Node("number", token, value=_decimal(value, token), decimal=True)
         if isinstance(value, Rational) or value in (S.Pi, S.Exp1):
             return Node("number", token, value=value)
         if isinstance(value, Derivative):

@@ -167,7 +167,7 @@ class Grammar(Cursor):
     def atom(self) -> Node:
         token = self.token
         if token.kind == "number":
-            return Node("number", self.advance(), value=number(token))
+            return Node("number", self.advance(), value=number(token), decimal=bool(set(".eE") & set(token.text)))
         if token.kind == "name":
             return self.named(Node("name", self.advance(), text=token.text))
         if token.kind in ("open", "bar"):

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from sympy import Derivative, Dummy, Expr, Function, Integral, S, Subs, Symbol, Tuple, meijerg
+from sympy import Derivative, Dummy, Expr, Function, Integral, Rational, S, Subs, Symbol, Tuple, meijerg
 from sympy.core.function import AppliedUndef
 
 from helmholtz.formats import limits
 from helmholtz.formats.notation import arithmetic
+from helmholtz.formats.notation.decimals import rounded
 from helmholtz.formats.notation.leibniz import derivative_order
 from helmholtz.formats.notation.scope import Scope, bound_names
 from helmholtz.formats.notation.tree import Node
@@ -23,6 +24,7 @@ class Meaning:
         self.values = dict(values or {})
         self.rates: dict[Symbol, Expr] = {}  # what x' stands for, given kinematics
         self.with_momenta = False
+        self.decimals: dict[Rational, None] = {}  # those that may carry rounding, in order
         self.constants: dict[str, Node] = {}
         self.functions: dict[str, Expr] = {}
         self._bound: frozenset[str] = frozenset()
@@ -35,7 +37,11 @@ class Meaning:
         return getattr(self, f"_{node.kind}")(node)
 
     def _number(self, node: Node) -> Expr:
-        return arithmetic.checked(node.value, node)
+        value = arithmetic.checked(node.value, node)
+        if not (node.decimal and (reading := rounded(value))):
+            return value
+        self.decimals[abs(value)] = None
+        return value if reading.meant is None else reading.meant
 
     def _time(self, node: Node) -> Expr:
         return Symbol(self.scope.time)

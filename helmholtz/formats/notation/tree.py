@@ -67,6 +67,7 @@ class Node:
     text: str = ""
     order: int = 0
     value: Any = None
+    decimal: bool = False  # a number with a point or an exponent, which may have been rounded
     dotted: bool = False  # the derivative is a dot, so it is by time
     spaced: bool = False  # a call with a space before its bracket
     early: bool = False  # a power with its exponent before the argument, as in x^2(t)

@@ -6,6 +6,7 @@ from itertools import product
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
+from helmholtz.algebra.kinks import kinks, step
 from helmholtz.algebra.univariate import linear_poles
 from helmholtz.errors import Undecided
 from helmholtz.pde.quadrature import fallback, risch_norman
@@ -19,14 +20,24 @@ def antiderivative(f: Element, x: Symbol, *, unevaluated: bool = True) -> Elemen
 
     It is valid around the field's real point; `independence.region` names what was taken to be positive.
     """
-    result, rest = _closed_part(f, x)
-    if rest and not unevaluated:
-        raise Undecided(f"no closed form was found for an integral with respect to {x}")
-    if rest:
-        result += fallback.unevaluated(rest, x)
+    field, signs = f.field, [g for g in f.generators if g.kind == "sign" and x in g.symbols]
+    with field.tentatively():
+        parts = f.collect(signs).items() if signs else [((), f)]
+        result = field.dot((field.monomial(signs, key), _antiderivative(part, x, unevaluated)) for key, part in parts)
+    for g in (g for g in kinks([result]) if x in g.symbols):
+        # Each side has its own constant of integration, so the two can be made to meet.
+        if (gain := step(result, g, x)) and x not in gain.symbols:
+            result -= g.element * gain
     if result.diff(x) != f:
         raise Undecided(f"an integral with respect to {x} could not be confirmed")
     return result
+
+
+def _antiderivative(f: Element, x: Symbol, unevaluated: bool) -> Element:
+    result, rest = _closed_part(f, x)
+    if rest and not unevaluated:
+        raise Undecided(f"no closed form was found for an integral with respect to {x}")
+    return result + fallback.unevaluated(rest, x) if rest else result
 
 
 def potential(form: Mapping[Symbol, Element], *, unevaluated: bool = True) -> Element:
@@ -62,7 +73,7 @@ def _potential_in_order(form: Mapping[Symbol, Element], order: Sequence[Symbol],
         rest = form[x] - result.diff(x)
         # An identity between logarithms can leave an earlier variable in `rest`, but no dependence on it.
         written = rest.symbols
-        if rest.depends_on(*(y for y in order[:k] if y in written)):
+        if any(rest.diff(y) for y in order[:k] if y in written):
             return None
         result += antiderivative(rest, x, unevaluated=unevaluated)
     return result

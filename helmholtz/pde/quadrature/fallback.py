@@ -46,7 +46,7 @@ def _is_promising(f: Element, x: Symbol) -> bool:
     kinds = {g.kind for g in f.generators if x in g.symbols} - {"root"}
     algebraic = bool(f.denominator) or any(g.kind == "root" for g in f.generators)
     # Logarithms stand for symbolic powers too.
-    known = all(g.kind not in ("function", "integral", "opaque", "log") for g in closure(f.generators))
+    known = all(g.kind not in ("function", "integral", "opaque", "log", "sign") for g in closure(f.generators))
     return f.size <= LARGEST and algebraic and known and any(kinds <= k for k in ({"symbol"}, {"exp"}, {"sin", "cos"}))
 
 

@@ -14,7 +14,7 @@ from flint import fmpq
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.elementary import asin, atan, local_sign, log, power
+from helmholtz.algebra.elementary import asin, atan, known_signum, local_sign, log, power
 from helmholtz.algebra.ring import Generator
 from helmholtz.algebra.univariate import coefficients, degree, evaluate
 
@@ -42,12 +42,17 @@ def candidates(f: Element, x: Symbol, tower: Sequence[Generator]) -> list[Candid
     roots = [g for g in tower if g.kind == "root" and g.degree == 2]
     for chosen in [*combinations(roots, 1), *combinations(roots, 2), *([roots] if len(roots) > 2 else [])]:
         found += _of_radical(field.product(g.element for g in chosen), x, poles)
+    found += [_scaled(candidate, g.element) for g in tower if g.kind == "sign" for candidate in found]
     return [candidate for candidate in found if candidate.derivative]
+
+
+def _scaled(candidate: Candidate, constant: Element) -> Candidate:
+    return Candidate(candidate.derivative * constant, lambda: candidate.primitive() * constant)
 
 
 def real_log(p: Element, x: Symbol) -> Element:
     """log|p|, without the factors that are free of x."""
-    return p.field.sum(log(q * local_sign(q)) * k for q, k in p.factors()[1] if x in q.symbols)
+    return p.field.sum(log(q * (known_signum(q) or local_sign(q))) * k for q, k in p.factors()[1] if x in q.symbols)
 
 
 def _logarithm(p: Element, x: Symbol) -> Candidate:
@@ -207,7 +212,7 @@ def _over_root(s: Element, r: Element, x: Symbol, c: Element, b: Element, a: Ele
             return real_log(2 * a * s + b + 2 * root * r, x) / root
         root = _square_root(-a)
         angle = asin(-(2 * a * s + b) / _square_root(b**2 - 4 * a * c)) / root
-        return angle if angle.diff(x) == s.diff(x) / r else -angle
+        return angle * (s.diff(x) / r / angle.diff(x))  # a sign, which may change from side to side
 
     return Candidate(s.diff(x) / r, primitive)
 

@@ -1,0 +1,73 @@
+"""SymPy expressions in floating point, at many points at once. This only steers searches: no verdict rests on it."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from sympy import Expr, Symbol
+from sympy.core.function import AppliedUndef
+
+FREE = (Symbol, AppliedUndef, sp.Derivative, sp.Subs, sp.Integral)  # the leaves: each may take any value
+_ANGULAR = "sin", "cos", "tan", "sinh", "cosh", "tanh"
+UFUNCS: dict[type, Callable[..., Any]] = {
+    sp.Add: lambda *terms: sum(terms),
+    sp.Mul: lambda *factors: reduce(np.multiply, factors),
+    sp.Pow: np.power,
+    sp.Abs: np.abs,
+    sp.atan2: np.arctan2,
+    **{getattr(sp, name): getattr(np, name) for name in ("exp", "log", "sign", *_ANGULAR)},
+    **{getattr(sp, f"a{name}"): getattr(np, f"arc{name}") for name in _ANGULAR},
+    sp.cot: lambda x: 1 / np.tan(x),
+    sp.sec: lambda x: 1 / np.cos(x),
+    sp.csc: lambda x: 1 / np.sin(x),
+    sp.coth: lambda x: 1 / np.tanh(x),
+    sp.sech: lambda x: 1 / np.cosh(x),
+    sp.csch: lambda x: 1 / np.sinh(x),
+}
+
+
+class Sample:
+    """`leaf` gives each leaf's values, as an array or one number. A value that is not real is NaN."""
+
+    def __init__(self, leaf: Callable[[Expr], Any]) -> None:
+        self._leaf, self._known = leaf, dict[Expr, Any]()
+
+    def __call__(self, expr: Expr) -> Any:
+        if expr not in self._known:
+            with np.errstate(all="ignore"):
+                self._known[expr] = self._value(expr)
+        return self._known[expr]
+
+    def _value(self, expr: Expr) -> Any:
+        if isinstance(expr, FREE):
+            return self._leaf(expr)
+        if not expr.args:
+            return np.float64(_real(expr))
+        if type(expr) in UFUNCS:
+            return UFUNCS[type(expr)](*map(self, expr.args))
+        special = np.vectorize(lambda *point: _real(expr.func(*map(sp.Float, point), evaluate=False)), otypes=[float])
+        return special(*map(self, expr.args))
+
+
+def nodes(expressions: Iterable[Expr]) -> Iterator[Expr]:
+    """Each distinct subexpression once, down to the leaves."""
+    seen, pending = set(), list(expressions)
+    while pending:
+        if (expr := pending.pop()) not in seen:
+            seen.add(expr)
+            yield expr
+            pending += () if isinstance(expr, FREE) else expr.args
+
+
+def leaves(*expressions: Expr) -> list[Expr]:
+    return sorted((expr for expr in nodes(expressions) if isinstance(expr, FREE)), key=str)
+
+
+def _real(expr: Expr) -> float:
+    try:
+        return float(expr)
+    except (ArithmeticError, TypeError, ValueError):  # a pole, or a complex value
+        return math.nan

@@ -1,0 +1,240 @@
+"""Where an answer holds: on which sides of each abs and sign, and on which branch of each root.
+
+A job runs in one field, whose roots follow one real point. This module runs it on the other sides too, and puts
+into the headline whatever narrows the region that the user stated.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from itertools import product
+from types import ModuleType
+from typing import Any
+
+import sympy as sp
+from sympy import Expr
+from sympy.core.relational import Relational
+
+from helmholtz.algebra.anchor import Anchor, radicands
+from helmholtz.algebra.elementary import is_plainly_positive, local_sign
+from helmholtz.algebra.field import Field
+from helmholtz.algebra.sampling import nodes
+from helmholtz.api.jobs.common import relation, system_view
+from helmholtz.api.result import Result, Side, SystemView, Unknown
+from helmholtz.errors import InputError, Undecided
+from helmholtz.mechanics.dynamics import dynamics_of
+from helmholtz.mechanics.problem import Problem, dot
+
+Item = Result | SystemView | str
+Where = tuple[Relational, ...]
+MOST_WALLS = 4  # whose sides are all examined; with more, an answer is for all sides at once or for one
+ON_ALL_SIDES = {"solve", "verify", "compare", "conditions", "analyze"}  # can work with sign(f) as a generator
+JUDGES = {"solve", "decide", "verify", "compare"}  # and `hamiltonize` with a candidate: one side can refute the claim
+WEAKEST_FIRST = "no", "unknown", "alternative", "yes"
+
+
+def run(job: ModuleType, problem: Problem, arguments: Mapping[str, Expr | None]) -> Iterator[Item]:
+    region = Region(problem, [x for x in arguments.values() if x is not None])
+    verb = job.__name__.rpartition(".")[2]
+    if not region.walls:
+        return map(region.located, job.run(problem, **arguments))
+    return _Sides(verb, lambda stated: job.run(stated, **arguments), region).answers()
+
+
+@dataclass
+class Region:
+    """The points at which the user's assumptions hold, and at which all that was typed is real."""
+
+    problem: Problem
+    arguments: Sequence[Expr]
+
+    def __post_init__(self) -> None:
+        p = self.problem
+        self.variables = (p.time, *p.coordinates, *map(dot, p.coordinates), *p.velocities, *p.controls)
+        self.expressions = [*p.expressions(), *self.arguments]
+        self._allows = cache(self._has_point)
+
+    @cached_property
+    def anchor(self) -> Anchor:
+        return Anchor(self.variables, self.expressions, self.problem.assume)
+
+    @cached_property
+    def _system_alone(self) -> Anchor:
+        """A candidate that is real on a part of the region only is valid on that part at most."""
+        return Anchor(self.variables, self.problem.stated(), self.problem.assume)
+
+    @cached_property
+    def walls(self) -> list[Relational]:
+        """For each surface at which a formula changes, the side that holds the real point.
+
+        A root of a product changes where its factors do. That counts only in symbols that `assume` speaks of:
+        otherwise sqrt(k*x) is meant for positive k and x.
+        """
+        parts = sorted(filter(_has_branches, nodes(self.expressions)), key=sp.default_sort_key)
+        if not parts:
+            return []
+        field = Field(self.variables, assume=self.problem.assume)
+        field.anchor, mentioned = self.anchor, sp.Tuple(*self.problem.assume).free_symbols
+        for part in parts:
+            with suppress(Undecided):
+                field(part)
+        kinks = [g.arguments[0] * local_sign(g.element) for g in field.ring.kinks]
+        branches = [x for x in field.signs if x.symbols & mentioned and self.anchor.allows(-x.expr())]
+        return [relation(sp.Gt, x) for x in [*kinks, *branches] if not is_plainly_positive(x)]
+
+    def sides(self) -> list[Where]:
+        """Those in which a point was found. The first holds the real point."""
+        choices = product(*((wall, wall.func(wall.rhs, wall.lhs, evaluate=False)) for wall in self.walls))
+        return [tuple(map(_as_written, side)) for side in choices if self.anchor.allows(*(r.gts - r.lts for r in side))]
+
+    def located(self, item: Item, side: Where = ()) -> Item:
+        """With the side in its headline, and each assumption on the variables that cuts off a part of the region."""
+        if not isinstance(item, Result):
+            return item
+        solved = radicands(item.system.constraints.values())  # positive on the constraints, so no restriction
+        where = [*side, *item.where, *(a for a in item.assumptions if self._cuts_off(a, *solved))]
+        if not where:
+            return item
+        needed = list(_distinct(where))
+        for r in [r for r in reversed(needed) if _is_strict(r) and len(needed) > 1]:
+            if not self._allows(r.lts - r.gts, *(o.gts - o.lts for o in needed if o is not r and _is_strict(o))):
+                needed.remove(r)
+        return replace(item, where=tuple(needed), assumptions=_distinct([*where, *item.assumptions]))
+
+    def _has_point(self, *positive: Expr) -> bool:
+        """With each constant of the sign that it has at the real point: no one means a negative mass."""
+        anchor, constants = self._system_alone, sp.Tuple(*positive).free_symbols - set(self.variables)
+        return anchor.allows(*positive, *(c * sp.sign(anchor[c]) for c in sorted(constants, key=str)))
+
+    def _cuts_off(self, assumption: Any, *known: Expr) -> bool:
+        moving = _is_strict(assumption) and not assumption.free_symbols.isdisjoint(self.variables)
+        return moving and self._allows(assumption.lts - assumption.gts, *known)
+
+
+@dataclass
+class _Sides:
+    verb: str
+    run: Callable[[Problem], Iterator[Item]]
+    region: Region
+
+    def answers(self) -> Iterator[Item]:
+        yield self._echo
+        problem, home = self.region.problem, tuple(self.region.walls)
+        judged: dict[Where, Result] = {}
+        if (self.verb in JUDGES or problem.candidate) and len(home) <= MOST_WALLS:
+            for side in self.region.sides():
+                yield f"examining the side where {' and '.join(map(str, side))}"
+                judged[side] = self._verdict_on(side)
+        weakest = min(judged, key=lambda side: _strength(judged[side]), default=home)
+        if self.verb in ON_ALL_SIDES and not (judged and _kind(judged[weakest]) == "no"):
+            whole = None
+            for whole in self._on_all_sides(judged):
+                yield whole
+            if whole is not None:
+                return
+            weakest = home if self.verb == "solve" else weakest
+        answers = [judged[weakest]] if judged and self.verb != "solve" else self._on(weakest)
+        yield from (self._one_sided(item, weakest, judged) for item in answers if not isinstance(item, SystemView))
+
+    def _on(self, side: Where) -> Iterator[Item]:
+        return self.run(replace(self.region.problem, assume=(*self.region.problem.assume, *side)))
+
+    def _verdict_on(self, side: Where) -> Result:
+        """`solve` gives its verdict first, and the other verbs last."""
+        answers = (item for item in self._on(side) if isinstance(item, Result))
+        try:
+            return next(answers) if self.verb == "solve" else list(answers)[-1]
+        except (Undecided, InputError) as why:
+            if isinstance(why, InputError) and side == tuple(self.region.walls):
+                raise
+            return Unknown(system=self._echo, reason=str(why))
+
+    def _on_all_sides(self, judged: Mapping[Where, Result]) -> Iterator[Result]:
+        """The answers with sign(f) as a generator, as far as they say more than those for one side."""
+        with suppress(Undecided, InputError):
+            for item in self.run(self.region.problem):
+                if not isinstance(item, Result) or _kind(item) == "unknown":
+                    continue
+                if self.verb == "solve" and item.lagrangians:
+                    freedoms = [getattr(answer, "freedom", None) for answer in judged.values()]
+                    agreed = freedoms and all(freedom == freedoms[0] for freedom in freedoms)
+                    yield self._located(replace(item, freedom=freedoms[0]) if agreed else item)  # type: ignore[call-arg]
+                elif self.verb != "solve" and (self._located(item).where == item.where or not judged):
+                    yield self._located(item)
+
+    def _located(self, result: Result, side: Where = ()) -> Result:
+        located = self.region.located(result, side)
+        assert isinstance(located, Result)
+        return located
+
+    def _one_sided(self, item: Result | str, side: Where, judged: Mapping[Where, Result]) -> Item:
+        """The side leaves the headline only if the others agree, and the answer is no more than a verdict."""
+        if isinstance(item, str):
+            return item
+        sides = tuple(Side(where, answer.headline()) for where, answer in judged.items())
+        item = replace(item, system=self._echoed(item.system), sides=sides)
+        claims = {(answer.headline(), str(getattr(answer, "freedom", None))) for answer in judged.values()}
+        if len(claims) != 1 or (self.verb in ("solve", "compare") and _kind(item) != "no"):
+            return self._located(item, side)
+        surfaces = [sp.Ne(wall.lhs, wall.rhs, evaluate=False) for wall in self.region.walls]
+        others = [a for a in item.assumptions if not any(_is_same(a, wall) for wall in side)]
+        item = replace(item, assumptions=_distinct([*surfaces, *others]), sides=_shown_first(sides, side))
+        return self._located(item)
+
+    @cached_property
+    def _echo(self) -> SystemView:
+        """The system on all sides: solved for the accelerations if that can be done there, or else as typed."""
+        problem = self.region.problem
+        with suppress(Undecided, InputError):
+            stated = replace(problem, lagrangian=None) if problem.equations else problem
+            return system_view(problem, dynamics_of(stated).sode)
+        return SystemView.of(problem)
+
+    def _echoed(self, view: SystemView) -> SystemView:
+        whole = self._echo
+        if (
+            view.accelerations.keys() <= whole.accelerations.keys()
+            and view.constraints.keys() == whole.constraints.keys()
+        ):
+            accelerations = {x: whole.accelerations[x] for x in view.accelerations}
+            return replace(view, accelerations=accelerations, constraints=whole.constraints)
+        return SystemView.of(self.region.problem)
+
+
+def _has_branches(expr: Expr) -> bool:
+    return isinstance(expr, sp.Abs | sp.sign | sp.log | sp.asin | sp.acos) or (expr.is_Pow and not expr.exp.is_Integer)
+
+
+def _as_written(side: Relational) -> Relational:
+    return side.reversed if side.lhs.is_number else side
+
+
+def _is_strict(assumption: object) -> bool:
+    return isinstance(assumption, sp.Gt | sp.Lt)
+
+
+def _is_same(first: Any, second: Any) -> bool:
+    if _is_strict(first) and _is_strict(second):
+        return bool(first.gts - first.lts == second.gts - second.lts)
+    return bool(first == second)
+
+
+def _distinct(assumptions: Iterable[Any]) -> tuple[Any, ...]:
+    found: list[Any] = []
+    for assumption in assumptions:
+        if not any(_is_same(assumption, known) for known in found):
+            found.append(assumption)
+    return tuple(found)
+
+
+def _shown_first(sides: Sequence[Side], shown: Where) -> tuple[Side, ...]:
+    return tuple(sorted(sides, key=lambda side: side.where != shown))
+
+
+def _kind(result: Result) -> str:
+    return "no" if result.is_no() else word if (word := result.headline()) in WEAKEST_FIRST else "yes"
+
+
+def _strength(result: Result) -> int:
+    return WEAKEST_FIRST.index(_kind(result))
