@@ -2,7 +2,9 @@
 
     python benchmarks/differential.py --count 2000 --seed 1
 
-Exits 1 on a false verdict, an invalid Lagrangian or a crash. `--only K` replays one draw and prints it.
+Half of the draws are `signed`: they hold abs, sign, roots that cancel, rounded decimals and negative regions. An answer
+is checked at points of every sign that its assumptions allow. Exits 1 on a false verdict, an invalid Lagrangian, a
+region that the headline does not name, or a crash. `--only K` replays one draw and prints it.
 """
 
 import argparse
@@ -11,25 +13,28 @@ import signal
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from functools import partial
-from itertools import combinations, combinations_with_replacement
+from itertools import combinations, combinations_with_replacement, islice
 from random import Random
 
 import mpmath as mp
 import sympy as sp
-from draws import ARBITRARY, A, B, Draw, System, T, dot, motion
+from draws import ARBITRARY, A, Abs, B, Draw, System, T, dot, motion, sign
 from sympy import Expr, Matrix
 
 import helmholtz
 
 FAMILIES = ["free"] * 4 + ["changed"] * 2 + ["spoiled"] * 2 + ["dissipative", "constrained"]
-FAULTS = ("false verdict", "invalid Lagrangian", "crash")
+FAULTS = ("false verdict", "invalid Lagrangian", "region not in the headline", "crash")
 STAND_IN = sp.Lambda(s := sp.Dummy(), 2 + s / 3 + s**2 / 5 + s**3 / 7 + s**5 / 11)
 JUDGE_SECONDS = 20
+POINTS, ATTEMPTS = 12, 1500
 TINY = mp.mpf(10) ** -30
 mp.mp.dps = 60
+Point = list[mp.mpf]
 Field = Callable[[mp.matrix], mp.matrix]
 
 
@@ -40,43 +45,81 @@ def concrete(expr: Expr) -> Expr:
     return expr.replace(ARBITRARY, STAND_IN).doit(integrals=False) if expr.has(ARBITRARY) else expr
 
 
-def values(matrices: list[Matrix], points: int = 40) -> list[list[mp.matrix]]:
-    """The matrices at the first two random points where all are real and finite."""
-    matrices = [m.applyfunc(concrete) for m in matrices]
-    symbols, rng, found = sorted(set().union(*(m.free_symbols for m in matrices)), key=str), Random(0), []
-    evaluate = sp.lambdify(symbols, [m.tolist() for m in matrices], "mpmath", cse=True, docstring_limit=0)
-    for k in range(points):
-        try:
-            numbers = evaluate(*(mp.mpf(rng.uniform(0.2, 1.9) if k < 20 else rng.uniform(-2, 2)) for _ in symbols))
-        except (ArithmeticError, ValueError):
-            continue
-        if all(mp.im(x) == 0 and mp.isfinite(x) for m in numbers for row in m for x in row):
-            found.append(list(map(mp.matrix, numbers)))
-        if len(found) == 2:
-            break
-    return found
+def real(expr: Expr) -> Expr:
+    return expr.replace(sp.Abs, Abs).replace(sp.sign, sign)
 
 
-def is_valid(system: System, lagrangian: Expr, dissipation: Expr) -> bool:
-    samples = values([system.residuals(lagrangian, dissipation), *system.hessians(lagrangian)])
-    regular = all(abs(mp.det(m / mp.norm(m))) > TINY for _, *hessians in samples for m in hessians)
-    return bool(samples) and regular and all(mp.norm(residual) < TINY * mp.norm(k) for residual, _, k in samples)
+def numeric(system: System, matrices: list[Matrix]) -> Callable[[Point], list[mp.matrix] | None]:
+    """The matrices at a point; None where one is not real and finite."""
+    rows = [m.applyfunc(concrete).tolist() for m in matrices]
+    evaluate = sp.lambdify(symbols_of(system), rows, "mpmath", cse=True, docstring_limit=0)
+
+    def at(point: Point) -> list[mp.matrix] | None:
+        with suppress(ArithmeticError, ValueError):
+            numbers = evaluate(*point)
+            if all(mp.im(x) == 0 and mp.isfinite(x) for m in numbers for row in m for x in row):
+                return list(map(mp.matrix, numbers))
+        return None
+
+    return at
+
+
+def symbols_of(system: System) -> list[sp.Symbol]:
+    return [T, *system.coordinates, *map(dot, system.coordinates), A, B]
+
+
+def points(system: System, assumptions: Sequence[sp.Basic]) -> Iterator[tuple[Point, bool]]:
+    """Points of every sign at which the system is real, each with whether the answer's inequalities hold there."""
+    given = sp.Tuple(*system.accelerations.values(), *system.constraints.values())
+    roots = [p.base for p in given.atoms(sp.Pow) if not p.exp.is_Integer] + [f.args[0] for f in given.atoms(sp.log)]
+    stated = [real(a.gts - a.lts) for a in assumptions if isinstance(a, sp.Gt | sp.Lt)]
+    region = numeric(system, [Matrix([1, *roots, *(-x for x in system.negative)]), Matrix(given)])
+    claimed, rng = numeric(system, [Matrix([1, *map(system.restrict, stated)])]), Random(0)
+    for k in range(ATTEMPTS):
+        size = 2 if k % 2 else 10 ** rng.uniform(-1, 0.6)
+        point = [mp.mpf(rng.uniform(0.05, size) * rng.choice((1, -1))) for _ in symbols_of(system)]
+        if (values := region(point)) and min(values[0]) > 0:
+            yield point, bool((values := claimed(point)) and min(values[0]) > 0)
+
+
+def inside(system: System, answer: helmholtz.Result, count: int) -> list[Point]:
+    return list(islice((point for point, holds in points(system, answer.assumptions) if holds), count))
+
+
+def is_valid(system: System, lagrangian: Expr, dissipation: Expr, where: list[Point], tolerance: mp.mpf) -> bool:
+    """An unevaluated integral may run across a singularity, so only there may a point be passed over."""
+    lagrangian, dissipation = real(lagrangian), real(dissipation)
+    forces = Matrix(list(system.accelerations.values()))
+    at = numeric(system, [forces, system.residuals(lagrangian, dissipation), *system.hessians(lagrangian)])
+    samples = list(filter(None, map(at, where[:2])) if lagrangian.has(sp.Integral) else map(at, where))
+    return None not in samples and all(
+        min(abs(mp.det(m / mp.norm(m))) for m in (g, k)) > TINY
+        and mp.norm(residual) < tolerance * mp.norm(k) * (1 + mp.norm(force))
+        for force, residual, g, k in samples
+    )
+
+
+def hides_its_region(system: System, answer: helmholtz.Result) -> bool:
+    """Whether the assumptions leave out a part of the space, for positive constants, and the headline is silent."""
+    moving = [a for a in answer.assumptions if not isinstance(a, str) and a.free_symbols - {A, B}]
+    constant = [a for a in answer.assumptions if not isinstance(a, str) and a not in moving]
+    meant = [point for point, holds in islice(points(system, constant), 60) if holds and min(point[-2:]) > 0]
+    left_out = any(not holds and point in meant for point, holds in islice(points(system, moving), 60))
+    return left_out and "(where " not in str(answer)
 
 
 @mp.workdps(200)
-def hierarchy_allows(system: System, depth: int) -> bool:
+def hierarchy_allows(system: System, depth: int, start: Point) -> bool:
     """Whether a regular symmetric g makes g Phi, g nabla Phi, ... symmetric: necessary for a Lagrangian.
 
     Derivatives are central differences, at a precision that leaves 50 digits after the deepest.
     """
-    q, n, step, rng = system.coordinates, len(system.coordinates), mp.mpf(10) ** -25, Random(0)
-    accelerations = Matrix([concrete(system.accelerations[x]) for x in q]).xreplace(
-        {A: sp.S(13) / 17, B: sp.S(19) / 23}
-    )
-    evaluate = sp.lambdify([T, *q, *map(dot, q)], list(accelerations), "mpmath", cse=True, docstring_limit=0)
+    q, n, step = system.coordinates, len(system.coordinates), mp.mpf(10) ** -25
+    accelerations = [concrete(system.accelerations[x]) for x in q]
+    evaluate = sp.lambdify(symbols_of(system), accelerations, "mpmath", cse=True, docstring_limit=0)
 
     def forces(z: mp.matrix) -> mp.matrix:
-        return mp.matrix(evaluate(*z))
+        return mp.matrix(evaluate(*z, *start[-2:]))
 
     def along(f: Field, z: mp.matrix, direction: mp.matrix) -> mp.matrix:
         return (f(z + step * direction) - f(z - step * direction)) / (2 * step)
@@ -94,7 +137,7 @@ def hierarchy_allows(system: System, depth: int) -> bool:
         lower = jacobi(level - 1, z)
         return along(partial(jacobi, level - 1), z, flow) + gamma * lower - lower * gamma
 
-    point, rows = mp.matrix([rng.uniform(0.3, 0.9) for _ in range(2 * n + 1)]), []
+    point, rows = mp.matrix(start[:-2]), []
     pairs = combinations_with_replacement(range(n), 2)
     units = [mp.matrix([[int({i, j} == {a, b}) for j in range(n)] for i in range(n)]) for a, b in pairs]
     for level in range(depth + 1):
@@ -113,36 +156,47 @@ def drawn(family: str, draw: Draw) -> System:
         draw.q = list(sp.symbols("x y z"))
     dissipation = draw.dissipation() if family == "dissipative" else sp.S.Zero
     system = motion(draw.q, draw.lagrangian(), dissipation, draw.constraint() if family == "constrained" else {})
-    return {"changed": draw.coordinates_changed, "spoiled": draw.spoiled}.get(family, lambda same: same)(system)
+    system = {"changed": draw.coordinates_changed, "spoiled": draw.spoiled}.get(family, lambda same: same)(system)
+    return draw.mirrored(system) if draw.signed else system
 
 
-def judge(family: str, system: System, answer: helmholtz.Result) -> str:
+def judge(family: str, system: System, answer: helmholtz.Result, digits: int) -> str:
     if "error" in answer.stopped or "died" in answer.stopped:
         return "crash"
-    dissipations = getattr(answer, "dissipations", ()) or [sp.S.Zero] * len(answer.lagrangians)
-    if not all(is_valid(system, *pair) for pair in zip(answer.lagrangians, dissipations)):
+    if answer.verdict == "unknown":
+        return "unknown"
+    if not (where := inside(system, answer, POINTS)):
+        return "no point to check"
+    if hides_its_region(system, answer):
+        return "region not in the headline"
+    dissipations = answer.dissipations or [sp.S.Zero] * len(answer.lagrangians)
+    tolerance = mp.mpf(10) ** (3 - digits) if digits else TINY
+    if not all(is_valid(system, *pair, where, tolerance) for pair in zip(answer.lagrangians, dissipations)):
         return "invalid Lagrangian"
     if answer.lagrangians:
         return "closed form" if not answer.lagrangians[0].has(sp.Integral) else "with an integral"
-    if answer.verdict == "unknown":
-        return "unknown"
     if family != "spoiled" or len(system.coordinates) == 1:
         return "false verdict" if answer.verdict.startswith("not-") else "yes, no closed form"
     if answer.verdict == "variational":
-        return "yes, no closed form" if hierarchy_allows(system, 2) else "false verdict"
+        return "yes, no closed form" if all(hierarchy_allows(system, 2, z) for z in where[:4]) else "false verdict"
     # Some obstructions lie deeper than this check looks; those are counted apart.
-    return "no, not confirmed" if hierarchy_allows(system, 3) else "no, confirmed"
+    return "no, not confirmed" if any(hierarchy_allows(system, 3, z) for z in where[:4]) else "no, confirmed"
 
 
-def trial(index: int, seed: int, timeout: float, show: bool = False) -> tuple[str, str, float]:
+def trial(index: int, seed: int, timeout: float, draws: str, show: bool = False) -> tuple[str, str, float]:
     family = FAMILIES[index % len(FAMILIES)]
-    system = drawn(family, Draw(f"{seed}/{index}"))
+    signed = draws == "signed" or (draws == "all" and index // len(FAMILIES) % 2 == 1)
+    draw = Draw(f"{seed}/{index}", signed)
+    system = drawn(family, draw)
+    given = sp.Tuple(*system.accelerations.values(), *system.constraints.values())
+    if given.has(sp.nan, sp.zoo) or not next(points(system, ()), None):
+        return family, "nowhere real", 0
     problem = {
         "coordinates": list(map(str, system.coordinates)),
-        "equations": [f"{x}'' = {f}" for x, f in system.accelerations.items()],
-        "constraints": [f"{z}' = {psi}" for z, psi in system.constraints.items()],
-        "functions": ["V(x)"]
-        * any(f.has(ARBITRARY) for f in (*system.accelerations.values(), *system.constraints.values())),
+        "equations": [f"{x}'' = {draw.typed(f)}" for x, f in system.accelerations.items()],
+        "constraints": [f"{z}' = {draw.typed(psi)}" for z, psi in system.constraints.items()],
+        "functions": ["V(x)"] * given.has(ARBITRARY),
+        "assume": [f"{x} < 0" for x in system.negative],
     }
     start = time.perf_counter()
     try:
@@ -156,7 +210,7 @@ def trial(index: int, seed: int, timeout: float, show: bool = False) -> tuple[st
     signal.signal(signal.SIGALRM, _too_slow)
     signal.alarm(JUDGE_SECONDS)
     try:
-        return family, judge(family, system, answer), seconds
+        return family, judge(family, system, answer, draw.digits), seconds
     except _TooSlow:
         return family, "too large to check", seconds
     finally:
@@ -177,9 +231,10 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--timeout", type=float, default=20)
     parser.add_argument("--workers", type=int, default=os.cpu_count())
+    parser.add_argument("--draws", choices=["smooth", "signed", "all"], default="all")
     parser.add_argument("--only", type=int)
     options = parser.parse_args()
-    run = partial(trial, seed=options.seed, timeout=options.timeout)
+    run = partial(trial, seed=options.seed, timeout=options.timeout, draws=options.draws)
     if options.only is not None:
         print(run(options.only, show=True))
         return

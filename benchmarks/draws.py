@@ -10,6 +10,19 @@ T, A, B = sp.symbols("t a b")
 NAMES = sp.symbols("x y z w")
 ARBITRARY = sp.Function("V")
 KINDS = ["polynomial", "rational", "trigonometric", "exponential", "logarithmic", "algebraic", "power", "arbitrary"]
+SIGNED_KINDS = ["kinked", "cancelling"]
+
+
+class sign(sp.Function):  # named as SymPy's, so that it prints and evaluates alike
+    """Of a real argument, away from its jump."""
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return sp.S.Zero
+
+
+class Abs(sp.Function):
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return sign(*self.args)
 
 
 def dot(x: Symbol) -> Symbol:
@@ -23,6 +36,7 @@ class System:
     coordinates: list[Symbol]
     accelerations: dict[Symbol, Expr]
     constraints: dict[Symbol, Expr] = field(default_factory=dict)
+    negative: tuple[Symbol, ...] = ()  # the coordinates that are assumed to be
 
     def flow(self, f: Expr) -> Expr:
         along = sum(self.constraints.get(x, dot(x)) * f.diff(x) for x in self.coordinates)
@@ -80,12 +94,20 @@ def _solved(matrix: Matrix, right: Matrix) -> list[Expr]:
 
 
 class Draw:
-    def __init__(self, seed: str) -> None:
+    """A `signed` draw has abs, sign or roots that cancel, and may have rounded decimals and a negative region."""
+
+    def __init__(self, seed: str, signed: bool = False) -> None:
         self.rng = rng = Random(seed)
         self.q = list(NAMES[: rng.choice((1, 2, 2, 2, 3, 3, 4))])
         self.kinds = ["polynomial", *rng.sample(KINDS, 2)]
+        self.signed, self.digits = signed, 0  # to which the coefficients are rounded; 0 if they are exact
+        if signed:
+            self.q, self.digits = self.q[:3], rng.choice((0, 0, 0, 0, 4, 6, 10, 15))
+            self.kinds[:2] = rng.choices(SIGNED_KINDS + ["polynomial"] * 4 * bool(self.digits), k=2)
 
     def number(self) -> Expr:
+        if self.digits:
+            return sp.Rational(self.rng.randint(1, 20), self.rng.choice((3, 7, 30, 10007)))
         return self.rng.choice((*map(sp.S, (1, 1, 2, 3, -1, -2)), sp.S.Half, sp.Rational(-1, 3), A))
 
     def function(self) -> Expr:
@@ -105,6 +127,23 @@ class Draw:
             ],
             "power": [x**B, x ** (B + 1) * y, 2**x],
             "arbitrary": [ARBITRARY(x), ARBITRARY(x) * y],
+            "kinked": [
+                Abs(x),
+                y * Abs(x),
+                Abs(2 * x - y) ** 3,
+                sign(x) * x**2,
+                Abs(x - 1),
+                sp.sqrt(Abs(x)),
+                sign(x) * y,
+            ],
+            "cancelling": [
+                sp.sqrt(x * y) * sp.sqrt(x / y),
+                sp.sqrt(x**2 - 1) * sp.sqrt((x - 1) / (x + 1)),
+                y * sp.sqrt(x**2),
+                sp.sqrt(x**2 + x**2 * y**2),
+                sp.sqrt((2 * x - y) ** 2) * x,
+                sp.log(x**2) - sp.log(x * y) / 2,
+            ],
         }
         return self.rng.choice(options[self.rng.choice(self.kinds)])
 
@@ -125,7 +164,11 @@ class Draw:
     def dissipation(self) -> Expr:
         u = [dot(x) for x in self.q]
         weights = (self.rng.choice((self.number(), self.function())) for _ in range(2))
-        return -sum(w * self.rng.choice(u) * self.rng.choice(u) for w in weights)
+        viscous = -sum(w * self.rng.choice(u) * self.rng.choice(u) for w in weights)
+        if not self.signed:
+            return viscous
+        slip = self.rng.choice(u) - self.rng.choice((0, 0, 1, 2 * u[0]))
+        return viscous * self.rng.choice((0, 1)) - self.number() * Abs(slip) ** self.rng.choice((1, 3))
 
     def constraint(self) -> dict[Symbol, Expr]:
         *free, z = self.q
@@ -142,6 +185,28 @@ class Draw:
         forces = {c: f.subs(values, simultaneous=True) for c, f in system.accelerations.items()}
         rest = free.flow(free.flow(new)) + (new.diff(y) * forces[y] if others else 0)
         return System(self.q, forces | {x: (forces[x] - rest) / new.diff(x)})
+
+    def mirrored(self, system: System) -> System:
+        """The same motion after x -> -x for some coordinates, which are then assumed to be negative."""
+        turned = tuple(x for x in self.q if self.rng.random() < 0.25)
+        values = {s: -s for x in turned for s in (x, dot(x))}
+
+        def image(table: dict[Symbol, Expr]) -> dict[Symbol, Expr]:
+            return {x: f.subs(values) * (-1 if x in turned else 1) for x, f in table.items()}
+
+        return System(self.q, image(system.accelerations), image(system.constraints), turned)
+
+    def typed(self, f: Expr) -> str:
+        """As a user would paste it: with its fractional coefficients rounded, if this draw has decimals."""
+
+        def rounded(e: Expr) -> Expr:
+            if e.is_Rational and not e.is_Integer:
+                return Symbol(f"({float(e):.{self.digits}g})")
+            if e.is_Pow:
+                return rounded(e.base) ** e.exp
+            return e.func(*map(rounded, e.args)) if e.is_Add or e.is_Mul else e
+
+        return str(rounded(f) if self.digits else f)
 
     def spoiled(self, system: System) -> System:
         x, y = self.rng.choice(self.q), self.rng.choice(self.q)

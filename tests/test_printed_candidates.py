@@ -140,3 +140,27 @@ def test_the_bracket_of_jacobiator_generates_the_motion_and_fails_only_by_its_ja
         assert test.valid is answer.poisson and not test.warnings
         assert test.residuals.keys() == answer.jacobiator.keys()
         assert vanishes(sp.S.Zero, *(test.residuals[key] - value for key, value in answer.jacobiator.items()))
+
+
+def test_a_name_that_only_the_candidate_has_is_reported():
+    particle = {"lagrangian": FREE, "constraints": "z' = y*x'"}
+    for answer in (
+        helmholtz.verify("w'' + k*w = 0", "w'^2/2 - K*w^2/2"),
+        helmholtz.hamiltonize(particle, candidate={"multiplier": "1/sqrt(1 + K*y^2)"}),
+    ):
+        assert not answer.valid and "K occurs only in the candidate" in answer.warnings[0]
+
+
+def test_rayleighs_own_sign_gets_a_hint():
+    answer = helmholtz.verify("w'' + b*w' + w = 0", "w'^2/2 - w^2/2", "b*w'^2/2")
+    assert not answer.valid and answer.opposite_dissipation and "opposite sign" in str(answer)
+    assert not helmholtz.verify("w'' + b*w' + w = 0", "w'^2/2 - w^2/2", "b*w'^2").opposite_dissipation
+
+
+def test_unknowns_are_generic_too():
+    skewed = {"lagrangian": f"{FREE} + z'*y'*a", "constraints": "z' = y*x' + a*x^2*y'"}
+    for answer in (
+        helmholtz.decide(["x'' = x^2 + a*y^2", "y'' = 0"], unknowns="a"),
+        helmholtz.hamiltonize(skewed, unknowns="a"),
+    ):
+        assert answer.verdict.startswith("not-") and "generic a" in str(answer)

@@ -62,3 +62,18 @@ def test_verify_accepts_the_drawn_answer(system):
 def test_a_change_is_refused_where_it_would_be_wrong():
     with pytest.raises(helmholtz.InputError):
         System((x, y), x_dot**2 + y_dot**2, constraints={y: x * x_dot}).changed({x: 2 * x})
+
+
+def test_has_motion_of_takes_any_spelling_and_looks_at_every_sign():
+    x, u = sp.symbols("x x_dot")
+    real_x, real_u = sp.symbols("x x_dot", real=True)
+    path = sp.Function("x")(time := sp.Symbol("t"))
+    system = System((x,), u**2 / 2 - x**2)
+    for same in real_u**2 / 2 - real_x**2, "x'^2/2 - x^2", path.diff(time) ** 2 / 2 - path**2:
+        assert system.has_motion_of(same)
+    assert System((real_x,), real_u**2 / 2 - real_x**2).has_motion_of(u**2 / 2 - x**2)
+    for one_sided in u**2 / 2 - x * sp.sqrt(x**2), "x'^2/2 - x*abs(x)", u**2 / 2 - x**2 + sp.log(x) - sp.log(x**2) / 2:
+        assert system.has_motion_of(one_sided, assume="x > 0") and system.has_motion_of(one_sided, assume=[x > 0])
+    assert not system.has_motion_of(u**2 / 2 - x * sp.sqrt(x**2)) and not system.has_motion_of("x'^2/2 - x*abs(x)")
+    with pytest.raises(helmholtz.InputError, match="text or a SymPy expression"):
+        system.has_motion_of([x])

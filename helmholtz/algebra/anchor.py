@@ -19,7 +19,8 @@ from helmholtz.errors import InputError
 
 GRID = 1_000_003  # a prime denominator, so that no two values are simply related
 BATCH = 256  # points tried at once
-ROUNDS = 12  # of the search, for each condition; a chain of 20 inequalities needs about 3 for each
+ROUNDS = 12  # of the search, for each failing condition
+MARGIN = 0.1  # by which least squares tries to meet each condition
 SCALES = 2.0 ** -np.arange(24)  # by which the variables move towards the origin
 # How reluctantly a leaf takes a new value: a positive one, a negative one.
 VARIABLE_COSTS, CONSTANT_COSTS = (1, 3), (2, 8)
@@ -44,6 +45,8 @@ class Anchor:
         self.conditions = [*assumed, *radicands(expressions)]  # all positive, in the user's region
         self._landmarks = [x for x in set(map(_turning_sum, nodes(expressions))) if x is not None]
         point, failing = self._search(self.conditions, self._near_origin())
+        if failing:
+            point, failing = self._search(self.conditions, self._descended(point))
         if failing:
             raise InputError(
                 f"no real point was found where {failing[0]} > 0 together with the other assumptions, "
@@ -115,6 +118,20 @@ class Anchor:
                 point = {x: float(_on_grid(np.broadcast_to(v, BATCH)[best])) for x, v in batch.items()}
                 failing = self._failing(conditions, point)
         return point, failing
+
+    def _descended(self, start: Points) -> Points:
+        """Least squares on the shortfalls moves all leaves together, as a long chain of inequalities needs."""
+        from scipy.optimize import least_squares
+
+        moved = leaves(*(c.xreplace(self._near) for c in self.conditions))
+
+        def shortfalls(values: Any) -> Any:
+            sample = self._sample(dict(zip(moved, values)))
+            return np.nan_to_num([min(sample(c) - MARGIN, 0) for c in self.conditions], nan=-1, neginf=-1)
+
+        values = [start.get(leaf, float(self[leaf])) for leaf in moved]
+        values = least_squares(shortfalls, values, max_nfev=100).x if moved else values
+        return {leaf: float(_on_grid(value)) for leaf, value in zip(moved, values)}
 
     def _failing(self, conditions: Sequence[Expr], point: Points) -> list[Expr]:
         sample = self._sample({leaf: np.float64(value) for leaf, value in point.items()})

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from flint import arb, ctx, fmpq, fmpq_mpoly
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 Powers = Mapping[Factor, int]
 NUMBERS = (int, fmpq)
 PRECISION = 256
+VALUE_WORK = 20  # a term costs about so many times more in ball arithmetic than in a product
 
 
 class Element:
@@ -219,11 +221,13 @@ class Element:
     def value(self) -> arb:
         """An enclosure of its value at the field's real point."""
         with ctx.workprec(PRECISION):
-            values = {g.index: g.value() for g in self.generators}
+            generators = self.field.ring.generators
+            power = cache(lambda i, e: generators[i].value() ** e)
+            self.field.spend(VALUE_WORK * self.size)
 
             def at(poly: fmpq_mpoly) -> arb:
                 rows = zip(self.field.ring.exponents(poly).tolist(), poly.coeffs())
-                return sum((math.prod(values[i] ** e for i, e in enumerate(m) if e) * arb(c) for m, c in rows), arb(0))
+                return sum((math.prod(power(i, e) for i, e in enumerate(m) if e) * arb(c) for m, c in rows), arb(0))
 
             return at(self.numerator) / math.prod(at(f.poly) ** k for f, k in self.denominator.items())
 

@@ -87,8 +87,8 @@ def _odd_part(x: Element, g: Generator) -> Element:
 
 def _is_continuous(x: Element, g: Generator) -> bool:
     odd = _odd_part(x, g)
-    if not odd or any(k > 0 and g.arguments[0] in (f, -f) for f, k in odd.factors()[1]):
-        return True
+    if not odd or any(g.arguments[0] in (f, -f) for f, _ in odd.factors()[1]):
+        return True  # or it has a pole on the wall, which then is no part of the region
     return any(step(x, g, y) == 0 for y in sorted(g.symbols, key=str))
 
 
@@ -100,6 +100,8 @@ def _signum_of_factor(f: Element) -> Element:
         return known
     if not f.symbols or is_plainly_positive(f) or is_plainly_positive(-f):
         return field(local_sign(f))
+    if f.expr().could_extract_minus_sign():
+        return -_signum_of_factor(-f)
     if not field.anchor.allows(-local_sign(f) * f.expr(), *(x.expr() for x in field.signs)):
         return field(sign(f))  # the search may have missed the other side, so this one is recorded
     return field.adjoin(

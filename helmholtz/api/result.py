@@ -142,6 +142,10 @@ class Result(ABC):
         """What a no finds to be non-zero."""
         return getattr(self, "residuals", None) or {"singular": S.One}
 
+    def confined(self, side: tuple[Basic, ...]) -> Self:
+        """Computed on one side of an abs or a sign, and with nothing that would be read as true of all."""
+        return self
+
     def headline(self) -> str:
         """The answer in a word or two, such as `not valid`."""
         blocks = list(self.document())
@@ -223,8 +227,9 @@ class Result(ABC):
 
 
 def _headline(blocks: list[Block]) -> int:
-    """The place of the first heading that gives an answer, as `Verdict: ...` does; or else 0."""
-    return next((k for k, block in enumerate(blocks) if isinstance(block, Heading) and ": " in block.text), 0)
+    """The place of the heading that gives the answer in a word; or else 0."""
+    texts = (block.text if isinstance(block, Heading) else "" for block in blocks)
+    return next((k for k, text in enumerate(texts) if text.startswith(("Verdict:", "Candidate:", "Relation:"))), 0)
 
 
 def _rebuilt(kind: type, state: dict[str, Any]) -> Any:

@@ -47,7 +47,7 @@ class _Rounding:
         for item in answers:
             if isinstance(item, Result):
                 doubted = item if self._doubtful and item.is_no() else None
-                item = self._noted(self._withheld(item) if doubted else item)
+                item = self._noted(item if doubted is None else self._withheld(item))
             yield item
         if doubted is None:
             return

@@ -4,7 +4,7 @@ A job runs in one field, whose roots follow one real point. This module runs it 
 into the headline whatever narrows the region that the user stated.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -24,7 +24,7 @@ from helmholtz.api.jobs.common import relation, system_view
 from helmholtz.api.result import Result, Side, SystemView, Unknown
 from helmholtz.errors import InputError, Undecided
 from helmholtz.mechanics.dynamics import dynamics_of
-from helmholtz.mechanics.problem import Problem, dot
+from helmholtz.mechanics.problem import Problem, dot, momentum
 
 Item = Result | SystemView | str
 Where = tuple[Relational, ...]
@@ -52,6 +52,7 @@ class Region:
     def __post_init__(self) -> None:
         p = self.problem
         self.variables = (p.time, *p.coordinates, *map(dot, p.coordinates), *p.velocities, *p.controls)
+        self._moving = {*self.variables, *map(momentum, self.variables)}
         self.expressions = [*p.expressions(), *self.arguments]
         self._allows = cache(self._has_point)
 
@@ -98,17 +99,18 @@ class Region:
             return item
         needed = list(_distinct(where))
         for r in [r for r in reversed(needed) if _is_strict(r) and len(needed) > 1]:
-            if not self._allows(r.lts - r.gts, *(o.gts - o.lts for o in needed if o is not r and _is_strict(o))):
+            others = (o.gts - o.lts for o in needed if o is not r and _is_strict(o))
+            if not Anchor(self.variables, []).allows(r.lts - r.gts, *others):
                 needed.remove(r)
         return replace(item, where=tuple(needed), assumptions=_distinct([*where, *item.assumptions]))
 
     def _has_point(self, *positive: Expr) -> bool:
         """With each constant of the sign that it has at the real point: no one means a negative mass."""
-        anchor, constants = self._system_alone, sp.Tuple(*positive).free_symbols - set(self.variables)
+        anchor, constants = self._system_alone, sp.Tuple(*positive).free_symbols - self._moving
         return anchor.allows(*positive, *(c * sp.sign(anchor[c]) for c in sorted(constants, key=str)))
 
     def _cuts_off(self, assumption: Any, *known: Expr) -> bool:
-        moving = _is_strict(assumption) and not assumption.free_symbols.isdisjoint(self.variables)
+        moving = _is_strict(assumption) and not assumption.free_symbols.isdisjoint(self._moving)
         return moving and self._allows(assumption.lts - assumption.gts, *known)
 
 
@@ -127,15 +129,22 @@ class _Sides:
                 yield f"examining the side where {' and '.join(map(str, side))}"
                 judged[side] = self._verdict_on(side)
         weakest = min(judged, key=lambda side: _strength(judged[side]), default=home)
-        if self.verb in ON_ALL_SIDES and not (judged and _kind(judged[weakest]) == "no"):
-            whole = None
-            for whole in self._on_all_sides(judged):
-                yield whole
-            if whole is not None:
-                return
-            weakest = home if self.verb == "solve" else weakest
-        answers = [judged[weakest]] if judged and self.verb != "solve" else self._on(weakest)
-        yield from (self._one_sided(item, weakest, judged) for item in answers if not isinstance(item, SystemView))
+        refuted = bool(judged) and judged[weakest].is_no()
+        if self.verb == "solve":
+            yield from self._solutions(weakest if refuted else home, judged)
+        elif self.verb not in ON_ALL_SIDES or refuted or not (yield from self._on_all_sides(judged)):
+            answers = [judged[weakest]] if judged else self._on(weakest)
+            yield from (self._one_sided(x, weakest, judged) for x in answers if not isinstance(x, SystemView))
+
+    def _solutions(self, side: Where, judged: Mapping[Where, Result]) -> Iterator[Item]:
+        """One side is the easier problem: all sides at once are tried only when it has a closed form."""
+        tried = False
+        for item in (item for item in self._on(side) if not isinstance(item, SystemView)):
+            yield self._one_sided(item, side, judged)
+            if getattr(item, "lagrangians", None) and not tried:
+                if (yield from self._on_all_sides(judged)):
+                    return
+                tried = True
 
     def _on(self, side: Where) -> Iterator[Item]:
         return self.run(replace(self.region.problem, assume=(*self.region.problem.assume, *side)))
@@ -150,18 +159,21 @@ class _Sides:
                 raise
             return Unknown(system=self._echo, reason=str(why))
 
-    def _on_all_sides(self, judged: Mapping[Where, Result]) -> Iterator[Result]:
-        """The answers with sign(f) as a generator, as far as they say more than those for one side."""
+    def _on_all_sides(self, judged: Mapping[Where, Result]) -> Generator[Result, None, bool]:
+        """The answers with sign(f) as a generator, as far as they say more than one side does; and if any did."""
+        freedoms = [getattr(answer, "freedom", None) for answer in judged.values()]
+        shared: dict[str, Any] = (
+            {"freedom": freedoms[0]} if any(freedoms) and all(f == freedoms[0] for f in freedoms) else {}
+        )
+        found = False
         with suppress(Undecided, InputError):
-            for item in self.run(self.region.problem):
-                if not isinstance(item, Result) or _kind(item) == "unknown":
-                    continue
-                if self.verb == "solve" and item.lagrangians:
-                    freedoms = [getattr(answer, "freedom", None) for answer in judged.values()]
-                    agreed = freedoms and all(freedom == freedoms[0] for freedom in freedoms)
-                    yield self._located(replace(item, freedom=freedoms[0]) if agreed else item)  # type: ignore[call-arg]
-                elif self.verb != "solve" and (self._located(item).where == item.where or not judged):
-                    yield self._located(item)
+            for item in (item for item in self.run(self.region.problem) if isinstance(item, Result)):
+                located = self._located(replace(item, **shared))
+                # A branch of a root that `assume` leaves open is still fixed here, while `judged` covers them all.
+                if item.lagrangians if self.verb == "solve" else not judged or located.where == item.where:
+                    found = True
+                    yield located
+        return found
 
     def _located(self, result: Result, side: Where = ()) -> Result:
         located = self.region.located(result, side)
@@ -176,7 +188,7 @@ class _Sides:
         item = replace(item, system=self._echoed(item.system), sides=sides)
         claims = {(answer.headline(), str(getattr(answer, "freedom", None))) for answer in judged.values()}
         if len(claims) != 1 or (self.verb in ("solve", "compare") and _kind(item) != "no"):
-            return self._located(item, side)
+            return self._located(item.confined(side), side)
         surfaces = [sp.Ne(wall.lhs, wall.rhs, evaluate=False) for wall in self.region.walls]
         others = [a for a in item.assumptions if not any(_is_same(a, wall) for wall in side)]
         item = replace(item, assumptions=_distinct([*surfaces, *others]), sides=_shown_first(sides, side))

@@ -12,7 +12,7 @@ from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.lagrangian import discontinuities
 
 
-def is_euler_lagrange_as_written(dynamics: Dynamics) -> bool:
+def is_euler_lagrange_as_written(dynamics: Dynamics) -> bool | None:
     """They are if their own mass matrix is a multiplier. Equations on constraints never are."""
     sode, mass = dynamics.extension or dynamics.sode, dynamics.mass
     if sode.space.psi or np.any(mass - mass.T):
@@ -22,6 +22,9 @@ def is_euler_lagrange_as_written(dynamics: Dynamics) -> bool:
         return False
     if not kinks([*sode.accelerations, *mass.flat]):
         return True
-    with suppress(Undecided):  # dry friction meets the conditions on each side, but its Lagrangian jumps
-        return not discontinuities(sode.space, lagrangian_of(sode, mass))
-    return False
+    with suppress(Undecided):
+        if not (walls := discontinuities(sode.space, lagrangian_of(sode, mass))):
+            return True
+        if any(wall.symbols.intersection(sode.space.velocities) for wall in walls):
+            return False  # dry friction meets the conditions on each side, but its Lagrangian must jump
+    return None

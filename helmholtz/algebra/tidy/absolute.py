@@ -20,7 +20,14 @@ def with_absolute_values(x: Element, shortest: Callable[[Element], Expr]) -> Exp
             factors.append(_signed_power(g, power))
             part /= wall**power
         terms.append(sp.Mul(*factors, shortest(part)))
-    return sp.Add(*terms).replace(lambda e: e.is_Add or e.is_Mul, _inner_joined)
+    joined = sp.Add(*terms).replace(lambda e: e.is_Add or e.is_Mul, _inner_joined)
+    return joined.replace(lambda e: e.is_Mul, _powers_merged)
+
+
+def _powers_merged(product: Expr) -> Expr:
+    """SymPy leaves abs(x)*abs(x)**n as two factors."""
+    sizes = [factor for factor in product.args if isinstance(factor.as_base_exp()[0], sp.Abs)]
+    return product / sp.Mul(*sizes) * sp.powsimp(sp.Mul(*sizes), combine="exp") if len(sizes) > 1 else product
 
 
 def _signed_power(g: Generator, power: int) -> Expr:

@@ -77,7 +77,7 @@ class Solution(Result):
     class_: str
     freedom: Mapping[str, int] | None
     certificate: Mapping[str, Any] | None
-    as_written: bool
+    as_written: bool | None  # None if that is known only on each side of an abs or a sign
     lagrangians: tuple[Expr, ...] = ()
     hessians: tuple[ImmutableMatrix, ...] = ()
     dissipation: Expr | None = None  # of the first Lagrangian
@@ -94,7 +94,7 @@ class Solution(Result):
 
     def document(self) -> Iterator[Block]:
         yield from verdict_blocks(self.verdict, self.reason, self.class_, self.freedom, self.certificate)
-        if self.verdict == "variational" and not self.system.constraints:
+        if self.verdict == "variational" and not self.system.constraints and self.as_written is not None:
             yield Paragraph(
                 f"As written, the equations are {'already' if self.as_written else 'not'} Euler-Lagrange equations."
             )
@@ -111,6 +111,10 @@ class Solution(Result):
                 yield Paragraph("where ", *listed(form.assumptions, " and "), ".")
         yield from self.approximate.document() if self.approximate else ()
         yield from described(self.cross_checks)
+
+    def confined(self, side: tuple[Basic, ...]) -> "Solution":
+        remarks = tuple(("Where ", *listed(side, " and "), ": ", *remark) for remark in self.remarks)
+        return replace(self, remarks=remarks, as_written=None if self.as_written else self.as_written)
 
     def without_verdict(self, reason: str) -> "Solution":
         return replace(self, verdict="unknown", reason=reason, certificate=None, sides=(), dissipative_form=None)

@@ -1,0 +1,175 @@
+"""abs, sign and roots: an answer holds on every side, or its headline says where it does."""
+
+import pytest
+import sympy as sp
+from sympy import Abs, sign, sqrt
+
+import helmholtz
+from helmholtz.algebra.anchor import Anchor
+from helmholtz.algebra.field import Field
+from helmholtz.algebra.kinks import jumps
+from helmholtz.algebra.tidy import tidy
+from helmholtz.errors import Undecided
+from helmholtz.pde.quadrature import antiderivative
+from helmholtz.testing import System
+
+x, y, w, u, v, b, k, m = sp.symbols("x y w x_dot w_dot b k m")
+FREE = "(x'^2 + y'^2 + z'^2)/2"
+
+
+def headline(answer):
+    return next(line for line in str(answer).splitlines() if line.startswith(("Verdict", "Candidate", "Relation")))
+
+
+def inequalities(answer):
+    return {a for a in answer.assumptions if isinstance(a, sp.Gt | sp.Lt)}
+
+
+@pytest.mark.parametrize(
+    ("friction", "dissipation"),
+    [("sign(w')", Abs(v)), ("w'*abs(w')", Abs(v) ** 3 / 3), ("w'*sqrt(w'^2)", Abs(v) ** 3 / 3), ("w'/abs(w')", Abs(v))],
+)
+def test_friction_is_answered_on_both_sides(friction, dissipation):
+    answer = helmholtz.solve(f"m*w'' = -b*{friction} - k*w", dissipative=True)
+    assert answer.lagrangians == (m * v**2 / 2 - k * w**2 / 2,) and answer.dissipation == -b * dissipation
+    assert headline(answer) == "Verdict: dissipative" and answer.as_written is False
+    assert answer.system.accelerations["w"].has(Abs, sign) and "can only fall" in str(answer)
+
+
+def test_a_lagrangian_that_jumps_says_so_and_comes_with_a_dissipation_function():
+    answer = helmholtz.solve("m*w'' = -b*sign(w') - k*w")
+    assert headline(answer) == "Verdict: variational (where w' != 0)" and answer.as_written is False
+    assert answer.dissipative_form.dissipation == -b * Abs(v)
+
+
+@pytest.mark.parametrize(
+    "lagrangian",
+    [
+        u**2 / 2 - Abs(x),
+        u**2 / 2 - Abs(x - 1) * (x - 1) - Abs(x) ** 3,
+        u**2 / 2 - Abs(x) ** sp.Rational(3, 2),
+        u**2 / 2 - sp.exp(-Abs(x)),
+        u**2 / 2 - sign(x) * sp.log(1 + Abs(x)),
+        (1 + Abs(x)) * u**2 / 2 + 1 / Abs(x),
+    ],
+    ids=str,
+)
+def test_a_kinked_potential_is_recovered_for_both_signs(lagrangian):
+    system = System((x,), lagrangian)
+    answer = helmholtz.solve(system.problem)
+    assert not answer.where and answer.as_written
+    assert all(map(system.has_motion_of, answer.lagrangians))
+
+
+def test_one_side_that_has_no_lagrangian_is_named():
+    for verb in helmholtz.decide, helmholtz.solve:
+        answer = verb(["x'' = x^2 + (1 - sign(x))*y^2", "y'' = 0"])
+        assert headline(answer) == "Verdict: not-variational (where x < 0)"
+        assert {side.where: side.answer for side in answer.sides}[x > 0,] == "variational"
+
+
+def test_sides_that_agree_share_a_verdict():
+    answer = helmholtz.decide(["m*x'' = 2*sign(x)*x*y", "m*y'' = x*abs(x)"])
+    assert headline(answer) == "Verdict: variational" and answer.freedom == {"constants": 1}
+    assert len(answer.sides) == 2 and not inequalities(answer) and answer.system.accelerations["y"].has(Abs)
+
+
+def test_an_answer_for_one_side_claims_no_more():
+    answer = helmholtz.solve("(1 + sign(x))*x'' = -x", dissipative=True)
+    assert headline(answer) == "Verdict: dissipative (where x > 0)" and not answer.as_written
+    assert "Where x > 0: The energy is conserved" in str(answer)
+    assert "(where x > 0)" in str(helmholtz.multipliers("x'' = -abs(x)"))
+    assert "(where x > 0)" in str(helmholtz.jacobiator(lagrangian=f"{FREE} - abs(x)", constraints="z' = y*x'"))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ("x'^2/2 - abs(x)", "x'^2/2 - x", "different (where x < 0)"),
+        ("x'^2/2 - sqrt(x^2)", "x'^2/2 - x", "different (where x < 0)"),
+        ("x'^2/2 - abs(k)*x", "x'^2/2 - k*x", "different (where k < 0)"),
+        ("x'^2/2", "x'^2/2 + abs(x)*x'", "gauge"),
+        ("x'^2/2", "x'^2/2 + sign(x)", "gauge (where x != 0)"),
+        ("x'^2/2", "sign(x)*x'^2/2", "alternative (where x != 0)"),
+    ],
+)
+def test_compare_looks_at_every_side(first, second, expected):
+    assert headline(helmholtz.compare(first, second)) == f"Relation: {expected}"
+
+
+def test_nothing_that_jumps_is_a_first_integral():
+    assert helmholtz.analyze(lagrangian="x'^2/2 - abs(x)").integrals == (u**2 / 2 + Abs(x),)
+
+
+def test_the_branch_of_roots_that_cancel_is_in_the_headline():
+    equation = "x'' = -sqrt(x^2-1)*sqrt((x-1)/(x+1))"
+    assert headline(helmholtz.solve(equation)) == "Verdict: variational (where x > 1)"
+    other = helmholtz.solve(equation, assume="x < -1")
+    assert not other.where and sp.expand(other.lagrangians[0] - (u**2 + x**2) / 2 + x) == 0
+    pair = ["x'' = (sqrt(x*y)*sqrt(x/y)+x)*y^2", "y'' = (sqrt(x*y)*sqrt(x/y)+x)*x^2*y'"]
+    assert headline(helmholtz.decide(pair)) == "Verdict: not-variational (where x > 0 and y > 0)"
+    assert headline(helmholtz.decide(pair, assume=["x < 0", "y < 0"])) == "Verdict: variational"
+
+
+@pytest.mark.parametrize("name", ["closed-form/schwarzschild", "free/damped-gyroscopic-oscillator"])
+def test_no_sign_leaks_from_an_abandoned_attempt(name):
+    answer = helmholtz.solve(name)
+    assert not sp.Tuple(*answer.lagrangians).has(sp.log, sp.asin) and not inequalities(answer)
+
+
+def test_a_hint_that_is_not_used_leaves_no_sign():
+    assert not inequalities(helmholtz.solve("x'' = -x^3", factors="sqrt(x)"))
+
+
+@pytest.mark.parametrize("candidate", ["x*abs(x)/2", "x*sqrt(x^2)/2", "x*sqrt(x*k)*sqrt(x/k)/2", "sign(x)*x^2/2"])
+def test_verify_covers_the_whole_region_and_names_where_it_fails(candidate):
+    answer = helmholtz.verify("x'' = -x", f"x'^2/2 - {candidate}", assume="-1 < x < 1")
+    assert not answer.valid and all(relation.subs(x, -0.5) for relation in answer.where) and answer.where
+    assert helmholtz.verify("x'' = -x", f"x'^2/2 - {candidate}", assume="0 < x < 1").valid
+
+
+def test_a_candidate_that_is_real_on_a_part_is_valid_on_that_part():
+    assert headline(helmholtz.verify("x'' = 1/x", "x'^2/2 + log(x)")) == "Candidate: valid (where x > 0)"
+    assert headline(helmholtz.verify("x'' = 1/x", "x'^2/2 + log(abs(x))")) == "Candidate: valid"
+
+
+def test_a_hamiltonization_is_tested_on_every_side():
+    problem = {"lagrangian": FREE, "constraints": "z' = y*x'", "assume": "-1 < y < 1"}
+    answer = helmholtz.hamiltonize(problem, candidate={"multiplier": "1/sqrt(1 + y*abs(y))"})
+    assert headline(answer) == "Candidate: not valid (where y < 0)"
+
+
+def test_negative_regions_have_real_points():
+    answer = helmholtz.decide(["x'' = -sqrt(x*y)", "y'' = -sqrt(x/y)"], assume=["x < 0", "y < 0"])
+    assert answer.verdict == "not-variational" and inequalities(answer) == {x < 0, y < 0}
+    lower = helmholtz.decide(["x'' = 0", "x'^2 + z'^2 = 1"], assume="z' < 0")
+    assert lower.system.constraints["z"] == -sqrt(1 - u**2) and not lower.where
+
+
+def test_the_real_point_is_near_the_origin_unless_it_must_not_be():
+    funk = 1 / (1 - 9 * x**2 - 9 * y**2)
+    assert Anchor([x, y], [funk]).value(funk) > 0
+    assert Anchor([x, y], [funk], [x < 0]).value(funk) > 0
+    assert Anchor([x, y], [funk], [x > 1]).value(funk) < 0
+
+
+def test_the_real_point_meets_long_chains_and_narrow_ranges():
+    q = sp.symbols("q:12")
+    anchor = Anchor(q, [], [q[i] > q[i + 1] for i in range(11)] + [q[0] < 0])
+    assert sorted(q, key=anchor.__getitem__, reverse=True) == list(q)
+    assert 1000 < Anchor([x], [], [x > 1000, x < sp.Rational(100001, 100)])[x] < 1000.01
+
+
+@pytest.mark.parametrize("f", [sign(x), Abs(x - y), sign(x - 1) * sp.cos(x), sqrt(Abs(x)), 1 / (2 + Abs(x))], ids=str)
+def test_an_antiderivative_is_right_across_the_wall(f):
+    field = Field([x, y], [f])
+    found = antiderivative(field(f), x)
+    gain = tidy(found).subs({x: 2, y: 1}) - tidy(found).subs({x: -1, y: 1})
+    pieces = [sp.Integral(f.subs(y, 1), (x, *ends)).evalf() for ends in [(-1, 0), (0, 1), (1, 2)]]
+    assert abs(gain - sum(pieces)) < 1e-10 and not jumps([found])
+
+
+def test_what_vanishes_on_one_side_is_no_divisor():
+    field = Field([x], [sign(x)])
+    with pytest.raises(Undecided, match="one side"):
+        field(x + Abs(x)).inverse()
