@@ -25,27 +25,29 @@ from DifferentialAlgebra import BaseFieldExtension, DifferentialRing
 
 from helmholtz.algebra.element import Element, over_common_denominator
 from helmholtz.formats.reading import read_problem
-from helmholtz.inverse.conditions import Multiplier, helmholtz_conditions
-from helmholtz.inverse.decide import THOROUGH, decide_free
+from helmholtz.inverse.decide import decide_free
+from helmholtz.inverse.formulations import formulate
+from helmholtz.inverse.question import Question
 from helmholtz.mechanics.dynamics import dynamics_of
 from helmholtz.mechanics.problem import Problem
+from helmholtz.pde.verdict import THOROUGH
 
 CASES = Path(__file__).parent.parent / "cases" / "free"
 VAN_DER_POL = ["x'' = (1 - x^2)*x' - x + k*(y - x)", "y'' = (1 - y^2)*y' - y + k*(x - y)"]
 
 
 def ours(problem: Problem) -> float:
-    dynamics = dynamics_of(problem)
+    question = Question.of(problem)
+    question.dynamics.sode.accelerations  # noqa: B018  (solving for them is not timed)
     start = time.process_time()
-    if decide_free(dynamics, problem.options, effort=THOROUGH).exists is None:
+    if decide_free(question, effort=THOROUGH).exists is None:
         sys.exit(f"no verdict on {problem.equations}")
     return time.process_time() - start
 
 
 def eliminate(problem: Problem, pipe: Connection) -> None:
     """Sends None once the conditions are ready, then the seconds that their elimination took."""
-    sode = dynamics_of(problem).sode
-    pde = helmholtz_conditions(sode, Multiplier(sode.space, sode.space.variables))
+    pde = formulate(Question.of(problem)).pde
     # The peer reads its input as text: plain names, and jet notation, as its other fails from nine variables on.
     variables = {x: sp.Symbol(f"v{k}") for k, x in enumerate(pde.variables)}
     constants = {c: sp.Symbol(f"c{k}") for k, c in enumerate(problem.parameters)}

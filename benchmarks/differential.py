@@ -8,6 +8,7 @@ region that the headline does not name, or a crash. `--only K` replays one draw 
 """
 
 import argparse
+import logging
 import os
 import signal
 import sys
@@ -18,6 +19,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from functools import partial
 from itertools import combinations, combinations_with_replacement, islice
+from logging.handlers import BufferingHandler
 from random import Random
 
 import mpmath as mp
@@ -198,13 +200,17 @@ def trial(index: int, seed: int, timeout: float, draws: str, show: bool = False)
         "functions": ["V(x)"] * given.has(ARBITRARY),
         "assume": [f"{x} < 0" for x in system.negative],
     }
-    start = time.perf_counter()
+    start, failed_checks = time.perf_counter(), BufferingHandler(sys.maxsize)
+    logging.getLogger("helmholtz").handlers = [failed_checks]
     try:
         answer = helmholtz.solve(problem, dissipative=family == "dissipative", timeout=timeout, seed=index)
     except helmholtz.HelmholtzError as error:
         print(index, error, file=sys.stderr)
         return family, "crash", time.perf_counter() - start
     seconds = time.perf_counter() - start
+    for record in failed_checks.buffer:
+        print(index, record.getMessage(), file=sys.stderr)
+        return family, "crash", seconds
     if show:
         print(problem, answer, sep="\n")
     signal.signal(signal.SIGALRM, _too_slow)

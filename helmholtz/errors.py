@@ -22,4 +22,4 @@ class InternalError(HelmholtzError):
 
 
 class CheckFailed(InternalError):
-    """A result failed a check that the mathematics says it must pass. No method may pass over this."""
+    """A result failed a check that the mathematics says it must pass. It is always reported."""

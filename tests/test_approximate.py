@@ -11,7 +11,7 @@ from helmholtz.errors import InputError, Undecided
 from helmholtz.formats.printing import sympy_syntax
 from helmholtz.formats.reading import read_problem
 from helmholtz.inverse.approximate import approximate
-from helmholtz.mechanics.dynamics import dynamics_of
+from helmholtz.inverse.question import Question
 
 BOX = {"t": [0, 0.5], "x": [0.5, 1.5], "x_dot": [-0.5, 0.5]}
 t, x, y, z, x_dot, y_dot = sp.symbols("t x y z x_dot y_dot")
@@ -19,7 +19,7 @@ t, x, y, z, x_dot, y_dot = sp.symbols("t x y z x_dot y_dot")
 
 def fit(*equations, **keys):
     problem = read_problem(list(equations), **keys)
-    return approximate(dynamics_of(problem), problem.options)
+    return approximate(Question.of(problem))
 
 
 def slope(expr, point, name):

@@ -5,7 +5,7 @@ from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import array
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.cases import cases
-from helmholtz.pde.distribution import involutive_closure
+from helmholtz.pde.frobenius import involutive_closure
 from helmholtz.pde.system import Linear, LinearPDE, Unknown
 
 x, y, z, a = sp.symbols("x y z a")
@@ -29,7 +29,7 @@ def along(field, rows, source):
     for row in rows:
         slope = sum(Linear.of(field, f).diff(s) * field(v) for s, v in zip((x, y, z), row))
         equations.append(slope - Linear.of(field, c) * field(source(row)))
-    return involutive_closure(equations, f), {c: field.one}
+    return involutive_closure(field, equations, f), {c: field.one}
 
 
 def derivative_of(f):

@@ -53,7 +53,9 @@ def test_flags_mean_what_the_files_keys_mean():
         "options": {"variables": ["x", "y"], "factors": ["exp(t)", "x"], "degree": 2, "seed": 3, "sparse": True}
         | {"box": {"x": [-1, 2], "x_dot": [0, 1]}, "form": "natural", "metric": [[1, 0], [0, 2]], "cross_check": True},
     }
-    keys = {key: value for key, value in flags.items() if key not in ("view", "timeout", "overwrite", "debug")}
+    keys = {
+        key: value for key, value in flags.items() if key not in ("view", "timeout", "overwrite", "debug", "verbose")
+    }
     assert read_problem(operands, **keys) == read_problem(table)
 
 

@@ -67,8 +67,8 @@ def test_the_unknowns_of_the_conditions_keep_clear_of_the_users_names():
 
 
 def test_the_conditions_hold_the_given_metric():
-    conditions = helmholtz.conditions(["x'' = 0", "y'' = -y"], form="natural", metric=[[1, 0], [0, "m"]]).conditions
-    assert conditions["dalembert[y]"].has(Symbol("m"))
+    conditions = helmholtz.conditions(["x'' = y", "y'' = x"], form="natural", metric=[[1, 0], [0, "m"]]).conditions
+    assert conditions["jacobi[x,y]"].has(Symbol("m"))
 
 
 def test_an_assumption_has_its_number_on_the_right():

@@ -9,7 +9,6 @@ from numerically import reproduces
 import helmholtz
 from helmholtz.errors import InputError
 from helmholtz.formats.reading import read_expression, read_problem
-from helmholtz.inverse.forced import decide_forced
 from helmholtz.mechanics.dynamics import dynamics_of
 
 FREE = "(x'^2 + y'^2 + z'^2)/2"
@@ -193,7 +192,7 @@ def test_known_forces():
     lagrangian = helmholtz.solve(problem).lagrangians[0]
     assert same(lagrangian.subs({"y": 0, "y_dot": 0}), "m*x'^2/2 - k*x^2/2", problem)
     impossible = read_problem(["x'' = 0", "y'' = 0"], forces={"x": "y*x'^2*y'", "y": "x"}, form="mechanical")
-    assert decide_forced(dynamics_of(impossible), impossible.options).exists is False
+    assert helmholtz.decide(impossible).verdict == "not-variational"
 
 
 def test_known_forces_with_a_constraint():

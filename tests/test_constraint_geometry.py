@@ -1,5 +1,7 @@
 """Sections 2.2 and 3 of the inverse-problem paper, against brackets, SymPy's mechanics and the corrected examples."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import sympy as sp
@@ -10,10 +12,11 @@ from sympy.physics.mechanics import LagrangesMethod, dynamicsymbols
 import helmholtz
 from helmholtz.algebra.matrices import determinant
 from helmholtz.formats.reading import read_expression, read_problem
+from helmholtz.geometry.tensors import lie
 from helmholtz.inverse.answer import Witness
-from helmholtz.inverse.conditions import Multiplier
-from helmholtz.inverse.constrained_conditions import two_form_conditions
-from helmholtz.inverse.dissipative_conditions import conditions_with_dissipation, dissipative_conditions
+from helmholtz.inverse.formulations import formulate
+from helmholtz.inverse.lagrangian_class import LagrangianClass
+from helmholtz.inverse.question import Question
 from helmholtz.mechanics.dynamics import dynamics_of
 from helmholtz.mechanics.lagrangian import euler_lagrange, k_matrix, motion, restricted_hessian
 from helmholtz.mechanics.nonholonomy import (
@@ -23,6 +26,7 @@ from helmholtz.mechanics.nonholonomy import (
     reaction,
     tangent_extension,
 )
+from helmholtz.mechanics.problem import Options
 
 FREE = "(x'^2 + y'^2 + z'^2)/2"
 PARTICLE = "z' = -x*y'"
@@ -51,8 +55,8 @@ def test_the_curvatures_are_the_brackets_of_the_frame():
     drift, curvature = drift_curvature(sode), constraint_curvature(sode)
     assert np.all(drift) and np.all(curvature[:, 0, 1])
     for a in range(2):
-        assert off_the_distribution(sode.flow.bracket(h[a])) == list(drift[:, a])
-    assert off_the_distribution(h[0].bracket(h[1])) == list(curvature[:, 0, 1])
+        assert off_the_distribution(lie(sode.flow, h[a])) == list(drift[:, a])
+    assert off_the_distribution(lie(h[0], h[1])) == list(curvature[:, 0, 1])
 
 
 @pytest.mark.parametrize(
@@ -111,9 +115,13 @@ def test_proposition_3_11_gives_the_same_motion_and_multipliers():
     assert list(multipliers) == list(Witness(lagrangian).lagrange_multipliers(dynamics).values())
 
 
+def posed(dynamics, **options):
+    return formulate(Question(dynamics, LagrangianClass(dynamics.sode.space.unconstrained()), Options(**options)))
+
+
 def test_a_lagrangian_meets_proposition_5_2():
     dynamics, lagrangian, _ = forward(f"{FREE} + x*y'*z' + x'^4 + y*x'*z - x*z", "z' = y*x' + t")
-    sode, pde = tangent_extension(dynamics.sode), two_form_conditions(dynamics)
+    sode, pde = tangent_extension(dynamics.sode), posed(dynamics).other_pde()
     g = restricted_hessian(sode.space, lagrangian)
     values = {f"lambda_{x}": e for x, e in zip(sode.space.coordinates, euler_lagrange(sode, lagrangian))}
     values |= {f"g_{a + 1}{b + 1}": entry for (a, b), entry in np.ndenumerate(g)}
@@ -126,13 +134,12 @@ def test_a_lagrangian_meets_proposition_5_2():
 def test_a_dissipative_system_meets_both_forms_of_the_conditions():
     forces = {"x": "-2*y*x'*z'", "y": "-z*y'^3 + x", "z": "-y*x'^2"}
     dynamics, lagrangian, read = forward(f"{FREE} + x*y'*z' + z*y*x' - t*x*z", forces=forces)
-    sode = dynamics.sode
-    multiplier = Multiplier(sode.space, sode.space.variables)
+    dissipative = posed(replace(dynamics, forces=None), dissipative=True)
     g, pde = (
-        multiplier.solution(restricted_hessian(sode.space, lagrangian)),
-        conditions_with_dissipation(sode, multiplier),
+        dissipative.multiplier.solution(restricted_hessian(dynamics.sode.space, lagrangian)),
+        dissipative.other_pde(),
     )
-    assert dissipative_conditions(sode, multiplier).is_solved_by(g)
+    assert dissipative.pde.is_solved_by(g)
     assert pde.is_solved_by({**g, pde.unknowns[-1]: read("-y*x'^2*z' - z*y'^4/4 + x*y'")})
     assert not pde.is_solved_by(g)
 

@@ -9,10 +9,10 @@ import helmholtz
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.signs import conditions_for_positive
 from helmholtz.formats.reading import read_problem
-from helmholtz.inverse.conditions import Multiplier, helmholtz_conditions
 from helmholtz.inverse.convex import ComplexSpectrum, positive_member
+from helmholtz.inverse.formulations import formulate
+from helmholtz.inverse.question import Question
 from helmholtz.inverse.sparsest import sparsest_member
-from helmholtz.mechanics.dynamics import dynamics_of
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.system import combine
 
@@ -26,9 +26,9 @@ def matrix(entries):
 class Multipliers:
     def __init__(self, equations, degree=0, **keys):
         problem = read_problem(equations, **keys)
-        sode, self.options = dynamics_of(problem).sode, problem.options
-        self.space, self.multiplier = sode.space, Multiplier.allowed_by(sode.space, problem.options)
-        self.pde = pde = helmholtz_conditions(sode, self.multiplier)
+        posed, self.options = formulate(Question.of(problem)), problem.options
+        sode, self.space, self.multiplier = posed.sode, posed.space, posed.multiplier
+        self.pde = pde = posed.pde
         generators = map(sode.field.generator, sode.space.variables)
         self.basis = ansatz.solve(pde, trials.polynomials(pde, trials.unit_seeds(pde), generators, degree))
 

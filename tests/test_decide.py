@@ -15,14 +15,17 @@ import helmholtz
 from helmholtz.api.certificate import recheck
 from helmholtz.api.jobs import decide as job
 from helmholtz.formats.reading import read_problem
-from helmholtz.inverse.conditions import Multiplier, helmholtz_conditions
-from helmholtz.inverse.decide import THOROUGH, decide_free
-from helmholtz.inverse.free import Search
+from helmholtz.inverse.decide import decide_free
+from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.hierarchy import hierarchy_at_point
+from helmholtz.inverse.multiplier import Multiplier
+from helmholtz.inverse.question import Question
+from helmholtz.inverse.solve import Inquiry, decisions
 from helmholtz.inverse.spectrum import jordan_blocks
 from helmholtz.mechanics.dynamics import dynamics_of
 from helmholtz.mechanics.problem import Problem, ddot, dot
 from helmholtz.pde.decide import decide
+from helmholtz.pde.verdict import THOROUGH
 
 CASES = Path(__file__).parent.parent / "cases"
 ONE = {"constants": 1}
@@ -32,7 +35,7 @@ drawn = settings(max_examples=25, derandomize=True, deadline=None, database=None
 
 def decided(source=None, effort=THOROUGH, **keys):
     problem = read_problem(source, **keys)
-    return decide_free(dynamics_of(problem), problem.options, effort=effort)
+    return decide_free(Question.of(problem), effort=effort)
 
 
 def result(source=None, **keys):
@@ -142,7 +145,7 @@ DAMPED, FREE = ["x'' = -x - x'"], ["x'' = 0", "y'' = 0"]
     ],
 )
 def test_restricted_questions(equations, options, exists, freedom, named):
-    decision = decided(equations, **options)
+    decision = list(decisions(Question.of(read_problem(equations, **options))))[-1]
     assert (decision.exists, decision.freedom) == (exists, freedom)
     assert named in decision.class_
 
@@ -253,9 +256,8 @@ def test_verdict_and_freedom_survive_a_change_of_coordinates(forces, shift, heig
 )
 def test_the_two_form_route_agrees_with_jets_of_the_conditions_as_printed(forces, options):
     problem = problem_of((x, y, z)[: len(forces)], forces)
-    dynamics, options = dynamics_of(problem), replace(problem.options, **options)
-    plain = decide(helmholtz_conditions(dynamics.sode, Multiplier.allowed_by(dynamics.sode.space, options)))
-    decision = decide_free(dynamics, options, effort=THOROUGH)
+    question = Question.of(replace(problem, options=replace(problem.options, **options)))
+    plain, decision = decide(formulate(question).pde), decide_free(question, effort=THOROUGH)
     assert decision.exists is not None
     assert (decision.exists, decision.freedom) == (plain.exists, plain.freedom)
 
@@ -264,9 +266,10 @@ def test_the_two_form_route_agrees_with_jets_of_the_conditions_as_printed(forces
 @given(sparse_forces(), st.sampled_from([("t", "x", "y"), ("t",), ()]))
 def test_the_ansatz_never_finds_more_multipliers_than_a_finite_freedom(forces, names):
     problem = problem_of((x, y), forces)
-    dynamics, options = dynamics_of(problem), replace(problem.options, variables=tuple(map(sp.Symbol, names)), degree=2)
-    decision, search = decide_free(dynamics, options, effort=THOROUGH), Search(dynamics, options)
-    list(search.climb())
+    options = replace(problem.options, variables=tuple(map(sp.Symbol, names)), degree=2)
+    inquiry = Inquiry(Question.of(replace(problem, options=options)))
+    decision, search = decide_free(inquiry.question, effort=THOROUGH), inquiry.shortlist
+    list(inquiry.climb([*inquiry.posed.methods, *inquiry.posed.last_resorts]))
     assert len(search.basis) <= decision.freedom["constants"] if decision.exists else not search.witnesses
 
 

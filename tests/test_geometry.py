@@ -4,9 +4,9 @@ import sympy as sp
 
 from helmholtz.algebra.matrices import hessian
 from helmholtz.formats.reading import read_problem
+from helmholtz.geometry.tensors import d, interior
 from helmholtz.mechanics.dynamics import dynamics_of
-from helmholtz.mechanics.forms import contract
-from helmholtz.mechanics.lagrangian import cartan_one_form, cartan_two_form
+from helmholtz.mechanics.lagrangian import cartan_one_form
 
 t, x, y, u, v = VARIABLES = sp.symbols("t x y x_dot y_dot")
 FORCES = sp.Matrix([t * y * u**2 + sp.sin(x) * v, u * v * x - y**2 * v**3])
@@ -38,6 +38,6 @@ def test_the_cartan_form_is_annihilated_by_its_own_motion_only():
     sode = dynamics_of(problem).sode
     space, lagrangian = sode.space, sode.field(problem.lagrangian)
     assert cartan_one_form(space, lagrangian)[x].expr() == problem.lagrangian.diff(u)
-    assert cartan_two_form(space, lagrangian)[x, u] == -hessian(lagrangian, space.velocities)[0, 0]
-    assert not contract(sode.flow, cartan_two_form(space, lagrangian))
-    assert contract(sode.flow, cartan_two_form(space, lagrangian + sode.field(x)))
+    assert d(cartan_one_form(space, lagrangian))[x, u] == -hessian(lagrangian, space.velocities)[0, 0]
+    assert not interior(sode.flow, d(cartan_one_form(space, lagrangian)))
+    assert interior(sode.flow, d(cartan_one_form(space, lagrangian + sode.field(x))))

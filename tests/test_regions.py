@@ -117,6 +117,12 @@ def test_no_sign_leaks_from_an_abandoned_attempt(name):
     assert not sp.Tuple(*answer.lagrangians).has(sp.log, sp.asin) and not inequalities(answer)
 
 
+def test_a_branch_taken_in_a_constraint_is_in_the_headline():
+    answer = helmholtz.decide(["x'' = 0", "y'' = 0", "z' = log(x*y)*x'"])
+    assert {"x > 0", "y > 0"} & set(map(str, answer.where))
+    assert not any("dot" in str(r) for r in helmholtz.decide(["x'' = 0", "x'^2 + y'^2 = 1"]).where if "x" in str(r))
+
+
 def test_a_hint_that_is_not_used_leaves_no_sign():
     assert not inequalities(helmholtz.solve("x'' = -x^3", factors="sqrt(x)"))
 

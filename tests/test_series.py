@@ -8,9 +8,10 @@ import pytest
 import sympy as sp
 
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.residues import BeyondEffort, Residues
+from helmholtz.algebra.residues import Residues
 from helmholtz.algebra.series import Series
 from helmholtz.algebra.taylor import Expansion, Formulas, Jacobian, Point
+from helmholtz.errors import TooLarge
 
 P = 2**31 - 1
 x, y, a = sp.symbols("x y a")
@@ -42,7 +43,7 @@ def test_a_null_space_is_complete_and_in_echelon_form():
 
 
 def test_work_beyond_the_effort_is_refused_before_it_starts():
-    with pytest.raises(BeyondEffort):
+    with pytest.raises(TooLarge):
         Series(Residues(P, 0, 1), 40, 12)
 
 

@@ -11,11 +11,12 @@ from dataclasses import dataclass
 
 from sympy import Symbol, prime
 
-from helmholtz.affgebroids.vakonomic import Vakonomic, affine_row, from_row
+from helmholtz.affgebroids.vakonomic import Vakonomic, affine_row, solved_symbols
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
-from helmholtz.brackets.span import Span
-from helmholtz.errors import Undecided
-from helmholtz.mechanics.forms import VectorField
+from helmholtz.algebra.span import Span
+from helmholtz.errors import TooLarge
+from helmholtz.geometry.tensors import VectorField
 
 LARGEST = 3000  # terms of a condition that is still differentiated
 
@@ -36,26 +37,26 @@ def nonholonomic_inclusion(vakonomic: Vakonomic) -> Inclusion:
     # Numbers in the place of the constants keep the formulas small, and cannot raise a rank: if all the
     # multipliers are fixed and a contradiction follows, the same holds for generic constants.
     if numbers := _numbers(vakonomic, flow):
-        with suppress(Undecided, ZeroDivisionError):
+        with attempt("numbers for the constants"), suppress(ZeroDivisionError):
             special = VectorField(field, {x: rate.subs(numbers) for x, rate in flow.components.items()})
-            span = Span(bundle.relations, len(p))
+            span = Span[int](relations=bundle.relations)
             if not _close(span, [c.subs(numbers) for c in conditions], special, p) and len(span.rows) == len(p):
                 return Inclusion(False, {})
-    span = Span(bundle.relations, len(p))
+    span = Span[int](relations=bundle.relations)
     if not _close(span, conditions, flow, p):
         return Inclusion(False, {})
-    return Inclusion(True, {p[j]: field(p[j]) - from_row(row, p) for j, row in sorted(span.rows.items())})
+    return Inclusion(True, solved_symbols(field, span, p))
 
 
-def _close(span: Span, conditions: list[Element], flow: VectorField, p: tuple[Symbol, ...]) -> bool:
+def _close(span: Span[int], conditions: list[Element], flow: VectorField, p: tuple[Symbol, ...]) -> bool:
     """Add the conditions and all their derivatives. False at the first contradiction."""
     while conditions:
-        known = set(span.rows)
-        if any(set(span.add(affine_row(condition, p))) == {len(p)} for condition in conditions):
+        known = {p[j] for j in span.rows}
+        if any(span.add(affine_row(condition, p), range(len(p))) for condition in conditions):
             return False
-        new = [from_row(row, p) for pivot, row in span.rows.items() if pivot not in known]
+        new = [flow.field(x) - value for x, value in solved_symbols(flow.field, span, p).items() if x not in known]
         if any(condition.size > LARGEST for condition in new):
-            raise Undecided("the conditions on the multipliers grow too large")
+            raise TooLarge("the conditions on the multipliers grow too large")
         conditions = list(map(flow, new))
     return True
 

@@ -21,13 +21,13 @@ from helmholtz.algebra.matrices import (
     jacobian,
     nullspace,
     primitive,
-    solve,
     sparse,
 )
-from helmholtz.brackets.bivector import Bivector
-from helmholtz.brackets.span import Span
+from helmholtz.algebra.span import Span
 from helmholtz.errors import InputError, Undecided
-from helmholtz.mechanics.forms import VectorField
+from helmholtz.geometry.bivector import Bivector
+from helmholtz.geometry.flow import Flow
+from helmholtz.geometry.tensors import VectorField
 from helmholtz.mechanics.legendre import legendre
 from helmholtz.mechanics.problem import dot, momentum
 from helmholtz.mechanics.quasi import LagrangianSystem
@@ -46,30 +46,30 @@ class Vakonomic:
     @cached_property
     def costates(self) -> tuple[Symbol, ...]:
         """A momentum for every velocity: the paper's y_alpha."""
-        return tuple(map(self.system.affgebroid.momentum, self.system.affgebroid.velocities))
+        return tuple(map(self.system.affgebroid.momentum, self.system.velocities))
 
     @cached_property
     def pontryagin(self) -> Element:
         """(3.3), without y_0."""
-        pairing = self.field.dot(zip(map(self.field, self.costates), self.system.velocities))
+        pairing = self.field.dot(zip(map(self.field, self.costates), self.system.rates))
         return pairing - self.system.constrained_lagrangian
 
     @cached_property
     def stationarity(self) -> Array:
         """The functions phi_a that vanish on W_1."""
-        return gradient(self.pontryagin, self.system.free)
+        return gradient(self.pontryagin, self.system.free_velocities)
 
     @cached_property
     def momenta(self) -> dict[Symbol, Element]:
         """The momenta that phi = 0 gives: those of the free velocities, and one for each control that has an effect."""
         system, field, p = self.system, self.field, self.costates
-        phi = dict(zip(system.free, self.stationarity))
-        solved = {x: field(x) - phi[y] for x, y in zip(p, system.affgebroid.velocities) if y in phi}
-        span = Span(system.affgebroid.relations, len(p))
+        phi = dict(zip(system.free_velocities, self.stationarity))
+        solved = {x: field(x) - phi[y] for x, y in zip(p, system.velocities) if y in phi}
+        span = Span[int](relations=system.affgebroid.relations)
         for u in system.controls:
             if u in phi:
-                span.add(affine_row(phi[u].subs(solved), p))
-        chosen = {p[j]: field(p[j]) - from_row(row, p) for j, row in span.rows.items()}
+                span.add(affine_row(phi[u].subs(solved), p), range(len(p)))
+        chosen = solved_symbols(field, span, p)
         solved = {x: value.subs(chosen) for x, value in solved.items()} | chosen
         return {x: solved[x] for x in p if x in solved}
 
@@ -87,16 +87,16 @@ class Vakonomic:
     def momentum_rates(self) -> dict[Symbol, Element]:
         """The right sides of (3.6), for every momentum."""
         bundle = self.system.affgebroid
-        turning = bundle.coadjoint(array(map(self.field, self.costates)), self.system.velocities)
+        turning = bundle.coadjoint(array(map(self.field, self.costates)), self.system.rates)
         return dict(zip(self.costates, each(self._on_state, -bundle.gradient(self.pontryagin) - turning)))
 
     @cached_property
     def regularity(self) -> Array:
         """The matrix R_ab of Proposition 3.3."""
-        return each(self._on_state, -jacobian(self.stationarity, self.system.free))
+        return each(self._on_state, -jacobian(self.stationarity, self.system.free_velocities))
 
     @cached_property
-    def flow(self) -> VectorField | None:
+    def flow(self) -> Flow | None:
         """(3.6) solved for the rates of the state; None if the system is singular."""
         if not is_regular(self.regularity):
             if not self._degenerate:
@@ -104,10 +104,9 @@ class Vakonomic:
             return None
         system = self.system
         frozen = VectorField(self.field, {**system.coasting.components, **self.momentum_rates})
-        accelerations = solve(self.regularity, array(self._on_state(frozen(phi)) for phi in self.stationarity))
-        assert accelerations is not None
-        moving = system.flow(each(system.affgebroid.relations.reduce, accelerations)).components
-        return VectorField(self.field, {**moving, **{p: self.momentum_rates[p] for p in self.multipliers}})
+        forcing = array(self._on_state(frozen(phi)) for phi in self.stationarity)
+        rates = {**system.coasting.components, **{p: self.momentum_rates[p] for p in self.multipliers}}
+        return Flow(self.field, rates, system.free_velocities, forcing, self.regularity, system.affgebroid.relations)
 
     def primary_constraints(self) -> list[Element]:
         """The combinations of the phi_a along the kernel of R. For a quadratic problem they hold no velocity."""
@@ -115,7 +114,7 @@ class Vakonomic:
 
     def hamiltonian(self) -> Element | None:
         """H on W_1 less y_0, in the coordinates and the momenta; None if phi = 0 has no solution in closed form."""
-        system, field, free = self.system, self.field, self.system.free
+        system, field, free = self.system, self.field, self.system.free_velocities
         if not system.controls:
             names = {y: system.affgebroid.momentum(y) for y in free}
             routhian = field.dot((field(y), field(p)) for y, p in names.items()) - self.pontryagin
@@ -143,11 +142,11 @@ class Vakonomic:
     def with_multipliers(self) -> tuple[dict[Symbol, Element], Array]:
         """(3.7): each lambda_A = p_A - dL/dy^A, and the Euler-Lagrange expressions of L + lambda_A (y^A - Psi^A)."""
         system, field, bundle = self.system, self.field, self.system.affgebroid
-        names = {y: Symbol(f"lambda_{bundle.labels[y].name}") for y in system.dependent}
+        names = {y: Symbol(f"lambda_{bundle.labels[y].name}") for y in system.dependent_velocities}
         if taken := [name for name in names.values() if name in self.pontryagin.symbols | system.lagrangian.symbols]:
             raise InputError(f"{taken[0]} is the name of a Lagrange multiplier; call the other {taken[0]} otherwise")
-        penalty = field.dot((field(name), field(y) - system.psi[y]) for y, name in names.items())
-        extended = replace(system, lagrangian=system.lagrangian + penalty, psi={})
+        penalty = field.dot((field(name), field(y) - system.solved[y]) for y, name in names.items())
+        extended = replace(system, lagrangian=system.lagrangian + penalty, solved={})
         rates = {y: field(bundle.acceleration(y)) for y in bundle.velocities}
         rates |= {name: field(dot(name)) for name in names.values()}
         values = {name: field(bundle.momentum(y)) - system.lagrangian.diff(y) for y, name in names.items()}
@@ -166,6 +165,7 @@ def affine_row(f: Element, symbols: tuple[Symbol, ...]) -> dict[int, Element]:
     return dict(enumerate([*gradient(f, symbols), f.subs(dict.fromkeys(symbols, f.field.zero))]))
 
 
-def from_row(row: dict[int, Element], symbols: tuple[Symbol, ...]) -> Element:
-    field = next(iter(row.values())).field
-    return field.dot((x, field(symbols[j]) if j < len(symbols) else field.one) for j, x in row.items())
+def solved_symbols(field: Field, span: Span[int], symbols: tuple[Symbol, ...]) -> dict[Symbol, Element]:
+    """What a span of affine rows says of each symbol that it fixes."""
+    factors = [*map(field, symbols), field.one]
+    return {symbols[j]: -field.dot((x, factors[k]) for k, x in span.rows[j].items()) for j in sorted(span.rows)}

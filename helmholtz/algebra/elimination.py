@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from flint import fmpq, fmpz_mpoly_ctx, fmpz_mpoly_vec
+from flint import fmpq
 from sympy import Symbol
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import is_plainly_positive, local_sign, power
+from helmholtz.algebra.groebner import groebner
 from helmholtz.errors import Undecided
 
 GROEBNER_LIMITS = (48, 400, 512)  # polynomials in the basis, terms in one, bits in a coefficient
@@ -63,7 +64,7 @@ def refine(
         factored = _without_multiples(factored)
         branch = replace(branch, residual=tuple(math.prod(factors[1:], start=factors[0]) for factors in factored))
         cases = None
-        with suppress(Undecided):  # a value put under an earlier root made it imaginary at the real point
+        with attempt("a case"):  # a value put under an earlier root made it imaginary at the real point
             cases = _split(branch, factored, unknowns) if factored and limit > 0 else None
         if cases is None:
             yield branch
@@ -157,24 +158,12 @@ def _groebner(equations: Sequence[Element], unknowns: Sequence[Symbol]) -> tuple
     """A lexicographic basis, if it is within the limits and has a new equation."""
     if len(equations) < 2:
         return None
-    field = equations[0].field
     present = {g for e in equations for g in e.generators}
     order = sorted(present, key=lambda g: (unknowns.index(g.expr) if g.expr in unknowns else len(unknowns), g.index))
-    context, columns = fmpz_mpoly_ctx.get(("v", len(order)), "lex"), [g.index for g in order]
-    polys = []
-    for e in equations:
-        coefficients, rows = e.numerator.coeffs(), field.ring.exponents(e.numerator)[:, columns].tolist()
-        scale = math.lcm(*(int(c.q) for c in coefficients))
-        polys.append(context.from_dict({tuple(row): (c * scale).p for row, c in zip(rows, coefficients)}))
-    basis, finished = fmpz_mpoly_vec(polys, context).buchberger_naive(limits=GROEBNER_LIMITS)
-    if not finished:
+    if (result := groebner(equations, order, GROEBNER_LIMITS)) is None:
         return None
-    result = tuple(
-        field.sum(field.monomial(order, map(int, row)) * int(c) for row, c in poly.terms())
-        for poly in basis.autoreduction()
-    )
     monic = [[e / e.numerator.leading_coefficient() for e in side if e] for side in (result, equations)]
-    return None if all(e in monic[1] for e in monic[0]) else result
+    return None if all(e in monic[1] for e in monic[0]) else tuple(result)
 
 
 def _of_degree(degree: int, f: Element, unknowns: Sequence[Symbol]) -> list[Symbol]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache
 from itertools import islice
 from typing import Any, TypeVar
@@ -145,11 +145,10 @@ class Field:
 
     @contextmanager
     def limited(self, terms: int) -> Iterator[None]:
-        """Abandon the block, silently, as soon as a fraction's numerator outgrows this many terms."""
+        """Raise TooLarge as soon as a fraction's numerator outgrows this many terms."""
         outer, self.most_terms = self.most_terms, min(terms, self.most_terms)
         try:
-            with suppress(TooLarge):
-                yield
+            yield
         finally:
             self.most_terms = outer
 

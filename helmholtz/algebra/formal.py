@@ -12,7 +12,6 @@ from flint import arb
 from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef, UndefinedFunction
 
-from helmholtz.algebra.budget import within_steps
 from helmholtz.algebra.element import Element
 
 if TYPE_CHECKING:
@@ -120,8 +119,13 @@ def _find(field: Field, expr: Expr) -> Element | None:
 
 
 def _numerical_value(field: Field, expr: Expr) -> arb:
-    """SymPy's value with a generous radius, or the whole real line where it has none."""
-    value = within_steps(300_000, lambda: expr.subs({x: field.anchor[x] for x in expr.free_symbols}).evalf(30), "sympy")
-    if value is None or not (value.is_Number and value.is_finite):
+    """SymPy's value with a generous radius, or the whole real line where it has none.
+
+    A quadrature that may not raise its precision has a bounded number of nodes. A nested one would have the square.
+    """
+    if any(inner.function.has(sp.Integral) for inner in expr.atoms(sp.Integral)):
+        return arb("nan")
+    value = expr.subs({x: field.anchor[x] for x in expr.free_symbols}).evalf(30, maxn=30)
+    if not (value.is_Number and value.is_finite) or (value.is_Float and value._prec < 70):
         return arb("nan")
     return arb(str(value)) * arb(1, 1e-20) + arb(0, 1e-25)

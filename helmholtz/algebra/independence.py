@@ -18,7 +18,7 @@ from helmholtz.algebra.field import Field
 from helmholtz.algebra.kinks import is_absolute_value
 from helmholtz.algebra.modular import ModularPoint, Unlucky
 from helmholtz.algebra.ring import Generator, closure
-from helmholtz.errors import Undecided
+from helmholtz.errors import CheckFailed, Undecided
 
 
 def doubts(elements: Iterable[Element]) -> list[str]:
@@ -42,6 +42,12 @@ def is_nonzero(x: Element) -> bool:
     if not (reasons := doubts([x])) or (value := x.value()) > 0 or value < 0:
         return True
     raise Undecided(f"an expression could not be told from zero: {reasons[0]}")
+
+
+def require_zero(residuals: Iterable[Element], fault: str) -> None:
+    """A check that must pass, unless the field does not know all relations between the generators."""
+    if left := list(filter(None, residuals)):
+        raise Undecided(f"a check is in doubt, as {reasons[0]}") if (reasons := doubts(left)) else CheckFailed(fault)
 
 
 def region(field: Field, elements: Iterable[Element]) -> list[Element]:

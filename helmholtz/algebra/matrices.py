@@ -15,6 +15,7 @@ from helmholtz.algebra.independence import doubts
 from helmholtz.algebra.kinks import sides
 from helmholtz.algebra.modular import ModularPoint, Unlucky
 from helmholtz.algebra.ring import Generator
+from helmholtz.algebra.span import Span
 
 Array = NDArray[Any]
 Row = dict[int, Element]
@@ -50,21 +51,14 @@ def echelon(rows: Iterable[Mapping[int, Element]], columns: int | None = None) -
 
     Short rows and small pivots go first, against swell. Only columns below `columns` are pivots where one can be.
     """
-    pending = [{j: x for j, x in row.items() if x} for row in rows]
-    done: dict[int, Row] = {}
-    while pending := [row for row in pending if row]:
-        row = pending.pop(min(range(len(pending)), key=lambda i: sum(x.size for x in pending[i].values())))
-        pivot = min(row, key=lambda j: (columns is not None and j >= columns, row[j].size, j))
-        scale = row.pop(pivot).inverse() if len(row) > 1 else row.pop(pivot)
-        row = {j: x * scale for j, x in row.items()}
-        for other in (*pending, *done.values()):
-            if (weight := other.pop(pivot, None)) is not None:
-                for j, x in row.items():
-                    other[j] = other.get(j, 0) - weight * x
-                    if not other[j]:
-                        del other[j]
-        done[pivot] = row
-    return done
+
+    def choose(pending: list[Row]) -> tuple[int, int]:
+        i, row = min(enumerate(pending), key=lambda pair: sum(x.size for x in pair[1].values()))
+        return i, min(row, key=lambda j: (columns is not None and j >= columns, row[j].size, j))
+
+    span = Span[int]()
+    span.absorb(rows, choose)
+    return span.rows
 
 
 def nullspace(field: Field, rows: Iterable[Mapping[int, Element]], columns: int) -> list[Array]:

@@ -7,15 +7,11 @@ from flint import nmod_mat
 
 from helmholtz.algebra.budget import remaining
 from helmholtz.algebra.sparse import Integers
-from helmholtz.errors import Undecided
+from helmholtz.errors import TooLarge
 
 PRIME_BITS = 31  # a product of two residues fits an int64
 MOST_ENTRIES = 25_000_000  # of one array, at 8 bytes each and with a few temporary copies
 SMALL_PRODUCT = 20_000  # multiplications below which integers beat the conversion to floating point
-
-
-class BeyondEffort(Undecided):
-    """The next step would pass the bound on work or on memory."""
 
 
 class Residues:
@@ -28,9 +24,9 @@ class Residues:
         """Called before the work is done, and before an array of this many `entries` is made."""
         self._left -= steps
         if self._left < 0 or entries > MOST_ENTRIES:
-            raise BeyondEffort("the computation passes the bound on its size")
+            raise TooLarge("the computation passes the bound on its size")
         if steps > 1e6 and remaining() < 0:
-            raise BeyondEffort("the time budget ended")
+            raise TooLarge("the time budget ended")
 
     def zeros(self, *shape: int) -> Integers:
         self.spend(5 * math.prod(shape), math.prod(shape))

@@ -7,7 +7,7 @@ from typing import IO, Any, Literal, NamedTuple
 View = Literal["object", "text", "latex", "json", "html"]
 
 # What a worker sends. Each of the last four ends the exchange.
-Kind = Literal["progress", "answer", "finished", "figures", "done", "stopped", "refused", "failed"]
+Kind = Literal["progress", "log", "answer", "finished", "figures", "done", "stopped", "refused", "failed"]
 
 
 class Request(NamedTuple):

@@ -11,13 +11,13 @@ import numpy as np
 import sympy as sp
 from sympy import Expr, Rational
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.sampling import nodes
 from helmholtz.api import sides
 from helmholtz.api.result import Result, Unknown
 from helmholtz.api.sides import Item
-from helmholtz.errors import InputError, Undecided
+from helmholtz.errors import InputError
 from helmholtz.formats.notation.decimals import Rounded, rounded
-from helmholtz.mechanics.dynamics import dynamics_of
 from helmholtz.mechanics.problem import Problem
 
 Arguments = Mapping[str, Expr | None]
@@ -88,7 +88,7 @@ class _Rounding:
         # Moving a number inside exp or sin would change the field itself, so two such are never trusted.
         if len({abs(x) for inner in nodes(stated) for x in _arguments(inner) if _is_long(x)}) > 1:
             return False
-        with suppress(Undecided, InputError):
+        with attempt("moving the decimals"), suppress(InputError):
             if hasattr(no, "freedom"):
                 return self._has_firm_obstruction(self._on_side(no))
             value, *moved = (self._evidence(no, seed) for seed in range(READINGS + 1))
@@ -98,11 +98,12 @@ class _Rounding:
         return False
 
     def _has_firm_obstruction(self, problem: Problem) -> bool:
-        from helmholtz.api.jobs.conditions import posed
+        from helmholtz.inverse.formulations import formulate
+        from helmholtz.inverse.question import Question
         from helmholtz.pde.firmness import is_firmly_singular
 
         readings = [problem.mapped(self._mover(seed)) for seed in range(READINGS + 1)]
-        pde, *moved = (posed(dynamics_of(reading), reading.options)[0] for reading in readings)
+        pde, *moved = (formulate(Question.of(reading)).pde for reading in readings)
         with ExitStack() as bounds:
             for system in pde, *moved:
                 bounds.enter_context(system.field.working(WORK))

@@ -3,10 +3,12 @@
 import contextlib
 import faulthandler
 import gc
+import logging
 import os
 import signal
 import sys
 import time
+from collections.abc import Callable
 from typing import IO
 
 from helmholtz.api.protocol import Kind, receive, send
@@ -31,9 +33,12 @@ def main(lifeline: int) -> None:
     def reply(kind: Kind, content: object = None) -> None:
         send(replies, (kind, content))
 
+    log = logging.getLogger("helmholtz")
+    log.addHandler(_Relay(reply))
     with contextlib.suppress(EOFError, BrokenPipeError), open(os.devnull, "w") as nowhere:
         while True:
-            request, folder, end = receive(requests)
+            request, folder, end, level = receive(requests)
+            log.setLevel(level)
             if sys.platform != "linux":  # this watchdog is a C thread, which needs no GIL
                 seconds = min(max(end - time.monotonic(), 0) + GRACE, FOREVER)
                 faulthandler.dump_traceback_later(seconds, file=nowhere, exit=True)
@@ -43,6 +48,17 @@ def main(lifeline: int) -> None:
             faulthandler.cancel_dump_traceback_later()
             gc.collect(0)  # now, while nobody waits, and not in the middle of the next request
     os._exit(0)
+
+
+class _Relay(logging.Handler):
+    """Hands each record to the caller's own logger."""
+
+    def __init__(self, reply: Callable[[Kind, object], None]) -> None:
+        super().__init__()
+        self._reply = reply
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._reply("log", (record.levelno, record.getMessage()))
 
 
 def _die_with_caller(lifeline: int) -> None:

@@ -16,7 +16,8 @@ import sympy as sp
 from sympy import Expr
 from sympy.core.relational import Relational
 
-from helmholtz.algebra.anchor import Anchor, radicands
+from helmholtz.algebra.anchor import Anchor
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.elementary import is_plainly_positive, local_sign
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.sampling import nodes
@@ -78,7 +79,7 @@ class Region:
         field = Field(self.variables, assume=self.problem.assume)
         field.anchor, mentioned = self.anchor, sp.Tuple(*self.problem.assume).free_symbols
         for part in parts:
-            with suppress(Undecided):
+            with attempt("the walls of a term"):
                 field(part)
         kinks = [g.arguments[0] * local_sign(g.element) for g in field.ring.kinks]
         branches = [x for x in field.signs if x.symbols & mentioned and self.anchor.allows(-x.expr())]
@@ -93,7 +94,7 @@ class Region:
         """With the side in its headline, and each assumption on the variables that cuts off a part of the region."""
         if not isinstance(item, Result):
             return item
-        solved = radicands(item.system.constraints.values())  # positive on the constraints, so no restriction
+        solved = self._discriminants(item.system.constraints)
         where = [*side, *item.where, *(a for a in item.assumptions if self._cuts_off(a, *solved))]
         if not where:
             return item
@@ -103,6 +104,19 @@ class Region:
             if not Anchor(self.variables, []).allows(r.lts - r.gts, *others):
                 needed.remove(r)
         return replace(item, where=tuple(needed), assumptions=_distinct([*where, *item.assumptions]))
+
+    def _discriminants(self, constraints: Mapping[str, Expr]) -> list[Expr]:
+        """Of the constraints that are quadratic in a dependent velocity: positive on them, so no restriction."""
+        velocities = self.problem.velocities or list(map(dot, self.problem.coordinates))
+        solved = {
+            u: psi for x, psi in constraints.items() for u in (sp.Symbol(x), dot(sp.Symbol(x))) if u in velocities
+        }
+        pairs = ((c, u) for c in self.problem.constraints for u in solved if c.is_polynomial(u) and c.diff(u, 2) != 0)
+        return [
+            (c.diff(u) ** 2 - 2 * c.diff(u, 2) * c).xreplace({**solved, u: sp.S.Zero})
+            for c, u in pairs
+            if c.diff(u, 3) == 0
+        ]
 
     def _has_point(self, *positive: Expr) -> bool:
         """With each constant of the sign that it has at the real point: no one means a negative mass."""
@@ -166,7 +180,7 @@ class _Sides:
             {"freedom": freedoms[0]} if any(freedoms) and all(f == freedoms[0] for f in freedoms) else {}
         )
         found = False
-        with suppress(Undecided, InputError):
+        with attempt("all sides at once"), suppress(InputError):
             for item in (item for item in self.run(self.region.problem) if isinstance(item, Result)):
                 located = self._located(replace(item, **shared))
                 # A branch of a root that `assume` leaves open is still fixed here, while `judged` covers them all.
@@ -198,7 +212,7 @@ class _Sides:
     def _echo(self) -> SystemView:
         """The system on all sides: solved for the accelerations if that can be done there, or else as typed."""
         problem = self.region.problem
-        with suppress(Undecided, InputError):
+        with attempt("the echo on all sides"), suppress(InputError):
             stated = replace(problem, lagrangian=None) if problem.equations else problem
             return system_view(problem, dynamics_of(stated).sode)
         return SystemView.of(problem)

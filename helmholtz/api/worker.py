@@ -5,6 +5,7 @@ A thread cannot be stopped and a signal cannot interrupt FLINT, but a process ca
 
 import atexit
 import contextlib
+import logging
 import os
 import pickle
 import queue
@@ -21,6 +22,7 @@ from helmholtz.api.outcome import Outcome
 from helmholtz.api.protocol import Kind, Request, receive, send
 from helmholtz.errors import InputError
 
+log = logging.getLogger("helmholtz")
 TICK = 0.2  # seconds between looks at the clock, and between calls of `progress`
 START_UP = 60.0
 _BOOT = "import sys; sys.path[:] = sys.argv[2:]; from helmholtz.api.serve import main; main(int(sys.argv[1]))"
@@ -153,7 +155,7 @@ def run(request: Request, progress: Callable[[str], None] | None = None, start: 
     outcome, reusable = Outcome(), False
     worker = _acquire()
     try:
-        worker.requests.put((data, _folder(), end))
+        worker.requests.put((data, _folder(), end, max(log.getEffectiveLevel(), logging.DEBUG)))
         reusable = _listen(worker, outcome, end, progress or (lambda _: None))
         if not reusable:
             outcome.stop(f"the time budget of {request.timeout:g} s ended")
@@ -196,6 +198,8 @@ def _listen(worker: Worker, outcome: Outcome, end: float, progress: Callable[[st
                 return False
             case "progress", text:
                 line = text
+            case "log", (level, text):
+                log.log(level, "%s", text)
             case "answer", answer:
                 line = "working" if outcome.answer is None else line
                 outcome.answer = answer

@@ -8,11 +8,12 @@ from sympy import Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, array, each, hessian, identity, inverse, is_regular
-from helmholtz.brackets.bivector import Bivector
 from helmholtz.brackets.hamiltonization import canonical_momenta, canonical_momentum, retimed_euler_lagrange
 from helmholtz.brackets.phase import PhaseSpace
 from helmholtz.brackets.reduction import Reduction
 from helmholtz.errors import InputError
+from helmholtz.geometry.bivector import Bivector
+from helmholtz.geometry.tensors import VectorField
 from helmholtz.mechanics.affgebroid import Affgebroid
 from helmholtz.mechanics.problem import Candidate, Pairs, momentum
 from helmholtz.mechanics.quasi import LagrangianSystem
@@ -29,14 +30,15 @@ def bracket_residuals(reduction: Reduction, candidate: Candidate, canonical: Col
     phase, field = reduction.phase, reduction.phase.field
     if candidate.bivector and candidate.gauge:
         raise InputError("candidate: give a `bivector` or a `gauge` for the nonholonomic bracket, not both")
-    in_velocities = any(x in phase.system.free for pair in candidate.bivector for x in pair)
+    in_velocities = any(x in phase.system.free_velocities for pair in candidate.bivector for x in pair)
 
     def read(value: object) -> Element:
         x = _with_momenta(field(value), phase.affgebroid, phase.momenta)
         return phase.system.restrict(x.subs(phase.legendre)) if in_velocities else x.subs(phase.velocities)
 
+    flow: VectorField
     if in_velocities:
-        flow, fibre = phase.system.nonholonomic_flow(), phase.system.free
+        flow, fibre = phase.system.nonholonomic_flow(), phase.system.free_velocities
     else:
         flow, fibre = phase.bracket.hamiltonian_field(phase.hamiltonian), phase.momenta
     if candidate.bivector:
@@ -91,10 +93,10 @@ def lagrangian_residuals(system: LagrangianSystem, candidate: Candidate) -> Resi
 
 def has_regular_lagrangian(system: LagrangianSystem, candidate: Candidate) -> bool:
     """Regular along the constraints: in all velocities or, if it holds just a set of free ones, in those."""
-    lagrangian, velocities = system.field(candidate.lagrangian), system.affgebroid.velocities
+    lagrangian, velocities = system.field(candidate.lagrangian), system.velocities
     absent = [y for y in velocities if not lagrangian.depends_on(y)]
-    if len(absent) == len(system.psi) and (choice := system.solved_for(absent)):
-        velocities = choice.free
+    if len(absent) == len(system.solved) and (choice := system.solved_for(absent)):
+        velocities = choice.free_velocities
     return is_regular(each(system.restrict, hessian(lagrangian, velocities)))
 
 

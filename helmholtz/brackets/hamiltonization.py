@@ -1,17 +1,16 @@
 """A Chaplygin system in the new time d(tau) = N dt, where it is an ordinary Lagrangian and Hamiltonian system."""
 
 from dataclasses import dataclass, replace
-from itertools import combinations
 
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, array, each, gradient
 from helmholtz.brackets.reduction import Reduction
-from helmholtz.errors import InputError, InternalError
+from helmholtz.errors import CheckFailed, InputError
+from helmholtz.geometry.tensors import VectorField, d, two_form
 from helmholtz.inverse.recover import vector_potential
 from helmholtz.mechanics.affgebroid import Affgebroid
-from helmholtz.mechanics.forms import VectorField, nonzero
 from helmholtz.mechanics.quasi import LagrangianSystem
 
 
@@ -38,8 +37,7 @@ def _magnetic_potential(reduction: Reduction, multiplier: Element) -> Array:
     """Terms of L that are linear in the velocities can leave a magnetic field in {p_a, p_b}. This is its potential."""
     phase, r = reduction.phase, reduction.shape
     b = each(lambda x: x.subs(dict.fromkeys(phase.momenta, phase.field.zero)) * multiplier, phase.twist)
-    triples = combinations(range(len(r)), 3)
-    if any(b[i, j].diff(r[k]) + b[j, k].diff(r[i]) + b[k, i].diff(r[j]) for i, j, k in triples):
+    if d(two_form(r, b)):
         return array(phase.field.zero for _ in r)  # it has none, so this N also fails the Jacobi identity
     return vector_potential(b.T, r)
 
@@ -50,11 +48,11 @@ def time_change(reduction: Reduction, multiplier: Element) -> TimeChange:
     system, r = phase.system, reduction.shape
     momenta = canonical_momenta(reduction, multiplier)
     shift = [value.subs(dict.fromkeys(phase.momenta, field.zero)) for value in momenta.values()]
-    lagrangian = system.constrained_lagrangian.subs({u: field(u) * multiplier for u in system.free})
-    lagrangian += field.dot(zip(shift, map(field, system.free)))
+    lagrangian = system.constrained_lagrangian.subs({u: field(u) * multiplier for u in system.free_velocities})
+    lagrangian += field.dot(zip(shift, map(field, system.free_velocities)))
     shape_space = LagrangianSystem(Affgebroid.jet_bundle(field, phase.affgebroid.time, r), lagrangian, {})
     if any(retimed_euler_lagrange(shape_space, system.nonholonomic_flow(), multiplier)):
-        raise InternalError("the time-changed Lagrangian does not give the reduced motion")
+        raise CheckFailed("the time-changed Lagrangian does not give the reduced motion")
     if taken := [p for p in momenta if p in {*lagrangian.symbols, *phase.affgebroid.coordinates}]:
         raise InputError(f"{taken[0]} is the name of a canonical momentum; call the other {taken[0]} otherwise")
     old = {p: (field(new) - a) / multiplier for p, new, a in zip(phase.momenta, momenta, shift)}
@@ -64,11 +62,11 @@ def time_change(reduction: Reduction, multiplier: Element) -> TimeChange:
 def retimed_euler_lagrange(system: LagrangianSystem, flow: VectorField, multiplier: Element) -> Array:
     """The Euler-Lagrange expressions along a flow in t, for a Lagrangian whose velocities are rates in tau."""
     field, pace = system.field, multiplier.inverse()
-    retimed = replace(system, psi={y: rate * pace for y, rate in zip(system.affgebroid.velocities, system.velocities)})
+    retimed = replace(system, solved={y: rate * pace for y, rate in zip(system.velocities, system.rates)})
     return retimed.euler_lagrange(VectorField(field, {x: rate * pace for x, rate in flow.components.items()}))
 
 
-def repairing_gauge(reduction: Reduction, density: Element) -> dict[tuple[Symbol, Symbol], Element]:
+def repairing_gauge(reduction: Reduction, density: Element) -> dict[tuple[Symbol, ...], Element]:
     """A gauge two-form after which density^(1/(k-1)) is a reducing multiplier N; empty if this does not succeed.
 
     bracket/N is Poisson if {p_a, p_b} = p_b d_a(log N) - p_a d_b(log N). The excess can go if it does no work.
@@ -77,6 +75,6 @@ def repairing_gauge(reduction: Reduction, density: Element) -> dict[tuple[Symbol
     slopes, p = gradient(density, r) / (density * (len(r) - 1)), array(map(phase.field, phase.momenta))
     wedge = slopes[:, None] * p
     excess = phase.twist - wedge + wedge.T
-    if any(excess @ array(phase.velocities[u] for u in phase.system.free)):
+    if any(excess @ array(phase.velocities[u] for u in phase.system.free_velocities)):
         return {}
-    return nonzero(((r[a], r[b]), excess[a, b]) for a, b in combinations(range(len(r)), 2))
+    return dict(two_form(r, excess).components)

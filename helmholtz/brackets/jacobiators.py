@@ -10,9 +10,9 @@ from sympy import Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, array, determinant, each, identity, inverse, is_regular, jacobian
-from helmholtz.brackets.bivector import Trivector
 from helmholtz.brackets.phase import Frame, PhaseSpace, Typed, read_sections
 from helmholtz.errors import InputError
+from helmholtz.geometry.bivector import Trivector
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +25,7 @@ class Splitting:
     @classmethod
     def of(cls, phase: PhaseSpace, complement: Typed | None = None) -> "Splitting":
         """With the given complement, or else the one along the dependent velocities (Lemma 4.1)."""
-        bundle, dependent = phase.affgebroid, phase.system.dependent
+        bundle, dependent = phase.affgebroid, phase.system.dependent_velocities
         if not complement:
             return cls(phase, {bundle.labels[y]: {y: phase.field.one} for y in dependent})
         self = cls(phase, read_sections(bundle, complement, len(dependent), "complement"))
@@ -106,7 +106,7 @@ def koon_marsden(phase: PhaseSpace) -> Trivector:
     if phase.frame == adapted.frame:
         return _in_adapted_frame(phase)
     bundle, field, z = phase.affgebroid, phase.field, phase.bracket.variables
-    change = phase.rows[:, [bundle.velocities.index(y) for y in phase.system.free]]
+    change = phase.rows[:, [bundle.velocities.index(y) for y in phase.system.free_velocities]]
     images = [*map(field, bundle.coordinates), *change @ array(map(field, adapted.momenta))]
     slopes, place = jacobian(images, adapted.bracket.variables), adapted.bracket.variables.index
     components = {tuple(map(place, key)): value for key, value in _in_adapted_frame(adapted).items()}
@@ -125,7 +125,7 @@ def _in_adapted_frame(phase: PhaseSpace) -> Trivector:
     In the middle term of its third line the paper has K^a_{delta gamma}; the indices go the other way.
     """
     bundle, field, p = phase.affgebroid, phase.field, phase.momenta
-    r, s = list(phase.frame), [bundle.labels[y] for y in phase.system.dependent]
+    r, s = list(phase.frame), [bundle.labels[y] for y in phase.system.dependent_velocities]
     if not s:
         return {}
     dependent = [bundle.coordinates.index(x) for x in s]

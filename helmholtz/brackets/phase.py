@@ -11,8 +11,8 @@ from sympy import Expr, Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import Array, array, each, hessian, inverse, is_regular
-from helmholtz.brackets.bivector import Bivector
 from helmholtz.errors import InputError
+from helmholtz.geometry.bivector import Bivector
 from helmholtz.mechanics.affgebroid import Affgebroid, Section
 from helmholtz.mechanics.problem import momentum
 from helmholtz.mechanics.quasi import LagrangianSystem
@@ -35,9 +35,12 @@ class PhaseSpace:
             raise InputError(reason)
         bundle = system.affgebroid
         if not frame:
-            return cls(system, {bundle.labels[y]: bundle.section(x) for y, x in zip(system.free, system.displacements)})
-        self = cls(system, read_sections(bundle, frame, len(system.free), "frame"))
-        on_free = self.rows[:, [bundle.velocities.index(y) for y in system.free]]
+            return cls(
+                system,
+                {bundle.labels[y]: bundle.section(x) for y, x in zip(system.free_velocities, system.displacements)},
+            )
+        self = cls(system, read_sections(bundle, frame, len(system.free_velocities), "frame"))
+        on_free = self.rows[:, [bundle.velocities.index(y) for y in system.free_velocities]]
         for name, row, allowed in zip(frame, self.rows, on_free @ system.displacements):
             if any(map(bundle.relations.is_nonzero, row - allowed)):
                 raise InputError(f"frame: the field {name} does not satisfy the constraints")
@@ -69,7 +72,7 @@ class PhaseSpace:
     @cached_property
     def velocities(self) -> dict[Symbol, Element]:
         """Each velocity in terms of the momenta."""
-        moving = each(self._at_rest, self.system.velocities) + self._speeds @ self.rows
+        moving = each(self._at_rest, self.system.rates) + self._speeds @ self.rows
         return dict(zip(self.affgebroid.velocities, self._reduced(moving)))
 
     @cached_property
@@ -109,7 +112,7 @@ class PhaseSpace:
     def is_holonomic(self) -> bool:
         """Whether the frame is closed under brackets."""
         bundle, system = self.affgebroid, self.system
-        free = [bundle.velocities.index(y) for y in system.free]
+        free = [bundle.velocities.index(y) for y in system.free_velocities]
         commutators = map(bundle.components, self.commutators.values())
         return not any(bundle.relations.is_nonzero(x) for c in commutators for x in c - c[free] @ system.displacements)
 
@@ -130,7 +133,7 @@ class PhaseSpace:
         return self._reduced(cometric) @ self._kinetic_momenta
 
     def _at_rest(self, f: Element) -> Element:
-        return f.subs(dict.fromkeys(self.system.free, self.field.zero))
+        return f.subs(dict.fromkeys(self.system.free_velocities, self.field.zero))
 
     def _reduced(self, entries: Array) -> Array:
         return each(self.affgebroid.relations.reduce, entries)
@@ -138,10 +141,10 @@ class PhaseSpace:
 
 def why_no_bracket(system: LagrangianSystem) -> str:
     """Empty if the nonholonomic bracket is defined."""
-    y = system.affgebroid.velocities
+    y = system.velocities
     if system.controls:
         return "a control system has no nonholonomic bracket; `vakonomic` gives its optimal motion"
-    if not system.has_affine_constraints:
+    if not system.is_affine:
         return "the nonholonomic bracket needs constraints that are linear in the velocities"
     if any(g.depends_on(*y) for g in hessian(system.lagrangian, y).flat):
         return "the nonholonomic bracket needs a mechanical Lagrangian: quadratic in the velocities"

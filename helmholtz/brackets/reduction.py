@@ -8,9 +8,9 @@ from itertools import combinations, islice
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.brackets.bivector import Bivector
 from helmholtz.brackets.phase import PhaseSpace, Typed
 from helmholtz.errors import InputError, Undecided
+from helmholtz.geometry.bivector import Bivector
 from helmholtz.mechanics.problem import Problem, dot, momentum
 from helmholtz.mechanics.quasi import LagrangianSystem
 
@@ -45,7 +45,9 @@ class Reduction:
         """Whether the reduced space is the cotangent bundle of the free coordinates, with their own momenta."""
         phase = self.phase
         adapted = all(phase.frame.get(x, {}).get(dot(y), 0) == int(x == y) for x in self.shape for y in self.shape)
-        return phase.affgebroid.is_jet_bundle and tuple(map(dot, self.shape)) == phase.system.free and adapted
+        return (
+            phase.affgebroid.is_jet_bundle and tuple(map(dot, self.shape)) == phase.system.free_velocities and adapted
+        )
 
     def fault(self) -> str:
         """Why the reduced equations do not close; empty if they do."""
@@ -67,8 +69,8 @@ def closure_fault(reduced: Bivector, removed: Collection[Symbol], hamiltonian: E
 def adapted_to(system: LagrangianSystem, symmetry: Collection[Symbol]) -> LagrangianSystem:
     """With the constraints solved for the velocities of a symmetry that has one coordinate for each of them."""
     velocities = set(map(dot, symmetry))
-    if len(velocities) == len(system.psi) and velocities <= set(system.affgebroid.velocities):
-        return (system.has_affine_constraints and system.solved_for(velocities)) or system
+    if len(velocities) == len(system.solved) and velocities <= set(system.velocities):
+        return (system.is_affine and system.solved_for(velocities)) or system
     return system
 
 
@@ -91,7 +93,7 @@ def _chaplygin_reduction(system: LagrangianSystem, frame: Typed) -> Reduction | 
     Only closure is asked for, so the group may be non-abelian and the coordinates need not be cyclic.
     """
     for choice in _choices(system):
-        removed = tuple(system.affgebroid.labels[y] for y in choice.dependent)
+        removed = tuple(system.affgebroid.labels[y] for y in choice.dependent_velocities)
         if frame or not choice.constrained_lagrangian.depends_on(*removed):
             reduction = Reduction(PhaseSpace.of(choice, frame), removed)
             if not reduction.fault():
@@ -101,6 +103,6 @@ def _chaplygin_reduction(system: LagrangianSystem, frame: Typed) -> Reduction | 
 
 def _choices(system: LagrangianSystem) -> Iterator[LagrangianSystem]:
     yield system
-    for dependent in islice(combinations(system.affgebroid.velocities, len(system.psi)), MOST_CHOICES):
+    for dependent in islice(combinations(system.velocities, len(system.solved)), MOST_CHOICES):
         if (choice := system.solved_for(dependent)) and choice is not system:
             yield choice

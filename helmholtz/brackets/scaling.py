@@ -4,26 +4,22 @@ The logarithm f of each solves equations Y(f) = c with known vector fields Y. By
 exactly if closing them under commutators never gives 0 = c, so both answers are exact.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 from sympy import Symbol
 
-from helmholtz.algebra.element import Element, divisors, over_common_denominator
-from helmholtz.algebra.elementary import exp, power, sign
-from helmholtz.algebra.field import Field
-from helmholtz.algebra.matrices import Row
-from helmholtz.brackets.bivector import Bivector
-from helmholtz.brackets.span import Span
-from helmholtz.errors import Undecided
-from helmholtz.mechanics.forms import VectorField, exterior_derivative, nonzero
-from helmholtz.pde import ansatz
+from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.element import Element, divisors
+from helmholtz.algebra.elementary import exp, sign
+from helmholtz.algebra.relations import Relations
+from helmholtz.geometry.bivector import Bivector
+from helmholtz.geometry.tensors import d, one_form
+from helmholtz.pde.frobenius import Distribution
+from helmholtz.pde.powers import product_of_powers
 from helmholtz.pde.quadrature import potential
 from helmholtz.pde.system import Linear, LinearPDE, Unknown
-from helmholtz.pde.trials import single, unit_seeds
-
-Equation = tuple[VectorField, Element]  # Y(f) = c
 
 
 @dataclass(frozen=True)
@@ -44,16 +40,18 @@ class Scaling:
 
 def reducing_multiplier(bracket: Bivector, shape: Sequence[Symbol]) -> Scaling:
     """An N(shape) for which bracket/N is Poisson: Jac(z_i, z_j, z_k) = {z_j, z_k} {z_i, log N} + cyclic."""
-    field, z, pi = bracket.field, bracket.variables, bracket.matrix
+    z, pi, f = bracket.variables, bracket.matrix, Unknown("f", tuple(shape))
+    rates = bracket.hamiltonian_field(Linear.of(bracket.field, f))
 
-    def rows() -> Iterator[tuple[str, Row]]:
+    def equations() -> Iterator[tuple[str, Linear]]:
         for i, j, k in combinations(range(len(z)), 3):
-            cycles = [(i, j, k), (j, k, i), (k, i, j)]
-            row = [field.dot((pi[b, c], pi[a, z.index(x)]) for a, b, c in cycles) for x in shape]
-            row.append(bracket.jacobiator.get((z[i], z[j], z[k]), field.zero))
-            yield f"the Jacobi identity on {z[i]}, {z[j]}, {z[k]}", nonzero(enumerate(row))
+            cyclic = rates[z[i]] * pi[j, k] + rates[z[j]] * pi[k, i] + rates[z[k]] * pi[i, j]
+            yield (
+                f"the Jacobi identity on {z[i]}, {z[j]}, {z[k]}",
+                cyclic - bracket.jacobiator.get((z[i], z[j], z[k]), 0),
+            )
 
-    return _solve(bracket, shape, rows())
+    return _solve(bracket, f, equations())
 
 
 def invariant_density(bracket: Bivector, shape: Sequence[Symbol]) -> Scaling:
@@ -62,93 +60,50 @@ def invariant_density(bracket: Bivector, shape: Sequence[Symbol]) -> Scaling:
     The divergence of {., H} is linear in the velocities dH/dp, so it must be that of every {., p} on its own.
     """
     fields = {p: bracket.hamiltonian_field(bracket.field(p)) for p in bracket.variables if p not in shape}
-    rows = (
-        (f"the volume along {{., {p}}}", nonzero(enumerate([*(x[r] for r in shape), -bracket.relations.divergence(x)])))
-        for p, x in fields.items()
-    )
-    return _solve(bracket, shape, rows)
+    logarithm = Linear.of(bracket.field, f := Unknown("f", tuple(shape)))
+    volumes = ((p, x(logarithm) + x.divergence(bracket.relations)) for p, x in fields.items())
+    return _solve(bracket, f, ((f"the volume along {{., {p}}}", equation) for p, equation in volumes))
 
 
-def _solve(bracket: Bivector, shape: Sequence[Symbol], rows: Iterable[tuple[str, Row]]) -> Scaling:
-    """A row holds the components of Y, then c. Its entries are polynomials in the momenta."""
-    field, span = bracket.field, Span(bracket.relations, len(shape))
-    momenta = [field.generator(p) for p in bracket.variables if p not in shape]
-    for source, row in rows:
-        parts: dict[tuple[int, ...], Row] = {}
-        for j, entry in row.items():
-            for monomial, coefficient in entry.collect(momenta).items():
-                parts.setdefault(monomial, {})[j] = coefficient
-        for part in parts.values():
-            if set(left := span.add(part)) == {len(shape)}:
-                return Scaling(obstruction=Obstruction(source, left[len(shape)]))
-    if obstruction := _close(field, span, shape):
-        return Scaling(obstruction=obstruction)
-    return Scaling(_exponential(field, span, shape))
+def _solve(bracket: Bivector, f: Unknown, equations: Iterable[tuple[str, Linear]]) -> Scaling:
+    """The coefficients of the equations are polynomials in the momenta, of which f is free."""
+    field, distribution = bracket.field, Distribution(bracket.field, f, relations=bracket.relations)
+    momenta = [field.generator(p) for p in bracket.variables if p not in f.variables]
+    for source, equation in equations:
+        for part in Linear.of(field, equation).collect(momenta):
+            if condition := distribution.add(part):
+                return Scaling(obstruction=Obstruction(source, condition.right_side))
+    for x, y, condition in distribution.closing():
+        source = f"the equality of the mixed derivatives by {x} and {y}"
+        return Scaling(obstruction=Obstruction(source, condition.right_side))
+    return Scaling(_exponential(distribution, bracket.relations))
 
 
-def _equations(field: Field, span: Span, shape: Sequence[Symbol]) -> dict[Symbol, Equation]:
-    """By the coordinate whose derivative each one gives."""
-    m = len(shape)
-    return {
-        shape[pivot]: (VectorField(field, {shape[j]: c for j, c in row.items() if j < m}), row.get(m, field.zero))
-        for pivot, row in sorted(span.rows.items())
-    }
-
-
-def _close(field: Field, span: Span, shape: Sequence[Symbol]) -> Obstruction | None:
-    rank = 0
-    while rank < len(span.rows):
-        rank = len(span.rows)
-        for (x, (first, a)), (y, (second, b)) in combinations(_equations(field, span, shape).items(), 2):
-            commutator = first.bracket(second)
-            left = span.add(dict(enumerate([*(commutator[r] for r in shape), first(b) - second(a)])))
-            if set(left) == {len(shape)}:
-                return Obstruction(f"the equality of the mixed derivatives by {x} and {y}", left[len(shape)])
-    return None
-
-
-def _exponential(field: Field, span: Span, shape: Sequence[Symbol]) -> Element | None:
+def _exponential(distribution: Distribution, relations: Relations) -> Element | None:
     """exp(f) for a solution f, checked in the equations."""
-    equations = _equations(field, span, shape)
-    if not any(c for _, c in equations.values()):
-        return field.one
-    for attempt in (_product_of_powers, _quadrature):
-        try:
-            found = attempt(field, span, shape, equations)
-        except Undecided:
-            continue
-        if found and not any(span.relations.reduce(y(found) / found - c) for y, c in equations.values()):
-            return found
+    f, equations = distribution.f, distribution.equations.values()
+    if not any(e.right_side for e in equations):
+        return distribution.field.one
+    for method in (_by_powers, _by_quadrature):
+        with attempt("a closed form of the scaling"):
+            found = method(distribution, relations)
+            if found and not any(relations.reduce(e({f: found}) / found - e.right_side) for e in equations):
+                return found
     return None
 
 
-def _product_of_powers(
-    field: Field, span: Span, shape: Sequence[Symbol], equations: Mapping[Symbol, Equation]
-) -> Element | None:
+def _by_powers(distribution: Distribution, relations: Relations) -> Element | None:
     """Powers of the factors of the denominators. Unlike a quadrature, this works on relations too."""
-    entries = [x for row in span.rows.values() for x in row.values()]
-    factors = [f for f in divisors(entries) if f.depends_on(*shape)]
-    scale, *exponents = unknowns = [Unknown(f"a{i}", ()) for i in range(len(factors) + 1)]
-    conditions = {}
-    for x, (y, c) in equations.items():
-        cleared = over_common_denominator(field, [-c, *(y(f) / f for f in factors)])[0]
-        terms = (((a, ()), span.relations.reduce(Element(field, poly))) for a, poly in zip(unknowns, cleared))
-        conditions[x.name] = Linear.gather(field, terms)
-    pde = LinearPDE(field, tuple(shape), tuple(unknowns), conditions)
-    for solution in ansatz.solve(pde, list(map(single, unit_seeds(pde)))):
-        if scale in solution:
-            powers = [(f, solution[a] / solution[scale]) for f, a in zip(factors, exponents) if a in solution]
-            return field.product(power(f if _is_whole(a) else f * sign(f), a) for f, a in powers)
-    return None
+    f = distribution.f
+    pde = LinearPDE.of(distribution.field, f.variables, distribution.equations.values(), unknowns=[f])
+    found = product_of_powers(
+        pde, [x for x in divisors(pde.coefficients()) if x.depends_on(*f.variables)], [], [], relations
+    )
+    return found.element(sign) if found else None
 
 
-def _is_whole(x: Element) -> bool:
-    return x.number is not None and x.number.q == 1
-
-
-def _quadrature(
-    field: Field, span: Span, shape: Sequence[Symbol], equations: Mapping[Symbol, Equation]
-) -> Element | None:
+def _by_quadrature(distribution: Distribution, relations: Relations) -> Element | None:
     """The derivatives that the equations leave free are taken to vanish."""
-    form = {x: equations[x][1] if x in equations else field.zero for x in shape}
-    return None if exterior_derivative(field, form, shape) else exp(potential(form))
+    shape, equations = distribution.f.variables, distribution.equations
+    slopes = [equations[x].right_side if x in equations else distribution.field.zero for x in shape]
+    return None if d(one_form(shape, slopes)) else exp(potential(dict(zip(shape, slopes))))

@@ -10,16 +10,17 @@ from helmholtz.affgebroids.vakonomic import Vakonomic
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import each, gradient, hessian, inverse, is_regular
-from helmholtz.brackets.bivector import Bivector
+from helmholtz.algebra.relations import Relations
 from helmholtz.brackets.phase import PhaseSpace, why_no_bracket
 from helmholtz.checks.trajectories import given_and_recovered
 from helmholtz.errors import Undecided
+from helmholtz.geometry.bivector import Bivector
+from helmholtz.geometry.tensors import d
 from helmholtz.inverse.answer import Witness
 from helmholtz.mechanics.dynamics import Dynamics
-from helmholtz.mechanics.lagrangian import cartan_two_form, energy, euler_lagrange, k_matrix
+from helmholtz.mechanics.lagrangian import cartan_one_form, energy, euler_lagrange, k_matrix
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
-from helmholtz.mechanics.relations import Relations
 
 AGREEMENT = 1e-5  # ten times the distance within which the integration is trusted
 
@@ -66,7 +67,7 @@ def _cartan_bracket(dynamics: Dynamics, witness: Witness, problem: Problem) -> O
     space, lagrangian = dynamics.sode.space, witness.lagrangian
     field, u, z = space.field, space.velocities, space.variables[1:]
     g = hessian(lagrangian, u)
-    form = {pair: value for pair, value in cartan_two_form(space, lagrangian).items() if space.time not in pair}
+    form = {(a, b): x for (a, b), x in d(cartan_one_form(space, lagrangian)).components.items() if a != space.time}
     if not is_regular(g) or (matrix := inverse(Bivector.of(field, z, form, Relations()).matrix)) is None:
         return False, "the Cartan two-form is degenerate"
     bracket, n = Bivector(field, z, matrix, Relations()), len(u)

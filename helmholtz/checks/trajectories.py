@@ -13,9 +13,9 @@ from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import gradient
 from helmholtz.algebra.numeric import Floats, evaluator
 from helmholtz.errors import Undecided
+from helmholtz.geometry.tensors import VectorField
 from helmholtz.inverse.answer import Witness
 from helmholtz.mechanics.dynamics import Dynamics
-from helmholtz.mechanics.forms import VectorField
 from helmholtz.mechanics.lagrangian import energy, k_matrix
 from helmholtz.mechanics.problem import Problem, momentum
 from helmholtz.mechanics.sode import Sode
@@ -87,7 +87,7 @@ def nonholonomic_and_vakonomic(
     system, bundle = vakonomic.system, vakonomic.system.affgebroid
     if vakonomic.flow is None or system.accelerations is None:
         raise Undecided("only regular equations can be integrated")
-    motion, shared = system.nonholonomic_flow(), (bundle.time, *bundle.coordinates, *system.free)
+    motion, shared = system.nonholonomic_flow(), (bundle.time, *bundle.coordinates, *system.free_velocities)
     natural = dict(zip(vakonomic.costates, system.momenta))
     elements = [*motion.components.values(), *vakonomic.flow.components.values(), *natural.values()]
     elements += multipliers.values()

@@ -2,6 +2,7 @@
 
 import io
 import json
+import logging
 import os
 import re
 import sys
@@ -71,6 +72,7 @@ def _answer(
     view: Any,
     timeout: float,
     overwrite: bool,
+    verbose: bool,
     debug: bool,
     report: str | None = None,
     **keys: Any,
@@ -88,7 +90,7 @@ def _answer(
     if report is not None:
         check_writable(report, overwrite)
         request = request._replace(views=(view, "html"))
-    with ProgressLine() as progress:
+    with ProgressLine(logging.DEBUG if debug else logging.INFO if verbose else logging.WARNING) as progress:
         outcome = _run(request, progress)
     if outcome.refusal:
         raise InputError(outcome.refusal)

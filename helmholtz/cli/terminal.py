@@ -1,5 +1,6 @@
 """Standard error: messages, and one line of progress where there is a terminal to redraw it on."""
 
+import logging
 import os
 import sys
 import time
@@ -14,8 +15,12 @@ def say(message: str) -> None:
         print(f"helmholtz: {printable}", file=sys.stderr, flush=True)
 
 
-class ProgressLine:
-    def __init__(self) -> None:
+class ProgressLine(logging.Handler):
+    """While it is open, it also prints the library's log from this level up."""
+
+    def __init__(self, level: int = logging.WARNING) -> None:
+        super().__init__(level)
+        self._log = logging.getLogger("helmholtz")
         self._on = sys.stderr is not None and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
         self._start = time.monotonic()
         self._next = self._start + QUIET
@@ -38,8 +43,17 @@ class ProgressLine:
             print("\r" + " " * (self._width + 2) + "\r", end="", file=sys.stderr, flush=True)  # + 2 for an echoed ^C
             self._width = 0
 
+    def emit(self, record: logging.LogRecord) -> None:
+        self.clear()
+        say(record.getMessage())
+
     def __enter__(self) -> "ProgressLine":
+        self._outer_level = self._log.level
+        self._log.setLevel(self.level)
+        self._log.addHandler(self)
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._log.removeHandler(self)
+        self._log.setLevel(self._outer_level)
         self.clear()

@@ -86,10 +86,15 @@ def write_problem(problem: Problem) -> str:
         table["kinematics"] = [f"{x}' = {with_primes(rate)}" for x, rate in problem.kinematics.items()]
     if problem.time == Problem().time and not problem.functions:
         del table["time"]
-    sections = {key: table.pop(key) for key in ("frame", "complement", "options", "candidate") if key in table}
+    sections: dict[str, Any] = {
+        key: table.pop(key) for key in ("frame", "complement", "options", "candidate") if key in table
+    }
     heading = {key: table.pop(key) for key in ("title", "source") if key in table}
-    blocks = [_lines(heading | table), *(f"[{name}]\n{_lines(section)}" for name, section in sections.items())]
-    return "\n".join(blocks)
+    return as_toml(heading | table, sections)
+
+
+def as_toml(table: Mapping[str, Any], sections: Mapping[str, Mapping[Any, Any]]) -> str:
+    return "\n".join([_lines(table), *(f"[{name}]\n{_lines(section)}" for name, section in sections.items())])
 
 
 def _lines(table: Mapping[Any, Any]) -> str:

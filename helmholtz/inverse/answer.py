@@ -1,28 +1,18 @@
 """What is known about an inverse problem, free, dissipative or constrained, in terms of field elements."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from itertools import count, islice
 
 from sympy import Basic, Symbol
 
 from helmholtz.algebra.element import Element
+from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import Array, gradient
 from helmholtz.mechanics.dynamics import Dynamics
-from helmholtz.mechanics.lagrangian import dalembert, euler_lagrange, is_regular_lagrangian
+from helmholtz.mechanics.lagrangian import dalembert, euler_lagrange
+from helmholtz.pde.verdict import Decision
 
 Sentence = tuple[str | Basic, ...]  # words and inline mathematics
-
-
-@dataclass(frozen=True)
-class Decision:
-    """`exists` is None when it is not known. False always rests on an obstruction, never on a failed search."""
-
-    exists: bool | None
-    reason: str
-    class_: str = ""  # the Lagrangians that the verdict is about
-    freedom: Mapping[str, int] | None = None
-    certificate: Mapping[str, Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -31,6 +21,9 @@ class Witness:
 
     lagrangian: Element
     dissipation: Element | None = None
+
+    def times(self, scale: Element) -> "Witness":
+        return Witness(self.lagrangian * scale, self.dissipation and self.dissipation * scale)
 
     def residuals(self, dynamics: Dynamics) -> list[Element]:
         """What is left of each equation, one for each free coordinate, along the given motion."""
@@ -58,11 +51,6 @@ class Witness:
         """The D of an extension is no friction: on the constraints its forces are their reaction, by (62)."""
         return dynamics.forces if dynamics.extension else self.forces(dynamics)
 
-    def holds_for(self, dynamics: Dynamics) -> bool:
-        """The check that every Lagrangian passes before it is shown."""
-        residuals = [*self.residuals(dynamics), *self.residuals_off_constraints(dynamics)]
-        return not any(residuals) and is_regular_lagrangian(dynamics.sode.space, self.lagrangian)
-
 
 @dataclass(frozen=True)
 class Family:
@@ -81,6 +69,12 @@ class Family:
         lagrangian, dissipation = self.witness.lagrangian, self.witness.dissipation
         zeros = dict.fromkeys(self.constants, lagrangian.field.zero)
         return Witness(lagrangian.subs(zeros), dissipation and dissipation.subs(zeros))
+
+
+def free_constants(field: Field, number: int) -> tuple[Symbol, ...]:
+    """C1, C2, ..., passing over the names that are taken."""
+    taken = {str(g.expr) for g in field.ring.generators}
+    return tuple(islice((Symbol(f"C{k}") for k in count(1) if f"C{k}" not in taken), number))
 
 
 @dataclass(frozen=True)

@@ -3,28 +3,25 @@
 import math
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import get_args
 
 import numpy as np
 import sympy as sp
 from sympy import Expr, Symbol
 
-from helmholtz.algebra.budget import remaining
+from helmholtz.algebra.budget import attempt, remaining
 from helmholtz.algebra.matrices import Array
 from helmholtz.algebra.numeric import Floats, evaluator, require_values
 from helmholtz.algebra.tidy import tidy
-from helmholtz.errors import Undecided
 from helmholtz.inverse.answer import Witness
-from helmholtz.inverse.approximate_posing import Degrees, Posing, Shape
-from helmholtz.inverse.choose import normalised, regular_members
-from helmholtz.mechanics.dynamics import Dynamics
-from helmholtz.mechanics.problem import Options
+from helmholtz.inverse.approximate_posing import Degrees, Posing
+from helmholtz.inverse.choose import natural_scale, regular_members
+from helmholtz.inverse.question import Question
 from helmholtz.pde import ansatz
 from helmholtz.pde.box import Box, Ranges, regular_box
 from helmholtz.pde.least_squares import WEIGHTS, Fit, Sample, least_squares
 from helmholtz.pde.polynomial import Basis
+from helmholtz.pde.system import UNIT
 from helmholtz.pde.trials import Trial
 
 # Errors are relative to the size of the accelerations.
@@ -47,13 +44,13 @@ class Approximation:
     promoted: Witness | None = None  # an exact solution, verified, where the fit was exact to rounding
 
 
-def approximate(dynamics: Dynamics, options: Options) -> Approximation | None:
+def approximate(question: Question) -> Approximation | None:
     """None if no fit is good. Raises Undecided if a constant has no value or a function is arbitrary."""
-    space, posing = dynamics.sode.space, Posing(dynamics, options)
+    dynamics, space, posing = question.dynamics, question.space, Posing(question)
     forces = [] if dynamics.forces is None else list(map(space.restrict, dynamics.forces))
     data = [*dynamics.sode.accelerations, *space.psi.values(), *forces]
     require_values(data, space.variables)
-    box = regular_box(space.field, space.variables, data, options.box)
+    box = regular_box(space.field, space.variables, data, question.options.box)
     fitting = Fitting(posing, box, evaluator(dynamics.sode.accelerations, space.variables))
     if (found := fitting.approximation(any(x.depends_on(space.time) for x in data))) is None:
         return None
@@ -61,7 +58,7 @@ def approximate(dynamics: Dynamics, options: Options) -> Approximation | None:
 
 
 @dataclass(frozen=True, eq=False)
-class _Candidate:
+class _Attempt:
     error: float
     fit: Fit
     degrees: Degrees
@@ -74,13 +71,13 @@ class Fitting:
         self, posing: Posing, box: Box, accelerations: Callable[[Floats], Floats], data: Sequence[Symbol] = ()
     ) -> None:
         self.posing, self.box, self._accelerations, self._data = posing, box, accelerations, data
-        self._rng, self._pool_rng = np.random.default_rng(abs(posing.options.seed)).spawn(2)
+        self._rng, self._pool_rng = np.random.default_rng(abs(posing.question.options.seed)).spawn(2)
         self._pool = np.zeros((len(box.symbols) + len(data), 0))
         # All that a fit is judged by is sampled first, so that one cut short can still be measured.
         self._judged, self._fresh = (self._sample(box.test_points(count, self._rng)) for count in (JUDGED, FRESH))
         sizes = self._judged.points[-len(data) :] if data else accelerations(self._judged.points)
         self.size = float(abs(sizes).max()) or 1.0
-        self.best: _Candidate | None = None
+        self.best: _Attempt | None = None
         self.complete = True
         self._seconds = 0.0  # that the last fit took
 
@@ -108,24 +105,25 @@ class Fitting:
         """If the best fit is exact to rounding, its space holds an exact solution, which is solved for and verified."""
         if self.best is None or self.best.error > ROUNDING * self.size:
             return None
-        posing, dynamics, field = self.posing, self.posing.dynamics, self.posing.space.field
+        posing, dynamics, field = self.posing, self.posing.question.dynamics, self.posing.space.field
         generators = tuple(map(field.generator, posing.space.variables))
         trials = [Trial({f: field.one}, generators, rows) for f, rows in self.best.degrees.items()]
         squares = field.sum(g**2 for g in posing.momenta.values()) / 2
-        with suppress(Undecided):
+        with attempt("making a fit exact"):
             members = regular_members(posing.pde, ansatz.solve(posing.pde, trials))
             for member, stiffness in ((member, k) for member in members for k in (1, 2, 3)):
                 lagrangian = posing.lagrangian(member)
-                scale = 1 / member[posing.unit] if posing.unit else normalised(dynamics, lagrangian) / lagrangian
+                scale = 1 / member[UNIT] if UNIT in member else natural_scale(dynamics, lagrangian)
                 friction = member.get(posing.friction, field.zero) * scale if posing.friction else None
-                if (witness := Witness(lagrangian * scale + squares * stiffness, friction)).holds_for(dynamics):
+                witness = Witness(lagrangian * scale + squares * stiffness, friction)
+                if posing.question.accepts(witness, guessed=True):
                     return witness
         return None
 
     def _climb(self, timed: bool) -> None:
         """Through the spaces of each kind while they converge; then the best space is adapted to its fit."""
         most = int(MOST_FUNCTIONS * min(1, 2 / len(self.posing.pde.equations) ** 0.5))
-        for kind in self._kinds(timed):
+        for kind in self.posing.kinds(timed):
             last = math.inf
             for degrees in self.posing.spaces(*kind, most):
                 error = self._attempt(degrees).error
@@ -143,7 +141,7 @@ class Fitting:
             if previous.error < 1.5 * latest.error:
                 return
 
-    def _attempt(self, degrees: Degrees) -> _Candidate:
+    def _attempt(self, degrees: Degrees) -> _Attempt:
         if remaining() < 4 * self._seconds:
             raise TimeoutError
         start = time.monotonic()
@@ -154,41 +152,34 @@ class Fitting:
             self.best = candidate
         return candidate
 
-    def _kinds(self, timed: bool) -> list[tuple[bool, Shape]]:
-        """Whether L holds the time, and its shape, the simplest first."""
-        options = self.posing.options
-        times = (False,) if options.autonomous else (True,) if timed else (False, True)
-        shapes = {"any": get_args(Shape), "mechanical": get_args(Shape)[:1]}.get(options.form, ())
-        return [(with_time, shape) for shape in shapes for with_time in times]
-
-    def _fitted(self, degrees: Degrees) -> _Candidate:
+    def _fitted(self, degrees: Degrees) -> _Attempt:
         bases = {f: Basis(self.box, rows) for f, rows in degrees.items()}
         fits = least_squares(self.posing.pde, bases, self._training, self._rng)
         errors = self._errors(fits, self._judged).reshape(-1, len(WEIGHTS))
         # The first target, the identity, gives way only to a clearly better one.
         target = int(np.argmax(errors.min(axis=1) <= max(3 * errors.min(), ROUNDING * self.size)))
-        return _Candidate(errors[target].min(), fits[target * len(WEIGHTS) + errors[target].argmin()], degrees)
+        return _Attempt(errors[target].min(), fits[target * len(WEIGHTS) + errors[target].argmin()], degrees)
 
     def _errors(self, fits: Sequence[Fit], sample: Sample) -> Floats:
         """The largest error of acceleration of each fit; infinite if its k-matrix is anywhere near singular."""
         posing, errors = self.posing, np.full(len(fits), np.inf)
         residuals = sample.values(posing.residuals, fits)
-        extra = posing.reactions if posing.options.zero_multipliers else posing.reactions[:0]
+        extra = posing.reactions if posing.question.options.zero_multipliers else posing.reactions[:0]
         for i, (k, residual, reaction) in enumerate(
             zip(sample.values(posing.k, fits), residuals, sample.values(extra, fits))
         ):
-            unit = fits[i][posing.unit].coefficients[0] if posing.unit else 1
-            if unit and _is_safely_regular(k / unit, posing.options.positive):
+            unit = fits[i][UNIT].coefficients[0] if UNIT in fits[i] else 1
+            if unit and _is_safely_regular(k / unit, posing.question.options.positive):
                 missed = abs(np.linalg.solve(k, residual[..., None])).max()
                 errors[i] = max(missed, abs(reaction).max(initial=0) / abs(k).max())
         return errors
 
-    def _shortened(self, candidate: _Candidate) -> Fit:
+    def _shortened(self, candidate: _Attempt) -> Fit:
         """In powers, with the fewest terms and digits that keep its error."""
         posing, fit = self.posing, candidate.fit
         middle = Sample(self._judged.symbols, self._judged.points[:, :1])
         k = middle.values(posing.k, [fit])[0, 0]
-        scale = fit[posing.unit].coefficients[0] if posing.unit else k.flat[abs(k).argmax()]
+        scale = fit[UNIT].coefficients[0] if UNIT in fit else k.flat[abs(k).argmax()]
         size = abs(fit[posing.core].coefficients).max() / abs(scale)
         allowed, choices = max(1.5 * candidate.error, ROUNDING * self.size), []
         # Powers about zero show a simple Lagrangian as it is known, but lose digits at high degrees.

@@ -1,77 +1,34 @@
-"""The inverse problem as a linear PDE for the Lagrangian itself, and the polynomial spaces it is fitted in."""
+"""The polynomial spaces that a Lagrangian is fitted in."""
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations_with_replacement, product
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 from sympy import Symbol
 
-from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, array, gradient
 from helmholtz.algebra.sparse import Integers
-from helmholtz.mechanics.dynamics import Dynamics
+from helmholtz.errors import Undecided
+from helmholtz.inverse.formulations.direct import Direct
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.lagrangian import euler_lagrange, k_matrix
-from helmholtz.mechanics.problem import Options, dot
+from helmholtz.mechanics.problem import dot
 from helmholtz.pde.least_squares import Fit
-from helmholtz.pde.system import Linear, LinearPDE, Unknown
+from helmholtz.pde.system import UNIT, Linear, Unknown
 
 Degrees = Mapping[Unknown, Integers]  # for each unknown, a row of degrees in the space's variables for each function
 Shape = Literal["quadratic", "separable", "general"]  # in the velocities; T(u) + A(x).u - V(x); any
 DEGREES = 2, 3, 4, 6, 8, 11, 14, 18
 
 
-@dataclass(frozen=True, eq=False)
-class Posing:
-    """L = Lc + p_alpha G^alpha, with G = u - Psi: only this much of L enters the identity (13)."""
-
-    dynamics: Dynamics
-    options: Options
+class Posing(Direct):
+    """The identity (13), with the polynomial spaces of the class in which its unknowns are fitted."""
 
     @property
     def space(self) -> EvolutionSpace:
-        return self.dynamics.sode.space
-
-    @cached_property
-    def core(self) -> Unknown:
-        return Unknown("L", self.space.variables)
-
-    @cached_property
-    def momenta(self) -> dict[Unknown, Element]:
-        """Each p_alpha, with its G^alpha."""
-        space = self.space
-        return {Unknown(f"p_{x}", space.variables): space.field(dot(x)) - psi for x, psi in space.psi.items()}
-
-    @cached_property
-    def friction(self) -> Unknown | None:
-        return Unknown("D", self.space.variables) if self.options.dissipative else None
-
-    @cached_property
-    def unit(self) -> Unknown | None:
-        """The constant that multiplies known forces, which makes the problem homogeneous."""
-        return None if self.dynamics.forces is None else Unknown("unit", ())
-
-    @cached_property
-    def lagrangian(self) -> Linear:
-        return sum((self._linear(p) * g for p, g in self.momenta.items()), self._linear(self.core))
-
-    @cached_property
-    def k(self) -> Array:
-        return k_matrix(self.space, self.lagrangian)
-
-    @cached_property
-    def reactions(self) -> Array:
-        """The force on each coordinate that L, D and the known forces leave unexplained."""
-        space, unbalanced = self.space, euler_lagrange(self.dynamics.sode, self.lagrangian)
-        if self.friction:
-            unbalanced = unbalanced - gradient(self._linear(self.friction), space.velocities)
-        if self.unit and self.dynamics.forces is not None:
-            unbalanced = unbalanced - array(self._linear(self.unit) * space.restrict(q) for q in self.dynamics.forces)
-        return unbalanced
+        return self.question.space
 
     @cached_property
     def residuals(self) -> Array:
@@ -81,15 +38,17 @@ class Posing:
     @cached_property
     def slopes(self) -> Array:
         """dp_alpha/du^a, the block of the Hessian that joins k to the dependent velocities."""
-        return array([gradient(self._linear(p), self.space.free_velocities) for p in self.momenta]).T
+        return array([gradient(Linear.of(self.space.field, p), self.space.free_velocities) for p in self.momenta]).T
 
-    @cached_property
-    def pde(self) -> LinearPDE:
-        unknowns = tuple(f for f in (self.core, *self.momenta, self.friction, self.unit) if f)
-        equations = self.reactions if self.options.zero_multipliers else self.residuals
-        invertible = (self.k, *([array([[self._linear(self.unit)]])] if self.unit else []))
-        labelled = {f"motion[{i}]": equation for i, equation in enumerate(equations)}
-        return LinearPDE(self.space.field, self.space.variables, unknowns, labelled, invertible)
+    def kinds(self, timed: bool) -> list[tuple[bool, Shape]]:
+        """Whether L holds the time, and its shape, the simplest first."""
+        class_ = self.question.class_
+        if class_.metric is not None or (class_.shapes_hessian and self.space.psi):
+            raise Undecided("a fit cannot keep the Hessian as the options ask")
+        times = (False,) if class_.autonomous else (True,) if timed else (False, True)
+        return [
+            (with_time, shape) for shape in get_args(Shape)[: 1 if class_.quadratic else None] for with_time in times
+        ]
 
     def spaces(self, timed: bool, shape: Shape, most: int) -> Iterator[Degrees]:
         """Ever larger spaces of at most `most` functions, with or without the time."""
@@ -135,12 +94,25 @@ class Posing:
 
     def _allows(self, f: Unknown, rows: Integers) -> Array:
         speeds = self._speeds(rows)
-        highest = 2 if self.options.form == "mechanical" else math.inf
-        if f is self.unit:
+        highest = 2 if self.question.class_.quadratic else math.inf
+        if f is UNIT:
             return rows.sum(axis=1) == 0
         if f is self.friction:
             return ~self._is_gauge(rows) & (speeds > 0)
-        return ~self._is_gauge(rows) & (speeds <= highest) if f is self.core else speeds < highest
+        return (
+            ~self._is_gauge(rows) & (speeds <= highest) & self._in_class(rows) if f is self.core else speeds < highest
+        )
+
+    def _in_class(self, rows: Integers) -> Array:
+        """Which monomials have a Hessian that the class admits."""
+        multiplier, speeds = self.question.class_.multiplier, self._speeds(rows)
+        allowed = np.ones(len(rows), dtype=bool)
+        for x in multiplier.absent & set(self.space.variables):
+            degree = rows[:, self._column(x)]
+            allowed &= (degree == 0) | ((speeds == 2) & (x in self.space.velocities))
+        if multiplier.diagonal:
+            allowed &= rows[:, -len(self.space.free) :].max(axis=1) == speeds
+        return allowed | (speeds < 2)
 
     def _is_gauge(self, rows: Integers) -> Array:
         """What a total derivative can remove from L, in the axial gauge; in D, what a potential can carry."""
@@ -166,9 +138,6 @@ class Posing:
 
     def _column(self, x: Symbol) -> int:
         return self.space.variables.index(x)
-
-    def _linear(self, unknown: Unknown) -> Linear:
-        return Linear.of(self.space.field, unknown)
 
 
 def _count(positions: int, velocities: int, degree: int, speed: int, total: int) -> int:

@@ -1,15 +1,15 @@
 """What to show of a space of multipliers: simple regular members, scaled and ordered as a physicist would."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 from flint import nmod_mat
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import local_sign
 from helmholtz.algebra.matrices import Array, array, each, modular_image, primitive
-from helmholtz.errors import Undecided
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import discontinuities, restricted_hessian
@@ -85,10 +85,27 @@ def natural_scale(dynamics: Dynamics, lagrangian: Element) -> Element:
     return scale * _orientation(g * scale)
 
 
-def rank_key(space: EvolutionSpace, lagrangian: Element, mass: Array | None = None) -> tuple[int, ...]:
-    """Smaller is more physical: continuous, quadratic in the velocities, time-free, positive, as typed, short."""
+class Rank(NamedTuple):
+    """Of a Lagrangian, the worst fault first. Smaller is more physical."""
+
+    jumps: bool
+    is_not_quadratic: bool
+    holds_time: bool
+    hessian_holds_time: bool
+    is_indefinite: bool
+    holds_integral: bool
+    is_not_as_typed: bool
+    hessian_terms: int
+    terms: int
+
+    @property
+    def of_kind(self) -> tuple[bool, ...]:
+        return self.jumps, self.is_not_quadratic, self.holds_time, self.is_indefinite
+
+
+def rank(space: EvolutionSpace, lagrangian: Element, mass: Array | None = None) -> Rank:
     g = restricted_hessian(space, lagrangian)
-    return (
+    return Rank(
         bool(discontinuities(space, lagrangian)),
         any(entry.depends_on(*space.velocities) for entry in g.flat if entry),
         lagrangian.depends_on(space.time),
@@ -116,8 +133,8 @@ def _modular_images(matrices: list[Array]) -> list[nmod_mat]:
 
 def _orientation(g: Array) -> int:
     """The sign of the first non-zero entry, the diagonal first."""
-    with suppress(Undecided, StopIteration):
-        return local_sign(next(entry for entry in (*g.diagonal(), *g.flat) if entry))
+    with attempt("the sign of a mass"):
+        return next((local_sign(entry) for entry in (*g.diagonal(), *g.flat) if entry), 1)
     return 1
 
 

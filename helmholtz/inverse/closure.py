@@ -13,8 +13,8 @@ import numpy as np
 from helmholtz.algebra.series import Series
 from helmholtz.algebra.sparse import Integers
 from helmholtz.algebra.taylor import Point
-from helmholtz.inverse.conditions import Multiplier
 from helmholtz.inverse.hierarchy import Geometry, Motion, symmetric_places, symmetry_conditions
+from helmholtz.inverse.multiplier import Multiplier
 from helmholtz.pde.jets import FirstOrder, Jets, count_jets
 from helmholtz.pde.verdict import Finding, degeneracy, examine_jets, obstruction, with_degree
 
@@ -28,18 +28,13 @@ def examine(motion: Motion, multiplier: Multiplier, point: Point) -> Finding:
         finding = Finding(False, {**ranks, "order": 0, "level": level, "singular": singular})
         return with_degree(finding, motion.degree, entries, levels + 2)
     closure = _Closure(motion, multiplier, point, levels)
-    if motion.n >= 3 and families[-1].shape[2] == 1 and not is_restricted(multiplier):
+    if motion.n >= 3 and families[-1].shape[2] == 1 and not multiplier.is_restricted:
         finding, variables = closure.conformal(), 6
     else:
-        finding, variables = examine_jets(closure.expand), 2 * motion.n + is_restricted(multiplier)
+        finding, variables = examine_jets(closure.expand), 2 * motion.n + multiplier.is_restricted
     order = finding.ranks["order"]
     finding = replace(finding, ranks={**ranks, **finding.ranks})
     return with_degree(finding, motion.degree, count_jets(entries, variables, order), levels + 1 + order)
-
-
-def is_restricted(multiplier: Multiplier) -> bool:
-    space = multiplier.space
-    return (multiplier.diagonal and len(space.free) > 1) or multiplier.variables != space.variables
 
 
 class _Closure:
@@ -62,7 +57,7 @@ class _Closure:
         return obstruction(jets) or Finding(True, ranks, {"constants": 1})
 
     def expand(self, order: int) -> FirstOrder:
-        if not is_restricted(self.multiplier):
+        if not self.multiplier.is_restricted:
             return self._system(self._at_one_instant(2 * self.n), order)
         # The flow does not keep the restrictions, so time stays a variable.
         slopes, inverse = self.residues.random_frame(2 * self.n + 1)

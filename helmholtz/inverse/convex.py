@@ -81,15 +81,15 @@ def positive_member(pde: LinearPDE, basis: Sequence[Solution], space: EvolutionS
     neither = "No positive-definite member of this space was found, and none was ruled out"
     if not basis:
         return Positivity(None, (f"{neither}.",))
-    span = _Span(pde, basis, space, options)
+    members = _Members(pde, basis, space, options)
     try:
-        return span.evident() or span.programmed() or Positivity(None, (f"{neither}.",))
+        return members.evident() or members.programmed() or Positivity(None, (f"{neither}.",))
     except Undecided as reason:
         return Positivity(None, (f"{neither}: {reason}.",))
 
 
 @dataclass(frozen=True, eq=False)
-class _Span:
+class _Members:
     pde: LinearPDE
     basis: Sequence[Solution]
     space: EvolutionSpace

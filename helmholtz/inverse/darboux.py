@@ -5,18 +5,18 @@ from itertools import product
 
 from sympy import Dummy
 
-from helmholtz.algebra.budget import within_steps
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.elementary import as_generator
 from helmholtz.algebra.elimination import branches
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.ring import Generator, closure
-from helmholtz.mechanics.forms import VectorField
+from helmholtz.geometry.tensors import VectorField
 from helmholtz.mechanics.sode import Sode
 from helmholtz.pde.trials import exponent_rows, generators_in, poles_of
 
-MOST_COEFFICIENTS = 16
-STEPS = 400_000  # for one polynomial system
+MOST_COEFFICIENTS = 16  # the equations for them are nonlinear
+WORK = 400_000  # for one polynomial system: about a second
 LARGEST_FACTORED = 400  # terms
 
 
@@ -43,14 +43,17 @@ def invariant_curves(sode: Sode) -> Iterator[list[Element]]:
     (force,), (u,) = sode.accelerations, sode.space.velocities
     if any(g.kind != "symbol" and u in g.symbols for g in force.generators):
         return
-    base = (sode.space.time, *sode.space.coordinates)
+    base = sode.space.base
     generators = [g for g in generators_in([force, sode.field(base[1])], base) if not _is_derivative(g, force)]
     poles = poles_of([force])
-    for order, degree in sorted(product((1, 2), range(1, 6)), key=lambda pair: (pair[0], pair[1])):
+    for order, degree in product((1, 2), range(1, 6)):
         signed = tuple(g in poles or g.kind == "exp" for g in generators)
         monomials = [sode.field.monomial(generators, row) for row in exponent_rows(signed, degree).tolist()]
         if order * len(monomials) <= MOST_COEFFICIENTS:
-            yield within_steps(STEPS, lambda: _monic_darboux(sode, order, monomials)) or []  # noqa: B023
+            found = []
+            with attempt(f"Darboux polynomials of order {order} and degree {degree}"):
+                found = _monic_darboux(sode, order, monomials)
+            yield found
 
 
 def distinct(factors: Iterable[Element]) -> list[Element]:
@@ -67,6 +70,7 @@ def _monic_darboux(sode: Sode, order: int, monomials: Sequence[Element]) -> list
     # The coefficients live in a field of their own, so that they do not slow everything that follows.
     unknowns = [Dummy(f"c{k}") for k in range(order * len(monomials))]
     field = Field([*variables, *unknowns], [sode.accelerations[0].expr()])
+    field.most_work = WORK
     flow = VectorField(field, {x: field(c.expr()) for x, c in sode.flow.components.items()})
     terms = [field(m.expr()) * field(u) ** k for k in range(order) for m in monomials]
     tail = field.dot(zip(map(field, unknowns), terms))

@@ -4,17 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from sympy import Symbol
-
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.kinks import kinks
-from helmholtz.algebra.matrices import Array, array, determinant, is_regular
+from helmholtz.algebra.matrices import Array, array, determinant
 from helmholtz.errors import Undecided
+from helmholtz.geometry.tensors import Form, d, one_form
 from helmholtz.inverse.answer import Witness
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.forms import OneForm, exterior_derivative
 from helmholtz.mechanics.lagrangian import cartan_one_form, euler_lagrange, k_matrix, motion
 from helmholtz.mechanics.problem import ddot
 from helmholtz.mechanics.sode import Sode
@@ -55,20 +53,18 @@ def relate(space: EvolutionSpace, first: Witness, second: Witness, forces: Array
 def gauge_function(space: EvolutionSpace, difference: Element) -> Element:
     """The f with df/dt = difference, to first order in the constraints. Raises Undecided if there is none."""
     theta = _restricted_cartan_form(space, difference)
-    return potential(theta) if theta else space.field.zero
+    return potential({x: theta[x] for x in space.base})
 
 
 def _gauge_scale(space: EvolutionSpace, first: Element, second: Element) -> Element | None:
     """L2 - c L1 is a total derivative, to first order in the constraints, if its Cartan form is closed on them."""
-    thetas = (_restricted_cartan_form(space, lagrangian) for lagrangian in (first, second))
-    one, other = (exterior_derivative(space.field, theta, space.variables) for theta in thetas)
-    zero = space.field.zero
-    return _constant_ratio(space, ((one.get(pair, zero), other.get(pair, zero)) for pair in {**one, **other}))
+    one, other = (d(_restricted_cartan_form(space, lagrangian)) for lagrangian in (first, second))
+    return _constant_ratio(space, ((one[pair], other[pair]) for pair in {**one.components, **other.components}))
 
 
-def _restricted_cartan_form(space: EvolutionSpace, lagrangian: Element) -> OneForm:
-    theta: dict[Symbol, Element] = {x: space.restrict(c) for x, c in cartan_one_form(space, lagrangian).items()}
-    return {x: theta.get(x, space.field.zero) for x in (space.time, *space.coordinates)}
+def _restricted_cartan_form(space: EvolutionSpace, lagrangian: Element) -> Form:
+    theta = cartan_one_form(space, lagrangian)
+    return one_form(space.variables, [space.restrict(theta[x]) for x in space.base])
 
 
 def _constant_ratio(space: EvolutionSpace, components: Iterable[tuple[Element, Element]]) -> Element | None:
@@ -101,5 +97,6 @@ def _any_nonzero(elements: Iterable[Element]) -> bool:
 
 
 def _motion(space: EvolutionSpace, lagrangian: Element, forces: Array | None) -> Sode | None:
-    k = k_matrix(space, lagrangian)
-    return motion(space, lagrangian, forces) if is_regular(k) or is_nonzero(determinant(k)) else None
+    if (sode := motion(space, lagrangian, forces)) is None and is_nonzero(determinant(k_matrix(space, lagrangian))):
+        raise Undecided("a Lagrangian is singular on one side of an abs or a sign")
+    return sode

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.matrices import Array, array, nullspace, primitive, sparse
-from helmholtz.inverse.conditions import Multiplier, times
+from helmholtz.inverse.multiplier import Multiplier, times
 from helmholtz.mechanics.sode import Sode
 
 MOST_EQUATIONS = 4
@@ -27,7 +28,7 @@ def explain(sode: Sode, count: int) -> Explanation:
     field, tensors = sode.field, list[Array]()
     if len(sode.space.free) > MOST_EQUATIONS or any(force.size > WORKING_TERMS // 4 for force in sode.accelerations):
         return Explanation()
-    with field.limited(WORKING_TERMS):
+    with attempt("the hierarchy in closed form"), field.limited(WORKING_TERMS):
         while len(tensors) < max(count, 1):
             if not _is_small(tensor := sode.covariant_derivative(tensors[-1]) if tensors else sode.jacobi):
                 return Explanation(tuple(tensors))

@@ -1,27 +1,25 @@
 """Unconstrained systems that contain a constrained one (inverse-problem paper, section 5.3)."""
 
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from itertools import combinations_with_replacement, count
+from collections.abc import Iterator
+from itertools import combinations_with_replacement
 
-from sympy import Symbol
-
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.independence import is_nonzero
-from helmholtz.algebra.matrices import Array, array, each, gradient
+from helmholtz.algebra.matrices import Array, array, gradient
 from helmholtz.algebra.tidy import tidy
-from helmholtz.errors import InputError, Undecided
+from helmholtz.errors import InputError
 from helmholtz.inverse.answer import Witness
-from helmholtz.inverse.dissipative_parts import dissipation_of, homogeneous_part
+from helmholtz.inverse.dissipation import dissipation_of, homogeneous_part
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import dalembert
-from helmholtz.mechanics.nonholonomy import constraint_functions, tangency_defects, tangent_extension
+from helmholtz.mechanics.nonholonomy import tangency_defects, tangent_extension
 from helmholtz.mechanics.sode import Sode
 from helmholtz.pde import ansatz, trials
-from helmholtz.pde.distribution import involutive_closure
-from helmholtz.pde.system import Linear, LinearPDE, Unknown
+from helmholtz.pde.frobenius import involutive_closure
+from helmholtz.pde.system import UNIT, Linear, LinearPDE, Unknown
 
 
 def check_tangency(dynamics: Dynamics) -> None:
@@ -55,11 +53,11 @@ def extension_terms(sode: Sode, degree: int | None, most: int) -> tuple[list[Ele
     the velocities times the monomials in the positions, and all the constraints over the forces' denominators.
     """
     space, field = sode.space, sode.field
-    base, u = (space.time, *space.coordinates), space.velocities
+    base, u = space.base, space.velocities
     drifts = any(homogeneous_part(f, u, 0) for f in space.psi.values())
     speeds = [*map(field, u), *[field.one] * drifts]
     poles = divisors(sode.accelerations)
-    vanishing = list(constraint_functions(space) / field.product(f for f in poles if f.symbols & set(base)))
+    vanishing = list(space.constraint_functions / field.product(f for f in poles if f.symbols & set(base)))
     if degree is None:
         return _along_reactions(sode) or vanishing, speeds
     generators = [g for g in trials.generators_in([*space.rates, *sode.accelerations], base) if g.symbols.isdisjoint(u)]
@@ -78,10 +76,10 @@ def _along_reactions(sode: Sode) -> list[Element]:
     space, u = sode.space, sode.space.free_velocities
     pulls = array(sode.flow(psi) for psi in space.psi.values())
     bends = (array(p.diff(a).diff(b) for p in pulls) for a, b in combinations_with_replacement(u, 2))
-    f = Unknown("f", space.unconstrained().variables)
-    found = [{f: x} for bend in bends if (x := space.field.dot(zip(bend, constraint_functions(space))))]
-    kept = (solution[f] for solution in ansatz.independent(LinearPDE(space.field, f.variables, (f,), {}), found))
-    return [space.field.product(p**k for p, k in x.factors()[1] if p.symbols & set(f.variables)) for x in kept]
+    variables = space.unconstrained().variables
+    found = [[x] for bend in bends if (x := space.field.dot(zip(bend, space.constraint_functions)))]
+    kept = (found[k][0] for k in ansatz.independent_places(variables, found))
+    return [space.field.product(p**k for p, k in x.factors()[1] if p.symbols & set(variables)) for x in kept]
 
 
 def with_dissipation(dynamics: Dynamics, lagrangian: Element) -> Witness:
@@ -96,13 +94,13 @@ def with_dissipation(dynamics: Dynamics, lagrangian: Element) -> Witness:
 
 def _carried(space: EvolutionSpace, forces: Array) -> Element:
     """A function with these derivatives along the virtual displacements, or zero if none is found."""
-    field, f, scale = space.field, Unknown("V", space.coordinates), Unknown("c", ())
+    field, f = space.field, Unknown("V", space.coordinates)
     if any(forces):
         slopes = space.displacements @ gradient(Linear.of(field, f), space.coordinates)
-        with suppress(Undecided):
-            closure = involutive_closure(slopes - forces * Linear.of(field, scale), f, space.velocities, [space.time])
-            for mix, found in () if closure.conditions else closure.solutions([{scale: field.one}]):
-                return field.zero if found.depends_on(space.time) else found / mix[scale]
+        with attempt("a potential along the constraints"):
+            closure = involutive_closure(field, slopes - forces, f, space.velocities, [space.time])
+            for mix, found in () if closure.conditions else closure.solutions([{UNIT: field.one}]):
+                return field.zero if found.depends_on(space.time) else found / mix[UNIT]
     return field.zero
 
 
@@ -110,16 +108,9 @@ def _in_all_velocities(space: EvolutionSpace, dissipation: Element) -> Element:
     """A quadratic form with constant coefficients that agrees with D on the constraints, if that is no longer."""
     if not space.psi or not dissipation:
         return dissipation
-    field, f, scale = space.field, Unknown("D", space.variables), Unknown("c", ())
-    pairs: Sequence[tuple[Symbol, Symbol]] = sorted(
-        combinations_with_replacement(space.velocities, 2), key=lambda pair: pair[0] != pair[1]
-    )
-    products, weights = array(field(a) * field(b) for a, b in pairs), [Unknown(f.name, ()) for _ in pairs]
-    form = each(space.restrict, products) @ array(Linear.of(field, c) for c in weights)
-    slopes = gradient(form - Linear.of(field, scale) * dissipation, space.free_velocities)
-    pde = LinearPDE(field, space.variables, (*weights, scale), dict(zip(map(str, count()), slopes)))
-    for mix in ansatz.solve(pde, [trials.single({c: field.one}) for c in pde.unknowns]):
-        if scale in mix:
-            lifted = field.dot((mix[c], p) for c, p in zip(weights, products) if c in mix) / mix[scale]
-            return min(lifted, dissipation, key=lambda d: d.size)
-    return dissipation
+    field, pairs = space.field, sorted(combinations_with_replacement(space.velocities, 2), key=lambda p: p[0] != p[1])
+    weights = {Unknown("d", ()): field(a) * field(b) for a, b in pairs}
+    form = Linear(field, {(c, ()): product for c, product in weights.items()})
+    pde = LinearPDE.of(field, space.variables, gradient(space.restrict(form) - dissipation, space.free_velocities))
+    mix = ansatz.particular(pde, [trials.single({c: field.one}) for c in weights])
+    return min(form(mix), dissipation, key=lambda d: d.size) if mix else dissipation

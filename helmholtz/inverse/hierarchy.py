@@ -11,12 +11,12 @@ from random import Random
 import numpy as np
 
 from helmholtz.algebra.independence import doubts
-from helmholtz.algebra.residues import BeyondEffort, Residues
+from helmholtz.algebra.residues import Residues
 from helmholtz.algebra.series import Series
 from helmholtz.algebra.sparse import Integers
 from helmholtz.algebra.taylor import Expansion, Formulas, Jacobian, Point
-from helmholtz.errors import Undecided
-from helmholtz.inverse.conditions import Multiplier
+from helmholtz.errors import TooLarge, Undecided
+from helmholtz.inverse.multiplier import Multiplier
 from helmholtz.mechanics.sode import Sode
 from helmholtz.pde.verdict import THOROUGH, at_random_point
 
@@ -66,7 +66,7 @@ class Motion:
     def __init__(self, sode: Sode, effort: float) -> None:
         field, space = sode.field, sode.space
         if sum(force.size * len(force.symbols) for force in sode.accelerations) * STEPS_PER_TERM > effort * 1e9:
-            raise BeyondEffort("the accelerations have too many terms")
+            raise TooLarge("the accelerations have too many terms")
         self.sode, self.n = sode, len(space.free)
         self._forces = Formulas(field, sode.accelerations, space.variables)
         self._slopes = Jacobian(field, list(sode.accelerations), space.variables[1:], space.variables)

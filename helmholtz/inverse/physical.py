@@ -3,32 +3,40 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from helmholtz.algebra.matrices import Array
 from helmholtz.inverse.answer import Answer, Sentence, Witness
 from helmholtz.inverse.choose import natural_scale
 from helmholtz.inverse.convex import Positivity, positive_member
+from helmholtz.inverse.question import Question
 from helmholtz.inverse.sparsest import sparsest_member
-from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.lagrangian import restricted_hessian
-from helmholtz.mechanics.problem import Options
-from helmholtz.pde.system import Linear, LinearPDE, Solution, Unknown, evaluate
+from helmholtz.pde.system import UNIT, Linear, LinearPDE, Solution, Unknown, evaluate, unscaled
 
 
-class Span:
+class LagrangianSpan:
     """The Lagrangians of an answer, each with its dissipation function, as the solutions of a linear problem."""
 
-    def __init__(self, answer: Answer, dynamics: Dynamics) -> None:
-        self.answer, self.dynamics = answer, dynamics
-        space = dynamics.sode.space
-        variables = space.unconstrained().variables
-        self._unknowns = Unknown("L", variables), Unknown("D", variables)
-        self._hessian: Array = restricted_hessian(space.unconstrained(), Linear.of(space.field, self._unknowns[0]))
-        self.pde = LinearPDE(space.field, variables, self._unknowns, {}, (self._hessian,))
-        self.basis = [self._solution(w) for w in (answer.family.parts() if answer.family else answer.witnesses)]
+    def __init__(self, answer: Answer, question: Question) -> None:
+        self.answer, self.question, space = answer, question, question.class_.space
+        self._unknowns = Unknown("L", space.variables), Unknown("D", space.variables)
+        self._hessian: Array = restricted_hessian(space, Linear.of(space.field, self._unknowns[0]))
+        family, is_scaled = answer.family, question.is_scaled
+        whole = answer.witnesses if not family else [family.fixed()] * is_scaled
+        self.basis = [
+            {**self._solution(w), **{UNIT: space.field.one}} if is_scaled else self._solution(w) for w in whole
+        ]
+        self.basis += map(self._solution, family.parts() if family else ())
+        # The multiple of what was given has to be positive too, so it joins the Hessian's diagonal.
+        n = len(self._hessian)
+        matrix = np.full((n + is_scaled, n + is_scaled), Linear(space.field))
+        matrix[n:, n:], matrix[:n, :n] = Linear.of(space.field, UNIT), self._hessian
+        self.pde = LinearPDE(space.field, space.variables, (*self._unknowns, *[UNIT] * is_scaled), {}, (matrix,))
 
-    def positive(self, options: Options) -> tuple[Answer, Positivity, str]:
+    def positive(self) -> tuple[Answer, Positivity, str]:
         """The answer with a definite Lagrangian or with none, the finding, and the space that the finding is about."""
-        space, remarks = self.dynamics.sode.space.unconstrained(), list[Sentence]()
+        space, remarks = self.question.class_.space, list[Sentence]()
         constant = [
             s for s in self.basis if not any(g.symbols & set(space.variables) for g in evaluate(self._hessian, s).flat)
         ]
@@ -37,7 +45,7 @@ class Span:
             spaces["all multipliers found"] = self.basis
         findings = []
         for name, basis in spaces.items():
-            found = positive_member(self.pde, basis, space, options)
+            found = positive_member(self.pde, basis, space, self.question.options)
             remarks.append((f"Space searched: {name}. ", *found.remark))
             if found.member and (witness := self._witness(found.member)):
                 return self._with([witness], remarks), found, name
@@ -57,13 +65,13 @@ class Span:
         return {f: x for f, x in zip(self._unknowns, (witness.lagrangian, witness.dissipation)) if x}
 
     def _witness(self, member: Solution) -> Witness | None:
-        lagrangian, dissipation = (member.get(f) for f in self._unknowns)
+        lagrangian, dissipation = map(unscaled(member).get, self._unknowns)
         if lagrangian is None:
             return None
-        natural = natural_scale(self.dynamics, lagrangian)
-        scale = natural if natural.number and natural.number > 0 and self.dynamics.forces is None else 1
-        witness = Witness(lagrangian * scale, dissipation and dissipation * scale)
-        return witness if witness.holds_for(self.dynamics) else None
+        witness, natural = Witness(lagrangian, dissipation), natural_scale(self.question.dynamics, lagrangian)
+        if not self.question.is_scaled and natural.number and natural.number > 0:
+            witness = witness.times(natural)
+        return witness if self.question.accepts(witness) else None
 
     def _with(self, witnesses: Sequence[Witness], remarks: Sequence[Sentence]) -> Answer:
         """The old remarks go, since they may speak of the old witnesses."""

@@ -3,27 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from helmholtz.inverse.closure import is_restricted
-from helmholtz.inverse.conditions import Multiplier
-from helmholtz.mechanics.problem import Options
+from helmholtz.inverse.lagrangian_class import listed
+from helmholtz.inverse.multiplier import Multiplier
 from helmholtz.pde.verdict import Finding, freedom_in_words
 
 MOST_NAMED = 12  # entries of g
-
-
-def class_in_words(multiplier: Multiplier, options: Options) -> str:
-    """The Lagrangians that a verdict is about."""
-    space, limits = multiplier.space, []
-    if options.autonomous:
-        limits.append("with no explicit time")
-    if options.form != "any":
-        limits.append("quadratic in the velocities" + " with the given metric" * (options.form == "natural"))
-    if multiplier.diagonal and len(space.free) > 1:
-        limits.append("with a diagonal Hessian")
-    if options.variables is not None and multiplier.variables != space.variables:
-        names = _listed([x.name for x in multiplier.variables])
-        limits.append(f"whose Hessian depends only on {names}" if names else "with a constant Hessian")
-    return f"regular Lagrangians {', '.join(limits)}" if limits else "all regular Lagrangians, time-dependent ones too"
 
 
 def reason_for(finding: Finding, multiplier: Multiplier) -> str:
@@ -39,7 +23,7 @@ def reason_for(finding: Finding, multiplier: Multiplier) -> str:
             f"{algebraic}; the differential conditions fix that one up to a constant factor, "
             "and are compatible, so there is a regular multiplier, unique up to that factor"
         )
-    restricted = " and the restrictions on g" * is_restricted(multiplier)
+    restricted = " and the restrictions on g" * multiplier.is_restricted
     prolonged = f"{algebraic}; prolonged to order {ranks['order']}, the system of differential conditions{restricted}"
     if finding.freedom is None:
         return f"{prolonged} {_degeneracy(ranks['singular'], multiplier)}"
@@ -52,7 +36,7 @@ def reason_for(finding: Finding, multiplier: Multiplier) -> str:
 def _symmetry(count: int) -> str:
     if count > 3:
         return f"the symmetry of g nabla^k(Phi) for k = 0 to {count - 1}"
-    return f"the symmetry of {_listed(['g Phi', 'g nabla(Phi)', 'g nabla^2(Phi)'][:count])}"
+    return f"the symmetry of {listed(['g Phi', 'g nabla(Phi)', 'g nabla^2(Phi)'][:count])}"
 
 
 def _degeneracy(singular: Mapping[str, Any], multiplier: Multiplier) -> str:
@@ -76,9 +60,5 @@ def _vector(entries: Sequence[str | None], multiplier: Multiplier) -> str:
     if len(used) == 1:
         return f"the direction of {used[0]}"
     if None in entries or len(entries) > MOST_NAMED:
-        return f"a combination of the directions of {_listed(used)}" if len(used) <= MOST_NAMED else "a vector"
+        return f"a combination of the directions of {listed(used)}" if len(used) <= MOST_NAMED else "a vector"
     return f"the vector ({', '.join(map(str, entries))})"
-
-
-def _listed(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

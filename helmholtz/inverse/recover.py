@@ -1,25 +1,33 @@
 """From a multiplier to its Lagrangian, by quadratures: twice in the velocities, then once in the positions."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from itertools import combinations
 
 import numpy as np
 from sympy import Symbol
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, array, gradient, jacobian
 from helmholtz.errors import Undecided
+from helmholtz.geometry.tensors import Form, two_form
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import euler_lagrange
 from helmholtz.mechanics.sode import Sode
 from helmholtz.pde.quadrature import antiderivative, potential
 
 
-def lagrangian_of(sode: Sode, g: Array) -> Element:
+def lagrangian_of(sode: Sode, g: Array, forces: Array | None = None) -> Element:
     """The Lagrangian whose Hessian is g, which meets the Helmholtz conditions but may be singular."""
     leading = kinetic(sode.space, g)
-    return leading + affine_lagrangian(sode.space, -euler_lagrange(sode, leading))
+    return leading + affine_lagrangian(sode.space, -euler_lagrange(sode, leading, forces))
+
+
+def field_strength(space: EvolutionSpace, magnetic: Array, electric: Array) -> Form:
+    """F = B + E_a dx^a ^ dt. The expressions B u + E come from a Lagrangian A.u - V exactly if dF = 0."""
+    q = space.coordinates
+    terms = [*two_form(q, magnetic).components.items(), *(((x, space.time), e) for x, e in zip(q, electric))]
+    return Form.of(space.field, space.base, terms)
 
 
 def kinetic(space: EvolutionSpace, g: Array) -> Element:
@@ -75,7 +83,7 @@ def _by_parts(space: EvolutionSpace, affine: Element) -> Element:
         if max(parts) != (1,) or not parts[1,].depends_on(*space.unconstrained().variables):
             continue
         slopes = gradient(parts[1,], space.velocities)
-        with suppress(Undecided):
+        with attempt("integration by parts"):
             factor = potential(dict(zip(base, [parts[1,] - slopes @ rates[1:], *slopes])), unevaluated=False)
             traded = affine - gradient(factor * generator.element, base) @ rates
             if sum(g.is_integral for g in traded.generators) < sum(g.is_integral for g in affine.generators):

@@ -1,6 +1,6 @@
 """The values of unknown constants for which equations have a Lagrangian within an ansatz."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,33 +8,27 @@ from itertools import islice
 
 from sympy import Symbol
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.elimination import Branch, branches, refine
 from helmholtz.algebra.independence import doubts
-from helmholtz.algebra.matrices import Array, array, determinant, each, primitive
+from helmholtz.algebra.matrices import array, determinant, each, primitive
 from helmholtz.algebra.ring import Generator, closure
 from helmholtz.errors import Undecided
 from helmholtz.inverse.answer import Witness
-from helmholtz.inverse.choose import natural_scale, regular_members
-from helmholtz.inverse.conditions import Multiplier, helmholtz_conditions
-from helmholtz.inverse.constrained_conditions import SCALE, Mechanical
-from helmholtz.inverse.dissipative_conditions import dissipative_conditions
-from helmholtz.inverse.dissipative_parts import dissipative_form
-from helmholtz.inverse.extension import with_dissipation
-from helmholtz.inverse.recover import affine_lagrangian, kinetic, lagrangian_of
+from helmholtz.inverse.choose import regular_members
+from helmholtz.inverse.formulations import formulate
+from helmholtz.inverse.question import Question
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.lagrangian import k_matrix, restricted_hessian
 from helmholtz.mechanics.nonholonomy import tangency_defects
-from helmholtz.mechanics.problem import Options
-from helmholtz.mechanics.sode import Sode
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.cases import Case, cases, specialised
-from helmholtz.pde.system import Solution, combine, evaluate
 from helmholtz.pde.trials import Ansatz
 
 
 @dataclass(frozen=True)
-class Finding:
+class SolvedBranch:
     """Witnesses that hold, and are regular, all over a branch. `dimension` counts the multipliers at most points."""
 
     branch: Branch
@@ -44,29 +38,33 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Findings:
-    found: list[Finding]
+class Survey:
+    found: list[SolvedBranch]
     unresolved: list[Branch]  # where there may be more: equations were left unsolved, or no closed form was found
 
 
-class Search:
-    """One problem with unknown constants. With constraints, known forces or a given metric, L is mechanical."""
+class ParameterSearch:
+    """One question with unknown constants. With constraints, known forces or a given metric, L is mechanical."""
 
-    def __init__(self, dynamics: Dynamics, options: Options, unknowns: Sequence[Symbol]) -> None:
-        self.dynamics, self.options, self.unknowns = dynamics, options, unknowns
-        self.space, self.field = dynamics.sode.space, dynamics.sode.field
-        self.variables = self.space.unconstrained().variables
-        self.scaled = dynamics.forces is not None or options.form == "natural"
-        self.mechanical = Mechanical(dynamics, options) if self.space.psi or self.scaled else None
-        if self.mechanical:
-            self.pde = self.mechanical.pde
-        else:
-            conditions = dissipative_conditions if options.dissipative else helmholtz_conditions
-            self.pde = conditions(dynamics.sode, Multiplier.allowed_by(self.space, options))
+    def __init__(self, question: Question, unknowns: Sequence[Symbol]) -> None:
+        self.question, self.dynamics, self.options, self.unknowns = (
+            question,
+            question.dynamics,
+            question.options,
+            unknowns,
+        )
+        self.space, self.field, self.variables = question.space, question.space.field, question.class_.space.variables
+        self.posed = formulate(question).for_ansatz()
+        self.pde, self._data, self._factors = self.posed.pde, self.dynamics.data, question.factors
         self._counted = tuple(dict.fromkeys(f for m in self.pde.invertible for form in m.flat for f, _ in form.terms))
 
-    def up_to(self, degree: int) -> Findings:
-        result, regions = Findings([], []), list[tuple[Branch, Finding]]()
+    @property
+    def has_fields(self) -> bool:
+        """Whether the magnetic and the electric field are unknowns beside the multiplier."""
+        return len(self._counted) < len(self.pde.unknowns)
+
+    def up_to(self, degree: int) -> Survey:
+        result, regions = Survey([], []), list[tuple[Branch, SolvedBranch]]()
         for case in cases(self.pde, self.ansatz(degree), self.unknowns, self._start(), self.options.at_least):
             regions += self._settled(case, result.unresolved)
         for cell, finding in sorted(regions, key=lambda pair: len(pair[0].values)):
@@ -84,8 +82,7 @@ class Search:
         fields = trials.polynomials(
             self.pde, (s for s in seeds if s not in multipliers), present, self.field_degree(degree)
         )
-        late = (replace(trial, degree=trial.degree + degree + 1) for trial in fields)
-        return [*trials.polynomials(self.pde, multipliers, self._generators, degree), *late]
+        return [*trials.polynomials(self.pde, multipliers, self._generators, degree), *trials.later(fields)]
 
     def size(self, degree: int) -> int:
         """About how many coefficients the multiplier has."""
@@ -105,20 +102,10 @@ class Search:
         return [*special, *doubts([*self._data, *self._factors])]
 
     @cached_property
-    def _data(self) -> list[Element]:
-        dynamics = self.dynamics
-        forces = () if dynamics.forces is None else dynamics.forces
-        return [*(dynamics.extension or dynamics.sode).accelerations, *self.space.psi.values(), *forces]
-
-    @cached_property
     def _generators(self) -> list[Generator]:
         allowed = {x for f in self._counted for x in f.variables}
         found = trials.generators_in([*map(self.field, self.variables), *self._data], self.variables)
         return [g for g in found if g.symbols.intersection(self.variables) <= allowed]
-
-    @cached_property
-    def _factors(self) -> list[Element]:
-        return [f for f in map(self.field, self.options.factors) if f.symbols & set(self.variables)]
 
     def _is_positional(self, g: Generator) -> bool:
         return g.symbols.isdisjoint(self.space.velocities)
@@ -129,14 +116,14 @@ class Search:
         equations = [c for defect in defects for c in self._coefficients(defect)]
         return branches(equations, self.unknowns, self._divisors([*self._data, *self._factors]))
 
-    def _settled(self, case: Case, unresolved: list[Branch]) -> Iterator[tuple[Branch, Finding]]:
+    def _settled(self, case: Case, unresolved: list[Branch]) -> Iterator[tuple[Branch, SolvedBranch]]:
         """Witnesses for most of a case, and other ones for the parts where those fail."""
         branch = case.branch
         if case.basis is None or branch.residual:
             unresolved.append(branch)
             return
         try:
-            dynamics = _specialised(self.dynamics, branch.values)
+            question = self.question.at(branch.values)
             invertible = tuple(each(lambda form: form.subs(branch.values), m) for m in self.pde.invertible)
             whole = specialised(case.basis, branch.values)
         except ZeroDivisionError:
@@ -149,41 +136,18 @@ class Search:
         members = list(islice(regular_members(pde, basis), self.options.at_least))
         if len(members) < self.options.at_least:
             return
-        witnesses = tuple(filter(None, (self._witness(dynamics, member) for member in members)))
+        witnesses = tuple(filter(None, (self.posed.witness(member, question) for member in members)))
         if len(witnesses) < len(members):
             unresolved.append(branch)
             return
-        needed = [x for witness in witnesses for x in self._needed(dynamics, witness)]
+        needed = [x for witness in witnesses for x in self._needed(question.dynamics, witness)]
         cell = branch.excluding(needed, self.unknowns)
         # A verified L holds wherever it is defined and regular, whatever the elimination assumed on its way.
         defined = self._divisors([*branch.values.values(), *(x.subs(branch.values) for x in self._data)])
         wider = Branch(branch.values).excluding([*defined, *needed], self.unknowns)
-        yield cell, Finding(wider if len(members) == 1 else cell, len(basis), dynamics, witnesses)
+        yield cell, SolvedBranch(wider if len(members) == 1 else cell, len(basis), question.dynamics, witnesses)
         for part in refine(branch, [self.field.product(cell.nonzero[len(branch.nonzero) :])], self.unknowns):
             yield from self._settled(Case(part, whole), unresolved)
-
-    def _witness(self, dynamics: Dynamics, member: Solution) -> Witness | None:
-        if self.scaled:
-            member = combine([(1 / member[SCALE], member)])
-        with suppress(Undecided):
-            witness = self._recovered(dynamics, member)
-            scale = self.field.one if self.scaled else natural_scale(dynamics, witness.lagrangian)
-            friction = None if witness.dissipation is None else witness.dissipation * scale
-            witness = Witness(witness.lagrangian * scale, friction)
-            timed = self.options.autonomous and witness.lagrangian.depends_on(self.space.time)
-            return witness if not timed and witness.holds_for(dynamics) else None
-        return None
-
-    def _recovered(self, dynamics: Dynamics, member: Solution) -> Witness:
-        g, posed = evaluate(self.pde.invertible[0], member), self.mechanical
-        if posed is None:
-            if self.options.dissipative:
-                return dissipative_form(dynamics.sode, g, self.options.autonomous)
-            return Witness(lagrangian_of(dynamics.sode, g))
-        whole = self.space.unconstrained()
-        lagrangian = kinetic(whole, g)
-        lagrangian += affine_lagrangian(whole, evaluate(posed.magnetic @ whole.rates + posed.electric, member))
-        return with_dissipation(dynamics, lagrangian) if self.options.dissipative else Witness(lagrangian)
 
     def _needed(self, dynamics: Dynamics, witness: Witness) -> Iterator[Element]:
         """Where none of these vanishes, the witness is defined and regular."""
@@ -207,20 +171,8 @@ class Search:
 
     def _holds(self, wide: Branch, cell: Branch) -> bool:
         """Whether the cell lies inside the wide branch."""
-        with suppress(ZeroDivisionError, Undecided):
+        with attempt("the comparison of two branches"), suppress(ZeroDivisionError):
             nonzero = (f.subs(cell.values) for f in wide.nonzero)
             differences = ((self.field(x) - value).subs(cell.values) for x, value in wide.values.items())
             return all(f and not cell.open_factors(f, self.unknowns) for f in nonzero) and not any(differences)
         return False
-
-
-def _specialised(dynamics: Dynamics, values: Mapping[Symbol, Element]) -> Dynamics:
-    def at(entries: Array) -> Array:
-        return each(lambda x: x.subs(values), entries)
-
-    def system(sode: Sode) -> Sode:
-        psi = {x: value.subs(values) for x, value in sode.space.psi.items()}
-        return Sode(replace(sode.space, psi=psi), at(sode.accelerations))
-
-    forces = None if dynamics.forces is None else at(dynamics.forces)
-    return Dynamics(system(dynamics.sode), at(dynamics.mass), forces, dynamics.extension and system(dynamics.extension))

@@ -1,11 +1,11 @@
 """The member of a space of solutions with the fewest terms, as far as reweighted L1 minimisation finds it."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import islice
 
 import numpy as np
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element, over_common_denominator
 from helmholtz.algebra.matrices import Array, array, each, nullspace, primitive, sparse
 from helmholtz.algebra.numeric import Floats
@@ -22,7 +22,7 @@ def sparsest_member(pde: LinearPDE, basis: Sequence[Solution]) -> Solution | Non
     """An exact, regular combination; None if the span has none. Floating point only picks the terms to cancel."""
     members = list(islice(regular_members(pde, basis), STARTS))
     if len(basis) > 1 and members:
-        with suppress(Undecided):
+        with attempt("the L1 objective"):
             members += list(_thinned(pde, basis, members))
     return min(members, key=lambda member: len(_coefficients(pde, [member])), default=None)
 
@@ -31,7 +31,7 @@ def _thinned(pde: LinearPDE, basis: Sequence[Solution], members: Sequence[Soluti
     table = _coefficients(pde, basis)
     values = _values(table)
     for bounds in _patterns(pde, basis, members):
-        with suppress(Undecided):
+        with attempt("a pattern of zeros"):
             weights = nullspace(pde.field, sparse(table[_negligible(values, bounds)]), len(basis))
             yield from islice(regular_members(pde, [combine(zip(primitive(w), basis)) for w in weights]), 1)
 

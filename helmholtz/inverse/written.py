@@ -1,12 +1,10 @@
 """Whether equations, exactly as typed, already are Euler-Lagrange equations."""
 
-from contextlib import suppress
-
 import numpy as np
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.kinks import kinks
-from helmholtz.errors import Undecided
-from helmholtz.inverse.conditions import Multiplier, helmholtz_conditions
+from helmholtz.inverse.multiplier import Multiplier, helmholtz_conditions
 from helmholtz.inverse.recover import lagrangian_of
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.lagrangian import discontinuities
@@ -18,11 +16,11 @@ def is_euler_lagrange_as_written(dynamics: Dynamics) -> bool | None:
     if sode.space.psi or np.any(mass - mass.T):
         return False
     multiplier = Multiplier(sode.space, sode.space.variables)
-    if not helmholtz_conditions(sode, multiplier).is_solved_by(multiplier.solution(mass)):
+    if not multiplier.pde(helmholtz_conditions(sode, multiplier.matrix)).is_solved_by(multiplier.solution(mass)):
         return False
     if not kinks([*sode.accelerations, *mass.flat]):
         return True
-    with suppress(Undecided):
+    with attempt("the Lagrangian as written"):
         if not (walls := discontinuities(sode.space, lagrangian_of(sode, mass))):
             return True
         if any(wall.symbols.intersection(sode.space.velocities) for wall in walls):

@@ -14,10 +14,10 @@ from sympy import Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import Array, array, solve
+from helmholtz.algebra.relations import Relations
 from helmholtz.errors import InputError
-from helmholtz.mechanics.forms import VectorField, nonzero
+from helmholtz.geometry.tensors import VectorField, lie, nonzero
 from helmholtz.mechanics.problem import Problem, ddot, dot, momentum
-from helmholtz.mechanics.relations import Relations
 
 Section = Mapping[Symbol, Element]  # components by velocity; the time for the drift
 
@@ -123,7 +123,7 @@ class Affgebroid:
         if len(self.coordinates) < len(self.velocities):
             return {}
         pairs = list(combinations(self.anchors, 2))
-        commutators = [self.anchors[a].bracket(self.anchors[b]) for a, b in pairs]
+        commutators = [lie(self.anchors[a], self.anchors[b]) for a, b in pairs]
         frame = array([[self.anchors[y][x] for y in self.velocities] for x in self.coordinates])
         solution = solve(frame, array([[commutator[x] for commutator in commutators] for x in self.coordinates]))
         return {} if solution is None else nonzero(zip(pairs, map(self.section, solution.T)))
@@ -135,7 +135,7 @@ class Affgebroid:
             if any(is_nonzero(anchor(relation)) for anchor in self.anchors.values()):
                 raise InputError(f"the kinematics do not preserve relation {number}")
         for a, b in combinations(basis, 2):
-            commutator = self.anchors[a].bracket(self.anchors[b])
+            commutator = lie(self.anchors[a], self.anchors[b])
             stated = self.anchor(self.bracket(basis[a], basis[b]))
             for x in self.coordinates:
                 if is_nonzero(commutator[x] - stated[x]):

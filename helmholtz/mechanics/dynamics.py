@@ -1,15 +1,17 @@
 """From a problem as stated to its second-order system."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sympy import Expr, Symbol
 
+from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
-from helmholtz.algebra.matrices import Array, array, each, is_regular, jacobian, solve
+from helmholtz.algebra.matrices import Array, array, each, jacobian
 from helmholtz.errors import InputError
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.lagrangian import dalembert, k_matrix, motion
+from helmholtz.mechanics.lagrangian import dalembert, motion
 from helmholtz.mechanics.problem import Problem, ddot
 from helmholtz.mechanics.sode import Sode
 
@@ -22,6 +24,30 @@ class Dynamics:
     mass: Array  # the coefficients of the accelerations as typed, or the k-matrix of the given Lagrangian
     forces: Array | None  # known external forces, one for each coordinate
     extension: Sode | None = None  # the unconstrained system, if every coordinate has an equation despite constraints
+
+    @property
+    def data(self) -> list[Element]:
+        """All that the equations, the constraints and the known forces are written with."""
+        forces = () if self.forces is None else self.forces
+        return [*(self.extension or self.sode).accelerations, *self.sode.space.psi.values(), *forces]
+
+    def part(self, block: list[int]) -> "Dynamics":
+        """The equations of an uncoupled block, as a system of their own."""
+        space = self.sode.space.unconstrained([self.sode.space.free[a] for a in block])
+        return Dynamics(Sode(space, self.sode.accelerations[block]), self.mass[np.ix_(block, block)], None)
+
+    def at(self, values: Mapping[Symbol, Element]) -> "Dynamics":
+        """With values for some constants."""
+
+        def put(entries: Array) -> Array:
+            return each(lambda x: x.subs(values), entries)
+
+        def system(sode: Sode) -> Sode:
+            psi = {x: value.subs(values) for x, value in sode.space.psi.items()}
+            return Sode(replace(sode.space, psi=psi), put(sode.accelerations))
+
+        forces = None if self.forces is None else put(self.forces)
+        return Dynamics(system(self.sode), put(self.mass), forces, self.extension and system(self.extension))
 
 
 def check_plain(problem: Problem) -> None:
@@ -49,15 +75,14 @@ def forces_of(problem: Problem, space: EvolutionSpace) -> Array | None:
 
 
 def dynamics_of(problem: Problem, *extra: Expr) -> Dynamics:
-    """Solve for the accelerations, in a field that also holds the `extra` expressions."""
+    """The motion, in a field that also holds the `extra` expressions."""
     space = space_of(problem, *extra)
     field, forces = space.field, forces_of(problem, space)
     if not problem.equations:
         lagrangian = field(problem.lagrangian)
-        mass = k_matrix(space, lagrangian)
-        if not is_regular(mass) or (sode := motion(space, lagrangian, forces)) is None:
+        if (sode := motion(space, lagrangian, forces)) is None or sode.mass is None:
             raise InputError("the Lagrangian is singular: its equations cannot be solved for the accelerations")
-        return Dynamics(sode, mass, forces)
+        return Dynamics(sode, sode.mass, forces)
     if space.psi and len(problem.equations) == len(space.coordinates):
         extension, mass = _normal_form(space.unconstrained(), problem.equations)
         free = [space.coordinates.index(x) for x in space.free]
@@ -85,9 +110,9 @@ def _normal_form(space: EvolutionSpace, typed: tuple[Expr, ...]) -> tuple[Sode, 
     for number, (row, force) in enumerate(zip(mass, rest), 1):
         if any(x.depends_on(*x.symbols.intersection(unknown)) for x in (*row, force)):
             raise InputError(f"equation {number} is not linear in the accelerations")
-    if not is_regular(mass) or (accelerations := solve(mass, -rest)) is None:
+    if not (sode := Sode(space, -rest, mass)).flow.is_regular:
         raise InputError("the equations cannot be solved for the accelerations: their mass matrix is singular")
-    return Sode(space, accelerations), mass[order]
+    return sode, mass[order]
 
 
 def _check_count(space: EvolutionSpace, typed: tuple[Expr, ...]) -> None:

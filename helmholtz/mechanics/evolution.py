@@ -3,20 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import sympy as sp
 from sympy import Expr, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.matrices import Array, array, jacobian
-from helmholtz.mechanics.constraints import solve_constraints
+from helmholtz.mechanics.constraints import ConstraintManifold, solve_constraints
 from helmholtz.mechanics.problem import Problem, ddot, dot
 
 
 @dataclass(frozen=True)
-class EvolutionSpace:
+class EvolutionSpace(ConstraintManifold):
     """`psi` gives the velocity of each dependent coordinate in terms of t, x and the free velocities."""
 
     field: Field
@@ -51,32 +49,18 @@ class EvolutionSpace:
     def free(self) -> tuple[Symbol, ...]:
         return tuple(x for x in self.coordinates if x not in self.psi)
 
-    @cached_property
-    def velocities(self) -> tuple[Symbol, ...]:
-        return tuple(map(dot, self.coordinates))
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "velocities", tuple(map(dot, self.coordinates)))
+        object.__setattr__(self, "solved", {dot(x): value for x, value in self.psi.items()})
 
     @cached_property
-    def free_velocities(self) -> tuple[Symbol, ...]:
-        return tuple(map(dot, self.free))
+    def base(self) -> tuple[Symbol, ...]:
+        return (self.time, *self.coordinates)
 
     @cached_property
     def variables(self) -> tuple[Symbol, ...]:
         """Coordinates on the constraint submanifold."""
-        return (self.time, *self.coordinates, *self.free_velocities)
-
-    @cached_property
-    def rates(self) -> Array:
-        """dx/dt for every coordinate, on the constraints."""
-        return array(self.psi[x] if x in self.psi else self.field(dot(x)) for x in self.coordinates)
-
-    @cached_property
-    def displacements(self) -> Array:
-        """Rows: a basis of the virtual displacements (Chetaev's rule), one for each free coordinate."""
-        return jacobian(self.rates, self.free_velocities).T
-
-    def restrict(self, f: Any) -> Any:
-        """The value on the constraints: the paper's overline."""
-        return f.subs({dot(x): value for x, value in self.psi.items()}) if self.psi else f
+        return (*self.base, *self.free_velocities)
 
     def unconstrained(self, coordinates: Sequence[Symbol] | None = None) -> "EvolutionSpace":
         return replace(self, coordinates=tuple(coordinates or self.coordinates), psi={})

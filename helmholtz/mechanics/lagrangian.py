@@ -9,9 +9,9 @@ import numpy as np
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.kinks import jumps, kinks
-from helmholtz.algebra.matrices import Array, array, each, gradient, hessian, is_regular, solve
+from helmholtz.algebra.matrices import Array, array, each, gradient, hessian, is_regular
+from helmholtz.geometry.tensors import Form, one_form
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.forms import OneForm, TwoForm, exterior_derivative, nonzero
 from helmholtz.mechanics.sode import Sode
 
 
@@ -55,20 +55,15 @@ def discontinuities(space: EvolutionSpace, *lagrangians: Element) -> list[Elemen
 def motion(space: EvolutionSpace, lagrangian: Element, forces: Array | None = None) -> Sode | None:
     """The Euler-Lagrange or Lagrange-d'Alembert field; None if the k-matrix is singular."""
     coasting = Sode(space, np.full(len(space.free), space.field.zero))
-    accelerations = solve(k_matrix(space, lagrangian), -dalembert(coasting, lagrangian, forces))
-    return None if accelerations is None else Sode(space, accelerations)
+    sode = Sode(space, -dalembert(coasting, lagrangian, forces), k_matrix(space, lagrangian))
+    return sode if sode.flow.is_regular else None
 
 
 def energy(space: EvolutionSpace, lagrangian: Element) -> Element:
     return gradient(lagrangian, space.velocities) @ array(map(space.field, space.velocities)) - lagrangian
 
 
-def cartan_one_form(space: EvolutionSpace, lagrangian: Element) -> OneForm:
-    """theta_L = L dt + dL/du^A (dx^A - u^A dt), Definition 3.1."""
+def cartan_one_form(space: EvolutionSpace, lagrangian: Element) -> Form:
+    """theta_L = L dt + dL/du^A (dx^A - u^A dt), Definition 3.1. Its differential is the Cartan two-form."""
     components = [-energy(space, lagrangian), *gradient(lagrangian, space.velocities)]
-    return nonzero(zip((space.time, *space.coordinates), components))
-
-
-def cartan_two_form(space: EvolutionSpace, lagrangian: Element) -> TwoForm:
-    variables = space.unconstrained().variables
-    return exterior_derivative(space.field, cartan_one_form(space, lagrangian), variables)
+    return one_form(space.unconstrained().variables, components)

@@ -1,7 +1,6 @@
 """First integrals of a Lagrangian system: Noether's, and the traces that two Lagrangians of one motion give."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate
 from operator import matmul
@@ -9,18 +8,18 @@ from typing import Any
 
 from sympy import Symbol
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.kinks import jumps
 from helmholtz.algebra.matrices import Array, array, hessian, jacobian, modular_image, solve
-from helmholtz.errors import Undecided
+from helmholtz.geometry.tensors import VectorField, d, interior, one_form
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.forms import exterior_derivative
 from helmholtz.mechanics.lagrangian import cartan_one_form
 from helmholtz.mechanics.sode import Sode
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.quadrature import potential
-from helmholtz.pde.system import Linear, LinearPDE, Solution, Unknown
+from helmholtz.pde.system import Linear, LinearPDE, Unknown
 
 MOST_TRIALS = 700  # beyond this many, generators are of first degree unless a degree is asked for
 
@@ -42,17 +41,15 @@ def noether_integrals(sode: Sode, lagrangian: Element, degree: int | None = None
     external forces, where a symmetry need not give an integral.
     """
     space, field = sode.space, sode.field
-    base = (space.time, *space.coordinates)
-    components = {x: Unknown(f"xi_{x}", base) for x in base}
-    theta = cartan_one_form(space, lagrangian)
-    charge = sum((Linear.of(field, components[x]) * space.restrict(c) for x, c in theta.items()), Linear(field))
-    gauge = Unknown("f", base)
+    components, gauge = {x: Unknown(f"xi_{x}", space.base) for x in space.base}, Unknown("f", space.base)
+    symmetry = VectorField(field, {x: Linear.of(field, f) for x, f in components.items()})
+    charge = space.restrict(interior(symmetry, cartan_one_form(space, lagrangian))[()])
     # Without constraints f follows by quadrature, whatever its form. With them it joins the ansatz.
     equations = [sode.flow(charge - Linear.of(field, gauge))] if space.psi else _exactness(space, sode.flow(charge))
-    pde = LinearPDE(field, space.variables, (*components.values(), gauge), {str(k): e for k, e in enumerate(equations)})
+    pde = LinearPDE.of(field, space.variables, equations, unknowns=[*components.values(), gauge])
     found = []
     for solution in ansatz.solve(pde, _trial_space(pde, lagrangian, gauge if space.psi else None, degree)):
-        with suppress(Undecided):
+        with attempt("the gauge term of a symmetry"):
             value = charge(solution)
             value -= solution.get(gauge, field.zero) if space.psi else potential(_as_one_form(space, sode.flow(value)))
             generator = {x: solution[f] for x, f in components.items() if f in solution}
@@ -69,7 +66,7 @@ def trace_integrals(sode: Sode, first: Element, second: Element) -> Iterator[Ele
 
 
 def is_first_integral(sode: Sode, f: Element) -> bool:
-    with suppress(Undecided):
+    with attempt("the test of an integral"):
         return not sode.flow(f) and not jumps([f]) and any(is_nonzero(f.diff(x)) for x in sode.space.variables)
     return False
 
@@ -90,7 +87,7 @@ def _exactness(space: EvolutionSpace, rate: Linear) -> list[Any]:
     """The rate is the total derivative of a function of t and x."""
     form = _as_one_form(space, rate)
     affine = [form[x].diff(u) for a, x in enumerate(space.coordinates) for u in space.velocities[a:]]
-    return [*filter(None, affine), *exterior_derivative(space.field, form, list(form)).values()]
+    return [*filter(None, affine), *d(one_form(space.base, list(form.values()))).components.values()]
 
 
 def _trial_space(pde: LinearPDE, lagrangian: Element, gauge: Unknown | None, degree: int | None) -> trials.Ansatz:
@@ -106,10 +103,8 @@ def _trial_space(pde: LinearPDE, lagrangian: Element, gauge: Unknown | None, deg
 
 def _linearly_independent(space: EvolutionSpace, integrals: list[Integral]) -> list[Integral]:
     """Those that are not, up to a constant, combinations of earlier ones. Under constraints many generators agree."""
-    f = Unknown("I", space.variables)
-    solutions: list[Solution] = [{f: space.field.one}, *({f: integral.value} for integral in integrals)]
-    kept = ansatz.independent(LinearPDE(space.field, space.variables, (f,), {}), solutions)
-    return [integral for integral, solution in zip(integrals, solutions[1:]) if any(solution is s for s in kept)]
+    kept = ansatz.independent_places(space.variables, [[space.field.one], *([i.value] for i in integrals)])
+    return [integrals[k - 1] for k in kept[1:]]
 
 
 def _kind(space: EvolutionSpace, generator: dict[Symbol, Element]) -> str:

@@ -6,24 +6,13 @@ Rows of a result run over the dependent coordinates. H_a is `Sode.horizontal`; P
 import numpy as np
 
 from helmholtz.algebra.element import Element, divisors
-from helmholtz.algebra.independence import is_nonzero
-from helmholtz.algebra.matrices import Array, array, each, hessian, solve
+from helmholtz.algebra.matrices import Array, array, each, solve
+from helmholtz.geometry.tensors import VectorField
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.forms import VectorField
 from helmholtz.mechanics.lagrangian import k_matrix, motion, restricted_hessian
-from helmholtz.mechanics.problem import dot
 from helmholtz.mechanics.sode import Sode
-from helmholtz.pde.distribution import involutive_closure
+from helmholtz.pde.frobenius import involutive_closure
 from helmholtz.pde.system import Linear, Unknown
-
-
-def constraint_functions(space: EvolutionSpace) -> Array:
-    """G^alpha = u^alpha - Psi^alpha."""
-    return array(space.field(dot(x)) - psi for x, psi in space.psi.items())
-
-
-def is_affine(space: EvolutionSpace) -> bool:
-    return not any(is_nonzero(entry) for psi in space.psi.values() for entry in hessian(psi, space.velocities).flat)
 
 
 def drift_curvature(sode: Sode) -> Array:
@@ -44,10 +33,10 @@ def holonomic_count(space: EvolutionSpace) -> int:
 
     It is the number of constraints exactly if they are integrable (Frobenius).
     """
-    base = (space.time, *space.coordinates)
+    base = space.base
     f = Unknown("f", base)
     rate = VectorField(space.field, dict(zip(base, [space.field.one, *space.rates])))(Linear.of(space.field, f))
-    return len(base) - len(involutive_closure([rate], f, space.velocities).solved)
+    return len(base) - len(involutive_closure(space.field, [rate], f, space.velocities).equations)
 
 
 def singular_locus(space: EvolutionSpace) -> list[Element]:
@@ -62,7 +51,7 @@ def tangent_extension(sode: Sode) -> Sode:
 
 def tangency_defects(space: EvolutionSpace, extension: Sode) -> Array:
     """Gamma(G^alpha) on the constraints: zero if the unconstrained motion never leaves them."""
-    return each(space.restrict, each(extension.flow, constraint_functions(space)))
+    return each(space.restrict, each(extension.flow, space.constraint_functions))
 
 
 def reaction(space: EvolutionSpace, lagrangian: Element) -> tuple[Array, Array] | None:

@@ -1,6 +1,6 @@
 """A Lagrangian with constraints on an affgebroid, and its Lagrange-d'Alembert equations in quasi-velocities."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,28 +11,29 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import Array, array, each, gradient, is_regular, jacobian, solve
 from helmholtz.errors import InputError
+from helmholtz.geometry.flow import Flow
+from helmholtz.geometry.tensors import VectorField
 from helmholtz.mechanics.affgebroid import Affgebroid
-from helmholtz.mechanics.constraints import solve_constraints
+from helmholtz.mechanics.constraints import ConstraintManifold, solve_constraints
 from helmholtz.mechanics.dynamics import check_plain, dynamics_of
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.forms import VectorField
 from helmholtz.mechanics.problem import Problem, dot, momentum
 
 
 @dataclass(frozen=True, eq=False)
-class LagrangianSystem:
-    """`psi` gives each dependent velocity in terms of the time, the coordinates, the free velocities and controls."""
+class LagrangianSystem(ConstraintManifold):
+    """`solved` gives each dependent velocity in terms of the time, coordinates, free velocities and controls."""
 
     affgebroid: Affgebroid
     lagrangian: Element
-    psi: Mapping[Symbol, Element]
+    solved: Mapping[Symbol, Element]
     controls: tuple[Symbol, ...] = ()
     forces: Array | None = None  # one for each velocity
 
     @classmethod
     def on(cls, space: EvolutionSpace, lagrangian: Element) -> "LagrangianSystem":
         bundle = Affgebroid.jet_bundle(space.field, space.time, space.coordinates)
-        return cls(bundle, lagrangian, {dot(x): value for x, value in space.psi.items()})
+        return cls(bundle, lagrangian, space.solved)
 
     @classmethod
     def of(cls, problem: Problem) -> "LagrangianSystem":
@@ -40,45 +41,23 @@ class LagrangianSystem:
             raise InputError("this command needs a `lagrangian`; `solve` looks for one, given the equations")
         _check_names(problem)
         system = _in_quasi_velocities(problem) if problem.velocities or problem.controls else _in_coordinates(problem)
-        if not system.free:
+        if not system.free_velocities:
             raise InputError("the constraints fix every velocity, so no equation of motion is left")
         return replace(system, forces=system._covector(problem.forces)) if problem.forces else system
 
-    @property
-    def field(self) -> Field:
-        return self.affgebroid.field
-
-    @cached_property
-    def free(self) -> tuple[Symbol, ...]:
-        return tuple(y for y in (*self.affgebroid.velocities, *self.controls) if y not in self.psi)
-
-    @cached_property
-    def dependent(self) -> tuple[Symbol, ...]:
-        return tuple(y for y in self.affgebroid.velocities if y in self.psi)
-
-    @cached_property
-    def velocities(self) -> Array:
-        """Every velocity, on the constraints."""
-        return array(self.psi[y] if y in self.psi else self.field(y) for y in self.affgebroid.velocities)
-
-    @cached_property
-    def displacements(self) -> Array:
-        """Rows: a basis of the virtual displacements (Chetaev's rule), one for each free velocity."""
-        return jacobian(self.velocities, self.free).T
-
-    @cached_property
-    def has_affine_constraints(self) -> bool:
-        return not any(x.depends_on(*self.free) for x in self.displacements.flat)
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "field", self.affgebroid.field)
+        object.__setattr__(self, "velocities", self.affgebroid.velocities)
 
     @cached_property
     def has_linear_constraints(self) -> bool:
-        linear = array(map(self.field, self.free)) @ self.displacements
-        return self.has_affine_constraints and not any(self.velocities - linear)
+        linear = array(map(self.field, self.free_velocities)) @ self.displacements
+        return self.is_affine and not any(self.rates - linear)
 
     @cached_property
     def is_autonomous(self) -> bool:
         bundle = self.affgebroid
-        data = [self.lagrangian, *self.velocities, *(c for s in bundle.structure.values() for c in s.values())]
+        data = [self.lagrangian, *self.rates, *(c for s in bundle.structure.values() for c in s.values())]
         data += [c for anchor in bundle.anchors.values() for c in anchor.components.values()]
         return not bundle.has_drift and not any(x.depends_on(bundle.time) for x in data)
 
@@ -89,51 +68,46 @@ class LagrangianSystem:
     @cached_property
     def momenta(self) -> Array:
         """dL/dy for every velocity, on the constraints."""
-        return each(self.restrict, gradient(self.lagrangian, self.affgebroid.velocities))
+        return each(self.restrict, gradient(self.lagrangian, self.velocities))
 
     @cached_property
     def coasting(self) -> VectorField:
         """d/dt with the free velocities held fixed."""
-        return self.affgebroid.anchor(self.affgebroid.section(self.velocities, drift=True))
+        return self.affgebroid.anchor(self.affgebroid.section(self.rates, drift=True))
 
     @cached_property
-    def accelerations(self) -> Array | None:
-        """The rates of the free velocities in nonholonomic motion; None if the equations do not fix them."""
-        if self.controls:
-            return None
-        mass = each(self.affgebroid.relations.reduce, self.displacements @ jacobian(self.momenta, self.free))
+    def flow(self) -> Flow:
+        """The Lagrange-d'Alembert equations."""
         unbalanced = self.euler_lagrange(self.coasting)
         unbalanced = unbalanced if self.forces is None else unbalanced - each(self.restrict, self.forces)
-        if not is_regular(mass) or (solution := solve(mass, -self.displacements @ unbalanced)) is None:
-            return None
-        return each(self.affgebroid.relations.reduce, solution)
+        x, u = self.displacements, self.free_velocities
+        mass = x @ jacobian(self.momenta, u)
+        return Flow(self.field, self.coasting.components, u, -x @ unbalanced, mass, self.affgebroid.relations)
 
-    def flow(self, accelerations: Iterable[Element]) -> VectorField:
-        return VectorField(self.field, {**self.coasting.components, **dict(zip(self.free, accelerations))})
+    @property
+    def accelerations(self) -> Array | None:
+        """The rates of the free velocities in nonholonomic motion; None if the equations do not fix them."""
+        return self.flow.solved if not self.controls and self.flow.is_regular else None
 
-    def nonholonomic_flow(self) -> VectorField:
+    def nonholonomic_flow(self) -> Flow:
         if self.accelerations is None:
             raise InputError("the Lagrangian is singular: its equations cannot be solved for the accelerations")
-        return self.flow(self.accelerations)
+        return self.flow
 
     def euler_lagrange(self, flow: VectorField) -> Array:
         """d/dt dL/dy^a - rho_a(L) + dL/dy^c (C^c_a0 + y^b C^c_ab) for every velocity, on the constraints."""
         forces = each(self.restrict, self.affgebroid.gradient(self.lagrangian))
-        return each(flow, self.momenta) - forces + self.affgebroid.coadjoint(self.momenta, self.velocities)
-
-    def restrict(self, f: Element) -> Element:
-        return f.subs(self.psi)
+        return each(flow, self.momenta) - forces + self.affgebroid.coadjoint(self.momenta, self.rates)
 
     def solved_for(self, dependent: Collection[Symbol]) -> "LagrangianSystem | None":
         """The same affine constraints, solved for other velocities; None if they cannot be."""
-        if set(dependent) == set(self.psi):
+        if set(dependent) == set(self.solved):
             return self
-        chosen = [y for y in self.affgebroid.velocities if y in dependent]
-        constraints = array(self.field(y) - value for y, value in self.psi.items())
-        slopes = jacobian(constraints, chosen)
-        if not is_regular(slopes) or (shift := solve(slopes, constraints)) is None:
+        chosen = [y for y in self.velocities if y in dependent]
+        slopes = jacobian(self.constraint_functions, chosen)
+        if not is_regular(slopes) or (shift := solve(slopes, self.constraint_functions)) is None:
             return None
-        return replace(self, psi={y: self.field(y) - s for y, s in zip(chosen, shift)})
+        return replace(self, solved={y: self.field(y) - s for y, s in zip(chosen, shift)})
 
     def _covector(self, forces: Mapping[Symbol, Expr]) -> Array:
         """A force is given along a coordinate or along a quasi-velocity."""

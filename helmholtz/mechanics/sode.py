@@ -8,27 +8,33 @@ from functools import cached_property
 
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import Array, array, each, jacobian
+from helmholtz.geometry.flow import Flow
+from helmholtz.geometry.tensors import VectorField, nonzero
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.forms import VectorField, nonzero
 
 
 @dataclass(frozen=True, eq=False)
 class Sode:
-    """x'' = F for the free coordinates of `space`, in their order, and x' = Psi for the others."""
+    """M x'' = f for the free coordinates of `space`, in their order, and x' = Psi for the others."""
 
     space: EvolutionSpace
-    accelerations: Array
+    forcing: Array
+    mass: Array | None = None  # the identity, if absent
 
     @property
     def field(self) -> Field:
         return self.space.field
 
     @cached_property
-    def flow(self) -> VectorField:
+    def flow(self) -> Flow:
         """The SODE field Gamma, (4) and (6)."""
-        return VectorField(
-            self.field, dict(zip(self.space.variables, [self.field.one, *self.space.rates, *self.accelerations]))
-        )
+        rates = dict(zip(self.space.base, [self.field.one, *self.space.rates]))
+        return Flow(self.field, rates, self.space.free_velocities, self.forcing, self.mass)
+
+    @property
+    def accelerations(self) -> Array:
+        """F = M^-1 f."""
+        return self.flow.solved
 
     @cached_property
     def connection(self) -> Array:
@@ -55,9 +61,13 @@ class Sode:
         slopes = array([each(h, self.connection) for h in self.horizontal]).transpose(1, 2, 0)
         return slopes - slopes.transpose(0, 2, 1)
 
-    def part(self, block: list[int]) -> "Sode":
-        """The equations at these places, as a system of their own. They must hold no other coordinate."""
-        return Sode(self.space.unconstrained([self.space.free[a] for a in block]), self.accelerations[block])
+    def uncoupled_blocks(self) -> list[list[int]]:
+        """The finest partition of the coordinates such that each acceleration is written with its own part alone."""
+        space, blocks = self.space, list[set[int]]()
+        for a, force in enumerate(self.accelerations):
+            linked = {a} | {b for b, pair in enumerate(zip(space.free, space.velocities)) if force.symbols & set(pair)}
+            blocks = [*(b for b in blocks if not b & linked), linked.union(*(b for b in blocks if b & linked))]
+        return sorted(map(sorted, blocks))
 
     def covariant_derivative(self, tensor: Array) -> Array:
         """The dynamical covariant derivative nabla of a (1,1) tensor, such as Phi."""

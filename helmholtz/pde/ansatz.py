@@ -21,8 +21,8 @@ from helmholtz.algebra.modular import ModularPoint
 from helmholtz.algebra.ring import Generator
 from helmholtz.algebra.sparse import Integers, modular_nullspace, pivots, reconstruct
 from helmholtz.errors import Undecided
-from helmholtz.pde.system import Linear, LinearPDE, Solution, Unknown, combine
-from helmholtz.pde.trials import Ansatz, single
+from helmholtz.pde.system import UNIT, Linear, LinearPDE, Solution, Unknown, combine, unscaled
+from helmholtz.pde.trials import Ansatz, later, single
 
 PRIME_BITS = 49  # leaves 14 bits of an int64 for small multipliers and for sums
 Partial = tuple[int, ...]  # a derivative of the monomial by generators, as positions in its trial's list
@@ -41,12 +41,30 @@ def solve(pde: LinearPDE, ansatz: Ansatz) -> list[Solution]:
     raise Undecided("the solutions modulo a prime could not be lifted")
 
 
+def particular(pde: LinearPDE, ansatz: Ansatz) -> Solution | None:
+    """One solution of equations with right sides, in the earliest trial functions that will do."""
+    matrix = CoefficientMatrix(pde, [*ansatz, *later(later([single({UNIT: pde.field.one})]))])
+    for vector in matrix.modular_nullspace()[-1:]:
+        if matrix.width - 1 in vector and (solution := matrix.lift(vector)):
+            return unscaled(solution)
+    return None
+
+
 def independent(pde: LinearPDE, solutions: Sequence[Solution]) -> list[Solution]:
     """Those that are not constant combinations of earlier ones."""
-    vanishing = {f.name: Linear.of(pde.field, f) for f in pde.unknowns}
-    trivial = LinearPDE(pde.field, pde.variables, pde.unknowns, vanishing)
-    dependent = {max(vector) for vector in CoefficientMatrix(trivial, list(map(single, solutions))).modular_nullspace()}
-    return [solution for k, solution in enumerate(solutions) if k not in dependent]
+    vectors = [[s.get(f, pde.field.zero) for f in pde.unknowns] for s in solutions]
+    return [solutions[k] for k in independent_places(pde.variables, vectors)]
+
+
+def independent_places(variables: Sequence[Symbol], vectors: Sequence[Sequence[Element]]) -> list[int]:
+    """The places of those vectors of functions that are not constant combinations of earlier ones."""
+    if not vectors:
+        return []
+    field, unknowns = vectors[0][0].field, [Unknown("f", tuple(variables)) for _ in vectors[0]]
+    vanishing = LinearPDE.of(field, variables, (Linear.of(field, f) for f in unknowns))
+    columns = [single({f: x for f, x in zip(unknowns, vector) if x}) for vector in vectors]
+    dependent = set(map(max, CoefficientMatrix(vanishing, columns).modular_nullspace()))
+    return [k for k in range(len(vectors)) if k not in dependent]
 
 
 class CoefficientMatrix:

@@ -11,7 +11,8 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.elimination import Branch, refine
 from helmholtz.algebra.matrices import Row
 from helmholtz.algebra.modular import ModularPoint, Unlucky
-from helmholtz.errors import Undecided
+from helmholtz.algebra.span import Span
+from helmholtz.errors import TooLarge, Undecided
 from helmholtz.pde.ansatz import CoefficientMatrix
 from helmholtz.pde.system import LinearPDE, Solution, evaluate
 from helmholtz.pde.trials import Ansatz
@@ -59,7 +60,7 @@ def cases(
             continue  # the equations themselves are undefined there
         except Undecided:
             yield Case(branch, None)
-    raise Undecided(f"the search split into more than {MOST_CASES} cases; fix some unknowns, or narrow the ansatz")
+    raise TooLarge(f"the search split into more than {MOST_CASES} cases; fix some unknowns, or narrow the ansatz")
 
 
 def specialised(basis: Iterable[Solution], values: Mapping[Symbol, Element]) -> list[Solution]:
@@ -68,7 +69,6 @@ def specialised(basis: Iterable[Solution], values: Mapping[Symbol, Element]) -> 
 
 def _eliminated(state: _State, unknowns: Sequence[Symbol]) -> _State:
     """Use every pivot that cannot vanish on the branch: short rows and late columns first, as for a basis."""
-    rows, solved = list(filter(None, state.rows)), state.solved
     unsafe: dict[int, Element] = {}  # by identity: most entries outlive many steps
 
     def is_safe(x: Element) -> bool:
@@ -76,23 +76,13 @@ def _eliminated(state: _State, unknowns: Sequence[Symbol]) -> _State:
             unsafe[id(x)] = x
         return id(x) not in unsafe
 
-    while True:
+    def choose(rows: list[Row]) -> tuple[int, int] | None:
         rows.sort(key=len)
-        entries = ((row, j) for row in rows for j in sorted(row, key=lambda j: (row[j].size, -j)))
-        row, pivot = next((e for e in entries if is_safe(e[0][e[1]])), ({}, 0))
-        if not row:
-            return _State(state.branch, rows, solved)
-        scale = row[pivot].inverse()
-        rest = {j: x * scale for j, x in row.items() if j != pivot}
-        rows = [reduced for other in rows if other is not row and (reduced := _reduced(other, pivot, rest))]
-        solved = {j: _reduced(other, pivot, rest) for j, other in solved.items()} | {pivot: rest}
+        entries = ((i, j) for i, row in enumerate(rows) for j in sorted(row, key=lambda j: (row[j].size, -j)))
+        return next(((i, j) for i, j in entries if is_safe(rows[i][j])), None)
 
-
-def _reduced(row: Row, pivot: int, rest: Row) -> Row:
-    if pivot not in row:
-        return row
-    changed = {j: row.get(j, 0) - row[pivot] * x for j, x in rest.items()}
-    return {j: x for j, x in (row | changed).items() if x and j != pivot}
+    span = Span(state.solved)
+    return _State(state.branch, span.absorb(state.rows, choose), span.rows)
 
 
 def _split(state: _State, unknowns: Sequence[Symbol]) -> list[tuple[_State, Branch]]:

@@ -5,7 +5,6 @@ consequences shrink the number of unknowns, and what is left may fix every first
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -13,10 +12,10 @@ import numpy as np
 from flint import fmpq
 from sympy import Dummy, Symbol
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import cos_sin, exp, local_sign, power
 from helmholtz.algebra.matrices import Array, array, determinant, each, echelon, identity, nullspace, primitive, sparse
-from helmholtz.errors import Undecided
 from helmholtz.pde.quadrature import potential
 from helmholtz.pde.system import Linear, LinearPDE, Solution, Unknown, combine
 
@@ -33,10 +32,10 @@ class Connection:
     def factors(self) -> Iterator[Element]:
         """Functions that the y are likely to be polynomial multiples of; exactly y, for diagonal matrices."""
         for j in range(len(self.frame)):
-            with suppress(Undecided):
+            with attempt("a factor of a connection"):
                 yield exp(potential({s: a[j, j] for s, a in self.matrices.items()}))
         if 1 < len(self.frame) <= LARGEST_SPECTRUM:
-            with suppress(Undecided):
+            with attempt("a factor of a connection"):
                 yield from self._modes()
 
     def _modes(self) -> Iterator[Element]:

@@ -12,34 +12,23 @@ from helmholtz.errors import Undecided
 from helmholtz.pde.first_order import first_order
 from helmholtz.pde.jets import FirstOrder, count_jets
 from helmholtz.pde.system import Linear, LinearPDE
-from helmholtz.pde.verdict import (
-    QUICK,
-    THOROUGH,
-    Finding,
-    Verdict,
-    confirmed,
-    examine_jets,
-    freedom_in_words,
-    with_degree,
-)
-
-__all__ = ["QUICK", "THOROUGH", "Verdict", "decide"]
+from helmholtz.pde.verdict import THOROUGH, Decision, Finding, confirmed, examine_jets, freedom_in_words, with_degree
 
 
-def decide(pde: LinearPDE, seed: int = 0, *, effort: float = THOROUGH) -> Verdict:
+def decide(pde: LinearPDE, seed: int = 0, *, effort: float = THOROUGH) -> Decision:
     """By jets at random points. `effort` bounds the work at each, in billions of steps; beyond it, nothing is known.
 
     Nothing is known either if the generators may be dependent: then only a verified solution can settle it.
     """
     entries = [c for matrix in pde.invertible for form in matrix.flat if form for c in form.terms.values()]
     if reasons := doubts([*pde.coefficients(), *entries]):
-        return Verdict(None, f"no obstruction or count can be trusted, because {reasons[0]}")
+        return Decision(None, f"no obstruction or count can be trusted, because {reasons[0]}")
     system = _System(*first_order(pde))
     try:
         finding, certificate = confirmed(system.generators, system.examine, seed, effort)
     except Undecided as why:
-        return Verdict(None, str(why))
-    return Verdict(finding.exists, _reason(finding), finding.freedom, certificate)
+        return Decision(None, str(why))
+    return Decision(finding.exists, _reason(finding), freedom=finding.freedom, certificate=certificate)
 
 
 def _reason(finding: Finding) -> str:

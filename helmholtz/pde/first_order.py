@@ -7,7 +7,6 @@ from itertools import combinations
 
 from sympy import Symbol
 
-from helmholtz.algebra.element import Element, over_common_denominator
 from helmholtz.algebra.matrices import each
 from helmholtz.algebra.ring import closure
 from helmholtz.pde.system import Jet, Linear, LinearPDE, Unknown
@@ -38,7 +37,7 @@ def _jets(pde: LinearPDE) -> list[Jet]:
 
 def _split(equation: Linear, variables: Iterable[Symbol]) -> Iterator[Linear]:
     """One equation for each monomial in the variables that it holds rationally and that its unknowns do not."""
-    field, used = equation.field, {x for f, _ in equation.terms for x in f.variables}
+    used = {x for f, _ in equation.terms for x in f.variables}
     if used.issuperset(variables):
         yield equation
         return
@@ -48,11 +47,7 @@ def _split(equation: Linear, variables: Iterable[Symbol]) -> Iterator[Linear]:
     if not spectators:
         yield equation
         return
-    parts: dict[tuple[int, ...], dict[Jet, Element]] = {}
-    for jet, numerator in zip(equation.terms, over_common_denominator(field, equation.terms.values())[0]):
-        for monomial, coefficient in Element(field, numerator).collect(spectators).items():
-            parts.setdefault(monomial, {})[jet] = coefficient
-    yield from (Linear(field, terms) for terms in parts.values())
+    yield from equation.cleared().collect(spectators)
 
 
 def _lowered(pde: LinearPDE) -> LinearPDE:

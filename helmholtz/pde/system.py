@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,6 +12,7 @@ from sympy import Symbol
 from helmholtz.algebra.element import NUMBERS, Element, over_common_denominator
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import Array, array, each, is_regular, primitive
+from helmholtz.algebra.ring import Generator
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,12 +28,16 @@ class Unknown:
         return frozenset(self.variables)
 
 
+UNIT = Unknown("c", ())  # stands for 1, so that an equation can have a right side; a solution may not make it zero
 Jet = tuple[Unknown, tuple[Symbol, ...]]  # an unknown and the variables it is differentiated by, sorted by name
 Solution = Mapping[Unknown, Element]  # an absent unknown is zero
 
 
 class Linear:
-    """A linear combination of unknowns and their derivatives. It adds, scales and differentiates like an element."""
+    """A linear combination of unknowns and their derivatives. It adds, scales and differentiates like an element.
+
+    An element that is added to it becomes a multiple of UNIT.
+    """
 
     __slots__ = ("field", "terms")
 
@@ -40,8 +45,10 @@ class Linear:
         self.field, self.terms = field, terms or {}
 
     @classmethod
-    def of(cls, field: Field, unknown: Unknown) -> Linear:
-        return cls(field, {(unknown, ()): field.one})
+    def of(cls, field: Field, x: Unknown | Linear | Element | int) -> Linear:
+        if isinstance(x, Unknown):
+            return cls(field, {(x, ()): field.one})
+        return x if isinstance(x, Linear) else cls(field, {(UNIT, ()): field(x)} if x else None)
 
     @classmethod
     def gather(cls, field: Field, terms: Iterable[tuple[Jet, Element]]) -> Linear:
@@ -49,6 +56,14 @@ class Linear:
         for jet, c in terms:
             total[jet] = total[jet] + c if jet in total else c
         return cls(field, {jet: c for jet, c in total.items() if c})
+
+    @property
+    def symbols(self) -> frozenset[Symbol]:
+        return frozenset().union(*(f.dependencies for f, _ in self.terms), *(c.symbols for c in self.terms.values()))
+
+    @property
+    def right_side(self) -> Element:
+        return -self.terms.get((UNIT, ()), self.field.zero)
 
     def __bool__(self) -> bool:
         return bool(self.terms)
@@ -61,7 +76,7 @@ class Linear:
             if not (self.terms and other.terms):
                 return self or other
             return Linear.gather(self.field, [*self.terms.items(), *other.terms.items()])
-        return self if isinstance(other, (Element, *NUMBERS)) and not other else NotImplemented
+        return self + Linear.of(self.field, other) if isinstance(other, (Element, *NUMBERS)) else NotImplemented
 
     __radd__ = __add__
 
@@ -95,23 +110,35 @@ class Linear:
                 terms.append(((unknown, by), c.diff(x)))
         return Linear.gather(self.field, terms)
 
+    def map(self, change: Callable[[Element], Element]) -> Linear:
+        """With a change made to each coefficient."""
+        return Linear.gather(self.field, [(jet, change(c)) for jet, c in self.terms.items()])
+
     def subs(self, values: Mapping[Symbol, Element]) -> Linear:
-        """Substitution in the coefficients alone."""
-        return Linear.gather(self.field, [(jet, c.subs(values)) for jet, c in self.terms.items()])
+        return self.map(lambda c: c.subs(values))
+
+    def cleared(self) -> Linear:
+        """As an equation: without denominators."""
+        polys = over_common_denominator(self.field, self.terms.values())[0]
+        return Linear(self.field, {jet: Element(self.field, poly) for jet, poly in zip(self.terms, polys)})
+
+    def collect(self, generators: Sequence[Generator]) -> list[Linear]:
+        """The coefficient of each monomial in these generators."""
+        parts: dict[tuple[int, ...], dict[Jet, Element]] = {}
+        for jet, c in self.terms.items():
+            for monomial, coefficient in c.collect(generators).items():
+                parts.setdefault(monomial, {})[jet] = coefficient
+        return [Linear(self.field, terms) for terms in parts.values()]
 
     def split(self, absent: Collection[Symbol]) -> list[Linear]:
         """As an equation: one for each monomial in variables that no unknown depends on."""
-        field = self.field
-        cleared = [Element(field, poly) for poly in over_common_denominator(field, self.terms.values())[0]]
-        present = {g for c in cleared for g in c.generators if not g.symbols.isdisjoint(absent)}
-        if not present:
+        cleared = self.cleared()
+        if not (
+            present := {g for c in cleared.terms.values() for g in c.generators if not g.symbols.isdisjoint(absent)}
+        ):
             return [self]
-        generators = sorted(present, key=lambda g: g.index)
-        parts: dict[tuple[int, ...], dict[Jet, Element]] = {}
-        for jet, c in zip(self.terms, cleared):
-            for monomial, coefficient in c.collect(generators).items():
-                parts.setdefault(monomial, {})[jet] = coefficient
-        return [Linear(field, dict(zip(terms, primitive(array(terms.values()))))) for terms in parts.values()]
+        parts = (part.terms for part in cleared.collect(sorted(present, key=lambda g: g.index)))
+        return [Linear(self.field, dict(zip(terms, primitive(array(terms.values()))))) for terms in parts]
 
     def __call__(self, solution: Solution) -> Element:
         pairs = []
@@ -125,10 +152,9 @@ class Linear:
 
 @dataclass(frozen=True)
 class LinearPDE:
-    """Homogeneous equations, by label. A solution counts only if every matrix in `invertible` is regular at it.
+    """Equations, by label. A solution counts only if every matrix in `invertible` is regular at it.
 
-    Every generator that is free of `variables` is a constant. An inhomogeneous problem gets an unknown constant
-    that multiplies its right side and is listed as invertible.
+    Every generator that is free of `variables` is a constant.
     """
 
     field: Field
@@ -136,6 +162,29 @@ class LinearPDE:
     unknowns: tuple[Unknown, ...]
     equations: Mapping[str, Linear]
     invertible: tuple[Array, ...] = ()
+
+    @classmethod
+    def of(
+        cls,
+        field: Field,
+        variables: Sequence[Symbol],
+        equations: Mapping[str, Any] | Iterable[Any],
+        invertible: Sequence[Array] = (),
+        unknowns: Iterable[Unknown] | None = None,
+    ) -> LinearPDE:
+        """Each equation is an expression that must vanish. The unknowns are, by default, those that occur.
+
+        Those of a diagonal come first, so that diagonal solutions stand apart in a basis.
+        """
+        labelled: Iterable[tuple[Any, Any]] = (
+            equations.items() if isinstance(equations, Mapping) else enumerate(equations)
+        )
+        kept = {str(label): Linear.of(field, e) for label, e in labelled if e}
+        forms = [*(x for m in invertible for x in (*m.diagonal(), *m.flat) if x), *kept.values()]
+        present = dict.fromkeys(f for form in forms for f, _ in form.terms)
+        listed = present if unknowns is None else dict.fromkeys([*unknowns, *[UNIT] * (UNIT in present)])
+        unit = [array([[Linear.of(field, UNIT)]])] * (UNIT in present)
+        return cls(field, tuple(variables), tuple(listed), kept, (*invertible, *unit))
 
     def coefficients(self) -> list[Element]:
         return [c for equation in self.equations.values() for c in equation.terms.values()]
@@ -145,6 +194,13 @@ class LinearPDE:
 
     def is_regular_at(self, solution: Solution) -> bool:
         return all(is_regular(evaluate(matrix, solution)) for matrix in self.invertible)
+
+
+def dot(field: Field, pairs: Sequence[tuple[Any, Any]]) -> Any:
+    """The sum of products, in each of which one factor may be a linear form."""
+    if not any(isinstance(x, Linear) for pair in pairs for x in pair):
+        return field.dot(pairs)
+    return Linear.gather(field, (term for a, b in pairs for term in Linear.of(field, a * b).terms.items()))
 
 
 def evaluate(forms: Array, solution: Solution) -> Array:
@@ -157,3 +213,8 @@ def combine(weighted: Iterable[tuple[Element, Solution]]) -> Solution:
         for unknown, value in solution.items():
             pairs.setdefault(unknown, []).append((weight, value))
     return {unknown: total for unknown, terms in pairs.items() if (total := terms[0][0].field.dot(terms))}
+
+
+def unscaled(solution: Solution) -> Solution:
+    """The multiple that solves the equations with their right sides as they stand."""
+    return combine([(1 / solution[UNIT], solution)]) if UNIT in solution else solution

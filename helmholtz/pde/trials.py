@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
 
@@ -26,11 +26,17 @@ class Trial:
 
 
 Ansatz = Sequence[Trial]
+LATE = 10_000  # a degree above that of any trial
 
 
 def single(seed: Solution) -> Trial:
     """The constant multiples of one function."""
     return Trial(seed, (), exponent_rows((), 0))
+
+
+def later(ansatz: Iterable[Trial]) -> list[Trial]:
+    """To be used in a solution only where the others will not do."""
+    return [replace(trial, degree=trial.degree + LATE) for trial in ansatz]
 
 
 def size(ansatz: Ansatz) -> int:
@@ -90,6 +96,11 @@ def count_monomials(generators: Sequence[Generator], degree: int, poles: Collect
         (-1) ** k * math.comb(cosines, k) * math.comb(width + degree - 2 * k, width) for k in range(degree // 2 + 1)
     )
     return sum(terms)
+
+
+def highest_degree(generators: Sequence[Generator], top: int, most: int, poles: Collection[Generator] = ()) -> int:
+    """Up to `top`, with at most this many monomials."""
+    return max((k for k in range(top + 1) if count_monomials(generators, k, poles) <= most), default=0)
 
 
 @cache

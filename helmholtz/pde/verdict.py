@@ -18,6 +18,7 @@ from helmholtz.pde.jets import FirstOrder, Jets, generic_rank
 
 QUICK, THOROUGH = 0.7, 20.0  # efforts: billions of steps at each point
 HIGHEST_ORDER = 12
+EXACT = {"method": "exact", "error_probability": 0.0}  # the certificate of what needed no random point
 ACCEPTED_ERROR = 1e-6  # further points are tried until the bound is below this, or there are MOST_POINTS
 MOST_POINTS = 4
 COVERS = (
@@ -27,11 +28,12 @@ COVERS = (
 
 
 @dataclass(frozen=True)
-class Verdict:
-    """Whether some solution makes every matrix of `invertible` regular near a generic point. None: not known."""
+class Decision:
+    """Whether a regular solution exists near a generic point. None: not known. False rests on an obstruction."""
 
     exists: bool | None
     reason: str
+    class_: str = ""  # what the verdict is about, in words
     freedom: Mapping[str, int] | None = None  # of the space of all solutions, singular ones included
     certificate: Mapping[str, Any] | None = None
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sympy import Expr, Symbol
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.independence import region
@@ -33,7 +34,7 @@ def _shortest(x: Element, leading: Sequence[Symbol], effort: float) -> Expr:
         return x.expr()
     search = Search(x, frozenset(leading), effort)
     for method in (search.shortest, search.plain):
-        with x.field.limited(SWELL * max(x.size, SHORT)):
+        with attempt("tidying"), x.field.limited(SWELL * max(x.size, SHORT)):
             result = search.writer.write(method(x))
             if x.field(result) == x if rational else _is_equal(result, x):
                 return result

@@ -17,12 +17,14 @@ from helmholtz.errors import InputError, Undecided
 from helmholtz.formats.document import Block, Formula, Heading, Paragraph, Plot
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.extension import check_tangency
+from helmholtz.inverse.lagrangian_class import LagrangianClass
+from helmholtz.inverse.question import Question
 from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import discontinuities, energy, k_matrix
 from helmholtz.mechanics.legendre import legendre, substituted
 from helmholtz.mechanics.noether import Integral, functional_rank, is_first_integral, noether_integrals, trace_integrals
-from helmholtz.mechanics.problem import Problem, momentum
+from helmholtz.mechanics.problem import Options, Problem, momentum
 
 LARGEST_SEARCHED = 4  # degrees of freedom up to which alternative Lagrangians are looked for
 
@@ -150,7 +152,7 @@ def _with_integrals(result: Analysis, space: EvolutionSpace, integrals: Sequence
 
 def _alternatives(dynamics: Dynamics, problem: Problem, integrals: list[Integral]) -> Iterator[Element]:
     """Other Lagrangians of a small free system, for as long as `integrals`, which grows, is not a full set."""
-    from helmholtz.inverse.free import solve_free
+    from helmholtz.inverse.solve import answers
 
     space = dynamics.sode.space
 
@@ -160,7 +162,10 @@ def _alternatives(dynamics: Dynamics, problem: Problem, integrals: list[Integral
     if space.psi or dynamics.forces is not None or len(space.free) > LARGEST_SEARCHED or is_full():
         return
     seen: list[Witness] = []
-    for answer in space.field.exploring(solve_free(dynamics, replace(problem.options, degree=None))):
+    question = Question(
+        dynamics, LagrangianClass(space), Options(seed=problem.options.seed, factors=problem.options.factors)
+    )
+    for answer in space.field.exploring(answers(question)):
         for witness in answer.witnesses:
             if not any(witness is known for known in seen):
                 seen.append(witness)

@@ -83,13 +83,13 @@ def judge(problem: Problem, system: LagrangianSystem, candidate: Candidate) -> J
     variants = _variants(candidate) if left and regular else {}
     reciprocal, opposite = next((key for key, other in variants.items() if not residuals(other)), (False, False))
     faults = ["the Lagrangian is singular"] * (not regular) + ["these components should vanish"] * bool(left)
-    elements = [*map(system.field, _parts(candidate)), system.lagrangian, *system.velocities]
+    elements = [*map(system.field, _parts(candidate)), system.lagrangian, *system.rates]
     momenta = reduction.phase.momenta if reduction else ()
     return Judgement(
         system=forward_view(problem, system),
         valid=not faults,
         reason=", and ".join(faults) or "; ".join(_claims(candidate, reduction)),
-        residuals=shown(left, (*system.free, *momenta)),
+        residuals=shown(left, (*system.free_velocities, *momenta)),
         reciprocal=reciprocal,
         opposite_gauge=opposite,
         multiplier=candidate.multiplier,

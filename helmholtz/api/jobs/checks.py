@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from sympy import Expr, Rational
 
-from helmholtz.errors import Undecided
+from helmholtz.algebra.budget import attempt
 from helmholtz.formats.document import Block, Curve, Heading, Items, Plot
 from helmholtz.formats.printing import with_primes
 from helmholtz.inverse.answer import Witness
@@ -63,7 +62,7 @@ def _calm_paths(dynamics: Dynamics, witness: Witness, problem: Problem) -> Traje
         return paths
     for divisor in GENTLER:
         start = {x: Rational(f"{v if x == problem.time else v / divisor:.2g}") for x, v in paths.start.items()}
-        with suppress(Undecided):
+        with attempt("a plot"):
             if not (calmer := given_and_recovered(dynamics, witness, replace(problem, initial=start))).escapes:
                 return calmer
     return paths

@@ -1,7 +1,7 @@
 """What the jobs share on the way from field elements to results."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy as sp
@@ -14,16 +14,16 @@ from helmholtz.algebra.field import Field
 from helmholtz.algebra.independence import region
 from helmholtz.algebra.matrices import Array
 from helmholtz.algebra.tidy import brief, tidy
-from helmholtz.api.result import SystemView
+from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError
 from helmholtz.formats.document import Block, Heading, Paragraph
-from helmholtz.inverse.answer import Decision, Witness
+from helmholtz.inverse.answer import Witness
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import discontinuities
 from helmholtz.mechanics.problem import Problem, ddot, dot
 from helmholtz.mechanics.sode import Sode
-from helmholtz.pde.verdict import freedom_in_words
+from helmholtz.pde.verdict import Decision, freedom_in_words
 
 LOCAL = "the answer is local: it holds near almost every point of the region"
 
@@ -63,22 +63,32 @@ def _solved_as_typed(problem: Problem, sode: Sode) -> dict[sp.Symbol, sp.Expr]:
     return found
 
 
-def verdict_word(decision: Decision, dissipative: bool) -> str:
+@dataclass(frozen=True, kw_only=True)
+class Judged(Result):
+    """A result that states a `Decision`."""
+
+    verdict: str
+    reason: str
+    class_: str
+    freedom: Mapping[str, int] | None
+    certificate: Mapping[str, Any] | None
+
+    def document(self) -> Iterator[Block]:
+        yield Heading(f"Verdict: {self.verdict}")
+        yield Paragraph(f"{self.reason[:1].upper()}{self.reason[1:].rstrip('.')}.")
+        if self.class_:
+            yield Paragraph(f"Class: {self.class_}.")
+        if self.freedom:
+            yield Paragraph(f"Freedom of the multiplier: {freedom_in_words(self.freedom)}.")
+        if self.certificate and (error := self.certificate.get("error_probability")):
+            yield Paragraph(f"Computed at random points modulo primes; the probability of error is below {error:.0e}.")
+
+
+def stated(decision: Decision, dissipative: bool) -> dict[str, Any]:
+    """The fields of `Judged`."""
     kind = "dissipative" if dissipative else "variational"
-    return {True: kind, False: f"not-{kind}", None: "unknown"}[decision.exists]
-
-
-def verdict_blocks(
-    verdict: str, reason: str, class_: str, freedom: Mapping[str, int] | None, certificate: Mapping[str, Any] | None
-) -> Iterator[Block]:
-    yield Heading(f"Verdict: {verdict}")
-    yield Paragraph(f"{reason[:1].upper()}{reason[1:].rstrip('.')}.")
-    if class_:
-        yield Paragraph(f"Class: {class_}.")
-    if freedom:
-        yield Paragraph(f"Freedom of the multiplier: {freedom_in_words(freedom)}.")
-    if certificate and (error := certificate.get("error_probability")):
-        yield Paragraph(f"Computed at random points modulo primes; the probability of error is below {error:.0e}.")
+    verdict = {True: kind, False: f"not-{kind}", None: "unknown"}[decision.exists]
+    return {"verdict": verdict} | {key: value for key, value in vars(decision).items() if key != "exists"}
 
 
 def shown_matrix(matrix: Array, show: Callable[[Element], sp.Expr] = brief) -> sp.ImmutableMatrix:

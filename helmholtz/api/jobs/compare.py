@@ -1,15 +1,15 @@
 """`compare`: whether two Lagrangians are equal up to gauge, alternatives, or different."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from sympy import Expr, S, Symbol
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs.common import assumptions, check_first_order, off_jumps
 from helmholtz.api.result import Result, SystemView
-from helmholtz.errors import InputError, Undecided
+from helmholtz.errors import InputError
 from helmholtz.formats.document import Block, Formula, Heading, Paragraph
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.equivalence import gauge_function, relate
@@ -87,7 +87,7 @@ def run(
     )
     yield result
     if relation.scale and len(expressions) == 2 and forces is None:
-        with suppress(Undecided):
+        with attempt("the gauge function"):
             gauge = gauge_function(space, second.lagrangian - first.lagrangian * relation.scale)
             where = assumptions(field, [*elements, gauge], [relation.scale])
             yield replace(result, gauge=tidy(gauge), assumptions=tuple(where))

@@ -14,15 +14,12 @@ from helmholtz.api.jobs.common import assumptions, shown_matrix, system_view
 from helmholtz.api.jobs.quasi import forward_view
 from helmholtz.api.result import Result, SystemView
 from helmholtz.formats.document import Block, Formula, Heading, Paragraph, listed
-from helmholtz.inverse.conditions import Multiplier, helmholtz_conditions
-from helmholtz.inverse.constrained_conditions import constrained_conditions, two_form_conditions
-from helmholtz.inverse.dissipative_conditions import conditions_with_dissipation, dissipative_conditions
-from helmholtz.inverse.extension import check_tangency
-from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
-from helmholtz.mechanics.forms import OneForm, TwoForm
-from helmholtz.mechanics.lagrangian import cartan_one_form, cartan_two_form, euler_lagrange, k_matrix
+from helmholtz.geometry.tensors import Form, d
+from helmholtz.inverse.formulations import formulate
+from helmholtz.inverse.question import Question
+from helmholtz.mechanics.lagrangian import cartan_one_form, euler_lagrange, k_matrix
 from helmholtz.mechanics.nonholonomy import constraint_curvature, drift_curvature, holonomic_count
-from helmholtz.mechanics.problem import Options, Problem
+from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.pde.system import Linear, LinearPDE
 
@@ -86,11 +83,11 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     if problem.velocities or problem.controls:
         yield Conditions(system=forward_view(problem, LagrangianSystem.of(problem)), conditions={}, unknowns={})
         return
-    dynamics = dynamics_of(problem)
+    posed = formulate(Question.of(problem))
+    dynamics = posed.dynamics
     sode, space = dynamics.sode, dynamics.sode.space
-    check_tangency(dynamics)
     yield (system := system_view(problem, sode))
-    pde, equivalent = posed(dynamics, problem.options)
+    pde, equivalent = posed.pde, posed.other_pde()
     unknowns = [*pde.unknowns, *(equivalent or pde).unknowns]
     names = _apart([f.name for f in unknowns], problem)
     result = Conditions(
@@ -118,20 +115,9 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
             k_matrix=shown_matrix(k_matrix(space, lagrangian)) if space.psi else None,
             lagrange_multipliers={z.name: brief(unbalanced[z], space.velocities) for z in space.psi},
             cartan_one_form=_form(cartan_one_form(space, lagrangian)),
-            cartan_two_form=_form(cartan_two_form(space, lagrangian)),
+            cartan_two_form=_form(d(cartan_one_form(space, lagrangian))),
         )
     yield result
-
-
-def posed(dynamics: Dynamics, options: Options) -> tuple[LinearPDE, LinearPDE | None]:
-    """The conditions that the solvers use, and the paper's other form of them."""
-    sode = dynamics.sode
-    if sode.space.psi or dynamics.forces is not None or options.form == "natural":
-        return constrained_conditions(dynamics, options), two_form_conditions(dynamics) if sode.space.psi else None
-    multiplier = Multiplier.allowed_by(sode.space, options)
-    if options.dissipative:
-        return dissipative_conditions(sode, multiplier), conditions_with_dissipation(sode, multiplier)
-    return helmholtz_conditions(sode, multiplier), None
 
 
 def _apart(names: list[str], problem: Problem) -> dict[str, Symbol]:
@@ -160,8 +146,8 @@ def _table(tensor: Array, *names: tuple[Symbol, ...]) -> Table:
     return {",".join(str(axis[i]) for axis, i in zip(names, place)): brief(tensor[place]) for place in places}
 
 
-def _form(form: OneForm | TwoForm) -> Table:
-    return {",".join(map(str, key if isinstance(key, tuple) else [key])): brief(value) for key, value in form.items()}
+def _form(form: Form) -> Table:
+    return {",".join(map(str, key)): brief(value) for key, value in form.components.items()}
 
 
 def _components(name: str, table: Table, note: str) -> Iterator[Block]:

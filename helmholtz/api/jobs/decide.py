@@ -1,6 +1,6 @@
 """`decide`: whether a regular Lagrangian exists, how many there are, and why."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,32 +8,28 @@ from sympy import ImmutableMatrix
 
 from helmholtz.api.jobs.common import (
     LOCAL,
+    Judged,
     assumptions,
     generic,
     shown_matrix,
+    stated,
     system_view,
-    verdict_blocks,
-    verdict_word,
 )
 from helmholtz.api.result import Result, SystemView
 from helmholtz.formats.document import Block, Formula, Heading, Paragraph
-from helmholtz.inverse.answer import Decision
-from helmholtz.inverse.decide import THOROUGH, decide_free, with_witness
 from helmholtz.inverse.explanation import explain
+from helmholtz.inverse.question import Question
+from helmholtz.inverse.solve import decisions
 from helmholtz.inverse.spectrum import spectrum
-from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
-from helmholtz.mechanics.problem import Options, Problem
+from helmholtz.mechanics.dynamics import Dynamics
+from helmholtz.mechanics.problem import Problem
+from helmholtz.pde.verdict import Decision
 
 
 @dataclass(frozen=True, kw_only=True)
-class Verdict(Result):
+class Verdict(Judged):
     """A verdict with its grounds. The matrices are given only for unconstrained systems, and only where small."""
 
-    verdict: str
-    reason: str
-    class_: str
-    freedom: Mapping[str, int] | None
-    certificate: Mapping[str, Any] | None
     spectral_type: str | None = None  # of the Jacobi endomorphism Phi
     jordan_blocks: tuple[tuple[int, ...], ...] | None = None  # their sizes, for each distinct eigenvalue
     douglas_case: str | None = None
@@ -42,7 +38,7 @@ class Verdict(Result):
     kernel: ImmutableMatrix | None = None  # a vector that all of `admissible` annihilates
 
     def document(self) -> Iterator[Block]:
-        yield from verdict_blocks(self.verdict, self.reason, self.class_, self.freedom, self.certificate)
+        yield from super().document()
         if self.spectral_type:
             yield Heading("Jacobi endomorphism")
             case = f" Douglas's case {self.douglas_case}." if self.douglas_case else ""
@@ -67,67 +63,19 @@ class Verdict(Result):
 
 
 def run(problem: Problem) -> Iterator[Result | SystemView | str]:
-    dynamics, options = dynamics_of(problem), problem.options
-    yield (system := system_view(problem, dynamics.sode))
-    sode = dynamics.sode
+    question, options = Question.of(problem), problem.options
+    sode = question.dynamics.sode
+    yield (system := system_view(problem, sode))
     remarks = [*assumptions(sode.field, [*sode.accelerations, *sode.space.psi.values()]), LOCAL, *generic(problem)]
     if options.positive:
         remarks.append("a yes does not say that a Hessian can be positive definite")
-    for decision in decisions(dynamics, options):
-        result = Verdict(
-            system=system,
-            verdict=verdict_word(decision, options.dissipative),
-            reason=decision.reason,
-            class_=decision.class_,
-            freedom=decision.freedom,
-            certificate=decision.certificate,
-            assumptions=tuple(remarks),
-        )
-        yield result
-    if _is_free(dynamics, options) and len(sode.space.free) > 1 and (found := spectrum(sode, options.seed)):
+    unused = (f"{fault}; it was not used",) if problem.two_form and (fault := question.why_no_two_form()) else ()
+    for decision in sode.field.exploring(decisions(question)):
+        fields = stated(decision, options.dissipative)
+        yield (result := Verdict(system=system, assumptions=tuple(remarks), warnings=unused, **fields))
+    if question.is_free and len(sode.space.free) > 1 and (found := spectrum(sode, options.seed)):
         result = replace(result, jordan_blocks=found.blocks, douglas_case=found.douglas_case)
-        yield replace(result, spectral_type=found.in_words(), **_matrices(dynamics, decision))
-
-
-def decisions(dynamics: Dynamics, options: Options) -> Iterator[Decision]:
-    """Ever better answers to a problem of any kind. The solvers load on use: most questions need none."""
-    if _is_free(dynamics, options):
-        yield from _free(dynamics, options)
-    elif dynamics.sode.space.psi:
-        from helmholtz.inverse.constrained import decide_constrained
-
-        yield decide_constrained(dynamics, options)
-    elif dynamics.forces is not None:
-        from helmholtz.inverse.forced import decide_forced
-
-        yield decide_forced(dynamics, options)
-    else:
-        from helmholtz.inverse.dissipative import decide_dissipative
-
-        yield decide_dissipative(dynamics, options)
-
-
-def _free(dynamics: Dynamics, options: Options) -> Iterator[Decision]:
-    """Cheapest first: jets with little effort, a constant multiplier, jets with full effort, the whole ladder."""
-    yield (decision := decide_free(dynamics, options))
-    if decision.exists is None:
-        yield (decision := _witnessed(decision, dynamics, replace(options, degree=0)))
-    if decision.exists is not False and decision.freedom is None:
-        if (thorough := decide_free(dynamics, options, effort=THOROUGH)).freedom or not decision.exists:
-            yield (decision := thorough)
-        if decision.exists is None:
-            yield _witnessed(decision, dynamics, options)
-
-
-def _witnessed(decision: Decision, dynamics: Dynamics, options: Options) -> Decision:
-    from helmholtz.inverse.free import Search
-
-    found = any(True for _ in Search(dynamics, options).climb())
-    return with_witness(decision, dynamics.sode, options) if found else decision
-
-
-def _is_free(dynamics: Dynamics, options: Options) -> bool:
-    return not (dynamics.sode.space.psi or options.dissipative) and dynamics.forces is None
+        yield replace(result, spectral_type=found.in_words(), **_matrices(question.dynamics, decision))
 
 
 def _matrices(dynamics: Dynamics, decision: Decision) -> dict[str, Any]:

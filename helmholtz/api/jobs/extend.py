@@ -1,11 +1,10 @@
 """`extend`: the tangent extensions of a constrained system, as a problem file for `search`."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 
-from sympy import Add, Basic, Expr, Symbol
+from sympy import Add, Expr, Symbol
 
 from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs.common import system_view
@@ -13,6 +12,7 @@ from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError
 from helmholtz.formats.document import Block, Heading, Verbatim
 from helmholtz.formats.printing import with_primes
+from helmholtz.formats.problem_file import as_toml
 from helmholtz.inverse.extension import check_tangency, extension_terms
 from helmholtz.mechanics.dynamics import dynamics_of
 from helmholtz.mechanics.nonholonomy import tangent_extension
@@ -44,17 +44,17 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     entries = {
         "title": f"Tangent extensions: {problem.title}" if problem.title else "Tangent extensions",
         "time": problem.time.name,
-        "coordinates": _texts(problem.coordinates),
+        "coordinates": problem.coordinates,
         "equations": [f"{x}'' = {with_primes(force)}" for x, force in zip(problem.coordinates, equations)],
         "constraints": [f"{x}' = {with_primes(psi)}" for x, psi in system.constraints.items()],
-        "parameters": _texts(tuple(p for p in problem.parameters if p not in problem.values)),
-        "functions": _texts(problem.functions),
-        "assume": _texts(problem.assume),
-        "unknowns": _texts((*problem.unknowns, *unknowns)),
+        "parameters": [p for p in problem.parameters if p not in problem.values],
+        "functions": problem.functions,
+        "assume": problem.assume,
+        "unknowns": (*problem.unknowns, *unknowns),
     }
-    lines = [f"{key} = {_toml(value)}" for key, value in entries.items() if value]
-    lines += ["", "[options]", "dissipative = true", 'shape = "diagonal"', "degree = 0", ""]
-    yield Extensions(system=system, problem="\n".join(lines), unknowns=unknowns)
+    options = {"dissipative": True, "shape": "diagonal", "degree": 0}
+    text = as_toml({key: value for key, value in entries.items() if value}, {"options": options})
+    yield Extensions(system=system, problem=text, unknowns=unknowns)
 
 
 def _family(problem: Problem, sode: Sode) -> tuple[list[Expr], tuple[Symbol, ...]]:
@@ -73,14 +73,3 @@ def _family(problem: Problem, sode: Sode) -> tuple[list[Expr], tuple[Symbol, ...
             parts.append(Add(*(a * term.expr() for a, term in zip(row, terms))) * tidy(g, u))
         equations.append(Add(tidy(force, u), *parts))
     return equations, tuple(unknowns)
-
-
-def _texts(items: tuple[Basic, ...]) -> list[str]:
-    return list(map(with_primes, items))
-
-
-def _toml(value: str | list[str]) -> str:
-    """JSON's strings are TOML's too. A long list gets a line for each entry."""
-    text = json.dumps(value, ensure_ascii=False)
-    long = isinstance(value, list) and max(map(len, value)) > 40
-    return json.dumps(value, ensure_ascii=False, indent=2) if long else text

@@ -25,6 +25,8 @@ from helmholtz.formats.document import Block, Heading, Paragraph
 from helmholtz.formats.reading import read_problem
 from helmholtz.inverse.approximate import Fitting
 from helmholtz.inverse.approximate_posing import Posing
+from helmholtz.inverse.lagrangian_class import LagrangianClass
+from helmholtz.inverse.question import Question
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.problem import Problem, ddot
@@ -105,7 +107,8 @@ def _fitting(problem: Problem, sampler: "_Sampler") -> tuple[Fitting, bool]:
     points = box.test_points(TIME_PROBES, np.random.default_rng(0))
     later = np.vstack([np.roll(points[0], 1), points[1:]])
     timed = not np.array_equal(sampler(points), sampler(later))
-    return Fitting(Posing(dynamics, problem.options), box, sampler, data), timed
+    question = Question(dynamics, LagrangianClass.of(space, problem.options), problem.options)
+    return Fitting(Posing(question), box, sampler, data), timed
 
 
 class _Sampler:

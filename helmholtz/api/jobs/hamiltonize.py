@@ -107,7 +107,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
         changed = time_change(reduction, n)
         result = replace(
             result,
-            lagrangian=brief(changed.lagrangian, reduction.phase.system.free),
+            lagrangian=brief(changed.lagrangian, reduction.phase.system.free_velocities),
             hamiltonian=brief(changed.hamiltonian, list(changed.momenta)),
             canonical_momenta=shown(changed.momenta, reduction.phase.momenta),
         )
@@ -143,7 +143,7 @@ def _verdict(
         density=_shown(density.function),
         shape=reduction.shape,
         removed=reduction.removed,
-        momenta=shown(phase.legendre, phase.system.free),
+        momenta=shown(phase.legendre, phase.system.free_velocities),
         bracket=shown(reduction.bracket.entries, phase.momenta),
         reduced_hamiltonian=brief(phase.hamiltonian, phase.momenta),
         assumptions=(
@@ -155,7 +155,7 @@ def _verdict(
 
 def _not_closed(reduction: Reduction) -> str:
     system = reduction.phase.system
-    dependent = tuple(system.affgebroid.labels[y] for y in system.dependent)
+    dependent = tuple(system.affgebroid.labels[y] for y in system.dependent_velocities)
     fault = replace(reduction, removed=dependent).fault()
     return f"without {', '.join(map(str, dependent))} the equations do not close, as {fault}"
 

@@ -9,12 +9,12 @@ from helmholtz.algebra.field import Field
 from helmholtz.api.jobs.common import generic
 from helmholtz.api.jobs.quasi import brief, formulas, forward_view, shown, validity
 from helmholtz.api.result import Result, SystemView
-from helmholtz.brackets.bivector import Bivector, Trivector
 from helmholtz.brackets.jacobiators import Splitting, koon_marsden
 from helmholtz.brackets.phase import PhaseSpace
 from helmholtz.brackets.reduction import Reduction, adapted_to, closure_fault
-from helmholtz.errors import InputError, InternalError
+from helmholtz.errors import CheckFailed, InputError
 from helmholtz.formats.document import Block, Formula, Heading, Paragraph, listed
+from helmholtz.geometry.bivector import Bivector, Trivector
 from helmholtz.mechanics.affgebroid import relations_of
 from helmholtz.mechanics.problem import Problem, dot
 from helmholtz.mechanics.quasi import LagrangianSystem
@@ -107,7 +107,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
         # In coordinates the distribution is C, which is integrable only if the bracket is Poisson.
         integrable=not jacobiator
         or (not phase.affgebroid.is_jet_bundle and phase.bracket.has_integrable_distribution()),
-        momenta=shown(phase.legendre, system.free),
+        momenta=shown(phase.legendre, system.free_velocities),
         hamiltonian=brief(phase.hamiltonian, p),
         routes=("the global formula",),
         in_frame=_in_frame(splitting) if problem.frame or problem.complement else None,
@@ -125,7 +125,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     for route, other in others.items():
         differences = (jacobiator.get(key, system.field.zero) - other.get(key, 0) for key in jacobiator | other)
         if any(map(phase.affgebroid.relations.reduce, differences)):
-            raise InternalError(f"the global formula and {route} give different Jacobiators")
+            raise CheckFailed(f"the global formula and {route} give different Jacobiators")
     yield replace(result, routes=(*result.routes, *others))
 
 

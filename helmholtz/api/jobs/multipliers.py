@@ -1,7 +1,7 @@
 """`multipliers`: a basis of all multipliers that are polynomials up to a degree."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sympy import ImmutableMatrix
 
@@ -11,9 +11,9 @@ from helmholtz.api.jobs.common import assumptions, generic, shown_matrix, system
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
 from helmholtz.formats.document import Block, Formula, Heading, Paragraph
-from helmholtz.inverse.conditions import Multiplier, helmholtz_conditions
-from helmholtz.inverse.dissipative_conditions import dissipative_conditions
-from helmholtz.mechanics.dynamics import dynamics_of
+from helmholtz.inverse.formulations import formulate
+from helmholtz.inverse.formulations.base import OnMultiplier
+from helmholtz.inverse.question import Question
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde import ansatz, trials
 
@@ -49,9 +49,11 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     options = problem.options
     if problem.constraints or problem.forces:
         raise InputError("`multipliers` is for systems without constraints or known forces; use `solve` for these")
-    sode = dynamics_of(problem).sode
-    multiplier = Multiplier.allowed_by(sode.space, options)
-    pde = (dissipative_conditions if options.dissipative else helmholtz_conditions)(sode, multiplier)
+    question = Question.of(problem)
+    # Every multiplier is listed, so one that is given, by a metric or a two-form, is left aside.
+    posed = formulate(replace(question, class_=replace(question.class_, metric=None), two_form=None))
+    assert isinstance(posed, OnMultiplier)
+    sode, multiplier, pde = posed.sode, posed.multiplier, posed.pde
     generators = [sode.field.generator(x) for x in multiplier.variables]
     top = DEFAULT_DEGREE if options.degree is None else options.degree
     sizes = [len(pde.unknowns) * trials.count_monomials(generators, degree) for degree in range(top + 1)]

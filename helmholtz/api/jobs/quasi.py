@@ -23,13 +23,13 @@ def brief(x: Element, leading: Sequence[Symbol] = ()) -> Expr:
 
 def forward_view(problem: Problem, system: LagrangianSystem) -> SystemView:
     """The solved constraints and, where they exist, the Lagrange-d'Alembert equations, in any kind of velocities."""
-    labels, free = system.affgebroid.labels, system.free
+    labels, free = system.affgebroid.labels, system.free_velocities
     rates = {} if system.accelerations is None else dict(zip(free, system.accelerations))
     typed = {y for y, x in labels.items() if x in problem.kinematics}  # a control system's, which are shown as such
     return SystemView.of(
         problem,
         {labels[y]: brief(rate, free) for y, rate in rates.items()},
-        {labels.get(y, y): brief(value, free) for y, value in system.psi.items() if y not in typed},
+        {labels.get(y, y): brief(value, free) for y, value in system.solved.items() if y not in typed},
     )
 
 

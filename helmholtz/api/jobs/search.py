@@ -13,8 +13,8 @@ from helmholtz.api.jobs.common import generic, positive, reactions, system_view
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
 from helmholtz.formats.document import Block, Formula, Heading, Paragraph, listed
-from helmholtz.inverse.search import Finding, Search
-from helmholtz.mechanics.dynamics import dynamics_of
+from helmholtz.inverse.question import Question
+from helmholtz.inverse.search import ParameterSearch, SolvedBranch
 from helmholtz.mechanics.problem import Problem
 
 DEFAULT_DEGREE = 2
@@ -82,12 +82,13 @@ class Branches(Result):
 def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     if not problem.unknowns:
         raise InputError("`search` needs `unknowns`: the constants in the equations whose values are sought")
-    dynamics, asked = dynamics_of(problem), problem.options.degree
+    question, asked = Question.of(problem), problem.options.degree
+    dynamics = question.dynamics
     system = system_view(problem, dynamics.sode)
     if dynamics.extension:
         system = replace(system, accelerations=system_view(problem, dynamics.extension).accelerations)
     yield system
-    search = Search(dynamics, problem.options, problem.unknowns)
+    search = ParameterSearch(question, problem.unknowns)
     for degree in _degrees(search, asked):
         yield f"degree {degree}"
         try:
@@ -114,7 +115,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
         )
 
 
-def _degrees(search: Search, asked: int | None) -> list[int]:
+def _degrees(search: ParameterSearch, asked: int | None) -> list[int]:
     if asked is None:
         return [d for d in range(DEFAULT_DEGREE + 1) if not d or search.size(d) <= DEFAULT_SIZE]
     if (size := search.size(asked)) > MOST_COEFFICIENTS:
@@ -125,7 +126,7 @@ def _degrees(search: Search, asked: int | None) -> list[int]:
     return [asked]
 
 
-def _elements(found: list[Finding]) -> list[Element]:
+def _elements(found: list[SolvedBranch]) -> list[Element]:
     parts = (x for finding in found for w in finding.witnesses for x in (w.lagrangian, w.dissipation))
     return [*filter(None, parts), *(x for finding in found for x in finding.branch.values.values())]
 
@@ -135,7 +136,7 @@ def _region(branch: elimination.Branch) -> dict[str, Any]:
     return {"values": values, "nonzero": tuple(map(tidy, branch.nonzero)), "zero": tuple(map(tidy, branch.residual))}
 
 
-def _branch(finding: Finding) -> Branch:
+def _branch(finding: SolvedBranch) -> Branch:
     space, witnesses = finding.dynamics.sode.space, finding.witnesses
     dissipations = tuple(_shown(w.dissipation, space.velocities) for w in witnesses if w.dissipation is not None)
     return Branch(
@@ -153,12 +154,12 @@ def _shown(x: Element, velocities: tuple[Symbol, ...]) -> Expr:
     return tidy(x, velocities) if x.size <= LONGEST_TIDIED else x.expr()
 
 
-def _ansatz(search: Search, degree: int) -> str:
+def _ansatz(search: ParameterSearch, degree: int) -> str:
     options = search.options
     names = "" if options.variables is None else f" in {', '.join(map(str, options.variables))} and their functions"
     kind = f"polynomial of degree {degree}{names}" if degree else "constant"
     kind += ", or that times one of the factors" * bool(options.factors)
     words = "the given metric" if options.form == "natural" else f"a {options.shape} multiplier, {kind}"
-    if search.mechanical:
+    if search.has_fields:
         words += f"; L quadratic in the velocities, with forces polynomial of degree {search.field_degree(degree)}"
     return words

@@ -6,31 +6,33 @@ from typing import Any
 
 from sympy import Add, Basic, Expr, ImmutableMatrix, Symbol
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import determinant
 from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs.checks import described
 from helmholtz.api.jobs.common import (
     LOCAL,
+    Judged,
     assumptions,
     generic,
     off_jumps,
     reactions,
     shown_matrix,
-    verdict_blocks,
-    verdict_word,
+    stated,
 )
-from helmholtz.api.result import Result, SystemView
+from helmholtz.api.result import SystemView
 from helmholtz.formats.document import Block, Formula, Heading, Items, Paragraph, listed
 from helmholtz.inverse.answer import Answer, Sentence, Witness
+from helmholtz.inverse.question import Question
 from helmholtz.inverse.written import is_euler_lagrange_as_written
-from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.lagrangian import k_matrix, restricted_hessian
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde import box
 
 CONVENTION = "d/dt dL/dx' - dL/dx = dD/dx'"
 LARGEST_SHOWN = 6  # rows of a Hessian in the text, and of a determinant whose factors are named
+DETERMINANT_TERMS = 2000
 
 
 @dataclass(frozen=True)
@@ -69,14 +71,9 @@ class DissipativeForm:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Solution(Result):
+class Solution(Judged):
     """Verified Lagrangians. `hessians`, `dissipations` and `lagrange_multipliers` run parallel to `lagrangians`."""
 
-    verdict: str
-    reason: str
-    class_: str
-    freedom: Mapping[str, int] | None
-    certificate: Mapping[str, Any] | None
     as_written: bool | None  # None if that is known only on each side of an abs or a sign
     lagrangians: tuple[Expr, ...] = ()
     hessians: tuple[ImmutableMatrix, ...] = ()
@@ -93,7 +90,7 @@ class Solution(Result):
     cross_checks: tuple[Any, ...] = ()
 
     def document(self) -> Iterator[Block]:
-        yield from verdict_blocks(self.verdict, self.reason, self.class_, self.freedom, self.certificate)
+        yield from super().document()
         if self.verdict == "variational" and not self.system.constraints and self.as_written is not None:
             yield Paragraph(
                 f"As written, the equations are {'already' if self.as_written else 'not'} Euler-Lagrange equations."
@@ -144,12 +141,12 @@ class Presenter:
     """Turns each answer to one problem into a `Solution`. Answers share witnesses, so each is tidied once."""
 
     problem: Problem
-    dynamics: Dynamics
+    question: Question
     system: SystemView
     _tidied: list[tuple[Element, Expr]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.space = self.dynamics.sode.space
+        self.dynamics, self.space = self.question.dynamics, self.question.space
         self.as_written = not self.problem.equations or is_euler_lagrange_as_written(self.dynamics)
 
     def __call__(self, answer: Answer, **more: Any) -> Solution:
@@ -170,11 +167,7 @@ class Presenter:
                 more["family_dissipation"] = Add(self.shown(rest.dissipation), *frictions)
         return Solution(
             system=self.system,
-            verdict=verdict_word(decision, dissipative),
-            reason=decision.reason,
-            class_=decision.class_,
-            freedom=decision.freedom,
-            certificate=decision.certificate,
+            **stated(decision, dissipative),
             as_written=self.as_written,
             lagrangians=tuple(self.shown(w.lagrangian) for w in witnesses),
             hessians=tuple(shown_matrix(restricted_hessian(self.space, w.lagrangian)) for w in witnesses),
@@ -205,6 +198,6 @@ class Presenter:
         factors: list[Element] = []
         if len(self.space.coordinates) <= LARGEST_SHOWN and (self.problem.parameters or self.problem.unknowns):
             for matrix in (restricted_hessian, k_matrix)[: 1 + bool(self.space.psi)]:
-                with self.space.field.limited(2000):
+                with attempt("the determinant of the Hessian"), self.space.field.limited(DETERMINANT_TERMS):
                     factors += [f for f, _ in determinant(matrix(self.space, witness.lagrangian)).factors()[1]]
         return [f for f in factors if f.symbols.isdisjoint(self.space.unconstrained().variables)]

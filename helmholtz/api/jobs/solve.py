@@ -1,4 +1,4 @@
-"""`solve`: Lagrangians in closed form, best first. Solvers load on use, since most problems need only one."""
+"""`solve`: Lagrangians in closed form, best first."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,20 +10,25 @@ from helmholtz.api.jobs.solution import Approximate, Definiteness, DissipativeFo
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
 from helmholtz.formats.document import Plot
-from helmholtz.inverse.answer import Answer, Decision, Witness
-from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
+from helmholtz.inverse.answer import Answer
+from helmholtz.inverse.question import Question
+from helmholtz.inverse.solve import answers, natural_dissipative_form
 from helmholtz.mechanics.lagrangian import discontinuities, restricted_hessian
-from helmholtz.mechanics.problem import Options, Problem
+from helmholtz.mechanics.problem import Problem
+from helmholtz.pde.verdict import Decision
 
 LONGEST_FORCE = 40  # terms; beyond it a dissipative form is too long to offer unasked
 
 
 def run(problem: Problem) -> Iterator[Result | SystemView | str]:
-    dynamics, options = dynamics_of(problem), problem.options
+    question, options = Question.of(problem), problem.options
+    dynamics = question.dynamics
     yield (system := system_view(problem, dynamics.sode))
+    if problem.two_form and (fault := question.why_no_two_form()):
+        raise InputError(fault)
     yield "looking for Lagrangians"
-    present = Presenter(problem, dynamics, system)
-    for answer in _or_given(problem, dynamics, dynamics.sode.field.exploring(_answers(problem, dynamics))):
+    present = Presenter(problem, question, system)
+    for answer in dynamics.sode.field.exploring(answers(question)):
         # Until it has been tested, no Lagrangian may pass for a positive one.
         yield (result := present(replace(answer, witnesses=(), family=None) if options.positive else answer))
     if answer.witnesses and (options.positive or options.sparse):
@@ -44,7 +49,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
 
 def with_fit(problem: Problem, result: Solution) -> Solution:
     """For equations that may be variational but for their rounding."""
-    present = Presenter(problem, dynamics_of(problem), result.system)
+    present = Presenter(problem, Question.of(problem), result.system)
     return _fitted(Answer(Decision(None, result.reason)), result, present)[1]
 
 
@@ -54,58 +59,14 @@ def plots(problem: Problem, result: Result) -> Iterator[Plot]:
     return plots_of(problem, result.lagrangians[0], result.dissipation)
 
 
-def _answers(problem: Problem, dynamics: Dynamics) -> Iterator[Answer]:
-    options = problem.options
-    if problem.two_form:
-        from helmholtz.inverse.forced import lagrangian_of_two_form
-
-        if not _is_plain(options):
-            raise InputError("`two_form` fixes the Lagrangian, so leave out the options that choose one")
-        return iter([lagrangian_of_two_form(dynamics, problem.two_form)])
-    if dynamics.sode.space.psi:
-        from helmholtz.inverse.constrained import solve_constrained
-
-        return solve_constrained(dynamics, options)
-    if dynamics.forces is not None:
-        from helmholtz.inverse.forced import solve_forced
-
-        return solve_forced(dynamics, options)
-    if options.dissipative:
-        from helmholtz.inverse.dissipative import solve_dissipative
-
-        return solve_dissipative(dynamics, options)
-    from helmholtz.inverse.free import solve_free
-
-    return solve_free(dynamics, options)
-
-
-def _is_plain(options: Options) -> bool:
-    """No option narrows or changes the class of Lagrangians."""
-    return options == Options(seed=options.seed, degree=options.degree, cross_check=options.cross_check)
-
-
-def _or_given(problem: Problem, dynamics: Dynamics, answers: Iterator[Answer]) -> Iterator[Answer]:
-    """A problem stated by its Lagrangian has that one, if no option excludes it and the search has no other."""
-    plain = _is_plain(problem.options)
-    given = Witness(dynamics.sode.field(problem.lagrangian)) if plain and problem.lagrangian is not None else None
-    if given is None or problem.two_form or not given.holds_for(dynamics):
-        yield from answers
-        return
-    decision = Decision(True, "the equations were derived from this Lagrangian")
-    yield Answer(decision, (given,))
-    for answer in answers:
-        known = answer.decision if answer.decision.exists else decision
-        yield answer if answer.witnesses else replace(answer, decision=known, witnesses=(given,))
-
-
 def _chosen(answer: Answer, present: Presenter) -> tuple[Answer, Solution]:
-    from helmholtz.inverse.physical import Span
+    from helmholtz.inverse.physical import LagrangianSpan
 
     options, positive = present.problem.options, None
     with present.space.field.tentatively():
-        span = Span(answer, present.dynamics)
+        span = LagrangianSpan(answer, present.question)
         if options.positive:
-            answer, found, among = span.positive(options)
+            answer, found, among = span.positive()
             positive = Definiteness(found.exists, found.proved, among)
         else:
             answer = span.sparsest()
@@ -114,8 +75,7 @@ def _chosen(answer: Answer, present: Presenter) -> tuple[Answer, Solution]:
 
 def _wants_dissipative_form(answer: Answer, present: Presenter) -> bool:
     """A plain search that ended with no Lagrangian, or with one that jumps, or whose Hessian is no metric."""
-    options = present.problem.options
-    if present.space.psi or present.dynamics.forces is not None or options.dissipative or options.positive:
+    if not present.question.is_free or present.problem.options.positive:
         return False
     if max(force.size for force in present.dynamics.sode.accelerations) > LONGEST_FORCE:
         return False
@@ -126,11 +86,9 @@ def _wants_dissipative_form(answer: Answer, present: Presenter) -> bool:
 
 
 def _with_dissipative_form(result: Solution, present: Presenter) -> Solution:
-    from helmholtz.inverse.dissipative import natural_dissipative_form
-
     with present.space.field.tentatively():
-        witness = natural_dissipative_form(present.dynamics)
-    if witness is None or witness.dissipation is None:
+        witness = natural_dissipative_form(present.question)
+    if witness is None or not witness.dissipation:
         return result
     own = assumptions(present.space.field, [witness.lagrangian, witness.dissipation])
     form = DissipativeForm(
@@ -146,7 +104,7 @@ def _fitted(answer: Answer, result: Solution, present: Presenter) -> tuple[Answe
 
     try:
         with present.space.field.tentatively():
-            fit = approximate(present.dynamics, present.problem.options)
+            fit = approximate(present.question)
     except Undecided as why:
         return answer, replace(result, remarks=(*result.remarks, (f"There is no numerical fit: {why}.",)))
     if fit is None:

@@ -95,10 +95,10 @@ def _compared(comparison: Comparison, time: Symbol) -> Iterator[Block]:
 def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     vakonomic = _vakonomic(problem)
     system, bundle, flow = vakonomic.system, vakonomic.system.affgebroid, vakonomic.flow
-    state, p = (*system.free, *vakonomic.multipliers), vakonomic.costates
-    rates = {bundle.acceleration(y): flow[y] for y in system.free} if flow else {}
+    state, p = (*system.free_velocities, *vakonomic.multipliers), vakonomic.costates
+    rates = {bundle.acceleration(y): flow[y] for y in system.free_velocities} if flow else {}
     rates |= {dot(x): vakonomic.momentum_rates[x] for x in vakonomic.multipliers}
-    elements = [*rates.values(), *system.velocities, *vakonomic.momenta.values()]
+    elements = [*rates.values(), *system.rates, *vakonomic.momenta.values()]
     yield (
         result := VakonomicEquations(
             system=forward_view(problem, system),
@@ -120,7 +120,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
                 assumptions=tuple(validity(problem, [*elements, hamiltonian])),
             )
         )
-    if system.controls or not system.psi:
+    if system.controls or not system.solved:
         return
     multipliers, equations = vakonomic.with_multipliers()
     leading = (*map(bundle.acceleration, bundle.velocities), *map(dot, multipliers), *multipliers, *bundle.velocities)
@@ -138,11 +138,11 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
 
 def plots(problem: Problem, result: Result) -> Iterator[Plot]:
     vakonomic = _vakonomic(problem)
-    if not vakonomic.system.psi or vakonomic.system.controls:
+    if not vakonomic.system.solved or vakonomic.system.controls:
         raise Undecided("there is no nonholonomic motion to compare with")
     paths = _paths(problem, vakonomic, _inclusion(vakonomic))
     q, caption = problem.coordinates or problem.velocities, f"Approximate: both {paths.setting()}."
-    drawn = [x for x in (*q, *vakonomic.system.free) if x in paths.first]
+    drawn = [x for x in (*q, *vakonomic.system.free_velocities) if x in paths.first]
 
     def figure(title: str, x: Symbol | None, y: Symbol) -> Plot:
         motions = {"nonholonomic": paths.first, "vakonomic": paths.second}
@@ -170,7 +170,7 @@ def _comparisons(problem: Problem, vakonomic: Vakonomic) -> Iterator[Comparison]
         comparison = Comparison(included=None, reason="whether its motions are vakonomic could not be decided")
     elif inclusion.holds:
         start = "any multipliers that satisfy these relations" if inclusion.multipliers else "any starting multipliers"
-        multipliers = shown(inclusion.multipliers, (*vakonomic.system.free, *vakonomic.multipliers))
+        multipliers = shown(inclusion.multipliers, (*vakonomic.system.free_velocities, *vakonomic.multipliers))
         comparison = Comparison(
             included=True, reason=f"every nonholonomic motion is vakonomic, with {start}", multipliers=multipliers
         )

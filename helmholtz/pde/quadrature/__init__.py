@@ -5,7 +5,9 @@ from itertools import product
 
 from sympy import Symbol
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
+from helmholtz.algebra.independence import require_zero
 from helmholtz.algebra.kinks import kinks, step
 from helmholtz.algebra.univariate import linear_poles
 from helmholtz.errors import Undecided
@@ -28,8 +30,7 @@ def antiderivative(f: Element, x: Symbol, *, unevaluated: bool = True) -> Elemen
         # Each side has its own constant of integration, so the two can be made to meet.
         if (gain := step(result, g, x)) and x not in gain.symbols:
             result -= g.element * gain
-    if result.diff(x) != f:
-        raise Undecided(f"an integral with respect to {x} could not be confirmed")
+    require_zero([result.diff(x) - f], f"the derivative of an integral with respect to {x} is not its integrand")
     return result
 
 
@@ -44,14 +45,11 @@ def potential(form: Mapping[Symbol, Element], *, unevaluated: bool = True) -> El
     """A function with these partial derivatives, one variable at a time. Raises Undecided if none is found."""
     passes = (False, True) if unevaluated and len(form) > 1 else (unevaluated,)
     for allowed, order in product(passes, _orders(form)):
-        try:
-            result = _potential_in_order(form, order, allowed)
-        except Undecided:
-            continue
-        if result is None:
-            break
-        if all(result.diff(x) == component for x, component in form.items()):
-            return result
+        with attempt("a potential"):
+            if (result := _potential_in_order(form, order, allowed)) is None:
+                break
+            if all(result.diff(x) == component for x, component in form.items()):
+                return result
     raise Undecided("a one-form could not be integrated")
 
 
@@ -82,7 +80,7 @@ def _potential_in_order(form: Mapping[Symbol, Element], order: Sequence[Symbol],
 def _closed_part(f: Element, x: Symbol) -> tuple[Element, Element]:
     """F and r with f = F' + r, each method taking what the one before has left."""
     result = f.field.zero
-    for method in (_rational_part, risch_norman.closed_part, fallback.by_sympy):
+    for method in (_rational_part, risch_norman.closed_part, fallback.by_residues):
         if f:
             part, f = method(f, x)
             result += part

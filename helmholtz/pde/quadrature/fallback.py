@@ -1,7 +1,6 @@
-"""The last two resorts: SymPy's integrator under a budget, and an unevaluated integral."""
+"""The last two resorts: SymPy's integrator of rational functions, and an unevaluated integral."""
 
 from collections.abc import Iterator
-from functools import lru_cache, partial
 
 import sympy as sp
 from sympy import Expr, Symbol
@@ -9,45 +8,27 @@ from sympy.core.function import AppliedUndef
 from sympy.integrals.rationaltools import ratint
 
 from helmholtz.algebra import formal
-from helmholtz.algebra.budget import within_steps
-from helmholtz.algebra.conversion import FUNCTIONS
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.ring import closure
-from helmholtz.errors import InputError, Undecided
 
-STEPS = 80_000
-LARGEST = 8  # terms of an integrand that SymPy is asked about
+MOST_POLES = 12  # of a rational function whose residues are computed
 POWERS = (0, 1, -1, 2, -2, 3, -3)
 LIMITS = tuple(map(sp.Rational, (1, 0, 2, -1, 0.5, -2, -0.5)))
 
 
-def by_sympy(f: Element, x: Symbol) -> tuple[Element, Element]:
-    """An antiderivative and zero, or zero and f."""
-    field = f.field
-    if not _is_promising(f, x):
-        return field.zero, f
-    integrand = f.expr()
-    if (answer := _elementary_integral(integrand, x)) is not None:
-        answer = answer.replace(sp.log, lambda p: sp.log(-p if _at_anchor(field, p).is_negative else p))
-        # The numerical check comes first because converting a wrong answer would leave its generators behind.
-        error = _at_anchor(field, answer.diff(x) / integrand) - 1
-        if _at_anchor(field, answer).is_real and error.is_Number and error.is_finite and abs(error) < 1e-12:
-            try:
-                if (result := field(answer)).diff(x) == f:
-                    return result, field.zero
-            except (InputError, Undecided):
-                pass
+def by_residues(f: Element, x: Symbol) -> tuple[Element, Element]:
+    """An antiderivative and zero, for a small rational function whose residues are at most quadratic; or zero and f."""
+    field, integrand = f.field, f.expr()
+    if f.generators == [field.generator(x)] and sum(p.poly.total_degree() for p in f.denominator) <= MOST_POLES:
+        above, below = sp.fraction(sp.cancel(integrand))
+        resultant = sp.Poly(sp.resultant(below, above - (z := sp.Dummy()) * below.diff(x), x), z)
+        if resultant and all(factor.degree() <= 2 for factor, _ in resultant.factor_list()[1]):
+            answer = ratint(integrand, x, real=True)
+            answer = answer.replace(sp.log, lambda p: sp.log(-p if _at_anchor(field, p).is_negative else p))
+            if not answer.has(sp.I, sp.RootSum) and (result := field(answer)).diff(x) == f:
+                return result, field.zero
     return field.zero, f
-
-
-def _is_promising(f: Element, x: Symbol) -> bool:
-    """SymPy adds to the ansatz only on small algebraic functions of x alone, of exponentials or of angles."""
-    kinds = {g.kind for g in f.generators if x in g.symbols} - {"root"}
-    algebraic = bool(f.denominator) or any(g.kind == "root" for g in f.generators)
-    # Logarithms stand for symbolic powers too.
-    known = all(g.kind not in ("function", "integral", "opaque", "log", "sign") for g in closure(f.generators))
-    return f.size <= LARGEST and algebraic and known and any(kinds <= k for k in ({"symbol"}, {"exp"}, {"sin", "cos"}))
 
 
 def unevaluated(f: Element, x: Symbol) -> Element:
@@ -100,16 +81,3 @@ def _clear(field: Field, wall: Expr, x: Symbol, limit: sp.Rational) -> bool:
 
 def _at_anchor(field: Field, expr: Expr) -> Expr:
     return expr.subs({y: field.anchor[y].evalf(30) for y in expr.free_symbols}).evalf(30)
-
-
-@lru_cache(maxsize=256)
-def _elementary_integral(integrand: Expr, x: Symbol) -> Expr | None:
-    # `ratint` alone takes far fewer steps than `integrate` needs to get there.
-    integrate = ratint if integrand.is_rational_function(x) else partial(sp.integrate, conds="none", meijerg=False)
-    try:
-        answer = within_steps(STEPS, lambda: integrate(integrand, x), "sympy")
-    except Exception:  # SymPy's integrator fails in many undocumented ways
-        return None
-    if answer is None or answer.has(sp.I, sp.Integral, sp.RootSum, sp.CRootOf):
-        return None
-    return answer if all(type(g) in FUNCTIONS for g in answer.atoms(sp.Function)) else None

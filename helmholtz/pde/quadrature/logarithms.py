@@ -22,12 +22,12 @@ HALF = fmpq(1, 2)
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Transcendent:
     derivative: Element
     primitive: Callable[[], Element]
 
 
-def candidates(f: Element, x: Symbol, tower: Sequence[Generator]) -> list[Candidate]:
+def candidates(f: Element, x: Symbol, tower: Sequence[Generator]) -> list[Transcendent]:
     """For the poles of f and of the derivatives of its generators, the preferred ones first."""
     field = f.field
     factors = {p: None for e in [f, *(g.differentiate(x) for g in tower)] for p in e.denominator}
@@ -46,8 +46,8 @@ def candidates(f: Element, x: Symbol, tower: Sequence[Generator]) -> list[Candid
     return [candidate for candidate in found if candidate.derivative]
 
 
-def _scaled(candidate: Candidate, constant: Element) -> Candidate:
-    return Candidate(candidate.derivative * constant, lambda: candidate.primitive() * constant)
+def _scaled(candidate: Transcendent, constant: Element) -> Transcendent:
+    return Transcendent(candidate.derivative * constant, lambda: candidate.primitive() * constant)
 
 
 def real_log(p: Element, x: Symbol) -> Element:
@@ -55,17 +55,17 @@ def real_log(p: Element, x: Symbol) -> Element:
     return p.field.sum(log(q * (known_signum(q) or local_sign(q))) * k for q, k in p.factors()[1] if x in q.symbols)
 
 
-def _logarithm(p: Element, x: Symbol) -> Candidate:
-    return Candidate(p.diff(x) / p, lambda: real_log(p, x))
+def _logarithm(p: Element, x: Symbol) -> Transcendent:
+    return Transcendent(p.diff(x) / p, lambda: real_log(p, x))
 
 
-def _known_angles(f: Element, x: Symbol, poles: list[Element]) -> Iterator[Candidate]:
+def _known_angles(f: Element, x: Symbol, poles: list[Element]) -> Iterator[Transcendent]:
     """Reusing atan(y/x) keeps atan(x/y), and the identity between the two, out of the field."""
     for g in list(f.field.ring.generators):
         if g.kind == "atan" and x in g.symbols and g.arguments[0].symbols <= f.symbols:
             rate = g.differentiate(x)
             if any(Element(f.field, p.poly) in poles for p in rate.denominator):
-                yield Candidate(rate, partial(f.field, g.element))
+                yield Transcendent(rate, partial(f.field, g.element))
 
 
 def _square_root(square: Element) -> Element:
@@ -74,7 +74,7 @@ def _square_root(square: Element) -> Element:
     return outside * power(square / outside**2, HALF)
 
 
-def _over_quadratic(s: Element, x: Symbol, c: Element, b: Element, a: Element) -> Iterator[Candidate]:
+def _over_quadratic(s: Element, x: Symbol, c: Element, b: Element, a: Element) -> Iterator[Transcendent]:
     """The integral of ds/(a*s**2 + b*s + c)."""
     discriminant, slope = b**2 - 4 * a * c, 2 * a * s + b
 
@@ -86,7 +86,7 @@ def _over_quadratic(s: Element, x: Symbol, c: Element, b: Element, a: Element) -
         return (real_log(slope - root, x) - real_log(slope + root, x)) / root
 
     if a and discriminant and (quadratic := evaluate([c, b, a], s)):
-        yield Candidate(s.diff(x) / quadratic, primitive)
+        yield Transcendent(s.diff(x) / quadratic, primitive)
 
 
 def _sole_generator(p: Element, x: Symbol) -> Generator | None:
@@ -94,7 +94,7 @@ def _sole_generator(p: Element, x: Symbol) -> Generator | None:
     return moving[0] if len(moving) == 1 else None
 
 
-def _of_polynomial(p: Element, x: Symbol) -> Iterator[Candidate]:
+def _of_polynomial(p: Element, x: Symbol) -> Iterator[Transcendent]:
     """For a polynomial in one generator: quadratics in a power of it, biquadratics and cubic binomials."""
     if not (y := _sole_generator(p, x)):
         return
@@ -112,7 +112,7 @@ def _primitive_over_quadratic(s: Element, x: Symbol, c: Element, b: Element | in
     return next(_over_quadratic(s, x, c, s.field(b), s.field.one)).primitive()
 
 
-def _over_biquadratic(s: Element, x: Symbol, c: Element, b: Element) -> Iterator[Candidate]:
+def _over_biquadratic(s: Element, x: Symbol, c: Element, b: Element) -> Iterator[Transcendent]:
     """The integrals of ds and s**2 ds over s**4 + b*s**2 + c."""
 
     def primitive(k: int) -> Element:
@@ -127,11 +127,11 @@ def _over_biquadratic(s: Element, x: Symbol, c: Element, b: Element) -> Iterator
         return (angles - logs) / 4 if k else (angles + logs) / (4 * q)
 
     rate = s.diff(x) / (s**4 + b * s**2 + c)
-    yield Candidate(rate, lambda: primitive(0))
-    yield Candidate(rate * s**2, lambda: primitive(1))
+    yield Transcendent(rate, lambda: primitive(0))
+    yield Transcendent(rate * s**2, lambda: primitive(1))
 
 
-def _over_cubic(s: Element, x: Symbol, c: Element) -> Iterator[Candidate]:
+def _over_cubic(s: Element, x: Symbol, c: Element) -> Iterator[Transcendent]:
     """The integrals of ds and s ds over s**3 + c."""
 
     def primitive(k: int) -> Element:
@@ -141,11 +141,11 @@ def _over_cubic(s: Element, x: Symbol, c: Element) -> Iterator[Candidate]:
         return angle - logs if k else (angle + logs) / r
 
     rate = s.diff(x) / (s**3 + c)
-    yield Candidate(rate, lambda: primitive(0))
-    yield Candidate(rate * s, lambda: primitive(1))
+    yield Transcendent(rate, lambda: primitive(0))
+    yield Transcendent(rate * s, lambda: primitive(1))
 
 
-def _of_trigonometric(p: Element, x: Symbol) -> Iterator[Candidate]:
+def _of_trigonometric(p: Element, x: Symbol) -> Iterator[Transcendent]:
     """The substitutions cos, tan and the tangent of the half angle."""
     field = p.field
     sines = {g.index - (g.kind == "cos") if g.kind in ("sin", "cos") else -1 for g in p.generators if x in g.symbols}
@@ -165,7 +165,7 @@ def _of_trigonometric(p: Element, x: Symbol) -> Iterator[Candidate]:
         yield from _over_quadratic(cos, x, one + ss, field.zero, -ss)
 
 
-def _of_radical(r: Element, x: Symbol, poles: list[Element]) -> Iterator[Candidate]:
+def _of_radical(r: Element, x: Symbol, poles: list[Element]) -> Iterator[Transcendent]:
     """For r, the square root of a linear or quadratic polynomial in a generator, a power of one, or a cosine."""
     field, square = r.field, r**2
     if not (y := _sole_generator(square, x)):
@@ -182,7 +182,7 @@ def _of_radical(r: Element, x: Symbol, poles: list[Element]) -> Iterator[Candida
 
 def _of_quadratic_radical(
     s: Element, r: Element, x: Symbol, c: list[Element], *poles: list[Element]
-) -> Iterator[Candidate]:
+) -> Iterator[Transcendent]:
     """r**2 and the poles are given by their coefficients as polynomials in s."""
     zero, one = r.field.zero, r.field.one
     if len(c) == 3:
@@ -203,7 +203,7 @@ def _in_power(p: Element, y: Generator, k: int) -> list[Element]:
     return [] if any(c[j] for j in range(len(c)) if j % k) else c[::k]
 
 
-def _over_root(s: Element, r: Element, x: Symbol, c: Element, b: Element, a: Element) -> Candidate:
+def _over_root(s: Element, r: Element, x: Symbol, c: Element, b: Element, a: Element) -> Transcendent:
     """The integral of ds/r, where r**2 = a*s**2 + b*s + c."""
 
     def primitive() -> Element:
@@ -214,10 +214,10 @@ def _over_root(s: Element, r: Element, x: Symbol, c: Element, b: Element, a: Ele
         angle = asin(-(2 * a * s + b) / _square_root(b**2 - 4 * a * c)) / root
         return angle * (s.diff(x) / r / angle.diff(x))  # a sign, which may change from side to side
 
-    return Candidate(s.diff(x) / r, primitive)
+    return Transcendent(s.diff(x) / r, primitive)
 
 
-def _over_linear_and_root(s: Element, r: Element, x: Symbol, c: list[Element], pole: Element) -> Iterator[Candidate]:
+def _over_linear_and_root(s: Element, r: Element, x: Symbol, c: list[Element], pole: Element) -> Iterator[Transcendent]:
     """The integral of ds/((s - pole)*r), which 1/(s - pole) turns into that of `_over_root`."""
     if value := evaluate(c, pole):
         w = 1 / (s - pole)

@@ -9,18 +9,17 @@ import sympy as sp
 from sympy import Symbol
 
 from helmholtz.algebra import formal
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element, expand_powers
 from helmholtz.algebra.ring import Factor, Generator
 from helmholtz.algebra.sparse import Integers
 from helmholtz.algebra.univariate import degree
-from helmholtz.errors import Undecided
-from helmholtz.pde.ansatz import CoefficientMatrix
-from helmholtz.pde.quadrature.logarithms import Candidate, candidates
+from helmholtz.pde.ansatz import particular
+from helmholtz.pde.quadrature.logarithms import Transcendent, candidates
 from helmholtz.pde.system import Linear, LinearPDE, Solution, Unknown
-from helmholtz.pde.trials import Trial
+from helmholtz.pde.trials import Trial, later, single
 
 MOST_TRIALS = 1500
-LATE = 10_000  # a degree above any trial's: later columns are used only where the earlier ones will not do
 
 
 def closed_part(f: Element, x: Symbol) -> tuple[Element, Element]:
@@ -106,26 +105,17 @@ def _attempt(f: Element, x: Symbol, grade: Element, graded: Sequence[Generator],
     moving = _moving(f, x)
     below = Element(field, field.one.numerator, _poles(f, x))
     terms = [field.monomial(moving, key) * below for key in sorted(f.collect(moving), key=lambda key: (sum(key), key))]
-    columns = [*(c.derivative for c in logarithms), *terms[:MOST_TRIALS], f]
+    columns = [*(c.derivative for c in logarithms), *terms[:MOST_TRIALS]]
     weights = [Unknown(f"c{k}", ()) for k in range(len(columns))]
-    equation = Linear(field, {(unknown, (x,)): field.one} | {(c, ()): column for c, column in zip(weights, columns)})
-    pde = LinearPDE(field, (x,), (unknown, *weights), {"derivative": equation})
-    constants = [Trial({c: field.one}, (), np.zeros((1, 0), dtype=np.int64), LATE) for c in weights]
-    try:
-        solution = _solution_with_last(CoefficientMatrix(pde, [*trials, *constants]))
-        return _assembled(solution, unknown, dict(zip(weights, logarithms))) / -solution[weights[-1]]
-    except Undecided:
-        return field.zero
+    rate = Linear(field, {(unknown, (x,)): field.one} | {(c, ()): column for c, column in zip(weights, columns)})
+    with attempt("a Risch-Norman ansatz"):
+        space = [*trials, *later(single({c: field.one}) for c in weights)]
+        if solution := particular(LinearPDE.of(field, (x,), [rate - f]), space):
+            return _assembled(solution, unknown, dict(zip(weights, logarithms)))
+    return field.zero
 
 
-def _solution_with_last(matrix: CoefficientMatrix) -> Solution:
-    for vector in matrix.modular_nullspace()[-1:]:
-        if matrix.width - 1 in vector and (solution := matrix.lift(vector)):
-            return solution
-    raise Undecided("the ansatz has no solution")
-
-
-def _assembled(solution: Solution, unknown: Unknown, logarithms: dict[Unknown, Candidate]) -> Element:
+def _assembled(solution: Solution, unknown: Unknown, logarithms: dict[Unknown, Transcendent]) -> Element:
     field = next(iter(solution.values())).field
     used = [(solution[c], candidate.primitive()) for c, candidate in logarithms.items() if c in solution]
     return solution.get(unknown, field.zero) + field.dot(used)

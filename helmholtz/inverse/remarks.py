@@ -1,20 +1,19 @@
 """What a reader should know about the constraints, and about how the Lagrangians that were found differ."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import combinations
 
 import sympy as sp
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.tidy import tidy
-from helmholtz.errors import Undecided
 from helmholtz.inverse.answer import Sentence, Witness
-from helmholtz.inverse.dissipative_parts import energy_remark
+from helmholtz.inverse.dissipation import energy_remark
 from helmholtz.inverse.extension import with_dissipation
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import euler_lagrange
-from helmholtz.mechanics.nonholonomy import holonomic_count, is_affine, singular_locus
+from helmholtz.mechanics.nonholonomy import holonomic_count, singular_locus
 
 
 def remarks(dynamics: Dynamics, witnesses: Sequence[Witness]) -> tuple[Sentence, ...]:
@@ -24,7 +23,7 @@ def remarks(dynamics: Dynamics, witnesses: Sequence[Witness]) -> tuple[Sentence,
         if first.dissipation is not None and not dynamics.extension:
             found.append(energy_remark(space, first, euler_lagrange(dynamics.sode, first.lagrangian)))
         elif first.dissipation is None and dynamics.extension:
-            with suppress(Undecided):
+            with attempt("a D off the constraints"):
                 friction = with_dissipation(dynamics, first.lagrangian).dissipation or space.field.zero
                 shown = tidy(friction, space.velocities)
                 found.append(("Off the constraints, the first Lagrangian gives the equations with D = ", shown, "."))
@@ -33,10 +32,10 @@ def remarks(dynamics: Dynamics, witnesses: Sequence[Witness]) -> tuple[Sentence,
 
 def constraint_remarks(space: EvolutionSpace) -> Iterator[Sentence]:
     """Whether the constraints are really nonholonomic, and where the choice of dependent velocities fails."""
-    with suppress(Undecided):
+    with attempt("the test for holonomy"):
         count, total = holonomic_count(space), len(space.psi)
         subject = "The constraint is" if total == 1 else "The constraints are"
-        kind = "affine" if is_affine(space) else "nonlinear"
+        kind = "affine" if space.is_affine else "nonlinear"
         if count == total:
             yield (f"{subject} integrable, so holonomic in disguise.",)
         else:

@@ -1,17 +1,14 @@
 """Polynomial relations among redundant coordinates, such as the length of a unit vector."""
 
-import math
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from flint import fmpq_mpoly, fmpz_mpoly_ctx, fmpz_mpoly_vec
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
+from helmholtz.algebra.groebner import groebner
 from helmholtz.algebra.independence import is_nonzero
-from helmholtz.algebra.matrices import echelon, jacobian, sparse
-from helmholtz.errors import InputError, Undecided
-from helmholtz.mechanics.forms import VectorField
+from helmholtz.errors import InputError, TooLarge, Undecided
 
 K = TypeVar("K")
 GROEBNER_LIMITS = (200, 2000, 2000)  # polynomials, terms of each, bits of a coefficient
@@ -54,22 +51,6 @@ class Relations:
         reduced = ((key, self.reduce(x)) for key, x in components)
         return {key: x for key, x in reduced if self.is_nonzero(x)}
 
-    def divergence(self, vector: VectorField) -> Element:
-        """Of a tangent field, for the volume dx/dc that the functions c induce. On a unit sphere that is the area."""
-        field = vector.field
-        ambient = field.sum(component.diff(x) for x, component in vector.components.items())
-        if not self.functions:
-            return ambient
-        slopes = [jacobian(fs, self.coordinates) for fs in (self.functions, map(vector, self.functions))]
-        m = len(self.coordinates)
-        # Solving dc = unit for some of the dx leaves the rate at which the level sets spread on the diagonal.
-        unit = [{m + i: field.one} | row for i, row in enumerate(sparse(slopes[0]))]
-        normals = echelon(unit, m)
-        if max(normals) >= m:
-            raise InputError("the relations must be independent")
-        spread = [(w, slopes[1][i - m, j]) for j, row in normals.items() for i, w in row.items() if i >= m]
-        return self.reduce(ambient - field.dot(spread))
-
     def _remainder(self, x: Element) -> Element:
         poly, before = x.numerator, None
         while poly != before:
@@ -80,16 +61,7 @@ class Relations:
 
 
 def _groebner(functions: Sequence[Element]) -> list[Element]:
-    field = functions[0].field
-    rational = field.ring.context
-    integral = fmpz_mpoly_ctx.get(rational.names(), "lex")
-
-    def cleared(poly: fmpq_mpoly) -> object:
-        scaled = poly * math.lcm(*(int(c.q) for c in poly.coeffs()))
-        return integral.from_dict({monomial: c.p for monomial, c in scaled.terms()})
-
-    ideal = fmpz_mpoly_vec([cleared(f.numerator) for f in functions], integral)
-    basis, finished = ideal.buchberger_naive(limits=GROEBNER_LIMITS)
-    if not finished:
-        raise Undecided("the relations are too intricate; use fewer redundant coordinates")
-    return [Element(field, rational.from_dict(poly.to_dict())) for poly in basis.autoreduction()]
+    order = sorted({g for f in functions for g in f.generators}, key=lambda g: g.index)
+    if (basis := groebner(functions, order, GROEBNER_LIMITS)) is None:
+        raise TooLarge("the relations are too intricate; use fewer redundant coordinates")
+    return basis

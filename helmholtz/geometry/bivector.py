@@ -4,16 +4,18 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.matrices import Array, each, sparse
-from helmholtz.brackets.span import Span
-from helmholtz.mechanics.forms import VectorField, nonzero
-from helmholtz.mechanics.relations import Relations
+from helmholtz.algebra.matrices import Array, each, jacobian, sparse
+from helmholtz.algebra.relations import Relations
+from helmholtz.algebra.span import Span
+from helmholtz.geometry.tensors import VectorField, nonzero
+from helmholtz.pde.system import dot
 
 Trivector = dict[tuple[Symbol, Symbol, Symbol], Element]  # the non-zero components, each triple once and in order
 
@@ -68,11 +70,18 @@ class Bivector:
             if (terms := [*nested(i, j, k, 1), *nested(j, i, k, -1), *nested(k, i, j, 1)])
         )
 
-    def hamiltonian_field(self, f: Element) -> VectorField:
+    def hamiltonian_field(self, f: Any) -> VectorField:
         """{., f}, (2.3)."""
         slopes = [f.diff(x) for x in self.variables]
-        rates = (self.relations.reduce(self.field.dot(zip(row, slopes))) for row in self.matrix)
-        return VectorField(self.field, nonzero(zip(self.variables, rates)))
+        rates = (dot(self.field, list(zip(row, slopes))) for row in self.matrix)
+        return VectorField(self.field, nonzero(zip(self.variables, map(self._reduced, rates))))
+
+    def dragged(self, along: VectorField) -> "Bivector":
+        turned = jacobian([along[x] for x in self.variables], self.variables) @ self.matrix
+        return replace(self, matrix=each(self._reduced, each(along, self.matrix) - turned + turned.T))
+
+    def _reduced(self, x: Any) -> Any:
+        return self.relations.reduce(x) if isinstance(x, Element) else x
 
     def __truediv__(self, factor: Element) -> "Bivector":
         scale = factor.inverse()
@@ -88,11 +97,11 @@ class Bivector:
 
         [X_f, X_g] + X_{f,g} is the Jacobiator of f, g and a free slot, so that must be one of their combinations.
         """
-        span, index = Span(self.relations, len(self.variables)), self.variables.index
+        span, index = Span[int](relations=self.relations), self.variables.index
         slots: dict[tuple[Symbol, Symbol], dict[int, Element]] = {}
         for (f, g, h), value in self.jacobiator.items():
             for pair, free, sign in ((f, g), h, 1), ((f, h), g, -1), ((g, h), f, 1):
                 slots.setdefault(pair, {})[index(free)] = value * sign
         for row in sparse(self.matrix) if slots else ():
-            span.add(row)
+            span.add(row, range(len(self.variables)))
         return not any(map(span.remainder, slots.values()))

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import combinations
 
 import numpy as np
 from sympy import Symbol
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element, expand_powers
 from helmholtz.algebra.elementary import as_generator, local_sign, odd_powers
 from helmholtz.algebra.matrices import Array, array, gradient, hessian, jacobian
 from helmholtz.algebra.tidy import tidy
-from helmholtz.errors import Undecided
+from helmholtz.geometry.tensors import d, one_form
 from helmholtz.inverse.answer import Sentence, Witness
 from helmholtz.inverse.recover import kinetic, vector_potential
 from helmholtz.mechanics.evolution import EvolutionSpace
@@ -23,7 +23,7 @@ from helmholtz.pde.trials import generators_in
 MOST_TERMS = 200  # of a force, to be sorted term by term
 
 
-def dissipative_form(sode: Sode, g: Array, autonomous: bool = False) -> Witness:
+def dissipative_form(sode: Sode, g: Array, autonomous: bool = False) -> tuple[Element, Element]:
     """The L with Hessian g and the D of (57), for a g that meets (58)-(61)."""
     space, q, u = sode.space, sode.space.coordinates, sode.space.velocities
     lagrangian = kinetic(space, g)
@@ -31,7 +31,7 @@ def dissipative_form(sode: Sode, g: Array, autonomous: bool = False) -> Witness:
     lagrangian += vector_potential((slopes.T - slopes) / 2, q) @ space.rates
     forces = euler_lagrange(sode, lagrangian)
     carried = conservative_part(space, array(homogeneous_part(f, u, 0) for f in forces), autonomous)
-    return Witness(lagrangian + carried, dissipation_of(space, forces - gradient(carried, q)))
+    return lagrangian + carried, dissipation_of(space, forces - gradient(carried, q))
 
 
 def dissipation_of(space: EvolutionSpace, forces: Array) -> Element:
@@ -43,10 +43,10 @@ def dissipation_of(space: EvolutionSpace, forces: Array) -> Element:
 def homogeneous_part(f: Element, u: Sequence[Symbol], degree: int) -> Element:
     """The terms of this degree in the part of f that is a polynomial in u. It is linear in f."""
     field = f.field
-    below = {d: k for d, k in f.denominator.items() if any(not g.symbols.isdisjoint(u) for g in d.generators)}
+    below = {p: k for p, k in f.denominator.items() if any(not g.symbols.isdisjoint(u) for g in p.generators)}
     if below:
         whole = field.ring.reduce(divmod(f.numerator, expand_powers(field, below))[0])
-        f = Element.quotient(field, whole, {d: k for d, k in f.denominator.items() if d not in below})
+        f = Element.quotient(field, whole, {p: k for p, k in f.denominator.items() if p not in below})
     moving = generators_in([f], u)
     weights = [1 if g.kind == "symbol" else degree + 1 for g in moving]
     kept = ((key, c) for key, c in f.collect(moving).items() if np.dot(key, weights) == degree)
@@ -60,19 +60,15 @@ def conservative_part(space: EvolutionSpace, forces: Array, autonomous: bool = F
         rest = forces - gradient(total, q)
         if not any(rest):
             return total
-        if not any(curl(part, q)) and not (autonomous and any(f.depends_on(space.time) for f in part)):
+        if not d(one_form(q, part)) and not (autonomous and any(f.depends_on(space.time) for f in part)):
             total += potential(dict(zip(q, part)))
     for a, x in enumerate(q):
         for term in (forces[a] - total.diff(x)).terms()[:MOST_TERMS]:
-            with suppress(Undecided):
+            with attempt("the potential of a term"):
                 more = total + antiderivative(term, x, unevaluated=False)
                 smaller = _size(forces - gradient(more, q)) < _size(forces - gradient(total, q))
                 total = more if smaller and not (autonomous and more.depends_on(space.time)) else total
     return total
-
-
-def curl(form: Array, q: Sequence[Symbol]) -> Array:
-    return array(form[a].diff(q[b]) - form[b].diff(q[a]) for a, b in combinations(range(len(q)), 2))
 
 
 def energy_remark(space: EvolutionSpace, witness: Witness, forces: Array | None) -> Sentence:
@@ -149,7 +145,7 @@ def _rises_somewhere(space: EvolutionSpace, rate: Element) -> bool:
         samples += [{v: field(v) * (k if v is w else j) for v in u} for w in u for k in (-1, 64) for j in (0, 1)]
         samples += [{v: field(v) / k for v in u} for k in (64, -64)]
     for sample in samples:
-        with suppress(ZeroDivisionError, Undecided):
+        with attempt("the sign of the energy's rate"), suppress(ZeroDivisionError):
             if (value := rate.subs(sample)) and local_sign(value) > 0:
                 return True
     return False

@@ -1,0 +1,1 @@
+"""Vector fields, forms and bivectors in coordinates. Their components may be unknown functions."""

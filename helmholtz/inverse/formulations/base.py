@@ -1,0 +1,121 @@
+"""What a formulation provides. Only the PDE, the methods and the recovery have no default."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.matrices import Array
+from helmholtz.inverse.answer import Sentence, Witness
+from helmholtz.inverse.methods import Method
+from helmholtz.inverse.methods.ingredients import Ingredients
+from helmholtz.inverse.multiplier import Conditions, Multiplier
+from helmholtz.inverse.question import Question
+from helmholtz.inverse.shortlists import Shortlist
+from helmholtz.pde.decide import decide
+from helmholtz.pde.system import LinearPDE, Solution
+from helmholtz.pde.verdict import Decision
+
+FOUND = "a Lagrangian was found and verified"
+
+
+class Formulation(ABC):
+    name: str
+    methods: Sequence[Method]
+    last_resorts: Sequence[Method] = ()  # too slow to try before an obstruction has been sought
+    counts_multipliers = False  # whether the freedom of the PDE is that of the Hessian
+
+    def __init__(self, question: Question) -> None:
+        self.question, self.dynamics, self.class_ = question, question.dynamics, question.class_
+        self.sode, self.space, self.field = question.dynamics.sode, question.space, question.space.field
+
+    @property
+    @abstractmethod
+    def pde(self) -> LinearPDE:
+        """Every Lagrangian of the class gives it a regular solution."""
+
+    @abstractmethod
+    def recover(self, solution: Solution, question: Question) -> Witness:
+        """The Lagrangian of a regular solution. The question is this one, or this one at values of its constants."""
+
+    @property
+    def searched(self) -> LinearPDE:
+        """The PDE that the methods solve: the same, perhaps without unknowns that are known to vanish."""
+        return self.pde
+
+    def witness(self, solution: Solution, question: Question | None = None) -> Witness | None:
+        """The Lagrangian of a regular solution, if it has a closed form and passes the gate."""
+        question = question or self.question
+        with attempt("the Lagrangian of a solution"):
+            return found if question.accepts(found := self.recover(solution, question)) else None
+        return None
+
+    def other_pde(self) -> LinearPDE | None:
+        """The paper's other form of the conditions, for a reader."""
+        return None
+
+    def for_ansatz(self) -> "Formulation":
+        """The one to use where a single polynomial ansatz must span all the unknowns."""
+        return self
+
+    def screen(self) -> Decision:
+        """What a quick test says before any method is tried."""
+        return Decision(None, "no Lagrangian has been found yet")
+
+    def obstruct(self) -> Decision:
+        """What jets say, with all their effort."""
+        decision = decide(self.pde, self.question.options.seed)
+        if decision.exists and (gap := self.gap()):
+            return Decision(None, gap)
+        return decision if self.counts_multipliers else replace(decision, freedom=None)
+
+    def gap(self) -> str:
+        """Why a regular solution of the PDE need not be a Lagrangian of the class. Empty if it is one."""
+        if self.class_.autonomous and any(self.space.time in x.symbols for x in self.dynamics.data):
+            return "the conditions have solutions, but none was found whose Lagrangian is free of the time"
+        return ""
+
+    def is_open(self, decision: Decision) -> bool:
+        """Whether `obstruct` may have more to say."""
+        return decision.exists is None
+
+    def confirmed(self, decision: Decision) -> Decision:
+        """Once a Lagrangian has been verified."""
+        return Decision(True, FOUND)
+
+    def shortlist(self) -> Shortlist:
+        return Shortlist(self)
+
+    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Sentence, ...]:
+        return ()
+
+
+class OnMultiplier(Formulation):
+    """The unknown is the Hessian, so that the methods for a multiplier apply."""
+
+    @abstractmethod
+    def conditions(self, g: Array) -> Conditions: ...
+
+    @cached_property
+    def multiplier(self) -> Multiplier:
+        return self.class_.multiplier
+
+    @cached_property
+    def pde(self) -> LinearPDE:
+        return self.multiplier.pde(self.conditions(self.multiplier.matrix))
+
+    def vanishing(self) -> Collection[tuple[int, int]]:
+        """Entries that are known to be zero. The methods leave them out."""
+        return ()
+
+    @cached_property
+    def ingredients(self) -> Ingredients:
+        if not (vanishing := self.vanishing()):
+            return Ingredients(self.question, self.multiplier, self.pde)
+        narrowed = self.multiplier.without(vanishing)
+        return Ingredients(self.question, narrowed, narrowed.pde(self.conditions(narrowed.matrix)))
+
+    @property
+    def searched(self) -> LinearPDE:
+        return self.ingredients.pde

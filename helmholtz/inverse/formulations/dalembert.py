@@ -1,0 +1,116 @@
+"""The problem posed on L itself, by the Lagrange-d'Alembert identity (13): with constraints, or with a D and more.
+
+If every coordinate has an equation, the paper's route (section 5.3) asks for more: that this extension be dissipative
+with the same L, and then (62).
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import combinations_with_replacement
+
+from helmholtz.algebra.independence import is_nonzero
+from helmholtz.algebra.matrices import array
+from helmholtz.errors import InputError
+from helmholtz.inverse.answer import Sentence, Witness
+from helmholtz.inverse.choose import natural_scale
+from helmholtz.inverse.decide import plain_obstruction
+from helmholtz.inverse.extension import check_tangency, with_dissipation
+from helmholtz.inverse.formulations.base import Formulation
+from helmholtz.inverse.formulations.direct import Direct
+from helmholtz.inverse.formulations.mechanical import Mechanical
+from helmholtz.inverse.methods import Method, constrained, mechanical
+from helmholtz.inverse.multiplier import Multiplier, conditions_with_forces, dissipative_conditions
+from helmholtz.inverse.question import Question
+from helmholtz.inverse.remarks import remarks
+from helmholtz.inverse.shortlists import Shortlist
+from helmholtz.inverse.shortlists.plainest import Plainest
+from helmholtz.mechanics.nonholonomy import tangent_extension
+from helmholtz.pde.system import Linear, LinearPDE, Solution, Unknown, unscaled
+from helmholtz.pde.verdict import Decision
+
+
+class Dalembert(Formulation):
+    name = "the Lagrange-d'Alembert identity"
+    methods = (
+        Method("mechanical", mechanical.polynomial_fields, finds_alternatives=True),
+        Method("singular magnetic field", mechanical.singular_fields, finds_alternatives=True),
+        Method("any friction", mechanical.with_any_friction),
+        Method("no reactions", constrained.without_reactions),
+        Method("polynomial on the constraints", constrained.polynomial_values),
+        Method("unconstrained system", constrained.with_reactions_allowed),
+    )
+
+    def __init__(self, question: Question) -> None:
+        super().__init__(question)
+        check_tangency(self.dynamics)
+        self.direct, self.mechanical = Direct(question), Mechanical(question)
+
+    @cached_property
+    def pde(self) -> LinearPDE:
+        if self.class_.quadratic:
+            return self.mechanical.pde
+        if (extension := self.dynamics.extension) and self.dynamics.forces is None:
+            multiplier = self.class_.multiplier
+            return multiplier.pde(dissipative_conditions(extension, multiplier.matrix))
+        return self.direct.pde
+
+    def other_pde(self) -> LinearPDE | None:
+        """Proposition 5.2 for g and lambda_A, along the given extension or else the plainest tangent one.
+
+        The equations labelled `reaction`, which are (62), hold on the constraints only.
+        """
+        if not self.space.psi:
+            return None
+        sode = self.dynamics.extension or tangent_extension(self.sode)
+        multiplier, variables = Multiplier(sode.space, sode.space.variables), sode.space.variables
+        unknowns = [Unknown(f"lambda_{x}", variables) for x in self.space.coordinates]
+        forces = array(Linear.of(self.field, f) for f in unknowns)
+        reaction = {f"reaction[{x}]": e for x, e in zip(self.space.free, self.space.displacements @ forces)}
+        return multiplier.pde(conditions_with_forces(sode, multiplier.matrix, forces) | reaction, *unknowns)
+
+    def for_ansatz(self) -> "Dalembert":
+        return Dalembert(replace(self.question, class_=replace(self.class_, quadratic=True)))
+
+    def recover(self, solution: Solution, question: Question) -> Witness:
+        """Of the mechanical problem."""
+        dynamics, lagrangian = question.dynamics, self.mechanical.lagrangian(unscaled(solution), question.class_.metric)
+        witness = with_dissipation(dynamics, lagrangian) if question.options.dissipative else Witness(lagrangian)
+        return witness if question.is_scaled else witness.times(natural_scale(dynamics, witness.lagrangian))
+
+    def screen(self) -> Decision:
+        options = self.question.options
+        if options.zero_multipliers and options.dissipative:
+            raise InputError(
+                "`zero_multipliers` does not go with `dissipative`: some D can stand in for any reaction force"
+            )
+        return plain_obstruction(self.question) or self._by_degree() or super().screen()
+
+    def gap(self) -> str:
+        if self.class_.quadratic:
+            return ""
+        if self.dynamics.extension:
+            return "the necessary conditions have solutions, but no Lagrangian was found that also meets (62)"
+        if self.class_.shapes_hessian:
+            return "there are Lagrangians, but none was found whose Hessian is as the options ask"
+        return super().gap()
+
+    def shortlist(self) -> Shortlist:
+        return Plainest(self)
+
+    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Sentence, ...]:
+        return remarks(self.dynamics, witnesses)
+
+    def _by_degree(self) -> Decision | None:
+        """Proposition 5.3, for any metric and any number of affine constraints."""
+        unforced = not self.question.options.dissipative and self.dynamics.forces is None
+        if self.class_.quadratic and unforced and self.space.is_affine:
+            for x, force in zip(self.space.free, self.sode.accelerations):
+                for a, b, c in combinations_with_replacement(self.space.free_velocities, 3):
+                    if is_nonzero(force.diff(a).diff(b).diff(c)):
+                        reason = (
+                            "under affine constraints such a Lagrangian gives accelerations of degree at most two "
+                            f"in the velocities (Proposition 5.3), and {x}'' is not of that kind"
+                        )
+                        return Decision(False, reason)
+        return None

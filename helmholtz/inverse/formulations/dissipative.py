@@ -1,0 +1,73 @@
+"""L and D with d/dt dL/du - dL/dx = dD/du (inverse-problem paper, section 5.3)."""
+
+from collections.abc import Sequence
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.matrices import Array, gradient
+from helmholtz.inverse.answer import Sentence, Witness
+from helmholtz.inverse.choose import natural_scale
+from helmholtz.inverse.dissipation import dissipative_form, energy_remark
+from helmholtz.inverse.formulations.base import OnMultiplier
+from helmholtz.inverse.formulations.helmholtz import (
+    GENERAL,
+    HIGHER_METRIC,
+    METRIC,
+    METRIC_BY_QUADRATURE,
+    PLAIN,
+    POLYNOMIAL,
+)
+from helmholtz.inverse.methods import Method, friction
+from helmholtz.inverse.multiplier import Conditions, conditions_with_forces, dissipative_conditions
+from helmholtz.inverse.question import Question
+from helmholtz.inverse.shortlists import Shortlist
+from helmholtz.inverse.shortlists.frictions import Frictions
+from helmholtz.pde.system import Linear, LinearPDE, Solution, Unknown
+from helmholtz.pde.verdict import Decision
+
+
+class Dissipative(OnMultiplier):
+    name = "conditions (58)-(61)"
+    methods = (friction.MASS_MATRIX, *PLAIN, Method("metric under friction", friction.metrics, finds_alternatives=True))
+    last_resorts = (
+        METRIC,
+        Method("metric of the geodesics", friction.geodesic_metrics),
+        HIGHER_METRIC,
+        POLYNOMIAL._replace(finds_alternatives=False),
+        METRIC_BY_QUADRATURE,
+        *GENERAL,
+        Method("no friction", friction.none_needed),
+    )
+    counts_multipliers = True
+
+    def conditions(self, g: Array) -> Conditions:
+        return dissipative_conditions(self.sode, g)
+
+    def other_pde(self) -> LinearPDE:
+        """(53)-(56), in which D is a further unknown."""
+        dissipation = Unknown("D", self.space.variables)
+        forces = gradient(Linear.of(self.field, dissipation), self.space.velocities)
+        return self.multiplier.pde(conditions_with_forces(self.sode, self.multiplier.matrix, forces), dissipation)
+
+    def recover(self, solution: Solution, question: Question) -> Witness:
+        dynamics = question.dynamics
+        lagrangian, dissipation = dissipative_form(dynamics.sode, self.multiplier.at(solution), self.class_.autonomous)
+        # D has a say in the scale, since a mass may divide the friction alone.
+        below = [Element(self.field, f.poly) ** -k for f, k in dissipation.denominator.items()]
+        divisor = self.field.product(f for f in below if f.symbols.isdisjoint(self.space.variables))
+        return Witness(lagrangian, dissipation).times(natural_scale(dynamics, lagrangian + divisor))
+
+    def screen(self) -> Decision:
+        if len(self.space.free) > 2 or not self.class_.is_everything:
+            return super().screen()
+        return Decision(
+            True, "with at most two degrees of freedom, conditions (58)-(61) always have a regular solution"
+        )
+
+    def confirmed(self, decision: Decision) -> Decision:
+        return Decision(True, "a Lagrangian and a dissipation function were found and verified")
+
+    def shortlist(self) -> Shortlist:
+        return Frictions(self)
+
+    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Sentence, ...]:
+        return tuple(energy_remark(self.space, first, first.forces(self.dynamics)) for first in witnesses[:1])

@@ -1,0 +1,32 @@
+"""Lagrangians that leave known external forces over (Corollary 4.3)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from helmholtz.algebra.matrices import Array
+from helmholtz.inverse.answer import Sentence, Witness
+from helmholtz.inverse.dissipation import energy_remark
+from helmholtz.inverse.formulations.base import OnMultiplier
+from helmholtz.inverse.formulations.helmholtz import GENERAL, HIGHER_METRIC, METRIC, PLAIN, POLYNOMIAL
+from helmholtz.inverse.methods import Method, polynomial
+from helmholtz.inverse.multiplier import Conditions, conditions_with_forces
+from helmholtz.inverse.question import Question
+from helmholtz.inverse.recover import lagrangian_of
+from helmholtz.pde.system import Solution, unscaled
+
+
+class Forced(OnMultiplier):
+    name = "the Helmholtz conditions with known forces"
+    methods = (*PLAIN, POLYNOMIAL)
+    last_resorts = (Method("functions of the forces", polynomial.in_the_forces), METRIC, HIGHER_METRIC, *GENERAL)
+
+    def conditions(self, g: Array) -> Conditions:
+        return conditions_with_forces(self.sode, g, np.asarray(self.dynamics.forces))
+
+    def recover(self, solution: Solution, question: Question) -> Witness:
+        dynamics = question.dynamics
+        return Witness(lagrangian_of(dynamics.sode, self.multiplier.at(unscaled(solution)), dynamics.forces))
+
+    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Sentence, ...]:
+        return tuple(energy_remark(self.space, first, self.dynamics.forces) for first in witnesses[:1])

@@ -1,0 +1,64 @@
+"""The Lagrangian whose Cartan two-form is given (Theorem 4.1). A form that fails a hypothesis is bad input."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations
+
+from helmholtz.algebra.independence import is_nonzero
+from helmholtz.algebra.matrices import Array, array, is_regular
+from helmholtz.algebra.tidy import tidy
+from helmholtz.errors import InputError
+from helmholtz.geometry.tensors import Form, d, interior
+from helmholtz.inverse.answer import Witness
+from helmholtz.inverse.formulations.helmholtz import Helmholtz
+from helmholtz.inverse.methods import Method, Rung
+from helmholtz.inverse.question import Question
+from helmholtz.inverse.recover import lagrangian_of
+from helmholtz.inverse.shortlists import Shortlist
+from helmholtz.pde.system import Solution
+from helmholtz.pde.verdict import EXACT, Decision
+
+
+def as_given(posed: "TwoForm") -> Iterator[Rung]:
+    yield Rung(1, lambda: [posed.multiplier.solution(posed.hessian)])
+
+
+class TwoForm(Helmholtz):
+    name = "the given two-form"
+    methods, last_resorts = (Method("given two-form", as_given),), ()
+
+    @property
+    def omega(self) -> Form:
+        assert self.question.two_form is not None
+        return self.question.two_form
+
+    @property
+    def hessian(self) -> Array:
+        return array([[-self.omega[x, u] for x in self.space.coordinates] for u in self.space.velocities])
+
+    def recover(self, solution: Solution, question: Question) -> Witness:
+        return Witness(lagrangian_of(self.sode, self.hessian))
+
+    def for_ansatz(self) -> Helmholtz:
+        return Helmholtz(self.question)
+
+    def screen(self) -> Decision:
+        omega, u = self.omega, self.space.velocities
+        _require_zero(d(omega), "closed")
+        vertical = Form.of(self.field, u, ((pair, omega[pair]) for pair in combinations(u, 2)))
+        _require_zero(vertical, "zero on pairs of velocities")
+        _require_zero(interior(self.sode.flow, omega), "annihilated by the motion")
+        if not is_regular(self.hessian):
+            raise InputError("`two_form` does not have maximal rank: its part along (x', x) is a singular matrix")
+        counted, reason = super().screen(), "the two-form meets the hypotheses of Theorem 4.1"
+        return replace(counted, reason=reason) if counted.exists else Decision(True, reason, certificate=EXACT)
+
+    def shortlist(self) -> Shortlist:
+        return Shortlist(self)
+
+
+def _require_zero(form: Form, hypothesis: str) -> None:
+    for key, value in form.components.items():
+        if is_nonzero(value):
+            fault = f"along {', '.join(map(str, key))} there is left {tidy(value)}".replace("_dot", "'")
+            raise InputError(f"`two_form` is not {hypothesis}: {fault}")

@@ -1,0 +1,90 @@
+"""The Lagrangians that a question is about. Nothing else reads the options that choose them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from sympy import Symbol
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.matrices import Array, array, hessian, identity
+from helmholtz.errors import InputError
+from helmholtz.inverse.multiplier import Multiplier
+from helmholtz.mechanics.evolution import EvolutionSpace
+from helmholtz.mechanics.problem import Options
+
+
+@dataclass(frozen=True, eq=False)
+class LagrangianClass:
+    """The restrictions are on the Hessian in all the velocities, before any constraint is used."""
+
+    space: EvolutionSpace  # without constraints
+    named: tuple[Symbol, ...] | None = None  # the Hessian depends on these alone
+    diagonal: bool = False
+    autonomous: bool = False
+    quadratic: bool = False  # in the velocities
+    metric: Array | None = None  # the Hessian itself
+
+    @classmethod
+    def of(cls, space: EvolutionSpace, options: Options) -> "LagrangianClass":
+        space = space.unconstrained()
+        if strangers := [x for x in options.variables or () if x not in space.variables]:
+            raise InputError(f"`variables` names {strangers[0]}, which is not the time, a coordinate or a velocity")
+        diagonal = options.shape == "diagonal" and len(space.coordinates) > 1
+        metric = _metric(space, options) if options.form == "natural" else None
+        return cls(space, options.variables, diagonal, options.autonomous, options.form != "any", metric)
+
+    @property
+    def multiplier(self) -> Multiplier:
+        """The general Hessian, were no metric given."""
+        space = self.space
+        excluded = [space.time] * self.autonomous + [*space.velocities] * self.quadratic
+        named = space.variables if self.named is None else self.named
+        return Multiplier(space, tuple(x for x in space.variables if x in named and x not in excluded), self.diagonal)
+
+    @property
+    def shapes_hessian(self) -> bool:
+        """Beyond what being autonomous or quadratic does."""
+        wide = replace(self, named=None).multiplier
+        return self.diagonal or self.metric is not None or self.multiplier.variables != wide.variables
+
+    @property
+    def is_everything(self) -> bool:
+        return not self.multiplier.is_restricted
+
+    def admits(self, lagrangian: Element) -> bool:
+        if self.autonomous and self.space.time in lagrangian.symbols:
+            return False
+        return self.is_everything or self.admits_hessian(hessian(lagrangian, self.space.velocities))
+
+    def admits_hessian(self, g: Array) -> bool:
+        absent = self.multiplier.absent
+        if any(entry.symbols & absent for entry in g.flat) or (self.diagonal and np.any(np.triu(g, 1))):
+            return False
+        return self.metric is None or not np.any(g - self.metric)
+
+    def in_words(self) -> list[str]:
+        """Each restriction, as it follows the words "regular Lagrangians"."""
+        words = ["with no explicit time"] * self.autonomous
+        if self.quadratic:
+            words.append("quadratic in the velocities" + " with the given metric" * (self.metric is not None))
+        words += ["with a diagonal Hessian"] * self.diagonal
+        if self.named is not None and self.multiplier.absent:
+            names = listed([x.name for x in self.multiplier.variables])
+            words.append(f"whose Hessian depends only on {names}" if names else "with a constant Hessian")
+        return words
+
+
+def listed(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def _metric(space: EvolutionSpace, options: Options) -> Array:
+    n = len(space.coordinates)
+    if options.metric is None:
+        return identity(space.field, n)
+    if len(options.metric) != n or any(len(row) != n for row in options.metric):
+        raise InputError(f"`metric` must be {n} by {n}: a row and a column for each coordinate")
+    metric = array([[space.field(entry) for entry in row] for row in options.metric])
+    if np.any(metric - metric.T) or any(entry.depends_on(*space.velocities) for entry in metric.flat):
+        raise InputError("`metric` must be symmetric and free of the velocities")
+    return metric

@@ -1,0 +1,55 @@
+"""Ways to find solutions of a formulation. Each is a row of its table, and offers rungs: finite spaces of trials.
+
+A rung is bounded by its size and never by the clock, so a problem climbs the same way on every machine.
+"""
+
+import math
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from helmholtz.algebra.ring import Generator
+from helmholtz.errors import TooLarge
+from helmholtz.pde import ansatz, trials
+from helmholtz.pde.system import UNIT, LinearPDE, Solution
+
+# Bounds on the trial functions of one rung, for a guess among many, a likely space, and a last one.
+SMALL, MEDIUM, LARGE = 500, 2500, 12_000
+
+
+class Rung(NamedTuple):
+    size: int  # about how many trial functions it has; known before any is made
+    solve: Callable[[], Sequence[Any]]
+    limit: float = math.inf
+
+    def solutions(self) -> Sequence[Any]:
+        if self.size > self.limit:
+            raise TooLarge(f"the limit is {self.limit}")
+        return self.solve()
+
+
+class Method(NamedTuple):
+    name: str
+    rungs: Callable[[Any], Iterator[Rung]]  # of a formulation
+    finds_alternatives: bool = False  # whether it is still worth trying once there is a Lagrangian
+
+
+def spanned(pde: LinearPDE, seeds: Sequence[Solution]) -> Rung:
+    """The constant combinations of some functions."""
+    return Rung(len(seeds), lambda: _solved(pde, list(map(trials.single, seeds))))
+
+
+def polynomials(
+    pde: LinearPDE,
+    seeds: Sequence[Solution],
+    generators: Sequence[Generator],
+    degree: int,
+    limit: float,
+    poles: Collection[Generator] = (),
+) -> Rung:
+    """The combinations of some functions with polynomials for coefficients. Those of degree 0 have no limit."""
+    size, limit = len(seeds) * trials.count_monomials(generators, degree, poles), limit if degree else math.inf
+    return Rung(size, lambda: _solved(pde, trials.polynomials(pde, seeds, generators, degree, poles)), limit)
+
+
+def _solved(pde: LinearPDE, space: trials.Ansatz) -> list[Solution]:
+    return ansatz.solve(pde, [*space, *[trials.single({UNIT: pde.field.one})] * (UNIT in pde.unknowns)])

@@ -1,0 +1,27 @@
+"""A system that falls into uncoupled blocks: the best multiplier of each, found apart."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from helmholtz.inverse.formulations.base import OnMultiplier
+from helmholtz.inverse.methods import Rung
+from helmholtz.inverse.solve import best_witness
+from helmholtz.mechanics.lagrangian import restricted_hessian
+from helmholtz.pde.system import Solution
+
+
+def each_apart(posed: OnMultiplier) -> Iterator[Rung]:
+    def solve() -> list[Solution]:
+        found = []
+        for block in blocks:
+            part = posed.question.about(posed.dynamics.part(block))
+            if (witness := best_witness(part)) is None:
+                return []
+            g = np.full(posed.dynamics.mass.shape, posed.field.zero)
+            g[np.ix_(block, block)] = restricted_hessian(part.space, witness.lagrangian)
+            found.append(posed.ingredients.multiplier.solution(g))
+        return found
+
+    if len(blocks := posed.sode.uncoupled_blocks()) > 1:
+        yield Rung(len(blocks), solve)

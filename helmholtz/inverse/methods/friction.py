@@ -1,0 +1,65 @@
+"""Multipliers of dissipative systems. There are many, so those with a physicist's L and D are sought first."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from helmholtz.algebra.element import divisors
+from helmholtz.algebra.matrices import identity
+from helmholtz.inverse.darboux import distinct
+from helmholtz.inverse.dissipation import homogeneous_part
+from helmholtz.inverse.formulations.base import OnMultiplier
+from helmholtz.inverse.methods import MEDIUM, Method, Rung, polynomials
+from helmholtz.inverse.methods.connection import by_connection
+from helmholtz.inverse.solve import best_witness
+from helmholtz.inverse.wishes import wishes
+from helmholtz.mechanics.lagrangian import restricted_hessian
+from helmholtz.pde import trials
+from helmholtz.pde.system import Solution
+
+METRIC_DEGREE = 4  # unless another is asked for
+MOST_DENOMINATORS = 3  # that are each tried as that of the metric
+
+
+def _mass_matrix(posed: OnMultiplier) -> Iterator[Rung]:
+    mass = posed.dynamics.mass
+    if np.any(mass - identity(posed.field, len(mass))) and not np.any(mass - mass.T):
+        solution = posed.multiplier.solution(mass)
+        yield Rung(1, lambda: [solution] * (posed.class_.admits_hessian(mass) and posed.pde.is_solved_by(solution)))
+
+
+MASS_MATRIX = Method("mass matrix as typed", _mass_matrix)
+
+
+def metrics(posed: OnMultiplier) -> Iterator[Rung]:
+    """Polynomials in the functions of the quadratic forces; with poles; and over their denominators."""
+    forces, u, base, one = posed.sode.accelerations, posed.space.velocities, posed.ingredients.base, posed.field.one
+    christoffel = [homogeneous_part(f, u, 2) for f in forces]
+    below = divisors(forces) if any(christoffel) else []
+    generators = [g for g in trials.generators_in([*christoffel, *below], base) if g.symbols.isdisjoint(u)]
+    poles, asked = trials.poles_of(forces) if below else [], posed.question.options.degree
+    degrees = range(1, 1 + (METRIC_DEGREE if asked is None else asked)) if generators else ()
+    for degree in degrees:
+        yield polynomials(posed.pde, posed.multiplier.seeds(one), generators, degree, MEDIUM)
+        if poles:
+            yield polynomials(posed.pde, posed.multiplier.seeds(one), generators, degree, MEDIUM, poles)
+    compound = distinct(f for f in below if f.size > 1 and f.symbols & set(base) and f.symbols.isdisjoint(u))
+    for f in compound[:MOST_DENOMINATORS] if 2 in degrees else ():
+        yield from (polynomials(posed.pde, posed.multiplier.seeds(f**-k), generators, 2, MEDIUM) for k in (1, 2))
+
+
+def geodesic_metrics(posed: OnMultiplier) -> Iterator[Rung]:
+    """By quadrature, the metric whose geodesics the quadratic forces are."""
+    if posed.ingredients.allows_metric:
+        geodesic = wishes(posed.sode, posed.multiplier).no_cubic_friction
+        yield from by_connection(posed, posed.ingredients.base, pde=posed.multiplier.pde(geodesic))
+
+
+def none_needed(posed: OnMultiplier) -> Iterator[Rung]:
+    """A multiplier of the free problem."""
+
+    def solve() -> list[Solution]:
+        witness = best_witness(posed.question.about(posed.dynamics))
+        return [posed.multiplier.solution(restricted_hessian(posed.space, witness.lagrangian))] if witness else []
+
+    yield Rung(1, solve)

@@ -1,0 +1,93 @@
+"""What the equations suggest that a multiplier is made of. The methods for a multiplier share these."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
+
+from sympy import Symbol
+
+from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.element import Element, divisors
+from helmholtz.algebra.elementary import local_sign
+from helmholtz.algebra.ring import Generator, closure
+from helmholtz.inverse.darboux import distinct, evident_factors
+from helmholtz.inverse.last_multiplier import last_multiplier
+from helmholtz.inverse.methods import Rung, polynomials
+from helmholtz.inverse.multiplier import Multiplier
+from helmholtz.inverse.question import Question
+from helmholtz.pde import trials
+from helmholtz.pde.powers import ProductOfPowers, is_integer
+from helmholtz.pde.system import LinearPDE
+
+
+class Ingredients:
+    def __init__(self, question: Question, multiplier: Multiplier, pde: LinearPDE) -> None:
+        self.question, self.multiplier, self.pde = question, multiplier, pde
+        self.sode, self.space, self.field = question.dynamics.sode, question.space, pde.field
+        self.base = [x for x in multiplier.variables if x not in self.space.velocities]
+
+    def rising(
+        self,
+        prefactor: Element,
+        generators: Sequence[Generator],
+        degrees: Iterable[int],
+        limit: float,
+        poles: Collection[Generator] = (),
+    ) -> Iterator[Rung]:
+        """The prefactor times polynomials of each degree, up to the user's, until they pass the limit."""
+        poles, most = [g for g in poles if g in generators and not g.degree], self.question.options.degree
+        for degree in sorted({k if most is None else min(k, most) for k in degrees}):
+            yield (rung := polynomials(self.pde, self.multiplier.seeds(prefactor), generators, degree, limit, poles))
+            if rung.size > rung.limit or not generators:
+                return
+
+    @cached_property
+    def generators(self) -> list[Generator]:
+        """The variables, and the functions that the equations and the user's factors hold."""
+        elements = [*map(self.field, self.multiplier.variables), *self.sode.accelerations, *self.question.factors]
+        found = trials.generators_in(elements, self.space.variables)
+        return [g for g in found if g.symbols.isdisjoint(self.multiplier.absent)]
+
+    @cached_property
+    def kinetic(self) -> list[Generator]:
+        """The generators of the Christoffel symbols and of the denominators: no potential shows in a metric."""
+        u, connection = self.space.velocities, self.sode.connection
+        christoffel = [entry.diff(v) for entry in connection.flat for v in u if v in entry.symbols]
+        present = trials.generators_in([*christoffel, *divisors(connection.flat)], self.space.variables)
+        return [g for g in self.generators if g in present and g.symbols.isdisjoint(u)]
+
+    @cached_property
+    def allows_metric(self) -> bool:
+        """The forces of a Lagrangian that is quadratic in the velocities are quadratic too."""
+        u = self.space.velocities
+        return not any(x.diff(v).depends_on(*u) for x in self.sode.connection.flat for v in x.symbols & set(u))
+
+    @cached_property
+    def factors(self) -> list[Element]:
+        """The likely zeros and poles of a multiplier."""
+        given = [f for x in self.question.factors for f, _ in x.factors()[1] if f.symbols & set(self.space.variables)]
+        radicands = [g.arguments[0] for g in closure(g for f in given for g in f.generators) if g.kind == "root"]
+        return evident_factors(self.sode, [*given, *radicands])
+
+    @cached_property
+    def metric_prefactors(self) -> list[Element]:
+        return self.prefactors([], self.base)
+
+    def prefactors(self, factors: Sequence[Element], variables: Sequence[Symbol]) -> list[Element]:
+        """Guesses at P in g = P * (polynomial matrix), from det g. These `factors` may hold the velocities."""
+        found = []
+        for guess in self.roots_of_determinant(factors, variables):
+            with attempt("a prefactor"):
+                found.append(guess.element())
+        return distinct(found)
+
+    def roots_of_determinant(self, factors: Sequence[Element], variables: Sequence[Symbol]) -> list[ProductOfPowers]:
+        """det g is a last multiplier. These are its poles, its n-th root, and the neighbours of that root."""
+        absent, n = set(self.space.variables) - set(variables), len(self.space.free)
+        positional = [f for f in self.factors if f.symbols.isdisjoint(self.space.velocities)]
+        usable = [f for f in [*positional, *factors] if f.symbols.isdisjoint(absent)]
+        generators = [g for g in self.generators if g.symbols.isdisjoint(absent)]
+        if (det := last_multiplier(self.sode, usable, generators, variables)) is None or n == 1:
+            return [det] if det else []
+        poles = [(f, a * (local_sign(a) < 0) if is_integer(a) else a / n) for f, a in det.powers]
+        roots = [[(f, (a - shift * (not is_integer(a / n))) / n) for f, a in det.powers] for shift in range(n + 1)]
+        return [ProductOfPowers(powers, det.exponent / n) for powers in (poles, *roots)]

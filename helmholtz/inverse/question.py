@@ -1,0 +1,114 @@
+"""Which motion, and which Lagrangians: all that an inverse problem asks, and the one test of an answer to it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from sympy import Symbol
+
+from helmholtz.algebra.budget import log
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.independence import require_zero
+from helmholtz.algebra.matrices import each
+from helmholtz.geometry.tensors import Form, d, one_form
+from helmholtz.inverse.answer import Witness
+from helmholtz.inverse.lagrangian_class import LagrangianClass
+from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
+from helmholtz.mechanics.evolution import EvolutionSpace
+from helmholtz.mechanics.lagrangian import euler_lagrange, is_regular_lagrangian
+from helmholtz.mechanics.problem import Options, Problem
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    dynamics: Dynamics
+    class_: LagrangianClass
+    options: Options  # for whether there is a D or a reaction force, and for how to search
+    lagrangian: Element | None = None  # that the equations were derived from
+    two_form: Form | None = None  # that is to be the Cartan two-form
+
+    @classmethod
+    def of(cls, problem: Problem) -> "Question":
+        dynamics, options = dynamics_of(problem), problem.options
+        space, field = dynamics.sode.space, dynamics.sode.field
+        given = None if problem.lagrangian is None else field(problem.lagrangian)
+        self = cls(dynamics, LagrangianClass.of(space, options), options, given)
+        if not problem.two_form or self.why_no_two_form():
+            return self
+        terms = ((pair, field(value)) for pair, value in problem.two_form.items())
+        return replace(self, two_form=Form.of(field, space.variables, terms))
+
+    @property
+    def space(self) -> EvolutionSpace:
+        return self.dynamics.sode.space
+
+    @property
+    def is_free(self) -> bool:
+        """No force acts but those of the Lagrangian."""
+        return not (self.space.psi or self.options.dissipative) and self.dynamics.forces is None
+
+    @property
+    def is_scaled(self) -> bool:
+        """Whether a multiple of an answer is no answer."""
+        return self.dynamics.forces is not None or self.class_.metric is not None
+
+    @cached_property
+    def factors(self) -> list[Element]:
+        """The user's building blocks."""
+        variables = self.class_.space.variables
+        return [f for f in map(self.space.field, self.options.factors) if not f.symbols.isdisjoint(variables)]
+
+    def accepts(self, witness: Witness, *, guessed: bool = False) -> bool:
+        """The gate that every Lagrangian passes before it is shown: the equations, regularity and the class.
+
+        Unless it was `guessed`, theory says that it gives the equations, and CheckFailed is raised if it does not.
+        """
+        dynamics, lagrangian = self.dynamics, witness.lagrangian
+        residuals = [*witness.residuals(dynamics), *witness.residuals_off_constraints(dynamics)]
+        if guessed and any(residuals):
+            return False
+        require_zero(residuals, "a Lagrangian that was constructed does not give the equations")
+        if not is_regular_lagrangian(self.space, lagrangian):
+            return _refused("is singular")
+        if not self.class_.admits(lagrangian):
+            return _refused("is outside the class")
+        if self.options.zero_multipliers and any(witness.lagrange_multipliers(dynamics).values()):
+            return _refused("has reaction forces")
+        extension = dynamics.extension
+        if extension and d(one_form(self.space.velocities, euler_lagrange(extension, lagrangian, dynamics.forces))):
+            return _refused("leaves forces off the constraints that no D gives")
+        return True
+
+    def at(self, values: Mapping[Symbol, Element]) -> "Question":
+        """With values for some constants."""
+        metric = None if self.class_.metric is None else each(lambda x: x.subs(values), self.class_.metric)
+        return Question(self.dynamics.at(values), replace(self.class_, metric=metric), self.options)
+
+    def about(self, dynamics: Dynamics) -> "Question":
+        """The free problem in the same class, for a system in some or all of the coordinates."""
+        options = replace(self.options, dissipative=False, zero_multipliers=False)
+        return Question(dynamics, replace(self.class_, space=dynamics.sode.space), options)
+
+    def in_words(self) -> str:
+        """The Lagrangians that a verdict is about."""
+        provisos = {
+            "with zero multipliers": self.options.zero_multipliers and self.space.psi,
+            "with the known forces": self.dynamics.forces is not None,
+            "with any dissipation function": self.options.dissipative and not self.dynamics.extension,
+            "that put the given extension in dissipative form": self.dynamics.extension,
+        }
+        words = ", ".join([*self.class_.in_words(), *(text for text, applies in provisos.items() if applies)])
+        return f"regular Lagrangians {words}" if words else "all regular Lagrangians, time-dependent ones too"
+
+    def why_no_two_form(self) -> str:
+        """Empty if a two-form can answer this question."""
+        if self.space.psi or self.dynamics.forces is not None:
+            return "`two_form` is for systems without constraints or known forces"
+        if not self.class_.is_everything or self.options.dissipative or self.options.positive or self.options.sparse:
+            return "`two_form` fixes the Lagrangian, so leave out the options that choose one"
+        return ""
+
+
+def _refused(why: str) -> bool:
+    log.debug("a Lagrangian %s", why)
+    return False

@@ -1,0 +1,124 @@
+"""The one route from a question to its answers: screen it, try its methods, look for an obstruction."""
+
+import logging
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from helmholtz.algebra.budget import attempt, log
+from helmholtz.inverse.answer import Answer, Witness
+from helmholtz.inverse.choose import rank
+from helmholtz.inverse.formulations import formulate
+from helmholtz.inverse.lagrangian_class import LagrangianClass
+from helmholtz.inverse.methods import Method
+from helmholtz.inverse.question import Question
+from helmholtz.mechanics.problem import Options
+from helmholtz.pde.verdict import Decision
+
+GLANCE_TERMS = 3000  # the swell at which a dissipative form that nobody asked for is given up
+GLANCE_FREEDOM = 6  # degrees of freedom, beyond which its metric is diagonal
+DERIVED = Decision(True, "the equations were derived from this Lagrangian")
+
+
+def answers(question: Question) -> Iterator[Answer]:
+    """Ever better answers."""
+    inquiry = Inquiry(question)
+    posed = inquiry.posed
+    if inquiry.given:
+        yield inquiry.answer()
+    yield inquiry.answer(inquiry.consult(posed.screen))
+    yield from (inquiry.answer() for _ in inquiry.climb(posed.methods))
+    if inquiry.decision.exists is None and not inquiry.given:
+        yield inquiry.answer(inquiry.consult(posed.obstruct))
+    yield from (inquiry.answer() for _ in inquiry.climb(posed.last_resorts))
+    if family := inquiry.shortlist.family():
+        yield replace(inquiry.answer(), family=family)
+
+
+def decisions(question: Question) -> Iterator[Decision]:
+    """Ever better decisions. The route is that of `answers`, but one Lagrangian is enough."""
+    inquiry = Inquiry(question)
+    posed = inquiry.posed
+    yield inquiry.consult(posed.screen)
+    if inquiry.decision.exists is None and inquiry.given:
+        yield inquiry.consult(lambda: posed.confirmed(inquiry.decision))
+    if inquiry.decision.exists is None and any(inquiry.climb(posed.methods)):
+        yield inquiry.decision
+    if posed.is_open(inquiry.decision):
+        yield inquiry.consult(posed.obstruct)
+    if inquiry.decision.exists is None and any(inquiry.climb(posed.last_resorts)):
+        yield inquiry.decision
+
+
+def best_witness(question: Question, *, screened: bool = False, quick: bool = False) -> Witness | None:
+    """For a smaller question on the way: the search ends with the first Lagrangian that will do."""
+    inquiry = Inquiry(question)
+    if screened:
+        inquiry.consult(inquiry.posed.screen)
+    methods = [*inquiry.posed.methods, *(() if quick else inquiry.posed.last_resorts)]
+    any(inquiry.shortlist.is_satisfied for _ in inquiry.climb(methods))
+    return next(iter(inquiry.shortlist.best()), None)
+
+
+def natural_dissipative_form(question: Question) -> Witness | None:
+    """A mechanical L with a D, for a free system, if one is quickly found."""
+    class_ = LagrangianClass(question.space, quadratic=True, diagonal=len(question.space.free) > GLANCE_FREEDOM)
+    glance = Question(question.dynamics, class_, Options(dissipative=True))
+    with attempt("a dissipative form"), question.space.field.limited(GLANCE_TERMS):
+        return best_witness(glance, quick=True)
+    return None
+
+
+class Inquiry:
+    """What is known about a question so far."""
+
+    def __init__(self, question: Question) -> None:
+        self.question, self.posed = question, formulate(question)
+        self.decision = Decision(None, "no Lagrangian has been found yet", question.in_words())
+        self.shortlist = self.posed.shortlist()
+        self.given: tuple[Witness, ...] = ()  # shown unless the search has one as physical
+        options = question.options
+        if question.lagrangian and not (options.dissipative or options.positive or options.sparse or question.two_form):
+            self.given = tuple(w for w in [Witness(question.lagrangian)] if question.accepts(w, guessed=True))
+        log.info("posed by %s, for %s", self.posed.name, self.decision.class_)
+
+    def answer(self, decision: Decision | None = None) -> Answer:
+        decision, witnesses = decision or self.decision, self.shortlist.best()
+        if self.given and (not witnesses or self._kind(self.given[0]) < self._kind(witnesses[0])):
+            witnesses = (*self.given, *witnesses)
+        if witnesses and not decision.exists:
+            decision = replace(DERIVED, class_=decision.class_)
+        return Answer(decision, witnesses, remarks=self.posed.remarks(witnesses))
+
+    def consult(self, test: Callable[[], Decision]) -> Decision:
+        """Take the decision of a test, unless it knows less than the last."""
+        start, new = time.perf_counter(), test()
+        log.info("%s, in %.2f s", new.reason, time.perf_counter() - start)
+        if new.freedom or not self.decision.exists:
+            self.decision = replace(new, class_=self.decision.class_)
+        return self.decision
+
+    def climb(self, methods: Iterable[Method]) -> Iterator[Method]:
+        """Try the rungs of each method while they are wanted. Yields the method whenever the shortlist gains."""
+        for method in methods if self.decision.exists is not False else ():
+            with attempt(method.name, logging.INFO):
+                for solutions in self._solutions(method):
+                    for _ in self.shortlist.add(solutions, method):
+                        log.info("%s: a Lagrangian was verified", method.name)
+                        self.decision = replace(self.posed.confirmed(self.decision), class_=self.decision.class_)
+                        yield method
+
+    def _kind(self, witness: Witness) -> tuple[bool, ...]:
+        return rank(self.question.space, witness.lagrangian).of_kind
+
+    def _solutions(self, method: Method) -> Iterator[Sequence[Any]]:
+        rungs, start = method.rungs(self.posed), time.perf_counter()
+        while self.shortlist.wants(method, self.decision) and (rung := next(rungs, None)):
+            what, solutions = f"{method.name}, size {rung.size}", None
+            with attempt(what, logging.INFO):
+                solutions = rung.solutions()
+                log.info("%s: dimension %d, in %.2f s", what, len(solutions), time.perf_counter() - start)
+            if solutions:
+                yield solutions
+            start = time.perf_counter()
