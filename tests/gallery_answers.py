@@ -8,9 +8,10 @@ import pytest
 import helmholtz
 
 
-def each_case(*verbs):
+def each_case(*verbs, having=None):
     """Runs a test on the cases written for these verbs, or on all."""
     chosen = [case for case in helmholtz.cases() if not verbs or case.command.split()[0] in verbs]
+    chosen = [case for case in chosen if not having or expected(case).get(having)]
     return pytest.mark.parametrize("case", chosen, ids=lambda case: case.name)
 
 

@@ -4,6 +4,7 @@ from itertools import islice
 from random import Random
 
 import mpmath as mp
+import numpy as np
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
@@ -76,3 +77,24 @@ def reproduces(problem, lagrangian, dissipation=0):
 
     with mp.workdps(50):
         return sum(error < 1e-20 for error in islice(errors(), 4)) >= 2
+
+
+def is_in_span(problem, lagrangian, others):
+    """Whether its Hessian is a constant combination of theirs, at random points. Constraints may add their squares."""
+    u = [dot(x) for x in problem.coordinates]
+    slopes = sp.Matrix([*problem.constraints, 0]).jacobian(u)
+    frame = sp.Matrix.hstack(*slopes.nullspace(simplify=False))
+    on = sp.solve(problem.constraints, u[::-1], dict=True, simplify=False)[-1] if problem.constraints else {}
+    hessians = [sp.Matrix([f]).jacobian(u).jacobian(u) for f in (*others, lagrangian)]
+    columns = [_concrete((frame.T * g * frame).subs(on) if on else g) for g in hessians]
+    symbols = sorted(sp.Tuple(*columns).free_symbols, key=str)
+    evaluate = sp.lambdify(symbols, [list(column) for column in columns], "mpmath", cse=True, dummify=True)
+    rng, moving = Random(0), {problem.time, *problem.coordinates, *u}
+    constants = {x: rng.uniform(0.5, 1) for x in symbols}
+    points = [
+        [rng.uniform(0.1, 0.4) if x in moving else constants[x] for x in symbols] for _ in range(len(columns) + 1)
+    ]
+    values = np.hstack([np.array(evaluate(*map(mp.mpf, point)), dtype=complex) for point in points])
+    values /= np.maximum(abs(values).max(axis=1, keepdims=True), 1e-300)
+    rest = values[-1] - np.linalg.lstsq(values[:-1].T, values[-1], rcond=None)[0] @ values[:-1]
+    return abs(rest).max() < 1e-8

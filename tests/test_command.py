@@ -184,3 +184,12 @@ class TestPosix:
 def test_python_dash_m():
     done = subprocess.run([sys.executable, "-m", "helmholtz", "--help"], capture_output=True, text=True, timeout=60)
     assert done.returncode == 0 and all(verb in done.stdout for verb in calling.VERBS)
+
+
+def test_verbose_logs_each_method_to_standard_error(capsys):
+    assert main(["solve", "x'' = -x' - x", "--json", "--verbose"]) == 0
+    out, err = capsys.readouterr()
+    assert json.loads(out)["verdict"] == "variational"
+    assert "constants, size 1: dimension 0, in " in err and "metric: a Lagrangian was verified" in err
+    main(["solve", "x'' = -x' - x"])
+    assert not capsys.readouterr().err

@@ -1,0 +1,60 @@
+"""Each row of each table of methods, on a system whose Lagrangian it is the one to find."""
+
+import logging
+from importlib import import_module
+
+import pytest
+
+import helmholtz
+from helmholtz.inverse import formulations
+
+D = {"dissipative": True}
+RELATIVISTIC = ["x'' = -sqrt(1 - x'^2 - y'^2)*(1 - x'^2)*x", "y'' = sqrt(1 - x'^2 - y'^2)*x*x'*y'"]
+CURVED = ["x'' = (1 + 3*x^2 + x^3)*y'^2/2 - x'^2/2", "y'' = -(1 + 3*x^2/(1 + x^3))*x'*y'"]
+EXAMPLES = {
+    "equations as typed": (["(1 + x^2)*x'' + x*x'^2 + x = 0"], {}),
+    "constants": (["x'' = -x + y", "y'' = 2*x - y^3"], {}),
+    "given factors": (["x'' = -x"], {"factors": ["cos(2*t)"], "degree": 3}),
+    "metric": (["x'' = x*y'^2", "y'' = -2*x'*y'/x"], {}),
+    "metric by quadrature": ("closed-form/schwarzschild", {}),
+    "metric of higher degree": (CURVED, {"forces": {"x": "sin(t)"}}),
+    "polynomial": (["x'' = x*exp(x')"], {}),
+    "uncoupled blocks": (["x'' = -x' - x", "y'' = y*exp(y')"], {}),
+    "last multiplier": ("free/gompertz-reduced", {}),
+    "missing variable": (["x'' = x*x'^3*exp(1/x')"], {}),
+    "invariant curves": ("free/duffing-van-der-pol-integrable", {}),
+    "finite type": (RELATIVISTIC, {}),
+    "arc length": ("closed-form/relativistic-plane", D),
+    "Darboux powers": (["x'' = -x'*y'", "y'' = 0"], {}),
+    "poles": (["x'' = -x + 2*y", "y'' = -3*x - y"], {"positive": True}),
+    "given metric": (["x'' = -x", "y'' = -y^3"], {"form": "natural"}),
+    "given two-form": (["x'' = -x"], {"two_form": {"x_dot,x": "1", "x_dot,t": "-x'", "t,x": "x"}}),
+    "functions of the forces": (["x'' = 0"], {"forces": {"x": "cos(t)*x'"}}),
+    "mass matrix as typed": (["2*x'' + y'' = -x' - x", "x'' + 3*y'' = -y"], D),
+    "metric under friction": ("closed-form/mathews-lakshmanan", D),
+    "metric of the geodesics": ([f"{CURVED[0]} - x'", f"{CURVED[1]} - y'"], D),
+    "no friction": ([*RELATIVISTIC, "z'' = -z"], {**D, "degree": 0}),
+    "mechanical": ("constrained/nonholonomic-particle", {}),
+    "singular magnetic field": (
+        ["x'' = -3*x^2*y'/(1 + x^3)^2", "y'' = (3*x^2*x'/(1 + x^3)^2 - x*x'*y')/(1 + x^2)", "z' = x*y'"],
+        {},
+    ),
+    "any friction": (["x'' = -x'^3", "y'' = -y'", "z' = x*y'"], D),
+    "no reactions": ("constrained/particle-zero-multipliers", {}),
+    "polynomial on the constraints": (["x'' = x*x'^3", "y'' = 0", "z' = x*y'"], {}),
+    "unconstrained system": ("constrained/particle-variational-extension", {}),
+}
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_a_method_finds_its_example(name, caplog):
+    source, keys = EXAMPLES[name]
+    with caplog.at_level(logging.INFO, "helmholtz"):
+        helmholtz.solve(source, **keys)
+    assert f"{name}: a Lagrangian was verified" in caplog.messages
+
+
+def test_every_method_has_an_example():
+    routes = (route.split(".") for route in formulations.ROUTES)
+    kinds = [getattr(import_module(f"{formulations.__name__}.{module}"), name) for module, name in routes]
+    assert {method.name for kind in kinds for method in (*kind.methods, *kind.last_resorts)} == EXAMPLES.keys()
