@@ -1,6 +1,6 @@
 import sympy as sp
 
-from helmholtz.algebra.elimination import Branch
+from helmholtz.algebra.elimination import Locus
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import array
 from helmholtz.pde import ansatz, trials
@@ -17,7 +17,7 @@ def test_hermites_equation_has_polynomial_solutions_at_the_even_numbers():
     equation = h.diff(x).diff(x) - h.diff(x) * field(2 * x) + h * field(a)
     pde = LinearPDE(field, (x,), (f,), {"hermite": equation}, (array([[h]]),))
     space = trials.polynomials(pde, trials.unit_seeds(pde), [field.generator(x)], 4)
-    found = {case.branch.values[a].expr(): case.basis for case in cases(pde, space, [a], [Branch()])}
+    found = {case.branch.values[a].expr(): case.basis for case in cases(pde, space, [a], [Locus()])}
     assert set(found) == {0, 2, 4, 6, 8}
     for value, (solution,) in found.items():
         assert sp.cancel(solution[f].expr() / sp.hermite(value / 2, x)).is_number

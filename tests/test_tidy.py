@@ -11,7 +11,7 @@ from sympy import Rational, asin, atan, cos, cosh, exp, log, sin, sinh, sqrt, ta
 
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.tidy import tidy
-from helmholtz.algebra.tidy.search import Search
+from helmholtz.algebra.tidy.search import ShortForms
 from helmholtz.errors import InputError, Undecided
 from helmholtz.formats.printing import with_primes
 from helmholtz.formats.reading import read_expression, read_problem
@@ -178,6 +178,6 @@ def test_random_expressions_keep_their_value_and_leave_the_field_alone(expr):
     assert (len(field.ring.generators), len(field.signs)) == before
     assert_equal_and_real(field, result, expr)
     # The search must be right by itself, not only after the check that guards it.
-    search = Search(element, VELOCITIES)
+    search = ShortForms(element, VELOCITIES)
     assert_equal_and_real(field, search.writer.write(search.shortest(element)), expr)
     assert tidy(element, VELOCITIES) == result

@@ -19,7 +19,7 @@ GROEBNER_LIMITS = (48, 400, 512)  # polynomials in the basis, terms in one, bits
 
 
 @dataclass(frozen=True)
-class Branch:
+class Locus:
     """Some unknowns in terms of the others, where no polynomial of `nonzero` vanishes and all of `residual` do."""
 
     values: dict[Symbol, Element] = field(default_factory=dict)
@@ -33,7 +33,7 @@ class Branch:
         factors = (f for f, k in x.factors()[1] if k > 0 and not f.symbols.isdisjoint(unknowns))
         return [f for f in factors if f not in self.nonzero and not _never_zero(f, unknowns)]
 
-    def excluding(self, elements: Iterable[Element], unknowns: Sequence[Symbol]) -> Branch:
+    def excluding(self, elements: Iterable[Element], unknowns: Sequence[Symbol]) -> Locus:
         """The part where none of these non-zero elements vanishes."""
         for x in elements:
             self = replace(self, nonzero=(*self.nonzero, *self.open_factors(x, unknowns)))
@@ -42,18 +42,18 @@ class Branch:
 
 def branches(
     equations: Iterable[Element], unknowns: Sequence[Symbol], nonzero: Iterable[Element] = (), *, limit: int = 2000
-) -> Iterator[Branch]:
+) -> Iterator[Locus]:
     """Branches that together hold every real solution at which nothing in `nonzero` vanishes.
 
     Early unknowns are solved for first. After `limit` steps, what is left comes back as residual equations.
     """
     if all(nonzero := list(nonzero)):
-        yield from refine(Branch().excluding(nonzero, unknowns), equations, unknowns, limit=limit)
+        yield from refine(Locus().excluding(nonzero, unknowns), equations, unknowns, limit=limit)
 
 
 def refine(
-    branch: Branch, equations: Iterable[Element], unknowns: Sequence[Symbol], *, limit: int = 2000
-) -> Iterator[Branch]:
+    branch: Locus, equations: Iterable[Element], unknowns: Sequence[Symbol], *, limit: int = 2000
+) -> Iterator[Locus]:
     """The parts of a branch on which further equations, in its free unknowns, hold."""
     pending = [replace(branch, residual=(*branch.residual, *equations))]
     while pending:
@@ -82,7 +82,7 @@ def _without_multiples(factored: list[list[Element]]) -> list[list[Element]]:
     return [factors for _, factors in kept]
 
 
-def _split(branch: Branch, factored: list[list[Element]], unknowns: Sequence[Symbol]) -> list[Branch] | None:
+def _split(branch: Locus, factored: list[list[Element]], unknowns: Sequence[Symbol]) -> list[Locus] | None:
     """Simpler branches with the same solutions, by the cheapest rule that applies."""
     irreducible = [factors[0] for factors in factored if len(factors) == 1]
     linear = []
@@ -105,21 +105,21 @@ def _split(branch: Branch, factored: list[list[Element]], unknowns: Sequence[Sym
     return _by_roots(branch, unknowns) if basis is None else [replace(branch, residual=basis)]
 
 
-def _one_vanishes(branch: Branch, factors: list[Element], unknowns: Sequence[Symbol]) -> list[Branch]:
+def _one_vanishes(branch: Locus, factors: list[Element], unknowns: Sequence[Symbol]) -> list[Locus]:
     """Disjoint cases, by the first of the factors that vanishes."""
     parts = (branch.excluding(factors[:k], unknowns) for k in range(len(factors)))
     return [replace(part, residual=(f, *branch.residual)) for part, f in zip(parts, factors)]
 
 
-def _substituted(branch: Branch, x: Symbol, value: Element, unknowns: Sequence[Symbol]) -> list[Branch]:
+def _substituted(branch: Locus, x: Symbol, value: Element, unknowns: Sequence[Symbol]) -> list[Locus]:
     new = {x: value}
     if not all(nonzero := [f.subs(new) for f in branch.nonzero]):
         return []
     values = {y: old.subs(new) for y, old in branch.values.items()} | new
-    return [Branch(values, (), tuple(e.subs(new) for e in branch.residual)).excluding(nonzero, unknowns)]
+    return [Locus(values, (), tuple(e.subs(new) for e in branch.residual)).excluding(nonzero, unknowns)]
 
 
-def _by_roots(branch: Branch, unknowns: Sequence[Symbol]) -> list[Branch] | None:
+def _by_roots(branch: Locus, unknowns: Sequence[Symbol]) -> list[Locus] | None:
     """Solve a quadratic, unless that would put an unknown of the other equations under a root."""
     for f in branch.residual:
         for x in _of_degree(2, f, unknowns):

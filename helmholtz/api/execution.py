@@ -11,7 +11,7 @@ from typing import Any
 from helmholtz.algebra.budget import deadline
 from helmholtz.api import rounding
 from helmholtz.api.frozen import dumps
-from helmholtz.api.protocol import Answer, Kind, Request, View
+from helmholtz.api.protocol import Kind, Rendered, Request, View
 from helmholtz.api.result import Result, SystemView, Unknown
 from helmholtz.api.status import Status
 from helmholtz.errors import InputError, Undecided
@@ -55,7 +55,7 @@ def _execute(request: Request, reply: Reply) -> None:
         return
     problem = read_problem(request.source, **request.keys)
     if request.job is None:
-        reply("answer", Answer({"object": dumps(problem)}, Status.ANSWERED))
+        reply("answer", Rendered({"object": dumps(problem)}, Status.ANSWERED))
         return
     arguments = dict(request.arguments)
     for name, value in request.arguments.items():
@@ -65,7 +65,7 @@ def _execute(request: Request, reply: Reply) -> None:
     def show(result: Result, placeholder: bool = False) -> None:
         views = {view: _render(result, view) for view in request.views}
         status = int(result.exit_status)
-        reply("answer", Answer(views, status, problem.title, result.stopped, placeholder, result.warnings))
+        reply("answer", Rendered(views, status, problem.title, result.stopped, placeholder, result.warnings))
 
     system, best = SystemView.of(problem), None
     show(Unknown(system=system), placeholder=True)

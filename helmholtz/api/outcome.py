@@ -5,7 +5,7 @@ from __future__ import annotations
 import pickle
 from typing import TYPE_CHECKING, Any
 
-from helmholtz.api.protocol import Answer, View
+from helmholtz.api.protocol import Rendered, View
 from helmholtz.api.status import Status
 from helmholtz.formats import pages
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 class Outcome:
     def __init__(self) -> None:
-        self.answer: Answer | None = None
+        self.answer: Rendered | None = None
         self.finished = False  # the job gave its last answer; only figures can be missing
         self.figures = ""
         self.cause = ""  # why the exchange ended early

@@ -19,7 +19,7 @@ class Request(NamedTuple):
     views: tuple[View, ...] = ("object",)  # with none, the job is only imported
 
 
-class Answer(NamedTuple):
+class Rendered(NamedTuple):
     """A result in each view that was asked for. It is rendered at once, since the worker may not live to do it."""
 
     views: Mapping[View, Any]

@@ -115,7 +115,7 @@ class _Rounding:
         arguments = {name: x and move(x) for name, x in self.arguments.items()}
         answers = sides.run(self.job, problem.mapped(move), arguments) if seed else [no]
         evidence = [item for item in answers if isinstance(item, Result)][-1].evidence()
-        region = sides.Region(problem, list(filter(None, self.arguments.values())))
+        region = sides.StatedRegion(problem, list(filter(None, self.arguments.values())))
         return {key: region.anchor.value(x) for key, x in evidence.items()}
 
     def _on_side(self, no: Result) -> Problem:

@@ -36,7 +36,7 @@ WEAKEST_FIRST = "no", "unknown", "alternative", "yes"
 
 
 def run(job: ModuleType, problem: Problem, arguments: Mapping[str, Expr | None]) -> Iterator[Item]:
-    region = Region(problem, [x for x in arguments.values() if x is not None])
+    region = StatedRegion(problem, [x for x in arguments.values() if x is not None])
     verb = job.__name__.rpartition(".")[2]
     if not region.walls:
         return map(region.located, job.run(problem, **arguments))
@@ -44,7 +44,7 @@ def run(job: ModuleType, problem: Problem, arguments: Mapping[str, Expr | None])
 
 
 @dataclass
-class Region:
+class StatedRegion:
     """The points at which the user's assumptions hold, and at which all that was typed is real."""
 
     problem: Problem
@@ -132,7 +132,7 @@ class Region:
 class _Sides:
     verb: str
     run: Callable[[Problem], Iterator[Item]]
-    region: Region
+    region: StatedRegion
 
     def answers(self) -> Iterator[Item]:
         yield self._echo

@@ -34,7 +34,7 @@ Expressions: TypeAlias = "Expression | Sequence[Expression]"
 Table: TypeAlias = Mapping[Any, Any]
 
 
-class _Keys(TypedDict, total=False):
+class _ProblemKeys(TypedDict, total=False):
     title: str
     coordinates: Expressions
     time: Expression
@@ -77,13 +77,13 @@ class _Keys(TypedDict, total=False):
     seed: int
 
 
-class ProblemKeys(_Keys, total=False):
+class ProblemKeys(_ProblemKeys, total=False):
     """The keys of a problem file, and its options."""
 
     lagrangian: Expression
 
 
-class CallKeys(_Keys, total=False):
+class CallKeys(_ProblemKeys, total=False):
     report: str | os.PathLike[str]  # write an HTML page there
     overwrite: bool  # ... even if the file exists
     progress: Callable[[str], None]  # called a few times a second with what the job is doing

@@ -109,13 +109,13 @@ _SUMMARIES = {
 _SHIELD = "\0"  # no real argument holds one
 
 
-class _Parser(argparse.ArgumentParser):
+class _Flags(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message.replace(_SHIELD, '')} (see `{self.prog} --help`)")
 
 
 def overview() -> argparse.ArgumentParser:
-    parser = _Parser(
+    parser = _Flags(
         prog="helmholtz",
         usage="helmholtz COMMAND PROBLEM... [flags]",
         description="From equations of motion to verified Lagrangians.\n\ncommands:\n"
@@ -136,7 +136,7 @@ def _parser(verb: str) -> argparse.ArgumentParser:
         "batch": ("PATH...", "files, folders or cases; or the equations of one system, for --grid"),
         "cases": ("[NAME]", "a case to print, or a word to look for"),
     }.get(verb, ("PROBLEM...", "equations, a file, a case's name, or - for standard input"))
-    parser = _Parser(prog=f"helmholtz {verb}", usage=f"helmholtz {verb} {operands} [flags]", allow_abbrev=False)
+    parser = _Flags(prog=f"helmholtz {verb}", usage=f"helmholtz {verb} {operands} [flags]", allow_abbrev=False)
     parser.description = f"{summary[0].upper()}{summary[1:]}."
     parser.add_argument("operands", nargs="*", metavar=operands.strip("[]."), help=meaning)
     if verb == "cases":

@@ -19,7 +19,7 @@ from helmholtz.inverse.choose import natural_scale, regular_members
 from helmholtz.inverse.question import Question
 from helmholtz.pde import ansatz
 from helmholtz.pde.box import Box, Ranges, regular_box
-from helmholtz.pde.least_squares import WEIGHTS, Fit, Sample, least_squares
+from helmholtz.pde.least_squares import WEIGHTS, Collocation, Fit, least_squares
 from helmholtz.pde.polynomial import Basis
 from helmholtz.pde.system import UNIT
 from helmholtz.pde.trials import Trial
@@ -160,7 +160,7 @@ class Fitting:
         target = int(np.argmax(errors.min(axis=1) <= max(3 * errors.min(), ROUNDING * self.size)))
         return _Attempt(errors[target].min(), fits[target * len(WEIGHTS) + errors[target].argmin()], degrees)
 
-    def _errors(self, fits: Sequence[Fit], sample: Sample) -> Floats:
+    def _errors(self, fits: Sequence[Fit], sample: Collocation) -> Floats:
         """The largest error of acceleration of each fit; infinite if its k-matrix is anywhere near singular."""
         posing, errors = self.posing, np.full(len(fits), np.inf)
         residuals = sample.values(posing.residuals, fits)
@@ -177,7 +177,7 @@ class Fitting:
     def _shortened(self, candidate: _Attempt) -> Fit:
         """In powers, with the fewest terms and digits that keep its error."""
         posing, fit = self.posing, candidate.fit
-        middle = Sample(self._judged.symbols, self._judged.points[:, :1])
+        middle = Collocation(self._judged.symbols, self._judged.points[:, :1])
         k = middle.values(posing.k, [fit])[0, 0]
         scale = fit[UNIT].coefficients[0] if UNIT in fit else k.flat[abs(k).argmax()]
         size = abs(fit[posing.core].coefficients).max() / abs(scale)
@@ -203,14 +203,14 @@ class Fitting:
         k, slopes = (self._fresh.values(forms, [fit])[0] for forms in (self.posing.k, self.posing.slopes))
         return 1 + int(2 * abs(np.linalg.eigvalsh(slopes.swapaxes(1, 2) @ np.linalg.solve(k, slopes))).max())
 
-    def _training(self, count: int) -> Sample:
+    def _training(self, count: int) -> Collocation:
         if (missing := count - self._pool.shape[1]) > 0:
             self._pool = np.hstack([self._pool, self._sample(self.box.points(missing, self._pool_rng)).points])
-        return Sample(self._judged.symbols, self._pool[:, :count])
+        return Collocation(self._judged.symbols, self._pool[:, :count])
 
-    def _sample(self, points: Floats) -> Sample:
+    def _sample(self, points: Floats) -> Collocation:
         rows = np.vstack([points, self._accelerations(points)]) if self._data else points
-        return Sample([*self.box.symbols, *self._data], rows)
+        return Collocation([*self.box.symbols, *self._data], rows)
 
 
 def _is_safely_regular(matrices: Array, positive: bool) -> bool:

@@ -10,7 +10,7 @@ from sympy import Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element, divisors
-from helmholtz.algebra.elimination import Branch, branches, refine
+from helmholtz.algebra.elimination import Locus, branches, refine
 from helmholtz.algebra.independence import doubts
 from helmholtz.algebra.matrices import array, determinant, each, primitive
 from helmholtz.algebra.ring import Generator, closure
@@ -23,7 +23,7 @@ from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.lagrangian import k_matrix, restricted_hessian
 from helmholtz.mechanics.nonholonomy import tangency_defects
 from helmholtz.pde import ansatz, trials
-from helmholtz.pde.cases import Case, cases, specialised
+from helmholtz.pde.cases import Subcase, cases, specialised
 from helmholtz.pde.trials import Ansatz
 
 
@@ -31,7 +31,7 @@ from helmholtz.pde.trials import Ansatz
 class SolvedBranch:
     """Witnesses that hold, and are regular, all over a branch. `dimension` counts the multipliers at most points."""
 
-    branch: Branch
+    branch: Locus
     dimension: int
     dynamics: Dynamics
     witnesses: tuple[Witness, ...]
@@ -40,7 +40,7 @@ class SolvedBranch:
 @dataclass(frozen=True)
 class Survey:
     found: list[SolvedBranch]
-    unresolved: list[Branch]  # where there may be more: equations were left unsolved, or no closed form was found
+    unresolved: list[Locus]  # where there may be more: equations were left unsolved, or no closed form was found
 
 
 class ParameterSearch:
@@ -64,7 +64,7 @@ class ParameterSearch:
         return len(self._counted) < len(self.pde.unknowns)
 
     def up_to(self, degree: int) -> Survey:
-        result, regions = Survey([], []), list[tuple[Branch, SolvedBranch]]()
+        result, regions = Survey([], []), list[tuple[Locus, SolvedBranch]]()
         for case in cases(self.pde, self.ansatz(degree), self.unknowns, self._start(), self.options.at_least):
             regions += self._settled(case, result.unresolved)
         for cell, finding in sorted(regions, key=lambda pair: len(pair[0].values)):
@@ -110,13 +110,13 @@ class ParameterSearch:
     def _is_positional(self, g: Generator) -> bool:
         return g.symbols.isdisjoint(self.space.velocities)
 
-    def _start(self) -> Iterator[Branch]:
+    def _start(self) -> Iterator[Locus]:
         """Where the equations make sense, and an extension is tangent to the constraints."""
         defects = tangency_defects(self.space, self.dynamics.extension) if self.dynamics.extension else ()
         equations = [c for defect in defects for c in self._coefficients(defect)]
         return branches(equations, self.unknowns, self._divisors([*self._data, *self._factors]))
 
-    def _settled(self, case: Case, unresolved: list[Branch]) -> Iterator[tuple[Branch, SolvedBranch]]:
+    def _settled(self, case: Subcase, unresolved: list[Locus]) -> Iterator[tuple[Locus, SolvedBranch]]:
         """Witnesses for most of a case, and other ones for the parts where those fail."""
         branch = case.branch
         if case.basis is None or branch.residual:
@@ -144,10 +144,10 @@ class ParameterSearch:
         cell = branch.excluding(needed, self.unknowns)
         # A verified L holds wherever it is defined and regular, whatever the elimination assumed on its way.
         defined = self._divisors([*branch.values.values(), *(x.subs(branch.values) for x in self._data)])
-        wider = Branch(branch.values).excluding([*defined, *needed], self.unknowns)
+        wider = Locus(branch.values).excluding([*defined, *needed], self.unknowns)
         yield cell, SolvedBranch(wider if len(members) == 1 else cell, len(basis), question.dynamics, witnesses)
         for part in refine(branch, [self.field.product(cell.nonzero[len(branch.nonzero) :])], self.unknowns):
-            yield from self._settled(Case(part, whole), unresolved)
+            yield from self._settled(Subcase(part, whole), unresolved)
 
     def _needed(self, dynamics: Dynamics, witness: Witness) -> Iterator[Element]:
         """Where none of these vanishes, the witness is defined and regular."""
@@ -162,14 +162,14 @@ class ParameterSearch:
         """A coefficient of f, the likeliest to be non-zero: where it is, f is not the zero function."""
         coefficients = array(self._coefficients(f))
         rests = primitive(coefficients)
-        costs = [(len(Branch().open_factors(rest, self.unknowns)), rest.size) for rest in rests]
+        costs = [(len(Locus().open_factors(rest, self.unknowns)), rest.size) for rest in rests]
         return coefficients[costs.index(min(costs))]
 
     def _coefficients(self, f: Element) -> list[Element]:
         numerator = Element(self.field, f.numerator)
         return list(numerator.collect(trials.generators_in([numerator], self.variables)).values())
 
-    def _holds(self, wide: Branch, cell: Branch) -> bool:
+    def _holds(self, wide: Locus, cell: Locus) -> bool:
         """Whether the cell lies inside the wide branch."""
         with attempt("the comparison of two branches"), suppress(ZeroDivisionError):
             nonzero = (f.subs(cell.values) for f in wide.nonzero)

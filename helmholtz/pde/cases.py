@@ -8,7 +8,7 @@ from flint import nmod_mat
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.elimination import Branch, refine
+from helmholtz.algebra.elimination import Locus, refine
 from helmholtz.algebra.matrices import Row
 from helmholtz.algebra.modular import ModularPoint, Unlucky
 from helmholtz.algebra.span import Span
@@ -21,27 +21,27 @@ MOST_CASES = 3000
 
 
 @dataclass(frozen=True)
-class Case:
+class Subcase:
     """A basis of the solutions at every point of a branch. None if the branch could not be resolved."""
 
-    branch: Branch
+    branch: Locus
     basis: list[Solution] | None
 
 
 @dataclass(frozen=True)
 class _State:
-    branch: Branch
+    branch: Locus
     rows: list[Row]
     solved: dict[int, Row]  # a column as minus this combination of the free ones
 
 
 def cases(
-    pde: LinearPDE, ansatz: Ansatz, unknowns: Sequence[Symbol], start: Iterable[Branch], at_least: int = 1
-) -> Iterator[Case]:
+    pde: LinearPDE, ansatz: Ansatz, unknowns: Sequence[Symbol], start: Iterable[Locus], at_least: int = 1
+) -> Iterator[Subcase]:
     """Disjoint parts of the `start` branches, with all values at which `at_least` solutions, one regular, exist."""
     matrix = CoefficientMatrix(pde, ansatz)
     rows, hope = matrix.exact_rows(), _Hope(pde, matrix)
-    pending = [(_State(Branch(), rows, {}), branch) for branch in start][::-1]
+    pending = [(_State(Locus(), rows, {}), branch) for branch in start][::-1]
     for _ in range(MOST_CASES):
         if not pending:
             return
@@ -53,13 +53,13 @@ def cases(
             if state.rows:
                 pending += reversed(_split(state, unknowns))
             else:
-                yield Case(
+                yield Subcase(
                     branch, None if branch.residual else specialised(_basis(matrix, state.solved), branch.values)
                 )
         except ZeroDivisionError:
             continue  # the equations themselves are undefined there
         except Undecided:
-            yield Case(branch, None)
+            yield Subcase(branch, None)
     raise TooLarge(f"the search split into more than {MOST_CASES} cases; fix some unknowns, or narrow the ansatz")
 
 
@@ -85,7 +85,7 @@ def _eliminated(state: _State, unknowns: Sequence[Symbol]) -> _State:
     return _State(state.branch, span.absorb(state.rows, choose), span.rows)
 
 
-def _split(state: _State, unknowns: Sequence[Symbol]) -> list[tuple[_State, Branch]]:
+def _split(state: _State, unknowns: Sequence[Symbol]) -> list[tuple[_State, Locus]]:
     """Where the simplest entry does not vanish, and where it does."""
     row = min(state.rows, key=lambda row: (len(row), sum(x.size for x in row.values())))
     pivot = min(row, key=lambda j: (row[j].size, j))
@@ -96,7 +96,7 @@ def _split(state: _State, unknowns: Sequence[Symbol]) -> list[tuple[_State, Bran
     return [*((state, branch) for branch in generic), *((without, branch) for branch in special)]
 
 
-def _moved(state: _State, branch: Branch) -> _State:
+def _moved(state: _State, branch: Locus) -> _State:
     new = {x: value for x, value in branch.values.items() if x not in state.branch.values}
 
     def moved(row: Row) -> Row:

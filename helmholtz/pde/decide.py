@@ -23,7 +23,7 @@ def decide(pde: LinearPDE, seed: int = 0, *, effort: float = THOROUGH) -> Decisi
     entries = [c for matrix in pde.invertible for form in matrix.flat if form for c in form.terms.values()]
     if reasons := doubts([*pde.coefficients(), *entries]):
         return Decision(None, f"no obstruction or count can be trusted, because {reasons[0]}")
-    system = _System(*first_order(pde))
+    system = _AtPoints(*first_order(pde))
     try:
         finding, certificate = confirmed(system.generators, system.examine, seed, effort)
     except Undecided as why:
@@ -66,7 +66,7 @@ class _Forms:
         return result
 
 
-class _System:
+class _AtPoints:
     """A first-order PDE. At a point, its algebraic equations are solved and its variables are mixed at random."""
 
     def __init__(self, pde: LinearPDE, frozen: int) -> None:

@@ -26,7 +26,7 @@ OVERSAMPLING = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class Collocation:
     """Points with a row for each of `symbols`: those of the box, then any whose values are data."""
 
     symbols: Sequence[Symbol]
@@ -54,7 +54,7 @@ class Sample:
 
 
 def least_squares(
-    pde: LinearPDE, bases: Mapping[Unknown, Basis], sample: Callable[[int], Sample], rng: np.random.Generator
+    pde: LinearPDE, bases: Mapping[Unknown, Basis], sample: Callable[[int], Collocation], rng: np.random.Generator
 ) -> list[Fit]:
     """A fit for each target and each of `WEIGHTS`, the identity's first. `sample(count)` supplies that many points."""
     from scipy.linalg import solve_triangular
@@ -111,7 +111,7 @@ def _targets(pde: LinearPDE, rng: np.random.Generator) -> tuple[Array, Floats]:
     return array(entries), np.array(rows)[:, : 1 if scalar else None]
 
 
-def _collocated(forms: Array, bases: Mapping[Unknown, Basis], sample: Sample) -> Floats:
+def _collocated(forms: Array, bases: Mapping[Unknown, Basis], sample: Collocation) -> Floats:
     """A row for each form at each point, and a column for each basis function."""
     blocks = {f: np.zeros((len(forms), sample.points.shape[1], len(basis.degrees))) for f, basis in bases.items()}
     uses: dict[Jet, list[tuple[int, Floats]]] = {}

@@ -10,7 +10,7 @@ from helmholtz.algebra.field import Field
 from helmholtz.algebra.independence import region
 from helmholtz.algebra.kinks import kinks
 from helmholtz.algebra.tidy.absolute import with_absolute_values
-from helmholtz.algebra.tidy.search import Search
+from helmholtz.algebra.tidy.search import ShortForms
 from helmholtz.errors import InputError, Undecided
 
 SHORT, UNREADABLE = 30, 300  # terms
@@ -32,7 +32,7 @@ def _shortest(x: Element, leading: Sequence[Symbol], effort: float) -> Expr:
     rational = all(g.kind == "symbol" for g in x.generators)
     if rational and x.size <= 1 + len(x.denominator):
         return x.expr()
-    search = Search(x, frozenset(leading), effort)
+    search = ShortForms(x, frozenset(leading), effort)
     for method in (search.shortest, search.plain):
         with attempt("tidying"), x.field.limited(SWELL * max(x.size, SHORT)):
             result = search.writer.write(method(x))

@@ -30,7 +30,7 @@ def _shrinks(x: Element, plan: Plan, share: float) -> bool:
     return total <= x.size and all(len(p.numerator) < share * len(x.numerator) for p in factors)
 
 
-class Search:
+class ShortForms:
     def __init__(self, x: Element, leading: Collection[Symbol], effort: float = 1) -> None:
         self.atoms = Atoms(x, leading, self.shortest)
         self.writer = self.atoms.writer

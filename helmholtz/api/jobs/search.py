@@ -131,7 +131,7 @@ def _elements(found: list[SolvedBranch]) -> list[Element]:
     return [*filter(None, parts), *(x for finding in found for x in finding.branch.values.values())]
 
 
-def _region(branch: elimination.Branch) -> dict[str, Any]:
+def _region(branch: elimination.Locus) -> dict[str, Any]:
     values = {x.name: tidy(branch.values[x]) for x in sorted(branch.values, key=str)}
     return {"values": values, "nonzero": tuple(map(tidy, branch.nonzero)), "zero": tuple(map(tidy, branch.residual))}
 
