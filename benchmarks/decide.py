@@ -24,13 +24,13 @@ import sympy as sp
 from DifferentialAlgebra import BaseFieldExtension, DifferentialRing
 
 from helmholtz.algebra.element import Element, over_common_denominator
-from helmholtz.formats.reading import read_problem
-from helmholtz.inverse.decide import decide_free
 from helmholtz.inverse.formulations import formulate
+from helmholtz.inverse.obstructions.decide import decide_free
 from helmholtz.inverse.question import Question
 from helmholtz.mechanics.dynamics import dynamics_of
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.verdict import THOROUGH
+from helmholtz.reading.problems import read_problem
 
 CASES = Path(__file__).parent.parent / "cases" / "free"
 VAN_DER_POL = ["x'' = (1 - x^2)*x' - x + k*(y - x)", "y'' = (1 - y^2)*y' - y + k*(x - y)"]

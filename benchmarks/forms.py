@@ -15,10 +15,10 @@ from sympy import Expr, count_ops
 from sympy.core.cache import clear_cache
 
 from helmholtz.algebra.tidy import tidy
-from helmholtz.formats.printing import with_primes
-from helmholtz.formats.reading import read_expression, read_problem
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.problem import dot
+from helmholtz.reading.problems import read_expression, read_problem
+from helmholtz.views.printing import with_primes
 
 CASES = Path(__file__).parent.parent / "cases"
 

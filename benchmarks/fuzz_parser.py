@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from helmholtz.errors import InputError
-from helmholtz.formats.notation.vocabulary import ARITIES
-from helmholtz.formats.problem_file import OPTION_KEYS, PROBLEM_KEYS
-from helmholtz.formats.reading import read_problem, write_problem
+from helmholtz.reading.notation.vocabulary import ARITIES
+from helmholtz.reading.problem_file import OPTION_KEYS, PROBLEM_KEYS
+from helmholtz.reading.problems import read_problem, write_problem
 
 SLOW = 2.0
 CASES = [tomllib.loads(p.read_text("utf-8")) for p in sorted((Path(__file__).parent.parent / "cases").glob("*/*.toml"))]

@@ -17,7 +17,7 @@ import helmholtz
 PEAK = """
 import resource, sys
 from importlib import import_module
-from helmholtz.formats.reading import read_problem
+from helmholtz.reading.problems import read_problem
 problem = read_problem(sys.argv[3:], degree=int(sys.argv[2]) or None)
 list(import_module("helmholtz.api.jobs." + sys.argv[1]).run(problem))
 print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // (1024 if sys.platform == "linux" else 1024**2))

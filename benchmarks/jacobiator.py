@@ -17,7 +17,7 @@ from poisson.poisson import PoissonGeometry
 from sympy.core.cache import clear_cache
 
 from helmholtz.api.jobs.jacobiator import run
-from helmholtz.formats.reading import read_problem
+from helmholtz.reading.problems import read_problem
 
 CASE = Path(__file__).parent.parent / "cases" / "brackets" / "snakeboard-as-typed.toml"
 TARGET = 50

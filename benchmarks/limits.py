@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from helmholtz.formats import limits
+from helmholtz.reading import limits
 
 SUM = " + ".join(f"a{k}*x^{k % 9}" for k in range(12_000))
 TOO_MUCH = {

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 from helmholtz.errors import HelmholtzError, InputError, InternalError, Undecided
 
 if TYPE_CHECKING:
+    from helmholtz.api.batches.sweep import batch
     from helmholtz.api.certificate import recheck
     from helmholtz.api.gallery import cases
     from helmholtz.api.result import Result
     from helmholtz.api.structures import atiyah, jet_bundle, lie_algebra, moving_frame
-    from helmholtz.api.sweep import batch
     from helmholtz.api.verbs import (
         analyze,
         compare,
@@ -57,7 +57,7 @@ __all__ = [
     "vakonomic",
     "verify",
 ]
-_HOMES = {"Problem": "mechanics.problem", "Result": "api.result", "batch": "api.sweep", "cases": "api.gallery"}
+_HOMES = {"Problem": "mechanics.problem", "Result": "api.result", "batch": "api.batches.sweep", "cases": "api.gallery"}
 _HOMES |= dict.fromkeys(["atiyah", "jet_bundle", "lie_algebra", "moving_frame"], "api.structures")
 _HOMES["recheck"] = "api.certificate"
 

@@ -15,9 +15,9 @@ from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from helmholtz.errors import InputError
-from helmholtz.formats.notation.arithmetic import partial
-from helmholtz.formats.reading import read_expression, read_problem
 from helmholtz.mechanics.problem import Problem, ddot, dot
+from helmholtz.reading.notation.arithmetic import partial
+from helmholtz.reading.problems import read_expression, read_problem
 
 try:
     from hypothesis import strategies as st

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import sympy as sp
 
-from helmholtz.formats.reading import read_problem
+from helmholtz.reading.problems import read_problem
 
 CASES = Path(__file__).parent.parent / "cases"
 

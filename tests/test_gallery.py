@@ -7,7 +7,7 @@ from gallery_answers import answered, each_case, expected
 from numerically import is_in_span, reproduces
 
 import helmholtz
-from helmholtz.formats.reading import read_expression
+from helmholtz.reading.problems import read_expression
 
 # The freedom is infinite in each, and `solve` shows other members than the case lists.
 OTHER_MEMBERS = {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import pickle
 import sys
 import time
 import warnings
@@ -10,14 +11,15 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from helmholtz.api import gallery, worker
-from helmholtz.api.files import check_writable, write_whole
-from helmholtz.api.outcome import Outcome
-from helmholtz.api.protocol import Request
+from helmholtz.api import gallery
 from helmholtz.errors import InputError, InternalError
+from helmholtz.runtime import worker
+from helmholtz.runtime.files import check_writable, write_whole
+from helmholtz.runtime.outcome import Outcome
+from helmholtz.runtime.protocol import Request
 
 if TYPE_CHECKING:
-    from helmholtz.formats.sympy_models import Naming
+    from helmholtz.reading.sympy_models import Naming
 
 DEFAULT_TIMEOUT = 60.0
 JOBS = "helmholtz.api.jobs"
@@ -81,8 +83,15 @@ def call(
     outcome = checked(worker.run(job, progress, start))
     if report is not None:
         write_whole(report, outcome.html(verb), overwrite)
-    result = outcome.result()
+    result = _result(outcome)
     return result._renamed(naming.restore) if naming else result
+
+
+def _result(outcome: Outcome) -> Any:
+    from helmholtz.api.result import SystemView, Unknown
+
+    result = pickle.loads(outcome.answer.views["object"]) if outcome.answer else Unknown(system=SystemView())
+    return result._cut_short(outcome.stopped) if outcome.stopped else result
 
 
 def run_on_copy(job: Request, content: bytes, suffix: str, progress: Callable[[str], None] | None) -> Outcome:
@@ -101,7 +110,7 @@ def adopted(job: Request) -> tuple[Request, Naming | None]:
     """A SymPy model is read here: it need not survive pickling, and the answer goes back into its symbols."""
     if "sympy" not in sys.modules or _is_text(job.source, job.keys.get("lagrangian"), job.keys.get("equations")):
         return job, None
-    from helmholtz.formats.sympy_models import from_sympy, is_sympy_model
+    from helmholtz.reading.sympy_models import from_sympy, is_sympy_model
 
     if job.source is not None and not is_sympy_model(job.source):
         return job, None

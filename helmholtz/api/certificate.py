@@ -6,7 +6,7 @@ from typing import Any
 from helmholtz.api.calling import unused
 from helmholtz.api.verbs import decide
 from helmholtz.errors import InputError, Undecided
-from helmholtz.formats.json import data
+from helmholtz.views.json import data
 
 
 def recheck(problem: Any, certificate: Mapping[str, Any], **keys: Any) -> bool:

@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self
 from sympy import Basic, Expr, S, Symbol
 
 from helmholtz.api.frozen import dumps, freeze_fields
-from helmholtz.api.status import Status
 from helmholtz.errors import Undecided
-from helmholtz.formats import pages
-from helmholtz.formats.document import Block, Formula, Heading, Items, Paragraph, listed
-from helmholtz.formats.printing import with_primes
 from helmholtz.mechanics.problem import Problem, ddot, dot
+from helmholtz.runtime.status import Status
+from helmholtz.views import pages
+from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, listed
+from helmholtz.views.printing import with_primes
 
 LONGEST_WHERE = 70  # characters of a region that a headline spells out
 
@@ -171,20 +171,20 @@ class Result(ABC):
 
     def _text(self) -> str:
         """An answer that is a problem file stands alone, so that it can be saved and read back."""
-        from helmholtz.formats import text
+        from helmholtz.views import text
 
         problem = getattr(self, "problem", None)
         return problem.rstrip("\n") if isinstance(problem, str) else text.render(self.blocks())
 
     def latex(self, *, standalone: bool = False) -> str:
         """LaTeX that needs only amsmath; with `standalone`, a whole document."""
-        from helmholtz.formats import latex
+        from helmholtz.views import latex
 
         return (pages.latex if standalone else pages.latex_body)(latex.render(self.blocks()), self.stopped)
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON as plain Python data."""
-        from helmholtz.formats.json import data
+        from helmholtz.views.json import data
 
         return data(self._plain)
 
@@ -192,7 +192,7 @@ class Result(ABC):
         return json.dumps(self.to_dict(), indent=indent)
 
     def _repr_latex_(self) -> str:
-        from helmholtz.formats import latex
+        from helmholtz.views import latex
 
         return latex.display([*self.blocks(), *[Paragraph(pages.text("", self.stopped))] * bool(self.stopped)])
 

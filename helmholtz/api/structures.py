@@ -14,9 +14,9 @@ from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import array, is_regular
 from helmholtz.api.verbs import Expressions, ProblemKeys, Table
 from helmholtz.errors import InputError
-from helmholtz.formats.reading import read_problem
 from helmholtz.mechanics.affgebroid import Affgebroid
 from helmholtz.mechanics.problem import Problem
+from helmholtz.reading.problems import read_problem
 
 
 def jet_bundle(names: Expressions, /, **keys: Unpack[ProblemKeys]) -> Problem:

@@ -12,9 +12,9 @@ import pickle
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack
 
-from helmholtz.api import worker
 from helmholtz.api.calling import DEFAULT_TIMEOUT, adopted, call, checked, request
 from helmholtz.errors import Undecided
+from helmholtz.runtime import worker
 
 if TYPE_CHECKING:
     from sympy import Basic

@@ -6,16 +6,16 @@ from typing import Literal
 
 from sympy import Symbol
 
-from helmholtz.affgebroids.vakonomic import Vakonomic
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import each, gradient, hessian, inverse, is_regular
 from helmholtz.algebra.relations import Relations
-from helmholtz.brackets.phase import PhaseSpace, why_no_bracket
 from helmholtz.checks.trajectories import given_and_recovered
 from helmholtz.errors import Undecided
 from helmholtz.geometry.bivector import Bivector
 from helmholtz.geometry.tensors import d
+from helmholtz.hamiltonian.phase import PhaseSpace, why_no_bracket
+from helmholtz.hamiltonian.vakonomic import Vakonomic
 from helmholtz.inverse.answer import Witness
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.lagrangian import cartan_one_form, energy, euler_lagrange, k_matrix

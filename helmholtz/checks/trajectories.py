@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from sympy import Expr, Symbol
 
-from helmholtz.affgebroids.vakonomic import Vakonomic
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import gradient
 from helmholtz.algebra.numeric import Floats, evaluator
 from helmholtz.errors import Undecided
 from helmholtz.geometry.tensors import VectorField
+from helmholtz.hamiltonian.vakonomic import Vakonomic
 from helmholtz.inverse.answer import Witness
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.lagrangian import energy, k_matrix

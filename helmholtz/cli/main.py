@@ -10,14 +10,15 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from helmholtz.api import calling, gallery, worker
-from helmholtz.api.files import check_writable, write_whole
-from helmholtz.api.outcome import Outcome
-from helmholtz.api.protocol import Request
-from helmholtz.api.status import Status
+from helmholtz.api import calling, gallery
 from helmholtz.cli import arguments
 from helmholtz.cli.terminal import ProgressLine, say
 from helmholtz.errors import InputError
+from helmholtz.runtime import worker
+from helmholtz.runtime.files import check_writable, write_whole
+from helmholtz.runtime.outcome import Outcome
+from helmholtz.runtime.protocol import Request
+from helmholtz.runtime.status import Status
 
 MAX_PIPED = 1 << 20  # bytes
 
@@ -132,7 +133,7 @@ _SUMMARY = {  # most serious first
 
 
 def _batch(_: str, operands: list[str], view: str = "json", **settings: Any) -> int:
-    from helmholtz.api.sweep import records
+    from helmholtz.api.batches.sweep import records
 
     statuses: Counter[int] = Counter()
     with ProgressLine() as progress:

@@ -10,8 +10,8 @@ from sympy import Expr, Matrix, Mul, S
 from helmholtz.algebra.budget import remaining
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
-from helmholtz.formats.document import Curve, Formula, Heading, Plot
 from helmholtz.mechanics.problem import ddot, dot
+from helmholtz.views.document import Curve, Formula, Heading, Plot
 
 
 @dataclass(frozen=True, kw_only=True)

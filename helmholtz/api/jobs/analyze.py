@@ -14,7 +14,13 @@ from helmholtz.api.jobs.checks import cross_checks, described, plots_of
 from helmholtz.api.jobs.common import assumptions, check_first_order, system_view
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
-from helmholtz.formats.document import Block, Formula, Heading, Paragraph, Plot
+from helmholtz.invariants.noether import (
+    Integral,
+    functional_rank,
+    is_first_integral,
+    noether_integrals,
+    trace_integrals,
+)
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.extension import check_tangency
 from helmholtz.inverse.lagrangian_class import LagrangianClass
@@ -23,8 +29,8 @@ from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import discontinuities, energy, k_matrix
 from helmholtz.mechanics.legendre import legendre, substituted
-from helmholtz.mechanics.noether import Integral, functional_rank, is_first_integral, noether_integrals, trace_integrals
 from helmholtz.mechanics.problem import Options, Problem, momentum
+from helmholtz.views.document import Block, Formula, Heading, Paragraph, Plot
 
 LARGEST_SEARCHED = 4  # degrees of freedom up to which alternative Lagrangians are looked for
 

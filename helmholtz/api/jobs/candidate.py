@@ -9,21 +9,21 @@ from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs.common import generic, strangers
 from helmholtz.api.jobs.quasi import formulas, forward_view, shown, validity
 from helmholtz.api.result import Result
-from helmholtz.brackets.candidate import (
+from helmholtz.errors import InputError
+from helmholtz.hamiltonian.candidate import (
     Residuals,
     bracket_residuals,
     has_regular_lagrangian,
     lagrangian_residuals,
     momenta_of,
 )
-from helmholtz.brackets.hamiltonization import canonical_momentum
-from helmholtz.brackets.phase import PhaseSpace
-from helmholtz.brackets.reduction import Reduction, reduction_of
-from helmholtz.brackets.scaling import reducing_multiplier
-from helmholtz.errors import InputError
-from helmholtz.formats.document import Block, Formula, Heading, Paragraph
+from helmholtz.hamiltonian.hamiltonization import canonical_momentum
+from helmholtz.hamiltonian.phase import PhaseSpace
+from helmholtz.hamiltonian.reduction import Reduction, reduction_of
+from helmholtz.hamiltonian.scaling import reducing_multiplier
 from helmholtz.mechanics.problem import Candidate, Problem, momentum
 from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.views.document import Block, Formula, Heading, Paragraph
 
 
 @dataclass(frozen=True, kw_only=True)

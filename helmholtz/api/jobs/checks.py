@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from sympy import Expr, Rational
 
 from helmholtz.algebra.budget import attempt
-from helmholtz.formats.document import Block, Curve, Heading, Items, Plot
-from helmholtz.formats.printing import with_primes
 from helmholtz.inverse.answer import Witness
 from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
 from helmholtz.mechanics.problem import Problem
+from helmholtz.views.document import Block, Curve, Heading, Items, Plot
+from helmholtz.views.printing import with_primes
 
 if TYPE_CHECKING:
     from helmholtz.checks.cross import Check

@@ -16,7 +16,6 @@ from helmholtz.algebra.matrices import Array
 from helmholtz.algebra.tidy import brief, tidy
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError
-from helmholtz.formats.document import Block, Heading, Paragraph
 from helmholtz.inverse.answer import Witness
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace
@@ -24,6 +23,7 @@ from helmholtz.mechanics.lagrangian import discontinuities
 from helmholtz.mechanics.problem import Problem, ddot, dot
 from helmholtz.mechanics.sode import Sode
 from helmholtz.pde.verdict import Decision, freedom_in_words
+from helmholtz.views.document import Block, Heading, Paragraph
 
 LOCAL = "the answer is local: it holds near almost every point of the region"
 

@@ -10,11 +10,11 @@ from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs.common import assumptions, check_first_order, off_jumps
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError
-from helmholtz.formats.document import Block, Formula, Heading, Paragraph
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.equivalence import gauge_function, relate
 from helmholtz.mechanics.dynamics import forces_of, space_of
 from helmholtz.mechanics.problem import Problem, ddot
+from helmholtz.views.document import Block, Formula, Heading, Paragraph
 
 
 @dataclass(frozen=True, kw_only=True)

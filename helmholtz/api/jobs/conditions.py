@@ -13,7 +13,6 @@ from helmholtz.algebra.tidy import brief
 from helmholtz.api.jobs.common import assumptions, shown_matrix, system_view
 from helmholtz.api.jobs.quasi import forward_view
 from helmholtz.api.result import Result, SystemView
-from helmholtz.formats.document import Block, Formula, Heading, Paragraph, listed
 from helmholtz.geometry.tensors import Form, d
 from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.question import Question
@@ -22,6 +21,7 @@ from helmholtz.mechanics.nonholonomy import constraint_curvature, drift_curvatur
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.pde.system import Linear, LinearPDE
+from helmholtz.views.document import Block, Formula, Heading, Paragraph, listed
 
 Table = Mapping[str, Expr]
 

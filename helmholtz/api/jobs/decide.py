@@ -16,14 +16,14 @@ from helmholtz.api.jobs.common import (
     system_view,
 )
 from helmholtz.api.result import Result, SystemView
-from helmholtz.formats.document import Block, Formula, Heading, Paragraph
-from helmholtz.inverse.explanation import explain
+from helmholtz.inverse.obstructions.explanation import explain
+from helmholtz.inverse.obstructions.spectrum import spectrum
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.solve import decisions
-from helmholtz.inverse.spectrum import spectrum
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.verdict import Decision
+from helmholtz.views.document import Block, Formula, Heading, Paragraph
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,14 +10,14 @@ from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs.common import system_view
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError
-from helmholtz.formats.document import Block, Heading, Verbatim
-from helmholtz.formats.printing import with_primes
-from helmholtz.formats.problem_file import as_toml
 from helmholtz.inverse.extension import check_tangency, extension_terms
 from helmholtz.mechanics.dynamics import dynamics_of
 from helmholtz.mechanics.nonholonomy import tangent_extension
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.sode import Sode
+from helmholtz.reading.problem_file import as_toml
+from helmholtz.views.document import Block, Heading, Verbatim
+from helmholtz.views.printing import with_primes
 
 MOST_UNKNOWNS = 1000
 

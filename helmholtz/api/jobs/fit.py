@@ -21,10 +21,8 @@ from helmholtz.algebra.numeric import Floats
 from helmholtz.api.jobs.solution import Approximate
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
-from helmholtz.formats.document import Block, Heading, Paragraph
-from helmholtz.formats.reading import read_problem
-from helmholtz.inverse.approximate import Fitting
-from helmholtz.inverse.approximate_posing import Posing
+from helmholtz.inverse.fit.approximate import Fitting
+from helmholtz.inverse.fit.posing import Posing
 from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.question import Question
 from helmholtz.mechanics.dynamics import Dynamics
@@ -32,6 +30,8 @@ from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.problem import Problem, ddot
 from helmholtz.mechanics.sode import Sode
 from helmholtz.pde.box import regular_box
+from helmholtz.reading.problems import read_problem
+from helmholtz.views.document import Block, Heading, Paragraph
 
 Forces = Callable[[float, Floats, Floats], Any]
 KEYS = "title", "coordinates", "time", "assume", "box", "dissipative", "autonomous", "form", "positive", "seed"

@@ -12,14 +12,14 @@ from helmholtz.api.jobs.checks import described
 from helmholtz.api.jobs.common import generic
 from helmholtz.api.jobs.quasi import brief, formulas, forward_view, shown, validity
 from helmholtz.api.result import Result, SystemView
-from helmholtz.brackets.hamiltonization import repairing_gauge, time_change
-from helmholtz.brackets.reduction import Reduction, adapted_to, reduction_of
-from helmholtz.brackets.scaling import Scaling, invariant_density, reducing_multiplier
 from helmholtz.checks import Check, check_multiplier
 from helmholtz.errors import InputError, Undecided
-from helmholtz.formats.document import Block, Formula, Heading, Paragraph, listed
+from helmholtz.hamiltonian.hamiltonization import repairing_gauge, time_change
+from helmholtz.hamiltonian.reduction import Reduction, adapted_to, reduction_of
+from helmholtz.hamiltonian.scaling import Scaling, invariant_density, reducing_multiplier
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.views.document import Block, Formula, Heading, Paragraph, listed
 
 Table = Mapping[str, Expr]
 

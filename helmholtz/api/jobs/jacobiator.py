@@ -9,15 +9,15 @@ from helmholtz.algebra.field import Field
 from helmholtz.api.jobs.common import generic
 from helmholtz.api.jobs.quasi import brief, formulas, forward_view, shown, validity
 from helmholtz.api.result import Result, SystemView
-from helmholtz.brackets.jacobiators import Splitting, koon_marsden
-from helmholtz.brackets.phase import PhaseSpace
-from helmholtz.brackets.reduction import Reduction, adapted_to, closure_fault
 from helmholtz.errors import CheckFailed, InputError
-from helmholtz.formats.document import Block, Formula, Heading, Paragraph, listed
 from helmholtz.geometry.bivector import Bivector, Trivector
+from helmholtz.hamiltonian.jacobiators import Splitting, koon_marsden
+from helmholtz.hamiltonian.phase import PhaseSpace
+from helmholtz.hamiltonian.reduction import Reduction, adapted_to, closure_fault
 from helmholtz.mechanics.affgebroid import relations_of
 from helmholtz.mechanics.problem import Problem, dot
 from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.views.document import Block, Formula, Heading, Paragraph, listed
 
 Table = Mapping[str, Expr]
 

@@ -10,12 +10,12 @@ from helmholtz.algebra.independence import doubts
 from helmholtz.api.jobs.common import assumptions, generic, shown_matrix, system_view
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
-from helmholtz.formats.document import Block, Formula, Heading, Paragraph
 from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.formulations.base import OnMultiplier
 from helmholtz.inverse.question import Question
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde import ansatz, trials
+from helmholtz.views.document import Block, Formula, Heading, Paragraph
 
 DEFAULT_DEGREE = 2
 MOST_COEFFICIENTS = 1_000_000

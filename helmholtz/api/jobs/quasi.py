@@ -9,9 +9,9 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs.common import assumptions
 from helmholtz.api.result import SystemView
-from helmholtz.formats.document import Formula
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.views.document import Formula
 
 SHORT = 12  # terms of a formula that gets the whole search for its best form
 

@@ -12,10 +12,10 @@ from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs.common import generic, positive, reactions, system_view
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
-from helmholtz.formats.document import Block, Formula, Heading, Paragraph, listed
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.search import ParameterSearch, SolvedBranch
 from helmholtz.mechanics.problem import Problem
+from helmholtz.views.document import Block, Formula, Heading, Paragraph, listed
 
 DEFAULT_DEGREE = 2
 DEFAULT_SIZE = 400  # coefficients, beyond which the degree is not raised unasked

@@ -22,13 +22,13 @@ from helmholtz.api.jobs.common import (
     stated,
 )
 from helmholtz.api.result import SystemView
-from helmholtz.formats.document import Block, Formula, Heading, Items, Paragraph, listed
 from helmholtz.inverse.answer import Answer, Sentence, Witness
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.written import is_euler_lagrange_as_written
 from helmholtz.mechanics.lagrangian import k_matrix, restricted_hessian
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde import box
+from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, listed
 
 CONVENTION = "d/dt dL/dx' - dL/dx = dD/dx'"
 LARGEST_SHOWN = 6  # rows of a Hessian in the text, and of a determinant whose factors are named

@@ -9,13 +9,13 @@ from helmholtz.api.jobs.common import assumptions, system_view
 from helmholtz.api.jobs.solution import Approximate, Definiteness, DissipativeForm, Presenter, Solution
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
-from helmholtz.formats.document import Plot
 from helmholtz.inverse.answer import Answer
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.solve import answers, natural_dissipative_form
 from helmholtz.mechanics.lagrangian import discontinuities, restricted_hessian
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.verdict import Decision
+from helmholtz.views.document import Plot
 
 LONGEST_FORCE = 40  # terms; beyond it a dissipative form is too long to offer unasked
 
@@ -60,7 +60,7 @@ def plots(problem: Problem, result: Result) -> Iterator[Plot]:
 
 
 def _chosen(answer: Answer, present: Presenter) -> tuple[Answer, Solution]:
-    from helmholtz.inverse.physical import LagrangianSpan
+    from helmholtz.inverse.physical.span import LagrangianSpan
 
     options, positive = present.problem.options, None
     with present.space.field.tentatively():
@@ -100,7 +100,7 @@ def _with_dissipative_form(result: Solution, present: Presenter) -> Solution:
 
 
 def _fitted(answer: Answer, result: Solution, present: Presenter) -> tuple[Answer, Solution]:
-    from helmholtz.inverse.approximate import approximate
+    from helmholtz.inverse.fit.approximate import approximate
 
     try:
         with present.space.field.tentatively():

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 
 from sympy import Expr, Symbol
 
-from helmholtz.affgebroids.comparison import Inclusion, nonholonomic_inclusion
-from helmholtz.affgebroids.vakonomic import Vakonomic
 from helmholtz.api.jobs.quasi import brief, formulas, forward_view, shown, validity
 from helmholtz.api.result import Result, SystemView
 from helmholtz.checks import Trajectories, nonholonomic_and_vakonomic
 from helmholtz.errors import InputError, Undecided
-from helmholtz.formats.document import Block, Curve, Formula, Heading, Paragraph, Plot, listed
+from helmholtz.hamiltonian.comparison import Inclusion, nonholonomic_inclusion
+from helmholtz.hamiltonian.vakonomic import Vakonomic
 from helmholtz.mechanics.problem import Problem, dot
 from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.views.document import Block, Curve, Formula, Heading, Paragraph, Plot, listed
 
 Table = Mapping[str, Expr]
 

@@ -23,12 +23,12 @@ from helmholtz.api.jobs.common import (
 from helmholtz.api.jobs.solution import CONVENTION
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
-from helmholtz.formats.document import Block, Formula, Heading, Paragraph, Plot, listed
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.extension import check_tangency
 from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
 from helmholtz.mechanics.lagrangian import is_regular_lagrangian, k_matrix, restricted_hessian
 from helmholtz.mechanics.problem import Problem
+from helmholtz.views.document import Block, Formula, Heading, Paragraph, Plot, listed
 
 
 @dataclass(frozen=True, kw_only=True)

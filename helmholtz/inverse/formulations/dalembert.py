@@ -14,13 +14,13 @@ from helmholtz.algebra.matrices import array
 from helmholtz.errors import InputError
 from helmholtz.inverse.answer import Sentence, Witness
 from helmholtz.inverse.choose import natural_scale
-from helmholtz.inverse.decide import plain_obstruction
 from helmholtz.inverse.extension import check_tangency, with_dissipation
 from helmholtz.inverse.formulations.base import Formulation
 from helmholtz.inverse.formulations.direct import Direct
 from helmholtz.inverse.formulations.mechanical import Mechanical
 from helmholtz.inverse.methods import Method, constrained, mechanical
 from helmholtz.inverse.multiplier import Multiplier, conditions_with_forces, dissipative_conditions
+from helmholtz.inverse.obstructions.decide import plain_obstruction
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.remarks import remarks
 from helmholtz.inverse.shortlists import Shortlist

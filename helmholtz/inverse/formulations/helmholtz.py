@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 from helmholtz.algebra.matrices import Array
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.choose import normalised
-from helmholtz.inverse.decide import decide_free, is_unique
 from helmholtz.inverse.formulations.base import FOUND, OnMultiplier
-from helmholtz.inverse.hierarchy import hierarchy_at_point
 from helmholtz.inverse.methods import Method, blocks, connection, darboux, polynomial
 from helmholtz.inverse.multiplier import Conditions, helmholtz_conditions
+from helmholtz.inverse.obstructions.decide import decide_free, is_unique
+from helmholtz.inverse.obstructions.hierarchy import hierarchy_at_point
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.recover import lagrangian_of
 from helmholtz.inverse.shortlists import Shortlist

@@ -9,10 +9,10 @@ from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import is_regular
 from helmholtz.errors import InputError
 from helmholtz.inverse.answer import Witness
-from helmholtz.inverse.decide import plain_obstruction
 from helmholtz.inverse.formulations.base import Formulation
 from helmholtz.inverse.methods import Method, Rung
 from helmholtz.inverse.multiplier import helmholtz_conditions
+from helmholtz.inverse.obstructions.decide import plain_obstruction
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.recover import lagrangian_of
 from helmholtz.pde.system import UNIT, Linear, LinearPDE, Solution

@@ -9,7 +9,7 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import divisors
 from helmholtz.algebra.elementary import local_sign, power
 from helmholtz.algebra.matrices import hessian
-from helmholtz.inverse.darboux import distinct, is_darboux
+from helmholtz.invariants.darboux import distinct, is_darboux
 from helmholtz.inverse.formulations.base import OnMultiplier
 from helmholtz.inverse.methods import MEDIUM, Rung, polynomials, spanned
 from helmholtz.inverse.multiplier import horizontal_closure

@@ -9,9 +9,9 @@ from itertools import product
 from typing import TYPE_CHECKING
 
 from helmholtz.algebra.matrices import identity
+from helmholtz.invariants.darboux import distinct
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.choose import regular_members
-from helmholtz.inverse.darboux import distinct
 from helmholtz.inverse.extension import associated_systems
 from helmholtz.inverse.methods import MEDIUM, Rung, polynomials
 from helmholtz.inverse.shortlists.members import Member

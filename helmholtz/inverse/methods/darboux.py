@@ -7,7 +7,7 @@ from flint import fmpq
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import exp, local_sign, power
-from helmholtz.inverse.darboux import distinct, invariant_curves, is_darboux
+from helmholtz.invariants.darboux import distinct, invariant_curves, is_darboux
 from helmholtz.inverse.formulations.base import OnMultiplier
 from helmholtz.inverse.methods import LARGE, MEDIUM, SMALL, Rung, spanned
 

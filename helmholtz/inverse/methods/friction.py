@@ -6,7 +6,7 @@ import numpy as np
 
 from helmholtz.algebra.element import divisors
 from helmholtz.algebra.matrices import identity
-from helmholtz.inverse.darboux import distinct
+from helmholtz.invariants.darboux import distinct
 from helmholtz.inverse.dissipation import homogeneous_part
 from helmholtz.inverse.formulations.base import OnMultiplier
 from helmholtz.inverse.methods import MEDIUM, Method, Rung, polynomials

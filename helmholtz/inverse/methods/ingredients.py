@@ -9,8 +9,8 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.elementary import local_sign
 from helmholtz.algebra.ring import Generator, closure
-from helmholtz.inverse.darboux import distinct, evident_factors
-from helmholtz.inverse.last_multiplier import last_multiplier
+from helmholtz.invariants.darboux import distinct, evident_factors
+from helmholtz.invariants.last_multiplier import last_multiplier
 from helmholtz.inverse.methods import Rung, polynomials
 from helmholtz.inverse.multiplier import Multiplier
 from helmholtz.inverse.question import Question

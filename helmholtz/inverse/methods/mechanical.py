@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.elementary import exp
 from helmholtz.algebra.ring import Generator
+from helmholtz.invariants.darboux import distinct
 from helmholtz.inverse.choose import regular_members
-from helmholtz.inverse.darboux import distinct
 from helmholtz.inverse.dissipation import homogeneous_part
 from helmholtz.inverse.formulations.mechanical import WithoutPotential
 from helmholtz.inverse.methods import Rung

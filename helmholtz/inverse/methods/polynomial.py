@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from helmholtz.inverse.darboux import distinct
+from helmholtz.invariants.darboux import distinct
 from helmholtz.inverse.formulations.base import OnMultiplier
 from helmholtz.inverse.methods import LARGE, MEDIUM, SMALL, Rung, polynomials, spanned
 from helmholtz.pde import trials

@@ -1,1 +1,0 @@
-"""Vakonomic mechanics on Lie affgebroids, and optimal control."""

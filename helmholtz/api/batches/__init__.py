@@ -1,0 +1,1 @@
+"""One verb over many problems, with a journal to resume from."""

@@ -1,0 +1,128 @@
+"""The problems of a batch: files and folders, times the points of a grid."""
+
+import hashlib
+import itertools
+import math
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from helmholtz.api import calling, gallery
+from helmholtz.errors import InputError
+from helmholtz.runtime import worker
+from helmholtz.runtime.protocol import Request
+from helmholtz.runtime.status import Status
+
+MAX_TASKS = 1_000_000
+MAX_SHIPPED = 1 << 24  # bytes; a longer file stays where it is, for the reader to refuse
+SUFFIXES = ".toml", ".txt"
+Record = dict[str, Any]
+
+
+class Task(NamedTuple):
+    label: Record  # the first keys of its line
+    request: Request
+    content: bytes | None  # of its file, which another machine may not have
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode(errors="backslashreplace")).hexdigest()[:16]
+
+
+def tasks(problems: Any, command: str, grid: Mapping[Any, Any], keys: dict[str, Any], timeout: float) -> list[Task]:
+    sources = list(_sources(problems)) or [None] * ("lagrangian" in keys)
+    if not sources:
+        raise InputError("batch needs problems: files, folders, or the equations of one system")
+    axes = {str(name): _axis(str(name), values) for name, values in grid.items()}
+    if twice := sorted(axes.keys() & map(str, keys.get("values", ()))):
+        raise InputError(f"{twice[0]} has both a grid and a set value")
+    if len(sources) * math.prod(map(len, axes.values())) > MAX_TASKS:
+        raise InputError(f"a batch holds at most {MAX_TASKS} problems")
+    question = digest((command, sorted(keys.items())))
+    made: dict[str, Task] = {}
+    for source in sources:
+        file, content = (str(source), _content(source)) if isinstance(source, Path) else (None, None)
+        request = calling.request(command, source, keys, timeout)._replace(views=("json",))
+        place, version = os.path.realpath(file) if file else repr(source), digest(content)
+        for values in itertools.product(*axes.values()):
+            point = dict(zip(axes, values))
+            name = digest((place, sorted(point.items())))
+            label = {"file": file, "grid": point, "command": command, "id": f"{question}-{name}-{version}"}
+            at_point = {**request.keys, "values": {**keys.get("values", {}), **point}} if point else request.keys
+            made.setdefault(name, Task(label, calling.adopted(request._replace(keys=at_point))[0], content))
+    return list(made.values())
+
+
+def _sources(problems: Any) -> Iterator[Any]:
+    single = isinstance(problems, str | Mapping | gallery.Case) or not isinstance(problems, Iterable)
+    items = [problems] if single else list(problems)
+    equations = [item for item in items if isinstance(item, str) and "=" in item and not os.path.exists(item)]
+    if equations and len(equations) < len(items):
+        raise InputError(f"{equations[0]!r} is not a file, and batch takes either files or one system's equations")
+    for item in [equations] if equations else items:
+        yield from _files(item) if isinstance(item, str | os.PathLike) else [item]
+
+
+def _files(name: str | os.PathLike[str]) -> list[Path]:
+    path = Path(name)
+    if path.is_dir():
+        visible = (p for p in path.rglob("*") if not any(part[0] == "." for part in p.relative_to(path).parts))
+        if not (files := sorted(p for p in visible if p.suffix.lower() in SUFFIXES and not p.is_dir())):
+            raise InputError(f"there is no {' or '.join(SUFFIXES)} file in {path}")
+        return files
+    if found := path if path.exists() else gallery.find(str(name)):
+        return [found]
+    raise InputError(f"there is no file, folder or case named {name}")
+
+
+def _content(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes() if path.is_file() and path.stat().st_size <= MAX_SHIPPED else None
+    except OSError:
+        return None  # the reader will say why, on this problem's own line
+
+
+def _axis(name: str, values: Any) -> list[str]:
+    """From `1,2,5`, from `START:STOP:COUNT` with both ends included and exact steps, or from any iterable."""
+    if isinstance(values, str) and ":" in values:
+        return _spaced(name, values)
+    items = values.split(",") if isinstance(values, str) else values if isinstance(values, Iterable) else [values]
+    axis = [str(item).strip() for item in itertools.islice(items, MAX_TASKS + 1)]
+    if not axis or not all(axis):
+        raise InputError(f"the grid of {name} has an empty value")
+    return axis
+
+
+def _spaced(name: str, text: str) -> list[str]:
+    try:
+        *ends, last = text.split(":")
+        start, stop = (Fraction(end if "/" in end else repr(float(end))) for end in ends)
+        count = int(last)
+    except (ValueError, ZeroDivisionError):
+        raise InputError(f"the grid of {name} must be START:STOP:COUNT in plain numbers, not {text}") from None
+    if not 2 <= count <= MAX_TASKS:
+        raise InputError(f"the grid of {name} needs a COUNT from 2 to {MAX_TASKS}, not {count}")
+    return [str(start + (stop - start) * i / (count - 1)) for i in range(count)]
+
+
+def perform(task: Task, progress: Callable[[str], None] | None = None) -> Record:
+    """One line of the output. The job runs in this process's worker, so its crash spares the executor."""
+    request = task.request
+    worker.warm(request.job, progress)
+    start = time.perf_counter()
+    if task.content is None or task.content == _content(request.source):
+        outcome = worker.run(request, progress)
+    else:
+        outcome = calling.run_on_copy(request, task.content, request.source.suffix, progress)
+    error = outcome.refusal or (outcome.cause if outcome.traceback else "")
+    answer = {} if outcome.refusal else outcome.json()
+    return line(task, outcome.status, time.perf_counter() - start, error) | answer
+
+
+def line(task: Task, status: int = Status.INTERNAL_ERROR, seconds: float = 0, error: str = "") -> Record:
+    timeout = min(task.request.timeout, 1e9)  # JSON has no infinity
+    run = {"status": int(status), "seconds": round(seconds, 3), "timeout": timeout}
+    return task.label | run | ({"error": error} if error else {})

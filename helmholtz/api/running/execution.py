@@ -1,0 +1,113 @@
+"""One request, inside the worker: read the problem, run the job, and send each answer as it comes."""
+
+import pickle
+import time
+import traceback
+from collections.abc import Callable
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+from helmholtz.algebra.budget import deadline
+from helmholtz.api.frozen import dumps
+from helmholtz.api.result import Result, SystemView, Unknown
+from helmholtz.api.running import rounding
+from helmholtz.errors import InputError, Undecided
+from helmholtz.mechanics.problem import Problem
+from helmholtz.reading.entries import Entries
+from helmholtz.reading.problems import meaning_in, read_problem
+from helmholtz.runtime.protocol import Kind, Rendered, Request, View
+from helmholtz.runtime.status import Status
+from helmholtz.views import pages
+
+Reply = Callable[[Kind, Any], None]
+_SPOKEN = {"other": "second Lagrangian", "other_dissipation": "second dissipation"}
+MARGIN = 0.1  # the share of the budget, up to a second, that is kept for rendering and sending the last answer
+
+
+def execute(data: bytes, end: float, reply: Reply) -> None:
+    left = end - time.monotonic()
+    try:
+        with deadline(left - min(MARGIN * left, 1)):
+            _execute(_request(data), reply)
+        reply("done", None)
+    except InputError as error:
+        reply("refused", str(error))
+    except Undecided as error:
+        reply("stopped", str(error).rstrip("."))
+    except MemoryError:
+        reply("failed", ("it ran out of memory", ""))
+    except Exception as error:
+        summary = f"{type(error).__name__}: {error}".splitlines()[0][:200].rstrip(".")
+        reply("failed", (f"an internal error occurred ({summary})", traceback.format_exc()))
+
+
+def _request(data: bytes) -> Request:
+    try:
+        return pickle.loads(data)
+    except (AttributeError, ImportError) as error:
+        raise InputError(f"the input uses a class that cannot be imported from a module: {error}") from None
+
+
+def _execute(request: Request, reply: Reply) -> None:
+    if not request.views:
+        import_module(request.job or __name__)
+        return
+    problem = read_problem(request.source, **request.keys)
+    if request.job is None:
+        reply("answer", Rendered({"object": dumps(problem)}, Status.ANSWERED))
+        return
+    arguments = dict(request.arguments)
+    for name, value in request.arguments.items():
+        if value is not None:
+            arguments[name], problem = meaning_in(problem, value, _SPOKEN.get(name, name), Entries())
+
+    def show(result: Result, placeholder: bool = False) -> None:
+        views = {view: _render(result, view) for view in request.views}
+        status = int(result.exit_status)
+        reply("answer", Rendered(views, status, problem.title, result.stopped, placeholder, result.warnings))
+
+    system, best = SystemView.of(problem), None
+    show(Unknown(system=system), placeholder=True)
+    job = import_module(request.job)
+    try:
+        for item in rounding.run(job, problem, arguments):
+            if isinstance(item, str):
+                reply("progress", item)
+            elif isinstance(item, SystemView):
+                if best is None:
+                    show(Unknown(system=(system := item)), placeholder=True)
+            else:
+                show(best := item)
+        if best is None:
+            raise Undecided("no method applied")
+    except Undecided as error:
+        if best is not None:
+            raise
+        show(Unknown(system=system, reason=str(error)))
+        return
+    if "html" in request.views:
+        reply("finished", None)
+        _draw(job, problem, best, reply)
+
+
+def _render(result: Result, view: View) -> object:
+    match view:
+        case "object":
+            return dumps(result)
+        case "json":
+            return result.to_dict()
+        case "text":
+            return result._text()
+        case "latex" | "html":
+            return import_module(f"helmholtz.views.{view}").render(result.blocks())
+
+
+def _draw(job: ModuleType, problem: Problem, result: Result, reply: Reply) -> None:
+    from helmholtz.views.plots import figure
+
+    try:
+        for number, plot in enumerate(job.plots(problem, result) if hasattr(job, "plots") else ()):
+            reply("figures", ("" if number else "\n<h2>Plots</h2>") + figure(plot, number))
+    except (InputError, Undecided) as error:
+        reply("figures", pages.html_remark(f"Not plotted: {str(error).rstrip('.')}."))

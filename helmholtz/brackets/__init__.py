@@ -1,1 +1,0 @@
-"""Nonholonomic brackets, their Jacobiators, reduction and Hamiltonization."""

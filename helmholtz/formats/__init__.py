@@ -1,1 +1,0 @@
-"""Notation and problem files in; text, LaTeX, JSON and HTML out."""

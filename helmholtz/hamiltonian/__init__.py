@@ -1,0 +1,1 @@
+"""The Hamiltonian side: nonholonomic brackets, their Jacobiators and reduction, and vakonomic mechanics."""

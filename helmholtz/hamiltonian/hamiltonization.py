@@ -1,0 +1,80 @@
+"""A Chaplygin system in the new time d(tau) = N dt, where it is an ordinary Lagrangian and Hamiltonian system."""
+
+from dataclasses import dataclass, replace
+
+from sympy import Symbol
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.matrices import Array, array, each, gradient
+from helmholtz.errors import CheckFailed, InputError
+from helmholtz.geometry.tensors import VectorField, d, two_form
+from helmholtz.hamiltonian.reduction import Reduction
+from helmholtz.inverse.recover import vector_potential
+from helmholtz.mechanics.affgebroid import Affgebroid
+from helmholtz.mechanics.quasi import LagrangianSystem
+
+
+@dataclass(frozen=True)
+class TimeChange:
+    lagrangian: Element  # in which each velocity stands for dr/d(tau)
+    hamiltonian: Element
+    momenta: dict[Symbol, Element]  # the canonical ones, in terms of the old
+
+
+def canonical_momentum(x: Symbol) -> Symbol:
+    return Symbol(f"P_{x.name}")
+
+
+def canonical_momenta(reduction: Reduction, multiplier: Element) -> dict[Symbol, Element]:
+    """P = N p + A, conjugate to the shape coordinates in the new time if N is a reducing multiplier."""
+    phase, shift = reduction.phase, _magnetic_potential(reduction, multiplier)
+    return {
+        canonical_momentum(x): phase.field(p) * multiplier + a for x, p, a in zip(reduction.shape, phase.momenta, shift)
+    }
+
+
+def _magnetic_potential(reduction: Reduction, multiplier: Element) -> Array:
+    """Terms of L that are linear in the velocities can leave a magnetic field in {p_a, p_b}. This is its potential."""
+    phase, r = reduction.phase, reduction.shape
+    b = each(lambda x: x.subs(dict.fromkeys(phase.momenta, phase.field.zero)) * multiplier, phase.twist)
+    if d(two_form(r, b)):
+        return array(phase.field.zero for _ in r)  # it has none, so this N also fails the Jacobi identity
+    return vector_potential(b.T, r)
+
+
+def time_change(reduction: Reduction, multiplier: Element) -> TimeChange:
+    """Lc(r, N dr/dtau) + A dr/dtau and its Hamiltonian, verified against the nonholonomic motion."""
+    phase, field = reduction.phase, reduction.phase.field
+    system, r = phase.system, reduction.shape
+    momenta = canonical_momenta(reduction, multiplier)
+    shift = [value.subs(dict.fromkeys(phase.momenta, field.zero)) for value in momenta.values()]
+    lagrangian = system.constrained_lagrangian.subs({u: field(u) * multiplier for u in system.free_velocities})
+    lagrangian += field.dot(zip(shift, map(field, system.free_velocities)))
+    shape_space = LagrangianSystem(Affgebroid.jet_bundle(field, phase.affgebroid.time, r), lagrangian, {})
+    if any(retimed_euler_lagrange(shape_space, system.nonholonomic_flow(), multiplier)):
+        raise CheckFailed("the time-changed Lagrangian does not give the reduced motion")
+    if taken := [p for p in momenta if p in {*lagrangian.symbols, *phase.affgebroid.coordinates}]:
+        raise InputError(f"{taken[0]} is the name of a canonical momentum; call the other {taken[0]} otherwise")
+    old = {p: (field(new) - a) / multiplier for p, new, a in zip(phase.momenta, momenta, shift)}
+    return TimeChange(lagrangian, phase.hamiltonian.subs(old), momenta)
+
+
+def retimed_euler_lagrange(system: LagrangianSystem, flow: VectorField, multiplier: Element) -> Array:
+    """The Euler-Lagrange expressions along a flow in t, for a Lagrangian whose velocities are rates in tau."""
+    field, pace = system.field, multiplier.inverse()
+    retimed = replace(system, solved={y: rate * pace for y, rate in zip(system.velocities, system.rates)})
+    return retimed.euler_lagrange(VectorField(field, {x: rate * pace for x, rate in flow.components.items()}))
+
+
+def repairing_gauge(reduction: Reduction, density: Element) -> dict[tuple[Symbol, ...], Element]:
+    """A gauge two-form after which density^(1/(k-1)) is a reducing multiplier N; empty if this does not succeed.
+
+    bracket/N is Poisson if {p_a, p_b} = p_b d_a(log N) - p_a d_b(log N). The excess can go if it does no work.
+    """
+    phase, r = reduction.phase, reduction.shape
+    slopes, p = gradient(density, r) / (density * (len(r) - 1)), array(map(phase.field, phase.momenta))
+    wedge = slopes[:, None] * p
+    excess = phase.twist - wedge + wedge.T
+    if any(excess @ array(phase.velocities[u] for u in phase.system.free_velocities)):
+        return {}
+    return dict(two_form(r, excess).components)

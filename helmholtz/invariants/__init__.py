@@ -1,0 +1,1 @@
+"""What a motion keeps: first integrals, Darboux factors and last multipliers."""

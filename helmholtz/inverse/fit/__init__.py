@@ -1,0 +1,1 @@
+"""Approximate Lagrangians, by least squares."""

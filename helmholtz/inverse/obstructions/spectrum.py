@@ -1,0 +1,73 @@
+"""The spectral type of the Jacobi endomorphism at a generic point, and Douglas's cases for two equations."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+from random import Random
+
+from flint import nmod_mat, nmod_poly
+
+from helmholtz.algebra.independence import doubts
+from helmholtz.algebra.taylor import Point
+from helmholtz.errors import Undecided
+from helmholtz.inverse.obstructions.hierarchy import Motion
+from helmholtz.mechanics.sode import Sode
+from helmholtz.pde.verdict import THOROUGH, at_random_point
+
+DOUGLAS = "IV", "III", "II", "I"  # by the number of entries of g that the hierarchy leaves free
+
+
+@dataclass(frozen=True)
+class Spectrum:
+    """Over the complex numbers: a prime field has no signs, so it cannot tell which eigenvalues are real."""
+
+    blocks: tuple[tuple[int, ...], ...]  # the sizes of the Jordan blocks of each distinct eigenvalue
+    douglas_case: str | None = None
+
+    def in_words(self) -> str:
+        multiplicities = [sum(sizes) for sizes in self.blocks]
+        if max(multiplicities) == 1:
+            return f"{len(self.blocks)} distinct eigenvalues"
+        if all(sizes[0] == 1 for sizes in self.blocks):
+            listed = ", ".join(map(str, multiplicities))
+            return f"diagonalizable, with multiplicities {listed}" if self.blocks[1:] else "a multiple of the identity"
+        listed = "; ".join(", ".join(map(str, sizes)) for sizes in self.blocks)
+        return f"not diagonalizable, with Jordan blocks of sizes {listed}" + " by eigenvalue" * (len(self.blocks) > 1)
+
+
+def spectrum(sode: Sode, seed: int = 0) -> Spectrum | None:
+    """What two random points agree on. None if they do not, or if the generators may be dependent."""
+    if doubts(sode.accelerations):
+        return None
+
+    def examine(point: Point) -> Spectrum:
+        blocks = jordan_blocks(point.residues.flint(next(motion.jacobi_at(point))[0]))
+        return Spectrum(blocks, DOUGLAS[motion.hierarchy(point)[-1].shape[2]] if motion.n == 2 else None)
+
+    try:
+        motion, rng = Motion(sode, THOROUGH), Random(seed)
+        first, second = (at_random_point(motion.generators, examine, rng, THOROUGH)[1] for _ in range(2))
+    except Undecided:
+        return None
+    return first if first == second else None
+
+
+def jordan_blocks(matrix: nmod_mat) -> tuple[tuple[int, ...], ...]:
+    """An irreducible factor q of the characteristic polynomial stands for deg q eigenvalues with the same blocks."""
+    found = []
+    for factor, multiplicity in matrix.charpoly().factor()[1]:
+        degree, sizes = factor.degree(), Counter({1: 1})
+        if multiplicity > 1:
+            step = _evaluated(factor, matrix)
+            ranks = [(step**k).rank() for k in range(multiplicity + 2)]
+            at_least = [(a - b) // degree for a, b in pairwise(ranks)]
+            sizes = Counter({size: a - b for size, (a, b) in enumerate(pairwise(at_least), 1)})
+        found += [tuple(sorted(sizes.elements(), reverse=True))] * degree
+    return tuple(sorted(found, key=lambda sizes: (sum(sizes), sizes), reverse=True))
+
+
+def _evaluated(polynomial: nmod_poly, matrix: nmod_mat) -> nmod_mat:
+    one, value = matrix**0, matrix * 0
+    for coefficient in reversed(polynomial.coeffs()):
+        value = value * matrix + one * coefficient
+    return value

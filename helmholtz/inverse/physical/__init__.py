@@ -1,0 +1,1 @@
+"""Positive-definite and sparse members of a family, by convex programming."""

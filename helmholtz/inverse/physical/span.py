@@ -1,0 +1,78 @@
+"""Physical choices within a family of Lagrangians: a positive-definite member, or the sparsest one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from helmholtz.algebra.matrices import Array
+from helmholtz.inverse.answer import Answer, Sentence, Witness
+from helmholtz.inverse.choose import natural_scale
+from helmholtz.inverse.physical.convex import Positivity, positive_member
+from helmholtz.inverse.physical.sparsest import sparsest_member
+from helmholtz.inverse.question import Question
+from helmholtz.mechanics.lagrangian import restricted_hessian
+from helmholtz.pde.system import UNIT, Linear, LinearPDE, Solution, Unknown, evaluate, unscaled
+
+
+class LagrangianSpan:
+    """The Lagrangians of an answer, each with its dissipation function, as the solutions of a linear problem."""
+
+    def __init__(self, answer: Answer, question: Question) -> None:
+        self.answer, self.question, space = answer, question, question.class_.space
+        self._unknowns = Unknown("L", space.variables), Unknown("D", space.variables)
+        self._hessian: Array = restricted_hessian(space, Linear.of(space.field, self._unknowns[0]))
+        family, is_scaled = answer.family, question.is_scaled
+        whole = answer.witnesses if not family else [family.fixed()] * is_scaled
+        self.basis = [
+            {**self._solution(w), **{UNIT: space.field.one}} if is_scaled else self._solution(w) for w in whole
+        ]
+        self.basis += map(self._solution, family.parts() if family else ())
+        # The multiple of what was given has to be positive too, so it joins the Hessian's diagonal.
+        n = len(self._hessian)
+        matrix = np.full((n + is_scaled, n + is_scaled), Linear(space.field))
+        matrix[n:, n:], matrix[:n, :n] = Linear.of(space.field, UNIT), self._hessian
+        self.pde = LinearPDE(space.field, space.variables, (*self._unknowns, *[UNIT] * is_scaled), {}, (matrix,))
+
+    def positive(self) -> tuple[Answer, Positivity, str]:
+        """The answer with a definite Lagrangian or with none, the finding, and the space that the finding is about."""
+        space, remarks = self.question.class_.space, list[Sentence]()
+        constant = [
+            s for s in self.basis if not any(g.symbols & set(space.variables) for g in evaluate(self._hessian, s).flat)
+        ]
+        spaces = {"constant multipliers": constant} if constant else {}
+        if len(constant) < len(self.basis):
+            spaces["all multipliers found"] = self.basis
+        findings = []
+        for name, basis in spaces.items():
+            found = positive_member(self.pde, basis, space, self.question.options)
+            remarks.append((f"Space searched: {name}. ", *found.remark))
+            if found.member and (witness := self._witness(found.member)):
+                return self._with([witness], remarks), found, name
+            if not found.member:
+                findings.append((found, name))
+        decided = [pair for pair in findings if pair[0].exists is False]
+        found, name = (decided or findings or [(Positivity(None, ()), "all multipliers found")])[-1]
+        return replace(self._with([], remarks), family=None), found, name
+
+    def sparsest(self) -> Answer:
+        member = sparsest_member(self.pde, self.basis)
+        witness = self._witness(member) if member else None
+        remark = "This is the sparsest regular member that an L1 objective found in the family."
+        return self._with([witness], [(remark,)]) if witness else self.answer
+
+    def _solution(self, witness: Witness) -> Solution:
+        return {f: x for f, x in zip(self._unknowns, (witness.lagrangian, witness.dissipation)) if x}
+
+    def _witness(self, member: Solution) -> Witness | None:
+        lagrangian, dissipation = map(unscaled(member).get, self._unknowns)
+        if lagrangian is None:
+            return None
+        witness, natural = Witness(lagrangian, dissipation), natural_scale(self.question.dynamics, lagrangian)
+        if not self.question.is_scaled and natural.number and natural.number > 0:
+            witness = witness.times(natural)
+        return witness if self.question.accepts(witness) else None
+
+    def _with(self, witnesses: Sequence[Witness], remarks: Sequence[Sentence]) -> Answer:
+        """The old remarks go, since they may speak of the old witnesses."""
+        return replace(self.answer, witnesses=tuple(witnesses), remarks=tuple(remarks))

@@ -1,0 +1,255 @@
+"""SymPy's constructors, guarded. SymPy computes as it builds, so each size is checked before it can cost anything."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+
+from sympy import Abs, Add, Expr, Function, Mul, Pow, Rational, S, exp, log, sign
+from sympy.functions.elementary.hyperbolic import HyperbolicFunction
+
+from helmholtz.reading import limits
+from helmholtz.reading.notation.tree import Node, Token
+from helmholtz.reading.notation.vocabulary import ARITIES, OPERATORS, SYMPY_FUNCTIONS
+
+_BITS = math.ceil(limits.DIGITS * math.log2(10))
+_WORKING_BITS = 30 * _BITS  # before common factors cancel
+_TOO_LARGE = f"a number is too large: the limit is {limits.DIGITS} digits"
+_TOO_HIGH = f"an exponent is too large: the limit is {limits.EXPONENT}, also for a power of powers"
+_TOO_DEEP = f"functions and roots are nested more deeply than the limit of {limits.FUNCTION_NESTING}"
+_HYPERBOLIC = {"sinh", "cosh", "sech", "csch", "tanh", "coth"}
+_ROOTS = {"sqrt": S.Half, "cbrt": Rational(1, 3)}
+_LOGARITHMS = {"log2": 2, "log10": 10}
+# Left to itself SymPy takes symbols for complex in the first two, and turns the others into new functions.
+_UNEVALUATED = ("Abs", "sign", "floor", "polylog", "expint", "lowergamma", "uppergamma", "airy", "elliptic")
+_QUICK_SPLIT = 20
+
+
+def number(token: Token) -> Rational:
+    """The exact value of a typed number: 0.1 is 1/10."""
+    digits, _, exponent = token.text.lower().partition("e")
+    if len(exponent) > 6 or len(digits) + abs(int(exponent or 0)) > limits.DIGITS:
+        raise token.error(_TOO_LARGE)
+    return Rational(int(digits)) if token.text.isdigit() else Rational(*Fraction(token.text).as_integer_ratio())
+
+
+def check_exponent(exponent: Node) -> None:
+    """A typed exponent is refused at once, before a long text is evaluated up to it."""
+    if (_typed_size(exponent) or 0) > limits.EXPONENT:
+        raise exponent.error(_TOO_HIGH)
+
+
+def _typed_size(node: Node) -> float | None:
+    """The value of a typed number or tower of numbers, or None. Every exponent inside has passed `check_exponent`."""
+    node = node.ungrouped()
+    if node.kind == "number":
+        return float(node.value) if node.value >= 0 else None
+    if node.kind != "power" or (base := _typed_size(node.args[0])) is None:
+        return None
+    try:
+        return None if (exponent := _typed_size(node.args[1])) is None else base**exponent
+    except OverflowError:
+        return math.inf
+
+
+def total(terms: Sequence[Expr], place: Node) -> Expr:
+    denominators = {c.q for term in terms for part in Add.make_args(term) if (c := _coefficient(part)).q > 1}
+    if sum(q.bit_length() for q in denominators) > _WORKING_BITS:
+        raise place.error(_TOO_LARGE)
+    return checked(Add(*terms), place)
+
+
+def product(factors: Sequence[Expr], place: Node) -> Expr:
+    if sum(map(_bits, factors)) > _WORKING_BITS:
+        raise place.error(_TOO_LARGE)
+    return checked(Mul(*factors), place)
+
+
+def power(base: Expr, exponent: Expr, place: Node) -> Expr:
+    if base is S.Zero and not (exponent.is_Rational and exponent > 0):
+        raise place.error("division by zero" if exponent.is_negative else "zero to this power is undefined")
+    if exponent is not S.NegativeOne:
+        height = _height(exponent)
+        if height * _tower(base) > limits.EXPONENT or (exponent.is_Rational and exponent.q > limits.EXPONENT**2):
+            raise place.error(_TOO_HIGH)
+        if height * _bits(base) > _WORKING_BITS:
+            raise place.error(_TOO_LARGE)
+        if not exponent.is_Integer and _bits(base) > limits.ROOT_DIGITS * math.log2(10):  # SymPy would factor it
+            raise place.error(f"a number under a root is too large: the limit is {limits.ROOT_DIGITS} digits")
+    if not exponent.is_Integer:
+        _check_depth([base, exponent], place)
+        if base.is_Pow and base.base.is_Function:  # SymPy would seek the function's phase, slowly and in vain
+            if max(map(_split, base.base.args)) > limits.PHASE_TERMS:
+                raise place.error("a function's argument is past the limit of size for a root of its power; use abs")
+            return _real(checked(Pow(base, exponent, evaluate=False), place), place)
+    return _real(checked(Pow(base, exponent), place), place)
+
+
+def function(name: str, arguments: Sequence[Expr], place: Node) -> Expr:
+    if len(arguments) not in ARITIES[name]:
+        counts = " or ".join(map(str, ARITIES[name]))
+        hint = "; the decimal mark is a point, not a comma" * (len(arguments) > ARITIES[name][-1])
+        raise place.error(f"{name} takes {counts} argument{'s' * (counts != '1')}, not {len(arguments)}{hint}")
+    if name in _ROOTS:
+        return power(arguments[0], _ROOTS[name], place)
+    if name in _LOGARITHMS:
+        return function("log", arguments, place) / log(_LOGARITHMS[name])
+    _check_depth(arguments, place)
+    if any(z.is_number and not z.is_Rational and _height(z) == math.inf for z in arguments):
+        raise place.error(f"the argument of {name} is too large")
+    special = name.startswith(("bessel", "airy", "erf", "fresnel", "ell")) or name[0].isupper() or len(arguments) > 1
+    if (name in {"exp", *_HYPERBOLIC} or (special and name != "Abs")) and max(
+        map(_height, arguments)
+    ) > limits.EXPONENT:
+        raise place.error(f"the argument of {name} is too large: the limit is {limits.EXPONENT}")
+    if name == "exp" and sum(_height(term) * _bits(term) for term in Add.make_args(arguments[0])) > _WORKING_BITS:
+        raise place.error(_TOO_LARGE)
+    if name in _HYPERBOLIC and _split(arguments[0]) > limits.HYPERBOLIC_TERMS:
+        raise place.error(f"the argument of {name} is past the limit of size; write it with exp")
+    quick = all(_split(h.args[0]) <= _QUICK_SPLIT for z in arguments for h in z.atoms(HyperbolicFunction))
+    evaluate = (quick and not name.startswith(_UNEVALUATED)) or (name in ("Abs", "sign") and arguments[0].is_Rational)
+    try:
+        value = SYMPY_FUNCTIONS[name](*arguments, evaluate=evaluate)
+    except (ArithmeticError, AttributeError, TypeError, ValueError):  # how SymPy fails on numbers beyond its precision
+        raise place.error(f"{name} cannot be evaluated at this argument") from None
+    return _real(checked(value, place), place)
+
+
+def checked(value: Expr, place: Node) -> Expr:
+    """`value`, once the numbers and exponents that its last operation could have changed are within the limits."""
+    for term in Add.make_args(value):
+        for factor in Mul.make_args(term):
+            if factor.is_Rational:
+                if max(factor.p.bit_length(), factor.q.bit_length()) > _BITS:
+                    raise place.error(_TOO_LARGE)
+            elif factor.is_Pow and factor.exp.is_Rational and abs(factor.exp.p) > limits.EXPONENT * factor.exp.q:
+                raise place.error(_TOO_HIGH)
+    return value
+
+
+def _real(value: Expr, place: Node) -> Expr:
+    if value.is_Symbol or (value.is_Pow and value.exp.is_Integer):
+        return value
+    if value.has(S.ComplexInfinity, S.Infinity, S.NegativeInfinity, S.NaN):
+        raise place.error("this is infinite or undefined, like a division by zero")
+    if value.is_number and _levels(value) > limits.NUMBER_NESTING:
+        raise place.error(f"functions of a number are nested more deeply than the limit of {limits.NUMBER_NESTING}")
+    if value.is_number and value.is_Function:
+        try:
+            value.evalf(3)
+        except (ArithmeticError, ValueError):  # mpmath's way to report a pole
+            raise place.error("this is infinite or undefined, like a division by zero") from None
+    negative = (p.base.is_number and p.base.is_extended_negative for p in value.atoms(Pow) if not p.exp.is_Integer)
+    if value.has(S.ImaginaryUnit) or any(negative) or (value.is_number and value.is_extended_real is False):
+        raise place.error("this is not a real number")
+    return value
+
+
+def _check_depth(arguments: Sequence[Expr], place: Node) -> None:
+    """SymPy splits arguments over the complex numbers, at a cost exponential in their depth."""
+
+    def depth(value: Expr) -> int:
+        return max(map(depth, value.args), default=0) + (
+            value.is_Function or (value.is_Pow and not value.exp.is_Integer)
+        )
+
+    if max(map(depth, arguments)) >= limits.FUNCTION_NESTING:
+        raise place.error(_TOO_DEEP)
+
+
+def check_typed_depth(place: Node) -> None:
+    """Before anything is evaluated: csc(atan(...)) evaluates to something shallow, but twice as long each time."""
+
+    def depth(node: Node) -> int:
+        return max(map(depth, node.args), default=0) + (bool(node.args) and node.text in ARITIES)
+
+    if depth(place) > limits.FUNCTION_NESTING:
+        raise place.error(_TOO_DEEP)
+
+
+def _levels(value: Expr) -> int:
+    """Functions and powers inside one another. Each level multiplies the time SymPy takes to find a number's sign."""
+    special = value.is_Function and type(value).__name__ not in OPERATORS  # as slow as three of the others
+    return max(map(_levels, value.args), default=0) + (value.is_Pow or value.is_Function) + 2 * special
+
+
+def _coefficient(term: Expr) -> Rational:
+    first = term.args[0] if term.is_Mul else term
+    return first if first.is_Rational else S.One
+
+
+def _bits(value: Expr) -> int:
+    """The size of the numbers that a product or a power of `value` multiplies out."""
+    if value.is_Rational:
+        return max(value.p.bit_length(), value.q.bit_length()) - 1
+    if value.is_Mul:
+        return sum(map(_bits, value.args))
+    return _bits(value.args[0]) if value.is_Pow or isinstance(value, log) else 0
+
+
+def _height(exponent: Expr) -> float:
+    """The size of the numerical part of an exponent. In exp(n*log(x)) that is n."""
+    height = 0.0
+    for term in Add.make_args(exponent):
+        if term.is_Rational:
+            height += min(abs(term.p) // term.q, 10**9) + abs(term.p) % term.q / term.q
+            continue
+        if term.has(log):
+            height += _height(_coefficient(term))
+        if term.is_number:
+            size = abs(term.evalf(3))
+            height += float(size) if size.is_Number and size.is_finite else math.inf
+    return height
+
+
+def _tower(base: Expr) -> float:
+    """The largest product of numerical exponents inside `base`."""
+    if base.is_Pow:
+        return max(1.0, _height(base.exp)) * _tower(base.base)
+    if isinstance(base, exp):
+        return max(1.0, _height(base.args[0]))
+    return max(map(_tower, base.args)) if base.is_Add or base.is_Mul else 1.0
+
+
+def _split(value: Expr) -> int:
+    """Roughly the terms in Re and Im of `value`. SymPy multiplies them out to learn if a sinh or cosh is real."""
+    if not value.args:
+        return 2 if value.is_Symbol else 1
+    parts = [_split(argument) for argument in value.args]
+    if value.is_Add:
+        terms = sum(parts)
+    elif value.is_Mul:
+        terms = math.prod(parts)
+    elif value.is_Pow and value.exp.is_Integer:
+        terms = math.comb(abs(value.exp.p) + parts[0] - 1, abs(value.exp.p)) * (2 if value.exp.p < 0 else 1)
+    else:
+        terms = 6 * sum(parts)
+    return min(terms, limits.HYPERBOLIC_TERMS + 1)
+
+
+class _RealSign(Function):
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return S.Zero
+
+
+class _RealAbs(Function):
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return _RealSign(*self.args)
+
+
+def partial(value: Expr, variable: Expr) -> Expr:
+    """The derivative for real symbols, away from the kinks of Abs and sign."""
+    if not value.has(Abs, sign):
+        return value.diff(variable)
+    result = value.replace(Abs, _RealAbs).replace(sign, _RealSign).diff(variable)
+    result = result.replace(_RealSign, lambda z: sign(z, evaluate=False))
+    return result.replace(_RealAbs, lambda z: Abs(z, evaluate=False))
+
+
+def sizes(value: Expr, variable: Expr) -> tuple[int, int]:
+    """The number of nodes in `value`, and an estimate of that in its derivative."""
+    if not value.args or value == variable:
+        return 1, int(value == variable)
+    parts = [sizes(argument, variable) for argument in value.args]
+    size = 1 + sum(part for part, _ in parts)
+    copies = 0 if value.is_Add else size  # the product and chain rules repeat the whole for each part that varies
+    return size, sum(derived + copies for _, derived in parts if derived)

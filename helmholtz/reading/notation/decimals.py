@@ -1,0 +1,71 @@
+"""Decimals that may carry rounding: 0.233333333333333 stands for 7/30, while 0.1 is exactly 1/10."""
+
+import math
+from dataclasses import dataclass
+from decimal import Decimal, localcontext
+from fractions import Fraction
+
+from sympy import Rational
+
+from helmholtz.reading import limits
+
+SHORT = 3  # significant digits of a decimal that is exact, unless it is as near to a fraction as 0.333
+LONG = 6  # from here on, a decimal is read as the simple fraction that it stands for
+DOUBLE = 15  # digits that a float holds. Arithmetic spoils the last of them.
+# About how likely a random decimal is to lie as near to so simple a fraction.
+CERTAIN, PLAUSIBLE = Fraction(1, 1000), Fraction(1, 10)
+RESIDUE = 1e-13  # what is left when floats of ordinary size cancel is below this
+
+
+@dataclass(frozen=True)
+class Rounded:
+    typed: Decimal
+    unit: Rational  # how far it may lie from what was meant
+    meant: Rational | None  # the simple fraction that it was read as
+
+
+def rounded(value: Rational) -> Rounded | None:
+    """What to make of a number that was written as a decimal. None if it is plainly exact."""
+    with localcontext(prec=2 * limits.DIGITS):
+        typed = (Decimal(value.p) / value.q).normalize()
+    digits, exact = len(typed.as_tuple().digits), Fraction(value.p, value.q)
+    if digits < SHORT:
+        return None
+    spoiled = DOUBLE - 1 if DOUBLE <= digits <= DOUBLE + 2 else digits
+    unit = Fraction(10) ** (typed.adjusted() + 1 - spoiled)
+    if digits >= DOUBLE - 3 and _is_residue(abs(exact)):
+        return Rounded(typed, Rational(abs(exact)), Rational(0))
+    # A power of ten is as simple as any fraction: 2.33333e-5 stands for 7/300000.
+    scales = {1, *(Fraction(10) ** (k - typed.adjusted()) for k in range(digits // 2) if digits > SHORT)}
+    chance, meant = min(_nearest(exact, unit, scale) for scale in scales)
+    if (meant == exact and chance <= PLAUSIBLE) or (digits == SHORT and chance > PLAUSIBLE):
+        return None
+    is_read = digits >= LONG and chance <= CERTAIN and unit < 1
+    return Rounded(typed, Rational(unit), Rational(meant) if is_read else None)
+
+
+def _nearest(value: Fraction, unit: Fraction, scale: Fraction | int) -> tuple[Fraction, Fraction]:
+    """The chance of a fraction as simple as the simplest that, over `scale`, rounds to the value; and that one."""
+    low, high = (abs(value) - unit / 2) * scale, (abs(value) + unit * Fraction(3, 4)) * scale
+    simplest = _simplest(low, high)
+    return simplest.denominator**2 * unit * scale, simplest / scale * (1 if value > 0 else -1)
+
+
+def _simplest(low: Fraction, high: Fraction) -> Fraction:
+    """The fraction with the least denominator between two positive numbers, by their continued fractions."""
+    terms = []
+    while math.ceil(low) > high:
+        terms.append(whole := math.floor(low))
+        low, high = 1 / (high - whole), 1 / (low - whole)
+    result = Fraction(math.ceil(low))
+    for whole in reversed(terms):
+        result = whole + 1 / result
+    return result
+
+
+def _is_residue(size: Fraction) -> bool:
+    """A few units in the last place of a float, such as 0.1 + 0.2 - 0.3: a small multiple of a power of two."""
+    if not RESIDUE**2 < size < RESIDUE:
+        return False
+    mantissa = math.frexp(size)[0] * 64
+    return abs(mantissa - round(mantissa)) < 1e-9

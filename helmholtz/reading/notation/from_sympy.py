@@ -1,0 +1,108 @@
+"""SymPy objects to the same trees that text gives, so that both are checked and understood by the same code."""
+
+import re
+from dataclasses import replace
+
+from sympy import Basic, Derivative, Dummy, Float, Integral, Rational, S, Subs, Symbol, Tuple
+from sympy.core.function import AppliedUndef, UndefinedFunction
+from sympy.core.relational import Relational
+
+from helmholtz.errors import InputError
+from helmholtz.reading import limits
+from helmholtz.reading.notation.arithmetic import number
+from helmholtz.reading.notation.leibniz import derivative, derivative_order
+from helmholtz.reading.notation.statements import parse
+from helmholtz.reading.notation.tree import Node, Source, Token
+from helmholtz.reading.notation.vocabulary import RESERVED, SYMPY_FUNCTIONS, undotted
+
+
+class Translator:
+    """Builds trees, and remembers which of the user's symbols and functions stands behind each name."""
+
+    def __init__(self) -> None:
+        self.originals: dict[str, Symbol | UndefinedFunction] = {}
+        self._names: dict[Symbol | UndefinedFunction, str] = {}
+        self._room = 0
+
+    def tree(self, value: Basic, where: str) -> Node:
+        self._room = limits.NODES
+        return self._node(value, Token("sympy", "", 0, Source("", where)), 0)
+
+    def _node(self, value: Basic, token: Token, depth: int) -> Node:
+        self._room -= 1
+        if self._room < 0:
+            raise token.error(f"the expression is too large: the limit is {limits.NODES} operations")
+        if depth > 2 * limits.NESTING:  # a bracket in text holds a sum and a product
+            raise token.error(f"nested more deeply than the limit of {limits.NESTING} levels")
+        if isinstance(value, Symbol):
+            name, order = undotted(self._name(value, token))
+            return Node("name", token, text=name, order=order)
+        if isinstance(value, Float):
+            return Node("number", token, value=_decimal(value, token), decimal=True)
+        if isinstance(value, Rational) or value in (S.Pi, S.Exp1):
+            return Node("number", token, value=value)
+        if isinstance(value, Derivative):
+            by = [
+                self._node(variable, token, depth + 1)
+                for variable, count in value.variable_count
+                for _ in range(derivative_order(str(count), Node("number", token)))
+            ]
+            operand = self._node(value.expr, token, depth + 1)
+            return derivative("diff", operand, by, operand)
+        node = self._head(value, token)
+        return replace(node, args=tuple(self._node(argument, token, depth + 1) for argument in value.args))
+
+    def _head(self, value: Basic, token: Token) -> Node:
+        name = type(value).__name__
+        if isinstance(value, AppliedUndef) and value.args:
+            name, order = undotted(self._name(value.func, token))
+            return Node("call", token, text=name, order=order)
+        if isinstance(value, Relational):
+            return Node("relation", token, value=["=" if value.rel_op == "==" else value.rel_op])
+        if isinstance(value, Integral | Subs):
+            return Node("binder", token, text=name)
+        if isinstance(value, Tuple):
+            return Node("group" if len(value) == 1 else "tuple", token)
+        if SYMPY_FUNCTIONS.get(name) is type(value):
+            return Node("function", token, text=name)
+        if kind := {"Add": "sum", "Mul": "product", "Pow": "power"}.get(name):
+            return Node(kind, token)
+        if value in (S.true, S.false):
+            raise token.error(f"SymPy has already reduced this to {value}")
+        raise token.error(f"SymPy's {name} is not supported: expressions are real, finite and smooth")
+
+    def _name(self, original: Symbol | UndefinedFunction, token: Token) -> str:
+        if original not in self._names:
+            name = _spelled(original.name)
+            while isinstance(original, Dummy) and name in self.originals:
+                name += "_"
+            other = self.originals.setdefault(name, original)
+            if isinstance(other, Symbol) == isinstance(original, Symbol) and other != original:
+                raise token.error(
+                    f"two different SymPy objects are both named {name}; create it once, with one set of assumptions"
+                )
+            if isinstance(original, UndefinedFunction):
+                self.originals[name] = original
+            self._names[original] = name
+        return self._names[original]
+
+
+def _spelled(name: str) -> str:
+    """A name that the grammar reads back: `\\theta_{1}` and `θ₁` become theta_1."""
+    if not re.fullmatch("_*[A-Za-z][A-Za-z0-9_]*", name):
+        try:
+            nodes = parse(name[:200], "name")
+        except InputError:
+            nodes = []
+        if len(nodes) == 1 and nodes[0].kind == "name":
+            name = nodes[0].text + (f"_{'d' * nodes[0].order}ot" if nodes[0].order else "")
+        else:
+            name = "s_" + re.sub("[^A-Za-z0-9]", lambda match: f"{ord(match[0]):x}", name)
+    return f"{name}_" if name in RESERVED else name
+
+
+def _decimal(value: Float, token: Token) -> Rational:
+    """The decimal that the float prints as: 0.1 is 1/10."""
+    mantissa, _, exponent = str(abs(value)).partition("e")
+    exact = number(replace(token, text=f"{mantissa}e{exponent or 0}"))
+    return -exact if value < 0 else exact

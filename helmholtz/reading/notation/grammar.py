@@ -1,0 +1,394 @@
+"""The grammar of expressions: tokens to trees, by recursive descent.
+
+    sum       = term {("+" | "-") term}
+    term      = signed {"*" signed | "/" signed | power}
+    signed    = {"+" | "-"} power
+    power     = atom {prime | ".diff" arguments} ["^" signed]
+    atom      = number | name {subscript | prime} [arguments] | function | brackets | fraction | root
+
+The grammar refuses what two readers would group differently. What depends on the kind of a name is left to `meaning`.
+"""
+
+from collections.abc import Callable, Container
+from dataclasses import replace
+from typing import NoReturn
+
+from sympy import S
+
+from helmholtz.reading import limits
+from helmholtz.reading.notation import leibniz
+from helmholtz.reading.notation.arithmetic import check_exponent, number
+from helmholtz.reading.notation.cursor import Cursor
+from helmholtz.reading.notation.leibniz import derivative, derivative_order
+from helmholtz.reading.notation.tree import Node, Token
+from helmholtz.reading.notation.vocabulary import BINDERS, DERIVATIVES, FUNCTIONS, OPERATORS, RESERVED, undotted
+
+_STARTS_FACTOR = {"number", "name", "open", "frac", "root", "accent"}
+
+
+class Grammar(Cursor):
+    def __init__(self, tokens: list[Token], declared: Container[str]) -> None:
+        super().__init__(tokens)
+        self.declared = declared
+        self.depth = 0
+        self.in_bars = False
+
+    def sum(self) -> Node:
+        terms = [self.term()]
+        while self.token.kind in ("+", "-"):
+            terms.append(self.term())
+        return _joined("sum", terms)
+
+    def term(self) -> Node:
+        factors = self.signs()
+        run = len(factors)  # where the factors that only stand side by side begin
+        factors.append(self.power())
+        loose = True  # whether a factor may follow a divisor with no sign between them
+        while True:
+            token = self.token
+            if token.kind in ("*", "/"):
+                self.advance()
+                if token.kind == "/" and self.slashed_derivative(factors, run):
+                    run = len(factors)
+                    continue
+                loose = token.source.mathematica or not (token.spaced or self.token.spaced)
+                factors += self.signs()
+                run = len(factors) + (token.kind == "/")
+                factor = self.power()
+                if token.kind == "/":
+                    self.check_divisor(factors[-1], factor)
+                factors.append(factor if token.kind == "*" else Node("over", token, (factor,)))
+            elif self.at_factor():
+                if factors[-1].kind == "over" and not (loose and token.spaced):
+                    raise token.error("ambiguous division: a/b c may be a/(b*c) or (a/b)*c; write one of those")
+                factors.append(self.juxtaposed(factors[-1]))
+            else:
+                return _joined("product", factors)
+
+    def signs(self) -> list[Node]:
+        token, negative = self.token, False
+        while self.token.kind in ("+", "-"):
+            negative ^= self.advance().kind == "-"
+        return [Node("number", token, value=S.NegativeOne)] if negative else []
+
+    def at_factor(self) -> bool:
+        return self.token.kind in _STARTS_FACTOR or (self.token.kind == "bar" and not self.in_bars)
+
+    def check_divisor(self, before: Node, divisor: Node) -> None:
+        if before.kind == "operator" and divisor.kind == "number" and not divisor.token.spaced:
+            name = before.text
+            raise divisor.error(f"ambiguous: write {name}(.../{divisor.value}) or {name}(...)/{divisor.value}")
+        if before.kind == "power" and before.args[1].kind == "number" and abs(before.args[1].value) == 1:
+            raise before.args[1].error("ambiguous exponent; put a fraction in brackets, as in x^(1/2)")
+
+    def juxtaposed(self, before: Node) -> Node:
+        token = self.token
+        if token.kind == "number" and not (token.source.latex and self.peek(-1).kind == "close"):
+            raise token.error("an operator is missing before this number; write * for a product or ^ for a power")
+        if self.ahead("(", "number", ")") and token.spaced:
+            raise token.error("this looks like an equation's number; remove it, or write * before it")
+        if before.kind == "derivative" and self.ahead("(", "name", ")"):
+            raise token.error("ambiguous: remove this argument, or write * before it")
+        return self.power()
+
+    def slashed_derivative(self, factors: list[Node], run: int) -> bool:
+        """Reads the rest of dx/dt, if the last of `factors` are its numerator."""
+        for start in range(max(run, len(factors) - 2), len(factors)):
+            if (found := self.leibniz_fraction(factors[start:])) is not None:
+                factors[start:] = [found]
+                return True
+        leibniz.refuse_near_miss(factors[run:], self)
+        return False
+
+    def leibniz_fraction(self, factors: list[Node]) -> Node | None:
+        above = leibniz.numerator(factors, self.declared)
+        variables = above and leibniz.denominator(self, above.order, self.declared)
+        if not above or not variables:
+            return None
+        operand = above.operand
+        if operand is None:
+            if not self.at_factor():
+                raise self.unexpected("the expression to differentiate")
+            operand = self.power()
+            if operand.kind != "group" and (self.at_factor() or self.token.kind in ("*", "/")):
+                raise operand.error("ambiguous: put brackets around all that is differentiated")
+        return derivative("partial" if above.sign.text == "∂" else "total", operand, variables, above.sign)
+
+    def power(self) -> Node:
+        self.enter()
+        base = self.atom()
+        while self.token.kind in ("prime", ".diff"):
+            token = self.advance()
+            if token.kind == ".diff":
+                base = self.diff(base, (base, *self.arguments()))
+            elif base.kind not in ("group", "derivative") and [a.bare for a in base.args] != ["t"]:
+                raise token.error("ambiguous prime; write f'(...) for a function, or use d/dt(...)")
+            else:
+                base = derivative("total", base, [Node("time", token)] * len(token.text), base)
+        if self.token.kind == "^":
+            base = self.raised(base)
+        self.depth -= 1
+        return base
+
+    def enter(self) -> None:
+        self.depth += 1
+        if self.depth > limits.NESTING:
+            raise self.token.error(f"nested more deeply than the limit of {limits.NESTING} levels")
+
+    def raised(self, base: Node) -> Node:
+        token = self.advance()
+        if base.kind == "name" and self.ahead("{", "(", "number", ")", "}"):
+            raise token.error("ambiguous: write primes for a derivative of this order, or a power without brackets")
+        exponent = self.exponent()
+        check_exponent(exponent.ungrouped())
+        if base.kind != "name":
+            return Node("power", token, (base, exponent))
+        if self.token.kind == "subscript":  # \omega^2_0
+            base = replace(base, text=f"{base.text}_{self.advance().text}")
+        if base.order and exponent.ungrouped().kind == "number" and exponent.ungrouped().value == 1:
+            raise token.error("this looks like an upper index; write indices below, as in q_1")
+        glued = self.token.kind == "name" and not self.token.spaced and self.token.text not in OPERATORS
+        if base.text == "e" and exponent.kind != "group" and glued:
+            raise self.token.error("ambiguous exponent; put all of it in brackets, as in e^(-a*t)")
+        if self.ahead("(", "name", ")"):  # x^2(t)
+            return Node("power", token, (self.call(base), exponent), early=True)
+        return Node("power", token, (base, exponent))
+
+    def exponent(self) -> Node:
+        if self.ahead("{"):
+            exponent = self.brackets()
+            if self.token.kind == "^":
+                raise self.token.error("a second exponent; put brackets around the first power")
+            return exponent
+        if self.token.source.latex and self.ahead("name", "subscript"):
+            raise self.peek().error("ambiguous subscript; put braces around the exponent")
+        return _joined("product", [*self.signs(), self.power()])
+
+    def atom(self) -> Node:
+        token = self.token
+        if token.kind == "number":
+            return Node("number", self.advance(), value=number(token), decimal=bool(set(".eE") & set(token.text)))
+        if token.kind == "name":
+            return self.named(Node("name", self.advance(), text=token.text))
+        if token.kind in ("open", "bar"):
+            if self.ahead("(", "name", "@@", "number", ")") and self.peek().text == "D":  # Maple's (D@@2)(x)(t)
+                order = derivative_order(self.peek(3).text, Node("number", token))
+                self.move(self.index + 5)
+                return self.functional(order)
+            group = self.brackets()
+            braced_name = token.text == "{" and group.kind == "group" and group.args[0].kind == "name"
+            return self.named(group.args[0]) if braced_name else group
+        if token.kind == "accent":
+            accented = self.accented()
+            return self.named(accented) if accented.kind == "name" else accented
+        if token.kind == "frac":
+            return self.fraction()
+        if token.kind == "root":
+            return self.root()
+        raise self.unexpected("a number, a name or a bracket")
+
+    def brackets(self) -> Node:
+        opener, outer = self.advance(), self.in_bars
+        self.in_bars = opener.kind == "bar"
+        if self.ahead(",", "}"):
+            raise self.token.error("a comma between digits; the decimal mark is a point")
+        items = [self.sum()]
+        if self.accept("over"):
+            items = [self.quotient(items[0], self.sum)]
+        while self.token.kind == ",":
+            if len(items) == 1:
+                self.refuse_decimal_comma()
+            self.advance()
+            items.append(self.sum())
+        self.close(opener)
+        self.in_bars = outer
+        if opener.text == "|":
+            return Node("function", opener, tuple(items), "Abs")
+        return Node("group" if len(items) == 1 else "tuple", opener, tuple(items))
+
+    def arguments(self) -> tuple[Node, ...]:
+        if self.token.kind != "open" or self.token.text == "|":
+            raise self.unexpected("arguments in brackets")
+        opener, outer = self.advance(), self.in_bars
+        self.in_bars = False
+        items = [self.sum()]
+        while self.token.kind in (",", "$"):
+            if self.advance().kind == "$":
+                items[-1] = Node("tuple", items[-1].token, (items[-1], self.sum()))
+            else:
+                items.append(self.sum())
+        self.close(opener)
+        self.in_bars = outer
+        return tuple(items)
+
+    def tex_argument(self) -> Node:
+        """What a TeX command takes: a group in braces, or one character."""
+        token = self.token
+        if token.kind == "number" and len(token.text) > 1 and token.text.isdigit():
+            first, token.text = replace(token, text=token.text[0]), token.text[1:]
+            return Node("number", first, value=number(first))
+        if token.kind == "name":
+            return Node("name", self.advance(), text=token.text)
+        if token.kind == "number" or self.ahead("{"):
+            return self.atom() if token.kind == "number" else self.brackets()
+        raise self.unexpected("an argument in braces")
+
+    def accented(self) -> Node:
+        token = self.advance()
+        inner = self.tex_argument().ungrouped()
+        if token.text[0] != ".":
+            if inner.kind != "name":
+                raise token.error("this accent goes on a name only")
+            return replace(inner, text=f"{inner.text}_{token.text}")
+        if inner.kind in ("name", "call"):
+            return replace(inner, token=token, order=inner.order + len(token.text), dotted=True)
+        return derivative("total", inner, [Node("time", token)] * len(token.text), inner)
+
+    def fraction(self) -> Node:
+        self.advance()
+        above = self.tex_argument()
+        return self.quotient(above, self.tex_argument) if self.ahead("{") else _quotient(above, self.tex_argument())
+
+    def quotient(self, above: Node, below: Callable[[], Node]) -> Node:
+        if (found := self.leibniz_fraction([above])) is not None:
+            return found
+        leibniz.refuse_near_miss([above], self)
+        return _quotient(above, below())
+
+    def root(self) -> Node:
+        token = self.advance()
+        if token.source.text[token.start] == "\\":
+            index = self.brackets() if self.ahead("[") else None
+            radicand = self.tex_argument()
+            if index is not None:
+                exponent = _quotient(Node("number", token, value=S.One), index)
+                return Node("group", token, (Node("power", token, (radicand, exponent)),))
+            return Node("function", token, (radicand,), "sqrt")
+        if self.token.kind == "open":
+            return Node("function", token, (self.brackets(),), "sqrt")
+        radicand = self.power()
+        if self.at_factor() or self.token.kind == "/":
+            raise token.error("ambiguous root; put brackets around all that is under it")
+        return Node("function", token, (radicand,), "sqrt")
+
+    def named(self, node: Node) -> Node:
+        """What follows a name: subscripts, primes and arguments."""
+        name, order, dotted = node.text, node.order, node.dotted
+        if name == "Subscript" and self.ahead("[", "name", ",", "number", "]"):
+            name = f"{self.peek().text}_{self.peek(3).text}"
+            self.move(self.index + 5)
+        while True:
+            if self.token.kind == "subscript":
+                name += f"_{self.advance().text}"
+            elif self.token.kind == "prime":
+                dotted |= self.token.text[0] == "."
+                order += len(self.advance().text)
+            elif self.token.kind == "open" and not order and self.at_index(name):  # q[1]
+                name += f"_{self.peek().text}"
+                self.move(self.index + 3)
+            else:
+                break
+        name, dots = undotted(name)
+        node = Node("name", node.token, text=name, order=order + dots, dotted=dotted or dots > 0)
+        if node.order and name not in self.declared and (name in RESERVED or (name in FUNCTIONS and self.ahead("("))):
+            raise node.error(f"{name} takes no prime; write diff({name}(x), x), or list the name in `coordinates`")
+        if node.bare and name not in self.declared and (known := self.known(node)) is not None:
+            return known
+        return self.call(node) if self.token.kind == "open" else node
+
+    def at_index(self, name: str) -> bool:
+        return self.ahead("[", "number", "]") and self.peek().text.isdigit() and name not in {*FUNCTIONS, *DERIVATIVES}
+
+    def call(self, node: Node) -> Node:
+        spaced = self.token.spaced
+        if self.ahead("{", "(", "name", ")", "}"):  # x{\left(t \right)}, as SymPy typesets it
+            return replace(node, kind="call", args=(self.brackets().ungrouped(),))
+        if self.token.text not in "([" or (self.at_bracketed_numerator() and node.text not in ("d", "∂")):
+            return node
+        if spaced and self.ahead("(", "number", ")"):
+            return node
+        return replace(node, kind="call", args=self.arguments(), spaced=spaced)
+
+    def at_bracketed_numerator(self) -> bool:
+        """Whether (dx)/(dt) starts here."""
+        if not leibniz.is_differential(self.peek(), self.declared):
+            return False
+        after = self.after_brackets()
+        below = self.peek(after + 1 + (self.peek(after + 1).kind == "open"))
+        return self.peek(after).kind == "/" and leibniz.is_differential(below, self.declared)
+
+    def known(self, node: Node) -> Node | None:
+        """The application of a known function or operator, if `node` starts one."""
+        name = node.text
+        if name in OPERATORS:
+            return self.operator(replace(node, text=OPERATORS[name]))
+        if self.token.kind != "open":
+            return None
+        if name == "Derivative" and self.ahead("[", "number", "]"):  # Mathematica's Derivative[2][x][t]
+            return self.functional(derivative_order(self.peek().text, self.arguments()[0]))
+        if name == "D" and self.ahead("(", "name", ")", "("):  # Maple's D(x)(t)
+            return self.functional(1)
+        if name in DERIVATIVES or (name == "D" and self.ahead("[") and node.token.source.mathematica):
+            return self.diff(node, self.arguments())
+        if name in BINDERS:
+            return replace(node, kind="binder", args=self.arguments())
+        if name in FUNCTIONS:
+            return replace(node, kind="function", text=FUNCTIONS[name], args=self.arguments())
+        return None
+
+    def functional(self, order: int) -> Node:
+        function, *rest = self.arguments()
+        if rest or function.kind != "name":
+            raise function.error("a function's name should be here")
+        return replace(function, kind="call", order=function.order + order, args=self.arguments())
+
+    def diff(self, place: Node, arguments: tuple[Node, ...]) -> Node:
+        """diff(f, x, y), diff(f, x, 2), diff(f, (x, 2)), and by time diff(f) and diff(f, 2)."""
+        variables: list[Node] = []
+        for argument in arguments[1:]:
+            for item in argument.args if argument.kind == "tuple" else [argument]:
+                if item.kind != "number":
+                    variables.append(item.ungrouped())
+                    continue
+                last = variables.pop() if variables else Node("time", item.token)
+                variables += [last] * derivative_order(str(item.value), item)
+        return derivative("diff", arguments[0], variables or [Node("time", place.token)], place)
+
+    def operator(self, node: Node) -> Node:
+        """sin(x), sin^2(x), and the same without brackets."""
+        token, exponent = self.token, None
+        if self.accept("^"):
+            exponent = self.brackets() if self.token.kind == "open" else self.plain_exponent()
+            if exponent.ungrouped().kind == "product":
+                _refuse_inverse(token, node.text)
+        if self.token.kind == "open" and self.token.text != "|":
+            node = replace(node, kind="function", args=self.arguments())
+        else:
+            node = replace(node, kind="operator", args=self.operands(node))
+        return node if exponent is None else Node("group", token, (Node("power", token, (node, exponent)),))
+
+    def plain_exponent(self) -> Node:
+        if self.token.kind not in ("number", "name"):
+            _refuse_inverse(self.token, "f")
+        return self.atom() if self.token.kind == "number" else self.tex_argument()
+
+    def operands(self, function: Node) -> tuple[Node, ...]:
+        """The factors after a function without brackets, up to the next function or operator."""
+        if not self.at_factor():
+            raise function.error(f"{function.text} needs an argument; to use it as a name, list it in `parameters`")
+        factors = [self.power()]
+        while self.at_factor() and self.token.kind != "root" and self.token.text not in OPERATORS:
+            factors.append(self.juxtaposed(factors[-1]))
+        return tuple(factors)
+
+
+def _refuse_inverse(token: Token, name: str) -> NoReturn:
+    raise token.error(f"ambiguous power of a function; write arc{name}(x) for the inverse, or {name}(x)^(...)")
+
+
+def _joined(kind: str, parts: list[Node]) -> Node:
+    return parts[0] if len(parts) == 1 else Node(kind, parts[0].token, tuple(parts))
+
+
+def _quotient(above: Node, below: Node) -> Node:
+    return Node("group", above.token, (_joined("product", [above, Node("over", below.token, (below,))]),))

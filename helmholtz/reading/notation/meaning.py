@@ -1,0 +1,319 @@
+"""Trees to SymPy expressions in plain symbols: x, x_dot, x_ddot. Nothing is expanded or simplified."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from sympy import Derivative, Dummy, Expr, Function, Integral, Rational, S, Subs, Symbol, Tuple, meijerg
+from sympy.core.function import AppliedUndef
+
+from helmholtz.mechanics.problem import ddot, dot
+from helmholtz.reading import limits
+from helmholtz.reading.notation import arithmetic
+from helmholtz.reading.notation.decimals import rounded
+from helmholtz.reading.notation.leibniz import derivative_order
+from helmholtz.reading.notation.scope import Scope, bound_names
+from helmholtz.reading.notation.tree import Node
+from helmholtz.reading.notation.vocabulary import NOT_FINITE, RESERVED, undotted
+
+
+class Meaning:
+    """Evaluates the trees of one problem, and notes the constants and functions that it meets."""
+
+    def __init__(self, scope: Scope, values: Mapping[Symbol, Expr] | None = None) -> None:
+        self.scope = scope
+        self.values = dict(values or {})
+        self.rates: dict[Symbol, Expr] = {}  # what x' stands for, given kinematics
+        self.with_momenta = False
+        self.decimals: dict[Rational, None] = {}  # those that may carry rounding, in order
+        self.constants: dict[str, Node] = {}
+        self.functions: dict[str, Expr] = {}
+        self._bound: frozenset[str] = frozenset()
+        self._euler: set[str] = set()
+        self._derived = 0
+
+    def __call__(self, node: Node) -> Expr:
+        if node.kind in ("function", "operator"):
+            arithmetic.check_typed_depth(node)
+        return getattr(self, f"_{node.kind}")(node)
+
+    def _number(self, node: Node) -> Expr:
+        value = arithmetic.checked(node.value, node)
+        if not (node.decimal and (reading := rounded(value))):
+            return value
+        self.decimals[abs(value)] = None
+        return value if reading.meant is None else reading.meant
+
+    def _time(self, node: Node) -> Expr:
+        return Symbol(self.scope.time)
+
+    def _group(self, node: Node) -> Expr:
+        return self(node.args[0])
+
+    def _tuple(self, node: Node) -> Expr:
+        raise node.error("a list cannot stand here; if this is a number, the decimal mark is a point, not a comma")
+
+    def _relation(self, node: Node) -> Expr:
+        raise node.error(f"an expression is wanted here, without '{node.value[0]}'")
+
+    def _sum(self, node: Node) -> Expr:
+        return arithmetic.total([self(term) for term in node.args], node)
+
+    def _product(self, node: Node) -> Expr:
+        return arithmetic.product([value for factor in node.args for value in self._factors(factor)], node)
+
+    def _factors(self, node: Node) -> list[Expr]:
+        """Kept apart until the whole product is known, because SymPy would multiply out 2*(a + b)."""
+        if node.kind != "over":
+            return [self(part) for part in self._split(node)]
+        divisor = node.args[0]
+        if len(self._split(divisor)) > 1:
+            raise divisor.error("ambiguous division: a/b(c) may be a/(b*c) or (a/b)*c; write one of those")
+        inner = divisor.ungrouped()
+        values = (
+            [v for factor in inner.args for v in self._factors(factor)] if inner.kind == "product" else [self(inner)]
+        )
+        return [arithmetic.power(value, S.NegativeOne, node) for value in values]
+
+    def _split(self, node: Node) -> list[Node]:
+        """The two factors of k(a + b) or k(a + b)^2, if k is no function; otherwise the node alone."""
+        call = node.args[0] if node.kind == "power" else node
+        if call.kind != "call" or not self.scope.is_product(call):
+            return [node]
+        name, group = replace(call, kind="name", args=()), Node("group", call.args[0].token, call.args)
+        if node is call:
+            return [name, group]
+        if node.early:
+            return [replace(node, args=(name, node.args[1])), group]
+        return [name, replace(node, args=(group, node.args[1]))]
+
+    def _power(self, node: Node) -> Expr:
+        if len(parts := self._split(node)) > 1:
+            return arithmetic.product([self(part) for part in parts], node)
+        base, exponent = node.args
+        last = exponent.args[-1] if exponent.kind == "product" and not node.exact else exponent
+        inferred = last.kind == "call" and last.text in self.scope.applied and last.text not in self.scope.functions
+        if len(self._split(last)) > 1 or (inferred and not node.exact and base.text in self.scope.moving):
+            raise last.error("ambiguous exponent; put brackets around all of it")
+        if self._is_euler(base, exponent):
+            self._euler.add(base.text)
+            self._check_euler(base)
+            return arithmetic.function("exp", [self(exponent)], node)
+        value = self(exponent)
+        if node.early and base.text in self.scope.applied and value == -1:
+            raise node.error(f"ambiguous: inverse functions are not read; write 1/{base.text}(...) for the reciprocal")
+        return arithmetic.power(self(base), value, node)
+
+    def _is_euler(self, base: Node, exponent: Node) -> bool:
+        """An undeclared e with a variable exponent is Euler's number. In e^2 it is a constant, like a charge."""
+        name, scope = base.bare, self.scope
+        if base.exact or not (name == "e" or (name == "E" and base.token.source.mathematica)):
+            return False
+        return name not in scope.constants | scope.variables and scope.varies(exponent, scope.variables | self._bound)
+
+    def _check_euler(self, node: Node) -> None:
+        if node.text in self._euler and node.text in self.constants:
+            raise self.constants[node.text].error(
+                f"{node.text} is both Euler's number and a constant; write exp(...) for the first"
+            )
+
+    def _name(self, node: Node) -> Expr:
+        name, scope = node.text, self.scope
+        if name in self._bound and not node.order:
+            return Symbol(name)
+        if name in scope.moving or (self.with_momenta and name in scope.momenta):
+            return self._rate(Symbol(name), node.order, node)
+        if name in scope.applied:
+            return self._without_arguments(node)
+        if node.order:
+            raise node.error(
+                f"{name} has a derivative here but is not a coordinate; "
+                f'list it in `coordinates`, or as a given function: functions = ["{name}({scope.time})"]'
+            )
+        return Symbol(name) if name == scope.time else self._constant(node)
+
+    def _constant(self, node: Node) -> Expr:
+        name = node.text
+        if name not in self.constants and name not in self.scope.constants:
+            if name == "pi" or (name in ("Pi", "PI") and not node.exact and not node.token.source.latex):
+                return S.Pi
+            if name in NOT_FINITE:
+                raise node.error(f"{name} is not a finite number")
+            if name in RESERVED or "∂" in name:
+                raise node.error(f"{name} is an operator and lacks its operand")
+            self.scope.check_constant(node)
+        self.constants.setdefault(name, node)
+        self._check_euler(node)
+        return self.values.get(Symbol(name), Symbol(name))
+
+    def _rate(self, x: Symbol, order: int, place: Node) -> Expr:
+        if order > 2:
+            raise place.error(f"a derivative of order {order} of {x}; only equations of second order are handled")
+        if order == 1 and x in self.rates:
+            return self.rates[x]
+        return (dot(x) if order == 1 else ddot(x)) if order else x
+
+    def _without_arguments(self, node: Node) -> Expr:
+        """V for a declared V(x)."""
+        declared = self.scope.functions.get(node.text)
+        if declared is None:
+            raise node.error(
+                f"{node.text} is written both with and without arguments; put * before the bracket for a product, "
+                "or list it with its arguments in `functions`"
+            )
+        return self._call(replace(node, kind="call", args=declared.args))
+
+    def _call(self, node: Node) -> Expr:
+        if len(parts := self._split(node)) > 1:
+            return arithmetic.product([self(part) for part in parts], node)
+        if node.text in self.scope.moving:
+            if node.args[0].text in self._bound:
+                raise node.error(f"{node.text} varies with a variable that is bound here")
+            return self._rate(Symbol(node.text), node.order, node)
+        arguments = [self(argument) for argument in node.args]
+        function = Function(node.text)
+        first = self.functions.setdefault(node.text, function(*arguments))
+        if len(first.args) != len(arguments):
+            raise node.error(f"{node.text} has another number of arguments in {first}")
+        if not node.order:
+            return function(*arguments)
+        if len(arguments) > 1 or (node.dotted and arguments[0] != self._time(node)):
+            raise node.error(f"ambiguous derivative; write diff({node.text}(...), x) or d/dt({node.text}(...))")
+        order, xi = derivative_order(str(node.order), node), Dummy("xi")
+        return _substituted(Derivative(function(xi), (xi, order)), [xi], arguments)
+
+    def _function(self, node: Node) -> Expr:
+        return arithmetic.function(node.text, [self(argument) for argument in node.args], node)
+
+    def _operator(self, node: Node) -> Expr:
+        """sin ωt is sin(ω*t), and sin θ φ' is sin(θ)*φ': constants and one variable, before velocities or brackets."""
+        factors = [part for factor in node.args for part in self._split(factor)]
+        end = next((i for i, factor in enumerate(factors) if i and _ends_argument(factor)), len(factors))
+        inside, outside = factors[:end], factors[end:]
+        varying = [self.scope.varies(factor) for factor in inside]
+        if varying[-1]:
+            clear = not any(varying[:-1])
+        else:
+            bracket_follows = bool(outside) and not _is_velocity(outside[0])
+            clear = not bracket_follows and not any(varying) and all(f.kind == "number" for f in inside[:-1])
+        if not clear or (node.text in ("sqrt", "cbrt") and len(factors) > 1):
+            raise node.error(f"ambiguous argument; put brackets around it: {node.text}(...)")
+        argument = arithmetic.product([self(factor) for factor in inside], node)
+        return arithmetic.product([arithmetic.function(node.text, [argument], node), *map(self, outside)], node)
+
+    def _derivative(self, node: Node) -> Expr:
+        operand, *variables = node.args
+        rates, self.rates = self.rates, {}
+        value, time = self(operand), self._time(node)
+        for variable in variables:
+            by = self(variable)
+            if not (by.is_Symbol or (isinstance(by, AppliedUndef) and operand.text in self.scope.applied)):
+                raise variable.error("a derivative is taken by a variable; this is not one, or it was given a value")
+            if by == time and by.name not in self._bound and not self._is_partial(node, value):
+                value = self._total(value, node)
+            else:
+                self._check_partial(node, by)
+                value = self._partial(value, by, node)
+        self.rates = rates
+        for left in value.atoms(Derivative):
+            if not isinstance(left.expr, AppliedUndef) or any(isinstance(by, Derivative) for by in left.variables):
+                raise node.error(f"this derivative of {left.expr.func} is not one that can be taken")
+        return value.xreplace({dot(x): rate for x, rate in rates.items()})
+
+    def _check_partial(self, node: Node, by: Symbol) -> None:
+        operand, scope = node.args[0], self.scope
+        if operand.kind in ("name", "call") and operand.text not in scope.applied and not node.exact:
+            raise operand.error(
+                f"{operand.text} is not known to depend on {by}; "
+                f'declare functions = ["{operand.text}({by})"], or make {by} the independent variable with `time`'
+            )
+        if node.text == "total" and undotted(by.name)[0] not in scope.variables | self._bound:
+            raise node.error(f"a derivative by {by}, but the independent variable is {scope.time}; set `time`")
+
+    def _is_partial(self, node: Node, value: Expr) -> bool:
+        """Whether a derivative by time holds the coordinates fixed, as diff(A(x, t), t) does."""
+        operand, time = node.args[0], self._time(node)
+        explicit = any(n.kind == "call" and n.text in self.scope.moving for n in operand.walk())
+        if node.text == "total" or operand.text in self.scope.moving or (explicit and node.text == "diff"):
+            return False
+        fields = [f for f in value.atoms(AppliedUndef) if f.has(time) and self._moving(f)]
+        if operand.text in self.scope.applied or (operand.kind == "derivative" and fields):
+            return node.text == "partial" or bool(fields)
+        if fields or (node.text == "partial" and self._moving(value)):
+            raise node.error("ambiguous: write d/dt(...) for the total derivative, or differentiate each function")
+        return False
+
+    def _moving(self, value: Expr) -> list[Symbol]:
+        return sorted((s for s in value.free_symbols if undotted(s.name)[0] in self.scope.moving), key=str)
+
+    def _total(self, value: Expr, node: Node) -> Expr:
+        if not value.is_Symbol and not self._moving(value) and not value.has(self._time(node)) and not node.exact:
+            raise node.error("nothing here depends on time; list the coordinates in `coordinates`")
+        terms = [self._partial(value, self._time(node), node)]
+        for symbol in self._moving(value):
+            name, order = undotted(symbol.name)
+            terms.append(self._partial(value, symbol, node) * self._rate(Symbol(name), order + 1, node))
+        if value.is_Symbol and not any(terms) and not node.exact:
+            return self._name(replace(node.args[0], text=value.name, order=1))
+        return arithmetic.total(terms, node)
+
+    def _partial(self, value: Expr, by: Symbol, node: Node) -> Expr:
+        if value.is_Symbol:
+            return S.One if value == by else S.Zero
+        size, derived = arithmetic.sizes(value, by)
+        self._derived += size // 10 + derived
+        if self._derived > limits.DERIVATIVE_NODES:
+            raise node.error(f"the derivatives are too large: the limit is {limits.DERIVATIVE_NODES} operations")
+        result = arithmetic.partial(value, by) if derived else S.Zero
+        if result.has(meijerg):
+            raise node.error("a special function cannot be differentiated by its index")
+        return result
+
+    def _binder(self, node: Node) -> Expr:
+        outer = self._bound
+        self._bound = outer | bound_names(node)
+        body = self(node.args[0])
+        if node.text == "Subs":
+            self._bound = outer
+            return self._subs(node, body)
+        ranges = []
+        for index, limit in enumerate(node.args[1:], 2):  # innermost first: its ends may hold the later variables
+            self._bound = outer | bound_names(replace(node, args=node.args[index - 1 :]))
+            variable, *ends = limit.args if limit.kind == "tuple" else [limit.ungrouped()]
+            if not variable.bare and not self.scope.is_variable(variable):
+                raise limit.error("write Integral(f(s), (s, a, b))")
+            symbol = Symbol(variable.text) if ends and variable.bare else self(variable)
+            if len(ends) not in (0, 2) or not symbol.is_Symbol:
+                raise limit.error("write Integral(f(s), (s, a, b))")
+            ranges.append(Tuple(symbol, *map(self, ends)))
+        self._bound = outer
+        if not ranges:
+            raise node.error("write Integral(f(s), (s, a, b))")
+        if not (integral := Integral(body, *ranges)).free_symbols:
+            raise node.error("this integral is a number; write its value, or a name for it")
+        if integral.has(S.NaN, S.ComplexInfinity):
+            raise node.error("this is infinite or undefined, like a division by zero")
+        return integral
+
+    def _subs(self, node: Node, body: Expr) -> Expr:
+        lists = [item.args if item.kind == "tuple" else (item.ungrouped(),) for item in node.args[1:]]
+        names = [variable.bare for variable in lists[0]] if len(lists) == 2 else [""]
+        if not (all(names) and len(set(names)) == len(names) == len(lists[1]) and isinstance(body, Derivative | Subs)):
+            raise node.error("Subs is read in the form Subs(Derivative(V(s), s), s, x - y)")
+        return _substituted(body, [Symbol(name) for name in names], [self(point) for point in lists[1]])
+
+
+def _substituted(body: Expr, variables: list[Symbol], points: list[Expr]) -> Expr:
+    """A derivative at a point. At new symbols it needs no Subs."""
+    if all(point.is_Symbol and not body.has(point) for point in points) and len(set(points)) == len(points):
+        return body.xreplace(dict(zip(variables, points)))
+    return Subs(body, variables, points)
+
+
+def _is_velocity(node: Node) -> bool:
+    inner = node.args[0].ungrouped() if node.kind == "power" else node
+    return inner.kind == "derivative" or inner.order > 0
+
+
+def _ends_argument(node: Node) -> bool:
+    inner = node.args[0] if node.kind == "power" else node
+    return _is_velocity(node) or inner.kind not in ("name", "number", "call")

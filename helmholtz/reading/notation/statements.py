@@ -1,0 +1,78 @@
+"""A text as a list of equations, inequalities or expressions.
+
+text      = statement {(";" | "," | line end) statement}, perhaps in brackets
+statement = sum {("=" | "<" | ...) sum}
+"""
+
+from collections.abc import Container
+
+from helmholtz.reading.notation.grammar import Grammar
+from helmholtz.reading.notation.tokens import tokenize
+from helmholtz.reading.notation.tree import Node
+
+_SEPARATORS = {"break", "line", ","}
+_NO_FACTOR = {*_SEPARATORS, "end", "relation", "+", "-", "*", "/", "^"}
+_RELATIONS = {"Eq": "=", "Ne": "!="}
+
+
+def parse(text: str, where: str, declared: Container[str] = ()) -> list[Node]:
+    """The statements of `text`. A name in `declared` is taken whole, whatever else it looks like."""
+    return _Parser(tokenize(text, where, declared), declared).statements()
+
+
+class _Parser(Grammar):
+    def statements(self) -> list[Node]:
+        found: list[Node] = []
+        while True:
+            while self.token.kind in _SEPARATORS:
+                self.advance()
+            if self.token.kind == "end":
+                return found
+            if self.ahead("name", ":=") and self.peek(2).kind != "end":  # Maple's label
+                self.move(self.index + 2)
+            self.refuse_numbering()
+            found += self.listed() if self.at_list() else [self.statement()]
+            self.refuse_decimal_comma()
+            if self.token.kind == "close":
+                raise self.token.error(f"the bracket '{self.token.text}' closes nothing")
+            if self.token.kind not in _SEPARATORS and self.token.kind != "end":
+                raise self.unexpected("an operator")
+
+    def refuse_numbering(self) -> None:
+        """`(2) y'' = x` and `2. y'' = x` would be read as 2*y'' = x. The second is just that in Mathematica."""
+        pointed = self.token.kind == "number" and self.token.text.endswith(".") and not self.token.source.mathematica
+        size = 3 if self.ahead("(", "number", ")") else int(pointed)
+        after = self.peek(size)
+        signed = after.text == "-" and not self.peek(size + 1).spaced
+        if size and after.spaced and (signed or after.kind not in _NO_FACTOR):
+            raise self.token.error("this looks like an equation's number; remove it, or write * after it")
+
+    def at_list(self) -> bool:
+        """Whether brackets open here that hold whole equations: {x'' == y, y'' == x}."""
+        depth = 0
+        for index in range(self.index, len(self.tokens)):
+            token = self.tokens[index]
+            depth += (token.kind == "open") - (token.kind == "close")
+            if depth <= 0 or token.kind == "relation" or (token.text == "Eq" and depth == 1):
+                return depth == 1
+        return False
+
+    def listed(self) -> list[Node]:
+        opener = self.advance()
+        found = [self.statement()]
+        while self.token.kind == ",":
+            self.refuse_decimal_comma()
+            self.advance()
+            found.append(self.statement())
+        self.close(opener)
+        return found
+
+    def statement(self) -> Node:
+        token = self.token
+        sides, signs = [self.sum()], []
+        while self.token.kind == "relation":
+            signs.append(self.advance().text)
+            sides.append(self.sum())
+        if not signs and sides[0].kind == "call" and sides[0].text in _RELATIONS and len(sides[0].args) == 2:
+            sides, signs = list(sides[0].args), [_RELATIONS[sides[0].text]]
+        return Node("relation", token, tuple(sides), value=signs) if signs else sides[0]

@@ -1,0 +1,111 @@
+"""The way in: a path, text, SymPy objects or a table of keys becomes a `Problem`."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from sympy import Expr
+
+from helmholtz.errors import InputError
+from helmholtz.mechanics.problem import Problem
+from helmholtz.reading.assembly import Assembly
+from helmholtz.reading.entries import Entries, is_list, items
+from helmholtz.reading.notation.meaning import Meaning
+from helmholtz.reading.notation.scope import Scope, Survey
+from helmholtz.reading.outline import Given, lagrangian_side
+from helmholtz.reading.problem_file import (
+    OPTION_KEYS,
+    PROBLEM_KEYS,
+    as_table,
+    check_keys,
+    read_text,
+    read_toml,
+    write_problem,
+)
+
+__all__ = ["read_expression", "read_problem", "write_problem"]
+
+_KEYS = [*PROBLEM_KEYS, *OPTION_KEYS, "expect"]
+_MERGED = ("values", "initial", "box")  # a keyword replaces the entries that it names, and keeps the others
+
+
+def read_problem(source: object = None, /, **keys: Any) -> Problem:
+    """The problem in a file, in equations, in a table of keys or in a `Problem`; `keys` override what it says."""
+    if isinstance(source, Problem) and all(value is None for value in keys.values()):
+        return source
+    return assemble(source, keys).problem().with_decimals(source.decimals if isinstance(source, Problem) else ())
+
+
+def assemble(source: object, keys: Mapping[str, Any]) -> Assembly:
+    given = _given(source)
+    for key, values in _flattened(keys, "").items():
+        given[key] = [*given.get(key, []), *values] if key in _MERGED else values
+    return Assembly(given)
+
+
+def read_expression(expression: object, problem: Problem, where: str = "expression") -> Expr:
+    """An expression in the names of `problem`. It may hold momenta, and constants and functions of its own."""
+    return meaning_in(problem, expression, where, Entries())[0]
+
+
+def meaning_in(problem: Problem, expression: object, where: str, entries: Entries) -> tuple[Expr, Problem]:
+    """The expression, and the problem with its rounded decimals noted."""
+    functions = {node.text: node for node in Entries().many(problem.functions, "functions")}
+    coordinates = [x.name for x in problem.coordinates]
+    velocities = [u.name for u in (*problem.velocities, *problem.controls)]
+    constants = {c.name for c in (*problem.parameters, *problem.unknowns, *problem.values)}
+    entries.declare([problem.time.name, *coordinates, *velocities, *constants, *functions])
+    node = lagrangian_side(entries.one(expression, where))
+    survey = Survey()
+    survey.add(node)
+    meaning = Meaning(
+        Scope(problem.time.name, coordinates, velocities, constants, {**functions}, survey), problem.values
+    )
+    meaning.rates, meaning.with_momenta = dict(problem.kinematics), True
+    return meaning(node), problem.with_decimals(meaning.decimals)
+
+
+def _given(source: object) -> Given:
+    if source is None:
+        return {}
+    if isinstance(source, Problem):
+        return _flattened(as_table(source), "")
+    if isinstance(source, Mapping):
+        return _flattened(source, "")
+    if (path := _path(source)) is not None:
+        if path.suffix.lower() == ".toml":
+            return _flattened(read_toml(path), f"{path}: ")
+        return {"equations": [(read_text(path), str(path))]}
+    if not is_list(source):
+        return {"equations": [(source, "equation")]}
+    listed = items(source)
+    if len(listed) == 1 and not is_list(listed[0]):
+        return _given(listed[0])
+    for item in listed:
+        if (path := _path(item)) is not None:
+            raise InputError(f"{path}: give one file, or equations, but not several files or both")
+    return {"equations": [(item, f"equation {index}") for index, item in enumerate(listed, 1)]}
+
+
+def _path(source: object) -> Path | None:
+    if isinstance(source, os.PathLike):
+        return Path(source)
+    if not isinstance(source, str) or "\0" in source:
+        return None
+    is_file = source.lower().endswith((".toml", ".txt", ".tex")) or ("=" not in source and os.path.exists(source))
+    return Path(source) if is_file else None
+
+
+def _flattened(table: Mapping[str, Any], prefix: str) -> Given:
+    """Each key with its value and its place, the options among the rest."""
+    check_keys(table, _KEYS, prefix.rstrip(": ") or "problem")
+    options = table.get("options")
+    if options is not None and not isinstance(options, Mapping):
+        raise InputError(f"{prefix}options: expected a table")
+    check_keys(options or {}, OPTION_KEYS, f"{prefix}[options]")
+    return {
+        key: [(value, f"{prefix}{key}")]
+        for key, value in [*(options or {}).items(), *table.items()]
+        if value is not None and key not in ("options", "expect")
+    }

@@ -1,0 +1,1 @@
+"""The worker process that keeps the time budget, and what passes between it and its caller. Free of SymPy."""

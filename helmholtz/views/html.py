@@ -1,0 +1,47 @@
+"""Documents as the body of an HTML page."""
+
+from collections.abc import Iterable
+from html import escape
+
+from helmholtz.views import mathml
+from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, Verbatim
+from helmholtz.views.mathml import tag
+from helmholtz.views.printing import label_parts
+
+
+def render(blocks: Iterable[Block]) -> str:
+    return "\n".join(map(_block, blocks))
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading(text):
+            return tag("h2", escape(text))
+        case Paragraph():
+            return tag("p", _sentence(block))
+        case Items():
+            return tag("ul", *(tag("li", _sentence(item)) for item in block.paragraphs()))
+        case Verbatim(text):
+            return tag("pre", escape(text))
+        case Formula():
+            return _formula(block)
+
+
+def _sentence(paragraph: Paragraph) -> str:
+    return "".join(escape(p) if isinstance(p, str) else tag("math", mathml.element(p)) for p in paragraph.parts)
+
+
+def _label(label: str) -> str:
+    parts = label_parts(label)
+    return "".join(
+        tag("mtext", escape(p.replace(" ", "\u2009"))) if isinstance(p, str) else mathml.element(p) for p in parts
+    )
+
+
+def _formula(formula: Formula) -> str:
+    pieces = mathml.pieces(formula.right)
+    if formula.left is not None:
+        *before, last = [_label(formula.left)] if isinstance(formula.left, str) else mathml.pieces(formula.left)
+        pieces = [*before, mathml.row(last, mathml.operator("="), pieces[0]), *pieces[1:]]
+    note = f'<span class="note">({escape(formula.note)})</span>' if formula.note else ""
+    return f'<div class="formula">{"".join(tag("math", piece) for piece in pieces)}{note}</div>'

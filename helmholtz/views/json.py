@@ -1,0 +1,37 @@
+"""Results as JSON data: dataclasses and mappings become objects, and expressions strings in SymPy's syntax."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from numbers import Integral, Real
+from typing import Any
+
+from sympy import Basic, MatrixBase
+
+from helmholtz.views.printing import sympy_syntax
+
+
+def data(value: object) -> Any:
+    """A field named with a trailing underscore loses it; one named with a leading underscore is left out."""
+    if value is None or isinstance(value, bool | str):
+        return value
+    if isinstance(value, MatrixBase):
+        return data(value.tolist())
+    if isinstance(value, Basic):
+        return sympy_syntax(value)
+    if isinstance(value, Integral):
+        return int(value)
+    if isinstance(value, Real):
+        return float(value) if math.isfinite(value) else None
+    if is_dataclass(value):
+        names = [f.name for f in fields(value) if not f.name.startswith("_")]
+        return {name.removesuffix("_"): data(getattr(value, name)) for name in names}
+    if isinstance(value, Mapping):
+        return {_key(key): data(item) for key, item in value.items()}
+    if isinstance(value, tuple | list):
+        return [data(item) for item in value]
+    raise TypeError(f"a {type(value).__name__} has no JSON form")
+
+
+def _key(key: object) -> str:
+    return ",".join(map(_key, key)) if isinstance(key, tuple) else str(data(key))

@@ -1,0 +1,88 @@
+"""Documents as plain text. Formulas stay on one line each, in the notation that the parser reads."""
+
+import textwrap
+from collections.abc import Iterable
+
+from sympy import Basic, MatrixBase, Symbol
+
+from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, Verbatim
+from helmholtz.views.printing import label_parts, with_primes
+
+WIDTH = 100
+INDENT = "  "
+_GLUE = "\0"  # stands for a space at which no line may break
+
+
+def render(blocks: Iterable[Block]) -> str:
+    lines: list[str] = []
+    previous = None
+    for block in blocks:
+        own = _lines(block)
+        new_sentence = isinstance(block, Paragraph) and not "".join(own)[:1].islower()
+        if previous and (
+            isinstance(block, Heading | Verbatim) or (new_sentence and isinstance(previous, Formula | Items))
+        ):
+            lines.append("")
+        lines += own
+        previous = block
+    return "\n".join(lines)
+
+
+def _lines(block: Block) -> list[str]:
+    match block:
+        case Heading(text):
+            return [_printable(text)]
+        case Paragraph():
+            return _wrapped(block, "", "")
+        case Items():
+            return [line for item in block.paragraphs() for line in _wrapped(item, f"{INDENT}- ", f"{INDENT}  ")]
+        case Verbatim(text):
+            return text.splitlines()
+        case Formula():
+            return _formula(block)
+
+
+def _printable(text: str) -> str:
+    """A title must not be able to send control codes to the terminal."""
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
+def _wrapped(paragraph: Paragraph, first: str, later: str) -> list[str]:
+    text = "".join(_printable(p) if isinstance(p, str) else inline(p).replace(" ", _GLUE) for p in paragraph.parts)
+    lines = textwrap.wrap(
+        text, WIDTH, initial_indent=first, subsequent_indent=later, break_long_words=False, break_on_hyphens=False
+    )
+    return [line.replace(_GLUE, " ") for line in lines]
+
+
+def inline(value: object) -> str:
+    if isinstance(value, MatrixBase):
+        return "[" + ", ".join(f"[{', '.join(map(with_primes, row))}]" for row in value.tolist()) + "]"
+    return with_primes(value) if isinstance(value, Basic) else str(value)
+
+
+def _formula(formula: Formula) -> list[str]:
+    left = formula.left
+    parts: list[str | Symbol] = label_parts(left) if isinstance(left, str) else [left]
+    start = INDENT + ("" if left is None else "".join(map(inline, parts)) + " = ")
+    rows = _matrix(formula.right) if isinstance(formula.right, MatrixBase) else [inline(formula.right)]
+    if formula.note:
+        rows[0] += f"    ({_printable(formula.note)})"
+    return [start + rows[0], *(" " * len(start) + row for row in rows[1:])]
+
+
+def _matrix(matrix: MatrixBase) -> list[str]:
+    """Aligned columns, or the non-zero entries one a line where a row would not fit."""
+    cells = [[with_primes(entry) for entry in row] for row in matrix.tolist()]
+    widths = [max(map(len, column)) for column in zip(*cells)]
+    if sum(widths) + 3 * len(widths) <= WIDTH + 20:
+        return ["[ " + "   ".join(map(str.rjust, row, widths)) + " ]" for row in cells] or ["[ ]"]
+    symmetric = cells == [list(column) for column in zip(*cells)]
+    entries = [
+        f"[{i},{j}]  {cell}"
+        for i, row in enumerate(cells, 1)
+        for j, cell in enumerate(row, 1)
+        if cell != "0" and (i <= j or not symmetric)
+    ]
+    kind = f"{'symmetric ' if symmetric else ''}{matrix.rows} x {matrix.cols} matrix"
+    return [f"{kind}, zero except for" if entries else f"zero {matrix.rows} x {matrix.cols} matrix", *entries]

@@ -1,0 +1,159 @@
+"""Batches: isolation, resuming, and other people's executors."""
+
+import json
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import pytest
+from toy_jobs.running import TESTS, eventually, running, start
+
+import helmholtz
+from helmholtz.api import calling
+from helmholtz.api.batches import tasks
+
+NAP = "x'' = a_nap + b_answer + k"
+
+
+@pytest.fixture(autouse=True)
+def toy_jobs(monkeypatch, tmp_path):
+    monkeypatch.setattr(calling, "JOBS", "toy_jobs")
+    monkeypatch.chdir(tmp_path)
+
+
+def lines(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def written(path):
+    return path.read_text().count("\n") if path.exists() else 0
+
+
+def test_a_bad_problem_costs_only_itself(tmp_path):
+    forces = {"a": "-x", "b": "(", "c": "a_abort", "d": "a_bug", "e": "a_hang", "f": "-2*x"}
+    for name, force in forces.items():
+        (tmp_path / f"{name}.txt").write_text(f"x'' = {force}")
+    records = helmholtz.batch(".", timeout=1, workers=2)
+    assert [(r["file"], r["status"]) for r in records] == list(zip([f"{n}.txt" for n in forces], [0, 2, 3, 4, 3, 0]))
+    assert "b.txt" in records[1]["error"] and "oops" in records[3]["error"] and "crashed" in records[2]["reason"]
+
+
+def test_a_grid_is_exact_and_workers_are_reused():
+    records = helmholtz.batch("x'' = -k*x + m", grid={"k": "0:0.3:4", "m": [0, 0.1]}, workers=1)
+    assert [r["grid"]["k"] for r in records[::2]] == ["0", "1/10", "1/5", "3/10"]
+    assert records[-1]["system"]["values"] == {"k": "3/10", "m": "1/10"}
+    assert len({r["pid"] for r in records}) == 1
+
+
+def test_a_rerun_does_only_what_is_missing_or_changed(tmp_path):
+    output = tmp_path / "out.jsonl"
+    for name in "abc":
+        (tmp_path / f"{name}.txt").write_text("x'' = -x")
+    first = helmholtz.batch(".", output=output, workers=1)
+    output.write_text(output.read_text()[:-40])
+    (tmp_path / "b.txt").write_text("x'' = -2*x")
+    second = helmholtz.batch(tmp_path, output=output)
+    assert second[0] == first[0] and second[1]["system"]["accelerations"] == {"x": "-2*x"} and second[2] != first[2]
+    assert sorted(lines(output), key=lambda r: os.path.basename(r["file"])) == list(second)
+
+
+def test_more_time_redoes_what_was_cut_short(tmp_path):
+    assert not helmholtz.batch(NAP, output="out.jsonl", timeout=1e-9)[0]["complete"]
+    assert helmholtz.batch(NAP, output="out.jsonl")[0]["complete"] and written(tmp_path / "out.jsonl") == 1
+
+
+def test_a_foreign_output_is_left_alone(tmp_path):
+    output = tmp_path / "out.jsonl"
+    helmholtz.batch(NAP, output=output)
+    with pytest.raises(helmholtz.InputError, match="other options"):
+        helmholtz.batch(NAP, output=output, degree=2)
+    for content in "my notes", '{"file": "mine"}\n':
+        output.write_text(content)
+        with pytest.raises(helmholtz.InputError, match="left alone"):
+            helmholtz.batch(NAP, output=output)
+        assert output.read_text() == content
+
+
+@pytest.mark.parametrize(
+    "problems, keys, cause",
+    [
+        ("missing.toml", {}, "no file"),
+        (".", {}, "no .toml"),
+        ([NAP, "."], {}, "either files"),
+        (NAP, {"command": "compare"}, "one of"),
+        (NAP, {"workers": 0}, "workers"),
+        (NAP, {"grid": {"k": "0:1"}}, "START:STOP:COUNT"),
+        (NAP, {"grid": {"k": "1,,2"}}, "empty"),
+        (NAP, {"grid": {"k": "0:1:9999", "m": "0:1:9999"}}, "at most"),
+        (NAP, {"grid": {"k": [1]}, "values": {"k": 2}}, "both"),
+    ],
+)
+def test_refusals(problems, keys, cause):
+    with pytest.raises(helmholtz.InputError, match=cause):
+        helmholtz.batch(problems, **keys)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+@pytest.mark.parametrize("stop", ["SIGKILL", "SIGINT"])
+def test_after_a_kill_and_a_rerun_each_result_is_there_once(tmp_path, stop):
+    output = tmp_path / "out.jsonl"
+    words = "batch", NAP, "--grid", "k=1:60:60", "--output", output, "--workers", 2
+    with start(*words) as process:
+        eventually(lambda: written(output) >= 3)
+        process.send_signal(signal.SIGSTOP)
+        with pytest.raises(helmholtz.InputError, match="another batch"):
+            helmholtz.batch(NAP, output=output)
+        process.send_signal(getattr(signal, stop))
+        process.send_signal(signal.SIGCONT)
+        assert "Traceback" not in process.communicate(timeout=60)[1]
+    before = written(output)
+    assert before < 60 and start(*words).communicate(timeout=120) == ("", "helmholtz: 60 answered\n")
+    assert sorted(int(r["grid"]["k"]) for r in lines(output)) == list(range(1, 61))
+    assert not any(running(pid) for pid in {r["pid"] for r in lines(output)})
+
+
+@pytest.mark.parametrize(
+    "executor", [ThreadPoolExecutor, lambda n: ProcessPoolExecutor(n, multiprocessing.get_context("spawn"))]
+)
+def test_any_executor(executor):
+    with executor(1) as pool:
+        records = helmholtz.batch([["x'' = a_abort"], {"equations": ["x'' = -x"]}], executor=pool)
+    assert [r["status"] for r in records] == [3, 0]
+
+
+def test_a_file_travels_with_its_task(tmp_path):
+    (tmp_path / "p.txt").write_text("x'' = -3*x")
+    (task,) = tasks.tasks("p.txt", "solve", {}, {}, 60)
+    (tmp_path / "p.txt").unlink()
+    assert tasks.perform(task)["system"]["accelerations"] == {"x": "-3*x"}
+
+
+def test_a_dask_cluster_that_loses_a_worker(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    output, quiet = tmp_path / "out.jsonl", {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    local = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(
+        n_workers=0, processes=False, scheduler_kwargs={"dashboard": False}, **local
+    ) as cluster:
+        address = cluster.scheduler_address
+        join = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--host", "127.0.0.1", "--nthreads", "1"]
+        join += ["--no-nanny", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(TESTS), str(TESTS.parent)])}
+        members = [subprocess.Popen(join, env=environment, **quiet) for _ in range(2)]
+
+        def kill_one_midway(done, total):
+            if done >= 10 and members[0].poll() is None:
+                members[0].kill()
+
+        try:
+            eventually(lambda: len(cluster.scheduler.workers) == 2, 120)
+            helmholtz.batch(NAP, grid={"k": range(40)}, output=output, scheduler=address, progress=kill_one_midway)
+            assert members[0].poll() is not None
+        finally:
+            for member in members:
+                member.kill()
+                member.wait()
+    assert sorted((int(r["grid"]["k"]), r["status"]) for r in lines(output)) == [(k, 0) for k in range(40)]

@@ -1,0 +1,98 @@
+"""Rounded decimals are read as the fractions that they stand for, and no verdict of no rests on their last digits."""
+
+import pytest
+import sympy as sp
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sympy.physics.mechanics import LagrangesMethod, dynamicsymbols
+
+import helmholtz
+from helmholtz.reading.problems import read_problem
+
+x, y = dynamicsymbols("x y")
+t = dynamicsymbols._t
+
+
+def read(number):
+    return read_problem(f"x'' + ({number})*x = 0").equations[0].coeff(sp.Symbol("x"))
+
+
+def gradient_flow(cubic, other="0.7"):
+    """Variational exactly if the first number is a third of the second."""
+    return [f"x'' = -0.3*x^2*y - {cubic}*y^3", f"y'' = -0.1*x^3 - {other}*x*y^2"]
+
+
+def double_pendulum(m1, m2, l1, l2, g):
+    u, v = x.diff(t), y.diff(t)
+    kinetic = (m1 + m2) * l1**2 * u**2 / 2 + m2 * l2**2 * v**2 / 2 + m2 * l1 * l2 * u * v * sp.cos(x - y)
+    method = LagrangesMethod(kinetic + (m1 + m2) * g * l1 * sp.cos(x) + m2 * g * l2 * sp.cos(y), [x, y])
+    method.form_lagranges_equations()
+    return [q.diff(t, 2) - f for q, f in zip((x, y), method.mass_matrix.LUsolve(method.forcing))]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("0.233333333333333", "7/30"),
+        ("0.30000000000000004", "3/10"),
+        ("0.666667", "2/3"),
+        ("0.666666", "2/3"),
+        ("2.33333333333333e-5", "7/300000"),
+        ("8.91818181818182", "981/110"),
+        ("5.551115123125783e-17", "0"),
+        *[(exact, exact) for exact in ["0.1", "0.333", "9.81", "9.80665", "1.602176634e-19", "133333.0", "1.41421356"]],
+    ],
+)
+def test_reading(typed, meant):
+    assert read(typed) == sp.Rational(meant)
+
+
+@settings(max_examples=100, deadline=None, derandomize=True)
+@given(st.integers(1, 10_000), st.integers(1, 999))
+def test_the_float_of_a_fraction_is_read_as_that_fraction(p, q):
+    assert read(repr(p / q)) == read(sp.Float(p / q)) == sp.Rational(p, q)
+
+
+def test_a_gradient_with_float_coefficients_is_variational_and_the_reading_is_stated():
+    potential = 0.1 * x**3 * y + 0.7 * x * y**3 / 3
+    answer = helmholtz.decide([q.diff(t, 2) + potential.diff(q) for q in (x, y)])
+    assert answer.verdict == "variational" and "0.233333333333333 as 7/30" in answer.warnings[0]
+    assert "as 7/30" in str(answer)
+
+
+def test_a_double_pendulum_in_floats():
+    equations = double_pendulum(1.3, 0.7, 1.1, 0.9, 9.81)
+    assert helmholtz.solve(equations).lagrangians
+    assert helmholtz.decide([equations[0] + 0.3 * x.diff(t), equations[1]]).verdict == "not-variational"
+
+
+@pytest.mark.parametrize("numbers", [("0.2333", "0.7"), ("0.333", "1"), ("0.4714045", "1.414214")])
+def test_a_no_that_rests_on_the_last_digits_is_unknown_and_solve_offers_a_fit(numbers):
+    answer = helmholtz.decide(gradient_flow(*numbers))
+    assert answer.verdict == "unknown" and numbers[0] in answer.reason and "least-squares" in answer.reason
+    assert answer.exit_status == 3 and answer.certificate is None
+
+
+def test_the_fit():
+    answer = helmholtz.solve(gradient_flow("0.4714045", "1.414214"))
+    assert answer.verdict == "unknown" and not answer.lagrangians and answer.approximate.error < 1e-6
+
+
+@pytest.mark.parametrize("cubic", ["0.25", "0.2", "0.5714045"])
+def test_a_no_that_does_not_rest_on_them_stands(cubic):
+    assert helmholtz.decide(gradient_flow(cubic)).verdict == "not-variational"
+
+
+def test_a_loaded_problem_remembers_its_decimals():
+    assert helmholtz.decide(helmholtz.load(gradient_flow("0.2333")), seed=1).verdict == "unknown"
+
+
+def test_candidates_and_comparisons_do_not_fail_by_rounding():
+    assert helmholtz.verify("x'' = -1.414214*x", "x'^2/2 - 0.7071068*x^2").verdict == "unknown"
+    assert helmholtz.verify("x'' = -sqrt(2)*x", "x'^2/2 - 0.7071068*x^2").verdict == "unknown"
+    assert helmholtz.verify("x'' = -1.414214*x", "x'^2/2 - 0.8071068*x^2").valid is False
+    assert helmholtz.compare("x'^2/2 - 1.414214*x^2", "x'^2 - 2.828427*x^2").verdict == "unknown"
+    assert helmholtz.compare("x'^2/2 - 1.414214*x^2", "x'^2 - 3.828427*x^2").relation == "different"
+    particle = {"lagrangian": "(x'^2 + y'^2 + z'^2)/2", "constraints": "z' = 1.414214*y*x'"}
+    assert helmholtz.hamiltonize(particle, candidate={"multiplier": "1/sqrt(1 + 2*y^2)"}).verdict == "unknown"
+    assert helmholtz.hamiltonize(particle, candidate={"multiplier": "1/sqrt(1 + 3*y^2)"}).valid is False

@@ -1,0 +1,71 @@
+"""The geometry of section 2.1 of the inverse-problem paper, against the bracket relations that define it."""
+
+import sympy as sp
+
+from helmholtz.algebra.matrices import hessian
+from helmholtz.geometry.tensors import VectorField, d, interior, lie, one_form
+from helmholtz.mechanics.dynamics import dynamics_of
+from helmholtz.mechanics.lagrangian import cartan_one_form
+from helmholtz.pde.system import Linear, Unknown
+from helmholtz.reading.problems import read_problem
+
+t, x, y, u, v = VARIABLES = sp.symbols("t x y x_dot y_dot")
+FORCES = sp.Matrix([t * y * u**2 + sp.sin(x) * v, u * v * x - y**2 * v**3])
+SODE = dynamics_of(read_problem([f"x'' = {FORCES[0]}", f"y'' = {FORCES[1]}"])).sode
+FLOW = sp.Matrix([1, u, v, *FORCES])
+HORIZONTAL = [sp.Matrix([0, *sp.eye(2)[a, :], *FORCES.diff(w) / 2]) for a, w in enumerate((u, v))]
+
+
+def bracket(a, b):
+    return b.jacobian(VARIABLES) * a - a.jacobian(VARIABLES) * b
+
+
+def vertical(components):
+    return sp.Matrix([0, 0, 0, *(c.expr() for c in components)])
+
+
+def test_connection_and_jacobi_endomorphism_are_the_parts_of_the_bracket_with_the_flow():
+    for a in range(2):
+        along = sum((SODE.connection[b, a].expr() * HORIZONTAL[b] for b in range(2)), vertical(SODE.jacobi[:, a]))
+        assert (bracket(FLOW, HORIZONTAL[a]) - along).expand(trig=True).applyfunc(sp.trigsimp).is_zero_matrix
+
+
+def test_curvature_is_the_bracket_of_the_horizontal_fields():
+    assert (bracket(*HORIZONTAL) - vertical(SODE.curvature[:, 0, 1])).expand().is_zero_matrix
+
+
+def test_the_cartan_form_is_annihilated_by_its_own_motion_only():
+    problem = read_problem(None, lagrangian="exp(t)*(x'^2*y + y'^4) + x*y' - cos(x)")
+    sode = dynamics_of(problem).sode
+    space, lagrangian = sode.space, sode.field(problem.lagrangian)
+    assert cartan_one_form(space, lagrangian)[x].expr() == problem.lagrangian.diff(u)
+    assert d(cartan_one_form(space, lagrangian))[x, u] == -hessian(lagrangian, space.velocities)[0, 0]
+    assert not interior(sode.flow, d(cartan_one_form(space, lagrangian)))
+    assert interior(sode.flow, d(cartan_one_form(space, lagrangian + sode.field(x))))
+
+
+def test_the_lie_derivative_of_a_field_is_the_bracket():
+    found = lie(SODE.flow, SODE.horizontal[0])
+    difference = sp.Matrix([found[z].expr() for z in VARIABLES]) - bracket(FLOW, HORIZONTAL[0])
+    assert difference.expand().applyfunc(sp.trigsimp).is_zero_matrix
+
+
+def test_components_may_be_unknown_functions():
+    field, (a, b) = SODE.field, (Unknown(name, VARIABLES) for name in "ab")
+    values = {a: field(x * v**2), b: field(sp.sin(x) * t)}
+    unknown = lie(SODE.flow, VectorField(field, {x: Linear.of(field, a), v: Linear.of(field, b)}))
+    known = lie(SODE.flow, VectorField(field, {x: values[a], v: values[b]}))
+    assert all(Linear.of(field, unknown[z])(values) == known[z] for z in VARIABLES)
+
+
+def test_the_lie_derivative_of_a_form_obeys_the_product_rule():
+    field, gamma, h = SODE.field, SODE.flow, SODE.horizontal[1]
+    alpha = one_form(VARIABLES, [field(c) for c in (x * u, t, v**2, y * x, u * t)])
+    assert not d(d(alpha))
+    assert gamma(interior(h, alpha)[()]) == interior(h, lie(gamma, alpha))[()] + interior(lie(gamma, h), alpha)[()]
+
+
+def test_a_flow_is_solved_only_when_a_rate_is_needed():
+    flow = dynamics_of(read_problem(["x'' + y*y'' = 0", "y*x'' + 2*y'' = x"])).sode.flow
+    assert flow(flow.field(x * y)).expr() == u * y + x * v and "solved" not in vars(flow)
+    assert sp.cancel(flow(flow.field(v)).expr() - x / (2 - y**2)) == 0
