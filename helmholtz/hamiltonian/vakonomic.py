@@ -12,17 +12,7 @@ from sympy import Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.isolation import solve_locally
-from helmholtz.algebra.matrices import (
-    Array,
-    array,
-    each,
-    gradient,
-    is_regular,
-    jacobian,
-    nullspace,
-    primitive,
-    sparse,
-)
+from helmholtz.algebra.matrices import Array, array, each, gradient, is_regular, jacobian, nullspace, primitive, sparse
 from helmholtz.algebra.span import Span
 from helmholtz.errors import InputError, Undecided
 from helmholtz.geometry.bivector import Bivector

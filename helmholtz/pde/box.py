@@ -55,11 +55,7 @@ class Box:
 
 
 def regular_box(
-    field: Field,
-    symbols: Sequence[Symbol],
-    elements: Iterable[Element],
-    given: Ranges,
-    halvings: int = 0,
+    field: Field, symbols: Sequence[Symbol], elements: Iterable[Element], given: Ranges, halvings: int = 0
 ) -> Box:
     """The `given` ranges, and for the other symbols ranges about the field's real point.
 

@@ -6,15 +6,7 @@ from typing import Any
 
 from sympy import ImmutableMatrix
 
-from helmholtz.api.jobs.common import (
-    LOCAL,
-    Judged,
-    assumptions,
-    generic,
-    shown_matrix,
-    stated,
-    system_view,
-)
+from helmholtz.api.jobs.common import LOCAL, Judged, assumptions, generic, shown_matrix, stated, system_view
 from helmholtz.api.result import Result, SystemView
 from helmholtz.inverse.obstructions.explanation import explain
 from helmholtz.inverse.obstructions.spectrum import spectrum

@@ -11,16 +11,7 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import determinant
 from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs.checks import described
-from helmholtz.api.jobs.common import (
-    LOCAL,
-    Judged,
-    assumptions,
-    generic,
-    off_jumps,
-    reactions,
-    shown_matrix,
-    stated,
-)
+from helmholtz.api.jobs.common import LOCAL, Judged, assumptions, generic, off_jumps, reactions, shown_matrix, stated
 from helmholtz.api.result import SystemView
 from helmholtz.inverse.answer import Answer, Sentence, Witness
 from helmholtz.inverse.question import Question
