@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, reduce
 from itertools import islice
+from operator import mul
 from typing import Any, TypeVar
 
 from flint import arb, ctx, fmpq, fmpq_mpoly
@@ -16,6 +17,7 @@ from sympy.core.relational import Relational
 from helmholtz.algebra.anchor import Anchor
 from helmholtz.algebra.conversion import convert
 from helmholtz.algebra.element import PRECISION, Element, multiply_powers, over_common_denominator
+from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.ring import Generator, Kind, Ring
 from helmholtz.errors import TooLarge, Undecided
 
@@ -49,10 +51,10 @@ class Field:
         for _ in range(4):
             self._start([*constants, *variables])
             for expression in expressions:
-                self(expression)
+                self._sums[expression] = self.pieces(expression)
             with self.tentatively():
                 for hint in hints:
-                    self(hint)
+                    self.pieces(hint)
             if not self.refined:
                 break
 
@@ -63,6 +65,7 @@ class Field:
         self.signs: list[Element] = []  # taken to be positive, in choosing the branches of roots and logarithms
         self.refined = False
         self._converted: dict[Expr, Element] = {}
+        self._sums: dict[Expr, Pieces] = {}
         for symbol in symbols:
             self(symbol)
 
@@ -74,6 +77,17 @@ class Field:
         if value not in self._converted:
             self._converted[value] = self._symbol(value) if value.is_Symbol else convert(self, value)
         return self._converted[value]
+
+    def pieces(self, expr: Expr) -> Pieces:
+        """As calling the field, but without putting sums over a common denominator."""
+        if expr in self._sums:
+            return self._sums[expr]
+        if expr in self._converted or not (expr.is_Add or expr.is_Mul):
+            return Pieces.of(self(expr))
+        parts = list(map(self.pieces, expr.args))
+        if all(len(part.by_key) <= 1 for part in parts) and (expr.is_Mul or not any(any(p.by_key) for p in parts)):
+            return Pieces.of(self(expr))
+        return Pieces(self, (x for part in parts for x in part.terms)) if expr.is_Add else reduce(mul, parts)
 
     def _symbol(self, x: Symbol) -> Element:
         return self.adjoin("symbol", x, (), lambda: self.free_value(x), lambda _: self.one, lambda values: values[x])

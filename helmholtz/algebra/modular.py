@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from random import Random
 from typing import Any
 
@@ -14,6 +15,8 @@ from helmholtz.algebra.ring import Generator, closure
 from helmholtz.errors import Undecided
 
 ATTEMPTS = 200
+FEW_ROOTS = 6  # up to which a random walk soon finds a point where all exist
+MOST_REDRAWS = 20_000  # of one generator: enough for the last of twelve bodies
 LARGEST_ROOT = 1024  # degree of a polynomial whose roots are sought
 
 
@@ -48,6 +51,8 @@ class ModularPoint:
 
     def _settle(self, generators: list[Generator]) -> bool:
         """Where a root is missing, redraw only what is under it: with many roots a fresh start would rarely do."""
+        if len(roots := [g for g in generators if g.kind == "root" and g.symbols]) > FEW_ROOTS:
+            self._settle_in_turn(roots)
         for _ in range(50 * len(generators) + 1):
             try:
                 for generator in generators:
@@ -60,6 +65,22 @@ class ModularPoint:
                 stale = self.rng.choice(under)
                 self.values = {g: v for g, v in self.values.items() if stale not in closure([g])}
         return False
+
+    def _settle_in_turn(self, roots: list[Generator]) -> None:
+        """Each root belongs to the last free generator under it, which is redrawn until all its roots exist."""
+        owned: dict[Generator, list[Generator]] = {}
+        for root in roots:
+            free = [g for g in closure([root]) if g.kind not in ("root", "cos", "sign")]
+            owned.setdefault(free[-1], []).append(root)
+        for owner in sorted(owned, key=lambda g: g.index):
+            users = [g for g in closure(owned[owner]) if owner in closure([g])]
+            for _ in range(min(20 << len(owned[owner]), MOST_REDRAWS)):
+                with suppress(Unlucky):
+                    for root in owned[owner]:
+                        self[root]
+                    break
+                for g in users:
+                    self.values.pop(g, None)
 
     def __getitem__(self, generator: Generator) -> int:
         if generator not in self.values:

@@ -135,6 +135,17 @@ class Series:
             coefficients.append(-coefficients[-1] * coefficients[0] % self.prime)
         return self.compose(coefficients, a)
 
+    def solve(self, matrix: Integers, right: Integers) -> Integers:
+        """The x with matrix @ x = right. Each pass of x = M(0)^-1 (right - (M - M(0)) x) gains a degree."""
+        _, pivots, inverse = self.residues.reduction(matrix[0])
+        if len(pivots) < len(matrix[0]):
+            raise Unlucky
+        rest, start = self.residues.matmul(inverse, matrix), self.residues.matmul(inverse, right)
+        rest[0], x = 0, start
+        for _ in range(self.depth if rest.any() else 0):
+            x = (start - self.matmul(rest, x)) % self.prime
+        return x
+
     def gradient(self, a: Integers) -> Integers:
         """The derivatives by y, one order shorter, along a new second axis."""
         raised = self.monomials.raised

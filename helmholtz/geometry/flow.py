@@ -4,18 +4,28 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from sympy import Symbol
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.matrices import Array, each, is_regular, solve
+from helmholtz.algebra.matrices import Array, array, each, is_regular, solve
+from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.relations import Relations
 from helmholtz.errors import InputError
 from helmholtz.geometry.tensors import VectorField
 
+# Terms of one rate. A three-link pendulum has 100, one of four links 2,000, and one of five 47,000.
+SHORT, LONGEST = 1000, 300_000
+SHORT_WORK = 300_000  # a tenth of a second
+
 
 class Flow(VectorField):
-    """The `rates` of some variables, and M z' = f for the `implicit` ones. Without a `mass`, M is the identity."""
+    """The `rates` of some variables, and M z' = f for the `implicit` ones. Without a `mass`, M is the identity.
+
+    The entries of f are elements, or sums of them in `Pieces`.
+    """
 
     def __init__(
         self,
@@ -35,9 +45,28 @@ class Flow(VectorField):
         return self.mass is None or is_regular(self.mass)
 
     @cached_property
+    def is_diagonal(self) -> bool:
+        return self.mass is None or np.count_nonzero(self.mass) == np.count_nonzero(self.mass.diagonal())
+
+    @cached_property
+    def is_short(self) -> bool:
+        """Whether the rates are quickly solved for, and short enough to work with."""
+        sums = [f for f in map(Pieces.of, self.forcing) if len(f.by_key) > 1]
+        factors = {factor for f in sums for key in f.by_key for factor in key if len(factor.poly) > 1}
+        if len(factors) > 2 and not all(f.is_cheap for f in sums):
+            return False
+        with attempt("solving for the rates"), self.field.working(SHORT_WORK), self.field.limited(SHORT):
+            return max(rate.size for rate in self.solved) <= SHORT
+        return False
+
+    @cached_property
     def solved(self) -> Array:
         """The rates of the implicit variables."""
-        if not self.is_regular or (z := self.forcing if self.mass is None else solve(self.mass, self.forcing)) is None:
+        with self.field.limited(LONGEST):
+            z: Array | None = array(Pieces.of(f).total() for f in self.forcing)
+            if self.mass is not None and self.is_regular:
+                z = z / self.mass.diagonal() if self.is_diagonal else solve(self.mass, np.asarray(z))
+        if not self.is_regular or z is None:
             raise InputError("the equations cannot be solved for the accelerations: their mass matrix is singular")
         return each(self.relations.reduce, z)
 

@@ -1,5 +1,6 @@
 """What is known about an inverse problem, free, dissipative or constrained, in terms of field elements."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
 
@@ -7,12 +8,14 @@ from sympy import Basic, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.matrices import Array, gradient
+from helmholtz.algebra.matrices import Array, gradient, hessian
+from helmholtz.algebra.pieces import Pieces, aligned
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.lagrangian import dalembert, euler_lagrange
 from helmholtz.pde.verdict import Decision
 
 Sentence = tuple[str | Basic, ...]  # words and inline mathematics
+Combination = Mapping[tuple[int, int], Element]  # a sparse matrix, to multiply the equations by
 
 
 @dataclass(frozen=True)
@@ -21,13 +24,55 @@ class Witness:
 
     lagrangian: Element
     dissipation: Element | None = None
+    apart: tuple["Witness", ...] = ()  # of a large system: further terms of both, with no share in the Hessian
+    combination: Combination | None = None  # A with E(L) - dD/du = A (M x'' - f), if that is known
+
+    @classmethod
+    def of(cls, parts: Sequence["Witness"], dissipative: bool = False) -> "Witness":
+        """The sum. Terms are kept apart where they would need a long common denominator."""
+        field = parts[0].lagrangian.field
+        sums = [
+            Pieces(field, (p.lagrangian for p in parts)),
+            Pieces(field, filter(None, (p.dissipation for p in parts))),
+        ]
+        terms = [cls(v.get(0, field.zero), v.get(1, field.zero) if dissipative else None) for v in aligned(sums)]
+        kinetic = [w for w in terms if _is_kinetic(w.lagrangian)] or terms[:1]
+        friction = field.sum(filter(None, (w.dissipation for w in kinetic))) if dissipative else None
+        apart = tuple(w for w in terms if not any(w is other for other in kinetic))
+        return cls(Pieces(field, (w.lagrangian for w in kinetic)).total(), friction, apart)
+
+    @property
+    def parts(self) -> tuple["Witness", ...]:
+        """Their `lagrangian` and `dissipation` add up to the whole."""
+        return (self, *self.apart)
 
     def times(self, scale: Element) -> "Witness":
-        return Witness(self.lagrangian * scale, self.dissipation and self.dissipation * scale)
+        combination = self.combination and {place: x * scale for place, x in self.combination.items()}
+        apart = tuple(w.times(scale) for w in self.apart)
+        return Witness(self.lagrangian * scale, self.dissipation and self.dissipation * scale, apart, combination)
 
     def residuals(self, dynamics: Dynamics) -> list[Element]:
         """What is left of each equation, one for each free coordinate, along the given motion."""
+        if dynamics.is_large:
+            return [x.total() for x in self.unbalanced(dynamics)]
         return list(dalembert(dynamics.sode, self.lagrangian, self._applied(dynamics)))
+
+    def unbalanced(self, dynamics: Dynamics) -> list[Pieces]:
+        """The residuals without constraints, term by term: E(L) - dD/du less the equations that have its Hessian."""
+        sode, space = dynamics.sode, dynamics.sode.space
+        rows: list[list[Element]] = [
+            [] if dynamics.forces is None else [-dynamics.forces[a]] for a in range(len(space.free))
+        ]
+        for part in self.parts:
+            lagrangian, friction = part.lagrangian, part.dissipation or space.field.zero
+            for a in space.places(lagrangian.symbols | friction.symbols):
+                x, u = space.coordinates[a], space.velocities[a]
+                rows[a] += [space.d_dt(lagrangian.diff(u)), -lagrangian.diff(x), -friction.diff(u)]
+        for (a, b), weight in (
+            self.combination or sode.combination(hessian(self.lagrangian, space.velocities))
+        ).items():
+            rows[a] += [-weight * x for x in sode.equations[b].terms]
+        return [Pieces(space.field, row) for row in rows]
 
     def residuals_off_constraints(self, dynamics: Dynamics) -> list[Element]:
         """With an extension and a D, what is left of (57), for every coordinate."""
@@ -50,6 +95,11 @@ class Witness:
     def _applied(self, dynamics: Dynamics) -> Array | None:
         """The D of an extension is no friction: on the constraints its forces are their reaction, by (62)."""
         return dynamics.forces if dynamics.extension else self.forces(dynamics)
+
+
+def _is_kinetic(lagrangian: Element) -> bool:
+    speeds = [x for x in lagrangian.symbols & lagrangian.field.variables if x.name.endswith("_dot")]
+    return any(lagrangian.diff(u).depends_on(*speeds) for u in speeds)
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ def regular_members(pde: LinearPDE, basis: Sequence[Solution]) -> Iterator[Solut
         return
     field, count = pde.field, len(basis)
     matrices = [[evaluate(forms, solution) for solution in basis] for forms in pde.invertible]
-    signs = [_orientation(matrix) for matrix in matrices[0]]
+    signs = [orientation(matrix) for matrix in matrices[0]]
     images = [_modular_images([m * sign for m, sign in zip(row, signs)]) for row in matrices]
 
     def defect(weights: dict[int, int]) -> int:
@@ -78,11 +78,11 @@ def natural_scale(dynamics: Dynamics, lagrangian: Element) -> Element:
             # Integrating powers of the velocities leaves factors such as 1/(a*(a - 1)), which no one would keep.
             scale /= space.field.product(f**k for f, k in _content(space, array([lagrangian * scale])).factors()[1])
         # A mass that the equations were divided by goes back in front of the kinetic term.
-        divisors = {f for force in dynamics.sode.accelerations for f in force.denominator}
+        divisors = {f for force in dynamics.sode.data for f in force.denominator}
         for factor, power in (lagrangian * scale).denominator.items():
             if factor in divisors and len(factor.poly) == 1 and _is_constant(space, Element(space.field, factor.poly)):
                 scale *= Element(space.field, factor.poly) ** power
-    return scale * _orientation(g * scale)
+    return scale * orientation(g * scale)
 
 
 class Rank(NamedTuple):
@@ -131,7 +131,7 @@ def _modular_images(matrices: list[Array]) -> list[nmod_mat]:
     return [nmod_mat(rows[k * n : (k + 1) * n], image.modulus()) for k in range(len(matrices))]
 
 
-def _orientation(g: Array) -> int:
+def orientation(g: Array) -> int:
     """The sign of the first non-zero entry, the diagonal first."""
     with attempt("the sign of a mass"):
         return next((local_sign(entry) for entry in (*g.diagonal(), *g.flat) if entry), 1)

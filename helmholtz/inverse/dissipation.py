@@ -25,13 +25,19 @@ MOST_TERMS = 200  # of a force, to be sorted term by term
 
 def dissipative_form(sode: Sode, g: Array, autonomous: bool = False) -> tuple[Element, Element]:
     """The L with Hessian g and the D of (57), for a g that meets (58)-(61)."""
-    space, q, u = sode.space, sode.space.coordinates, sode.space.velocities
-    lagrangian = kinetic(space, g)
-    slopes = jacobian(euler_lagrange(sode, lagrangian), u)
-    lagrangian += vector_potential((slopes.T - slopes) / 2, q) @ space.rates
-    forces = euler_lagrange(sode, lagrangian)
+    leading = kinetic(sode.space, g)
+    carried, dissipation = shared_out(sode.space, euler_lagrange(sode, leading), autonomous)
+    return leading + carried, dissipation
+
+
+def shared_out(space: EvolutionSpace, forces: Array, autonomous: bool = False) -> tuple[Element, Element]:
+    """What a kinetic term leaves over, as a magnetic and a potential term of L, and a D for the rest."""
+    q, u = space.coordinates, space.velocities
+    slopes = jacobian(forces, u)
+    magnetic = vector_potential((slopes.T - slopes) / 2, q) @ space.rates
+    forces = forces + euler_lagrange(Sode(space, forces * 0), magnetic)
     carried = conservative_part(space, array(homogeneous_part(f, u, 0) for f in forces), autonomous)
-    return lagrangian + carried, dissipation_of(space, forces - gradient(carried, q))
+    return magnetic + carried, dissipation_of(space, forces - gradient(carried, q))
 
 
 def dissipation_of(space: EvolutionSpace, forces: Array) -> Element:

@@ -51,8 +51,9 @@ class LagrangianClass:
     def is_everything(self) -> bool:
         return not self.multiplier.is_restricted
 
-    def admits(self, lagrangian: Element) -> bool:
-        if self.autonomous and self.space.time in lagrangian.symbols:
+    def admits(self, lagrangian: Element, *affine: Element) -> bool:
+        """Further terms, which are affine in the velocities, may be given apart."""
+        if self.autonomous and any(self.space.time in x.symbols for x in (lagrangian, *affine)):
             return False
         return self.is_everything or self.admits_hessian(hessian(lagrangian, self.space.velocities))
 

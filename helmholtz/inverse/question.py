@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from sympy import Symbol
+from sympy import Expr, Symbol
 
 from helmholtz.algebra.budget import log
 from helmholtz.algebra.element import Element
@@ -24,14 +24,15 @@ class Question:
     dynamics: Dynamics
     class_: LagrangianClass
     options: Options  # for whether there is a D or a reaction force, and for how to search
-    lagrangian: Element | None = None  # that the equations were derived from
+    given: Witness | None = None  # the Lagrangian that the equations were derived from
     two_form: Form | None = None  # that is to be the Cartan two-form
+    as_typed: bool = True  # whether a large system is first tried without solving for its accelerations
 
     @classmethod
     def of(cls, problem: Problem) -> "Question":
         dynamics, options = dynamics_of(problem), problem.options
         space, field = dynamics.sode.space, dynamics.sode.field
-        given = None if problem.lagrangian is None else field(problem.lagrangian)
+        given = None if problem.lagrangian is None else witness_of(dynamics, problem.lagrangian)
         self = cls(dynamics, LagrangianClass.of(space, options), options, given)
         if not problem.two_form or self.why_no_two_form():
             return self
@@ -52,6 +53,12 @@ class Question:
         """Whether a multiple of an answer is no answer."""
         return self.dynamics.forces is not None or self.class_.metric is not None
 
+    @property
+    def is_large(self) -> bool:
+        """Whether to leave the equations as typed. A degree or factors ask for a search that needs them solved."""
+        plain = not (self.is_scaled or self.factors or self.two_form) and self.options.degree is None
+        return self.as_typed and plain and self.dynamics.is_large
+
     @cached_property
     def factors(self) -> list[Element]:
         """The user's building blocks."""
@@ -70,7 +77,7 @@ class Question:
         require_zero(residuals, "a Lagrangian that was constructed does not give the equations")
         if not is_regular_lagrangian(self.space, lagrangian):
             return _refused("is singular")
-        if not self.class_.admits(lagrangian):
+        if not self.class_.admits(lagrangian, *(w.lagrangian for w in witness.apart)):
             return _refused("is outside the class")
         if self.options.zero_multipliers and any(witness.lagrange_multipliers(dynamics).values()):
             return _refused("has reaction forces")
@@ -107,6 +114,15 @@ class Question:
         if not self.class_.is_everything or self.options.dissipative or self.options.positive or self.options.sparse:
             return "`two_form` fixes the Lagrangian, so leave out the options that choose one"
         return ""
+
+
+def witness_of(dynamics: Dynamics, lagrangian: Expr, dissipation: Expr | None = None) -> Witness:
+    field = dynamics.sode.field
+    if not dynamics.is_large:
+        return Witness(field(lagrangian), None if dissipation is None else field(dissipation))
+    frictions = [] if dissipation is None else field.pieces(dissipation).terms
+    parts = [*map(Witness, field.pieces(lagrangian).terms), *(Witness(field.zero, x) for x in frictions)]
+    return Witness.of([Witness(field.zero), *parts], dissipation is not None)
 
 
 def _refused(why: str) -> bool:

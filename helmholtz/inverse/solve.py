@@ -34,6 +34,9 @@ def answers(question: Question) -> Iterator[Answer]:
     yield from (inquiry.answer() for _ in inquiry.climb(posed.last_resorts))
     if family := inquiry.shortlist.family():
         yield replace(inquiry.answer(), family=family)
+    if not (inquiry.answer().witnesses or inquiry.decision.exists is False) and (other := posed.fallback()):
+        with attempt(other.name, logging.INFO):
+            yield from (answer for answer in answers(other.question) if answer.decision.exists is not None)
 
 
 def decisions(question: Question) -> Iterator[Decision]:
@@ -49,6 +52,9 @@ def decisions(question: Question) -> Iterator[Decision]:
         yield inquiry.consult(posed.obstruct)
     if inquiry.decision.exists is None and any(inquiry.climb(posed.last_resorts)):
         yield inquiry.decision
+    if inquiry.decision.exists is None and (other := posed.fallback()):
+        with attempt(other.name, logging.INFO):
+            yield from decisions(other.question)
 
 
 def best_witness(question: Question, *, screened: bool = False, quick: bool = False) -> Witness | None:
@@ -79,8 +85,8 @@ class Inquiry:
         self.shortlist = self.posed.shortlist()
         self.given: tuple[Witness, ...] = ()  # shown unless the search has one as physical
         options = question.options
-        if question.lagrangian and not (options.dissipative or options.positive or options.sparse or question.two_form):
-            self.given = tuple(w for w in [Witness(question.lagrangian)] if question.accepts(w, guessed=True))
+        if question.given and not (options.dissipative or options.positive or options.sparse or question.two_form):
+            self.given = tuple(w for w in [question.given] if question.accepts(w, guessed=True))
         log.info("posed by %s, for %s", self.posed.name, self.decision.class_)
 
     def answer(self, decision: Decision | None = None) -> Answer:

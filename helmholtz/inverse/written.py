@@ -1,27 +1,79 @@
-"""Whether equations, exactly as typed, already are Euler-Lagrange equations."""
+"""Whether equations, exactly as typed, already are Euler-Lagrange equations. No acceleration is solved for."""
 
-import numpy as np
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from sympy import Symbol
 
 from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.element import Element
 from helmholtz.algebra.kinks import kinks
-from helmholtz.inverse.multiplier import Multiplier, helmholtz_conditions
+from helmholtz.algebra.pieces import Pieces
+from helmholtz.inverse.dissipation import homogeneous_part
 from helmholtz.inverse.recover import lagrangian_of
 from helmholtz.mechanics.dynamics import Dynamics
+from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import discontinuities
+from helmholtz.mechanics.problem import ddot, dot
+
+
+class Symmetry(NamedTuple):
+    """The condition X_ab = sign X_ba on expressions E_a, where X_ab is `entry(space, E_a, x^b)`."""
+
+    entry: Callable[[EvolutionSpace, Element, Symbol], Element]
+    sign: int = 1
+
+
+def _at_rest(space: EvolutionSpace, e: Element) -> Element:
+    return homogeneous_part(e, [*space.velocities, *space.accelerations], 0)
+
+
+# Helmholtz's own three. Third derivatives drop out of the last once the second holds.
+MASSES = Symmetry(lambda space, e, x: e.diff(ddot(x)))
+SPEEDS = Symmetry(lambda space, e, x: e.diff(dot(x)) - space.d_dt(e.diff(ddot(x))), sign=-1)
+POSITIONS = Symmetry(lambda space, e, x: e.diff(x) - space.d_dt(e.diff(dot(x))) / 2)
+SELF_ADJOINT = MASSES, SPEEDS, POSITIONS
+# What a physicist wishes where there is friction.
+POTENTIAL = Symmetry(lambda space, e, x: _at_rest(space, e.diff(x)))
+NO_MAGNETIC_TERM = Symmetry(lambda space, e, x: _at_rest(space, e.diff(dot(x))))
+
+
+def entries(space: EvolutionSpace, expression: Pieces, symmetry: Symmetry) -> dict[int, Pieces]:
+    """The X_ab of one expression that do not vanish, by b."""
+    found: dict[int, list[Element]] = {}
+    for term in expression.terms:
+        for b in space.places(term.symbols):
+            found.setdefault(b, []).append(symmetry.entry(space, term, space.coordinates[b]))
+    return {b: x for b, terms in found.items() if (x := Pieces(space.field, terms))}
+
+
+def defects(a: int, row: dict[int, Pieces], sign: int) -> Iterable[tuple[tuple[int, int], Pieces]]:
+    """What the entries of row a add to X_ij - sign X_ji, for i <= j."""
+    for b, x in row.items():
+        if a != b or sign < 0:
+            yield ((a, b), x) if a <= b else ((b, a), -x if sign > 0 else x)
+
+
+def is_self_adjoint(space: EvolutionSpace, expressions: Sequence[Pieces]) -> bool:
+    for symmetry in SELF_ADJOINT:
+        sums: dict[tuple[int, int], Pieces] = {}
+        for a, expression in enumerate(expressions):
+            for pair, x in defects(a, entries(space, expression, symmetry), symmetry.sign):
+                sums[pair] = sums[pair] + x if pair in sums else x
+        if not all(x.is_zero() for x in sums.values()):
+            return False
+    return True
 
 
 def is_euler_lagrange_as_written(dynamics: Dynamics) -> bool | None:
-    """They are if their own mass matrix is a multiplier. Equations on constraints never are."""
-    sode, mass = dynamics.extension or dynamics.sode, dynamics.mass
-    if sode.space.psi or np.any(mass - mass.T):
+    """Equations on constraints never are. None if it is known only on each side of an abs or a sign."""
+    sode = dynamics.extension or dynamics.sode
+    if sode.space.psi or not is_self_adjoint(sode.space, sode.equations):
         return False
-    multiplier = Multiplier(sode.space, sode.space.variables)
-    if not multiplier.pde(helmholtz_conditions(sode, multiplier.matrix)).is_solved_by(multiplier.solution(mass)):
-        return False
-    if not kinks([*sode.accelerations, *mass.flat]):
+    if not kinks(sode.data):
         return True
     with attempt("the Lagrangian as written"):
-        if not (walls := discontinuities(sode.space, lagrangian_of(sode, mass))):
+        if not (walls := discontinuities(sode.space, lagrangian_of(sode, dynamics.mass))):
             return True
         if any(wall.symbols.intersection(sode.space.velocities) for wall in walls):
             return False  # dry friction meets the conditions on each side, but its Lagrangian must jump

@@ -1,5 +1,6 @@
 """From a problem as stated to its second-order system."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -8,12 +9,15 @@ from sympy import Expr, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
-from helmholtz.algebra.matrices import Array, array, each, jacobian
+from helmholtz.algebra.matrices import Array, array, each, modular_image
+from helmholtz.algebra.pieces import Pieces
 from helmholtz.errors import InputError
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import dalembert, motion
 from helmholtz.mechanics.problem import Problem, ddot
 from helmholtz.mechanics.sode import Sode
+
+MANY = 30  # equations, beyond which a general multiplier has too many entries
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +33,12 @@ class Dynamics:
     def data(self) -> list[Element]:
         """All that the equations, the constraints and the known forces are written with."""
         forces = () if self.forces is None else self.forces
-        return [*(self.extension or self.sode).accelerations, *self.sode.space.psi.values(), *forces]
+        return [*(self.extension or self.sode).data, *self.sode.space.psi.values(), *forces]
+
+    @property
+    def is_large(self) -> bool:
+        """Without constraints, and better left as typed than solved for the accelerations."""
+        return not self.sode.space.psi and (len(self.mass) > MANY or not self.sode.flow.is_short)
 
     def part(self, block: list[int]) -> "Dynamics":
         """The equations of an uncoupled block, as a system of their own."""
@@ -79,8 +88,7 @@ def dynamics_of(problem: Problem, *extra: Expr) -> Dynamics:
     space = space_of(problem, *extra)
     field, forces = space.field, forces_of(problem, space)
     if not problem.equations:
-        lagrangian = field(problem.lagrangian)
-        if (sode := motion(space, lagrangian, forces)) is None or sode.mass is None:
+        if (sode := motion(space, field.pieces(problem.lagrangian), forces)) is None or sode.mass is None:
             raise InputError("the Lagrangian is singular: its equations cannot be solved for the accelerations")
         return Dynamics(sode, sode.mass, forces)
     if space.psi and len(problem.equations) == len(space.coordinates):
@@ -97,22 +105,44 @@ def dynamics_of(problem: Problem, *extra: Expr) -> Dynamics:
 def _normal_form(space: EvolutionSpace, typed: tuple[Expr, ...]) -> tuple[Sode, Array]:
     field, unknown = space.field, [ddot(x) for x in space.free]
     _check_count(space, typed)
-    equations = array(space.restrict(field(e)) for e in typed)
+    equations = [field.pieces(e).map(space.restrict) for e in typed]
     for x in space.psi:
-        if any(e.depends_on(ddot(x)) for e in equations):
+        if any(not e.diff(ddot(x)).is_zero() for e in equations):
             raise InputError(f"a constraint already gives {x}', so {x}'' needs an equation for every coordinate")
-    mass = jacobian(equations, unknown)
-    if (np.count_nonzero(mass, axis=1) == 1).all():  # each equation is one coordinate's, in whatever order
-        order = np.argsort(np.nonzero(mass)[1], kind="stable")
-    else:
-        order = np.arange(len(mass))
-    rest = equations - array(field.dot(zip(row, map(field, unknown))) for row in mass)
-    for number, (row, force) in enumerate(zip(mass, rest), 1):
-        if any(x.depends_on(*x.symbols.intersection(unknown)) for x in (*row, force)):
-            raise InputError(f"equation {number} is not linear in the accelerations")
-    if not (sode := Sode(space, -rest, mass)).flow.is_regular:
+    mass = np.full((len(unknown), len(unknown)), field.zero)
+    forcing, column = np.empty(len(unknown), dtype=object), {x: b for b, x in enumerate(unknown)}
+    for a, equation in enumerate(equations):
+        held = sorted(equation.symbols & column.keys(), key=column.__getitem__)
+        mass[a, [column[x] for x in held]] = row = [equation.diff(x).total() for x in held]
+        inertia = (term.diff(x) * field(x) for term in equation.terms for x in held if x in term.symbols)
+        forcing[a] = force = Pieces(field, [*inertia, *(-equation).terms])
+        if any(x.depends_on(*x.symbols.intersection(held)) for x in (*row, *force.terms)):
+            raise InputError(f"equation {a + 1} is not linear in the accelerations")
+    order = _own_rows(space, mass)
+    mass, forcing = mass[order], forcing[order]
+    if not (sode := Sode(space, forcing, mass)).flow.is_regular:
         raise InputError("the equations cannot be solved for the accelerations: their mass matrix is singular")
-    return sode, mass[order]
+    return sode, mass
+
+
+def _own_rows(space: EvolutionSpace, mass: Array) -> Array:
+    """Which equation is each coordinate's. The coordinates are listed as they first occur, which may be any order."""
+    if (np.count_nonzero(mass, axis=1) == 1).all():
+        return np.argsort(np.nonzero(mass)[1], kind="stable")
+    names = [[int(s) if s.isdecimal() else s for s in re.split(r"(\d+)", x.name)] for x in space.free]
+    as_listed, by_name = np.arange(len(mass)), np.argsort(sorted(range(len(mass)), key=names.__getitem__))
+    image = modular_image(mass)
+
+    def asymmetry(rows: Array) -> tuple[bool, bool]:
+        """Even if the rows may be scaled, and as they are."""
+        m = array(image.tolist())[rows]
+        cycles = (
+            (m[a, a + 1] * m[a + 1, a + 2] * m[a + 2, a], m[a + 1, a] * m[a + 2, a + 1] * m[a, a + 2])
+            for a in range(len(m) - 2)
+        )
+        return any(x != y for x, y in cycles), bool(np.any(m != m.T))
+
+    return min(as_listed, by_name, key=asymmetry)
 
 
 def _check_count(space: EvolutionSpace, typed: tuple[Expr, ...]) -> None:

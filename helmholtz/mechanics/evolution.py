@@ -1,6 +1,6 @@
 """Evolution space, with coordinates (t, x, u), and the constraint submanifold u^alpha = Psi^alpha inside it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,6 +9,7 @@ from sympy import Expr, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
+from helmholtz.geometry.tensors import VectorField
 from helmholtz.mechanics.constraints import ConstraintManifold, solve_constraints
 from helmholtz.mechanics.problem import Problem, ddot, dot
 
@@ -61,6 +62,24 @@ class EvolutionSpace(ConstraintManifold):
     def variables(self) -> tuple[Symbol, ...]:
         """Coordinates on the constraint submanifold."""
         return (*self.base, *self.free_velocities)
+
+    @cached_property
+    def accelerations(self) -> tuple[Symbol, ...]:
+        return tuple(map(ddot, self.coordinates))
+
+    @cached_property
+    def d_dt(self) -> VectorField:
+        """The total derivative, without constraints, and with symbols for the accelerations."""
+        rates = (self.field.one, *map(self.field, (*self.velocities, *self.accelerations)))
+        return VectorField(self.field, dict(zip((*self.base, *self.velocities), rates)))
+
+    @cached_property
+    def _places(self) -> dict[Symbol, int]:
+        return {x: a for jet in (self.coordinates, self.velocities, self.accelerations) for a, x in enumerate(jet)}
+
+    def places(self, symbols: Iterable[Symbol]) -> list[int]:
+        """Of the coordinates that are among the symbols, or whose velocities or accelerations are."""
+        return sorted({self._places[x] for x in symbols if x in self._places})
 
     def unconstrained(self, coordinates: Sequence[Symbol] | None = None) -> "EvolutionSpace":
         return replace(self, coordinates=tuple(coordinates or self.coordinates), psi={})

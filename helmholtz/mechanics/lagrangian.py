@@ -10,6 +10,7 @@ import numpy as np
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.kinks import jumps, kinks
 from helmholtz.algebra.matrices import Array, array, each, gradient, hessian, is_regular
+from helmholtz.algebra.pieces import Pieces
 from helmholtz.geometry.tensors import Form, one_form
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.sode import Sode
@@ -52,10 +53,15 @@ def discontinuities(space: EvolutionSpace, *lagrangians: Element) -> list[Elemen
     return jumps([*lagrangians, *(p for lagrangian in lagrangians for p in gradient(lagrangian, space.velocities))])
 
 
-def motion(space: EvolutionSpace, lagrangian: Element, forces: Array | None = None) -> Sode | None:
+def motion(space: EvolutionSpace, lagrangian: Element | Pieces, forces: Array | None = None) -> Sode | None:
     """The Euler-Lagrange or Lagrange-d'Alembert field; None if the k-matrix is singular."""
-    coasting = Sode(space, np.full(len(space.free), space.field.zero))
-    sode = Sode(space, -dalembert(coasting, lagrangian, forces), k_matrix(space, lagrangian))
+    field, coasting = space.field, Sode(space, np.full(len(space.free), space.field.zero))
+    first, *others = Pieces.of(lagrangian).terms or [field.zero]
+    parts = [-dalembert(coasting, first, forces), *(-dalembert(coasting, x) for x in others)]
+    mass = sum(
+        (k_matrix(space, x) for x in others if not x.symbols.isdisjoint(space.velocities)), k_matrix(space, first)
+    )
+    sode = Sode(space, array(Pieces(field, row) for row in zip(*parts)), mass)
     return sode if sode.flow.is_regular else None
 
 

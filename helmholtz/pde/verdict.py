@@ -21,6 +21,7 @@ HIGHEST_ORDER = 12
 EXACT = {"method": "exact", "error_probability": 0.0}  # the certificate of what needed no random point
 ACCEPTED_ERROR = 1e-6  # further points are tried until the bound is below this, or there are MOST_POINTS
 MOST_POINTS = 4
+USELESS_ERROR = 0.01
 COVERS = (
     "that every point, with the other random choices made there, was special (Schwartz-Zippel, from an estimate of "
     "the degrees); not a prime that divides all coefficients of a decisive minor, nor special values of the parameters"
@@ -63,6 +64,13 @@ def confirmed(
         points.append(point)
         findings.append(finding)
         error *= min(1, finding.degree / point.prime)
+    if error > USELESS_ERROR:
+        # A special point can only add solutions, so a point without any is proof.
+        if findings[0].ranks.get("hierarchy", [1])[-1]:
+            raise Undecided(
+                "the ranks at random points agree, but the equations hold too many roots to bound the error"
+            )
+        error = 0.0
     listed = [{"prime": point.prime, "point": point.written()} for point in points]
     bound = {"error_probability": _rounded_up(error), "error_covers": COVERS}
     return findings[0], {"method": "jets", "seed": seed, **findings[0].ranks, "points": listed, **bound}
@@ -146,4 +154,4 @@ def _small_fraction(residue: int, prime: int) -> str | None:
 
 
 def _rounded_up(x: float) -> float:
-    return float(f"1e{math.ceil(math.log10(x))}")
+    return x and float(f"1e{math.ceil(math.log10(x))}")

@@ -39,7 +39,10 @@ def plots_of(problem: Problem, lagrangian: Expr, dissipation: Expr | None) -> It
     """The motion by the given equations under that by the Lagrangian's, and what it conserves."""
     typed = [lagrangian] if dissipation is None else [lagrangian, dissipation]
     dynamics = dynamics_of(problem, *typed)
-    paths = _calm_paths(dynamics, Witness(*map(dynamics.sode.field, typed)), problem)
+    field = dynamics.sode.field
+    paths = _calm_paths(
+        dynamics, Witness(field(lagrangian), None if dissipation is None else field(dissipation)), problem
+    )
     times, time, curves = paths.times.tolist(), problem.time.name, []
     for x in problem.coordinates[:MOST_CURVES]:
         curves.append(Curve(f"{with_primes(x)}, given", times, paths.first[x].tolist()))

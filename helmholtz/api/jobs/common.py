@@ -13,11 +13,11 @@ from helmholtz.algebra.elementary import is_plainly_positive
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.independence import region
 from helmholtz.algebra.matrices import Array
-from helmholtz.algebra.tidy import brief, tidy
+from helmholtz.algebra.tidy import UNREADABLE, brief, tidy
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError
 from helmholtz.inverse.answer import Witness
-from helmholtz.mechanics.dynamics import Dynamics
+from helmholtz.mechanics.dynamics import MANY, Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import discontinuities
 from helmholtz.mechanics.problem import Problem, ddot, dot
@@ -30,7 +30,11 @@ LOCAL = "the answer is local: it holds near almost every point of the region"
 
 def system_view(problem: Problem, sode: Sode) -> SystemView:
     u, typed = sode.space.velocities, _solved_as_typed(problem, sode)
-    accelerations = {x: typed[x] if x in typed else brief(f, u) for x, f in zip(sode.space.free, sode.accelerations)}
+    if not sode.space.psi and len(typed) < len(u) and (len(u) > MANY or not sode.flow.is_short):
+        return SystemView.of(problem)
+    accelerations = {
+        x: typed[x] if x in typed else brief(sode.accelerations[a], u) for a, x in enumerate(sode.space.free)
+    }
     return SystemView.of(problem, accelerations, {x: tidy(psi, u) for x, psi in sode.space.psi.items()})
 
 
@@ -100,6 +104,10 @@ def reactions(dynamics: Dynamics, witness: Witness) -> dict[str, sp.Expr]:
     return {z.name: brief(x, dynamics.sode.space.velocities) for z, x in witness.lagrange_multipliers(dynamics).items()}
 
 
+def elements_of(witnesses: Iterable[Witness]) -> list[Element]:
+    return [x for w in witnesses for part in w.parts for x in (part.lagrangian, part.dissipation) if x is not None]
+
+
 def generic(problem: Problem) -> list[str]:
     """What every answer about a problem with constants or arbitrary functions takes for granted."""
     free = ", ".join(map(str, (*problem.parameters, *problem.unknowns, *problem.functions)))
@@ -141,5 +149,5 @@ def relation(kind: type, x: Element) -> Basic:
     right = x.field.sum(-term for term in terms if term.numerator.leading_coefficient() < 0)
     if not terms and x.numerator.leading_coefficient() < 0:
         right = -x
-    written = kind(tidy(x + right), tidy(right), evaluate=False)
+    written = kind((x + right).expr() if x.size > UNREADABLE else tidy(x + right), tidy(right), evaluate=False)
     return written.reversed if written.lhs.is_number else written

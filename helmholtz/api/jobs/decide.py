@@ -58,7 +58,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     question, options = Question.of(problem), problem.options
     sode = question.dynamics.sode
     yield (system := system_view(problem, sode))
-    remarks = [*assumptions(sode.field, [*sode.accelerations, *sode.space.psi.values()]), LOCAL, *generic(problem)]
+    remarks = [*assumptions(sode.field, [*sode.data, *sode.space.psi.values()]), LOCAL, *generic(problem)]
     if options.positive:
         remarks.append("a yes does not say that a Hessian can be positive definite")
     unused = (f"{fault}; it was not used",) if problem.two_form and (fault := question.why_no_two_form()) else ()

@@ -6,7 +6,7 @@ from typing import Any
 from sympy import Basic, Eq, Expr, Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.tidy import tidy
+from helmholtz.algebra.tidy import UNREADABLE, tidy
 from helmholtz.api.jobs.common import assumptions
 from helmholtz.api.result import SystemView
 from helmholtz.mechanics.problem import Problem
@@ -18,13 +18,14 @@ SHORT = 12  # terms of a formula that gets the whole search for its best form
 
 def brief(x: Element, leading: Sequence[Symbol] = ()) -> Expr:
     """These answers hold many long formulas, which would cost far more to polish than to compute."""
-    return tidy(x, leading, effort=1 if x.size <= SHORT else 0.15)
+    return x.expr() if x.size > UNREADABLE else tidy(x, leading, effort=1 if x.size <= SHORT else 0.15)
 
 
 def forward_view(problem: Problem, system: LagrangianSystem) -> SystemView:
-    """The solved constraints and, where they exist, the Lagrange-d'Alembert equations, in any kind of velocities."""
+    """The solved constraints and, where they are short, the Lagrange-d'Alembert equations, in any velocities."""
     labels, free = system.affgebroid.labels, system.free_velocities
-    rates = {} if system.accelerations is None else dict(zip(free, system.accelerations))
+    is_shown = not system.controls and system.flow.is_regular and system.flow.is_short
+    rates = dict(zip(free, system.flow.solved)) if is_shown else {}
     typed = {y for y, x in labels.items() if x in problem.kinematics}  # a control system's, which are shown as such
     return SystemView.of(
         problem,

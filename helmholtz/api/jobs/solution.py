@@ -4,14 +4,26 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 from sympy import Add, Basic, Expr, ImmutableMatrix, Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import determinant
 from helmholtz.algebra.tidy import tidy
+from helmholtz.algebra.tidy.sums import in_sums, sum_of
 from helmholtz.api.jobs.checks import described
-from helmholtz.api.jobs.common import LOCAL, Judged, assumptions, generic, off_jumps, reactions, shown_matrix, stated
+from helmholtz.api.jobs.common import (
+    LOCAL,
+    Judged,
+    assumptions,
+    elements_of,
+    generic,
+    off_jumps,
+    reactions,
+    shown_matrix,
+    stated,
+)
 from helmholtz.api.result import SystemView
 from helmholtz.inverse.answer import Answer, Sentence, Witness
 from helmholtz.inverse.question import Question
@@ -147,7 +159,7 @@ class Presenter:
     def _solution(self, answer: Answer, **more: Any) -> Solution:
         decision, witnesses, family = answer.decision, answer.witnesses, answer.family
         dissipative = self.problem.options.dissipative
-        dissipations = [self.shown(w.dissipation or self.space.field.zero) for w in witnesses if dissipative]
+        dissipations = [self.dissipation(w) for w in witnesses if dissipative]
         if family:
             parts = list(zip(family.constants, family.parts()))
             rest = family.fixed()
@@ -160,34 +172,48 @@ class Presenter:
             system=self.system,
             **stated(decision, dissipative),
             as_written=self.as_written,
-            lagrangians=tuple(self.shown(w.lagrangian) for w in witnesses),
-            hessians=tuple(shown_matrix(restricted_hessian(self.space, w.lagrangian)) for w in witnesses),
+            lagrangians=tuple(map(self.lagrangian, witnesses)),
+            hessians=tuple(map(self._hessian, witnesses)),
             dissipation=dissipations[0] if dissipations else None,
             dissipations=tuple(dissipations),
             lagrange_multipliers=tuple(reactions(self.dynamics, w) for w in witnesses if self.space.psi),
             remarks=answer.remarks,
-            where=off_jumps(self.space, (w.lagrangian for w in answer.shown())),
+            where=off_jumps(self.space, (p.lagrangian for w in answer.shown() for p in w.parts)),
             assumptions=(*self._assumptions(answer), LOCAL, *generic(self.problem)),
             **more,
         )
 
-    def shown(self, x: Element) -> Expr:
-        for known, expr in self._tidied:
+    def lagrangian(self, witness: Witness) -> Expr:
+        return self.shown(*(part.lagrangian for part in witness.parts))
+
+    def dissipation(self, witness: Witness) -> Expr:
+        return self.shown(*(part.dissipation or self.space.field.zero for part in witness.parts))
+
+    def _hessian(self, witness: Witness) -> ImmutableMatrix:
+        if not self.dynamics.is_large:
+            return shown_matrix(restricted_hessian(self.space, witness.lagrangian))
+        g = restricted_hessian(self.space, witness.lagrangian)
+        upper = shown_matrix(np.triu(g), in_sums).tolist()
+        return ImmutableMatrix([[upper[min(a, b)][max(a, b)] for b in range(len(g))] for a in range(len(g))])
+
+    def shown(self, x: Element, *more: Element) -> Expr:
+        for known, expr in self._tidied if x else ():
             if known is x:
                 return expr
-        self._tidied.append((x, tidy(x, self.space.velocities)))
+        u = self.space.velocities
+        self._tidied.append((x, sum_of(list(filter(None, [x, *more])), u) if self.dynamics.is_large else tidy(x, u)))
         return self._tidied[-1][1]
 
     def _assumptions(self, answer: Answer) -> list[Basic]:
-        elements = [*self.dynamics.sode.accelerations, *self.space.psi.values()]
-        elements += [x for w in answer.shown() for x in (w.lagrangian, w.dissipation) if x is not None]
+        elements = [*self.dynamics.sode.data, *self.space.psi.values(), *elements_of(answer.shown())]
         nonzero = [f for w in answer.witnesses[:1] for f in self._constants_of_regularity(w)]
         return assumptions(self.space.field, elements, nonzero)
 
     def _constants_of_regularity(self, witness: Witness) -> list[Element]:
         """The factors of the determinants that hold parameters only: where one vanishes, L is singular everywhere."""
         factors: list[Element] = []
-        if len(self.space.coordinates) <= LARGEST_SHOWN and (self.problem.parameters or self.problem.unknowns):
+        is_small = len(self.space.coordinates) <= LARGEST_SHOWN and not self.dynamics.is_large
+        if is_small and (self.problem.parameters or self.problem.unknowns):
             for matrix in (restricted_hessian, k_matrix)[: 1 + bool(self.space.psi)]:
                 with attempt("the determinant of the Hessian"), self.space.field.limited(DETERMINANT_TERMS):
                     factors += [f for f, _ in determinant(matrix(self.space, witness.lagrangian)).factors()[1]]

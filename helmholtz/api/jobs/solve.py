@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from helmholtz.algebra.kinks import kinks
 from helmholtz.api.jobs.checks import cross_checks, plots_of
-from helmholtz.api.jobs.common import assumptions, system_view
+from helmholtz.api.jobs.common import assumptions, elements_of, system_view
 from helmholtz.api.jobs.solution import Approximate, Definiteness, DissipativeForm, Presenter, Solution
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
@@ -36,9 +36,8 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
         yield result
     if _wants_dissipative_form(answer, present):
         yield (result := _with_dissipative_form(result, present))
-    if not (
-        answer.witnesses or answer.decision.exists is False or result.positive or kinks(dynamics.sode.accelerations)
-    ):
+    settled = answer.witnesses or answer.decision.exists is False or result.positive
+    if not (settled or kinks(dynamics.sode.data) or dynamics.is_large):
         yield "fitting by least squares"
         answer, result = _fitted(answer, result, present)
         yield result
@@ -77,7 +76,7 @@ def _wants_dissipative_form(answer: Answer, present: Presenter) -> bool:
     """A plain search that ended with no Lagrangian, or with one that jumps, or whose Hessian is no metric."""
     if not present.question.is_free or present.problem.options.positive:
         return False
-    if max(force.size for force in present.dynamics.sode.accelerations) > LONGEST_FORCE:
+    if not present.dynamics.is_large and max(f.size for f in present.dynamics.sode.data) > LONGEST_FORCE:
         return False
     if not answer.witnesses or discontinuities(present.space, answer.witnesses[0].lagrangian):
         return True
@@ -88,12 +87,12 @@ def _wants_dissipative_form(answer: Answer, present: Presenter) -> bool:
 def _with_dissipative_form(result: Solution, present: Presenter) -> Solution:
     with present.space.field.tentatively():
         witness = natural_dissipative_form(present.question)
-    if witness is None or not witness.dissipation:
+    if witness is None or not any(w.dissipation for w in witness.parts):
         return result
-    own = assumptions(present.space.field, [witness.lagrangian, witness.dissipation])
+    own = assumptions(present.space.field, elements_of([witness]))
     form = DissipativeForm(
-        present.shown(witness.lagrangian),
-        present.shown(witness.dissipation),
+        present.lagrangian(witness),
+        present.dissipation(witness),
         tuple(a for a in own if a not in result.assumptions),
     )
     return replace(result, dissipative_form=form)

@@ -4,16 +4,18 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sympy import Expr, StrictGreaterThan, StrictLessThan, Symbol
+from sympy import Add, Expr, StrictGreaterThan, StrictLessThan, Symbol
 
-from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import determinant
+from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.tidy import tidy
+from helmholtz.algebra.tidy.sums import in_sums
 from helmholtz.api.jobs.checks import cross_checks, described, plots_of
 from helmholtz.api.jobs.common import (
     assumptions,
     check_first_order,
+    elements_of,
     generic,
     off_jumps,
     reactions,
@@ -25,6 +27,7 @@ from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.extension import check_tangency
+from helmholtz.inverse.question import witness_of
 from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
 from helmholtz.mechanics.lagrangian import is_regular_lagrangian, k_matrix, restricted_hessian
 from helmholtz.mechanics.problem import Problem
@@ -80,29 +83,30 @@ def run(problem: Problem, lagrangian: Expr | None, dissipation: Expr | None) -> 
     space, field = dynamics.sode.space, dynamics.sode.field
     check_tangency(dynamics)
     yield (system := system_view(problem, dynamics.sode))
-    witness = Witness(*map(field, typed))
-    residuals = {x: r for x, r in _left_over(witness, dynamics, problem) if is_nonzero(r)}
-    if residuals and all(sum(g.is_integral for g in r.generators) > 1 for r in residuals.values()):
+    witness = witness_of(dynamics, lagrangian, dissipation)
+    residuals = {x: r for x, r in _left_over(witness, dynamics, problem) if _is_left(r)}
+    if residuals and all(sum(g.is_integral for x in r.terms for g in x.generators) > 1 for r in residuals.values()):
         raise Undecided("the residuals hold unevaluated integrals that may be related, for instance by parts")
     regular = is_regular_lagrangian(space, witness.lagrangian)
     if not regular and not residuals:
         for matrix in restricted_hessian, k_matrix:
             is_nonzero(determinant(matrix(space, witness.lagrangian)))  # raises if singularity is in doubt
     valid = regular and not residuals
-    opposite = replace(witness, dissipation=-witness.dissipation) if residuals and witness.dissipation else None
+    opposite = witness_of(dynamics, lagrangian, -dissipation) if residuals and dissipation else None
+    show = in_sums if dynamics.is_large else tidy
     result = Verification(
         system=system,
         valid=valid,
         regular=regular,
-        residuals={x.name: tidy(r, space.velocities) for x, r in residuals.items()},
+        residuals={x.name: Add(*(show(term, space.velocities) for term in r.terms)) for x, r in residuals.items()},
         lagrangian=lagrangian,
         dissipation=dissipation,
         lagrange_multipliers=reactions(dynamics, witness) if valid and space.psi else None,
         opposite_dissipation=bool(
-            opposite and regular and not any(r for _, r in _left_over(opposite, dynamics, problem))
+            opposite and regular and not any(not r.is_zero() for _, r in _left_over(opposite, dynamics, problem))
         ),
-        assumptions=(*assumptions(field, map(field, typed)), *(generic(problem) if residuals else ())),
-        where=off_jumps(space, [witness.lagrangian]),
+        assumptions=(*assumptions(field, elements_of([witness])), *(generic(problem) if residuals else ())),
+        where=off_jumps(space, (part.lagrangian for part in witness.parts)),
         warnings=strangers(problem, typed),
     )
     yield result
@@ -110,13 +114,20 @@ def run(problem: Problem, lagrangian: Expr | None, dissipation: Expr | None) -> 
         yield replace(result, cross_checks=cross_checks(dynamics, witness, problem))
 
 
-def _left_over(witness: Witness, dynamics: Dynamics, problem: Problem) -> list[tuple[Symbol, Element]]:
+def _left_over(witness: Witness, dynamics: Dynamics, problem: Problem) -> list[tuple[Symbol, Pieces]]:
     space = dynamics.sode.space
-    return [
+    if dynamics.is_large:
+        return list(zip(space.free, witness.unbalanced(dynamics)))
+    residuals = [
         *zip(space.free, witness.residuals(dynamics)),
         *zip(space.coordinates, witness.residuals_off_constraints(dynamics)),
         *(witness.lagrange_multipliers(dynamics).items() if problem.options.zero_multipliers else ()),
     ]
+    return [(x, Pieces.of(residual)) for x, residual in residuals]
+
+
+def _is_left(residual: Pieces) -> bool:
+    return residual.is_apart_from_zero() or is_nonzero(residual.total())
 
 
 def plots(problem: Problem, result: Result) -> Iterator[Plot]:

@@ -67,6 +67,11 @@ class StatedRegion:
         return Anchor(self.variables, self.problem.stated(), self.problem.assume)
 
     @cached_property
+    def _given(self) -> set[Expr]:
+        """Sums that are positive wherever the system is real. A search for a point where one is not would be slow."""
+        return {sp.expand(x) for x in self._system_alone.conditions if x.is_Add and sp.count_ops(x) < 50}
+
+    @cached_property
     def walls(self) -> list[Relational]:
         """For each surface at which a formula changes, the side that holds the real point.
 
@@ -125,7 +130,11 @@ class StatedRegion:
 
     def _cuts_off(self, assumption: Any, *known: Expr) -> bool:
         moving = _is_strict(assumption) and not assumption.free_symbols.isdisjoint(self._moving)
-        return moving and self._allows(assumption.lts - assumption.gts, *known)
+        return (
+            moving
+            and sp.expand(assumption.gts - assumption.lts) not in self._given
+            and self._allows(assumption.lts - assumption.gts, *known)
+        )
 
 
 @dataclass

@@ -11,13 +11,12 @@ from helmholtz.inverse.answer import Sentence, Witness
 from helmholtz.inverse.methods import Method
 from helmholtz.inverse.methods.ingredients import Ingredients
 from helmholtz.inverse.multiplier import Conditions, Multiplier
+from helmholtz.inverse.obstructions.decide import FOUND
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.shortlists import Shortlist
 from helmholtz.pde.decide import decide
 from helmholtz.pde.system import LinearPDE, Solution
 from helmholtz.pde.verdict import Decision
-
-FOUND = "a Lagrangian was found and verified"
 
 
 class Formulation(ABC):
@@ -58,6 +57,10 @@ class Formulation(ABC):
     def for_ansatz(self) -> "Formulation":
         """The one to use where a single polynomial ansatz must span all the unknowns."""
         return self
+
+    def fallback(self) -> "Formulation | None":
+        """The one to go on with, if this one settles nothing."""
+        return None
 
     def screen(self) -> Decision:
         """What a quick test says before any method is tried."""

@@ -1,21 +1,22 @@
 """The free problem: a multiplier that meets the Helmholtz conditions (inverse-problem paper, section 4.1)."""
 
 from collections.abc import Collection, Sequence
+from functools import cached_property
 
 from helmholtz.algebra.matrices import Array
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.choose import normalised
-from helmholtz.inverse.formulations.base import FOUND, OnMultiplier
+from helmholtz.inverse.formulations.base import OnMultiplier
 from helmholtz.inverse.methods import Method, blocks, connection, darboux, polynomial
 from helmholtz.inverse.multiplier import Conditions, helmholtz_conditions
-from helmholtz.inverse.obstructions.decide import decide_free, is_unique
-from helmholtz.inverse.obstructions.hierarchy import hierarchy_at_point
+from helmholtz.inverse.obstructions.decide import decide_free, with_witness
+from helmholtz.inverse.obstructions.hierarchy import Hierarchy, hierarchy_at_point
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.recover import lagrangian_of
 from helmholtz.inverse.shortlists import Shortlist
 from helmholtz.inverse.shortlists.alternatives import Alternatives
 from helmholtz.pde.system import Solution
-from helmholtz.pde.verdict import EXACT, QUICK, THOROUGH, Decision
+from helmholtz.pde.verdict import QUICK, THOROUGH, Decision
 
 PLAIN = (
     Method("equations as typed", polynomial.rows_as_typed, finds_alternatives=True),
@@ -52,10 +53,13 @@ class Helmholtz(OnMultiplier):
     def conditions(self, g: Array) -> Conditions:
         return helmholtz_conditions(self.sode, g)
 
+    @cached_property
+    def hierarchy(self) -> Hierarchy | None:
+        seed, several = self.question.options.seed, len(self.space.free) > 1
+        return hierarchy_at_point(self.sode, self.multiplier, seed, effort=QUICK) if several else None
+
     def vanishing(self) -> Collection[tuple[int, int]]:
-        if len(self.space.free) == 1:
-            return ()
-        return hierarchy_at_point(self.sode, self.multiplier, self.question.options.seed, effort=QUICK).vanishing
+        return self.hierarchy.vanishing if self.hierarchy else ()
 
     def recover(self, solution: Solution, question: Question) -> Witness:
         dynamics = question.dynamics
@@ -71,12 +75,7 @@ class Helmholtz(OnMultiplier):
         return decision.exists is not False and decision.freedom is None
 
     def confirmed(self, decision: Decision) -> Decision:
-        if decision.exists:
-            return decision
-        if not is_unique(self.question):
-            return Decision(True, FOUND, certificate=EXACT)
-        reason = f"{FOUND}, and the algebraic conditions leave its multiplier unique up to a constant factor"
-        return Decision(True, reason, freedom={"constants": 1}, certificate=EXACT)
+        return decision if decision.exists else with_witness(self.hierarchy)
 
     def shortlist(self) -> Shortlist:
         return Alternatives(self)

@@ -21,14 +21,14 @@ from helmholtz.pde.verdict import Finding, degeneracy, examine_jets, obstruction
 
 def examine(motion: Motion, multiplier: Multiplier, point: Point) -> Finding:
     families = motion.hierarchy(point)
-    ranks = {"hierarchy": [family.shape[2] for family in families]}
-    entries, levels = ranks["hierarchy"][0], len(families) - 1
-    if degeneracy(point.residues, families[-1]):
-        level, singular = next((k, s) for k, f in enumerate(families) if (s := degeneracy(point.residues, f)))
+    entries, levels, last = motion.n * (motion.n + 1) // 2, len(families), motion.admissible(point, families)
+    ranks = {"hierarchy": [entries, *(family.shape[2] for family in families)]}
+    if degeneracy(point.residues, last):
+        level, singular = next((k, s) for k, f in enumerate(families, 1) if (s := degeneracy(point.residues, f)))
         finding = Finding(False, {**ranks, "order": 0, "level": level, "singular": singular})
         return with_degree(finding, motion.degree, entries, levels + 2)
     closure = _Closure(motion, multiplier, point, levels)
-    if motion.n >= 3 and families[-1].shape[2] == 1 and not multiplier.is_restricted:
+    if motion.n >= 3 and last.shape[2] == 1 and not multiplier.is_restricted:
         finding, variables = closure.conformal(), 6
     else:
         finding, variables = examine_jets(closure.expand), 2 * motion.n + multiplier.is_restricted

@@ -10,10 +10,12 @@ from helmholtz.algebra.independence import doubts, is_nonzero
 from helmholtz.errors import Undecided
 from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.obstructions.closure import examine
-from helmholtz.inverse.obstructions.hierarchy import Motion, hierarchy_at_point
+from helmholtz.inverse.obstructions.hierarchy import Hierarchy, Motion
 from helmholtz.inverse.obstructions.reasons import reason_for
 from helmholtz.inverse.question import Question
 from helmholtz.pde.verdict import EXACT, QUICK, Decision, confirmed
+
+FOUND = "a Lagrangian was found and verified"
 
 
 def decide_free(question: Question, *, effort: float = QUICK) -> Decision:
@@ -27,7 +29,7 @@ def decide_free(question: Question, *, effort: float = QUICK) -> Decision:
 def plain_obstruction(question: Question) -> Decision | None:
     """What rules the class out without any computation."""
     class_, space = question.class_, question.space
-    if class_.autonomous and question.is_free:
+    if class_.autonomous and question.is_free and question.dynamics.sode.flow.is_short:
         for x, force in zip(space.free, question.dynamics.sode.accelerations):
             if is_nonzero(force.diff(space.time)):
                 reason = f"{x}'' depends on {space.time}, as no acceleration from a time-independent Lagrangian does"
@@ -37,14 +39,16 @@ def plain_obstruction(question: Question) -> Decision | None:
     return None
 
 
-def is_unique(question: Question) -> bool:
-    """Whether a regular multiplier, if there is one, is the only one up to a constant factor.
+def with_witness(hierarchy: Hierarchy | None) -> Decision:
+    """What a verified Lagrangian of the class shows, given the hierarchy of two or more equations.
 
-    If the hierarchy leaves one function, any other multiplier is f g. Both two-forms are closed, so df ^ Omega = 0,
-    and f is constant for n >= 2. A special point can only raise the hierarchy's rank, so this is exact.
+    If that leaves one function, any other multiplier is f g. Both two-forms are closed, so df ^ Omega = 0, and f is
+    constant. A special point can only raise the hierarchy's rank, so this count is exact.
     """
-    sode, multiplier, seed = question.dynamics.sode, question.class_.multiplier, question.options.seed
-    return len(sode.space.free) > 1 and hierarchy_at_point(sode, multiplier, seed, effort=QUICK).rank == 1
+    if hierarchy is None or hierarchy.rank > 1:
+        return Decision(True, FOUND, certificate=EXACT)
+    reason = f"{FOUND}, and the algebraic conditions leave its multiplier unique up to a constant factor"
+    return Decision(True, reason, freedom={"constants": 1}, certificate=EXACT)
 
 
 def _decide(question: Question, effort: float) -> Decision:
@@ -56,7 +60,7 @@ def _decide(question: Question, effort: float) -> Decision:
         )
         freedom = {"functions": 1, "variables": len(multiplier.variables) - 1}
         return Decision(True, reason, freedom=freedom, certificate=EXACT)
-    if reasons := doubts(sode.accelerations):
+    if reasons := doubts(sode.data):
         raise Undecided(f"no obstruction or count can be trusted, because {reasons[0]}")
     motion = Motion(sode, effort)
     found, certificate = confirmed(
@@ -76,7 +80,7 @@ def _in_a_wider_class(question: Question, effort: float) -> Decision | None:
 
 def _by_blocks(question: Question, effort: float) -> Decision | None:
     """A yes for every uncoupled block. A no for one proves nothing, since a multiplier may pair it with another."""
-    if len(blocks := question.dynamics.sode.uncoupled_blocks()) < 2:
+    if not question.dynamics.sode.flow.is_short or len(blocks := question.dynamics.sode.uncoupled_blocks()) < 2:
         return None
     certificates = []
     for block in blocks:

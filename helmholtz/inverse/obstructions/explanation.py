@@ -26,7 +26,11 @@ class Explanation:
 def explain(sode: Sode, count: int) -> Explanation:
     """As much of the first `count` conditions, and of their solution, as is small."""
     field, tensors = sode.field, list[Array]()
-    if len(sode.space.free) > MOST_EQUATIONS or any(force.size > WORKING_TERMS // 4 for force in sode.accelerations):
+    if (
+        len(sode.space.free) > MOST_EQUATIONS
+        or not sode.flow.is_short
+        or max(f.size for f in sode.data) > WORKING_TERMS // 4
+    ):
         return Explanation()
     with attempt("the hierarchy in closed form"), field.limited(WORKING_TERMS):
         while len(tensors) < max(count, 1):

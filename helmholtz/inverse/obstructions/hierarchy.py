@@ -18,9 +18,11 @@ from helmholtz.algebra.taylor import Expansion, Formulas, Jacobian, Point
 from helmholtz.errors import TooLarge, Undecided
 from helmholtz.inverse.multiplier import Multiplier
 from helmholtz.mechanics.sode import Sode
+from helmholtz.pde.jets import generic_rank
 from helmholtz.pde.verdict import THOROUGH, at_random_point
 
 STEPS_PER_TERM = 10_000  # to prepare a term of a derivative for expansion
+DENSE = 12  # equations, up to which the first condition is solved entry by entry
 
 
 @dataclass(frozen=True)
@@ -29,19 +31,21 @@ class Hierarchy:
 
     rank: int
     vanishing: set[tuple[int, int]]  # with a <= b
+    is_singular: bool = False  # at this one point
 
 
 def hierarchy_at_point(sode: Sode, multiplier: Multiplier, seed: int = 0, *, effort: float = THOROUGH) -> Hierarchy:
     """Where the computation is too large, or the generators may be dependent, it claims nothing."""
     nothing = Hierarchy(len(multiplier.unknowns), set())
-    if doubts(sode.accelerations):
+    if doubts(sode.data):
         return nothing
 
     def examine(point: Point) -> Hierarchy:
-        family = motion.hierarchy(point)[-1]
+        family = motion.admissible(point)
         if multiplier.diagonal:
             family = point.residues.matmul(family, point.residues.nullspace(family[np.triu_indices(motion.n, 1)])[0])
-        return Hierarchy(family.shape[2], {pair for pair in multiplier.unknowns if not family[pair].any()})
+        is_singular = generic_rank(point.residues, family) < motion.n
+        return Hierarchy(family.shape[2], {pair for pair in multiplier.unknowns if not family[pair].any()}, is_singular)
 
     try:
         motion = Motion(sode, effort)
@@ -65,33 +69,44 @@ class Motion:
 
     def __init__(self, sode: Sode, effort: float) -> None:
         field, space = sode.field, sode.space
-        if sum(force.size * len(force.symbols) for force in sode.accelerations) * STEPS_PER_TERM > effort * 1e9:
+        self.sode, self.n, self._implicit = sode, len(space.free), not sode.flow.is_short
+        # Long accelerations are never formed: M x'' - f = 0 is solved, and differentiated, as series.
+        rows = [e.terms for e in sode.equations] if self._implicit else [[f] for f in sode.accelerations]
+        terms, variables = [x for row in rows for x in row], [*space.variables, *space.accelerations * self._implicit]
+        if sum(x.size * len(x.symbols & set(variables)) for x in terms) * STEPS_PER_TERM > effort * 1e9:
             raise TooLarge("the accelerations have too many terms")
-        self.sode, self.n = sode, len(space.free)
-        self._forces = Formulas(field, sode.accelerations, space.variables)
-        self._slopes = Jacobian(field, list(sode.accelerations), space.variables[1:], space.variables)
+        self._starts = np.cumsum([0, *map(len, rows[:-1])])
+        self._forces, self._slopes = (
+            Formulas(field, terms, variables),
+            Jacobian(field, terms, space.variables[1:], variables),
+        )
+        self._mass = Formulas(field, sode.mass.flat if self._implicit and sode.mass is not None else [], variables)
         self._variables = [field.generator(x) for x in space.variables]
         self.generators = [*self._variables, *self._forces.generators, *self._slopes.formulas.generators]
 
     @property
     def degree(self) -> int:
-        return self._forces.degree
+        return self._forces.degree + (self.n * self._mass.degree if self._mass.count else 0)
 
     def hierarchy(self, point: Point) -> list[Integers]:
-        """Bases `[a, b, member]` of the symmetric matrices, then of those that pass Phi, nabla Phi, and so on.
+        """Bases `[a, b, member]` of the symmetric matrices that pass Phi, then nabla Phi too, and so on.
 
         It ends before the first condition that adds nothing: then the others, its derivatives, add nothing either.
         """
-        residues, n = point.residues, self.n
-        bases = [np.identity(n * (n + 1) // 2, dtype=np.int64)]
+        residues, families, left = point.residues, list[Integers](), self.n * (self.n + 1) // 2
         for tensor in self.jacobi_at(point):
-            conditions = symmetry_conditions(residues, [tensor])[0]
-            kept = residues.nullspace(residues.matmul(conditions, bases[-1]) if len(bases) > 1 else conditions)[0]
-            if kept.shape[1] == bases[-1].shape[1]:
+            family = _kept(residues, families[-1], tensor[0]) if families else _symmetrisers(residues, tensor[0])
+            if family.shape[2] == left:
                 break
-            bases.append(residues.matmul(bases[-1], kept) if len(bases) > 1 else kept)
-        residues.spend(0, n * n * len(bases[0]))
-        return [basis[symmetric_places(n)] for basis in bases]
+            families, left = [*families, family], family.shape[2]
+        return families
+
+    def admissible(self, point: Point, families: list[Integers] | None = None) -> Integers:
+        """What the whole hierarchy leaves."""
+        if families := self.hierarchy(point) if families is None else families:
+            return families[-1]
+        point.residues.spend(0, self.n**4 // 2)
+        return np.identity(self.n * (self.n + 1) // 2, dtype=np.int64)[symmetric_places(self.n)]
 
     def jacobi_at(self, point: Point) -> Iterator[Integers]:
         """Phi and all its covariant derivatives at the point."""
@@ -106,7 +121,7 @@ class Motion:
         series = Series(point.residues, slopes.shape[1], order)
         state, forces = self._flow(point, series, slopes, count)
         ring = series.truncated(order, count)
-        partials = self._slopes.expand(self._at(point, ring, state))
+        partials = self._partials(point, ring, state)
         by_position, connection = partials[..., :n], partials[..., n:] * pow(-2, -1, p) % p
         jacobi: list[Integers] = []
         for along in reversed(range(count)):
@@ -126,13 +141,58 @@ class Motion:
         n, size, p = self.n, series.size, point.prime
         state = series.affine([point.values[g] for g in self._variables], slopes)
         for k in range(max(along, 1)):
-            forces = self._forces.expand(self._at(point, series.truncated(series.order, k), state))
+            forces = self._accelerations(point, series.truncated(series.order, k), state)
             rates = np.hstack([series.constant([int(k == 0)]), state[-size:, 1 + n :], forces[-size:]])
             state = np.vstack([state, rates * pow(k + 1, -1, p) % p])
         return state[: size * (along + 1)], forces
 
-    def _at(self, point: Point, series: Series, state: Integers) -> Expansion:
-        return Expansion(point, series, dict(zip(self.sode.space.variables, state.T)))
+    def _accelerations(self, point: Point, series: Series, state: Integers) -> Integers:
+        coasting = self._at(point, series, state, series.constant([0] * self.n))
+        return self._solved(coasting, self._forces.expand(coasting)[..., None])[..., 0]
+
+    def _partials(self, point: Point, series: Series, state: Integers) -> Integers:
+        """Of the accelerations, by the positions and the velocities."""
+        at = self._at(point, series, state, self._accelerations(point, series, state) if self._implicit else None)
+        return self._solved(at, self._slopes.expand(at))
+
+    def _solved(self, at: Expansion, terms: Integers) -> Integers:
+        """Implicitly, -M^-1 times the sums of the terms of each equation."""
+        if not self._implicit:
+            return terms
+        sums = -np.add.reduceat(terms, self._starts, axis=1) % at.series.prime
+        return at.series.solve(self._mass.expand(at).reshape(-1, self.n, self.n), sums) if self._mass.count else sums
+
+    def _at(self, point: Point, series: Series, state: Integers, accelerations: Integers | None) -> Expansion:
+        space = self.sode.space
+        given = () if accelerations is None else zip(space.accelerations, accelerations.T)
+        return Expansion(point, series, dict([*zip(space.variables, state.T), *given]))
+
+
+def _symmetrisers(residues: Residues, tensor: Integers) -> Integers:
+    """The symmetric g that make g T symmetric.
+
+    If the columns of K = (v, T v, ...) are a basis, K^T g K is a Hankel matrix, and its first row is free.
+    """
+    n = len(tensor)
+    if n > DENSE:
+        powers = [residues.random(n, 1)]
+        while len(powers) < 2 * n - 1:
+            powers.append(residues.matmul(tensor, powers[-1]))
+        _, pivots, inverse = residues.reduction(np.hstack(powers[:n]))
+        if len(pivots) == n:
+            hankel = residues.matmul(inverse, np.hstack(powers))[:, np.add.outer(range(n), range(n))]
+            return residues.matmul(inverse.T, residues.matmul(hankel, inverse)).transpose(1, 2, 0)
+    basis = residues.nullspace(symmetry_conditions(residues, [tensor[None]])[0])[0]
+    residues.spend(0, n * n * basis.shape[1])
+    return basis[symmetric_places(n)]
+
+
+def _kept(residues: Residues, family: Integers, tensor: Integers) -> Integers:
+    """The members of a family that make g T symmetric."""
+    (n, _, count), (a, b) = family.shape, np.triu_indices(len(tensor), 1)
+    products = residues.matmul(family.transpose(2, 0, 1), tensor)
+    weights = residues.nullspace((products[:, a, b] - products[:, b, a]).T % residues.prime)[0]
+    return residues.matmul(family.reshape(n * n, count), weights).reshape(n, n, weights.shape[1])
 
 
 def symmetric_places(n: int) -> Integers:

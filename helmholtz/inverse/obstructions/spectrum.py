@@ -37,12 +37,12 @@ class Spectrum:
 
 def spectrum(sode: Sode, seed: int = 0) -> Spectrum | None:
     """What two random points agree on. None if they do not, or if the generators may be dependent."""
-    if doubts(sode.accelerations):
+    if doubts(sode.data):
         return None
 
     def examine(point: Point) -> Spectrum:
         blocks = jordan_blocks(point.residues.flint(next(motion.jacobi_at(point))[0]))
-        return Spectrum(blocks, DOUGLAS[motion.hierarchy(point)[-1].shape[2]] if motion.n == 2 else None)
+        return Spectrum(blocks, DOUGLAS[motion.admissible(point).shape[2]] if motion.n == 2 else None)
 
     try:
         motion, rng = Motion(sode, THOROUGH), Random(seed)

@@ -1,0 +1,129 @@
+"""A sum whose terms keep their own denominators. Forces between pairs of bodies are short only in this form."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from sympy import Symbol
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.ring import Factor
+from helmholtz.errors import TooLarge
+
+if TYPE_CHECKING:
+    from helmholtz.algebra.field import Field
+
+FEW = 6  # factors, beyond which sums are kept apart even if each is cheap
+SWELL = 10  # times that a cheap sum grows over one denominator; the forces on three bodies in a plane grow 21 times
+MOST_TERMS = 20_000_000  # of a total, by an estimate that is often a hundred times too high
+Key = frozenset[Factor]
+
+
+class Pieces:
+    """One element for each set of factors, of those that hold a variable, in a denominator.
+
+    It is zero if there are no pieces. If there are several, they may still cancel: `total` tells.
+    """
+
+    __slots__ = ("by_key", "field")
+
+    def __init__(self, field: Field, terms: Iterable[Element] = ()) -> None:
+        self.field, self.by_key = field, dict[Key, Element]()
+        pending = list(filter(None, terms))
+        while pending:  # a sum may cancel a factor, and so belong to another piece
+            groups: dict[Key, list[Element]] = {}
+            for x in pending:
+                groups.setdefault(_key(x), []).append(x)
+            pending = []
+            for key, group in groups.items():
+                group += [self.by_key.pop(key)] if key in self.by_key else []
+                if x := group[0] if len(group) == 1 else field.sum(group):
+                    if len(group) == 1 or _key(x) == key:
+                        self.by_key[key] = x
+                    else:
+                        pending.append(x)
+
+    @staticmethod
+    def of(x: Element | Pieces) -> Pieces:
+        return x if isinstance(x, Pieces) else Pieces(x.field, [x])
+
+    @property
+    def terms(self) -> list[Element]:
+        return list(self.by_key.values())
+
+    @property
+    def symbols(self) -> frozenset[Symbol]:
+        return frozenset().union(*(x.symbols for x in self.terms))
+
+    def __bool__(self) -> bool:
+        return bool(self.by_key)
+
+    def __add__(self, other: Element | Pieces) -> Pieces:
+        return Pieces(self.field, [*self.terms, *Pieces.of(other).terms])
+
+    def __neg__(self) -> Pieces:
+        return self.map(Element.__neg__)
+
+    def __sub__(self, other: Element | Pieces) -> Pieces:
+        return self + -other
+
+    def __mul__(self, other: Element | Pieces) -> Pieces:
+        return Pieces(self.field, (x * y for x in self.terms for y in Pieces.of(other).terms))
+
+    def map(self, linear: Callable[[Element], Element]) -> Pieces:
+        return Pieces(self.field, map(linear, self.terms))
+
+    def diff(self, x: Symbol) -> Pieces:
+        return self.map(lambda term: term.diff(x))
+
+    @property
+    def swell(self) -> int:
+        """A bound on the terms of the total's numerator."""
+        common: dict[Factor, int] = {}
+        for factor, k in (power for x in self.terms for power in x.denominator.items()):
+            common[factor] = max(k, common.get(factor, 0))
+
+        def raised(x: Element) -> int:
+            missing = ((len(f.poly), k - x.denominator.get(f, 0)) for f, k in common.items())
+            return len(x.numerator) * math.prod(math.comb(terms + k - 1, k) for terms, k in missing)
+
+        return sum(map(raised, self.terms))
+
+    @property
+    def is_cheap(self) -> bool:
+        return self.swell <= SWELL * sum(len(x.numerator) for x in self.terms)
+
+    def total(self) -> Element:
+        if len(terms := self.terms) == 1:
+            return terms[0]
+        if self.swell > MOST_TERMS:
+            raise TooLarge("a sum is too large to put over one denominator")
+        return self.field.sum(terms)
+
+    def is_apart_from_zero(self) -> bool:
+        """Whether several pieces, in ball arithmetic at the real point, surely do not cancel."""
+        return len(self.by_key) > 1 and ((value := sum(x.value() for x in self.terms)) > 0 or value < 0)
+
+    def is_zero(self) -> bool:
+        """As `not total()`, which is formed only if the pieces seem to cancel."""
+        return not (self.is_apart_from_zero() or self.total())
+
+
+def aligned(sums: Sequence[Pieces]) -> list[dict[int, Element]]:
+    """A vector of sums as a sum of sparse vectors: one for each key or, if that is cheap, just one."""
+    terms = Pieces(sums[0].field)
+    terms.by_key = {key: term for x in sums for key, term in x.by_key.items()}  # one of each kind
+    if len(frozenset().union(*terms.by_key)) <= FEW and terms.is_cheap:
+        return [{k: total for k, x in enumerate(sums) if x and (total := x.total())}]
+    vectors: dict[Key, dict[int, Element]] = {}
+    for k, x in enumerate(sums):
+        for key, term in x.by_key.items():
+            vectors.setdefault(key, {})[k] = term
+    return list(vectors.values())
+
+
+def _key(x: Element) -> Key:
+    variables = x.field.variables
+    return frozenset(f for f in x.denominator if any(not g.symbols.isdisjoint(variables) for g in f.generators))

@@ -1,0 +1,85 @@
+"""A long formula as the sum that a physicist would write: many short terms, each tidied apart."""
+
+from collections.abc import Iterator, Sequence
+
+from sympy import Add, Expr, Mul, Rational, Symbol
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.tidy import SHORT, UNREADABLE, tidy
+
+
+def sum_of(parts: Sequence[Element], leading: Sequence[Symbol] = ()) -> Expr:
+    """Each part `in_sums`, with the exponentials that all their terms share in front."""
+    if not parts:
+        return Add()
+    field, powers = parts[0].field, parts[0].field.ring.exponents(*(x.numerator for x in parts)).min(axis=0)
+    front = field.product(g.element ** int(k) for g, k in zip(field.ring.generators, powers) if k and g.kind == "exp")
+    return tidy(front) * Add(*(in_sums(x / front, leading) for x in parts))
+
+
+def in_sums(x: Element, leading: Sequence[Symbol] = ()) -> Expr:
+    """An equal expression, grouped by monomials in `leading`, then by the constants, then by pairs of variables."""
+    if len(x.numerator) == 1 and all(g.kind == "symbol" for g in x.generators):
+        return x.expr()
+    if x.size <= SHORT and len(x.symbols & x.field.variables) <= SHORT // 4:
+        return tidy(x, leading)
+    field, speeds = x.field, [g for g in x.generators if g.kind == "symbol" and g.expr in set(leading)]
+    is_dashpots = x.symbols & field.variables <= set(leading) and any(max(key) == 1 for key in x.collect(speeds) if key)
+    if not speeds or is_dashpots:
+        return Add(*(_product(weight, Add(*_by_pairs(shape))) for weight, shape in _by_constants(x)))
+    monomials: dict[tuple[Expr, Expr], list[Expr]] = {}
+    for key, c in x.collect(speeds).items():
+        below = max(*key, 1)  # the 1/2 of a square stays outside its mass
+        monomials.setdefault((Rational(1, below), in_sums(c * below)), []).append(field.monomial(speeds, key).expr())
+    return Add(*(_times(share, c * Add(*alike)) for (share, c), alike in monomials.items()))
+
+
+def _product(weight: Element, shape: Expr) -> Expr:
+    number, shape = shape.as_coeff_Mul()
+    inner, constant = _short(weight * weight.field(number)).as_coeff_Mul()
+    return _times(inner, constant * shape)
+
+
+def _times(number: Expr, x: Expr) -> Expr:
+    """SymPy would multiply a sum out."""
+    return Mul(number, x, evaluate=False) if x.is_Add and abs(number) != 1 else number * x
+
+
+def _short(x: Element) -> Expr:
+    return tidy(x, effort=0.15) if x.size <= 10 * UNREADABLE else x.expr()
+
+
+def _by_constants(x: Element) -> Iterator[tuple[Element, Element]]:
+    """Polynomials in the constants, each with the function of the variables that it multiplies."""
+    field, found = x.field, dict[str, tuple[Element, Element]]()
+    constants = [g for g in x.generators if g.symbols.isdisjoint(field.variables)]
+    for key, shape in x.collect(constants).items():
+        number = shape.numerator.leading_coefficient()
+        weight, shape = field.monomial(constants, key) * number, shape / number
+        name = f"{shape.numerator} {[(f.index, k) for f, k in shape.denominator.items()]}"
+        found[name] = (found[name][0] + weight if name in found else weight), shape
+    return iter(found.values())
+
+
+def _by_pairs(x: Element) -> Iterator[Expr]:
+    """Polynomials in the difference of two variables, such as springs give; then the rest, by its variables."""
+    field = x.field
+    if len(x.symbols & field.variables) <= 2 or x.denominator or any(g.kind != "symbol" for g in x.generators):
+        yield _short(x)
+        return
+    groups: dict[frozenset[Symbol], list[Element]] = {}
+    for term in x.terms():
+        groups.setdefault(term.symbols, []).append(term)
+    for symbols in [s for s in groups if len(s) == 2]:
+        a, b = sorted(symbols, key=lambda s: field.generator(s).index)
+        mixed, (first, second) = field.sum(groups[symbols]), (field.generator(s) for s in (a, b))
+        # In f(b - a), the term linear in a is -a f'(b).
+        slope = -mixed.collect([first]).get((1,), field.zero)
+        law = Element(field, slope.numerator.integral(field.ring.slot(second)))
+        rest = (mixed - law.subs({b: field(b) - field(a)})).terms()
+        if all(len(term.symbols) < 2 for term in rest):
+            del groups[symbols]
+            for term in rest:
+                groups.setdefault(term.symbols, []).append(term)
+            yield law.expr().xreplace({b: b - a})
+    yield from (_short(total) for terms in groups.values() if (total := field.sum(terms)))

@@ -1,0 +1,146 @@
+"""Large systems, free or dissipative, as they were typed: the mass matrix is never inverted, nor a sum multiplied out.
+
+The unknown is a matrix A with A (M x'' - f) = E(L) - dD/du, so that the multiplier is A M.
+"""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.matrices import Array, array
+from helmholtz.algebra.pieces import aligned
+from helmholtz.inverse.answer import Combination, Sentence, Witness
+from helmholtz.inverse.choose import natural_scale, orientation, regular_members
+from helmholtz.inverse.dissipation import energy_remark, shared_out
+from helmholtz.inverse.formulations import formulate
+from helmholtz.inverse.formulations.base import Formulation
+from helmholtz.inverse.methods import Method, combinations
+from helmholtz.inverse.obstructions.decide import with_witness
+from helmholtz.inverse.obstructions.hierarchy import Hierarchy, hierarchy_at_point
+from helmholtz.inverse.question import Question
+from helmholtz.inverse.recover import affine_lagrangian, kinetic
+from helmholtz.inverse.shortlists import Shortlist
+from helmholtz.pde.system import Linear, LinearPDE, Unknown
+from helmholtz.pde.verdict import Decision
+
+HIERARCHY_EFFORT = 5.0  # enough for a chain of 200
+LONGEST_REMARK = 30  # degrees of freedom up to which the sign of the energy's rate is examined
+
+
+class AsTyped(Formulation):
+    name = "the equations as typed"
+    methods = (Method("scaled rows", combinations.scaled_rows), Method("mixed rows", combinations.mixed_rows))
+
+    @cached_property
+    def solved(self) -> Formulation:
+        """The ordinary one. Its verdicts need numbers only, but its PDE needs the accelerations."""
+        return formulate(replace(self.question, as_typed=False))
+
+    @property
+    def pde(self) -> LinearPDE:
+        return self.solved.pde
+
+    def other_pde(self) -> LinearPDE | None:
+        return self.solved.other_pde()
+
+    def for_ansatz(self) -> Formulation:
+        return self.solved
+
+    def fallback(self) -> Formulation | None:
+        with attempt("solving for the accelerations", logging.INFO):
+            return self.solved if self.sode.accelerations.size else None
+        return None
+
+    @cached_property
+    def hierarchy(self) -> Hierarchy:
+        return hierarchy_at_point(
+            self.sode, self.class_.multiplier, self.question.options.seed, effort=HIERARCHY_EFFORT
+        )
+
+    def screen(self) -> Decision:
+        """Jets can take far longer than the methods do, so they come first only if a no is in sight."""
+        if not self.question.is_free or len(self.space.free) == 1:
+            return self.solved.screen()
+        return self.solved.obstruct() if self.hierarchy.is_singular else super().screen()
+
+    def obstruct(self) -> Decision:
+        return self.solved.obstruct() if self.question.is_free else super().screen()
+
+    def is_open(self, decision: Decision) -> bool:
+        return self.solved.is_open(decision)
+
+    def confirmed(self, decision: Decision) -> Decision:
+        if decision.exists or not self.question.is_free:
+            return self.solved.confirmed(decision)
+        if self.hierarchy.rank > 1 and (counted := self.solved.screen()).freedom:
+            return counted
+        return with_witness(self.hierarchy)
+
+    def recover(self, solution: Any, question: Question) -> Witness:
+        """The kinetic term, and then each group of the forces that it leaves over, in its own coordinates."""
+        leading = Witness(kinetic(self.space, self.hessian(solution)), combination=solution)
+        parts = [self._carrying(forces) for forces in aligned(leading.unbalanced(self.dynamics)) if forces]
+        witness = replace(Witness.of([leading, *parts], question.options.dissipative), combination=solution)
+        return witness.times(natural_scale(self.dynamics, witness.lagrangian))
+
+    def hessian(self, combination: Combination) -> Array:
+        mass = self.dynamics.mass
+        g = np.full(mass.shape, self.field.zero)
+        for (a, b), weight in combination.items():
+            for c in np.flatnonzero(mass[b]):
+                g[a, c] += weight * mass[b, c]
+        return g
+
+    def shortlist(self) -> Shortlist:
+        return _First(self)
+
+    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Sentence, ...]:
+        plain = [w for w in witnesses[:1] if w.dissipation is not None and len(self.space.free) <= LONGEST_REMARK]
+        steady = [
+            w for w in plain if not any(p.dissipation or self.space.time in p.lagrangian.symbols for p in w.apart)
+        ]
+        return tuple(energy_remark(self.space, w, w.forces(self.dynamics)) for w in steady)
+
+    def _carrying(self, forces: dict[int, Any]) -> Witness:
+        places = sorted({*forces, *(b for x in forces.values() for b in self.space.places(x.symbols))})
+        space = self.space.unconstrained([self.space.coordinates[a] for a in places])
+        vector = array(forces.get(a, self.field.zero) for a in places)
+        if self.question.options.dissipative:
+            return Witness(*shared_out(space, vector, self.class_.autonomous))
+        return Witness(affine_lagrangian(space, -vector))
+
+
+class _First(Shortlist):
+    """One Lagrangian: that of the plainest regular combination."""
+
+    posed: AsTyped
+
+    def add(self, solutions: Sequence[Combination], method: Method) -> Iterator[None]:
+        with attempt("the Lagrangian of the equations as typed"):
+            for combination in self._regular(solutions):
+                # Only the pieces of the conditions that are cheap were imposed, so this may well fail.
+                if self.question.accepts(witness := self.posed.recover(combination, self.question), guessed=True):
+                    self.witnesses.append(witness)
+                    yield
+
+    def _regular(self, basis: Sequence[Combination]) -> Iterator[Combination]:
+        n, field = len(self.space.free), self.space.field
+        if len({a for solution in basis for a, _ in solution}) < n:
+            return
+        if sum(map(len, basis)) == n:  # each member serves its own rows
+            signs = (orientation(self.posed.hessian(s)) for s in basis)
+            yield {place: x * sign for s, sign in zip(basis, signs) for place, x in s.items()}
+            return
+        unknowns = {place: Unknown("A", self.space.base) for solution in basis for place in solution}
+        matrix = np.full((n, n), Linear(field))
+        for place, unknown in unknowns.items():
+            matrix[place] = Linear.of(field, unknown)
+        pde = LinearPDE.of(field, self.space.variables, [], [matrix])
+        for member in islice(regular_members(pde, [{unknowns[p]: x for p, x in s.items()} for s in basis]), 1):
+            yield {place: member[f] for place, f in unknowns.items() if f in member}
