@@ -42,8 +42,11 @@ class Anchor:
         self._values: dict[Expr, sp.Rational] = {}
         self.assume, expressions = tuple(assume), list(expressions)
         assumed = [r.gts - r.lts for r in self.assume if not isinstance(r, (sp.Eq, sp.Ne))]
-        self.conditions = [*assumed, *radicands(expressions)]  # all positive, in the user's region
-        self._landmarks = [x for x in set(map(_turning_sum, nodes(expressions))) if x is not None]
+        special = [x for x in nodes(expressions) if x.args and not (x.is_Add or x.is_Mul or _is_whole_power(x))]
+        self.conditions = [*assumed, *radicands(special)]  # all positive, in the user's region
+        self._landmarks = [x for x in set(map(_turning_sum, special)) if x is not None]
+        if not (self.conditions or self._landmarks):
+            return
         point, failing = self._search(self.conditions, self._near_origin())
         if failing:
             point, failing = self._search(self.conditions, self._descended(point))
@@ -160,12 +163,12 @@ def _on_grid(value: float) -> sp.Rational:
 
 def _turning_sum(expr: Expr) -> Expr | None:
     """The sum at whose zeros the expression has a pole, a branch point or a kink."""
-    singular = isinstance(expr, (sp.Abs, sp.sign, sp.log)) or (expr.is_Pow and not _is_natural(expr.exp))
+    singular = isinstance(expr, (sp.Abs, sp.sign, sp.log)) or (expr.is_Pow and not _is_whole_power(expr))
     return expr.args[0] if singular and expr.args[0].is_Add else None
 
 
-def _is_natural(exponent: Expr) -> bool:
-    return bool(exponent.is_Integer and exponent > 0)
+def _is_whole_power(expr: Expr) -> bool:
+    return bool(expr.is_Pow and expr.exp.is_Integer and expr.exp.p > 0)
 
 
 def _must_be_positive(expr: Expr) -> Iterator[Expr]:

@@ -82,7 +82,7 @@ class Field:
         """As calling the field, but without putting sums over a common denominator."""
         if expr in self._sums:
             return self._sums[expr]
-        if expr in self._converted or not (expr.is_Add or expr.is_Mul):
+        if expr in self._converted or not (expr.is_Add or expr.is_Mul) or _is_polynomial(expr):
             return Pieces.of(self(expr))
         parts = list(map(self.pieces, expr.args))
         if all(len(part.by_key) <= 1 for part in parts) and (expr.is_Mul or not any(any(p.by_key) for p in parts)):
@@ -209,3 +209,9 @@ class Field:
 
     def product(self, elements: Iterable[Element]) -> Element:
         return math.prod(elements, start=self.one)
+
+
+def _is_polynomial(expr: Expr) -> bool:
+    if expr.is_Add or expr.is_Mul:
+        return all(map(_is_polynomial, expr.args))
+    return bool(expr.is_Atom or (expr.is_Pow and expr.exp.is_Integer and expr.exp.p > 0 and _is_polynomial(expr.base)))

@@ -32,6 +32,8 @@ class Pieces:
     def __init__(self, field: Field, terms: Iterable[Element] = ()) -> None:
         self.field, self.by_key = field, dict[Key, Element]()
         pending = list(filter(None, terms))
+        if len(pending) == 1:
+            self.by_key, pending = {_key(pending[0]): pending[0]}, []
         while pending:  # a sum may cancel a factor, and so belong to another piece
             groups: dict[Key, list[Element]] = {}
             for x in pending:
@@ -125,5 +127,7 @@ def aligned(sums: Sequence[Pieces]) -> list[dict[int, Element]]:
 
 
 def _key(x: Element) -> Key:
+    if not x.denominator:
+        return frozenset()
     variables = x.field.variables
     return frozenset(f for f in x.denominator if any(not g.symbols.isdisjoint(variables) for g in f.generators))

@@ -46,7 +46,7 @@ def cross_check(dynamics: Dynamics, witness: Witness, problem: Problem) -> list[
     checks = []
     for name, test in tests.items():
         try:
-            checks.append(_check(name, *test(dynamics, witness, problem)))
+            checks.append(_check(name, *test(dynamics, witness.whole(), problem)))
         except Undecided as reason:
             checks.append(Check(name, "not applicable", str(reason)))
     return checks

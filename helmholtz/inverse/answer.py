@@ -46,6 +46,14 @@ class Witness:
         """Their `lagrangian` and `dissipation` add up to the whole."""
         return (self, *self.apart)
 
+    def whole(self) -> "Witness":
+        """With nothing apart. Raises TooLarge if that needs too long a denominator."""
+        field, parts = self.lagrangian.field, self.parts
+        friction = (
+            None if self.dissipation is None else Pieces(field, filter(None, (p.dissipation for p in parts))).total()
+        )
+        return Witness(Pieces(field, (p.lagrangian for p in parts)).total(), friction) if self.apart else self
+
     def times(self, scale: Element) -> "Witness":
         combination = self.combination and {place: x * scale for place, x in self.combination.items()}
         apart = tuple(w.times(scale) for w in self.apart)

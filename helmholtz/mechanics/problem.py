@@ -3,8 +3,8 @@
 Symbols carry no assumptions. The derivatives of a coordinate `x` are the symbols `x_dot` and `x_ddot`.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, fields, is_dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from sympy import Basic, Expr, Rational, Symbol
@@ -94,7 +94,7 @@ class Problem:
 
     def expressions(self) -> list[Expr]:
         """Every expression in the problem, so that one field can be built to hold them all."""
-        return [e for e in _leaves(self) if isinstance(e, Expr)]
+        return _leaves(self)
 
     def stated(self) -> list[Expr]:
         """Those that state the system, on which every answer rests."""
@@ -118,13 +118,11 @@ def _mapped(value: Any, change: Callable[[Expr], Expr]) -> Any:
     return tuple(_mapped(item, change) for item in value) if isinstance(value, tuple) else value
 
 
-def _leaves(value: object) -> Iterator[Basic]:
+def _leaves(value: object) -> list[Expr]:
     if isinstance(value, Basic):
-        yield value
-    elif is_dataclass(value):
-        yield from _leaves(tuple(getattr(value, f.name) for f in fields(value) if f.compare))
-    elif isinstance(value, Mapping):
-        yield from _leaves(tuple(value.values()))
-    elif isinstance(value, tuple):
-        for item in value:
-            yield from _leaves(item)
+        return [value] if isinstance(value, Expr) else []
+    if isinstance(value, Problem | Candidate | Options):
+        value = tuple(item for name, item in vars(value).items() if name != "decimals")
+    elif not isinstance(value, tuple):
+        value = tuple(value.values()) if isinstance(value, Mapping) else ()
+    return [e for item in value if isinstance(item, Basic) or (item and item is not True) for e in _leaves(item)]

@@ -143,7 +143,7 @@ class Linear:
     def __call__(self, solution: Solution) -> Element:
         pairs = []
         for (unknown, by), c in self.terms.items():
-            if value := solution.get(unknown):
+            if (value := solution.get(unknown)) is not None and value.symbols.issuperset(by):
                 for x in by:
                     value = value.diff(x)
                 pairs.append((c, value))
@@ -200,7 +200,7 @@ def dot(field: Field, pairs: Sequence[tuple[Any, Any]]) -> Any:
     """The sum of products, in each of which one factor may be a linear form."""
     if not any(isinstance(x, Linear) for pair in pairs for x in pair):
         return field.dot(pairs)
-    return Linear.gather(field, (term for a, b in pairs for term in Linear.of(field, a * b).terms.items()))
+    return Linear.gather(field, [term for a, b in pairs for term in Linear.of(field, b * a).terms.items()])
 
 
 def evaluate(forms: Array, solution: Solution) -> Array:

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from sympy import Basic, Derivative, Dummy, Expr, Float, Integral, Matrix, MatrixBase, S, Subs, Symbol, Tuple
@@ -34,10 +35,17 @@ class Naming:
         entries = Entries()
         adopted, self.problem = meaning_in(self.problem, value, "expression", entries)
         self.originals = entries.translator.originals | self.originals
+        vars(self).pop("_symbols", None)
         return adopted
 
     def restore(self, value: Any) -> Any:
         """An expression or matrix in the problem's symbols, in the user's."""
+        if isinstance(value, MatrixBase):
+            return value.applyfunc(self.restore)
+        return self._restored(value, self._symbols)
+
+    @cached_property
+    def _symbols(self) -> dict[Symbol, Expr]:
         problem = self.problem
         time = self.originals.get(problem.time.name, problem.time)
         symbols = {Symbol(name): s for name, s in self.originals.items() if isinstance(s, Symbol)}
@@ -45,9 +53,7 @@ class Naming:
             if isinstance(function := self.originals.get(x.name), UndefinedFunction):
                 path = function(time)
                 symbols |= {x: path, dot(x): path.diff(time), ddot(x): path.diff(time, 2)}
-        if isinstance(value, MatrixBase):
-            return value.applyfunc(lambda entry: self._restored(entry, symbols))
-        return self._restored(value, symbols)
+        return symbols
 
     def _restored(self, value: Basic, symbols: Mapping[Symbol, Expr]) -> Basic:
         if not value.args:

@@ -173,7 +173,6 @@ class _Primes(_SympySyntax):
 
 
 @lru_cache(maxsize=CACHED, typed=True)
-@lru_cache(maxsize=256)  # successive answers share their long formulas
 def sympy_syntax(expr: Basic) -> str:
     """`x_dot**2/2`, as in JSON."""
     return _SympySyntax(full_prec=False).doprint(expr)

@@ -12,6 +12,8 @@ D = {"dissipative": True}
 RELATIVISTIC = ["x'' = -sqrt(1 - x'^2 - y'^2)*(1 - x'^2)*x", "y'' = sqrt(1 - x'^2 - y'^2)*x*x'*y'"]
 CURVED = ["x'' = (1 + 3*x^2 + x^3)*y'^2/2 - x'^2/2", "y'' = -(1 + 3*x^2/(1 + x^3))*x'*y'"]
 EXAMPLES = {
+    "scaled rows": ([f"q{i}'' = -q{i}^3" for i in range(31)], {}),
+    "mixed rows": (["x'' = y", "y'' = 0", *(f"q{i}'' = -q{i}^3" for i in range(29))], {}),
     "equations as typed": (["(1 + x^2)*x'' + x*x'^2 + x = 0"], {}),
     "constants": (["x'' = -x + y", "y'' = 2*x - y^3"], {}),
     "given factors": (["x'' = -x"], {"factors": ["cos(2*t)"], "degree": 3}),

@@ -58,7 +58,7 @@ def _by_constants(x: Element) -> Iterator[tuple[Element, Element]]:
         weight, shape = field.monomial(constants, key) * number, shape / number
         name = f"{shape.numerator} {[(f.index, k) for f, k in shape.denominator.items()]}"
         found[name] = (found[name][0] + weight if name in found else weight), shape
-    return iter(found.values())
+    return ((field.one, shape * weight) if weight.number else (weight, shape) for weight, shape in found.values())
 
 
 def _by_pairs(x: Element) -> Iterator[Expr]:

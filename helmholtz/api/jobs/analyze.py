@@ -175,7 +175,7 @@ def _alternatives(dynamics: Dynamics, problem: Problem, integrals: list[Integral
         for witness in answer.witnesses:
             if not any(witness is known for known in seen):
                 seen.append(witness)
-                yield witness.lagrangian
+                yield witness.whole().lagrangian
         if is_full() or (answer.decision.freedom or {}).get("constants") == 1:
             return
 

@@ -129,6 +129,9 @@ class _First(Shortlist):
                     self.witnesses.append(witness)
                     yield
 
+    def best(self) -> tuple[Witness, ...]:
+        return tuple(self.witnesses)
+
     def _regular(self, basis: Sequence[Combination]) -> Iterator[Combination]:
         n, field = len(self.space.free), self.space.field
         if len({a for solution in basis for a, _ in solution}) < n:

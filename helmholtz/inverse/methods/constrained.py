@@ -70,7 +70,7 @@ def _associated(posed: Dalembert) -> Iterator[Rung]:
     def solve(sode: Sode) -> Sequence[Member]:
         free = Dynamics(sode, identity(posed.field, len(sode.accelerations)), None)
         witness: Witness | None = best_witness(posed.question.about(free), screened=True)
-        return [Member(witness.lagrangian, posed.field.zero)] if witness else []
+        return [Member(witness.whole().lagrangian, posed.field.zero)] if witness else []
 
     if not posed.class_.quadratic and posed.dynamics.forces is None:
         yield from (Rung(1, partial(solve, sode)) for sode in associated_systems(posed.dynamics))
