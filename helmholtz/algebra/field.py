@@ -167,7 +167,7 @@ class Field:
             self.most_terms = outer
 
     @contextmanager
-    def working(self, units: int) -> Iterator[None]:
+    def working(self, units: float) -> Iterator[None]:
         """Raise TooLarge once the block has done this much `work`, which is the same on every machine."""
         outer, self.most_work = self.most_work, min(self.work + units, self.most_work)
         try:

@@ -1,6 +1,6 @@
 """Linear algebra over the field. Vectors and matrices are NumPy arrays of elements, so `@` and `.T` work."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from random import Random
 from typing import Any
 
@@ -142,3 +142,15 @@ def primitive(entries: Array) -> Array:
     return array(Element(field, poly * (scale if scale * numbers[0] > 0 else -scale)) for poly in polys).reshape(
         entries.shape
     )
+
+
+def constant_factor(entries: Array, variables: Collection[Symbol]) -> Element:
+    """The factor that all entries share, and that is free of the variables."""
+    field, coefficients = entries.flat[0].field, list[Element]()
+    for entry in filter(None, entries.flat):
+        below = {
+            f: k for f, k in entry.denominator.items() if all(g.symbols.isdisjoint(variables) for g in f.generators)
+        }
+        moving = [g for g in entry.generators if not g.symbols.isdisjoint(variables)]
+        coefficients += Element(field, entry.numerator, below).collect(moving).values()
+    return coefficients[0] / primitive(array(coefficients))[0]

@@ -32,6 +32,7 @@ VERBS = {  # what each takes as a flag or a keyword, beside the problem and the 
     "solve": (*_ANSATZ, *_CLASS, "positive", "sparse", "box", "cross_check"),
     "verify": ("dissipation", "zero_multipliers", "cross_check"),
     "analyze": ("other", "degree", "cross_check"),
+    "integrals": ("degree", "factors", "candidate"),
     "extend": ("degree",),
     "compare": ("dissipation", "other_dissipation"),
     "search": (*_ANSATZ, *_CLASS, "at_least"),

@@ -37,10 +37,12 @@ class SystemView:
     velocities: tuple[Symbol, ...] = ()
     kinematics: Mapping[str, Expr] = field(default_factory=dict)
     values: Mapping[str, Expr] = field(default_factory=dict)
+    rates: Mapping[str, Expr] = field(default_factory=dict)  # z', of a system that stays of first order
+    eliminated: Mapping[str, Expr] = field(default_factory=dict)  # what was typed, in the coordinates and their rates
     unsolved: tuple[Expr, ...] = ()  # equations and constraints as typed, where they were not solved for
 
     def __post_init__(self) -> None:
-        for name in "accelerations", "constraints", "kinematics", "values":
+        for name in "accelerations", "constraints", "kinematics", "values", "rates", "eliminated":
             object.__setattr__(self, name, {str(key): value for key, value in getattr(self, name).items()})
         freeze_fields(self)
 
@@ -50,6 +52,7 @@ class SystemView:
         problem: Problem,
         accelerations: Mapping[Any, Expr] | None = None,
         constraints: Mapping[Any, Expr] | None = None,
+        rates: Mapping[Any, Expr] | None = None,
     ) -> SystemView:
         """The view of a problem, given whatever has been solved for so far, by coordinate."""
         return cls(
@@ -63,7 +66,10 @@ class SystemView:
             velocities=problem.velocities,
             kinematics=problem.kinematics,
             values=problem.values,
-            unsolved=(() if accelerations else problem.equations) + (() if constraints else problem.constraints),
+            rates=rates or {},
+            eliminated={x.name: value for x, value in problem.definitions.items()},
+            unsolved=(() if accelerations or rates else problem.equations)
+            + (() if constraints else problem.constraints),
         )
 
     def document(self) -> Iterator[Block]:
@@ -77,9 +83,11 @@ class SystemView:
             yield Formula((dot if Symbol(x) in self.velocities else ddot)(Symbol(x)), force)
         for z, rate in self.constraints.items():
             yield Formula(dot(Symbol(z)) if Symbol(z) in self.coordinates else Symbol(z), rate, "constraint")
+        yield from (Formula(dot(Symbol(z)), rate, "first order") for z, rate in self.rates.items())
+        yield from (Formula(Symbol(y), value, "eliminated") for y, value in self.eliminated.items())
         yield from (Formula(equation, 0) for equation in self.unsolved)
         yield from (Formula(Symbol(name), value, "set") for name, value in self.values.items())
-        if self.lagrangian is None and not (self.accelerations or self.unsolved):
+        if self.lagrangian is None and not (self.accelerations or self.rates or self.unsolved):
             yield Paragraph("Coordinates: ", *listed(self.coordinates), ".")
         if self.parameters:
             yield Paragraph("Constants: ", *listed(self.parameters), ".")

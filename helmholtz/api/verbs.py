@@ -163,9 +163,17 @@ def analyze(
     timeout: float = DEFAULT_TIMEOUT,
     **keys: Unpack[CallKeys],
 ) -> Result:
-    """What follows from a Lagrangian, given here or by the problem: `.energy`, `.momenta`, `.hamiltonian` and
+    """What follows from a Lagrangian, given here, given by the problem or found: `.energy`, `.momenta`, `.hamiltonian` and
     the first `.integrals`. An alternative Lagrangian, `other`, adds the integrals tr((g1^-1 g2)^k)."""
     return call("analyze", problem, timeout, lagrangian=lagrangian, other=other, **keys)
+
+
+def integrals(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]) -> Result:
+    """Verified first `.integrals`, how many are `.independent`, and the point `.symmetries`, for equations of any order.
+
+    With `candidate={"integral": F}`, whether F is conserved: see `.valid` and `.residuals`.
+    """
+    return call("integrals", problem, timeout, **keys)
 
 
 def extend(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]) -> Result:

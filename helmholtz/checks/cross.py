@@ -46,6 +46,8 @@ def cross_check(dynamics: Dynamics, witness: Witness, problem: Problem) -> list[
     checks = []
     for name, test in tests.items():
         try:
+            if dynamics.sode.space.is_first_order:
+                raise Undecided("the equations are of first order")
             checks.append(_check(name, *test(dynamics, witness.whole(), problem)))
         except Undecided as reason:
             checks.append(Check(name, "not applicable", str(reason)))

@@ -86,7 +86,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "--sparse": _switch("as few terms as possible"),
     "--box": _many("box", "NAME=LOW,HIGH", _interval, "a range for positivity and least squares; may be repeated"),
     "--at-least": {"type": int, "metavar": "K", "help": "only where K independent multipliers exist"},
-    "--candidate": _many("candidate", "KEY=VALUE", _assignments, "a multiplier, hamiltonian or lagrangian to test"),
+    "--candidate": _many("candidate", "KEY=VALUE", _assignments, "a multiplier, hamiltonian, integral, ... to test"),
     "--cross-check": _switch("confirm the answer by independent mathematics"),
 }
 _TABLES = "values", "initial", "box", "candidate", "grid"
@@ -97,6 +97,7 @@ _SUMMARIES = {
     "solve": "Lagrangians in closed form, best first",
     "verify": "is a candidate Lagrangian right",
     "analyze": "energy, momenta, Hamiltonian and first integrals of a Lagrangian",
+    "integrals": "first integrals and point symmetries, from the equations alone",
     "extend": "a problem file with the tangent extensions of a constrained system",
     "compare": "are two Lagrangians equivalent, alternative or different",
     "search": "values of the unknowns for which a Lagrangian exists",

@@ -56,7 +56,7 @@ class Flow(VectorField):
         if len(factors) > 2 and not all(f.is_cheap for f in sums):
             return False
         with attempt("solving for the rates"), self.field.working(SHORT_WORK), self.field.limited(SHORT):
-            return max(rate.size for rate in self.solved) <= SHORT
+            return all(rate.size <= SHORT for rate in self.solved)
         return False
 
     @cached_property

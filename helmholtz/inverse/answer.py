@@ -91,7 +91,7 @@ class Witness:
         """The lambda_alpha of (11), by dependent coordinate."""
         space = dynamics.sode.space
         unbalanced = euler_lagrange(dynamics.sode, self.lagrangian, self._applied(dynamics))
-        return {x: value for x, value in zip(space.coordinates, unbalanced) if x in space.psi}
+        return {x: value for x, value in zip(space.coordinates, unbalanced) if x in space.psi and space.free}
 
     def forces(self, dynamics: Dynamics) -> Array | None:
         """The known external forces together with dD/du."""

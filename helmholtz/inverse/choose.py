@@ -9,7 +9,7 @@ from flint import nmod_mat
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import local_sign
-from helmholtz.algebra.matrices import Array, array, each, modular_image, primitive
+from helmholtz.algebra.matrices import Array, array, constant_factor, each, modular_image
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import discontinuities, restricted_hessian
@@ -71,12 +71,15 @@ def natural_scale(dynamics: Dynamics, lagrangian: Element) -> Element:
     if not np.any(g):
         return space.field.one
     if (ratio := _ratio(g, dynamics.mass)) and any(m.number is None or abs(m.number) > 1 for m in dynamics.mass.flat):
-        scale = 1 / _content(space, array([ratio]))
+        scale = 1 / constant_factor(array([ratio]), space.unconstrained().variables)
     else:
-        scale = 1 / _content(space, g)
+        scale = 1 / constant_factor(g, space.unconstrained().variables)
         if any(entry.depends_on(*space.velocities) for entry in g.flat if entry):
             # Integrating powers of the velocities leaves factors such as 1/(a*(a - 1)), which no one would keep.
-            scale /= space.field.product(f**k for f, k in _content(space, array([lagrangian * scale])).factors()[1])
+            scale /= space.field.product(
+                f**k
+                for f, k in constant_factor(array([lagrangian * scale]), space.unconstrained().variables).factors()[1]
+            )
         # A mass that the equations were divided by goes back in front of the kinetic term.
         divisors = {f for force in dynamics.sode.data for f in force.denominator}
         for factor, power in (lagrangian * scale).denominator.items():
@@ -144,16 +147,6 @@ def _ratio(g: Array, mass: Array) -> Element | None:
     pairs = [(a, b) for a, b in zip(g.flat, mass.flat) if a]
     ratio = pairs[0][0] / pairs[0][1]
     return ratio if all(a == b * ratio for a, b in pairs) else None
-
-
-def _content(space: EvolutionSpace, entries: Array) -> Element:
-    """The constant factor that all entries share."""
-    field, coefficients = space.field, list[Element]()
-    for entry in filter(None, entries.flat):
-        below = {f: k for f, k in entry.denominator.items() if _is_constant(space, Element(field, f.poly))}
-        moving = [g for g in entry.generators if not _is_constant(space, g.element)]
-        coefficients += Element(field, entry.numerator, below).collect(moving).values()
-    return coefficients[0] / primitive(array(coefficients))[0]
 
 
 def _is_constant(space: EvolutionSpace, x: Element) -> bool:

@@ -104,6 +104,10 @@ class Question:
             "with any dissipation function": self.options.dissipative and not self.dynamics.extension,
             "that put the given extension in dissipative form": self.dynamics.extension,
         }
+        if self.space.is_first_order:
+            return " ".join(
+                ["Lagrangians linear in the velocities, with an invertible two-form", *self.class_.in_words()]
+            )
         words = ", ".join([*self.class_.in_words(), *(text for text, applies in provisos.items() if applies)])
         return f"regular Lagrangians {words}" if words else "all regular Lagrangians, time-dependent ones too"
 

@@ -66,8 +66,10 @@ def is_self_adjoint(space: EvolutionSpace, expressions: Sequence[Pieces]) -> boo
 
 
 def is_euler_lagrange_as_written(dynamics: Dynamics) -> bool | None:
-    """Equations on constraints never are. None if it is known only on each side of an abs or a sign."""
+    """Equations on constraints never are. None for the first order, or if it is known only on each side of a sign."""
     sode = dynamics.extension or dynamics.sode
+    if sode.space.is_first_order:
+        return None
     if sode.space.psi or not is_self_adjoint(sode.space, sode.equations):
         return False
     if not kinks(sode.data):

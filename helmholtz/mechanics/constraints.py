@@ -70,12 +70,12 @@ def solve_constraints(field: Field, problem: Problem, names: Mapping[Symbol, Sym
         if not present:
             raise InputError(f"constraint {number} holds no velocity that is left to solve for: {typed} = 0")
         alone = [u for u in present if u in (typed, *typed.args) and constraint.diff(u) == 1]
-        u, value = _solve(constraint, [*(u for u in problem.dependent if u in present), *alone, *present], number)
+        u, value = solved_for(constraint, [*(u for u in problem.dependent if u in present), *alone, *present], number)
         solved = {v: old.subs({u: value}) for v, old in solved.items()} | {u: value}
     return {names[u]: value for u, value in solved.items()}
 
 
-def _solve(constraint: Element, velocities: Sequence[Symbol], number: int) -> tuple[Symbol, Element]:
+def solved_for(constraint: Element, velocities: Sequence[Symbol], number: int) -> tuple[Symbol, Element]:
     field = constraint.field
     numerator = Element(field, constraint.numerator)
     for u in velocities:

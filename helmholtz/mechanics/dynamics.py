@@ -13,6 +13,7 @@ from helmholtz.algebra.matrices import Array, array, each, modular_image
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.errors import InputError
 from helmholtz.mechanics.evolution import EvolutionSpace
+from helmholtz.mechanics.first_order import flow_of
 from helmholtz.mechanics.lagrangian import dalembert, motion
 from helmholtz.mechanics.problem import Problem, ddot
 from helmholtz.mechanics.sode import Sode
@@ -85,6 +86,8 @@ def forces_of(problem: Problem, space: EvolutionSpace) -> Array | None:
 
 def dynamics_of(problem: Problem, *extra: Expr) -> Dynamics:
     """The motion, in a field that also holds the `extra` expressions."""
+    if problem.is_first_order:
+        return _first_order(problem, *extra)
     space = space_of(problem, *extra)
     field, forces = space.field, forces_of(problem, space)
     if not problem.equations:
@@ -100,6 +103,15 @@ def dynamics_of(problem: Problem, *extra: Expr) -> Dynamics:
     if problem.lagrangian is not None and any(map(is_nonzero, dalembert(sode, field(problem.lagrangian), forces))):
         raise InputError("the `lagrangian` does not give the `equations`; `verify` shows where they differ")
     return Dynamics(sode, mass, forces, extension)
+
+
+def _first_order(problem: Problem, *extra: Expr) -> Dynamics:
+    check_plain(problem)
+    if problem.forces or problem.two_form:
+        raise InputError("`forces` and `two_form` go with equations of second order")
+    flow, z = flow_of(problem, *extra), problem.coordinates
+    space = EvolutionSpace(flow.field, problem.time, z, {x: flow[x] for x in z})
+    return Dynamics(Sode(space, array([])), array([]).reshape(0, 0), None)
 
 
 def _normal_form(space: EvolutionSpace, typed: tuple[Expr, ...]) -> tuple[Sode, Array]:

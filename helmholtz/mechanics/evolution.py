@@ -50,6 +50,11 @@ class EvolutionSpace(ConstraintManifold):
     def free(self) -> tuple[Symbol, ...]:
         return tuple(x for x in self.coordinates if x not in self.psi)
 
+    @property
+    def is_first_order(self) -> bool:
+        """A system z' = X(t, z) is the case in which every velocity is given."""
+        return not self.free
+
     def __post_init__(self) -> None:
         object.__setattr__(self, "velocities", tuple(map(dot, self.coordinates)))
         object.__setattr__(self, "solved", {dot(x): value for x, value in self.psi.items()})

@@ -9,7 +9,7 @@ import numpy as np
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.kinks import jumps, kinks
-from helmholtz.algebra.matrices import Array, array, each, gradient, hessian, is_regular
+from helmholtz.algebra.matrices import Array, array, each, gradient, hessian, is_regular, jacobian
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.geometry.tensors import Form, one_form
 from helmholtz.mechanics.evolution import EvolutionSpace
@@ -27,7 +27,7 @@ def euler_lagrange(sode: Sode, lagrangian: Any, forces: Array | None = None) -> 
 def dalembert(sode: Sode, lagrangian: Any, forces: Array | None = None) -> Array:
     """E_A along each virtual displacement, (13). It vanishes exactly if L and the forces Q give this motion."""
     space, unbalanced = sode.space, euler_lagrange(sode, lagrangian, forces)
-    return space.displacements @ unbalanced if space.psi else unbalanced
+    return space.displacements @ unbalanced if space.psi and not space.is_first_order else unbalanced
 
 
 def restricted_hessian(space: EvolutionSpace, lagrangian: Any) -> Array:
@@ -41,7 +41,10 @@ def k_matrix(space: EvolutionSpace, lagrangian: Any) -> Array:
 
 
 def is_regular_lagrangian(space: EvolutionSpace, lagrangian: Element) -> bool:
-    """Regular and, with constraints, k-regular."""
+    """Regular and, with constraints, k-regular. Of first order: linear, with an invertible two-form."""
+    if space.is_first_order:
+        curl = jacobian(gradient(lagrangian, space.velocities), space.coordinates)
+        return not np.any(hessian(lagrangian, space.velocities)) and is_regular(curl - curl.T)
     regular = is_regular(restricted_hessian(space, lagrangian))
     return regular and (not space.psi or is_regular(k_matrix(space, lagrangian)))
 

@@ -11,6 +11,7 @@ from sympy import Basic, Expr, Rational, Symbol
 from sympy.core.relational import Relational
 
 Pairs = Mapping[tuple[Symbol, Symbol], Expr]
+HIGHEST_ORDER = 8  # of an equation, for the verbs that take more than the second
 
 
 def dot(x: Symbol) -> Symbol:
@@ -19,6 +20,10 @@ def dot(x: Symbol) -> Symbol:
 
 def ddot(x: Symbol) -> Symbol:
     return Symbol(f"{x.name}_ddot")
+
+
+def derivative(x: Symbol, order: int) -> Symbol:
+    return Symbol(f"{x.name}_{'d' * order}ot") if order else x
 
 
 def momentum(x: Symbol) -> Symbol:
@@ -48,13 +53,14 @@ class Options:
 
 @dataclass(frozen=True)
 class Candidate:
-    """The `[candidate]` table: a proposed Hamiltonization."""
+    """The `[candidate]` table: a proposed Hamiltonization, or first integral."""
 
     multiplier: Expr | None = None
     gauge: Pairs = field(default_factory=dict)
     bivector: Pairs = field(default_factory=dict)
     hamiltonian: Expr | None = None
     lagrangian: Expr | None = None
+    integral: Expr | None = None
 
 
 @dataclass(frozen=True)
@@ -66,6 +72,7 @@ class Problem:
     equations: tuple[Expr, ...] = ()
     constraints: tuple[Expr, ...] = ()
     dependent: tuple[Symbol, ...] = ()  # the velocities to solve the constraints for, where there is a choice
+    eliminated: tuple[Symbol, ...] = ()  # half the variables of first-order equations, which stand for velocities
     lagrangian: Expr | None = None
     forces: Mapping[Symbol, Expr] = field(default_factory=dict)  # known external forces, by coordinate
     two_form: Pairs = field(default_factory=dict)  # components along pairs of t, x and x_dot
@@ -91,6 +98,19 @@ class Problem:
     title: str = ""
     source: str = ""
     decimals: tuple[Rational, ...] = field(default=(), compare=False)  # as typed, where they may carry rounding
+    definitions: Mapping[Symbol, Expr] = field(default_factory=dict, compare=False)  # of what was typed, and is gone
+
+    def orders(self) -> dict[Symbol, int]:
+        """The highest derivative of each coordinate in the equations."""
+        held = {x.name for e in self.equations for x in e.free_symbols}
+        return {
+            x: next((k for k in range(HIGHEST_ORDER, 0, -1) if f"{x.name}_{'d' * k}ot" in held), 0)
+            for x in self.coordinates
+        }
+
+    @property
+    def is_first_order(self) -> bool:
+        return bool(self.equations) and not self.velocities and max(self.orders().values()) == 1
 
     def expressions(self) -> list[Expr]:
         """Every expression in the problem, so that one field can be built to hold them all."""
@@ -122,7 +142,7 @@ def _leaves(value: object) -> list[Expr]:
     if isinstance(value, Basic):
         return [value] if isinstance(value, Expr) else []
     if isinstance(value, Problem | Candidate | Options):
-        value = tuple(item for name, item in vars(value).items() if name != "decimals")
+        value = tuple(item for name, item in vars(value).items() if name not in ("decimals", "definitions"))
     elif not isinstance(value, tuple):
         value = tuple(value.values()) if isinstance(value, Mapping) else ()
     return [e for item in value if isinstance(item, Basic) or (item and item is not True) for e in _leaves(item)]

@@ -4,12 +4,14 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
 import sympy as sp
 from sympy import Expr, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import Array, array, each, gradient, is_regular, jacobian, solve
+from helmholtz.algebra.tidy import brief
 from helmholtz.errors import InputError
 from helmholtz.geometry.flow import Flow
 from helmholtz.geometry.tensors import VectorField
@@ -40,7 +42,7 @@ class LagrangianSystem(ConstraintManifold):
         if problem.lagrangian is None:
             raise InputError("this command needs a `lagrangian`; `solve` looks for one, given the equations")
         _check_names(problem)
-        system = _in_quasi_velocities(problem) if problem.velocities or problem.controls else _in_coordinates(problem)
+        system = _in_quasi_velocities(problem) if problem.velocities or problem.controls else _plain(problem)
         if not system.free_velocities:
             raise InputError("the constraints fix every velocity, so no equation of motion is left")
         return replace(system, forces=system._covector(problem.forces)) if problem.forces else system
@@ -116,7 +118,29 @@ class LagrangianSystem(ConstraintManifold):
         return array(field.dot((field(f), e[x]) for x, f in forces.items() if x in e) for e in along)
 
 
-def _in_coordinates(problem: Problem) -> LagrangianSystem:
+def in_coordinates(problem: Problem) -> Problem:
+    """The same problem with the kinematics solved for the quasi-velocities."""
+    q, y = problem.coordinates, problem.velocities
+    bundle = LagrangianSystem.of(problem).affgebroid
+    field, rates = bundle.field, array(bundle.field(problem.kinematics[x]) for x in q)
+    anchor, why = jacobian(rates, y), ""
+    if problem.controls or problem.relations:
+        why = "a control system has no motion of its own" if problem.controls else "`relations` tie the coordinates"
+    elif len(q) != len(y) or not is_regular(anchor):
+        why = f"the rates of {len(q)} coordinate(s) do not fix {len(y)} velocities"
+    if why:
+        raise InputError(
+            f"the kinematics cannot be solved for the `velocities`, as {why}; `hamiltonize` takes them as they are"
+        )
+    speeds = array(map(field, y)) + np.asarray(solve(anchor, array(field(dot(x)) for x in q) - rates))
+    values = {v: brief(speed, list(map(dot, q))) for v, speed in zip(y, speeds)}
+    forces = {x: sp.Add(*(f * values.get(z, dot(z)).diff(dot(x)) for z, f in problem.forces.items())) for x in q}
+    plain = replace(problem, velocities=(), kinematics={}, brackets={}, dependent=(), symmetry=(), initial={})
+    plain = replace(plain, forces=forces if problem.forces else {}).mapped(lambda e: e.xreplace(values))
+    return replace(plain, assume=tuple(r.xreplace(values) for r in problem.assume), definitions=values)
+
+
+def _plain(problem: Problem) -> LagrangianSystem:
     """Where the constraints leave a choice, the coordinates of a symmetry, then cyclic ones, become dependent."""
     check_plain(problem)
     if problem.equations:

@@ -25,6 +25,7 @@ from helmholtz.pde.system import UNIT, Linear, LinearPDE, Solution, Unknown, com
 from helmholtz.pde.trials import Ansatz, later, single
 
 PRIME_BITS = 49  # leaves 14 bits of an int64 for small multipliers and for sums
+TERM_WORK = 3  # reading a term costs about so many times more than forming it
 Partial = tuple[int, ...]  # a derivative of the monomial by generators, as positions in its trial's list
 
 
@@ -92,6 +93,7 @@ class CoefficientMatrix:
             parts = jets.apply(equation)
             self._parts += [(number, trial, partial) for trial, partial in parts]
             polys += over_common_denominator(field, parts.values())[0]
+        field.spend(TERM_WORK * sum(map(len, polys)))
         self._part = np.repeat(np.arange(len(polys)), [len(poly) for poly in polys])
         self._coefficients = [c for poly in polys for c in poly.coeffs()]
         self._monomials = ring.exponents(*map(ring.current, polys))  # differentiating may have widened the ring

@@ -54,7 +54,7 @@ class Connection:
                 x.depends_on(*variables) for x in constant.flat
             ):
                 phase = potential({s: rate})
-                for growth, frequency in _eigenvalues(constant):
+                for growth, frequency in eigenvalues(constant):
                     yield from (common * exp(growth * phase) * wave for wave in cos_sin(frequency * phase) if wave)
 
 
@@ -108,7 +108,7 @@ def _curvature(matrices: dict[Symbol, Array]) -> list[dict[int, Element]]:
     return []
 
 
-def _eigenvalues(matrix: Array) -> Iterator[tuple[Element, Element]]:
+def eigenvalues(matrix: Array) -> Iterator[tuple[Element, Element]]:
     """Real and imaginary parts of those eigenvalues that solve linear or quadratic equations."""
     field, z = matrix[0, 0].field, Dummy("z")
     for factor, _ in determinant(matrix - identity(field, len(matrix)) * field(z)).factors()[1]:

@@ -1,12 +1,15 @@
 """From the keys of a problem to a `Problem`: evaluates each entry and checks that it suits its key."""
 
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from typing import Any
 
 from sympy import Add, Expr, Rel, S, Symbol
 from sympy.core.relational import Relational
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.errors import InputError
+from helmholtz.mechanics.first_order import speeds_of
 from helmholtz.mechanics.problem import Candidate, Options, Pairs, Problem, ddot, dot
 from helmholtz.reading import entries, limits
 from helmholtz.reading.entries import Table
@@ -37,7 +40,28 @@ class Assembly:
         self.scope = outline.scope
         self.meaning = Meaning(self.scope)
 
-    def problem(self) -> Problem:
+    def problem(self, highest_order: int = 2) -> Problem:
+        self.meaning.highest_order = highest_order
+        problem = self._as_typed()
+        named, z = _symbols(self.declared["coordinates"]), problem.coordinates
+        others = tuple(x for x in z if x not in named)
+        if not problem.is_first_order:
+            if problem.eliminated or (named and others):
+                raise InputError(
+                    f"{(problem.eliminated or others)[0]} has a derivative, and should be in `coordinates` alone"
+                )
+            return problem
+        if named and len(problem.eliminated or others) not in (0, len(z) / 2):
+            raise InputError(
+                f"{self.where('coordinates')}: of the {len(z)} variables of first-order equations, name all or half"
+            )
+        if named or problem.eliminated:
+            return replace(problem, eliminated=problem.eliminated or others)
+        with attempt("reading the equations as state-space form"):
+            return replace(problem, eliminated=speeds_of(problem))
+        return problem
+
+    def _as_typed(self) -> Problem:
         scope, trees, meaning = self.scope, self.trees, self.meaning
         values = self._values()
         for node in filter(None, scope.functions.values()):
@@ -88,7 +112,8 @@ class Assembly:
             controls=_symbols(self.declared["controls"]),
             kinematics=kinematics,
             symmetry=symmetry,
-            dependent=self._dependent(),
+            dependent=self._dependent() if constraints or trees["dependent"] else (),
+            eliminated=tuple(self._symbol(node, scope.moving, "a variable") for node in trees["eliminated"]),
             candidate=candidate,
             options=options,
             decimals=tuple(meaning.decimals),
@@ -179,7 +204,7 @@ class Assembly:
         return arithmetic.total([self.meaning(node.args[0]), -self.meaning(node.args[1])], node)
 
     def _equations(self) -> tuple[tuple[Expr, ...], tuple[Expr, ...]]:
-        """The equations of second order, and those of first order: the constraints."""
+        """The equations and the constraints, which are those of first order unless all are."""
         by_order: dict[int, list[Expr]] = {1: [], 2: []}
         for key in ("equations", "constraints"):
             for node in self.trees[key]:
@@ -190,14 +215,17 @@ class Assembly:
                         "no derivative is left in this equation (they are written x', x''). An algebraic constraint "
                         "must be differentiated or used to remove a coordinate, and a constant's value goes in `values`"
                     )
-                if order > (2 if key == "equations" else 1):
+                if order > (self.meaning.highest_order if key == "equations" else 1):
                     raise node.error(f"the order is too high for `{key}`")
-                by_order[order].append(value)
+                by_order[min(order, 2)].append(value)
         if self.trees["equations"] and not by_order[2] and not self.trees["lagrangian"]:
-            raise self.trees["equations"][0].error(
-                "no equation is of second order; one of first order is a constraint, "
-                "and a Lagrangian goes in `lagrangian`"
-            )
+            if self.trees["constraints"] or self.scope.velocities:
+                raise self.trees["equations"][0].error(
+                    "no equation is of second order; those of first order take no `constraints` or `velocities`"
+                )
+            if self.trees["equations"][0].kind != "relation" and len(by_order[1]) == 1:
+                raise self.trees["equations"][0].error("this is no equation; a Lagrangian goes in `lagrangian`")
+            return tuple(by_order[1]), ()
         return tuple(by_order[2]), tuple(by_order[1])
 
     def _dependent(self) -> tuple[Symbol, ...]:
@@ -290,7 +318,7 @@ class Assembly:
         parts: dict[str, Any] = {
             key: self._pairs(tree, names, "a coordinate or a momentum")
             if isinstance(tree, list)
-            else self._up_to(1, lagrangian_side(tree), "a candidate")
+            else self._up_to(self.meaning.highest_order - 1, lagrangian_side(tree), "a candidate")
             for key, tree in self.candidate.items()
         }
         return Candidate(**parts)

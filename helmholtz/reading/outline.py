@@ -17,7 +17,7 @@ _DECLARATIONS = ("time", "coordinates", "velocities", "controls", "unknowns", "p
 _DYNAMICS = ("kinematics", "equations", "lagrangian", "constraints")
 _READERS: dict[str, Callable[[Entries, Any, str], list[Any]]] = {
     **dict.fromkeys(["equations", "constraints", "relations", "assume", "symmetry", "dependent"], Entries.many),
-    **dict.fromkeys(["variables", "factors"], Entries.many),
+    **dict.fromkeys(["variables", "factors", "eliminated"], Entries.many),
     **dict.fromkeys(["kinematics", "forces", "values", "initial"], Entries.table),
     **dict.fromkeys(["two_form", "brackets", "bivector"], Entries.pairs),
     **dict.fromkeys(["frame", "complement"], Entries.tables),
@@ -112,6 +112,8 @@ class Outline:
         ]
         others = {*velocities, *declared["parameters"], *declared["unknowns"], *declared["functions"], ""}
         coordinates = list(declared["coordinates"] or dict.fromkeys(name for name in found if name not in others))
+        if trees["equations"] and not (trees["lagrangian"] or velocities) and max(orders.values(), default=0) == 1:
+            coordinates += [name for name in orders if name not in {*others, *coordinates}]  # to be eliminated
         if time in {*coordinates, *others}:
             raise InputError(f"{time} is the independent variable; to use the name otherwise, choose another `time`")
         if max(len(coordinates), len(velocities)) > limits.DIMENSION:

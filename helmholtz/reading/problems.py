@@ -30,11 +30,15 @@ _KEYS = [*PROBLEM_KEYS, *OPTION_KEYS, "expect"]
 _MERGED = ("values", "initial", "box")  # a keyword replaces the entries that it names, and keeps the others
 
 
-def read_problem(source: object = None, /, **keys: Any) -> Problem:
+def read_problem(source: object = None, highest_order: int = 2, /, **keys: Any) -> Problem:
     """The problem in a file, in equations, in a table of keys or in a `Problem`; `keys` override what it says."""
     if isinstance(source, Problem) and all(value is None for value in keys.values()):
         return source
-    return assemble(source, keys).problem().with_decimals(source.decimals if isinstance(source, Problem) else ())
+    return (
+        assemble(source, keys)
+        .problem(highest_order)
+        .with_decimals(source.decimals if isinstance(source, Problem) else ())
+    )
 
 
 def assemble(source: object, keys: Mapping[str, Any]) -> Assembly:

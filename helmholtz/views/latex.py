@@ -45,7 +45,7 @@ def _word(word: str) -> str:
 def _name(name: str) -> str:
     stem, order = split_rate(name)
     head, subscripts = split_name(stem)
-    dotted = ("{}", r"\dot{{{}}}", r"\ddot{{{}}}")[order].format(_word(head))
+    dotted = ("{}", r"\dot{{{}}}", r"\ddot{{{}}}", "{{{}" + "'" * order + "}}")[min(order, 3)].format(_word(head))
     return f"{dotted}_{{{','.join(map(_name, subscripts))}}}" if subscripts else dotted
 
 

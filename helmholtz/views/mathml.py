@@ -61,7 +61,8 @@ def _name(name: str) -> str:
     head, subscripts = split_name(stem)
     base = tag("mn" if head.isdigit() else "mi", escape(GREEK_LETTERS.get(head, head)))
     if order:
-        base = f'<mover accent="true">{base}<mo class="dots" stretchy="false">{"˙¨"[order - 1]}</mo></mover>'
+        dots = "¨" if order == 2 else "˙" * order
+        base = f'<mover accent="true">{base}<mo class="dots" stretchy="false">{dots}</mo></mover>'
     return tag("msub", base, row(operator(",").join(map(_name, subscripts)))) if subscripts else base
 
 

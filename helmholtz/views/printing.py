@@ -18,13 +18,13 @@ CACHED = 4096  # each better answer repeats most formulas of the one before
 def split_rate(name: str) -> tuple[str, int]:
     """`x_ddot` is ("x", 2)."""
     stem, _, suffix = name.rpartition("_")
-    order = {"dot": 1, "ddot": 2}.get(suffix, 0)
+    order = len(suffix) - 2 if re.fullmatch("d+ot", suffix) else 0
     return (stem, order) if stem and order else (name, 0)
 
 
 def split_name(name: str) -> tuple[str, list[str]]:
     """A name's head and its subscripts: `q1` is ("q", ["1"]) and `g_x_y_dot` is ("g", ["x", "y_dot"])."""
-    head, *subscripts = re.split(r"(?<=[^_])_(?=[^_])(?!d?dot(?:_|$))", name)
+    head, *subscripts = re.split(r"(?<=[^_])_(?=[^_])(?!d+ot(?:_|$))", name)
     numbered = re.fullmatch(r"([^\W\d_]+)([0-9]+)", head)
     return (numbered[1], [numbered[2], *subscripts]) if numbered else (head, subscripts)
 

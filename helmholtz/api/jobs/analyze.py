@@ -8,12 +8,14 @@ from sympy import Expr, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
-from helmholtz.algebra.matrices import is_regular
+from helmholtz.algebra.matrices import gradient, is_regular
 from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs.checks import cross_checks, described, plots_of
 from helmholtz.api.jobs.common import assumptions, check_first_order, system_view
+from helmholtz.api.jobs.motions import state_of, with_lagrangian
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
+from helmholtz.invariants.integrals import Integrals
 from helmholtz.invariants.noether import (
     Integral,
     functional_rank,
@@ -65,7 +67,7 @@ class Analysis(Result):
         yield Heading("First integrals, verified")
         yield from (Formula(f"I_{k}", *pair) for k, pair in enumerate(zip(self.integrals, self.origins), 1))
         yield from (Formula(f"L_{k}", other, "alternative") for k, other in enumerate(self.alternatives, 2))
-        if self.alternatives and None not in self.generators:
+        if self.alternatives and not any(origin.startswith("tr(") for origin in self.origins):
             yield Paragraph("The traces that the two Lagrangians give are constants.")
         count = f"Functionally independent: {self.independent}." if self.integrals else "None was found."
         yield Paragraph(f"{count} Others may exist.")
@@ -75,7 +77,8 @@ class Analysis(Result):
 def run(problem: Problem, lagrangian: Expr | None, other: Expr | None = None) -> Iterator[Result | SystemView | str]:
     typed = problem.lagrangian if lagrangian is None else lagrangian
     if typed is None:
-        raise InputError("`analyze` needs a Lagrangian: give --lagrangian, which `solve` can find")
+        yield "looking for a Lagrangian"
+        typed = with_lagrangian(problem).lagrangian
     if not problem.equations:
         problem = replace(problem, lagrangian=typed)
     check_first_order(problem, given := [typed] if other is None else [typed, other])
@@ -93,6 +96,10 @@ def run(problem: Problem, lagrangian: Expr | None, other: Expr | None = None) ->
     yield "looking for symmetries"
     with space.field.tentatively():
         integrals = noether_integrals(sode, first, problem.options.degree)
+    yield (result := _with_integrals(result, space, integrals))
+    yield "looking for further integrals"
+    with space.field.tentatively():
+        integrals += _further(dynamics, first, integrals)
     yield (result := _with_integrals(result, space, integrals))
     yield "looking for the integrals of alternative Lagrangians"
     for alternative in _alternatives(dynamics, problem, integrals) if second is None else [second]:
@@ -154,6 +161,18 @@ def _with_integrals(result: Analysis, space: EvolutionSpace, integrals: Sequence
         independent=functional_rank(space, values),
         assumptions=tuple(dict.fromkeys([*result.assumptions, *assumptions(space.field, values)])),
     )
+
+
+def _further(dynamics: Dynamics, lagrangian: Element, known: Sequence[Integral]) -> list[Integral]:
+    """Those that come from no point symmetry, as the Runge-Lenz vector does."""
+    space, values = dynamics.sode.space, [integral.value for integral in known]
+    found = Integrals(state_of(dynamics.sode), list(gradient(space.restrict(lagrangian), space.free_velocities)))
+    found.add(values)
+    count = len(found.found)
+    list(found.search())
+    return [
+        Integral(f, f"of degree {k} in the velocities" if k else "from the equations") for f, k in found.found[count:]
+    ]
 
 
 def _alternatives(dynamics: Dynamics, problem: Problem, integrals: list[Integral]) -> Iterator[Element]:

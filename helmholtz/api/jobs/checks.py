@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from sympy import Expr, Rational
 
 from helmholtz.algebra.budget import attempt
+from helmholtz.errors import Undecided
 from helmholtz.inverse.answer import Witness
 from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
 from helmholtz.mechanics.problem import Problem
@@ -37,6 +38,8 @@ def described(checks: Sequence[Check]) -> Iterator[Block]:
 
 def plots_of(problem: Problem, lagrangian: Expr, dissipation: Expr | None) -> Iterator[Plot]:
     """The motion by the given equations under that by the Lagrangian's, and what it conserves."""
+    if problem.is_first_order:
+        raise Undecided("the equations are of first order")
     typed = [lagrangian] if dissipation is None else [lagrangian, dissipation]
     dynamics = dynamics_of(problem, *typed)
     field = dynamics.sode.field

@@ -29,6 +29,8 @@ LOCAL = "the answer is local: it holds near almost every point of the region"
 
 
 def system_view(problem: Problem, sode: Sode) -> SystemView:
+    if sode.space.is_first_order:
+        return SystemView.of(problem, rates={z: brief(rate) for z, rate in sode.space.psi.items()})
     u, typed = sode.space.velocities, _solved_as_typed(problem, sode)
     if not sode.space.psi and len(typed) < len(u) and (len(u) > MANY or not sode.flow.is_short):
         return SystemView.of(problem)

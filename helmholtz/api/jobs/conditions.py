@@ -48,9 +48,13 @@ class Conditions(Result):
     cartan_two_form: Table = field(default_factory=dict)
 
     def document(self) -> Iterator[Block]:
-        if self.connection is None:
+        if self.connection is None and not self.unknowns:
             yield Paragraph("These are the forward equations. Conditions are posed in coordinates only.")
             return
+        yield from () if self.connection is None else self._geometry()
+        yield from self._conditions()
+
+    def _geometry(self) -> Iterator[Block]:
         yield Heading("Geometry")
         yield Formula("Gamma", self.connection, "connection")
         yield Formula("Phi", self.jacobi_endomorphism, "Jacobi endomorphism")
@@ -66,6 +70,8 @@ class Conditions(Result):
             if self.k_matrix is not None:
                 yield Formula("k", self.k_matrix, "k-matrix")
             yield from (Formula(f"lambda_{z}", value) for z, value in self.lagrange_multipliers.items())
+
+    def _conditions(self) -> Iterator[Block]:
         yield Heading("Conditions")
         for variables in dict.fromkeys(self.unknowns.values()):
             names = [Symbol(name) for name, own in self.unknowns.items() if own == variables]
@@ -95,6 +101,12 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
         conditions=_written(pde, names),
         equivalent_conditions=_written(equivalent, names) if equivalent else {},
         unknowns={names[f.name].name: f.variables for f in unknowns},
+    )
+    if space.is_first_order:
+        yield result
+        return
+    result = replace(
+        result,
         connection=shown_matrix(sode.connection),
         jacobi_endomorphism=shown_matrix(sode.jacobi),
         curvature=_table(sode.curvature, space.free, space.free, space.free),

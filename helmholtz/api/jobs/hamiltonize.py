@@ -10,6 +10,7 @@ from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs.candidate import judge
 from helmholtz.api.jobs.checks import described
 from helmholtz.api.jobs.common import generic
+from helmholtz.api.jobs.motions import with_lagrangian
 from helmholtz.api.jobs.quasi import brief, formulas, forward_view, shown, validity
 from helmholtz.api.result import Result, SystemView
 from helmholtz.checks import Check, check_multiplier
@@ -17,6 +18,7 @@ from helmholtz.errors import InputError, Undecided
 from helmholtz.hamiltonian.hamiltonization import repairing_gauge, time_change
 from helmholtz.hamiltonian.reduction import Reduction, adapted_to, reduction_of
 from helmholtz.hamiltonian.scaling import Scaling, invariant_density, reducing_multiplier
+from helmholtz.mechanics.first_order import second_order
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, listed
@@ -87,6 +89,13 @@ class Hamiltonization(Result):
 
 
 def run(problem: Problem) -> Iterator[Result | SystemView | str]:
+    if problem.eliminated:
+        problem = second_order(problem)
+    if problem.is_first_order:
+        raise Undecided("no Poisson structure is sought for first-order equations; `integrals` and `solve` take them")
+    if problem.lagrangian is None and problem.equations:
+        yield "looking for a Lagrangian"
+        problem = with_lagrangian(problem)
     system = adapted_to(LagrangianSystem.of(problem), problem.symmetry)
     if problem.bivector:
         raise InputError("a bivector to be tested against the motion goes in [candidate]")

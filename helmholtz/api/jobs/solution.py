@@ -94,7 +94,11 @@ class Solution(Judged):
 
     def document(self) -> Iterator[Block]:
         yield from super().document()
-        if self.verdict == "variational" and not self.system.constraints and self.as_written is not None:
+        if (
+            self.verdict == "variational"
+            and not (self.system.constraints or self.system.rates)
+            and self.as_written is not None
+        ):
             yield Paragraph(
                 f"As written, the equations are {'already' if self.as_written else 'not'} Euler-Lagrange equations."
             )
@@ -126,7 +130,7 @@ class Solution(Judged):
             yield Formula(f"L{index}", lagrangian)
             if self.dissipations:
                 yield Formula(f"D{index}", self.dissipations[k], "" if k else CONVENTION)
-            if self.hessians[k].rows <= LARGEST_SHOWN:
+            if self.hessians[k].rows <= LARGEST_SHOWN and not self.system.rates:
                 g = self.hessians[k]
                 yield Formula(f"g{index}", g if g.rows > 1 else g[0], "Hessian")
             for z, value in self.lagrange_multipliers[k].items() if self.lagrange_multipliers else ():
@@ -176,7 +180,9 @@ class Presenter:
             hessians=tuple(map(self._hessian, witnesses)),
             dissipation=dissipations[0] if dissipations else None,
             dissipations=tuple(dissipations),
-            lagrange_multipliers=tuple(reactions(self.dynamics, w) for w in witnesses if self.space.psi),
+            lagrange_multipliers=tuple(
+                reactions(self.dynamics, w) for w in witnesses if self.space.psi and self.space.free
+            ),
             remarks=answer.remarks,
             where=off_jumps(self.space, (p.lagrangian for w in answer.shown() for p in w.parts)),
             assumptions=(*self._assumptions(answer), LOCAL, *generic(self.problem)),
@@ -212,7 +218,7 @@ class Presenter:
     def _constants_of_regularity(self, witness: Witness) -> list[Element]:
         """The factors of the determinants that hold parameters only: where one vanishes, L is singular everywhere."""
         factors: list[Element] = []
-        is_small = len(self.space.coordinates) <= LARGEST_SHOWN and not self.dynamics.is_large
+        is_small = self.space.free and len(self.space.coordinates) <= LARGEST_SHOWN and not self.dynamics.is_large
         if is_small and (self.problem.parameters or self.problem.unknowns):
             for matrix in (restricted_hessian, k_matrix)[: 1 + bool(self.space.psi)]:
                 with attempt("the determinant of the Hessian"), self.space.field.limited(DETERMINANT_TERMS):

@@ -37,7 +37,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     if _wants_dissipative_form(answer, present):
         yield (result := _with_dissipative_form(result, present))
     settled = answer.witnesses or answer.decision.exists is False or result.positive
-    if not (settled or kinks(dynamics.sode.data) or dynamics.is_large):
+    if not (settled or kinks(dynamics.sode.data) or dynamics.is_large or dynamics.sode.space.is_first_order):
         yield "fitting by least squares"
         answer, result = _fitted(answer, result, present)
         yield result

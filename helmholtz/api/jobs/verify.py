@@ -69,7 +69,12 @@ class Verification(Result):
                 yield Paragraph("That is where ", *listed(region, " and "), f".{advice}")
         if not self.regular:
             which = "Hessian or k-matrix" if self.system.constraints else "Hessian"
-            yield Paragraph(f"It is not regular: its {which} is singular.")
+            fault = (
+                "two-form is singular, or it is not linear in the velocities"
+                if self.system.rates
+                else f"{which} is singular"
+            )
+            yield Paragraph(f"It is not regular: its {fault}.")
         yield from (Formula(f"lambda_{z}", value) for z, value in (self.lagrange_multipliers or {}).items())
         yield from described(self.cross_checks)
 
@@ -88,7 +93,7 @@ def run(problem: Problem, lagrangian: Expr | None, dissipation: Expr | None) -> 
     if residuals and all(sum(g.is_integral for x in r.terms for g in x.generators) > 1 for r in residuals.values()):
         raise Undecided("the residuals hold unevaluated integrals that may be related, for instance by parts")
     regular = is_regular_lagrangian(space, witness.lagrangian)
-    if not regular and not residuals:
+    if not regular and not residuals and space.free:
         for matrix in restricted_hessian, k_matrix:
             is_nonzero(determinant(matrix(space, witness.lagrangian)))  # raises if singularity is in doubt
     valid = regular and not residuals
@@ -101,7 +106,7 @@ def run(problem: Problem, lagrangian: Expr | None, dissipation: Expr | None) -> 
         residuals={x.name: Add(*(show(term, space.velocities) for term in r.terms)) for x, r in residuals.items()},
         lagrangian=lagrangian,
         dissipation=dissipation,
-        lagrange_multipliers=reactions(dynamics, witness) if valid and space.psi else None,
+        lagrange_multipliers=reactions(dynamics, witness) if valid and space.psi and space.free else None,
         opposite_dissipation=bool(
             opposite and regular and not any(not r.is_zero() for _, r in _left_over(opposite, dynamics, problem))
         ),
@@ -119,7 +124,7 @@ def _left_over(witness: Witness, dynamics: Dynamics, problem: Problem) -> list[t
     if dynamics.is_large:
         return list(zip(space.free, witness.unbalanced(dynamics)))
     residuals = [
-        *zip(space.free, witness.residuals(dynamics)),
+        *zip(space.free or space.coordinates, witness.residuals(dynamics)),
         *zip(space.coordinates, witness.residuals_off_constraints(dynamics)),
         *(witness.lagrange_multipliers(dynamics).items() if problem.options.zero_multipliers else ()),
     ]

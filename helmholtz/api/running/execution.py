@@ -12,8 +12,9 @@ from helmholtz.algebra.budget import deadline
 from helmholtz.api.frozen import dumps
 from helmholtz.api.result import Result, SystemView, Unknown
 from helmholtz.api.running import rounding
+from helmholtz.api.running.posing import posed_for
 from helmholtz.errors import InputError, Undecided
-from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.problem import HIGHEST_ORDER, Problem
 from helmholtz.reading.entries import Entries
 from helmholtz.reading.problems import meaning_in, read_problem
 from helmholtz.runtime.protocol import Kind, Rendered, Request, View
@@ -53,7 +54,8 @@ def _execute(request: Request, reply: Reply) -> None:
     if not request.views:
         import_module(request.job or __name__)
         return
-    problem = read_problem(request.source, **request.keys)
+    verb = (request.job or "").rpartition(".")[2]
+    problem = read_problem(request.source, HIGHEST_ORDER if verb == "integrals" else 2, **request.keys)
     if request.job is None:
         reply("answer", Rendered({"object": dumps(problem)}, Status.ANSWERED))
         return
@@ -71,6 +73,7 @@ def _execute(request: Request, reply: Reply) -> None:
     show(Unknown(system=system), placeholder=True)
     job = import_module(request.job)
     try:
+        problem = posed_for(verb, problem, arguments.values())
         for item in rounding.run(job, problem, arguments):
             if isinstance(item, str):
                 reply("progress", item)

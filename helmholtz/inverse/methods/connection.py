@@ -45,7 +45,7 @@ def arc_lengths(posed: OnMultiplier) -> Iterator[Rung]:
     """The root of a Darboux factor times any function of the time and the position, as for a relativistic particle."""
     parts, u = posed.ingredients, posed.space.velocities
     for f in parts.factors if len(u) > 1 else ():
-        if f.size > 1 and not f.symbols.isdisjoint(u) and is_darboux(posed.sode, f):
+        if f.size > 1 and not f.symbols.isdisjoint(u) and is_darboux(posed.sode.flow, f):
             shape = parts.multiplier.solution(hessian(power(f * local_sign(f), fmpq(1, 2)), u))
             if parts.multiplier.allows(shape):
                 yield from by_connection(posed, parts.base, frame=[shape])

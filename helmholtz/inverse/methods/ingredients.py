@@ -66,7 +66,7 @@ class Ingredients:
         """The likely zeros and poles of a multiplier."""
         given = [f for x in self.question.factors for f, _ in x.factors()[1] if f.symbols & set(self.space.variables)]
         radicands = [g.arguments[0] for g in closure(g for f in given for g in f.generators) if g.kind == "root"]
-        return evident_factors(self.sode, [*given, *radicands])
+        return evident_factors(self.sode.flow, [*given, *radicands])
 
     @cached_property
     def metric_prefactors(self) -> list[Element]:
@@ -86,7 +86,7 @@ class Ingredients:
         positional = [f for f in self.factors if f.symbols.isdisjoint(self.space.velocities)]
         usable = [f for f in [*positional, *factors] if f.symbols.isdisjoint(absent)]
         generators = [g for g in self.generators if g.symbols.isdisjoint(absent)]
-        if (det := last_multiplier(self.sode, usable, generators, variables)) is None or n == 1:
+        if (det := last_multiplier(self.sode.flow, usable, generators, variables)) is None or n == 1:
             return [det] if det else []
         poles = [(f, a * (local_sign(a) < 0) if is_integer(a) else a / n) for f, a in det.powers]
         roots = [[(f, (a - shift * (not is_integer(a / n))) / n) for f, a in det.powers] for shift in range(n + 1)]

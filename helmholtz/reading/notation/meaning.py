@@ -6,7 +6,7 @@ from dataclasses import replace
 from sympy import Derivative, Dummy, Expr, Function, Integral, Rational, S, Subs, Symbol, Tuple, meijerg
 from sympy.core.function import AppliedUndef
 
-from helmholtz.mechanics.problem import ddot, dot
+from helmholtz.mechanics.problem import HIGHEST_ORDER, derivative, dot
 from helmholtz.reading import limits
 from helmholtz.reading.notation import arithmetic
 from helmholtz.reading.notation.decimals import rounded
@@ -23,7 +23,7 @@ class Meaning:
         self.scope = scope
         self.values = dict(values or {})
         self.rates: dict[Symbol, Expr] = {}  # what x' stands for, given kinematics
-        self.with_momenta = False
+        self.with_momenta, self.highest_order = False, 2
         self.decimals: dict[Rational, None] = {}  # those that may carry rounding, in order
         self.constants: dict[str, Node] = {}
         self.functions: dict[str, Expr] = {}
@@ -146,11 +146,16 @@ class Meaning:
         return self.values.get(Symbol(name), Symbol(name))
 
     def _rate(self, x: Symbol, order: int, place: Node) -> Expr:
-        if order > 2:
-            raise place.error(f"a derivative of order {order} of {x}; only equations of second order are handled")
+        if order > self.highest_order:
+            limit = (
+                "only `integrals` takes more than the second order"
+                if order <= HIGHEST_ORDER
+                else f"the limit is {HIGHEST_ORDER}"
+            )
+            raise place.error(f"a derivative of order {order} of {x}; {limit}")
         if order == 1 and x in self.rates:
             return self.rates[x]
-        return (dot(x) if order == 1 else ddot(x)) if order else x
+        return derivative(x, order)
 
     def _without_arguments(self, node: Node) -> Expr:
         """V for a declared V(x)."""

@@ -1,0 +1,200 @@
+"""`integrals`: first integrals and point symmetries from the equations alone, and the test of a proposed integral."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sympy import Expr
+
+from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.independence import is_nonzero
+from helmholtz.algebra.kinks import jumps
+from helmholtz.algebra.tidy import tidy
+from helmholtz.api.jobs.common import generic, strangers
+from helmholtz.api.jobs.motions import AnyMotion, motion_of
+from helmholtz.api.jobs.quasi import validity
+from helmholtz.api.result import Result, SystemView
+from helmholtz.errors import InputError
+from helmholtz.invariants import symmetries
+from helmholtz.invariants.counting import count_quadratic, involution
+from helmholtz.invariants.integrals import Integrals
+from helmholtz.invariants.noether import Integral, noether_integrals
+from helmholtz.mechanics.problem import Candidate, Problem
+from helmholtz.pde import ansatz
+from helmholtz.views.document import Block, Formula, Heading, Paragraph
+
+LARGEST_COUNTED = 3  # free coordinates
+LARGEST_BRACKETED = 9
+SYMMETRY_WORK = 2_000_000  # for the symmetries, and again for the brackets: about two seconds
+
+
+@dataclass(frozen=True)
+class PointSymmetry:
+    generator: Mapping[str, Expr]  # its components along the time and the coordinates
+    integral: Expr | None = None  # Noether's, if it has one for the `lagrangian`
+
+
+@dataclass(frozen=True, kw_only=True)
+class FirstIntegrals(Result):
+    integrals: tuple[Expr, ...]
+    independent: int
+    class_: str  # what was searched
+    exhaustive: bool = False  # whether they give all that are free of the time and of degree at most two
+    certificate: Mapping[str, Any] | None = None  # of that count
+    symmetries: tuple[PointSymmetry, ...] = ()
+    lagrangian: Expr | None = None  # given or found; the brackets and Noether's integrals are its own
+    involution: tuple[tuple[int, int], ...] | None = None  # the pairs that commute, counted from 1
+    integrable: bool | None = None  # True, or not known
+
+    def document(self) -> Iterator[Block]:
+        yield Heading("First integrals, verified" if self.integrals else "First integrals: none found")
+        yield from (Formula(f"I_{k}", f) for k, f in enumerate(self.integrals, 1))
+        yield Paragraph(
+            f"Functionally independent: {self.independent}. " * bool(self.integrals) + f"Searched: {self.class_}."
+        )
+        if self.exhaustive and self.certificate:
+            yield Paragraph(
+                f"There are {'no others' if self.integrals else 'none'} that are free of the time and of degree at most "
+                f"two in the velocities; the probability of error is below {self.certificate['error_probability']:.0e}."
+            )
+        if self.lagrangian is not None and self.system.lagrangian is None and (self.involution or self.symmetries):
+            yield Formula("L", self.lagrangian, "found; brackets and Noether's theorem refer to it")
+        if self.involution is not None and len(self.integrals) > 1:
+            pairs = ", ".join(f"(I_{a}, I_{b})" for a, b in self.involution)
+            everything = 2 * len(self.involution) == len(self.integrals) * (len(self.integrals) - 1)
+            yield Paragraph(f"In involution: {'all' if everything else pairs or 'no pair'}.")
+        if self.integrable:
+            yield Paragraph("They make the system integrable, in Liouville's sense.")
+        if self.symmetries:
+            yield Heading("Point symmetries")
+        for k, symmetry in enumerate(self.symmetries, 1):
+            parts = [piece for x, c in symmetry.generator.items() for piece in (", ", c, f" along {x}")][1:]
+            yield Paragraph(
+                f"{k}. ", *parts, *(["; it conserves ", symmetry.integral] * (symmetry.integral is not None)), "."
+            )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conservation(Result):
+    valid: bool
+    integral: Expr
+    residuals: Mapping[str, Expr]  # its `rate` along the motion, or a `jump` of it
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+    def document(self) -> Iterator[Block]:
+        yield Heading(f"Candidate: {'valid' if self.valid else 'not valid'}")
+        yield Formula("I", self.integral, "conserved" * self.valid)
+        yield from (
+            Formula(name, value, "should vanish" if name == "rate" else "where this vanishes")
+            for name, value in self.residuals.items()
+        )
+
+
+def run(problem: Problem) -> Iterator[Result | SystemView | str]:
+    motion = motion_of(problem)
+    yield motion.view
+    if problem.candidate is not None:
+        yield _judged(problem, motion, problem.candidate)
+        return
+    yield "looking for first integrals"
+    with motion.state.field.tentatively():
+        yield from _Finder(problem, motion).results()
+
+
+def _judged(problem: Problem, motion: AnyMotion, candidate: Candidate) -> Conservation:
+    if candidate.integral is None or candidate != Candidate(integral=candidate.integral):
+        raise InputError("the candidate of `integrals` is one function: --candidate integral=F")
+    state, f = motion.state, motion.read(candidate.integral)
+    faults = {"rate": rate} if is_nonzero(rate := state.flow(f)) else dict(zip(["jump"], jumps([f])))
+    constant = not any(f.depends_on(x) for x in state.variables[1:])
+    return Conservation(
+        system=motion.view,
+        valid=not faults,
+        integral=candidate.integral,
+        residuals={name: tidy(state.restored(x), state.speeds) for name, x in faults.items()},
+        assumptions=(*validity(problem, [f]), *(generic(problem) if faults else ())),
+        warnings=(
+            *strangers(problem, [candidate.integral], state.variables),
+            *["the candidate is a constant"] * (constant and not faults),
+        ),
+    )
+
+
+class _Finder:
+    def __init__(self, problem: Problem, motion: AnyMotion) -> None:
+        self.problem, self.motion, self.state, self._shown = problem, motion, motion.state, list[Expr]()
+        factors = [f for f in map(motion.read, problem.options.factors) if f.symbols & set(self.state.variables)]
+        self.integrals = Integrals(self.state, motion.momenta, factors)
+        self.noether: list[Integral] = []
+        if motion.sode and motion.lagrangian:
+            with attempt("Noether's integrals"), self.state.field.working(SYMMETRY_WORK):
+                self.noether = noether_integrals(motion.sode, motion.lagrangian)
+
+    def results(self) -> Iterator[FirstIntegrals]:
+        state, motion = self.state, self.motion
+        known = [*filter(None, [motion.energy]), *(integral.value for integral in self.noether)]
+        yield from (self._listed() for _ in self.integrals.search(self.problem.options.degree, known))
+        yield (result := self._listed())
+        with attempt("point symmetries"):
+            with state.field.working(SYMMETRY_WORK):
+                found_symmetries = self._symmetries()
+            yield (result := replace(result, symmetries=found_symmetries))
+        if motion.sode and motion.lagrangian and motion.is_free and len(state.speeds) <= LARGEST_BRACKETED:
+            with attempt("Poisson brackets"):
+                with state.field.working(SYMMETRY_WORK):
+                    found = involution(state, motion.lagrangian, self.integrals.values)
+                pairs = tuple((a + 1, b + 1) for a, b in found.commuting)
+                yield (result := replace(result, involution=pairs, integrable=found.is_integrable or None))
+        if state.positions and len(state.speeds) <= LARGEST_COUNTED:
+            products = [[x] for x in self.integrals.products(2)]
+            count, have = (
+                count_quadratic(state, self.problem.options.seed),
+                ansatz.independent_places(state.variables, products),
+            )
+            if count.freedom == {"constants": len(have)}:
+                yield replace(result, exhaustive=True, certificate=count.certificate)
+
+    def _listed(self) -> FirstIntegrals:
+        values, lagrangian = self.integrals.values, self.motion.lagrangian
+        self._shown += map(self._show, values[len(self._shown) :])
+        return FirstIntegrals(
+            system=self.motion.view,
+            integrals=tuple(self._shown),
+            independent=self.integrals.rank,
+            class_=self._class(),
+            lagrangian=self.problem.lagrangian or (tidy(lagrangian, self.state.speeds) if lagrangian else None),
+            assumptions=(
+                *validity(self.problem, map(self.state.restored, [*self.state.rates, *values])),
+                *generic(self.problem),
+            ),
+        )
+
+    def _class(self) -> str:
+        if self.integrals.is_full:
+            return "until no more could be independent" + " without the time" * self.state.is_autonomous
+        searched, kind = self.integrals.polynomials.searched, "velocities" if self.state.positions else "variables"
+        degrees = ", ".join(str(searched[k]) for k in sorted(searched))
+        coefficients = f", with coefficients of degree {degrees} in the positions and the functions of the equations"
+        polynomials = f"polynomials to degree {max(searched, default=0)} in the {kind}{coefficients * bool(self.state.positions and searched)}"
+        return f"{polynomials}; sums of logarithms and products of powers; and powers or exponentials of the time times low degrees"
+
+    def _symmetries(self) -> tuple[PointSymmetry, ...]:
+        """Noether's come first. Under constraints or forces, the field of such an integral need be no symmetry."""
+        state, noether = self.state, [(i.generator, i.value) for i in self.noether if i.generator]
+        others = symmetries.point_symmetries(state)
+        kept = [
+            (y, f)
+            for y, f in noether
+            if self.motion.is_free or len(symmetries.independent(state, [*others, y])) == len(others)
+        ]
+        pairs: list[tuple[Any, Element | None]] = [*kept, *((y, None) for y in others)]
+        chosen = (pairs[k] for k in symmetries.independent(state, [y for y, _ in pairs]))
+        return tuple(
+            PointSymmetry({x.name: self._show(c) for x, c in y.items()}, f and self._show(f)) for y, f in chosen
+        )
+
+    def _show(self, f: Element) -> Expr:
+        return tidy(self.state.restored(f), self.state.speeds if self.state.positions else ())

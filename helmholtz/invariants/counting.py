@@ -1,0 +1,55 @@
+"""What a list of first integrals amounts to: whether it is complete, and whether it makes the system integrable."""
+
+from collections.abc import Sequence
+from itertools import combinations, combinations_with_replacement
+from typing import NamedTuple
+
+import numpy as np
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.matrices import gradient, hessian, inverse, modular_image
+from helmholtz.geometry.tensors import VectorField
+from helmholtz.invariants.state import StateSpace
+from helmholtz.pde.decide import decide
+from helmholtz.pde.system import Linear, LinearPDE, Unknown
+from helmholtz.pde.verdict import Decision
+
+EFFORT = 3.0  # a few seconds at each point
+
+
+def count_quadratic(state: StateSpace, seed: int) -> Decision:
+    """Its freedom is that of the integrals, constants too, that are free of the time and quadratic in the speeds."""
+    field, speeds = state.field, [state.field(u) for u in state.speeds]
+    monomials = [field.product(c) for k in range(3) for c in combinations_with_replacement(speeds, k)]
+    general = Linear(field, {(Unknown(f"K{k}", state.positions), ()): m for k, m in enumerate(monomials)})
+    equations = state.flow(general).split([state.time, *state.speeds])
+    return decide(
+        LinearPDE.of(field, state.positions, equations, unknowns=[f for f, _ in general.terms]), seed, effort=EFFORT
+    )
+
+
+class Involution(NamedTuple):
+    commuting: list[tuple[int, int]]  # the places of the pairs whose Poisson bracket vanishes
+    is_integrable: bool  # False only says that these integrals do not show it
+
+
+def involution(state: StateSpace, lagrangian: Element, integrals: Sequence[Element]) -> Involution:
+    """For a free system. With k independent integrals, closed under brackets of rank r, k - r/2 functions of them
+    commute (Mishchenko and Fomenko); n of those, free of the time, make it integrable."""
+    field, n = state.field, len(state.speeds)
+    cometric = np.asarray(inverse(hessian(lagrangian, state.speeds)))
+    brackets = np.full((len(integrals),) * 2, field.zero)
+    for a, f in enumerate(integrals[:-1]):
+        shift = cometric @ gradient(f, state.speeds)  # the symmetry that f generates
+        symmetry = VectorField(field, dict(zip((*state.positions, *state.speeds), [*shift, *map(state.flow, shift)])))
+        for b in range(a + 1, len(integrals)):
+            brackets[b, a] = symmetry(integrals[b])
+            brackets[a, b] = -brackets[b, a]
+    commuting = [(a, b) for a, b in combinations(range(len(integrals)), 2) if not brackets[a, b]]
+    steady = [a for a, f in enumerate(integrals) if state.time not in f.symbols]
+    if not steady or not state.is_autonomous:
+        return Involution(commuting, False)
+    among, functions = brackets[np.ix_(steady, steady)], [integrals[a] for a in steady]
+    count = state.rank(functions)
+    is_closed = state.rank([*functions, *filter(None, np.triu(among).flat)]) == count
+    return Involution(commuting, is_closed and count - modular_image(among).rank() // 2 >= n)

@@ -1,0 +1,156 @@
+"""The search for first integrals, and the short list that is kept of them."""
+
+import logging
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, combinations_with_replacement, islice, product
+from typing import NamedTuple
+
+import numpy as np
+
+from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.matrices import array, constant_factor, each, hessian
+from helmholtz.invariants.logarithmic import darboux_factors, in_the_plane, of_logarithms
+from helmholtz.invariants.polynomial import Polynomials
+from helmholtz.invariants.state import StateSpace
+from helmholtz.pde import ansatz, trials
+
+DEFAULT_DEGREE = 4
+# A million is about a second.
+WORK = {"polynomials": 5_000_000, "Noether's": 0, "logarithms": 1_500_000}
+WORK |= dict.fromkeys(["powers of the time", "exponentials of the time"], 1_000_000)
+MOST_PRODUCTS = 120  # of earlier integrals, that a new one is compared with
+MOST_STEPS = 300  # tried in shortening one integral
+
+
+class FirstIntegral(NamedTuple):
+    value: Element
+    degree: int | None  # in the speeds; None if it is no polynomial in them
+
+
+class Integrals:
+    """The list so far, lowest degree first."""
+
+    def __init__(self, state: StateSpace, momenta: Sequence[Element] = (), factors: Sequence[Element] = ()) -> None:
+        self.state, self.field, self.factors = state, state.field, factors
+        self.polynomials, self.found, self.rank = Polynomials(state, momenta, factors), list[FirstIntegral](), 0
+
+    @property
+    def values(self) -> list[Element]:
+        return [integral.value for integral in self.found]
+
+    @property
+    def steady(self) -> list[Element]:
+        """Those that do not hold the time."""
+        return [f for f in self.values if self.state.time not in f.symbols]
+
+    @property
+    def is_full(self) -> bool:
+        """Whether there can be no further one; without the time, if the equations are free of it."""
+        size = len(self.state.variables) - 1
+        return self.state.rank(self.steady) == size - 1 if self.state.is_autonomous else self.rank == size
+
+    def search(self, degree: int | None = None, known: Sequence[Element] = ()) -> Iterator[None]:
+        """Yields whenever the list has grown. Those that are `known` come first among their degree.
+
+        Each kind of integral gets a bounded amount of work, except the polynomials of a degree that is asked for.
+        """
+        for name, spaces in self._plan(degree or DEFAULT_DEGREE, known):
+            end = math.inf if degree and name == "polynomials" else self.field.work + WORK[name]
+            with attempt(f"integrals, {name}", logging.INFO):
+                while not self.is_full:
+                    with self.field.working(end - self.field.work):
+                        found = next(spaces, None)
+                    if found is None:
+                        break
+                    if self.add(found):
+                        yield
+
+    def add(self, candidates: Iterable[Element]) -> bool:
+        before, time = len(self.found), self.state.time
+        fresh = [FirstIntegral(f, self._degree(f)) for f in candidates if f]
+        for f, degree in sorted(
+            fresh, key=lambda new: (new.degree is None, new.degree, time in new.value.symbols, new.value.size)
+        ):
+            with attempt("the test of an integral"):
+                is_news = self.state.rank([*self.values, f]) > self.rank
+                if (is_news or self._is_companion(f, degree)) and self.state.is_integral(
+                    f := self._plainest(f, degree)
+                ):
+                    self.found.append(FirstIntegral(f, degree))
+                    self.rank += is_news
+        for k, (f, degree) in list(enumerate(self.found))[before:-1]:  # a later one may shorten it too
+            later = [g for g, other in self.found[k + 1 :] if other == degree and time not in g.symbols]
+            self.found[k] = FirstIntegral(self._plainest(f, degree, later), degree)
+        return len(self.found) > before
+
+    def products(self, degree: int) -> list[Element]:
+        """Of those found that are free of the time, up to this degree, with the empty product."""
+        steady = [(f, k) for f, k in self.found if k is not None and self.state.time not in f.symbols]
+        choices = (c for count in range(degree + 1) for c in combinations_with_replacement(steady, count))
+        fitting = (c for c in islice(choices, 50 * MOST_PRODUCTS) if sum(max(k, 1) for _, k in c) <= degree)
+        return [self.field.product(f for f, _ in c) for c in islice(fitting, MOST_PRODUCTS)]
+
+    def _plan(self, top: int, known: Sequence[Element]) -> Iterator[tuple[str, Iterator[Sequence[Element]]]]:
+        state, polynomials = self.state, self.polynomials
+        steady = [f for f in known if state.time not in f.symbols]
+
+        def of_degree(k: int) -> Iterator[Sequence[Element]]:
+            yield [f for f in steady if self._degree(f) == k]
+            yield from polynomials.of_degree(k)
+
+        yield "polynomials", chain.from_iterable(map(of_degree, range(1, top + 1)))
+        yield "Noether's", iter([steady])
+        factors = darboux_factors(state, self.factors)
+        yield "logarithms", (find(state, some) for some in factors for find in (of_logarithms, in_the_plane))
+        yield "powers of the time", (found() for found in (lambda: known, polynomials.in_time))
+        yield "exponentials of the time", polynomials.growing(min(top, DEFAULT_DEGREE))
+
+    def _degree(self, f: Element) -> int | None:
+        moving = trials.generators_in([f], self.state.speeds)
+        if any(g.kind != "symbol" or any(g in below.generators for below in f.denominator) for g in moving):
+            return None
+        return max(map(sum, f.collect(moving)))
+
+    def _is_companion(self, f: Element, degree: int | None) -> bool:
+        """A function of earlier ones that a textbook would list, as it does the last component of a vector."""
+        if degree is None or degree > 2 or self.state.time in f.symbols:
+            return False
+        products = self.products(degree)
+        return len(products) in ansatz.independent_places(self.state.variables, [[x] for x in (*products, f)])
+
+    def _plainest(self, f: Element, degree: int | None, others: Sequence[Element] | None = None) -> Element:
+        """Less the multiples of others that make it shorter, without a constant factor; an energy with its 1/2."""
+        f, variables = self._primitive(f), self.state.variables
+        others = [g for g in (self.products(degree or 1) if others is None else others) if not g.denominator]
+        while (shorter := next(self._shorter(f, others), None)) is not None:
+            f = shorter
+        if degree == 2 and self.state.positions:
+            g = hessian(f, self.state.speeds)
+            if np.linalg.eigvalsh(each(lambda x: float(x.value()), g).astype(float)).min() > 1e-12:
+                return f / constant_factor(g, variables)
+        return f
+
+    def _shorter(self, f: Element, others: Sequence[Element]) -> Iterator[Element]:
+        moving = trials.generators_in([f, *others], self.state.variables)
+        own = f.collect(moving)
+        shared = ((g, own[key], c) for g in others for key, c in g.collect(moving).items() if key in own)
+        ratios = ((g, a / b) for g, x, y in shared for a, b in product(x.terms(), y.terms()))
+        for g, ratio in islice(ratios, MOST_STEPS if f.size < MOST_STEPS else 0):
+            if (
+                ratio.symbols.isdisjoint(self.state.variables)
+                and (new := self._primitive(f - g * ratio))
+                and new.size < f.size
+            ):
+                yield new
+
+    def _primitive(self, f: Element) -> Element:
+        """With coprime coefficients, of which that of the highest power of the speeds is positive."""
+        if not f:
+            return f
+        f /= constant_factor(array([f]), self.state.variables)
+        moving = trials.generators_in([f], self.state.variables)
+        table, speeds = f.collect(moving), [k for k, g in enumerate(moving) if g.symbols & set(self.state.speeds)]
+        leading = table[max(table, key=lambda key: (sum(key[k] for k in speeds), key))]
+        return f if leading.numerator.leading_coefficient() > 0 else -f

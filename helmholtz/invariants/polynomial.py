@@ -1,0 +1,232 @@
+"""First integrals that are polynomials in the speeds, or exponentials of the time times such polynomials."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import combinations_with_replacement
+
+from flint import fmpq
+
+from helmholtz.algebra.budget import attempt, log
+from helmholtz.algebra.element import Element, divisors
+from helmholtz.algebra.elementary import exp, local_sign, power
+from helmholtz.algebra.matrices import array, jacobian
+from helmholtz.algebra.pieces import Pieces
+from helmholtz.algebra.ring import Generator
+from helmholtz.geometry.tensors import d, one_form
+from helmholtz.invariants.darboux import distinct
+from helmholtz.invariants.state import StateSpace
+from helmholtz.pde import ansatz, trials
+from helmholtz.pde.connection import eigenvalues, reduce_to_connection
+from helmholtz.pde.quadrature import potential
+from helmholtz.pde.system import Linear, LinearPDE, Unknown
+
+MOST_TRIALS = 6000  # in one space, which takes about a second
+TOP_DEGREE = 8  # of a coefficient: Carter's constant needs 8 in the velocities, and 4 in the momenta
+MOST_SEEDS = 400  # each costs as much as twenty trials
+MOST_RATES = 24  # lambda in exp(lambda t) P
+Block = tuple[Sequence[Element], Sequence[Generator], int]  # seeds, times polynomials in generators to a degree
+
+
+class Polynomials:
+    """The `momenta` are tried in the place of the speeds, and the user's `factors` in front."""
+
+    def __init__(self, state: StateSpace, momenta: Sequence[Element] = (), factors: Sequence[Element] = ()) -> None:
+        self.state, self.field, self.factors = state, state.field, factors
+        self.speeds = [self.field(u) for u in state.speeds]
+        self.momenta = list(momenta) if any(p.symbols & set(state.positions) for p in momenta) else []
+        self.base = [g for g in state.generators if g.symbols.isdisjoint(state.speeds)]
+        self.plain = [g for g in self.base if g.kind == "symbol"]
+        self.poles = trials.poles_of(state.rates)
+        self.unknown = Unknown("I", state.variables)
+        self.rate = state.flow(Linear.of(self.field, self.unknown))
+        self.searched: dict[int, int] = {}  # for each degree in the speeds, that of the coefficients
+
+    def of_degree(self, degree: int) -> Iterator[list[Element]]:
+        """Bases of ever larger spaces."""
+        state = self.state
+        if not state.positions:
+            if self._size(block := ([self.field.one], state.generators, degree), self.poles) <= MOST_TRIALS:
+                yield self._solved([block], self.poles)
+                self.searched[degree] = 0
+            return
+        if degree == 1:
+            yield from self._linear()
+        if degree > 1 and (blocks := self._natural(degree)):
+            yield self._solved(blocks)
+            self.searched[degree] = blocks[0][2]
+        for speeds in filter(None, [self.momenta, self.speeds]):
+            yield from self._generic(speeds, degree)
+
+    def growing(self, top: int) -> Iterator[list[Element]]:
+        """exp(lambda t) P. The lowest terms of P make -lambda a sum of eigenvalues of the linear part of the flow."""
+        time, generators = self.field(self.state.time), self.state.generators
+        most = MOST_TRIALS // 6
+        if degree := trials.highest_degree(generators, top + 2, most, self.poles):
+            for rate in self._rates(top)[:MOST_RATES]:
+                pde = LinearPDE.of(
+                    self.field, self.state.variables, [self.rate + Linear.of(self.field, self.unknown) * rate]
+                )
+                space = trials.polynomials(pde, [{self.unknown: self.field.one}], generators, degree, self.poles)
+                yield [s[self.unknown] * exp(rate * time) for s in ansatz.solve(pde, space)]
+
+    def in_time(self) -> list[Element]:
+        """Those of low degree whose coefficients are polynomials in the time too, such as the centre of mass."""
+        time = self.field.generator(self.state.time)
+        seeds = [time.element**k for k in range(3)]
+        degree = trials.highest_degree(self.state.generators, 2, MOST_TRIALS // 6)
+        blocks: list[Block] = [(seeds, self.state.generators, degree)]
+        blocks += [([s * shape for s in seeds], self.plain, k) for shape, k in self._potentials if self.state.positions]
+        return self._solved(blocks, by_quadrature=False) if sum(map(self._size, blocks)) <= MOST_TRIALS else []
+
+    def _linear(self) -> Iterator[list[Element]]:
+        """Coefficients that solve linear ODEs in the positions that the rates hold; then roots of the denominators."""
+        state, field, f = self.state, self.field, self.unknown
+        shape = [x for x in state.positions if any(x in rate.symbols for rate in state.rates[len(state.positions) :])]
+        if len(shape) == 1:
+            with attempt("the ODE of a linear integral"), field.limited(MOST_TRIALS // 4):
+                pde = LinearPDE.of(field, state.variables, [self.rate])
+                connection = reduce_to_connection(pde, shape, [{f: u} for u in self.speeds])
+                if connection and connection.frame:
+                    seeds = [seed[f] * factor for factor in distinct(connection.factors()) for seed in connection.frame]
+                    yield self._solved([(seeds, self._kinetic, 0)])
+        below = [x for x in divisors(state.rates) if x.size > 1 and x.symbols.isdisjoint(state.speeds)]
+        roots = [power(x * local_sign(x), fmpq(-1, 2)) for x in below[:3] if x.symbols & set(state.positions)]
+        for front in distinct([*self.factors, *roots]):
+            seeds = [front * u for u in self.speeds]
+            yield self._solved(
+                [(seeds, self._kinetic, trials.highest_degree(self._kinetic, 4, MOST_TRIALS // len(seeds)))]
+            )
+
+    def _natural(self, degree: int) -> list[Block]:
+        """Where the forces hold no speed: a Killing tensor, and a further power of the potential for every two speeds less."""
+        state = self.state
+        if any(rate.depends_on(*state.speeds) for rate in state.rates[len(state.positions) :]):
+            return []
+        for killing in range(degree, -1, -1):
+            blocks: list[Block] = []
+            for k in range(degree // 2 + 1):
+                if (left := degree - 2 * k) or state.coframe is None:
+                    for shapes in combinations_with_replacement(self._potentials, k):
+                        seeds = [
+                            self.field.product(shape for shape, _ in shapes) * m for m in _monomials(self.speeds, left)
+                        ]
+                        blocks.append((seeds, self.plain, killing + sum(more for _, more in shapes)))
+            if sum(map(self._size, blocks)) <= MOST_TRIALS and sum(len(seeds) for seeds, _, _ in blocks) <= MOST_SEEDS:
+                return blocks
+        return []
+
+    def _generic(self, speeds: Sequence[Element], degree: int) -> Iterator[list[Element]]:
+        """Every lower degree too, unless reversing the motion keeps the equations. Then the parity is kept."""
+        lowest = int(self.state.coframe is not None)
+        degrees = [k for k in range(lowest, degree + 1) if not (self._is_reversible and (degree - k) % 2)]
+        if sum(math.comb(len(speeds) + k - 1, k) for k in degrees) > MOST_SEEDS:
+            return
+        top, lower = _monomials(speeds, degree), [m for k in degrees[:-1] for m in _monomials(speeds, k)]
+        fronts, poles = distinct([self.field.one, *self.factors, *(1 / x for x in self._kinetic_poles)]), self.poles
+        for front in fronts:
+            seeds, share = [front * m for m in top], MOST_TRIALS // len(fronts) // (1 + bool(lower))
+            k = trials.highest_degree(self._kinetic, min(TOP_DEGREE, 2 * degree + 4), share // len(top), poles)
+            blocks: list[Block] = [(seeds, self._kinetic, k)]
+            if lower:
+                more = trials.highest_degree(self.base, TOP_DEGREE, share // len(lower), poles)
+                blocks.append(([front * m for m in lower], self.base, more))
+            yield self._solved(blocks, poles)
+            self.searched[degree] = max(k, self.searched.get(degree, 0))
+
+    @cached_property
+    def _kinetic(self) -> list[Generator]:
+        """The positions, the time if it occurs, and the functions that multiply speeds in the rates."""
+        state = self.state
+        slopes = [x for x in jacobian(state.rates, state.speeds).flat if x]
+        present = trials.generators_in(slopes, state.variables)
+        angles = {x for g in present if g.kind == "sin" for x in g.symbols}
+        return [g for g in self.base if g in present or (g.kind == "symbol" and g.expr not in angles)]
+
+    @cached_property
+    def _kinetic_poles(self) -> list[Element]:
+        slopes = jacobian(self.state.rates, self.state.speeds).flat
+        return [x for x in divisors(slopes) if x.size > 1 and x.symbols & set(self.state.positions)][:2]
+
+    @cached_property
+    def _is_reversible(self) -> bool:
+        state, reversal = self.state, {u: -self.field(u) for u in self.state.speeds}
+        if any(g.kind != "symbol" and g.symbols & reversal.keys() for g in state.generators):
+            return False
+        signs = [-1] * len(state.positions) + [1] * len(state.speeds)
+        rates = [state.flow[x] for x in (*state.positions, *state.speeds)]
+        return state.is_autonomous and all(rate.subs(reversal) == rate * sign for rate, sign in zip(rates, signs))
+
+    @cached_property
+    def _potentials(self) -> list[tuple[Element, int]]:
+        """The terms of the forces, apart from polynomials in the positions; each with the degree of an antiderivative."""
+        field, found = self.field, dict[str, tuple[Element, int]]()
+        special = [g for g in self.base if g.kind != "symbol"]
+        for term in (t for u in self.state.speeds for t in Pieces(field, self.state.flow[u].terms()).terms):
+            below = {
+                f: k for f, k in term.denominator.items() if not set(f.generators).isdisjoint(self.state.generators)
+            }
+            for key, c in Element(field, term.numerator).collect(special).items():
+                shape, degree = (
+                    Element(field, field.monomial(special, key).numerator, below),
+                    max(map(sum, c.collect(self.plain))),
+                )
+                name = f"{key} {sorted((f.index, k) for f, k in below.items())}"
+                found[name] = shape, max(degree + 1, found[name][1] if name in found else 0)
+        return list(found.values())
+
+    def _rates(self, top: int) -> list[Element]:
+        state, field = self.state, self.field
+        slopes = jacobian(state.rates, state.variables[1:])
+        constant = array([[_constant_term(x, state) for x in row] for row in slopes])
+        growths = []
+        with attempt("the eigenvalues of the linear part"):
+            growths = distinct(x for x, _ in eigenvalues(constant) if x and not any(g.degree for g in x.generators))
+        growths += [-x for x in growths if not (constant - constant.T).any()]
+        sums = [field.sum(c) for k in range(1, top + 1) for c in combinations_with_replacement(growths[:4], k)]
+        found: list[Element] = []
+        for rate in [-constant.trace(), *(-x for x in sums), *(-constant.trace() * fmpq(k, 3) for k in (2, 4, 6))]:
+            found += [rate] * bool(rate and rate not in found)
+        return found
+
+    def _size(self, block: Block, poles: Sequence[Generator] = ()) -> int:
+        return len(block[0]) * trials.count_monomials(block[1], block[2], poles)
+
+    def _solved(
+        self, blocks: Sequence[Block], poles: Sequence[Generator] = (), by_quadrature: bool = True
+    ) -> list[Element]:
+        """Where the positions move freely, the term without speeds needs no ansatz: the rate of the rest is exact."""
+        state, f, found = self.state, self.unknown, []
+        by_quadrature &= state.coframe is not None
+        pde = self._exactness if by_quadrature else LinearPDE.of(self.field, state.variables, [self.rate])
+        space = [
+            t
+            for seeds, generators, k in blocks
+            for t in trials.polynomials(pde, ({f: s} for s in seeds), generators, k, poles)
+        ]
+        basis = ansatz.solve(pde, space)
+        log.info("first integrals, size %d: dimension %d", trials.size(space), len(basis))
+        for value in (solution[f] for solution in basis):
+            with attempt("the potential term of an integral"):
+                rate = state.flow(value) if by_quadrature else self.field.zero
+                found.append(value - potential(state.differential(rate)) if rate else value)
+        return found
+
+    @cached_property
+    def _exactness(self) -> LinearPDE:
+        """The rate is that of a function of t and x."""
+        state, form = self.state, self.state.differential(self.rate)
+        affine = [self.rate.diff(u).diff(v) for u, v in combinations_with_replacement(state.speeds, 2)]
+        closed = d(one_form(list(form), [Linear.of(self.field, x) for x in form.values()])).components.values()
+        return LinearPDE.of(self.field, state.variables, [*affine, *closed], unknowns=[self.unknown])
+
+
+def _monomials(speeds: Sequence[Element], degree: int) -> list[Element]:
+    return [speeds[0].field.product(factors) for factors in combinations_with_replacement(speeds, degree)]
+
+
+def _constant_term(x: Element, state: StateSpace) -> Element:
+    moving = trials.generators_in([x], state.variables)
+    if any(g in moving for f in x.denominator for g in f.generators):
+        return state.field.zero
+    return x.collect(moving).get((0,) * len(moving), state.field.zero)

@@ -1,0 +1,106 @@
+"""A motion as the search for first integrals sees it: a vector field, and the variables that count as velocities."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from dataclasses import field as default
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from sympy import Symbol
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.field import Field
+from helmholtz.algebra.independence import is_nonzero
+from helmholtz.algebra.kinks import jumps
+from helmholtz.algebra.matrices import Array, inverse, jacobian, modular_image
+from helmholtz.algebra.relations import Relations
+from helmholtz.algebra.ring import Generator
+from helmholtz.geometry.tensors import VectorField
+from helmholtz.mechanics.constraints import solved_for
+from helmholtz.pde import trials
+from helmholtz.pde.system import dot
+
+
+@dataclass(frozen=True, eq=False)
+class StateSpace:
+    """The degree of an integral is that in the `speeds`. In a first-order system every variable is one."""
+
+    flow: VectorField  # its first component is that of the time
+    speeds: tuple[Symbol, ...]
+    tied: Mapping[Symbol, Element] = default(default_factory=dict)  # coordinates that relations were solved for
+
+    @classmethod
+    def on(cls, flow: VectorField, speeds: Sequence[Symbol], relations: Relations) -> "StateSpace":
+        """Each relation is solved for one coordinate, so that identities on the manifold are identities."""
+        tied: dict[Symbol, Element] = {}
+        for number, relation in enumerate(relations.functions, 1):
+            x, value = solved_for(
+                relation.subs(tied), [x for x in relations.coordinates[::-1] if x not in tied], number
+            )
+            tied = {y: old.subs({x: value}) for y, old in tied.items()} | {x: value}
+        rates = {x: rate.subs(tied) for x, rate in flow.components.items() if x not in tied}
+        return cls(VectorField(flow.field, rates), tuple(speeds), tied)
+
+    @property
+    def field(self) -> Field:
+        return self.flow.field
+
+    @cached_property
+    def variables(self) -> tuple[Symbol, ...]:
+        return tuple(self.flow.components)
+
+    @property
+    def time(self) -> Symbol:
+        return self.variables[0]
+
+    @cached_property
+    def positions(self) -> tuple[Symbol, ...]:
+        return tuple(x for x in self.variables[1:] if x not in self.speeds)
+
+    @cached_property
+    def rates(self) -> list[Element]:
+        return [self.flow[x] for x in self.variables[1:]]
+
+    @cached_property
+    def is_autonomous(self) -> bool:
+        return not any(self.time in rate.symbols for rate in self.rates)
+
+    @cached_property
+    def generators(self) -> list[Generator]:
+        """The variables but the time, and the functions that the rates hold."""
+        return trials.generators_in([*map(self.field, self.variables[1:]), *self.rates], self.variables)
+
+    @cached_property
+    def coframe(self) -> Array | None:
+        """The inverse of d(x')/d(speeds), if the positions move freely and linearly in the speeds."""
+        if len(self.positions) != len(self.speeds):
+            return None
+        anchor = jacobian([self.flow[x] for x in self.positions], self.speeds)
+        return None if any(x.depends_on(*self.speeds) for x in anchor.flat if x) else inverse(anchor)
+
+    def differential(self, rate: Any) -> dict[Symbol, Any]:
+        """The dW of the function W(t, x) that changes at this rate, if there is one. It needs the `coframe`."""
+        slopes = [rate.diff(u) for u in self.speeds]
+        along = {
+            x: dot(self.field, list(zip(slopes, column)))
+            for x, column in zip(self.positions, np.asarray(self.coframe).T)
+        }
+        return {self.time: rate - dot(self.field, [(slope, self.flow[x]) for x, slope in along.items()])} | along
+
+    def is_integral(self, f: Element) -> bool:
+        """Conserved, continuous, and no constant."""
+        return not self.flow(f) and not jumps([f]) and any(is_nonzero(f.diff(x)) for x in self.variables[1:])
+
+    def rank(self, functions: Sequence[Element]) -> int:
+        """How many of them are functionally independent, at a generic point. It can only be too low."""
+        return modular_image(jacobian(functions, self.variables[1:])).rank() if functions else 0
+
+    def restored(self, f: Element) -> Element:
+        """With each tied coordinate in the place of the root that stood for it."""
+        for x, value in self.tied.items():
+            for root in [g for g in value.generators if g.kind == "root" and g in f.generators][-1:]:
+                parts = value.collect([root])
+                image = (self.field(x) - parts.get((0,), 0)) / parts[1,]
+                f = self.field.dot((c, image**k) for (k,), c in f.collect([root]).items())
+        return f

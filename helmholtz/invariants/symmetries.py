@@ -1,0 +1,54 @@
+"""Point symmetries: fields Y on the time and the positions whose prolongation has [Y, X] = lambda X."""
+
+from collections.abc import Mapping, Sequence
+
+from sympy import Symbol
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.matrices import array, constant_factor
+from helmholtz.geometry.tensors import VectorField, lie
+from helmholtz.invariants.state import StateSpace
+from helmholtz.mechanics.problem import dot
+from helmholtz.pde import ansatz, trials
+from helmholtz.pde.system import Linear, LinearPDE, Unknown
+
+MOST_TRIALS = 1500
+Symmetry = Mapping[Symbol, Element]  # its components that do not vanish
+
+
+def point_symmetries(state: StateSpace, degree: int | None = None) -> list[Symmetry]:
+    """Those that are polynomials in the time, the positions and the sines and exponentials that the equations hold.
+
+    Without derivatives among the variables, every multiple of X is one. Then they are affine, and the time stays apart.
+    """
+    field, flow, time = state.field, state.flow, state.time
+    prolonged = {dot(x): x for x in state.variables if dot(x) in state.variables}
+    prolonged |= {
+        y: g.expr
+        for y in state.variables
+        for g in flow.field.ring.generators
+        if g.expr in prolonged and flow[g.expr] == field(y)
+    }
+    base = tuple(x for x in state.variables if x not in prolonged)
+    unknowns = {x: Unknown(f"xi_{x}", base if prolonged else (time,) if x == time else base[1:]) for x in base}
+    components = {x: Linear.of(field, f) for x, f in unknowns.items()}
+    pace = flow(components[time])
+    for u, x in prolonged.items():
+        components[u] = flow(components[x]) - pace * field(u)
+    bracket = lie(VectorField(field, components), flow)
+    pde = LinearPDE.of(
+        field, state.variables, [bracket[x] + pace * flow[x] for x in state.variables], unknowns=unknowns.values()
+    )
+    generators = [*map(field.generator, base)]
+    generators += [g for g in state.generators if g.kind in ("sin", "cos", "exp") and g.symbols.isdisjoint(prolonged)]
+    poles = [g for g in trials.poles_of(state.rates) if g.kind == "sin"]
+    top = trials.highest_degree(generators, (3 if poles else 2) if prolonged else 1, MOST_TRIALS // len(base), poles)
+    space = trials.polynomials(pde, trials.unit_seeds(pde), generators, top if degree is None else degree, poles)
+    found = [{x: s[f] for x, f in unknowns.items() if f in s} for s in ansatz.solve(pde, space)]
+    return [{x: c / constant_factor(array(y.values()), state.variables) for x, c in y.items()} for y in found]
+
+
+def independent(state: StateSpace, symmetries: Sequence[Symmetry]) -> list[int]:
+    """The places of those that are not constant combinations of earlier ones."""
+    vectors = [[symmetry.get(x, state.field.zero) for x in state.variables] for symmetry in symmetries]
+    return ansatz.independent_places(state.variables, vectors)

@@ -1,0 +1,130 @@
+"""z' = X(t, z) from L = A.z' - H. The unknown is the two-form dA: closed, invertible, and carried along by the flow."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain, combinations
+
+import numpy as np
+
+from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.elementary import exp
+from helmholtz.algebra.independence import is_nonzero
+from helmholtz.algebra.matrices import Array, array, constant_factor
+from helmholtz.errors import InputError
+from helmholtz.geometry.tensors import d
+from helmholtz.invariants.darboux import distinct, evident_factors, invariant_curves
+from helmholtz.invariants.last_multiplier import last_multiplier
+from helmholtz.inverse.answer import Witness
+from helmholtz.inverse.formulations.base import Formulation
+from helmholtz.inverse.methods import LARGE, MEDIUM, Method, Rung, polynomials
+from helmholtz.inverse.question import Question
+from helmholtz.inverse.recover import affine_lagrangian, field_strength
+from helmholtz.pde import trials
+from helmholtz.pde.system import Linear, LinearPDE, Solution, Unknown, evaluate
+from helmholtz.pde.verdict import EXACT, Decision
+
+
+def polynomial_forms(posed: "FirstOrder") -> Iterator[Rung]:
+    """Constant; with the poles 1/(z_a z_b) of population models; then polynomial. Also times the user's factors."""
+    field, z = posed.field, posed.space.coordinates
+    for front in distinct([field.one, *posed.question.factors]):
+        yield posed.rung(front, 0)
+        seeds = [{f: front / (field(z[a]) * field(z[b]))} for (a, b), f in posed.unknowns.items()]
+        yield polynomials(posed.pde, seeds, [], 0, MEDIUM)
+    yield from (posed.rung(field.one, degree) for degree in ((1, 2) if len(z) > 2 else ()))
+
+
+def by_last_multiplier(posed: "FirstOrder") -> Iterator[Rung]:
+    """The Pfaffian is a last multiplier. In the plane that is all; otherwise its growth in time is shared out."""
+    flow, z = posed.sode.flow, posed.space.coordinates
+    factors = evident_factors(flow, posed.question.factors)
+    for batch in chain([[]], filter(None, invariant_curves(flow, z[-1]) if len(z) == 2 else ())):
+        factors = distinct([*factors, *batch])
+        for variables in dict.fromkeys([tuple(x for x in posed.variables if x in z), posed.variables]):
+            usable = [f for f in factors if f.symbols.isdisjoint(set(posed.space.variables) - set(variables))]
+            generators = [g for g in posed.generators if g.symbols & set(posed.space.variables) <= set(variables)]
+            if found := last_multiplier(flow, usable, generators, variables):
+                with attempt("a last multiplier"):
+                    front = found.element() if len(z) == 2 else exp(found.exponent * 2 / len(z))
+                    yield from (posed.rung(front, k, poles=True) for k in ((0,) if len(z) == 2 else (0, 2)))
+
+
+def higher_forms(posed: "FirstOrder") -> Iterator[Rung]:
+    top = posed.question.options.degree
+    return (posed.rung(posed.field.one, k, poles=True) for k in ((2, 3, 4) if top is None else range(1, top + 1)))
+
+
+class FirstOrder(Formulation):
+    name = "an invariant symplectic form"
+    methods = (
+        Method("plain two-form", polynomial_forms),
+        Method("two-form of a last multiplier", by_last_multiplier),
+        Method("two-form with poles", higher_forms),
+    )
+
+    def __init__(self, question: Question) -> None:
+        super().__init__(question)
+        z, options = self.space.coordinates, question.options
+        if len(z) % 2:
+            raise InputError(
+                f"a first-order system in {len(z)} variable(s), an odd number, has no regular Lagrangian; "
+                "`hamiltonize` looks for a Poisson structure, and `integrals` for what is conserved"
+            )
+        if (
+            self.class_.quadratic
+            or self.class_.shapes_hessian
+            or options.dissipative
+            or options.positive
+            or options.sparse
+        ):
+            raise InputError(
+                "the Lagrangians of a first-order system have no Hessian, so only `autonomous` restricts them"
+            )
+        self.variables = z if self.class_.autonomous else self.space.variables
+        self.unknowns = {
+            (a, b): Unknown(f"omega_{z[a]}_{z[b]}", self.variables) for a, b in combinations(range(len(z)), 2)
+        }
+        self.generators = trials.generators_in([*map(self.field, z), *self.space.rates], self.space.variables)
+
+    @cached_property
+    def omega(self) -> Array:
+        omega = np.full((len(self.space.coordinates),) * 2, Linear(self.field))
+        for (a, b), unknown in self.unknowns.items():
+            omega[a, b], omega[b, a] = Linear.of(self.field, unknown), -Linear.of(self.field, unknown)
+        return omega
+
+    @cached_property
+    def pde(self) -> LinearPDE:
+        """The expressions omega (z' - X) are those of a Lagrangian."""
+        closed = d(field_strength(self.space, self.omega, -self.omega @ self.space.rates)).components
+        conditions = {f"closure[{','.join(map(str, key))}]": e for key, e in closed.items()}
+        return LinearPDE.of(self.field, self.space.variables, conditions, [self.omega], self.unknowns.values())
+
+    def rung(self, front: Element, degree: int, poles: bool = False) -> Rung:
+        below = [g for g in self.generators if g.kind == "symbol"] if poles else []
+        return polynomials(self.pde, trials.unit_seeds(self.pde, front), self.generators, degree, LARGE, below)
+
+    def recover(self, solution: Solution, question: Question) -> Witness:
+        whole, omega = question.space.unconstrained(), evaluate(self.omega, solution)
+        omega = omega / constant_factor(omega, whole.variables)
+        return Witness(affine_lagrangian(whole, array(omega @ (whole.rates - question.space.rates))))
+
+    def screen(self) -> Decision:
+        if not self.class_.autonomous:
+            reason = "the flow carries any symplectic form from one instant to all others"
+            half = len(self.space.coordinates) - 1
+            return Decision(True, reason, freedom={"functions": half, "variables": half + 1}, certificate=EXACT)
+        for z, rate in self.space.psi.items():
+            if is_nonzero(rate.diff(self.space.time)):
+                reason = f"{z}' depends on {self.space.time}, as no rate from a time-independent Lagrangian does"
+                return Decision(False, reason, certificate=EXACT)
+        return Decision(
+            True, "away from its fixed points, the flow is a translation in some coordinates", certificate=EXACT
+        )
+
+    def is_open(self, decision: Decision) -> bool:
+        return False
+
+    def confirmed(self, decision: Decision) -> Decision:
+        return decision

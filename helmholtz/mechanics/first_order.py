@@ -1,0 +1,103 @@
+"""Equations of first order: their rates, and the second-order system that is left when half the variables go."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations, islice
+
+from sympy import Expr, Symbol
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.field import Field
+from helmholtz.algebra.matrices import array, is_regular, jacobian
+from helmholtz.algebra.tidy import brief
+from helmholtz.errors import InputError, Undecided
+from helmholtz.geometry.flow import Flow
+from helmholtz.mechanics.constraints import solve_constraints
+from helmholtz.mechanics.problem import Problem, ddot, derivative, dot
+
+MOST_HALVES = 1000  # choices of the coordinates that are tried: all, for up to twelve variables
+
+
+def flow_of(problem: Problem, *extra: Expr) -> Flow:
+    """Equations of any order, each solved for its highest derivative. The lower ones are variables."""
+    orders = problem.orders()
+    if len(problem.equations) != len(orders) or not all(orders.values()):
+        missing = "".join([f"; no equation holds {x}'" for x, k in orders.items() if not k][:1])
+        names = ", ".join(map(str, orders))
+        raise InputError(f"{len(problem.equations)} equation(s) for the {len(orders)} variable(s) {names}{missing}")
+    lower = {derivative(x, j): derivative(x, j + 1) for x, k in orders.items() for j in range(k - 1)}
+    implicit, highest = ([derivative(x, k - less) for x, k in orders.items()] for less in (1, 0))
+    variables = dict.fromkeys([problem.time, *lower, *implicit, *map(dot, problem.coordinates)])
+    field = Field(list(variables), [*problem.stated(), *extra], problem.assume, hints=problem.expressions())
+    equations = array(map(field, problem.equations))
+    mass = jacobian(equations, highest)
+    for number, row in enumerate(mass, 1):
+        if any(x.depends_on(*highest) for x in row):
+            raise InputError(f"equation {number} is not linear in the highest derivatives")
+    if not is_regular(mass):
+        raise InputError("the equations cannot be solved for the highest derivatives: their matrix is singular")
+    rates = {problem.time: field.one} | {x: field(rate) for x, rate in lower.items()}
+    return Flow(field, rates, implicit, mass @ array(map(field, highest)) - equations, mass)
+
+
+def speeds_of(problem: Problem) -> tuple[Symbol, ...]:
+    """The half of the variables in which the rates of the others are linear and homogeneous; or none."""
+    z = problem.coordinates
+    if len(z) % 2:
+        return ()
+    flow = flow_of(problem)
+    for kept in _halves(z, flow):
+        others = tuple(x for x in z if x not in kept)
+        if all(_is_linear(flow[x], others) for x in kept) and is_regular(jacobian([flow[x] for x in kept], others)):
+            return others
+    return ()
+
+
+def second_order(problem: Problem) -> Problem:
+    """Without the variables `eliminated`, which are written in the others and their rates."""
+    flow, gone = flow_of(problem), problem.eliminated
+    field, kept = flow.field, tuple(x for x in problem.coordinates if x not in gone)
+    definitions = replace(problem, constraints=tuple(dot(x) - flow[x].expr() for x in kept), dependent=())
+    try:
+        solved = solve_constraints(field, definitions, {y: y for y in gone})
+    except (InputError, Undecided):
+        names = [", ".join(map(str, half)) for half in (kept, gone)]
+        raise InputError(
+            f"the rates of {names[0]} cannot be solved for {names[1]}; name other `coordinates`, or all the variables"
+        ) from None
+    u = [dot(x) for x in kept]
+    values = {y: brief(solved[y], u) for y in gone}
+    equations = tuple(ddot(x) - brief(flow(flow[x]).subs(solved), u) for x in kept)
+    return replace(
+        problem,
+        coordinates=kept,
+        equations=equations,
+        eliminated=(),
+        definitions=values,
+        assume=(
+            *(r.xreplace(values) for r in problem.assume),
+            *(x.expr() > 0 for x in field.signs if x.symbols.isdisjoint(gone)),
+        ),
+        initial=_start(problem, flow),
+    )
+
+
+def _start(problem: Problem, flow: Flow) -> dict[Symbol, Expr]:
+    """The starting rates, as far as the given values fix them."""
+    given, moving = problem.initial, {problem.time, *problem.coordinates}
+    rates = {dot(x): flow[x].expr().xreplace(given) for x in problem.coordinates if x not in problem.eliminated}
+    known = {u: rate for u, rate in rates.items() if given and rate.free_symbols.isdisjoint(moving)}
+    return known | {x: value for x, value in given.items() if x not in problem.eliminated}
+
+
+def _halves(z: Sequence[Symbol], flow: Flow) -> Iterator[Sequence[Symbol]]:
+    """The earliest variables first. Beyond those: every other one, and those with the shortest rates."""
+    yield from islice(combinations(z, len(z) // 2), MOST_HALVES)
+    yield from (z[::2], sorted(z, key=lambda x: flow[x].size)[: len(z) // 2])
+
+
+def _is_linear(rate: Element, symbols: Sequence[Symbol]) -> bool:
+    slopes = {y: rate.diff(y) for y in symbols if y in rate.symbols}
+    if not slopes or any(slope.depends_on(*slopes) for slope in slopes.values()):
+        return False
+    return rate == rate.field.dot((slope, rate.field(y)) for y, slope in slopes.items())
