@@ -163,13 +163,13 @@ def analyze(
     timeout: float = DEFAULT_TIMEOUT,
     **keys: Unpack[CallKeys],
 ) -> Result:
-    """What follows from a Lagrangian, given here, given by the problem or found: `.energy`, `.momenta`, `.hamiltonian` and
-    the first `.integrals`. An alternative Lagrangian, `other`, adds the integrals tr((g1^-1 g2)^k)."""
+    """What follows from a Lagrangian, given or found: `.energy`, `.momenta`, `.hamiltonian` and the
+    first `.integrals`. An alternative Lagrangian, `other`, adds the integrals tr((g1^-1 g2)^k)."""
     return call("analyze", problem, timeout, lagrangian=lagrangian, other=other, **keys)
 
 
 def integrals(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]) -> Result:
-    """Verified first `.integrals`, how many are `.independent`, and the point `.symmetries`, for equations of any order.
+    """Verified first `.integrals`, how many are `.independent`, and the point `.symmetries`.
 
     With `candidate={"integral": F}`, whether F is conserved: see `.valid` and `.residuals`.
     """

@@ -14,7 +14,7 @@ from helmholtz.pde.decide import decide
 from helmholtz.pde.system import Linear, LinearPDE, Unknown
 from helmholtz.pde.verdict import Decision
 
-EFFORT = 3.0  # a few seconds at each point
+EFFORT = 1.0  # about a second at each point
 
 
 def count_quadratic(state: StateSpace, seed: int) -> Decision:
@@ -47,7 +47,7 @@ def involution(state: StateSpace, lagrangian: Element, integrals: Sequence[Eleme
             brackets[a, b] = -brackets[b, a]
     commuting = [(a, b) for a, b in combinations(range(len(integrals)), 2) if not brackets[a, b]]
     steady = [a for a, f in enumerate(integrals) if state.time not in f.symbols]
-    if not steady or not state.is_autonomous:
+    if not steady or state.time in lagrangian.symbols:
         return Involution(commuting, False)
     among, functions = brackets[np.ix_(steady, steady)], [integrals[a] for a in steady]
     count = state.rank(functions)

@@ -3,13 +3,14 @@
 import logging
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, combinations_with_replacement, islice, product
+from itertools import combinations_with_replacement, islice, product
 from typing import NamedTuple
 
 import numpy as np
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
+from helmholtz.algebra.elementary import local_sign
 from helmholtz.algebra.matrices import array, constant_factor, each, hessian
 from helmholtz.invariants.logarithmic import darboux_factors, in_the_plane, of_logarithms
 from helmholtz.invariants.polynomial import Polynomials
@@ -17,8 +18,8 @@ from helmholtz.invariants.state import StateSpace
 from helmholtz.pde import ansatz, trials
 
 DEFAULT_DEGREE = 4
-# A million is about a second.
-WORK = {"polynomials": 5_000_000, "Noether's": 0, "logarithms": 1_500_000}
+# For each degree, and for each other kind. A million is one or two seconds.
+WORK = {"polynomials": 1_500_000, "Noether's": 0, "logarithms": 1_500_000}
 WORK |= dict.fromkeys(["powers of the time", "exponentials of the time"], 1_000_000)
 MOST_PRODUCTS = 120  # of earlier integrals, that a new one is compared with
 MOST_STEPS = 300  # tried in shortening one integral
@@ -35,6 +36,7 @@ class Integrals:
     def __init__(self, state: StateSpace, momenta: Sequence[Element] = (), factors: Sequence[Element] = ()) -> None:
         self.state, self.field, self.factors = state, state.field, factors
         self.polynomials, self.found, self.rank = Polynomials(state, momenta, factors), list[FirstIntegral](), 0
+        self._known: Sequence[Element] = ()  # such as an energy, which keeps its form
 
     @property
     def values(self) -> list[Element]:
@@ -56,6 +58,7 @@ class Integrals:
 
         Each kind of integral gets a bounded amount of work, except the polynomials of a degree that is asked for.
         """
+        self._known = known
         for name, spaces in self._plan(degree or DEFAULT_DEGREE, known):
             end = math.inf if degree and name == "polynomials" else self.field.work + WORK[name]
             with attempt(f"integrals, {name}", logging.INFO):
@@ -80,7 +83,8 @@ class Integrals:
                 ):
                     self.found.append(FirstIntegral(f, degree))
                     self.rank += is_news
-        for k, (f, degree) in list(enumerate(self.found))[before:-1]:  # a later one may shorten it too
+        # Without an energy to start from, a later one may shorten an earlier one too.
+        for k, (f, degree) in [] if self.state.positions else list(enumerate(self.found))[before:-1]:
             later = [g for g, other in self.found[k + 1 :] if other == degree and time not in g.symbols]
             self.found[k] = FirstIntegral(self._plainest(f, degree, later), degree)
         return len(self.found) > before
@@ -98,9 +102,9 @@ class Integrals:
 
         def of_degree(k: int) -> Iterator[Sequence[Element]]:
             yield [f for f in steady if self._degree(f) == k]
-            yield from polynomials.of_degree(k)
+            yield from polynomials.of_degree(k, [f for f, degree in self.found if degree == k])
 
-        yield "polynomials", chain.from_iterable(map(of_degree, range(1, top + 1)))
+        yield from (("polynomials", of_degree(k)) for k in range(1, top + 1))
         yield "Noether's", iter([steady])
         factors = darboux_factors(state, self.factors)
         yield "logarithms", (find(state, some) for some in factors for find in (of_logarithms, in_the_plane))
@@ -122,14 +126,17 @@ class Integrals:
 
     def _plainest(self, f: Element, degree: int | None, others: Sequence[Element] | None = None) -> Element:
         """Less the multiples of others that make it shorter, without a constant factor; an energy with its 1/2."""
+        others = [] if any(f is g for g in self._known) else others
         f, variables = self._primitive(f), self.state.variables
         others = [g for g in (self.products(degree or 1) if others is None else others) if not g.denominator]
         while (shorter := next(self._shorter(f, others), None)) is not None:
             f = shorter
         if degree == 2 and self.state.positions:
             g = hessian(f, self.state.speeds)
-            if np.linalg.eigvalsh(each(lambda x: float(x.value()), g).astype(float)).min() > 1e-12:
-                return f / constant_factor(g, variables)
+            values = np.linalg.eigvalsh(each(lambda x: float(x.value()), g).astype(float))
+            if values[0] * values[-1] > 1e-12 * abs(values).max() ** 2:
+                scale = constant_factor(g, variables)
+                return f / scale * local_sign(g[0, 0] / scale)
         return f
 
     def _shorter(self, f: Element, others: Sequence[Element]) -> Iterator[Element]:

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import combinations_with_replacement
 
 from flint import fmpq
+from sympy import Symbol
 
 from helmholtz.algebra.budget import attempt, log
 from helmholtz.algebra.element import Element, divisors
@@ -42,8 +43,8 @@ class Polynomials:
         self.rate = state.flow(Linear.of(self.field, self.unknown))
         self.searched: dict[int, int] = {}  # for each degree in the speeds, that of the coefficients
 
-    def of_degree(self, degree: int) -> Iterator[list[Element]]:
-        """Bases of ever larger spaces."""
+    def of_degree(self, degree: int, known: Sequence[Element] = ()) -> Iterator[list[Element]]:
+        """Bases of ever larger spaces. The `known` integrals are of this degree."""
         state = self.state
         if not state.positions:
             if self._size(block := ([self.field.one], state.generators, degree), self.poles) <= MOST_TRIALS:
@@ -55,6 +56,8 @@ class Polynomials:
         if degree > 1 and (blocks := self._natural(degree)):
             yield self._solved(blocks)
             self.searched[degree] = blocks[0][2]
+        if degree == 2 and self.momenta:
+            yield from self._separated(known)
         for speeds in filter(None, [self.momenta, self.speeds]):
             yield from self._generic(speeds, degree)
 
@@ -82,11 +85,10 @@ class Polynomials:
     def _linear(self) -> Iterator[list[Element]]:
         """Coefficients that solve linear ODEs in the positions that the rates hold; then roots of the denominators."""
         state, field, f = self.state, self.field, self.unknown
-        shape = [x for x in state.positions if any(x in rate.symbols for rate in state.rates[len(state.positions) :])]
-        if len(shape) == 1:
+        if len(self._shape) == 1:
             with attempt("the ODE of a linear integral"), field.limited(MOST_TRIALS // 4):
                 pde = LinearPDE.of(field, state.variables, [self.rate])
-                connection = reduce_to_connection(pde, shape, [{f: u} for u in self.speeds])
+                connection = reduce_to_connection(pde, self._shape, [{f: u} for u in self.speeds])
                 if connection and connection.frame:
                     seeds = [seed[f] * factor for factor in distinct(connection.factors()) for seed in connection.frame]
                     yield self._solved([(seeds, self._kinetic, 0)])
@@ -98,10 +100,22 @@ class Polynomials:
                 [(seeds, self._kinetic, trials.highest_degree(self._kinetic, 4, MOST_TRIALS // len(seeds)))]
             )
 
+    def _separated(self, known: Sequence[Element]) -> Iterator[list[Element]]:
+        """Constants of separation: products of momenta, and the energy, times functions of one position."""
+        seeds = [*_monomials(self.momenta, 2), *known, *self.momenta * (not self._is_reversible)]
+        for x in self._shape if len(seeds) <= MOST_SEEDS // 10 else ():
+            own = [g for g in self._kinetic if g.symbols.intersection(self.state.variables) == {x}]
+            yield self._solved([(seeds, own, 4)], [g for g in own if g.kind in ("sin", "symbol")])
+
+    @cached_property
+    def _shape(self) -> list[Symbol]:
+        """The positions that the forces hold."""
+        return [x for x in self.state.positions if any(x in self.state.flow[u].symbols for u in self.state.speeds)]
+
     def _natural(self, degree: int) -> list[Block]:
-        """Where the forces hold no speed: a Killing tensor, and a further power of the potential for every two speeds less."""
+        """For forces free of the speeds: a Killing tensor, and a power of the potential for every two speeds less."""
         state = self.state
-        if any(rate.depends_on(*state.speeds) for rate in state.rates[len(state.positions) :]):
+        if any(state.flow[u].depends_on(*state.speeds) for u in state.speeds):
             return []
         for killing in range(degree, -1, -1):
             blocks: list[Block] = []
@@ -159,7 +173,7 @@ class Polynomials:
 
     @cached_property
     def _potentials(self) -> list[tuple[Element, int]]:
-        """The terms of the forces, apart from polynomials in the positions; each with the degree of an antiderivative."""
+        """The terms of the forces, but for polynomials in the positions, with the degrees of antiderivatives."""
         field, found = self.field, dict[str, tuple[Element, int]]()
         special = [g for g in self.base if g.kind != "symbol"]
         for term in (t for u in self.state.speeds for t in Pieces(field, self.state.flow[u].terms()).terms):

@@ -34,11 +34,12 @@ class StateSpace:
     def on(cls, flow: VectorField, speeds: Sequence[Symbol], relations: Relations) -> "StateSpace":
         """Each relation is solved for one coordinate, so that identities on the manifold are identities."""
         tied: dict[Symbol, Element] = {}
-        for number, relation in enumerate(relations.functions, 1):
-            x, value = solved_for(
-                relation.subs(tied), [x for x in relations.coordinates[::-1] if x not in tied], number
-            )
-            tied = {y: old.subs({x: value}) for y, old in tied.items()} | {x: value}
+        with flow.field.tentatively():  # an identity on one sheet holds on its conjugate too
+            for number, relation in enumerate(relations.functions, 1):
+                x, value = solved_for(
+                    relation.subs(tied), [x for x in relations.coordinates[::-1] if x not in tied], number
+                )
+                tied = {y: old.subs({x: value}) for y, old in tied.items()} | {x: value}
         rates = {x: rate.subs(tied) for x, rate in flow.components.items() if x not in tied}
         return cls(VectorField(flow.field, rates), tuple(speeds), tied)
 
@@ -102,5 +103,9 @@ class StateSpace:
             for root in [g for g in value.generators if g.kind == "root" and g in f.generators][-1:]:
                 parts = value.collect([root])
                 image = (self.field(x) - parts.get((0,), 0)) / parts[1,]
-                f = self.field.dot((c, image**k) for (k,), c in f.collect([root]).items())
+                number, factors = f.factors()
+                images = (
+                    (self.field.dot((c, image**j) for (j,), c in p.collect([root]).items()), k) for p, k in factors
+                )
+                f = self.field.product(p**k for p, k in images) * number
         return f

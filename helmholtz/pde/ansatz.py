@@ -25,7 +25,7 @@ from helmholtz.pde.system import UNIT, Linear, LinearPDE, Solution, Unknown, com
 from helmholtz.pde.trials import Ansatz, later, single
 
 PRIME_BITS = 49  # leaves 14 bits of an int64 for small multipliers and for sums
-TERM_WORK = 3  # reading a term costs about so many times more than forming it
+TERM_WORK, ENTRY_WORK = 8, 0.2  # to read a term, and to place an entry, in units of `Field.work`
 Partial = tuple[int, ...]  # a derivative of the monomial by generators, as positions in its trial's list
 
 
@@ -116,6 +116,7 @@ class CoefficientMatrix:
             partials = [self._parts[i][2] for i in self._part[terms].tolist()]
             if not partials:
                 continue
+            self.pde.field.spend(int(ENTRY_WORK * len(terms) * len(trial.exponents)))
             shifts = by_generator[[g.index for g in trial.generators]]
             distinct = {partial: i for i, partial in enumerate(dict.fromkeys(partials))}
             which = [distinct[partial] for partial in partials]

@@ -92,7 +92,6 @@ def test_an_alternative_is_found_where_no_symmetry_is_evident():
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"equations": "x'' = -x"}, "needs a Lagrangian"),
         ({"equations": "x'' = -x", "lagrangian": "x'^2"}, "does not give this motion"),
         ({"equations": "x'' = -x", "lagrangian": "x'"}, "singular"),
         ({"lagrangian": "x'^2", "other": "x'^2 - x"}, "second Lagrangian does not give"),

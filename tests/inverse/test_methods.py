@@ -12,6 +12,9 @@ D = {"dissipative": True}
 RELATIVISTIC = ["x'' = -sqrt(1 - x'^2 - y'^2)*(1 - x'^2)*x", "y'' = sqrt(1 - x'^2 - y'^2)*x*x'*y'"]
 CURVED = ["x'' = (1 + 3*x^2 + x^3)*y'^2/2 - x'^2/2", "y'' = -(1 + 3*x^2/(1 + x^3))*x'*y'"]
 EXAMPLES = {
+    "plain two-form": (["x' = x - x*y", "y' = x*y - y"], {}),
+    "two-form of a last multiplier": (["x' = x*(1 - x - 2*y)", "y' = y*(2 - 3*x - y)"], {}),
+    "two-form with poles": (["a' = a", "b' = b*(1 - a)", "c' = c^3", "d' = 1"], {"autonomous": True}),
     "scaled rows": ([f"q{i}'' = -q{i}^3" for i in range(31)], {}),
     "mixed rows": (["x'' = y", "y'' = 0", *(f"q{i}'' = -q{i}^3" for i in range(29))], {}),
     "equations as typed": (["(1 + x^2)*x'' + x*x'^2 + x = 0"], {}),

@@ -242,7 +242,7 @@ def test_names_and_independent_variables(text, names):
         ("x'' = y'' = 0", "one ="),
         ("x'' > 0", "`assume`"),
         ("x = 0; y'' = -y^2", "algebraic"),
-        ("x' = -x", "second order"),
+        ("x'^2 - x", "no equation"),
         ("", "nothing to read"),
     ],
 )

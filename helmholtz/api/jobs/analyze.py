@@ -97,10 +97,6 @@ def run(problem: Problem, lagrangian: Expr | None, other: Expr | None = None) ->
     with space.field.tentatively():
         integrals = noether_integrals(sode, first, problem.options.degree)
     yield (result := _with_integrals(result, space, integrals))
-    yield "looking for further integrals"
-    with space.field.tentatively():
-        integrals += _further(dynamics, first, integrals)
-    yield (result := _with_integrals(result, space, integrals))
     yield "looking for the integrals of alternative Lagrangians"
     for alternative in _alternatives(dynamics, problem, integrals) if second is None else [second]:
         known = integrals if second is None else []  # the user's own pair is shown even if it adds nothing new
@@ -113,6 +109,10 @@ def run(problem: Problem, lagrangian: Expr | None, other: Expr | None = None) ->
                 assumptions=(*result.assumptions, *assumptions(space.field, [alternative])),
             )
             yield (result := _with_integrals(result, space, integrals))
+    yield "looking for further integrals"
+    with space.field.tentatively():
+        integrals += _further(dynamics, first, integrals) if second is None else []
+    yield (result := _with_integrals(result, space, integrals))
     if problem.options.cross_check:
         yield replace(result, cross_checks=cross_checks(dynamics, Witness(first), problem))
 

@@ -55,8 +55,8 @@ class FirstIntegrals(Result):
         )
         if self.exhaustive and self.certificate:
             yield Paragraph(
-                f"There are {'no others' if self.integrals else 'none'} that are free of the time and of degree at most "
-                f"two in the velocities; the probability of error is below {self.certificate['error_probability']:.0e}."
+                f"There are {'no others' if self.integrals else 'none'} that are free of the time and of degree at "
+                f"most two in the velocities. The chance of error is below {self.certificate['error_probability']:.0e}."
             )
         if self.lagrangian is not None and self.system.lagrangian is None and (self.involution or self.symmetries):
             yield Formula("L", self.lagrangian, "found; brackets and Noether's theorem refer to it")
@@ -176,10 +176,12 @@ class _Finder:
         if self.integrals.is_full:
             return "until no more could be independent" + " without the time" * self.state.is_autonomous
         searched, kind = self.integrals.polynomials.searched, "velocities" if self.state.positions else "variables"
-        degrees = ", ".join(str(searched[k]) for k in sorted(searched))
-        coefficients = f", with coefficients of degree {degrees} in the positions and the functions of the equations"
-        polynomials = f"polynomials to degree {max(searched, default=0)} in the {kind}{coefficients * bool(self.state.positions and searched)}"
-        return f"{polynomials}; sums of logarithms and products of powers; and powers or exponentials of the time times low degrees"
+        polynomials = f"polynomials to degree {max(searched, default=0)} in the {kind}"
+        if self.state.positions and searched:
+            degrees = ", ".join(str(searched[k]) for k in sorted(searched))
+            polynomials += f", with coefficients of degree {degrees} in the functions that the equations hold"
+        others = "sums of logarithms; products of powers; and low degrees times powers or exponentials of the time"
+        return f"{polynomials}; {others}"
 
     def _symmetries(self) -> tuple[PointSymmetry, ...]:
         """Noether's come first. Under constraints or forces, the field of such an integral need be no symmetry."""

@@ -110,7 +110,14 @@ def _of_any_order(problem: Problem) -> AnyMotion:
 
 
 def _in_quasi_velocities(problem: Problem) -> AnyMotion:
-    system = LagrangianSystem.of(problem)
+    # The real point should lie near the relations, so that they can be solved for their last coordinates.
+    inside = (
+        (c, [x for x in problem.coordinates if c.has(x)][-1]) for c in problem.relations if c.has(*problem.coordinates)
+    )
+    squares = [(c.diff(x) ** 2 - 2 * c * c.diff(x, 2)).subs(x, 0) for c, x in inside if c.diff(x, 2) != 0]
+    system = LagrangianSystem.of(
+        replace(problem, assume=(*problem.assume, *(s > 0 for s in squares if not s.is_number)))
+    )
     flow, bundle, field = system.nonholonomic_flow(), system.affgebroid, system.field
     order = (bundle.time, *bundle.coordinates, *system.free_velocities)
     state = StateSpace.on(VectorField(field, {x: flow[x] for x in order}), system.free_velocities, bundle.relations)
