@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from helmholtz.algebra.field import Field
 
 LARGEST_MULTIPLE = 24  # sin(n*x) beyond this gets its own generator: expanding it would swamp everything
+MOST_NONLINEAR = 2  # terms of an angle, beyond which it stays whole: each term doubles the products
 FACTORED_BITS = 128  # of a number under a root or a logarithm
 MOST_TERMS = 2_000_000  # of an expanded power
 
@@ -87,7 +88,10 @@ def power(x: Element, exponent: Element | fmpq) -> Element:
 
 def cos_sin(x: Element) -> tuple[Element, Element]:
     c, s = x.field.one, x.field.zero
-    for multiple, term in _terms(x):
+    terms = list(_terms(x))
+    if sum(_is_nonlinear(term) for _, term in terms) > MOST_NONLINEAR:
+        terms = [(multiple := x.numerator.leading_coefficient(), x / multiple)]
+    for multiple, term in terms:
         c1, s1, count = _basic_angle(multiple, term)
         for _ in range(abs(count)):
             c, s = (c * c1 - s * s1, s * c1 + c * s1) if count > 0 else (c * c1 + s * s1, s * c1 - c * s1)
@@ -154,6 +158,11 @@ def _terms(x: Element) -> Iterator[tuple[fmpq, Element]]:
     for term in [*parts[0].terms(), *parts[1].terms()]:
         multiple = term.numerator.leading_coefficient()
         yield multiple, term / multiple
+
+
+def _is_nonlinear(term: Element) -> bool:
+    moving = [g for g in term.generators if not g.symbols.isdisjoint(term.field.variables)]
+    return sum(max(term.collect(moving))) > 1
 
 
 def _family(kind: Kind, multiple: fmpq, term: Element) -> tuple[fmpq, list[tuple[fmpq, Generator]]]:

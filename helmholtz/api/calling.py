@@ -26,10 +26,10 @@ JOBS = "helmholtz.api.jobs"
 _ANSATZ = "dissipative", "degree", "shape", "variables", "factors", "autonomous"
 _CLASS = "form", "metric", "zero_multipliers"
 VERBS = {  # what each takes as a flag or a keyword, beside the problem and the seed
-    "conditions": ("dissipative", "shape", "variables", "autonomous", *_CLASS),
-    "decide": (*_ANSATZ, *_CLASS),
+    "conditions": ("dissipative", "shape", "variables", "autonomous", *_CLASS, "homogeneous"),
+    "decide": (*_ANSATZ, *_CLASS, "homogeneous"),
     "multipliers": _ANSATZ,
-    "solve": (*_ANSATZ, *_CLASS, "positive", "sparse", "box", "cross_check"),
+    "solve": (*_ANSATZ, *_CLASS, "positive", "sparse", "box", "cross_check", "homogeneous", "at_least"),
     "verify": ("dissipation", "zero_multipliers", "cross_check"),
     "analyze": ("other", "degree", "cross_check"),
     "integrals": ("degree", "factors", "candidate"),

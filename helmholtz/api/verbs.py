@@ -59,6 +59,8 @@ class _ProblemKeys(TypedDict, total=False):
     complement: Table
     bivector: Table
     candidate: Table
+    eliminated: Expressions
+    branch: int
 
     degree: int
     shape: str
@@ -73,6 +75,7 @@ class _ProblemKeys(TypedDict, total=False):
     box: Table
     zero_multipliers: bool
     at_least: int
+    homogeneous: int
     cross_check: bool
     seed: int
 

@@ -67,6 +67,7 @@ PROBLEM = {
     "--parameters": _many("parameters", "M,K", _names, "names that are constants"),
     "--functions": _many("functions", "V(x)", _pieces, "arbitrary functions"),
     "--unknowns": _many("unknowns", "A,B", _names, "constants for search to solve for"),
+    "--branch": {"type": int, "metavar": "K", "help": "which root, if the accelerations enter nonlinearly"},
     "--initial": _many("initial", "NAME=VALUE", _assignments, "a starting point for trajectories"),
 }
 OPTIONS: dict[str, dict[str, Any]] = {
@@ -82,10 +83,11 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "--form": {"choices": ["any", "mechanical", "natural"], "help": "the class of Lagrangians"},
     "--metric": {"type": _rows, "metavar": "'A,B;B,C'", "help": "the metric of --form natural (default: Euclidean)"},
     "--zero-multipliers": _switch("with constraints: only Lagrangians with no reaction force"),
+    "--homogeneous": {"type": int, "metavar": "K", "help": "L is homogeneous of this degree in the velocities"},
     "--positive": _switch("a positive-definite Hessian"),
     "--sparse": _switch("as few terms as possible"),
     "--box": _many("box", "NAME=LOW,HIGH", _interval, "a range for positivity and least squares; may be repeated"),
-    "--at-least": {"type": int, "metavar": "K", "help": "only where K independent multipliers exist"},
+    "--at-least": {"type": int, "metavar": "K", "help": "K independent Lagrangians; for search, only where they exist"},
     "--candidate": _many("candidate", "KEY=VALUE", _assignments, "a multiplier, hamiltonian, integral, ... to test"),
     "--cross-check": _switch("confirm the answer by independent mathematics"),
 }

@@ -46,7 +46,7 @@ def invariant_curves(flow: VectorField, u: Symbol) -> Iterator[list[Element]]:
     present = generators_in([*rates, *map(field, others)], [time, *others])
     generators = [g for g in present if not any(_is_derivative(g, rate) for rate in rates)]
     poles = poles_of(rates)
-    for order, degree in product((1, 2), range(1, 6)):
+    for order, degree in product((1, 2), range(1, 8)):
         signed = tuple(g in poles or g.kind == "exp" for g in generators)
         monomials = [field.monomial(generators, row) for row in exponent_rows(signed, degree).tolist()]
         if order * len(monomials) <= MOST_COEFFICIENTS:

@@ -33,8 +33,14 @@ class FirstIntegral(NamedTuple):
 class Integrals:
     """The list so far, lowest degree first."""
 
-    def __init__(self, state: StateSpace, momenta: Sequence[Element] = (), factors: Sequence[Element] = ()) -> None:
-        self.state, self.field, self.factors = state, state.field, factors
+    def __init__(
+        self,
+        state: StateSpace,
+        momenta: Sequence[Element] = (),
+        factors: Sequence[Element] = (),
+        with_time: bool = False,
+    ) -> None:
+        self.state, self.field, self.factors, self.with_time = state, state.field, factors, with_time
         self.polynomials, self.found, self.rank = Polynomials(state, momenta, factors), list[FirstIntegral](), 0
         self._known: Sequence[Element] = ()  # such as an energy, which keeps its form
 
@@ -51,7 +57,11 @@ class Integrals:
     def is_full(self) -> bool:
         """Whether there can be no further one; without the time, if the equations are free of it."""
         size = len(self.state.variables) - 1
-        return self.state.rank(self.steady) == size - 1 if self.state.is_autonomous else self.rank == size
+        return (
+            self.state.rank(self.steady) == size - 1
+            if self.state.is_autonomous and not self.with_time
+            else self.rank == size
+        )
 
     def search(self, degree: int | None = None, known: Sequence[Element] = ()) -> Iterator[None]:
         """Yields whenever the list has grown. Those that are `known` come first among their degree.

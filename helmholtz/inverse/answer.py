@@ -136,11 +136,21 @@ def free_constants(field: Field, number: int) -> tuple[Symbol, ...]:
 
 
 @dataclass(frozen=True)
+class General:
+    """A sum of matrices, each times an arbitrary function of some first integrals, or else a constant."""
+
+    terms: Sequence[tuple[Array, Sequence[Element]]]
+    is_whole: bool  # whether it has as many functions of as many variables as the freedom
+
+
+@dataclass(frozen=True)
 class Answer:
     decision: Decision
     witnesses: tuple[Witness, ...] = ()  # best first
     family: Family | None = None
     remarks: tuple[Sentence, ...] = ()
+    general: General | None = None
+    unintegrated: tuple[Array, ...] = ()  # regular multipliers whose Lagrangians have no short closed form
 
     def shown(self) -> tuple[Witness, ...]:
         return (*self.witnesses, self.family.witness) if self.family else self.witnesses

@@ -6,7 +6,7 @@ import numpy as np
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.matrices import Array, array, hessian, identity
+from helmholtz.algebra.matrices import Array, array, gradient, hessian, identity
 from helmholtz.errors import InputError
 from helmholtz.inverse.multiplier import Multiplier
 from helmholtz.mechanics.evolution import EvolutionSpace
@@ -23,6 +23,7 @@ class LagrangianClass:
     autonomous: bool = False
     quadratic: bool = False  # in the velocities
     metric: Array | None = None  # the Hessian itself
+    homogeneous: int | None = None  # the degree of L in the velocities
 
     @classmethod
     def of(cls, space: EvolutionSpace, options: Options) -> "LagrangianClass":
@@ -31,7 +32,9 @@ class LagrangianClass:
             raise InputError(f"`variables` names {strangers[0]}, which is not the time, a coordinate or a velocity")
         diagonal = options.shape == "diagonal" and len(space.coordinates) > 1
         metric = _metric(space, options) if options.form == "natural" else None
-        return cls(space, options.variables, diagonal, options.autonomous, options.form != "any", metric)
+        return cls(
+            space, options.variables, diagonal, options.autonomous, options.form != "any", metric, options.homogeneous
+        )
 
     @property
     def multiplier(self) -> Multiplier:
@@ -55,6 +58,11 @@ class LagrangianClass:
         """Further terms, which are affine in the velocities, may be given apart."""
         if self.autonomous and any(self.space.time in x.symbols for x in (lagrangian, *affine)):
             return False
+        u = array(map(self.space.field, self.space.velocities)) if self.homogeneous else None
+        if u is not None and any(
+            gradient(x, self.space.velocities) @ u != x * self.homogeneous for x in (lagrangian, *affine)
+        ):
+            return False
         return self.is_everything or self.admits_hessian(hessian(lagrangian, self.space.velocities))
 
     def admits_hessian(self, g: Array) -> bool:
@@ -68,6 +76,7 @@ class LagrangianClass:
         words = ["with no explicit time"] * self.autonomous
         if self.quadratic:
             words.append("quadratic in the velocities" + " with the given metric" * (self.metric is not None))
+        words += [f"homogeneous of degree {self.homogeneous} in the velocities"] * bool(self.homogeneous)
         words += ["with a diagonal Hessian"] * self.diagonal
         if self.named is not None and self.multiplier.absent:
             names = listed([x.name for x in self.multiplier.variables])

@@ -8,7 +8,7 @@ from sympy import Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.matrices import Array, array, gradient, jacobian
+from helmholtz.algebra.matrices import Array, array, gradient, hessian, jacobian
 from helmholtz.errors import Undecided
 from helmholtz.geometry.tensors import Form, two_form
 from helmholtz.mechanics.evolution import EvolutionSpace
@@ -35,8 +35,24 @@ def kinetic(space: EvolutionSpace, g: Array) -> Element:
     field, u = space.field, space.velocities
     if all(entry.symbols.isdisjoint(u) for entry in g.flat if entry):
         return field.dot((g[a, b], field(u[a]) * field(u[b])) for a, b in zip(*np.nonzero(g))) / 2
+    if shortcut := _of_a_root(space, g):
+        return shortcut
     result = _velocity_potential(space, [_velocity_potential(space, row) for row in g])
     return result - _affine_part(result, u)
+
+
+def _of_a_root(space: EvolutionSpace, g: Array) -> Element | None:
+    """Where g is a metric plus f(t, x) times the Hessian of a root in several velocities: hard to integrate."""
+    u = space.velocities
+    roots = {r for x in g.flat for r in x.generators if r.kind == "root" and len(r.symbols & set(u)) > 1}
+    for root in roots if len(roots) == 1 else ():
+        curved = hessian(root.element, u)
+        entry, own = next(pair for pair in zip(g.flat, curved.flat) if pair[1])
+        weight = entry.collect([root]).get((1,), space.field.zero) * root.element / own
+        rest = g - curved * weight
+        if not any(x.symbols & set(u) for x in (weight, *rest.flat)):
+            return weight * root.element + kinetic(space, rest)
+    return None
 
 
 def affine_lagrangian(space: EvolutionSpace, expressions: Array) -> Element:

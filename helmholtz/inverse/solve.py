@@ -14,6 +14,7 @@ from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.methods import Method
 from helmholtz.inverse.question import Question
 from helmholtz.mechanics.problem import Options
+from helmholtz.pde.system import evaluate
 from helmholtz.pde.verdict import Decision
 
 GLANCE_TERMS = 3000  # the swell at which a dissipative form that nobody asked for is given up
@@ -32,8 +33,9 @@ def answers(question: Question) -> Iterator[Answer]:
     if inquiry.decision.exists is None and not inquiry.given:
         yield inquiry.answer(inquiry.consult(posed.obstruct))
     yield from (inquiry.answer() for _ in inquiry.climb(posed.last_resorts))
-    if family := inquiry.shortlist.family():
-        yield replace(inquiry.answer(), family=family)
+    last = inquiry.last_answer()
+    if last.family or last.general or last.unintegrated or question.options.at_least > 1:
+        yield last
     if not (inquiry.answer().witnesses or inquiry.decision.exists is False) and (other := posed.fallback()):
         with attempt(other.name, logging.INFO):
             yield from (answer for answer in answers(other.question) if answer.decision.exists is not None)
@@ -96,6 +98,26 @@ class Inquiry:
         if witnesses and not decision.exists:
             decision = replace(DERIVED, class_=decision.class_)
         return Answer(decision, witnesses, remarks=self.posed.remarks(witnesses))
+
+    def last_answer(self) -> Answer:
+        answer, posed, wanted = self.answer(), self.posed, self.question.options.at_least
+        if answer.decision.exists and len(answer.witnesses) < wanted > 1:
+            count = (answer.decision.freedom or {}).get("constants", wanted)
+            why = (
+                f"Only {count} exist{'s' * (count == 1)}"
+                if count < wanted
+                else f"Only {len(answer.witnesses)} could be found"
+            )
+            answer = replace(
+                answer,
+                remarks=(*answer.remarks, (f"{why}, of the {wanted} independent Lagrangians that were asked for.",)),
+            )
+        with attempt("the general multiplier"):
+            answer = replace(answer, general=posed.general(answer.decision))
+        left = [
+            evaluate(posed.searched.invertible[0], g) for g in self.shortlist.unintegrated[:1] if not answer.witnesses
+        ]
+        return replace(answer, family=self.shortlist.family(), unintegrated=tuple(left))
 
     def consult(self, test: Callable[[], Decision]) -> Decision:
         """Take the decision of a test, unless it knows less than the last."""

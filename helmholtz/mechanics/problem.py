@@ -49,6 +49,7 @@ class Options:
     at_least: int = 1
     cross_check: bool = False
     seed: int = 0
+    homogeneous: int | None = None
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,7 @@ class Problem:
     complement: Mapping[Symbol, Mapping[Symbol, Expr]] = field(default_factory=dict)  # named fields that span W
     bivector: Pairs = field(default_factory=dict)  # a bracket given outright
 
+    branch: int | None = None  # which root, counted from 1, where the equations are not linear in the accelerations
     candidate: Candidate | None = None
     options: Options = field(default_factory=Options)
     title: str = ""

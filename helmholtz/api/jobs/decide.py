@@ -65,7 +65,12 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     for decision in sode.field.exploring(decisions(question)):
         fields = stated(decision, options.dissipative)
         yield (result := Verdict(system=system, assumptions=tuple(remarks), warnings=unused, **fields))
-    if question.is_free and len(sode.space.free) > 1 and (found := spectrum(sode, options.seed)):
+    if (
+        question.is_free
+        and not options.homogeneous
+        and len(sode.space.free) > 1
+        and (found := spectrum(sode, options.seed))
+    ):
         result = replace(result, jordan_blocks=found.blocks, douglas_case=found.douglas_case)
         yield replace(result, spectral_type=found.in_words(), **_matrices(question.dynamics, decision))
 

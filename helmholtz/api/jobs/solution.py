@@ -1,17 +1,25 @@
 """The result of `solve`, and how an answer in field elements becomes one."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from sympy import Add, Basic, Expr, ImmutableMatrix, Symbol
+from sympy import Add, Basic, Expr, ImmutableMatrix, S, Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.matrices import determinant
+from helmholtz.algebra.matrices import constant_factor, determinant
 from helmholtz.algebra.tidy import tidy
 from helmholtz.algebra.tidy.sums import in_sums, sum_of
+from helmholtz.api.jobs.alternatives import (
+    GeneralSolution,
+    by_quadrature,
+    conserved_roots,
+    general_solution,
+    pair_integrals,
+)
 from helmholtz.api.jobs.checks import described
 from helmholtz.api.jobs.common import (
     LOCAL,
@@ -86,6 +94,10 @@ class Solution(Judged):
     family: Expr | None = None
     family_dissipation: Expr | None = None
     family_constants: tuple[Symbol, ...] = ()
+    general: GeneralSolution | None = None
+    pair_integrals: Mapping[str, tuple[Expr, ...]] = field(default_factory=dict)  # keyed "i,j", counted from 1
+    names: Mapping[str, Expr] = field(default_factory=dict)  # that the text gives to long parts of the Lagrangians
+    multiplier: ImmutableMatrix | None = None  # a regular one, where no Lagrangian could be written
     remarks: tuple[Sentence, ...] = ()
     positive: Definiteness | None = None
     dissipative_form: DissipativeForm | None = None  # offered beside a plain answer that is not T - V
@@ -104,7 +116,17 @@ class Solution(Judged):
             )
         if self.verdict in ("variational", "dissipative") and not (self.lagrangians or self.positive):
             yield Paragraph("No closed form was found.")
-        yield from self._lagrangians()
+        if self.multiplier is not None:
+            yield Formula("g", self.multiplier, "a multiplier; it could not be integrated")
+        yield from map(self._abbreviated, self._lagrangians())
+        yield from (Formula(Symbol(name), value, "conserved") for name, value in self.names.items())
+        yield from map(self._abbreviated, self.general.document() if self.general else ())
+        if any(self.pair_integrals.values()):
+            yield Heading("First integrals from pairs of Lagrangians")
+            for pair, traces in self.pair_integrals.items():
+                yield from (self._abbreviated(Formula(None, f, f"of {pair.replace(',', ' and ')}")) for f in traces)
+        if self._has_more():
+            yield Paragraph(f"There are more; `--at-least {len(self.lagrangians) + 1}` looks for them.")
         if self.remarks:
             yield Heading("Remarks")
             yield Items([Paragraph(*remark) for remark in self.remarks])
@@ -122,6 +144,17 @@ class Solution(Judged):
 
     def without_verdict(self, reason: str) -> "Solution":
         return replace(self, verdict="unknown", reason=reason, certificate=None, sides=(), dissipative_form=None)
+
+    def _has_more(self) -> bool:
+        freedom = self.freedom or {}
+        is_free = self.verdict == "variational" and not (self.system.rates or self.general or self.pair_integrals)
+        return is_free and 0 < len(self.lagrangians) < freedom.get("constants", math.inf if freedom else 0)
+
+    def _abbreviated(self, block: Block) -> Block:
+        squares = {value.base: Symbol(name, positive=True) ** 2 for name, value in self.names.items() if value.is_Pow}
+        return (
+            replace(block, right=S(block.right).xreplace(squares)) if squares and isinstance(block, Formula) else block
+        )
 
     def _lagrangians(self) -> Iterator[Block]:
         for k, lagrangian in enumerate(self.lagrangians):
@@ -172,12 +205,29 @@ class Presenter:
             if dissipative and rest.dissipation is not None:
                 frictions = (c * self.shown(p.dissipation) for c, p in parts if p.dissipation)
                 more["family_dissipation"] = Add(self.shown(rest.dissipation), *frictions)
+        sode, lagrangians, hessians = (
+            self.dynamics.sode,
+            list(map(self.lagrangian, witnesses)),
+            list(map(self._hessian, witnesses)),
+        )
+        if self.problem.options.at_least > 1 and self.question.is_free and not self.dynamics.is_large:
+            more |= {"pair_integrals": pair_integrals(sode, witnesses), "names": conserved_roots(sode, witnesses)}
+        for g in answer.unintegrated:
+            if (
+                not self.question.class_.autonomous
+                or self.space.time not in g[0, 0].symbols | sode.accelerations[0].symbols
+            ):
+                lagrangians += filter(None, [by_quadrature(sode, g)])
+            g = g / constant_factor(g, self.space.variables)
+            hessians += [shown_matrix(g)] * len(lagrangians)
+            more["multiplier"] = None if lagrangians else shown_matrix(g)
         return Solution(
+            general=general_solution(sode, answer.general) if answer.general else None,
             system=self.system,
             **stated(decision, dissipative),
             as_written=self.as_written,
-            lagrangians=tuple(map(self.lagrangian, witnesses)),
-            hessians=tuple(map(self._hessian, witnesses)),
+            lagrangians=tuple(lagrangians),
+            hessians=tuple(hessians),
             dissipation=dissipations[0] if dissipations else None,
             dissipations=tuple(dissipations),
             lagrange_multipliers=tuple(
@@ -212,6 +262,7 @@ class Presenter:
 
     def _assumptions(self, answer: Answer) -> list[Basic]:
         elements = [*self.dynamics.sode.data, *self.space.psi.values(), *elements_of(answer.shown())]
+        elements += [x for g in answer.unintegrated for x in g.flat]
         nonzero = [f for w in answer.witnesses[:1] for f in self._constants_of_regularity(w)]
         return assumptions(self.space.field, elements, nonzero)
 

@@ -30,13 +30,17 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     present = Presenter(problem, question, system)
     for answer in dynamics.sode.field.exploring(answers(question)):
         # Until it has been tested, no Lagrangian may pass for a positive one.
-        yield (result := present(replace(answer, witnesses=(), family=None) if options.positive else answer))
+        yield (
+            result := present(
+                replace(answer, witnesses=(), family=None, unintegrated=()) if options.positive else answer
+            )
+        )
     if answer.witnesses and (options.positive or options.sparse):
         answer, result = _chosen(answer, present)
         yield result
     if _wants_dissipative_form(answer, present):
         yield (result := _with_dissipative_form(result, present))
-    settled = answer.witnesses or answer.decision.exists is False or result.positive
+    settled = result.lagrangians or answer.decision.exists is False or result.positive
     if not (settled or kinks(dynamics.sode.data) or dynamics.is_large or dynamics.sode.space.is_first_order):
         yield "fitting by least squares"
         answer, result = _fitted(answer, result, present)

@@ -4,6 +4,7 @@ import pickle
 import time
 import traceback
 from collections.abc import Callable
+from dataclasses import replace
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -14,6 +15,7 @@ from helmholtz.api.result import Result, SystemView, Unknown
 from helmholtz.api.running import rounding
 from helmholtz.api.running.posing import posed_for
 from helmholtz.errors import InputError, Undecided
+from helmholtz.mechanics.branches import on_branch
 from helmholtz.mechanics.problem import HIGHEST_ORDER, Problem
 from helmholtz.reading.entries import Entries
 from helmholtz.reading.problems import meaning_in, read_problem
@@ -73,6 +75,7 @@ def _execute(request: Request, reply: Reply) -> None:
     show(Unknown(system=system), placeholder=True)
     job = import_module(request.job)
     try:
+        problem, root = on_branch(problem)
         problem = posed_for(verb, problem, arguments.values())
         for item in rounding.run(job, problem, arguments):
             if isinstance(item, str):
@@ -81,7 +84,10 @@ def _execute(request: Request, reply: Reply) -> None:
                 if best is None:
                     show(Unknown(system=(system := item)), placeholder=True)
             else:
-                show(best := item)
+                best = (
+                    replace(item, where=(*root, *item.where), assumptions=(*root, *item.assumptions)) if root else item
+                )
+                show(best)
         if best is None:
             raise Undecided("no method applied")
     except Undecided as error:

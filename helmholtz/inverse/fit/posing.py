@@ -43,7 +43,7 @@ class Posing(Direct):
     def kinds(self, timed: bool) -> list[tuple[bool, Shape]]:
         """Whether L holds the time, and its shape, the simplest first."""
         class_ = self.question.class_
-        if class_.metric is not None or (class_.shapes_hessian and self.space.psi):
+        if class_.metric is not None or class_.homogeneous or (class_.shapes_hessian and self.space.psi):
             raise Undecided("a fit cannot keep the Hessian as the options ask")
         times = (False,) if class_.autonomous else (True,) if timed else (False, True)
         return [

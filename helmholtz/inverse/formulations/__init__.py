@@ -8,6 +8,7 @@ from helmholtz.inverse.question import Question
 
 # The first that applies is used. Only its module is loaded, which spares every command the time of the others.
 ROUTES: dict[str, Callable[[Question], object]] = {
+    "homogeneous.Homogeneous": lambda q: q.class_.homogeneous,
     "first_order.FirstOrder": lambda q: q.space.is_first_order,
     "as_typed.AsTyped": lambda q: q.is_large,
     "two_form.TwoForm": lambda q: q.two_form is not None,

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.matrices import Array
-from helmholtz.inverse.answer import Sentence, Witness
+from helmholtz.inverse.answer import General, Sentence, Witness
 from helmholtz.inverse.methods import Method
 from helmholtz.inverse.methods.ingredients import Ingredients
 from helmholtz.inverse.multiplier import Conditions, Multiplier
@@ -89,6 +89,10 @@ class Formulation(ABC):
 
     def shortlist(self) -> Shortlist:
         return Shortlist(self)
+
+    def general(self, decision: Decision) -> General | None:
+        """The multiplier with its arbitrary functions, once the methods have run."""
+        return None
 
     def remarks(self, witnesses: Sequence[Witness]) -> tuple[Sentence, ...]:
         return ()

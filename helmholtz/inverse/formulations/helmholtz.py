@@ -3,11 +3,16 @@
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.matrices import Array
-from helmholtz.inverse.answer import Witness
+from helmholtz.invariants.integrals import Integrals
+from helmholtz.invariants.noether import noether_integrals
+from helmholtz.invariants.state import StateSpace
+from helmholtz.inverse.answer import General, Witness
 from helmholtz.inverse.choose import normalised
 from helmholtz.inverse.formulations.base import OnMultiplier
-from helmholtz.inverse.methods import Method, blocks, connection, darboux, polynomial
+from helmholtz.inverse.general import general_multiplier
+from helmholtz.inverse.methods import Method, blocks, connection, darboux, integrals, polynomial, symmetries
 from helmholtz.inverse.multiplier import Conditions, helmholtz_conditions
 from helmholtz.inverse.obstructions.decide import decide_free, with_witness
 from helmholtz.inverse.obstructions.hierarchy import Hierarchy, hierarchy_at_point
@@ -31,6 +36,8 @@ GENERAL = (
     Method("last multiplier", darboux.last_multipliers),
     Method("missing variable", connection.without_a_variable),
     Method("invariant curves", darboux.over_invariant_curves),
+    Method("two symmetries", symmetries.of_two_symmetries),
+    Method("conserved velocity", connection.over_a_conserved_velocity),
     Method("finite type", connection.in_all_variables),
     Method("arc length", connection.arc_lengths),
     Method("Darboux powers", darboux.powers),
@@ -48,7 +55,11 @@ class Helmholtz(OnMultiplier):
         POLYNOMIAL,
         Method("uncoupled blocks", blocks.each_apart),
     )
-    last_resorts: Sequence[Method] = GENERAL
+    last_resorts: Sequence[Method] = (
+        *GENERAL,
+        Method("products of integrals", integrals.times_integrals, on_request=True),
+        Method("roots of integrals", integrals.roots_of_integrals, on_request=True),
+    )
 
     def conditions(self, g: Array) -> Conditions:
         return helmholtz_conditions(self.sode, g)
@@ -78,4 +89,23 @@ class Helmholtz(OnMultiplier):
         return decision if decision.exists else with_witness(self.hierarchy)
 
     def shortlist(self) -> Shortlist:
+        return self.found
+
+    @cached_property
+    def found(self) -> Alternatives:
         return Alternatives(self)
+
+    @cached_property
+    def integrals(self) -> Integrals:
+        """Those that hold the time too. Noether's, of the best Lagrangian so far, give them their form."""
+        found, known = Integrals(StateSpace(self.sode.flow, self.space.velocities), with_time=True), []
+        for first in self.found.best()[:1]:
+            with attempt("Noether's integrals"):
+                known = [integral.value for integral in noether_integrals(self.sode, first.lagrangian)]
+        list(found.search(known=known))
+        return found
+
+    def general(self, decision: Decision) -> General | None:
+        if self.question.options.at_least == 1 or "functions" not in (freedom := decision.freedom or {}):
+            return None
+        return general_multiplier(self.searched, self.ingredients.multiplier, self.found.basis, self.integrals, freedom)

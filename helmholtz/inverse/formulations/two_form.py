@@ -53,6 +53,9 @@ class TwoForm(Helmholtz):
         counted, reason = super().screen(), "the two-form meets the hypotheses of Theorem 4.1"
         return replace(counted, reason=reason) if counted.exists else Decision(True, reason, certificate=EXACT)
 
+    def general(self, decision: Decision) -> None:
+        return None
+
     def shortlist(self) -> Shortlist:
         return Shortlist(self)
 

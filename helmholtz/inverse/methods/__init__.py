@@ -31,6 +31,7 @@ class Method(NamedTuple):
     name: str
     rungs: Callable[[Any], Iterator[Rung]]  # of a formulation
     finds_alternatives: bool = False  # whether it is still worth trying once there is a Lagrangian
+    on_request: bool = False  # whether it is tried only for `at_least`
 
 
 def spanned(pde: LinearPDE, seeds: Sequence[Solution]) -> Rung:

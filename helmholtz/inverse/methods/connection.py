@@ -1,6 +1,7 @@
 """Multipliers by quadrature: for functions of few enough variables, the conditions reduce to a flat connection."""
 
 from collections.abc import Iterator, Sequence
+from itertools import combinations_with_replacement
 
 from flint import fmpq
 from sympy import Symbol
@@ -49,6 +50,16 @@ def arc_lengths(posed: OnMultiplier) -> Iterator[Rung]:
             shape = parts.multiplier.solution(hessian(power(f * local_sign(f), fmpq(1, 2)), u))
             if parts.multiplier.allows(shape):
                 yield from by_connection(posed, parts.base, frame=[shape])
+
+
+def over_a_conserved_velocity(posed: OnMultiplier) -> Iterator[Rung]:
+    """L = h_ab(w) x'^a x'^b/w' + w'^2 where w'' = 0, as for the geodesics of many Lie groups."""
+    parts, space, u = posed.ingredients, posed.space, posed.space.rates
+    for k in [k for k, force in enumerate(posed.sode.accelerations) if not force][::-1] if len(u) > 1 else ():
+        products = [u[a] * u[b] / u[k] for a, b in combinations_with_replacement(range(len(u)), 2) if k not in (a, b)]
+        frame = [parts.multiplier.solution(hessian(f, space.velocities)) for f in [*products, u[k] ** 2]]
+        if space.free[k] in parts.base and (frame := [g for g in frame if g and parts.multiplier.allows(g)]):
+            yield from by_connection(posed, [space.free[k]], frame=frame)
 
 
 def by_connection(

@@ -77,4 +77,4 @@ class LagrangianSpan:
 
     def _with(self, witnesses: Sequence[Witness], remarks: Sequence[Sentence]) -> Answer:
         """The old remarks go, since they may speak of the old witnesses."""
-        return replace(self.answer, witnesses=tuple(witnesses), remarks=tuple(remarks))
+        return replace(self.answer, witnesses=tuple(witnesses), unintegrated=(), remarks=tuple(remarks))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from helmholtz.inverse.answer import Family, Witness
 from helmholtz.inverse.choose import rank, regular_members
 from helmholtz.inverse.methods import Method
+from helmholtz.pde.system import Solution
 from helmholtz.pde.verdict import Decision
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ class Shortlist:
     def __init__(self, posed: Formulation) -> None:
         self.posed, self.question, self.space = posed, posed.question, posed.space
         self.witnesses: list[Witness] = []
+        self.unintegrated: list[Solution] = []
 
     @property
     def is_satisfied(self) -> bool:
@@ -34,7 +36,9 @@ class Shortlist:
 
     def add(self, solutions: Sequence[Any], method: Method) -> Iterator[None]:
         """Yields whenever `best` has changed."""
-        for member in islice(regular_members(self.posed.searched, solutions), MOST_SHOWN):
+        for member in islice(
+            regular_members(self.posed.searched, solutions), max(MOST_SHOWN, self.question.options.at_least)
+        ):
             self.witnesses += filter(None, [self.posed.witness(member)])
         if self.witnesses:
             yield

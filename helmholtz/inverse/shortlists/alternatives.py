@@ -29,6 +29,7 @@ class Alternatives(Shortlist):
         super().__init__(posed)
         options = self.question.options
         self.wants_all = options.degree is not None or options.positive or options.sparse
+        self.wanted, self.most = options.at_least, max(MOST_SHOWN, options.at_least)
         self.basis: list[Solution] = []  # singular ones too
         self._tried: list[Solution] = []
 
@@ -38,6 +39,8 @@ class Alternatives(Shortlist):
 
     def wants(self, method: Method, decision: Decision) -> bool:
         is_complete = len(self.basis) == (decision.freedom or {}).get("constants")
+        if method.on_request:
+            return not is_complete and len(self.witnesses) < self.wanted > 1
         return not is_complete and (method.finds_alternatives or not self.is_satisfied)
 
     def add(self, solutions: Sequence[Solution], method: Method) -> Iterator[None]:
@@ -47,8 +50,8 @@ class Alternatives(Shortlist):
             return
         # If nothing found earlier could be integrated, do not let it into the new members.
         order = [*new, *old] if self._tried and not self.is_satisfied else self.basis
-        for member in islice(regular_members(pde, order), 2 * MOST_SHOWN):
-            if len(self.witnesses) >= 2 * MOST_SHOWN:
+        for member in islice(regular_members(pde, order), 2 * self.most):
+            if len(self.witnesses) >= 2 * self.most:
                 break
             if len(ansatz.independent(pde, [*self._tried, member])) > len(self._tried):
                 self._tried.append(member)
@@ -56,10 +59,15 @@ class Alternatives(Shortlist):
                     if (witness := self._recovered(member)) and self.question.accepts(witness):
                         self.witnesses.append(witness)
                         yield
+                    elif witness is None:
+                        self.unintegrated.append(member)
 
     def best(self) -> tuple[Witness, ...]:
         ranked = sorted(self.witnesses, key=lambda w: rank(self.space, w.lagrangian, self.question.dynamics.mass))
-        return (*ranked[:1], *(w for w in ranked[1:] if self._is_readable(w.lagrangian)))[:MOST_SHOWN]
+        if self.wanted > 1:
+            ranked[1:] = sorted(ranked[1:], key=lambda w: w.lagrangian.size)
+        others = (w for k, w in enumerate(ranked[1:], 1) if self._is_readable(w.lagrangian) or k < self.wanted)
+        return (*ranked[:1], *others)[: self.most]
 
     def family(self) -> Family | None:
         """The general member of what was found, or of its simplest part that has regular members."""
@@ -91,6 +99,10 @@ class Alternatives(Shortlist):
         with attempt("the Lagrangian of a multiplier"), ExitStack() as bounds:
             if any(g.kind != "symbol" for g in moving) or (moving and any(entry.denominator for entry in entries)):
                 bounds.enter_context(field.limited(MOST_TERMS))
-                bounds.enter_context(field.working(LATER_WORK if self.is_satisfied else FIRST_WORK))
+                bounds.enter_context(
+                    field.working(
+                        LATER_WORK if self.is_satisfied and len(self.witnesses) >= self.wanted else FIRST_WORK
+                    )
+                )
             return self.posed.recover(solution, self.question)
         return None

@@ -1,0 +1,95 @@
+"""What `solve` says about the other Lagrangians: the general multiplier, quadratures, and the integrals of pairs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import combinations, count
+
+import sympy as sp
+from sympy import Expr, ImmutableMatrix, Symbol
+
+from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.matrices import Array, constant_factor
+from helmholtz.algebra.tidy import brief, tidy
+from helmholtz.api.jobs.common import shown_matrix
+from helmholtz.invariants.noether import is_first_integral, trace_integrals
+from helmholtz.inverse.answer import General, Witness
+from helmholtz.mechanics.sode import Sode
+from helmholtz.views.document import Block, Formula, Heading, Paragraph
+
+PAIR_WORK = 500_000  # for the integrals of all pairs
+LONG_ROOT = 6  # terms under a root, from which it is worth a name
+
+
+@dataclass(frozen=True)
+class GeneralSolution:
+    multiplier: ImmutableMatrix  # in arbitrary functions of the names of `integrals`
+    integrals: Mapping[str, Expr]
+    whole: bool  # whether that is all of the freedom
+
+    def document(self) -> Iterator[Block]:
+        yield Heading("General multiplier")
+        yield Formula("g", self.multiplier if self.multiplier.rows > 1 else self.multiplier[0], "for any functions")
+        yield from (Formula(Symbol(name), value, "first integral") for name, value in self.integrals.items())
+        yield Paragraph("That is all of the freedom." if self.whole else "That is not known to be all of the freedom.")
+
+
+def unused_names(sode: Sode, stem: str) -> Iterator[str]:
+    taken = {getattr(x, "name", "") for g in sode.field.ring.generators for x in (g.expr, g.expr.func)}
+    return (name for k in count(1) if (name := f"{stem}{k}") not in taken)
+
+
+def general_solution(sode: Sode, general: General) -> GeneralSolution:
+    names, functions, constants = (unused_names(sode, stem) for stem in "IFK")
+    named: list[tuple[Element, Symbol]] = []
+    total = sp.zeros(len(general.terms[0][0]))
+    for g, arguments in general.terms:
+        named += [(f, Symbol(next(names))) for f in arguments if not any(f is old for old, _ in named)]
+        symbols = [name for f in arguments for old, name in named if f is old]
+        weight = sp.Function(next(functions))(*symbols) if symbols else Symbol(next(constants))
+        total += shown_matrix(g / constant_factor(g, sode.space.variables)).applyfunc(lambda x, w=weight: x * w)
+    integrals = {name.name: brief(f, sode.space.velocities) for f, name in named}
+    return GeneralSolution(ImmutableMatrix(total), integrals, general.is_whole)
+
+
+def pair_integrals(sode: Sode, witnesses: Sequence[Witness]) -> dict[str, tuple[Expr, ...]]:
+    """tr((g_i^-1 g_j)^k), keyed "i,j", where that is no constant."""
+    found = {}
+    with attempt("the integrals of pairs"):
+        for (i, first), (j, second) in combinations(enumerate(witnesses, 1), 2):
+            with sode.field.working(PAIR_WORK // len(witnesses)):
+                traces = [
+                    f for f in trace_integrals(sode, first.lagrangian, second.lagrangian) if is_first_integral(sode, f)
+                ]
+            found[f"{i},{j}"] = tuple(brief(f, sode.space.velocities) for f in traces)
+    return found
+
+
+def conserved_roots(sode: Sode, witnesses: Sequence[Witness]) -> dict[str, Expr]:
+    """Names for the long roots that are first integrals, such as the length of an angular momentum."""
+    roots = dict.fromkeys(g for w in witnesses for g in w.lagrangian.generators if g.kind == "root" and g.degree == 2)
+    kept = [g for g in roots if g.arguments[0].size >= LONG_ROOT and is_first_integral(sode, g.arguments[0])]
+    return {name: tidy(g.element, sode.space.velocities) for name, g in zip(unused_names(sode, "J"), kept)}
+
+
+def by_quadrature(sode: Sode, g: Array) -> Expr | None:
+    """For one equation: the integral of (u - s) g(s) from a speed u0, plus that of g F at u0 over x.
+
+    Its Euler-Lagrange expression is g (x'' - F) plus the integral of the condition that g was checked to meet.
+    """
+    if len(g) > 1:
+        return None
+    field, (_, x, u), multiplier = (
+        sode.field,
+        sode.space.variables,
+        (g / constant_factor(g, sode.space.variables))[0, 0],
+    )
+    s, r = (Symbol(next(unused_names(sode, stem))) for stem in "sr")
+    for start in 0, 1:
+        with attempt("a Lagrangian as a quadrature"), suppress(ZeroDivisionError):
+            multiplier.subs({u: field(start)})
+            force = (multiplier * sode.accelerations[0]).subs({u: field(start)})
+            kinetic = sp.Integral((u - s) * tidy(multiplier, [u]).xreplace({u: s}), (s, start, u))
+            return kinetic + (sp.Integral(tidy(force).xreplace({x: r}), (r, 1, x)) if force else 0)
+    return None

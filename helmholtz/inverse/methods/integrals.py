@@ -1,0 +1,53 @@
+"""Further multipliers from the first integrals. They are sought only if several Lagrangians are asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations_with_replacement, islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+from flint import fmpq
+
+from helmholtz.algebra.elementary import local_sign, power
+from helmholtz.algebra.matrices import gradient, hessian
+from helmholtz.inverse.methods import SMALL, Rung, spanned
+from helmholtz.inverse.methods.connection import by_connection
+
+if TYPE_CHECKING:
+    from helmholtz.inverse.formulations.helmholtz import Helmholtz
+
+MOST_ROOTS = 6  # quadratic integrals whose roots are tried
+
+
+def times_integrals(posed: Helmholtz) -> Iterator[Rung]:
+    """The multipliers found so far, and the products dI/du dJ/du, times products of integrals of rising length.
+
+    That holds any function of a geodesic Lagrangian, a choice in each block, and all there is for one equation.
+    """
+    parts, field, u = posed.ingredients, posed.field, posed.space.velocities
+    integrals = [f for f in posed.integrals.values if f.symbols.isdisjoint(parts.multiplier.absent)]
+    rational = [f for f in integrals if not any(g.kind in ("log", "atan") and g.symbols & set(u) for g in f.generators)]
+    known, slopes = list(posed.found.basis), [gradient(f, u) for f in rational or integrals]
+    outer = (np.outer(a, b) for a, b in combinations_with_replacement(slopes, 2)) if len(u) > 1 else ()
+    squares = [parts.multiplier.solution(g + g.T) for g in outer]
+    for length in range(1, posed.question.options.at_least + 1):
+        for some in [rational, integrals][: 1 + (len(rational) < len(integrals))]:
+            longer, shorter = (
+                [field.product(c) for c in islice(combinations_with_replacement(some, k), SMALL)]
+                for k in (length, length - 1)
+            )
+            scaled = [(known, longer), (squares, shorter)]
+            seeds = [{f: x * p for f, x in g.items()} for gs, products in scaled for g in gs if g for p in products]
+            yield spanned(parts.pde, seeds)._replace(limit=SMALL)
+
+
+def roots_of_integrals(posed: Helmholtz) -> Iterator[Rung]:
+    """L = f(t, x) sqrt(Q), for Q a quadratic integral or the sum of the squares of the linear ones."""
+    found, parts, u = posed.integrals.found, posed.ingredients, posed.space.velocities
+    steady = [(f, degree) for f, degree in found if posed.space.time not in f.symbols]
+    linear = posed.field.sum(f * f for f, degree in steady if degree == 1)
+    for square in [*filter(None, [linear]), *(f for f, degree in steady if degree == 2)][:MOST_ROOTS]:
+        shape = parts.multiplier.solution(hessian(power(square * local_sign(square), fmpq(1, 2)), u))
+        if shape and parts.multiplier.allows(shape):
+            yield from by_connection(posed, parts.base, frame=[shape])

@@ -1,0 +1,52 @@
+"""Equations that are not linear in the accelerations are several systems, one for each root."""
+
+from dataclasses import replace
+
+import sympy as sp
+
+from helmholtz.errors import InputError
+from helmholtz.mechanics.problem import Problem, ddot
+
+MOST_NAMED = 8
+
+
+def on_branch(problem: Problem) -> tuple[Problem, tuple[sp.Eq, ...]]:
+    """The problem with the chosen root for its nonlinear equations; and that root, if there was a choice."""
+    accelerations = set(map(ddot, problem.coordinates))
+    nonlinear = [e for e in problem.equations if _degree(e, accelerations) > 1]
+    if not nonlinear:
+        if (problem.branch or 1) > 1:
+            raise InputError(f"there is no branch {problem.branch}: the equations are linear in the accelerations")
+        return problem, ()
+    unknown = sorted(sp.Tuple(*nonlinear).free_symbols & accelerations, key=str)
+    if len(unknown) != len(nonlinear) or not (roots := _real_roots(nonlinear, unknown)):
+        return problem, ()  # they may still be linear once they are simplified; if not, they are refused then
+    if not 0 < (problem.branch or int(len(roots) == 1)) <= len(roots):
+        written = [" and ".join(f"{a} = {root[a]}" for a in unknown) for root in roots[:MOST_NAMED]]
+        listed = "; ".join(f"({k}) {text}" for k, text in enumerate(written, 1)).replace("**", "^")
+        raise InputError(
+            f"equation {problem.equations.index(nonlinear[0]) + 1} is not linear in the accelerations. "
+            f"Choose a root with `branch` (--branch K): {listed}".replace("_ddot", "''").replace("_dot", "'")
+        )
+    root, solved = roots[(problem.branch or 1) - 1], iter(unknown)
+    equations = tuple((a := next(solved)) - root[a] if e in nonlinear else e for e in problem.equations)
+    choice = tuple(sp.Eq(a, root[a], evaluate=False) for a in unknown) if len(roots) > 1 else ()
+    return replace(problem, equations=equations, branch=None), choice
+
+
+def _degree(expr: sp.Expr, symbols: set[sp.Symbol]) -> int:
+    """As typed; 2 stands for anything but linear."""
+    if not expr.args:
+        return int(expr in symbols)
+    degrees = [_degree(part, symbols) for part in expr.args]
+    return max(degrees) if expr.is_Add else sum(degrees) if expr.is_Mul else 2 * any(degrees)
+
+
+def _real_roots(equations: list[sp.Expr], unknown: list[sp.Symbol]) -> list[dict[sp.Symbol, sp.Expr]]:
+    """Those with fewer minus signs first, so that the first is the principal one."""
+    try:
+        roots = sp.solve(equations, unknown, dict=True, simplify=False, cubics=False, quartics=False)
+    except NotImplementedError:
+        return []
+    real = [root for root in roots if len(root) == len(unknown) and not sp.Tuple(*root.values()).has(sp.I, sp.CRootOf)]
+    return sorted(real, key=lambda root: (str(root).count("-"), str(root)))
