@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations, count
+from typing import Any
 
 import sympy as sp
 from sympy import Expr, ImmutableMatrix, Symbol
@@ -13,7 +14,7 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, constant_factor
 from helmholtz.algebra.tidy import brief, tidy
 from helmholtz.api.jobs.common import shown_matrix
-from helmholtz.invariants.noether import is_first_integral, trace_integrals
+from helmholtz.invariants.noether import functional_rank, is_first_integral, trace_integrals
 from helmholtz.inverse.answer import General, Witness
 from helmholtz.mechanics.sode import Sode
 from helmholtz.views.document import Block, Formula, Heading, Paragraph
@@ -35,9 +36,10 @@ class GeneralSolution:
         yield Paragraph("That is all of the freedom." if self.whole else "That is not known to be all of the freedom.")
 
 
-def unused_names(sode: Sode, stem: str) -> Iterator[str]:
+def unused_names(sode: Sode, stem: str, first: int = 1) -> Iterator[str]:
+    """The stem with a number, or for 0 alone."""
     taken = {getattr(x, "name", "") for g in sode.field.ring.generators for x in (g.expr, g.expr.func)}
-    return (name for k in count(1) if (name := f"{stem}{k}") not in taken)
+    return (name for k in count(first) if (name := f"{stem}{k or ''}") not in taken)
 
 
 def general_solution(sode: Sode, general: General) -> GeneralSolution:
@@ -54,7 +56,7 @@ def general_solution(sode: Sode, general: General) -> GeneralSolution:
 
 
 def pair_integrals(sode: Sode, witnesses: Sequence[Witness]) -> dict[str, tuple[Expr, ...]]:
-    """tr((g_i^-1 g_j)^k), keyed "i,j", where that is no constant."""
+    """tr((g_i^-1 g_j)^k), keyed "i,j", as far as they are independent."""
     found = {}
     with attempt("the integrals of pairs"):
         for (i, first), (j, second) in combinations(enumerate(witnesses, 1), 2):
@@ -62,7 +64,9 @@ def pair_integrals(sode: Sode, witnesses: Sequence[Witness]) -> dict[str, tuple[
                 traces = [
                     f for f in trace_integrals(sode, first.lagrangian, second.lagrangian) if is_first_integral(sode, f)
                 ]
-            found[f"{i},{j}"] = tuple(brief(f, sode.space.velocities) for f in traces)
+            ranks = [functional_rank(sode.space, traces[:k]) for k in range(len(traces) + 1)]
+            kept = (f for k, f in enumerate(traces) if ranks[k + 1] > ranks[k])
+            found[f"{i},{j}"] = tuple(brief(f, sode.space.velocities) for f in kept)
     return found
 
 
@@ -70,7 +74,17 @@ def conserved_roots(sode: Sode, witnesses: Sequence[Witness]) -> dict[str, Expr]
     """Names for the long roots that are first integrals, such as the length of an angular momentum."""
     roots = dict.fromkeys(g for w in witnesses for g in w.lagrangian.generators if g.kind == "root" and g.degree == 2)
     kept = [g for g in roots if g.arguments[0].size >= LONG_ROOT and is_first_integral(sode, g.arguments[0])]
-    return {name: tidy(g.element, sode.space.velocities) for name, g in zip(unused_names(sode, "J"), kept)}
+    return {name: tidy(g.element, sode.space.velocities) for name, g in zip(unused_names(sode, "J", 0), kept)}
+
+
+def with_names(formula: Any, names: Mapping[str, Expr]) -> Any:
+    """With each name in the place of its root, however the radicand is spelt."""
+    for name, root in ((name, root) for name, root in names.items() if root.is_Pow):
+        radicand = sp.expand(root.base)
+        sums = (s for s in sp.S(formula).atoms(sp.Add) if s.free_symbols == radicand.free_symbols)
+        square = Symbol(name, positive=True) ** 2
+        formula = sp.S(formula).xreplace({s: square for s in sums if s.is_polynomial() and sp.expand(s) == radicand})
+    return formula
 
 
 def by_quadrature(sode: Sode, g: Array) -> Expr | None:
@@ -85,7 +99,7 @@ def by_quadrature(sode: Sode, g: Array) -> Expr | None:
         sode.space.variables,
         (g / constant_factor(g, sode.space.variables))[0, 0],
     )
-    s, r = (Symbol(next(unused_names(sode, stem))) for stem in "sr")
+    s, r = (Symbol(next(unused_names(sode, stem, 0))) for stem in "sr")
     for start in 0, 1:
         with attempt("a Lagrangian as a quadrature"), suppress(ZeroDivisionError):
             multiplier.subs({u: field(start)})

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from sympy import Add, Basic, Expr, ImmutableMatrix, S, Symbol
+from sympy import Add, Basic, Expr, ImmutableMatrix, Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
@@ -19,6 +19,7 @@ from helmholtz.api.jobs.alternatives import (
     conserved_roots,
     general_solution,
     pair_integrals,
+    with_names,
 )
 from helmholtz.api.jobs.checks import described
 from helmholtz.api.jobs.common import (
@@ -151,10 +152,7 @@ class Solution(Judged):
         return is_free and 0 < len(self.lagrangians) < freedom.get("constants", math.inf if freedom else 0)
 
     def _abbreviated(self, block: Block) -> Block:
-        squares = {value.base: Symbol(name, positive=True) ** 2 for name, value in self.names.items() if value.is_Pow}
-        return (
-            replace(block, right=S(block.right).xreplace(squares)) if squares and isinstance(block, Formula) else block
-        )
+        return replace(block, right=with_names(block.right, self.names)) if isinstance(block, Formula) else block
 
     def _lagrangians(self) -> Iterator[Block]:
         for k, lagrangian in enumerate(self.lagrangians):

@@ -8,7 +8,7 @@ from helmholtz.algebra.matrices import Array
 from helmholtz.invariants.integrals import Integrals
 from helmholtz.invariants.noether import noether_integrals
 from helmholtz.invariants.state import StateSpace
-from helmholtz.inverse.answer import General, Witness
+from helmholtz.inverse.answer import General, Sentence, Witness
 from helmholtz.inverse.choose import normalised
 from helmholtz.inverse.formulations.base import OnMultiplier
 from helmholtz.inverse.general import general_multiplier
@@ -104,6 +104,12 @@ class Helmholtz(OnMultiplier):
                 known = [integral.value for integral in noether_integrals(self.sode, first.lagrangian)]
         list(found.search(known=known))
         return found
+
+    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Sentence, ...]:
+        is_wanted = self.question.options.at_least > 1 and self.class_.is_everything
+        if is_wanted and witnesses and not self.sode.flow(witnesses[0].lagrangian):
+            return (("The first Lagrangian is conserved, so any function of it that is regular is one too.",),)
+        return ()
 
     def general(self, decision: Decision) -> General | None:
         if self.question.options.at_least == 1 or "functions" not in (freedom := decision.freedom or {}):

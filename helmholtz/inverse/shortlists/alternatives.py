@@ -70,11 +70,13 @@ class Alternatives(Shortlist):
         return (*ranked[:1], *others)[: self.most]
 
     def family(self) -> Family | None:
-        """The general member of what was found, or of its simplest part that has regular members."""
+        """The general member of what was found, or of its simplest part and a regular member."""
         basis, field = self.basis if self.witnesses else [], self.space.field
-        sizes = range(len(basis) if self.wants_all else min(MOST_CONSTANTS, len(basis)), len(basis) + 1)
-        size = next((k for k in sizes if next(regular_members(self.posed.searched, basis[:k]), None)), 0)
-        parts = [w.lagrangian for w in map(self._recovered, basis[:size]) if w and self._is_readable(w.lagrangian)]
+        if not self.wants_all:
+            pde, basis = self.posed.searched, basis[:MOST_CONSTANTS]
+            if basis and not next(regular_members(pde, basis), None):
+                basis = ansatz.independent(pde, [*basis[:-2], *self._tried[:2]])
+        parts = [w.lagrangian for w in map(self._recovered, basis) if w and self._is_readable(w.lagrangian)]
         if len(parts := list(filter(self.question.class_.admits, parts))) < 2:
             return None
         constants = free_constants(field, len(parts))

@@ -1,0 +1,82 @@
+"""More Lagrangians than one, and closed forms beyond the usual. Each is checked numerically."""
+
+import pytest
+import sympy as sp
+from numerically import is_in_span, reproduces
+
+import helmholtz
+
+KEPLER = [f"{c}'' = -k*{c}/(x^2 + y^2 + z^2)^(3/2)" for c in "xyz"]
+t, x, y, u, v = sp.symbols("t x y x_dot y_dot")
+
+
+@pytest.mark.parametrize(
+    ("equations", "count"),
+    [
+        (["x'' = -2*g*x' - w^2*x"], 3),
+        (["x'' = -k*sin(x)"], 4),
+        (["x'' = -3*x*x' - x^3"], 3),
+        (["r'' = r*(a'^2 - r'^2)/(r^2 + 1)", "a'' = -2*a'*r'/r"], 3),
+        (["x'' = -x^3", "y'' = -y' - y"], 4),
+        (KEPLER, 2),
+    ],
+)
+def test_at_least_so_many_with_independent_hessians(equations, count):
+    problem, found = helmholtz.load(equations), helmholtz.solve(equations, at_least=count).lagrangians
+    assert len(found) >= count and all(reproduces(problem, lagrangian) for lagrangian in found[:count])
+    assert not any(is_in_span(problem, found[k], found[:k]) for k in range(1, count))
+
+
+def test_fewer_exist_or_more_can_be_asked_for():
+    unique = helmholtz.solve(["x'' = -x - 2*x*y", "y'' = -y - x^2 + y^2"], at_least=2)
+    assert len(unique.lagrangians) == 1 and "Only 1 exists" in str(unique) and "--at-least" not in str(unique)
+    assert "--at-least 2" in str(helmholtz.solve(KEPLER))
+
+
+def test_the_general_multiplier_of_the_damped_oscillator():
+    general = helmholtz.solve("x'' = -2*x' - 5*x", at_least=2).general
+    (function,) = general.multiplier[0].atoms(sp.core.function.AppliedUndef)
+    assert general.whole and general.multiplier[0] / function == sp.exp(2 * t) and len(function.args) == 2
+    for f in general.integrals.values():
+        assert sp.simplify(f.diff(t) + u * f.diff(x) - (2 * u + 5 * x) * f.diff(u)) == 0
+
+
+def test_keplers_second_lagrangian_names_the_angular_momentum():
+    answer = helmholtz.solve(KEPLER, at_least=2)
+    (line,) = [line for line in str(answer).splitlines() if line.startswith("  L_2")]
+    assert "J/(x^2 + y^2 + z^2)" in line and len(line) < 100 and answer.pair_integrals["1,2"]
+
+
+def test_a_multiplier_that_cannot_be_integrated_is_shown_as_a_quadrature():
+    force = sp.sqrt(3 * x**2 + u**2) / 5
+    lagrangian = helmholtz.solve(f"x'' = {force}").lagrangians[0]
+    momentum = lagrangian.diff(u)
+    residual = momentum.diff(x) * u + momentum.diff(u) * force - lagrangian.diff(x)
+    assert lagrangian.has(sp.Integral) and abs(residual.subs({x: 1, u: sp.Rational(1, 5)}).evalf()) < 1e-10
+
+
+def test_the_chain_rule_leaves_one_sine():
+    assert helmholtz.solve("x'' = 4*(x + 1)^3*cos((x + 1)^4)").lagrangians[0] == u**2 / 2 + sp.sin((x + 1) ** 4)
+
+
+def test_a_nilpotent_group_leads_with_its_autonomous_lagrangian():
+    answer = helmholtz.solve(["x'' = y'*w'", "y'' = z'*w'", "z'' = 0", "w'' = 0"])
+    assert not answer.lagrangians[0].has(t, sp.log) and len(answer.family_constants) <= 10
+
+
+def test_a_branch_is_asked_for_and_named_in_the_headline():
+    with pytest.raises(helmholtz.InputError, match=r"\(1\) x'' = sqrt\(x\); \(2\) x'' = -sqrt\(x\)"):
+        helmholtz.solve("x''^2 = x")
+    lower = helmholtz.solve("x''^2 = x", branch=2)
+    assert lower.system.accelerations == {"x": -sp.sqrt(x)} and "(where x'' = -sqrt(x))" in str(lower)
+    assert helmholtz.decide("exp(x'') = x").system.accelerations == {"x": sp.log(x)}
+
+
+def test_the_funk_spray_gives_the_square_of_its_metric():
+    funk = (sp.sqrt((u**2 + v**2) * (1 - x**2 - y**2) + (x * u + y * v) ** 2) + x * u + y * v) / (1 - x**2 - y**2)
+    spray = [f"x'' = {-funk * u}", f"y'' = {-funk * v}"]
+    ratio = helmholtz.solve(spray, homogeneous=2).lagrangians[0] / funk**2
+    assert [ratio.subs({x: 0.1, y: 0.3, u: k, v: 0.7}) for k in (-1, 0.4)] == pytest.approx([0.5, 0.5])
+    assert helmholtz.decide(spray, homogeneous=2).freedom == {"constants": 1}
+    assert helmholtz.decide(["x'' = -x", "y'' = 0"], homogeneous=2).verdict == "not-variational"
+    assert "homogeneous[x,y]" in helmholtz.conditions(spray, homogeneous=2).conditions
