@@ -12,6 +12,7 @@ from helmholtz.reading.problems import read_expression
 # The freedom is infinite in each, and `solve` shows other members than the case lists.
 OTHER_MEMBERS = {
     *(f"closed-form/{name}" for name in ("epidemic", "brachistochrone", "relativistic-drag")),
+    "free/lie-group-a3-5",
     *(f"constrained/particle-{name}" for name in ("variational-extension", "zero-multipliers")),
 }
 

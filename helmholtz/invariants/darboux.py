@@ -15,6 +15,7 @@ from helmholtz.geometry.tensors import VectorField
 from helmholtz.pde.trials import exponent_rows, generators_in, poles_of
 
 MOST_COEFFICIENTS = 16  # the equations for them are nonlinear
+LOW_DEGREE = 5  # always tried; a higher one only up to that of a potential of the rates
 WORK = 400_000  # for one polynomial system: about a second
 LARGEST_FACTORED = 400  # terms
 
@@ -46,7 +47,8 @@ def invariant_curves(flow: VectorField, u: Symbol) -> Iterator[list[Element]]:
     present = generators_in([*rates, *map(field, others)], [time, *others])
     generators = [g for g in present if not any(_is_derivative(g, rate) for rate in rates)]
     poles = poles_of(rates)
-    for order, degree in product((1, 2), range(1, 8)):
+    top = max(LOW_DEGREE, 1 + max(int(rate.numerator.total_degree()) for rate in rates))
+    for order, degree in product((1, 2), range(1, min(top, MOST_COEFFICIENTS) + 1)):
         signed = tuple(g in poles or g.kind == "exp" for g in generators)
         monomials = [field.monomial(generators, row) for row in exponent_rows(signed, degree).tolist()]
         if order * len(monomials) <= MOST_COEFFICIENTS:

@@ -40,7 +40,12 @@ class Integrals:
         factors: Sequence[Element] = (),
         with_time: bool = False,
     ) -> None:
-        self.state, self.field, self.factors, self.with_time = state, state.field, factors, with_time
+        self.state, self.field, self.factors, self.with_time = (
+            state,
+            state.field,
+            factors,
+            with_time or len(state.rates) == 1,
+        )
         self.polynomials, self.found, self.rank = Polynomials(state, momenta, factors), list[FirstIntegral](), 0
         self._known: Sequence[Element] = ()  # such as an energy, which keeps its form
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import sympy as sp
 
+from helmholtz.algebra.anchor import radicands
 from helmholtz.errors import InputError
 from helmholtz.mechanics.problem import Problem, ddot
 
@@ -11,7 +12,7 @@ MOST_NAMED = 8
 
 
 def on_branch(problem: Problem) -> tuple[Problem, tuple[sp.Eq, ...]]:
-    """The problem with the chosen root for its nonlinear equations; and that root, if there was a choice."""
+    """The problem with a root for its nonlinear equations; and that root, if it is a choice or not real everywhere."""
     accelerations = set(map(ddot, problem.coordinates))
     nonlinear = [e for e in problem.equations if _degree(e, accelerations) > 1]
     if not nonlinear:
@@ -30,7 +31,9 @@ def on_branch(problem: Problem) -> tuple[Problem, tuple[sp.Eq, ...]]:
         )
     root, solved = roots[(problem.branch or 1) - 1], iter(unknown)
     equations = tuple((a := next(solved)) - root[a] if e in nonlinear else e for e in problem.equations)
-    choice = tuple(sp.Eq(a, root[a], evaluate=False) for a in unknown) if len(roots) > 1 else ()
+    choice = (
+        tuple(sp.Eq(a, root[a], evaluate=False) for a in unknown) if len(roots) > 1 or radicands(root.values()) else ()
+    )
     return replace(problem, equations=equations, branch=None), choice
 
 

@@ -228,6 +228,8 @@ class Assembly:
             if self.trees["equations"][0].kind != "relation" and len(by_order[1]) == 1:
                 raise self.trees["equations"][0].error("this is no equation; a Lagrangian goes in `lagrangian`")
             return tuple(by_order[1]), ()
+        if any(self._order(e) > 2 for e in by_order[2]) and not self.trees["constraints"]:
+            return (*by_order[2], *by_order[1]), ()
         return tuple(by_order[2]), tuple(by_order[1])
 
     def _dependent(self) -> tuple[Symbol, ...]:

@@ -84,7 +84,7 @@ def is_sympy_model(source: object) -> bool:
     return isinstance(source, Basic | MatrixBase) or bool(_kind(source))
 
 
-def from_sympy(source: object, /, **keys: Any) -> tuple[Problem, Naming]:
+def from_sympy(source: object, highest_order: int = 2, /, **keys: Any) -> tuple[Problem, Naming]:
     """The problem of equations, a `LagrangesMethod`, a `KanesMethod`, a `System` or a pair (mass matrix, forcing)."""
     if kind := _kind(source):
         source = _MODELS[kind](copy(source))  # forming the equations changes the object
@@ -92,7 +92,7 @@ def from_sympy(source: object, /, **keys: Any) -> tuple[Problem, Naming]:
         mass, forcing = source
         source = _mass_matrix(mass, forcing, keys.get("coordinates"), keys.pop("speeds", None), keys.get("functions"))
     assembly = assemble(source, keys)
-    problem = assembly.problem()
+    problem = assembly.problem(highest_order)
     return problem, Naming(problem, assembly.originals)
 
 

@@ -82,6 +82,10 @@ def test_later_steps_keep_the_terms_that_stand_apart(option):
     assert "failed" not in {check.status for check in answer.cross_checks}
 
 
+def test_multipliers_of_a_long_chain():
+    assert len(helmholtz.multipliers(chain(31), degree=0)) == 1
+
+
 def test_a_model_from_sympy():
     answer = helmholtz.solve(n_link_pendulum_on_cart(4, cart_force=False))
     assert answer.as_written and answer.lagrangians

@@ -89,6 +89,8 @@ class Hamiltonization(Result):
 
 
 def run(problem: Problem) -> Iterator[Result | SystemView | str]:
+    if problem.candidate and problem.candidate.integral is not None:
+        raise InputError("a candidate `integral` is for `integrals`")
     if problem.eliminated:
         problem = second_order(problem)
     if problem.is_first_order:

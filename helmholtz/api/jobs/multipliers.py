@@ -51,7 +51,9 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
         raise InputError("`multipliers` is for systems without constraints or known forces; use `solve` for these")
     question = Question.of(problem)
     # Every multiplier is listed, so one that is given, by a metric or a two-form, is left aside.
-    posed = formulate(replace(question, class_=replace(question.class_, metric=None, homogeneous=None), two_form=None))
+    posed = formulate(
+        replace(question, class_=replace(question.class_, metric=None, homogeneous=None), two_form=None, as_typed=False)
+    )
     assert isinstance(posed, OnMultiplier)
     sode, multiplier, pde = posed.sode, posed.multiplier, posed.pde
     generators = [sode.field.generator(x) for x in multiplier.variables]

@@ -13,10 +13,10 @@ from helmholtz.algebra.budget import deadline
 from helmholtz.api.frozen import dumps
 from helmholtz.api.result import Result, SystemView, Unknown
 from helmholtz.api.running import rounding
-from helmholtz.api.running.posing import posed_for
+from helmholtz.api.running.posing import highest_order, posed_for
 from helmholtz.errors import InputError, Undecided
 from helmholtz.mechanics.branches import on_branch
-from helmholtz.mechanics.problem import HIGHEST_ORDER, Problem
+from helmholtz.mechanics.problem import Problem
 from helmholtz.reading.entries import Entries
 from helmholtz.reading.problems import meaning_in, read_problem
 from helmholtz.runtime.protocol import Kind, Rendered, Request, View
@@ -57,7 +57,7 @@ def _execute(request: Request, reply: Reply) -> None:
         import_module(request.job or __name__)
         return
     verb = (request.job or "").rpartition(".")[2]
-    problem = read_problem(request.source, HIGHEST_ORDER if verb == "integrals" else 2, **request.keys)
+    problem = read_problem(request.source, highest_order(request.job), **request.keys)
     if request.job is None:
         reply("answer", Rendered({"object": dumps(problem)}, Status.ANSWERED))
         return

@@ -26,10 +26,10 @@ from helmholtz.pde.trials import Trial
 
 # Errors are relative to the size of the accelerations.
 ROUNDING, GOOD_ENOUGH, WORTH_REFINING, USELESS = 1e-8, 1e-7, 2e-6, 1e-4
-REFINEMENTS = 5
+REFINEMENTS = 5  # at most; they end sooner once one gains less than a third
 MOST_FUNCTIONS = 900  # in one fit, whose cost is cubic in this; fewer beyond four equations
 WORST_CONDITION = 1e4  # of the Hessian over the whole box, once its rows and columns are scaled
-HIGHEST_ABOUT_ZERO = 6
+HIGHEST_ABOUT_ZERO = 6  # degree, beyond which powers about zero lose too many digits
 JUDGED, FRESH = 300, 1000  # points that choose among the fits, and points that measure the one chosen
 
 

@@ -20,7 +20,7 @@ from helmholtz.pde.system import UNIT, Linear, Unknown
 
 Degrees = Mapping[Unknown, Integers]  # for each unknown, a row of degrees in the space's variables for each function
 Shape = Literal["quadratic", "separable", "general"]  # in the velocities; T(u) + A(x).u - V(x); any
-DEGREES = 2, 3, 4, 6, 8, 11, 14, 18
+DEGREES = 2, 3, 4, 6, 8, 11, 14, 18  # each space has about twice the functions of the last
 
 
 class Posing(Direct):

@@ -9,7 +9,7 @@ from helmholtz.algebra.matrices import Array, array, nullspace, primitive, spars
 from helmholtz.inverse.multiplier import Multiplier, times
 from helmholtz.mechanics.sode import Sode
 
-MOST_EQUATIONS = 4
+MOST_EQUATIONS = 4  # for a reader to follow by hand
 MOST_TERMS = 8  # of an entry that is shown
 WORKING_TERMS = 200  # of any fraction on the way
 

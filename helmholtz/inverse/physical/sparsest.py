@@ -14,7 +14,7 @@ from helmholtz.errors import Undecided
 from helmholtz.inverse.choose import regular_members
 from helmholtz.pde.system import LinearPDE, Solution, combine, evaluate
 
-REWEIGHTINGS = 3
+REWEIGHTINGS = 3  # of the L1 objective, each by the reciprocals of the last solution
 STARTS = 4  # regular members whose pattern of large entries is imposed in turn
 
 

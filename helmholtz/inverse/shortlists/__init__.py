@@ -15,7 +15,7 @@ from helmholtz.pde.verdict import Decision
 if TYPE_CHECKING:
     from helmholtz.inverse.formulations.base import Formulation
 
-MOST_SHOWN = 3
+MOST_SHOWN = 3  # Lagrangians; more are seldom read
 
 
 class Shortlist:
