@@ -65,7 +65,7 @@ def affine_lagrangian(space: EvolutionSpace, expressions: Array) -> Element:
     vector = vector_potential(magnetic, q)
     electric = [e - field.dot(zip(row, u)) - a.diff(space.time) for e, row, a in zip(expressions, magnetic, vector)]
     scalar = potential(dict(zip(q, electric)))
-    return _by_parts(space, vector @ u - scalar + _affine_part(scalar, q, degree=0))
+    return by_parts(space, vector @ u - scalar + _affine_part(scalar, q, degree=0))
 
 
 def vector_potential(magnetic: Array, q: Sequence[Symbol]) -> Array:
@@ -90,7 +90,7 @@ def _velocity_potential(space: EvolutionSpace, slopes: Iterable[Element]) -> Ele
     return result
 
 
-def _by_parts(space: EvolutionSpace, affine: Element) -> Element:
+def by_parts(space: EvolutionSpace, affine: Element) -> Element:
     """Trade I dC/dt for -C dI/dt, where I is an unevaluated integral: that may be a gauge with a closed form."""
     field, base = space.field, (space.time, *space.coordinates)
     rates = array([field.one, *map(field, space.velocities)])

@@ -97,14 +97,15 @@ class Distribution:
         mixed = [e[x].diff(y) - e[y].diff(x) for x, y in combinations(e, 2)]
         pde = LinearPDE.of(field, self.variables, rows + mixed, unknowns=slopes.values())
         sources = [row(others) for row in solved for others in basis]
-        known = [*sources, *(c for row in solved for (g, _), c in row.terms.items() if g is f)]
+        along = [c for row in solved for (g, _), c in row.terms.items() if g is f]
+        hidden = trials.poles_of(1 / c for c in along)  # poles of the gradient that the fields cancel
         divisors = dict.fromkeys((d, k) for x in sources for d, k in x.denominator.items())
-        fronts = [field.one, *(Element(field, d.poly) ** -k for d, k in divisors)]
+        fronts = [field.one, *(Element(field, d.poly) ** -k for d, k in sorted(divisors, key=lambda pair: pair[1]))]
         fronts = [front for front in fronts if front == 1 or front.symbols & set(self.variables)][:MOST_FRONTS]
         seeds = [{slope: front} for front in fronts for slope in slopes.values()]
-        generators = trials.generators_in([*map(field, f.variables), *known], self.variables)
+        generators = trials.generators_in([*map(field, f.variables), *sources, *along], self.variables)
         degree = trials.highest_degree(generators, TOP_DEGREE, MOST_TRIALS // len(seeds))
-        space = [*trials.polynomials(pde, seeds, generators, degree), *trials.later(map(trials.single, basis))]
+        space = [*trials.polynomials(pde, seeds, generators, degree, hidden), *trials.later(map(trials.single, basis))]
         matrix, found = ansatz.CoefficientMatrix(pde, space), list[tuple[Solution, Element]]()
         # The gradients of the functions that are constant along the fields come first, and are of no use.
         for vector in [v for v in matrix.modular_nullspace() if max(v) >= matrix.width - len(basis)]:

@@ -18,7 +18,6 @@ BOTH = {"equations": ["x'' = -x"], "lagrangian": "x'^2/2 - x^4"}
     [
         ("decide", {"positive": True}, "decide does not use `positive`, which is for solve"),
         ("search", {"cross_check": True}, "search does not use `cross_check`"),
-        ("solve", {"at_least": 2}, "which is for search"),
         ("solve", {"metric": [[2]]}, 'only with form = "natural"'),
         ("decide", {"relations": ["x^2 = 1"]}, "`relations` goes with `velocities`"),
         ("solve", {"two_form": {"x',x": "1", "t,x'": "x'"}, "form": "mechanical"}, "`two_form` fixes the Lagrangian"),

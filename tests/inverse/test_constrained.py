@@ -232,6 +232,26 @@ def test_a_drawn_dissipative_system_is_solved(lagrangian, dissipation):
     assert reproduces(problem, answer.lagrangians[0], answer.dissipation)
 
 
+@pytest.mark.parametrize(
+    ("lagrangian", "constraint"),
+    [
+        # Each mass has a denominator of its own.
+        ("x'^2/2 + x'*y'/(7*z) + y'^2*(y/(y^2 + 1) + 2)/2 + z'^2*(5 + 1/x)/2 + z*y'/2 - y^3", "z' = x*y*x' + x"),
+        # The constraint hides the rate of growth from one velocity.
+        ("(3*x'^2 + 3*y'^2 + z'^2*(x^2 + 2) - y^2*z)*exp(t/2)", "z' = x'*y' + x'*z/(y^2 + 1)"),
+        # The constraint cancels a pole of the potential's gradient.
+        ("(x'^2 + y'^2)/2 - x*cos(t) - log(x*y) + log(y^2 + 1)", "y' = y^3*x'"),
+        # The potential is an integral, but the magnetic term that stands for it is not.
+        ("(x'^2 + y'^2*(x^3 + 5)/2 + y'*exp(y^2))*exp(3*t)", "y' = x + y^3*x'"),
+    ],
+)
+def test_a_hard_constrained_system_comes_back_in_closed_form(lagrangian, constraint):
+    problem = derived(lagrangian, [constraint])
+    found = helmholtz.solve(problem).lagrangians[0]
+    assert not found.has(sp.Integral)
+    assert reproduces(problem, found)
+
+
 @settings(derandomize=True, max_examples=8, deadline=None)
 @given(lagrangians, st.builds("z' = {}*x' + {}".format, functions, st.sampled_from(["0", "y", "x*y'", "y'^2"])))
 def test_a_drawn_constrained_system_is_solved(lagrangian, constraint):

@@ -46,7 +46,7 @@ EXAMPLES = {
     "metric of the geodesics": ([f"{CURVED[0]} - x'", f"{CURVED[1]} - y'"], D),
     "no friction": ([*RELATIVISTIC, "z'' = -z"], {**D, "degree": 0}),
     "mechanical": ("constrained/nonholonomic-particle", {}),
-    "singular magnetic field": (
+    "metric, then field": (
         ["x'' = -3*x^2*y'/(1 + x^3)^2", "y'' = (3*x^2*x'/(1 + x^3)^2 - x*x'*y')/(1 + x^2)", "z' = x*y'"],
         {},
     ),

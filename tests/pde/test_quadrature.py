@@ -212,3 +212,9 @@ def test_a_form_that_is_not_closed_has_no_potential():
     _, p, q = setting(y, -x)
     with pytest.raises(Undecided):
         potential({x: p, y: q})
+
+
+def test_an_integral_over_the_derivative_of_an_arbitrary_function_stays_unevaluated():
+    typed = 1 / V(x).diff(x)
+    integrand = Field([x], [typed])(typed)
+    assert antiderivative(integrand, x).diff(x) == integrand

@@ -34,7 +34,7 @@ class Dalembert(Formulation):
     name = "the Lagrange-d'Alembert identity"
     methods = (
         Method("mechanical", mechanical.polynomial_fields, finds_alternatives=True),
-        Method("singular magnetic field", mechanical.singular_fields, finds_alternatives=True),
+        Method("metric, then field", mechanical.metric_then_field, finds_alternatives=True),
         Method("any friction", mechanical.with_any_friction),
         Method("no reactions", constrained.without_reactions),
         Method("polynomial on the constraints", constrained.polynomial_values),

@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
 from helmholtz.algebra.element import Element, divisors
-from helmholtz.algebra.elementary import exp
 from helmholtz.algebra.ring import Generator
 from helmholtz.invariants.darboux import distinct
 from helmholtz.inverse.choose import regular_members
-from helmholtz.inverse.dissipation import homogeneous_part
 from helmholtz.inverse.formulations.mechanical import WithoutPotential
 from helmholtz.inverse.methods import Rung
+from helmholtz.inverse.methods.staged import MOST_DENOMINATORS, TOP_DEGREE, growth, in_stages
 from helmholtz.inverse.shortlists.members import Member
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.system import Solution
@@ -24,8 +22,6 @@ if TYPE_CHECKING:
     from helmholtz.inverse.formulations.dalembert import Dalembert
 
 LIMIT = 6000  # trial functions; each solution costs a quadrature, so this is below that for a multiplier
-TOP_DEGREE = 4  # unless another is asked for; that of a rolling body's metric in sines and cosines
-MOST_DENOMINATORS = 3  # that are each tried as that of a field
 
 
 class Shape(NamedTuple):
@@ -40,16 +36,16 @@ def polynomial_fields(posed: Dalembert) -> Iterator[Rung]:
     return _Spaces(posed.mechanical.reduced).alike()
 
 
-def singular_fields(posed: Dalembert) -> Iterator[Rung]:
-    return _Spaces(posed.mechanical.reduced).with_singular_fields()
+def metric_then_field(posed: Dalembert) -> Iterator[Rung]:
+    return in_stages(posed.mechanical.reduced)
 
 
 def with_any_friction(posed: Dalembert) -> Iterator[Rung]:
     """The same two, with a D that need not be Rayleigh's."""
     if posed.question.options.dissipative and not posed.dynamics.extension:
-        spaces = _Spaces(WithoutPotential(posed.mechanical, list(posed.mechanical.balance.values())))
-        yield from spaces.alike()
-        yield from spaces.with_singular_fields()
+        reduced = WithoutPotential(posed.mechanical, list(posed.mechanical.balance.values()))
+        yield from _Spaces(reduced).alike()
+        yield from in_stages(reduced)
 
 
 class _Spaces:
@@ -61,8 +57,9 @@ class _Spaces:
             *(c for e in reduced.forces for (f, _), c in e.terms.items() if f in electric),
         ]
         self.generators = [g for g in trials.generators_in(data, self.space.base) if self._is_static(g)]
-        self.motion = [*self.question.dynamics.sode.accelerations, *self.space.rates]
-        self.denominators = list(filter(self._is_static, divisors(self.motion)))
+        motion = [*self.question.dynamics.sode.accelerations, *self.space.rates]
+        self.denominators = list(filter(self._is_static, divisors(motion)))
+        self.growth = [front for front in growth(self.question)[:1] if front != 1]
 
     def alike(self) -> Iterator[Rung]:
         """The metric and the magnetic field have one shape."""
@@ -77,20 +74,7 @@ class _Spaces:
                 [{f: shape.front if needed <= set(f.variables) else self.field.one} for f in unknowns]
                 for unknowns in (reduced.kinetic, reduced.magnetic * wanted)
             )
-            yield self._rung(metric, shape.degree, magnetic, shape.degree, shape.poles)
-
-    def with_singular_fields(self) -> Iterator[Rung]:
-        """A simple metric, or one over a denominator, beside a magnetic field that is a derivative of fractions."""
-        if self.question.options.degree is not None or self.question.class_.named is not None:
-            return
-        reduced, one = self.reduced, self.field.one
-        below = [f for f in self.denominators if f.size > 1][:MOST_DENOMINATORS]
-        poles = [g for g in trials.poles_of(self.motion) if g in self.generators]
-        for front, degree in product(distinct([one, *self._growth()]), (2, 3, 4)):
-            metric = [{g: one} for g in reduced.kinetic if not g.variables]
-            metric += [{g: front / f} for g in reduced.kinetic if g.variables for f in [one, *below]]
-            magnetic = [{b: front / f**2} for b in reduced.magnetic for f in [one, *below]]
-            yield self._rung(metric, 2, magnetic, degree, poles)
+            yield self._rung(metric, magnetic, shape)
 
     def _shapes(self) -> Iterator[Shape]:
         """Low degrees first, then poles, high degrees, denominators, and last high degrees with poles."""
@@ -100,7 +84,7 @@ class _Spaces:
         low, high = degrees[:3], degrees[3:]
         poles = [g for g in self.generators if g.kind in ("symbol", "sin", "function")]
         factors = [f for f in self.question.factors if f.symbols & set(self.space.base)]
-        fronts = distinct([one, self.field.product(factors), *factors, *(1 / f for f in factors), *self._growth()])
+        fronts = distinct([one, self.field.product(factors), *factors, *(1 / f for f in factors), *self.growth])
         yield from (Shape(front, degree) for front, degree in product(fronts, low))
         yield from (Shape(front, degree, poles) for degree, front in product(low[2:], fronts))
         yield from (Shape(front, degree) for degree, front in product(high, fronts))
@@ -108,34 +92,17 @@ class _Spaces:
             yield Shape(fronts[-1] / f**k, degree)
         yield from (Shape(one, degree, poles) for degree in high[1:])
 
-    def _growth(self) -> list[Element]:
-        """exp(gamma t), which absorbs friction that slows every free velocity at the same constant rate."""
-        sode, u = self.question.dynamics.sode, self.space.free_velocities
-        rate = self.field.sum(homogeneous_part(x, u, 0) for x in sode.connection.diagonal()) * 2 / len(u)
-        rate = homogeneous_part(rate, self.space.base, 0)
-        if not rate or self.question.class_.autonomous or self.question.options.dissipative:
-            return []
-        return [exp(rate * self.field(self.space.time))]
-
-    def _rung(
-        self,
-        metric: Sequence[Solution],
-        degree: int,
-        magnetic: Sequence[Solution],
-        field_degree: int,
-        poles: Collection[Generator],
-    ) -> Rung:
-        count = partial(trials.count_monomials, self.generators, poles=poles)
-        polynomials = partial(trials.polynomials, self.pde, generators=self.generators, poles=poles)
+    def _rung(self, metric: Sequence[Solution], magnetic: Sequence[Solution], shape: Shape) -> Rung:
+        monomials = (self.generators, shape.degree, shape.poles)
 
         def solve() -> list[Member]:
-            space = [*polynomials(metric, degree=degree), *trials.later(polynomials(magnetic, degree=field_degree))]
-            basis = ansatz.solve(self.pde, space)
+            masses, fields = [trials.polynomials(self.pde, seeds, *monomials) for seeds in (metric, magnetic)]
+            basis = ansatz.solve(self.pde, [*masses, *trials.later(fields)])
             # The whole metric may be singular: squares of the constraints can mend that.
             k_regular = next(regular_members(replace(self.pde, invertible=self.pde.invertible[1:]), basis), None)
             return self.reduced.lagrangians(basis) if k_regular else []
 
-        return Rung(len(metric) * count(degree) + len(magnetic) * count(field_degree), solve, LIMIT)
+        return Rung((len(metric) + len(magnetic)) * trials.count_monomials(*monomials), solve, LIMIT)
 
     def _is_static(self, x: Element | Generator) -> bool:
         return not x.symbols.isdisjoint(self.space.base) and x.symbols.isdisjoint(self.space.velocities)

@@ -11,6 +11,7 @@ from helmholtz.inverse.choose import natural_scale, normalised
 from helmholtz.inverse.extension import with_dissipation
 from helmholtz.inverse.formulations.base import Formulation
 from helmholtz.inverse.methods import Method
+from helmholtz.inverse.recover import by_parts
 from helmholtz.inverse.shortlists import MOST_SHOWN, Shortlist
 from helmholtz.inverse.shortlists.descent import Descent
 from helmholtz.inverse.shortlists.members import Member
@@ -82,7 +83,7 @@ class Plainest(Shortlist):
     def _verified(self, lagrangian: Element) -> Witness | None:
         question = self.question
         with attempt("a Lagrangian under constraints"):
-            lagrangian = self._regularised(lagrangian)
+            lagrangian = self._regularised(by_parts(self.space.unconstrained(), lagrangian))
             friction = question.options.dissipative
             witness = with_dissipation(question.dynamics, lagrangian) if friction else Witness(lagrangian)
             return witness if question.accepts(witness) else None

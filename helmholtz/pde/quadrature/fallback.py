@@ -80,4 +80,6 @@ def _clear(field: Field, wall: Expr, x: Symbol, limit: sp.Rational) -> bool:
 
 
 def _at_anchor(field: Field, expr: Expr) -> Expr:
+    if expr.has(AppliedUndef):  # it has no value, and SymPy recurses without end on its derivative at a number
+        return expr
     return expr.subs({y: field.anchor[y].evalf(30) for y in expr.free_symbols}).evalf(30)
