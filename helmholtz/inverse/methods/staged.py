@@ -65,7 +65,7 @@ class _Stages:
         pde, pairs = replace(self.pde, equations=alone), combinations_with_replacement(space.free_velocities, 2)
         data = [*pde.coefficients(), *space.rates, *(f.diff(a).diff(b) for a, b in pairs for f in self.accelerations)]
         below, known = self.denominators(data), 0
-        for fronts, most in product([below[:1], below][: len(below)], (SMALL, MEDIUM)):
+        for fronts, most in product([below[:1], *[below] * (len(below) > 1)], (SMALL, MEDIUM)):
             seeds = [{g: 1 / f} for g in kinetic for f in fronts if g.variables or f == 1]
             basis = ansatz.independent(pde, ansatz.solve(pde, self._trials(seeds, data, most)))
             if len(basis) > known and next(regular_members(pde, basis), None):
@@ -74,8 +74,8 @@ class _Stages:
 
     def with_field(self, metrics: Sequence[Solution], front: Element, below: Sequence[Element], most: int) -> Rung:
         seeds = [{b: front / f**2} for b in self.reduced.magnetic for f in below]
-        grown = [trials.single({g: front * x for g, x in metric.items()}) for metric in metrics]
-        space = [*grown, *trials.later(self._trials(seeds, self.motion, most))]
+        grown = ({g: front * x if g.variables else x for g, x in metric.items()} for metric in metrics)
+        space = [*map(trials.single, grown), *trials.later(self._trials(seeds, self.motion, most))]
 
         def solve() -> list[Member]:
             basis = ansatz.solve(self.pde, space)
@@ -86,7 +86,7 @@ class _Stages:
     def _trials(self, seeds: Sequence[Solution], data: Sequence[Element], most: int) -> list[trials.Trial]:
         """The seeds times polynomials in the generators of the data, of as high a degree as `most` trials allow."""
         generators = list(filter(self._is_static, trials.generators_in(data, self.space.coordinates)))
-        degree = trials.highest_degree(generators, TOP_DEGREE, most // len(seeds), self.poles)
+        degree = trials.highest_degree(generators, TOP_DEGREE, most // max(len(seeds), 1), self.poles)
         return trials.polynomials(self.pde, seeds, generators, degree, self.poles)
 
     def denominators(self, data: Sequence[Element]) -> list[Element]:
