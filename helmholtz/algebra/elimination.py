@@ -52,9 +52,12 @@ def branches(
 
 
 def refine(
-    branch: Locus, equations: Iterable[Element], unknowns: Sequence[Symbol], *, limit: int = 2000
+    branch: Locus, equations: Iterable[Element], unknowns: Sequence[Symbol], *, limit: int = 2000, smooth: bool = False
 ) -> Iterator[Locus]:
-    """The parts of a branch on which further equations, in its free unknowns, hold."""
+    """The parts of a branch on which further equations, in its free unknowns, hold.
+
+    With `smooth`, no unknown is put under a root, where the values could not be differentiated.
+    """
     pending = [replace(branch, residual=(*branch.residual, *equations))]
     while pending:
         branch, limit = pending.pop(), limit - 1
@@ -65,7 +68,7 @@ def refine(
         branch = replace(branch, residual=tuple(math.prod(factors[1:], start=factors[0]) for factors in factored))
         cases = None
         with attempt("a case"):  # a value put under an earlier root made it imaginary at the real point
-            cases = _split(branch, factored, unknowns) if factored and limit > 0 else None
+            cases = _split(branch, factored, unknowns, smooth) if factored and limit > 0 else None
         if cases is None:
             yield branch
         else:
@@ -82,7 +85,9 @@ def _without_multiples(factored: list[list[Element]]) -> list[list[Element]]:
     return [factors for _, factors in kept]
 
 
-def _split(branch: Locus, factored: list[list[Element]], unknowns: Sequence[Symbol]) -> list[Locus] | None:
+def _split(
+    branch: Locus, factored: list[list[Element]], unknowns: Sequence[Symbol], smooth: bool
+) -> list[Locus] | None:
     """Simpler branches with the same solutions, by the cheapest rule that applies."""
     irreducible = [factors[0] for factors in factored if len(factors) == 1]
     linear = []
@@ -102,7 +107,7 @@ def _split(branch: Locus, factored: list[list[Element]], unknowns: Sequence[Symb
         rest = (*(e for e in branch.residual if e != f), f - slope * f.field(x))
         return generic + _one_vanishes(replace(branch, residual=rest), doubtful, unknowns)
     basis = _groebner(branch.residual, unknowns)
-    return _by_roots(branch, unknowns) if basis is None else [replace(branch, residual=basis)]
+    return _by_roots(branch, unknowns, smooth) if basis is None else [replace(branch, residual=basis)]
 
 
 def _one_vanishes(branch: Locus, factors: list[Element], unknowns: Sequence[Symbol]) -> list[Locus]:
@@ -119,7 +124,7 @@ def _substituted(branch: Locus, x: Symbol, value: Element, unknowns: Sequence[Sy
     return [Locus(values, (), tuple(e.subs(new) for e in branch.residual)).excluding(nonzero, unknowns)]
 
 
-def _by_roots(branch: Locus, unknowns: Sequence[Symbol]) -> list[Locus] | None:
+def _by_roots(branch: Locus, unknowns: Sequence[Symbol], smooth: bool) -> list[Locus] | None:
     """Solve a quadratic, unless that would put an unknown of the other equations under a root."""
     for f in branch.residual:
         for x in _of_degree(2, f, unknowns):
@@ -127,7 +132,7 @@ def _by_roots(branch: Locus, unknowns: Sequence[Symbol]) -> list[Locus] | None:
             centre = f.field(x) - f.diff(x) / (2 * a)
             square = (f.field(x) - centre) ** 2 - f / a
             under = square.symbols.intersection(unknowns)
-            if any(e.symbols & under for e in branch.residual if e is not f):
+            if (smooth and under) or any(e.symbols & under for e in branch.residual if e is not f):
                 continue
             if (roots := _square_roots(square)) is not None:
                 doubtful = branch.open_factors(a, unknowns)

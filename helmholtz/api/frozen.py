@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from copy import copy
 from dataclasses import fields, is_dataclass
 from types import MappingProxyType
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from sympy import Add, Basic, Function, ImmutableMatrix, MatrixBase, Mul, Pow, Symbol, default_sort_key
 
@@ -26,7 +26,7 @@ class FrozenMap(Mapping[K, V]):
         if key in self._items:
             return self._items[key]
         for own, value in self._items.items():
-            if _spelling(own) == _spelling(key):
+            if spelling(own) == spelling(key):
                 return value
         raise KeyError(key)
 
@@ -42,10 +42,16 @@ class FrozenMap(Mapping[K, V]):
     def __repr__(self) -> str:
         return repr(self._items)
 
+    def changed(self, change: Callable[[Basic], Basic] | None) -> Self:
+        """A map of the same kind, with `change` applied to every expression."""
+        new = copy(self)
+        new._items = {frozen(key, change): frozen(item, change) for key, item in self._items.items()}
+        return new
 
-def _spelling(key: object) -> object:
+
+def spelling(key: object) -> object:
     if isinstance(key, tuple):
-        return ",".join(str(_spelling(part)) for part in key)
+        return ",".join(str(spelling(part)) for part in key)
     return key.name if isinstance(key, Symbol | Function) and hasattr(key, "name") else key
 
 
@@ -57,7 +63,7 @@ def frozen(value: Any, change: Callable[[Basic], Basic] | None = None) -> Any:
     if isinstance(value, Basic):
         return change(value) if change else value
     if isinstance(value, Mapping):
-        return FrozenMap({frozen(key, change): frozen(item, change) for key, item in value.items()})
+        return (value if isinstance(value, FrozenMap) else FrozenMap(value)).changed(change)
     if isinstance(value, set | frozenset):
         value = sorted(value, key=default_sort_key)
     if isinstance(value, tuple | list):

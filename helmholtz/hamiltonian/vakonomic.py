@@ -74,11 +74,15 @@ class Vakonomic:
         return [left for phi in self.stationarity if (left := self._on_state(phi))]
 
     @cached_property
-    def momentum_rates(self) -> dict[Symbol, Element]:
-        """The right sides of (3.6), for every momentum."""
+    def adjoint_rates(self) -> dict[Symbol, Element]:
+        """The right sides of (3.6), for every momentum, before phi = 0 is used."""
         bundle = self.system.affgebroid
         turning = bundle.coadjoint(array(map(self.field, self.costates)), self.system.rates)
-        return dict(zip(self.costates, each(self._on_state, -bundle.gradient(self.pontryagin) - turning)))
+        return dict(zip(self.costates, -bundle.gradient(self.pontryagin) - turning))
+
+    @cached_property
+    def momentum_rates(self) -> dict[Symbol, Element]:
+        return {p: self._on_state(rate) for p, rate in self.adjoint_rates.items()}
 
     @cached_property
     def regularity(self) -> Array:

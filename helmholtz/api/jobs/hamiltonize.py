@@ -7,11 +7,12 @@ from sympy import Expr, Ne, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.tidy import tidy
+from helmholtz.api.bracket import Bracket
 from helmholtz.api.jobs.candidate import judge
 from helmholtz.api.jobs.checks import described
 from helmholtz.api.jobs.common import generic
 from helmholtz.api.jobs.motions import with_lagrangian
-from helmholtz.api.jobs.quasi import brief, formulas, forward_view, shown, validity
+from helmholtz.api.jobs.quasi import brief, formulas, forward_view, shown, shown_bracket, validity
 from helmholtz.api.result import Result, SystemView
 from helmholtz.checks import Check, check_multiplier
 from helmholtz.errors import InputError, Undecided
@@ -38,7 +39,7 @@ class Hamiltonization(Result):
     shape: tuple[Symbol, ...]
     removed: tuple[Symbol, ...]
     momenta: Table
-    bracket: Table  # the reduced one
+    bracket: Bracket  # the reduced one
     reduced_hamiltonian: Expr
     lagrangian: Expr | None = None  # in the new time
     hamiltonian: Expr | None = None  # in the new time and the canonical momenta
@@ -155,7 +156,7 @@ def _verdict(
         shape=reduction.shape,
         removed=reduction.removed,
         momenta=shown(phase.legendre, phase.system.free_velocities),
-        bracket=shown(reduction.bracket.entries, phase.momenta),
+        bracket=shown_bracket(problem, reduction.bracket, phase.momenta),
         reduced_hamiltonian=brief(phase.hamiltonian, phase.momenta),
         assumptions=(
             *(generic(problem) if obstructions else ()),

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from sympy import Expr, Symbol
 
 from helmholtz.algebra.field import Field
+from helmholtz.api.bracket import Bracket
 from helmholtz.api.jobs.common import generic
-from helmholtz.api.jobs.quasi import brief, formulas, forward_view, shown, validity
+from helmholtz.api.jobs.quasi import brief, formulas, forward_view, shown, shown_bracket, validity
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import CheckFailed, InputError
 from helmholtz.geometry.bivector import Bivector, Trivector
@@ -25,7 +26,7 @@ Table = Mapping[str, Expr]
 @dataclass(frozen=True, kw_only=True)
 class ReducedBracket:
     variables: tuple[Symbol, ...]
-    bracket: Table
+    bracket: Bracket
     jacobiator: Table
     poisson: bool
     integrable: bool  # its characteristic distribution
@@ -43,7 +44,7 @@ class InFrame:
 @dataclass(frozen=True, kw_only=True)
 class Jacobiator(Result):
     variables: tuple[Symbol, ...]
-    bracket: Table
+    bracket: Bracket
     jacobiator: Table
     poisson: bool
     integrable: bool  # its characteristic distribution
@@ -101,7 +102,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     result = Jacobiator(
         system=view,
         variables=phase.bracket.variables,
-        bracket=shown(phase.bracket.entries, p),
+        bracket=shown_bracket(problem, phase.bracket, p),
         jacobiator=shown(jacobiator, p),
         poisson=not jacobiator,
         # In coordinates the distribution is C, which is integrable only if the bracket is Poisson.
@@ -111,7 +112,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
         hamiltonian=brief(phase.hamiltonian, p),
         routes=("the global formula",),
         in_frame=_in_frame(splitting) if problem.frame or problem.complement else None,
-        reduced=_reduced(reduction.bracket, p) if reduction else None,
+        reduced=_reduced(problem, reduction.bracket, p) if reduction else None,
         assumptions=(
             *_remarks(problem, system, jacobiator),
             *validity(problem, [*phase.bracket.matrix.flat, phase.hamiltonian]),
@@ -147,17 +148,17 @@ def _of_bivector(problem: Problem) -> Jacobiator:
         raise InputError(f"symmetry: the bracket does not reduce, since {fault}")
     return Jacobiator(
         system=SystemView.of(problem),
-        **vars(_reduced(bracket, ())),
+        **vars(_reduced(problem, bracket, ())),
         routes=("the cyclic sum",),
-        reduced=_reduced(reduced, ()) if problem.symmetry else None,
+        reduced=_reduced(problem, reduced, ()) if problem.symmetry else None,
         assumptions=(*(generic(problem) if bracket.jacobiator else ()), *validity(problem, bracket.matrix.flat)),
     )
 
 
-def _reduced(bracket: Bivector, momenta: tuple[Symbol, ...]) -> ReducedBracket:
+def _reduced(problem: Problem, bracket: Bivector, momenta: tuple[Symbol, ...]) -> ReducedBracket:
     return ReducedBracket(
         variables=bracket.variables,
-        bracket=shown(bracket.entries, momenta),
+        bracket=shown_bracket(problem, bracket, momenta),
         jacobiator=shown(bracket.jacobiator, momenta),
         poisson=not bracket.jacobiator,
         integrable=bracket.has_integrable_distribution(),

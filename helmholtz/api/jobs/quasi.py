@@ -7,9 +7,11 @@ from sympy import Basic, Eq, Expr, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.tidy import UNREADABLE, tidy
+from helmholtz.api.bracket import Bracket
 from helmholtz.api.jobs.common import assumptions
 from helmholtz.api.result import SystemView
-from helmholtz.mechanics.problem import Problem
+from helmholtz.geometry.bivector import Bivector
+from helmholtz.mechanics.problem import Problem, dot
 from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.views.document import Formula
 
@@ -39,6 +41,11 @@ def shown(table: Mapping[Any, Element], leading: Sequence[Symbol] = ()) -> dict[
     return {
         ",".join(map(str, key)) if isinstance(key, tuple) else str(key): brief(x, leading) for key, x in table.items()
     }
+
+
+def shown_bracket(problem: Problem, bracket: Bivector, leading: Sequence[Symbol] = ()) -> Bracket:
+    moving = (*problem.coordinates, *map(dot, problem.coordinates), *problem.velocities, *problem.controls)
+    return Bracket(shown(bracket.entries, leading), bracket.variables, moving)
 
 
 def formulas(table: Mapping[str, Expr], pattern: str) -> Iterator[Formula]:

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from sympy import Expr, Symbol
 
-from helmholtz.api.jobs.quasi import brief, formulas, forward_view, shown, validity
+from helmholtz.api.bracket import Bracket
+from helmholtz.api.jobs.quasi import brief, formulas, forward_view, shown, shown_bracket, validity
+from helmholtz.api.jobs.singular import Extremals, described, extremals
 from helmholtz.api.result import Result, SystemView
 from helmholtz.checks import Trajectories, nonholonomic_and_vakonomic
 from helmholtz.errors import InputError, Undecided
@@ -42,9 +44,10 @@ class VakonomicEquations(Result):
     rates: Table  # of the free velocities or controls, if it is regular, and of the multipliers
     momenta: Table  # those that are not multipliers
     momentum_rates: Table  # their time derivatives, (3.6)
-    bracket: Table
+    bracket: Bracket
     conditions: tuple[Expr, ...] = ()  # on redundant controls
     primary_constraints: tuple[Expr, ...] = ()
+    final_constraints: tuple[Extremals, ...] | None = None  # of a singular system
     hamiltonian: Expr | None = None
     equations: tuple[Expr, ...] = ()  # (3.7)
     lagrange_multipliers: Table = field(default_factory=dict)  # the lambda of (3.7)
@@ -59,6 +62,8 @@ class VakonomicEquations(Result):
         if not self.regular:
             yield Paragraph("The equations do not fix every acceleration, and the momenta are not independent.")
             yield from (Formula(constraint, 0, "primary constraint") for constraint in self.primary_constraints)
+        if self.final_constraints is not None:
+            yield from described(self.final_constraints)
         yield Heading("Momenta")
         yield from formulas(self.momenta, "*")
         yield from (Formula(Symbol(name), value) for name, value in self.momentum_rates.items())
@@ -106,12 +111,15 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
             rates=shown(rates, state),
             momenta=shown(vakonomic.momenta, state),
             momentum_rates=shown({dot(x): vakonomic.momentum_rates[x] for x in vakonomic.momenta}, state),
-            bracket=shown(vakonomic.bracket().entries, p),
+            bracket=shown_bracket(problem, vakonomic.bracket(), p),
             conditions=tuple(brief(x, state) for x in vakonomic.conditions),
             primary_constraints=() if flow else tuple(brief(x, p) for x in vakonomic.primary_constraints()),
             assumptions=tuple(validity(problem, elements)),
         )
     )
+    if not flow:
+        yield "running the constraint algorithm"
+        yield (result := replace(result, final_constraints=extremals(vakonomic)))
     if flow and (hamiltonian := vakonomic.hamiltonian()) is not None:
         yield (
             result := replace(

@@ -1,0 +1,84 @@
+"""The constraint algorithm for singular vakonomic and control problems.
+
+A motion stays where Pontryagin's function is stationary, so the rates of those constraints vanish too. Each such
+condition fixes the rate of a velocity or control, or is a new constraint, whose rate must vanish in turn.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import combinations
+
+from sympy import Symbol
+
+from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.element import Element, divisors
+from helmholtz.algebra.elimination import Locus, refine
+from helmholtz.algebra.matrices import gradient
+from helmholtz.algebra.relations import Relations
+from helmholtz.algebra.span import Span
+from helmholtz.geometry.tensors import VectorField
+from helmholtz.hamiltonian.vakonomic import Vakonomic
+
+
+@dataclass(frozen=True)
+class FinalSet:
+    """A part of the space of coordinates, momenta and velocities. Unless it is `settled`, it may have to shrink."""
+
+    locus: Locus
+    settled: bool
+    rates: dict[Symbol, Element] = field(default_factory=dict)  # of the variables that the locus leaves free
+    arbitrary: tuple[Symbol, ...] = ()  # velocities or controls that may be any functions of time
+
+
+class ConstraintAlgorithm:
+    def __init__(self, vakonomic: Vakonomic) -> None:
+        system, self.field = vakonomic.system, vakonomic.field
+        self.inputs = system.free_velocities
+        self.state = (*self.inputs, *vakonomic.costates, *system.affgebroid.coordinates)  # in the order of solving
+        self.drift = VectorField(self.field, {**system.coasting.components, **vakonomic.adjoint_rates})
+        self.primary = [*vakonomic.stationarity, *system.affgebroid.relations.functions]
+        self.input_rates = [system.affgebroid.acceleration(u) for u in self.inputs]
+
+    def final_sets(self) -> Iterator[FinalSet]:
+        """Together they hold every motion, but for those that stay where a rank drops."""
+        poles = divisors([*self.primary, *self.drift.components.values()])
+        for locus in refine(Locus().excluding(poles, self.state), self.primary, self.state, smooth=True):
+            yield from self._stabilised(locus, len(self.state))
+
+    def _stabilised(self, locus: Locus, rounds: int) -> list[FinalSet]:
+        """Each round lowers the dimension, so there are no more of them than variables."""
+        with attempt("a round of the constraint algorithm"):
+            if rounds >= 0 and (relations := self._relations(locus)):
+                fixed, new = self._tangency(locus, relations)
+                if not new:
+                    return [self._final(locus, fixed)]
+                parts = refine(locus, new, self.state, smooth=True)
+                return [final for part in parts for final in self._stabilised(part, rounds - 1)]
+        return [] if self._is_plainly_empty(locus) else [FinalSet(locus, settled=False)]
+
+    def _is_plainly_empty(self, locus: Locus) -> bool:
+        """A sine and its cosine do not vanish together, nor a root without what is under it."""
+        is_circle = any(f * f + g * g == 1 for f, g in combinations(locus.residual, 2))
+        return is_circle or any(f * f in locus.nonzero for f in locus.residual)
+
+    def _tangency(self, locus: Locus, relations: Relations) -> tuple[Span[int], list[Element]]:
+        """What the constraints' rates say of the rates of the inputs, and the conditions that hold none of those."""
+        fixed, count, new = Span[int](relations=relations), len(self.inputs), list[Element]()
+        for constraint in [*(self.field(x) - value for x, value in locus.values.items()), *locus.residual]:
+            row = [*gradient(constraint, self.inputs), self.drift(constraint)]
+            new += fixed.add({j: x.subs(locus.values) for j, x in enumerate(row)}, range(count)).values()
+        return fixed, new
+
+    def _final(self, locus: Locus, fixed: Span[int]) -> FinalSet:
+        factors = [*map(self.field, self.input_rates), self.field.one]
+        rates = {
+            self.inputs[j]: -self.field.dot((x, factors[k]) for k, x in row.items()) for j, row in fixed.rows.items()
+        }
+        arbitrary = tuple(u for u in self.inputs if u not in rates)
+        rates |= {x: self.drift[x].subs(locus.values) for x in self.state[len(self.inputs) :]}
+        return FinalSet(locus, True, {x: rate for x, rate in rates.items() if x not in locus.values}, arbitrary)
+
+    def _relations(self, locus: Locus) -> Relations | None:
+        """Ranks can be told on one irreducible polynomial equation; more may describe several pieces at once."""
+        is_polynomial = all(g.kind == "symbol" for f in locus.residual for g in f.generators)
+        return Relations(locus.residual, self.state) if is_polynomial and len(locus.residual) < 2 else None
