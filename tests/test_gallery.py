@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import sympy as sp
+from brackets_reference import vanishes
 from gallery_answers import answered, each_case, expected
 from numerically import is_in_span, reproduces
 
@@ -35,6 +36,18 @@ def test_lagrangians(case):
     is_finite = "constants" in (answer.freedom or {})
     matches = [is_in_span(problem, lagrangian, found) for lagrangian in known]
     assert all(matches) if is_finite else any(matches) != (case.name in OTHER_MEMBERS)
+
+
+@each_case("hamiltonize", having="structure")
+def test_structures(case):
+    """The variables and the Casimirs are as listed; under constraints, so is the bracket in the time t."""
+    problem, known, found = helmholtz.load(case), expected(case)["structure"], answered(case).structure
+    assert [z.name for z in found.variables] == known["variables"]
+    assert len(found.casimirs) == len(known["casimirs"])
+    momenta = {sp.Symbol(p): value for p, value in found.momenta.items()}
+    for pair, text in known["bracket"].items() if momenta else ():
+        listed = read_expression(f"({text})*({known['multiplier']})", problem)
+        assert vanishes((found.multiplier * found.bracket[pair]).xreplace(momenta) - listed)
 
 
 @each_case("search")

@@ -225,8 +225,11 @@ def jacobiator(
 
 
 def hamiltonize(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]) -> Result:
-    """Whether the reduced system is Hamiltonian after a change of time: see `.verdict`, `.reducing_multiplier`,
-    `.invariant_measure` and `.density`. With a `candidate`, whether that is right: see `.valid` and `.residuals`."""
+    """A Poisson structure for the motion, after a reduction, a gauge and a change of time: see `.structure`,
+    `.verdict`, `.reducing_multiplier`, `.invariant_measure` and `.density`.
+
+    With a `candidate`, whether that is right: see `.valid`, `.residuals` and `.branches`.
+    """
     return call("hamiltonize", problem, timeout, **keys)
 
 

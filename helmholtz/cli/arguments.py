@@ -104,7 +104,7 @@ _SUMMARIES = {
     "compare": "are two Lagrangians equivalent, alternative or different",
     "search": "values of the unknowns for which a Lagrangian exists",
     "jacobiator": "the nonholonomic bracket and its Jacobiator",
-    "hamiltonize": "is the reduced system Hamiltonian after a change of time",
+    "hamiltonize": "a Poisson structure, after reduction, gauge and change of time",
     "vakonomic": "the vakonomic equations, Hamiltonian and bracket",
     "batch": "one of the above over many problems",
     "cases": "list the worked problems, or print one",

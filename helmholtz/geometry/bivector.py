@@ -11,7 +11,7 @@ from sympy import Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.matrices import Array, each, jacobian, sparse
+from helmholtz.algebra.matrices import Array, each, jacobian, modular_image, sparse
 from helmholtz.algebra.relations import Relations
 from helmholtz.algebra.span import Span
 from helmholtz.geometry.tensors import VectorField, nonzero
@@ -70,6 +70,10 @@ class Bivector:
             if (terms := [*nested(i, j, k, 1), *nested(j, i, k, -1), *nested(k, i, j, 1)])
         )
 
+    @cached_property
+    def rank(self) -> int:
+        return generic_rank(self.matrix, self.relations)
+
     def hamiltonian_field(self, f: Any) -> VectorField:
         """{., f}, (2.3)."""
         slopes = [f.diff(x) for x in self.variables]
@@ -105,3 +109,13 @@ class Bivector:
         for row in sparse(self.matrix) if slots else ():
             span.add(row, range(len(self.variables)))
         return not any(map(span.remainder, slots.values()))
+
+
+def generic_rank(matrix: Array, relations: Relations) -> int:
+    """At a generic point of the manifold."""
+    if not relations.functions:
+        return int(modular_image(matrix).rank())
+    span = Span[int](relations=relations)
+    for row in sparse(matrix):
+        span.add(row, range(matrix.shape[1]))
+    return len(span.rows)

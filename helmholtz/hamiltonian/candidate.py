@@ -1,6 +1,6 @@
 """Testing a proposed Hamiltonization. Each test returns the components that should vanish and do not."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +8,7 @@ from sympy import Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, array, each, hessian, identity, inverse, is_regular
+from helmholtz.algebra.relations import Relations
 from helmholtz.errors import InputError
 from helmholtz.geometry.bivector import Bivector
 from helmholtz.geometry.tensors import VectorField
@@ -46,17 +47,52 @@ def bracket_residuals(reduction: Reduction, candidate: Candidate, canonical: Col
         bracket = Bivector.of(field, _variables(reduction, fibre, entries), entries, phase.affgebroid.relations)
     else:
         bracket = gauged(phase, candidate.gauge).without(reduction.removed) if candidate.gauge else reduction.bracket
-    multiplier = _multiplier(read(1 if candidate.multiplier is None else candidate.multiplier), phase.system)
+    multiplier = _multiplier(
+        read(1 if candidate.multiplier is None else candidate.multiplier), phase.affgebroid.relations
+    )
     hamiltonian = phase.hamiltonian if candidate.hamiltonian is None else field(candidate.hamiltonian)
     hamiltonian = read(hamiltonian.subs(momenta_of(reduction, candidate, canonical)))
     absent = [x for x in (phase.affgebroid.time, *reduction.removed) if x not in bracket.variables]
     for x in absent:
         if any(f.depends_on(x) for f in (hamiltonian, multiplier, *bracket.entries.values())):
             raise InputError(f"candidate: it depends on {x}, which is not a variable of the reduced space")
+    return _poisson_residuals(bracket, multiplier, hamiltonian, flow)
+
+
+def density_residuals(reduction: Reduction, candidate: Candidate) -> Residuals:
+    """The reduced motion must preserve density dr dp."""
+    phase, bracket = reduction.phase, reduction.bracket
+    density = _with_momenta(phase.field(candidate.density), phase.affgebroid, phase.momenta).subs(phase.velocities)
+    for x in (phase.affgebroid.time, *reduction.removed):
+        if density.depends_on(x):
+            raise InputError(f"candidate: it depends on {x}, which is not a variable of the reduced space")
+    return _volume(bracket.hamiltonian_field(phase.hamiltonian), density, bracket.relations)
+
+
+def flow_residuals(flow: VectorField, variables: Sequence[Symbol], candidate: Candidate) -> Residuals:
+    """For equations of first order: a bivector with its Hamiltonian, as above, and a density."""
+    field, motion = flow.field, VectorField(flow.field, {z: flow[z] for z in variables})
+    found = {} if candidate.density is None else _volume(motion, field(candidate.density), Relations())
+    if not candidate.bivector:
+        return found
+    if strangers := sorted({x for pair in candidate.bivector for x in pair} - set(variables), key=str):
+        raise InputError(f"candidate: the bivector has a component along {strangers[0]}, which is no variable")
+    bracket = Bivector.of(field, variables, {pair: field(x) for pair, x in candidate.bivector.items()}, Relations())
+    multiplier = _multiplier(field(1 if candidate.multiplier is None else candidate.multiplier), Relations())
+    return _poisson_residuals(bracket, multiplier, field(candidate.hamiltonian), motion) | found
+
+
+def _poisson_residuals(bracket: Bivector, multiplier: Element, hamiltonian: Element, flow: VectorField) -> Residuals:
     generated = bracket.hamiltonian_field(hamiltonian)
     motion = bracket.relations.nonzero((f"{x}_dot", generated[x] - flow[x]) for x in bracket.variables)
     motion = {key.replace("_dot_dot", "_ddot"): value for key, value in motion.items()}
     return {",".join(map(str, key)): x for key, x in (bracket / multiplier).jacobiator.items()} | motion
+
+
+def _volume(motion: VectorField, density: Element, relations: Relations) -> Residuals:
+    if not relations.reduce(density):
+        raise InputError("candidate: the density vanishes")
+    return relations.nonzero([("divergence", motion(density) / density + motion.divergence(relations))])
 
 
 def momenta_of(reduction: Reduction, candidate: Candidate, canonical: Collection[Symbol]) -> dict[Symbol, Element]:
@@ -82,7 +118,7 @@ def lagrangian_residuals(system: LagrangianSystem, candidate: Candidate) -> Resi
     """The nonholonomic motions must solve the candidate's Euler-Lagrange equations, in tau if there is a multiplier."""
     field, bundle = system.field, system.affgebroid
     multiplier = _multiplier(
-        system.restrict(field(1 if candidate.multiplier is None else candidate.multiplier)), system
+        system.restrict(field(1 if candidate.multiplier is None else candidate.multiplier)), bundle.relations
     )
     proposed = replace(system, lagrangian=_with_momenta(field(candidate.lagrangian), bundle, ()))
     if _with_momenta(multiplier, bundle, ()) != 1 and bundle.has_drift:
@@ -155,7 +191,7 @@ def _with_momenta(value: Element, bundle: Affgebroid, allowed: tuple[Symbol, ...
     return value
 
 
-def _multiplier(value: Element, system: LagrangianSystem) -> Element:
-    if not system.affgebroid.relations.reduce(value):
+def _multiplier(value: Element, relations: Relations) -> Element:
+    if not relations.reduce(value):
         raise InputError("candidate: the multiplier vanishes")
     return value

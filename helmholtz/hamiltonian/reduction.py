@@ -1,9 +1,9 @@
 """Reduction by a symmetry: the variables that are left must have brackets and a Hamiltonian of their own."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 
 from sympy import Symbol
 
@@ -15,6 +15,7 @@ from helmholtz.mechanics.problem import Problem, dot, momentum
 from helmholtz.mechanics.quasi import LagrangianSystem
 
 MOST_CHOICES = 130  # of the dependent coordinates: all of them, for up to nine coordinates
+MOST_REDUCTIONS = 16  # that are tried for a structure, beside the smallest
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,10 +75,43 @@ def adapted_to(system: LagrangianSystem, symmetry: Collection[Symbol]) -> Lagran
     return system
 
 
+def is_bracket_motion(system: LagrangianSystem) -> bool:
+    """Whether the motion has no terms besides {., H}."""
+    return system.forces is None and system.is_autonomous and system.has_linear_constraints
+
+
+def further_reductions(start: Reduction) -> list[Reduction]:
+    """This one, and those that remove more coordinates and still close. The largest spaces come first."""
+    bracket, shape = start.bracket, set(start.shape)
+    needs = {
+        z: shape & set().union(*(x.symbols for x in row[len(shape) :]))
+        for z, row in zip(bracket.variables, bracket.matrix)
+    }
+    momenta = bracket.matrix[len(shape) :, len(shape) :]
+    always = shape & start.phase.hamiltonian.symbols.union(
+        bracket.relations.coordinates, *(x.symbols for x in momenta.flat)
+    )
+    least = closed_under(needs, always)
+    spare = [x for x in start.shape if x not in least]
+    extras = chain.from_iterable(combinations(spare, k) for k in range(len(spare), -1, -1))
+    kept = dict.fromkeys(frozenset(closed_under(needs, {*least, *extra})) for extra in islice(extras, MOST_CHOICES))
+    largest = dict.fromkeys([*sorted(kept, key=len, reverse=True)[:MOST_REDUCTIONS], frozenset(least)])
+    gone = (tuple(x for x in start.shape if x not in some) for some in largest)
+    return [Reduction(start.phase, (*start.removed, *more)) if more else start for more in gone]
+
+
+def closed_under(needs: Mapping[Symbol, Collection[Symbol]], start: Iterable[Symbol]) -> set[Symbol]:
+    """These variables, with all that they need, directly or not."""
+    kept = set(start)
+    while more := {y for x in kept for y in needs[x]} - kept:
+        kept |= more
+    return kept
+
+
 def reduction_of(system: LagrangianSystem, problem: Problem) -> Reduction:
     """The reduction that `symmetry` names; or else, in coordinates, a Chaplygin reduction; or else none."""
     phase = PhaseSpace.of(system, problem.frame)
-    if problem.forces or not (system.is_autonomous and system.has_linear_constraints):
+    if not is_bracket_motion(system):
         raise Undecided(
             "Hamiltonization by a change of time is posed for linear, homogeneous constraints, "
             "without `forces`, a drift or explicit time"

@@ -4,7 +4,7 @@ The logarithm f of each solves equations Y(f) = c with known vector fields Y. By
 exactly if closing them under commutators never gives 0 = c, so both answers are exact.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -39,19 +39,23 @@ class Scaling:
 
 
 def reducing_multiplier(bracket: Bivector, shape: Sequence[Symbol]) -> Scaling:
-    """An N(shape) for which bracket/N is Poisson: Jac(z_i, z_j, z_k) = {z_j, z_k} {z_i, log N} + cyclic."""
-    z, pi, f = bracket.variables, bracket.matrix, Unknown("f", tuple(shape))
+    """An N(shape) for which bracket/N is Poisson."""
+    z, f = bracket.variables, Unknown("f", tuple(shape))
+    condition, triples = jacobi_condition(bracket, f), combinations(range(len(z)), 3)
+    equations = ((f"the Jacobi identity on {z[i]}, {z[j]}, {z[k]}", condition(i, j, k)) for i, j, k in triples)
+    return solve_scaling(bracket, f, equations)
+
+
+def jacobi_condition(bracket: Bivector, f: Unknown) -> Callable[[int, int, int], Linear]:
+    """For bracket/exp(f), by the places of three variables: {z_j, z_k} {z_i, f} + cyclic - Jac(z_i, z_j, z_k)."""
+    z, pi = bracket.variables, bracket.matrix
     rates = bracket.hamiltonian_field(Linear.of(bracket.field, f))
 
-    def equations() -> Iterator[tuple[str, Linear]]:
-        for i, j, k in combinations(range(len(z)), 3):
-            cyclic = rates[z[i]] * pi[j, k] + rates[z[j]] * pi[k, i] + rates[z[k]] * pi[i, j]
-            yield (
-                f"the Jacobi identity on {z[i]}, {z[j]}, {z[k]}",
-                cyclic - bracket.jacobiator.get((z[i], z[j], z[k]), 0),
-            )
+    def condition(i: int, j: int, k: int) -> Linear:
+        cyclic = rates[z[i]] * pi[j, k] + rates[z[j]] * pi[k, i] + rates[z[k]] * pi[i, j]
+        return Linear.of(bracket.field, cyclic - bracket.jacobiator.get((z[i], z[j], z[k]), 0))
 
-    return _solve(bracket, f, equations())
+    return condition
 
 
 def invariant_density(bracket: Bivector, shape: Sequence[Symbol]) -> Scaling:
@@ -62,10 +66,10 @@ def invariant_density(bracket: Bivector, shape: Sequence[Symbol]) -> Scaling:
     fields = {p: bracket.hamiltonian_field(bracket.field(p)) for p in bracket.variables if p not in shape}
     logarithm = Linear.of(bracket.field, f := Unknown("f", tuple(shape)))
     volumes = ((p, x(logarithm) + x.divergence(bracket.relations)) for p, x in fields.items())
-    return _solve(bracket, f, ((f"the volume along {{., {p}}}", equation) for p, equation in volumes))
+    return solve_scaling(bracket, f, ((f"the volume along {{., {p}}}", equation) for p, equation in volumes))
 
 
-def _solve(bracket: Bivector, f: Unknown, equations: Iterable[tuple[str, Linear]]) -> Scaling:
+def solve_scaling(bracket: Bivector, f: Unknown, equations: Iterable[tuple[str, Linear]]) -> Scaling:
     """The coefficients of the equations are polynomials in the momenta, of which f is free."""
     field, distribution = bracket.field, Distribution(bracket.field, f, relations=bracket.relations)
     momenta = [field.generator(p) for p in bracket.variables if p not in f.variables]

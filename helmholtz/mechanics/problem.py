@@ -62,6 +62,7 @@ class Candidate:
     hamiltonian: Expr | None = None
     lagrangian: Expr | None = None
     integral: Expr | None = None
+    density: Expr | None = None
 
 
 @dataclass(frozen=True)

@@ -51,6 +51,12 @@ def generators_in(elements: Iterable[Element], variables: Collection[Symbol]) ->
     return sorted(found, key=lambda g: g.index)
 
 
+def coefficients_in(x: Element, variables: Collection[Symbol]) -> list[Element]:
+    """What must vanish if x does for all values of the variables, with its generators taken to be independent."""
+    numerator = Element(x.field, x.numerator)
+    return list(numerator.collect(generators_in([numerator], variables)).values())
+
+
 def poles_of(elements: Iterable[Element]) -> list[Generator]:
     """The generators that these elements are divided by, and of which trial functions can hold negative powers."""
     return [f.generators[0] for f in divisors(elements) if f.size == 1 and not f.generators[0].degree]

@@ -119,7 +119,7 @@ def test_suslov_has_a_measure_only_along_a_principal_axis(product, measure):
 def test_marble_ball_has_a_measure_but_needs_a_gauge():
     result = answer("hamiltonize", "brackets/marble-ball", values={"I1": 1, "I2": 2, "I3": 3, "m": 1, "R": 1})
     known = formula("1/sqrt(1 - g1**2/2 - g2**2/3 - (1 - g1**2 - g2**2)/4)")
-    assert result.verdict == "not-hamiltonizable" and is_multiple(result.density, known, sp.symbols("g1:4"))
+    assert result.reducing_multiplier is None and is_multiple(result.density, known, sp.symbols("g1:4"))
 
 
 def test_a_gauge_that_is_offered_passes_as_a_candidate():

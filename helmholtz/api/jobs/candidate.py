@@ -6,13 +6,17 @@ from dataclasses import dataclass, field, replace
 from sympy import Expr, S, Symbol, Tuple
 
 from helmholtz.algebra.tidy import tidy
+from helmholtz.api.jobs.branches import Branch, branches_of, described
 from helmholtz.api.jobs.common import generic, strangers
 from helmholtz.api.jobs.quasi import formulas, forward_view, shown, validity
-from helmholtz.api.result import Result
+from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError
+from helmholtz.geometry.tensors import VectorField
 from helmholtz.hamiltonian.candidate import (
     Residuals,
     bracket_residuals,
+    density_residuals,
+    flow_residuals,
     has_regular_lagrangian,
     lagrangian_residuals,
     momenta_of,
@@ -21,9 +25,12 @@ from helmholtz.hamiltonian.hamiltonization import canonical_momentum
 from helmholtz.hamiltonian.phase import PhaseSpace
 from helmholtz.hamiltonian.reduction import Reduction, reduction_of
 from helmholtz.hamiltonian.scaling import reducing_multiplier
-from helmholtz.mechanics.problem import Candidate, Problem, momentum
+from helmholtz.mechanics.problem import Candidate, Problem, dot, momentum
 from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.runtime.status import Status
 from helmholtz.views.document import Block, Formula, Heading, Paragraph
+
+PRESERVED = "the motion preserves the measure with this density"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,8 +42,16 @@ class Judgement(Result):
     opposite_gauge: bool = False  # whether it would pass with -B in the place of B, and with 1/N if `reciprocal`
     multiplier: Expr | None = None  # the N that was tested
     canonical_momenta: Mapping[str, Expr] = field(default_factory=dict)  # how a Hamiltonian's P_x were read
+    branches: tuple[Branch, ...] | None = None  # where it is valid, if it has unknowns and is not valid for all
+
+    @property
+    def exit_status(self) -> int:
+        return Status.ANSWERED if self.branches else super().exit_status
 
     def document(self) -> Iterator[Block]:
+        if self.branches:
+            yield from described(self.branches)
+            return
         yield Heading(f"Candidate: {'valid' if self.valid else 'not valid'}")
         yield Paragraph(f"{self.reason[0].upper()}{self.reason[1:]}.")
         for key, value in self.residuals.items():
@@ -51,11 +66,13 @@ class Judgement(Result):
             yield from formulas(self.canonical_momenta, "*")
             if self.multiplier is not None:
                 yield Formula("N", self.multiplier, "d(tau) = N dt")
+        if self.branches is not None:
+            yield Paragraph("No values of its unknowns were found that mend it.")
         if not self.valid:
             yield from self._hints()
 
     def _hints(self) -> Iterator[Block]:
-        if self.multiplier is None:
+        if self.multiplier is None and set(self.residuals) != {"divergence"}:
             yield Paragraph("It was tested in the time t. If it belongs to a new time, give its `multiplier` too.")
         changes = ["the reciprocal of the multiplier"] * self.reciprocal + ["the opposite gauge"] * self.opposite_gauge
         if changes:
@@ -65,38 +82,82 @@ class Judgement(Result):
 
 def judge(problem: Problem, system: LagrangianSystem, candidate: Candidate) -> Judgement:
     if candidate == Candidate():
-        raise InputError("[candidate] is empty: give any of multiplier, gauge, bivector, hamiltonian, lagrangian")
+        raise InputError(
+            "[candidate] is empty: give any of multiplier, gauge, bivector, hamiltonian, lagrangian, density"
+        )
     names = _Names.of(problem, candidate)
     problem = replace(problem, parameters=tuple(c for c in problem.parameters if c not in names.momenta))
     has_lagrangian = candidate.lagrangian is not None
-    has_bracket = bool(not has_lagrangian or candidate.gauge or candidate.bivector or candidate.hamiltonian is not None)
-    reduction = _reduction(problem, system, names) if has_bracket else None
+    has_bracket, has_density = _claims_bracket(candidate), candidate.density is not None
+    reduction = _reduction(problem, system, names) if has_bracket or has_density else None
     system = reduction.phase.system if reduction else system
     if reduction and names.canonical and candidate.multiplier is None:
         candidate = replace(candidate, multiplier=_own_multiplier(reduction))
 
     def residuals(proposed: Candidate) -> Residuals:
-        found = bracket_residuals(reduction, proposed, names.canonical) if reduction else {}
+        found = bracket_residuals(reduction, proposed, names.canonical) if reduction and has_bracket else {}
+        found |= density_residuals(reduction, proposed) if reduction and has_density else {}
         return found | (lagrangian_residuals(system, proposed) if has_lagrangian else {})
 
     left, regular = residuals(candidate), not has_lagrangian or has_regular_lagrangian(system, candidate)
     variants = _variants(candidate) if left and regular else {}
     reciprocal, opposite = next((key for key, other in variants.items() if not residuals(other)), (False, False))
     faults = ["the Lagrangian is singular"] * (not regular) + ["these components should vanish"] * bool(left)
-    elements = [*map(system.field, _parts(candidate)), system.lagrangian, *system.rates]
+    elements = [*map(system.field, parts_of(candidate)), system.lagrangian, *system.rates]
     momenta = reduction.phase.momenta if reduction else ()
+
+    def passes(proposed: Candidate) -> bool:
+        return not residuals(proposed) and (not has_lagrangian or has_regular_lagrangian(system, proposed))
+
     return Judgement(
         system=forward_view(problem, system),
         valid=not faults,
         reason=", and ".join(faults) or "; ".join(_claims(candidate, reduction)),
         residuals=shown(left, (*system.free_velocities, *momenta)),
+        branches=branches_of(problem, candidate, left, momenta, passes),
         reciprocal=reciprocal,
         opposite_gauge=opposite,
         multiplier=candidate.multiplier,
         canonical_momenta=shown(momenta_of(reduction, candidate, names.canonical), momenta) if reduction else {},
         assumptions=(*(generic(problem) if left else ()), *validity(problem, elements)),
-        warnings=strangers(replace(problem, parameters=(), functions=()), _parts(candidate), names.momenta),
+        warnings=strangers(
+            replace(problem, parameters=(), functions=()), parts_of(candidate), {*names.momenta, *problem.unknowns}
+        ),
     )
+
+
+def judge_flow(problem: Problem, view: SystemView, flow: VectorField, candidate: Candidate) -> Judgement:
+    """For equations of first order."""
+    has_bracket = bool(candidate.bivector) and candidate.hamiltonian is not None
+    rest = replace(candidate, bivector={}, hamiltonian=None, multiplier=None) if has_bracket else candidate
+    if replace(rest, density=None) != Candidate() or candidate == Candidate():
+        raise InputError(
+            "candidate: for first-order equations give a `bivector` with its `hamiltonian`, or a `density`"
+        )
+    z, elements = problem.coordinates, list(map(flow.field, parts_of(candidate)))
+    if any(x.depends_on(problem.time, *map(dot, z)) for x in elements):
+        raise InputError("candidate: it must be written in the variables, without their rates or the time")
+    left = flow_residuals(flow, z, candidate)
+    claims = [
+        "the bracket generates the motion and, divided by the multiplier if there is one, is Poisson"
+    ] * has_bracket
+    claims += [PRESERVED] * (candidate.density is not None)
+    return Judgement(
+        system=view,
+        valid=not left,
+        reason="these components should vanish" if left else "; ".join(claims),
+        residuals=shown(left),
+        multiplier=candidate.multiplier,
+        branches=branches_of(problem, candidate, left, (), lambda proposed: not flow_residuals(flow, z, proposed)),
+        assumptions=(*(generic(problem) if left else ()), *validity(problem, [*elements, *(flow[x] for x in z)])),
+        warnings=strangers(replace(problem, parameters=(), functions=()), parts_of(candidate), problem.unknowns),
+    )
+
+
+def _claims_bracket(candidate: Candidate) -> bool:
+    """A multiplier beside a Lagrangian only sets its time."""
+    is_timed = candidate.multiplier is not None and candidate.lagrangian is None
+    return bool(is_timed or candidate.gauge or candidate.bivector or candidate.hamiltonian is not None)
 
 
 @dataclass(frozen=True)
@@ -109,16 +170,18 @@ class _Names:
     @classmethod
     def of(cls, problem: Problem, candidate: Candidate) -> "_Names":
         own = Tuple(*replace(problem, candidate=None, parameters=(), functions=()).expressions())
-        used = Tuple(*_parts(candidate), *(x for pair in (*candidate.bivector, *candidate.gauge) for x in pair))
+        used = Tuple(*parts_of(candidate), *(x for pair in (*candidate.bivector, *candidate.gauge) for x in pair))
         new, moving = used.free_symbols - own.free_symbols, (*problem.coordinates, *problem.velocities, *problem.frame)
         canonical = new & set(map(canonical_momentum, moving))
-        if misplaced := canonical & Tuple(*_parts(replace(candidate, hamiltonian=None))).free_symbols:
+        if misplaced := canonical & Tuple(*parts_of(replace(candidate, hamiltonian=None))).free_symbols:
             raise InputError(f"candidate: {min(misplaced, key=str)} is a canonical momentum, for `hamiltonian` alone")
         return cls(canonical | (new & set(map(momentum, moving))), canonical)
 
 
-def _parts(candidate: Candidate) -> list[Expr]:
-    single = candidate.multiplier, candidate.hamiltonian, candidate.lagrangian
+def parts_of(candidate: Candidate | None) -> list[Expr]:
+    if candidate is None:
+        return []
+    single = candidate.multiplier, candidate.hamiltonian, candidate.lagrangian, candidate.density
     return [x for x in (*single, *candidate.gauge.values(), *candidate.bivector.values()) if x is not None]
 
 
@@ -141,7 +204,9 @@ def _own_multiplier(reduction: Reduction) -> Expr | None:
 def _claims(candidate: Candidate, reduction: Reduction | None) -> Iterator[str]:
     if candidate.lagrangian is not None:
         yield "the Lagrangian is regular, and its motions include the nonholonomic ones"
-    if reduction:
+    if candidate.density is not None:
+        yield PRESERVED
+    if reduction and _claims_bracket(candidate):
         removed = ", ".join(map(str, reduction.removed)) or "nothing"
         divided = " divided by the multiplier" * (candidate.multiplier is not None)
         yield f"the bracket{divided} is Poisson, and generates the motion (with {removed} removed)"

@@ -1,30 +1,44 @@
 """Is the reduced system Hamiltonian after a change of time, and is a proposed Hamiltonization right."""
 
-from collections.abc import Iterator, Mapping
+import logging
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from sympy import Expr, Ne, Symbol
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.tidy import tidy
 from helmholtz.api.bracket import Bracket
 from helmholtz.api.jobs.candidate import judge
 from helmholtz.api.jobs.checks import described
 from helmholtz.api.jobs.common import generic
+from helmholtz.api.jobs.flows import of_first_order, of_reduced_equations
 from helmholtz.api.jobs.motions import with_lagrangian
 from helmholtz.api.jobs.quasi import brief, formulas, forward_view, shown, shown_bracket, validity
+from helmholtz.api.jobs.structure import PoissonStructure, presented, with_casimirs
 from helmholtz.api.result import Result, SystemView
 from helmholtz.checks import Check, check_multiplier
-from helmholtz.errors import InputError, Undecided
+from helmholtz.errors import InputError
+from helmholtz.hamiltonian.casimirs import Casimirs
+from helmholtz.hamiltonian.gauge import gauged_structure
 from helmholtz.hamiltonian.hamiltonization import repairing_gauge, time_change
-from helmholtz.hamiltonian.reduction import Reduction, adapted_to, reduction_of
+from helmholtz.hamiltonian.phase import PhaseSpace, why_no_bracket
+from helmholtz.hamiltonian.reduction import (
+    Reduction,
+    adapted_to,
+    further_reductions,
+    is_bracket_motion,
+    reduction_of,
+)
 from helmholtz.hamiltonian.scaling import Scaling, invariant_density, reducing_multiplier
-from helmholtz.mechanics.first_order import second_order
+from helmholtz.hamiltonian.structure import Structure
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
-from helmholtz.views.document import Block, Formula, Heading, Paragraph, listed
+from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, listed
 
 Table = Mapping[str, Expr]
+GAUGE_WORK = 40_000_000  # for one reduction, so that the smaller ones get their turn
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,11 +60,61 @@ class Hamiltonization(Result):
     canonical_momenta: Table = field(default_factory=dict)
     gauge: Table = field(default_factory=dict)  # with a no: a gauge form after which there is a multiplier
     cross_checks: tuple[Check, ...] = ()
+    structure: PoissonStructure | None = None
+    _is_chaplygin: bool = False
+    tried: tuple[str, ...] = ()  # the reductions that gave no structure, each with the cause
+
+    def is_no(self) -> bool:
+        return self.verdict.startswith("not-")
 
     def evidence(self) -> Table:
         return {} if self.obstruction is None else {"obstruction": self.obstruction}
 
     def document(self) -> Iterator[Block]:
+        found = self.structure
+        is_plain = found and self.reducing_multiplier is not None and found.variables == self.bracket.variables
+        if found and not is_plain:
+            yield from self._with_structure(found)
+        else:
+            yield from self._without_gauge()
+            if found:
+                yield Paragraph(f"The Poisson bracket has rank {found.rank}.")
+                yield from found.described_casimirs()
+        if self.tried and not found:
+            yield Heading("Tried, each with a gauge and a change of time")
+            yield Items([Paragraph(line) for line in self.tried])
+        yield from self._measure()
+        yield from described(self.cross_checks)
+
+    def _with_structure(self, found: PoissonStructure) -> Iterator[Block]:
+        steps = ["a reduction"] * bool(found.removed) + ["a gauge"] * bool(found.gauge)
+        steps += ["a change of time"] * (found.multiplier != 1)
+        how = " and ".join(filter(None, [", ".join(steps[:-1]), *steps[-1:]]))
+        yield Heading(f"Verdict: Hamiltonian{f' after {how}' * bool(how)}")
+        yield from found.document()
+        if self.is_no():
+            yield Paragraph(f"A change of time alone does not suffice: {self.reason}.")
+
+    def _measure(self) -> Iterator[Block]:
+        yield Heading(f"Invariant measure: {'yes' if self.invariant_measure else 'no'}")
+        if self.density is not None:
+            yield Formula("f", self.density, "the motion preserves f dr dp")
+        elif self.invariant_measure:
+            yield Paragraph("A density exists, but no closed form was found.")
+        else:
+            what = (
+                "every change of time by the shape, with any gauge"
+                if self._is_chaplygin
+                else "any structure with such a measure"
+            )
+            yield Paragraph(
+                "On ",
+                *listed(self.bracket.variables),
+                ", no density that depends on the shape alone is preserved. ",
+                f"That is an obstruction: there it rules out {what}.",
+            )
+
+    def _without_gauge(self) -> Iterator[Block]:
         yield Heading("Reduced system")
         yield Paragraph(
             "Shape coordinates: ",
@@ -62,7 +126,7 @@ class Hamiltonization(Result):
         yield from formulas(self.momenta, "*")
         yield Formula("H", self.reduced_hamiltonian)
         yield from formulas(self.bracket, "{*}")
-        yield Heading(f"Verdict: {self.verdict}")
+        yield Heading(f"Verdict: {self.verdict}{' by a change of time alone' * self.is_no()}")
         yield Paragraph(f"{self.reason[0].upper()}{self.reason[1:]}.")
         if self.obstruction is not None:
             yield Formula(None, Ne(self.obstruction, 0, evaluate=False), "obstruction")
@@ -79,39 +143,77 @@ class Hamiltonization(Result):
             yield Formula("L", self.lagrangian, "velocities are rates in tau")
             yield Formula("H", self.hamiltonian)
             yield from formulas(self.canonical_momenta, "*")
-        yield Heading(f"Invariant measure: {'yes' if self.invariant_measure else 'no'}")
-        if self.density is not None:
-            yield Formula("f", self.density, "the motion preserves f dr dp")
-        elif self.invariant_measure:
-            yield Paragraph("A density exists, but no closed form was found.")
-        else:
-            yield Paragraph("No density that depends on the shape alone is preserved.")
-        yield from described(self.cross_checks)
 
 
 def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     if problem.candidate and problem.candidate.integral is not None:
         raise InputError("a candidate `integral` is for `integrals`")
-    if problem.eliminated:
-        problem = second_order(problem)
+    if problem.bivector:
+        raise InputError("a bivector to be tested against the motion goes in [candidate]")
     if problem.is_first_order:
-        raise Undecided("no Poisson structure is sought for first-order equations; `integrals` and `solve` take them")
+        yield from of_first_order(problem)
+        return
     if problem.lagrangian is None and problem.equations:
         yield "looking for a Lagrangian"
         problem = with_lagrangian(problem)
     system = adapted_to(LagrangianSystem.of(problem), problem.symmetry)
-    if problem.bivector:
-        raise InputError("a bivector to be tested against the motion goes in [candidate]")
     if problem.candidate is not None:
         yield judge(problem, system, problem.candidate)
-        return
+    elif is_bracket_motion(system) or why_no_bracket(system):
+        yield from _of_bracket(problem, system)
+    else:
+        yield from of_reduced_equations(problem, system)
+
+
+def _of_bracket(problem: Problem, system: LagrangianSystem) -> Iterator[Result | SystemView | str]:
+    """The answer without a gauge, where a reduction is named or is Chaplygin's; and then the structure."""
     reduction = reduction_of(system, problem)
-    if problem.constraints and system.affgebroid.is_jet_bundle and not reduction.removed:
-        yield forward_view(problem, system)
-        raise Undecided(
-            f"this is not a Chaplygin system: {_not_closed(reduction)}. Name another reduction in `symmetry`"
-        )
+    is_posed = bool(reduction.removed or not problem.constraints or not system.affgebroid.is_jet_bundle)
     yield (view := forward_view(problem, reduction.phase.system))
+    if is_posed:
+        for result in _by_time_alone(problem, view, reduction):
+            yield result
+    yield "looking for a gauge and a reduction"
+    tried, found = list[str](), None
+    for smaller in _reductions(problem, system, reduction):
+        if isinstance(found := _structure_on(smaller), Structure):
+            break
+        tried.append(f"on {', '.join(map(str, smaller.bracket.variables))}: {found}")
+    if not is_posed:
+        *_, result = _by_time_alone(problem, view, smaller)
+    if not isinstance(found, Structure):
+        reason = f"this is not a Chaplygin system, and none of its {len(tried)} reduction(s) gave a Poisson structure"
+        unknown = replace(result, verdict="unknown", reason=reason, obstruction=None)
+        yield replace(result if is_posed or not result.is_no() else unknown, tried=tuple(tried))
+        return
+    if result.is_no() and not (is_posed and reduction.is_chaplygin):
+        reason = "the reduced motion has a Poisson structure, though this bracket divided by no N is one"
+        result = replace(result, verdict="hamiltonizable", reason=reason, obstruction=None)
+    casimirs = Casimirs(found.scaled, [p for p in smaller.phase.momenta if p not in smaller.removed])
+
+    def completed(structure: PoissonStructure, more: Sequence[Element]) -> Hamiltonization:
+        elements = [found.hamiltonian, found.multiplier, *found.scaled.matrix.flat, *more]
+        assumed = dict.fromkeys([*result.assumptions, *validity(problem, elements, [found.multiplier])])
+        return replace(result, structure=structure, tried=tuple(tried), assumptions=tuple(assumed))
+
+    yield completed(structure := presented(problem, found, casimirs, smaller.phase), ())
+    yield completed(with_casimirs(structure, casimirs), casimirs.found)
+
+
+def _reductions(problem: Problem, system: LagrangianSystem, reduction: Reduction) -> Iterator[Reduction]:
+    """In the momenta of the free velocities as they were given, before those that a Chaplygin reduction chose."""
+    if reduction.phase.system is not system:
+        yield from further_reductions(Reduction(PhaseSpace.of(system, problem.frame)))
+    yield from further_reductions(reduction)
+
+
+def _structure_on(reduction: Reduction) -> Structure | str:
+    with attempt("a gauge", logging.INFO), reduction.phase.field.working(GAUGE_WORK):
+        return gauged_structure(reduction)
+    return "the computation could not be finished"
+
+
+def _by_time_alone(problem: Problem, view: SystemView, reduction: Reduction) -> Iterator[Hamiltonization]:
     bracket, shape = reduction.bracket, reduction.shape
     multiplier, density = reducing_multiplier(bracket, shape), invariant_density(bracket, shape)
     yield (result := _verdict(problem, view, reduction, multiplier, density))
@@ -153,6 +255,7 @@ def _verdict(
         obstruction=brief(obstruction.value) if obstruction else None,
         invariant_measure=density.obstruction is None,
         density=_shown(density.function),
+        _is_chaplygin=reduction.is_chaplygin,
         shape=reduction.shape,
         removed=reduction.removed,
         momenta=shown(phase.legendre, phase.system.free_velocities),
@@ -163,13 +266,6 @@ def _verdict(
             *validity(problem, [phase.hamiltonian, *reduction.bracket.matrix.flat, *functions], functions),
         ),
     )
-
-
-def _not_closed(reduction: Reduction) -> str:
-    system = reduction.phase.system
-    dependent = tuple(system.affgebroid.labels[y] for y in system.dependent_velocities)
-    fault = replace(reduction, removed=dependent).fault()
-    return f"without {', '.join(map(str, dependent))} the equations do not close, as {fault}"
 
 
 def _shown(x: Element | None) -> Expr | None:

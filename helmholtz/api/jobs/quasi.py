@@ -44,8 +44,11 @@ def shown(table: Mapping[Any, Element], leading: Sequence[Symbol] = ()) -> dict[
 
 
 def shown_bracket(problem: Problem, bracket: Bivector, leading: Sequence[Symbol] = ()) -> Bracket:
-    moving = (*problem.coordinates, *map(dot, problem.coordinates), *problem.velocities, *problem.controls)
-    return Bracket(shown(bracket.entries, leading), bracket.variables, moving)
+    return Bracket(shown(bracket.entries, leading), bracket.variables, moving_symbols(problem))
+
+
+def moving_symbols(problem: Problem) -> tuple[Symbol, ...]:
+    return (*problem.coordinates, *map(dot, problem.coordinates), *problem.velocities, *problem.controls)
 
 
 def formulas(table: Mapping[str, Expr], pattern: str) -> Iterator[Formula]:

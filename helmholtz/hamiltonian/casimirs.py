@@ -1,0 +1,122 @@
+"""The Casimirs of a bracket: in closed form where an ansatz holds them, and else by the equations that define them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+from flint import fmpq
+from sympy import Symbol
+
+from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.element import Element, divisors
+from helmholtz.algebra.elementary import local_sign, log, power
+from helmholtz.algebra.matrices import array, constant_factor, gradient
+from helmholtz.geometry.bivector import Bivector, generic_rank
+from helmholtz.pde import ansatz, trials
+from helmholtz.pde.connection import Connection, reduce_to_connection
+from helmholtz.pde.system import Linear, LinearPDE, Unknown
+
+TOP_DEGREE, MOST_TRIALS = 4, 1500
+MOST_ON_RELATIONS = 60  # trial functions, each of which is reduced on its own
+MOST_ROOTS = 3  # denominators whose square roots are tried
+
+
+def plain_functions(f: Unknown, data: Sequence[Element], known: Sequence[Element] = ()) -> list[trials.Trial]:
+    """Trials for a Casimir or a Hamiltonian: polynomials in the data's functions, logarithms, and what is known."""
+    field, z = data[0].field, f.variables
+    generators = trials.generators_in([*map(field, z), *data], z)
+    degree = trials.highest_degree(generators, TOP_DEGREE, MOST_TRIALS)
+    polynomials = trials.polynomials(LinearPDE.of(field, z, []), [{f: field.one}], generators, degree)
+    with field.tentatively():
+        logarithms = [log(x * local_sign(x)) for x in map(field, z)]
+    return [*polynomials, *trials.later(trials.single({f: x}) for x in [*known, *logarithms])]
+
+
+class Casimirs:
+    """`known` are first integrals, among which the Casimirs are. Without `momenta`, no variable is singled out."""
+
+    def __init__(self, bracket: Bivector, momenta: Sequence[Symbol] = (), known: Sequence[Element] = ()) -> None:
+        self.bracket, self.field, self.momenta, self.known = bracket, bracket.field, tuple(momenta), known
+        self.shape = tuple(x for x in bracket.variables if x not in momenta)
+        self.weights = {Unknown("c", self.shape): self.field(p) for p in momenta}
+
+    @cached_property
+    def count(self) -> int:
+        """How many there are, beside the relations."""
+        return len(self.bracket.variables) - self._rank([]) - self.bracket.rank
+
+    @cached_property
+    def found(self) -> list[Element]:
+        found, z = list[Element](), self.bracket.variables
+        spaces = self._on_relations() if self.bracket.relations.functions else self._spaces()
+        with attempt("Casimirs"):
+            while len(found) < self.count and (space := next(spaces, None)) is not None:
+                for c in space:
+                    is_new = self._rank([*found, c]) > self._rank(found)
+                    if is_new and not self.bracket.hamiltonian_field(c).components:
+                        found.append(c / constant_factor(array([c]), z))
+        return found
+
+    @cached_property
+    def connection(self) -> Connection | None:
+        """For the Casimirs that are linear in the momenta, as combinations of its frame by functions of the shape."""
+        if not self.momenta or not self.shape or self.bracket.relations.functions:
+            return None
+        return reduce_to_connection(self._linear_pde, self.shape, [{c: self.field.one} for c in self.weights])
+
+    def linear_function(self, solution: dict[Unknown, Element]) -> Element:
+        return self.field.dot((x, self.weights[c]) for c, x in solution.items())
+
+    def _spaces(self) -> Iterator[list[Element]]:
+        if self.connection and self.connection.frame:
+            yield from self._linear(self.connection)
+        f = Unknown("C", self.bracket.variables)
+        pde = self._pde(Linear.of(self.field, f))
+        space = plain_functions(f, list(self.bracket.matrix.flat), self.known)
+        yield [solution[f] for solution in ansatz.solve(pde, space)]
+
+    def _linear(self, connection: Connection) -> Iterator[list[Element]]:
+        data = [x for a in connection.matrices.values() for x in a.flat] + [
+            x for seed in connection.frame for x in seed.values()
+        ]
+        generators, poles = (
+            trials.generators_in([*map(self.field, self.shape), *data], self.shape),
+            trials.poles_of(data),
+        )
+        degree = trials.highest_degree(generators, TOP_DEGREE, MOST_TRIALS // len(connection.frame), poles)
+        for front in self._fronts(connection, data):
+            seeds = [{c: x * front for c, x in seed.items()} for seed in connection.frame]
+            space = trials.polynomials(self._linear_pde, seeds, generators, degree, poles)
+            yield [self.linear_function(dict(solution)) for solution in ansatz.solve(self._linear_pde, space)]
+
+    def _fronts(self, connection: Connection, data: Sequence[Element]) -> Iterator[Element]:
+        yield self.field.one
+        for f in [f for f in divisors(data) if f.size > 1 and f.depends_on(*self.shape)][:MOST_ROOTS]:
+            yield power(f * local_sign(f), fmpq(-1, 2))
+        yield from (f for f in connection.factors() if not any(g.is_integral for g in f.generators))
+
+    def _on_relations(self) -> Iterator[list[Element]]:
+        """The ansatz solver knows nothing of relations, so each trial function gets a constant weight."""
+        field, z, reduce = self.field, self.bracket.variables, self.bracket.relations.reduce
+        generators = [field.generator(x) for x in z]
+        degree = trials.highest_degree(generators, TOP_DEGREE, MOST_ON_RELATIONS)
+        monomials = (
+            field.monomial(generators, row) for row in trials.exponent_rows((False,) * len(z), degree).tolist()
+        )
+        weighted = {Unknown("w", ()): m for m in monomials if reduce(m) == m}
+        rates = self.bracket.hamiltonian_field(Linear(field, {(w, ()): m for w, m in weighted.items()}))
+        pde = LinearPDE.of(field, z, [e.cleared().map(reduce) for e in rates.components.values()], unknowns=weighted)
+        basis = ansatz.solve(pde, [trials.single({w: field.one}) for w in weighted])
+        yield [field.dot((x, weighted[w]) for w, x in solution.items()) for solution in basis]
+
+    @cached_property
+    def _linear_pde(self) -> LinearPDE:
+        return self._pde(Linear(self.field, {(c, ()): p for c, p in self.weights.items()}))
+
+    def _pde(self, casimir: Linear) -> LinearPDE:
+        rates: Iterable[Linear] = self.bracket.hamiltonian_field(casimir).components.values()
+        return LinearPDE.of(self.field, self.bracket.variables, rates, unknowns=[f for f, _ in casimir.terms])
+
+    def _rank(self, functions: Sequence[Element]) -> int:
+        relations = self.bracket.relations
+        rows = [gradient(f, self.bracket.variables) for f in (*relations.functions, *functions)]
+        return generic_rank(array(rows), relations) if rows else 0

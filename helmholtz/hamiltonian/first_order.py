@@ -1,0 +1,160 @@
+"""Poisson structures of a vector field X, with no Lagrangian to start from.
+
+A Poisson bracket that generates X is carried along by it, which is a linear condition. The Jacobi identity is then
+one on a few constants. With all but one of the first integrals, Nambu's bracket of rank two needs no search.
+"""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import combinations, islice, product
+
+import numpy as np
+from sympy import Dummy, Symbol
+
+from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.elimination import branches
+from helmholtz.algebra.matrices import Array, array, constant_factor, determinant, jacobian
+from helmholtz.algebra.relations import Relations
+from helmholtz.geometry.bivector import Bivector
+from helmholtz.geometry.tensors import VectorField
+from helmholtz.hamiltonian.casimirs import plain_functions
+from helmholtz.hamiltonian.structure import Structure
+from helmholtz.invariants.integrals import Integrals
+from helmholtz.invariants.state import StateSpace
+from helmholtz.pde import ansatz, trials
+from helmholtz.pde.system import UNIT, Linear, LinearPDE, Solution, Unknown, combine, evaluate, unscaled
+
+TOP_DEGREE, MOST_TRIALS = 3, 8000  # of the components of the bracket
+MOST_CONSTANTS, MOST_STEPS, MOST_BRANCHES = 12, 150, 12  # in solving the Jacobi identity
+MOST_FOR_NAMBU = 8  # variables
+WORK = 6_000_000  # for each degree: some seconds
+
+
+class FirstOrder:
+    def __init__(self, motion: VectorField, time: Symbol, variables: Sequence[Symbol]) -> None:
+        self.field, self.variables = motion.field, tuple(variables)
+        self.motion = VectorField(self.field, {z: motion[z] for z in variables})
+        self.rates = array(motion[z] for z in variables)
+        self.state = StateSpace(
+            VectorField(self.field, {time: self.field.one, **self.motion.components}), self.variables
+        )
+        self.degree = 0  # up to which the brackets have been searched
+        self._unknowns = {pair: Unknown("pi", self.variables) for pair in combinations(range(len(variables)), 2)}
+        self._forms = np.full((len(variables),) * 2, Linear(self.field))
+        for (i, j), unknown in self._unknowns.items():
+            self._forms[i, j] = Linear.of(self.field, unknown)
+            self._forms[j, i] = -self._forms[i, j]
+
+    @cached_property
+    def integrals(self) -> list[Element]:
+        found = Integrals(self.state)
+        list(found.search())
+        return found.steady
+
+    def structures(self) -> Iterator[Structure]:
+        """Verified ones, by rising degree and then by falling rank."""
+        data = [*map(self.field, self.variables), *self.rates]
+        generators, poles = trials.generators_in(data, self.variables), trials.poles_of(self.rates)
+        carried = LinearPDE.of(
+            self.field, self.variables, self._upper(self._bivector(self._forms).dragged(self.motion))
+        )
+        # A bracket with plain numbers for coefficients, as a Lie algebra has, is the one that a textbook gives.
+        constants = sorted({c for rate in self.rates for c in rate.symbols} - set(self.variables), key=str)
+        numeric = replace(carried, variables=(*self.variables, *constants))
+        seeds, size = [{f: self.field.one} for f in self._unknowns.values()], 0
+        top = trials.highest_degree(generators, TOP_DEGREE, MOST_TRIALS // len(seeds), poles)
+        for degree, pde in product(range(top + 1), [*[numeric] * bool(constants), carried]):
+            found = list[Structure]()
+            with attempt(f"brackets of degree {degree}", logging.INFO), self.field.working(WORK):
+                basis = ansatz.solve(pde, trials.polynomials(carried, seeds, generators, degree, poles))
+                for structure in self._among(basis) if basis and len(basis) != size else ():
+                    found.append(structure)
+                self.degree, size = degree, len(basis)
+            yield from sorted(self._verified(found), key=lambda s: (-s.scaled.rank, _length(s)))
+        with attempt("Nambu's bracket", logging.INFO):
+            yield from self._verified(self._nambu())
+
+    def _among(self, basis: Sequence[Solution]) -> Iterator[Structure]:
+        """With each integral for a Hamiltonian; and then the Poisson members first, and a Hamiltonian for each."""
+        found = False
+        for hamiltonian in self.integrals:
+            generated = self._bivector(self._forms).hamiltonian_field(hamiltonian)
+            pde = LinearPDE.of(self.field, self.variables, [generated[z] - self.motion[z] for z in self.variables])
+            solutions = ansatz.solve(pde, [*map(trials.single, basis), trials.single({UNIT: self.field.one})])
+            if solutions and UNIT in solutions[-1]:
+                for bracket in islice(self._poisson(solutions[:-1], unscaled(solutions[-1])), 1):
+                    found = True
+                    yield Structure(bracket, hamiltonian, self.field.one)
+        for bracket in () if found else self._poisson(basis, {}):
+            if energy := self._hamiltonian(bracket):
+                yield Structure(bracket, energy, self.field.one)
+                return
+
+    def _poisson(self, basis: Sequence[Solution], start: Solution) -> Iterator[Bivector]:
+        """Poisson brackets among `start` plus the combinations of a basis: a few from each branch of them."""
+        field, basis = self.field, basis[:MOST_CONSTANTS]
+        constants = [Dummy(f"c{k}") for k in range(len(basis))]
+        general = self._bivector(
+            evaluate(self._forms, combine([(field.one, start), *zip(map(field, constants), basis)]))
+        )
+        conditions = [c for x in general.jacobiator.values() for c in trials.coefficients_in(x, self.variables)]
+        for locus in islice(branches(conditions, constants[::-1], limit=MOST_STEPS), MOST_BRANCHES):
+            free = [c for c in constants if c not in locus.values]
+            choices = [[0] * len(free)] * bool(start) + [[1] * len(free), [k * k + 1 for k in range(len(free))]]
+            for numbers in () if locus.residual else choices:
+                chosen = dict(zip(free, map(field, numbers)))
+                if all(f.subs(chosen) for f in locus.nonzero):
+                    values = chosen | {c: x.subs(chosen) for c, x in locus.values.items()}
+                    member = combine([(field.one, start), *((values[c], s) for c, s in zip(constants, basis))])
+                    yield self._bivector(evaluate(self._forms, member))
+
+    def _hamiltonian(self, bracket: Bivector) -> Element | None:
+        h = Unknown("H", self.variables)
+        generated = bracket.hamiltonian_field(Linear.of(self.field, h))
+        pde = LinearPDE.of(self.field, self.variables, [generated[z] - self.motion[z] for z in self.variables])
+        solution = ansatz.particular(pde, plain_functions(h, list(self.rates), self.integrals))
+        return solution.get(h) if solution else None
+
+    def _nambu(self) -> Iterator[Structure]:
+        """{f, g} is a multiple of the Jacobian determinant of f, g and the other integrals."""
+        z, chosen = self.variables, list[Element]()
+        for f in self.integrals if len(z) <= MOST_FOR_NAMBU else ():
+            chosen += [f] * (self.state.rank([*chosen, f]) > len(chosen))
+        for hamiltonian in chosen[::-1] if len(chosen) == len(z) - 1 else ():
+            slopes, entries = jacobian([f for f in chosen if f is not hamiltonian], z), {}
+            for i, j in self._unknowns:
+                minor = determinant(np.delete(slopes, [i, j], axis=1)) if len(z) > 2 else self.field.one
+                entries[z[i], z[j]] = minor * (-1) ** (i + j)
+            bracket = Bivector.of(self.field, z, entries, Relations())
+            for x, rate in islice(bracket.hamiltonian_field(hamiltonian).components.items(), 1):
+                yield Structure(bracket / (rate / self.motion[x]), hamiltonian, self.field.one)
+
+    def _verified(self, structures: Iterable[Structure]) -> Iterator[Structure]:
+        """With the constant factor of the bracket moved into the Hamiltonian, whose terms are not all negative."""
+        for found in structures:
+            scale = constant_factor(found.scaled.matrix, self.variables)
+            scale *= -1 if max((found.hamiltonian * scale).numerator.coeffs()) < 0 else 1
+            structure = replace(found, scaled=found.scaled / scale, hamiltonian=found.hamiltonian * scale)
+            if structure.generates(self.motion) and structure.is_poisson:
+                yield structure
+
+    def _bivector(self, matrix: Array) -> Bivector:
+        return Bivector(self.field, self.variables, matrix, Relations())
+
+    def _upper(self, bivector: Bivector) -> list[Linear]:
+        return [bivector.matrix[pair] for pair in self._unknowns]
+
+
+def are_compatible(first: Bivector, second: Bivector) -> bool:
+    """Whether two Poisson brackets span a pencil of them: one is no multiple of the other, and their sum is Poisson."""
+    pair, value = next(iter(first.entries.items()))
+    ratio = second.entries.get(pair, first.field.zero) / value
+    is_multiple = not np.any(second.matrix - first.matrix * ratio)
+    return not is_multiple and not replace(first, matrix=first.matrix + second.matrix).jacobiator
+
+
+def _length(structure: Structure) -> int:
+    return sum(x.size for x in structure.scaled.entries.values())

@@ -1,0 +1,45 @@
+"""The values of a candidate's unknown constants and functions for which its residuals vanish."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import sympy as sp
+from sympy import Expr, Symbol
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.elimination import branches
+from helmholtz.pde.trials import generators_in
+
+
+@dataclass(frozen=True)
+class Case:
+    """`values` are those of constants, of functions and of their derivatives."""
+
+    values: dict[Expr, Expr]
+    zero: tuple[Expr, ...]
+    nonzero: tuple[Expr, ...]
+
+
+def cases(
+    residuals: Iterable[Element], variables: Sequence[Symbol], constants: Sequence[Symbol], functions: Sequence[Expr]
+) -> Iterator[Case]:
+    """A function and its derivatives are solved for as if they were numbers, the highest derivative first.
+
+    The equations are the coefficients of whatever varies with a variable that none of the functions holds.
+    """
+    residuals = list(residuals)
+    field, free = residuals[0].field, set(variables) - sp.Tuple(*functions).free_symbols
+    numerators = [Element(field, x.numerator) for x in residuals]
+    equations = [c.expr() for x in numerators for c in x.collect(generators_in([x], free)).values()]
+    derivatives = {d for e in equations for d in e.atoms(sp.Derivative) if d.expr in functions}
+    jets = [*sorted(derivatives, key=lambda d: (-d.derivative_count, str(d))), *functions]
+    letters = {jet: sp.Dummy(f"j{k}") for k, jet in enumerate(jets)}
+    back = {letter: jet for jet, letter in letters.items()}
+
+    def restored(x: Element) -> Expr:
+        return x.expr().xreplace(back)
+
+    for locus in branches([field(e.xreplace(letters)) for e in equations], [*letters.values(), *constants]):
+        if not any(x.depends_on(*variables) for c, x in locus.values.items() if c in constants):
+            values = {back.get(x, x): restored(value) for x, value in locus.values.items()}
+            yield Case(values, tuple(map(restored, locus.residual)), tuple(map(restored, locus.nonzero)))
