@@ -32,12 +32,15 @@ def plain_functions(f: Unknown, data: Sequence[Element], known: Sequence[Element
 
 
 class Casimirs:
-    """`known` are first integrals, among which the Casimirs are. Without `momenta`, no variable is singled out."""
+    """`known` are first integrals, among which the Casimirs are. The `momenta`, if any, are the last variables."""
 
     def __init__(self, bracket: Bivector, momenta: Sequence[Symbol] = (), known: Sequence[Element] = ()) -> None:
         self.bracket, self.field, self.momenta, self.known = bracket, bracket.field, tuple(momenta), known
         self.shape = tuple(x for x in bracket.variables if x not in momenta)
-        self.weights = {Unknown("c", self.shape): self.field(p) for p in momenta}
+        first, at_rest = len(self.shape), dict.fromkeys(momenta, self.field.zero)
+        self.is_magnetic = any(x.subs(at_rest) for x in bracket.matrix[first:, first:].flat)  # so a term without p
+        terms = [*map(self.field, momenta), *[self.field.one] * self.is_magnetic]
+        self.weights = {Unknown("c", self.shape): term for term in terms}
 
     @cached_property
     def count(self) -> int:

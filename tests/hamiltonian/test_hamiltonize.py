@@ -77,16 +77,11 @@ def test_symmetry_chooses_the_reduction():
     assert answer("hamiltonize", PARTICLE, symmetry=["y", "z"]).reducing_multiplier == 1
 
 
-@pytest.mark.parametrize(
-    ("keys", "message"),
-    [
-        ({"lagrangian": "(x'^2 + y'^2 + z'^2)/2 - x*y*z"}, "not a Chaplygin system"),
-        ({"constraints": "z' = 1 - x*y'"}, "homogeneous"),
-    ],
-)
-def test_no_verdict_outside_the_class(keys, message):
-    with pytest.raises(Undecided, match=message):
-        answer("hamiltonize", PARTICLE, **keys)
+def test_no_verdict_outside_the_class():
+    result = answer("hamiltonize", PARTICLE, lagrangian="(x'^2 + y'^2 + z'^2)/2 - x*y*z")
+    assert result.verdict == "unknown" and "not a Chaplygin system" in result.reason
+    with pytest.raises(Undecided, match="explicit time"):
+        answer("hamiltonize", PARTICLE, constraints="z' = t^2 - x*y'")
 
 
 def test_veselova_on_the_sphere_has_the_multiplier_of_the_euler_angles():

@@ -210,3 +210,11 @@ def test_candidates_for_first_order_equations():
     assert not is_valid(bivector={"x,y": "x"}, hamiltonian="log(x*y) - x - y")
     with pytest.raises(helmholtz.InputError, match="with its `hamiltonian`"):
         is_valid(bivector={"x,y": "x*y"})
+
+
+def test_a_rotor_leaves_jelletts_integral_and_shifts_rouths():
+    sphere = helmholtz.load(CASES / "structure/routh-sphere.toml")
+    rotor = formula("k*(psi_dot + cos(theta)*phi_dot)")
+    structure = helmholtz.hamiltonize(sphere, lagrangian=sphere.lagrangian + rotor).structure
+    assert formula("a*p_psi - R*p_phi") in structure.casimirs
+    assert len(structure.casimir_equations.equations) == 3

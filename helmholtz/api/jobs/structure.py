@@ -108,7 +108,7 @@ def with_casimirs(structure: PoissonStructure, casimirs: Casimirs) -> PoissonStr
 
 def _equations(casimirs: Casimirs) -> CasimirEquations | None:
     connection = casimirs.connection
-    if not connection or len(connection.frame) <= len(casimirs.found):
+    if not connection or len(connection.frame) <= len(casimirs.found) + casimirs.is_magnetic:  # 1 is a solution
         return None
     taken = {x.name for entry in casimirs.bracket.matrix.flat for x in entry.symbols}
     letter = next(a for a in ("f", "h", "k", "ff", "hh") if not any(name.startswith(f"{a}_") for name in taken))
