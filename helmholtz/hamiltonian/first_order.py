@@ -7,7 +7,6 @@ one on a few constants. With all but one of the first integrals, Nambu's bracket
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import combinations, islice, product
 
 import numpy as np
@@ -47,12 +46,8 @@ class FirstOrder:
         for (i, j), unknown in self._unknowns.items():
             self._forms[i, j] = Linear.of(self.field, unknown)
             self._forms[j, i] = -self._forms[i, j]
-
-    @cached_property
-    def integrals(self) -> list[Element]:
-        found = Integrals(self.state)
-        list(found.search())
-        return found.steady
+        list((found := Integrals(self.state)).search())
+        self.integrals = found.steady
 
     def structures(self) -> Iterator[Structure]:
         """Verified ones, by rising degree and then by falling rank."""

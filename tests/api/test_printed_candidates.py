@@ -12,7 +12,9 @@ import helmholtz
 FREE = "(x'^2 + y'^2 + z'^2)/2"
 NAMED = "(q_1'^2 + theta'^2 + x2'^2)/2"
 CASES = [case for case in helmholtz.cases() if case.command in ("hamiltonize", "jacobiator")]
-MECHANICAL = {case.name: case for case in CASES if "valid" not in expected(case) and "bivector" not in case.name} | {
+MECHANICAL = {
+    case.name: case for case in CASES if "valid" not in expected(case) and helmholtz.load(case).lagrangian
+} | {
     "particle": {"lagrangian": FREE, "constraints": "z' = y*x'"},
     "magnetic": {"lagrangian": f"{FREE} + b*y*z' + x^2*y' - x*y", "constraints": "z' = -x*y'"},
     "other free coordinates": {"lagrangian": f"{FREE} - z^2", "constraints": "z' = -x*y'"},
@@ -31,7 +33,7 @@ def sections(answer):
     """The printed text as a user copies from it: under each heading, each label's formula without its note."""
     found = []
     for part in str(answer).split("\n\n"):
-        if not part.splitlines()[0].endswith((".", ",")):
+        if not part.splitlines()[0].endswith((".", ",", ":")):
             found.append((part.splitlines()[0], {}))
         found[-1][1].update(re.findall(r"(?m)^  (\S.*?) = (.*?)(?:    \(.*\))?$", part))
     return found
@@ -105,10 +107,21 @@ def from_text(answer):
     }
 
 
+def assert_structure_accepted(problem, answer):
+    printed = under(answer, "Verdict")
+    timed = {"multiplier": printed.get("N", "1"), "hamiltonian": printed["H"]}
+    for form in {"bivector": pairs(printed, r"(?:N )?\{(.*)\}")}, {"gauge": pairs(printed, r"B\((.*)\)")}:
+        test = helmholtz.hamiltonize(problem, symmetry=answer.structure.removed, candidate=timed | form)
+        assert_accepted(test, form)
+
+
 @each_system
 @pytest.mark.parametrize("copied", [from_json, from_text])
 def test_hamiltonize_accepts_what_it_prints(problem, copied):
     answer = helmholtz.hamiltonize(problem)
+    if copied is from_text and not under(answer, "Reduced system"):
+        assert_structure_accepted(problem, answer)
+        return
     printed = copied(answer)
     assert [key for key, x in printed.items() if x] == [key for key, x in from_json(answer).items() if x]
     reduced = {"bivector": printed["bracket"], "hamiltonian": printed["reduced_hamiltonian"]}

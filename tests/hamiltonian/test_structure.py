@@ -4,7 +4,7 @@ import random
 
 import pytest
 import sympy as sp
-from brackets_reference import CASES, cyclic_sum, formula
+from brackets_reference import CASES, cyclic_sum, formula, vanishes
 
 import helmholtz
 
@@ -131,7 +131,8 @@ def test_the_casimirs_of_the_disk_are_given_by_their_equations():
     assert result.verdict == "not-hamiltonizable" and result.headline().startswith("Hamiltonian after")
     assert (structure.casimirs, structure.missing_casimirs) == ((), 2)
     slopes = {equation.lhs: equation.rhs for equation in defined.equations}
-    assert all(sp.simplify(structure.bracket(z, defined.casimir).subs(slopes)) == 0 for z in structure.variables)
+    rates = sp.Matrix([structure.bracket(z, defined.casimir) for z in structure.variables]).subs(slopes)
+    assert vanishes(*rates.subs({slope.expr: sp.Dummy() for slope in slopes}))
 
 
 def test_a_structure_passes_as_a_candidate():
@@ -165,7 +166,7 @@ def test_a_first_order_system(rates, rank, has_second):
         check(structure, {sp.Symbol(z): formula(rate) for z, rate in rates.items()})
     if second:
         pencil = first.bracket.matrix + second.bracket.matrix
-        assert not any(map(sp.simplify, cyclic_sum(first.variables, pencil).values()))
+        assert not any(map(sp.cancel, cyclic_sum(first.variables, pencil).values()))
 
 
 @pytest.mark.parametrize(

@@ -15,9 +15,7 @@ from helmholtz.errors import InputError, Undecided
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.hamiltonian.casimirs import Casimirs
 from helmholtz.hamiltonian.first_order import FirstOrder, are_compatible
-from helmholtz.hamiltonian.reduction import (
-    closed_under,
-)
+from helmholtz.hamiltonian.reduction import closed_under
 from helmholtz.hamiltonian.structure import Structure
 from helmholtz.mechanics.first_order import flow_of
 from helmholtz.mechanics.problem import Problem

@@ -46,7 +46,7 @@ class Hamiltonization(Result):
     verdict: str
     reason: str
     class_: str  # the changes of time that the verdict is about
-    reducing_multiplier: Expr | None  # None, with a yes, if no closed form was found
+    reducing_multiplier: Expr | None  # None, with a yes, if no closed form was found or it takes a gauge
     obstruction: Expr | None  # with a no: a function that would have to vanish
     invariant_measure: bool
     density: Expr | None
@@ -61,8 +61,8 @@ class Hamiltonization(Result):
     gauge: Table = field(default_factory=dict)  # with a no: a gauge form after which there is a multiplier
     cross_checks: tuple[Check, ...] = ()
     structure: PoissonStructure | None = None
-    _is_chaplygin: bool = False
     tried: tuple[str, ...] = ()  # the reductions that gave no structure, each with the cause
+    _is_chaplygin: bool = False
 
     def is_no(self) -> bool:
         return self.verdict.startswith("not-")
@@ -72,12 +72,14 @@ class Hamiltonization(Result):
 
     def document(self) -> Iterator[Block]:
         found = self.structure
-        is_plain = found and self.reducing_multiplier is not None and found.variables == self.bracket.variables
-        if found and not is_plain:
+        if found and self.reducing_multiplier is None:
             yield from self._with_structure(found)
         else:
             yield from self._without_gauge()
-            if found:
+            if found and found.variables != self.bracket.variables:
+                yield Heading("Poisson structure in the momenta of the given free velocities")
+                yield from found.document()
+            elif found:
                 yield Paragraph(f"The Poisson bracket has rank {found.rank}.")
                 yield from found.described_casimirs()
         if self.tried and not found:
@@ -187,7 +189,7 @@ def _of_bracket(problem: Problem, system: LagrangianSystem) -> Iterator[Result |
         yield replace(result if is_posed or not result.is_no() else unknown, tried=tuple(tried))
         return
     if result.is_no() and not (is_posed and reduction.is_chaplygin):
-        reason = "the reduced motion has a Poisson structure, though this bracket divided by no N is one"
+        reason = "a change of time alone does not suffice, but a gauge or a further reduction gives a structure"
         result = replace(result, verdict="hamiltonizable", reason=reason, obstruction=None)
     casimirs = Casimirs(found.scaled, [p for p in smaller.phase.momenta if p not in smaller.removed])
 
