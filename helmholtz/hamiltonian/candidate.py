@@ -52,10 +52,7 @@ def bracket_residuals(reduction: Reduction, candidate: Candidate, canonical: Col
     )
     hamiltonian = phase.hamiltonian if candidate.hamiltonian is None else field(candidate.hamiltonian)
     hamiltonian = read(hamiltonian.subs(momenta_of(reduction, candidate, canonical)))
-    absent = [x for x in (phase.affgebroid.time, *reduction.removed) if x not in bracket.variables]
-    for x in absent:
-        if any(f.depends_on(x) for f in (hamiltonian, multiplier, *bracket.entries.values())):
-            raise InputError(f"candidate: it depends on {x}, which is not a variable of the reduced space")
+    _check_reduced(reduction, bracket, [hamiltonian, multiplier, *bracket.entries.values()])
     return _poisson_residuals(bracket, multiplier, hamiltonian, flow)
 
 
@@ -63,9 +60,7 @@ def density_residuals(reduction: Reduction, candidate: Candidate) -> Residuals:
     """The reduced motion must preserve density dr dp."""
     phase, bracket = reduction.phase, reduction.bracket
     density = _with_momenta(phase.field(candidate.density), phase.affgebroid, phase.momenta).subs(phase.velocities)
-    for x in (phase.affgebroid.time, *reduction.removed):
-        if density.depends_on(x):
-            raise InputError(f"candidate: it depends on {x}, which is not a variable of the reduced space")
+    _check_reduced(reduction, bracket, [density])
     return _volume(bracket.hamiltonian_field(phase.hamiltonian), density, bracket.relations)
 
 
@@ -80,6 +75,12 @@ def flow_residuals(flow: VectorField, variables: Sequence[Symbol], candidate: Ca
     bracket = Bivector.of(field, variables, {pair: field(x) for pair, x in candidate.bivector.items()}, Relations())
     multiplier = _multiplier(field(1 if candidate.multiplier is None else candidate.multiplier), Relations())
     return _poisson_residuals(bracket, multiplier, field(candidate.hamiltonian), motion) | found
+
+
+def _check_reduced(reduction: Reduction, bracket: Bivector, parts: Sequence[Element]) -> None:
+    for x in (reduction.phase.affgebroid.time, *reduction.removed):
+        if x not in bracket.variables and any(f.depends_on(x) for f in parts):
+            raise InputError(f"candidate: it depends on {x}, which is not a variable of the reduced space")
 
 
 def _poisson_residuals(bracket: Bivector, multiplier: Element, hamiltonian: Element, flow: VectorField) -> Residuals:

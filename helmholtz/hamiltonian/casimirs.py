@@ -13,7 +13,7 @@ from helmholtz.algebra.matrices import array, constant_factor, gradient
 from helmholtz.geometry.bivector import Bivector, generic_rank
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.connection import Connection, reduce_to_connection
-from helmholtz.pde.system import Linear, LinearPDE, Unknown
+from helmholtz.pde.system import Linear, LinearPDE, Solution, Unknown
 
 TOP_DEGREE, MOST_TRIALS = 4, 1500
 MOST_ON_RELATIONS = 60  # trial functions, each of which is reduced on its own
@@ -45,7 +45,7 @@ class Casimirs:
     @cached_property
     def count(self) -> int:
         """How many there are, beside the relations."""
-        return len(self.bracket.variables) - self._rank([]) - self.bracket.rank
+        return len(self.bracket.variables) - self._codimension - self.bracket.rank
 
     @cached_property
     def found(self) -> list[Element]:
@@ -54,7 +54,7 @@ class Casimirs:
         with attempt("Casimirs"):
             while len(found) < self.count and (space := next(spaces, None)) is not None:
                 for c in space:
-                    is_new = self._rank([*found, c]) > self._rank(found)
+                    is_new = self._rank([*found, c]) > self._codimension + len(found)
                     if is_new and not self.bracket.hamiltonian_field(c).components:
                         found.append(c / constant_factor(array([c]), z))
         return found
@@ -66,7 +66,7 @@ class Casimirs:
             return None
         return reduce_to_connection(self._linear_pde, self.shape, [{c: self.field.one} for c in self.weights])
 
-    def linear_function(self, solution: dict[Unknown, Element]) -> Element:
+    def linear_function(self, solution: Solution) -> Element:
         return self.field.dot((x, self.weights[c]) for c, x in solution.items())
 
     def _spaces(self) -> Iterator[list[Element]]:
@@ -89,7 +89,7 @@ class Casimirs:
         for front in self._fronts(connection, data):
             seeds = [{c: x * front for c, x in seed.items()} for seed in connection.frame]
             space = trials.polynomials(self._linear_pde, seeds, generators, degree, poles)
-            yield [self.linear_function(dict(solution)) for solution in ansatz.solve(self._linear_pde, space)]
+            yield [self.linear_function(solution) for solution in ansatz.solve(self._linear_pde, space)]
 
     def _fronts(self, connection: Connection, data: Sequence[Element]) -> Iterator[Element]:
         yield self.field.one
@@ -110,6 +110,10 @@ class Casimirs:
         pde = LinearPDE.of(field, z, [e.cleared().map(reduce) for e in rates.components.values()], unknowns=weighted)
         basis = ansatz.solve(pde, [trials.single({w: field.one}) for w in weighted])
         yield [field.dot((x, weighted[w]) for w, x in solution.items()) for solution in basis]
+
+    @cached_property
+    def _codimension(self) -> int:
+        return self._rank([])
 
     @cached_property
     def _linear_pde(self) -> LinearPDE:

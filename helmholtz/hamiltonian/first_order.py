@@ -76,8 +76,7 @@ class FirstOrder:
         """With each integral for a Hamiltonian; and then the Poisson members first, and a Hamiltonian for each."""
         found = False
         for hamiltonian in self.integrals:
-            generated = self._bivector(self._forms).hamiltonian_field(hamiltonian)
-            pde = LinearPDE.of(self.field, self.variables, [generated[z] - self.motion[z] for z in self.variables])
+            pde = self._generating(self._bivector(self._forms), hamiltonian)
             solutions = ansatz.solve(pde, [*map(trials.single, basis), trials.single({UNIT: self.field.one})])
             if solutions and UNIT in solutions[-1]:
                 for bracket in islice(self._poisson(solutions[:-1], unscaled(solutions[-1])), 1):
@@ -108,10 +107,14 @@ class FirstOrder:
 
     def _hamiltonian(self, bracket: Bivector) -> Element | None:
         h = Unknown("H", self.variables)
-        generated = bracket.hamiltonian_field(Linear.of(self.field, h))
-        pde = LinearPDE.of(self.field, self.variables, [generated[z] - self.motion[z] for z in self.variables])
+        pde = self._generating(bracket, Linear.of(self.field, h))
         solution = ansatz.particular(pde, plain_functions(h, list(self.rates), self.integrals))
         return solution.get(h) if solution else None
+
+    def _generating(self, bracket: Bivector, hamiltonian: Element | Linear) -> LinearPDE:
+        """{z, H} = X(z), for whichever of the two is unknown."""
+        generated = bracket.hamiltonian_field(hamiltonian)
+        return LinearPDE.of(self.field, self.variables, [generated[z] - self.motion[z] for z in self.variables])
 
     def _nambu(self) -> Iterator[Structure]:
         """{f, g} is a multiple of the Jacobian determinant of f, g and the other integrals."""

@@ -17,7 +17,7 @@ from helmholtz.algebra.matrices import gradient
 from helmholtz.algebra.relations import Relations
 from helmholtz.algebra.span import Span
 from helmholtz.geometry.tensors import VectorField
-from helmholtz.hamiltonian.vakonomic import Vakonomic
+from helmholtz.hamiltonian.vakonomic import Vakonomic, solved_symbols
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class ConstraintAlgorithm:
         self.state = (*self.inputs, *vakonomic.costates, *system.affgebroid.coordinates)  # in the order of solving
         self.drift = VectorField(self.field, {**system.coasting.components, **vakonomic.adjoint_rates})
         self.primary = [*vakonomic.stationarity, *system.affgebroid.relations.functions]
-        self.input_rates = [system.affgebroid.acceleration(u) for u in self.inputs]
+        self.input_rates = tuple(map(system.affgebroid.acceleration, self.inputs))
 
     def final_sets(self) -> Iterator[FinalSet]:
         """Together they hold every motion, but for those that stay where a rank drops."""
@@ -70,10 +70,8 @@ class ConstraintAlgorithm:
         return fixed, new
 
     def _final(self, locus: Locus, fixed: Span[int]) -> FinalSet:
-        factors = [*map(self.field, self.input_rates), self.field.one]
-        rates = {
-            self.inputs[j]: -self.field.dot((x, factors[k]) for k, x in row.items()) for j, row in fixed.rows.items()
-        }
+        solved = solved_symbols(self.field, fixed, self.input_rates)
+        rates = {u: solved[rate] for u, rate in zip(self.inputs, self.input_rates) if rate in solved}
         arbitrary = tuple(u for u in self.inputs if u not in rates)
         rates |= {x: self.drift[x].subs(locus.values) for x in self.state[len(self.inputs) :]}
         return FinalSet(locus, True, {x: rate for x, rate in rates.items() if x not in locus.values}, arbitrary)

@@ -8,7 +8,7 @@ from sympy import Expr, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elimination import branches
-from helmholtz.pde.trials import generators_in
+from helmholtz.pde.trials import coefficients_in
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,7 @@ def cases(
     """
     residuals = list(residuals)
     field, free = residuals[0].field, set(variables) - sp.Tuple(*functions).free_symbols
-    numerators = [Element(field, x.numerator) for x in residuals]
-    equations = [c.expr() for x in numerators for c in x.collect(generators_in([x], free)).values()]
+    equations = [c.expr() for x in residuals for c in coefficients_in(x, free)]
     derivatives = {d for e in equations for d in e.atoms(sp.Derivative) if d.expr in functions}
     jets = [*sorted(derivatives, key=lambda d: (-d.derivative_count, str(d))), *functions]
     letters = {jet: sp.Dummy(f"j{k}") for k, jet in enumerate(jets)}

@@ -113,7 +113,7 @@ class ParameterSearch:
     def _start(self) -> Iterator[Locus]:
         """Where the equations make sense, and an extension is tangent to the constraints."""
         defects = tangency_defects(self.space, self.dynamics.extension) if self.dynamics.extension else ()
-        equations = [c for defect in defects for c in self._coefficients(defect)]
+        equations = [c for defect in defects for c in trials.coefficients_in(defect, self.variables)]
         return branches(equations, self.unknowns, self._divisors([*self._data, *self._factors]))
 
     def _settled(self, case: Subcase, unresolved: list[Locus]) -> Iterator[tuple[Locus, SolvedBranch]]:
@@ -160,14 +160,10 @@ class ParameterSearch:
 
     def _certificate(self, f: Element) -> Element:
         """A coefficient of f, the likeliest to be non-zero: where it is, f is not the zero function."""
-        coefficients = array(self._coefficients(f))
+        coefficients = array(trials.coefficients_in(f, self.variables))
         rests = primitive(coefficients)
         costs = [(len(Locus().open_factors(rest, self.unknowns)), rest.size) for rest in rests]
         return coefficients[costs.index(min(costs))]
-
-    def _coefficients(self, f: Element) -> list[Element]:
-        numerator = Element(self.field, f.numerator)
-        return list(numerator.collect(trials.generators_in([numerator], self.variables)).values())
 
     def _holds(self, wide: Locus, cell: Locus) -> bool:
         """Whether the cell lies inside the wide branch."""

@@ -1,4 +1,4 @@
-"""Is the reduced system Hamiltonian after a change of time, and is a proposed Hamiltonization right."""
+"""A Poisson structure after a reduction, a gauge and a change of time, or the verdict on a proposed one."""
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence

@@ -119,7 +119,7 @@ def _equations(casimirs: Casimirs) -> CasimirEquations | None:
 
     rows = ((f.diff(x), row) for x, matrix in connection.matrices.items() for f, row in zip(unknowns, matrix))
     return CasimirEquations(
-        casimir=combined([casimirs.linear_function(dict(seed)) for seed in connection.frame]),
+        casimir=combined([casimirs.linear_function(seed) for seed in connection.frame]),
         equations=tuple(sp.Eq(slope, combined(row), evaluate=False) for slope, row in rows),
     )
 

@@ -10,6 +10,7 @@ import numpy as np
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, array, each
 from helmholtz.geometry.tensors import Form, d, one_form
+from helmholtz.inverse.choose import regular_members
 from helmholtz.inverse.formulations.direct import balance
 from helmholtz.inverse.multiplier import Conditions
 from helmholtz.inverse.question import Question
@@ -111,8 +112,14 @@ class WithoutPotential:
         timed = any(time in c.symbols for e in parts for c in e.terms.values())
         self.needs_magnetic_field = timed or {True, False} in static
 
+    def is_k_regular(self, basis: Sequence[Solution]) -> bool:
+        """Whether some combination is. The whole metric may be singular: squares of the constraints can mend that."""
+        return bool(next(regular_members(replace(self.pde, invertible=self.pde.invertible[1:]), basis), None))
+
     def lagrangians(self, basis: Sequence[Solution]) -> list[Member]:
-        """The combinations of these solutions for which a potential exists."""
+        """The combinations of these solutions for which a potential exists; none unless one of them is k-regular."""
+        if not self.is_k_regular(basis):
+            return []
         field, space, posed = self.field, self.space, self.posed
         idle = [s for s in basis if self._is_idle(s)][MOST_IDLE:] if posed.question.options.degree is None else []
         basis = [s for s in basis if not any(s is other for other in idle)]

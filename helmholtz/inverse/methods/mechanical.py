@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
 from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.ring import Generator
 from helmholtz.invariants.darboux import distinct
-from helmholtz.inverse.choose import regular_members
 from helmholtz.inverse.formulations.mechanical import WithoutPotential
 from helmholtz.inverse.methods import Rung
 from helmholtz.inverse.methods.staged import MOST_DENOMINATORS, TOP_DEGREE, growth, in_stages
@@ -97,10 +95,7 @@ class _Spaces:
 
         def solve() -> list[Member]:
             masses, fields = [trials.polynomials(self.pde, seeds, *monomials) for seeds in (metric, magnetic)]
-            basis = ansatz.solve(self.pde, [*masses, *trials.later(fields)])
-            # The whole metric may be singular: squares of the constraints can mend that.
-            k_regular = next(regular_members(replace(self.pde, invertible=self.pde.invertible[1:]), basis), None)
-            return self.reduced.lagrangians(basis) if k_regular else []
+            return self.reduced.lagrangians(ansatz.solve(self.pde, [*masses, *trials.later(fields)]))
 
         return Rung((len(metric) + len(magnetic)) * trials.count_monomials(*monomials), solve, LIMIT)
 

@@ -12,12 +12,10 @@ from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.elementary import exp
 from helmholtz.algebra.ring import Generator
 from helmholtz.invariants.darboux import distinct
-from helmholtz.inverse.choose import regular_members
 from helmholtz.inverse.dissipation import homogeneous_part
 from helmholtz.inverse.formulations.mechanical import WithoutPotential
 from helmholtz.inverse.methods import MEDIUM, SMALL, Rung
 from helmholtz.inverse.question import Question
-from helmholtz.inverse.shortlists.members import Member
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.system import Solution
 
@@ -52,8 +50,7 @@ class _Stages:
         self.reduced, self.space, self.field = reduced, reduced.space, reduced.field
         self.accelerations = reduced.posed.question.dynamics.sode.accelerations
         self.motion = [*self.accelerations, *self.space.rates]
-        # The whole metric may be singular: squares of the constraints can mend that.
-        self.pde = replace(reduced.pde, invertible=reduced.pde.invertible[1:])
+        self.pde = reduced.pde
         # A factor of a constraint's coefficient cancels a pole of the Lagrangian.
         self.poles = trials.poles_of([*self.motion, *(1 / x for x in self.space.displacements.flat if x)])
 
@@ -68,7 +65,7 @@ class _Stages:
         for fronts, most in product([below[:1], *[below] * (len(below) > 1)], (SMALL, MEDIUM)):
             seeds = [{g: 1 / f} for g in kinetic for f in fronts if g.variables or f == 1]
             basis = ansatz.independent(pde, ansatz.solve(pde, self._trials(seeds, data, most)))
-            if len(basis) > known and next(regular_members(pde, basis), None):
+            if len(basis) > known and self.reduced.is_k_regular(basis):
                 known = len(basis)
                 yield basis
 
@@ -76,12 +73,7 @@ class _Stages:
         seeds = [{b: front / f**2} for b in self.reduced.magnetic for f in below]
         grown = ({g: front * x if g.variables else x for g, x in metric.items()} for metric in metrics)
         space = [*map(trials.single, grown), *trials.later(self._trials(seeds, self.motion, most))]
-
-        def solve() -> list[Member]:
-            basis = ansatz.solve(self.pde, space)
-            return self.reduced.lagrangians(basis) if next(regular_members(self.pde, basis), None) else []
-
-        return Rung(trials.size(space), solve)
+        return Rung(trials.size(space), lambda: self.reduced.lagrangians(ansatz.solve(self.pde, space)))
 
     def _trials(self, seeds: Sequence[Solution], data: Sequence[Element], most: int) -> list[trials.Trial]:
         """The seeds times polynomials in the generators of the data, of as high a degree as `most` trials allow."""
