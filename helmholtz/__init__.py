@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from helmholtz.api.structures import atiyah, jet_bundle, lie_algebra, moving_frame
     from helmholtz.api.verbs import (
         analyze,
+        classify,
         compare,
         conditions,
         decide,
@@ -41,6 +42,7 @@ __all__ = [
     "atiyah",
     "batch",
     "cases",
+    "classify",
     "compare",
     "conditions",
     "decide",

@@ -6,7 +6,7 @@ from typing import TypeVar
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.groebner import groebner
+from helmholtz.algebra.groebner import groebner, remainder
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.errors import InputError, TooLarge, Undecided
 
@@ -52,12 +52,7 @@ class Relations:
         return {key: x for key, x in reduced if self.is_nonzero(x)}
 
     def _remainder(self, x: Element) -> Element:
-        poly, before = x.numerator, None
-        while poly != before:
-            before = poly
-            for divisor in self._basis:
-                poly = divmod(poly, divisor.numerator)[1]
-        return Element(x.field, poly)
+        return Element(x.field, remainder(x.numerator, [f.numerator for f in self._basis]))
 
 
 def _groebner(functions: Sequence[Element]) -> list[Element]:

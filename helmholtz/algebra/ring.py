@@ -107,6 +107,10 @@ class Ring:
     def current(self, poly: fmpq_mpoly) -> fmpq_mpoly:
         return poly if poly.context() is self.context else poly.project_to_context(self.context)
 
+    def subring(self, generators: Iterable[Generator], ordering: str) -> fmpq_mpoly_ctx:
+        """With the first of them ranking highest. FLINT moves a polynomial there, and `current` brings it back."""
+        return fmpq_mpoly_ctx.get(tuple(f"g{g.index}" for g in generators), ordering)
+
     def slot(self, generator: Generator) -> int:
         """The generator's position among FLINT's variables, until the next one is added."""
         return self.capacity - 1 - generator.index

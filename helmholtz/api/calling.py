@@ -36,6 +36,7 @@ VERBS = {  # what each takes as a flag or a keyword, beside the problem and the 
     "extend": ("degree",),
     "compare": ("dissipation", "other_dissipation"),
     "search": (*_ANSATZ, *_CLASS, "at_least"),
+    "classify": ("dissipative", "shape", "variables", "autonomous", *_CLASS, "homogeneous"),
     "jacobiator": (),
     "hamiltonize": ("candidate", "cross_check"),
     "vakonomic": ("cross_check",),

@@ -175,6 +175,7 @@ def integrals(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **key
     """Verified first `.integrals`, how many are `.independent`, and the point `.symmetries`.
 
     With `candidate={"integral": F}`, whether F is conserved: see `.valid` and `.residuals`.
+    With `unknowns`, the values at which there are more integrals of the given `degree`: see `.strata`.
     """
     return call("integrals", problem, timeout, **keys)
 
@@ -215,6 +216,14 @@ def search(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: 
     With `at_least=k`, only values for which k independent multipliers exist.
     """
     return call("search", problem, timeout, **keys)
+
+
+def classify(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]) -> Result:
+    """The verdict and the freedom for every real value of the `unknowns`, with no ansatz: see `.strata`.
+
+    In a stratum, every polynomial in `.zero` vanishes and none in `.nonzero` does; `.lagrangians` hold all over it.
+    """
+    return call("classify", problem, timeout, **keys)
 
 
 def jacobiator(

@@ -66,7 +66,7 @@ PROBLEM = {
     "--coordinates": _many("coordinates", "X,Y", _names, "the coordinates, in order"),
     "--parameters": _many("parameters", "M,K", _names, "names that are constants"),
     "--functions": _many("functions", "V(x)", _pieces, "arbitrary functions"),
-    "--unknowns": _many("unknowns", "A,B", _names, "constants for search to solve for"),
+    "--unknowns": _many("unknowns", "A,B", _names, "constants whose special values are sought"),
     "--branch": {"type": int, "metavar": "K", "help": "which root, if the accelerations enter nonlinearly"},
     "--initial": _many("initial", "NAME=VALUE", _assignments, "a starting point for trajectories"),
 }
@@ -103,6 +103,7 @@ _SUMMARIES = {
     "extend": "a problem file with the tangent extensions of a constrained system",
     "compare": "are two Lagrangians equivalent, alternative or different",
     "search": "values of the unknowns for which a Lagrangian exists",
+    "classify": "the verdict and the freedom for every value of the unknowns",
     "jacobiator": "the nonholonomic bracket and its Jacobiator",
     "hamiltonize": "a Poisson structure, after reduction, gauge and change of time",
     "vakonomic": "the vakonomic equations, Hamiltonian and bracket",

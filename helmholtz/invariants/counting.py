@@ -17,15 +17,18 @@ from helmholtz.pde.verdict import Decision
 EFFORT = 1.0  # about a second at each point
 
 
-def count_quadratic(state: StateSpace, seed: int) -> Decision:
-    """Its freedom is that of the integrals, constants too, that are free of the time and quadratic in the speeds."""
+def conservation(state: StateSpace, degree: int) -> LinearPDE:
+    """For the integrals, constants too, that are free of the time and polynomials of this degree in the speeds."""
     field, speeds = state.field, [state.field(u) for u in state.speeds]
-    monomials = [field.product(c) for k in range(3) for c in combinations_with_replacement(speeds, k)]
+    monomials = [field.product(c) for k in range(degree + 1) for c in combinations_with_replacement(speeds, k)]
     general = Linear(field, {(Unknown(f"K{k}", state.positions), ()): m for k, m in enumerate(monomials)})
-    equations = state.flow(general).split([state.time, *state.speeds])
-    return decide(
-        LinearPDE.of(field, state.positions, equations, unknowns=[f for f, _ in general.terms]), seed, effort=EFFORT
-    )
+    return LinearPDE.of(field, state.variables, [state.flow(general)], unknowns=[f for f, _ in general.terms])
+
+
+def count_quadratic(state: StateSpace, seed: int) -> Decision:
+    pde = conservation(state, 2)
+    equations = [part for e in pde.equations.values() for part in e.split([state.time, *state.speeds])]
+    return decide(LinearPDE.of(pde.field, state.positions, equations, unknowns=pde.unknowns), seed, effort=EFFORT)
 
 
 class Involution(NamedTuple):

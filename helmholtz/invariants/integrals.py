@@ -68,13 +68,17 @@ class Integrals:
             else self.rank == size
         )
 
-    def search(self, degree: int | None = None, known: Sequence[Element] = ()) -> Iterator[None]:
+    def search(
+        self, degree: int | None = None, known: Sequence[Element] = (), *, only_polynomials: bool = False
+    ) -> Iterator[None]:
         """Yields whenever the list has grown. Those that are `known` come first among their degree.
 
         Each kind of integral gets a bounded amount of work, except the polynomials of a degree that is asked for.
         """
         self._known = known
         for name, spaces in self._plan(degree or DEFAULT_DEGREE, known):
+            if only_polynomials and name != "polynomials":
+                return
             end = math.inf if degree and name == "polynomials" else self.field.work + WORK[name]
             with attempt(f"integrals, {name}", logging.INFO):
                 while not self.is_full:
@@ -110,6 +114,10 @@ class Integrals:
         choices = (c for count in range(degree + 1) for c in combinations_with_replacement(steady, count))
         fitting = (c for c in islice(choices, 50 * MOST_PRODUCTS) if sum(max(k, 1) for _, k in c) <= degree)
         return [self.field.product(f for f, _ in c) for c in islice(fitting, MOST_PRODUCTS)]
+
+    def dimension(self, degree: int) -> int:
+        """Of the space that those products span, less the constants."""
+        return len(ansatz.independent_places(self.state.variables, [[x] for x in self.products(degree)])) - 1
 
     def _plan(self, top: int, known: Sequence[Element]) -> Iterator[tuple[str, Iterator[Sequence[Element]]]]:
         state, polynomials = self.state, self.polynomials

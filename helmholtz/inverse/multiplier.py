@@ -100,9 +100,9 @@ def conditions_with_forces(sode: Sode, g: Array, forces: Array) -> Conditions:
     )
 
 
-def jacobi_symmetry(sode: Sode, g: Array) -> Conditions:
-    """g Phi is symmetric."""
-    q, product = sode.space.free, times(g, sode.jacobi)
+def jacobi_symmetry(sode: Sode, g: Array, tensor: Array | None = None) -> Conditions:
+    """g Phi is symmetric; or else the product of g with another tensor."""
+    q, product = sode.space.free, times(g, sode.jacobi if tensor is None else tensor)
     return {
         f"jacobi[{q[a].name},{q[b].name}]": product[a, b] - product[b, a] for a, b in combinations(range(len(q)), 2)
     }

@@ -12,7 +12,7 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.elimination import Locus, branches, refine
 from helmholtz.algebra.independence import doubts
-from helmholtz.algebra.matrices import array, determinant, each, primitive
+from helmholtz.algebra.matrices import array, each, primitive
 from helmholtz.algebra.ring import Generator, closure
 from helmholtz.errors import Undecided
 from helmholtz.inverse.answer import Witness
@@ -20,7 +20,7 @@ from helmholtz.inverse.choose import regular_members
 from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.question import Question
 from helmholtz.mechanics.dynamics import Dynamics
-from helmholtz.mechanics.lagrangian import k_matrix, restricted_hessian
+from helmholtz.mechanics.lagrangian import regularity
 from helmholtz.mechanics.nonholonomy import tangency_defects
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.cases import Subcase, cases, specialised
@@ -152,8 +152,7 @@ class ParameterSearch:
     def _needed(self, dynamics: Dynamics, witness: Witness) -> Iterator[Element]:
         """Where none of these vanishes, the witness is defined and regular."""
         yield from self._divisors([witness.lagrangian, witness.dissipation or self.field.one])
-        for matrix in (restricted_hessian, k_matrix)[: 1 + bool(self.space.psi)]:
-            yield self._certificate(determinant(matrix(dynamics.sode.space, witness.lagrangian)))
+        yield from map(self._certificate, regularity(dynamics.sode.space, witness.lagrangian))
 
     def _divisors(self, elements: Sequence[Element]) -> list[Element]:
         return list(map(self._certificate, divisors(elements)))

@@ -9,7 +9,7 @@ import numpy as np
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.kinks import jumps, kinks
-from helmholtz.algebra.matrices import Array, array, each, gradient, hessian, is_regular, jacobian
+from helmholtz.algebra.matrices import Array, array, determinant, each, gradient, hessian, is_regular, jacobian
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.geometry.tensors import Form, one_form
 from helmholtz.mechanics.evolution import EvolutionSpace
@@ -38,6 +38,11 @@ def k_matrix(space: EvolutionSpace, lagrangian: Any) -> Array:
     """The Hessian on the virtual displacements, (34)."""
     g = restricted_hessian(space, lagrangian)
     return space.displacements @ g @ space.displacements.T if space.psi else g
+
+
+def regularity(space: EvolutionSpace, lagrangian: Element) -> list[Element]:
+    """The determinants that must not vanish."""
+    return [determinant(matrix(space, lagrangian)) for matrix in (restricted_hessian, k_matrix)[: 1 + bool(space.psi)]]
 
 
 def is_regular_lagrangian(space: EvolutionSpace, lagrangian: Element) -> bool:

@@ -20,8 +20,7 @@ def decide(pde: LinearPDE, seed: int = 0, *, effort: float = THOROUGH) -> Decisi
 
     Nothing is known either if the generators may be dependent: then only a verified solution can settle it.
     """
-    entries = [c for matrix in pde.invertible for form in matrix.flat if form for c in form.terms.values()]
-    if reasons := doubts([*pde.coefficients(), *entries]):
+    if reasons := doubts(pde.entries()):
         return Decision(None, f"no obstruction or count can be trusted, because {reasons[0]}")
     system = _AtPoints(*first_order(pde))
     try:

@@ -14,7 +14,7 @@ from helmholtz.pde.system import Jet, Linear, LinearPDE, Unknown
 
 def first_order(pde: LinearPDE) -> tuple[LinearPDE, int]:
     """The equivalent system, and how many variables it drops as parameters on which every solution depends freely."""
-    pde = _with_equations(pde, [part for e in pde.equations.values() if e for part in _split(e, pde.variables)])
+    pde = separated(pde)
     while any(len(by) > 1 for _, by in _jets(pde)):
         pde = _lowered(pde)
     differentiated = {x for _, by in _jets(pde) for x in by}
@@ -24,6 +24,11 @@ def first_order(pde: LinearPDE) -> tuple[LinearPDE, int]:
     one = pde.field.one
     constant = [Linear(pde.field, {(f, (x,)): one}) for f in pde.unknowns for x in variables if x not in f.variables]
     return replace(_with_equations(pde, [*pde.equations.values(), *constant]), variables=variables), len(frozen)
+
+
+def separated(pde: LinearPDE) -> LinearPDE:
+    """With each equation split by the variables that its unknowns do not depend on. Nothing is divided out."""
+    return _with_equations(pde, [part for e in pde.equations.values() if e for part in _split(e, pde.variables)])
 
 
 def _with_equations(pde: LinearPDE, equations: Iterable[Linear]) -> LinearPDE:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -188,6 +188,17 @@ class LinearPDE:
 
     def coefficients(self) -> list[Element]:
         return [c for equation in self.equations.values() for c in equation.terms.values()]
+
+    def entries(self) -> list[Element]:
+        """The coefficients of the equations, and those of the matrices."""
+        forms = (form for matrix in self.invertible for form in matrix.flat if form)
+        return [*self.coefficients(), *(c for form in forms for c in form.terms.values())]
+
+    def subs(self, values: Mapping[Symbol, Element]) -> LinearPDE:
+        """With values for some constants."""
+        equations = {label: e.subs(values) for label, e in self.equations.items()}
+        invertible = tuple(each(lambda form: form and form.subs(values), m) for m in self.invertible)
+        return replace(self, equations=equations, invertible=invertible)
 
     def is_solved_by(self, solution: Solution) -> bool:
         return not any(equation(solution) for equation in self.equations.values())

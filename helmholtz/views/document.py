@@ -57,7 +57,15 @@ class Verbatim:
     text: str
 
 
-Block: TypeAlias = Heading | Paragraph | Formula | Items | Verbatim
+@dataclass(frozen=True)
+class Table:
+    """The second column is the one that may run over several lines."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[Paragraph]]
+
+
+Block: TypeAlias = Heading | Paragraph | Formula | Items | Verbatim | Table
 
 
 @dataclass(frozen=True)
@@ -66,6 +74,17 @@ class Curve:
     x: Sequence[float]
     y: Sequence[float]
     dashed: bool = False  # for a curve that is expected to lie on top of another
+    dots: bool = False  # for points that are not joined
+
+
+@dataclass(frozen=True)
+class Contour:
+    """Where a function, given as `values[row of y][column of x]`, changes its sign."""
+
+    label: str
+    x: Sequence[float]
+    y: Sequence[float]
+    values: Sequence[Sequence[float]]
 
 
 @dataclass(frozen=True)
@@ -79,6 +98,7 @@ class Plot:
     caption: str = ""
     log_y: bool = False
     equal_axes: bool = False  # for a path in the plane
+    contours: Sequence[Contour] = ()
 
 
 def listed(parts: Sequence[Part], separator: str = ", ") -> list[Part]:

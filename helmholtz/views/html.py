@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from html import escape
 
 from helmholtz.views import mathml
-from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, Verbatim
+from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, Table, Verbatim
 from helmholtz.views.mathml import tag
 from helmholtz.views.printing import label_parts
 
@@ -25,6 +25,9 @@ def _block(block: Block) -> str:
             return tag("pre", escape(text))
         case Formula():
             return _formula(block)
+        case Table(header, rows):
+            body = (tag("tr", *(tag("td", _sentence(cell)) for cell in row)) for row in rows)
+            return tag("table", tag("tr", *(tag("th", escape(name)) for name in header)), *body)
 
 
 def _sentence(paragraph: Paragraph) -> str:

@@ -11,7 +11,7 @@ from sympy import Basic, Derivative, Expr, MatrixBase, Mul, Symbol
 from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter
 
-from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, Part, Verbatim
+from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, Part, Table, Verbatim
 from helmholtz.views.pages import GREEK_LETTERS, latex_words
 from helmholtz.views.printing import (
     CACHED,
@@ -189,6 +189,16 @@ def _runs(blocks: Iterable[Block]) -> Iterable[Block | list[Formula]]:
         yield from [run] if formulas else run
 
 
+def _tabular(table: Table) -> str:
+    columns = r"l p{0.4\linewidth}" + " l" * (len(table.header) - 2)
+    cells = [list(map(_sentence, row)) for row in table.rows]
+    head = " & ".join(map(latex_words, table.header)) + r" \\ \hline"
+    rows = (
+        " & ".join([first, rf"\raggedright {second}", *rest]) + r" \tabularnewline" for first, second, *rest in cells
+    )
+    return "\n".join([rf"\begin{{tabular}}{{{columns}}} \hline", head, *rows, r"\hline", r"\end{tabular}"])
+
+
 def render(blocks: Iterable[Block]) -> str:
     pieces = []
     for block in _runs(blocks):
@@ -205,6 +215,8 @@ def render(blocks: Iterable[Block]) -> str:
             case Verbatim(text):
                 lines = "".join(f"\\mbox{{}}{latex_words(line)}\\\\\n" for line in text.splitlines())
                 pieces.append(f"\n\\begin{{flushleft}}\\ttfamily\n{lines}\\end{{flushleft}}")
+            case Table():
+                pieces.append(f"\n\n{_tabular(block)}")
     return "".join(pieces).strip()
 
 
@@ -237,4 +249,8 @@ def display(blocks: Iterable[Block]) -> str:
                 rows += [rf"\quad \bullet\ {sentence(item)}" for item in block.paragraphs()]
             case Verbatim(text):
                 rows += map(words, text.splitlines())
+            case Table(header, lines):
+                cells = (" & ".join(rf"\begin{{array}}{{l}} {sentence(c)} \end{{array}}" for c in row) for row in lines)
+                body = " & ".join(map(words, header)) + r" \\ \hline " + r" \\ ".join(cells)
+                rows.append(rf"\begin{{array}}{{{'l' * len(header)}}} {body} \end{{array}}")
     return "$$\\begin{array}{l}\n" + " \\\\[1ex]\n".join(rows) + "\n\\end{array}$$"

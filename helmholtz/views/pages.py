@@ -30,6 +30,9 @@ h2 { font-size: 1.1rem; margin: 1.8rem 0 .6rem; border-bottom: 1px solid #ddd }
 .incomplete { background: #fff4d6; padding: .6rem 1rem; border-left: 4px solid #d99b00 }
 .dots { padding-bottom: .12em; font-weight: bold }
 mtd { padding: .25em .5em }
+table { border-collapse: collapse; border-block: 2px solid; margin: 1rem 0 }
+th { border-bottom: 1px solid }
+th, td { padding: .25rem .8rem; text-align: left; vertical-align: baseline }
 pre { background: #f6f6f6; padding: 1rem; overflow-x: auto }
 figure { margin: 1.5rem 0; text-align: center }
 figure svg { max-width: 100%; height: auto }

@@ -2,9 +2,12 @@
 
 import io
 from html import escape
+from typing import Any
 
 from helmholtz.errors import InputError
-from helmholtz.views.document import Plot
+from helmholtz.views.document import Contour, Curve, Plot
+
+LEGEND_WIDTH = 80  # characters
 
 
 def figure(plot: Plot, number: int) -> str:
@@ -23,9 +26,10 @@ def _svg(plot: Plot, number: int) -> str:
     with style.context(["default", {"svg.fonttype": "none", "svg.hashsalt": str(number)}]):
         picture = Figure(figsize=(7, 4), layout="constrained")
         axes = picture.subplots()
+        curves = [*map(_traced, plot.contours), *plot.curves]
         lines = [
-            axes.plot(curve.x, curve.y, "--" if curve.dashed else "-", linewidth=1.4 if curve.dashed else 2)[0]
-            for curve in plot.curves
+            axes.plot(c.x, c.y, "o" if c.dots else "--" if c.dashed else "-", linewidth=1.4 if c.dashed else 2)[0]
+            for c in curves
         ]
         axes.set(title=_literal(plot.title), xlabel=_literal(plot.x_label), ylabel=_literal(plot.y_label))
         if plot.log_y:
@@ -33,13 +37,24 @@ def _svg(plot: Plot, number: int) -> str:
         if plot.equal_axes:
             axes.set_aspect("equal", adjustable="datalim")
         axes.grid(alpha=0.3)
-        if any(curve.label for curve in plot.curves):
-            labels = [_literal(curve.label) for curve in plot.curves]
-            picture.legend(lines, labels, loc="outside lower center", ncols=min(len(lines), 4), frameon=False)
+        if any(labels := [_literal(curve.label) for curve in curves]):
+            columns = max(1, min(len(lines), 4, LEGEND_WIDTH // max(map(len, labels))))
+            picture.legend(lines, labels, loc="outside lower center", ncols=columns, frameon=False)
+            picture.set_figheight(3.8 + 0.2 * -(-len(lines) // columns))
         drawn = io.StringIO()
         picture.savefig(drawn, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
     svg = drawn.getvalue()
     return svg[svg.index("<svg") :]
+
+
+def _traced(contour: Contour) -> Curve:
+    """One curve, with a gap between its arcs."""
+    from contourpy import contour_generator  # it comes with matplotlib
+
+    tracer = contour_generator(contour.x, contour.y, contour.values, line_type="ChunkCombinedNan")
+    points: Any = tracer.lines(0)[0][0]
+    x, y = ([], []) if points is None else points.T
+    return Curve(contour.label, x, y)
 
 
 def _literal(text: str) -> str:

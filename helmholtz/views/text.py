@@ -2,13 +2,14 @@
 
 import textwrap
 from collections.abc import Iterable
+from itertools import zip_longest
 
 from sympy import Basic, MatrixBase, Symbol
 
-from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, Verbatim
+from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, Table, Verbatim
 from helmholtz.views.printing import label_parts, with_primes
 
-WIDTH = 100
+WIDTH, CELL_WIDTH = 100, 46
 INDENT = "  "
 _GLUE = "\0"  # stands for a space at which no line may break
 
@@ -20,7 +21,7 @@ def render(blocks: Iterable[Block]) -> str:
         own = _lines(block)
         new_sentence = isinstance(block, Paragraph) and not "".join(own)[:1].islower()
         if previous and (
-            isinstance(block, Heading | Verbatim) or (new_sentence and isinstance(previous, Formula | Items))
+            isinstance(block, Heading | Verbatim) or (new_sentence and isinstance(previous, Formula | Items | Table))
         ):
             lines.append("")
         lines += own
@@ -40,6 +41,8 @@ def _lines(block: Block) -> list[str]:
             return text.splitlines()
         case Formula():
             return _formula(block)
+        case Table():
+            return _table(block)
 
 
 def _printable(text: str) -> str:
@@ -47,10 +50,19 @@ def _printable(text: str) -> str:
     return "".join(c if c.isprintable() else " " for c in text)
 
 
-def _wrapped(paragraph: Paragraph, first: str, later: str) -> list[str]:
+def _table(table: Table) -> list[str]:
+    rows = [list(map(Paragraph, table.header)), *table.rows]
+    cells = [[_wrapped(cell, "", INDENT, CELL_WIDTH) for cell in row] for row in rows]
+    widths = [max(len(line) for cell in column for line in cell) for column in zip(*cells)]
+    cells.insert(1, [["-" * width] for width in widths])
+    lines = (line for row in cells for line in zip_longest(*row, fillvalue=""))
+    return [(INDENT + "   ".join(map(str.ljust, line, widths))).rstrip() for line in lines]
+
+
+def _wrapped(paragraph: Paragraph, first: str, later: str, width: int = WIDTH) -> list[str]:
     text = "".join(_printable(p) if isinstance(p, str) else inline(p).replace(" ", _GLUE) for p in paragraph.parts)
     lines = textwrap.wrap(
-        text, WIDTH, initial_indent=first, subsequent_indent=later, break_long_words=False, break_on_hyphens=False
+        text, width, initial_indent=first, subsequent_indent=later, break_long_words=False, break_on_hyphens=False
     )
     return [line.replace(_GLUE, " ") for line in lines]
 

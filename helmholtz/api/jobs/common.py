@@ -116,6 +116,11 @@ def generic(problem: Problem) -> list[str]:
     return [f"generic {free}: special values may have more solutions, or fewer"] if free else []
 
 
+def pointer_to_classify(problem: Problem) -> list[str]:
+    names = ",".join(x.name for x in (problem.unknowns or problem.parameters)[:4])
+    return [f"`classify --unknowns {names}` finds the special values"] if names and not problem.is_first_order else []
+
+
 def assumptions(field: Field, elements: Iterable[Element], nonzero: Iterable[Element] = ()) -> list[Basic]:
     """Where these elements are real and finite, and those of `nonzero` do not vanish."""
     elements, nonzero = list(elements), list(nonzero)

@@ -6,7 +6,16 @@ from typing import Any
 
 from sympy import ImmutableMatrix
 
-from helmholtz.api.jobs.common import LOCAL, Judged, assumptions, generic, shown_matrix, stated, system_view
+from helmholtz.api.jobs.common import (
+    LOCAL,
+    Judged,
+    assumptions,
+    generic,
+    pointer_to_classify,
+    shown_matrix,
+    stated,
+    system_view,
+)
 from helmholtz.api.result import Result, SystemView
 from helmholtz.inverse.obstructions.explanation import explain
 from helmholtz.inverse.obstructions.spectrum import spectrum
@@ -59,6 +68,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     sode = question.dynamics.sode
     yield (system := system_view(problem, sode))
     remarks = [*assumptions(sode.field, [*sode.data, *sode.space.psi.values()]), LOCAL, *generic(problem)]
+    remarks += pointer_to_classify(problem)
     if options.positive:
         remarks.append("a yes does not say that a Hessian can be positive definite")
     unused = (f"{fault}; it was not used",) if problem.two_form and (fault := question.why_no_two_form()) else ()

@@ -11,9 +11,12 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.kinks import jumps
 from helmholtz.algebra.tidy import tidy
+from helmholtz.api.jobs import special_integrals
 from helmholtz.api.jobs.common import generic, strangers
 from helmholtz.api.jobs.motions import AnyMotion, motion_of
 from helmholtz.api.jobs.quasi import validity
+from helmholtz.api.jobs.special_integrals import IntegralStratum
+from helmholtz.api.jobs.strata import UNDEFINED, plane
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError
 from helmholtz.invariants import symmetries
@@ -21,8 +24,7 @@ from helmholtz.invariants.counting import count_quadratic, involution
 from helmholtz.invariants.integrals import Integrals
 from helmholtz.invariants.noether import Integral, noether_integrals
 from helmholtz.mechanics.problem import Candidate, Problem
-from helmholtz.pde import ansatz
-from helmholtz.views.document import Block, Formula, Heading, Paragraph
+from helmholtz.views.document import Block, Formula, Heading, Paragraph, Plot
 
 LARGEST_COUNTED = 3  # free coordinates
 LARGEST_BRACKETED = 9
@@ -46,6 +48,8 @@ class FirstIntegrals(Result):
     lagrangian: Expr | None = None  # given or found; the brackets and Noether's integrals are its own
     involution: tuple[tuple[int, int], ...] | None = None  # the pairs that commute, counted from 1
     integrable: bool | None = None  # True, or not known
+    strata: tuple[IntegralStratum, ...] | None = None  # with unknowns; all else is about generic values
+    _degree: int = 0  # that the strata are about
 
     def document(self) -> Iterator[Block]:
         yield Heading("First integrals, verified" if self.integrals else "First integrals: none found")
@@ -73,6 +77,7 @@ class FirstIntegrals(Result):
             yield Paragraph(
                 f"{k}. ", *parts, *(["; it conserves ", symmetry.integral] * (symmetry.integral is not None)), "."
             )
+        yield from special_integrals.described(self.strata, self._degree) if self.strata else ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,7 +106,18 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
         return
     yield "looking for first integrals"
     with motion.state.field.tentatively():
-        yield from _Finder(problem, motion).results()
+        for result in _Finder(problem, motion).results():
+            yield result
+        if problem.unknowns:
+            yield "splitting the values of the unknowns"
+            degree = problem.options.degree or special_integrals.DEFAULT_DEGREE
+            for strata in special_integrals.strata(problem, motion, degree):
+                doubt = next((s.reason for s in strata if s.dimension is None and s.reason != UNDEFINED), "")
+                yield replace(result, strata=strata, _degree=degree, complete=not doubt, stopped=doubt)
+
+
+def plots(problem: Problem, result: Result) -> Iterator[Plot]:
+    return plane(problem.unknowns, [(s, s.summary()) for s in getattr(result, "strata", None) or ()])
 
 
 def _judged(problem: Problem, motion: AnyMotion, candidate: Candidate) -> Conservation:
@@ -149,12 +165,8 @@ class _Finder:
                 pairs = tuple((a + 1, b + 1) for a, b in found.commuting)
                 yield (result := replace(result, involution=pairs, integrable=found.is_integrable or None))
         if state.positions and len(state.speeds) <= LARGEST_COUNTED:
-            products = [[x] for x in self.integrals.products(2)]
-            count, have = (
-                count_quadratic(state, self.problem.options.seed),
-                ansatz.independent_places(state.variables, products),
-            )
-            if count.freedom == {"constants": len(have)}:
+            count = count_quadratic(state, self.problem.options.seed)
+            if count.freedom == {"constants": 1 + self.integrals.dimension(2)}:
                 yield replace(result, exhaustive=True, certificate=count.certificate)
 
     def _listed(self) -> FirstIntegrals:

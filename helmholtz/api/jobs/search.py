@@ -71,6 +71,8 @@ class Branches(Result):
         count = len(self.branches)
         yield Heading(f"{count or 'No'} branch{'es' * (count != 1)}")
         yield Paragraph(f"Ansatz: {self.ansatz}.")
+        if not self.branches:
+            yield Paragraph("There may be Lagrangians outside it: `classify` examines every value, with no ansatz.")
         for k, branch in enumerate(self.branches, 1):
             yield Heading(f"Branch {k}: multipliers of dimension {branch.dimension}")
             yield from branch.document()

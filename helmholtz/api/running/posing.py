@@ -9,7 +9,7 @@ from helmholtz.mechanics.problem import HIGHEST_ORDER, Problem, dot
 
 AS_TYPED = {"integrals", "hamiltonize"}
 ON_FIRST_ORDER = {"solve", "decide", "verify", "conditions"}  # they also take equations that stay of first order
-IN_COORDINATES = {"solve", "decide"}  # for them, quasi-velocities are solved for
+IN_COORDINATES = {"solve", "decide", "classify"}  # for them, quasi-velocities are solved for
 
 
 def highest_order(job: str | None) -> int:

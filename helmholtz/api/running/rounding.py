@@ -76,14 +76,16 @@ class _Rounding:
             f"with the decimals taken as exact the answer is no, but that may rest on their rounding ({self._names}). "
             "Write them as fractions or as symbols"
         )
-        if not hasattr(no, "freedom"):
+        if not hasattr(no, "without_verdict"):
             return Unknown(system=no.system, reason=reason, where=no.where)
-        reason += "; `solve` gives a least-squares fit" * (not hasattr(self.job, "with_fit"))
+        reason += "; `solve` gives a least-squares fit" * (hasattr(no, "freedom") and not hasattr(self.job, "with_fit"))
         return no.without_verdict(reason)
 
     def _is_firm(self, no: Result) -> bool:
         from helmholtz.pde.firmness import is_firm
 
+        if not no.evidence():
+            return False
         stated = [*self.problem.stated(), *filter(None, self.arguments.values())]
         # Moving a number inside exp or sin would change the field itself, so two such are never trusted.
         if len({abs(x) for inner in nodes(stated) for x in _arguments(inner) if _is_long(x)}) > 1:

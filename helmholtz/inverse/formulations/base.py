@@ -1,12 +1,13 @@
 """What a formulation provides. Only the PDE, the methods and the recovery have no default."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.matrices import Array
+from helmholtz.algebra.varieties import Chart
 from helmholtz.inverse.answer import General, Sentence, Witness
 from helmholtz.inverse.methods import Method
 from helmholtz.inverse.methods.ingredients import Ingredients
@@ -15,7 +16,7 @@ from helmholtz.inverse.obstructions.decide import FOUND
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.shortlists import Shortlist
 from helmholtz.pde.decide import decide
-from helmholtz.pde.system import LinearPDE, Solution
+from helmholtz.pde.system import Linear, LinearPDE, Solution
 from helmholtz.pde.verdict import Decision
 
 
@@ -78,6 +79,10 @@ class Formulation(ABC):
         if self.class_.autonomous and any(self.space.time in x.symbols for x in self.dynamics.data):
             return "the conditions have solutions, but none was found whose Lagrangian is free of the time"
         return ""
+
+    def consequences(self, chart: Chart) -> Iterator[list[Linear]]:
+        """Ever further conditions without derivatives that every Lagrangian of the class meets, on a chart."""
+        return iter(())
 
     def is_open(self, decision: Decision) -> bool:
         """Whether `obstruct` may have more to say."""

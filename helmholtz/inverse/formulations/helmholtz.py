@@ -1,10 +1,11 @@
 """The free problem: a multiplier that meets the Helmholtz conditions (inverse-problem paper, section 4.1)."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
 from helmholtz.algebra.budget import attempt
-from helmholtz.algebra.matrices import Array
+from helmholtz.algebra.matrices import Array, each
+from helmholtz.algebra.varieties import Chart
 from helmholtz.invariants.integrals import Integrals
 from helmholtz.invariants.noether import noether_integrals
 from helmholtz.invariants.state import StateSpace
@@ -13,14 +14,14 @@ from helmholtz.inverse.choose import normalised
 from helmholtz.inverse.formulations.base import OnMultiplier
 from helmholtz.inverse.general import general_multiplier
 from helmholtz.inverse.methods import Method, blocks, connection, darboux, integrals, polynomial, symmetries
-from helmholtz.inverse.multiplier import Conditions, helmholtz_conditions
+from helmholtz.inverse.multiplier import Conditions, helmholtz_conditions, jacobi_symmetry
 from helmholtz.inverse.obstructions.decide import decide_free, with_witness
 from helmholtz.inverse.obstructions.hierarchy import Hierarchy, hierarchy_at_point
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.recover import lagrangian_of
 from helmholtz.inverse.shortlists import Shortlist
 from helmholtz.inverse.shortlists.alternatives import Alternatives
-from helmholtz.pde.system import Solution
+from helmholtz.pde.system import Linear, Solution
 from helmholtz.pde.verdict import QUICK, THOROUGH, Decision
 
 PLAIN = (
@@ -47,6 +48,7 @@ GENERAL = (
 
 class Helmholtz(OnMultiplier):
     name = "the Helmholtz conditions"
+    counts_multipliers = True
     methods: Sequence[Method] = (
         *PLAIN,
         METRIC,
@@ -81,6 +83,18 @@ class Helmholtz(OnMultiplier):
 
     def obstruct(self) -> Decision:
         return decide_free(self.question, effort=THOROUGH)
+
+    def gap(self) -> str:
+        return ""
+
+    def consequences(self, chart: Chart) -> Iterator[list[Linear]]:
+        """The hierarchy. And if L is free of the time, so is g F."""
+        sode, g = self.dynamics.at(chart.values).sode, self.multiplier.matrix
+        tensor, drift = sode.jacobi, each(lambda force: force.diff(self.space.time), sode.accelerations)
+        steady = list(g @ drift) if self.class_.autonomous else []
+        while True:
+            tensor = each(chart.reduce, sode.covariant_derivative(tensor)) if len(g) > 1 else tensor
+            yield [*steady, *jacobi_symmetry(sode, g, tensor).values()]
 
     def is_open(self, decision: Decision) -> bool:
         return decision.exists is not False and decision.freedom is None

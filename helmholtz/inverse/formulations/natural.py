@@ -26,6 +26,7 @@ def as_given(posed: Formulation) -> Iterator[Rung]:
 class Natural(Formulation):
     name = "the Helmholtz conditions on the given metric"
     methods = (Method("given metric", as_given),)
+    counts_multipliers = True
 
     @cached_property
     def pde(self) -> LinearPDE:
@@ -45,6 +46,10 @@ class Natural(Formulation):
                 return Decision(False, f"the given metric fails the Helmholtz condition {label}", certificate=EXACT)
         reason = "the given metric satisfies the Helmholtz conditions"
         return Decision(True, reason, freedom={"constants": 1}, certificate=EXACT)
+
+    def gap(self) -> str:
+        fits = self.class_.admits_hessian(np.asarray(self.class_.metric))
+        return super().gap() if fits else "the given metric may break the restrictions on the multiplier"
 
     def confirmed(self, decision: Decision) -> Decision:
         return decision

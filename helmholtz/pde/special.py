@@ -1,0 +1,87 @@
+"""The values of unknown constants at which a function of the variables vanishes identically."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.elementary import as_generator
+from helmholtz.algebra.ring import Generator, closure
+from helmholtz.algebra.varieties import ParameterSpace, Variety
+from helmholtz.errors import Undecided
+
+
+def vanishing(variety: Variety, x: Element) -> Iterator[Variety]:
+    """Parts of a variety outside which the numerator of x is not the zero function."""
+    space = variety.space
+    if x.symbols.isdisjoint(space.unknowns):
+        return
+    check_posable(space, [x])
+    for factor, power in Element(x.field, x.numerator).factors()[1]:
+        if power > 0 and not factor.symbols.isdisjoint(space.unknowns):
+            moving = _moving(space, factor.generators)
+            terms = factor.collect(moving)
+            yield from variety.where(terms.values())
+            for equations in _collisions(space, moving, terms):
+                yield from variety.where(equations)
+
+
+def zeros(variety: Variety, x: Element) -> Iterator[Variety]:
+    """Exactly the parts on which it is. Where two exponents meet, their terms need not cancel."""
+    if not any(g.kind == "exp" and not g.symbols.isdisjoint(variety.space.unknowns) for g in x.generators):
+        yield from vanishing(variety, x)
+        return
+    for part in vanishing(variety, x):
+        yield from zeros(part, y) if (y := part.chart(Element(x.field, x.numerator))) else [part]
+
+
+def risk(space: ParameterSpace, x: Element) -> int:
+    """Of a pivot: 0 if it cannot vanish, 1 if that takes several equations, and 2 if it may take one."""
+    if x.symbols.isdisjoint(space.unknowns):
+        return 0
+    numerator = Element(x.field, x.numerator)
+    coefficients = numerator.collect(_moving(space, numerator.generators)).values()
+    if any(c.symbols.isdisjoint(space.unknowns) for c in coefficients):
+        return 0
+    return 1 if len(coefficients) > 1 else 2
+
+
+def check_posable(space: ParameterSpace, elements: Sequence[Element]) -> None:
+    """Unknowns may stand in coefficients, in the exponent of a variable, and in that of an exponential."""
+    for g in closure(g for x in elements for g in x.generators):
+        if g.kind != "symbol" and not g.symbols.isdisjoint(space.unknowns) and not _is_power(space, g):
+            raise Undecided(f"special values of the unknowns in {g.expr} cannot be found")
+
+
+def _is_power(space: ParameterSpace, g: Generator) -> bool:
+    """x^a, or exp(a P) for a polynomial P. Products of such are independent unless a quotient is constant."""
+    variables = space.field.variables
+    if g.kind != "exp" or any(
+        not h.symbols.isdisjoint(variables) for f in g.arguments[0].denominator for h in f.generators
+    ):
+        return False
+    inside = [h for h in g.arguments[0].generators if not h.symbols.isdisjoint(variables)]
+    if len(inside) == 1 and inside[0].kind == "log":
+        base = as_generator(inside[0].arguments[0])
+        return base is not None and base.kind == "symbol" and set(g.arguments[0].collect(inside)) == {(1,)}
+    return bool(inside) and all(h.kind == "symbol" for h in inside)
+
+
+def _moving(space: ParameterSpace, generators: Sequence[Generator]) -> list[Generator]:
+    return [g for g in generators if not space.holds(g.element)]
+
+
+def _collisions(
+    space: ParameterSpace, moving: Sequence[Generator], terms: dict[tuple[int, ...], Element]
+) -> Iterator[list[Element]]:
+    """For pairs of terms that differ in an unknown exponent, the equations that make their quotient constant."""
+    field, hidden = space.field, [k for k, g in enumerate(moving) if not g.symbols.isdisjoint(space.unknowns)]
+    if not hidden:
+        return
+    lasting = [m for m, c in terms.items() if c.symbols.isdisjoint(space.unknowns)]
+    pairs = [(lasting[0], m) for m in terms] if lasting else combinations(terms, 2)
+    variables = sorted(field.variables & {x for g in moving for x in g.symbols}, key=str)
+    rates = [[g.element.diff(x) / g.element for g in moving] for x in variables]
+    for step in dict.fromkeys(tuple(a - b for a, b in zip(*pair)) for pair in pairs):
+        if any(step[k] for k in hidden):
+            slopes = (Element(field, field.sum(r * k for r, k in zip(row, step)).numerator) for row in rates)
+            yield [c for slope in slopes for c in slope.collect(_moving(space, slope.generators)).values()]
