@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import combinations
 
-from flint import fmpq_mpoly
+from flint import fmpq_mat, fmpq_mpoly
 from sympy import Symbol
 
 from helmholtz.algebra.cells import is_feasible
@@ -18,6 +18,7 @@ from helmholtz.algebra.groebner import groebner, reduced_basis, remainder
 from helmholtz.errors import TooLarge, Undecided
 
 LIMITS = (120, 1500, 1500)  # of a Gröbner basis, which then takes a second at most
+MOST_COMBINED = 80  # equations, among whose linear combinations a simpler one is sought
 Polys = Sequence[fmpq_mpoly]
 
 
@@ -73,12 +74,12 @@ class ParameterSpace:
         seen, pending = set[str](), [(self._graded(self._relations), self._graded(equations))]
         while pending:
             basis, rest = pending.pop()
-            rest = list({str(g): g for f in rest if (g := _monic(remainder(f, basis)))}.values())
+            rest = _simplest_first({str(g): g for f in rest if (g := _monic(remainder(f, basis)))}.values())
             if any(not self.is_open(f) and self.element(f) for f in (*basis, *rest)):
                 continue
             self.field.spend(sum(map(len, rest)))
             try:
-                rest = sorted(filter(self.is_open, rest), key=_simplicity)
+                rest = list(filter(self.is_open, rest))
                 triangular = [] if rest else self._basis(basis, self.lex)
                 if (cases := self._cases(rest.pop(0)) if rest else self._hidden_cases(triangular)) is None:
                     yield Variety(self, tuple(sorted(filter(self.is_open, triangular), key=_leader)))
@@ -248,6 +249,23 @@ def _vanishing_part(variety: Variety, x: Element) -> Element:
     """A factor of the numerator that vanishes on the variety, or else all of it."""
     factors = (f for f, k in x.factors()[1] if k > 0 and not variety.reduce(variety.space.polynomial(f)))
     return next(factors, Element(x.field, x.numerator))
+
+
+def _simplest_first(equations: Iterable[fmpq_mpoly]) -> list[fmpq_mpoly]:
+    """Where the simplest is not linear, with any simpler ones that linear algebra or a common divisor gives."""
+    polys = sorted(equations, key=_simplicity)
+    if len(polys) < 2 or polys[0].total_degree() <= 1 or len(polys[0]) == 1:
+        return polys
+    context, some = polys[0].context(), polys[:MOST_COMBINED]
+    single = [f for f in some if len(f.unused_gens()) == context.nvars() - 1]
+    found = [reduce(fmpq_mpoly.gcd, (g for g in single if _leader(g) == _leader(f))) for f in single[:1]]
+    monomials = context.from_dict({m: 1 for f in some for m in f.monoms()}).monoms()
+    if len(monomials) < 3 * len(some):
+        rows = ([table.get(m, 0) for m in monomials] for table in (f.to_dict() for f in some))
+        echelon, rank = fmpq_mat(list(rows)).rref()
+        found += [context.from_dict(dict(zip(monomials, row))) for row in echelon.tolist()[:rank]]
+    better = [f for f in found if _simplicity(f)[:3] < _simplicity(polys[0])[:3]]
+    return [*sorted(better, key=_simplicity), *polys]
 
 
 def _monic(f: fmpq_mpoly) -> fmpq_mpoly:

@@ -5,24 +5,42 @@ from itertools import combinations, combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
+from sympy import Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import gradient, hessian, inverse, modular_image
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.invariants.state import StateSpace
+from helmholtz.pde import trials
+from helmholtz.pde.cases import on_weights
 from helmholtz.pde.decide import decide
 from helmholtz.pde.system import Linear, LinearPDE, Unknown
 from helmholtz.pde.verdict import Decision
 
 EFFORT = 1.0  # about a second at each point
+MOST_WEIGHTS = 1000  # of a space that is searched for special values: a few seconds
 
 
 def conservation(state: StateSpace, degree: int) -> LinearPDE:
     """For the integrals, constants too, that are free of the time and polynomials of this degree in the speeds."""
-    field, speeds = state.field, [state.field(u) for u in state.speeds]
-    monomials = [field.product(c) for k in range(degree + 1) for c in combinations_with_replacement(speeds, k)]
+    field, monomials = state.field, _monomials(state, degree)
     general = Linear(field, {(Unknown(f"K{k}", state.positions), ()): m for k, m in enumerate(monomials)})
     return LinearPDE.of(field, state.variables, [state.flow(general)], unknowns=[f for f, _ in general.terms])
+
+
+def polynomial_conservation(state: StateSpace, degree: int, unknowns: Sequence[Symbol]) -> tuple[LinearPDE, int]:
+    """The same for coefficients that are polynomials in the functions of the equations; and their degree."""
+    field, f, poles = state.field, Unknown("I", state.variables), trials.poles_of(state.rates)
+    pde = LinearPDE.of(field, state.variables, [state.flow(Linear.of(field, f))])
+    seeds = [{f: m} for m in _monomials(state, degree)]
+    base = [g for g in state.generators if g.symbols.isdisjoint([state.time, *state.speeds])]
+    top = trials.highest_degree(base, 3 * degree, MOST_WEIGHTS // len(seeds), poles)
+    return on_weights(pde, trials.polynomials(pde, seeds, base, top, poles), unknowns), top
+
+
+def _monomials(state: StateSpace, degree: int) -> list[Element]:
+    speeds = [state.field(u) for u in state.speeds]
+    return [state.field.product(c) for k in range(degree + 1) for c in combinations_with_replacement(speeds, k)]
 
 
 def count_quadratic(state: StateSpace, seed: int) -> Decision:

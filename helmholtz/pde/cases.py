@@ -14,7 +14,7 @@ from helmholtz.algebra.modular import ModularPoint, Unlucky
 from helmholtz.algebra.span import Span
 from helmholtz.errors import TooLarge, Undecided
 from helmholtz.pde.ansatz import CoefficientMatrix
-from helmholtz.pde.system import LinearPDE, Solution, evaluate
+from helmholtz.pde.system import Linear, LinearPDE, Solution, Unknown, evaluate
 from helmholtz.pde.trials import Ansatz
 
 MOST_CASES = 3000
@@ -61,6 +61,15 @@ def cases(
         except Undecided:
             yield Subcase(branch, None)
     raise TooLarge(f"the search split into more than {MOST_CASES} cases; fix some unknowns, or narrow the ansatz")
+
+
+def on_weights(pde: LinearPDE, ansatz: Ansatz, unknowns: Sequence[Symbol]) -> LinearPDE:
+    """Linear equations for those weights of the trial functions that no pivot fixes at all values of the unknowns."""
+    matrix = CoefficientMatrix(pde, ansatz)
+    state = _eliminated(_State(Locus(), matrix.exact_rows(), {}), unknowns)
+    weights = {j: Unknown(f"w{j}", ()) for j in range(matrix.width) if j not in state.solved}
+    equations = (Linear(pde.field, {(weights[j], ()): x for j, x in row.items()}) for row in state.rows)
+    return LinearPDE.of(pde.field, (), equations, unknowns=weights.values())
 
 
 def specialised(basis: Iterable[Solution], values: Mapping[Symbol, Element]) -> list[Solution]:

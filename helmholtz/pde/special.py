@@ -16,8 +16,8 @@ def vanishing(variety: Variety, x: Element) -> Iterator[Variety]:
     if x.symbols.isdisjoint(space.unknowns):
         return
     check_posable(space, [x])
-    for factor, power in Element(x.field, x.numerator).factors()[1]:
-        if power > 0 and not factor.symbols.isdisjoint(space.unknowns):
+    for factor in (Element(x.field, poly) for poly, _ in x.numerator.factor()[1]):
+        if not factor.symbols.isdisjoint(space.unknowns):
             moving = _moving(space, factor.generators)
             terms = factor.collect(moving)
             yield from variety.where(terms.values())
@@ -27,7 +27,7 @@ def vanishing(variety: Variety, x: Element) -> Iterator[Variety]:
 
 def zeros(variety: Variety, x: Element) -> Iterator[Variety]:
     """Exactly the parts on which it is. Where two exponents meet, their terms need not cancel."""
-    if not any(g.kind == "exp" and not g.symbols.isdisjoint(variety.space.unknowns) for g in x.generators):
+    if not hidden(variety.space, [x]):
         yield from vanishing(variety, x)
         return
     for part in vanishing(variety, x):
@@ -47,9 +47,15 @@ def risk(space: ParameterSpace, x: Element) -> int:
 
 def check_posable(space: ParameterSpace, elements: Sequence[Element]) -> None:
     """Unknowns may stand in coefficients, in the exponent of a variable, and in that of an exponential."""
-    for g in closure(g for x in elements for g in x.generators):
-        if g.kind != "symbol" and not g.symbols.isdisjoint(space.unknowns) and not _is_power(space, g):
+    for g in hidden(space, elements):
+        if not _is_power(space, g):
             raise Undecided(f"special values of the unknowns in {g.expr} cannot be found")
+
+
+def hidden(space: ParameterSpace, elements: Sequence[Element]) -> list[Generator]:
+    """The functions that have an unknown inside."""
+    generators = closure(g for x in elements for g in x.generators)
+    return [g for g in generators if g.kind != "symbol" and not g.symbols.isdisjoint(space.unknowns)]
 
 
 def _is_power(space: ParameterSpace, g: Generator) -> bool:
@@ -74,14 +80,14 @@ def _collisions(
     space: ParameterSpace, moving: Sequence[Generator], terms: dict[tuple[int, ...], Element]
 ) -> Iterator[list[Element]]:
     """For pairs of terms that differ in an unknown exponent, the equations that make their quotient constant."""
-    field, hidden = space.field, [k for k, g in enumerate(moving) if not g.symbols.isdisjoint(space.unknowns)]
-    if not hidden:
+    field, powers = space.field, [k for k, g in enumerate(moving) if not g.symbols.isdisjoint(space.unknowns)]
+    if not powers:
         return
     lasting = [m for m, c in terms.items() if c.symbols.isdisjoint(space.unknowns)]
     pairs = [(lasting[0], m) for m in terms] if lasting else combinations(terms, 2)
     variables = sorted(field.variables & {x for g in moving for x in g.symbols}, key=str)
     rates = [[g.element.diff(x) / g.element for g in moving] for x in variables]
     for step in dict.fromkeys(tuple(a - b for a, b in zip(*pair)) for pair in pairs):
-        if any(step[k] for k in hidden):
+        if any(step[k] for k in powers):
             slopes = (Element(field, field.sum(r * k for r, k in zip(row, step)).numerator) for row in rates)
             yield [c for slope in slopes for c in slope.collect(_moving(space, slope.generators)).values()]

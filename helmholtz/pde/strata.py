@@ -46,7 +46,7 @@ class Family:
     consequences: Callable[[Chart], Iterable[Sequence[Linear]]] = lambda _: ()  # see `Completion.is_regular`
     is_counted: bool = True  # whether values with different freedom are told apart
 
-    def tables(self) -> Iterator[list[Case]]:
+    def tables(self, efforts: Sequence[float] = EFFORTS) -> Iterator[list[Case]]:
         """Ever better ones. For any value of the unknowns, the first case whose variety holds it is right."""
         elements = [*self.needed, *self.pde.entries()]
         try:
@@ -59,7 +59,7 @@ class Family:
         undefined = {v.key: Case(v, is_defined=False) for v in walls}
         cases, field = {"": Case(self.space.whole, reason=PENDING)} | undefined, self.space.field
         waiting = [self.space.whole]
-        for effort in EFFORTS:
+        for effort in efforts:
             pending, waiting, shown = waiting, [], field.work
             while pending:
                 variety = pending.pop(max(range(len(pending)), key=lambda k: pending[k].dimension))

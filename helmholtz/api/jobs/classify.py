@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 from sympy import Basic, Expr, Symbol
@@ -134,6 +135,7 @@ class _Classifier:
         self.problem, self.question, self.system, self.rows = problem, question, system, list[_Row]()
         self.posed, field = formulate(question), question.space.field
         self.family = family_of(self.posed, parameter_space(problem, field))
+        self._decided = cache(self._decide)
         ranges = (r for r in problem.assume if r.free_symbols & set(problem.unknowns))
         real = positive(field, question.dynamics.data)
         self.assumptions = (*ranges, *real, LOCAL, *generic(replace(problem, unknowns=())))
@@ -142,9 +144,14 @@ class _Classifier:
         for table in self.family.tables():
             self.rows = [_Row(case, number) for number, case in enumerate(table, 1)]
             yield self._result()
+            if stuck := [row for row in self.rows if row.case.reason not in ("", PENDING)]:
+                for row in stuck:
+                    self._confirm(row)
+                yield self._result()
         yield "confirming each case"
         for row in self.rows:
-            self._confirm(row)
+            if row.case.exists is not None:
+                self._confirm(row)
         yield self._result()
         for work in SOLVING_WORK:
             pending = [row for row in reversed(self.rows) if row.case.exists and not row.solved]
@@ -157,11 +164,8 @@ class _Classifier:
 
     def _confirm(self, row: _Row) -> None:
         """By jets at random points, which share no code with the splitting. They also say what most members are."""
-        case, decision = row.case, Decision(None, "")
-        with attempt("jets on a stratum"):
-            if case.is_defined:
-                decision = quick_decision(Question.of(Members(self.problem, case.variety).problem))
-        if decision.exists is None:
+        case = row.case
+        if (decision := self._decided(case.variety)).exists is None:
             return
         if case.exists is None:
             verdict = stated(decision, self.problem.options.dissipative)["verdict"]
@@ -172,6 +176,11 @@ class _Classifier:
                 raise CheckFailed(
                     f"jets say {decision.exists}, {decision.freedom}, against {case.exists}, {case.freedom}"
                 )
+
+    def _decide(self, variety: Variety) -> Decision:
+        with attempt("jets on a stratum"):
+            return quick_decision(Question.of(Members(self.problem, variety).problem))
+        return Decision(None, "")
 
     def _solve(self, row: _Row, work: int) -> list[_Row]:
         """The Lagrangians that hold all over it. Failing that the best one, and new rows for where it fails."""

@@ -16,7 +16,7 @@ from helmholtz.api.jobs.common import generic, strangers
 from helmholtz.api.jobs.motions import AnyMotion, motion_of
 from helmholtz.api.jobs.quasi import validity
 from helmholtz.api.jobs.special_integrals import IntegralStratum
-from helmholtz.api.jobs.strata import UNDEFINED, plane
+from helmholtz.api.jobs.strata import plane
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError
 from helmholtz.invariants import symmetries
@@ -49,7 +49,7 @@ class FirstIntegrals(Result):
     involution: tuple[tuple[int, int], ...] | None = None  # the pairs that commute, counted from 1
     integrable: bool | None = None  # True, or not known
     strata: tuple[IntegralStratum, ...] | None = None  # with unknowns; all else is about generic values
-    _degree: int = 0  # that the strata are about
+    counted: str = ""  # which integrals the strata count
 
     def document(self) -> Iterator[Block]:
         yield Heading("First integrals, verified" if self.integrals else "First integrals: none found")
@@ -77,7 +77,7 @@ class FirstIntegrals(Result):
             yield Paragraph(
                 f"{k}. ", *parts, *(["; it conserves ", symmetry.integral] * (symmetry.integral is not None)), "."
             )
-        yield from special_integrals.described(self.strata, self._degree) if self.strata else ()
+        yield from special_integrals.described(self.strata, self.counted) if self.strata else ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,10 +110,9 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
             yield result
         if problem.unknowns:
             yield "splitting the values of the unknowns"
-            degree = problem.options.degree or special_integrals.DEFAULT_DEGREE
-            for strata in special_integrals.strata(problem, motion, degree):
-                doubt = next((s.reason for s in strata if s.dimension is None and s.reason != UNDEFINED), "")
-                yield replace(result, strata=strata, _degree=degree, complete=not doubt, stopped=doubt)
+            for survey in special_integrals.surveys(problem, motion):
+                doubt = survey.doubt()
+                yield replace(result, strata=survey.strata, counted=survey.class_(), complete=not doubt, stopped=doubt)
 
 
 def plots(problem: Problem, result: Result) -> Iterator[Plot]:
@@ -152,7 +151,8 @@ class _Finder:
     def results(self) -> Iterator[FirstIntegrals]:
         state, motion = self.state, self.motion
         known = [*filter(None, [motion.energy]), *(integral.value for integral in self.noether)]
-        yield from (self._listed() for _ in self.integrals.search(self.problem.options.degree, known))
+        steps = self.integrals.search(self.problem.options.degree, known)
+        yield from (self._listed() for _ in state.field.exploring(steps))
         yield (result := self._listed())
         with attempt("point symmetries"):
             with state.field.working(SYMMETRY_WORK):

@@ -3,20 +3,24 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from sympy import Basic, Expr
 
 from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.element import divisors
+from helmholtz.algebra.independence import doubts
 from helmholtz.algebra.matrices import determinant
 from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs.common import assumptions
 from helmholtz.api.jobs.members import Members, parameter_space
 from helmholtz.api.jobs.motions import AnyMotion, motion_of
 from helmholtz.api.jobs.strata import UNDEFINED, Values, remarks_on, values_of
-from helmholtz.invariants.counting import conservation
+from helmholtz.invariants.counting import conservation, polynomial_conservation
 from helmholtz.invariants.integrals import Integrals
 from helmholtz.mechanics.problem import Problem
-from helmholtz.pde.strata import Case, Family
+from helmholtz.pde.special import hidden
+from helmholtz.pde.strata import EFFORTS, Case, Family
 from helmholtz.pde.verdict import freedom_in_words
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, Table, listed
 
@@ -37,35 +41,59 @@ class IntegralStratum(Values):
         return "no count" if self.dimension is None else f"{self.dimension} integral{'s' * (self.dimension != 1)}"
 
 
-def described(strata: Sequence[IntegralStratum], degree: int) -> Iterator[Block]:
-    yield Heading(f"Special values, for integrals of degree at most {degree}")
+class Survey(NamedTuple):
+    strata: tuple[IntegralStratum, ...]
+    degree: int
+    top: int | None  # the degree of the coefficients, if only polynomial ones were examined
+
+    def class_(self) -> str:
+        narrowed = f", with coefficients of degree {self.top} in the functions that the equations hold"
+        return f"integrals free of the time and of degree at most {self.degree} in the velocities" + narrowed * (
+            self.top is not None
+        )
+
+    def doubt(self) -> str:
+        return next((s.reason for s in self.strata if s.dimension is None and s.reason != UNDEFINED), "")
+
+
+def described(strata: Sequence[IntegralStratum], class_: str) -> Iterator[Block]:
+    yield Heading("Special values")
     cells = (
         (str(s.case), s.in_words(len(strata) == 1), s.summary().removesuffix("s").removesuffix(" integral"))
         for s in strata
     )
     yield Table(["case", "values", "integrals"], [[Paragraph(a), Paragraph(*b), Paragraph(c)] for a, b, c in cells])
-    yield Paragraph(
-        "The count is exact. It is of those that are linearly independent, free of the time and polynomial in the "
-        "velocities; products of integrals count too."
-    )
+    yield Paragraph(f"Counted exactly, up to linear dependence and with their products: {class_}.")
     yield from remarks_on([(s, s.reason) for s in strata])
     for s in (s for s in strata if s.integrals and s.zero):
         yield Paragraph(f"Case {s.case}", *[", where ", *listed(s.assumptions, " and ")] * bool(s.assumptions), ":")
         yield from (Formula(f"I_{k}", f) for k, f in enumerate(s.integrals, 1))
 
 
-def strata(problem: Problem, motion: AnyMotion, degree: int) -> Iterator[tuple[IntegralStratum, ...]]:
+def surveys(problem: Problem, motion: AnyMotion) -> Iterator[Survey]:
     """Ever better ones: first the counts, and then the integrals of each stratum."""
-    space, mass = parameter_space(problem, motion.state.field), motion.sode.mass if motion.sode else None
-    family = Family(space, conservation(motion.state, degree), [] if mass is None else [determinant(mass)])
-    for table in family.tables():
+    degree = problem.options.degree or DEFAULT_DEGREE
+    for table, top in _tables(problem, motion, degree):
         found = [_stratum(table, k) for k in range(len(table))]
-        yield tuple(found)
+        yield Survey(tuple(found), degree, top)
     for k, case in enumerate(table):
         if case.is_defined and found[k].dimension != 0:
             with attempt("the integrals of a stratum", logging.INFO):
                 found[k] = _with_integrals(found[k], Members(problem, case.variety), degree)
-                yield tuple(found)
+                yield Survey(tuple(found), degree, top)
+
+
+def _tables(problem: Problem, motion: AnyMotion, degree: int) -> Iterator[tuple[list[Case], int | None]]:
+    """For any coefficients. If that is not quickly settled, for polynomial ones, whose degree comes with the table."""
+    state, mass = motion.state, motion.sode.mass if motion.sode else None
+    needed = [*divisors(state.rates), *([] if mass is None else [determinant(mass)])]
+    family = Family(parameter_space(problem, state.field), conservation(state, degree), needed)
+    for table in family.tables(EFFORTS[:1]):
+        yield table, None
+    is_open = any(case.exists is None and case.is_defined for case in table)
+    if is_open and not (hidden(family.space, state.rates) or doubts(state.rates)):
+        pde, top = polynomial_conservation(state, degree, problem.unknowns)
+        yield from ((table, top) for table in replace(family, pde=pde).tables())
 
 
 def _stratum(table: Sequence[Case], k: int) -> IntegralStratum:

@@ -18,6 +18,7 @@ from helmholtz.views.printing import with_primes
 
 UNDEFINED = "the equations are undefined, or cannot be solved as they are at other values"
 GRID = 301
+LONGEST = 120  # operations in the conditions that a table spells out
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +34,13 @@ class Values:
     def in_words(self, is_alone: bool = False) -> list[Part]:
         if not self._equations:
             return ["all values" if is_alone else "all other values"]
-        return self.spelled_out()
+        if sp.count_ops(self.zero) > LONGEST:
+            return [f"the zeros of {len(self.zero)} long polynomial{'s' * (len(self.zero) > 1)}, given in the JSON"]
+        return (
+            self.spelled_out()
+            if sp.count_ops(self.nonzero) <= LONGEST
+            else [*listed(self._equations), "; outside the cases above"]
+        )
 
     def spelled_out(self) -> list[Part]:
         single = [sp.Ne(*e[0].args, evaluate=False) for e in self._excluded if len(e) == 1]
