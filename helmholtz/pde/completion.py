@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import combinations, product
+from operator import ge
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +27,7 @@ class Derivative(NamedTuple):
     unknown: int
 
     def divides(self, other: "Derivative") -> bool:
-        return self.unknown == other.unknown and all(a >= b for a, b in zip(self.minus, other.minus))
+        return self.unknown == other.unknown and all(map(ge, self.minus, other.minus))
 
     def common(self, other: "Derivative") -> "Derivative":
         minus = tuple(map(min, self.minus, other.minus))
@@ -77,7 +78,7 @@ class Completion:
         while pending or self._pairs:
             if checked != (checked := sum(map(self._is_eliminated, self._rules))) and self._is_singular():
                 return False
-            pending = self._add_lowest(pending or self._next_condition())
+            pending = self._add_lowest(pending or self._next_conditions())
         determinants = list(map(self._determinant, self.pde.invertible))
         self.pivots += determinants if all(determinants) else []
         return all(determinants)
@@ -127,14 +128,17 @@ class Completion:
         self._rules[leader.unknown].append(new)
         return [{**rule.values[rule.leader][1], rule.leader: -self.field.one} for rule in displaced]
 
-    def _next_condition(self) -> list[Row]:
-        """The lowest cross derivative of two rules, unless two lower ones imply it (Buchberger's chain criterion)."""
-        jet, first, second = self._pairs.pop(min(range(len(self._pairs)), key=lambda k: self._pairs[k][0]))
+    def _next_conditions(self) -> list[Row]:
+        """The cross derivatives of lowest order, all at once, so that the simplest can be solved first."""
+        lowest, one = min(jet.order for jet, _, _ in self._pairs), self.field.one
+        due = [pair for pair in self._pairs if pair[0].order == lowest and not self._is_implied(*pair)]
+        self._pairs = [pair for pair in self._pairs if pair[0].order > lowest]
+        return [self._combined([(one, self._value(a, jet)), (-one, self._value(b, jet))]) for jet, a, b in due]
+
+    def _is_implied(self, jet: Derivative, first: _Rule, second: _Rule) -> bool:
+        """By two lower cross derivatives: Buchberger's chain criterion."""
         between = (rule.leader for rule in self._rules[jet.unknown] if rule.leader.divides(jet))
-        if any(jet not in (other.common(first.leader), other.common(second.leader)) for other in between):
-            return []
-        one = self.field.one
-        return [self._combined([(one, self._value(first, jet)), (-one, self._value(second, jet))])]
+        return any(jet not in (other.common(first.leader), other.common(second.leader)) for other in between)
 
     def _normal(self, row: Row) -> Row:
         """With no derivative that a rule gives."""
@@ -206,7 +210,7 @@ def free_symbol(number: int) -> Symbol:
 
 
 def _order(row: Row) -> int:
-    return max((jet.order for jet in row), default=0)
+    return max(row).order if row else 0
 
 
 def _cones(leaders: Sequence[tuple[int, ...]], free: tuple[int, ...], size: int) -> int:

@@ -45,6 +45,8 @@ class Family:
     needed: Sequence[Element] = ()
     consequences: Callable[[Chart], Iterable[Sequence[Linear]]] = lambda _: ()  # see `Completion.is_regular`
     is_counted: bool = True  # whether values with different freedom are told apart
+    # Where completion is too costly and nothing is counted: the parts on which some solution of the rest fails.
+    solved_but_for: Callable[[Variety], list[Variety] | None] = lambda _: None
 
     def tables(self, efforts: Sequence[float] = EFFORTS) -> Iterator[list[Case]]:
         """Ever better ones. For any value of the unknowns, the first case whose variety holds it is right."""
@@ -64,8 +66,7 @@ class Family:
             while pending:
                 variety = pending.pop(max(range(len(pending)), key=lambda k: pending[k].dimension))
                 try:
-                    with field.working(effort):
-                        cases[variety.key], special = self._examine(variety)
+                    cases[variety.key], special = self._examine(variety, effort)
                 except Undecided as why:
                     cases[variety.key], special = Case(variety, reason=str(why)), []
                     waiting += [variety] * isinstance(why, TooLarge)
@@ -80,8 +81,17 @@ class Family:
             if not waiting:
                 return
 
-    def _examine(self, variety: Variety) -> tuple[Case, list[Variety]]:
+    def _examine(self, variety: Variety, effort: float) -> tuple[Case, list[Variety]]:
         """The case at most of its points, and smaller varieties that hold all the others."""
+        try:
+            with self.space.field.working(effort):
+                return self._completed(variety)
+        except TooLarge:
+            if self.is_counted or (special := self.solved_but_for(variety)) is None:
+                raise TooLarge("the conditions grew too long to tell where they change") from None
+            return Case(variety, True), special
+
+    def _completed(self, variety: Variety) -> tuple[Case, list[Variety]]:
         chart, start = variety.chart, self.space.field.work
         pde = separated(self.pde.subs(chart.values))
         if reasons := doubts(pde.entries()):

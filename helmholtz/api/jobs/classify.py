@@ -106,7 +106,7 @@ class Classification(Result):
                 yield from (Formula(f"D{index}", x) for x in stratum.dissipations[k : k + 1])
 
 
-@dataclass
+@dataclass(eq=False)
 class _Row:
     """A case, or a part of one on which its first Lagrangian fails."""
 
@@ -134,8 +134,9 @@ class _Classifier:
     def __init__(self, problem: Problem, question: Question, system: SystemView) -> None:
         self.problem, self.question, self.system, self.rows = problem, question, system, list[_Row]()
         self.posed, field = formulate(question), question.space.field
-        self.family = family_of(self.posed, parameter_space(problem, field))
-        self._decided = cache(self._decide)
+        family = family_of(self.posed, parameter_space(problem, field))
+        self.family = replace(family, solved_but_for=self._solved_but_for)
+        self._decided, self._lagrangians = cache(self._decide), cache(self._search)
         ranges = (r for r in problem.assume if r.free_symbols & set(problem.unknowns))
         real = positive(field, question.dynamics.data)
         self.assumptions = (*ranges, *real, LOCAL, *generic(replace(problem, unknowns=())))
@@ -182,11 +183,19 @@ class _Classifier:
             return quick_decision(Question.of(Members(self.problem, variety).problem))
         return Decision(None, "")
 
+    def _solved_but_for(self, variety: Variety) -> list[Variety] | None:
+        with attempt("a Lagrangian for a whole variety", logging.INFO):
+            found = self._lagrangians(variety, SOLVING_WORK[0]) if self._decided(variety).exists is not False else []
+            return next((failures for shown, failures in found if not shown["assumptions"]), None)
+        return None
+
+    def _search(self, variety: Variety, work: int) -> list[tuple[dict[str, list[Any]], list[Variety]]]:
+        members = Members(self.problem, variety)
+        return [self._tested(members, found) for found in found_within(Question.of(members.problem), work)[:MOST_SHOWN]]
+
     def _solve(self, row: _Row, work: int) -> list[_Row]:
         """The Lagrangians that hold all over it. Failing that the best one, and new rows for where it fails."""
-        members, place = Members(self.problem, row.case.variety), self.rows.index(row)
-        found = found_within(Question.of(members.problem), work)
-        tried = [self._tested(members, witness) for witness in found[:MOST_SHOWN]]
+        tried, place = self._lagrangians(row.case.variety, work), self.rows.index(row)
 
         def is_new(part: Variety) -> bool:
             return not any(old.case.variety.contains(part) for old in self.rows[: self.rows.index(row)])

@@ -11,7 +11,6 @@ from sympy import Expr, Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.sampling import Sample
 from helmholtz.algebra.varieties import Variety
-from helmholtz.api.jobs.common import relation
 from helmholtz.errors import Undecided
 from helmholtz.views.document import Contour, Curve, Paragraph, Part, Plot, listed
 from helmholtz.views.printing import with_primes
@@ -79,7 +78,8 @@ def _equation(f: Element, unknowns: Sequence[Symbol]) -> sp.Eq:
             and f.numerator.total_degree() <= 1 + len(slope.symbols)
         ):
             return sp.Eq(x, (f.field(x) - f / slope).expr(), evaluate=False)
-    return relation(sp.Eq, f)
+    right = f.field.sum(-term for term in f.terms() if term.numerator.leading_coefficient() < 0)
+    return sp.Eq((f + right).expr(), right.expr(), evaluate=False)
 
 
 def plane(unknowns: Sequence[Symbol], rows: Sequence[tuple[Values, str]]) -> Iterator[Plot]:
