@@ -98,3 +98,14 @@ def is_in_span(problem, lagrangian, others):
     values /= np.maximum(abs(values).max(axis=1, keepdims=True), 1e-300)
     rest = values[-1] - np.linalg.lstsq(values[:-1].T, values[-1], rcond=None)[0] @ values[:-1]
     return abs(rest).max() < 1e-8
+
+
+def stratum_at(strata, values):
+    """The one stratum that holds these values of the unknowns, by the definition of `zero` and `nonzero`."""
+    point = {sp.Symbol(str(x)): sp.nsimplify(value) if isinstance(value, str) else value for x, value in values.items()}
+
+    def vanishes(f):
+        return abs(f.subs(point).evalf(60)) < 1e-40
+
+    (found,) = (s for s in strata if all(map(vanishes, s.zero)) and not any(map(vanishes, s.nonzero)))
+    return found

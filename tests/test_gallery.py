@@ -5,7 +5,7 @@ from dataclasses import replace
 import sympy as sp
 from brackets_reference import vanishes
 from gallery_answers import answered, each_case, expected
-from numerically import is_in_span, reproduces
+from numerically import is_in_span, reproduces, stratum_at
 
 import helmholtz
 from helmholtz.reading.problems import read_expression
@@ -68,3 +68,10 @@ def test_members(case):
         for branch in through:
             assert len(branch.lagrangians) >= problem.options.at_least
             assert reproduces(at_point, branch.lagrangians[0].subs(point), sp.S(branch.dissipation or 0).subs(point))
+
+
+@each_case("classify")
+def test_samples(case):
+    for sample in expected(case)["samples"]:
+        stratum = stratum_at(answered(case).strata, sample["at"])
+        assert (stratum.verdict, stratum.freedom) == (sample["verdict"], sample.get("freedom"))

@@ -14,10 +14,11 @@ from sympy import Symbol
 from helmholtz.algebra.cells import is_feasible
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.groebner import groebner, reduced_basis, remainder
+from helmholtz.algebra.groebner import LIFT_ERROR, groebner, lifted_basis, reduced_basis, remainder
 from helmholtz.errors import TooLarge, Undecided
 
 LIMITS = (120, 1500, 1500)  # of a Gröbner basis, which then takes a second at most
+LIFT_WORK = 5_000_000
 MOST_COMBINED = 80  # equations, among whose linear combinations a simpler one is sought
 Polys = Sequence[fmpq_mpoly]
 
@@ -42,6 +43,7 @@ class ParameterSpace:
         self._positive = [self.polynomial(x) for x in positive if self.holds(x)]
         self._nonzero = [self.polynomial(x) for x in nonzero if self.holds(x)]
         self._known: dict[str, list[Variety]] = {}
+        self.error = 0.0  # a bound on the probability that some component was missed
         self.whole = Variety(self, ())
 
     def holds(self, x: Element) -> bool:
@@ -78,6 +80,9 @@ class ParameterSpace:
             if any(not self.is_open(f) and self.element(f) for f in (*basis, *rest)):
                 continue
             self.field.spend(sum(map(len, rest)))
+            if (whole := self._at_once(basis, rest)) is not None:
+                pending.append((whole, []))
+                continue
             try:
                 rest = list(filter(self.is_open, rest))
                 triangular = [] if rest else self._basis(basis, self.lex)
@@ -93,6 +98,15 @@ class ParameterSpace:
                 if (key := str(sorted(map(str, new)))) not in seen:
                     seen.add(key)
                     pending.append((new, rest))
+
+    def _at_once(self, basis: Polys, rest: Polys) -> list[fmpq_mpoly] | None:
+        """Curved equations that do not factor: the first few have many solutions, where all together have few."""
+        if len(rest) > 1 and any(g.total_degree() > 2 for g, _ in rest[0].factor()[1]):
+            with suppress(TooLarge), self.field.working(LIFT_WORK):
+                if (found := lifted_basis([*basis, *rest], self.field.spend)) is not None:
+                    self.error += LIFT_ERROR
+                return found
+        return None
 
     def _cases(self, f: fmpq_mpoly) -> list[Polys]:
         """One for each factor. Where a factor never changes sign, its real zeros are critical points."""

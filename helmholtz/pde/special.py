@@ -38,11 +38,15 @@ def risk(space: ParameterSpace, x: Element) -> int:
     """Of a pivot: 0 if it cannot vanish, 1 if that takes several equations, and 2 if it may take one."""
     if x.symbols.isdisjoint(space.unknowns):
         return 0
-    numerator = Element(x.field, x.numerator)
-    coefficients = numerator.collect(_moving(space, numerator.generators)).values()
-    if any(c.symbols.isdisjoint(space.unknowns) for c in coefficients):
+    if any(c.symbols.isdisjoint(space.unknowns) for c in coefficients(space, x)):
         return 0
-    return 1 if len(coefficients) > 1 else 2
+    return 2 if space.holds(Element(x.field, x.numerator)) else 1
+
+
+def coefficients(space: ParameterSpace, x: Element) -> list[Element]:
+    """Of its numerator, as polynomials in the constants."""
+    numerator = Element(x.field, x.numerator)
+    return list(numerator.collect(_moving(space, numerator.generators)).values())
 
 
 def check_posable(space: ParameterSpace, elements: Sequence[Element]) -> None:
@@ -89,5 +93,4 @@ def _collisions(
     rates = [[g.element.diff(x) / g.element for g in moving] for x in variables]
     for step in dict.fromkeys(tuple(a - b for a, b in zip(*pair)) for pair in pairs):
         if any(step[k] for k in powers):
-            slopes = (Element(field, field.sum(r * k for r, k in zip(row, step)).numerator) for row in rates)
-            yield [c for slope in slopes for c in slope.collect(_moving(space, slope.generators)).values()]
+            yield [c for row in rates for c in coefficients(space, field.sum(r * k for r, k in zip(row, step)))]

@@ -3,11 +3,13 @@
 The system is completed on the whole parameter space, then on each variety where one of its pivots vanishes, and so on.
 """
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 
-from helmholtz.algebra.budget import log
+from helmholtz.algebra.budget import attempt, log
 from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.independence import doubts
 from helmholtz.algebra.ring import closure
@@ -19,6 +21,8 @@ from helmholtz.pde.special import check_posable, risk, vanishing, zeros
 from helmholtz.pde.system import Linear, LinearPDE
 
 EFFORTS = 1e6, 1e7, 1e8, 1e9  # the work allowed for one variety, round by round; the first is about a second
+WORK_PER_TERM = 500  # one product of longer fractions would pass the effort many times over
+OTHER_EFFORT = 10  # times that of completion, for the ways that swell less
 PENDING = "the time budget ended before these values were examined"
 
 
@@ -31,9 +35,13 @@ class Case:
     freedom: Mapping[str, int] | None = None
     reason: str = ""  # why nothing is known
     is_defined: bool = True
+    error: float = 0.0  # a bound on the probability that it is wrong; in a table, that any case is
 
     def agrees_with(self, other: "Case") -> bool:
         return (self.exists, self.freedom, self.is_defined) == (other.exists, other.freedom, other.is_defined)
+
+
+Examined = tuple[Case, list[Variety]]  # the case at most points of a variety, and smaller ones that hold the others
 
 
 @dataclass(frozen=True)
@@ -45,8 +53,7 @@ class Family:
     needed: Sequence[Element] = ()
     consequences: Callable[[Chart], Iterable[Sequence[Linear]]] = lambda _: ()  # see `Completion.is_regular`
     is_counted: bool = True  # whether values with different freedom are told apart
-    # Where completion is too costly and nothing is counted: the parts on which some solution of the rest fails.
-    solved_but_for: Callable[[Variety], list[Variety] | None] = lambda _: None
+    otherwise: Sequence[Callable[[Variety], Examined]] = ()  # to try where completion is too costly
 
     def tables(self, efforts: Sequence[float] = EFFORTS) -> Iterator[list[Case]]:
         """Ever better ones. For any value of the unknowns, the first case whose variety holds it is right."""
@@ -61,12 +68,15 @@ class Family:
         undefined = {v.key: Case(v, is_defined=False) for v in walls}
         cases, field = {"": Case(self.space.whole, reason=PENDING)} | undefined, self.space.field
         waiting = [self.space.whole]
+        yield table(cases.values())
         for effort in efforts:
             pending, waiting, shown = waiting, [], field.work
             while pending:
                 variety = pending.pop(max(range(len(pending)), key=lambda k: pending[k].dimension))
                 try:
                     cases[variety.key], special = self._examine(variety, effort)
+                    if any(v.dimension >= variety.dimension for v in special):
+                        raise Undecided("these values form several components, which could not be told apart")
                 except Undecided as why:
                     cases[variety.key], special = Case(variety, reason=str(why)), []
                     waiting += [variety] * isinstance(why, TooLarge)
@@ -81,17 +91,16 @@ class Family:
             if not waiting:
                 return
 
-    def _examine(self, variety: Variety, effort: float) -> tuple[Case, list[Variety]]:
-        """The case at most of its points, and smaller varieties that hold all the others."""
-        try:
-            with self.space.field.working(effort):
-                return self._completed(variety)
-        except TooLarge:
-            if self.is_counted or (special := self.solved_but_for(variety)) is None:
-                raise TooLarge("the conditions grew too long to tell where they change") from None
-            return Case(variety, True), special
+    def _examine(self, variety: Variety, effort: float) -> Examined:
+        field = self.space.field
+        with suppress(TooLarge), field.working(effort), field.limited(int(effort) // WORK_PER_TERM):
+            return self._completed(variety)
+        for method in self.otherwise:
+            with attempt("another way on a variety", logging.INFO), field.working(OTHER_EFFORT * effort):
+                return method(variety)
+        raise TooLarge("the conditions grew too long to tell where they change")
 
-    def _completed(self, variety: Variety) -> tuple[Case, list[Variety]]:
+    def _completed(self, variety: Variety) -> Examined:
         chart, start = variety.chart, self.space.field.work
         pde = separated(self.pde.subs(chart.values))
         if reasons := doubts(pde.entries()):
@@ -99,8 +108,6 @@ class Family:
         completion = Completion(pde, chart.reduce, partial(risk, self.space))
         exists = completion.is_regular(self.consequences(chart))
         special = [v for x in (*chart.divisors, *completion.pivots) for v in vanishing(variety, x)]
-        if any(v.dimension >= variety.dimension for v in special):
-            raise Undecided("these values form several components, which could not be told apart")
         log.info("where %s: %s, work %d", variety.equations(self.space.whole), exists, self.space.field.work - start)
         return Case(variety, exists, completion.freedom() if exists and self.is_counted else None), special
 
@@ -119,7 +126,8 @@ def table(cases: Iterable[Case]) -> list[Case]:
     undefined: list[Case] = []
     for case in [case for case in cases if not case.is_defined]:
         undefined += [case] * (not any(other.variety.contains(case.variety) for other in undefined))
-    return [*undefined[::-1], *kept]
+    error = cases[0].variety.space.error + sum(case.error for case in cases)
+    return [*undefined[::-1], *(replace(case, error=error) for case in kept)]
 
 
 def _place(case: Case) -> tuple[object, ...]:

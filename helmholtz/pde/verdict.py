@@ -18,7 +18,10 @@ from helmholtz.pde.jets import FirstOrder, Jets, generic_rank
 
 QUICK, THOROUGH = 0.7, 20.0  # efforts: billions of steps at each point
 HIGHEST_ORDER = 12
-EXACT = {"method": "exact", "error_probability": 0.0}  # the certificate of what needed no random point
+EXACT: Mapping[str, Any] = {
+    "method": "exact",
+    "error_probability": 0.0,
+}  # the certificate of what needed no random point
 ACCEPTED_ERROR = 1e-6  # further points are tried until the bound is below this, or there are MOST_POINTS
 MOST_POINTS = 4
 USELESS_ERROR = 0.01
@@ -72,7 +75,7 @@ def confirmed(
             )
         error = 0.0
     listed = [{"prime": point.prime, "point": point.written()} for point in points]
-    bound = {"error_probability": _rounded_up(error), "error_covers": COVERS}
+    bound = {"error_probability": rounded_up(error), "error_covers": COVERS}
     return findings[0], {"method": "jets", "seed": seed, **findings[0].ranks, "points": listed, **bound}
 
 
@@ -153,5 +156,5 @@ def _small_fraction(residue: int, prime: int) -> str | None:
     return str(q) if q is not None and abs(q.p) * q.q <= 24 else None
 
 
-def _rounded_up(x: float) -> float:
+def rounded_up(x: float) -> float:
     return x and float(f"1e{math.ceil(math.log10(x))}")

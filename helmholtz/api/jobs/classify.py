@@ -25,8 +25,8 @@ from helmholtz.inverse.question import Question, witness_of
 from helmholtz.mechanics.dynamics import dynamics_of
 from helmholtz.mechanics.lagrangian import regularity
 from helmholtz.mechanics.problem import Problem
-from helmholtz.pde.strata import PENDING, Case
-from helmholtz.pde.verdict import EXACT, Decision, freedom_in_words
+from helmholtz.pde.strata import PENDING, Case, Examined
+from helmholtz.pde.verdict import EXACT, Decision, freedom_in_words, rounded_up
 from helmholtz.runtime.status import Status
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, Plot, Table, listed
 
@@ -91,8 +91,9 @@ class Classification(Result):
         yield Table(
             header, [[Paragraph(*c) if isinstance(c, list) else Paragraph(c) for c in row[:width]] for row in cells]
         )
-        exact = " Each verdict is exact: its probability of error is zero." * (self.exit_status == Status.ANSWERED)
-        yield Paragraph(f"Class: {self.class_}.{exact}")
+        error = self.certificate["error_probability"]
+        bound = f"The probability of any error is below {error:.0e}." if error else "The probability of error is zero."
+        yield Paragraph(f"Class: {self.class_}.", f" {bound}" * (self.exit_status == Status.ANSWERED))
         yield from remarks_on([(row, row.reason) for row in rows])
         if shown := [stratum for stratum in self.strata if stratum.lagrangians]:
             yield Heading("Lagrangians, verified")
@@ -134,9 +135,9 @@ class _Classifier:
     def __init__(self, problem: Problem, question: Question, system: SystemView) -> None:
         self.problem, self.question, self.system, self.rows = problem, question, system, list[_Row]()
         self.posed, field = formulate(question), question.space.field
-        family = family_of(self.posed, parameter_space(problem, field))
-        self.family = replace(family, solved_but_for=self._solved_but_for)
         self._decided, self._lagrangians = cache(self._decide), cache(self._search)
+        family = family_of(self.posed, parameter_space(problem, field), self._decided)
+        self.family = family if family.is_counted else replace(family, otherwise=[self._by_a_lagrangian])
         ranges = (r for r in problem.assume if r.free_symbols & set(problem.unknowns))
         real = positive(field, question.dynamics.data)
         self.assumptions = (*ranges, *real, LOCAL, *generic(replace(problem, unknowns=())))
@@ -183,11 +184,12 @@ class _Classifier:
             return quick_decision(Question.of(Members(self.problem, variety).problem))
         return Decision(None, "")
 
-    def _solved_but_for(self, variety: Variety) -> list[Variety] | None:
-        with attempt("a Lagrangian for a whole variety", logging.INFO):
-            found = self._lagrangians(variety, SOLVING_WORK[0]) if self._decided(variety).exists is not False else []
-            return next((failures for shown, failures in found if not shown["assumptions"]), None)
-        return None
+    def _by_a_lagrangian(self, variety: Variety) -> Examined:
+        found = self._lagrangians(variety, SOLVING_WORK[0]) if self._decided(variety).exists is not False else []
+        for shown, failures in found:
+            if not shown["assumptions"]:
+                return Case(variety, True), failures
+        raise Undecided("no Lagrangian was found for most of these values")
 
     def _search(self, variety: Variety, work: int) -> list[tuple[dict[str, list[Any]], list[Variety]]]:
         members = Members(self.problem, variety)
@@ -229,6 +231,7 @@ class _Classifier:
     def _result(self) -> Classification:
         strata, table = (self._strata(rows) for rows in (self.rows, [row for row in self.rows if not row.is_part]))
         is_cut_short = any(PENDING in row.reason for row in table)
+        error = max(row.case.error for row in self.rows)
         unsettled = sum(row.verdict == "unknown" for row in table)
         return Classification(
             system=self.system,
@@ -236,7 +239,7 @@ class _Classifier:
             strata=strata,
             _table=table,
             class_=self.question.in_words(),
-            certificate=EXACT,
+            certificate={"method": "jets", "error_probability": rounded_up(error)} if error else EXACT,
             assumptions=self.assumptions,
             complete=not unsettled,
             stopped="" if is_cut_short or not unsettled else "some values could not be settled",

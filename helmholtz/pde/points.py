@@ -1,0 +1,66 @@
+"""Where linear equations without derivatives lose rank, from their values at a few simple points.
+
+A rank at any point is at most the generic one. So outside the common zeros of one minor from each point that attains
+the rank, it does not drop. Zeros and ones keep those minors short, where the symbolic ones have millions of terms.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from random import Random
+
+from flint import fmpq
+
+from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.independence import doubts
+from helmholtz.algebra.ring import Generator, closure
+from helmholtz.algebra.varieties import ParameterSpace, Variety
+from helmholtz.errors import Undecided
+from helmholtz.pde.completion import Completion
+from helmholtz.pde.special import coefficients, hidden, risk
+from helmholtz.pde.system import LinearPDE
+
+MOST_POINTS, ENOUGH_MINORS = 60, 12
+WORK = 300_000  # at one point
+ON_THE_CIRCLE = [(0, 1), (1, 0), (fmpq(3, 5), fmpq(4, 5)), (fmpq(-4, 5), fmpq(3, 5))]
+
+
+def degenerate(variety: Variety, pde: LinearPDE, dimension: int) -> list[Variety]:
+    """Outside these parts, the solutions have at most this `dimension`; and if that is generic, one is regular."""
+    space, minors = variety.space, list[Element]()
+    if hidden(space, pde.entries()) or doubts(pde.entries()):
+        raise Undecided("the functions in the equations cannot take independent values")
+    cleared = [e.cleared() for e in pde.equations.values()]
+    for point in _points(space, closure(g for e in cleared for c in e.terms.values() for g in c.generators)):
+        equations = {str(k): e.map(partial(_at, point)) for k, e in enumerate(cleared)}
+        at_point = replace(pde, variables=(), equations=equations)
+        completion = Completion(at_point, variety.chart.reduce, partial(risk, space))
+        with attempt("a minor at a point"), space.field.working(WORK):
+            if completion.is_regular() and completion.freedom() == {"constants": dimension}:
+                minors.append(space.field.product(Element(x.field, x.numerator) for x in completion.pivots))
+        if len(minors) == ENOUGH_MINORS:
+            break
+    if not minors:
+        raise Undecided("no simple point attains the rank")
+    return variety.where(c for minor in minors for c in coefficients(space, minor))
+
+
+def _points(space: ParameterSpace, generators: Sequence[Generator]) -> Iterator[dict[Generator, fmpq]]:
+    """With ever fewer zeros. What stands under a root keeps its symbol."""
+    kept = closure(g for g in generators if g.kind in ("root", "sign"))
+    rng, ring = Random(0), space.field.ring
+    for number in range(MOST_POINTS):
+        point, values = {}, [0] * max(0, 4 - number // 8) + [1, 1, -1, 2, 3][: 2 + number // 8]
+        for g in (g for g in generators if g not in kept and not space.holds(g.element)):
+            if g.kind not in ("sin", "cos"):
+                point[g] = fmpq(rng.choice(values))
+            elif (pair := ring.generators[g.index - (g.kind == "cos") :][:2])[0] not in point and {*pair}.isdisjoint(
+                kept
+            ):
+                point |= dict(zip(pair, map(fmpq, rng.choice(ON_THE_CIRCLE))))
+        yield point
+
+
+def _at(point: dict[Generator, fmpq], x: Element) -> Element:
+    return Element(x.field, x.numerator.subs({x.field.ring.slot(g): value for g, value in point.items()}))
