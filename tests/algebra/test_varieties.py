@@ -1,4 +1,5 @@
 from itertools import product
+from random import Random
 
 import pytest
 import sympy as sp
@@ -63,7 +64,7 @@ def test_a_tiny_open_set_is_found_and_a_touching_one_is_not():
 
 
 def test_many_curved_equations_with_one_common_zero():
-    equations = [
-        (a - 2) * (a**3 * b + k * c**4 + 7) + (b + c) * (b**4 - k * a * c) + (3 * c - 1) * a**k for k in range(6)
-    ]
-    assert components(*map(sp.expand, equations)) == [{a - 2, 3 * b + 1, 3 * c - 1}]
+    rng, point = Random(0), [a - 2, 3 * b + 1, 3 * c - 1]
+    monomials = sorted(sp.itermonomials([a, b, c], 3), key=str)
+    equations = [sum(f * rng.randint(1, 9) * m for f in point for m in rng.sample(monomials, 4)) for _ in range(7)]
+    assert components(*map(sp.expand, equations)) == [set(point)]
