@@ -89,8 +89,8 @@ class SystemView:
         yield from (Formula(Symbol(name), value, "set") for name, value in self.values.items())
         if self.lagrangian is None and not (self.accelerations or self.rates or self.unsolved):
             yield Paragraph("Coordinates: ", *listed(self.coordinates), ".")
-        if self.parameters:
-            yield Paragraph("Constants: ", *listed(self.parameters), ".")
+        constants = [" Constants: ", *listed(self.parameters), "."] * bool(self.parameters)
+        yield Paragraph("Independent variable: ", self.time, ".", *constants)
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,7 @@ class _ProblemKeys(TypedDict, total=False):
     candidate: Table
     eliminated: Expressions
     branch: int
+    dimension: int
 
     degree: int
     shape: str

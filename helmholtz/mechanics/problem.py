@@ -102,6 +102,8 @@ class Problem:
     source: str = ""
     decimals: tuple[Rational, ...] = field(default=(), compare=False)  # as typed, where they may carry rounding
     definitions: Mapping[Symbol, Expr] = field(default_factory=dict, compare=False)  # of what was typed, and is gone
+    warnings: tuple[str, ...] = field(default=(), compare=False)  # doubts about how it was read
+    vectors: Mapping[str, int] = field(default_factory=dict, compare=False)  # each with the number of its components
 
     def orders(self) -> dict[Symbol, int]:
         """The highest derivative of each coordinate in the equations."""

@@ -12,8 +12,10 @@ from helmholtz.errors import InputError
 from helmholtz.mechanics.first_order import speeds_of
 from helmholtz.mechanics.problem import Candidate, Options, Pairs, Problem, ddot, dot
 from helmholtz.reading import entries, limits
+from helmholtz.reading.doubts import doubts
 from helmholtz.reading.entries import Table
 from helmholtz.reading.notation import arithmetic
+from helmholtz.reading.notation.arithmetic import vanishes
 from helmholtz.reading.notation.meaning import Meaning
 from helmholtz.reading.notation.tree import Node
 from helmholtz.reading.notation.vocabulary import undotted
@@ -38,7 +40,7 @@ class Assembly:
         self.given, self.where = given, outline.where
         self.declared, self.trees, self.candidate = outline.declared, outline.trees, outline.candidate
         self.originals = outline.entries.translator.originals
-        self.scope = outline.scope
+        self.scope, self.outline = outline.scope, outline
         self.meaning = Meaning(self.scope)
 
     def problem(self, highest_order: int = 2) -> Problem:
@@ -68,6 +70,8 @@ class Assembly:
         for node in filter(None, scope.functions.values()):
             meaning(node)
         kinematics = meaning.rates = self._kinematics()
+        values |= {Symbol(head.text): meaning(body) for head, body in self.outline.definitions}
+        meaning.values |= values
         equations, constraints = self._equations()
         lagrangian = next((self._up_to(1, node, "a Lagrangian") for node in trees["lagrangian"]), None)
         if not (self.declared["time"] or self.declared["coordinates"]):
@@ -85,6 +89,8 @@ class Assembly:
             "frame": self._fields(trees["frame"]),
             "complement": self._fields(trees["complement"]),
         }
+        typed = [node for key in ("equations", "lagrangian", "constraints") for node in trees[key]]
+        warnings = doubts(typed, scope, meaning.constants, bool(self.declared["time"]))
         sections = {x.name for key in ("frame", "complement") for x in stated[key]}
         symmetry = tuple(self._symbol(n, scope.moving | sections, "a coordinate") for n in trees["symmetry"])
         options = self._options()
@@ -119,6 +125,8 @@ class Assembly:
             candidate=candidate,
             options=options,
             decimals=tuple(meaning.decimals),
+            warnings=(*self.outline.warnings, *warnings),
+            vectors=dict.fromkeys(sorted(self.outline.vectors), self.outline.dimension or 0),
             title=entries.text(*self.given.get("title", [("", "")])[-1]),
             source=entries.text(*self.given.get("source", [("", "")])[-1]),
             **stated,
@@ -201,15 +209,31 @@ class Assembly:
         if node.kind != "relation":
             return self.meaning(node)
         if node.value != ["="]:
-            many = "one = to an equation; separate equations with ;" if "=" in node.value else ""
+            many = "one = to an equation; separate equations with ;" if set(node.value) == {"="} else ""
             raise node.args[-1].error(many or "an equation is wanted here; inequalities go in `assume`")
         return arithmetic.total([self.meaning(node.args[0]), -self.meaning(node.args[1])], node)
+
+    def _links(self, chain: Node) -> list[Node]:
+        """The equations of a = b = c. Sides that only rewrite one another give none."""
+        if chain.kind != "relation" or len(chain.args) == 2 or set(chain.value) != {"="}:
+            return [chain]
+        sides: list[tuple[Node, Expr]] = []
+        for node, value in ((node, self.meaning(node)) for node in chain.args):
+            if not any(vanishes(value - earlier) for _, earlier in sides):
+                sides.append((node, value))
+        top = max(self._order(value) for _, value in sides)
+        if len(lower := [node for node, value in sides if self._order(value) < top]) > 1:
+            raise lower[1].error("this side of the chain is not equal to the one before; keep the one that is meant")
+        last = lower[0] if lower else sides[-1][0]
+        return [replace(chain, args=(node, last), value=["="]) for node, _ in sides if node is not last] or [
+            replace(chain, args=chain.args[:2], value=["="])
+        ]
 
     def _equations(self) -> tuple[tuple[Expr, ...], tuple[Expr, ...]]:
         """The equations and the constraints, which are those of first order unless all are."""
         by_order: dict[int, list[Expr]] = {1: [], 2: []}
         for key in ("equations", "constraints"):
-            for node in self.trees[key]:
+            for node in (link for chain in self.trees[key] for link in self._links(chain)):
                 value = self._difference(node)
                 order = self._order(value)
                 if not order:
@@ -268,7 +292,7 @@ class Assembly:
     def _signs(self) -> Iterator[Relational]:
         """What the user's SymPy symbols and functions assume of themselves, as in Symbol("m", positive=True)."""
         for name, original in self.originals.items():
-            facts = original.assumptions0 if isinstance(original, Symbol) else original.default_assumptions
+            facts = original.assumptions0 if isinstance(original, Expr) else original.default_assumptions
             if facts.get("imaginary") or facts.get("commutative") is False:
                 raise InputError(f"{name} must be a real number")
             sign = next((sign for fact, sign in _SIGNS.items() if facts.get(fact)), None)

@@ -40,6 +40,9 @@ class Entries:
             found = parse(value, where, self.declared)
         elif isinstance(value, UndefinedFunction):
             found = [self.translator.tree(Symbol(value.name), where)]
+        elif isinstance(value, Mapping):  # as SymPy's `solve` returns it
+            pairs = [[self.one(side, where) for side in pair] for pair in value.items()]
+            return [Node("relation", pair[0].token, tuple(pair), value=["="]) for pair in pairs]
         elif isinstance(value, Basic):
             found = [self.translator.tree(part, where) for part in _components(value, where)]
         elif isinstance(value, bool) or not isinstance(value, Real | Decimal):

@@ -5,23 +5,24 @@ from typing import Any
 
 from helmholtz.errors import InputError
 from helmholtz.reading import entries, limits
-from helmholtz.reading.entries import Entries
+from helmholtz.reading.entries import Entries, Table
 from helmholtz.reading.notation.scope import Scope, Survey
 from helmholtz.reading.notation.tree import Node
+from helmholtz.reading.notation.vectors import Components, has_vectors
 from helmholtz.reading.notation.vocabulary import RESERVED
 from helmholtz.reading.problem_file import CANDIDATE_KEYS, check_keys
+from helmholtz.reading.sorting import Sorting, is_energy, unlabelled, with_rates
 
 Given = dict[str, list[tuple[Any, str]]]  # for each key, its values and where each was found
 
 _DECLARATIONS = ("time", "coordinates", "velocities", "controls", "unknowns", "parameters", "functions")
-_DYNAMICS = ("kinematics", "equations", "lagrangian", "constraints")
+_DYNAMICS = ("equations", "lagrangian", "constraints")
 _READERS: dict[str, Callable[[Entries, Any, str], list[Any]]] = {
     **dict.fromkeys(["equations", "constraints", "relations", "assume", "symmetry", "dependent"], Entries.many),
-    **dict.fromkeys(["variables", "factors", "eliminated"], Entries.many),
+    **dict.fromkeys(["variables", "factors", "eliminated", "lagrangian"], Entries.many),
     **dict.fromkeys(["kinematics", "forces", "values", "initial"], Entries.table),
     **dict.fromkeys(["two_form", "brackets", "bivector"], Entries.pairs),
     **dict.fromkeys(["frame", "complement"], Entries.tables),
-    "lagrangian": lambda reader, value, where: [lagrangian_side(reader.one(value, where))],
     "metric": Entries.rows,
     "box": Entries.ranges,
 }
@@ -30,7 +31,7 @@ _READERS: dict[str, Callable[[Entries, Any, str], list[Any]]] = {
 def lagrangian_side(node: Node) -> Node:
     """The right side of `L = ...`."""
     named = node.kind == "relation" and node.value == ["="] and node.args[0].kind in ("name", "call")
-    return node.args[1] if named and node.args[0].text in ("L", "L_cal") else node
+    return node.args[1] if named and node.args[0].text in ("L", "L_cal") else unlabelled(node)
 
 
 class Outline:
@@ -41,16 +42,76 @@ class Outline:
         self.entries = Entries()
         self.declared = self._declarations()
         self.trees: dict[str, list[Any]] = {}
-        dynamics = Survey()
-        for key in _DYNAMICS:
+        self.dimension = entries.whole(*given["dimension"][-1], 1, limits.DIMENSION) if "dimension" in given else None
+        self.vectors: set[str] = set()
+        self.definitions: Table = []  # of names that vary
+        for key in (*_DYNAMICS, "values"):
             self._read(key)
-        for node in self.entries.trees:
-            dynamics.add(node)
-        for key in _READERS:
-            if key not in _DYNAMICS:
-                self._read(key)
+        self.entries.trees.clear()
+        self._read("kinematics")
+        kinematics = list(self.entries.trees)
+        for key in [key for key in _READERS if key not in self.trees]:
+            self._read(key)
         self.candidate = self._candidate_trees()
+        self.warnings = self._sort(kinematics)
+        dynamics = Survey()
+        for node in (*kinematics, *(node for key in _DYNAMICS for node in self.trees[key])):
+            dynamics.add(node)
         self.scope = self._scope(dynamics)
+
+    def _sort(self, kinematics: list[Node]) -> list[str]:
+        """Leaves scalar equations, one Lagrangian and constraints, and puts what stood beside them under its key."""
+        trees, declared = self.trees, self.declared
+        if "lagrangian" in self.given and not trees["lagrangian"]:
+            raise InputError(f"{self.where('lagrangian')}: the text is empty")
+        for key in ("constraints", "relations", "factors"):
+            trees[key] = list(map(unlabelled, trees[key]))
+        energies = (
+            list(map(lagrangian_side, trees["lagrangian"])) if len(trees["lagrangian"]) == 1 else trees["lagrangian"]
+        )
+        typed = iter(with_rates([*trees["equations"], *energies, *trees["constraints"]], declared))
+        statements, energies, constraints = ([next(typed) for _ in trees[key]] for key in _DYNAMICS)
+        mentions = [node for _, node in trees["forces"]]
+        sorting = Sorting(statements, energies, [*kinematics, *constraints, *mentions], trees["values"], declared)
+        expand = sorting.expansion()
+        found = [list(map(expand, nodes)) for nodes in (sorting.equations, sorting.lagrangian, constraints)]
+        defined = [(head, expand(head)) for head in sorting.defined() if not head.args]
+        everything = [node for nodes in found for node in nodes]
+        if self.dimension or any(map(has_vectors, everything)):
+            found, defined = self._in_components(found, defined, sorting)
+        trees.update(zip(_DYNAMICS, found), values=sorting.values)
+        trees["assume"] += sorting.assume
+        trees["initial"][:0] = [pair for pair in sorting.initial if pair[0].text not in self.vectors]
+        self.definitions = [
+            (head, body) for head, body in defined if not self.trees["lagrangian"] or not is_energy(head)
+        ]
+        for head in sorting.defined():
+            declared["functions"].pop(head.text, None)
+            declared["parameters"].pop(head.text, None)
+        beside = [*sorting.assume, *(node for pair in (*sorting.values, *sorting.initial) for node in pair)]
+        self.entries.trees[:0] = [*(node for nodes in found for node in nodes), *beside]
+        return sorting.warnings
+
+    def _in_components(
+        self, found: list[list[Node]], defined: Table, sorting: Sorting
+    ) -> tuple[list[list[Node]], Table]:
+        everything = [*(node for nodes in found for node in nodes), *(body for _, body in defined)]
+        derived = {
+            n.text for tree in everything for d in tree.walk() if d.kind == "derivative" for n in _listed(d.args[0])
+        }
+        components = Components(everything, self.dimension, {*sorting.moving, *derived}, sorting.time)
+        parts = iter(components.of(everything))
+        scalars = [[part for _ in nodes for part in next(parts)] for nodes in found]
+        if len(scalars[1]) > 1:
+            raise found[1][0].error("a Lagrangian is a scalar, and this is a vector")
+        self.vectors = components.vectors
+        names = self.declared["coordinates"]
+        self.declared["coordinates"] = {
+            f"{x}_{k}" if k else x: node
+            for x, node in names.items()
+            for k in (range(1, (self.dimension or 0) + 1) if x in self.vectors else [0])
+        }
+        return scalars, [(head, own[0]) for (head, _), own in zip(defined, parts) if len(own) == 1]
 
     def _read(self, key: str) -> None:
         read = _READERS[key]
@@ -103,6 +164,7 @@ class Outline:
             raise InputError(f"{place}nothing to read: a problem needs equations, a lagrangian or a bivector")
         velocities = [*declared["velocities"], *declared["controls"]]
         constants = {*declared["parameters"], *declared["unknowns"], *(key.text for key, _ in trees["values"])}
+        constants |= {head.text for head, _ in self.definitions}
         time = next(iter(declared["time"]), "") or dynamics.time(declared["functions"], declared["coordinates"])
         orders = dynamics.orders(time)
         found = [
@@ -129,6 +191,14 @@ class Outline:
         if not declared["coordinates"]:
             scope.check_coordinates(orders)
         return scope
+
+
+def _listed(node: Node) -> list[Node]:
+    """The names in q, or in the [x, y] that it stands for."""
+    inner = node.ungrouped()
+    if inner.kind == "tuple" or (inner.kind == "call" and has_vectors(inner)):
+        return [name for entry in inner.args for name in _listed(entry)]
+    return [inner] if inner.kind in ("name", "call") and node.kind == "group" else []
 
 
 def _words(value: object) -> list[str]:

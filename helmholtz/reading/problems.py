@@ -1,7 +1,9 @@
 """The way in: a path, text, SymPy objects or a table of keys becomes a `Problem`."""
 
 import os
+from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +13,11 @@ from helmholtz.errors import InputError
 from helmholtz.mechanics.problem import Problem
 from helmholtz.reading.assembly import Assembly
 from helmholtz.reading.entries import Entries, is_list, items
+from helmholtz.reading.notation.definitions import Definition, Expansion
 from helmholtz.reading.notation.meaning import Meaning
 from helmholtz.reading.notation.scope import Scope, Survey
+from helmholtz.reading.notation.tree import Node
+from helmholtz.reading.notation.vectors import Components, has_vectors
 from helmholtz.reading.outline import Given, lagrangian_side
 from helmholtz.reading.problem_file import (
     OPTION_KEYS,
@@ -23,10 +28,11 @@ from helmholtz.reading.problem_file import (
     read_toml,
     write_problem,
 )
+from helmholtz.reading.sorting import Sorting
 
 __all__ = ["read_expression", "read_problem", "write_problem"]
 
-_KEYS = [*PROBLEM_KEYS, *OPTION_KEYS, "expect"]
+_KEYS = [*PROBLEM_KEYS, *OPTION_KEYS, "dimension", "expect"]
 _MERGED = ("values", "initial", "box")  # a keyword replaces the entries that it names, and keeps the others
 
 
@@ -34,11 +40,10 @@ def read_problem(source: object = None, highest_order: int = 2, /, **keys: Any) 
     """The problem in a file, in equations, in a table of keys or in a `Problem`; `keys` override what it says."""
     if isinstance(source, Problem) and all(value is None for value in keys.values()):
         return source
-    return (
-        assemble(source, keys)
-        .problem(highest_order)
-        .with_decimals(source.decimals if isinstance(source, Problem) else ())
-    )
+    problem = assemble(source, keys).problem(highest_order)
+    if not isinstance(source, Problem):
+        return problem
+    return replace(problem, warnings=source.warnings, vectors=source.vectors).with_decimals(source.decimals)
 
 
 def assemble(source: object, keys: Mapping[str, Any]) -> Assembly:
@@ -60,7 +65,7 @@ def meaning_in(problem: Problem, expression: object, where: str, entries: Entrie
     velocities = [u.name for u in (*problem.velocities, *problem.controls)]
     constants = {c.name for c in (*problem.parameters, *problem.unknowns, *problem.values)}
     entries.declare([problem.time.name, *coordinates, *velocities, *constants, *functions])
-    node = lagrangian_side(entries.one(expression, where))
+    node = _expression(entries.many(expression, where), problem, where)
     survey = Survey()
     survey.add(node)
     meaning = Meaning(
@@ -70,13 +75,32 @@ def meaning_in(problem: Problem, expression: object, where: str, entries: Entrie
     return meaning(node), problem.with_decimals(meaning.decimals)
 
 
+def _expression(statements: list[Node], problem: Problem, where: str) -> Node:
+    """It may come with definitions, as in `L = T - V; T = ...`, and hold the problem's vectors."""
+    if not statements:
+        raise InputError(f"{where}: the text is empty")
+    node, names = lagrangian_side(statements[0]), {x.name: statements[0] for x in problem.coordinates}
+    if statements[1:] or node.kind == "relation":
+        declared = defaultdict[str, dict[str, Node]](dict, coordinates=names, time={problem.time.name: node})
+        sorting = Sorting([], statements, [], [], declared)
+        constants = {head.text: Definition(head, body) for head, body in sorting.values}
+        node = Expansion(constants, sorting.time)(sorting.expansion()(sorting.lagrangian[0]))
+    if problem.vectors or has_vectors(node):
+        components = Components([node], max(problem.vectors.values(), default=None), problem.vectors, problem.time.name)
+        node, *others = components.of([node])[0]
+        if others:
+            raise node.error("a scalar is wanted here, and this is a vector or a list")
+    return node
+
+
 def _given(source: object) -> Given:
     if source is None:
         return {}
     if isinstance(source, Problem):
         return _flattened(as_table(source), "")
     if isinstance(source, Mapping):
-        return _flattened(source, "")
+        is_solved = any(not isinstance(key, str) or key.endswith(("'", "_ddot", "_dot")) for key in source)
+        return {"equations": [(source, "equations")]} if is_solved else _flattened(source, "")
     if (path := _path(source)) is not None:
         if path.suffix.lower() == ".toml":
             return _flattened(read_toml(path), f"{path}: ")

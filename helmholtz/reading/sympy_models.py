@@ -3,7 +3,6 @@
 `sympy.physics` is slow to import and is touched only when it has made the object at hand.
 """
 
-import random
 import sys
 from collections.abc import Mapping, Sequence
 from copy import copy
@@ -11,13 +10,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from sympy import Basic, Derivative, Dummy, Expr, Float, Integral, Matrix, MatrixBase, S, Subs, Symbol, Tuple
+from sympy import Basic, Derivative, Dummy, Expr, Integral, Matrix, MatrixBase, S, Subs, Symbol
 from sympy.core.function import AppliedUndef, UndefinedFunction
 from sympy.matrices.utilities import dotprodsimp
 
 from helmholtz.errors import InputError
 from helmholtz.mechanics.problem import Problem, ddot, dot
 from helmholtz.reading.entries import Entries, is_list
+from helmholtz.reading.notation.arithmetic import vanishes
 from helmholtz.reading.problems import assemble, meaning_in
 
 
@@ -48,7 +48,7 @@ class Naming:
     def _symbols(self) -> dict[Symbol, Expr]:
         problem = self.problem
         time = self.originals.get(problem.time.name, problem.time)
-        symbols = {Symbol(name): s for name, s in self.originals.items() if isinstance(s, Symbol)}
+        symbols = {Symbol(name): s for name, s in self.originals.items() if isinstance(s, Basic)}
         for x in (*problem.coordinates, *problem.velocities, *problem.controls):
             if isinstance(function := self.originals.get(x.name), UndefinedFunction):
                 path = function(time)
@@ -78,7 +78,7 @@ class Naming:
 def is_sympy_model(source: object) -> bool:
     """Whether `source` is, or holds, a SymPy object."""
     if isinstance(source, Mapping):
-        return any(map(is_sympy_model, source.values()))
+        return any(map(is_sympy_model, [*source, *source.values()]))
     if isinstance(source, list | tuple):
         return any(map(is_sympy_model, source))
     return isinstance(source, Basic | MatrixBase) or bool(_kind(source))
@@ -197,18 +197,9 @@ def _solved(relations: Sequence[Expr], unknowns: Sequence[Expr]) -> dict[Expr, E
         raise InputError("with a forcelist, the constraints must be linear in the velocities")
     with dotprodsimp(False):
         rows = slopes.row_join(column.xreplace(dict.fromkeys(plain, S.Zero)))
-        rows, pivots = rows.rref(iszerofunc=_vanishes, normalize_last=False)
+        rows, pivots = rows.rref(iszerofunc=vanishes, normalize_last=False)
     if len(pivots) < len(relations) or len(unknowns) in pivots:
         raise InputError("the model's constraints are not independent")
     terms = [*unknowns, S.One]
     rest = [j for j in range(len(terms)) if j not in pivots]
     return {unknowns[p]: -sum((rows[i, j] * terms[j] for j in rest), S.Zero) for i, p in enumerate(pivots)}
-
-
-def _vanishes(entry: Expr) -> bool:
-    """Decided at one point, to 60 digits. It only chooses pivots; the exact kernel refuses a division by zero."""
-    atoms = Tuple(entry).atoms(Symbol, AppliedUndef, Derivative, Subs)
-    point = {atom: Float(random.Random(str(atom)).uniform(0.3, 0.9), 60) for atom in atoms}
-    exact = entry.xreplace({f: Float(f, 60) for f in entry.atoms(Float)})
-    size = abs(exact.xreplace(point).evalf(60))
-    return bool(size.is_Number and size.is_finite and size < 1e-45)

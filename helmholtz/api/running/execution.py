@@ -61,12 +61,13 @@ def _execute(request: Request, reply: Reply) -> None:
     if request.job is None:
         reply("answer", Rendered({"object": dumps(problem)}, Status.ANSWERED))
         return
-    arguments = dict(request.arguments)
+    arguments, doubts = dict(request.arguments), problem.warnings
     for name, value in request.arguments.items():
         if value is not None:
             arguments[name], problem = meaning_in(problem, value, _SPOKEN.get(name, name), Entries())
 
     def show(result: Result, placeholder: bool = False) -> None:
+        result = replace(result, warnings=(*doubts, *result.warnings)) if doubts else result
         views = {view: _render(result, view) for view in request.views}
         status = int(result.exit_status)
         reply("answer", Rendered(views, status, problem.title, result.stopped, placeholder, result.warnings))

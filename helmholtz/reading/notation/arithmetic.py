@@ -3,8 +3,28 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from random import Random
 
-from sympy import Abs, Add, Expr, Function, Mul, Pow, Rational, S, exp, log, sign
+from sympy import (
+    Abs,
+    Add,
+    Derivative,
+    Expr,
+    Float,
+    Function,
+    Integral,
+    Mul,
+    Pow,
+    Rational,
+    S,
+    Subs,
+    Symbol,
+    Tuple,
+    exp,
+    log,
+    sign,
+)
+from sympy.core.function import AppliedUndef
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 
 from helmholtz.reading import limits
@@ -253,3 +273,14 @@ def sizes(value: Expr, variable: Expr) -> tuple[int, int]:
     size = 1 + sum(part for part, _ in parts)
     copies = 0 if value.is_Add else size  # the product and chain rules repeat the whole for each part that varies
     return size, sum(derived + copies for _, derived in parts if derived)
+
+
+def vanishes(entry: Expr) -> bool:
+    """Decided at one point, to 60 digits. For choosing pivots, and for telling a rewritten side from a new one."""
+    if entry.has(Integral):
+        return entry is S.Zero
+    atoms = Tuple(entry).atoms(Symbol, AppliedUndef, Derivative, Subs)
+    point = {atom: Float(Random(str(atom)).uniform(0.3, 0.9), 60) for atom in atoms}
+    exact = entry.xreplace({f: Float(f, 60) for f in entry.atoms(Float)})
+    size = abs(exact.xreplace(point).evalf(60))
+    return bool(size.is_Number and size.is_finite and size < 1e-45)

@@ -58,7 +58,7 @@ class Cursor:
 
     def refuse_decimal_comma(self) -> None:
         before, after = self.peek(-1), self.peek()
-        if self.ahead(",", "number") and not after.spaced and before.kind == "number":
+        if self.ahead(",", "number") and self.token.text == "," and not after.spaced and before.kind == "number":
             decimal = f"{before.text[:20]}.{after.text[:20]}"
             raise self.token.error(f"a comma between digits; the decimal mark is a point: {decimal}")
 

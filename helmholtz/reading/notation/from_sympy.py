@@ -3,9 +3,10 @@
 import re
 from dataclasses import replace
 
-from sympy import Basic, Derivative, Dummy, Float, Integral, Rational, S, Subs, Symbol, Tuple
+from sympy import Basic, Derivative, Dummy, Float, Indexed, Integral, Rational, S, Subs, Symbol, Tuple
 from sympy.core.function import AppliedUndef, UndefinedFunction
 from sympy.core.relational import Relational
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from helmholtz.errors import InputError
 from helmholtz.reading import limits
@@ -34,7 +35,7 @@ class Translator:
             raise token.error(f"the expression is too large: the limit is {limits.NODES} operations")
         if depth > 2 * limits.NESTING:  # a bracket in text holds a sum and a product
             raise token.error(f"nested more deeply than the limit of {limits.NESTING} levels")
-        if isinstance(value, Symbol):
+        if isinstance(value, Symbol | Indexed | MatrixElement):
             name, order = undotted(self._name(value, token))
             return Node("name", token, text=name, order=order)
         if isinstance(value, Float):
@@ -73,11 +74,11 @@ class Translator:
 
     def _name(self, original: Symbol | UndefinedFunction, token: Token) -> str:
         if original not in self._names:
-            name = _spelled(original.name)
+            name = _spelled(_indexed(original) if isinstance(original, Indexed | MatrixElement) else original.name)
             while isinstance(original, Dummy) and name in self.originals:
                 name += "_"
             other = self.originals.setdefault(name, original)
-            if isinstance(other, Symbol) == isinstance(original, Symbol) and other != original:
+            if isinstance(other, Basic) == isinstance(original, Basic) and other != original:
                 raise token.error(
                     f"two different SymPy objects are both named {name}; create it once, with one set of assumptions"
                 )
@@ -85,6 +86,11 @@ class Translator:
                 self.originals[name] = original
             self._names[original] = name
         return self._names[original]
+
+
+def _indexed(entry: Indexed | MatrixElement) -> str:
+    """k[1] as k_1."""
+    return "_".join([_spelled(str(entry.args[0])), *(str(k).replace("-", "m") for k in entry.args[1:])])
 
 
 def _spelled(name: str) -> str:

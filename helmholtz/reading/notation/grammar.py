@@ -23,7 +23,7 @@ from helmholtz.reading.notation.leibniz import derivative, derivative_order
 from helmholtz.reading.notation.tree import Node, Token
 from helmholtz.reading.notation.vocabulary import BINDERS, DERIVATIVES, FUNCTIONS, OPERATORS, RESERVED, undotted
 
-_STARTS_FACTOR = {"number", "name", "open", "frac", "root", "accent"}
+_STARTS_FACTOR = {"number", "name", "open", "frac", "root", "accent", "leibniz"}
 
 
 class Grammar(Cursor):
@@ -55,6 +55,7 @@ class Grammar(Cursor):
                 factors += self.signs()
                 run = len(factors) + (token.kind == "/")
                 factor = self.power()
+                factor.sign = token.text if token.text in "×·" else ""
                 if token.kind == "/":
                     self.check_divisor(factors[-1], factor)
                 factors.append(factor if token.kind == "*" else Node("over", token, (factor,)))
@@ -105,14 +106,27 @@ class Grammar(Cursor):
         variables = above and leibniz.denominator(self, above.order, self.declared)
         if not above or not variables:
             return None
-        operand = above.operand
-        if operand is None:
-            if not self.at_factor():
-                raise self.unexpected("the expression to differentiate")
-            operand = self.power()
-            if operand.kind != "group" and (self.at_factor() or self.token.kind in ("*", "/")):
-                raise operand.error("ambiguous: put brackets around all that is differentiated")
-        return derivative("partial" if above.sign.text == "∂" else "total", operand, variables, above.sign)
+        style = "partial" if above.sign.text == "∂" else "total"
+        return derivative(style, above.operand or self.differentiated(), variables, above.sign)
+
+    def differentiated(self) -> Node:
+        """What follows d/dt."""
+        if not self.at_factor():
+            raise self.unexpected("the expression to differentiate")
+        operand = self.power()
+        if operand.kind != "group" and (self.at_factor() or self.token.kind in ("*", "/")):
+            raise operand.error("ambiguous: put brackets around all that is differentiated")
+        return operand
+
+    def leibniz_command(self) -> Node:
+        """\\dv[2]{x}{t}, \\pdv{V}{x}{y} and \\dv{t}(...), of the package `physics`."""
+        place, order = Node("name", self.advance()), 1
+        if self.ahead("[", "number", "]"):
+            order = derivative_order(self.peek().text, self.brackets())
+        operand, *variables = self.tex_argument(), *(self.brackets().ungrouped() for _ in range(2) if self.ahead("{"))
+        if not variables:
+            operand, variables = self.differentiated(), [operand.ungrouped()]
+        return derivative(place.token.text, operand, variables * order, place)
 
     def power(self) -> Node:
         self.enter()
@@ -176,8 +190,11 @@ class Grammar(Cursor):
                 self.move(self.index + 5)
                 return self.functional(order)
             group = self.brackets()
-            braced_name = token.text == "{" and group.kind == "group" and group.args[0].kind == "name"
-            return self.named(group.args[0]) if braced_name else group
+            is_name = group.kind == "group" and group.args[0].kind == "name"
+            is_applied = token.source.mathematica and self.ahead("[", "name", "]")  # (x'')[t]
+            return self.named(group.args[0]) if is_name and (token.text == "{" or is_applied) else group
+        if token.kind == "leibniz":
+            return self.leibniz_command()
         if token.kind == "accent":
             accented = self.accented()
             return self.named(accented) if accented.kind == "name" else accented
@@ -196,7 +213,7 @@ class Grammar(Cursor):
         if self.accept("over"):
             items = [self.quotient(items[0], self.sum)]
         while self.token.kind == ",":
-            if len(items) == 1:
+            if len(items) == 1 and opener.text != "[" and not (opener.text == "{" and opener.source.mathematica):
                 self.refuse_decimal_comma()
             self.advance()
             items.append(self.sum())
@@ -229,13 +246,19 @@ class Grammar(Cursor):
             return Node("number", first, value=number(first))
         if token.kind == "name":
             return Node("name", self.advance(), text=token.text)
+        if token.kind == "accent":
+            return self.accented()
         if token.kind == "number" or self.ahead("{"):
             return self.atom() if token.kind == "number" else self.brackets()
         raise self.unexpected("an argument in braces")
 
     def accented(self) -> Node:
         token = self.advance()
+        self.enter()
         inner = self.tex_argument().ungrouped()
+        self.depth -= 1
+        if token.text == "vec":
+            return inner.mapped(lambda node: replace(node, vector=True) if _is_markable(node, inner) else node)
         if token.text[0] != ".":
             if inner.kind != "name":
                 raise token.error("this accent goes on a name only")
@@ -283,27 +306,43 @@ class Grammar(Cursor):
             elif self.token.kind == "prime":
                 dotted |= self.token.text[0] == "."
                 order += len(self.advance().text)
-            elif self.token.kind == "open" and not order and self.at_index(name):  # q[1]
-                name += f"_{self.peek().text}"
-                self.move(self.index + 3)
+            elif self.token.kind == "open" and not order and (size := self.index_size(name)):  # q[1], K[1, 2]
+                name += "".join(f"_{self.peek(k).text}" for k in range(1, size, 2))
+                self.move(self.index + size)
             else:
                 break
         name, dots = undotted(name)
-        node = Node("name", node.token, text=name, order=order + dots, dotted=dotted or dots > 0)
+        node = Node("name", node.token, text=name, order=order + dots, dotted=dotted or dots > 0, vector=node.vector)
         if node.order and name not in self.declared and (name in RESERVED or (name in FUNCTIONS and self.ahead("("))):
             raise node.error(f"{name} takes no prime; write diff({name}(x), x), or list the name in `coordinates`")
         if node.bare and name not in self.declared and (known := self.known(node)) is not None:
             return known
+        if name == "∇":
+            return Node("gradient", node.token, (self.power(),))
         return self.call(node) if self.token.kind == "open" else node
 
-    def at_index(self, name: str) -> bool:
-        return self.ahead("[", "number", "]") and self.peek().text.isdigit() and name not in {*FUNCTIONS, *DERIVATIVES}
+    def index_size(self, name: str) -> int:
+        """How many tokens an index in square brackets takes here. In Maple it may be a name."""
+        if name in {*FUNCTIONS, *DERIVATIVES}:
+            return 0
+        if self.ahead("[", "name", "]") and not self.token.spaced:
+            is_maple = self.peek(3).text == "(" and self.peek(4).kind == "name" and self.peek(5).text == ")"
+            is_maple |= "diff(" in self.token.source.text and not self.token.source.mathematica
+            return 3 * (is_maple and not self.token.source.latex and self.peek().text != "t")
+        size = 3 if self.ahead("[", "number", "]") else 5 * self.ahead("[", "number", ",", "number", "]")
+        return size * (
+            all(self.peek(k).text.isdigit() for k in range(1, size, 2)) and (size < 5 or not self.token.spaced)
+        )
 
     def call(self, node: Node) -> Node:
         spaced = self.token.spaced
         if self.ahead("{", "(", "name", ")", "}"):  # x{\left(t \right)}, as SymPy typesets it
             return replace(node, kind="call", args=(self.brackets().ungrouped(),))
-        if self.token.text not in "([" or (self.at_bracketed_numerator() and node.text not in ("d", "∂")):
+        if (
+            self.ahead("[", "[")
+            or self.token.text not in "(["
+            or (self.at_bracketed_numerator() and node.text not in ("d", "∂"))
+        ):
             return node
         if spaced and self.ahead("(", "number", ")"):
             return node
@@ -328,6 +367,17 @@ class Grammar(Cursor):
             return self.functional(derivative_order(self.peek().text, self.arguments()[0]))
         if name == "D" and self.ahead("(", "name", ")", "("):  # Maple's D(x)(t)
             return self.functional(1)
+        if name == "D" and self.ahead("(", "name", "(", "name", ")", ")", "(") and self.peek().text == "D":
+            inner = Node("call", self.peek(3), text=self.peek(3).text, order=2)
+            self.move(self.index + 6)
+            return replace(inner, args=self.arguments())
+        if name in ("pow", "power", "Power") and len(arguments := self.arguments_if(2)) == 2:
+            check_exponent(arguments[1].ungrouped())
+            return Node(
+                "group",
+                node.token,
+                (Node("power", node.token, tuple(Node("group", a.token, (a,)) for a in arguments)),),
+            )
         if name in DERIVATIVES or (name == "D" and self.ahead("[") and node.token.source.mathematica):
             return self.diff(node, self.arguments())
         if name in BINDERS:
@@ -335,6 +385,14 @@ class Grammar(Cursor):
         if name in FUNCTIONS:
             return replace(node, kind="function", text=FUNCTIONS[name], args=self.arguments())
         return None
+
+    def arguments_if(self, count: int) -> tuple[Node, ...]:
+        """The cursor moves only if there are this many."""
+        depth, commas = 0, 0
+        for k in range(self.after_brackets()):
+            depth += (self.peek(k).kind == "open") - (self.peek(k).kind == "close")
+            commas += depth == 1 and self.peek(k).kind == ","
+        return self.arguments() if commas == count - 1 else ()
 
     def functional(self, order: int) -> Node:
         function, *rest = self.arguments()
@@ -360,12 +418,27 @@ class Grammar(Cursor):
         if self.accept("^"):
             exponent = self.brackets() if self.token.kind == "open" else self.plain_exponent()
             if exponent.ungrouped().kind == "product":
-                _refuse_inverse(token, node.text)
+                if [f.value for f in exponent.ungrouped().args] != [-1, 1] or f"a{node.text}" not in OPERATORS:
+                    _refuse_inverse(token, node.text)
+                node, exponent = replace(node, text=f"a{node.text}"), None
         if self.token.kind == "open" and self.token.text != "|":
-            node = replace(node, kind="function", args=self.arguments())
+            node = self.applied(node)
         else:
             node = replace(node, kind="operator", args=self.operands(node))
         return node if exponent is None else Node("group", token, (Node("power", token, (node, exponent)),))
+
+    def applied(self, function: Node) -> Node:
+        """With its arguments. A logarithm may have a base: log(x, b), Mathematica's Log[b, x] or Maple's log[b](x)."""
+        is_square, arguments = self.ahead("["), self.arguments()
+        if is_square and self.ahead("(") and not self.token.spaced and not self.token.source.latex:
+            if function.text == "log" and not self.token.source.mathematica:
+                arguments += self.arguments()
+            elif not self.token.source.mathematica:
+                raise self.token.error("ambiguous: write * before this bracket, or remove the index")
+        if function.text != "log" or len(arguments) != 2 or all(a.kind == "number" for a in arguments):
+            return replace(function, kind="function", args=arguments)
+        above, below = (replace(function, kind="function", args=(a,)) for a in arguments[:: -1 if is_square else 1])
+        return _quotient(above, below)
 
     def plain_exponent(self) -> Node:
         if self.token.kind not in ("number", "name"):
@@ -380,6 +453,11 @@ class Grammar(Cursor):
         while self.at_factor() and self.token.kind != "root" and self.token.text not in OPERATORS:
             factors.append(self.juxtaposed(factors[-1]))
         return tuple(factors)
+
+
+def _is_markable(node: Node, whole: Node) -> bool:
+    """In bold x(t), the x is a vector and the t is not."""
+    return node.kind == "call" or (node.kind == "name" and whole.kind != "call")
 
 
 def _refuse_inverse(token: Token, name: str) -> NoReturn:

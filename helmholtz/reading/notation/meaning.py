@@ -77,14 +77,7 @@ class Meaning:
     def _split(self, node: Node) -> list[Node]:
         """The two factors of k(a + b) or k(a + b)^2, if k is no function; otherwise the node alone."""
         call = node.args[0] if node.kind == "power" else node
-        if call.kind != "call" or not self.scope.is_product(call):
-            return [node]
-        name, group = replace(call, kind="name", args=()), Node("group", call.args[0].token, call.args)
-        if node is call:
-            return [name, group]
-        if node.early:
-            return [replace(node, args=(name, node.args[1])), group]
-        return [name, replace(node, args=(group, node.args[1]))]
+        return node.factors() if call.kind == "call" and self.scope.is_product(call) else [node]
 
     def _power(self, node: Node) -> Expr:
         if len(parts := self._split(node)) > 1:
@@ -104,9 +97,9 @@ class Meaning:
         return arithmetic.power(self(base), value, node)
 
     def _is_euler(self, base: Node, exponent: Node) -> bool:
-        """An undeclared e with a variable exponent is Euler's number. In e^2 it is a constant, like a charge."""
+        """An undeclared e or E with a variable exponent is Euler's number. In e^2 it is a constant, like a charge."""
         name, scope = base.bare, self.scope
-        if base.exact or not (name == "e" or (name == "E" and base.token.source.mathematica)):
+        if base.exact or name not in ("e", "E"):
             return False
         return name not in scope.constants | scope.variables and scope.varies(exponent, scope.variables | self._bound)
 
@@ -118,6 +111,8 @@ class Meaning:
 
     def _name(self, node: Node) -> Expr:
         name, scope = node.text, self.scope
+        if node.vector:
+            raise node.error(f"{name} is a vector, and cannot stand here; write its components, {name}_1 and so on")
         if name in self._bound and not node.order:
             return Symbol(name)
         if name in scope.moving or (self.with_momenta and name in scope.momenta):

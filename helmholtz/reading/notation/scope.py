@@ -150,7 +150,7 @@ class Scope:
             return False
         if name in self.moving:
             delayed = self.varies(inside, {self.time}) and not self.varies(inside, self.moving) and not call.spaced
-            if len(call.args) > 1 or delayed or inside.kind in ("name", "number"):
+            if len(call.args) > 1 or delayed or inside.kind == "number" or inside.bare:
                 raise call.error(
                     f"{name} is a function of {self.time} alone: write {name}({self.time}), or * for a product. "
                     "Another independent variable goes in `time`, and starting values in `initial`"
@@ -164,6 +164,11 @@ class Scope:
         if name in self.constants or name == self.time:
             raise call.error(f"{name} is not a function here, so it takes no arguments")
         near = get_close_matches(name[:40], list(FUNCTIONS), 1) if len(name) > 2 else []
+        if len(call.args) == 1 and is_letter(name) and (x := inside.bare) and x not in self.constants:
+            raise call.error(
+                f"{name}({x}) is not a known function. If {x} is the independent variable, say so with `time` "
+                f'(--time {x}); otherwise write {name}*{x}, or declare functions = ["{name}({x})"]'
+            )
         raise call.error(
             f"{name}(...) is not a known function{f' (did you mean {near[0]}?)' if near else ''}. "
             f'Write {name}*(...) for a product, or declare an arbitrary function: functions = ["{name}(x)"]'

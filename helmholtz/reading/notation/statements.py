@@ -9,6 +9,7 @@ from collections.abc import Container
 from helmholtz.reading.notation.grammar import Grammar
 from helmholtz.reading.notation.tokens import tokenize
 from helmholtz.reading.notation.tree import Node
+from helmholtz.reading.notation.vocabulary import SOLVERS
 
 _SEPARATORS = {"break", "line", ","}
 _NO_FACTOR = {*_SEPARATORS, "end", "relation", "+", "-", "*", "/", "^"}
@@ -28,15 +29,35 @@ class _Parser(Grammar):
                 self.advance()
             if self.token.kind == "end":
                 return found
-            if self.ahead("name", ":=") and self.peek(2).kind != "end":  # Maple's label
-                self.move(self.index + 2)
-            self.refuse_numbering()
-            found += self.listed() if self.at_list() else [self.statement()]
+            found += self.labelled()
             self.refuse_decimal_comma()
             if self.token.kind == "close":
                 raise self.token.error(f"the bracket '{self.token.text}' closes nothing")
             if self.token.kind not in _SEPARATORS and self.token.kind != "end":
                 raise self.unexpected("an operator")
+
+    def labelled(self) -> list[Node]:
+        """A label before whole equations is dropped. Before an expression it may be a definition, and is kept."""
+        start, label = self.index, None
+        if self.token.kind == "name" and self.peek().text in (":=", "=") and self.peek(2).kind != "end":
+            label = Node("name", self.advance(), text=self.peek(-1).text)
+            if self.advance().kind != ":=" and not (self.at_list() or self.token.text in (*_RELATIONS, *SOLVERS)):
+                label = None
+                self.move(start)
+        self.refuse_numbering()
+        if self.token.text in SOLVERS and self.peek().kind == "open":
+            self.advance()
+            end = self.index + self.after_brackets()
+            self.advance()
+            found = self.listed() if self.at_list() else [self.statement()]
+            self.move(min(end, len(self.tokens) - 1))
+            return found
+        if self.at_list():
+            return self.listed()
+        found = [self.statement()]
+        if label is None or found[0].kind == "relation":
+            return found
+        return [Node("relation", label.token, (label, *found), text=":=", value=["="])]
 
     def refuse_numbering(self) -> None:
         """`(2) y'' = x` and `2. y'' = x` would be read as 2*y'' = x. The second is just that in Mathematica."""
@@ -69,9 +90,9 @@ class _Parser(Grammar):
 
     def statement(self) -> Node:
         token = self.token
-        sides, signs = [self.sum()], []
-        while self.token.kind == "relation":
-            signs.append(self.advance().text)
+        sides, signs = [self.sum()], list[str]()
+        while self.token.kind == "relation" or (self.token.kind == ":=" and not signs):
+            signs.append(self.advance().text.lstrip(":"))
             sides.append(self.sum())
         if not signs and sides[0].kind == "call" and sides[0].text in _RELATIONS and len(sides[0].args) == 2:
             sides, signs = list(sides[0].args), [_RELATIONS[sides[0].text]]

@@ -5,22 +5,33 @@ import unicodedata
 from collections.abc import Container, Iterator
 
 from helmholtz.reading.notation.tree import Source, Token
-from helmholtz.reading.notation.vocabulary import FUNCTIONS, LETTER_NAMES, OPERATORS, RESERVED, SPELLED_LETTERS
+from helmholtz.reading.notation.vocabulary import (
+    FUNCTIONS,
+    LETTER_NAMES,
+    LINKS,
+    OPERATORS,
+    PROSE,
+    RESERVED,
+    SPELLED_LETTERS,
+)
 
 Piece = tuple[str, str]  # a token's kind and text
 
+_ARROW = "\u20d7"
 _DOTS = {"\u0307": 1, "\u0308": 2, "\u20db": 3, "\u20dc": 4}
-_MARKS = "[\u0307\u0308\u20db\u20dc]*"
+_MARKS = "[\u0307\u0308\u20db\u20dc\u20d7]*"
 _PRIMES = dict.fromkeys("'′’‘´`ʹʼ", "'") | dict.fromkeys('"″”“ʺ', "''") | {"‴": "'''", "⁗": "''''", "˙": ".", "¨": ".."}
 _SIGNS = {
     spelling: (kind, text)
     for kind, text, spellings in [
         ("+", "+", "+"),
         ("-", "-", "- − – — ‐ ‑ ‒"),
-        ("*", "*", r"* .* · ⋅ × ∗ ∙ • \cdot \times \ast"),
+        ("*", "*", r"* .* ∗ \ast"),
+        ("*", "·", r"· ⋅ ∙ • \cdot @"),
+        ("*", "×", r"× ⨯ \times"),
         ("/", "/", r"/ ./ ÷ ∕ ⁄ \div"),
         ("^", "^", "^ ** .^ ˆ"),
-        ("relation", "=", "= == ＝ \uf431"),
+        ("relation", "=", "= == ＝ \uf431 ≡ \\equiv"),
         ("relation", "<", r"< \lt"),
         ("relation", ">", r"> \gt"),
         ("relation", "<=", r"<= ≤ \le \leq \leqslant"),
@@ -30,13 +41,13 @@ _SIGNS = {
         ("open", "[", r"[ \lbrack"),
         ("open", "{", "{"),
         ("open", "\\{", r"\{ \lbrace"),
-        ("open", "|", r"\lvert"),
+        ("open", "|", r"\lvert \lVert"),
         ("close", ")", ")"),
         ("close", "]", r"] \rbrack"),
         ("close", "}", "}"),
         ("close", "\\}", r"\} \rbrace"),
-        ("close", "|", r"\rvert"),
-        ("bar", "|", r"| ∣ \vert"),
+        ("close", "|", r"\rvert \rVert"),
+        ("bar", "|", r"| ∣ ‖ ∥ \| \vert \Vert"),
         ("frac", "", r"\frac \dfrac \tfrac \cfrac"),
         ("over", "\\over", r"\over"),
         ("root", "", r"√ \sqrt"),
@@ -47,14 +58,20 @@ _SIGNS = {
         ("accent", "hat", r"\hat \widehat"),
         ("accent", "bar", r"\bar \overline"),
         ("accent", "tilde", r"\tilde \widetilde"),
+        ("accent", "vec", r"\vec \overrightarrow \mathbf \boldsymbol \bm \bf \vb \textbf \pmb"),
+        ("name", "∇", r"∇ \nabla \grad"),
+        ("name", "T", r"\top \intercal"),
+        ("name", "abs", r"\abs \norm"),
+        ("leibniz", "total", r"\dv \odv"),
+        ("leibniz", "partial", r"\pdv"),
         ("name", "∂", r"∂ \partial"),
         ("name", "d", r"\dd"),
         ("name", "oo", r"∞ \infty"),
         (",", ",", ","),
-        ("break", ";", r"; \[ \] \( \)"),
+        ("break", ";", r"; \[ \] \( \) \land"),
         ("line", "", r"\quad \qquad \cr"),
         ("@@", "@@", "@@"),
-        (":=", ":=", ":="),
+        (":=", ":=", r":= ≔ \coloneqq"),
         (".diff", ".diff", ".diff"),
     ]
     for spelling in spellings.split()
@@ -66,23 +83,29 @@ _PATTERN = re.compile(
         f"(?P<{kind}>{pattern})"
         for kind, pattern in {
             "newline": r"\n",
-            "space": r"[^\S\n]+|[\u200b\u2061\u2062\ufeff]|#.*",
+            "space": r"[^\S\n]+|[\u200b\u2061\u2062\ufeff]",
+            "comment": r"#.*|\(\*(?s:.{0,2000}?)\*\)|(?<![^\n])(?:syms |%|//).*|(?:(?<=;)|(?<=; ))(?:%|//).*",
+            "euler": r"(?:np|numpy|math)\.e\b|(?:sp|sym|sympy|Math)\.E\b|ⅇ",
+            "module": r"(?:np|numpy|sp|sym|sympy|[mM]ath)\.(?=[A-Za-z])|std::",
             "word": rf"(?:(?<![\w')\]}}\u0300-\uffff])_+)?[A-Za-z][A-Za-z0-9]*{_MARKS}",
             "number": r"(?:[0-9]+(?:\.(?!\^)[0-9]*)?|\.[0-9]+)(?:(?:[eE]|\*\^)[-+−]?[0-9]+)?",
-            "prime": rf"[{''.join(_PRIMES)}]|\^?\\prime|\^\{{(?:\s*(?:\\prime|'))+\s*\}}",
+            "prime": rf"[{''.join(_PRIMES)}]|\^?\\prime|\^?\\\[Prime\]|\^\{{(?:\s*(?:\\prime|'))+\s*\}}",
             "subscript": rf"_(?:{_BRACED}|{_FONT}{_BRACED}|\\[A-Za-z]+|[Α-ω]|[A-Za-z0-9]*)|[₀-₉ₐ-ₜᵢ-ᵥⱼ]+",
             "superscript": "[⁰¹²³⁴-⁹⁺⁻ⁿⁱᵃᵇᶜᵈᵏᵐᵖʳˢᵗᵘᵛʷˣʸᶻ]+",
             "fraction": "[¼-¾⅐-⅞]",
             "environment": r"(?:\\left\s*\\\{\s*)?\\begin\{(?:(?:array|alignat\*?)\}\{[^{}]*|[A-Za-z*]+)\}"
             r"|\\end\{[A-Za-z*]+\}",
-            "row": rf"\\\\(?:\[[0-9.]+[a-z]{{2}}\])?|{_FONT}\{{\s*and\s*\}}",
-            "bar": r"\\(?:left|right)\s*(?:\||\\vert(?![A-Za-z]))",
-            "layout": rf"\\(?:label|tag|hspace)\*?{_BRACED}|\\(?:left|right)\.|\\[,;:! ]|[&~]",
-            "size": r"\\(?:left|right|[bB]igg?[lr]?|nonumber|notag|displaystyle|textstyle|rm|it)(?![A-Za-z])",
+            "row": r"\\\\(?:\[[0-9.]+[a-z]{2}\])?",
+            "prose": rf"{_FONT}\s*\{{[\s,]*(?:[A-Za-z.]+\s+[A-Za-z][^{{}}]*|{'|'.join(LINKS)})\s*\}}",
+            "bar": r"\\(?:left|right)\s*(?:\\?\||\\[vV]ert(?![A-Za-z]))",
+            "ampersand": "&&?",
+            "layout": rf"\\(?:label|tag|hspace)\*?(?:{_BRACED}|\s*[0-9](?![0-9]))|\\eqno\s*\([^()]*\)"
+            r"|\\(?:left|right)\.|\\[,;:! ]|~",
+            "size": r"\\(?:left|right|[bB]igg?[lr]?|nonumber|notag|displaystyle|textstyle|rm|it|qty)(?![A-Za-z])",
             "upright": rf"(?:{_FONT}|\\mathcal)\s*(?:\{{\s*[A-Za-z][A-Za-z0-9]*\s*\}}|[A-Za-z])",
-            "named": r"\\\[[A-Z][A-Za-z]+\]",
+            "named": r"\\\[[A-Z][A-Za-z]+\][0-9]*",
             "command": r"\\[A-Za-z]+",
-            "sign": r"\*\*|[=<>!:]=|<>|@@|\.[*/^]|\.diff\b|\\[][(){}]",
+            "sign": r"\*\*|[=<>!:]=|<>|->|@@|\.[*/^]|\.diff\b|\\[][(){}|]",
             "stop": r"[.:](?=\s*(?:$|\\|\$|\n))",
             "letter": rf"[^\W\d_]{_MARKS}[0-9]*",
             "other": r"%.*|.",
@@ -95,7 +118,7 @@ _MATHEMATICA = re.compile(r"['\]]\[[A-Za-z\\α-ω]|\b(?:Sin|Cos|Exp|Sqrt|Log|D)\
 _LATEX_LETTERS = re.compile(r"(?:arc)?(?:sin|cos|tan)h?|exp|log|sqrt|[A-Za-z][0-9]*")
 # What is left of \theta, \frac, \beta, \rho or \nu once Python or TOML has read the backslash as an escape.
 _ESCAPED = re.compile(r"[\a\b\f\v]|\t(?:heta|au|an|imes|ext|frac|ilde)|\r(?:ho|ight)|(?<=[-+*/=(]) ?\nu\b")
-_VECTORS = {"\\vec", "\\mathbf", "\\boldsymbol", "\\bm", "\\nabla", "\\bf"}
+_EULER = [_SIGNS["("], ("name", "exp"), _SIGNS["("], ("number", "1"), _SIGNS[")"], _SIGNS[")"]]
 
 
 def tokenize(text: str, where: str, declared: Container[str] = ()) -> list[Token]:
@@ -119,6 +142,7 @@ class _Lexer:
         self.position = 0
         self.brackets = 0
         self.environments = 0
+        self.matrices = 0
 
     def tokens(self) -> Iterator[Token]:
         spaced = False
@@ -135,22 +159,48 @@ class _Lexer:
     def _space(self, text: str) -> list[Piece]:
         return []
 
-    _layout = _size = _space
+    _layout = _size = _module = _comment = _space
+
+    def _euler(self, text: str) -> list[Piece]:
+        return _EULER
+
+    def _ampersand(self, text: str) -> list[Piece]:
+        if self.matrices:
+            return [(",", "&")]
+        return [] if self.source.latex or text == "&" else [(",", ",") if self.brackets else ("break", text)]
+
+    def _prose(self, text: str) -> list[Piece]:
+        if " ".join(re.findall("[a-z.]+", text.partition("{")[2].lower())) in LINKS:
+            return [("line", "")]
+        raise self.source.error(self.position, "words are not read; remove this text")
+
+    def _is_prose(self, word: str) -> bool:
+        """A common word that stands between spaces, and is followed by no operator."""
+        before, after = self.source.text[: self.position][-40:], self.source.text[self.position + len(word) :][:40]
+        is_apart = not before[-1:].strip(" \t\n,;") and re.match(r"[.,]?\s*$|,?\s+[^\s=+*/^<>-]", after) is not None
+        is_operand = before.rstrip()[-1:] in tuple("=+-*/^(<>") or (self.source.latex and len(word) < 3)
+        return is_apart and not is_operand and word not in self.declared
 
     def _newline(self, text: str) -> list[Piece]:
         return [] if self.environments else self._row(text)
 
     def _row(self, text: str) -> list[Piece]:
+        if self.matrices and text != "\n":
+            is_last = re.match(r"\s*\\end", self.source.text[self.position + len(text) :][:200])
+            return [] if is_last else [_SIGNS["]"], (",", "&"), _SIGNS["["]]
         return [] if self.brackets else [("line", "")]
 
     def _stop(self, text: str) -> list[Piece]:
         return [("break", text)]
 
     def _environment(self, text: str) -> list[Piece]:
-        if "matrix" in text:
-            raise self.source.error(self.position, "matrices are not read; write one equation for each row")
-        self.environments += -1 if text.startswith("\\end") else 1
-        return [("line", "")]
+        is_end = text.startswith("\\end")
+        self.environments += -1 if is_end else 1
+        if not (re.search("[{pbl]matrix", text) or ("array" in text and (self.brackets or self.matrices))):
+            return [("line", "")]
+        self.matrices += -1 if is_end else 1
+        # The outer pair is no bracket that a name could take its arguments in.
+        return [_SIGNS["]"], _SIGNS["\\}"]] if is_end else [_SIGNS["\\{"], _SIGNS["["]]
 
     def _number(self, text: str) -> list[Piece]:
         return [("number", text.replace("*^", "e").replace("−", "-"))]
@@ -159,56 +209,69 @@ class _Lexer:
         return [("number", unicodedata.normalize("NFKD", text).replace("⁄", "/"))]
 
     def _prime(self, text: str) -> list[Piece]:
-        return [("prime", _PRIMES.get(text) or "'" * (text.count("prime") + text.count("'")))]
+        return [("prime", _PRIMES.get(text) or "'" * (text.lower().count("prime") + text.count("'")))]
 
     def _bar(self, text: str) -> list[Piece]:
         return [("open" if "left" in text else "close", "|")]
 
     def _word(self, text: str) -> list[Piece]:
+        if text.lower() in (*LINKS, *PROSE) and text[1:].islower() and self._is_prose(text):
+            if text.lower() in LINKS and not self.brackets:
+                return [("line", "")]
+            raise self.source.error(
+                self.position, f"words are not read; remove them, or list {text} in `parameters` if it is a constant"
+            )
         if text.isascii() and not self.source.latex:
             return [("name", text)]
-        word = text.rstrip("".join(_DOTS))
+        word = text.rstrip("".join(_DOTS) + _ARROW)
         stem = word.rstrip("0123456789")
         if word in self.declared or word in RESERVED or stem in SPELLED_LETTERS:
             names = [word]
         else:  # TeX sets each letter apart, and a dot sits on one letter
             names = _LATEX_LETTERS.findall(word)
-        return [*(("name", name) for name in names), *_dots(text[len(word) :])]
+        *others, last = (("name", name) for name in names)
+        return [*others, *[("accent", "vec")] * (_ARROW in text), last, *_dots(text[len(word) :])]
 
     def _letter(self, text: str) -> list[Piece]:
         body = text.rstrip("0123456789")
         letter, *marks = list(body if body[0] in LETTER_NAMES else unicodedata.normalize("NFKD", body))
         name = LETTER_NAMES.get(letter, letter)
-        if not (name.isascii() and name.isalpha()) or any(mark not in _DOTS for mark in marks):
+        if not (name.isascii() and name.isalpha()) or any(mark not in (*_DOTS, _ARROW) for mark in marks):
             return self._other(text[0])
-        return [("name", name + text[len(body) :]), *_dots("".join(marks))]
+        is_vector = _ARROW in marks or "BOLD" in unicodedata.name(body[0], "")
+        return [*[("accent", "vec")] * is_vector, ("name", name + text[len(body) :]), *_dots("".join(marks))]
 
     def _upright(self, text: str) -> list[Piece]:
         name = re.findall("[A-Za-z0-9]+", re.sub(rf"{_FONT}|\\mathcal", "", text))[0]
         if name == "e" and not text.startswith("\\mathcal"):
-            return [_SIGNS["("], ("name", "exp"), _SIGNS["("], ("number", "1"), _SIGNS[")"], _SIGNS[")"]]
+            return _EULER
         return [("name", f"{name}_cal" if text.startswith("\\mathcal") else name)]
 
     def _named(self, text: str) -> list[Piece]:
         """Mathematica's \\[Theta], \\[CapitalOmega] and \\[CurlyPhi]."""
-        name = text[2:-1].lower().replace("curly", "var")
+        name, _, digits = text[2:].lower().replace("curly", "var").partition("]")
+        if name in ("equal", "exponentiale"):
+            return [_SIGNS["="]] if name == "equal" else _EULER
         name = name.removeprefix("capital").capitalize() if name.startswith("capital") else name
         if name not in SPELLED_LETTERS:
             raise self.source.error(self.position, f"unknown letter {text}")
-        return [("name", name)]
+        return [("name", name + digits)]
 
     def _command(self, text: str) -> list[Piece]:
         if text in _SIGNS:
             return [_SIGNS[text]]
         if text[1:] in SPELLED_LETTERS or text[1:] in OPERATORS or text[1:] in FUNCTIONS:
             return [("name", text[1:])]
-        advice = "; write one equation for each component" if text in _VECTORS else ""
-        raise self.source.error(self.position, f"the LaTeX command {text[:40]} is not read{advice}")
+        raise self.source.error(self.position, f"the LaTeX command {text[:40]} is not read")
 
     def _subscript(self, text: str) -> list[Piece]:
         if not text.startswith("_"):
             return [("subscript", self._index(unicodedata.normalize("NFKD", text)))]
         body = text[1:]
+        if re.match(r"\{\s*[,;]", body):
+            raise self.source.error(
+                self.position, "a comma index is a derivative: write diff(W(u), u), and list W(u) in `functions`"
+            )
         if re.fullmatch(r"\\d+ot", body):
             raise self.source.error(self.position, f"{body} goes before a name, not in a subscript")
         if not (self.source.latex and body.isascii() and body.isalnum()) or re.fullmatch("d+ot|.", body):
@@ -232,11 +295,17 @@ class _Lexer:
         return [("^", "^"), ("open", "{"), *inside, ("close", "}")]
 
     def _sign(self, text: str) -> list[Piece]:
+        if text == "->":  # a rule, as Mathematica's Solve returns it
+            return [_SIGNS["="]] if self.source.mathematica else self._other("→")
         return [_SIGNS[text]]
 
     def _other(self, text: str) -> list[Piece]:
         if text in _SIGNS:
             return [_SIGNS[text]]
+        if text == ":":  # of a dictionary, or after a label
+            return [_SIGNS["=" if self.brackets else ":="]]
+        if text == "." and self.source.mathematica:
+            return [_SIGNS["·"]]
         if text == "$":  # Maple's diff(x, t$2), or TeX's delimiter
             return [("$" if self.brackets else "break", text)]
         if text[0] == "%" and self.source.latex:
@@ -246,4 +315,4 @@ class _Lexer:
 
 
 def _dots(marks: str) -> list[Piece]:
-    return [("prime", "." * _DOTS[mark]) for mark in marks]
+    return [("prime", "." * _DOTS[mark]) for mark in marks if mark != _ARROW]

@@ -1,7 +1,7 @@
 """Tokens and syntax trees. Each remembers its place in the text, so that any later refusal can point at it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 from helmholtz.errors import InputError
@@ -54,11 +54,12 @@ class Node:
     call        the same, then `args` in brackets: a function, `x(t)` or a product, which only the scope can tell
     function    the known function `text` of `args`
     operator    the same without brackets; `args` are the factors that follow, of which some are its argument
-    sum, product, over (a divisor), power, group (brackets), tuple
+    sum, product, over (a divisor), power, group (brackets), tuple (a list; a matrix is a list of rows)
     derivative  of `args[0]` by each later argument; `text` is "total", "partial" or "diff"
     time        the independent variable, whatever its name
+    gradient    of `args[0]`
     binder      `Integral` or `Subs`
-    relation    `args`, with the signs between them in `value`
+    relation    `args`, with the signs between them in `value`; `text` is ":=" if that was the first
     """
 
     kind: str
@@ -71,6 +72,8 @@ class Node:
     dotted: bool = False  # the derivative is a dot, so it is by time
     spaced: bool = False  # a call with a space before its bracket
     early: bool = False  # a power with its exponent before the argument, as in x^2(t)
+    vector: bool = False  # a name in bold, or with an arrow
+    sign: str = ""  # before a factor: "×" or "·"
 
     def error(self, message: str) -> InputError:
         return self.token.error(message)
@@ -87,6 +90,23 @@ class Node:
 
     def ungrouped(self) -> "Node":
         return self.args[0].ungrouped() if self.kind == "group" else self
+
+    def factors(self) -> list["Node"]:
+        """The two of k(a + b), k(a + b)^2 or k^2(a + b), read as a product."""
+        call = self.args[0] if self.kind == "power" else self
+        name, group = replace(call, kind="name", args=(), sign=""), Node("group", call.args[0].token, call.args)
+        if self is call:
+            return [name, group]
+        if self.early:
+            return [replace(self, args=(name, self.args[1]), sign=""), group]
+        return [name, replace(self, args=(group, self.args[1]), sign="")]
+
+    def names(self) -> set[str]:
+        return {node.text for node in self.walk() if node.kind in ("name", "call")}
+
+    def mapped(self, change: Callable[["Node"], "Node"]) -> "Node":
+        """With a change made to every node, from the leaves up."""
+        return change(replace(self, args=tuple(inner.mapped(change) for inner in self.args)))
 
     def walk(self) -> Iterator["Node"]:
         """This node and all below it, from left to right."""

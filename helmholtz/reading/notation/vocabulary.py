@@ -32,7 +32,16 @@ OPERATORS = (
     {spelling: name for name in _ELEMENTARY for spelling in (name, name.lower(), name.capitalize())}
     | {form: f"a{f}" for f in _CIRCULAR for form in (f"arc{f}", f"Arc{f.capitalize()}")}
     | {f"ar{f}": f"a{f}" for f in _CIRCULAR if f.endswith("h")}
-    | {"ln": "log", "sgn": "sign", "signum": "sign", "cosec": "csc", "arctg": "atan", "tg": "tan", "ctg": "cot"}
+    | {
+        "ln": "log",
+        "fabs": "Abs",
+        "sgn": "sign",
+        "signum": "sign",
+        "cosec": "csc",
+        "arctg": "atan",
+        "tg": "tan",
+        "ctg": "cot",
+    }
     | {form: f"log{base}" for base in (2, 10) for form in (f"log{base}", f"log_{base}", f"Log{base}")}
 )
 FUNCTIONS = (
@@ -47,6 +56,13 @@ DERIVATIVES = frozenset({"diff", "Diff", "Derivative"})
 BINDERS = frozenset({"Integral", "Subs"})
 NOT_FINITE = frozenset({"oo", "zoo", "nan", "NaN", "inf", "Inf", "infinity", "Infinity"})
 RESERVED = frozenset({*OPERATORS, *DERIVATIVES, *BINDERS, *NOT_FINITE, "pi"})
+
+# Words that only part two statements, and words that can only be prose.
+LINKS = ("and", "where", "with", "for", "given", "when", "let", "such that", "subject to", "s.t.")
+_SHORT_WORDS = "is are be being if of in on at to as by or an the this that these some all any each not here which such"
+_TERMS = "subject constant constants positive real denotes parameter parameters function equation equations solve find"
+PROSE = frozenset(f"{_SHORT_WORDS} {_TERMS}".split())
+SOLVERS = frozenset({"DSolve", "DSolveValue", "NDSolve", "NDSolveValue", "dsolve", "ode2"})
 
 _INDEXED = re.compile(r"([A-Za-z]+)\d*(?:_\w*)?")
 _DOTTED = re.compile(r"(.+)_(d+)ot")

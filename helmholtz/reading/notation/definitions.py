@@ -1,0 +1,85 @@
+"""Names that stand for expressions, as in s = sqrt(x^2 + y^2) or V(x) = x^4, and their replacement in trees."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from helmholtz.reading import limits
+from helmholtz.reading.notation.tree import Node
+
+
+class Definition(NamedTuple):
+    head: Node  # a name, or a call whose arguments are names
+    body: Node
+
+
+class Expansion:
+    """Puts each definition in the place of its name."""
+
+    def __init__(self, definitions: Mapping[str, Definition], time: str) -> None:
+        self.definitions, self.time = definitions, time
+        self._open: list[str] = []
+        self._room = limits.NODES
+
+    def __call__(self, node: Node) -> Node:
+        return self._expanded(node, {}) if self.definitions else node
+
+    def _expanded(self, node: Node, given: Mapping[str, Node]) -> Node:
+        """`given` has the arguments of the function whose body this is."""
+        self._spend(node, 1)
+        if factors := self._factors(node, given):
+            return Node("product", node.token, tuple(self._expanded(f, given) for f in factors), sign=node.sign)
+        if node.kind == "over" and self._factors(node.args[0], given):
+            raise node.error("ambiguous division: a/b(c) may be a/(b*c) or (a/b)*c; write one of those")
+        if node.kind in ("name", "call") and node.text in given:
+            self._spend(node, sum(1 for _ in given[node.text].walk()))
+            return self._applied(node, given[node.text])
+        if node.kind not in ("name", "call") or node.text not in self.definitions:
+            return replace(node, args=tuple(self._expanded(inner, given) for inner in node.args))
+        (head, body), inner = self.definitions[node.text], {}
+        if head.args and node.args:
+            if len(head.args) != len(node.args):
+                raise node.error(f"{node.text} was defined with {len(head.args)} argument(s)")
+            arguments = (self._expanded(argument, given) for argument in node.args)
+            inner = {formal.text: actual for formal, actual in zip(head.args, arguments) if actual.bare != formal.text}
+        if node.text in self._open or len(self._open) > limits.DEFINITION_NESTING:
+            raise node.error(f"{node.text} is defined by itself, or past the limit of nested definitions")
+        self._open.append(node.text)
+        value = self._expanded(body, inner)
+        self._open.pop()
+        by = inner.get(head.args[0].text, head.args[0]) if head.args else None
+        if node.order and by and by.bare != self.time and not node.dotted:
+            if len(head.args) > 1 or by.kind not in ("name", "call"):
+                raise node.error(f"write this derivative of {node.text} out, or as diff({node.text}(...), x)")
+            return _joined(Node("derivative", node.token, (_grouped(value), *[by] * node.order), "diff"), node)
+        return self._applied(node, value)
+
+    def _factors(self, node: Node, given: Mapping[str, Node]) -> list[Node]:
+        """Those of s(a + b) or s(a + b)^2, where s stands for an expression; otherwise none."""
+        call = node.args[0] if node.kind == "power" else node
+        is_plain = call.text in given or (call.text in self.definitions and not self.definitions[call.text].head.args)
+        if call.kind != "call" or not is_plain or [argument.bare for argument in call.args] == [self.time]:
+            return []
+        if len(call.args) > 1:
+            raise call.error(f"{call.text} was defined without arguments")
+        return node.factors()
+
+    def _applied(self, node: Node, value: Node) -> Node:
+        """The value, with the primes of the name."""
+        value = _grouped(value)
+        if node.order:
+            value = Node("derivative", node.token, (value, *[Node("time", node.token)] * node.order), "total")
+        return _joined(value, node)
+
+    def _spend(self, node: Node, count: int) -> None:
+        self._room -= count
+        if self._room < 0:
+            raise node.error(f"with the definitions put in, this passes the limit of {limits.NODES} operations")
+
+
+def _grouped(node: Node) -> Node:
+    return Node("group", node.token, (node,))
+
+
+def _joined(value: Node, place: Node) -> Node:
+    return replace(value, sign=place.sign)
