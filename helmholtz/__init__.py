@@ -8,6 +8,7 @@ from helmholtz.errors import HelmholtzError, InputError, InternalError, Undecide
 if TYPE_CHECKING:
     from helmholtz.api.batches.sweep import batch
     from helmholtz.api.certificate import recheck
+    from helmholtz.api.formulas import expression, latex
     from helmholtz.api.gallery import cases
     from helmholtz.api.result import Result
     from helmholtz.api.structures import atiyah, jet_bundle, lie_algebra, moving_frame
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
         integrals,
         jacobiator,
         load,
+        motion,
         multipliers,
         search,
         solve,
@@ -46,13 +48,16 @@ __all__ = [
     "compare",
     "conditions",
     "decide",
+    "expression",
     "extend",
     "hamiltonize",
     "integrals",
     "jacobiator",
     "jet_bundle",
+    "latex",
     "lie_algebra",
     "load",
+    "motion",
     "moving_frame",
     "multipliers",
     "recheck",
@@ -63,7 +68,7 @@ __all__ = [
 ]
 _HOMES = {"Problem": "mechanics.problem", "Result": "api.result", "batch": "api.batches.sweep", "cases": "api.gallery"}
 _HOMES |= dict.fromkeys(["atiyah", "jet_bundle", "lie_algebra", "moving_frame"], "api.structures")
-_HOMES["recheck"] = "api.certificate"
+_HOMES |= {"recheck": "api.certificate", "expression": "api.formulas", "latex": "api.formulas"}
 
 if not TYPE_CHECKING:
 

@@ -50,7 +50,7 @@ _ARGUMENTS = {
 
 def unused(verb: str, keys: Iterable[str]) -> list[str]:
     """The options among these that only other verbs take. A file may hold them, since it serves several verbs."""
-    return [key for key in keys if key not in VERBS[verb] and any(key in taken for taken in VERBS.values())]
+    return [key for key in keys if key not in VERBS.get(verb, ()) and any(key in taken for taken in VERBS.values())]
 
 
 def request(verb: str | None, source: Any, keys: Mapping[str, Any], timeout: float) -> Request:

@@ -5,22 +5,37 @@ from __future__ import annotations
 import json
 import pickle
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 from sympy import Basic, Expr, S, Symbol
+from sympy.core.function import AppliedUndef
 
 from helmholtz.api.frozen import dumps, freeze_fields
 from helmholtz.errors import Undecided
 from helmholtz.mechanics.problem import Problem, ddot, dot
 from helmholtz.runtime.status import Status
 from helmholtz.views import pages
-from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, listed
+from helmholtz.views.abbreviations import abbreviated
+from helmholtz.views.document import (
+    Block,
+    Details,
+    Formula,
+    Heading,
+    Items,
+    Paragraph,
+    expressions,
+    flattened,
+    listed,
+    sentence,
+)
+from helmholtz.views.letters import with_free_letters
 from helmholtz.views.printing import with_primes
 
 LONGEST_WHERE = 70  # characters of a region that a headline spells out
+LONGEST_DERIVED = 300  # characters of an acceleration from a given Lagrangian, beyond which they are details
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,12 +90,16 @@ class SystemView:
     def document(self) -> Iterator[Block]:
         if not self.coordinates and not self.velocities:
             return
-        yield Heading(f"System: {self.title}" if self.title else "System")
+        yield Heading(f"System: {self.title}" if self.title else "System", is_literal=True)
         if self.lagrangian is not None:
             yield Formula("L", self.lagrangian, "given")
         yield from (Formula(dot(Symbol(x)), rate) for x, rate in self.kinematics.items())
-        for x, force in self.accelerations.items():
-            yield Formula((dot if Symbol(x) in self.velocities else ddot)(Symbol(x)), force)
+        motion = [
+            Formula((dot if Symbol(x) in self.velocities else ddot)(Symbol(x)), f)
+            for x, f in self.accelerations.items()
+        ]
+        is_long = self.lagrangian is not None and any(len(with_primes(f.right)) > LONGEST_DERIVED for f in motion)
+        yield from [Details(*motion)] if is_long else motion
         for z, rate in self.constraints.items():
             yield Formula(dot(Symbol(z)) if Symbol(z) in self.coordinates else Symbol(z), rate, "constraint")
         yield from (Formula(dot(Symbol(z)), rate, "first order") for z, rate in self.rates.items())
@@ -119,12 +138,13 @@ class Result(ABC):
 
     def __post_init__(self) -> None:
         freeze_fields(self)
+        object.__setattr__(self, "assumptions", tuple(dict.fromkeys(self.assumptions)))
         if not self.complete and not self.stopped:
             object.__setattr__(self, "stopped", "the time budget ended")
 
     @abstractmethod
     def document(self) -> Iterable[Block]:
-        """The answer itself. The views put the system before it and the assumptions after it."""
+        """The answer itself. The views put the system and the assumptions after it."""
 
     @property
     def exit_status(self) -> int:
@@ -133,15 +153,28 @@ class Result(ABC):
             return Status.WRONG_CANDIDATE
         return Status.UNKNOWN if getattr(self, "verdict", None) == "unknown" else Status.ANSWERED
 
-    def blocks(self) -> list[Block]:
+    def blocks(self, verbose: bool = False) -> list[Block]:
+        """Any doubt about the input, the answer, the system as it was read, and the assumptions."""
         plain = self._plain
-        blocks = [*plain.system.document(), *(Paragraph(f"Warning: {w}.") for w in plain.warnings), *plain._located()]
+        system, answer, own = list(plain.system.document()), plain._located(), plain.own_symbols()
+        if not verbose:
+            is_cut = plain.is_no() and any(isinstance(block, Details) for block in answer)
+            answer = [*flattened(answer, verbose=False), *[Paragraph("`--verbose` shows the obstruction.")] * is_cut]
+        taken = _names(expressions(system)) | {name for name in _names(expressions(answer)) if name.isalpha()}
+        blocks: list[Block] = [Paragraph(f"Warning: {w}.") for w in plain.warnings]
+        blocks += with_free_letters(answer, taken - (set(own) - _names(expressions(system))), own)
         if plain.sides:
             lines = [Paragraph("where ", *listed(side.where, " and "), f": {side.answer}") for side in plain.sides]
             blocks += [Heading("Each side"), Items(lines)]
-        if plain.assumptions:
-            blocks += [Heading("Assumptions"), Items([Paragraph(item) for item in plain.assumptions])]
-        return blocks
+        blocks += system if verbose else flattened(system, verbose=False)
+        if ordered := sorted(plain.assumptions, key=lambda item: isinstance(item, str)):
+            blocks += [Heading("Assumptions"), Items(list(map(Paragraph, ordered)))]
+        labels = (block.left for block in flattened(blocks) if isinstance(block, Formula))
+        return abbreviated(blocks, {*taken, *(label for label in labels if isinstance(label, str))})
+
+    def own_symbols(self) -> Sequence[str]:
+        """The names in its formulas that are ours, and may be changed where the problem has the same letter."""
+        return ()
 
     def is_no(self) -> bool:
         return self.headline().startswith(("not", "different"))
@@ -175,20 +208,24 @@ class Result(ABC):
         return blocks
 
     def __str__(self) -> str:
-        return pages.text(self._text(), self.stopped)
+        return self.text()
 
-    def _text(self) -> str:
+    def text(self, *, verbose: bool = False) -> str:
+        """What the command prints; `verbose` adds the grounds for a verdict, and other details."""
+        return pages.text(self._text(verbose), self.stopped)
+
+    def _text(self, verbose: bool) -> str:
         """An answer that is a problem file stands alone, so that it can be saved and read back."""
         from helmholtz.views import text
 
         problem = getattr(self, "problem", None)
-        return problem.rstrip("\n") if isinstance(problem, str) else text.render(self.blocks())
+        return problem.rstrip("\n") if isinstance(problem, str) else text.render(self.blocks(verbose))
 
-    def latex(self, *, standalone: bool = False) -> str:
+    def latex(self, *, standalone: bool = False, verbose: bool = False) -> str:
         """LaTeX that needs only amsmath; with `standalone`, a whole document."""
         from helmholtz.views import latex
 
-        return (pages.latex if standalone else pages.latex_body)(latex.render(self.blocks()), self.stopped)
+        return (pages.latex if standalone else pages.latex_body)(latex.render(self.blocks(verbose)), self.stopped)
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON as plain Python data."""
@@ -200,9 +237,9 @@ class Result(ABC):
         return json.dumps(self.to_dict(), indent=indent)
 
     def _repr_latex_(self) -> str:
-        from helmholtz.views import latex
+        from helmholtz.views import notebook
 
-        return latex.display([*self.blocks(), *[Paragraph(pages.text("", self.stopped))] * bool(self.stopped)])
+        return notebook.render([*self.blocks(), *[Paragraph(pages.text("", self.stopped))] * bool(self.stopped)])
 
     def __init_subclass__(cls) -> None:
         cls.__repr__ = lambda self: str(self)  # type: ignore[method-assign]  # or @dataclass would write its own
@@ -234,6 +271,10 @@ class Result(ABC):
         def __getattr__(self, name: str) -> Any: ...
 
 
+def _names(formulas: Iterable[Basic]) -> set[str]:
+    return {x.name for formula in formulas for x in formula.atoms(Symbol, AppliedUndef)}
+
+
 def _headline(blocks: list[Block]) -> int:
     """The place of the heading that gives the answer in a word; or else 0."""
     texts = (block.text if isinstance(block, Heading) else "" for block in blocks)
@@ -261,7 +302,7 @@ class Unknown(Result):
     def document(self) -> Iterator[Block]:
         yield Heading("Verdict: unknown")
         if self.reason != self.stopped:
-            yield Paragraph(f"{self.reason[:1].upper()}{self.reason[1:].rstrip('.')}.")
+            yield sentence(self.reason)
 
     def _cut_short(self, why: str) -> Self:
         cut = super()._cut_short(why)

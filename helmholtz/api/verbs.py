@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from helmholtz.api.jobs.conditions import Conditions
     from helmholtz.api.jobs.decide import Verdict
     from helmholtz.api.jobs.jacobiator import Jacobiator
+    from helmholtz.api.jobs.motion import Motion
     from helmholtz.api.jobs.multipliers import Multipliers
     from helmholtz.api.jobs.vakonomic import VakonomicEquations
     from helmholtz.api.jobs.verify import Verification
@@ -248,3 +249,13 @@ def vakonomic(
 ) -> VakonomicEquations | Unknown:
     """The vakonomic equations (`.rates`), with `.regular`, `.momenta`, `.hamiltonian` and `.bracket`."""
     return call("vakonomic", problem, timeout, **keys)
+
+
+def motion(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]) -> Motion:
+    """The equations as a function `f(t, state)` for `scipy.integrate.solve_ivp`. Every constant needs a value.
+
+    The state is `f.variables`: the coordinates, then the free velocities. `f.start` has it from `initial`.
+    """
+    if not callable(found := call("motion", problem, timeout, **keys)):
+        raise Undecided(f"the equations were not solved: {found.reason}")
+    return found

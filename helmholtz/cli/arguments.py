@@ -168,7 +168,7 @@ def _output_flags(group: Any) -> None:
     views.add_argument("--latex", dest="view", action="store_const", const="latex", help="print a LaTeX document")
     group.add_argument("--report", metavar="FILE.html", help="also write a self-contained page, with plots")
     group.add_argument("--overwrite", action="store_true", help="let --report replace a file")
-    group.add_argument("--verbose", action="store_true", help="log each method tried, with its size, time and outcome")
+    group.add_argument("--verbose", action="store_true", help="show the grounds for a verdict, and log each method")
     group.add_argument("--debug", action="store_true", help="log every step that gives up, and show tracebacks")
 
 

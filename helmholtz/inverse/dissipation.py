@@ -88,8 +88,8 @@ def energy_remark(space: EvolutionSpace, witness: Witness, forces: Array | None)
     shown = tidy(rate, u)
     if _never_negative(space, -rate):
         constants = sorted(rate.symbols - set(space.variables), key=str)
-        proviso = f" where {', '.join(map(str, constants))} > 0" if constants else ""
-        return f"The energy can only fall{proviso}: its rate is ", shown, "."
+        signs = [part for c in constants for part in (" and ", c > 0)][1:]
+        return "The energy can only fall", *[" where ", *signs] * bool(signs), ": its rate is ", shown, "."
     if _rises_somewhere(space, rate):
         return "The energy need not fall: its rate is ", shown, "."
     return "The energy changes at the rate ", shown, ", whose sign was not settled."

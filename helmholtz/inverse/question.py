@@ -18,6 +18,8 @@ from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import euler_lagrange, is_regular_lagrangian
 from helmholtz.mechanics.problem import Options, Problem
 
+EVERY_LAGRANGIAN = "all regular Lagrangians, time-dependent ones too"
+
 
 @dataclass(frozen=True, eq=False)
 class Question:
@@ -109,7 +111,7 @@ class Question:
                 ["Lagrangians linear in the velocities, with an invertible two-form", *self.class_.in_words()]
             )
         words = ", ".join([*self.class_.in_words(), *(text for text, applies in provisos.items() if applies)])
-        return f"regular Lagrangians {words}" if words else "all regular Lagrangians, time-dependent ones too"
+        return f"regular Lagrangians {words}" if words else EVERY_LAGRANGIAN
 
     def why_no_two_form(self) -> str:
         """Empty if a two-form can answer this question."""

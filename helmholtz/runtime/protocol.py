@@ -17,6 +17,7 @@ class Request(NamedTuple):
     arguments: Mapping[str, Any]
     timeout: float
     views: tuple[View, ...] = ("object",)  # with none, the job is only imported
+    verbose: bool = False  # whether text and LaTeX show the details
 
 
 class Rendered(NamedTuple):

@@ -1,10 +1,11 @@
 """The neutral vocabulary in which a result describes itself. Text, LaTeX and HTML each render it.
 
-A `str` is always plain text, escaped by the renderer; mathematics is always a SymPy object.
+A `str` is plain text, escaped by the renderer. Mathematics is a SymPy object or, inside our own sentences, a short
+formula in ASCII, which `inline` finds.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from sympy import Basic, MatrixBase
@@ -15,6 +16,7 @@ Part: TypeAlias = str | Basic
 @dataclass(frozen=True)
 class Heading:
     text: str
+    is_literal: bool = False  # it holds the user's own words, so no formula is sought in it
 
 
 @dataclass(frozen=True, init=False)
@@ -65,7 +67,17 @@ class Table:
     rows: Sequence[Sequence[Paragraph]]
 
 
-Block: TypeAlias = Heading | Paragraph | Formula | Items | Verbatim | Table
+@dataclass(frozen=True, init=False)
+class Details:
+    """For specialists: shown with `verbose`, and folded away in a page."""
+
+    blocks: tuple["Block", ...]
+
+    def __init__(self, *blocks: "Block") -> None:
+        object.__setattr__(self, "blocks", blocks)
+
+
+Block: TypeAlias = Heading | Paragraph | Formula | Items | Verbatim | Table | Details
 
 
 @dataclass(frozen=True)
@@ -104,3 +116,56 @@ class Plot:
 def listed(parts: Sequence[Part], separator: str = ", ") -> list[Part]:
     """The parts with a separator between them: `Paragraph("Coordinates: ", *listed(coordinates))`."""
     return [piece for part in parts for piece in (separator, part)][1:]
+
+
+def sentence(clause: str) -> Paragraph:
+    return Paragraph(f"{clause[:1].upper()}{clause[1:].rstrip('.')}.")
+
+
+def flattened(blocks: Iterable[Block], verbose: bool = True) -> Iterator[Block]:
+    """With the details among the rest, or left out."""
+    for block in blocks:
+        yield from flattened(block.blocks if verbose else ()) if isinstance(block, Details) else [block]
+
+
+def mapped(
+    blocks: Iterable[Block], change: Callable[[Part], Part], then: Callable[[Block], Block] = lambda block: block
+) -> list[Block]:
+    """With a change made to every expression, every note and the words of every paragraph; and one to each block."""
+
+    def paragraph(block: Paragraph) -> Paragraph:
+        return Paragraph(*map(change, block.parts))
+
+    def changed(block: Block) -> Block:
+        match block:
+            case Paragraph():
+                return paragraph(block)
+            case Items():
+                return Items(list(map(paragraph, block.paragraphs())))
+            case Table():
+                return replace(block, rows=[list(map(paragraph, row)) for row in block.rows])
+            case Details():
+                return Details(*mapped(block.blocks, change, then))
+            case Formula(left, right, note):
+                left = change(left) if isinstance(left, Basic) else left
+                if isinstance(right, MatrixBase):
+                    return Formula(left, right.applyfunc(change), change(note))
+                return Formula(left, change(right) if isinstance(right, Basic) else right, change(note))
+        return block
+
+    return [then(changed(block)) for block in blocks]
+
+
+def expressions(blocks: Iterable[Block]) -> list[Basic]:
+    found: list[Basic] = []
+    for block in flattened(blocks):
+        match block:
+            case Formula(left, right):
+                found += [left, *(right if isinstance(right, MatrixBase) else [right])]
+            case Paragraph():
+                found += block.parts
+            case Items() | Table():
+                found += expressions(
+                    block.paragraphs() if isinstance(block, Items) else (c for row in block.rows for c in row)
+                )
+    return [x for x in found if isinstance(x, Basic)]

@@ -1,17 +1,17 @@
-"""Documents as LaTeX that needs only amsmath, and as the subset that a notebook typesets."""
+"""Documents as LaTeX that needs only amsmath."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import groupby
-from textwrap import wrap
 from typing import Any
 
-from sympy import Basic, Derivative, Expr, MatrixBase, Mul, Symbol
+from sympy import Basic, Derivative, Expr, MatrixBase, Mul, Subs, Symbol
 from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter
 
-from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, Part, Table, Verbatim
+from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, Part, Table, Verbatim, flattened
+from helmholtz.views.inline import FUNCTIONS, Code, Inline, typeset
 from helmholtz.views.pages import GREEK_LETTERS, latex_words
 from helmholtz.views.printing import (
     CACHED,
@@ -20,15 +20,16 @@ from helmholtz.views.printing import (
     label_parts,
     ordered_factors,
     ordered_terms,
+    primed,
     split_name,
     split_rate,
     with_primes,
 )
 
 LINE = 90  # characters of plain notation that fill a typeset line
-_SLOT, _SLOT_WIDTH = "\0", 4  # stands for a formula while a sentence is broken into lines
-_SIGNS = {c: "\\" + c for c in "{}$%#&_"}  # inside \text, the two notebook renderers disagree on escapes
-_SIGNS |= {"\\": r"{\backslash}", "^": r"\hat{\ }", "~": r"{\sim}", "<": r"{\lt}", ">": r"{\gt}"}
+_SIGNS = {"{": r"\{", "}": r"\}", " ": r"\,", "*": r"\,", "∂": r"\partial ", "×": r"\times ", "!=": r"\neq "}
+_SIGNS |= {"<=": r"\leq ", ">=": r"\geq "}
+Note = Callable[[str], str]  # words, for mathematics mode
 _MAX_COLUMNS = 10  # of amsmath's matrices
 _COMMANDS = {name: "\\" + name for name in [*GREEK_LETTERS, "varphi", "vartheta", "varepsilon", "hbar", "ell", "nabla"]}
 _COMMANDS |= {letter: "\\" + name for name, letter in GREEK_LETTERS.items()}
@@ -67,6 +68,11 @@ class _Dots(TextbookOrder, LatexPrinter):
         own = isinstance(function, AppliedUndef)
         return self._print_AppliedUndef(function, exp) if own else super()._print_Function(function, exp)
 
+    def _print_Subs(self, at: Subs, exp: str | None = None) -> str:
+        if not (found := primed(at)):
+            return super()._print_Subs(at)
+        return rf"{_name(found[0])}{chr(39) * found[1]}{{\left({self._print(at.point[0])}\right)}}"
+
     def _print_Derivative(self, derivative: Derivative) -> str:
         """In one fraction, so that a following factor does not look differentiated too."""
         function = derivative.expr
@@ -89,6 +95,8 @@ def _expression(expr: Basic) -> str:
 
 
 def math(value: object) -> str:
+    if isinstance(value, Inline):
+        return _inline(value)
     if not isinstance(value, MatrixBase):
         return _expression(value) if isinstance(value, Basic) else str(value)
     rows = r" \\[1ex] ".join(" & ".join(map(_expression, row)) for row in value.tolist())
@@ -146,7 +154,7 @@ def _terms(expr: Expr) -> list[tuple[int, str]]:
     return pieces
 
 
-def _rows(formula: Formula) -> list[str]:
+def _rows(formula: Formula, words: Note) -> list[str]:
     left, right = _left(formula.left), formula.right
     if isinstance(right, MatrixBase) and _too_wide(right):
         entries = sorted(right.todok().items())
@@ -160,7 +168,7 @@ def _rows(formula: Formula) -> list[str]:
     else:
         rows, note = _equation(left, right), formula.note
     if note:
-        rows[-1] += rf" \qquad \text{{({latex_words(note)})}}"
+        rows[-1] += rf" \qquad {words(f'({note})')}"
     return rows
 
 
@@ -174,17 +182,36 @@ def _equation(left: str, right: object) -> list[str]:
     return [f"{guard}{left} &= {first}" if left else f"& {first}", *(rf"&\quad {{}} {line}" for line in rest)]
 
 
-def _aligned(formulas: Iterable[Formula]) -> str:
-    return " \\\\\n".join(row for formula in formulas for row in _rows(formula))
+def aligned(formulas: Iterable[Formula], words: Note) -> str:
+    return " \\\\\n".join(row for formula in formulas for row in _rows(formula, words))
+
+
+def _inline(formula: Inline) -> str:
+    tokens = [x for k, x in enumerate(formula.tokens) if x != " " or _are_factors(*formula.tokens[k - 1 : k + 2 : 2])]
+    pieces = (
+        f"{math(x)}{{}}" if not isinstance(x, str) else rf"\operatorname{{{x}}}" if x in FUNCTIONS else _SIGNS.get(x, x)
+        for x in tokens
+    )
+    text = "".join(f"{{{piece}}}" if before == "^" else piece for before, piece in zip([None, *tokens], pieces))
+    return re.sub(r"(?<![A-Za-z]{2})\{\}|\{\}(?![A-Za-z])", "", text)
+
+
+def _are_factors(left: object, right: object) -> bool:
+    return all(not isinstance(x, str) or x[0].isalnum() or x in "(){}∂" for x in (left, right))
 
 
 def _sentence(paragraph: Paragraph) -> str:
-    return "".join(latex_words(p) if isinstance(p, str) else f"${math(p)}$" for p in paragraph.parts)
+    def part(p: Part | Inline | Code) -> str:
+        if isinstance(p, str | Code):
+            return latex_words(p) if isinstance(p, str) else rf"\texttt{{{latex_words(p.text).replace('--', '-{}-')}}}"
+        return f"${math(p)}$"
+
+    return "".join(map(part, typeset(paragraph.parts)))
 
 
-def _runs(blocks: Iterable[Block]) -> Iterable[Block | list[Formula]]:
+def runs(blocks: Iterable[Block]) -> Iterable[Block | list[Formula]]:
     """Consecutive formulas share one display."""
-    for formulas, group in groupby(blocks, lambda block: isinstance(block, Formula)):
+    for formulas, group in groupby(flattened(blocks), lambda block: isinstance(block, Formula)):
         run: list[Any] = list(group)
         yield from [run] if formulas else run
 
@@ -201,14 +228,17 @@ def _tabular(table: Table) -> str:
 
 def render(blocks: Iterable[Block]) -> str:
     pieces = []
-    for block in _runs(blocks):
+    for block in runs(blocks):
         match block:
             case list():
-                pieces.append(f"\n\\begin{{align*}}\n{_aligned(block)}\n\\end{{align*}}")
+                rows = aligned(block, lambda note: rf"\text{{{_sentence(Paragraph(note))}}}")
+                pieces.append(f"\n\\begin{{align*}}\n{rows}\n\\end{{align*}}")
             case Heading(text):
-                pieces.append(f"\n\n\\subsection*{{{latex_words(text)}}}")
+                words = latex_words(text) if block.is_literal else _sentence(Paragraph(text))
+                pieces.append(f"\n\n\\subsection*{{{words}}}")
             case Paragraph():
-                pieces.append(f"\n\n{_sentence(block)}")
+                words = _sentence(block)
+                pieces.append(f"\n{words}" if words[:1].islower() else f"\n\n{words}")
             case Items() if block.items:
                 items = "".join(f"\\item {_sentence(item)}\n" for item in block.paragraphs())
                 pieces.append(f"\n\\begin{{itemize}}\n{items}\\end{{itemize}}")
@@ -218,39 +248,3 @@ def render(blocks: Iterable[Block]) -> str:
             case Table():
                 pieces.append(f"\n\n{_tabular(block)}")
     return "".join(pieces).strip()
-
-
-def display(blocks: Iterable[Block]) -> str:
-    """One display in mathematics mode, words included: MathJax and KaTeX set no document."""
-
-    def words(text: str, font: str = "text") -> str:
-        runs = groupby(text, _SIGNS.__contains__)
-        return "".join(
-            "".join(map(_SIGNS.__getitem__, run)) if special else rf"\{font}{{{''.join(run)}}}" for special, run in runs
-        )
-
-    def sentence(paragraph: Paragraph) -> str:
-        """Broken into rows here, because a display does not wrap."""
-        formulas = iter([math(part) for part in paragraph.parts if not isinstance(part, str)])
-        text = "".join(p.replace(_SLOT, " ") if isinstance(p, str) else _SLOT * _SLOT_WIDTH for p in paragraph.parts)
-        lines = (re.split(f"({_SLOT * _SLOT_WIDTH})", line) for line in wrap(text, 90, break_long_words=False))
-        return r" \\ ".join("".join(next(formulas) if _SLOT in p else words(p) for p in line if p) for line in lines)
-
-    rows = []
-    for block in _runs(blocks):
-        match block:
-            case list():
-                rows.append(rf"\quad \begin{{aligned}} {_aligned(block)} \end{{aligned}}")
-            case Heading(text):
-                rows.append(words(text, "textbf"))
-            case Paragraph():
-                rows.append(sentence(block))
-            case Items():
-                rows += [rf"\quad \bullet\ {sentence(item)}" for item in block.paragraphs()]
-            case Verbatim(text):
-                rows += map(words, text.splitlines())
-            case Table(header, lines):
-                cells = (" & ".join(rf"\begin{{array}}{{l}} {sentence(c)} \end{{array}}" for c in row) for row in lines)
-                body = " & ".join(map(words, header)) + r" \\ \hline " + r" \\ ".join(cells)
-                rows.append(rf"\begin{{array}}{{{'l' * len(header)}}} {body} \end{{array}}")
-    return "$$\\begin{array}{l}\n" + " \\\\[1ex]\n".join(rows) + "\n\\end{array}$$"

@@ -3,21 +3,24 @@
 Brackets and signs are decided here, from the same order of terms and factors as in the other notations.
 """
 
+import re
 from functools import lru_cache
 from html import escape
 
-from sympy import Basic, Derivative, Expr, Integral, MatrixBase, Number, S, Symbol
+from sympy import Basic, Derivative, Expr, Integral, MatrixBase, Number, S, Subs, Symbol
 from sympy.core.function import AppliedUndef, Function
 from sympy.core.relational import Relational
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 from sympy.printing.printer import Printer
 
+from helmholtz.views.inline import Inline
 from helmholtz.views.pages import GREEK_LETTERS
 from helmholtz.views.printing import (
     CACHED,
     is_negative,
     ordered_factors,
     ordered_terms,
+    primed,
     split_name,
     split_rate,
     with_primes,
@@ -25,7 +28,9 @@ from helmholtz.views.printing import (
 )
 
 _THIN = '<mspace width="0.17em"></mspace>'
+_TIGHT = ' lspace="0" rspace="0"'
 _RELATIONS = {"==": "=", "!=": "≠", ">=": "≥", "<=": "≤"}
+_LETTERS = GREEK_LETTERS | {"nabla": "∇", "varphi": "φ", "vartheta": "ϑ", "varepsilon": "ε", "hbar": "ℏ", "ell": "ℓ"}
 
 
 def tag(name: str, *children: str) -> str:
@@ -46,7 +51,19 @@ def sign(text: str) -> str:
 
 
 def _fenced(*children: str, fences: str = "()") -> str:
-    return row(operator(fences[0]), row(*children), operator(fences[1]))
+    """A browser stretches a bracket only with a mathematical font, so a tall one is drawn as a border."""
+    inside = "".join(children)
+    if any(tall in inside for tall in ("<mfrac", "<mtable", "∫")):
+        return f'<mrow class="{"brackets" if fences == "()" else "bars"}">{inside}</mrow>'
+    return row(
+        *(f'<mo stretchy="false">{c}</mo>' if k != 1 else row(c) for k, c in enumerate([fences[0], inside, fences[1]]))
+    )
+
+
+def _juxtaposed(factors: list[str]) -> str:
+    """With a dot before a digit, or 3 times a root of 2 would look like a root of 32."""
+    starts = [re.match("(<(mrow|msup)>)*<mn>", factor) for factor in factors]
+    return row(factors[0], *((operator("⋅") if start else _THIN) + f for f, start in zip(factors[1:], starts[1:])))
 
 
 def _numeral(digits: str) -> str:
@@ -59,7 +76,7 @@ def _numeral(digits: str) -> str:
 def _name(name: str) -> str:
     stem, order = split_rate(name)
     head, subscripts = split_name(stem)
-    base = tag("mn" if head.isdigit() else "mi", escape(GREEK_LETTERS.get(head, head)))
+    base = tag("mn" if head.isdigit() else "mi", escape(_LETTERS.get(head, head)))
     if order:
         dots = "¨" if order == 2 else "˙" * order
         base = f'<mover accent="true">{base}<mo class="dots" stretchy="false">{dots}</mo></mover>'
@@ -112,9 +129,9 @@ class _MathML(Printer):
         for side, factors in (above, upper), (below, lower):
             alone = fraction and not side and len(factors) == 1
             side += [self._power(base, exponent, alone) for base, exponent in factors]
-        body = row(_THIN.join(above)) if above else "<mn>1</mn>"
+        body = _juxtaposed(above) if above else "<mn>1</mn>"
         if fraction:
-            body = tag("mfrac", body, row(_THIN.join(below)))
+            body = tag("mfrac", body, _juxtaposed(below))
         return row(operator("−"), body) if signed and number.is_negative else body
 
     def _power(self, base: Expr, exponent: Expr, alone: bool) -> str:
@@ -155,6 +172,12 @@ class _MathML(Printer):
         below = _THIN.join(d + power(self._print(x), k) for x, k in derivative.variable_count)
         return tag("mfrac", row(power(d, derivative.derivative_count), above), row(below))
 
+    def _print_Subs(self, at: Subs) -> str:
+        if found := primed(at):
+            return row(tag("msup", _name(found[0]), operator("′" * found[1])), _fenced(self._print(at.point[0])))
+        values = (row(self._print(x), operator("="), self._print(v)) for x, v in zip(at.variables, at.point))
+        return tag("msub", f'<mrow class="at">{self._print(at.expr)}</mrow>', row(operator(",").join(values)))
+
     def _print_Integral(self, integral: Integral) -> str:
         body = self._product(integral.function)
         for x, *ends in integral.limits:
@@ -182,6 +205,27 @@ def element(value: object) -> str:
         )
         return _fenced(tag("mtable", *(tag("mtr", *line) for line in cells)))
     return _expression(value) if isinstance(value, Basic) else tag("mn", escape(str(value)))
+
+
+def inline(formula: Inline) -> str:
+    parts: list[str] = []
+    for before, token in zip((None, *formula.tokens), formula.tokens):
+        if before == "^":
+            parts[-1] = tag("msup", parts[-1], row(_token(token)))
+        elif token != "^":
+            parts.append(_token(token))
+    return row(*parts)
+
+
+def _token(token: str | Symbol) -> str:
+    if not isinstance(token, str):
+        return _name(token.name)
+    if token in " *":
+        return _THIN
+    if token[0].isalpha() or token == "∂":
+        return tag("mi", token)
+    text = escape(_RELATIONS.get(token, token).replace("-", "−"))
+    return tag("mn", text) if token[-1].isalnum() else f'<mo stretchy="false"{_TIGHT * (token == "/")}>{text}</mo>'
 
 
 def pieces(value: object) -> list[str]:

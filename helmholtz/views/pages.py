@@ -28,6 +28,13 @@ h2 { font-size: 1.1rem; margin: 1.8rem 0 .6rem; border-bottom: 1px solid #ddd }
 .note, figcaption { color: #555; font-size: .9em }
 .note { margin-left: 2rem }
 .incomplete { background: #fff4d6; padding: .6rem 1rem; border-left: 4px solid #d99b00 }
+math { font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math", math, serif }
+.brackets, .bars { border-inline: .07em solid; padding: .08em .22em; margin-inline: .12em }
+.brackets { border-radius: .45em / 50% }
+.brackets:has(> mtable) { border-radius: .6em / 1.4em }
+.at { border-right: .06em solid; padding-right: .15em }
+details { color: #444; font-size: .95em }
+summary { cursor: pointer; color: #666 }
 .dots { padding-bottom: .12em; font-weight: bold }
 mtd { padding: .25em .5em }
 table { border-collapse: collapse; border-block: 2px solid; margin: 1rem 0 }

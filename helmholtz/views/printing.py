@@ -6,7 +6,8 @@ from functools import lru_cache
 from itertools import chain, count
 from typing import Any
 
-from sympy import Add, Basic, Derivative, Dummy, Expr, Mul, Symbol
+from sympy import Add, Basic, Derivative, Dummy, Expr, Mul, Subs, Symbol
+from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
@@ -107,6 +108,13 @@ def is_negative(term: Expr) -> bool:
     return sum(bool(f.is_Number and f.is_negative) for f in _flattened(Mul, term)) % 2 == 1
 
 
+def primed(at: Subs) -> tuple[str, int] | None:
+    """The name and the order of V''(x - y)."""
+    inner = at.expr
+    is_plain = isinstance(inner, Derivative) and isinstance(inner.expr, AppliedUndef) and len(at.variables) == 1
+    return (inner.expr.name, int(inner.derivative_count)) if is_plain and inner.expr.args == at.variables else None
+
+
 def without_dummies(expr: Basic) -> Basic:
     """Give each variable of integration an ordinary name that the expression does not use."""
     if not (dummies := expr.atoms(Dummy)):
@@ -134,6 +142,12 @@ class TextbookOrder:
 
     def __init__(self, **settings: Any) -> None:
         super().__init__({"order": "none", **settings})  # type: ignore[call-arg]
+
+    def _print(self, expr: Basic, **keys: Any) -> str:
+        """SymPy would look a user's function up under its own name, which may be Float or any other of its classes."""
+        if isinstance(expr, AppliedUndef):
+            return self._print_Function(expr, **keys)  # type: ignore[attr-defined]
+        return super()._print(expr, **keys)  # type: ignore[misc]
 
     def doprint(self, expr: Basic) -> str:
         return super().doprint(without_dummies(expr))  # type: ignore[misc]
@@ -166,6 +180,11 @@ class _Primes(_SympySyntax):
 
     def _print_Derivative(self, derivative: Derivative) -> str:
         return f"diff({self.stringify((derivative.expr, *derivative.variables), ', ')})"
+
+    def _print_Subs(self, at: Subs) -> str:
+        if found := primed(at):
+            return f"{found[0]}{chr(39) * found[1]}({self._print(at.point[0])})"
+        return super()._print_Subs(at)
 
     def _print_Relational(self, relation: Relational) -> str:
         left, right = (self.parenthesize(side, PRECEDENCE["Relational"]) for side in relation.args)

@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from sympy import Basic, MatrixBase, Symbol
 
-from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, Table, Verbatim
+from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, Table, Verbatim, flattened
 from helmholtz.views.printing import label_parts, with_primes
 
 WIDTH, CELL_WIDTH = 100, 46
@@ -17,7 +17,7 @@ _GLUE = "\0"  # stands for a space at which no line may break
 def render(blocks: Iterable[Block]) -> str:
     lines: list[str] = []
     previous = None
-    for block in blocks:
+    for block in flattened(blocks):
         own = _lines(block)
         new_sentence = isinstance(block, Paragraph) and not "".join(own)[:1].islower()
         if previous and (
@@ -43,6 +43,7 @@ def _lines(block: Block) -> list[str]:
             return _formula(block)
         case Table():
             return _table(block)
+    return []
 
 
 def _printable(text: str) -> str:

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from helmholtz.api.frozen import dumps
 from helmholtz.reading.problems import read_expression, read_problem
-from helmholtz.views import html, latex, mathml, pages, text
+from helmholtz.views import html, latex, mathml, notebook, pages, text
 from helmholtz.views.document import Formula, Heading, Items, Paragraph, Verbatim
 from helmholtz.views.printing import sympy_syntax, with_primes
 
@@ -141,7 +141,7 @@ def test_words_stay_words():
     body = html.render(hostile_document()).replace("\x1b", "")
     assert not [node for node in ElementTree.fromstring(f"<body>{body}</body>").iter() if node.tag == "script"]
     assert "\x1b" not in text.render(hostile_document()[:3])
-    display = latex.display(hostile_document())[2:-2]
+    display = notebook.render(hostile_document())[2:-2]
     assert "<" not in display and "\\input" not in display and "$" not in display.replace("\\$", "")
 
 

@@ -92,6 +92,13 @@ def fine_groupings(x: Element, atoms: Atoms) -> Iterator[Plan]:
         yield from _groupings(x, [partial(_powers_of, chosen) for chosen in choices if chosen])
 
 
+def by_constants(x: Element) -> Iterator[Plan]:
+    """Of a function of angles, whose constants share no factor."""
+    parameters = set(filter(_is_parameter, x.generators))
+    if x.numerator.term_content().is_constant() and all(g.kind in ("sin", "cos") for g in {*x.generators} - parameters):
+        yield from _groupings(x, [partial(_powers_of, parameters)])
+
+
 def _is_parameter(g: Generator) -> bool:
     return g.symbols.isdisjoint(g.element.field.variables)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Hashable, Iterator
 from itertools import chain
 
-from sympy import Symbol
+from sympy import Add, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.tidy import plans
@@ -81,6 +81,8 @@ class ShortForms:
         return min([start, *(self._follow(plan, self.plain) for plan in self._rewritings(x))], key=self.writer.cost)
 
     def _shortest(self, x: Element, start: Term) -> Term:
+        if symmetric := self._symmetric(x):
+            return symmetric
         priced = []
         for plan in chain(plans.coarse_groupings(x, self.atoms), self._finer_plans(x)) if self._spent < 2 else ():
             priced.append((self._follow(plan, self.quick), plan))
@@ -91,6 +93,14 @@ class ShortForms:
         if self._spent < (1 if len(x.numerator) <= LARGEST_DOUBTED else 0.5):
             forms += [self._follow(plan, self.shortest) for _, plan in priced[1:2]]
         return min(forms, key=self.writer.cost)
+
+    def _symmetric(self, x: Element) -> Term | None:
+        """A cos(a)^2 + B sin(a)^2, where each product of constants has one term. No shorter form is as telling."""
+        for plan in plans.by_constants(x) if len(x.numerator) <= LARGEST_DOUBTED and not x.denominator else ():
+            terms = [self._piece(piece, self.quick) for piece in plan]
+            if not any(self.writer.write(term).has(Add) for term in terms):
+                return self.writer.bracket(terms)
+        return None
 
     def _large(self, x: Element) -> Term:
         """Finer plans must make real progress, or a long sum would lose one term at a time."""

@@ -10,9 +10,9 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import gradient, is_regular
 from helmholtz.algebra.tidy import tidy
+from helmholtz.api.jobs.any_motion import state_of, with_lagrangian
 from helmholtz.api.jobs.checks import cross_checks, described, plots_of
 from helmholtz.api.jobs.common import assumptions, check_first_order, system_view
-from helmholtz.api.jobs.motions import state_of, with_lagrangian
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
 from helmholtz.invariants.integrals import Integrals

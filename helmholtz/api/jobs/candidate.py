@@ -28,7 +28,7 @@ from helmholtz.hamiltonian.scaling import reducing_multiplier
 from helmholtz.mechanics.problem import Candidate, Problem, dot, momentum
 from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.runtime.status import Status
-from helmholtz.views.document import Block, Formula, Heading, Paragraph
+from helmholtz.views.document import Block, Formula, Heading, Paragraph, sentence
 
 PRESERVED = "the motion preserves the measure with this density"
 
@@ -53,7 +53,7 @@ class Judgement(Result):
             yield from described(self.branches)
             return
         yield Heading(f"Candidate: {'valid' if self.valid else 'not valid'}")
-        yield Paragraph(f"{self.reason[0].upper()}{self.reason[1:]}.")
+        yield sentence(self.reason)
         for key, value in self.residuals.items():
             if "," in key:
                 yield Formula(f"Jac({key.replace(',', ', ')})", value)

@@ -9,7 +9,7 @@ from sympy import Basic
 from sympy.core.function import AppliedUndef
 
 from helmholtz.algebra.element import Element, divisors
-from helmholtz.algebra.elementary import is_plainly_positive
+from helmholtz.algebra.elementary import as_generator, is_plainly_positive
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.independence import region
 from helmholtz.algebra.matrices import Array
@@ -17,15 +17,24 @@ from helmholtz.algebra.tidy import UNREADABLE, brief, tidy
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError
 from helmholtz.inverse.answer import Witness
+from helmholtz.inverse.question import EVERY_LAGRANGIAN
 from helmholtz.mechanics.dynamics import MANY, Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import discontinuities
 from helmholtz.mechanics.problem import Problem, ddot, dot
 from helmholtz.mechanics.sode import Sode
 from helmholtz.pde.verdict import Decision, freedom_in_words
-from helmholtz.views.document import Block, Heading, Paragraph
+from helmholtz.views.document import Block, Details, Heading, Paragraph, sentence
+from helmholtz.views.printing import is_negative
 
 LOCAL = "the answer is local: it holds near almost every point of the region"
+_MEANINGS = {
+    "variational": "These equations come from a Lagrangian.",
+    "not-variational": "No Lagrangian gives these equations, however they are combined or rescaled.",
+    "dissipative": "These equations come from a Lagrangian and a dissipation function.",
+    "not-dissipative": "No Lagrangian gives these equations, even with a dissipation function.",
+}
+_WIDEST = " That includes Lagrangians that depend on the time."
 
 
 def system_view(problem: Problem, sode: Sode) -> SystemView:
@@ -80,14 +89,25 @@ class Judged(Result):
     certificate: Mapping[str, Any] | None
 
     def document(self) -> Iterator[Block]:
+        """What the verdict means; and under details, why."""
         yield Heading(f"Verdict: {self.verdict}")
-        yield Paragraph(f"{self.reason[:1].upper()}{self.reason[1:].rstrip('.')}.")
-        if self.class_:
-            yield Paragraph(f"Class: {self.class_}.")
-        if self.freedom:
-            yield Paragraph(f"Freedom of the multiplier: {freedom_in_words(self.freedom)}.")
+        if self.verdict == "unknown":
+            yield sentence(self.reason)
+            return
+        among = "" if self.class_ in ("", EVERY_LAGRANGIAN) else f" That is among {self.class_}."
+        yield Paragraph(_MEANINGS[self.verdict], among or _WIDEST * (self.verdict == "not-variational"), self._count())
         if self.certificate and (error := self.certificate.get("error_probability")):
-            yield Paragraph(f"Computed at random points modulo primes; the probability of error is below {error:.0e}.")
+            yield Paragraph(f"The probability of error is below {error:.0e}.")
+        yield Details(sentence(self.reason))
+
+    def _count(self) -> str:
+        if not self.freedom:
+            return ""
+        if "functions" in self.freedom:
+            return f" There are infinitely many, which depend on {freedom_in_words(self.freedom)}."
+        if (count := self.freedom["constants"]) == 1:
+            return " It is unique, up to a constant factor and a total time derivative."
+        return f" There are {count} independent ones, up to total time derivatives."
 
 
 def stated(decision: Decision, dissipative: bool) -> dict[str, Any]:
@@ -128,7 +148,8 @@ def assumptions(field: Field, elements: Iterable[Element], nonzero: Iterable[Ele
     factors = divisors([*elements, *nonzero])
     factors += [f for x in nonzero if x for f, _ in x.factors()[1]]
     inequations: list[Element] = []
-    for f in factors:
+    roots = ((f, as_generator(f)) for f in factors)  # a root vanishes with its radicand
+    for f in (g.arguments[0] if g and g.kind == "root" else f for f, g in roots):
         if not any(f == known or f == -known for known in [*signs, *inequations]) and not _never_zero(f):
             inequations.append(f)
     return [*(relation(sp.Gt, x) for x in signs), *(relation(sp.Ne, x) for x in inequations)]
@@ -154,7 +175,8 @@ def relation(kind: type, x: Element) -> Basic:
     """x compared with zero, written with its negative terms on the other side, and a bare number on the right."""
     terms = x.terms() if 1 < len(x.numerator) <= 3 and not x.denominator else []
     right = x.field.sum(-term for term in terms if term.numerator.leading_coefficient() < 0)
-    if not terms and x.numerator.leading_coefficient() < 0:
-        right = -x
-    written = kind((x + right).expr() if x.size > UNREADABLE else tidy(x + right), tidy(right), evaluate=False)
+    left = (x + right).expr() if x.size > UNREADABLE else tidy(x + right)
+    if not terms and all(map(is_negative, sp.Add.make_args(left))):
+        left, right = sp.S.Zero, -x
+    written = kind(left, right.expr() if right.size > UNREADABLE else tidy(right), evaluate=False)
     return written.reversed if written.lhs.is_number else written

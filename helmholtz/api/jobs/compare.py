@@ -14,7 +14,7 @@ from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.equivalence import gauge_function, relate
 from helmholtz.mechanics.dynamics import forces_of, space_of
 from helmholtz.mechanics.problem import Problem, ddot
-from helmholtz.views.document import Block, Formula, Heading, Paragraph
+from helmholtz.views.document import Block, Formula, Heading, sentence
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +35,7 @@ class Comparison(Result):
 
     def document(self) -> Iterator[Block]:
         yield Heading(f"Relation: {self.relation}")
-        yield Paragraph(f"{self.reason[0].upper()}{self.reason[1:]}.")
+        yield sentence(self.reason)
         for k, (lagrangian, dissipation) in enumerate(zip(self.lagrangians, self.dissipations), 1):
             yield Formula(f"L_{k}", lagrangian)
             if dissipation is not None:

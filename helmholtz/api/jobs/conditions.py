@@ -54,6 +54,9 @@ class Conditions(Result):
         yield from () if self.connection is None else self._geometry()
         yield from self._conditions()
 
+    def own_symbols(self) -> list[str]:
+        return list(self.unknowns)
+
     def _geometry(self) -> Iterator[Block]:
         yield Heading("Geometry")
         yield Formula("Gamma", self.connection, "connection")

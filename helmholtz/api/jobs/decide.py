@@ -24,7 +24,7 @@ from helmholtz.inverse.solve import decisions
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.verdict import Decision
-from helmholtz.views.document import Block, Formula, Heading, Paragraph
+from helmholtz.views.document import Block, Details, Formula, Heading, Paragraph
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,10 +41,9 @@ class Verdict(Judged):
     def document(self) -> Iterator[Block]:
         yield from super().document()
         if self.spectral_type:
-            yield Heading("Jacobi endomorphism")
             case = f" Douglas's case {self.douglas_case}." if self.douglas_case else ""
-            yield Paragraph(f"Spectral type: {self.spectral_type}.{case}")
-            yield from self._hierarchy()
+            spectrum = Paragraph(f"Spectral type: {self.spectral_type}.{case}")
+            yield Details(Heading("Jacobi endomorphism"), spectrum, *self._hierarchy())
 
     def without_verdict(self, reason: str) -> "Verdict":
         known: dict[str, Any] = {name: getattr(self, name) for name in ("system", "assumptions", "where", "class_")}

@@ -31,7 +31,7 @@ from helmholtz.mechanics.problem import Problem, ddot
 from helmholtz.mechanics.sode import Sode
 from helmholtz.pde.box import regular_box
 from helmholtz.reading.problems import read_problem
-from helmholtz.views.document import Block, Heading, Paragraph
+from helmholtz.views.document import Block, Heading, sentence
 
 Forces = Callable[[float, Floats, Floats], Any]
 KEYS = "title", "coordinates", "time", "assume", "box", "dissipative", "autonomous", "form", "positive", "seed"
@@ -50,7 +50,7 @@ class Fitted(Result):
 
     def document(self) -> Iterator[Block]:
         yield Heading("Verdict: unknown")
-        yield Paragraph(f"{self.reason[0].upper()}{self.reason[1:]}.")
+        yield sentence(self.reason)
         if self.approximate:
             yield from self.approximate.document()
 

@@ -20,7 +20,7 @@ from helmholtz.hamiltonian.structure import Structure
 from helmholtz.mechanics.first_order import flow_of
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
-from helmholtz.views.document import Block, Heading, Paragraph
+from helmholtz.views.document import Block, Heading, sentence
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +32,7 @@ class HamiltonianFlow(Result):
 
     def document(self) -> Iterator[Block]:
         yield Heading(f"Verdict: {self.verdict}")
-        yield Paragraph(f"{self.reason[0].upper()}{self.reason[1:]}.")
+        yield sentence(self.reason)
         yield Heading("Poisson structure, verified")
         yield from self.structure.document()
         if self.second_structure:

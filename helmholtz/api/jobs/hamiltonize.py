@@ -3,18 +3,21 @@
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 
 from sympy import Expr, Ne, Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.tidy import tidy
+from helmholtz.algebra.tidy.spheres import on_quadric
 from helmholtz.api.bracket import Bracket
+from helmholtz.api.frozen import frozen
+from helmholtz.api.jobs.any_motion import with_lagrangian
 from helmholtz.api.jobs.candidate import judge
 from helmholtz.api.jobs.checks import described
 from helmholtz.api.jobs.common import generic
 from helmholtz.api.jobs.flows import of_first_order, of_reduced_equations
-from helmholtz.api.jobs.motions import with_lagrangian
 from helmholtz.api.jobs.quasi import brief, formulas, forward_view, shown, shown_bracket, validity
 from helmholtz.api.jobs.structure import PoissonStructure, presented, with_casimirs
 from helmholtz.api.result import Result, SystemView
@@ -35,7 +38,7 @@ from helmholtz.hamiltonian.scaling import Scaling, invariant_density, reducing_m
 from helmholtz.hamiltonian.structure import Structure
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
-from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, listed
+from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, listed, sentence
 
 Table = Mapping[str, Expr]
 GAUGE_WORK = 40_000_000  # for one reduction, so that the smaller ones get their turn
@@ -117,19 +120,8 @@ class Hamiltonization(Result):
             )
 
     def _without_gauge(self) -> Iterator[Block]:
-        yield Heading("Reduced system")
-        yield Paragraph(
-            "Shape coordinates: ",
-            *listed(self.shape or ["none"]),
-            ". Removed: ",
-            *listed(self.removed or ["none"]),
-            ".",
-        )
-        yield from formulas(self.momenta, "*")
-        yield Formula("H", self.reduced_hamiltonian)
-        yield from formulas(self.bracket, "{*}")
         yield Heading(f"Verdict: {self.verdict}{' by a change of time alone' * self.is_no()}")
-        yield Paragraph(f"{self.reason[0].upper()}{self.reason[1:]}.")
+        yield sentence(self.reason)
         if self.obstruction is not None:
             yield Formula(None, Ne(self.obstruction, 0, evaluate=False), "obstruction")
             yield Paragraph(f"This rules out {self.class_}.")
@@ -145,9 +137,22 @@ class Hamiltonization(Result):
             yield Formula("L", self.lagrangian, "velocities are rates in tau")
             yield Formula("H", self.hamiltonian)
             yield from formulas(self.canonical_momenta, "*")
+        yield Heading("Reduced system")
+        shape, removed = listed(self.shape or ["none"]), listed(self.removed or ["none"])
+        yield Paragraph("Shape coordinates: ", *shape, ". Removed: ", *removed, ".")
+        yield from formulas(self.momenta, "*")
+        yield Formula("H", self.reduced_hamiltonian)
+        yield from formulas(self.bracket, "{*}")
 
 
 def run(problem: Problem) -> Iterator[Result | SystemView | str]:
+    for item in _answers(problem):
+        for relation in problem.relations if isinstance(item, Result) and problem.candidate is None else ():
+            item = frozen(item, cache(partial(on_quadric, relation=relation, coordinates=problem.coordinates)))
+        yield item
+
+
+def _answers(problem: Problem) -> Iterator[Result | SystemView | str]:
     if problem.candidate and problem.candidate.integral is not None:
         raise InputError("a candidate `integral` is for `integrals`")
     if problem.bivector:

@@ -12,8 +12,8 @@ from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.kinks import jumps
 from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs import special_integrals
+from helmholtz.api.jobs.any_motion import AnyMotion, motion_of
 from helmholtz.api.jobs.common import generic, strangers
-from helmholtz.api.jobs.motions import AnyMotion, motion_of
 from helmholtz.api.jobs.quasi import validity
 from helmholtz.api.jobs.special_integrals import IntegralStratum
 from helmholtz.api.jobs.strata import plane

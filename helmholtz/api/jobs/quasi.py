@@ -53,7 +53,8 @@ def moving_symbols(problem: Problem) -> tuple[Symbol, ...]:
 
 def formulas(table: Mapping[str, Expr], pattern: str) -> Iterator[Formula]:
     """A line for each entry, with its key in the place of the `*` of the pattern."""
-    return (Formula(pattern.replace("*", key.replace(",", ", ")), value) for key, value in table.items())
+    for key, value in table.items():
+        yield Formula(Symbol(key) if pattern == "*" else pattern.replace("*", key.replace(",", ", ")), value)
 
 
 def validity(problem: Problem, elements: Iterable[Element], nonzero: Iterable[Element] = ()) -> list[Basic | str]:

@@ -40,11 +40,16 @@ from helmholtz.inverse.written import is_euler_lagrange_as_written
 from helmholtz.mechanics.lagrangian import k_matrix, restricted_hessian
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde import box
-from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, listed
+from helmholtz.views.document import Block, Details, Formula, Heading, Items, Paragraph, listed
 
 CONVENTION = "d/dt dL/dx' - dL/dx = dD/dx'"
 LARGEST_SHOWN = 6  # rows of a Hessian in the text, and of a determinant whose factors are named
 DETERMINANT_TERMS = 2000
+LONGEST_FIT = 12  # terms of a fitted formula that is printed unasked
+_AS_WRITTEN = {
+    True: "As written, they already are Euler-Lagrange equations.",
+    False: "As written they are not Euler-Lagrange equations: they must first be rescaled or combined.",
+}
 
 
 @dataclass(frozen=True)
@@ -58,9 +63,12 @@ class Approximate:
 
     def document(self) -> Iterator[Block]:
         yield Heading("Approximate Lagrangian (least squares, floating point)")
-        yield Formula("L", self.lagrangian)
-        if self.dissipation is not None:
-            yield Formula("D", self.dissipation)
+        for name, fitted in ("L", self.lagrangian), ("D", self.dissipation):
+            if fitted is not None and (count := len(Add.make_args(fitted))) > LONGEST_FIT:
+                yield Paragraph(f"{name} is a sum of {count} terms, which `--verbose` and `--json` give.")
+                yield Details(Formula(name, fitted))
+            elif fitted is not None:
+                yield Formula(name, fitted)
         where = box.described({Symbol(x): ends for x, ends in self.box.items()})
         yield Paragraph(f"Its largest error of acceleration is {self.error:.1e} at fresh points with ", *where, ".")
         yield Paragraph("A small error on a box does not show that an exact Lagrangian exists.")
@@ -112,9 +120,7 @@ class Solution(Judged):
             and not (self.system.constraints or self.system.rates)
             and self.as_written is not None
         ):
-            yield Paragraph(
-                f"As written, the equations are {'already' if self.as_written else 'not'} Euler-Lagrange equations."
-            )
+            yield Paragraph(_AS_WRITTEN[self.as_written])
         if self.verdict in ("variational", "dissipative") and not (self.lagrangians or self.positive):
             yield Paragraph("No closed form was found.")
         if self.multiplier is not None:

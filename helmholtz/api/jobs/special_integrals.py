@@ -12,9 +12,9 @@ from helmholtz.algebra.element import divisors
 from helmholtz.algebra.independence import doubts
 from helmholtz.algebra.matrices import determinant
 from helmholtz.algebra.tidy import tidy
+from helmholtz.api.jobs.any_motion import AnyMotion, motion_of
 from helmholtz.api.jobs.common import assumptions
 from helmholtz.api.jobs.members import Members, parameter_space
-from helmholtz.api.jobs.motions import AnyMotion, motion_of
 from helmholtz.api.jobs.strata import UNDEFINED, Values, remarks_on, values_of
 from helmholtz.invariants.counting import conservation, polynomial_conservation
 from helmholtz.invariants.integrals import Integrals

@@ -15,7 +15,7 @@ from helmholtz.hamiltonian.comparison import Inclusion, nonholonomic_inclusion
 from helmholtz.hamiltonian.vakonomic import Vakonomic
 from helmholtz.mechanics.problem import Problem, dot
 from helmholtz.mechanics.quasi import LagrangianSystem
-from helmholtz.views.document import Block, Curve, Formula, Heading, Paragraph, Plot, listed
+from helmholtz.views.document import Block, Curve, Formula, Heading, Paragraph, Plot, listed, sentence
 
 Table = Mapping[str, Expr]
 
@@ -56,7 +56,7 @@ class VakonomicEquations(Result):
     def document(self) -> Iterator[Block]:
         yield Heading(f"Vakonomic equations: {'regular' if self.regular else 'singular'}")
         if self.system.accelerations and self.system.constraints:
-            yield Paragraph("The accelerations above are the nonholonomic ones. The vakonomic motion is:")
+            yield Paragraph("The accelerations under System are the nonholonomic ones. The vakonomic motion is:")
         yield from (Formula(Symbol(name), value) for name, value in self.rates.items())
         yield from (Formula(condition, 0, "optimality") for condition in self.conditions)
         if not self.regular:
@@ -83,7 +83,7 @@ class VakonomicEquations(Result):
 
 def _compared(comparison: Comparison, time: Symbol) -> Iterator[Block]:
     yield Heading("Against nonholonomic motion")
-    yield Paragraph(f"{comparison.reason[0].upper()}{comparison.reason[1:]}.")
+    yield sentence(comparison.reason)
     yield from formulas(comparison.multipliers, "*")
     if apart := comparison.separation:
         setting = [part for x, v in {**apart.start, **apart.stand_ins}.items() for part in (", ", x, f" = {v:.6g}")]

@@ -68,7 +68,7 @@ def _execute(request: Request, reply: Reply) -> None:
 
     def show(result: Result, placeholder: bool = False) -> None:
         result = replace(result, warnings=(*doubts, *result.warnings)) if doubts else result
-        views = {view: _render(result, view) for view in request.views}
+        views = {view: _render(result, view, request.verbose) for view in request.views}
         status = int(result.exit_status)
         reply("answer", Rendered(views, status, problem.title, result.stopped, placeholder, result.warnings))
 
@@ -101,16 +101,16 @@ def _execute(request: Request, reply: Reply) -> None:
         _draw(job, problem, best, reply)
 
 
-def _render(result: Result, view: View) -> object:
+def _render(result: Result, view: View, verbose: bool) -> object:
     match view:
         case "object":
             return dumps(result)
         case "json":
             return result.to_dict()
         case "text":
-            return result._text()
+            return result._text(verbose)
         case "latex" | "html":
-            return import_module(f"helmholtz.views.{view}").render(result.blocks())
+            return import_module(f"helmholtz.views.{view}").render(result.blocks(verbose or view == "html"))
 
 
 def _draw(job: ModuleType, problem: Problem, result: Result, reply: Reply) -> None:

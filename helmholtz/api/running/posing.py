@@ -7,13 +7,13 @@ import sympy as sp
 from helmholtz.errors import InputError
 from helmholtz.mechanics.problem import HIGHEST_ORDER, Problem, dot
 
-AS_TYPED = {"integrals", "hamiltonize"}
+AS_TYPED = {"integrals", "hamiltonize", "motion"}
 ON_FIRST_ORDER = {"solve", "decide", "verify", "conditions"}  # they also take equations that stay of first order
 IN_COORDINATES = {"solve", "decide", "classify"}  # for them, quasi-velocities are solved for
 
 
 def highest_order(job: str | None) -> int:
-    return HIGHEST_ORDER if job and job.endswith(".integrals") else 2
+    return HIGHEST_ORDER if job and job.endswith((".integrals", ".motion")) else 2
 
 
 def posed_for(verb: str, problem: Problem, arguments: Iterable[sp.Expr | None]) -> Problem:

@@ -1,0 +1,75 @@
+"""`motion`: the equations as a function for a numerical integrator."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from sympy import Add, Expr, ImmutableMatrix, Symbol
+
+from helmholtz.algebra.numeric import require_values
+from helmholtz.algebra.pieces import Pieces
+from helmholtz.algebra.sampling import Sample
+from helmholtz.api.jobs.any_motion import motion_of
+from helmholtz.api.jobs.common import shown_matrix, system_view
+from helmholtz.api.result import Result
+from helmholtz.errors import InputError, Undecided
+from helmholtz.mechanics.dynamics import dynamics_of
+from helmholtz.mechanics.problem import Problem
+from helmholtz.views.document import Block, Heading, Paragraph, listed
+
+
+@dataclass(frozen=True, kw_only=True)
+class Motion(Result):
+    """`motion(t, state)` gives the rates of the `variables`, as `scipy.integrate.solve_ivp` asks."""
+
+    variables: tuple[Symbol, ...]
+    start: tuple[float, ...] | None  # from `initial`, if that gives every variable
+    _compiled: "_Rates"
+
+    def __call__(self, t: float, state: Sequence[float]) -> NDArray[np.float64]:
+        if len(state) != len(self.variables):
+            raise InputError(f"the state has {len(self.variables)} entries: {', '.join(map(str, self.variables))}")
+        rates = self._plain._compiled
+        at = Sample(dict(zip(rates.variables, (t, *state))).__getitem__)
+        values = np.array([at(rate) for rate in rates.right], dtype=float)
+        if (n := rates.mass.rows) > 0:
+            values[-n:] = np.linalg.solve(np.array([at(x) for x in rates.mass], dtype=float).reshape(n, n), values[-n:])
+        return values
+
+    def document(self) -> Iterator[Block]:
+        yield Heading("Motion")
+        yield Paragraph("A function of the time and the state ", *listed(self.variables), ".")
+
+
+@dataclass(frozen=True)
+class _Rates:
+    variables: tuple[Symbol, ...]  # the time first
+    right: tuple[Expr, ...]
+    mass: ImmutableMatrix  # that the last of `right` are still to be divided by, where that would be long
+
+
+def run(problem: Problem) -> Iterator[Result]:
+    is_plain = not (problem.velocities or problem.controls or problem.is_first_order)
+    if is_plain and max(problem.orders().values()) <= 2:
+        sode = dynamics_of(problem).sode
+        variables, view, mass = sode.space.variables, system_view(problem, sode), sode.mass
+        right = [[x] for x in sode.space.rates] + [Pieces.of(f).terms for f in sode.forcing]
+    else:
+        found = motion_of(problem)
+        variables, view, mass = found.state.variables, found.view, None
+        right = [[x] for x in found.state.rates]
+    try:
+        require_values([*(x for terms in right for x in terms), *([] if mass is None else mass.flat)], variables)
+    except Undecided as why:
+        raise InputError(str(why)) from None
+    matrix = ImmutableMatrix([]) if mass is None else shown_matrix(mass, lambda x: x.expr())
+    start = [problem.initial.get(x) for x in variables[1:]]
+    yield Motion(
+        system=view,
+        variables=variables[1:],
+        start=tuple(float(x) for x in start if x is not None)
+        if all(x is not None and x.is_number for x in start)
+        else None,
+        _compiled=_Rates(variables, tuple(Add(*(x.expr() for x in terms)) for terms in right), matrix),
+    )

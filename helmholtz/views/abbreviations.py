@@ -1,0 +1,128 @@
+"""Names for the long sums that a document repeats: "where r = sqrt(x^2 + y^2)"."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field
+from functools import cache, partial
+from random import Random
+
+from sympy import Basic, Expr, Mul, Pow, S, Symbol
+
+from helmholtz.algebra.sampling import FREE, Sample
+from helmholtz.views.document import Block, Formula, Paragraph, Part, expressions, mapped
+from helmholtz.views.letters import unused
+from helmholtz.views.printing import is_negative
+
+MOST_NAMES = 6
+LEAST_SIZE, LEAST_ROOT = 14, 7  # nodes of a sum that is worth a name, and of one under a root: x^2 + y^2 has 7
+LEAST_SAVED = 20  # nodes
+MOST_NODES = 50_000  # of a document; no one reads a longer one
+_LENGTHS, _SUMS = ["r", "rho", "s", "w", "u"], ["Delta", "Sigma", "S", "Q", "U", "X", "Y", "Z", "Xi", "Pi"]
+
+
+@dataclass
+class _Sum:
+    """One value, up to its sign, in each of its spellings."""
+
+    signs: dict[Basic, int] = field(default_factory=dict)
+    count: int = 0
+    rooted: int = 0  # of those, under a square root
+
+
+def abbreviated(blocks: list[Block], taken: Collection[str]) -> list[Block]:
+    """Each name is defined after the formulas in which it first occurs."""
+
+    @cache
+    def sizes(x: Basic) -> int:
+        return 1 + sum(map(sizes, x.args))
+
+    defined: list[Formula] = []
+    if sum(map(sizes, expressions(blocks))) > MOST_NODES:
+        return blocks
+    taken = {*taken, *(s.name for x in expressions(blocks) for s in x.atoms(Symbol))}
+    for _ in range(MOST_NAMES):
+        choices = []
+        for found in _sums(expressions([*blocks, *defined]), sizes):
+            shortest = min(found.signs, key=lambda x: (sum(map(is_negative, x.args)) == len(x.args), sizes(x)))
+            if sizes(shortest) >= (LEAST_ROOT if found.rooted else LEAST_SIZE):
+                choices.append(((found.count - 1) * sizes(shortest), found, shortest))
+        if not (choices := [choice for choice in choices if choice[0] >= LEAST_SAVED]):
+            break
+        _, found, value = max(choices, key=lambda choice: choice[0])
+        is_length = found.rooted and all(term.is_Pow and term.exp == 2 for term in value.args)
+        if not (name := unused(_LENGTHS if is_length else _SUMS, taken)):
+            break
+        taken = {*taken, name}
+        signs = {x: sign * found.signs[value] for x, sign in found.signs.items()}
+        change = _Naming(Symbol(name), signs, 2 if is_length else 1)
+        blocks, earlier = mapped(blocks, change), mapped(defined, change)
+        root = Pow(value, S.Half, evaluate=False) if is_length else value
+        defined = [*(f for f in earlier if isinstance(f, Formula)), Formula(Symbol(name), root)]
+    return _with_definitions(blocks, defined)
+
+
+def _sums(roots: Iterable[Basic], sizes: Callable[[Basic], int]) -> list[_Sum]:
+    """Sums are told apart by their values at two points, since the same one is often spelt in several ways."""
+    samples = [Sample(partial(_drawn, k)) for k in range(2)]
+    counts, rooted, pending = Counter[Basic](), Counter[Basic](), list(roots)
+    while pending:
+        if sizes(x := pending.pop()) >= LEAST_ROOT and not isinstance(x, FREE):
+            counts[x] += x.is_Add
+            if x.is_Pow and x.exp.is_Rational and x.exp.q == 2:
+                rooted[x.base] += 1
+            pending += x.args
+    found: dict[object, _Sum] = {}
+    for x in (x for x in counts if x.is_Add):
+        values = [float(sample(x)) for sample in samples]
+        is_telling = all(math.isfinite(v) and abs(v) > 1e-6 for v in values) and not x.has(*FREE[1:])
+        sign = -1 if is_telling and values[0] < 0 else 1
+        entry = found.setdefault(tuple(float(f"{sign * v:.10e}") for v in values) if is_telling else x, _Sum())
+        entry.signs[x], entry.count, entry.rooted = sign, entry.count + counts[x], entry.rooted + rooted[x]
+    return [entry for entry in found.values() if entry.count > 1]
+
+
+def _drawn(seed: int, leaf: Expr) -> float:
+    return Random(f"{seed} {leaf}").uniform(0.4, 0.9)
+
+
+@dataclass
+class _Naming:
+    name: Symbol
+    signs: dict[Basic, int]
+    power: int  # of the name, that the sum is
+
+    def __call__(self, part: Part) -> Part:
+        return part if isinstance(part, str) else self._named(part)
+
+    def _named(self, x: Basic) -> Basic:
+        if isinstance(x, FREE) or not x.args:
+            return x
+        if x.is_Relational and x.rhs == 0 and self.signs.get(x.lhs) == 1:
+            return x.func(self.name, 0, evaluate=False)
+        if x in self.signs:
+            return self.signs[x] * self.name**self.power
+        if x.is_Pow and self.signs.get(x.base) == 1:
+            return self.name ** (self.power * self._named(x.exp))
+        args = tuple(map(self._named, x.args))
+        if args == x.args:
+            return x
+        if x.is_Mul and not any(arg.is_Add for arg in args):
+            return Mul(*args)
+        return x.func(*args, evaluate=False) if x.is_Add or x.is_Mul or x.is_Relational else x.func(*args)
+
+
+def _with_definitions(blocks: list[Block], defined: list[Formula]) -> list[Block]:
+    result: list[Block] = []
+    needed: set[Expr] = set()
+    for block, after in zip(blocks, [*blocks[1:], None]):
+        result.append(block)
+        needed |= {s for x in expressions([block]) for s in x.free_symbols}
+        if isinstance(block, Formula) and isinstance(after, Formula):
+            continue
+        for _ in defined:
+            needed |= {s for x in expressions([f for f in defined if f.left in needed]) for s in x.free_symbols}
+        if due := [f for f in defined if f.left in needed]:
+            result += [Paragraph("where"), *due]
+            defined = [f for f in defined if f.left not in needed]
+    return result
