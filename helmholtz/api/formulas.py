@@ -56,7 +56,7 @@ def _built(node: Node) -> Basic:
         case "name":
             return sp.pi if node.bare == "pi" else derivative(sp.Symbol(node.text), node.order)
         case "call" if not node.order:
-            return sp.Function(node.text)(*arguments)
+            return arithmetic.arbitrary(node.text)(*arguments)
         case "function":
             return arithmetic.function(node.text, arguments, node)
         case "sum":

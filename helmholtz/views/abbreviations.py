@@ -1,7 +1,7 @@
 """Names for the long sums that a document repeats: "where r = sqrt(x^2 + y^2)"."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -15,8 +15,9 @@ from helmholtz.views.letters import unused
 from helmholtz.views.printing import is_negative
 
 MOST_NAMES = 6
-LEAST_SIZE, LEAST_ROOT = 14, 7  # nodes of a sum that is worth a name, and of one under a root: x^2 + y^2 has 7
-LEAST_SAVED = 20  # nodes
+# The nodes that a sum needs for a name: under the root of a length (x^2 + y^2 has 7), in any power, and elsewhere.
+LEAST_LENGTH, LEAST_BASE, LEAST_SIZE = 7, 14, 40
+LEAST_SAVED = 21  # nodes
 MOST_NODES = 50_000  # of a document; no one reads a longer one
 _LENGTHS, _SUMS = ["r", "rho", "s", "w", "u"], ["Delta", "Sigma", "S", "Q", "U", "X", "Y", "Z", "Xi", "Pi"]
 
@@ -27,7 +28,14 @@ class _Sum:
 
     signs: dict[Basic, int] = field(default_factory=dict)
     count: int = 0
-    rooted: int = 0  # of those, under a square root
+    exponents: set[Expr] = field(default_factory=set)  # that it is raised to
+
+    def is_length(self) -> bool:
+        is_squares = any(all(term.is_Pow and term.exp == 2 for term in x.args) for x in self.signs)
+        return is_squares and any((2 * k).is_odd for k in self.exponents)
+
+    def least(self) -> int:
+        return LEAST_LENGTH if self.is_length() else LEAST_BASE if self.exponents else LEAST_SIZE
 
 
 def abbreviated(blocks: list[Block], taken: Collection[str]) -> list[Block]:
@@ -42,15 +50,15 @@ def abbreviated(blocks: list[Block], taken: Collection[str]) -> list[Block]:
         return blocks
     taken = {*taken, *(s.name for x in expressions(blocks) for s in x.atoms(Symbol))}
     for _ in range(MOST_NAMES):
-        choices = []
+        choices, whole = [], set(expressions(blocks))  # a whole formula has its name already
         for found in _sums(expressions([*blocks, *defined]), sizes):
             shortest = min(found.signs, key=lambda x: (sum(map(is_negative, x.args)) == len(x.args), sizes(x)))
-            if sizes(shortest) >= (LEAST_ROOT if found.rooted else LEAST_SIZE):
+            if sizes(shortest) >= found.least() and whole.isdisjoint(found.signs):
                 choices.append(((found.count - 1) * sizes(shortest), found, shortest))
         if not (choices := [choice for choice in choices if choice[0] >= LEAST_SAVED]):
             break
         _, found, value = max(choices, key=lambda choice: choice[0])
-        is_length = found.rooted and all(term.is_Pow and term.exp == 2 for term in value.args)
+        is_length = found.is_length()
         if not (name := unused(_LENGTHS if is_length else _SUMS, taken)):
             break
         taken = {*taken, name}
@@ -65,12 +73,12 @@ def abbreviated(blocks: list[Block], taken: Collection[str]) -> list[Block]:
 def _sums(roots: Iterable[Basic], sizes: Callable[[Basic], int]) -> list[_Sum]:
     """Sums are told apart by their values at two points, since the same one is often spelt in several ways."""
     samples = [Sample(partial(_drawn, k)) for k in range(2)]
-    counts, rooted, pending = Counter[Basic](), Counter[Basic](), list(roots)
+    counts, exponents, pending = Counter[Basic](), defaultdict[Basic, set[Expr]](set), list(roots)
     while pending:
-        if sizes(x := pending.pop()) >= LEAST_ROOT and not isinstance(x, FREE):
+        if sizes(x := pending.pop()) >= LEAST_LENGTH and not isinstance(x, FREE):
             counts[x] += x.is_Add
-            if x.is_Pow and x.exp.is_Rational and x.exp.q == 2:
-                rooted[x.base] += 1
+            if x.is_Pow:
+                exponents[x.base].add(x.exp)
             pending += x.args
     found: dict[object, _Sum] = {}
     for x in (x for x in counts if x.is_Add):
@@ -78,7 +86,8 @@ def _sums(roots: Iterable[Basic], sizes: Callable[[Basic], int]) -> list[_Sum]:
         is_telling = all(math.isfinite(v) and abs(v) > 1e-6 for v in values) and not x.has(*FREE[1:])
         sign = -1 if is_telling and values[0] < 0 else 1
         entry = found.setdefault(tuple(float(f"{sign * v:.10e}") for v in values) if is_telling else x, _Sum())
-        entry.signs[x], entry.count, entry.rooted = sign, entry.count + counts[x], entry.rooted + rooted[x]
+        entry.signs[x], entry.count = sign, entry.count + counts[x]
+        entry.exponents |= exponents[x]
     return [entry for entry in found.values() if entry.count > 1]
 
 

@@ -143,12 +143,6 @@ class TextbookOrder:
     def __init__(self, **settings: Any) -> None:
         super().__init__({"order": "none", **settings})  # type: ignore[call-arg]
 
-    def _print(self, expr: Basic, **keys: Any) -> str:
-        """SymPy would look a user's function up under its own name, which may be Float or any other of its classes."""
-        if isinstance(expr, AppliedUndef):
-            return self._print_Function(expr, **keys)  # type: ignore[attr-defined]
-        return super()._print(expr, **keys)  # type: ignore[misc]
-
     def doprint(self, expr: Basic) -> str:
         return super().doprint(without_dummies(expr))  # type: ignore[misc]
 

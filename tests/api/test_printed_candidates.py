@@ -26,13 +26,22 @@ MECHANICAL = {
         "constraints": ["a' = y*z' - z*y'", "b' = z*x' - x*z'", "c' = x*y' - y*x'"],
     },
 }
+OTHER_LETTERS = {"L": "Lambda", "D": "Delta", "B": "beta", "f": "rho|F|mu", "N": "nu", "H": "K"}
 each_system = pytest.mark.parametrize("problem", MECHANICAL.values(), ids=MECHANICAL)
 
 
 def sections(answer):
     """The printed text as a user copies from it: under each heading, each label's formula without its note."""
-    found = []
-    for part in str(answer).split("\n\n"):
+    found, text = [], str(answer)
+    for block in re.findall(r"(?m)^where\n((?:  .*\n)+)", text)[::-1]:
+        text = text.replace(f"where\n{block}", "")
+    for name, value in (
+        re.findall(r"(?m)^  (\w+) = (.*)$", "".join(re.findall(r"(?m)^where\n((?:  .*\n)+)", str(answer)))) * 2
+    ):
+        text = re.sub(rf"\b{name}\b", f"({value})", text)
+    for ours, other in OTHER_LETTERS.items():
+        text = re.sub(rf"(?m)^  (?:{other})(?=[ _(])", f"  {ours}", text)
+    for part in text.split("\n\n"):
         if not part.splitlines()[0].endswith((".", ",", ":")):
             found.append((part.splitlines()[0], {}))
         found[-1][1].update(re.findall(r"(?m)^  (\S.*?) = (.*?)(?:    \(.*\))?$", part))

@@ -65,6 +65,7 @@ def test_every_option_is_a_flag_and_a_keyword_and_every_verb_a_function():
     flags = {key for taken in calling.VERBS.values() for key in taken}
     assert options - flags == {"seed"}
     keys = options | {field.name for field in fields(Problem)} - {"options", "source", "decimals", "definitions"}
+    keys = keys - {"warnings", "vectors"} | {"dimension"}
     assert keys == set(verbs.ProblemKeys.__annotations__)
     assert set(calling.VERBS) <= set(helmholtz.__all__)
 

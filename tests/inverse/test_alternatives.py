@@ -44,7 +44,7 @@ def test_the_general_multiplier_of_the_damped_oscillator():
 def test_keplers_second_lagrangian_names_the_angular_momentum():
     answer = helmholtz.solve(KEPLER, at_least=2)
     (line,) = [line for line in str(answer).splitlines() if line.startswith("  L_2")]
-    assert "J/(x^2 + y^2 + z^2)" in line and len(line) < 100 and answer.pair_integrals["1,2"]
+    assert "J/r^2" in line and len(line) < 100 and answer.pair_integrals["1,2"]
 
 
 def test_a_multiplier_that_cannot_be_integrated_is_shown_as_a_quadrature():

@@ -73,6 +73,8 @@ def read_mathml(node):
     match node.tag:
         case "mspace":
             return "*"
+        case "mrow" if node.get("class") == "brackets":
+            return f"({''.join(kids)})"
         case "mfrac":
             return f"(({kids[0]})/({kids[1]}))"
         case "msqrt":
@@ -81,7 +83,7 @@ def read_mathml(node):
             return f"(lambda z: sin(z)**{kids[1]})" if kids[0] == "sin" else f"({kids[0]}**({kids[1]}))"
         case "mover":
             return f"{kids[0]}_dot"
-    return "".join(kids) or {"−": "-", "π": "pi", "e": "exp(1)"}.get(node.text, node.text)
+    return "".join(kids) or {"−": "-", "⋅": "*", "π": "pi", "e": "exp(1)"}.get(node.text, node.text)
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)

@@ -8,8 +8,8 @@ from sympy import Basic, Expr, Symbol
 LARGEST = 40  # operations of a sum that is tried
 
 
-def on_quadric(expr: Basic, relation: Expr, coordinates: Sequence[Symbol]) -> Basic:
-    """With each sum in its homogeneous form, if that has fewer terms. The two are equal where `relation` vanishes."""
+def on_quadric(expr: Basic, relation: Expr, coordinates: Sequence[Symbol], constants: Sequence[Symbol]) -> Basic:
+    """With each coefficient in its homogeneous form, if that is shorter. They are equal where `relation` vanishes."""
     used = [x for x in coordinates if relation.has(x)]
     constant = relation.xreplace(dict.fromkeys(used, sp.S.Zero))
     if (
@@ -20,7 +20,13 @@ def on_quadric(expr: Basic, relation: Expr, coordinates: Sequence[Symbol]) -> Ba
         return expr
 
     def changed(x: Basic) -> Basic:
-        if x.is_Add and x.has(*used) and sp.count_ops(x) <= LARGEST and x.is_polynomial():
+        if (
+            x.is_Add
+            and x.has(*used)
+            and x.free_symbols <= {*used, *constants}
+            and sp.count_ops(x) <= LARGEST
+            and x.is_polynomial()
+        ):
             given = sp.Poly(x, *used)
             top, whole = given.total_degree(), sp.Poly(0, *used)
             for monomial, c in given.terms():

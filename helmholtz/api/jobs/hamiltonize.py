@@ -148,7 +148,8 @@ class Hamiltonization(Result):
 def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     for item in _answers(problem):
         for relation in problem.relations if isinstance(item, Result) and problem.candidate is None else ():
-            item = frozen(item, cache(partial(on_quadric, relation=relation, coordinates=problem.coordinates)))
+            names = {"coordinates": problem.coordinates, "constants": (*problem.parameters, *problem.unknowns)}
+            item = frozen(item, cache(partial(on_quadric, relation=relation, **names)))
         yield item
 
 

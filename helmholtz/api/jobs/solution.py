@@ -158,6 +158,8 @@ class Solution(Judged):
         return is_free and 0 < len(self.lagrangians) < freedom.get("constants", math.inf if freedom else 0)
 
     def _abbreviated(self, block: Block) -> Block:
+        if isinstance(block, Details):
+            return Details(*map(self._abbreviated, block.blocks))
         return replace(block, right=with_names(block.right, self.names)) if isinstance(block, Formula) else block
 
     def _lagrangians(self) -> Iterator[Block]:
@@ -169,7 +171,7 @@ class Solution(Judged):
                 yield Formula(f"D{index}", self.dissipations[k], "" if k else CONVENTION)
             if self.hessians[k].rows <= LARGEST_SHOWN and not self.system.rates:
                 g = self.hessians[k]
-                yield Formula(f"g{index}", g if g.rows > 1 else g[0], "Hessian")
+                yield Details(Formula(f"g{index}", g if g.rows > 1 else g[0], "Hessian"))
             for z, value in self.lagrange_multipliers[k].items() if self.lagrange_multipliers else ():
                 yield Formula(f"lambda_{z}", value, "Lagrange multiplier")
         if self.family is not None:

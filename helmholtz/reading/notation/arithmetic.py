@@ -24,8 +24,9 @@ from sympy import (
     log,
     sign,
 )
-from sympy.core.function import AppliedUndef
+from sympy.core.function import AppliedUndef, UndefinedFunction
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
+from sympy.printing.precedence import PRECEDENCE, PRECEDENCE_FUNCTIONS, PRECEDENCE_VALUES
 
 from helmholtz.reading import limits
 from helmholtz.reading.notation.tree import Node, Token
@@ -132,6 +133,12 @@ def function(name: str, arguments: Sequence[Expr], place: Node) -> Expr:
     except (ArithmeticError, AttributeError, TypeError, ValueError):  # how SymPy fails on numbers beyond its precision
         raise place.error(f"{name} cannot be evaluated at this argument") from None
     return _real(checked(value, place), place)
+
+
+def arbitrary(name: str) -> UndefinedFunction:
+    """SymPy looks a precedence up by the name of a class, and would take a user's Float(x) for a number."""
+    is_taken = name in PRECEDENCE_FUNCTIONS or name in PRECEDENCE_VALUES
+    return Function(name, precedence=PRECEDENCE["Func"]) if is_taken else Function(name)
 
 
 def checked(value: Expr, place: Node) -> Expr:

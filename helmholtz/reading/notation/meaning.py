@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from sympy import Derivative, Dummy, Expr, Function, Integral, Rational, S, Subs, Symbol, Tuple, meijerg
+from sympy import Derivative, Dummy, Expr, Integral, Rational, S, Subs, Symbol, Tuple, meijerg
 from sympy.core.function import AppliedUndef
 
 from helmholtz.mechanics.problem import HIGHEST_ORDER, derivative, dot
@@ -170,7 +170,7 @@ class Meaning:
                 raise node.error(f"{node.text} varies with a variable that is bound here")
             return self._rate(Symbol(node.text), node.order, node)
         arguments = [self(argument) for argument in node.args]
-        function = Function(node.text)
+        function = arithmetic.arbitrary(node.text)
         first = self.functions.setdefault(node.text, function(*arguments))
         if len(first.args) != len(arguments):
             raise node.error(f"{node.text} has another number of arguments in {first}")
