@@ -1,12 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test
+.PHONY: demo docs test
 
 demo: .venv/installed
 	$(BIN)/helmholtz solve "x'' = -x - 2*x*y" "y'' = -y - x^2 - y^2"
 
-test: .venv/installed-dev
+docs: .venv/installed-dev
+	$(BIN)/sphinx-build -q -W --keep-going docs site
+
+test: docs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

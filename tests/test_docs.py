@@ -1,4 +1,7 @@
-"""The examples of the README and the manual run: Python blocks in one namespace a page, and commands."""
+"""The examples of the README and the manual run: Python blocks in one namespace a page, and commands.
+
+The output that a page shows is compared with the real one.
+"""
 
 import re
 import shlex
@@ -20,8 +23,16 @@ def blocks(page, language):
 
 
 def commands(page):
-    lines = (line for block in blocks(page, "console") for line in block.replace("\\\n", " ").splitlines())
-    return [line.removeprefix("$ helmholtz") for line in lines if line.startswith("$ helmholtz")]
+    """Each command of a console block, or of a table, with the output that the page shows for it."""
+    for block in blocks(page, "console"):
+        yield from re.findall(r"(?m)^\$ helmholtz(.*)\n((?:(?!\$ ).*\n)*)", block.replace("\\\n", " "))
+    yield from ((words, "") for words in re.findall(r"\| `helmholtz( .*)` \|", page.read_text(encoding="utf-8")))
+
+
+def shows(output, shown):
+    """The page's lines, in order, where `...` stands for any that are left out."""
+    pattern = ".*".join(re.escape(part.strip("\n")) for part in re.split(r"(?m)^\.\.\.$", shown))
+    return not shown.strip() or re.fullmatch(pattern, output.strip("\n"), re.DOTALL)
 
 
 @pytest.fixture
@@ -34,15 +45,18 @@ def checkout(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if any(blocks(page, "python"))], ids=lambda page: page.name)
-def test_python_examples(page, checkout):
+def test_python_examples(page, checkout, capsys):
     namespace = {"__name__": "__main__"}
-    for block in blocks(page, "python"):
+    outputs = re.findall(r"(?ms)^```python\n.*?^```\n(?:\n```text\n(.*?)^```)?", page.read_text(encoding="utf-8"))
+    for block, shown in zip(blocks(page, "python"), outputs, strict=True):
         exec(compile(block, str(page), "exec"), namespace)
+        assert shows(output := capsys.readouterr().out, shown), output
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if any(commands(page))], ids=lambda page: page.name)
 def test_commands(page, checkout):
-    for arguments in commands(page):
+    for arguments, shown in commands(page):
         line = f"{shlex.quote(sys.executable)} -m helmholtz{arguments}"
         done = subprocess.run(["bash", "-o", "pipefail", "-c", line], capture_output=True, text=True, timeout=180)
         assert done.returncode in (0, 1) and "Traceback" not in done.stderr, f"helmholtz{arguments}\n{done.stderr}"
+        assert shows(done.stdout, shown), f"helmholtz{arguments}\n{done.stdout}"

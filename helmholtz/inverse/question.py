@@ -19,6 +19,7 @@ from helmholtz.mechanics.lagrangian import euler_lagrange, is_regular_lagrangian
 from helmholtz.mechanics.problem import Options, Problem
 
 EVERY_LAGRANGIAN = "all regular Lagrangians, time-dependent ones too"
+WITH_ANY_FRICTION = "regular Lagrangians with any dissipation function"
 
 
 @dataclass(frozen=True, eq=False)

@@ -55,7 +55,8 @@ class Outline:
         self.candidate = self._candidate_trees()
         self.warnings = self._sort(kinematics)
         dynamics = Survey()
-        for node in (*kinematics, *(node for key in _DYNAMICS for node in self.trees[key])):
+        pasted = [] if "lagrangian" in given else self.trees["lagrangian"]  # it leads the constraints beside it
+        for node in (*kinematics, *pasted, *(node for key in _DYNAMICS for node in self.trees[key])):
             dynamics.add(node)
         self.scope = self._scope(dynamics)
 

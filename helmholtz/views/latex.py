@@ -23,6 +23,7 @@ from helmholtz.views.printing import (
     primed,
     split_name,
     split_rate,
+    tall_sum,
     with_primes,
 )
 
@@ -31,7 +32,10 @@ _SIGNS = {"{": r"\{", "}": r"\}", " ": r"\,", "*": r"\,", "∂": r"\partial ", "
 _SIGNS |= {"<=": r"\leq ", ">=": r"\geq "}
 Note = Callable[[str], str]  # words, for mathematics mode
 _MAX_COLUMNS = 10  # of amsmath's matrices
-_COMMANDS = {name: "\\" + name for name in [*GREEK_LETTERS, "varphi", "vartheta", "varepsilon", "hbar", "ell", "nabla"]}
+_COMMANDS = {
+    name: "\\" + name
+    for name in [*GREEK_LETTERS, "varphi", "vartheta", "varepsilon", "hbar", "ell", "nabla", "partial"]
+}
 _COMMANDS |= {letter: "\\" + name for name, letter in GREEK_LETTERS.items()}
 
 
@@ -53,6 +57,12 @@ def _name(name: str) -> str:
 class _Dots(TextbookOrder, LatexPrinter):
     def _print_Symbol(self, symbol: Symbol, style: str = "plain") -> str:
         return _name(symbol.name)
+
+    def _print_Mul(self, expr: Expr) -> str:
+        if (tall := tall_sum(expr)) is None:
+            return super()._print_Mul(expr)
+        rest = Mul(*(f for f in ordered_factors(expr) if f is not tall), evaluate=False)
+        return rf"{self._print(rest)} \left({self._print(tall)}\right)"
 
     def _print_Exp1(self, _: Expr) -> str:
         return r"\mathrm{e}"  # upright, since e may be a charge

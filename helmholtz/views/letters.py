@@ -27,6 +27,7 @@ OTHERS = {  # each of our letters, with those that may stand in for it
     "G": "Y Z",
     "K": "Theta Xi",
     "R": "Omega Y",
+    "X": "Y Z",
     "Phi": "Psi J",
     "Gamma": "Lambda Y",
     "theta": "vartheta Theta",

@@ -7,7 +7,7 @@ import re
 from functools import lru_cache
 from html import escape
 
-from sympy import Basic, Derivative, Expr, Integral, MatrixBase, Number, S, Subs, Symbol
+from sympy import Basic, Derivative, Expr, Integral, MatrixBase, Mul, Number, S, Subs, Symbol
 from sympy.core.function import AppliedUndef, Function
 from sympy.core.relational import Relational
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
@@ -23,6 +23,7 @@ from helmholtz.views.printing import (
     primed,
     split_name,
     split_rate,
+    tall_sum,
     with_primes,
     without_dummies,
 )
@@ -30,7 +31,15 @@ from helmholtz.views.printing import (
 _THIN = '<mspace width="0.17em"></mspace>'
 _TIGHT = ' lspace="0" rspace="0"'
 _RELATIONS = {"==": "=", "!=": "≠", ">=": "≥", "<=": "≤"}
-_LETTERS = GREEK_LETTERS | {"nabla": "∇", "varphi": "φ", "vartheta": "ϑ", "varepsilon": "ε", "hbar": "ℏ", "ell": "ℓ"}
+_LETTERS = GREEK_LETTERS | {
+    "nabla": "∇",
+    "partial": "∂",
+    "varphi": "φ",
+    "vartheta": "ϑ",
+    "varepsilon": "ε",
+    "hbar": "ℏ",
+    "ell": "ℓ",
+}
 
 
 def tag(name: str, *children: str) -> str:
@@ -118,6 +127,9 @@ class _MathML(Printer):
 
     def _product(self, expr: Expr, signed: bool = True) -> str:
         rest = ordered_factors(expr)
+        if (tall := tall_sum(expr)) is not None:
+            front = self._product(Mul(*(f for f in rest if f is not tall), evaluate=False), signed)
+            return row(front, _THIN, _fenced(self._print(tall)))
         number = rest.pop(0) if rest and rest[0].is_Number else S.One
         size = abs(number)
         top, bottom = (size.p, size.q) if size.is_Rational else (with_primes(size), 1)
@@ -174,7 +186,9 @@ class _MathML(Printer):
 
     def _print_Subs(self, at: Subs) -> str:
         if found := primed(at):
-            return row(tag("msup", _name(found[0]), operator("′" * found[1])), _fenced(self._print(at.point[0])))
+            return row(
+                _name(found[0]), f'<mtext class="prime">{"′" * found[1]}</mtext>', _fenced(self._print(at.point[0]))
+            )
         values = (row(self._print(x), operator("="), self._print(v)) for x, v in zip(at.variables, at.point))
         return tag("msub", f'<mrow class="at">{self._print(at.expr)}</mrow>', row(operator(",").join(values)))
 

@@ -32,6 +32,7 @@ math { font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math", math, 
 .brackets, .bars { border-inline: .07em solid; padding: .08em .22em; margin-inline: .12em }
 .brackets { border-radius: .45em / 50% }
 .brackets:has(> mtable) { border-radius: .6em / 1.4em }
+.prime { font-family: Georgia, serif; padding-left: .12em }
 .at { border-right: .06em solid; padding-right: .15em }
 details { color: #444; font-size: .95em }
 summary { cursor: pointer; color: #666 }

@@ -75,7 +75,8 @@ def _family_index(term: Expr) -> int:
 def _factor_key(factor: Expr) -> tuple[Any, ...]:
     base = factor.base if factor.is_Pow else factor
     order, _, _, names = _shape(base)
-    return is_partial(base), bool(_shape(factor)[3]), order, not base.is_Symbol, base.is_Add, names
+    is_operator = is_partial(base) or (base.is_Symbol and base.name.startswith("partial_"))
+    return is_operator, bool(_shape(factor)[3]), order, not base.is_Symbol, base.is_Add, names
 
 
 def ordered_terms(expr: Expr, outermost: bool = True) -> list[Expr]:
@@ -101,6 +102,16 @@ def _product(expr: Expr) -> Expr:
 def _flattened(operation: type, expr: Expr) -> list[Expr]:
     """Unevaluated sums and products may be nested."""
     return [e for arg in expr.args for e in _flattened(operation, arg)] if expr.func is operation else [expr]
+
+
+def tall_sum(expr: Expr) -> Expr | None:
+    """A factor that is a sum of fractions. Typeset, it stands beside the fraction of the other factors, not in it."""
+
+    def is_fraction(term: Expr) -> bool:
+        return any((f.is_Pow and f.exp.is_negative) or (f.is_Rational and f.q > 1) for f in _flattened(Mul, term))
+
+    sums = (f for f in _flattened(Mul, expr) if f.is_Add and any(map(is_fraction, _flattened(Add, f))))
+    return next(sums, None) if expr.is_Mul and is_fraction(expr) else None
 
 
 def is_negative(term: Expr) -> bool:

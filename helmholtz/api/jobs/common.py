@@ -17,7 +17,7 @@ from helmholtz.algebra.tidy import UNREADABLE, brief, tidy
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError
 from helmholtz.inverse.answer import Witness
-from helmholtz.inverse.question import EVERY_LAGRANGIAN
+from helmholtz.inverse.question import EVERY_LAGRANGIAN, WITH_ANY_FRICTION
 from helmholtz.mechanics.dynamics import MANY, Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import discontinuities
@@ -94,7 +94,7 @@ class Judged(Result):
         if self.verdict == "unknown":
             yield sentence(self.reason)
             return
-        among = "" if self.class_ in ("", EVERY_LAGRANGIAN) else f" That is among {self.class_}."
+        among = "" if self.class_ in ("", EVERY_LAGRANGIAN, WITH_ANY_FRICTION) else f" That is among {self.class_}."
         yield Paragraph(_MEANINGS[self.verdict], among or _WIDEST * (self.verdict == "not-variational"), self._count())
         if self.certificate and (error := self.certificate.get("error_probability")):
             yield Paragraph(f"The probability of error is below {error:.0e}.")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sympy import Expr
+from sympy import Add, Expr, Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
@@ -24,7 +24,7 @@ from helmholtz.invariants.counting import count_quadratic, involution
 from helmholtz.invariants.integrals import Integrals
 from helmholtz.invariants.noether import Integral, noether_integrals
 from helmholtz.mechanics.problem import Candidate, Problem
-from helmholtz.views.document import Block, Formula, Heading, Paragraph, Plot
+from helmholtz.views.document import Block, Details, Formula, Heading, Paragraph, Plot
 
 LARGEST_COUNTED = 3  # free coordinates
 LARGEST_BRACKETED = 9
@@ -54,9 +54,11 @@ class FirstIntegrals(Result):
     def document(self) -> Iterator[Block]:
         yield Heading("First integrals, verified" if self.integrals else "First integrals: none found")
         yield from (Formula(f"I_{k}", f) for k, f in enumerate(self.integrals, 1))
-        yield Paragraph(
-            f"Functionally independent: {self.independent}. " * bool(self.integrals) + f"Searched: {self.class_}."
-        )
+        searched = Paragraph(f"Searched: {self.class_}.")
+        others = " Others may exist." * (not self.class_.startswith("until"))
+        count = Paragraph(f"Functionally independent: {self.independent}.{others}")
+        yield count if self.integrals else searched
+        yield from [Details(searched)] * bool(self.integrals)
         if self.exhaustive and self.certificate:
             yield Paragraph(
                 f"There are {'no others' if self.integrals else 'none'} that are free of the time and of degree at "
@@ -73,10 +75,11 @@ class FirstIntegrals(Result):
         if self.symmetries:
             yield Heading("Point symmetries")
         for k, symmetry in enumerate(self.symmetries, 1):
-            parts = [piece for x, c in symmetry.generator.items() for piece in (", ", c, f" along {x}")][1:]
-            yield Paragraph(
-                f"{k}. ", *parts, *(["; it conserves ", symmetry.integral] * (symmetry.integral is not None)), "."
-            )
+            field = Add(*(c * Symbol(f"partial_{x}") for x, c in symmetry.generator.items()))
+            listed = [f"I_{j}" for j, f in enumerate(self.integrals, 1) if f == symmetry.integral]
+            yield Formula(f"X_{k}", field, f"conserves {listed[0]}" if listed else "")
+            if symmetry.integral is not None and not listed:
+                yield Formula(None, symmetry.integral, "is conserved by it")
         yield from special_integrals.described(self.strata, self.counted) if self.strata else ()
 
 

@@ -42,7 +42,6 @@ from helmholtz.mechanics.problem import Problem
 from helmholtz.pde import box
 from helmholtz.views.document import Block, Details, Formula, Heading, Items, Paragraph, listed
 
-CONVENTION = "d/dt dL/dx' - dL/dx = dD/dx'"
 LARGEST_SHOWN = 6  # rows of a Hessian in the text, and of a determinant whose factors are named
 DETERMINANT_TERMS = 2000
 LONGEST_FIT = 12  # terms of a fitted formula that is printed unasked
@@ -50,6 +49,10 @@ _AS_WRITTEN = {
     True: "As written, they already are Euler-Lagrange equations.",
     False: "As written they are not Euler-Lagrange equations: they must first be rescaled or combined.",
 }
+
+
+def convention(system: SystemView) -> str:
+    return f"d/d{system.time} dL/dq' - dL/dq = dD/dq'".replace("dq", "dq" if system.time.name == "x" else "dx")
 
 
 @dataclass(frozen=True)
@@ -139,7 +142,7 @@ class Solution(Judged):
             yield Items([Paragraph(*remark) for remark in self.remarks])
         if form := self.dissipative_form:
             yield Heading("With a dissipation function, verified")
-            yield from (Formula("L", form.lagrangian), Formula("D", form.dissipation, CONVENTION))
+            yield from (Formula("L", form.lagrangian), Formula("D", form.dissipation, convention(self.system)))
             if form.assumptions:
                 yield Paragraph("where ", *listed(form.assumptions, " and "), ".")
         yield from self.approximate.document() if self.approximate else ()
@@ -168,7 +171,7 @@ class Solution(Judged):
             yield Heading("Alternative Lagrangian, verified" if k else "Lagrangian, verified")
             yield Formula(f"L{index}", lagrangian)
             if self.dissipations:
-                yield Formula(f"D{index}", self.dissipations[k], "" if k else CONVENTION)
+                yield Formula(f"D{index}", self.dissipations[k], "" if k else convention(self.system))
             if self.hessians[k].rows <= LARGEST_SHOWN and not self.system.rates:
                 g = self.hessians[k]
                 yield Details(Formula(f"g{index}", g if g.rows > 1 else g[0], "Hessian"))
@@ -176,10 +179,10 @@ class Solution(Judged):
                 yield Formula(f"lambda_{z}", value, "Lagrange multiplier")
         if self.family is not None:
             yield Heading("Family, verified")
+            yield Paragraph("For any ", *listed(self.family_constants), " that keep it regular:")
             yield Formula("L", self.family)
             if self.family_dissipation is not None:
                 yield Formula("D", self.family_dissipation)
-            yield Paragraph("for any ", *listed(self.family_constants), " that keep it regular.")
 
 
 @dataclass

@@ -22,7 +22,7 @@ from helmholtz.api.jobs.common import (
     strangers,
     system_view,
 )
-from helmholtz.api.jobs.solution import CONVENTION
+from helmholtz.api.jobs.solution import convention
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
 from helmholtz.inverse.answer import Witness
@@ -60,7 +60,8 @@ class Verification(Result):
             yield from (Formula(f"E_{x}", residual) for x, residual in self.residuals.items())
             if self.opposite_dissipation:
                 yield Paragraph(
-                    f"It is valid with the opposite sign of D. Here {CONVENTION}, so D is minus Rayleigh's function."
+                    f"It is valid with the opposite sign of D. Here {convention(self.system)}, "
+                    "so D is minus Rayleigh's function."
                 )
         else:
             yield Paragraph("Its equations hold identically along the given motion.")
