@@ -19,7 +19,7 @@ MOST_NAMES = 6
 LEAST_LENGTH, LEAST_BASE, LEAST_SIZE = 7, 14, 40
 LEAST_SAVED = 21  # nodes
 MOST_NODES = 50_000  # of a document; no one reads a longer one
-_LENGTHS, _SUMS = ["r", "rho", "s", "w", "u"], ["Delta", "Sigma", "S", "Q", "U", "X", "Y", "Z", "Xi", "Pi"]
+_LENGTHS, _SUMS = ["rho", "s", "w", "u"], ["Delta", "Sigma", "S", "Q", "U", "X", "Y", "Z", "Xi", "Pi"]
 
 
 @dataclass
@@ -59,7 +59,7 @@ def abbreviated(blocks: list[Block], taken: Collection[str]) -> list[Block]:
             break
         _, found, value = max(choices, key=lambda choice: choice[0])
         is_length = found.is_length()
-        if not (name := unused(_LENGTHS if is_length else _SUMS, taken)):
+        if not (name := "r" if is_length and "r" not in taken else unused(_LENGTHS if is_length else _SUMS, taken)):
             break
         taken = {*taken, name}
         signs = {x: sign * found.signs[value] for x, sign in found.signs.items()}
