@@ -50,6 +50,10 @@ LEAVES = [
     r"999",
     r"1e300",
     r"s",
+    r"u",
+    r"q",
+    r"u'",
+    r"\vec r",
 ]
 FORMS = [
     r"#+#",
@@ -90,6 +94,46 @@ FORMS = [
     r"#~#",
     r"sin~#",
     r"\sin^2~#",
+    r"[#,#]",
+    r"[[#,#],[#,#]]",
+    r"[#,#]^T",
+    r"#×#",
+    r"#·#",
+    r"dot(#,#)",
+    r"cross(#,#)",
+    r"norm(#)",
+    r"\vec{#}",
+    r"\hat{#}",
+    r"∇#",
+    r"pow(#,#)",
+    r"log[#](#)",
+    r"\dv{#}{t}",
+    r"\begin{pmatrix}#\\#\end{pmatrix}",
+    r"u(#)",
+    r"F(#)",
+    r"F'(#)",
+]
+BESIDE = [
+    r"k=#",
+    r"s=#",
+    r"u=#",
+    r"k^2=#",
+    r"F(z)=#",
+    r"V(x)=#",
+    r"x(0)=#",
+    r"x'(0)=#",
+    r"#>0",
+    r"k,m>0",
+    r"ode=#",
+    r"e1:=#",
+    r"#=#=#",
+    r"L=#",
+    r"T=#",
+    r"where~#",
+    r"q=[x,y]",
+    r"q''=#",
+    r"{x'':#}",
+    r"xdot=#",
 ]
 CALLS = [f"{name}({','.join('#' * count)})" for name, counts in ARITIES.items() for count in counts]
 SCRAPS = [
@@ -169,6 +213,24 @@ SCRAPS = [
         r"oo",
         r"1e9",
         r"L",
+        r"\vec",
+        r"\mathbf",
+        r"\dv",
+        r"\text{",
+        r"\begin{pmatrix}",
+        r"\end{pmatrix}",
+        r"&&",
+        r"(*",
+        r"*)",
+        r":",
+        r"->",
+        r"np.",
+        r"where",
+        r"×",
+        r"@",
+        r"𝐫",
+        r"\[Prime]",
+        r"DSolve[",
     ],
     *" \n\t\0\u0307\u0308\ud800",
 ]
@@ -177,8 +239,12 @@ SCRAPS = [
 def expression(rng: random.Random, depth: int) -> str:
     if depth == 0 or rng.random() < 0.15:
         return rng.choice(LEAVES)
-    first, *rest = rng.choice(FORMS if rng.random() < 0.85 else CALLS).replace("~", " ").split("#")
-    return first + "".join(expression(rng, depth - 1) + part for part in rest)
+    return filled(rng, rng.choice(FORMS if rng.random() < 0.85 else CALLS), depth - 1)
+
+
+def filled(rng: random.Random, form: str, depth: int) -> str:
+    first, *rest = form.replace("~", " ").split("#")
+    return first + "".join(expression(rng, depth) + part for part in rest)
 
 
 def repeated(rng: random.Random) -> str:
@@ -208,7 +274,15 @@ def value(rng: random.Random, depth: int = 2) -> Any:
 
 
 def draw(rng: random.Random) -> dict[str, Any]:
-    kind = rng.randrange(10)
+    kind = rng.randrange(14)
+    if kind > 9:
+        beside = [filled(rng, form, rng.randint(0, 2)) for form in rng.choices(BESIDE, k=rng.randint(0, 4))]
+        force = repeated(rng) if kind == 10 else expression(rng, rng.randint(0, 3))
+        text = "; ".join([f"x'' = {force}"] * (rng.random() < 0.9) + beside)
+        return {
+            "equations": mutated(rng, text) if kind == 11 else text,
+            "dimension": rng.choice([None, None, 2, 3, 128]),
+        }
     if kind < 2:
         return rng.choice(CASES) | {key: value(rng) for key in rng.sample(PROBLEM_KEYS + OPTION_KEYS, kind + 1)}
     if kind == 2:

@@ -25,7 +25,7 @@ def blocks(page, language):
 def commands(page):
     """Each command of a console block, or of a table, with the output that the page shows for it."""
     for block in blocks(page, "console"):
-        yield from re.findall(r"(?m)^\$ helmholtz(.*)\n((?:(?!\$ ).*\n)*)", block.replace("\\\n", " "))
+        yield from re.findall(r"(?m)^\$ helmholtz(.*)\n((?:(?!\$ ).*\n)*)", re.sub(r" \\\n", " ", block))
     yield from ((words, "") for words in re.findall(r"\| `helmholtz( .*)` \|", page.read_text(encoding="utf-8")))
 
 

@@ -105,5 +105,8 @@ def vanishing_combination(rays: list[tuple[int, tuple[int, ...]]], values: Float
     units = [np.array(w, dtype=float) / math.hypot(*w) for _, w in rays]
     forms = np.array([values[j] @ w @ w for (j, _), w in zip(rays, units)]).T
     forms /= np.maximum(abs(values[[j for j, _ in rays]]).max(axis=(0, 2, 3)), 1e-300)[:, None]
-    weights, distance = nnls(np.vstack([forms, np.ones(len(rays))]), np.r_[np.zeros(len(forms)), 1])
+    try:
+        weights, distance = nnls(np.vstack([forms, np.ones(len(rays))]), np.r_[np.zeros(len(forms)), 1])
+    except RuntimeError:  # its limit of iterations
+        return []
     return [ray for ray, weight in zip(rays, weights) if weight > 1e-12] if distance < 1e-9 else []

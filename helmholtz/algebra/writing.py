@@ -27,8 +27,8 @@ def written(ring: Ring, poly: fmpq_mpoly) -> Expr:
         if c != 1 or not factors:
             factors.insert(0, _number(int(c.p), int(c.q)))
         keys, arguments = zip(*factors)
-        products.append(factors[0] if len(factors) == 1 else ((3, len(keys), keys), Mul._from_args(arguments, True)))
-    return Add._from_args([term for _, term in sorted(products, key=_key)], True)
+        products.append(factors[0] if len(factors) == 1 else ((3, len(keys), keys), Mul(*arguments, evaluate=False)))
+    return Add(*(term for _, term in sorted(products, key=_key)), evaluate=False)
 
 
 def _key(part: Part) -> Key:

@@ -96,14 +96,16 @@ def _result(outcome: Outcome) -> Any:
     return result._cut_short(outcome.stopped) if outcome.stopped else result
 
 
-def run_on_copy(job: Request, content: bytes, suffix: str, progress: Callable[[str], None] | None) -> Outcome:
+def run_on_copy(
+    job: Request, content: bytes, suffix: str, progress: Callable[[str], None] | None, start: float | None = None
+) -> Outcome:
     """For a file that the worker cannot open: a pipe, or one on another machine."""
     import tempfile
 
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, f"problem{suffix}")
         copy.write_bytes(content)
-        outcome = worker.run(job._replace(source=copy), progress)
+        outcome = worker.run(job._replace(source=copy), progress, start)
     outcome.refusal = outcome.refusal.replace(str(copy), str(job.source))
     return outcome
 

@@ -84,17 +84,10 @@ def _unevaluated(kind: type, args: tuple[Basic, ...]) -> Basic:
     return kind(*args, evaluate=False)
 
 
-def _operation(kind: Any, args: tuple[Basic, ...], commutative: bool) -> Basic:
-    """Faster than the constructor, whose checks the original has passed already."""
-    return kind._from_args(args, commutative)
-
-
 class _Pickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         """SymPy evaluates what it unpickles, which is slow and turns (x + y)/2 into x/2 + y/2."""
-        if type(value) in (Add, Mul):
-            return _operation, (type(value), value.args, value.is_commutative)
-        if type(value) is Pow or isinstance(value, Function):
+        if type(value) in (Add, Mul, Pow) or isinstance(value, Function):
             return _unevaluated, (type(value), value.args)
         return NotImplemented
 

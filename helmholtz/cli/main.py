@@ -4,15 +4,18 @@ import io
 import json
 import logging
 import os
+import queue
 import re
 import sys
+import threading
+import time
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 from helmholtz.api import calling, gallery
 from helmholtz.cli import arguments
-from helmholtz.cli.terminal import ProgressLine, say
+from helmholtz.cli.terminal import ProgressLine, discard, say
 from helmholtz.errors import InputError
 from helmholtz.runtime import worker
 from helmholtz.runtime.files import check_writable, write_whole
@@ -26,15 +29,18 @@ MAX_PIPED = 1 << 20  # bytes
 def main(argv: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else argv
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         if not words:
             arguments.overview().print_help(sys.stderr)
             return Status.BAD_INPUT
         verb, operands, flags = arguments.parse(words)
+        if sys.stdout is None and not flags.keys() & {"report", "output"}:
+            say("standard output is closed, so the answer has nowhere to go")
+            return int(Status.INTERNAL_ERROR)
         command: Any = {"cases": _cases, "batch": _batch}.get(verb, _answer)
         status = command(verb, operands, **flags)
-        sys.stdout.flush()
+        print(end="", flush=True)
         return int(status)
     except InputError as error:
         say(str(error))
@@ -43,7 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         say("interrupted")
         return int(Status.INTERRUPTED)
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would fail again, flushing at exit
+        discard(1)
         if isinstance(error, BrokenPipeError):
             return int(Status.BROKEN_PIPE)
         say(str(error))
@@ -55,15 +61,31 @@ def _run(request: Request, progress: ProgressLine) -> Outcome:
     name = request.source
     if not isinstance(name, str) or not re.fullmatch(r"-|/dev/stdin|/(dev|proc/self)/fd/\d+", name):
         return worker.run(request, progress)
+    start, received = time.monotonic(), queue.SimpleQueue[bytes | OSError]()
+    threading.Thread(target=_read_pipe, args=(name, received), daemon=True).start()
     try:
-        with open(0 if name == "-" else name, "rb", closefd=name != "-") as stream:
-            content = stream.read(MAX_PIPED + 1)
-    except OSError as error:
-        raise InputError(f"cannot read {name}: {error.strerror}") from None
+        content = received.get(timeout=min(worker.checked_timeout(request.timeout), threading.TIMEOUT_MAX))
+    except queue.Empty:
+        (outcome := Outcome()).stop(f"the time budget of {request.timeout:g} s ended before the piped problem did")
+        return outcome
+    if isinstance(content, OSError):
+        raise InputError(f"cannot read {name}: {content.strerror}")
     if len(content) > MAX_PIPED:
         raise InputError(f"the piped problem is longer than {MAX_PIPED} bytes")
     suffix = ".toml" if re.search(rb"\b(equations|lagrangian)[ \t]*=", content) else ".txt"
-    return calling.run_on_copy(request._replace(source="input"), content, suffix, progress)
+    return calling.run_on_copy(request._replace(source="input"), content, suffix, progress, start)
+
+
+def _read_pipe(name: str, received: "queue.SimpleQueue[bytes | OSError]") -> None:
+    """Unbuffered: a thread that still holds a buffer's lock would abort the interpreter at its exit."""
+    content = b""
+    try:
+        with open(0 if name == "-" else name, "rb", buffering=0, closefd=name != "-") as stream:
+            while len(content) <= MAX_PIPED and (chunk := stream.read(1 << 16)):
+                content += chunk
+        received.put(content)
+    except OSError as error:
+        received.put(error)
 
 
 def _answer(
@@ -102,7 +124,7 @@ def _answer(
         say(f"warning: {warning}")
     if outcome.traceback:
         say(f"{outcome.cause}\n{outcome.traceback}" if debug else f"{outcome.cause}; --debug shows where")
-    elif outcome.cause and not (view == "text" and outcome.stopped and sys.stdout.isatty()):
+    elif outcome.cause and not (view == "text" and outcome.stopped and os.isatty(1)):
         say(f"stopped early: {outcome.cause}")
     return outcome.status
 

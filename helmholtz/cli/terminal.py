@@ -11,8 +11,30 @@ REDRAW = 0.1
 
 def say(message: str) -> None:
     printable = "".join(c if c.isprintable() or c == "\n" else " " for c in message)
-    if sys.stderr:
-        print(f"helmholtz: {printable}", file=sys.stderr, flush=True)
+    _write(f"helmholtz: {printable}\n")
+
+
+def discard(descriptor: int) -> None:
+    """After a write has failed: Python would fail again, flushing at exit, and change the exit status."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+
+
+def _write(text: str) -> None:
+    """A message that cannot be written must not cost the answer, or its status."""
+    try:
+        if sys.stderr:
+            print(text, end="", file=sys.stderr, flush=True)
+    except OSError:
+        discard(2)
+
+
+def _columns() -> int | None:
+    """None unless standard error is a terminal that can redraw a line. On Windows, NUL passes for a terminal."""
+    try:
+        is_terminal = sys.stderr is not None and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+        return (os.get_terminal_size(sys.stderr.fileno()).columns or 80) if is_terminal else None
+    except OSError:
+        return None
 
 
 class ProgressLine(logging.Handler):
@@ -21,18 +43,16 @@ class ProgressLine(logging.Handler):
     def __init__(self, level: int = logging.WARNING) -> None:
         super().__init__(level)
         self._log = logging.getLogger("helmholtz")
-        self._on = sys.stderr is not None and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
         self._start = time.monotonic()
         self._next = self._start + QUIET
         self._width = 0
 
     def __call__(self, text: str) -> None:
-        if not self._on or (now := time.monotonic()) < self._next:
+        if (now := time.monotonic()) < self._next or not (columns := _columns()):
             return
         self._next = now + REDRAW
-        columns = os.get_terminal_size(sys.stderr.fileno()).columns or 80
         line = f"{now - self._start:3.0f} s  {' '.join(text.split())}"[: columns - 1]
-        print("\r" + line.ljust(self._width), end="", file=sys.stderr, flush=True)
+        _write("\r" + line.ljust(self._width))
         self._width = len(line)
 
     def bar(self, done: int, total: int) -> None:
@@ -40,7 +60,7 @@ class ProgressLine(logging.Handler):
 
     def clear(self) -> None:
         if self._width:
-            print("\r" + " " * (self._width + 2) + "\r", end="", file=sys.stderr, flush=True)  # + 2 for an echoed ^C
+            _write("\r" + " " * (self._width + 2) + "\r")  # + 2 for an echoed ^C
             self._width = 0
 
     def emit(self, record: logging.LogRecord) -> None:

@@ -46,6 +46,8 @@ def speeds_of(problem: Problem) -> tuple[Symbol, ...]:
     if len(z) % 2:
         return ()
     flow = flow_of(problem)
+    if 2 * sum(not flow[x].symbols.isdisjoint(set(z) - {x}) for x in z) < len(z):
+        return ()
     for kept in _halves(z, flow):
         others = tuple(x for x in z if x not in kept)
         if all(_is_linear(flow[x], others) for x in kept) and is_regular(jacobian([flow[x] for x in kept], others)):

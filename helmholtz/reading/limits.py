@@ -16,4 +16,4 @@ HYPERBOLIC_TERMS = 5000  # in the argument of a hyperbolic function, multiplied 
 PHASE_TERMS = 100  # the same for any function under a root of its power, as in sqrt(sin(z)^2)
 DEGREE = 100  # of an ansatz
 VALUE_NODES = 200  # symbols and operations in one entry of `values`, which is copied to each use
-DEFINITION_NESTING = 12  # definitions inside one another
+EXPANDED_NODES = 50_000  # symbols and operations, once definitions are put in and vectors written out

@@ -1,6 +1,7 @@
 """The problem file: its keys, and the way from a path to a table of them and from a `Problem` back to TOML."""
 
 import json
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
@@ -41,10 +42,22 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text, parse_float=Decimal)
     except tomllib.TOMLDecodeError as error:
-        hint = "; LaTeX goes between single quotes, '''like this'''" if "\\" in str(error) else ""
-        raise InputError(f"{path}: not valid TOML: {error}{hint}") from None
+        raise InputError(f"{path}: not valid TOML: {error}{_cause(text, str(error))}") from None
     except (RecursionError, ValueError, ArithmeticError):
         raise InputError(f"{path}: a number or a nesting of lists in the file is past the limit") from None
+
+
+def _cause(text: str, error: str) -> str:
+    """What a page or a chat has usually left in the line that the error names."""
+    number = re.search(r"line (\d+)", error)
+    line = "".join(text.split("\n")[int(number[1]) - 1 :][:1]) if number else ""
+    causes = {
+        r"^\s*(```|~~~)": "remove the Markdown fence around the file",
+        "[“”„‘’]": "the line has curly quotes; use straight ones",
+        r"[^\S \t]|\u200b": "the line has a no-break or other special space; use a plain one",
+        r"\\": "LaTeX goes between single quotes, '''like this'''",
+    }
+    return next((f"; {cause}" for pattern, cause in causes.items() if re.search(pattern, line)), "")
 
 
 def check_keys(given: Iterable[object], known: list[str], where: str) -> None:

@@ -106,7 +106,7 @@ def _lagrange(method: Any) -> dict[str, Any]:
     q = list(method.q)
     time = q[0].args[0]
     constraints = list(method.coneqs)
-    if not method.forcelist:
+    if not method.loads:
         # SymPy has no public name for the Lagrangian.
         return {"coordinates": q, "time": time, "lagrangian": method._L[0], "constraints": constraints}
     if method.inertial is None:

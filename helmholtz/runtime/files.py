@@ -1,6 +1,8 @@
 """Writing a file whole or not at all, and never over one that is there."""
 
 import os
+import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from helmholtz.errors import InputError
@@ -9,6 +11,11 @@ from helmholtz.errors import InputError
 def check_writable(path: str | os.PathLike[str], overwrite: bool) -> None:
     """Refuse before the work is done, not after."""
     target = Path(path)
+    try:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            target.stat()
+    except OSError as error:
+        raise InputError(f"cannot write {target}: {error.strerror}") from None
     if target.exists() and not target.is_file():
         raise InputError(f"cannot write {target}: it is not a regular file")
     if target.exists() and not overwrite:
@@ -20,11 +27,17 @@ def check_writable(path: str | os.PathLike[str], overwrite: bool) -> None:
 
 
 def write_whole(path: str | os.PathLike[str], text: str, overwrite: bool) -> None:
+    """A file that is replaced keeps its permissions."""
     check_writable(path, overwrite)
     target = Path(path).resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    draft = target.with_name(f".{os.urandom(8).hex()}.tmp")  # short, since the target's name may be the longest allowed
     try:
-        draft.write_text(text, encoding="utf-8", errors="replace")
+        with open(draft, "x", encoding="utf-8", errors="replace", newline="") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None

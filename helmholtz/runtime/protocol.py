@@ -6,8 +6,9 @@ from typing import IO, Any, Literal, NamedTuple
 
 View = Literal["object", "text", "latex", "json", "html"]
 
-# What a worker sends. Each of the last four ends the exchange.
+# What a worker sends.
 Kind = Literal["progress", "log", "answer", "finished", "figures", "done", "stopped", "refused", "failed"]
+LAST = "done", "stopped", "refused", "failed"  # each ends the exchange
 
 
 class Request(NamedTuple):

@@ -20,7 +20,7 @@ from typing import Any
 
 from helmholtz.errors import InputError
 from helmholtz.runtime.outcome import Outcome
-from helmholtz.runtime.protocol import Kind, Request, receive, send
+from helmholtz.runtime.protocol import LAST, Kind, Request, receive, send
 
 log = logging.getLogger("helmholtz")
 TICK = 0.2  # seconds between looks at the clock, and between calls of `progress`
@@ -64,7 +64,7 @@ class Worker:
             while request := self.requests.get():
                 send(self.process.stdin, request)
                 kind = None
-                while kind not in ("done", "stopped", "refused", "failed"):
+                while kind not in LAST:
                     kind, content = receive(self.process.stdout)
                     self.messages.put((kind, content))
         self.messages.put(None)

@@ -1,16 +1,20 @@
 """The output file of a batch: JSON Lines, appended as results arrive, and read back to resume."""
 
 import json
+import logging
 import os
-import sys
 from collections.abc import Sequence
-from typing import IO
+from contextlib import ExitStack
+from pathlib import Path
 
-from helmholtz.api.batches.tasks import Record, Task
+from filelock import FileLock, Timeout
+
+from helmholtz.api.batches.tasks import Record, Task, digest
 from helmholtz.errors import InputError
 from helmholtz.runtime.files import check_writable, write_whole
 from helmholtz.runtime.status import Status
 
+log = logging.getLogger("helmholtz")
 _OPENING = b'{"file": '
 
 
@@ -20,35 +24,34 @@ class Journal:
     def __init__(self, path: str | os.PathLike[str], tasks: Sequence[Task]) -> None:
         check_writable(path, overwrite=True)
         self._path = path
-        self._file = self._opened()
-        try:
-            self._file.seek(0)
-            content = self._file.read()
+        with ExitStack() as held:
+            self._lock(held)
+            try:
+                content = Path(path).read_bytes() if os.path.exists(path) else b""
+            except OSError as error:
+                raise InputError(f"cannot read {path}: {error.strerror}") from None
             old = self._records(content, question=tasks[0].label["id"].partition("-")[0])
             current = {_problem(task.label): task for task in tasks}
             self.done = {record["id"]: record for record in old if _stands(record, current.get(_problem(record)))}
             if len(self.done) < len(old) or content[-1:] not in b"\n":
                 write_whole(path, "".join(map(_line, self.done.values())), overwrite=True)
-                self.close()
-                self._file = self._opened()
-        except BaseException:
-            self.close()
-            raise
-
-    def _opened(self) -> IO[bytes]:
-        try:
-            file = open(self._path, "a+b")  # noqa: SIM115
-        except OSError as error:
-            raise InputError(f"cannot write {self._path}: {error.strerror}") from None
-        if sys.platform != "win32":
-            import fcntl
-
             try:
-                fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)  # unlike flock, not inherited by a fork
-            except (BlockingIOError, PermissionError):
-                file.close()
-                raise InputError(f"another batch is writing to {self._path}") from None
-        return file
+                self._file = held.enter_context(open(path, "ab"))
+            except OSError as error:
+                raise InputError(f"cannot write {path}: {error.strerror}") from None
+            self._held = held.pop_all()
+
+    def _lock(self, held: ExitStack) -> None:
+        """On a file beside it, because the journal itself may be replaced."""
+        target = Path(self._path).resolve()
+        try:
+            held.enter_context(
+                FileLock(target.with_name(f".{digest(target.name)}.lock"), timeout=0, thread_local=False)
+            )
+        except Timeout:
+            raise InputError(f"another batch is writing to {self._path}") from None
+        except (OSError, NotImplementedError) as error:
+            log.warning("%s cannot be locked (%s), so run only one batch on it at a time", self._path, error)
 
     def _records(self, content: bytes, question: str) -> list[Record]:
         records = []
@@ -73,7 +76,7 @@ class Journal:
         self._file.flush()
 
     def close(self) -> None:
-        self._file.close()
+        self._held.close()
 
 
 def _line(record: Record) -> str:

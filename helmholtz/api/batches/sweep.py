@@ -5,7 +5,7 @@ import os
 import queue
 import threading
 from collections.abc import Callable, Generator, Iterator, Mapping
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from typing import Any
 
 from helmholtz.api.batches.journal import Journal
@@ -103,12 +103,18 @@ def _as_completed(
             try:
                 record = future.result()
             except Exception as error:
-                record = line(missing[i], error=f"the executor failed: {type(error).__name__}: {error}")
+                record = line(missing[i], error=_fault(error))
             yield i, record
         tell(0)
     finally:
         for future in running:
             future.cancel()
+
+
+def _fault(error: Exception) -> str:
+    if isinstance(error, CancelledError):
+        return "the executor dropped this problem: it was shut down, or its scheduler was lost. Run the batch again"
+    return f"the executor failed: {type(error).__name__}: {error}"
 
 
 @contextlib.contextmanager

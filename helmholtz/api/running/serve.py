@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable
 from typing import IO
 
-from helmholtz.runtime.protocol import Kind, receive, send
+from helmholtz.runtime.protocol import LAST, Kind, receive, send
 
 GRACE = 3.0  # seconds past the deadline after which a worker concludes that nobody is left to kill it
 FOREVER = 1e6
@@ -31,6 +31,8 @@ def main(lifeline: int) -> None:
     gc.enable()
 
     def reply(kind: Kind, content: object = None) -> None:
+        if kind in LAST:
+            os.chdir(os.path.abspath(os.sep))  # Windows cannot remove the folder that an idle worker is in
         send(replies, (kind, content))
 
     log = logging.getLogger("helmholtz")

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from helmholtz.reading import limits
-from helmholtz.reading.notation.tree import Node
+from helmholtz.reading.notation.tree import Node, Room
 
 
 class Definition(NamedTuple):
@@ -19,21 +18,26 @@ class Expansion:
     def __init__(self, definitions: Mapping[str, Definition], time: str) -> None:
         self.definitions, self.time = definitions, time
         self._open: list[str] = []
-        self._room = limits.NODES
+        self._room, self._depth = Room(), 0
 
     def __call__(self, node: Node) -> Node:
-        return self._expanded(node, {}) if self.definitions else node
+        return self._expanded(node, {}) if node.names() & self.definitions.keys() else node
 
     def _expanded(self, node: Node, given: Mapping[str, Node]) -> Node:
+        self._depth += 1
+        self._room.spend(node, 1, self._depth)
+        result = self._replaced(node, given)
+        self._depth -= 1
+        return result
+
+    def _replaced(self, node: Node, given: Mapping[str, Node]) -> Node:
         """`given` has the arguments of the function whose body this is."""
-        self._spend(node, 1)
         if factors := self._factors(node, given):
             return Node("product", node.token, tuple(self._expanded(f, given) for f in factors), sign=node.sign)
         if node.kind == "over" and self._factors(node.args[0], given):
             raise node.error("ambiguous division: a/b(c) may be a/(b*c) or (a/b)*c; write one of those")
         if node.kind in ("name", "call") and node.text in given:
-            self._spend(node, sum(1 for _ in given[node.text].walk()))
-            return self._applied(node, given[node.text])
+            return self._applied(node, self._room.measured(given[node.text], self._depth))
         if node.kind not in ("name", "call") or node.text not in self.definitions:
             return replace(node, args=tuple(self._expanded(inner, given) for inner in node.args))
         (head, body), inner = self.definitions[node.text], {}
@@ -42,8 +46,8 @@ class Expansion:
                 raise node.error(f"{node.text} was defined with {len(head.args)} argument(s)")
             arguments = (self._expanded(argument, given) for argument in node.args)
             inner = {formal.text: actual for formal, actual in zip(head.args, arguments) if actual.bare != formal.text}
-        if node.text in self._open or len(self._open) > limits.DEFINITION_NESTING:
-            raise node.error(f"{node.text} is defined by itself, or past the limit of nested definitions")
+        if node.text in self._open:
+            raise node.error(f"{node.text} is defined by itself")
         self._open.append(node.text)
         value = self._expanded(body, inner)
         self._open.pop()
@@ -70,11 +74,6 @@ class Expansion:
         if node.order:
             value = Node("derivative", node.token, (value, *[Node("time", node.token)] * node.order), "total")
         return _joined(value, node)
-
-    def _spend(self, node: Node, count: int) -> None:
-        self._room -= count
-        if self._room < 0:
-            raise node.error(f"with the definitions put in, this passes the limit of {limits.NODES} operations")
 
 
 def _grouped(node: Node) -> Node:

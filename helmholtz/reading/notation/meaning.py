@@ -52,6 +52,9 @@ class Meaning:
     def _tuple(self, node: Node) -> Expr:
         raise node.error("a list cannot stand here; if this is a number, the decimal mark is a point, not a comma")
 
+    def _gradient(self, node: Node) -> Expr:
+        raise node.error("a gradient is a vector, and cannot stand here")
+
     def _relation(self, node: Node) -> Expr:
         raise node.error(f"an expression is wanted here, without '{node.value[0]}'")
 
@@ -214,6 +217,8 @@ class Meaning:
                 self._check_partial(node, by)
                 value = self._partial(value, by, node)
         self.rates = rates
+        if any(not integral.free_symbols for integral in value.atoms(Integral)):
+            raise node.error("this derivative holds an integral that is a number; write its value, or a name for it")
         for left in value.atoms(Derivative):
             if not isinstance(left.expr, AppliedUndef) or any(isinstance(by, Derivative) for by in left.variables):
                 raise node.error(f"this derivative of {left.expr.func} is not one that can be taken")

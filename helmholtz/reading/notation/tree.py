@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from helmholtz.errors import InputError
+from helmholtz.reading import limits
 
 _CONTEXT = 60  # characters shown on each side of the caret
 
@@ -43,6 +44,27 @@ class Token:
 
     def error(self, message: str) -> InputError:
         return self.source.error(self.start, message)
+
+
+class Room:
+    """One bound on all that the rewriting of trees may produce, in size and in depth."""
+
+    def __init__(self) -> None:
+        self._left = limits.EXPANDED_NODES
+
+    def spend(self, place: "Node", count: int = 1, depth: int = 0) -> None:
+        self._left -= count
+        if self._left < 0 or depth > 3 * limits.NESTING:  # a bracket in text holds a sum and a product
+            raise place.error(
+                f"written out, this passes the limit of {limits.EXPANDED_NODES} operations or {limits.NESTING} levels"
+            )
+
+    def measured(self, tree: "Node", depth: int = 0) -> "Node":
+        """Trees may share their parts, so only a walk tells their size."""
+        self.spend(tree, 1, depth)
+        for inner in tree.args:
+            self.measured(inner, depth + 1)
+        return tree
 
 
 @dataclass(slots=True)

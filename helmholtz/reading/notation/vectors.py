@@ -7,8 +7,7 @@ from typing import NoReturn, TypeAlias
 
 from sympy import S
 
-from helmholtz.reading import limits
-from helmholtz.reading.notation.tree import Node
+from helmholtz.reading.notation.tree import Node, Room
 
 Rows = list[list[Node]]  # a vector is one column
 Value: TypeAlias = Node | Rows
@@ -36,15 +35,17 @@ class Components:
     def __init__(self, trees: Sequence[Node], dimension: int | None, moving: Collection[str], time: str) -> None:
         self.dimension, self.moving, self.time = dimension, moving, time
         marked = [node.text for tree in trees for node in tree.walk() if node.vector]
-        self.is_marked = bool(marked)
+        self.is_marked, self._room = bool(marked), Room()
+        self._known: dict[int, tuple[Node, Value]] = {}  # by identity, with the node that keeps it valid
         self.vectors = {name for name in marked if "_hat" not in name} if marked else set(moving if dimension else ())
 
     def of(self, trees: Iterable[Node]) -> list[list[Node]]:
         """For each equation or expression, one for each component."""
         trees = list(trees)
         while True:
+            self._known.clear()
             try:
-                return [[_bounded(node) for node in self._statement(tree)] for tree in trees]
+                return [[self._room.measured(node) for node in self._statement(tree)] for tree in trees]
             except _NewVectorError:
                 continue
 
@@ -81,8 +82,11 @@ class Components:
         )
 
     def _value(self, node: Node) -> Value:
-        read: Callable[[Node], Value] = getattr(self, f"_{node.kind}", self._on_scalars)
-        return read(node)
+        if id(node) not in self._known:
+            value: Value = getattr(self, f"_{node.kind}", self._on_scalars)(node)
+            self._room.spend(node, 0 if isinstance(value, Node) else len(value) * len(value[0]))
+            self._known[id(node)] = node, value
+        return self._known[id(node)][1]
 
     def _on_scalars(self, node: Node) -> Node:
         return node if node.kind == "binder" else replace(node, args=tuple(map(self._scalar, node.args)))
@@ -115,6 +119,7 @@ class Components:
             raise node.error(
                 f"{node.text} is a vector: give the number of its components with `dimension` (--dimension 3)"
             )
+        self._room.spend(node, self.dimension)
         return [[replace(node, text=f"{node.text}_{k + 1}", vector=False)] for k in range(self.dimension)]
 
     def _call(self, node: Node) -> Value:
@@ -167,6 +172,7 @@ class Components:
         total = values[0]
         for before, factor, value in zip(node.args, node.args[1:], values[1:]):
             total = self._times(total, value, factor, before)
+            self._room.spend(factor, 1 if isinstance(total, Node) else len(total) * len(total[0]))
         return total
 
     def _times(self, left: Value, right: Value, factor: Node, before: Node) -> Value:
@@ -178,6 +184,7 @@ class Components:
         if isinstance(right, Node):
             return _each(lambda x: _product(x, right), left)
         if len(left[0]) == len(right) and factor.sign != "×":
+            self._room.spend(factor, len(left) * len(right) * len(right[0]))
             product = [[_dot(row, column) for column in zip(*right)] for row in left]
             return product[0][0] if len(product) == len(product[0]) == 1 else product
         if len(left[0]) > 1 or len(right[0]) > 1 or len(left) != len(right):
@@ -215,7 +222,8 @@ class Components:
     def _derivative(self, node: Node) -> Value:
         def derived(operand: Node, by: Sequence[Node]) -> Node:
             plain = operand.ungrouped()
-            return replace(node, args=(plain if plain.text in self._moving() else operand, *by))
+            is_moving = plain.text in self.moving or plain.text.rpartition("_")[0] in self.moving
+            return replace(node, args=(plain if is_moving else operand, *by))
 
         operand, by = self._value(node.args[0]), list(map(self._value, node.args[1:]))
         if isinstance(operand, Node) and len(by) == 1 and not isinstance(by[0], Node):
@@ -226,9 +234,6 @@ class Components:
             if isinstance(operand, Node)
             else _each(lambda x: derived(x, variables), operand)
         )
-
-    def _moving(self) -> set[str]:
-        return {*self.moving, *(f"{x}_{k + 1}" for x in self.moving for k in range(self.dimension or 0))}
 
     def _gradient(self, node: Node) -> Rows:
         if len(own := [x for x in self.moving if x in self.vectors]) != 1:
@@ -265,10 +270,3 @@ def _dot(a: Sequence[Node], b: Sequence[Node]) -> Node:
 
 def _length(vector: Rows) -> Node:
     return Node("function", vector[0][0].token, (_dot(_entries(vector), _entries(vector)),), "sqrt")
-
-
-def _bounded(node: Node) -> Node:
-    """Components share their parts, so that nested lengths can stand for a tree of any size."""
-    if any(count > limits.NODES for count, _ in enumerate(node.walk())):
-        raise node.error(f"in components, this passes the limit of {limits.NODES} operations")
-    return node

@@ -1,8 +1,4 @@
-"""Hypothesis strategies for systems whose Lagrangian is known, to test any solver of the inverse problem.
-
-Everything here is plain SymPy and shares only the reader with the rest of the library, so it can check that too.
-The time is `t`, the coordinates are `x`, `y`, `z`, `w`, and the derivatives of `x` are `x_dot` and `x_ddot`.
-"""
+"""Systems that are drawn from a Lagrangian."""
 
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -11,6 +7,7 @@ from itertools import combinations_with_replacement
 from typing import Any
 
 import sympy as sp
+from hypothesis import strategies as st
 from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
@@ -18,13 +15,6 @@ from helmholtz.errors import InputError
 from helmholtz.mechanics.problem import Problem, ddot, dot
 from helmholtz.reading.notation.arithmetic import partial
 from helmholtz.reading.problems import read_expression, read_problem
-
-try:
-    from hypothesis import strategies as st
-except ImportError as error:
-    raise ImportError("helmholtz.testing needs Hypothesis: pip install 'helmholtz-solver[testing]'") from error
-
-__all__ = ["System", "constraints", "coordinate_changes", "dissipations", "lagrangians", "systems"]
 
 _TIME = Symbol("t")
 _COORDINATES = sp.symbols("x y z w")

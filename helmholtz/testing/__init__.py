@@ -1,0 +1,16 @@
+"""Hypothesis strategies for systems whose answer is known, to test any solver of the inverse problem.
+
+Everything here is plain SymPy and shares only the reader with the rest of the library, so it can check that too.
+The time is `t`, the coordinates are `x`, `y`, `z`, `w`, and the derivatives of `x` are `x_dot` and `x_ddot`.
+"""
+
+from importlib.util import find_spec
+
+if find_spec("hypothesis") is None:
+    raise ImportError("helmholtz.testing needs Hypothesis: pip install 'helmholtz-solver[testing]'")
+
+from helmholtz.testing.lagrangian import System, constraints, coordinate_changes, dissipations, lagrangians, systems
+from helmholtz.testing.manufactured import known
+from helmholtz.testing.truths import Known
+
+__all__ = ["Known", "System", "constraints", "coordinate_changes", "dissipations", "known", "lagrangians", "systems"]
