@@ -1,8 +1,8 @@
 """The differential test of the other answers: python benchmarks/manufactured.py --count 10000 --seed 1
 
 Integrals, alternative Lagrangians, first-order systems, Poisson structures, strata and implicit mass matrices are each
-made from a known truth by `helmholtz.testing`. Every claim is judged there, by SymPy and mpmath at 50 digits. Exits 1 on
-a false claim or a crash. `--only K` replays one draw and prints it.
+made from a known truth by `helmholtz.testing`. Every claim is judged there, by SymPy and mpmath at 50 digits.
+Exits 1 on a false claim or a crash. `--only K` replays one draw and prints it.
 """
 
 import argparse

@@ -1,5 +1,7 @@
 """The public strategies: their equations against SymPy's mechanics, and round trips through the verbs."""
 
+from dataclasses import replace
+
 import pytest
 import sympy as sp
 from hypothesis import HealthCheck, given, settings
@@ -7,7 +9,7 @@ from hypothesis import strategies as st
 from sympy.physics.mechanics import LagrangesMethod
 
 import helmholtz
-from helmholtz.testing import System, coordinate_changes, systems
+from helmholtz.testing import Known, System, coordinate_changes, known, systems
 
 x, y, t, x_dot, y_dot = sp.symbols("x y t x_dot y_dot")
 
@@ -77,3 +79,40 @@ def test_has_motion_of_takes_any_spelling_and_looks_at_every_sign():
     assert not system.has_motion_of(u**2 / 2 - x * sp.sqrt(x**2)) and not system.has_motion_of("x'^2/2 - x*abs(x)")
     with pytest.raises(helmholtz.InputError, match="text or a SymPy expression"):
         system.has_motion_of([x])
+
+
+@quick(6)
+@given(st.sampled_from(["integrals", "alternatives", "first-order", "structure", "implicit"]).flatmap(known))
+def test_what_is_known_holds(truth):
+    assert all(map(truth.conserves, truth.integrals))
+    assert truth.rank(truth.integrals) == len(truth.integrals)
+    assert "constraints" in truth.problem or all(map(truth.has_lagrangian, truth.lagrangians))
+
+
+@quick(3)
+@given(known("strata"))
+def test_a_family_has_its_lagrangian_at_the_special_values(truth):
+    assert truth.at(truth.special).has_lagrangian(truth.lagrangians[0])
+    assert not truth.at({c: value + 1 for c, value in truth.special.items()}).has_lagrangian(truth.lagrangians[0])
+
+
+def test_false_claims_are_rejected():
+    oscillator = Known({}, (x,), {x: x_dot, x_dot: -x})
+    energy, lagrangian = x_dot**2 + x**2, x_dot**2 - x**2
+    assert oscillator.conserves(energy) and not oscillator.conserves(lagrangian)
+    assert oscillator.rank([energy, energy**2]) == 1
+    assert oscillator.has_lagrangian(lagrangian) and not oscillator.has_lagrangian(energy)
+    assert not oscillator.has_lagrangian(x * x_dot)
+    assert oscillator.count_hessians([lagrangian, 2 * lagrangian + x * x_dot]) == 1
+    assert oscillator.has_symmetry({"x": x}) and not oscillator.has_symmetry({"t": t})
+    on_one_side = x_dot**2 + x * sp.sqrt(x**2)
+    assert oscillator.conserves(on_one_side, assume=[x > 0]) and not oscillator.conserves(on_one_side, assume=[x < 0])
+
+
+def test_a_spoilt_structure_is_rejected():
+    z = sp.Symbol("z")
+    top = Known({}, (x, y, z), {x: y * z, y: -2 * x * z, z: x * y})
+    structure = helmholtz.hamiltonize(["x' = y*z", "y' = -2*x*z", "z' = x*y"]).structure
+    assert top.has_structure(structure)
+    assert not top.has_structure(replace(structure, hamiltonian=structure.hamiltonian + x))
+    assert not top.has_structure(replace(structure, casimirs=(x,)))

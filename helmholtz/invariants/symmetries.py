@@ -8,7 +8,7 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import array, constant_factor
 from helmholtz.geometry.tensors import VectorField, lie
 from helmholtz.invariants.state import StateSpace
-from helmholtz.mechanics.problem import dot
+from helmholtz.mechanics.problem import derivative
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.system import Linear, LinearPDE, Unknown
 
@@ -22,13 +22,7 @@ def point_symmetries(state: StateSpace, degree: int | None = None) -> list[Symme
     Without derivatives among the variables, every multiple of X is one. Then they are affine, and the time stays apart.
     """
     field, flow, time = state.field, state.flow, state.time
-    prolonged = {dot(x): x for x in state.variables if dot(x) in state.variables}
-    prolonged |= {
-        y: g.expr
-        for y in state.variables
-        for g in flow.field.ring.generators
-        if g.expr in prolonged and flow[g.expr] == field(y)
-    }
+    prolonged = _derivatives(state.variables)
     base = tuple(x for x in state.variables if x not in prolonged)
     unknowns = {x: Unknown(f"xi_{x}", base if prolonged else (time,) if x == time else base[1:]) for x in base}
     components = {x: Linear.of(field, f) for x, f in unknowns.items()}
@@ -46,6 +40,17 @@ def point_symmetries(state: StateSpace, degree: int | None = None) -> list[Symme
     space = trials.polynomials(pde, trials.unit_seeds(pde), generators, top if degree is None else degree, poles)
     found = [{x: s[f] for x, f in unknowns.items() if f in s} for s in ansatz.solve(pde, space)]
     return [{x: c / constant_factor(array(y.values()), state.variables) for x, c in y.items()} for y in found]
+
+
+def _derivatives(variables: Sequence[Symbol]) -> dict[Symbol, Symbol]:
+    """Each variable that is a derivative, with the one before it, the lower orders first."""
+    found = {}
+    for x in variables:
+        order = 1
+        while derivative(x, order) in variables:
+            found[derivative(x, order)] = derivative(x, order - 1)
+            order += 1
+    return found
 
 
 def independent(state: StateSpace, symmetries: Sequence[Symmetry]) -> list[int]:

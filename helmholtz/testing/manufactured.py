@@ -97,7 +97,7 @@ def _hamiltonian(rng: Random) -> Known:
     positions, momenta = q[::2], q[1::2]
     hamiltonian = sum(p**2 for p in momenta) / 2 + _function(rng, positions) + _function(rng, q, 1)
     weights = [rng.choice([1, 1, 1 + x**2, sp.exp(x)]), 1]
-    rates = {}
+    rates: dict[Symbol, Expr] = {}
     for c, p, weight in zip(positions, momenta, weights):
         rates |= {c: hamiltonian.diff(p) / weight, p: -hamiltonian.diff(c) / weight}
     lagrangian = sum(weight * p * dot(c) for c, p, weight in zip(positions, momenta, weights)) - hamiltonian

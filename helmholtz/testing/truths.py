@@ -64,7 +64,7 @@ class Known:
         return _rank(mp.matrix([[x for sample in samples for x in sample[k]] for k in range(len(lagrangians))]))
 
     def has_symmetry(self, generator: Mapping[str, Expr], *, assume: Region = ()) -> bool:
-        """Whether a point transformation, given by its components along the time and the coordinates, keeps the motion."""
+        """Whether a point transformation, by its components along the time and the coordinates, keeps the motion."""
         along = {z: generator.get(z.name, sp.S.Zero) for z in (TIME, *self.coordinates)}
         for x in (x for x in self.coordinates if dot(x) in self.rates):
             along[dot(x)] = self._rate(along[x]) - dot(x) * self._rate(along[TIME])
@@ -81,10 +81,10 @@ class Known:
         def generated(f: Expr) -> sp.Matrix:
             return bracket * sp.Matrix([f.diff(y) for y in z])
 
-        slopes = [bracket.diff(y) for y in z]
+        slopes, places = [bracket.diff(y) for y in z], range(len(z))
         cycles = [
-            sum(bracket[i, m] * slopes[m][j, k] for i, j, k in ((a, b, c), (b, c, a), (c, a, b)) for m in range(len(z)))
-            for a, b, c in combinations(range(len(z)), 3)
+            sp.Add(*(bracket[i, m] * slopes[m][j, k] for i, j, k in ((a, b, c), (b, c, a), (c, a, b)) for m in places))
+            for a, b, c in combinations(places, 3)
         ]
         flow = generated(structure.hamiltonian) * structure.multiplier
         errors = [self._rate(momenta.get(y, y)) - rate for y, rate in zip(z, flow)]

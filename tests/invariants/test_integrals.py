@@ -112,3 +112,9 @@ def test_the_integrals_of_a_separable_system_are_found_in_any_linear_coordinates
         rate = f.diff(t) + (sp.Matrix([f]).jacobian([x, y, u, v]) * sp.Matrix([u, v, *forces]))[0]
         assert abs(rate.subs({x: 0.31, y: 0.47, u: 0.2, v: 0.9, t: 0.6}).n()) < 1e-8
     assert rank([*found, *known], [x, y, u, v]) == rank(found, [x, y, u, v])
+
+
+def test_a_force_that_equals_a_coordinate_is_no_derivative():
+    answer = helmholtz.integrals(["x'' = y", "y'' = x"])
+    assert not answer.stopped
+    assert {"x": x, "y": sp.Symbol("y")} in [dict(symmetry.generator) for symmetry in answer.symmetries]
