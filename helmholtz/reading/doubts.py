@@ -11,6 +11,14 @@ _POTENTIALS = {"U", "V", "W", "H", "Phi", "Psi"}
 _INDICES = {*"abijklmn", "alpha", "beta", "mu", "nu"}
 _CLOCKS = {"tau", "s", "x", "z", "r", "xi", "eta", "zeta"}  # as the argument of a function
 _UNITS = re.compile(r"(?<=[0-9]) +(?:m/s|N/m|rad/s|kg|Hz)\b")
+_ANGLES = {"alpha", "beta", "theta", "phi", "varphi", "psi"}
+_LOOKALIKES = {  # in the text itself
+    r"^ *\((?:\d+[a-z]|[A-Z]\d+|[a-h]|[iv]+)\)(?= +[^-+*/^= ])|(?<= )(?:\(\d+[a-f]\)|\([A-Z]\d+\)|\[\d+\]) *$": (
+        "is read as part of the equation. If it is the equation's number, remove it; if not, write * beside it"
+    ),
+    r"\b[lLhR]\w? *= *[\d.]+ +c?m\b(?! *[-+*/^(])": "is read with a constant, not a unit; remove a unit, or write *",
+    r"\b\d[\d.]*[dD][-+]\d+": "is read with a constant d. For a power of ten, write e in its place",
+}
 _SILENCE = "if it is one, list it in `parameters`"
 
 
@@ -34,7 +42,13 @@ def doubts(trees: Sequence[Node], scope: Scope, constants: Mapping[str, Node], h
     found += [
         f"{unit} is read as constants, not as a unit; remove it" for unit in units if unit.split("/")[-1] in loose
     ]
-    return list(dict.fromkeys(found))
+    found += [
+        f"{match[0].strip()} {doubt}"
+        for pattern, doubt in _LOOKALIKES.items()
+        for text in sorted(texts)
+        for match in re.finditer(pattern, text, re.MULTILINE)
+    ]
+    return list(dict.fromkeys([*found, *_arguments(nodes, scope)]))
 
 
 def _by_name(name: str, scope: Scope) -> str:
@@ -77,13 +91,19 @@ def _imaginary(loose: Mapping[str, Node], nodes: Sequence[Node]) -> list[str]:
 
 def _by_use(nodes: Sequence[Node], scope: Scope, loose: Mapping[str, Node]) -> list[str]:
     found, cartesian = [], [x for x in scope.coordinates if x in ("x", "y", "z")]
+    has_velocity = any(_order(node) == 1 for node in nodes)
     for node in nodes:
-        factors = node.args if node.kind == "product" else ()
+        factors = _factors(node) if node.kind == "product" else []
+        if "v" in loose and any(f.bare == "v" for f in factors) and not has_velocity and len(scope.coordinates) == 1:
+            found.append(f"v is read as a constant, not as the velocity {scope.coordinates[0]}'; {_SILENCE}")
         if "v" in loose and any(f.bare == "v" for f in factors) and any(_order(f) == 1 for f in factors):
             speed = " + ".join(f"{x}'^2" for x in scope.coordinates[:3])
             found.append(f"v is read as a constant, not as the speed: add v = sqrt({speed}); {_SILENCE}")
-        below = node.args[0].ungrouped() if node.kind == "over" else node
-        if below is not node and below.kind == "power" and below.args[0].bare == "r" and "r" in loose and cartesian[1:]:
+        below = [f.args[0].ungrouped() for f in factors if f.kind == "over"]
+        is_radial = any(
+            f.args[0].bare == "r" if f.kind == "power" else f.bare == "r" and not scope.varies(node) for f in below
+        )
+        if is_radial and "r" in loose and cartesian[1:]:
             distance = " + ".join(f"{x}^2" for x in cartesian)
             found.append(f"r is read as a constant, not as the distance: add r = sqrt({distance}); {_SILENCE}")
         is_shifted = node.kind == "call" and node.args[0].kind == "sum" and node.args[0].args[0].bare == scope.time
@@ -93,6 +113,23 @@ def _by_use(nodes: Sequence[Node], scope: Scope, loose: Mapping[str, Node]) -> l
                 f'list "{node.text}({scope.time})" in `functions`; if not, write {node.text}*(...)'
             )
     return found
+
+
+def _factors(product: Node) -> list[Node]:
+    inner = [factor.ungrouped() for factor in product.args]
+    return [part for f in inner for part in (_factors(f) if f.kind == "product" else [f])]
+
+
+def _arguments(nodes: Sequence[Node], scope: Scope) -> Iterator[str]:
+    """cos α x and ln 2 x, but not cos ω t or sin 2 x."""
+    for node in (node for node in nodes if node.kind == "operator" and len(node.args) > 1):
+        first, second = node.args[:2]
+        is_whole = first.bare.partition("_")[0] in _ANGLES or (node.text == "log" and first.kind == "number")
+        is_apart = second.token.source.text[: second.token.start].rstrip().endswith(("\\,", "\\;"))
+        if scope.varies(first) or not second.token.spaced or _order(second) or second.kind == "group":
+            continue
+        if scope.varies(second, scope.variables if is_whole else scope.moving) and (is_whole or is_apart):
+            yield f"the argument of {node.text} is read as reaching past the space; put brackets around it"
 
 
 def _exponents(nodes: Sequence[Node]) -> Iterator[str]:

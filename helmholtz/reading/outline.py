@@ -75,6 +75,7 @@ class Outline:
         mentions = [node for _, node in trees["forces"]]
         sorting = Sorting(statements, energies, [*kinematics, *constraints, *mentions], trees["values"], declared)
         expand = sorting.expansion()
+        declared["functions"] = sorting.functions_of_definitions() | declared["functions"]
         found = [list(map(expand, nodes)) for nodes in (sorting.equations, sorting.lagrangian, constraints)]
         defined = [(head, expand(head)) for head in sorting.defined() if not head.args]
         everything = [node for nodes in found for node in nodes]
@@ -106,6 +107,12 @@ class Outline:
         if len(scalars[1]) > 1:
             raise found[1][0].error("a Lagrangian is a scalar, and this is a vector")
         self.vectors = components.vectors
+        known = {*self.declared["parameters"], *self.declared["unknowns"], *(key.text for key, _ in sorting.values)}
+        sorting.warnings += [
+            f"{name} is read as a constant, not as {meant}; if it is one, list it in `parameters`"
+            for name, meant in components.doubts(everything).items()
+            if name not in known
+        ]
         names = self.declared["coordinates"]
         self.declared["coordinates"] = {
             f"{x}_{k}" if k else x: node

@@ -13,13 +13,15 @@ from helmholtz.reading.notation.definitions import Definition, Expansion
 from helmholtz.reading.notation.scope import Survey
 from helmholtz.reading.notation.tree import Node
 from helmholtz.reading.notation.vectors import has_vectors
+from helmholtz.reading.notation.vocabulary import is_letter
 
 Declared = Mapping[str, Mapping[str, Node]]  # by key
 _LABEL = re.compile(
-    r"(?i:(?:[a-z]{2}\w*)?(?:odes?|eqn?s?|equations?|eoms?)|de|dgl|edo|sys|system|expr|res|lhs|el)_?\w?\d*|e\d+"
+    r"(?i:(?:[a-z]{2}\w*)?(?:odes?|eqn?s?|equations?|eoms?)|de|dgl|edo|sys|system|expr|ans|res|lhs|el)_?\w?\d*|e\d+"
 )
 _LAGRANGIAN = re.compile(r"L(?:_cal|_?\d|_c|ag(?:r|rangian)?)?|lag(?:r|rangian)?")
 _KINETIC, _POTENTIAL = ("T", "K", "KE", "E_k", "E_kin"), ("V", "U", "PE", "E_p", "E_pot")
+_CONSTANT = ("const", "Const", "constant", "konst", "cte")
 _SPELLED_RATE = re.compile(r"(.+?)(?:_?(d?dot|dotdot))")
 
 
@@ -67,9 +69,10 @@ class Sorting:
         self.values: Table = []  # of constants; those that were given come last, and win
         self.warnings: list[str] = []
         self._definitions: dict[str, Definition] = {}
+        statements, energies = (list(map(_with_plain_energy, nodes)) for nodes in (statements, energies))
         starts = [node for node in statements if _is_at_an_instant(node)]
         everything = [node for node in (*statements, *energies, *others) if not any(node is s for s in starts)]
-        survey = Survey()
+        survey = self._survey = Survey()
         for node in everything:
             survey.add(node)
         self.time = next(iter(declared["time"]), "") or survey.time(declared["functions"], declared["coordinates"])
@@ -89,16 +92,36 @@ class Sorting:
     def defined(self) -> list[Node]:
         return [definition.head for definition in self._definitions.values()]
 
+    def functions_of_definitions(self) -> dict[str, Node]:
+        """The V of V(r), which would look like a factor once r is put in."""
+        taken = {*self.moving, self.time, *self._definitions, *self.declared["parameters"], *self._survey.alone}
+        taken |= {key.text for key, _ in self.values}
+        calls = (c for c in self._survey.calls if c.args[0].bare in self._definitions and not c.spaced)
+        return {c.text: Node("name", c.token, text=c.text) for c in calls if is_letter(c.text) and c.text not in taken}
+
     def _sorted(self, statements: Sequence[Node]) -> Iterator[Node]:
         """The equations among them. The rest is put where it belongs."""
         for k, node in enumerate(statements):
             later = next((other for other in statements[k : k + 20] if not other.bare), node)
             if later.kind == "relation" and "=" not in later.value and self._order(later) < 2:  # k, m > 0
                 self.assume.append(node if node is later else replace(later, args=(node, *later.args[1:])))
+            elif self._says_nothing(later):
+                continue
             elif node.kind != "relation" or set(node.value) != {"="}:
                 yield node
             elif not self._is_initial(node):
                 yield from self._without_names(node)
+
+    def _says_nothing(self, node: Node) -> bool:
+        """k = const, x = x(t), and r = |r| for a bold r."""
+        if node.kind != "relation" or set(node.value) != {"="} or not all(side.bare for side in node.args[:-1]):
+            return False
+        names, right = {side.text for side in node.args[:-1]}, node.args[-1]
+        if right.kind == "function" and right.text == "Abs":
+            return right.args[0].ungrouped().vector and names == {right.args[0].ungrouped().bare}
+        if right.kind == "call" and not right.order:
+            return names == {right.text} and right.text in self.moving and right.args[0].bare == self.time
+        return right.bare in _CONSTANT and names.isdisjoint(self.moving)
 
     def _without_names(self, node: Node) -> Iterator[Node]:
         """What is left of an equation or a chain once its label and its definitions are taken out."""
@@ -123,7 +146,11 @@ class Sorting:
             return False
         if is_assigned or _LABEL.fullmatch(left.text) or right.kind == "tuple":
             return True
-        if len(left.text) > 3 and right.kind == "sum" and self._order(right) > 1:
+        if (
+            (len(left.text) > 3 or re.fullmatch(r"[fE]\d", left.text))
+            and right.kind == "sum"
+            and self._order(right) > 1
+        ):
             self.warnings.append(
                 f"{left.text} is read as a constant force. If it is a label, remove it; if not, list it in `parameters`"
             )
@@ -195,9 +222,8 @@ class Sorting:
         )
 
     def _is_energy(self, name: str, named: Mapping[str, Node]) -> bool:
-        lagrangians = [other for other in named if _LAGRANGIAN.fullmatch(other) and other not in self.moving]
-        is_inside = any(name in named[other].names() for other in lagrangians)
-        return name in lagrangians or is_inside or (name in _KINETIC and name not in self.moving)
+        wholes = [x for x in named if (_LAGRANGIAN.fullmatch(x) or x in _KINETIC) and x not in self.moving]
+        return name in wholes or any(name in named[whole].names() for whole in wholes)
 
     def _lagrangian(self, expressions: list[Node]) -> list[Node]:
         """The expression itself; or else L; or else T - V."""
@@ -205,7 +231,9 @@ class Sorting:
             raise expressions[1].error("one expression is wanted here, and this starts a second")
         if expressions or not self._is_variational:
             return expressions
-        unused = {name: self._definitions[name].head for name in self._definitions if self._uses[name] == 1}
+        totals = [self._definitions[x].body for x in ("E", "H") if x in self._definitions and self._uses[x] == 1]
+        uses = self._uses - Counter(name for body in totals for name in body.names())
+        unused = {name: self._definitions[name].head for name in self._definitions if uses[name] == 1}
         terms = [head for name, head in unused.items() if _LAGRANGIAN.fullmatch(name)][:1]
         if not terms and (terms := [unused[name] for name in _KINETIC if name in unused][:1]):
             minus = Node("number", terms[0].token, value=S.NegativeOne)
@@ -245,8 +273,22 @@ class Sorting:
         return max([own * (node.text in self.moving), *map(self._order, node.args)])
 
 
+def _with_plain_energy(node: Node) -> Node:
+    """L(x, x') = T - V = ... as L = ..."""
+    head = node.args[0] if node.kind == "relation" and set(node.value) == {"="} else node
+    if head is node or head.kind not in ("name", "call") or head.order or not _LAGRANGIAN.fullmatch(head.text):
+        return node
+    if any(argument.order for argument in head.args):
+        head = replace(head, kind="name", args=())
+    spelled_out = [side for side in node.args[1:] if side.kind != "sum" or side.names() - {*_KINETIC, *_POTENTIAL}]
+    sides = spelled_out or node.args[1:]
+    return replace(node, args=(head, *sides), value=["="] * len(sides))
+
+
 def _is_instant(call: Node) -> bool:
-    return len(call.args) == 1 and (call.args[0].kind == "number" or call.args[0].bare in ("t_0", "t0"))
+    return len(call.args) == 1 and (
+        call.args[0].kind == "number" or call.args[0].bare in ("t_0", "t0", "t_1", "t_f", "pi")
+    )
 
 
 def _is_at_an_instant(node: Node) -> bool:

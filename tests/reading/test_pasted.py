@@ -44,6 +44,13 @@ def same(found, plain):
         ("x'' = 0; v = y'", "x'' = 0; y' - v"),
         ("x'' = -s(x + 1)^2; s = 1 + x", "x'' = -(1 + x)^3"),
         ("x'' = -V'(x) + V(2*x); V(u) = u^2", "x'' = -2*x + 4*x^2"),
+        ("x'' + f(x)*x' + x = 0, f = x^2 - 1", "x'' + (x^2 - 1)*x' + x"),
+        ("x'' = -V'(x) - diff(V(x), x), V = x^4", "x'' = -8*x^3"),
+        ("m*x'' = -k*x, k = const, m = const, x = x(t), x(pi) = 0", "m*x'' = -k*x"),
+        (r"\begin{align} \ddot x &= y - 2x & \ddot y &= x - 2y \end{align}", SPRINGS),
+        (r"\begin{eqnarray} \ddot x &=& y \\ && - 2x \\ \ddot y &=& x - 2y \end{eqnarray}", SPRINGS),
+        ("syms x(t) k; ans = diff(x,t,2) + k*x", "x'' = -k*x"),
+        ("x''[t] == -Sin[30 Degree] x[t]", "x'' = -x/2"),
         ("m x'' = F = -k x", "m*x'' = -k*x"),
         ("m*a = F; F = -k*x; a = x''", "m*x'' = -k*x"),
         ("x'' = y'' = -(x + y)/2 = -x/2 - y/2", "x'' = -(x + y)/2; y'' = -(x + y)/2"),
@@ -57,7 +64,16 @@ def test_readings(pasted, plain):
     assert same(problem, read_problem(plain)) and not problem.warnings
 
 
-@pytest.mark.parametrize("text", ["L = x'^2/2 - x^2", "T = x'^2/2; V = x^2", "L = T - U, T = x'^2/2, U = x^2"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "L = x'^2/2 - x^2",
+        "T = x'^2/2; V = x^2",
+        "L = T - U, T = x'^2/2, U = x^2",
+        "L(x, x') = T - V = x'^2/2 - x^2",
+        "T = T_1 + T_2, T_1 = x'^2/4, T_2 = x'^2/4, V = x^2",
+    ],
+)
 def test_lagrangians(text):
     plain = read_problem(lagrangian="x'^2/2 - x^2")
     assert same(read_problem(text), plain) and same(read_problem(lagrangian=text), plain)
@@ -69,6 +85,8 @@ def test_lagrangians(text):
     [
         (r"\ddot{\mathbf r} = -\mathbf r/|\mathbf r|^3", 2, KEPLER),
         (r"\ddot{\vec r} = -\hat r/r^2", 2, KEPLER),
+        (r"\ddot{\vec r} = -\vec e_r/r^2, r = |\vec r|", 2, KEPLER),
+        (r"\ddot{\vec r} = \dot{\vec r}\times\vec B, \vec B = (0,0,B)", 3, "x'' = B*y'; y'' = -B*x'; z'' = 0"),
         ("r'' = -r/norm(r)^3", 2, KEPLER),
         ("𝐫'' = -𝐫/(𝐫·𝐫)^(3/2)", 2, KEPLER),
         ("r'' = q*cross(r', B)", 3, "x''=q*(y'*B_3 - z'*B_2); y''=q*(z'*B_1 - x'*B_3); z''=q*(x'*B_2 - y'*B_1)"),
@@ -105,6 +123,10 @@ def test_a_problem_with_definitions_is_saved_and_read_back(tmp_path):
         ("x'' = b*v_y; y'' = 0", "velocity y'", {"parameters": "v_y"}),
         ("x'' = -b*v*x'", "speed", {"parameters": "v"}),
         ("x'' = -x/r^3; y'' = -y/r^3", "distance", {"parameters": "r"}),
+        ("m*x'' = -b*v - k*x", "velocity", {"parameters": "v"}),
+        ("L = (x'^2 + y'^2)/2 + k/r", "distance", {"parameters": "r"}),
+        ("r'' = ω² sin²α r", "argument", None),
+        ("x'' + x = cos(t)   (3b)", "number", None),
         ("u'' = -W_u", "derivative", {"parameters": "W_u"}),
         ("z'' + 2i*z' = 0", "imaginary", {"parameters": "i"}),
         ("x_i'' = x_j - x_i", "index", {"parameters": "x_j"}),
@@ -120,6 +142,15 @@ def test_warnings(text, word, silencer):
     (warning,) = read_problem(text).warnings
     assert word in warning and warning in helmholtz.conditions(text).warnings
     assert silencer is None or not read_problem(text, **silencer).warnings
+
+
+@pytest.mark.parametrize(
+    ("text", "name"), [("r'' = q (E + v × B)", "v"), ("r'' = r' x B", "x"), (r"\ddot{\vec r} = -g\vec k", "k")]
+)
+def test_warnings_beside_a_vector(text, name):
+    (warning,) = read_problem(text, dimension=3).warnings
+    assert warning.startswith(f"{name} is read as a constant")
+    assert not read_problem(text, dimension=3, parameters=name).warnings
 
 
 def test_the_gallery_and_ordinary_input_get_no_warning():
@@ -141,6 +172,10 @@ def test_the_gallery_and_ordinary_input_get_no_warning():
         ("[x'', y''] = [1, 2, 3]", "sizes"),
         ("x'' = -[9,81]*x", "decimal"),
         ("[x'', y''] = [x, y]*[x, y]", "two vectors"),
+        ("x'' = -y   y'' = x", "another equation"),
+        ("x'' = -V', V = x^4", "slope"),
+        ("x'' = f(2*x), f = x^2", "without arguments"),
+        ("[x''; y''] = [1,2;3,4]*[x; y]", "matrix as"),
         ("x'' = sin[2](x)", "ambiguous"),
         ("x'' = a0;" + ";".join(f"a{k} = {'+'.join([f'a{k + 1}*x'] * 9)}" for k in range(10)), "limit"),
     ],

@@ -52,6 +52,8 @@ class Cursor:
         closer = CLOSERS[opener.text]
         if self.accept("close", closer) or (closer == "|" and self.accept("bar")):
             return
+        if self.token.text == ";" and closer == "]" and self.peek().kind != "end":
+            raise self.token.error("a ; inside brackets; write a vector as [x, y], and a matrix as [[1, 2], [3, 4]]")
         if self.token.kind in _ENDS:
             raise opener.error(f"this bracket is never closed: '{closer}' is missing")
         raise self.unexpected(f"the closing bracket '{closer}'")

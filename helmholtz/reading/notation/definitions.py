@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from helmholtz.reading.notation.tree import Node, Room
 
+_POTENTIALS = ("U", "V", "W")
+
 
 class Definition(NamedTuple):
     head: Node  # a name, or a call whose arguments are names
@@ -40,7 +42,9 @@ class Expansion:
             return self._applied(node, self._room.measured(given[node.text], self._depth))
         if node.kind not in ("name", "call") or node.text not in self.definitions:
             return replace(node, args=tuple(self._expanded(inner, given) for inner in node.args))
-        (head, body), inner = self.definitions[node.text], {}
+        (head, body), inner = self._definition(node), {}
+        if head.vector != node.vector and any(n.text == node.text and n.vector == node.vector for n in body.walk()):
+            return node  # the plain B of a bold B = (0, 0, B)
         if head.args and node.args:
             if len(head.args) != len(node.args):
                 raise node.error(f"{node.text} was defined with {len(head.args)} argument(s)")
@@ -52,17 +56,33 @@ class Expansion:
         value = self._expanded(body, inner)
         self._open.pop()
         by = inner.get(head.args[0].text, head.args[0]) if head.args else None
+        if head.vector and not node.vector:
+            value = Node("function", node.token, (value,), "Abs")
         if node.order and by and by.bare != self.time and not node.dotted:
             if len(head.args) > 1 or by.kind not in ("name", "call"):
                 raise node.error(f"write this derivative of {node.text} out, or as diff({node.text}(...), x)")
             return _joined(Node("derivative", node.token, (_grouped(value), *[by] * node.order), "diff"), node)
         return self._applied(node, value)
 
+    def _definition(self, node: Node) -> Definition:
+        """After V = x^4, the argument of V(x) and V'(x) only repeats what V depends on."""
+        head, body = self.definitions[node.text]
+        if head.args or [a.bare for a in node.args] == [self.time]:
+            return Definition(head, body)
+        if not node.args and node.order and not node.dotted and node.text in _POTENTIALS:
+            raise node.error(f"ambiguous: write {node.text}'(x) for the slope, or d{node.text}/d{self.time}")
+        if not {a.bare for a in node.args} <= {*body.names(), self.time}:
+            raise node.error(f"{node.text} was defined without arguments; write them, as in {node.text}(x) = ...")
+        return Definition(replace(head, args=node.args), body)
+
     def _factors(self, node: Node, given: Mapping[str, Node]) -> list[Node]:
         """Those of s(a + b) or s(a + b)^2, where s stands for an expression; otherwise none."""
         call = node.args[0] if node.kind == "power" else node
         is_plain = call.text in given or (call.text in self.definitions and not self.definitions[call.text].head.args)
         if call.kind != "call" or not is_plain or [argument.bare for argument in call.args] == [self.time]:
+            return []
+        is_function = call.order or call.text in (*_POTENTIALS, "f", "F") or (call.args[0].bare and not call.spaced)
+        if call.text not in given and (is_function or len(call.args) > 1):
             return []
         if len(call.args) > 1:
             raise call.error(f"{call.text} was defined without arguments")

@@ -213,7 +213,8 @@ class Grammar(Cursor):
         if self.accept("over"):
             items = [self.quotient(items[0], self.sum)]
         while self.token.kind == ",":
-            if len(items) == 1 and opener.text != "[" and not (opener.text == "{" and opener.source.mathematica):
+            is_list = opener.text == "[" or (opener.text == "{" and opener.source.mathematica)
+            if len(items) == 1 and not (is_list or self.ahead(",", "number", ",")):
                 self.refuse_decimal_comma()
             self.advance()
             items.append(self.sum())

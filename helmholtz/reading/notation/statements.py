@@ -4,6 +4,7 @@ text      = statement {(";" | "," | line end) statement}, perhaps in brackets
 statement = sum {("=" | "<" | ...) sum}
 """
 
+import re
 from collections.abc import Container
 
 from helmholtz.reading.notation.grammar import Grammar
@@ -13,6 +14,8 @@ from helmholtz.reading.notation.vocabulary import SOLVERS
 
 _SEPARATORS = {"break", "line", ","}
 _NO_FACTOR = {*_SEPARATORS, "end", "relation", "+", "-", "*", "/", "^"}
+_ENDS_FACTOR = {"name", "number", "close", "prime", "subscript"}
+_WIDE_GAP = re.compile(r"(?:\s\s|\t|\\[; ]|~~|&)\s*$")
 _RELATIONS = {"Eq": "=", "Ne": "!="}
 
 
@@ -88,11 +91,23 @@ class _Parser(Grammar):
         self.close(opener)
         return found
 
+    def refuse_side_by_side(self, start: int) -> None:
+        """In `x'' = y   y'' = x`, the middle of what looks like a chain is no product."""
+        for before, token, after in zip(*(self.tokens[start + k : self.index + k] for k in range(3))):
+            if before.kind in _ENDS_FACTOR and token.kind in ("name", "accent", "frac") and token.spaced:
+                text = token.source.text
+                is_wide = _WIDE_GAP.search(text[max(token.start - 4, 0) : token.start])
+                if is_wide or (after.kind == "prime" and "*" in text):
+                    raise token.error("if another equation starts here, write a comma before it; if not, write *")
+
     def statement(self) -> Node:
-        token = self.token
+        token, start = self.token, self.index
         sides, signs = [self.sum()], list[str]()
         while self.token.kind == "relation" or (self.token.kind == ":=" and not signs):
+            if signs:
+                self.refuse_side_by_side(start)
             signs.append(self.advance().text.lstrip(":"))
+            start = self.index
             sides.append(self.sum())
         if not signs and sides[0].kind == "call" and sides[0].text in _RELATIONS and len(sides[0].args) == 2:
             sides, signs = list(sides[0].args), [_RELATIONS[sides[0].text]]

@@ -84,7 +84,7 @@ _PATTERN = re.compile(
         for kind, pattern in {
             "newline": r"\n",
             "space": r"[^\S\n]+|[\u200b\u2061\u2062\ufeff]",
-            "comment": r"#.*|\(\*(?s:.{0,2000}?)\*\)|(?<![^\n])(?:syms |%|//).*|(?:(?<=;)|(?<=; ))(?:%|//).*",
+            "comment": r"#.*|\(\*(?s:.{0,2000}?)\*\)|(?<![^\n])syms [^;\n]*|(?:(?<![^\n;])|(?<=; ))(?:%|//).*",
             "euler": r"(?:np|numpy|math)\.e\b|(?:sp|sym|sympy|Math)\.E\b|ⅇ",
             "module": r"(?:np|numpy|sp|sym|sympy|[mM]ath)\.(?=[A-Za-z])|std::",
             "word": rf"(?:(?<![\w')\]}}\u0300-\uffff])_+)?[A-Za-z][A-Za-z0-9]*{_MARKS}",
@@ -118,6 +118,7 @@ _MATHEMATICA = re.compile(r"['\]]\[[A-Za-z\\α-ω]|\b(?:Sin|Cos|Exp|Sqrt|Log|D)\
 _LATEX_LETTERS = re.compile(r"(?:arc)?(?:sin|cos|tan)h?|exp|log|sqrt|[A-Za-z][0-9]*")
 # What is left of \theta, \frac, \beta, \rho or \nu once Python or TOML has read the backslash as an escape.
 _ESCAPED = re.compile(r"[\a\b\f\v]|\t(?:heta|au|an|imes|ext|frac|ilde)|\r(?:ho|ight)|(?<=[-+*/=(]) ?\nu\b")
+_NEXT_COLUMN = re.compile(r"&+\s*[^\s=&](?:(?!\\\\|\\end)[^=&]){0,500}&?\s*=")  # of an `align`, with its own equation
 _EULER = [_SIGNS["("], ("name", "exp"), _SIGNS["("], ("number", "1"), _SIGNS[")"], _SIGNS[")"]]
 
 
@@ -143,6 +144,8 @@ class _Lexer:
         self.brackets = 0
         self.environments = 0
         self.matrices = 0
+        self.last = ""  # the kind of the last token
+        self.has_relation = False  # in this statement
 
     def tokens(self) -> Iterator[Token]:
         spaced = False
@@ -151,6 +154,8 @@ class _Lexer:
             pieces = getattr(self, f"_{match.lastgroup}")(match[0])
             for kind, text in pieces:
                 self.brackets += (kind == "open") - (kind == "close")
+                self.last = kind
+                self.has_relation = kind == "relation" or (self.has_relation and kind not in ("line", "break", ","))
                 yield Token(kind, text, self.position, self.source, spaced)
                 spaced = False
             spaced = spaced or (not pieces and match.lastgroup != "size")
@@ -167,6 +172,9 @@ class _Lexer:
     def _ampersand(self, text: str) -> list[Piece]:
         if self.matrices:
             return [(",", "&")]
+        is_complete = self.has_relation and not self.brackets and self.last not in ("relation", "+", "-", "*", "/")
+        if is_complete and _NEXT_COLUMN.match(self.source.text, self.position):
+            return [("break", text)]
         return [] if self.source.latex or text == "&" else [(",", ",") if self.brackets else ("break", text)]
 
     def _prose(self, text: str) -> list[Piece]:
@@ -221,6 +229,8 @@ class _Lexer:
             raise self.source.error(
                 self.position, f"words are not read; remove them, or list {text} in `parameters` if it is a constant"
             )
+        if text == "Degree" and self.source.mathematica:
+            return [_SIGNS["("], ("name", "pi"), _SIGNS["/"], ("number", "180"), _SIGNS[")"]]
         if text.isascii() and not self.source.latex:
             return [("name", text)]
         word = text.rstrip("".join(_DOTS) + _ARROW)

@@ -14,6 +14,7 @@ Value: TypeAlias = Node | Rows
 _LISTS = {"Matrix", "Vector", "array", "matrix", "vector"}
 _PRODUCTS = {"dot": "·", "Dot": "·", "cross": "×", "Cross": "×"}
 _AXIS = re.compile(r"([xyzijk])_hat|e(?:_hat)?_([xyz123])")
+_DIRECTION = re.compile(r"[eu](?:_hat)?_(.+)")
 
 
 class _NewVectorError(Exception):
@@ -48,6 +49,17 @@ class Components:
                 return [[self._room.measured(node) for node in self._statement(tree)] for tree in trees]
             except _NewVectorError:
                 continue
+
+    def doubts(self, trees: Iterable[Node]) -> dict[str, str]:
+        """For constants that look like something else beside a vector coordinate: what they are not read as."""
+        if not (own := sorted(self.vectors.intersection(self.moving))):
+            return {}
+        scalars = {x: f"the component {own[0]}_{k + 1}" for k, x in enumerate("xyz")} | {"r": f"the length |{own[0]}|"}
+        scalars["x"] += " or the × of a cross product"
+        vectors = {x: f"the axis \\hat {x}" for x in "ijk" if self.is_marked} | {"v": f"the velocity {own[0]}'"}
+        names = {name for tree in trees for name in tree.names()} - {*self.moving, self.time}
+        meant = {name: (vectors if name in self.vectors else scalars).get(name) for name in sorted(names)}
+        return {name: text for name, text in meant.items() if text}
 
     def _statement(self, node: Node) -> list[Node]:
         if node.kind != "relation":
@@ -99,13 +111,16 @@ class Components:
         return value
 
     def _name(self, node: Node) -> Value:
-        stem = node.text.replace("_hat", "", 1)
+        direction = _DIRECTION.fullmatch(node.text) if node.vector or "_hat" in node.text else None
+        stem = direction[1] if direction else node.text.replace("_hat", "", 1)
         if stem != node.text and stem in self.vectors and not node.order:
             along = self._column(replace(node, text=stem))
             return _each(lambda x: _product(x, Node("over", node.token, (_length(along),))), along)
         if self.dimension and (axis := _AXIS.fullmatch(node.text)) and (node.vector or "_hat" in node.text):
             place = "xyzijk123".index(axis[1] or axis[2]) % 3
-            if place < self.dimension and not node.order and node.text not in self.moving:
+            if not node.order and node.text not in self.moving:
+                if place >= self.dimension:
+                    raise node.error(f"there is no such axis in {self.dimension} dimension(s)")
                 return [[_number(node, k == place)] for k in range(self.dimension)]
         if node.vector or (node.text in self.vectors and not self.is_marked):
             return self._column(node)
@@ -167,7 +182,12 @@ class Components:
 
     def _product(self, node: Node) -> Value:
         values = list(map(self._value, node.args))
+        crossed = [k for k, f in enumerate(node.args) if k and f.sign == "×" and node.args[k - 1].kind != "number"]
+        if sum(not isinstance(values[k], Node) for k in crossed) > 1:
+            raise node.args[crossed[1]].error("ambiguous: put brackets around one of these cross products")
         if all(isinstance(value, Node) for value in values):
+            if self.dimension == 3 and not self.is_marked and crossed and node.args[crossed[0]].bare:
+                self._needs_vector(node.args[crossed[0]])
             return replace(node, args=tuple(value for value in values if isinstance(value, Node)))
         total = values[0]
         for before, factor, value in zip(node.args, node.args[1:], values[1:]):
@@ -216,6 +236,8 @@ class Components:
         if node.text != "Abs" or len(node.args) > 1:
             return self._on_scalars(node)
         if not isinstance(value := self._value(node.args[0]), Node):
+            if min(len(value), len(value[0])) > 1:
+                raise node.error("a matrix has no length; write out its determinant, and mark it alike everywhere")
             return _length(value)
         return value if value.text == "sqrt" else replace(node, args=(value,))  # ||r||
 

@@ -60,8 +60,9 @@ RESERVED = frozenset({*OPERATORS, *DERIVATIVES, *BINDERS, *NOT_FINITE, "pi"})
 # Words that only part two statements, and words that can only be prose.
 LINKS = ("and", "where", "with", "for", "given", "when", "let", "such that", "subject to", "s.t.")
 _SHORT_WORDS = "is are be being if of in on at to as by or an the this that these some all any each not here which such"
+_STEPS = "so thus hence then"
 _TERMS = "subject constant constants positive real denotes parameter parameters function equation equations solve find"
-PROSE = frozenset(f"{_SHORT_WORDS} {_TERMS}".split())
+PROSE = frozenset(f"{_SHORT_WORDS} {_STEPS} {_TERMS}".split())
 SOLVERS = frozenset({"DSolve", "DSolveValue", "NDSolve", "NDSolveValue", "dsolve", "ode2"})
 
 _INDEXED = re.compile(r"([A-Za-z]+)\d*(?:_\w*)?")
