@@ -24,7 +24,7 @@ Polys = Sequence[fmpq_mpoly]
 
 
 class ParameterSpace:
-    """All values of the `unknowns` at which each of `positive` is positive, and none of `nonzero` vanishes."""
+    """All values of the `unknowns` at which some polynomials are `positive`, `nonzero` or `nonnegative`."""
 
     def __init__(
         self,
@@ -32,6 +32,7 @@ class ParameterSpace:
         unknowns: Sequence[Symbol],
         positive: Iterable[Element] = (),
         nonzero: Iterable[Element] = (),
+        nonnegative: Iterable[Element] = (),
     ) -> None:
         self.field, self.unknowns, ring = field, tuple(unknowns), field.ring
         own = [field.generator(x) for x in unknowns]
@@ -40,7 +41,9 @@ class ParameterSpace:
         self.lex, self.graded = (ring.subring([*own, *others], ordering) for ordering in ("lex", "degrevlex"))
         tied = [g.element.numerator**g.degree - g.radicand.numerator for g in others if g.radicand is not None]
         self._relations = [f.project_to_context(self.lex) for f in tied]
-        self._positive = [self.polynomial(x) for x in positive if self.holds(x)]
+        numbers = [g.element for g in others if not g.symbols and g.expr.is_positive]  # such as pi
+        self._positive = [self.polynomial(x) for x in (*positive, *numbers) if self.holds(x)]
+        self._nonnegative = [self.polynomial(x) for x in nonnegative if self.holds(x)]
         self._nonzero = [self.polynomial(x) for x in nonzero if self.holds(x)]
         self._known: dict[str, list[Variety]] = {}
         self.error = 0.0  # a bound on the probability that some component was missed
@@ -142,7 +145,11 @@ class ParameterSpace:
         return self._is_feasible([f, *self._positive]) and self._is_feasible([-f, *self._positive])
 
     def _is_allowed(self, variety: Variety) -> bool:
-        return all(map(variety.reduce, self._nonzero)) and self._is_feasible([*map(variety.reduce, self._positive)])
+        if not all(map(variety.reduce, self._nonzero)):
+            return False
+        bounds = list(filter(variety.reduce, self._nonnegative))
+        is_inside = self._is_feasible([*map(variety.reduce, (*self._positive, *bounds))])
+        return is_inside or any(variety.bound is not None or self.components(variety, [f]) for f in bounds)
 
     def _is_feasible(self, positive: Polys) -> bool:
         """True if that is not known."""

@@ -73,11 +73,15 @@ class Completion:
             if self._is_singular() or not self._add_all(list(map(self._row, batch))):
                 break
         # Among equations without derivatives, only the determinant counts: most factors of the pivots cancel in it.
-        self.pivots = [self.field.product(self.pivots)]
+        # A product with a root in it would no longer factor.
+        if not any(g.kind == "root" for x in self.pivots for g in x.generators):
+            self.pivots = [self.field.product(self.pivots)]
         pending, checked = [*filter(_order, equations), *self._independences()], None
         while pending or self._pairs:
-            if checked != (checked := sum(map(self._is_eliminated, self._rules))) and self._is_singular():
+            eliminated = sum(map(self._is_eliminated, self._rules))
+            if eliminated != checked and self._is_singular():
                 return False
+            checked = eliminated
             pending = self._add_lowest(pending or self._next_conditions())
         determinants = list(map(self._determinant, self.pde.invertible))
         self.pivots += determinants if all(determinants) else []

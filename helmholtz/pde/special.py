@@ -31,7 +31,12 @@ def zeros(variety: Variety, x: Element) -> Iterator[Variety]:
         yield from vanishing(variety, x)
         return
     for part in vanishing(variety, x):
-        yield from zeros(part, y) if (y := part.chart(Element(x.field, x.numerator))) else [part]
+        if not (left := part.chart(Element(x.field, x.numerator))):
+            yield part
+        elif part.dimension < variety.dimension:
+            yield from zeros(part, left)
+        else:
+            raise Undecided("the values at which two exponents meet could not be put in")
 
 
 def risk(space: ParameterSpace, x: Element) -> int:

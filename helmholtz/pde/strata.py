@@ -58,13 +58,13 @@ class Family:
     def tables(self, efforts: Sequence[float] = EFFORTS) -> Iterator[list[Case]]:
         """Ever better ones. For any value of the unknowns, the first case whose variety holds it is right."""
         elements = [*self.needed, *self.pde.entries()]
+        inner = [x for g in closure(g for x in elements for g in x.generators) for x in g.arguments]
         try:
             check_posable(self.space, elements)
+            walls = [v for x in (*self.needed, *divisors([*elements, *inner])) for v in zeros(self.space.whole, x)]
         except Undecided as why:
             yield [Case(self.space.whole, reason=str(why))]
             return
-        inner = [x for g in closure(g for x in elements for g in x.generators) for x in g.arguments]
-        walls = (v for x in (*self.needed, *divisors([*elements, *inner])) for v in zeros(self.space.whole, x))
         undefined = {v.key: Case(v, is_defined=False) for v in walls}
         cases, field = {"": Case(self.space.whole, reason=PENDING)} | undefined, self.space.field
         waiting = [self.space.whole]
@@ -79,7 +79,8 @@ class Family:
                         raise Undecided("these values form several components, which could not be told apart")
                 except Undecided as why:
                     cases[variety.key], special = Case(variety, reason=str(why)), []
-                    waiting += [variety] * isinstance(why, TooLarge)
+                    if isinstance(why, TooLarge):
+                        waiting.append(variety)
                 for new in special:
                     if new.key not in cases and not any(case.variety.contains(new) for case in undefined.values()):
                         cases[new.key] = Case(new, reason=PENDING)
@@ -125,7 +126,8 @@ def table(cases: Iterable[Case]) -> list[Case]:
             kept.insert(0, case)
     undefined: list[Case] = []
     for case in [case for case in cases if not case.is_defined]:
-        undefined += [case] * (not any(other.variety.contains(case.variety) for other in undefined))
+        if not any(other.variety.contains(case.variety) for other in undefined):
+            undefined.append(case)
     error = cases[0].variety.space.error + sum(case.error for case in cases)
     return [*undefined[::-1], *(replace(case, error=error) for case in kept)]
 

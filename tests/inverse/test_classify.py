@@ -169,3 +169,38 @@ def test_the_integrable_cases_of_henon_heiles(degree, more):
         point = point_of(stratum, [a, b, c])
         assert stratum.independent == 2
         assert helmholtz.integrals(member(equations, point), candidate={"integral": stratum.integrals[1].subs(point)})
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        {"equations": ["x' = a*p", "y' = q", "p' = y'", "q' = y"], "coordinates": "x, y"},
+        {"equations": ["x' = p/a", "p' = -a*x"], "coordinates": "x"},
+        {"equations": ["x'' = 0", "y'' = 0"], "constraints": "a*z' = a*y*x'"},
+    ],
+)
+def test_what_was_divided_out_is_undefined(problem):
+    first = helmholtz.classify(problem, unknowns="a").strata[0]
+    assert (first.zero, first.verdict) == ((sp.Symbol("a"),), "undefined")
+
+
+@pytest.mark.parametrize(
+    ("factor", "assume", "special"),
+    [
+        ("a^2 + pi", [], []),
+        ("a - sqrt(2)", [], [sp.sqrt(2)]),
+        ("a", ["a >= 1"], []),
+        ("a", ["a >= 0"], [0]),
+        ("a^2 - 2", ["a < 0"], [-sp.sqrt(2)]),
+    ],
+)
+def test_only_real_and_allowed_values_are_special(factor, assume, special):
+    *strata, generic = helmholtz.classify(["x'' = y'", f"y'' = ({factor})*y"], unknowns="a", assume=assume).strata
+    assert generic.verdict == "not-variational"
+    for stratum, value in zip(strata, special, strict=True):
+        assert stratum.verdict == "variational" and not any(f.subs("a", value) for f in stratum.zero)
+
+
+def test_exponents_that_meet_at_irrational_values_are_unknown():
+    (stratum,) = helmholtz.classify("x'' = 1/(x^(a^2) - x^2)", unknowns="a").strata
+    assert stratum.verdict == "unknown" and "exponents" in stratum.reason

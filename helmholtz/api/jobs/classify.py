@@ -1,6 +1,5 @@
 """`classify`: the verdict and the freedom for every real value of the unknowns."""
 
-import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -14,7 +13,7 @@ from helmholtz.algebra.ring import closure
 from helmholtz.algebra.tidy import tidy
 from helmholtz.algebra.varieties import Variety
 from helmholtz.api.jobs.common import LOCAL, assumptions, elements_of, generic, positive, stated, system_view
-from helmholtz.api.jobs.members import Members, parameter_space
+from helmholtz.api.jobs.members import Members, divided_out, of_members, parameter_space
 from helmholtz.api.jobs.strata import UNDEFINED, Values, plane, remarks_on, values_of
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import CheckFailed, InputError, Undecided
@@ -137,6 +136,7 @@ class _Classifier:
         self.posed, field = formulate(question), question.space.field
         self._decided, self._lagrangians = cache(self._decide), cache(self._search)
         family = family_of(self.posed, parameter_space(problem, field), self._decided)
+        family = replace(family, needed=[*family.needed, *divided_out(problem, question.space)])
         self.family = family if family.is_counted else replace(family, otherwise=[self._by_a_lagrangian])
         ranges = (r for r in problem.assume if r.free_symbols & set(problem.unknowns))
         real = positive(field, question.dynamics.data)
@@ -159,7 +159,7 @@ class _Classifier:
             pending = [row for row in reversed(self.rows) if row.case.exists and not row.solved]
             while pending:
                 yield f"looking for Lagrangians in case {(row := pending.pop(0)).number}"
-                with attempt("the Lagrangians of a stratum", logging.INFO):
+                with attempt("the parts of a stratum"):
                     pending += self._solve(row, work)
                 if row.solved:
                     yield self._result()
@@ -180,7 +180,7 @@ class _Classifier:
                 )
 
     def _decide(self, variety: Variety) -> Decision:
-        with attempt("jets on a stratum"):
+        with of_members("jets on a stratum"):
             return quick_decision(Question.of(Members(self.problem, variety).problem))
         return Decision(None, "")
 
@@ -193,7 +193,10 @@ class _Classifier:
 
     def _search(self, variety: Variety, work: int) -> list[tuple[dict[str, list[Any]], list[Variety]]]:
         members = Members(self.problem, variety)
-        return [self._tested(members, found) for found in found_within(Question.of(members.problem), work)[:MOST_SHOWN]]
+        with of_members("a search on a stratum"):
+            witnesses = found_within(Question.of(members.problem), work)
+            return [self._tested(members, found) for found in witnesses[:MOST_SHOWN]]
+        return []
 
     def _solve(self, row: _Row, work: int) -> list[_Row]:
         """The Lagrangians that hold all over it. Failing that the best one, and new rows for where it fails."""

@@ -1,16 +1,21 @@
 """The members of a family on one variety of its unknowns, as a problem of their own."""
 
-from collections.abc import Iterable, Mapping
+import logging
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import sympy as sp
 from sympy import Basic, Expr, Symbol
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
+from helmholtz.algebra.matrices import determinant, jacobian
 from helmholtz.algebra.varieties import Chart, ParameterSpace, Variety
 from helmholtz.errors import InputError, Undecided
-from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.evolution import EvolutionSpace
+from helmholtz.mechanics.problem import Problem, ddot
 from helmholtz.pde.trials import coefficients_in
 
 MOST_UNKNOWNS = 8
@@ -21,8 +26,23 @@ def parameter_space(problem: Problem, field: Field) -> ParameterSpace:
     if len(problem.unknowns) > MOST_UNKNOWNS:
         raise InputError(f"{len(problem.unknowns)} unknowns are past the limit of {MOST_UNKNOWNS}; fix some with --set")
     stated = [r for r in problem.assume if r.free_symbols.isdisjoint(field.variables)]
-    positive = [field(r.gts - r.lts) for r in stated if r.rel_op in "<>"]
-    return ParameterSpace(field, problem.unknowns, positive, [field(r.lhs - r.rhs) for r in stated if r.rel_op == "!="])
+    positive = [field(r.gts - r.lts) for r in stated if r.rel_op in ("<", ">")]
+    nonnegative = [field(r.gts - r.lts) for r in stated if r.rel_op in ("<=", ">=")]
+    nonzero = [field(r.lhs - r.rhs) for r in stated if r.rel_op == "!="]
+    return ParameterSpace(field, problem.unknowns, positive, nonzero, nonnegative)
+
+
+def divided_out(problem: Problem, space: EvolutionSpace) -> list[Element]:
+    """What was divided by on the way from the typed problem to its accelerations, and may have left no trace."""
+    field, accelerations = space.field, list(map(ddot, problem.coordinates))
+    typed = sp.Tuple(*problem.equations, *problem.constraints, *problem.definitions.values(), problem.lagrangian or 0)
+    found = [power.base for power in typed.atoms(sp.Pow) if power.exp.is_negative]
+    needed = [field(x) for x in sorted(found, key=str) if x.has(*problem.unknowns) and not x.has(*accelerations)]
+    solved = [(problem.constraints, list(space.solved)), (problem.definitions.values(), space.velocities)]
+    for functions, velocities in solved:
+        if len(functions) == len(velocities) and sp.Tuple(*functions).has(*problem.unknowns):
+            needed.append(determinant(jacobian(list(map(field, functions)), velocities)))
+    return list(filter(None, needed))
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +56,9 @@ class Members:
     @property
     def problem(self) -> Problem:
         """Raises Undecided where the variety cannot be solved with at most one square root."""
-        return _at(self.with_residual, {x: centre + root for x, centre, root in self._roots()})
+        roots = {x: centre + root for x, centre, root in self._roots()}
+        either = tuple(r for r in self.with_residual.assume if r.free_symbols.isdisjoint(roots))
+        return _at(replace(self.with_residual, assume=either), roots)
 
     @property
     def with_residual(self) -> Problem:
@@ -83,3 +105,13 @@ def _at(problem: Problem, values: Mapping[Symbol, Expr]) -> Problem:
     left = tuple(x for x in problem.unknowns if x not in values)
     assume = tuple(r for r in map(put, problem.assume) if r.free_symbols)
     return replace(problem.mapped(put), unknowns=left, assume=assume)
+
+
+@contextmanager
+def of_members(what: str) -> Iterator[None]:
+    """An `attempt` on members. The family was good input, so a member that cannot be posed is only left out."""
+    with attempt(what, logging.INFO):
+        try:
+            yield
+        except InputError as why:
+            raise Undecided(str(why)) from None

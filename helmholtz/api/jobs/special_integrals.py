@@ -1,20 +1,18 @@
 """`integrals` with unknowns: the values at which there are further integrals, polynomial in the velocities."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from sympy import Basic, Expr
 
-from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import divisors
 from helmholtz.algebra.independence import doubts
 from helmholtz.algebra.matrices import determinant
 from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs.any_motion import AnyMotion, motion_of
 from helmholtz.api.jobs.common import assumptions
-from helmholtz.api.jobs.members import Members, parameter_space
+from helmholtz.api.jobs.members import Members, of_members, parameter_space
 from helmholtz.api.jobs.strata import UNDEFINED, Values, remarks_on, values_of
 from helmholtz.invariants.counting import conservation, polynomial_conservation
 from helmholtz.invariants.integrals import Integrals
@@ -37,8 +35,11 @@ class IntegralStratum(Values):
     independent: int = 0  # of those, at most values
     assumptions: tuple[Basic, ...] = ()
 
+    def count(self) -> str:
+        return "no count" if self.dimension is None else str(self.dimension)
+
     def summary(self) -> str:
-        return "no count" if self.dimension is None else f"{self.dimension} integral{'s' * (self.dimension != 1)}"
+        return self.count() + {None: "", 1: " integral"}.get(self.dimension, " integrals")
 
 
 class Survey(NamedTuple):
@@ -58,10 +59,7 @@ class Survey(NamedTuple):
 
 def described(strata: Sequence[IntegralStratum], class_: str) -> Iterator[Block]:
     yield Heading("Special values")
-    cells = (
-        (str(s.case), s.in_words(len(strata) == 1), s.summary().removesuffix("s").removesuffix(" integral"))
-        for s in strata
-    )
+    cells = ((str(s.case), s.in_words(len(strata) == 1), s.count()) for s in strata)
     yield Table(["case", "values", "integrals"], [[Paragraph(a), Paragraph(*b), Paragraph(c)] for a, b, c in cells])
     yield Paragraph(f"Counted exactly, up to linear dependence and with their products: {class_}.")
     yield from remarks_on([(s, s.reason) for s in strata])
@@ -78,7 +76,7 @@ def surveys(problem: Problem, motion: AnyMotion) -> Iterator[Survey]:
         yield Survey(tuple(found), degree, top)
     for k, case in enumerate(table):
         if case.is_defined and found[k].dimension != 0:
-            with attempt("the integrals of a stratum", logging.INFO):
+            with of_members("the integrals of a stratum"):
                 found[k] = _with_integrals(found[k], Members(problem, case.variety), degree)
                 yield Survey(tuple(found), degree, top)
 
