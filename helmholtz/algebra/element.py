@@ -202,7 +202,8 @@ class Element:
     def depends_on(self, *symbols: Symbol) -> bool:
         """Through a sign too, although its derivative vanishes."""
         inside = closure(self.generators) if self.field.ring.kinks else []
-        return any(self.diff(x) or any(g.kind == "sign" and x in g.symbols for g in inside) for x in symbols)
+        held = [x for x in symbols if x in self.symbols]
+        return any(self.diff(x) or any(g.kind == "sign" and x in g.symbols for g in inside) for x in held)
 
     def subs(self, values: Mapping[Symbol, Element]) -> Element:
         """Simultaneous substitution. Raises ZeroDivisionError where a denominator vanishes."""

@@ -9,6 +9,7 @@ from sympy.core.function import AppliedUndef
 from helmholtz.errors import InputError
 from helmholtz.mechanics.problem import derivative
 from helmholtz.reading.notation import arithmetic
+from helmholtz.reading.notation.from_sympy import spelled
 from helmholtz.reading.notation.statements import parse
 from helmholtz.reading.notation.tree import Node
 from helmholtz.views.latex import math
@@ -34,18 +35,21 @@ def latex(formula: Basic | MatrixBase | str) -> str:
 
     A string is read by `expression`.
     """
+    formula = formula if isinstance(formula, Basic | MatrixBase) else expression(str(formula))
+    plain = _plain_names(formula)
     if isinstance(formula, MatrixBase):
-        return math(formula.applyfunc(_dotted))
-    return math(_dotted(formula if isinstance(formula, Basic) else expression(str(formula))))
+        return math(formula.applyfunc(lambda entry: replaced(entry, plain)))
+    return math(replaced(formula, plain))
 
 
-def _dotted(formula: Basic) -> Basic:
-    """x(t) and its derivatives, as an answer to a SymPy model has them."""
-    paths = {f: sp.Symbol(f.name) for f in formula.atoms(AppliedUndef) if [str(x) for x in f.args] == ["t"]}
+def _plain_names(formula: Basic | MatrixBase) -> dict[Basic, Basic]:
+    """For symbols with LaTeX names, and for x(t) and its derivatives, as an answer to a SymPy model has them."""
+    names = {x: sp.Symbol(spelled(x.name)) for x in formula.atoms(sp.Symbol) if spelled(x.name) != x.name}
+    paths = {f: sp.Symbol(spelled(f.name)) for f in formula.atoms(AppliedUndef) if list(map(str, f.args)) == ["t"]}
     rates = {
         d: derivative(paths[d.expr], int(d.derivative_count)) for d in formula.atoms(sp.Derivative) if d.expr in paths
     }
-    return replaced(formula, rates | {d.expr: paths[d.expr] for d in rates})
+    return names | rates | {d.expr: paths[d.expr] for d in rates}
 
 
 def _built(node: Node) -> Basic:

@@ -166,6 +166,8 @@ class Result(ABC):
         if plain.sides:
             lines = [Paragraph("where ", *listed(side.where, " and "), f": {side.answer}") for side in plain.sides]
             blocks += [Heading("Each side"), Items(lines)]
+        if plain.system.lagrangian is not None:  # its label is ours too
+            system[1:2] = with_free_letters(system[1:2], taken, ())
         blocks += system if verbose else flattened(system, verbose=False)
         if ordered := sorted(plain.assumptions, key=lambda item: isinstance(item, str)):
             blocks += [Heading("Assumptions"), Items(list(map(Paragraph, ordered)))]
@@ -202,9 +204,9 @@ class Result(ABC):
         if not self.where:
             blocks.insert(place + 1, Paragraph("That holds on every side; the details are those of the first."))
         elif isinstance(heading, Heading):
-            where = " and ".join(map(with_primes, self.where))
-            where = where if len(where) <= LONGEST_WHERE else "the inequalities under Assumptions hold"
-            blocks[place] = Heading(f"{heading.text} (where {where})")
+            is_short = len(" and ".join(map(with_primes, self.where))) <= LONGEST_WHERE
+            where = listed(self.where, " and ") if is_short else ["the inequalities under Assumptions hold"]
+            blocks[place] = Heading(heading.text, remark=("where ", *where))
         return blocks
 
     def __str__(self) -> str:

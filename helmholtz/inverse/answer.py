@@ -131,7 +131,7 @@ class Family:
 
 def free_constants(field: Field, number: int) -> tuple[Symbol, ...]:
     """C1, C2, ..., passing over the names that are taken."""
-    taken = {str(g.expr) for g in field.ring.generators}
+    taken = {str(g.expr).replace("_", "") for g in field.ring.generators}  # C_1 is typeset as C1 is
     return tuple(islice((Symbol(f"C{k}") for k in count(1) if f"C{k}" not in taken), number))
 
 

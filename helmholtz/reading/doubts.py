@@ -30,6 +30,12 @@ def doubts(trees: Sequence[Node], scope: Scope, constants: Mapping[str, Node], h
     found += [
         f"{name} is read as a factor. If it is a word, remove it; if not, write * before it" for name in _words(loose)
     ]
+    names = {*scope.variables, *constants}
+    found += [
+        f"{x} and {twin} are read as two names, but are typeset alike; use one spelling, or rename one"
+        for x in sorted(names)
+        if (twin := re.sub(r"(?<=[A-Za-z])(?=\d+$)", "_", x)) != x and twin in names
+    ]
     found += _imaginary(loose, nodes) + _by_use(nodes, scope, loose) + list(_exponents(nodes))
     if not has_time and scope.time not in scope.survey.alone and not any(d.variable for d in scope.survey.derived):
         found += [

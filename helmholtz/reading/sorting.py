@@ -249,7 +249,8 @@ class Sorting:
             self.warnings.append(f"{name} is defined, but no equation uses it")
             del self._definitions[name]
         for key, body in given:
-            if key.order or key.text in {*self.moving, self.time} or not all(a.bare for a in key.args):
+            is_head = key.kind in ("name", "call") and not key.order and all(a.bare for a in key.args)
+            if not is_head or key.text in {*self.moving, self.time}:
                 self.values.append((key, body))  # to be refused with the other faults of `values`
             else:
                 self._definitions[key.text] = Definition(key, body)

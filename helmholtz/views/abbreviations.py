@@ -7,18 +7,19 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from random import Random
 
-from sympy import Basic, Expr, Mul, Pow, S, Symbol
+from sympy import Basic, Expr, Function, Mul, Pow, S, Symbol, cos, cosh, exp, sin, sinh, tan
 
 from helmholtz.algebra.sampling import FREE, Sample
 from helmholtz.views.document import Block, Formula, Paragraph, Part, expressions, mapped
 from helmholtz.views.letters import unused
-from helmholtz.views.printing import is_negative
+from helmholtz.views.printing import is_negative, split_rate
 
 MOST_NAMES = 6
 # The nodes that a sum needs for a name: under the root of a length (x^2 + y^2 has 7), in any power, and elsewhere.
 LEAST_LENGTH, LEAST_BASE, LEAST_SIZE = 7, 14, 40
 LEAST_SAVED = 21  # nodes
 MOST_NODES = 50_000  # of a document; no one reads a longer one
+_SINGLE_VALUED = sin, cos, tan, exp, sinh, cosh
 _LENGTHS, _SUMS = ["rho", "s", "w", "u"], ["Delta", "Sigma", "S", "Q", "U", "X", "Y", "Z", "Xi", "Pi"]
 
 
@@ -48,7 +49,7 @@ def abbreviated(blocks: list[Block], taken: Collection[str]) -> list[Block]:
     defined: list[Formula] = []
     if sum(map(sizes, expressions(blocks))) > MOST_NODES:
         return blocks
-    taken = {*taken, *(s.name for x in expressions(blocks) for s in x.atoms(Symbol))}
+    taken = {*taken, *(split_rate(s.name)[0] for x in expressions(blocks) for s in x.atoms(Symbol))}
     for _ in range(MOST_NAMES):
         choices, whole = [], set(expressions(blocks))  # a whole formula has its name already
         for found in _sums(expressions([*blocks, *defined]), sizes):
@@ -83,12 +84,18 @@ def _sums(roots: Iterable[Basic], sizes: Callable[[Basic], int]) -> list[_Sum]:
     found: dict[object, _Sum] = {}
     for x in (x for x in counts if x.is_Add):
         values = [float(sample(x)) for sample in samples]
-        is_telling = all(math.isfinite(v) and abs(v) > 1e-6 for v in values) and not x.has(*FREE[1:])
+        is_telling = all(math.isfinite(v) and abs(v) > 1e-6 for v in values) and _is_analytic(x)
         sign = -1 if is_telling and values[0] < 0 else 1
         entry = found.setdefault(tuple(float(f"{sign * v:.10e}") for v in values) if is_telling else x, _Sum())
         entry.signs[x], entry.count = sign, entry.count + counts[x]
         entry.exponents |= exponents[x]
     return [entry for entry in found.values() if entry.count > 1]
+
+
+def _is_analytic(x: Basic) -> bool:
+    """Only then do equal values at positive points mean equal values everywhere: abs(x) and sqrt(x^2) are not x."""
+    has_branch = any(not p.exp.is_Integer and not p.base.is_Atom for p in x.atoms(Pow))
+    return not has_branch and not x.has(*FREE[1:]) and all(isinstance(f, _SINGLE_VALUED) for f in x.atoms(Function))
 
 
 def _drawn(seed: int, leaf: Expr) -> float:

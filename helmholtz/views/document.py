@@ -17,6 +17,10 @@ Part: TypeAlias = str | Basic
 class Heading:
     text: str
     is_literal: bool = False  # it holds the user's own words, so no formula is sought in it
+    remark: tuple[Part, ...] = ()  # follows in brackets
+
+    def sentence(self) -> "Paragraph":
+        return Paragraph(self.text, " (", *self.remark, ")") if self.remark else Paragraph(self.text)
 
 
 @dataclass(frozen=True, init=False)

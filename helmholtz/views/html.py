@@ -17,7 +17,7 @@ def render(blocks: Iterable[Block]) -> str:
 def _block(block: Block) -> str:
     match block:
         case Heading(text):
-            return tag("h2", escape(text) if block.is_literal else _sentence(Paragraph(text)))
+            return tag("h2", escape(text) if block.is_literal else _sentence(block.sentence()))
         case Paragraph():
             return tag("p", _sentence(block))
         case Items():

@@ -107,7 +107,7 @@ def _trimmed(text: str, first: int, last: int) -> tuple[int, int]:
 def _inline(text: str) -> Inline:
     text = re.sub(rf"\bd\(({_NAME})\)", r"d\1", text)
     text = re.sub(rf"\bd({_NAME})/d(?!t\b|tau\b)({_NAME})", r"∂\1/∂\2", text)
-    text = re.sub(r"\b1e([-+])0*([0-9]+)", r"10^(\1\2)", text)
+    text = re.sub(r"(?<![\w.])1e([-+])0*([0-9]+)", r"10^(\1\2)", text)
     text = re.sub(r"(?<=[0-9])e([-+])0*([0-9]+)", r"×10^(\1\2)", text)
     tokens: list[str | Symbol] = []
     for token in re.findall(rf"(?<=\^)\([^()]*\)|(?<=\^)-[0-9]+|{_TOKEN.pattern}", text.replace("**", "^")):

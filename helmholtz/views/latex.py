@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
-from sympy import Basic, Derivative, Expr, MatrixBase, Mul, Subs, Symbol
+from sympy import Basic, Derivative, Expr, MatrixBase, Mul, S, Subs, Symbol
 from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter
 
@@ -64,8 +64,8 @@ class _Dots(TextbookOrder, LatexPrinter):
         rest = Mul(*(f for f in ordered_factors(expr) if f is not tall), evaluate=False)
         return rf"{self._print(rest)} \left({self._print(tall)}\right)"
 
-    def _print_Exp1(self, _: Expr) -> str:
-        return r"\mathrm{e}"  # upright, since e may be a charge
+    def _print(self, expr: object, **settings: Any) -> str:
+        return r"\mathrm{e}" if expr is S.Exp1 else super()._print(expr, **settings)  # upright: e may be a charge
 
     def _print_ExpBase(self, function: Expr, exp: str | None = None) -> str:
         return self._do_exponent(rf"\mathrm{{e}}^{{{self._print(function.args[0])}}}", exp)
@@ -244,7 +244,7 @@ def render(blocks: Iterable[Block]) -> str:
                 rows = aligned(block, lambda note: rf"\text{{{_sentence(Paragraph(note))}}}")
                 pieces.append(f"\n\\begin{{align*}}\n{rows}\n\\end{{align*}}")
             case Heading(text):
-                words = latex_words(text) if block.is_literal else _sentence(Paragraph(text))
+                words = latex_words(text) if block.is_literal else _sentence(block.sentence())
                 pieces.append(f"\n\n\\subsection*{{{words}}}")
             case Paragraph():
                 words = _sentence(block)

@@ -35,13 +35,15 @@ OTHERS = {  # each of our letters, with those that may stand in for it
     "lambda": "mu Lambda",
     "tau": "s sigma",
 }
-_UNLABELLED = "g", "Phi", "Gamma", "tau"  # that sentences use without a formula for them
+_UNLABELLED = "g", "Phi", "Gamma"  # that sentences use without a formula for them
 
 
 def with_free_letters(blocks: list[Block], taken: Collection[str], own: Collection[str]) -> list[Block]:
     """`taken` are the problem's names. `own` are those of our symbols inside formulas."""
     labels = [m[0] for b in flattened(blocks) if isinstance(b, Formula) and (m := _head(b.left))]
     ours, used = [*labels, *own, *_UNLABELLED], {_letter(name) for name in taken}
+    if "N" in labels:  # of a change of time
+        ours.append("tau")
     clashing = {
         _letter(x) for x in ours for y in taken if _letter(x) == _letter(y) and (_is_bare(y) or not _is_bare(x))
     }
@@ -65,8 +67,7 @@ def with_free_letters(blocks: list[Block], taken: Collection[str], own: Collecti
     def labelled(block: Block) -> Block:
         if isinstance(block, Formula) and (head := _head(block.left)):
             return replace(block, left=renamed(head[0]) + head.string[head.end() :])
-        is_ours = isinstance(block, Heading) and "(where" not in block.text
-        return Heading(with_letters(block.text, renamed)) if isinstance(block, Heading) and is_ours else block
+        return replace(block, text=with_letters(block.text, renamed)) if isinstance(block, Heading) else block
 
     return mapped(blocks, part, labelled)
 

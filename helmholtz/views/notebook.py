@@ -23,7 +23,9 @@ def render(blocks: Iterable[Block]) -> str:
                 formulas = aligned(block, lambda note: "".join(_lines(Paragraph(note))))
                 rows.append(rf"\quad \begin{{aligned}} {formulas} \end{{aligned}}")
             case Heading(text):
-                rows.append(_words(text, "textbf") if block.is_literal else " ".join(_lines(Paragraph(text), "textbf")))
+                rows.append(
+                    _words(text, "textbf") if block.is_literal else " ".join(_lines(block.sentence(), "textbf"))
+                )
             case Paragraph():
                 rows.append(_sentence(block))
             case Items():

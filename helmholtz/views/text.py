@@ -31,8 +31,8 @@ def render(blocks: Iterable[Block]) -> str:
 
 def _lines(block: Block) -> list[str]:
     match block:
-        case Heading(text):
-            return [_printable(text)]
+        case Heading():
+            return [_printable("".join(map(inline, block.sentence().parts)))]
         case Paragraph():
             return _wrapped(block, "", "")
         case Items():

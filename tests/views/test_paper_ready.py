@@ -144,3 +144,40 @@ def test_the_report_in_a_browser(tmp_path):
     seen = json.loads(unescape(re.search("<title>(.*?)</title>", done.stdout.decode())[1]))
     assert seen["text"][0].startswith("3⋅2") and seen["text"][1] == "V′(x−y)" and seen["overflow"] <= 0
     assert len(seen["fenced"]) >= 2 and all(outer >= inner > 20 and line > 0 for outer, inner, line in seen["fenced"])
+
+
+def test_sums_that_differ_at_negative_values_get_different_names():
+    forces = ["x'' = -x/((x - 1)^2 + y^2 + a^2)^(3/2)", "y'' = -y/((abs(x) - 1)^2 + y^2 + a^2)^(3/2)"]
+    assert "Abs(x)" in str(helmholtz.conditions(forces)).partition("System")[2]
+
+
+def test_a_name_is_no_coordinate():
+    forces = [f"{c}'' = -{c}/(x^2 + y^2 + z^2)^(3/2)" for c in "xyz"]
+    assert "  rho = sqrt(" in str(helmholtz.decide([*forces, "r'' = x"]))
+
+
+def test_small_numbers_in_sentences():
+    assert r"7.1\times 10^{-7}" in latex.render([Paragraph("The residual is 7.1e-07.")])
+
+
+def test_our_letters_and_the_users_stay_apart():
+    assert helmholtz.latex("e*x + exp(1)*x**2") == r"e x + \mathrm{e} x^{2}"
+    assert "d/dtau" in str(helmholtz.solve("x'' = -x - x'", time="tau", dissipative=True))
+    assert "  L = " not in str(helmholtz.analyze(lagrangian="L^2*x'^2/2 + L*cos(x)"))
+    assert "C1" not in str(helmholtz.solve(["x'' = -C_1*x", "y'' = -y^3"]))
+    assert "typeset alike" in helmholtz.conditions(["x1'' = -x1", "x_1'' = -2*x_1"]).warnings[0]
+
+
+def test_the_region_in_a_headline_is_typeset_as_a_formula():
+    assert r"x^{\alpha}" in helmholtz.solve("x'' = -sqrt((x^alpha - 1)^2)").latex().strip().partition("\n")[0]
+
+
+def test_latex_of_symbols_with_latex_names():
+    path = sp.Function("x")(t)
+    assert helmholtz.latex(sp.Symbol(r"\omega_0") * sp.Symbol("m_{1}")) == r"m_{1} \omega_{0}"
+    assert "(t" not in helmholtz.latex(sp.Matrix([path.diff(t), path]))
+
+
+def test_a_motion_starts_at_the_given_time():
+    motion = helmholtz.motion("x'' = cos(t)", initial={"x": 1, "x'": 0, "t": 2})
+    assert (motion.start_time, motion.start) == (2, (1, 0))

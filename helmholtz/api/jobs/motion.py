@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from sympy import Add, Expr, ImmutableMatrix, Symbol
+from sympy import Add, Expr, ImmutableMatrix, S, Symbol
 
 from helmholtz.algebra.numeric import require_values
 from helmholtz.algebra.pieces import Pieces
@@ -25,6 +25,7 @@ class Motion(Result):
 
     variables: tuple[Symbol, ...]
     start: tuple[float, ...] | None  # from `initial`, if that gives every variable
+    start_time: float = 0.0  # from `initial` too
     _compiled: "_Rates"
 
     def __call__(self, t: float, state: Sequence[float]) -> NDArray[np.float64]:
@@ -65,11 +66,13 @@ def run(problem: Problem) -> Iterator[Result]:
         raise InputError(str(why)) from None
     matrix = ImmutableMatrix([]) if mass is None else shown_matrix(mass, lambda x: x.expr())
     start = [problem.initial.get(x) for x in variables[1:]]
+    instant = problem.initial.get(problem.time, S.Zero)
     yield Motion(
         system=view,
         variables=variables[1:],
         start=tuple(float(x) for x in start if x is not None)
-        if all(x is not None and x.is_number for x in start)
+        if all(x is not None and x.is_number for x in (*start, instant))
         else None,
+        start_time=float(instant) if instant.is_number else 0.0,
         _compiled=_Rates(variables, tuple(Add(*(x.expr() for x in terms)) for terms in right), matrix),
     )

@@ -74,7 +74,7 @@ class Translator:
 
     def _name(self, original: Symbol | UndefinedFunction, token: Token) -> str:
         if original not in self._names:
-            name = _spelled(_indexed(original) if isinstance(original, Indexed | MatrixElement) else original.name)
+            name = spelled(_indexed(original) if isinstance(original, Indexed | MatrixElement) else original.name)
             while isinstance(original, Dummy) and name in self.originals:
                 name += "_"
             other = self.originals.setdefault(name, original)
@@ -90,10 +90,10 @@ class Translator:
 
 def _indexed(entry: Indexed | MatrixElement) -> str:
     """k[1] as k_1."""
-    return "_".join([_spelled(str(entry.args[0])), *(str(k).replace("-", "m") for k in entry.args[1:])])
+    return "_".join([spelled(str(entry.args[0])), *(str(k).replace("-", "m") for k in entry.args[1:])])
 
 
-def _spelled(name: str) -> str:
+def spelled(name: str) -> str:
     """A name that the grammar reads back: `\\theta_{1}` and `θ₁` become theta_1."""
     if not re.fullmatch("_*[A-Za-z][A-Za-z0-9_]*", name):
         try:
