@@ -65,6 +65,13 @@ def jumps(elements: Iterable[Element]) -> list[Element]:
     return [g.arguments[0] for g in moving if not all(_is_continuous(x, g) for x in parts if g in x.generators)]
 
 
+def has_step(x: Element, wall: Element) -> bool:
+    """Whether it was shown to jump there, which `jumps` only fails to rule out."""
+    g = next(g for g in kinks([x]) if g.arguments[0] == wall)
+    is_nested = any(g in kinks(h.arguments) for h in x.generators)
+    return not is_nested and any(step(x, g, y) for y in g.symbols)
+
+
 def step(x: Element, g: Generator, y: sp.Symbol) -> Element | None:
     """Half of what x gains in crossing the wall of g, if that wall can be solved for y and x is finite on it."""
     wall, field = g.arguments[0], x.field

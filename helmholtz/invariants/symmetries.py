@@ -1,10 +1,12 @@
 """Point symmetries: fields Y on the time and the positions whose prolongation has [Y, X] = lambda X."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
+from helmholtz.algebra.kinks import jumps
 from helmholtz.algebra.matrices import array, constant_factor
 from helmholtz.geometry.tensors import VectorField, lie
 from helmholtz.invariants.state import StateSpace
@@ -25,11 +27,8 @@ def point_symmetries(state: StateSpace, degree: int | None = None) -> list[Symme
     prolonged = _derivatives(state.variables)
     base = tuple(x for x in state.variables if x not in prolonged)
     unknowns = {x: Unknown(f"xi_{x}", base if prolonged else (time,) if x == time else base[1:]) for x in base}
-    components = {x: Linear.of(field, f) for x, f in unknowns.items()}
-    pace = flow(components[time])
-    for u, x in prolonged.items():
-        components[u] = flow(components[x]) - pace * field(u)
-    bracket = lie(VectorField(field, components), flow)
+    general = _prolongation(state, {x: Linear.of(field, f) for x, f in unknowns.items()})
+    pace, bracket = flow(general[time]), lie(general, flow)
     pde = LinearPDE.of(
         field, state.variables, [bracket[x] + pace * flow[x] for x in state.variables], unknowns=unknowns.values()
     )
@@ -39,7 +38,23 @@ def point_symmetries(state: StateSpace, degree: int | None = None) -> list[Symme
     top = trials.highest_degree(generators, (3 if poles else 2) if prolonged else 1, MOST_TRIALS // len(base), poles)
     space = trials.polynomials(pde, trials.unit_seeds(pde), generators, top if degree is None else degree, poles)
     found = [{x: s[f] for x, f in unknowns.items() if f in s} for s in ansatz.solve(pde, space)]
+    found = [y for y in found if keeps_walls(state, y)]
     return [{x: c / constant_factor(array(y.values()), state.variables) for x, c in y.items()} for y in found]
+
+
+def keeps_walls(state: StateSpace, symmetry: Symmetry) -> bool:
+    """Where a force jumps, the field must be tangent to the wall: the equations for it see each side alone."""
+    moved = ((wall, _prolongation(state, symmetry)(wall)) for wall in jumps(state.rates))
+    return all(not rate or any(k > 0 and f in (wall, -wall) for f, k in rate.factors()[1]) for wall, rate in moved)
+
+
+def _prolongation(state: StateSpace, base: Mapping[Symbol, Any]) -> VectorField:
+    field, flow = state.field, state.flow
+    components = {x: base.get(x, field.zero) for x in state.variables}
+    pace = flow(components[state.time])
+    for u, x in _derivatives(state.variables).items():
+        components[u] = flow(components[x]) - pace * field(u)
+    return VectorField(field, components)
 
 
 def _derivatives(variables: Sequence[Symbol]) -> dict[Symbol, Symbol]:

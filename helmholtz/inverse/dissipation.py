@@ -88,7 +88,7 @@ def energy_remark(space: EvolutionSpace, witness: Witness, forces: Array | None)
     shown = tidy(rate, u)
     if _never_negative(space, -rate):
         constants = sorted(rate.symbols - set(space.variables), key=str)
-        signs = [part for c in constants for part in (" and ", c > 0)][1:]
+        signs = [part for c in constants for part in (" and ", c < 0 if -field(c) in field.signs else c > 0)][1:]
         return "The energy can only fall", *[" where ", *signs] * bool(signs), ": its rate is ", shown, "."
     if _rises_somewhere(space, rate):
         return "The energy need not fall: its rate is ", shown, "."
@@ -147,7 +147,8 @@ def _rises_somewhere(space: EvolutionSpace, rate: Element) -> bool:
     """Tried on the rays through the real point's velocities, forwards and backwards, where the rate is rational."""
     field, u = space.field, space.free_velocities
     samples: list[dict[Symbol, Element]] = [{}]
-    if all(g.kind == "symbol" for g in generators_in([rate], u)) and not field.signs:
+    is_bounded = field.signs or any(condition.has(*u) for condition in field.anchor.conditions)
+    if all(g.kind == "symbol" for g in generators_in([rate], u)) and not is_bounded:
         samples += [{v: field(v) * (k if v is w else j) for v in u} for w in u for k in (-1, 64) for j in (0, 1)]
         samples += [{v: field(v) / k for v in u} for k in (64, -64)]
     for sample in samples:

@@ -79,7 +79,7 @@ class LagrangianClass:
         words += [f"homogeneous of degree {self.homogeneous} in the velocities"] * bool(self.homogeneous)
         words += ["with a diagonal Hessian"] * self.diagonal
         if self.named is not None and self.multiplier.absent:
-            names = listed([x.name for x in self.multiplier.variables])
+            names = listed([x.name.replace("_dot", "'") for x in self.multiplier.variables])
             words.append(f"whose Hessian depends only on {names}" if names else "with a constant Hessian")
         return words
 

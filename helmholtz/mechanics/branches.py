@@ -1,18 +1,19 @@
 """Equations that are not linear in the accelerations are several systems, one for each root."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import sympy as sp
 
 from helmholtz.algebra.anchor import radicands
 from helmholtz.errors import InputError
-from helmholtz.mechanics.problem import Problem, ddot
+from helmholtz.mechanics.problem import Problem, ddot, dot
 
 MOST_NAMED = 8
 
 
 def on_branch(problem: Problem) -> tuple[Problem, tuple[sp.Eq, ...]]:
-    """The problem with a root for its nonlinear equations; and that root, if it is a choice or not real everywhere."""
+    """The problem with a root for its nonlinear equations, and that root: SymPy may have missed others."""
     accelerations = set(map(ddot, problem.coordinates))
     nonlinear = [e for e in problem.equations if _degree(e, accelerations) > 1]
     if not nonlinear:
@@ -22,7 +23,8 @@ def on_branch(problem: Problem) -> tuple[Problem, tuple[sp.Eq, ...]]:
     unknown = sorted(sp.Tuple(*nonlinear).free_symbols & accelerations, key=str)
     if len(unknown) != len(nonlinear) or not (roots := _real_roots(nonlinear, unknown)):
         return problem, ()  # they may still be linear once they are simplified; if not, they are refused then
-    if not 0 < (problem.branch or int(len(roots) == 1)) <= len(roots):
+    is_chosen = problem.branch <= len(roots) if problem.branch else len(roots) == 1
+    if not is_chosen:
         written = [" and ".join(f"{a} = {root[a]}" for a in unknown) for root in roots[:MOST_NAMED]]
         listed = "; ".join(f"({k}) {text}" for k, text in enumerate(written, 1)).replace("**", "^")
         raise InputError(
@@ -31,10 +33,28 @@ def on_branch(problem: Problem) -> tuple[Problem, tuple[sp.Eq, ...]]:
         )
     root, solved = roots[(problem.branch or 1) - 1], iter(unknown)
     equations = tuple((a := next(solved)) - root[a] if e in nonlinear else e for e in problem.equations)
-    choice = (
-        tuple(sp.Eq(a, root[a], evaluate=False) for a in unknown) if len(roots) > 1 or radicands(root.values()) else ()
-    )
+    choice = tuple(sp.Eq(a, root[a], evaluate=False) for a in unknown)
     return replace(problem, equations=equations, branch=None), choice
+
+
+def sheets(problem: Problem, solved: Mapping[str, sp.Expr]) -> tuple[sp.Eq, ...]:
+    """What was chosen in solving a constraint that factors, or a quadratic for an eliminated variable."""
+    velocities = {*map(dot, problem.coordinates), *problem.velocities}
+    chosen = {
+        y: value
+        for y, value in problem.definitions.items()
+        if any(not x.free_symbols.isdisjoint(velocities) for x in radicands([value]))
+    }
+    if any(_is_product(constraint, velocities) for constraint in problem.constraints):
+        chosen |= {u: psi for z, psi in solved.items() for u in (sp.Symbol(z), dot(sp.Symbol(z))) if u in velocities}
+    return tuple(sp.Eq(x, value, evaluate=False) for x, value in chosen.items())
+
+
+def _is_product(constraint: sp.Expr, velocities: set[sp.Symbol]) -> bool:
+    if _degree(constraint, velocities) < 2:
+        return False
+    factors = sp.Mul.make_args(sp.factor(sp.numer(sp.together(constraint))))
+    return sum(not f.free_symbols.isdisjoint(velocities) for f in factors) > 1
 
 
 def _degree(expr: sp.Expr, symbols: set[sp.Symbol]) -> int:

@@ -179,3 +179,31 @@ def test_what_vanishes_on_one_side_is_no_divisor():
     field = Field([x], [sign(x)])
     with pytest.raises(Undecided, match="one side"):
         field(x + Abs(x)).inverse()
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        {"equations": ["(x'' - x^2 - y^2)*(x''^5 - 3*x'' + 1) = 0", "y'' = x"]},
+        {"equations": "x'' = 0", "constraints": "(y' - x)*(x' - y) = 0"},
+        {"equations": ["x' = p^2", "p' = -x"], "coordinates": "x"},
+    ],
+)
+def test_a_chosen_sheet_is_in_the_headline(problem):
+    assert any(isinstance(r, sp.Eq) for r in helmholtz.decide(problem).where)
+
+
+def test_a_symmetry_keeps_the_wall_at_which_a_force_jumps():
+    generators = [dict(s.generator) for s in helmholtz.integrals("x'' = -sign(x)").symmetries]
+    assert {"t": 1} in generators and not any(g.get("x", sp.S.Zero).subs("x", 0) for g in generators)
+
+
+def test_an_integral_that_is_not_shown_to_jump_is_not_refuted():
+    answer = helmholtz.integrals("x'' = -abs(x')*x'", candidate={"integral": "x'*exp(x*sign(x'))"})
+    assert answer.valid and answer.where == (sp.Ne(sp.Symbol("x_dot"), 0),)
+
+
+def test_integrals_name_a_step_of_the_lagrangian_and_the_pole_of_an_angle():
+    assert helmholtz.integrals(lagrangian="x'^2/2 - sign(x)").where == (sp.Ne(sp.Symbol("x"), 0),)
+    answer = helmholtz.integrals("x'' = -x", candidate={"integral": "atan(x/x') - t"})
+    assert sp.Ne(sp.Symbol("x_dot"), 0) in answer.assumptions

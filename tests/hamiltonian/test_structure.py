@@ -74,7 +74,7 @@ def test_suslovs_body_has_a_bracket_and_no_measure():
     spin = newton(inertia, (inertia * OMEGA).cross(OMEGA), sp.Matrix([[0, 0, 1]])).subs("w3", 0)[:2, :]
     check(result.structure, dict(zip(OMEGA, spin)))
     assert sp.simplify(spin.jacobian(OMEGA[:2]).trace()) != 0 and not result.invariant_measure
-    assert "obstruction" in str(result)
+    assert "no density that depends on the shape alone" in str(result)
 
 
 def test_the_sleigh_has_a_bracket_and_no_measure():
@@ -219,3 +219,7 @@ def test_a_rotor_leaves_jelletts_integral_and_shifts_rouths():
     structure = helmholtz.hamiltonize(sphere, lagrangian=sphere.lagrangian + rotor).structure
     assert formula("a*p_psi - R*p_phi") in structure.casimirs
     assert len(structure.casimir_equations.equations) == 3
+
+
+def test_a_free_system_needs_no_mechanical_lagrangian():
+    assert helmholtz.hamiltonize(lagrangian="-sqrt(1 - x'^2) - x").verdict == "hamiltonizable"

@@ -109,3 +109,17 @@ def test_pieces_that_cancel_only_together_are_zero():
     x, y = sp.symbols("x y")
     pieces = Field([x, y]).pieces(1 / (x * y) - 1 / (x * (x + y)) - 1 / (y * (x + y)))
     assert len(pieces.terms) == 3 and pieces.is_zero() and not pieces.diff(x).map(lambda term: term * 2).total()
+
+
+LONG = "(1 + x + a + b + c + d)^8"
+
+
+def test_a_long_driven_equation_has_no_autonomous_lagrangian():
+    assert helmholtz.decide(f"x'' = cos(t) + {LONG}", autonomous=True).verdict == "not-variational"
+
+
+def test_one_long_equation_is_solved_and_not_called_unique():
+    answer = helmholtz.solve(f"x'' = {LONG}")
+    assert answer.lagrangians and not answer.stopped
+    driven = helmholtz.decide(f"x'' = erf(t) + {LONG.replace('x', 't')}", variables="t, x'")
+    assert driven.freedom != {"constants": 1}

@@ -162,7 +162,7 @@ class Writer:
         inner = self.gather([Term(t.number, tuple([p for p in t.powers if p not in common])) for t in terms])
         whole = Term(ONE, common).times(inner)
         summands = inner.summands
-        if (scale := content([t.number for t in summands])) == 1:
+        if (scale := content([t.number for t in summands])) in (0, 1):
             return whole
         scaled = self.bracket([t.scaled(1 / scale) for t in summands])
         return min(Term(scale, common).times(scaled), whole, key=self.cost)

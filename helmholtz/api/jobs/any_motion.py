@@ -9,7 +9,7 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import array, gradient
 from helmholtz.algebra.tidy import brief, tidy
-from helmholtz.api.jobs.common import system_view
+from helmholtz.api.jobs.common import off_jumps, system_view
 from helmholtz.api.jobs.quasi import forward_view
 from helmholtz.api.result import SystemView
 from helmholtz.errors import InputError, Undecided
@@ -93,7 +93,8 @@ def _glance(dynamics: Dynamics, options: Options) -> Element | None:
     class_ = LagrangianClass(space.unconstrained(), quadratic=bool(space.psi))
     with attempt("a Lagrangian"), field.tentatively(), field.working(GLANCE_WORK):
         witness = best_witness(Question(dynamics, class_, Options(seed=options.seed)), screened=True, quick=True)
-        return witness.whole().lagrangian if witness else None
+        if witness and not off_jumps(space, [lagrangian := witness.whole().lagrangian]):
+            return lagrangian
     return None
 
 

@@ -13,6 +13,7 @@ from helmholtz.algebra.elementary import as_generator, is_plainly_positive
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.independence import region
 from helmholtz.algebra.matrices import Array
+from helmholtz.algebra.ring import closure
 from helmholtz.algebra.tidy import UNREADABLE, brief, tidy
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError
@@ -145,7 +146,8 @@ def assumptions(field: Field, elements: Iterable[Element], nonzero: Iterable[Ele
     """Where these elements are real and finite, and those of `nonzero` do not vanish."""
     elements, nonzero = list(elements), list(nonzero)
     signs = region(field, [*elements, *nonzero])
-    factors = divisors([*elements, *nonzero])
+    angles = [g for g in closure(g for x in elements for g in x.generators) if g.kind == "atan"]
+    factors = divisors([*elements, *nonzero, *(g.arguments[0] for g in angles)])  # an arctangent jumps at a pole
     factors += [f for x in nonzero if x for f, _ in x.factors()[1]]
     inequations: list[Element] = []
     roots = ((f, as_generator(f)) for f in factors)  # a root vanishes with its radicand

@@ -22,6 +22,8 @@ from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.views.document import Block, Heading, sentence
 
+_GENERATED = "a Poisson bracket generates the motion"
+
 
 @dataclass(frozen=True, kw_only=True)
 class HamiltonianFlow(Result):
@@ -47,7 +49,7 @@ def of_first_order(problem: Problem) -> Iterator[Result | SystemView | str]:
     if problem.candidate is not None:
         yield judge_flow(problem, view, flow, problem.candidate)
     else:
-        yield from _of_flow(problem, view, flow, [z], "a Poisson bracket generates the motion")
+        yield from _of_flow(problem, view, flow, [z], _GENERATED)
 
 
 def of_reduced_equations(problem: Problem, system: LagrangianSystem) -> Iterator[Result | SystemView | str]:
@@ -60,11 +62,12 @@ def of_reduced_equations(problem: Problem, system: LagrangianSystem) -> Iterator
         raise InputError(f"symmetry: the reduced equations do not close without {needed[0]}")
     more = closed_under(needs, least.union(*(rate.symbols & set(state) for rate in system.rates)))
     barred = {*problem.symmetry, *system.affgebroid.relations.coordinates}
-    spaces = dict.fromkeys(tuple(z for z in state if z in kept) for kept in (more, least) if not kept & barred)
+    choices = (more, least) if system.solved else (more, least, set(state))
+    spaces = dict.fromkeys(tuple(z for z in state if z in kept) for kept in choices if not kept & barred)
     if not spaces:
         raise Undecided("with affine constraints, a drift or forces, no structure is sought on `relations`")
     reason = "a Poisson bracket generates the reduced motion; it need not be a gauge of the nonholonomic one"
-    yield from _of_flow(problem, view, flow, list(spaces), reason)
+    yield from _of_flow(problem, view, flow, list(spaces), reason if system.solved else _GENERATED)
 
 
 def _first_structure(

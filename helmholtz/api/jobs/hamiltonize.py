@@ -101,22 +101,20 @@ class Hamiltonization(Result):
             yield Paragraph(f"A change of time alone does not suffice: {self.reason}.")
 
     def _measure(self) -> Iterator[Block]:
-        yield Heading(f"Invariant measure: {'yes' if self.invariant_measure else 'no'}")
+        yield Heading(
+            f"Invariant measure: {'yes' if self.invariant_measure else 'none that depends on the shape alone'}"
+        )
         if self.density is not None:
             yield Formula("f", self.density, "the motion preserves f dr dp")
         elif self.invariant_measure:
             yield Paragraph("A density exists, but no closed form was found.")
         else:
-            what = (
-                "every change of time by the shape, with any gauge"
-                if self._is_chaplygin
-                else "any structure with such a measure"
-            )
+            ruled_out = " That is an obstruction: there it rules out every change of time by the shape, with any gauge."
             yield Paragraph(
                 "On ",
                 *listed(self.bracket.variables),
-                ", no density that depends on the shape alone is preserved. ",
-                f"That is an obstruction: there it rules out {what}.",
+                ", no density that depends on the shape alone is preserved.",
+                ruled_out if self._is_chaplygin else "",
             )
 
     def _without_gauge(self) -> Iterator[Block]:
@@ -167,6 +165,8 @@ def _answers(problem: Problem) -> Iterator[Result | SystemView | str]:
     system = adapted_to(LagrangianSystem.of(problem), problem.symmetry)
     if problem.candidate is not None:
         yield judge(problem, system, problem.candidate)
+    elif why_no_bracket(system) and not (system.solved or problem.velocities or problem.controls):
+        yield from of_reduced_equations(problem, system)
     elif is_bracket_motion(system) or why_no_bracket(system):
         yield from _of_bracket(problem, system)
     else:

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sympy import Add, Expr, Symbol
+from sympy import Add, Expr, Ne, Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
-from helmholtz.algebra.kinks import jumps
+from helmholtz.algebra.kinks import has_step, jumps
 from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs import special_integrals
 from helmholtz.api.jobs.any_motion import AnyMotion, motion_of
-from helmholtz.api.jobs.common import generic, strangers
+from helmholtz.api.jobs.common import generic, off_jumps, relation, strangers
 from helmholtz.api.jobs.quasi import validity
 from helmholtz.api.jobs.special_integrals import IntegralStratum
 from helmholtz.api.jobs.strata import plane
@@ -28,6 +28,8 @@ from helmholtz.views.document import Block, Details, Formula, Heading, Paragraph
 
 LARGEST_COUNTED = 3  # free coordinates
 LARGEST_BRACKETED = 9
+_ALL = "until no more could be independent"
+_ALL_STEADY = f"{_ALL} without the time"
 SYMMETRY_WORK = 2_000_000  # for the symmetries, and again for the brackets: about two seconds
 
 
@@ -55,7 +57,7 @@ class FirstIntegrals(Result):
         yield Heading("First integrals, verified" if self.integrals else "First integrals: none found")
         yield from (Formula(f"I_{k}", f) for k, f in enumerate(self.integrals, 1))
         searched = Paragraph(f"Searched: {self.class_}.")
-        others = " Others may exist." * (not self.class_.startswith("until"))
+        others = {_ALL: "", _ALL_STEADY: " Any other depends on the time."}.get(self.class_, " Others may exist.")
         count = Paragraph(f"Functionally independent: {self.independent}.{others}")
         yield count if self.integrals else searched
         yield from [Details(searched)] * bool(self.integrals)
@@ -126,14 +128,17 @@ def _judged(problem: Problem, motion: AnyMotion, candidate: Candidate) -> Conser
     if candidate.integral is None or candidate != Candidate(integral=candidate.integral):
         raise InputError("the candidate of `integrals` is one function: --candidate integral=F")
     state, f = motion.state, motion.read(candidate.integral)
-    faults = {"rate": rate} if is_nonzero(rate := state.flow(f)) else dict(zip(["jump"], jumps([f])))
+    steps = [wall for wall in jumps([f]) if has_step(f, wall)]
+    faults = {"rate": rate} if is_nonzero(rate := state.flow(f)) else dict(zip(["jump"], steps))
+    off_walls = () if faults else tuple(relation(Ne, wall) for wall in jumps([f]))
     constant = not any(f.depends_on(x) for x in state.variables[1:])
     return Conservation(
         system=motion.view,
         valid=not faults,
         integral=candidate.integral,
         residuals={name: tidy(state.restored(x), state.speeds) for name, x in faults.items()},
-        assumptions=(*validity(problem, [f]), *(generic(problem) if faults else ())),
+        where=off_walls,
+        assumptions=(*off_walls, *validity(problem, [f]), *(generic(problem) if faults else ())),
         warnings=(
             *strangers(problem, [candidate.integral], state.variables),
             *["the candidate is a constant"] * (constant and not faults),
@@ -173,7 +178,8 @@ class _Finder:
                 yield replace(result, exhaustive=True, certificate=count.certificate)
 
     def _listed(self) -> FirstIntegrals:
-        values, lagrangian = self.integrals.values, self.motion.lagrangian
+        values, lagrangian, sode = self.integrals.values, self.motion.lagrangian, self.motion.sode
+        off_walls = off_jumps(sode.space, [lagrangian]) if sode and lagrangian else ()
         self._shown += map(self._show, values[len(self._shown) :])
         return FirstIntegrals(
             system=self.motion.view,
@@ -181,7 +187,9 @@ class _Finder:
             independent=self.integrals.rank,
             class_=self._class(),
             lagrangian=self.problem.lagrangian or (tidy(lagrangian, self.state.speeds) if lagrangian else None),
+            where=off_walls,
             assumptions=(
+                *off_walls,
                 *validity(self.problem, map(self.state.restored, [*self.state.rates, *values])),
                 *generic(self.problem),
             ),
@@ -189,7 +197,7 @@ class _Finder:
 
     def _class(self) -> str:
         if self.integrals.is_full:
-            return "until no more could be independent" + " without the time" * self.state.is_autonomous
+            return _ALL_STEADY if self.state.is_autonomous else _ALL
         searched, kind = self.integrals.polynomials.searched, "velocities" if self.state.positions else "variables"
         polynomials = f"polynomials to degree {max(searched, default=0)} in the {kind}"
         if self.state.positions and searched:
@@ -205,7 +213,8 @@ class _Finder:
         kept = [
             (y, f)
             for y, f in noether
-            if self.motion.is_free or len(symmetries.independent(state, [*others, y])) == len(others)
+            if symmetries.keeps_walls(state, y)
+            and (self.motion.is_free or len(symmetries.independent(state, [*others, y])) == len(others))
         ]
         pairs: list[tuple[Any, Element | None]] = [*kept, *((y, None) for y in others)]
         chosen = (pairs[k] for k in symmetries.independent(state, [y for y, _ in pairs]))

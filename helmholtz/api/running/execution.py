@@ -9,13 +9,15 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
+from sympy import Basic
+
 from helmholtz.algebra.budget import deadline
 from helmholtz.api.frozen import dumps
 from helmholtz.api.result import Result, SystemView, Unknown
 from helmholtz.api.running import rounding
 from helmholtz.api.running.posing import highest_order, posed_for
 from helmholtz.errors import InputError, Undecided
-from helmholtz.mechanics.branches import on_branch
+from helmholtz.mechanics.branches import on_branch, sheets
 from helmholtz.mechanics.problem import Problem
 from helmholtz.reading.entries import Entries
 from helmholtz.reading.problems import meaning_in, read_problem
@@ -85,10 +87,7 @@ def _execute(request: Request, reply: Reply) -> None:
                 if best is None:
                     show(Unknown(system=(system := item)), placeholder=True)
             else:
-                best = (
-                    replace(item, where=(*root, *item.where), assumptions=(*root, *item.assumptions)) if root else item
-                )
-                show(best)
+                show(best := _on_its_branch(item, problem, root))
         if best is None:
             raise Undecided("no method applied")
     except Undecided as error:
@@ -99,6 +98,14 @@ def _execute(request: Request, reply: Reply) -> None:
     if "html" in request.views:
         reply("finished", None)
         _draw(job, problem, best, reply)
+
+
+def _on_its_branch(result: Result, problem: Problem, root: tuple[Basic, ...]) -> Result:
+    if root and getattr(result, "as_written", None):  # that was judged on the root, not on what was typed
+        result = replace(result, as_written=False)  # type: ignore[call-arg]
+    if chosen := (*root, *sheets(problem, result.system.constraints)):
+        return replace(result, where=(*chosen, *result.where), assumptions=(*chosen, *result.assumptions))
+    return result
 
 
 def _render(result: Result, view: View, verbose: bool) -> object:

@@ -80,7 +80,7 @@ class AsTyped(Formulation):
             return self.solved.confirmed(decision)
         if self.hierarchy.rank > 1 and (counted := self.solved.screen()).freedom:
             return counted
-        return with_witness(self.hierarchy)
+        return with_witness(self.hierarchy if len(self.space.free) > 1 else None)
 
     def recover(self, solution: Any, question: Question) -> Witness:
         """The kinetic term, and then each group of the forces that it leaves over, in its own coordinates."""

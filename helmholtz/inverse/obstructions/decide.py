@@ -7,12 +7,14 @@ from typing import Any
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.independence import doubts, is_nonzero
+from helmholtz.algebra.pieces import Pieces
 from helmholtz.errors import Undecided
 from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.obstructions.closure import examine
 from helmholtz.inverse.obstructions.hierarchy import Hierarchy, Motion
 from helmholtz.inverse.obstructions.reasons import reason_for
 from helmholtz.inverse.question import Question
+from helmholtz.mechanics.sode import Sode
 from helmholtz.pde.verdict import EXACT, QUICK, Decision, confirmed
 
 FOUND = "a Lagrangian was found and verified"
@@ -29,14 +31,25 @@ def decide_free(question: Question, *, effort: float = QUICK) -> Decision:
 def plain_obstruction(question: Question) -> Decision | None:
     """What rules the class out without any computation."""
     class_, space = question.class_, question.space
-    if class_.autonomous and question.is_free and question.dynamics.sode.flow.is_short:
-        for x, force in zip(space.free, question.dynamics.sode.accelerations):
-            if is_nonzero(force.diff(space.time)):
-                reason = f"{x}'' depends on {space.time}, as no acceleration from a time-independent Lagrangian does"
-                return Decision(False, reason, certificate=EXACT)
+    if class_.autonomous and question.is_free and (driven := _driven(question.dynamics.sode)):
+        reason = f"{driven} depends on {space.time}, as no acceleration from a time-independent Lagrangian does"
+        return Decision(False, reason, certificate=EXACT)
     if class_.metric is not None and not class_.admits_hessian(class_.metric) and not doubts(class_.metric.flat):
         return Decision(False, "the given metric breaks the restrictions on the multiplier", certificate=EXACT)
     return None
+
+
+def _driven(sode: Sode) -> str:
+    """An acceleration that depends on the time, if there is one. Long ones are solved for only if the mass does."""
+    t = sode.space.time
+    if not any(t in x.symbols for x in sode.data):
+        return ""
+    if sode.flow.is_short or (sode.mass is not None and any(t in x.symbols for x in sode.mass.flat)):
+        return next(
+            (f"{x}''" for x, force in zip(sode.space.free, sode.accelerations) if is_nonzero(force.diff(t))), ""
+        )
+    slopes = (Pieces.of(force).diff(t).total() for force in sode.forcing)
+    return "one of the accelerations" if any(map(is_nonzero, slopes)) else ""
 
 
 def with_witness(hierarchy: Hierarchy | None) -> Decision:
