@@ -42,13 +42,15 @@ def mixed_rows(posed: AsTyped) -> Iterator[Rung]:
 
 def _rungs(posed: AsTyped, places: Sequence[tuple[int, int]]) -> Iterator[Rung]:
     ones = [posed.field.one] * len(posed.space.free)
-    factors = [_integrating_factor(posed, a) for a in range(len(ones))]
-    choices = [factors, ones] if factors != ones else [ones]
+    # Where a dissipation function may carry the friction, the factor need not grow with the time to absorb it.
+    timings = [True] if posed.question.is_free else [True, False]
+    factors = [[_integrating_factor(posed, a, with_time) for a in range(len(ones))] for with_time in timings]
+    choices = [*(own for k, own in enumerate(factors) if own not in (ones, *factors[:k])), ones]
     attempts = product([SELF_ADJOINT], choices) if posed.question.is_free else product(UNDER_FRICTION, choices[::-1])
     return (Rung(len(places), partial(_combinations, posed, places, *choice)) for choice in attempts)
 
 
-def _integrating_factor(posed: AsTyped, a: int) -> Element:
+def _integrating_factor(posed: AsTyped, a: int, with_time: bool) -> Element:
     """The mu(t, x) that the diagonal of the second condition asks of row a: d(log mu)/dt = X_aa/M_aa. Or else 1."""
     space, field, mass = posed.space, posed.field, posed.dynamics.mass[a, a]
     with attempt("the integrating factor of a row"):
@@ -56,6 +58,8 @@ def _integrating_factor(posed: AsTyped, a: int) -> Element:
         if rate and mass:
             slopes = gradient(rate / mass, space.velocities)
             form = dict(zip(space.base, [rate / mass - field.dot(zip(slopes, space.rates)), *slopes]))
+            if not with_time:
+                del form[space.time]
             if all(x.symbols.isdisjoint([*space.velocities, *space.accelerations]) for x in form.values()):
                 return exp(potential({x: slope for x, slope in form.items() if slope}, unevaluated=False))
     return field.one
