@@ -49,7 +49,8 @@ def speeds_of(problem: Problem) -> tuple[Symbol, ...]:
     if 2 * sum(not flow[x].symbols.isdisjoint(set(z) - {x}) for x in z) < len(z):
         return ()
     for kept in _halves(z, flow):
-        others = tuple(x for x in z if x not in kept)
+        chosen = set(kept)
+        others = tuple(x for x in z if x not in chosen)
         if all(_is_linear(flow[x], others) for x in kept) and is_regular(jacobian([flow[x] for x in kept], others)):
             return others
     return ()
@@ -99,7 +100,7 @@ def _halves(z: Sequence[Symbol], flow: Flow) -> Iterator[Sequence[Symbol]]:
 
 
 def _is_linear(rate: Element, symbols: Sequence[Symbol]) -> bool:
-    slopes = {y: rate.diff(y) for y in symbols if y in rate.symbols}
-    if not slopes or any(slope.depends_on(*slopes) for slope in slopes.values()):
+    held = [y for y in symbols if y in rate.symbols]
+    if not held or any(rate.diff(y).depends_on(y) for y in held) or any(rate.diff(y).depends_on(*held) for y in held):
         return False
-    return rate == rate.field.dot((slope, rate.field(y)) for y, slope in slopes.items())
+    return rate == rate.field.dot((rate.diff(y), rate.field(y)) for y in held)
