@@ -251,6 +251,11 @@ def divisors(elements: Iterable[Element]) -> list[Element]:
     return [Element(field, f.poly) for f, field in found.items()]
 
 
+def inner_arguments(elements: Iterable[Element]) -> list[Element]:
+    """What stands inside the functions that they hold, at any depth."""
+    return [a for g in closure(g for x in elements for g in x.generators) for a in g.arguments]
+
+
 def multiply_powers(first: Powers, second: Powers) -> Powers:
     if not (first and second):
         return first or second

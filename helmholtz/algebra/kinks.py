@@ -13,7 +13,7 @@ from itertools import product
 import sympy as sp
 from flint import arb
 
-from helmholtz.algebra.element import Element
+from helmholtz.algebra.element import Element, inner_arguments
 from helmholtz.algebra.elementary import as_generator, is_plainly_positive, known_signum, local_sign, sign
 from helmholtz.algebra.ring import Generator, closure
 from helmholtz.errors import Undecided
@@ -60,7 +60,7 @@ def jumps(elements: Iterable[Element]) -> list[Element]:
     """The walls across which these elements were not shown to be continuous."""
     if not (signs := kinks(elements := list(elements))):
         return []
-    parts = [*elements, *(a for g in closure(g for x in elements for g in x.generators) for a in g.arguments)]
+    parts = [*elements, *inner_arguments(elements)]
     moving = [g for g in signs if g.symbols & g.element.field.variables]
     return [g.arguments[0] for g in moving if not all(_is_continuous(x, g) for x in parts if g in x.generators)]
 

@@ -69,9 +69,8 @@ class ParameterSpace:
         """Varieties that together have the real points of `inside` at which the equations hold."""
         distinct = {str(g): g for f in equations if (g := _monic(inside.reduce(f)))}
         if (key := f"{inside.key} {sorted(distinct)}") not in self._known:
-            found = {v.key: v for v in self._split([*inside.basis, *distinct.values()], inside.dimension - 1)}
-            apart = [v for v in found.values() if not any(v is not w and w.contains(v) for w in found.values())]
-            self._known[key] = [v for v in apart if self._is_allowed(v)]
+            found = maximal(self._split([*inside.basis, *distinct.values()], inside.dimension - 1))
+            self._known[key] = [v for v in found if self._is_allowed(v)]
         return self._known[key]
 
     def _split(self, equations: Polys, bound: int) -> Iterator[Variety]:
@@ -199,6 +198,10 @@ class Variety:
     def where(self, equations: Iterable[Element]) -> list[Variety]:
         return self.space.components(self, list(map(self.space.polynomial, equations)))
 
+    def uncharted(self) -> list[Variety]:
+        """The parts on which its chart divides by zero."""
+        return [part for x in self.chart.divisors for part in self.where([x])]
+
     def meet(self, other: Variety) -> list[Variety]:
         return [other] if self.contains(other) else self.space.components(self, other.basis)
 
@@ -264,6 +267,12 @@ class Chart:
                 values = {y: old.subs(new) for y, old in self.values.items()} | new
                 return Chart(values, residual, (*self.divisors, *[slope] * (not is_fixed)))
         return None
+
+
+def maximal(varieties: Iterable[Variety]) -> list[Variety]:
+    """Each once, and without those that lie in another."""
+    distinct = {v.key: v for v in varieties}.values()
+    return [v for v in distinct if not any(v is not w and w.contains(v) for w in distinct)]
 
 
 def _vanishing_part(variety: Variety, x: Element) -> Element:

@@ -45,7 +45,7 @@ def _by_the_hierarchy(posed: Helmholtz, decided: Decided, variety: Variety) -> E
     equations = [*first, *chain.from_iterable(islice(posed.consequences(chart), len(ranks) - 1))]
     invertible = [posed.multiplier.matrix] if decision.exists else []
     pde = LinearPDE.of(posed.field, (), equations, invertible, posed.multiplier.unknowns.values())
-    special = [*degenerate(variety, pde, ranks[-1]), *(v for x in chart.divisors for v in variety.where([x]))]
+    special = [*degenerate(variety, pde, ranks[-1]), *variety.uncharted()]
     error = certificate["error_probability"] if ranks[-1] else 0.0
     return Case(variety, decision.exists, decision.freedom, error=error), special
 

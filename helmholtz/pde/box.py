@@ -9,11 +9,10 @@ import numpy as np
 import sympy as sp
 from sympy import Expr, Symbol
 
-from helmholtz.algebra.element import Element, divisors
+from helmholtz.algebra.element import Element, divisors, inner_arguments
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.independence import region
 from helmholtz.algebra.numeric import Floats, evaluator
-from helmholtz.algebra.ring import closure
 from helmholtz.errors import InputError, Undecided
 
 Ranges = Mapping[Symbol, tuple[Expr, Expr]]
@@ -96,7 +95,7 @@ def assumed_positive(field: Field) -> list[Element]:
 
 def _conditions(field: Field, elements: list[Element]) -> list[tuple[Element, bool]]:
     """What must not change sign, and whether it must be positive."""
-    inner = [a for g in closure(g for x in elements for g in x.generators) for a in g.arguments]
+    inner = inner_arguments(elements)
     nonzero = divisors([*elements, *inner])
     nonzero += [field(r.lhs - r.rhs) for r in field.anchor.assume if isinstance(r, sp.Ne)]
     positive = [*assumed_positive(field), *region(field, elements)]

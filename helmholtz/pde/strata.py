@@ -10,9 +10,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from helmholtz.algebra.budget import attempt, log
-from helmholtz.algebra.element import Element, divisors
+from helmholtz.algebra.element import Element, divisors, inner_arguments
 from helmholtz.algebra.independence import doubts
-from helmholtz.algebra.ring import closure
 from helmholtz.algebra.varieties import Chart, ParameterSpace, Variety
 from helmholtz.errors import TooLarge, Undecided
 from helmholtz.pde.completion import Completion
@@ -58,7 +57,7 @@ class Family:
     def tables(self, efforts: Sequence[float] = EFFORTS) -> Iterator[list[Case]]:
         """Ever better ones. For any value of the unknowns, the first case whose variety holds it is right."""
         elements = [*self.needed, *self.pde.entries()]
-        inner = [x for g in closure(g for x in elements for g in x.generators) for x in g.arguments]
+        inner = inner_arguments(elements)
         try:
             check_posable(self.space, elements)
             walls = [v for x in (*self.needed, *divisors([*elements, *inner])) for v in zeros(self.space.whole, x)]

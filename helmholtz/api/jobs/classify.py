@@ -8,8 +8,7 @@ from typing import Any
 from sympy import Basic, Expr, Symbol
 
 from helmholtz.algebra.budget import attempt
-from helmholtz.algebra.element import divisors
-from helmholtz.algebra.ring import closure
+from helmholtz.algebra.element import divisors, inner_arguments
 from helmholtz.algebra.tidy import tidy
 from helmholtz.algebra.varieties import Variety
 from helmholtz.api.jobs.common import LOCAL, assumptions, elements_of, generic, positive, stated, system_view
@@ -222,7 +221,7 @@ class _Classifier:
         if any(map(members.chart(space.field), witness.residuals(dynamics))):
             raise Undecided("a Lagrangian could not be written for both roots")
         elements = elements_of([witness])
-        inner = [x for g in closure(g for x in elements for g in x.generators) for x in g.arguments]
+        inner = inner_arguments(elements)
         failures, untold = members.failures([*divisors([*elements, *inner]), *regularity(space, witness.lagrangian)])
         if any(part.contains(members.variety) for part in failures):
             raise Undecided("a Lagrangian is singular for the other root")

@@ -79,7 +79,7 @@ class Members:
     def failures(self, needed: Iterable[Element]) -> tuple[list[Variety], list[Element]]:
         """The parts of the variety on which one of these vanishes identically; and the factors that cannot be told."""
         variety, main, untold = self.variety, self.variety.space.field, []
-        unknowns, parts = set(self.family.unknowns), [v for x in variety.chart.divisors for v in variety.where([x])]
+        unknowns, parts = set(self.family.unknowns), variety.uncharted()
         for f in (f for x in needed for f, k in x.factors()[1] if k > 0 and f.symbols & unknowns):
             if all(g.kind == "symbol" or g.symbols.isdisjoint(unknowns) for g in f.generators):
                 parts += variety.where(main(c.expr()) for c in coefficients_in(f, f.field.variables))

@@ -10,7 +10,7 @@ from sympy import Expr, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.sampling import Sample
-from helmholtz.algebra.varieties import Variety
+from helmholtz.algebra.varieties import Variety, maximal
 from helmholtz.errors import Undecided
 from helmholtz.views.document import Contour, Curve, Paragraph, Part, Plot, listed
 from helmholtz.views.printing import with_primes
@@ -56,8 +56,7 @@ class Values:
 
 def values_of(variety: Variety, earlier: Sequence[Variety], case: int) -> dict[str, Any]:
     """The fields of `Values`, for a variety less the earlier ones."""
-    parts = list({part.key: part for other in earlier for part in variety.meet(other)}.values())
-    parts = [part for part in parts if not any(other is not part and other.contains(part) for other in parts)]
+    parts = maximal(part for other in earlier for part in variety.meet(other))
     zero, unknowns = variety.equations(variety.space.whole), variety.space.unknowns
     excluded = sorted((part.equations(variety) for part in parts), key=lambda fs: (len(fs), sum(f.size for f in fs)))
     return {
