@@ -101,6 +101,10 @@ def _halves(z: Sequence[Symbol], flow: Flow) -> Iterator[Sequence[Symbol]]:
 
 def _is_linear(rate: Element, symbols: Sequence[Symbol]) -> bool:
     held = [y for y in symbols if y in rate.symbols]
-    if not held or any(rate.diff(y).depends_on(y) for y in held) or any(rate.diff(y).depends_on(*held) for y in held):
-        return False
-    return rate == rate.field.dot((rate.diff(y), rate.field(y)) for y in held)
+    terms = []
+    for y in held:
+        slope = rate.diff(y)
+        if slope.depends_on(y, *held):  # y first, which most often settles it
+            return False
+        terms.append((slope, rate.field(y)))
+    return bool(held) and rate == rate.field.dot(terms)

@@ -187,9 +187,9 @@ class Assembly:
         raise next(iter(pending.values())).error("these values are defined by one another")
 
     def _constant(self, node: Node) -> Expr:
-        if self.scope.varies(node):
+        value = None if self.scope.varies(node) else self.meaning(node)
+        if value is None or any(undotted(s.name)[0] in self.scope.variables for s in value.free_symbols):
             raise node.error("expected a number, or an expression in the constants")
-        value = self.meaning(node)
         if arithmetic.sizes(value, S.Zero)[0] > limits.VALUE_NODES:
             raise node.error(f"a value is too large: the limit is {limits.VALUE_NODES} operations")
         return value
@@ -236,6 +236,8 @@ class Assembly:
             for node in (link for chain in self.trees[key] for link in self._links(chain)):
                 value = self._difference(node)
                 order = self._order(value)
+                if node.kind == "group" and value.is_number:
+                    raise node.error("this looks like an equation's number; remove it")
                 if not order:
                     raise node.error(
                         "no derivative is left in this equation (they are written x', x''). An algebraic constraint "

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from helmholtz.reading.notation.scope import Scope
 from helmholtz.reading.notation.tree import Node
@@ -9,6 +10,7 @@ from helmholtz.reading.notation.vocabulary import SPELLED_LETTERS
 
 _POTENTIALS = {"U", "V", "W", "H", "Phi", "Psi"}
 _INDICES = {*"abijklmn", "alpha", "beta", "mu", "nu"}
+_RATE_SUFFIXES = {"d", "dd", "p", "pp", "v", "vel"}
 _CLOCKS = {"tau", "s", "x", "z", "r", "xi", "eta", "zeta"}  # as the argument of a function
 _UNITS = re.compile(r"(?<=[0-9]) +(?:m/s|N/m|rad/s|kg|Hz)\b")
 _ANGLES = {"alpha", "beta", "theta", "phi", "varphi", "psi"}
@@ -66,7 +68,7 @@ def _by_name(name: str, scope: Scope) -> str:
     if index in scope.coordinates and head in _POTENTIALS and head not in scope.moving:
         return f"not as the derivative diff({head}({', '.join(scope.coordinates[:3])}), {index})"
     for x in scope.coordinates:
-        if re.fullmatch(rf"{re.escape(x)}_?(?:d|dd|p|pp|v|vel)", name):
+        if name.startswith(x) and name.removeprefix(x).removeprefix("_") in _RATE_SUFFIXES:
             return f"not as the velocity or another derivative of {x}, which is written {x}'"
         if x.partition("_")[0] == head and {index, x.partition("_")[2]} <= _INDICES:
             return "but index notation is not read: write one equation for each component, or use matrices"
@@ -105,6 +107,9 @@ def _by_use(nodes: Sequence[Node], scope: Scope, loose: Mapping[str, Node]) -> l
         if "v" in loose and any(f.bare == "v" for f in factors) and any(_order(f) == 1 for f in factors):
             speed = " + ".join(f"{x}'^2" for x in scope.coordinates[:3])
             found.append(f"v is read as a constant, not as the speed: add v = sqrt({speed}); {_SILENCE}")
+        for factor, after in pairwise(factors):
+            if factor.bare == "Delta" and "Delta" in loose and after.bare in scope.moving and _is_juxtaposed(after):
+                found.append(f"Delta is read as a factor of {after.bare}, not as a difference; {_SILENCE}")
         below = [f.args[0].ungrouped() for f in factors if f.kind == "over"]
         is_radial = any(
             f.args[0].bare == "r" if f.kind == "power" else f.bare == "r" and not scope.varies(node) for f in below
@@ -119,6 +124,10 @@ def _by_use(nodes: Sequence[Node], scope: Scope, loose: Mapping[str, Node]) -> l
                 f'list "{node.text}({scope.time})" in `functions`; if not, write {node.text}*(...)'
             )
     return found
+
+
+def _is_juxtaposed(factor: Node) -> bool:
+    return not factor.sign and not factor.token.source.text[: factor.token.start].rstrip().endswith("*")
 
 
 def _factors(product: Node) -> list[Node]:
@@ -166,9 +175,8 @@ def _clocks(nodes: Sequence[Node], scope: Scope, loose: Mapping[str, Node]) -> l
         if node.kind == "product" and not is_dotted and (order := max(map(_order, node.args))) in with_order:
             below = [f for part in node.args for f in (part, *part.ungrouped().args) if f.kind == "over"]
             found += [x for f in below if order == 1 and (x := f.args[0].ungrouped().bare) in ("r", "xi", "rho", "s")]
-            with_order[order] |= {
-                f.args[0].bare if order == 2 and f.kind == "power" else f.bare * (order == 1) for f in node.args
-            }
+            squared = {f.args[0].bare for f in node.args if f.kind == "power"}
+            with_order[order] |= squared if order == 2 else {f.bare for f in node.args}
     found += sorted(with_order[1] & with_order[2] & {"r", "xi", "rho", "s"})
     return [name for name in found if name in loose]
 

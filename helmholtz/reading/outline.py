@@ -109,7 +109,8 @@ class Outline:
         self.vectors = components.vectors
         known = {*self.declared["parameters"], *self.declared["unknowns"], *(key.text for key, _ in sorting.values)}
         sorting.warnings += [
-            f"{name} is read as a constant, not as {meant}; if it is one, list it in `parameters`"
+            f"{name} is read as a constant{' vector' if name in self.vectors else ''}, not as {meant}; "
+            "if it is one, list it in `parameters`"
             for name, meant in components.doubts(everything).items()
             if name not in known
         ]

@@ -215,8 +215,13 @@ class Sorting:
             return False
         named = {node.args[0].text: node.args[1] for node in statements if node.kind == "relation"}
         parts = (part for name in named for part in named[name].walk() if self._is_energy(name, named))
+        speeds = {name for name, body in named.items() if name not in self.moving and self._order(body)}
+
+        def moves(node: Node) -> bool:
+            return self._order(node) > 0 or not speeds.isdisjoint(node.names())
+
         return any(
-            (part.kind == "power" and self._order(part)) or sum(self._order(f) > 0 for f in part.args) > 1
+            (part.kind == "power" and moves(part)) or sum(map(moves, part.args)) > 1
             for part in parts
             if part.kind in ("power", "product")
         )
@@ -246,6 +251,10 @@ class Sorting:
     def _set_apart(self, given: Table) -> None:
         """Constants get values, which are put in later. All else is put into the trees."""
         for name in [name for name in self._definitions if self._uses[name] == 1]:
+            if re.fullmatch(rf".+_{re.escape(self.time)}{{1,2}}", name) and not (self.equations or self.lagrangian):
+                raise self._definitions[name].head.error(
+                    "a subscript is not read as a derivative; write primes or dots"
+                )
             self.warnings.append(f"{name} is defined, but no equation uses it")
             del self._definitions[name]
         for key, body in given:
@@ -269,9 +278,9 @@ class Sorting:
         """The highest derivative of a coordinate. A quasi-velocity counts as a first one."""
         if node.kind == "derivative":
             by_time = sum(by.kind == "time" or by.bare == self.time for by in node.args[1:])
-            return self._order(node.args[0]) + by_time * bool(node.args[0].names() & self.moving)
+            return self._order(node.args[0]) + (by_time if node.args[0].names() & self.moving else 0)
         own = node.order + (node.text in {*self.declared["velocities"], *self.declared["controls"]})
-        return max([own * (node.text in self.moving), *map(self._order, node.args)])
+        return max([own if node.text in self.moving else 0, *map(self._order, node.args)])
 
 
 def _with_plain_energy(node: Node) -> Node:

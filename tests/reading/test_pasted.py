@@ -136,6 +136,7 @@ def test_a_problem_with_definitions_is_saved_and_read_back(tmp_path):
         ("pendulum = x'' + sin(x)", "label", {"parameters": "pendulum"}),
         ("w'' = -w/(1 + w^2)^3/2", "exponent", None),
         ("x'' = -x; g = 9.8", "no equation uses", None),
+        (r"m\ddot x = -k\Delta x", "difference", {"parameters": "Delta"}),
     ],
 )
 def test_warnings(text, word, silencer):
@@ -145,7 +146,8 @@ def test_warnings(text, word, silencer):
 
 
 @pytest.mark.parametrize(
-    ("text", "name"), [("r'' = q (E + v × B)", "v"), ("r'' = r' x B", "x"), (r"\ddot{\vec r} = -g\vec k", "k")]
+    ("text", "name"),
+    [("r'' = -k/r^2", "k"), ("r'' = q (E + v × B)", "v"), ("r'' = r' x B", "x"), (r"\ddot{\vec r} = -g\vec k", "k")],
 )
 def test_warnings_beside_a_vector(text, name):
     (warning,) = read_problem(text, dimension=3).warnings
@@ -169,6 +171,11 @@ def test_the_gallery_and_ordinary_input_get_no_warning():
         ("x'' = -k*x = -2*x", "not equal"),
         ("x'' = a; a = b; b = a*x", "itself"),
         ("x'' = k; k = 1; k = 2", "twice"),
+        ("x'' = s; s = x; x(0) = s", "expected a number"),
+        ("x'' = Subs(diff(V(s), s), diff, x)", "meaning of its own"),
+        ("x'' = besselk(999, 999)*x", "limit is 200"),
+        ("u_{tt} = -u", "subscript"),
+        (r"\ddot x = -x \qquad (2.3)", "equation's number"),
         ("[x'', y''] = [1, 2, 3]", "sizes"),
         ("x'' = -[9,81]*x", "decimal"),
         ("[x'', y''] = [x, y]*[x, y]", "two vectors"),
@@ -191,3 +198,10 @@ def test_what_sympy_solves_with_indexed_constants():
     for as_list in False, True:
         solved = sp.solve([k[1] * x.diff(t, 2) + k[2] * x], [x.diff(t, 2)], dict=as_list)
         assert sp.expand(helmholtz.solve(solved).lagrangians[0] - (k[1] * x.diff(t) ** 2 - k[2] * x**2) / 2) == 0
+
+
+def test_a_lagrangian_in_a_named_speed():
+    assert (
+        read_problem("L = m v^2/2 - k x^2/2, v = x'").lagrangian
+        == read_problem(lagrangian="m x'^2/2 - k x^2/2").lagrangian
+    )

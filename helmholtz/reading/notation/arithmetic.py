@@ -108,8 +108,9 @@ def power(base: Expr, exponent: Expr, place: Node) -> Expr:
 def function(name: str, arguments: Sequence[Expr], place: Node) -> Expr:
     if len(arguments) not in ARITIES[name]:
         counts = " or ".join(map(str, ARITIES[name]))
-        hint = "; the decimal mark is a point, not a comma" * (len(arguments) > ARITIES[name][-1])
-        raise place.error(f"{name} takes {counts} argument{'s' * (counts != '1')}, not {len(arguments)}{hint}")
+        hint = "; the decimal mark is a point, not a comma" if len(arguments) > ARITIES[name][-1] else ""
+        noun = "argument" if counts == "1" else "arguments"
+        raise place.error(f"{name} takes {counts} {noun}, not {len(arguments)}{hint}")
     if name in _ROOTS:
         return power(arguments[0], _ROOTS[name], place)
     if name in _LOGARITHMS:
@@ -122,6 +123,8 @@ def function(name: str, arguments: Sequence[Expr], place: Node) -> Expr:
         map(_height, arguments)
     ) > limits.EXPONENT:
         raise place.error(f"the argument of {name} is too large: the limit is {limits.EXPONENT}")
+    if name.startswith("bessel") and arguments[1].is_number and _height(arguments[0]) > limits.INDEX:
+        raise place.error(f"the index of {name} at a number is too large: the limit is {limits.INDEX}")
     if name == "exp" and sum(_height(term) * _bits(term) for term in Add.make_args(arguments[0])) > _WORKING_BITS:
         raise place.error(_TOO_LARGE)
     if name in _HYPERBOLIC and _split(arguments[0]) > limits.HYPERBOLIC_TERMS:

@@ -11,17 +11,16 @@ The grammar refuses what two readers would group differently. What depends on th
 
 from collections.abc import Callable, Container
 from dataclasses import replace
-from typing import NoReturn
 
 from sympy import S
 
 from helmholtz.reading import limits
-from helmholtz.reading.notation import leibniz
+from helmholtz.reading.notation import applications, leibniz
 from helmholtz.reading.notation.arithmetic import check_exponent, number
 from helmholtz.reading.notation.cursor import Cursor
 from helmholtz.reading.notation.leibniz import derivative, derivative_order
-from helmholtz.reading.notation.tree import Node, Token
-from helmholtz.reading.notation.vocabulary import BINDERS, DERIVATIVES, FUNCTIONS, OPERATORS, RESERVED, undotted
+from helmholtz.reading.notation.tree import Node, Token, joined, quotient
+from helmholtz.reading.notation.vocabulary import DERIVATIVES, FUNCTIONS, OPERATORS, RESERVED, undotted
 
 _STARTS_FACTOR = {"number", "name", "open", "frac", "root", "accent", "leibniz"}
 
@@ -37,7 +36,7 @@ class Grammar(Cursor):
         terms = [self.term()]
         while self.token.kind in ("+", "-"):
             terms.append(self.term())
-        return _joined("sum", terms)
+        return joined("sum", terms)
 
     def term(self) -> Node:
         factors = self.signs()
@@ -64,7 +63,7 @@ class Grammar(Cursor):
                     raise token.error("ambiguous division: a/b c may be a/(b*c) or (a/b)*c; write one of those")
                 factors.append(self.juxtaposed(factors[-1]))
             else:
-                return _joined("product", factors)
+                return joined("product", factors)
 
     def signs(self) -> list[Node]:
         token, negative = self.token, False
@@ -134,7 +133,7 @@ class Grammar(Cursor):
         while self.token.kind in ("prime", ".diff"):
             token = self.advance()
             if token.kind == ".diff":
-                base = self.diff(base, (base, *self.arguments()))
+                base = applications.diff(base, (base, *self.arguments()))
             elif base.kind not in ("group", "derivative") and [a.bare for a in base.args] != ["t"]:
                 raise token.error("ambiguous prime; write f'(...) for a function, or use d/dt(...)")
             else:
@@ -176,7 +175,7 @@ class Grammar(Cursor):
             return exponent
         if self.token.source.latex and self.ahead("name", "subscript"):
             raise self.peek().error("ambiguous subscript; put braces around the exponent")
-        return _joined("product", [*self.signs(), self.power()])
+        return joined("product", [*self.signs(), self.power()])
 
     def atom(self) -> Node:
         token = self.token
@@ -188,7 +187,7 @@ class Grammar(Cursor):
             if self.ahead("(", "name", "@@", "number", ")") and self.peek().text == "D":  # Maple's (D@@2)(x)(t)
                 order = derivative_order(self.peek(3).text, Node("number", token))
                 self.move(self.index + 5)
-                return self.functional(order)
+                return applications.functional(self, order)
             group = self.brackets()
             is_name = group.kind == "group" and group.args[0].kind == "name"
             is_applied = token.source.mathematica and self.ahead("[", "name", "]")  # (x'')[t]
@@ -211,7 +210,7 @@ class Grammar(Cursor):
             raise self.token.error("a comma between digits; the decimal mark is a point")
         items = [self.sum()]
         if self.accept("over"):
-            items = [self.quotient(items[0], self.sum)]
+            items = [self.over(items[0], self.sum)]
         while self.token.kind == ",":
             is_list = opener.text == "[" or (opener.text == "{" and opener.source.mathematica)
             if len(items) == 1 and not (is_list or self.ahead(",", "number", ",")):
@@ -271,13 +270,13 @@ class Grammar(Cursor):
     def fraction(self) -> Node:
         self.advance()
         above = self.tex_argument()
-        return self.quotient(above, self.tex_argument) if self.ahead("{") else _quotient(above, self.tex_argument())
+        return self.over(above, self.tex_argument) if self.ahead("{") else quotient(above, self.tex_argument())
 
-    def quotient(self, above: Node, below: Callable[[], Node]) -> Node:
+    def over(self, above: Node, below: Callable[[], Node]) -> Node:
         if (found := self.leibniz_fraction([above])) is not None:
             return found
         leibniz.refuse_near_miss([above], self)
-        return _quotient(above, below())
+        return quotient(above, below())
 
     def root(self) -> Node:
         token = self.advance()
@@ -285,7 +284,7 @@ class Grammar(Cursor):
             index = self.brackets() if self.ahead("[") else None
             radicand = self.tex_argument()
             if index is not None:
-                exponent = _quotient(Node("number", token, value=S.One), index)
+                exponent = quotient(Node("number", token, value=S.One), index)
                 return Node("group", token, (Node("power", token, (radicand, exponent)),))
             return Node("function", token, (radicand,), "sqrt")
         if self.token.kind == "open":
@@ -316,7 +315,7 @@ class Grammar(Cursor):
         node = Node("name", node.token, text=name, order=order + dots, dotted=dotted or dots > 0, vector=node.vector)
         if node.order and name not in self.declared and (name in RESERVED or (name in FUNCTIONS and self.ahead("("))):
             raise node.error(f"{name} takes no prime; write diff({name}(x), x), or list the name in `coordinates`")
-        if node.bare and name not in self.declared and (known := self.known(node)) is not None:
+        if node.bare and name not in self.declared and (known := applications.known(self, node)) is not None:
             return known
         if name == "∇":
             return Node("gradient", node.token, (self.power(),))
@@ -329,11 +328,11 @@ class Grammar(Cursor):
         if self.ahead("[", "name", "]") and not self.token.spaced:
             is_maple = self.peek(3).text == "(" and self.peek(4).kind == "name" and self.peek(5).text == ")"
             is_maple |= "diff(" in self.token.source.text and not self.token.source.mathematica
-            return 3 * (is_maple and not self.token.source.latex and self.peek().text != "t")
-        size = 3 if self.ahead("[", "number", "]") else 5 * self.ahead("[", "number", ",", "number", "]")
-        return size * (
-            all(self.peek(k).text.isdigit() for k in range(1, size, 2)) and (size < 5 or not self.token.spaced)
-        )
+            return 3 if is_maple and not self.token.source.latex and self.peek().text != "t" else 0
+        if self.ahead("[", "number", "]") and self.peek().text.isdigit():
+            return 3
+        is_pair = self.ahead("[", "number", ",", "number", "]") and not self.token.spaced
+        return 5 if is_pair and self.peek().text.isdigit() and self.peek(3).text.isdigit() else 0
 
     def call(self, node: Node) -> Node:
         spaced = self.token.spaced
@@ -357,117 +356,7 @@ class Grammar(Cursor):
         below = self.peek(after + 1 + (self.peek(after + 1).kind == "open"))
         return self.peek(after).kind == "/" and leibniz.is_differential(below, self.declared)
 
-    def known(self, node: Node) -> Node | None:
-        """The application of a known function or operator, if `node` starts one."""
-        name = node.text
-        if name in OPERATORS:
-            return self.operator(replace(node, text=OPERATORS[name]))
-        if self.token.kind != "open":
-            return None
-        if name == "Derivative" and self.ahead("[", "number", "]"):  # Mathematica's Derivative[2][x][t]
-            return self.functional(derivative_order(self.peek().text, self.arguments()[0]))
-        if name == "D" and self.ahead("(", "name", ")", "("):  # Maple's D(x)(t)
-            return self.functional(1)
-        if name == "D" and self.ahead("(", "name", "(", "name", ")", ")", "(") and self.peek().text == "D":
-            inner = Node("call", self.peek(3), text=self.peek(3).text, order=2)
-            self.move(self.index + 6)
-            return replace(inner, args=self.arguments())
-        if name in ("pow", "power", "Power") and len(arguments := self.arguments_if(2)) == 2:
-            check_exponent(arguments[1].ungrouped())
-            return Node(
-                "group",
-                node.token,
-                (Node("power", node.token, tuple(Node("group", a.token, (a,)) for a in arguments)),),
-            )
-        if name in DERIVATIVES or (name == "D" and self.ahead("[") and node.token.source.mathematica):
-            return self.diff(node, self.arguments())
-        if name in BINDERS:
-            return replace(node, kind="binder", args=self.arguments())
-        if name in FUNCTIONS:
-            return replace(node, kind="function", text=FUNCTIONS[name], args=self.arguments())
-        return None
-
-    def arguments_if(self, count: int) -> tuple[Node, ...]:
-        """The cursor moves only if there are this many."""
-        depth, commas = 0, 0
-        for k in range(self.after_brackets()):
-            depth += (self.peek(k).kind == "open") - (self.peek(k).kind == "close")
-            commas += depth == 1 and self.peek(k).kind == ","
-        return self.arguments() if commas == count - 1 else ()
-
-    def functional(self, order: int) -> Node:
-        function, *rest = self.arguments()
-        if rest or function.kind != "name":
-            raise function.error("a function's name should be here")
-        return replace(function, kind="call", order=function.order + order, args=self.arguments())
-
-    def diff(self, place: Node, arguments: tuple[Node, ...]) -> Node:
-        """diff(f, x, y), diff(f, x, 2), diff(f, (x, 2)), and by time diff(f) and diff(f, 2)."""
-        variables: list[Node] = []
-        for argument in arguments[1:]:
-            for item in argument.args if argument.kind == "tuple" else [argument]:
-                if item.kind != "number":
-                    variables.append(item.ungrouped())
-                    continue
-                last = variables.pop() if variables else Node("time", item.token)
-                variables += [last] * derivative_order(str(item.value), item)
-        return derivative("diff", arguments[0], variables or [Node("time", place.token)], place)
-
-    def operator(self, node: Node) -> Node:
-        """sin(x), sin^2(x), and the same without brackets."""
-        token, exponent = self.token, None
-        if self.accept("^"):
-            exponent = self.brackets() if self.token.kind == "open" else self.plain_exponent()
-            if exponent.ungrouped().kind == "product":
-                if [f.value for f in exponent.ungrouped().args] != [-1, 1] or f"a{node.text}" not in OPERATORS:
-                    _refuse_inverse(token, node.text)
-                node, exponent = replace(node, text=f"a{node.text}"), None
-        if self.token.kind == "open" and self.token.text != "|":
-            node = self.applied(node)
-        else:
-            node = replace(node, kind="operator", args=self.operands(node))
-        return node if exponent is None else Node("group", token, (Node("power", token, (node, exponent)),))
-
-    def applied(self, function: Node) -> Node:
-        """With its arguments. A logarithm may have a base: log(x, b), Mathematica's Log[b, x] or Maple's log[b](x)."""
-        is_square, arguments = self.ahead("["), self.arguments()
-        if is_square and self.ahead("(") and not self.token.spaced and not self.token.source.latex:
-            if function.text == "log" and not self.token.source.mathematica:
-                arguments += self.arguments()
-            elif not self.token.source.mathematica:
-                raise self.token.error("ambiguous: write * before this bracket, or remove the index")
-        if function.text != "log" or len(arguments) != 2 or all(a.kind == "number" for a in arguments):
-            return replace(function, kind="function", args=arguments)
-        above, below = (replace(function, kind="function", args=(a,)) for a in arguments[:: -1 if is_square else 1])
-        return _quotient(above, below)
-
-    def plain_exponent(self) -> Node:
-        if self.token.kind not in ("number", "name"):
-            _refuse_inverse(self.token, "f")
-        return self.atom() if self.token.kind == "number" else self.tex_argument()
-
-    def operands(self, function: Node) -> tuple[Node, ...]:
-        """The factors after a function without brackets, up to the next function or operator."""
-        if not self.at_factor():
-            raise function.error(f"{function.text} needs an argument; to use it as a name, list it in `parameters`")
-        factors = [self.power()]
-        while self.at_factor() and self.token.kind != "root" and self.token.text not in OPERATORS:
-            factors.append(self.juxtaposed(factors[-1]))
-        return tuple(factors)
-
 
 def _is_markable(node: Node, whole: Node) -> bool:
     """In bold x(t), the x is a vector and the t is not."""
     return node.kind == "call" or (node.kind == "name" and whole.kind != "call")
-
-
-def _refuse_inverse(token: Token, name: str) -> NoReturn:
-    raise token.error(f"ambiguous power of a function; write arc{name}(x) for the inverse, or {name}(x)^(...)")
-
-
-def _joined(kind: str, parts: list[Node]) -> Node:
-    return parts[0] if len(parts) == 1 else Node(kind, parts[0].token, tuple(parts))
-
-
-def _quotient(above: Node, below: Node) -> Node:
-    return Node("group", above.token, (_joined("product", [above, Node("over", below.token, (below,))]),))

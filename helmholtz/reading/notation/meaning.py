@@ -275,6 +275,8 @@ class Meaning:
 
     def _binder(self, node: Node) -> Expr:
         outer = self._bound
+        if taken := sorted(bound_names(node) & RESERVED):
+            raise node.error(f"{taken[0]} has a meaning of its own; give the bound variable another name")
         self._bound = outer | bound_names(node)
         body = self(node.args[0])
         if node.text == "Subs":

@@ -137,3 +137,11 @@ class Node:
             node = stack.pop()
             yield node
             stack.extend(reversed(node.args))
+
+
+def joined(kind: str, parts: list[Node]) -> Node:
+    return parts[0] if len(parts) == 1 else Node(kind, parts[0].token, tuple(parts))
+
+
+def quotient(above: Node, below: Node) -> Node:
+    return Node("group", above.token, (Node("product", above.token, (above, Node("over", below.token, (below,)))),))

@@ -37,6 +37,7 @@ class Components:
         self.dimension, self.moving, self.time = dimension, moving, time
         marked = [node.text for tree in trees for node in tree.walk() if node.vector]
         self.is_marked, self._room = bool(marked), Room()
+        self._scaled: set[str] = set()  # constants taken for vectors, though they have a factor that may be one
         self._known: dict[int, tuple[Node, Value]] = {}  # by identity, with the node that keeps it valid
         self.vectors = {name for name in marked if "_hat" not in name} if marked else set(moving if dimension else ())
 
@@ -57,6 +58,7 @@ class Components:
         scalars = {x: f"the component {own[0]}_{k + 1}" for k, x in enumerate("xyz")} | {"r": f"the length |{own[0]}|"}
         scalars["x"] += " or the × of a cross product"
         vectors = {x: f"the axis \\hat {x}" for x in "ijk" if self.is_marked} | {"v": f"the velocity {own[0]}'"}
+        vectors |= dict.fromkeys(self._scaled, f"a scalar (a central force has a direction: {own[0]}/|{own[0]}|)")
         names = {name for tree in trees for name in tree.names()} - {*self.moving, self.time}
         meant = {name: (vectors if name in self.vectors else scalars).get(name) for name in sorted(names)}
         return {name: text for name, text in meant.items() if text}
@@ -87,6 +89,8 @@ class Components:
         names = [f.text for f in (inner.args if inner.kind == "product" else [inner]) if f.kind in ("name", "call")]
         if self.dimension and not self.is_marked and len(names) == 1 and names[0] not in {*self.vectors, self.time}:
             self.vectors.add(names[0])
+            if inner.kind == "product" and any(f.names() & {*self.moving} for f in inner.args if f.text != names[0]):
+                self._scaled.add(names[0])
             raise _NewVectorError
         raise node.error(
             r"a scalar stands beside a vector; mark each vector, as in \vec B, or list its components: [0, 0, B]. "
