@@ -8,7 +8,8 @@ import pytest
 import helmholtz
 
 PACKAGE = Path(helmholtz.__file__).parent
-LAYERS = "errors algebra pde geometry mechanics invariants inverse hamiltonian checks views reading runtime api cli"
+LAYERS = """errors words algebra pde geometry mechanics invariants inverse hamiltonian checks
+views reading runtime api cli"""
 RANK = {name: rank for rank, name in enumerate(LAYERS.split())}
 RANK |= {"testing": RANK["cli"], "__init__": RANK["cli"], "__main__": RANK["cli"]}
 MODULES = sorted(path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py"))

@@ -86,6 +86,11 @@ def power(x: Element, exponent: Element | fmpq) -> Element:
     return x.field.product(_power_of_factor(factor, q * k) for factor, k in _positive_factors(x))
 
 
+def local_power(x: Element, exponent: fmpq) -> Element:
+    """That of x or of -x, whichever is positive at the real point."""
+    return power(x * local_sign(x), exponent)
+
+
 def cos_sin(x: Element) -> tuple[Element, Element]:
     c, s = x.field.one, x.field.zero
     terms = list(_terms(x))
@@ -280,7 +285,7 @@ def _basic_angle(multiple: fmpq, term: Element) -> tuple[Element, Element, int]:
     unit, family = _family("sin", multiple, term)
     for ratio, g in family:
         if (count := multiple / ratio).q == 1 and abs(count) <= LARGEST_MULTIPLE:
-            return field.ring.generators[g.index + 1].element, g.element, int(count.p)
+            return g.cosine.element, g.element, int(count.p)
     if family or abs(multiple) > unit * LARGEST_MULTIPLE:
         unit = abs(multiple)
     x = term * unit

@@ -13,6 +13,7 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import is_plainly_positive, local_sign, power
 from helmholtz.algebra.groebner import groebner
+from helmholtz.algebra.univariate import completed_square
 from helmholtz.errors import Undecided
 
 GROEBNER_LIMITS = (48, 400, 512)  # polynomials in the basis, terms in one, bits in a coefficient
@@ -128,9 +129,9 @@ def _by_roots(branch: Locus, unknowns: Sequence[Symbol], smooth: bool) -> list[L
     """Solve a quadratic, unless that would put an unknown of the other equations under a root."""
     for f in branch.residual:
         for x in _of_degree(2, f, unknowns):
-            a = f.diff(x).diff(x) / 2
-            centre = f.field(x) - f.diff(x) / (2 * a)
-            square = (f.field(x) - centre) ** 2 - f / a
+            if not (completed := completed_square(f, x)):
+                continue
+            a, centre, square = completed
             under = square.symbols.intersection(unknowns)
             if (smooth and under) or any(e.symbols & under for e in branch.residual if e is not f):
                 continue

@@ -25,7 +25,7 @@ def doubts(elements: Iterable[Element]) -> list[str]:
     """Why the generators of these elements may be dependent. Empty if they are certainly independent."""
     generators = closure(g for e in elements for g in e.generators)
     # Differentiating a sine brings in its cosine, which may be a product of the roots.
-    cosines = [g.element.field.ring.generators[g.index + 1] for g in generators if g.kind == "sin"]
+    cosines = [g.cosine for g in generators if g.kind == "sin"]
     generators = closure([*generators, *cosines]) if cosines else generators
     return [
         *(g.doubt for g in generators if g.doubt),

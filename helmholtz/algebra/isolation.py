@@ -10,7 +10,7 @@ from flint import fmpq
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.elementary import asin, cos_sin, exp, local_sign, log, power
+from helmholtz.algebra.elementary import asin, cos_sin, exp, local_power, local_sign, log
 from helmholtz.algebra.ring import Generator
 from helmholtz.errors import Undecided
 
@@ -89,7 +89,7 @@ def _root(f: Element, g: Generator) -> Element:
     # Whole powers leave the root with their own signs, so that sqrt(p**2/(1 + p**2)) is not confined to p > 0.
     outside = f.field.product(factor ** (abs(k) // n * (1 if k > 0 else -1)) for factor, k in factors)
     inside = constant / outside**n
-    root = outside * power(inside * local_sign(inside), fmpq(1, n))
+    root = outside * local_power(inside, fmpq(1, n))
     return root * (local_sign(root) * local_sign(g.element + shift)) - shift
 
 

@@ -84,13 +84,12 @@ class ModularPoint:
 
     def __getitem__(self, generator: Generator) -> int:
         if generator not in self.values:
-            p, generators = self.prime, generator.element.field.ring.generators
+            p = self.prime
             if generator.kind in ("sin", "cos"):
-                sine = generator.index - (generator.kind == "cos")
                 half = self.rng.randrange(2, p - 1)  # the tangent of half the angle
                 scale = self.invert(1 + half * half)
-                self.values[generators[sine]] = 2 * half * scale % p
-                self.values[generators[sine + 1]] = (1 - half * half) * scale % p
+                self.values[generator.sine] = 2 * half * scale % p
+                self.values[generator.cosine] = (1 - half * half) * scale % p
             elif generator.kind == "sign":
                 self.values[generator] = self._side.get(generator, 1) % p
             elif generator.radicand is not None:

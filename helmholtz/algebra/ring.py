@@ -50,6 +50,15 @@ class Generator:
         """Unevaluated; one whose upper limit is not a symbol is of the kind `opaque`."""
         return isinstance(self.expr, Integral)
 
+    @property
+    def sine(self) -> Generator:
+        """Of the angle of a sine or a cosine. The two are always adjoined together, the sine first."""
+        return self if self.kind == "sin" else self.element.field.ring.generators[self.index - 1]
+
+    @property
+    def cosine(self) -> Generator:
+        return self if self.kind == "cos" else self.element.field.ring.generators[self.index + 1]
+
 
 class Factor:
     """A polynomial that occurs in denominators."""
@@ -120,7 +129,8 @@ class Ring:
             self._widen(self.capacity + max(SPARE, self.capacity // 4))
         generator.index = len(self.generators)
         self.generators.append(generator)
-        self.kinks += [generator] * (generator.kind == "sign")
+        if generator.kind == "sign":
+            self.kinks.append(generator)
         variable = self.context.gen(self.slot(generator))
         if generator.radicand is not None:
             self._relations.insert(0, (generator, variable**generator.degree - generator.radicand.numerator))
@@ -207,7 +217,7 @@ class Ring:
             return []
         present = set(self.generators_of(poly))
         for generator, _ in self._relations:
-            if generator in present or (generator.kind == "cos" and self.generators[generator.index - 1] in present):
+            if generator in present or (generator.kind == "cos" and generator.sine in present):
                 present.add(generator)
                 self._intern(self.context.gen(self.slot(generator)))
         known = (f for f in self._factors.values() if f.algebraic and present.issuperset(f.generators))

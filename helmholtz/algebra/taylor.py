@@ -197,8 +197,7 @@ class Expansion:
         values, p = self.point.values, self.point.prime
         c, invert = [values[g]], values.invert
         if g.kind in ("sin", "cos"):
-            partner = values[g.element.field.ring.generators[g.index + (1 if g.kind == "sin" else -1)]]
-            c.append(partner if g.kind == "sin" else -partner % p)
+            c.append(values[g.cosine] if g.kind == "sin" else -values[g.sine] % p)
         for k in range(len(c), self.series.depth + 1):
             if g.kind == "exp":
                 top, bottom = c[-1], k

@@ -1,6 +1,11 @@
-"""Elements read as polynomials or rational functions of one generator."""
+"""Elements read as polynomials or rational functions of one generator, or of a few symbols."""
 
-from helmholtz.algebra.element import Element
+from collections.abc import Sequence
+
+import numpy as np
+from sympy import Symbol
+
+from helmholtz.algebra.element import Element, expand_powers
 from helmholtz.algebra.ring import Factor, Generator
 
 
@@ -46,3 +51,25 @@ def _residue(x: Element, factor: Factor, y: Generator, root: Element) -> Element
         if other is not factor:
             value *= evaluate(coefficients(Element(x.field, other.poly), y), root) ** -k
     return value
+
+
+def completed_square(f: Element, x: Symbol) -> tuple[Element, Element, Element] | None:
+    """(a, centre, square) with f = a ((x - centre)^2 - square), if f is quadratic in x."""
+    a = f.diff(x).diff(x) / 2
+    if not a or a.depends_on(x):
+        return None
+    shift = f.diff(x) / (2 * a)
+    return a, f.field(x) - shift, shift**2 - f / a
+
+
+def homogeneous_part(f: Element, u: Sequence[Symbol], degree: int) -> Element:
+    """The terms of this degree in the part of f that is a polynomial in u. It is linear in f."""
+    field = f.field
+    below = {p: k for p, k in f.denominator.items() if any(not g.symbols.isdisjoint(u) for g in p.generators)}
+    if below:
+        whole = field.ring.reduce(divmod(f.numerator, expand_powers(field, below))[0])
+        f = Element.quotient(field, whole, {p: k for p, k in f.denominator.items() if p not in below})
+    moving = [g for g in f.generators if not g.symbols.isdisjoint(u)]
+    weights = [1 if g.kind == "symbol" else degree + 1 for g in moving]
+    kept = ((key, c) for key, c in f.collect(moving).items() if np.dot(key, weights) == degree)
+    return field.dot((field.monomial(moving, key), c) for key, c in kept)

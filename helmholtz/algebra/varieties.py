@@ -265,7 +265,7 @@ class Chart:
                 left = [_vanishing_part(variety, y) for g in self.residual if (y := g.subs(new))]
                 residual = tuple(g for k, g in enumerate(left) if g not in left[:k])
                 values = {y: old.subs(new) for y, old in self.values.items()} | new
-                return Chart(values, residual, (*self.divisors, *[slope] * (not is_fixed)))
+                return Chart(values, residual, (*self.divisors, *([] if is_fixed else [slope])))
         return None
 
 

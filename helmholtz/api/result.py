@@ -108,7 +108,7 @@ class SystemView:
         yield from (Formula(Symbol(name), value, "set") for name, value in self.values.items())
         if self.lagrangian is None and not (self.accelerations or self.rates or self.unsolved):
             yield Paragraph("Coordinates: ", *listed(self.coordinates), ".")
-        constants = [" Constants: ", *listed(self.parameters), "."] * bool(self.parameters)
+        constants = [" Constants: ", *listed(self.parameters), "."] if self.parameters else []
         yield Paragraph("Independent variable: ", self.time, ".", *constants)
 
 
@@ -159,7 +159,10 @@ class Result(ABC):
         system, answer, own = list(plain.system.document()), plain._located(), plain.own_symbols()
         if not verbose:
             is_cut = plain.is_no() and any(isinstance(block, Details) for block in answer)
-            answer = [*flattened(answer, verbose=False), *[Paragraph("`--verbose` shows the obstruction.")] * is_cut]
+            answer = [
+                *flattened(answer, verbose=False),
+                *([Paragraph("`--verbose` shows the obstruction.")] if is_cut else []),
+            ]
         taken = _names(expressions(system)) | {name for name in _names(expressions(answer)) if name.isalpha()}
         blocks: list[Block] = [Paragraph(f"Warning: {w}.") for w in plain.warnings]
         blocks += with_free_letters(answer, taken - (set(own) - _names(expressions(system))), own)
@@ -241,7 +244,7 @@ class Result(ABC):
     def _repr_latex_(self) -> str:
         from helmholtz.views import notebook
 
-        return notebook.render([*self.blocks(), *[Paragraph(pages.text("", self.stopped))] * bool(self.stopped)])
+        return notebook.render([*self.blocks(), *([Paragraph(pages.text("", self.stopped))] if self.stopped else [])])
 
     def __init_subclass__(cls) -> None:
         cls.__repr__ = lambda self: str(self)  # type: ignore[method-assign]  # or @dataclass would write its own

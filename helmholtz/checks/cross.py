@@ -110,7 +110,7 @@ def _nonholonomic_bracket(dynamics: Dynamics, witness: Witness, problem: Problem
     if wrong := _differing((x, generated[x].subs(phase.legendre) - sode.flow(f)) for x, f in values.items()):
         return False, f"the bracket and the energy give another rate of {wrong}"
     poisson, holonomic = not phase.bracket.jacobiator, phase.is_holonomic()
-    facts = f"is {'not ' * (not poisson)}Poisson, and the constraints are {'not ' * (not holonomic)}integrable"
+    facts = f"is {'' if poisson else 'not '}Poisson, and the constraints are {'' if holonomic else 'not '}integrable"
     return poisson == holonomic, f"the bracket generates the given motion; it {facts}"
 
 

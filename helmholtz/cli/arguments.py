@@ -156,7 +156,7 @@ def _parser(verb: str) -> argparse.ArgumentParser:
         question.add_argument(flag, **OPTIONS[flag])
     question.add_argument("--seed", type=int, metavar="N", help="of the random points (default: 0)")
     run = parser.add_argument_group("the run")
-    budget = f"the time budget{' of each problem' * (verb == 'batch')} (default: {DEFAULT_TIMEOUT:g})"
+    budget = f"the time budget{' of each problem' if verb == 'batch' else ''} (default: {DEFAULT_TIMEOUT:g})"
     run.add_argument("--timeout", type=float, default=DEFAULT_TIMEOUT, metavar="SECONDS", help=budget)
     (_batch_flags if verb == "batch" else _output_flags)(run)
     return parser

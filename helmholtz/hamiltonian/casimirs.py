@@ -8,7 +8,7 @@ from sympy import Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element, divisors
-from helmholtz.algebra.elementary import local_sign, log, power
+from helmholtz.algebra.elementary import local_power, local_sign, log
 from helmholtz.algebra.matrices import array, constant_factor, gradient
 from helmholtz.geometry.bivector import Bivector, generic_rank
 from helmholtz.pde import ansatz, trials
@@ -39,7 +39,7 @@ class Casimirs:
         self.shape = tuple(x for x in bracket.variables if x not in momenta)
         first, at_rest = len(self.shape), dict.fromkeys(momenta, self.field.zero)
         self.is_magnetic = any(x.subs(at_rest) for x in bracket.matrix[first:, first:].flat)  # so a term without p
-        terms = [*map(self.field, momenta), *[self.field.one] * self.is_magnetic]
+        terms = [*map(self.field, momenta), *([self.field.one] if self.is_magnetic else [])]
         self.weights = {Unknown("c", self.shape): term for term in terms}
 
     @cached_property
@@ -94,7 +94,7 @@ class Casimirs:
     def _fronts(self, connection: Connection, data: Sequence[Element]) -> Iterator[Element]:
         yield self.field.one
         for f in [f for f in divisors(data) if f.size > 1 and f.depends_on(*self.shape)][:MOST_ROOTS]:
-            yield power(f * local_sign(f), fmpq(-1, 2))
+            yield local_power(f, fmpq(-1, 2))
         yield from (f for f in connection.factors() if not any(g.is_integral for g in f.generators))
 
     def _on_relations(self) -> Iterator[list[Element]]:

@@ -24,7 +24,7 @@ from helmholtz.hamiltonian.structure import Structure
 from helmholtz.invariants.integrals import Integrals
 from helmholtz.invariants.state import StateSpace
 from helmholtz.pde import ansatz, trials
-from helmholtz.pde.system import UNIT, Linear, LinearPDE, Solution, Unknown, combine, evaluate, unscaled
+from helmholtz.pde.system import UNIT, Linear, LinearPDE, Solution, Unknown, combine, evaluate, skew, unscaled
 
 TOP_DEGREE, MOST_TRIALS = 3, 8000  # of the components of the bracket
 MOST_CONSTANTS, MOST_STEPS, MOST_BRANCHES = 12, 150, 12  # in solving the Jacobi identity
@@ -42,12 +42,8 @@ class FirstOrder:
         )
         self.degree = 0  # up to which the brackets have been searched
         self._unknowns = {pair: Unknown("pi", self.variables) for pair in combinations(range(len(variables)), 2)}
-        self._forms = np.full((len(variables),) * 2, Linear(self.field))
-        for (i, j), unknown in self._unknowns.items():
-            self._forms[i, j] = Linear.of(self.field, unknown)
-            self._forms[j, i] = -self._forms[i, j]
-        list((found := Integrals(self.state)).search())
-        self.integrals = found.steady
+        self._forms = skew(self.field, len(variables), self._unknowns)
+        self.integrals = Integrals(self.state).searched().steady
 
     def structures(self) -> Iterator[Structure]:
         """Verified ones, by rising degree and then by falling rank."""
@@ -61,7 +57,7 @@ class FirstOrder:
         numeric = replace(carried, variables=(*self.variables, *constants))
         seeds, size = [{f: self.field.one} for f in self._unknowns.values()], 0
         top = trials.highest_degree(generators, TOP_DEGREE, MOST_TRIALS // len(seeds), poles)
-        for degree, pde in product(range(top + 1), [*[numeric] * bool(constants), carried]):
+        for degree, pde in product(range(top + 1), [numeric, carried] if constants else [carried]):
             found = list[Structure]()
             with attempt(f"brackets of degree {degree}", logging.INFO), self.field.working(WORK):
                 basis = ansatz.solve(pde, trials.polynomials(carried, seeds, generators, degree, poles))
@@ -97,7 +93,9 @@ class FirstOrder:
         conditions = [c for x in general.jacobiator.values() for c in trials.coefficients_in(x, self.variables)]
         for locus in islice(branches(conditions, constants[::-1], limit=MOST_STEPS), MOST_BRANCHES):
             free = [c for c in constants if c not in locus.values]
-            choices = [[0] * len(free)] * bool(start) + [[1] * len(free), [k * k + 1 for k in range(len(free))]]
+            choices = [[1] * len(free), [k * k + 1 for k in range(len(free))]]
+            if start:
+                choices.insert(0, [0] * len(free))
             for numbers in () if locus.residual else choices:
                 chosen = dict(zip(free, map(field, numbers)))
                 if all(f.subs(chosen) for f in locus.nonzero):
@@ -120,7 +118,8 @@ class FirstOrder:
         """{f, g} is a multiple of the Jacobian determinant of f, g and the other integrals."""
         z, chosen = self.variables, list[Element]()
         for f in self.integrals if len(z) <= MOST_FOR_NAMBU else ():
-            chosen += [f] * (self.state.rank([*chosen, f]) > len(chosen))
+            if self.state.rank([*chosen, f]) > len(chosen):
+                chosen.append(f)
         for hamiltonian in chosen[::-1] if len(chosen) == len(z) - 1 else ():
             slopes, entries = jacobian([f for f in chosen if f is not hamiltonian], z), {}
             for i, j in self._unknowns:

@@ -1,7 +1,7 @@
 """What a list of first integrals amounts to: whether it is complete, and whether it makes the system integrable."""
 
 from collections.abc import Sequence
-from itertools import combinations, combinations_with_replacement
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -40,7 +40,7 @@ def polynomial_conservation(state: StateSpace, degree: int, unknowns: Sequence[S
 
 def _monomials(state: StateSpace, degree: int) -> list[Element]:
     speeds = [state.field(u) for u in state.speeds]
-    return [state.field.product(c) for k in range(degree + 1) for c in combinations_with_replacement(speeds, k)]
+    return [m for k in range(degree + 1) for m in trials.products(speeds, k)]
 
 
 def count_quadratic(state: StateSpace, seed: int) -> Decision:

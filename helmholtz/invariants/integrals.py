@@ -4,7 +4,7 @@ import logging
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations_with_replacement, islice, product
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -18,11 +18,19 @@ from helmholtz.invariants.state import StateSpace
 from helmholtz.pde import ansatz, trials
 
 DEFAULT_DEGREE = 4
-# For each degree, and for each other kind. A million is one or two seconds.
-WORK = {"polynomials": 1_500_000, "Noether's": 0, "logarithms": 1_500_000}
-WORK |= dict.fromkeys(["powers of the time", "exponentials of the time"], 1_000_000)
 MOST_PRODUCTS = 120  # of earlier integrals, that a new one is compared with
 MOST_STEPS = 300  # tried in shortening one integral
+
+
+class Kind(NamedTuple):
+    words: str
+    work: int  # for polynomials, of each degree. A million is one or two seconds.
+
+
+POLYNOMIALS, KNOWN = Kind("polynomials", 1_500_000), Kind("", 0)
+LOGARITHMS = Kind("sums of logarithms, and products of powers", 1_500_000)
+TIME_POWERS = Kind("low degrees times powers of the time", 1_000_000)
+TIME_EXPONENTIALS = Kind("low degrees times exponentials of the time", 1_000_000)
 
 
 class FirstIntegral(NamedTuple):
@@ -40,12 +48,9 @@ class Integrals:
         factors: Sequence[Element] = (),
         with_time: bool = False,
     ) -> None:
-        self.state, self.field, self.factors, self.with_time = (
-            state,
-            state.field,
-            factors,
-            with_time or len(state.rates) == 1,
-        )
+        self.state, self.field, self.factors = state, state.field, factors
+        self.with_time = with_time or len(state.rates) == 1
+        self.finished: list[Kind] = []  # the searches that ran to their end
         self.polynomials, self.found, self.rank = Polynomials(state, momenta, factors), list[FirstIntegral](), 0
         self._known: Sequence[Element] = ()  # such as an energy, which keeps its form
 
@@ -76,18 +81,25 @@ class Integrals:
         Each kind of integral gets a bounded amount of work, except the polynomials of a degree that is asked for.
         """
         self._known = known
-        for name, spaces in self._plan(degree or DEFAULT_DEGREE, known):
-            if only_polynomials and name != "polynomials":
+        for kind, spaces in self._plan(degree or DEFAULT_DEGREE, known):
+            if only_polynomials and kind is not POLYNOMIALS:
                 return
-            end = math.inf if degree and name == "polynomials" else self.field.work + WORK[name]
-            with attempt(f"integrals, {name}", logging.INFO):
+            end = math.inf if degree and kind is POLYNOMIALS else self.field.work + kind.work
+            with attempt(f"integrals, {kind.words}", logging.INFO):
                 while not self.is_full:
                     with self.field.working(end - self.field.work):
                         found = next(spaces, None)
                     if found is None:
+                        self.finished.append(kind)
                         break
                     if self.add(found):
                         yield
+
+    def searched(self, known: Sequence[Element] = ()) -> Self:
+        """With the whole search done."""
+        for _ in self.search(known=known):
+            pass
+        return self
 
     def add(self, candidates: Iterable[Element]) -> bool:
         before, time = len(self.found), self.state.time
@@ -97,9 +109,9 @@ class Integrals:
         ):
             with attempt("the test of an integral"):
                 is_news = self.state.rank([*self.values, f]) > self.rank
-                if (is_news or self._is_companion(f, degree)) and self.state.is_integral(
-                    f := self._plainest(f, degree)
-                ):
+                if not (is_news or self._is_companion(f, degree)):
+                    continue
+                if self.state.is_integral(f := self._plainest(f, degree)):
                     self.found.append(FirstIntegral(f, degree))
                     self.rank += is_news
         # Without an energy to start from, a later one may shorten an earlier one too.
@@ -119,7 +131,7 @@ class Integrals:
         """Of the space that those products span, less the constants."""
         return len(ansatz.independent_places(self.state.variables, [[x] for x in self.products(degree)])) - 1
 
-    def _plan(self, top: int, known: Sequence[Element]) -> Iterator[tuple[str, Iterator[Sequence[Element]]]]:
+    def _plan(self, top: int, known: Sequence[Element]) -> Iterator[tuple[Kind, Iterator[Sequence[Element]]]]:
         state, polynomials = self.state, self.polynomials
         steady = [f for f in known if state.time not in f.symbols]
 
@@ -127,12 +139,12 @@ class Integrals:
             yield [f for f in steady if self._degree(f) == k]
             yield from polynomials.of_degree(k, [f for f, degree in self.found if degree == k])
 
-        yield from (("polynomials", of_degree(k)) for k in range(1, top + 1))
-        yield "Noether's", iter([steady])
+        yield from ((POLYNOMIALS, of_degree(k)) for k in range(1, top + 1))
+        yield KNOWN, iter([steady])
         factors = darboux_factors(state, self.factors)
-        yield "logarithms", (find(state, some) for some in factors for find in (of_logarithms, in_the_plane))
-        yield "powers of the time", (found() for found in (lambda: known, polynomials.in_time))
-        yield "exponentials of the time", polynomials.growing(min(top, DEFAULT_DEGREE))
+        yield LOGARITHMS, (find(state, some) for some in factors for find in (of_logarithms, in_the_plane))
+        yield TIME_POWERS, (found() for found in (lambda: known, polynomials.in_time))
+        yield TIME_EXPONENTIALS, polynomials.growing(min(top, DEFAULT_DEGREE))
 
     def _degree(self, f: Element) -> int | None:
         moving = trials.generators_in([f], self.state.speeds)

@@ -1,19 +1,17 @@
 """First integrals of a Lagrangian system: Noether's, and the traces that two Lagrangians of one motion give."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 from operator import matmul
-from typing import Any
 
 from sympy import Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.independence import is_nonzero
-from helmholtz.algebra.kinks import jumps
-from helmholtz.algebra.matrices import Array, array, hessian, jacobian, modular_image, solve
-from helmholtz.geometry.tensors import VectorField, d, interior, one_form
+from helmholtz.algebra.matrices import Array, array, hessian, jacobian, solve
+from helmholtz.geometry.tensors import VectorField, interior
+from helmholtz.invariants.state import StateSpace
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import cartan_one_form
 from helmholtz.mechanics.sode import Sode
@@ -40,22 +38,22 @@ def noether_integrals(sode: Sode, lagrangian: Element, degree: int | None = None
     Asking that they be conserved is Noether's condition for a free system, and stays right under constraints and
     external forces, where a symmetry need not give an integral.
     """
-    space, field = sode.space, sode.field
+    space, field, state = sode.space, sode.field, StateSpace.of(sode)
     components, gauge = {x: Unknown(f"xi_{x}", space.base) for x in space.base}, Unknown("f", space.base)
     symmetry = VectorField(field, {x: Linear.of(field, f) for x, f in components.items()})
     charge = space.restrict(interior(symmetry, cartan_one_form(space, lagrangian))[()])
     # Without constraints f follows by quadrature, whatever its form. With them it joins the ansatz.
-    equations = [sode.flow(charge - Linear.of(field, gauge))] if space.psi else _exactness(space, sode.flow(charge))
+    equations = [sode.flow(charge - Linear.of(field, gauge))] if space.psi else state.exactness(sode.flow(charge))
     pde = LinearPDE.of(field, space.variables, equations, unknowns=[*components.values(), gauge])
     found = []
     for solution in ansatz.solve(pde, _trial_space(pde, lagrangian, gauge if space.psi else None, degree)):
         with attempt("the gauge term of a symmetry"):
             value = charge(solution)
-            value -= solution.get(gauge, field.zero) if space.psi else potential(_as_one_form(space, sode.flow(value)))
+            value -= solution.get(gauge, field.zero) if space.psi else potential(state.differential(sode.flow(value)))
             generator = {x: solution[f] for x, f in components.items() if f in solution}
             sign = -1 if space.time in generator else 1  # so that a shift of the time gives the energy itself
             found.append(Integral(value * sign, _kind(space, generator), generator))
-    return _linearly_independent(space, [integral for integral in found if is_first_integral(sode, integral.value)])
+    return _linearly_independent(space, [integral for integral in found if state.is_integral(integral.value)])
 
 
 def trace_integrals(sode: Sode, first: Element, second: Element) -> Iterator[Element]:
@@ -63,31 +61,6 @@ def trace_integrals(sode: Sode, first: Element, second: Element) -> Iterator[Ele
     u = sode.space.velocities
     if (ratio := solve(hessian(first, u), hessian(second, u))) is not None:
         yield from (power.trace() for power in accumulate([ratio] * len(u), matmul))
-
-
-def is_first_integral(sode: Sode, f: Element) -> bool:
-    with attempt("the test of an integral"):
-        return not sode.flow(f) and not jumps([f]) and any(is_nonzero(f.diff(x)) for x in sode.space.variables)
-    return False
-
-
-def functional_rank(space: EvolutionSpace, functions: Sequence[Element]) -> int:
-    """How many of them are functionally independent, at a generic point."""
-    return modular_image(jacobian(functions, space.variables)).rank() if functions else 0
-
-
-def _as_one_form(space: EvolutionSpace, rate: Any) -> dict[Symbol, Any]:
-    """The df for which df/dt is this rate, if it is affine in the velocities."""
-    slopes = [rate.diff(u) for u in space.velocities]
-    rest = sum((slope * -space.field(u) for slope, u in zip(slopes, space.velocities)), rate)
-    return dict(zip((space.time, *space.coordinates), [rest, *slopes]))
-
-
-def _exactness(space: EvolutionSpace, rate: Linear) -> list[Any]:
-    """The rate is the total derivative of a function of t and x."""
-    form = _as_one_form(space, rate)
-    affine = [form[x].diff(u) for a, x in enumerate(space.coordinates) for u in space.velocities[a:]]
-    return [*filter(None, affine), *d(one_form(space.base, list(form.values()))).components.values()]
 
 
 def _trial_space(pde: LinearPDE, lagrangian: Element, gauge: Unknown | None, degree: int | None) -> trials.Ansatz:

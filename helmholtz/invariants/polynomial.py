@@ -10,11 +10,10 @@ from sympy import Symbol
 
 from helmholtz.algebra.budget import attempt, log
 from helmholtz.algebra.element import Element, divisors
-from helmholtz.algebra.elementary import exp, local_sign, power
+from helmholtz.algebra.elementary import exp, local_power
 from helmholtz.algebra.matrices import array, jacobian
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.ring import Generator
-from helmholtz.geometry.tensors import d, one_form
 from helmholtz.invariants.darboux import distinct
 from helmholtz.invariants.state import StateSpace
 from helmholtz.pde import ansatz, trials
@@ -93,7 +92,7 @@ class Polynomials:
                     seeds = [seed[f] * factor for factor in distinct(connection.factors()) for seed in connection.frame]
                     yield self._solved([(seeds, self._kinetic, 0)])
         below = [x for x in divisors(state.rates) if x.size > 1 and x.symbols.isdisjoint(state.speeds)]
-        roots = [power(x * local_sign(x), fmpq(-1, 2)) for x in below[:3] if x.symbols & set(state.positions)]
+        roots = [local_power(x, fmpq(-1, 2)) for x in below[:3] if x.symbols & set(state.positions)]
         for front in distinct([*self.factors, *roots]):
             seeds = [front * u for u in self.speeds]
             yield self._solved(
@@ -102,7 +101,7 @@ class Polynomials:
 
     def _separated(self, known: Sequence[Element]) -> Iterator[list[Element]]:
         """Constants of separation: products of momenta, and the energy, times functions of one position."""
-        seeds = [*_monomials(self.momenta, 2), *known, *self.momenta * (not self._is_reversible)]
+        seeds = [*trials.products(self.momenta, 2), *known, *(() if self._is_reversible else self.momenta)]
         for x in self._shape if len(seeds) <= MOST_SEEDS // 10 else ():
             own = [g for g in self._kinetic if g.symbols.intersection(self.state.variables) == {x}]
             yield self._solved([(seeds, own, 4)], [g for g in own if g.kind in ("sin", "symbol")])
@@ -123,7 +122,8 @@ class Polynomials:
                 if (left := degree - 2 * k) or state.coframe is None:
                     for shapes in combinations_with_replacement(self._potentials, k):
                         seeds = [
-                            self.field.product(shape for shape, _ in shapes) * m for m in _monomials(self.speeds, left)
+                            self.field.product(shape for shape, _ in shapes) * m
+                            for m in trials.products(self.speeds, left)
                         ]
                         blocks.append((seeds, self.plain, killing + sum(more for _, more in shapes)))
             if sum(map(self._size, blocks)) <= MOST_TRIALS and sum(len(seeds) for seeds, _, _ in blocks) <= MOST_SEEDS:
@@ -136,7 +136,7 @@ class Polynomials:
         degrees = [k for k in range(lowest, degree + 1) if not (self._is_reversible and (degree - k) % 2)]
         if sum(math.comb(len(speeds) + k - 1, k) for k in degrees) > MOST_SEEDS:
             return
-        top, lower = _monomials(speeds, degree), [m for k in degrees[:-1] for m in _monomials(speeds, k)]
+        top, lower = trials.products(speeds, degree), [m for k in degrees[:-1] for m in trials.products(speeds, k)]
         fronts, poles = distinct([self.field.one, *self.factors, *(1 / x for x in self._kinetic_poles)]), self.poles
         for front in fronts:
             seeds, share = [front * m for m in top], MOST_TRIALS // len(fronts) // (1 + bool(lower))
@@ -200,7 +200,8 @@ class Polynomials:
         sums = [field.sum(c) for k in range(1, top + 1) for c in combinations_with_replacement(growths[:4], k)]
         found: list[Element] = []
         for rate in [-constant.trace(), *(-x for x in sums), *(-constant.trace() * fmpq(k, 3) for k in (2, 4, 6))]:
-            found += [rate] * bool(rate and rate not in found)
+            if rate and rate not in found:
+                found.append(rate)
         return found
 
     def _size(self, block: Block, poles: Sequence[Generator] = ()) -> int:
@@ -228,15 +229,7 @@ class Polynomials:
 
     @cached_property
     def _exactness(self) -> LinearPDE:
-        """The rate is that of a function of t and x."""
-        state, form = self.state, self.state.differential(self.rate)
-        affine = [self.rate.diff(u).diff(v) for u, v in combinations_with_replacement(state.speeds, 2)]
-        closed = d(one_form(list(form), [Linear.of(self.field, x) for x in form.values()])).components.values()
-        return LinearPDE.of(self.field, state.variables, [*affine, *closed], unknowns=[self.unknown])
-
-
-def _monomials(speeds: Sequence[Element], degree: int) -> list[Element]:
-    return [speeds[0].field.product(factors) for factors in combinations_with_replacement(speeds, degree)]
+        return LinearPDE.of(self.field, self.state.variables, self.state.exactness(self.rate), unknowns=[self.unknown])
 
 
 def _constant_term(x: Element, state: StateSpace) -> Element:

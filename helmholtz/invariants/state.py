@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from dataclasses import field as default
 from functools import cached_property
+from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
 from sympy import Symbol
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.independence import is_nonzero
@@ -16,10 +18,11 @@ from helmholtz.algebra.kinks import jumps
 from helmholtz.algebra.matrices import Array, inverse, jacobian, modular_image
 from helmholtz.algebra.relations import Relations
 from helmholtz.algebra.ring import Generator
-from helmholtz.geometry.tensors import VectorField
+from helmholtz.geometry.tensors import VectorField, d, one_form
 from helmholtz.mechanics.constraints import solved_for
+from helmholtz.mechanics.sode import Sode
 from helmholtz.pde import trials
-from helmholtz.pde.system import dot
+from helmholtz.pde.system import Linear, dot
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +32,10 @@ class StateSpace:
     flow: VectorField  # its first component is that of the time
     speeds: tuple[Symbol, ...]
     tied: Mapping[Symbol, Element] = default(default_factory=dict)  # coordinates that relations were solved for
+
+    @classmethod
+    def of(cls, sode: Sode) -> "StateSpace":
+        return cls(sode.flow, sode.space.free_velocities)
 
     @classmethod
     def on(cls, flow: VectorField, speeds: Sequence[Symbol], relations: Relations) -> "StateSpace":
@@ -89,9 +96,20 @@ class StateSpace:
         }
         return {self.time: rate - dot(self.field, [(slope, self.flow[x]) for x, slope in along.items()])} | along
 
+    def exactness(self, rate: Linear) -> list[Any]:
+        """What must vanish for this to be the rate of a function of t and x."""
+        form = self.differential(rate)
+        affine = [rate.diff(u).diff(v) for u, v in combinations_with_replacement(self.speeds, 2)]
+        return [
+            *affine,
+            *d(one_form(list(form), [Linear.of(self.field, x) for x in form.values()])).components.values(),
+        ]
+
     def is_integral(self, f: Element) -> bool:
-        """Conserved, continuous, and no constant."""
-        return not self.flow(f) and not jumps([f]) and any(is_nonzero(f.diff(x)) for x in self.variables[1:])
+        """Proved to be conserved, continuous, and no constant."""
+        with attempt("the test of an integral"):
+            return not self.flow(f) and not jumps([f]) and any(is_nonzero(f.diff(x)) for x in self.variables[1:])
+        return False
 
     def rank(self, functions: Sequence[Element]) -> int:
         """How many of them are functionally independent, at a generic point. It can only be too low."""

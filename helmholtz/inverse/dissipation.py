@@ -1,16 +1,17 @@
 """From a multiplier to L and D, with everything in L that L can carry, and what becomes of the energy."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 
 import numpy as np
 from sympy import Symbol
 
 from helmholtz.algebra.budget import attempt
-from helmholtz.algebra.element import Element, expand_powers
+from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import as_generator, local_sign, odd_powers
 from helmholtz.algebra.matrices import Array, array, gradient, hessian, jacobian
 from helmholtz.algebra.tidy import tidy
+from helmholtz.algebra.univariate import homogeneous_part
 from helmholtz.geometry.tensors import d, one_form
 from helmholtz.inverse.answer import Sentence, Witness
 from helmholtz.inverse.recover import kinetic, vector_potential
@@ -46,19 +47,6 @@ def dissipation_of(space: EvolutionSpace, forces: Array) -> Element:
     return result - homogeneous_part(result, space.velocities, 0)
 
 
-def homogeneous_part(f: Element, u: Sequence[Symbol], degree: int) -> Element:
-    """The terms of this degree in the part of f that is a polynomial in u. It is linear in f."""
-    field = f.field
-    below = {p: k for p, k in f.denominator.items() if any(not g.symbols.isdisjoint(u) for g in p.generators)}
-    if below:
-        whole = field.ring.reduce(divmod(f.numerator, expand_powers(field, below))[0])
-        f = Element.quotient(field, whole, {p: k for p, k in f.denominator.items() if p not in below})
-    moving = generators_in([f], u)
-    weights = [1 if g.kind == "symbol" else degree + 1 for g in moving]
-    kept = ((key, c) for key, c in f.collect(moving).items() if np.dot(key, weights) == degree)
-    return field.dot((field.monomial(moving, key), c) for key, c in kept)
-
-
 def conservative_part(space: EvolutionSpace, forces: Array, autonomous: bool = False) -> Element:
     """A function whose gradient is these forces or, if they have a curl, as many of their terms as can be."""
     q, total = space.coordinates, space.field.zero
@@ -89,7 +77,7 @@ def energy_remark(space: EvolutionSpace, witness: Witness, forces: Array | None)
     if _never_negative(space, -rate):
         constants = sorted(rate.symbols - set(space.variables), key=str)
         signs = [part for c in constants for part in (" and ", c < 0 if -field(c) in field.signs else c > 0)][1:]
-        return "The energy can only fall", *[" where ", *signs] * bool(signs), ": its rate is ", shown, "."
+        return "The energy can only fall", *([" where ", *signs] if signs else []), ": its rate is ", shown, "."
     if _rises_somewhere(space, rate):
         return "The energy need not fall: its rate is ", shown, "."
     return "The energy changes at the rate ", shown, ", whose sign was not settled."

@@ -37,7 +37,7 @@ def relate(space: EvolutionSpace, first: Witness, second: Witness, forces: Array
         if (scale := _constant_ratio(space, zip(*sides))) is not None:
             return Relation("gauge", "their equations, forces included, agree up to a constant factor", scale)
     elif (scale := _gauge_scale(space, first.lagrangian, second.lagrangian)) is not None:
-        beyond = ", and by terms quadratic in the constraints" * bool(space.psi)
+        beyond = ", and by terms quadratic in the constraints" if space.psi else ""
         return Relation("gauge", f"they differ at most by a constant factor and a total derivative{beyond}", scale)
     one, other = motions = tuple(_motion(space, w.lagrangian, load) for w, load in zip((first, second), loads))
     if one is None and other is None:

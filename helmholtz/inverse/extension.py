@@ -9,9 +9,10 @@ from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import Array, array, gradient
 from helmholtz.algebra.tidy import tidy
+from helmholtz.algebra.univariate import homogeneous_part
 from helmholtz.errors import InputError
 from helmholtz.inverse.answer import Witness
-from helmholtz.inverse.dissipation import dissipation_of, homogeneous_part
+from helmholtz.inverse.dissipation import dissipation_of
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import dalembert
@@ -20,6 +21,7 @@ from helmholtz.mechanics.sode import Sode
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.frobenius import involutive_closure
 from helmholtz.pde.system import UNIT, Linear, LinearPDE, Unknown
+from helmholtz.words import as_typed
 
 
 def check_tangency(dynamics: Dynamics) -> None:
@@ -28,7 +30,7 @@ def check_tangency(dynamics: Dynamics) -> None:
         if is_nonzero(defect):
             raise InputError(
                 f"the equations contradict the constraint on {x}': on it, {x}'' exceeds what the constraint demands "
-                f"by {tidy(defect)}; correct that equation, or leave it out".replace("_dot", "'")
+                f"by {as_typed(str(tidy(defect)))}; correct that equation, or leave it out"
             )
 
 
@@ -55,7 +57,7 @@ def extension_terms(sode: Sode, degree: int | None, most: int) -> tuple[list[Ele
     space, field = sode.space, sode.field
     base, u = space.base, space.velocities
     drifts = any(homogeneous_part(f, u, 0) for f in space.psi.values())
-    speeds = [*map(field, u), *[field.one] * drifts]
+    speeds = [*map(field, u), *([field.one] if drifts else [])]
     poles = divisors(sode.accelerations)
     vanishing = list(space.constraint_functions / field.product(f for f in poles if f.symbols & set(base)))
     if degree is None:

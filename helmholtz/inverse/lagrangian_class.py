@@ -6,11 +6,12 @@ import numpy as np
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.matrices import Array, array, gradient, hessian, identity
+from helmholtz.algebra.matrices import Array, array, gradient, hessian, identity, is_regular
 from helmholtz.errors import InputError
 from helmholtz.inverse.multiplier import Multiplier
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.problem import Options
+from helmholtz.words import as_typed, series
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,7 @@ class LagrangianClass:
     def multiplier(self) -> Multiplier:
         """The general Hessian, were no metric given."""
         space = self.space
-        excluded = [space.time] * self.autonomous + [*space.velocities] * self.quadratic
+        excluded = [*([space.time] if self.autonomous else []), *(space.velocities if self.quadratic else [])]
         named = space.variables if self.named is None else self.named
         return Multiplier(space, tuple(x for x in space.variables if x in named and x not in excluded), self.diagonal)
 
@@ -73,19 +74,17 @@ class LagrangianClass:
 
     def in_words(self) -> list[str]:
         """Each restriction, as it follows the words "regular Lagrangians"."""
-        words = ["with no explicit time"] * self.autonomous
-        if self.quadratic:
-            words.append("quadratic in the velocities" + " with the given metric" * (self.metric is not None))
-        words += [f"homogeneous of degree {self.homogeneous} in the velocities"] * bool(self.homogeneous)
-        words += ["with a diagonal Hessian"] * self.diagonal
-        if self.named is not None and self.multiplier.absent:
-            names = listed([x.name.replace("_dot", "'") for x in self.multiplier.variables])
-            words.append(f"whose Hessian depends only on {names}" if names else "with a constant Hessian")
-        return words
-
-
-def listed(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+        names = series([as_typed(x.name) for x in self.multiplier.variables])
+        is_narrowed = self.named is not None and self.multiplier.absent
+        restrictions = {
+            "with no explicit time": self.autonomous,
+            "quadratic in the velocities": self.quadratic and self.metric is None,
+            "quadratic in the velocities with the given metric": self.quadratic and self.metric is not None,
+            f"homogeneous of degree {self.homogeneous} in the velocities": self.homogeneous,
+            "with a diagonal Hessian": self.diagonal,
+            f"whose Hessian depends only on {names}" if names else "with a constant Hessian": is_narrowed,
+        }
+        return [words for words, applies in restrictions.items() if applies]
 
 
 def _metric(space: EvolutionSpace, options: Options) -> Array:
@@ -97,4 +96,6 @@ def _metric(space: EvolutionSpace, options: Options) -> Array:
     metric = array([[space.field(entry) for entry in row] for row in options.metric])
     if np.any(metric - metric.T) or any(entry.depends_on(*space.velocities) for entry in metric.flat):
         raise InputError("`metric` must be symmetric and free of the velocities")
+    if not is_regular(metric):
+        raise InputError("`metric` must be invertible")
     return metric

@@ -34,7 +34,9 @@ class Multiplier:
         q = self.space.free
         # The diagonal comes first, so that a basis of solutions shows the diagonal ones apart.
         pairs = sorted(combinations_with_replacement(range(len(q)), 2), key=lambda pair: pair[0] != pair[1])
-        names = {(a, b): f"g_{a + 1}{'_' * (len(q) > 9)}{b + 1}" for a, b in pairs if a == b or not self.diagonal}
+        names = {
+            (a, b): f"g_{a + 1}{'_' if len(q) > 9 else ''}{b + 1}" for a, b in pairs if a == b or not self.diagonal
+        }
         return {pair: Unknown(name, self.variables) for pair, name in names.items()}
 
     @cached_property

@@ -7,8 +7,9 @@ import numpy as np
 from sympy import Symbol
 
 from helmholtz.algebra.budget import attempt
-from helmholtz.algebra.element import Element
+from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.matrices import Array, array, gradient, hessian, jacobian
+from helmholtz.algebra.univariate import homogeneous_part
 from helmholtz.errors import Undecided
 from helmholtz.geometry.tensors import Form, two_form
 from helmholtz.mechanics.evolution import EvolutionSpace
@@ -123,10 +124,7 @@ def _axial(magnetic: Array, q: Sequence[Symbol], order: list[int], unevaluated: 
 
 
 def _affine_part(f: Element, symbols: Sequence[Symbol], degree: int = 1) -> Element:
-    """The terms of f that are polynomials of at most this degree in the symbols."""
-    moving = [g for g in f.generators if not g.symbols.isdisjoint(symbols)]
-    if any(g in moving for factor in f.denominator for g in factor.generators):
-        return f * 0
-    weights = [1 if g.kind == "symbol" else degree + 1 for g in moving]
-    low = ((key, c) for key, c in f.collect(moving).items() if np.dot(key, weights) <= degree)
-    return f.field.dot((f.field.monomial(moving, key), c) for key, c in low)
+    """The terms of at most this degree in the symbols. A fraction in them is left whole."""
+    if any(not x.symbols.isdisjoint(symbols) for x in divisors([f])):
+        return f.field.zero
+    return f.field.sum(homogeneous_part(f, symbols, k) for k in range(degree + 1))

@@ -48,11 +48,11 @@ def decisions(question: Question) -> Iterator[Decision]:
     yield inquiry.consult(posed.screen)
     if inquiry.decision.exists is None and inquiry.given:
         yield inquiry.consult(lambda: posed.confirmed(inquiry.decision))
-    if inquiry.decision.exists is None and any(inquiry.climb(posed.methods)):
+    if inquiry.decision.exists is None and next(inquiry.climb(posed.methods), None):
         yield inquiry.decision
     if posed.is_open(inquiry.decision):
         yield inquiry.consult(posed.obstruct)
-    if inquiry.decision.exists is None and any(inquiry.climb(posed.last_resorts)):
+    if inquiry.decision.exists is None and next(inquiry.climb(posed.last_resorts), None):
         yield inquiry.decision
     if inquiry.decision.exists is None and (other := posed.fallback()):
         with attempt(other.name, logging.INFO):
@@ -65,7 +65,9 @@ def best_witness(question: Question, *, screened: bool = False, quick: bool = Fa
     if screened:
         inquiry.consult(inquiry.posed.screen)
     methods = [*inquiry.posed.methods, *(() if quick else inquiry.posed.last_resorts)]
-    any(inquiry.shortlist.is_satisfied for _ in inquiry.climb(methods))
+    for _ in inquiry.climb(methods):
+        if inquiry.shortlist.is_satisfied:
+            break
     return next(iter(inquiry.shortlist.best()), None)
 
 
@@ -103,15 +105,11 @@ class Inquiry:
         answer, posed, wanted = self.answer(), self.posed, self.question.options.at_least
         if answer.decision.exists and len(answer.witnesses) < wanted > 1:
             count = (answer.decision.freedom or {}).get("constants", wanted)
-            why = (
-                f"Only {count} exist{'s' * (count == 1)}"
-                if count < wanted
-                else f"Only {len(answer.witnesses)} could be found"
-            )
-            answer = replace(
-                answer,
-                remarks=(*answer.remarks, (f"{why}, of the {wanted} independent Lagrangians that were asked for.",)),
-            )
+            why = f"{len(answer.witnesses)} could be found"
+            if count < wanted:
+                why = "1 exists" if count == 1 else f"{count} exist"
+            remark = f"Only {why}, of the {wanted} independent Lagrangians that were asked for."
+            answer = replace(answer, remarks=(*answer.remarks, (remark,)))
         with attempt("the general multiplier"):
             answer = replace(answer, general=posed.general(answer.decision))
         left = [

@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from helmholtz.algebra.matrices import Array, array, jacobian
+from helmholtz.algebra.univariate import homogeneous_part
 from helmholtz.geometry.tensors import d
-from helmholtz.inverse.dissipation import homogeneous_part
 from helmholtz.inverse.multiplier import Multiplier
 from helmholtz.inverse.recover import field_strength
 from helmholtz.mechanics.lagrangian import euler_lagrange

@@ -9,7 +9,7 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.kinks import kinks
 from helmholtz.algebra.pieces import Pieces
-from helmholtz.inverse.dissipation import homogeneous_part
+from helmholtz.algebra.univariate import homogeneous_part
 from helmholtz.inverse.recover import lagrangian_of
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace

@@ -8,6 +8,7 @@ import sympy as sp
 from helmholtz.algebra.anchor import radicands
 from helmholtz.errors import InputError
 from helmholtz.mechanics.problem import Problem, ddot, dot
+from helmholtz.words import as_typed
 
 MOST_NAMED = 8
 
@@ -26,10 +27,10 @@ def on_branch(problem: Problem) -> tuple[Problem, tuple[sp.Eq, ...]]:
     is_chosen = problem.branch <= len(roots) if problem.branch else len(roots) == 1
     if not is_chosen:
         written = [" and ".join(f"{a} = {root[a]}" for a in unknown) for root in roots[:MOST_NAMED]]
-        listed = "; ".join(f"({k}) {text}" for k, text in enumerate(written, 1)).replace("**", "^")
+        listed = "; ".join(f"({k}) {text}" for k, text in enumerate(written, 1))
         raise InputError(
             f"equation {problem.equations.index(nonlinear[0]) + 1} is not linear in the accelerations. "
-            f"Choose a root with `branch` (--branch K): {listed}".replace("_ddot", "''").replace("_dot", "'")
+            f"Choose a root with `branch` (--branch K): {as_typed(listed)}"
         )
     root, solved = roots[(problem.branch or 1) - 1], iter(unknown)
     equations = tuple((a := next(solved)) - root[a] if e in nonlinear else e for e in problem.equations)
@@ -62,7 +63,9 @@ def _degree(expr: sp.Expr, symbols: set[sp.Symbol]) -> int:
     if not expr.args:
         return int(expr in symbols)
     degrees = [_degree(part, symbols) for part in expr.args]
-    return max(degrees) if expr.is_Add else sum(degrees) if expr.is_Mul else 2 * any(degrees)
+    if expr.is_Add or expr.is_Mul:
+        return max(degrees) if expr.is_Add else sum(degrees)
+    return 2 if any(degrees) else 0
 
 
 def _real_roots(equations: list[sp.Expr], unknown: list[sp.Symbol]) -> list[dict[sp.Symbol, sp.Expr]]:

@@ -12,6 +12,7 @@ from helmholtz.algebra.elementary import local_sign, power
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import Array, array, hessian, jacobian
+from helmholtz.algebra.univariate import completed_square
 from helmholtz.errors import InputError, Undecided
 from helmholtz.mechanics.problem import Problem
 
@@ -83,10 +84,8 @@ def solved_for(constraint: Element, velocities: Sequence[Symbol], number: int) -
         if slope and not slope.depends_on(u):
             return u, field(u) - numerator / slope
     for u in velocities:
-        a = numerator.diff(u).diff(u) / 2
-        if a and not a.depends_on(u):
-            centre = field(u) - numerator.diff(u) / (2 * a)
-            square = (field(u) - centre) ** 2 - numerator / a
+        if completed := completed_square(numerator, u):
+            _, centre, square = completed
             # Of the two sheets, the upper is taken if `assume` allows it, and recorded as part of the region.
             if square and local_sign(square) > 0:
                 sheet = 1 if field.anchor.allows((field(u) - centre).expr()) else -1

@@ -3,6 +3,7 @@
 The expressions are linear in L, so they also take a linear form in unknown functions.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -40,9 +41,16 @@ def k_matrix(space: EvolutionSpace, lagrangian: Any) -> Array:
     return space.displacements @ g @ space.displacements.T if space.psi else g
 
 
+def regular_matrices(space: EvolutionSpace, lagrangian: Element) -> Iterator[Array]:
+    """Those that must be invertible."""
+    yield restricted_hessian(space, lagrangian)
+    if space.psi:
+        yield k_matrix(space, lagrangian)
+
+
 def regularity(space: EvolutionSpace, lagrangian: Element) -> list[Element]:
     """The determinants that must not vanish."""
-    return [determinant(matrix(space, lagrangian)) for matrix in (restricted_hessian, k_matrix)[: 1 + bool(space.psi)]]
+    return list(map(determinant, regular_matrices(space, lagrangian)))
 
 
 def is_regular_lagrangian(space: EvolutionSpace, lagrangian: Element) -> bool:
@@ -50,8 +58,7 @@ def is_regular_lagrangian(space: EvolutionSpace, lagrangian: Element) -> bool:
     if space.is_first_order:
         curl = jacobian(gradient(lagrangian, space.velocities), space.coordinates)
         return not np.any(hessian(lagrangian, space.velocities)) and is_regular(curl - curl.T)
-    regular = is_regular(restricted_hessian(space, lagrangian))
-    return regular and (not space.psi or is_regular(k_matrix(space, lagrangian)))
+    return all(map(is_regular, regular_matrices(space, lagrangian)))
 
 
 def discontinuities(space: EvolutionSpace, *lagrangians: Element) -> list[Element]:

@@ -23,7 +23,11 @@ def ddot(x: Symbol) -> Symbol:
 
 
 def derivative(x: Symbol, order: int) -> Symbol:
-    return Symbol(f"{x.name}_{'d' * order}ot") if order else x
+    return Symbol(dotted(x.name, order)) if order else x
+
+
+def dotted(name: str, order: int) -> str:
+    return f"{name}_{'d' * order}ot" if order else name
 
 
 def momentum(x: Symbol) -> Symbol:
@@ -107,11 +111,8 @@ class Problem:
 
     def orders(self) -> dict[Symbol, int]:
         """The highest derivative of each coordinate in the equations."""
-        held = {x.name for e in self.equations for x in e.free_symbols}
-        return {
-            x: next((k for k in range(HIGHEST_ORDER, 0, -1) if f"{x.name}_{'d' * k}ot" in held), 0)
-            for x in self.coordinates
-        }
+        held, orders = {x.name for e in self.equations for x in e.free_symbols}, range(1, HIGHEST_ORDER + 1)
+        return {x: max((k for k in orders if dotted(x.name, k) in held), default=0) for x in self.coordinates}
 
     @property
     def is_first_order(self) -> bool:

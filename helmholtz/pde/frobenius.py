@@ -49,7 +49,8 @@ class Distribution:
     def add(self, equation: Linear) -> Linear:
         """Returns the condition that this puts on the other unknowns."""
         condition = Linear(self.field, self._span.add(equation.terms, [(self.f, (x,)) for x in self.f.variables]))
-        self.conditions += [condition] * bool(condition)
+        if condition:
+            self.conditions.append(condition)
         return condition
 
     def closing(self) -> Iterator[tuple[Symbol, Symbol, Linear]]:

@@ -89,7 +89,7 @@ def _stacked(triangle: Floats, rows: Floats, triangular: bool = True) -> Floats:
     """The R of the QR factorisation of an upper triangle on top of further rows."""
     from scipy.linalg.lapack import dtpqrt
 
-    return dtpqrt(len(rows) * triangular, min(32, len(triangle)), triangle, rows)[0]
+    return dtpqrt(len(rows) if triangular else 0, min(32, len(triangle)), triangle, rows)[0]
 
 
 def _targets(pde: LinearPDE, rng: np.random.Generator) -> tuple[Array, Floats]:

@@ -49,16 +49,15 @@ def degenerate(variety: Variety, pde: LinearPDE, dimension: int) -> list[Variety
 def _points(space: ParameterSpace, generators: Sequence[Generator]) -> Iterator[dict[Generator, fmpq]]:
     """With ever fewer zeros. What stands under a root keeps its symbol."""
     kept = closure(g for g in generators if g.kind in ("root", "sign"))
-    rng, ring = Random(0), space.field.ring
+    free, rng = [g for g in generators if g not in kept and not space.holds(g.element)], Random(0)
     for number in range(MOST_POINTS):
-        point, values = {}, [0] * max(0, 4 - number // 8) + [1, 1, -1, 2, 3][: 2 + number // 8]
-        for g in (g for g in generators if g not in kept and not space.holds(g.element)):
+        stage, point = number // 8, dict[Generator, fmpq]()
+        values = [0] * max(0, 4 - stage) + [1, 1, -1, 2, 3][: 2 + stage]
+        for g in free:
             if g.kind not in ("sin", "cos"):
                 point[g] = fmpq(rng.choice(values))
-            elif (pair := ring.generators[g.index - (g.kind == "cos") :][:2])[0] not in point and {*pair}.isdisjoint(
-                kept
-            ):
-                point |= dict(zip(pair, map(fmpq, rng.choice(ON_THE_CIRCLE))))
+            elif g not in point and g.sine not in kept and g.cosine not in kept:
+                point[g.sine], point[g.cosine] = map(fmpq, rng.choice(ON_THE_CIRCLE))
         yield point
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from sympy import Symbol
 
 from helmholtz.algebra.element import NUMBERS, Element, over_common_denominator
@@ -182,9 +183,10 @@ class LinearPDE:
         kept = {str(label): Linear.of(field, e) for label, e in labelled if e}
         forms = [*(x for m in invertible for x in (*m.diagonal(), *m.flat) if x), *kept.values()]
         present = dict.fromkeys(f for form in forms for f, _ in form.terms)
-        listed = present if unknowns is None else dict.fromkeys([*unknowns, *[UNIT] * (UNIT in present)])
-        unit = [array([[Linear.of(field, UNIT)]])] * (UNIT in present)
-        return cls(field, tuple(variables), tuple(listed), kept, (*invertible, *unit))
+        listed = present if unknowns is None else dict.fromkeys(unknowns)
+        if UNIT in present:
+            listed, invertible = listed | {UNIT: None}, [*invertible, array([[Linear.of(field, UNIT)]])]
+        return cls(field, tuple(variables), tuple(listed), kept, tuple(invertible))
 
     def coefficients(self) -> list[Element]:
         return [c for equation in self.equations.values() for c in equation.terms.values()]
@@ -212,6 +214,14 @@ def dot(field: Field, pairs: Sequence[tuple[Any, Any]]) -> Any:
     if not any(isinstance(x, Linear) for pair in pairs for x in pair):
         return field.dot(pairs)
     return Linear.gather(field, [term for a, b in pairs for term in Linear.of(field, b * a).terms.items()])
+
+
+def skew(field: Field, size: int, unknowns: Mapping[tuple[int, int], Unknown]) -> Array:
+    """The antisymmetric matrix with these unknowns above its diagonal."""
+    matrix = np.full((size, size), Linear(field))
+    for (a, b), unknown in unknowns.items():
+        matrix[a, b], matrix[b, a] = Linear.of(field, unknown), -Linear.of(field, unknown)
+    return matrix
 
 
 def evaluate(forms: Array, solution: Solution) -> Array:

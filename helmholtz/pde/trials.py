@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import product
+from itertools import combinations_with_replacement, product
 
 import numpy as np
 from sympy import Symbol
@@ -47,7 +47,7 @@ def generators_in(elements: Iterable[Element], variables: Collection[Symbol]) ->
     """The non-constant generators that these elements are written with; a sine brings its cosine."""
     found = {g for x in elements for g in x.generators if not g.symbols.isdisjoint(variables)}
     for g in [g for g in found if g.kind in ("sin", "cos")]:
-        found.add(g.element.field.ring.generators[g.index + (1 if g.kind == "sin" else -1)])
+        found |= {g.sine, g.cosine}
     return sorted(found, key=lambda g: g.index)
 
 
@@ -55,6 +55,11 @@ def coefficients_in(x: Element, variables: Collection[Symbol]) -> list[Element]:
     """What must vanish if x does for all values of the variables, with its generators taken to be independent."""
     numerator = Element(x.field, x.numerator)
     return list(numerator.collect(generators_in([numerator], variables)).values())
+
+
+def products(factors: Sequence[Element], degree: int) -> list[Element]:
+    """The monomials of this degree in them."""
+    return [factors[0].field.product(chosen) for chosen in combinations_with_replacement(factors, degree)]
 
 
 def poles_of(elements: Iterable[Element]) -> list[Generator]:

@@ -15,6 +15,7 @@ from helmholtz.algebra.sparse import Integers, reconstruct
 from helmholtz.algebra.taylor import Point
 from helmholtz.errors import Undecided
 from helmholtz.pde.jets import FirstOrder, Jets, generic_rank
+from helmholtz.words import counted
 
 QUICK, THOROUGH = 0.7, 20.0  # efforts: billions of steps at each point
 HIGHEST_ORDER = 12
@@ -140,10 +141,9 @@ def with_degree(finding: Finding, degree: int, columns: int, depth: int) -> Find
 
 
 def freedom_in_words(freedom: Mapping[str, int]) -> str:
-    def counted(key: str) -> str:
-        return f"{freedom[key]} {key if freedom[key] != 1 else key[:-1]}"
-
-    return counted("constants") if "constants" in freedom else f"{counted('functions')} of {counted('variables')}"
+    if "constants" in freedom:
+        return counted(freedom["constants"], "constant")
+    return f"{counted(freedom['functions'], 'function')} of {counted(freedom['variables'], 'variable')}"
 
 
 def _ranks(jets: Jets) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from sympy.core.relational import Relational
 from helmholtz.algebra.budget import attempt
 from helmholtz.errors import InputError
 from helmholtz.mechanics.first_order import speeds_of
-from helmholtz.mechanics.problem import Candidate, Options, Pairs, Problem, ddot, dot
+from helmholtz.mechanics.problem import Candidate, Options, Pairs, Problem, ddot, dot, dotted
 from helmholtz.reading import entries, limits
 from helmholtz.reading.doubts import doubts
 from helmholtz.reading.entries import Table
@@ -141,7 +141,7 @@ class Assembly:
         if inner.kind != "name" and not (inner.kind == "call" and self.scope.is_at_time(inner)):
             raise node.error("expected a name")
         order += inner.order
-        name = f"{inner.text}_{'d' * min(order, 3)}ot" if order else inner.text
+        name = dotted(inner.text, order)
         if allowed is not None and name not in allowed:
             raise node.error(f"{name} is not {what}; here there are: {', '.join(sorted(allowed)[:30]) or 'none'}")
         return Symbol(name)

@@ -122,6 +122,11 @@ def listed(parts: Sequence[Part], separator: str = ", ") -> list[Part]:
     return [piece for part in parts for piece in (separator, part)][1:]
 
 
+def numbered(label: str, place: int, count: int) -> str:
+    """L_2 for the second of several; L for the only one."""
+    return f"{label}_{place + 1}" if count > 1 else label
+
+
 def sentence(clause: str) -> Paragraph:
     return Paragraph(f"{clause[:1].upper()}{clause[1:].rstrip('.')}.")
 

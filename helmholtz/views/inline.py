@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from sympy import Symbol
 
+from helmholtz.mechanics.problem import dotted
 from helmholtz.views.document import Part
 from helmholtz.views.pages import GREEK_LETTERS
 
@@ -122,4 +123,4 @@ def _inline(text: str) -> Inline:
 
 def _symbol(name: str) -> Symbol:
     stem = name.rstrip("'")
-    return Symbol(f"{stem}_{'d' * (len(name) - len(stem))}ot" if stem != name else stem)
+    return Symbol(dotted(stem, len(name) - len(stem)))

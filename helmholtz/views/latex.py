@@ -170,7 +170,7 @@ def _rows(formula: Formula, words: Note) -> list[str]:
         entries = sorted(right.todok().items())
         name = f"({left})" if left else ""
         rows = [row for (i, j), entry in entries for row in _equation(f"{name}_{{{i + 1},{j + 1}}}", entry)]
-        note = "; ".join(filter(None, [formula.note, "other entries are zero" * (len(entries) < len(right))]))
+        note = "; ".join(filter(None, [formula.note, "other entries are zero" if len(entries) < len(right) else ""]))
         rows = rows or _equation(left, 0)
     elif isinstance(formula.left, Expr) and right == 0 and not formula.left.is_Symbol:
         rows, note = _equation("", formula.left), formula.note

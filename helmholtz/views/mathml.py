@@ -115,7 +115,10 @@ class _MathML(Printer):
         first, *rest = ordered_terms(expr, outermost=self._print_level <= 1)
         later = [(term, is_negative(term)) for term in rest]
         self._print_level += 1
-        printed = [self._print(first), *(row(sign("+−"[minus]), self._product(t, False)) for t, minus in later)]
+        printed = [
+            self._print(first),
+            *(row(sign("−" if minus else "+"), self._product(t, False)) for t, minus in later),
+        ]
         self._print_level -= 1
         return printed
 
@@ -133,7 +136,7 @@ class _MathML(Printer):
         number = rest.pop(0) if rest and rest[0].is_Number else S.One
         size = abs(number)
         top, bottom = (size.p, size.q) if size.is_Rational else (with_primes(size), 1)
-        above, below = ([_numeral(str(k))] * (k != 1) for k in (top, bottom))
+        above, below = ([_numeral(str(k))] if k != 1 else [] for k in (top, bottom))
         powers = [(f.base, f.exp) if f.is_Pow else (f, S.One) for f in rest]
         upper = [(b, e) for b, e in powers if not (e.is_Rational and e.is_negative)]
         lower = [(b, -e) for b, e in powers if e.is_Rational and e.is_negative]
@@ -239,7 +242,9 @@ def _token(token: str | Symbol) -> str:
     if token[0].isalpha() or token == "∂":
         return tag("mi", token)
     text = escape(_RELATIONS.get(token, token).replace("-", "−"))
-    return tag("mn", text) if token[-1].isalnum() else f'<mo stretchy="false"{_TIGHT * (token == "/")}>{text}</mo>'
+    return (
+        tag("mn", text) if token[-1].isalnum() else f'<mo stretchy="false"{_TIGHT if token == "/" else ""}>{text}</mo>'
+    )
 
 
 def pieces(value: object) -> list[str]:

@@ -92,7 +92,7 @@ def ordered_factors(expr: Expr) -> list[Expr]:
     """One number, unless it is 1, then constants, functions of position, and velocities."""
     factors = _flattened(Mul, expr)
     number = Mul(*(f for f in factors if f.is_Number))
-    return [number] * (number != 1) + sorted((f for f in factors if not f.is_Number), key=_factor_key)
+    return ([number] if number != 1 else []) + sorted((f for f in factors if not f.is_Number), key=_factor_key)
 
 
 def _product(expr: Expr) -> Expr:

@@ -45,9 +45,9 @@ def _shortest(x: Element, leading: Sequence[Symbol], effort: float) -> Expr:
     return x.expr()
 
 
-def brief(x: Element, leading: Sequence[Symbol] = ()) -> Expr:
+def brief(x: Element, leading: Sequence[Symbol] = (), short: int = SHORT) -> Expr:
     """As `tidy`, for formulas that only accompany an answer: the longer they are, the less work they get."""
-    return x.expr() if x.size > UNREADABLE else tidy(x, leading, effort=1 if x.size <= SHORT else 0.15)
+    return x.expr() if x.size > UNREADABLE else tidy(x, leading, effort=1 if x.size <= short else 0.15)
 
 
 def _own_field(x: Element) -> Field:

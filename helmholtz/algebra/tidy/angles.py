@@ -20,11 +20,10 @@ Series = dict[Wave, fmpq_mpoly]
 
 def fourier_series(x: Element, atoms: Atoms) -> Iterator[Plan]:
     """The series itself, and the series with cos(2*a) written by sin(a)**2 or by cos(a)**2."""
-    generators = x.field.ring.generators
-    sines = sorted({g.index - (g.kind == "cos") for g in x.generators if g.kind in ("sin", "cos")})
+    sines = list(dict.fromkeys(g.sine for g in x.generators if g.kind in ("sin", "cos")))
     if not sines or len(x.numerator) < 2:
         return
-    groups = x.field.ring.collect(x.numerator, [generators[i + j] for i in sines for j in (0, 1)])
+    groups = x.field.ring.collect(x.numerator, [g for sine in sines for g in (sine, sine.cosine)])
     if max(map(sum, groups)) < 2 or sum(math.prod(k + 1 for k in key) for key in groups) > MOST_PRODUCTS:
         return
     series = _series(groups)
@@ -32,7 +31,7 @@ def fourier_series(x: Element, atoms: Atoms) -> Iterator[Plan]:
         return
 
     def piece(function: type, multiples: tuple[int, ...], power: int, poly: fmpq_mpoly) -> Piece:
-        angle = x.field.sum(generators[i].arguments[0] * k for i, k in zip(sines, multiples))
+        angle = x.field.sum(sine.arguments[0] * k for sine, k in zip(sines, multiples))
         factors = [(over(x, poly), 1)]
         return Piece(factors, atoms.wave(function, angle).raised(power)) if angle else Piece(factors)
 

@@ -49,14 +49,13 @@ def spellings(x: Element) -> Iterator[Element]:
 
 def _with_cosines(poly: fmpq_mpoly, sine: Generator) -> fmpq_mpoly:
     ring, s = sine.element.field.ring, sine.element.numerator
-    square = 1 - ring.generators[sine.index + 1].element.numerator ** 2
+    square = 1 - sine.cosine.element.numerator**2
     return sum(part * square ** (k // 2) * s ** (k % 2) for (k,), part in ring.collect(poly, [sine]).items())
 
 
 def _homogeneous(poly: fmpq_mpoly, sine: Generator) -> fmpq_mpoly:
-    ring = sine.element.field.ring
-    s, c = (g.element.numerator for g in ring.generators[sine.index : sine.index + 2])
-    parts = ring.collect(poly, ring.generators[sine.index : sine.index + 2])
+    s, c = sine.element.numerator, sine.cosine.element.numerator
+    parts = sine.element.field.ring.collect(poly, [sine, sine.cosine])
     top = max(map(sum, parts))
     return sum(part * s**i * c**j * (s**2 + c**2) ** ((top - i - j) // 2) for (i, j), part in parts.items())
 

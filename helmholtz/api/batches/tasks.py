@@ -33,7 +33,7 @@ def digest(value: object) -> str:
 
 
 def tasks(problems: Any, command: str, grid: Mapping[Any, Any], keys: dict[str, Any], timeout: float) -> list[Task]:
-    sources = list(_sources(problems)) or [None] * ("lagrangian" in keys)
+    sources = list(_sources(problems)) or ([None] if "lagrangian" in keys else [])
     if not sources:
         raise InputError("batch needs problems: files, folders, or the equations of one system")
     axes = {str(name): _axis(str(name), values) for name, values in grid.items()}

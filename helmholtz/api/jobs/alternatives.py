@@ -14,7 +14,8 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, constant_factor
 from helmholtz.algebra.tidy import brief, tidy
 from helmholtz.api.jobs.common import shown_matrix
-from helmholtz.invariants.noether import functional_rank, is_first_integral, trace_integrals
+from helmholtz.invariants.noether import trace_integrals
+from helmholtz.invariants.state import StateSpace
 from helmholtz.inverse.answer import General, Witness
 from helmholtz.mechanics.sode import Sode
 from helmholtz.views.document import Block, Formula, Heading, Paragraph
@@ -57,14 +58,12 @@ def general_solution(sode: Sode, general: General) -> GeneralSolution:
 
 def pair_integrals(sode: Sode, witnesses: Sequence[Witness]) -> dict[str, tuple[Expr, ...]]:
     """tr((g_i^-1 g_j)^k), keyed "i,j", as far as they are independent."""
-    found = {}
+    state, found = StateSpace.of(sode), {}
     with attempt("the integrals of pairs"):
         for (i, first), (j, second) in combinations(enumerate(witnesses, 1), 2):
             with sode.field.working(PAIR_WORK // len(witnesses)):
-                traces = [
-                    f for f in trace_integrals(sode, first.lagrangian, second.lagrangian) if is_first_integral(sode, f)
-                ]
-            ranks = [functional_rank(sode.space, traces[:k]) for k in range(len(traces) + 1)]
+                traces = [f for f in trace_integrals(sode, first.lagrangian, second.lagrangian) if state.is_integral(f)]
+            ranks = [state.rank(traces[:k]) for k in range(len(traces) + 1)]
             kept = (f for k, f in enumerate(traces) if ranks[k + 1] > ranks[k])
             found[f"{i},{j}"] = tuple(brief(f, sode.space.velocities) for f in kept)
     return found
@@ -73,7 +72,7 @@ def pair_integrals(sode: Sode, witnesses: Sequence[Witness]) -> dict[str, tuple[
 def conserved_roots(sode: Sode, witnesses: Sequence[Witness]) -> dict[str, Expr]:
     """Names for the long roots that are first integrals, such as the length of an angular momentum."""
     roots = dict.fromkeys(g for w in witnesses for g in w.lagrangian.generators if g.kind == "root" and g.degree == 2)
-    kept = [g for g in roots if g.arguments[0].size >= LONG_ROOT and is_first_integral(sode, g.arguments[0])]
+    kept = [g for g in roots if g.arguments[0].size >= LONG_ROOT and StateSpace.of(sode).is_integral(g.arguments[0])]
     return {name: tidy(g.element, sode.space.velocities) for name, g in zip(unused_names(sode, "J", 0), kept)}
 
 

@@ -10,25 +10,19 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import gradient, is_regular
 from helmholtz.algebra.tidy import tidy
-from helmholtz.api.jobs.any_motion import state_of, with_lagrangian
+from helmholtz.api.jobs.any_motion import with_lagrangian
 from helmholtz.api.jobs.checks import cross_checks, described, plots_of
 from helmholtz.api.jobs.common import assumptions, check_first_order, system_view
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
 from helmholtz.invariants.integrals import Integrals
-from helmholtz.invariants.noether import (
-    Integral,
-    functional_rank,
-    is_first_integral,
-    noether_integrals,
-    trace_integrals,
-)
+from helmholtz.invariants.noether import Integral, noether_integrals, trace_integrals
+from helmholtz.invariants.state import StateSpace
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.extension import check_tangency
 from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.question import Question
 from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
-from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import discontinuities, energy, k_matrix
 from helmholtz.mechanics.legendre import legendre, substituted
 from helmholtz.mechanics.problem import Options, Problem, momentum
@@ -63,7 +57,7 @@ class Analysis(Result):
             yield Paragraph("No closed form was found for the inverse of the Legendre map, so there is no H to show.")
         else:
             note = "the energy in these momenta; constraints make the equations non-canonical"
-            yield Formula("H", self.hamiltonian, note * bool(self.system.constraints))
+            yield Formula("H", self.hamiltonian, note if self.system.constraints else "")
         yield Heading("First integrals, verified")
         yield from (Formula(f"I_{k}", *pair) for k, pair in enumerate(zip(self.integrals, self.origins), 1))
         yield from (Formula(f"L_{k}", other, "alternative") for k, other in enumerate(self.alternatives, 2))
@@ -83,7 +77,7 @@ def run(problem: Problem, lagrangian: Expr | None, other: Expr | None = None) ->
         problem = replace(problem, lagrangian=typed)
     check_first_order(problem, given := [typed] if other is None else [typed, other])
     dynamics = dynamics_of(problem, *given)
-    sode, space = dynamics.sode, dynamics.sode.space
+    sode, space, state = dynamics.sode, dynamics.sode.space, StateSpace.of(dynamics.sode)
     check_tangency(dynamics)
     first = _checked(dynamics, typed, "the Lagrangian")
     if discontinuities(space, first):
@@ -96,7 +90,7 @@ def run(problem: Problem, lagrangian: Expr | None, other: Expr | None = None) ->
     yield "looking for symmetries"
     with space.field.tentatively():
         integrals = noether_integrals(sode, first, problem.options.degree)
-    yield (result := _with_integrals(result, space, integrals))
+    yield (result := _with_integrals(result, state, integrals))
     yield "looking for the integrals of alternative Lagrangians"
     for alternative in _alternatives(dynamics, problem, integrals) if second is None else [second]:
         known = integrals if second is None else []  # the user's own pair is shown even if it adds nothing new
@@ -108,11 +102,11 @@ def run(problem: Problem, lagrangian: Expr | None, other: Expr | None = None) ->
                 alternatives=(*result.alternatives, tidy(alternative, space.velocities)),
                 assumptions=(*result.assumptions, *assumptions(space.field, [alternative])),
             )
-            yield (result := _with_integrals(result, space, integrals))
+            yield (result := _with_integrals(result, state, integrals))
     yield "looking for further integrals"
     with space.field.tentatively():
         integrals += _further(dynamics, first, integrals) if second is None else []
-    yield (result := _with_integrals(result, space, integrals))
+    yield (result := _with_integrals(result, state, integrals))
     if problem.options.cross_check:
         yield replace(result, cross_checks=cross_checks(dynamics, Witness(first), problem))
 
@@ -151,27 +145,27 @@ def _legendre_part(system: SystemView, dynamics: Dynamics, typed: Expr, lagrangi
     )
 
 
-def _with_integrals(result: Analysis, space: EvolutionSpace, integrals: Sequence[Integral]) -> Analysis:
+def _with_integrals(result: Analysis, state: StateSpace, integrals: Sequence[Integral]) -> Analysis:
     values = [integral.value for integral in integrals]
     return replace(
         result,
-        integrals=tuple(tidy(value, space.velocities) for value in values),
+        integrals=tuple(tidy(value, state.speeds) for value in values),
         origins=tuple(integral.origin for integral in integrals),
         generators=tuple(i.generator and {x.name: tidy(c) for x, c in i.generator.items()} for i in integrals),
-        independent=functional_rank(space, values),
-        assumptions=tuple(dict.fromkeys([*result.assumptions, *assumptions(space.field, values)])),
+        independent=state.rank(values),
+        assumptions=tuple(dict.fromkeys([*result.assumptions, *assumptions(state.field, values)])),
     )
 
 
 def _further(dynamics: Dynamics, lagrangian: Element, known: Sequence[Integral]) -> list[Integral]:
     """Those that come from no point symmetry, as the Runge-Lenz vector does."""
     space, values = dynamics.sode.space, [integral.value for integral in known]
-    found = Integrals(state_of(dynamics.sode), list(gradient(space.restrict(lagrangian), space.free_velocities)))
+    found = Integrals(StateSpace.of(dynamics.sode), list(gradient(space.restrict(lagrangian), space.free_velocities)))
     found.add(values)
     count = len(found.found)
-    list(found.search())
     return [
-        Integral(f, f"of degree {k} in the velocities" if k else "from the equations") for f, k in found.found[count:]
+        Integral(f, f"of degree {k} in the velocities" if k else "from the equations")
+        for f, k in found.searched().found[count:]
     ]
 
 
@@ -182,7 +176,7 @@ def _alternatives(dynamics: Dynamics, problem: Problem, integrals: list[Integral
     space = dynamics.sode.space
 
     def is_full() -> bool:
-        return functional_rank(space, [integral.value for integral in integrals]) == 2 * len(space.free)
+        return StateSpace.of(dynamics.sode).rank([integral.value for integral in integrals]) == 2 * len(space.free)
 
     if space.psi or dynamics.forces is not None or len(space.free) > LARGEST_SEARCHED or is_full():
         return
@@ -204,9 +198,10 @@ def _new_traces(
 ) -> list[Integral]:
     """Those that are functionally independent of the known integrals and of each other."""
     sode, values, found = dynamics.sode, [integral.value for integral in known], []
-    rank = functional_rank(sode.space, values)
+    state = StateSpace.of(sode)
+    rank = state.rank(values)
     for k, trace in enumerate(trace_integrals(sode, first, second), 1):
-        if is_first_integral(sode, trace) and functional_rank(sode.space, [*values, trace]) > rank:
+        if state.is_integral(trace) and state.rank([*values, trace]) > rank:
             values, rank = [*values, trace], rank + 1
             found.append(Integral(trace, f"tr((g1^-1 g{index})^{k})" if k > 1 else f"tr(g1^-1 g{index})"))
     return found

@@ -56,7 +56,7 @@ def motion_of(problem: Problem) -> AnyMotion:
     dynamics = dynamics_of(problem)
     check_tangency(dynamics)
     sode, space = dynamics.sode, dynamics.sode.space
-    found = AnyMotion(state_of(sode), system_view(problem, sode), dict(space.solved), sode)
+    found = AnyMotion(StateSpace.of(sode), system_view(problem, sode), dict(space.solved), sode)
     lagrangian = _glance(dynamics, problem.options) if problem.lagrangian is None else space.field(problem.lagrangian)
     if lagrangian is None:
         return found
@@ -69,10 +69,6 @@ def motion_of(problem: Problem) -> AnyMotion:
         momenta=list(momenta),
         is_free=is_free,
     )
-
-
-def state_of(sode: Sode) -> StateSpace:
-    return StateSpace(sode.flow, sode.space.free_velocities)
 
 
 def with_lagrangian(problem: Problem) -> Problem:

@@ -30,6 +30,7 @@ from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.runtime.status import Status
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, sentence
 
+GENERATES = "the bracket generates the motion and, divided by the multiplier if there is one, is Poisson"
 PRESERVED = "the motion preserves the measure with this density"
 
 
@@ -74,8 +75,8 @@ class Judgement(Result):
     def _hints(self) -> Iterator[Block]:
         if self.multiplier is None and set(self.residuals) != {"divergence"}:
             yield Paragraph("It was tested in the time t. If it belongs to a new time, give its `multiplier` too.")
-        changes = ["the reciprocal of the multiplier"] * self.reciprocal + ["the opposite gauge"] * self.opposite_gauge
-        if changes:
+        mends = {"the reciprocal of the multiplier": self.reciprocal, "the opposite gauge": self.opposite_gauge}
+        if changes := [change for change, helps in mends.items() if helps]:
             convention = "Here d(tau) = N dt, the bracket is divided by N, and B is added to dq^dp."
             yield Paragraph(f"It would pass with {' and '.join(changes)}. {convention}")
 
@@ -102,7 +103,9 @@ def judge(problem: Problem, system: LagrangianSystem, candidate: Candidate) -> J
     left, regular = residuals(candidate), not has_lagrangian or has_regular_lagrangian(system, candidate)
     variants = _variants(candidate) if left and regular else {}
     reciprocal, opposite = next((key for key, other in variants.items() if not residuals(other)), (False, False))
-    faults = ["the Lagrangian is singular"] * (not regular) + ["these components should vanish"] * bool(left)
+    faults = [] if regular else ["the Lagrangian is singular"]
+    if left:
+        faults.append("these components should vanish")
     elements = [*map(system.field, parts_of(candidate)), system.lagrangian, *system.rates]
     momenta = reduction.phase.momenta if reduction else ()
 
@@ -138,10 +141,9 @@ def judge_flow(problem: Problem, view: SystemView, flow: VectorField, candidate:
     if any(x.depends_on(problem.time, *map(dot, z)) for x in elements):
         raise InputError("candidate: it must be written in the variables, without their rates or the time")
     left = flow_residuals(flow, z, candidate)
-    claims = [
-        "the bracket generates the motion and, divided by the multiplier if there is one, is Poisson"
-    ] * has_bracket
-    claims += [PRESERVED] * (candidate.density is not None)
+    claims = [GENERATES] if has_bracket else []
+    if candidate.density is not None:
+        claims.append(PRESERVED)
     return Judgement(
         system=view,
         valid=not left,
@@ -208,7 +210,7 @@ def _claims(candidate: Candidate, reduction: Reduction | None) -> Iterator[str]:
         yield PRESERVED
     if reduction and _claims_bracket(candidate):
         removed = ", ".join(map(str, reduction.removed)) or "nothing"
-        divided = " divided by the multiplier" * (candidate.multiplier is not None)
+        divided = " divided by the multiplier" if candidate.multiplier is not None else ""
         yield f"the bracket{divided} is Poisson, and generates the motion (with {removed} removed)"
 
 

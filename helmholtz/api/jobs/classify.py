@@ -26,7 +26,8 @@ from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.strata import PENDING, Case, Examined
 from helmholtz.pde.verdict import EXACT, Decision, freedom_in_words, rounded_up
 from helmholtz.runtime.status import Status
-from helmholtz.views.document import Block, Formula, Heading, Paragraph, Plot, Table, listed
+from helmholtz.views.document import Block, Formula, Heading, Paragraph, Plot, Table, listed, numbered
+from helmholtz.words import counted
 
 SOLVING_WORK = 400_000, 4_000_000  # on one stratum: a quick round over all, then a longer one over those left
 MOST_SHOWN = 3  # Lagrangians of a stratum; `solve` has the others
@@ -74,7 +75,7 @@ class Classification(Result):
 
     def document(self) -> Iterator[Block]:
         rows, is_counted = self._table, any(row.freedom for row in self._table)
-        yield Heading(f"Classification: {len(rows)} case{'s' * (len(rows) > 1)}")
+        yield Heading(f"Classification: {counted(len(rows), 'case')}")
         cells = [
             [
                 str(row.case),
@@ -91,18 +92,21 @@ class Classification(Result):
         )
         error = self.certificate["error_probability"]
         bound = f"The probability of any error is below {error:.0e}." if error else "The probability of error is zero."
-        yield Paragraph(f"Class: {self.class_}.", f" {bound}" * (self.exit_status == Status.ANSWERED))
+        yield Paragraph(f"Class: {self.class_}.", f" {bound}" if self.exit_status == Status.ANSWERED else "")
         yield from remarks_on([(row, row.reason) for row in rows])
         if shown := [stratum for stratum in self.strata if stratum.lagrangians]:
             yield Heading("Lagrangians, verified")
         for stratum in shown:
             is_part = sum(other.case == stratum.case for other in self.strata) > 1
-            provided = [", where ", *listed(stratum.assumptions, " and ")] * bool(stratum.assumptions)
-            yield Paragraph(f"Case {stratum.case}", *[", for ", *stratum.spelled_out()] * is_part, *provided, ":")
+            provided = [", where ", *listed(stratum.assumptions, " and ")] if stratum.assumptions else []
+            yield Paragraph(
+                f"Case {stratum.case}", *([", for ", *stratum.spelled_out()] if is_part else []), *provided, ":"
+            )
             for k, lagrangian in enumerate(stratum.lagrangians):
-                index = f"_{k + 1}" * (len(stratum.lagrangians) > 1)
-                yield Formula(f"L{index}", lagrangian)
-                yield from (Formula(f"D{index}", x) for x in stratum.dissipations[k : k + 1])
+                yield Formula(numbered("L", k, len(stratum.lagrangians)), lagrangian)
+                yield from (
+                    Formula(numbered("D", k, len(stratum.lagrangians)), x) for x in stratum.dissipations[k : k + 1]
+                )
 
 
 @dataclass(eq=False)

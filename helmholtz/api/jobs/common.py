@@ -96,7 +96,9 @@ class Judged(Result):
             yield sentence(self.reason)
             return
         among = "" if self.class_ in ("", EVERY_LAGRANGIAN, WITH_ANY_FRICTION) else f" That is among {self.class_}."
-        yield Paragraph(_MEANINGS[self.verdict], among or _WIDEST * (self.verdict == "not-variational"), self._count())
+        yield Paragraph(
+            _MEANINGS[self.verdict], among or (_WIDEST if self.verdict == "not-variational" else ""), self._count()
+        )
         if self.certificate and (error := self.certificate.get("error_probability")):
             yield Paragraph(f"The probability of error is below {error:.0e}.")
         yield Details(sentence(self.reason))
@@ -173,12 +175,17 @@ def _never_zero(x: Element) -> bool:
     return bare and is_plainly_positive(x)
 
 
+def subtracted(x: Element) -> Element:
+    """Its negative terms, without their sign."""
+    return x.field.sum(-term for term in x.terms() if term.numerator.leading_coefficient() < 0)
+
+
 def relation(kind: type, x: Element) -> Basic:
     """x compared with zero, written with its negative terms on the other side, and a bare number on the right."""
-    terms = x.terms() if 1 < len(x.numerator) <= 3 and not x.denominator else []
-    right = x.field.sum(-term for term in terms if term.numerator.leading_coefficient() < 0)
+    is_short = 1 < len(x.numerator) <= 3 and not x.denominator
+    right = subtracted(x) if is_short else x.field.zero
     left = (x + right).expr() if x.size > UNREADABLE else tidy(x + right)
-    if not terms and all(map(is_negative, sp.Add.make_args(left))):
+    if not is_short and all(map(is_negative, sp.Add.make_args(left))):
         left, right = sp.S.Zero, -x
     written = kind(left, right.expr() if right.size > UNREADABLE else tidy(right), evaluate=False)
     return written.reversed if written.lhs.is_number else written

@@ -82,7 +82,7 @@ def run(
         ),
         assumptions=(
             *assumptions(field, elements, [relation.scale] if relation.scale else []),
-            *generic * bool(constants and not relation.scale),
+            *(generic if constants and not relation.scale else []),
         ),
     )
     yield result

@@ -39,6 +39,7 @@ from helmholtz.hamiltonian.structure import Structure
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, listed, sentence
+from helmholtz.words import series
 
 Table = Mapping[str, Expr]
 GAUGE_WORK = 40_000_000  # for one reduction, so that the smaller ones get their turn
@@ -92,10 +93,9 @@ class Hamiltonization(Result):
         yield from described(self.cross_checks)
 
     def _with_structure(self, found: PoissonStructure) -> Iterator[Block]:
-        steps = ["a reduction"] * bool(found.removed) + ["a gauge"] * bool(found.gauge)
-        steps += ["a change of time"] * (found.multiplier != 1)
-        how = " and ".join(filter(None, [", ".join(steps[:-1]), *steps[-1:]]))
-        yield Heading(f"Verdict: Hamiltonian{f' after {how}' * bool(how)}")
+        steps = {"a reduction": found.removed, "a gauge": found.gauge, "a change of time": found.multiplier != 1}
+        how = series([step for step, is_taken in steps.items() if is_taken])
+        yield Heading(f"Verdict: Hamiltonian after {how}" if how else "Verdict: Hamiltonian")
         yield from found.document()
         if self.is_no():
             yield Paragraph(f"A change of time alone does not suffice: {self.reason}.")
@@ -118,7 +118,7 @@ class Hamiltonization(Result):
             )
 
     def _without_gauge(self) -> Iterator[Block]:
-        yield Heading(f"Verdict: {self.verdict}{' by a change of time alone' * self.is_no()}")
+        yield Heading(f"Verdict: {self.verdict}{' by a change of time alone' if self.is_no() else ''}")
         yield sentence(self.reason)
         if self.obstruction is not None:
             yield Formula(None, Ne(self.obstruction, 0, evaluate=False), "obstruction")
@@ -251,7 +251,8 @@ def _verdict(
         reason = f"no {function} makes the reduced bracket divided by N Poisson: {obstruction.source} cannot hold"
     else:
         reason = "the reduced bracket divided by N is Poisson"
-        reason += "; such an N exists, but no closed form was found" * (multiplier.function is None)
+        if multiplier.function is None:
+            reason += "; such an N exists, but no closed form was found"
     functions = [x for x in (multiplier.function, density.function) if x is not None]
     obstructions = [x.value for x in (obstruction, density.obstruction) if x]
     return Hamiltonization(

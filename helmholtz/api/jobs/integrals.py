@@ -21,7 +21,7 @@ from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError
 from helmholtz.invariants import symmetries
 from helmholtz.invariants.counting import count_quadratic, involution
-from helmholtz.invariants.integrals import Integrals
+from helmholtz.invariants.integrals import KNOWN, POLYNOMIALS, Integrals
 from helmholtz.invariants.noether import Integral, noether_integrals
 from helmholtz.mechanics.problem import Candidate, Problem
 from helmholtz.views.document import Block, Details, Formula, Heading, Paragraph, Plot
@@ -60,7 +60,7 @@ class FirstIntegrals(Result):
         others = {_ALL: "", _ALL_STEADY: " Any other depends on the time."}.get(self.class_, " Others may exist.")
         count = Paragraph(f"Functionally independent: {self.independent}.{others}")
         yield count if self.integrals else searched
-        yield from [Details(searched)] * bool(self.integrals)
+        yield from ([Details(searched)] if self.integrals else [])
         if self.exhaustive and self.certificate:
             yield Paragraph(
                 f"There are {'no others' if self.integrals else 'none'} that are free of the time and of degree at "
@@ -96,7 +96,7 @@ class Conservation(Result):
 
     def document(self) -> Iterator[Block]:
         yield Heading(f"Candidate: {'valid' if self.valid else 'not valid'}")
-        yield Formula("I", self.integral, "conserved" * self.valid)
+        yield Formula("I", self.integral, "conserved" if self.valid else "")
         yield from (
             Formula(name, value, "should vanish" if name == "rate" else "where this vanishes")
             for name, value in self.residuals.items()
@@ -141,7 +141,7 @@ def _judged(problem: Problem, motion: AnyMotion, candidate: Candidate) -> Conser
         assumptions=(*off_walls, *validity(problem, [f]), *(generic(problem) if faults else ())),
         warnings=(
             *strangers(problem, [candidate.integral], state.variables),
-            *["the candidate is a constant"] * (constant and not faults),
+            *(["the candidate is a constant"] if constant and not faults else []),
         ),
     )
 
@@ -198,13 +198,13 @@ class _Finder:
     def _class(self) -> str:
         if self.integrals.is_full:
             return _ALL_STEADY if self.state.is_autonomous else _ALL
-        searched, kind = self.integrals.polynomials.searched, "velocities" if self.state.positions else "variables"
-        polynomials = f"polynomials to degree {max(searched, default=0)} in the {kind}"
+        searched, speeds = self.integrals.polynomials.searched, "velocities" if self.state.positions else "variables"
+        polynomials = f"polynomials to degree {max(searched, default=0)} in the {speeds}"
         if self.state.positions and searched:
             degrees = ", ".join(str(searched[k]) for k in sorted(searched))
             polynomials += f", with coefficients of degree {degrees} in the functions that the equations hold"
-        others = "sums of logarithms; products of powers; and low degrees times powers or exponentials of the time"
-        return f"{polynomials}; {others}"
+        others = [kind.words for kind in self.integrals.finished if kind not in (POLYNOMIALS, KNOWN)]
+        return "; ".join([polynomials, *others])
 
     def _symmetries(self) -> tuple[PointSymmetry, ...]:
         """Noether's come first. Under constraints or forces, the field of such an integral need be no symmetry."""

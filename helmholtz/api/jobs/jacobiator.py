@@ -66,7 +66,7 @@ class Jacobiator(Result):
             yield from formulas(self.momenta, "*")
             yield Formula("H", self.hamiltonian)
         yield from _described("Bracket", self)
-        yield Paragraph(f"Computed by {', '.join(self.routes)}{'; they agree' * (len(self.routes) > 1)}.")
+        yield Paragraph(f"Computed by {', '.join(self.routes)}{'; they agree' if len(self.routes) > 1 else ''}.")
         if self.in_frame:
             yield Heading("In the frame and its complement")
             yield Paragraph("In Jac, the name of a field stands for the one-form dual to it.")

@@ -12,6 +12,7 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import determinant, jacobian
+from helmholtz.algebra.univariate import completed_square
 from helmholtz.algebra.varieties import Chart, ParameterSpace, Variety
 from helmholtz.errors import InputError, Undecided
 from helmholtz.mechanics.evolution import EvolutionSpace
@@ -92,9 +93,9 @@ class Members:
         if not (residual := self.variety.chart.residual):
             return []
         for x in self.family.unknowns:
-            if len(residual) == 1 and (a := residual[0].diff(x).diff(x) / 2) and x not in a.symbols:
-                shift = residual[0].diff(x) / (2 * a)
-                return [(x, (a.field(x) - shift).expr(), sp.sqrt(sp.factor((shift**2 - residual[0] / a).expr())))]
+            if len(residual) == 1 and (completed := completed_square(residual[0], x)):
+                _, centre, square = completed
+                return [(x, centre.expr(), sp.sqrt(sp.factor(square.expr())))]
         raise Undecided("these values are not given by rational functions and one square root")
 
 

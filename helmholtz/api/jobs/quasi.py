@@ -5,8 +5,8 @@ from typing import Any
 
 from sympy import Basic, Eq, Expr, Symbol
 
+from helmholtz.algebra import tidy
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.tidy import UNREADABLE, tidy
 from helmholtz.api.bracket import Bracket
 from helmholtz.api.jobs.common import assumptions
 from helmholtz.api.result import SystemView
@@ -20,7 +20,7 @@ SHORT = 12  # terms of a formula that gets the whole search for its best form
 
 def brief(x: Element, leading: Sequence[Symbol] = ()) -> Expr:
     """These answers hold many long formulas, which would cost far more to polish than to compute."""
-    return x.expr() if x.size > UNREADABLE else tidy(x, leading, effort=1 if x.size <= SHORT else 0.15)
+    return tidy.brief(x, leading, SHORT)
 
 
 def forward_view(problem: Problem, system: LagrangianSystem) -> SystemView:

@@ -15,7 +15,8 @@ from helmholtz.errors import InputError, Undecided
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.search import ParameterSearch, SolvedBranch
 from helmholtz.mechanics.problem import Problem
-from helmholtz.views.document import Block, Formula, Heading, Paragraph, listed
+from helmholtz.views.document import Block, Formula, Heading, Paragraph, listed, numbered
+from helmholtz.words import plural
 
 DEFAULT_DEGREE = 2
 DEFAULT_SIZE = 400  # coefficients, beyond which the degree is not raised unasked
@@ -50,10 +51,9 @@ class Branch(Region):
     def document(self) -> Iterator[Block]:
         yield self.describe()
         for k, lagrangian in enumerate(self.lagrangians):
-            index = f"_{k + 1}" * (len(self.lagrangians) > 1)
-            yield Formula(f"L{index}", lagrangian, "verified")
+            yield Formula(numbered("L", k, len(self.lagrangians)), lagrangian, "verified")
             if self.dissipations:
-                yield Formula(f"D{index}", self.dissipations[k])
+                yield Formula(numbered("D", k, len(self.lagrangians)), self.dissipations[k])
             for z, value in self.lagrange_multipliers[k].items() if self.lagrange_multipliers else ():
                 yield Formula(f"lambda_{z}", value, "Lagrange multiplier")
 
@@ -69,7 +69,7 @@ class Branches(Result):
 
     def document(self) -> Iterator[Block]:
         count = len(self.branches)
-        yield Heading(f"{count or 'No'} branch{'es' * (count != 1)}")
+        yield Heading(f"{count or 'No'} {plural('branch', count)}")
         yield Paragraph(f"Ansatz: {self.ansatz}.")
         if not self.branches:
             yield Paragraph("There may be Lagrangians outside it: `classify` examines every value, with no ansatz.")
@@ -100,7 +100,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
             if asked is None and degree:
                 return  # the answer for the last degree stands
             raise
-        caveats = [*search.caveats(), *["some branches could not be resolved"] * bool(findings.unresolved)]
+        caveats = [*search.caveats(), *(["some branches could not be resolved"] if findings.unresolved else [])]
         if caveats and not findings.found:
             if degree < (DEFAULT_DEGREE if asked is None else asked):
                 continue
@@ -160,7 +160,8 @@ def _ansatz(search: ParameterSearch, degree: int) -> str:
     options = search.options
     names = "" if options.variables is None else f" in {', '.join(map(str, options.variables))} and their functions"
     kind = f"polynomial of degree {degree}{names}" if degree else "constant"
-    kind += ", or that times one of the factors" * bool(options.factors)
+    if options.factors:
+        kind += ", or that times one of the factors"
     words = "the given metric" if options.form == "natural" else f"a {options.shape} multiplier, {kind}"
     if search.has_fields:
         words += f"; L quadratic in the velocities, with forces polynomial of degree {search.field_degree(degree)}"

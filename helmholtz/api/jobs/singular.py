@@ -50,7 +50,7 @@ def described(parts: Sequence[Extremals]) -> Iterator[Block]:
         yield Paragraph("The constraints and their rates contradict one another, for generic constants.")
     for number, part in enumerate(parts, 1):
         title = "Final constraints" if part.settled else "Constraints so far"
-        yield Heading(title + f", part {number} of {len(parts)}" * (len(parts) > 1))
+        yield Heading(title + (f", part {number} of {len(parts)}" if len(parts) > 1 else ""))
         yield from formulas(part.values, "*")
         yield from (Formula(f, 0) for f in part.zero)
         yield from (Formula(None, Ne(f, 0, evaluate=False)) for f in part.nonzero)

@@ -37,10 +37,10 @@ from helmholtz.api.result import SystemView
 from helmholtz.inverse.answer import Answer, Sentence, Witness
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.written import is_euler_lagrange_as_written
-from helmholtz.mechanics.lagrangian import k_matrix, restricted_hessian
+from helmholtz.mechanics.lagrangian import regular_matrices, restricted_hessian
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde import box
-from helmholtz.views.document import Block, Details, Formula, Heading, Items, Paragraph, listed
+from helmholtz.views.document import Block, Details, Formula, Heading, Items, Paragraph, listed, numbered
 
 LARGEST_SHOWN = 6  # rows of a Hessian in the text, and of a determinant whose factors are named
 DETERMINANT_TERMS = 2000
@@ -167,14 +167,15 @@ class Solution(Judged):
 
     def _lagrangians(self) -> Iterator[Block]:
         for k, lagrangian in enumerate(self.lagrangians):
-            index = f"_{k + 1}" * (len(self.lagrangians) > 1)
             yield Heading("Alternative Lagrangian, verified" if k else "Lagrangian, verified")
-            yield Formula(f"L{index}", lagrangian)
+            yield Formula(numbered("L", k, len(self.lagrangians)), lagrangian)
             if self.dissipations:
-                yield Formula(f"D{index}", self.dissipations[k], "" if k else convention(self.system))
+                yield Formula(
+                    numbered("D", k, len(self.lagrangians)), self.dissipations[k], "" if k else convention(self.system)
+                )
             if self.hessians[k].rows <= LARGEST_SHOWN and not self.system.rates:
                 g = self.hessians[k]
-                yield Details(Formula(f"g{index}", g if g.rows > 1 else g[0], "Hessian"))
+                yield Details(Formula(numbered("g", k, len(self.lagrangians)), g if g.rows > 1 else g[0], "Hessian"))
             for z, value in self.lagrange_multipliers[k].items() if self.lagrange_multipliers else ():
                 yield Formula(f"lambda_{z}", value, "Lagrange multiplier")
         if self.family is not None:
@@ -280,7 +281,7 @@ class Presenter:
         factors: list[Element] = []
         is_small = self.space.free and len(self.space.coordinates) <= LARGEST_SHOWN and not self.dynamics.is_large
         if is_small and (self.problem.parameters or self.problem.unknowns):
-            for matrix in (restricted_hessian, k_matrix)[: 1 + bool(self.space.psi)]:
+            for matrix in regular_matrices(self.space, witness.lagrangian):
                 with attempt("the determinant of the Hessian"), self.space.field.limited(DETERMINANT_TERMS):
-                    factors += [f for f, _ in determinant(matrix(self.space, witness.lagrangian)).factors()[1]]
+                    factors += [f for f, _ in determinant(matrix).factors()[1]]
         return [f for f in factors if f.symbols.isdisjoint(self.space.unconstrained().variables)]

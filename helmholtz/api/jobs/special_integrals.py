@@ -49,8 +49,8 @@ class Survey(NamedTuple):
 
     def class_(self) -> str:
         narrowed = f", with coefficients of degree {self.top} in the functions that the equations hold"
-        return f"integrals free of the time and of degree at most {self.degree} in the velocities" + narrowed * (
-            self.top is not None
+        return f"integrals free of the time and of degree at most {self.degree} in the velocities" + (
+            narrowed if self.top is not None else ""
         )
 
     def doubt(self) -> str:
@@ -64,7 +64,9 @@ def described(strata: Sequence[IntegralStratum], class_: str) -> Iterator[Block]
     yield Paragraph(f"Counted exactly, up to linear dependence and with their products: {class_}.")
     yield from remarks_on([(s, s.reason) for s in strata])
     for s in (s for s in strata if s.integrals and s.zero):
-        yield Paragraph(f"Case {s.case}", *[", where ", *listed(s.assumptions, " and ")] * bool(s.assumptions), ":")
+        yield Paragraph(
+            f"Case {s.case}", *([", where ", *listed(s.assumptions, " and ")] if s.assumptions else []), ":"
+        )
         yield from (Formula(f"I_{k}", f) for k, f in enumerate(s.integrals, 1))
 
 

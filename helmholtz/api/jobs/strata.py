@@ -11,9 +11,11 @@ from sympy import Expr, Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.sampling import Sample
 from helmholtz.algebra.varieties import Variety, maximal
+from helmholtz.api.jobs.common import subtracted
 from helmholtz.errors import Undecided
 from helmholtz.views.document import Contour, Curve, Paragraph, Part, Plot, listed
 from helmholtz.views.printing import with_primes
+from helmholtz.words import counted, plural
 
 UNDEFINED = "the equations are undefined, or cannot be solved as they are at other values"
 GRID = 301
@@ -34,7 +36,7 @@ class Values:
         if not self._equations:
             return ["all values" if is_alone else "all other values"]
         if sp.count_ops(self.zero) > LONGEST:
-            return [f"the zeros of {len(self.zero)} long polynomial{'s' * (len(self.zero) > 1)}, given in the JSON"]
+            return [f"the zeros of {counted(len(self.zero), 'long polynomial')}, given in the JSON"]
         return (
             self.spelled_out()
             if sp.count_ops(self.nonzero) <= LONGEST
@@ -45,12 +47,8 @@ class Values:
         single = [sp.Ne(*e[0].args, evaluate=False) for e in self._excluded if len(e) == 1]
         parts = listed([*self._equations, *single])
         for *others, last in (e for e in self._excluded if len(e) > 1):
-            parts += ["; "] * bool(parts) + [
-                "not both " if len(others) == 1 else "not all of ",
-                *listed(others),
-                " and ",
-                last,
-            ]
+            negation = "not both " if len(others) == 1 else "not all of "
+            parts += [f"; {negation}" if parts else negation, *listed(others), " and ", last]
         return parts
 
 
@@ -77,7 +75,7 @@ def _equation(f: Element, unknowns: Sequence[Symbol]) -> sp.Eq:
             and f.numerator.total_degree() <= 1 + len(slope.symbols)
         ):
             return sp.Eq(x, (f.field(x) - f / slope).expr(), evaluate=False)
-    right = f.field.sum(-term for term in f.terms() if term.numerator.leading_coefficient() < 0)
+    right = subtracted(f)
     return sp.Eq((f + right).expr(), right.expr(), evaluate=False)
 
 
@@ -126,4 +124,4 @@ def remarks_on(rows: Sequence[tuple[Values, str]]) -> Iterator[Paragraph]:
     """Each reason once, with the cases that it is about."""
     for reason in dict.fromkeys(reason for _, reason in rows if reason):
         cases = [str(values.case) for values, own in rows if own == reason]
-        yield Paragraph(f"Case{'s' * (len(cases) > 1)} {', '.join(cases)}: {reason}.")
+        yield Paragraph(f"{plural('Case', len(cases))} {', '.join(cases)}: {reason}.")

@@ -15,6 +15,7 @@ from helmholtz.hamiltonian.phase import PhaseSpace
 from helmholtz.hamiltonian.structure import Structure
 from helmholtz.mechanics.problem import Problem
 from helmholtz.views.document import Block, Formula, Paragraph, listed
+from helmholtz.words import counted
 
 Table = Mapping[str, Expr]
 
@@ -47,13 +48,14 @@ class PoissonStructure:
     def document(self) -> Iterator[Block]:
         is_timed = self.multiplier != 1
         removed = [", with ", *listed(self.removed), " removed"] if self.removed else []
-        motion = f"dz/dt = {'N ' * is_timed}{{z, H}}"
+        scale = "N " if is_timed else ""
+        motion = f"dz/dt = {scale}{{z, H}}"
         yield Paragraph("On ", *listed(self.variables), *removed, f". The bracket has rank {self.rank}, and {motion}.")
         yield from formulas(self.momenta, "*")
         yield Formula("H", self._printed["H"])
         if is_timed:
             yield Formula("N", self.multiplier, "d(tau) = N dt")
-        yield from formulas({k: x for k, x in self._printed.items() if k != "H"}, "N " * is_timed + "{*}")
+        yield from formulas({k: x for k, x in self._printed.items() if k != "H"}, scale + "{*}")
         if self.gauge:
             yield Paragraph("It comes from the nonholonomic bracket by this gauge:")
             yield from formulas(self.gauge, "B(*)")
@@ -62,7 +64,7 @@ class PoissonStructure:
     def described_casimirs(self) -> Iterator[Block]:
         yield from (Formula(f"C_{k}", casimir, "Casimir") for k, casimir in enumerate(self.casimirs, 1))
         if count := self.missing_casimirs:
-            more = f"{count}{' more' * bool(self.casimirs)} Casimir{'s' * (count > 1)}"
+            more = counted(count, "more Casimir" if self.casimirs else "Casimir")
             yield Paragraph(f"No closed form was found for {more}.")
         if defined := self.casimir_equations:
             yield Formula("C", defined.casimir, "a Casimir for each solution of")

@@ -7,7 +7,6 @@ from typing import Any
 from sympy import Add, Expr, StrictGreaterThan, StrictLessThan, Symbol
 
 from helmholtz.algebra.independence import is_nonzero
-from helmholtz.algebra.matrices import determinant
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.tidy import tidy
 from helmholtz.algebra.tidy.sums import in_sums
@@ -29,7 +28,7 @@ from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.extension import check_tangency
 from helmholtz.inverse.question import witness_of
 from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
-from helmholtz.mechanics.lagrangian import is_regular_lagrangian, k_matrix, restricted_hessian
+from helmholtz.mechanics.lagrangian import is_regular_lagrangian, regularity
 from helmholtz.mechanics.problem import Problem
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, Plot, listed
 
@@ -66,7 +65,7 @@ class Verification(Result):
         else:
             yield Paragraph("Its equations hold identically along the given motion.")
             if region := [a for a in self.assumptions if isinstance(a, StrictGreaterThan | StrictLessThan)]:
-                advice = " Use `assume` to check another region." * bool(self.where)
+                advice = " Use `assume` to check another region." if self.where else ""
                 yield Paragraph("That is where ", *listed(region, " and "), f".{advice}")
         if not self.regular:
             which = "Hessian or k-matrix" if self.system.constraints else "Hessian"
@@ -95,8 +94,8 @@ def run(problem: Problem, lagrangian: Expr | None, dissipation: Expr | None) -> 
         raise Undecided("the residuals hold unevaluated integrals that may be related, for instance by parts")
     regular = is_regular_lagrangian(space, witness.lagrangian)
     if not regular and not residuals and space.free:
-        for matrix in restricted_hessian, k_matrix:
-            is_nonzero(determinant(matrix(space, witness.lagrangian)))  # raises if singularity is in doubt
+        for minor in regularity(space, witness.lagrangian):
+            is_nonzero(minor)  # raises if singularity is in doubt
     valid = regular and not residuals
     opposite = witness_of(dynamics, lagrangian, -dissipation) if residuals and dissipation else None
     show = in_sums if dynamics.is_large else tidy
@@ -109,7 +108,7 @@ def run(problem: Problem, lagrangian: Expr | None, dissipation: Expr | None) -> 
         dissipation=dissipation,
         lagrange_multipliers=reactions(dynamics, witness) if valid and space.psi and space.free else None,
         opposite_dissipation=bool(
-            opposite and regular and not any(not r.is_zero() for _, r in _left_over(opposite, dynamics, problem))
+            opposite and regular and all(r.is_zero() for _, r in _left_over(opposite, dynamics, problem))
         ),
         assumptions=(*assumptions(field, elements_of([witness])), *(generic(problem) if residuals else ())),
         where=off_jumps(space, (part.lagrangian for part in witness.parts)),

@@ -63,8 +63,8 @@ class _Rounding:
 
     def _noted(self, result: Result) -> Result:
         read = [f"{r.typed:g} as {r.meant}" for r in self.readings if r.meant is not None]
-        warnings = [f"rounded decimals were read as fractions: {_some(read)}"] * bool(read)
-        exact = [f"decimals are taken as exact: {self._names}"] * bool(self._doubtful)
+        warnings = [f"rounded decimals were read as fractions: {_some(read)}"] if read else []
+        exact = [f"decimals are taken as exact: {self._names}"] if self._doubtful else []
         return replace(result, warnings=(*result.warnings, *warnings), assumptions=(*result.assumptions, *exact))
 
     @cached_property
@@ -78,7 +78,8 @@ class _Rounding:
         )
         if not hasattr(no, "without_verdict"):
             return Unknown(system=no.system, reason=reason, where=no.where)
-        reason += "; `solve` gives a least-squares fit" * (hasattr(no, "freedom") and not hasattr(self.job, "with_fit"))
+        if hasattr(no, "freedom") and not hasattr(self.job, "with_fit"):
+            reason += "; `solve` gives a least-squares fit"
         return no.without_verdict(reason)
 
     def _is_firm(self, no: Result) -> bool:
@@ -164,4 +165,4 @@ def _arguments(expr: Expr) -> set[Expr]:
 
 def _some(words: list[str]) -> str:
     more = len(words) - MOST_NAMED
-    return ", ".join(words[:MOST_NAMED]) + f" and {more} more" * (more > 0)
+    return ", ".join(words[:MOST_NAMED]) + (f" and {more} more" if more > 0 else "")

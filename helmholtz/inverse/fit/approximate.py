@@ -184,7 +184,7 @@ class Fitting:
         allowed, choices = max(1.5 * candidate.error, ROUNDING * self.size), []
         # Powers about zero show a simple Lagrangian as it is known, but lose digits at high degrees.
         simple = candidate.degrees[posing.core].sum(axis=1).max() <= HIGHEST_ABOUT_ZERO
-        for origin in [self.box.centre * 0] * int(simple) + [self.box.centre]:
+        for origin in [self.box.centre * 0, self.box.centre] if simple else [self.box.centre]:
             powers = {f: (p * (1 / scale)).in_powers(origin) for f, p in fit.items()}
             if not origin.any():
                 core = powers[posing.core]

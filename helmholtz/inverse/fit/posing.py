@@ -52,11 +52,11 @@ class Posing(Direct):
 
     def spaces(self, timed: bool, shape: Shape, most: int) -> Iterator[Degrees]:
         """Ever larger spaces of at most `most` functions, with or without the time."""
-        positions, u = (self.space.time,) * timed + self.space.coordinates, self.space.free_velocities
+        positions, u = ((self.space.time,) if timed else ()) + self.space.coordinates, self.space.free_velocities
         for degree in DEGREES:
             # Degrees in the positions and in the velocities, and a bound on their sum.
             blocks = {
-                "quadratic": [(degree, 2, degree + 2 * (degree > 2))],
+                "quadratic": [(degree, 2, degree + 2 if degree > 2 else degree)],
                 "separable": [(degree, 1, degree), (0, degree, degree)],
                 "general": [(degree, degree, degree)],
             }[shape]
@@ -72,7 +72,7 @@ class Posing(Direct):
 
     def refined(self, fit: Fit, timed: bool, most: int) -> Degrees:
         """A space of `most` functions: those that matter most to a fit, and their neighbours of higher degree."""
-        steps = np.identity(len(self.space.variables), dtype=np.int64)[not timed :]
+        steps = np.identity(len(self.space.variables), dtype=np.int64)[0 if timed else 1 :]
         scores: dict[tuple[Unknown, tuple[int, ...]], float] = {}
         for f, polynomial in fit.items():
             rows = polynomial.basis.degrees

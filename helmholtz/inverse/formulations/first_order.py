@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain, combinations
 
-import numpy as np
-
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import exp
@@ -21,7 +19,7 @@ from helmholtz.inverse.methods import LARGE, MEDIUM, Method, Rung, polynomials
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.recover import affine_lagrangian, field_strength
 from helmholtz.pde import trials
-from helmholtz.pde.system import Linear, LinearPDE, Solution, Unknown, evaluate
+from helmholtz.pde.system import LinearPDE, Solution, Unknown, evaluate, skew
 from helmholtz.pde.verdict import EXACT, Decision
 
 
@@ -89,10 +87,7 @@ class FirstOrder(Formulation):
 
     @cached_property
     def omega(self) -> Array:
-        omega = np.full((len(self.space.coordinates),) * 2, Linear(self.field))
-        for (a, b), unknown in self.unknowns.items():
-            omega[a, b], omega[b, a] = Linear.of(self.field, unknown), -Linear.of(self.field, unknown)
-        return omega
+        return skew(self.field, len(self.space.coordinates), self.unknowns)
 
     @cached_property
     def pde(self) -> LinearPDE:

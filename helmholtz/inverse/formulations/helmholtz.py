@@ -112,12 +112,11 @@ class Helmholtz(OnMultiplier):
     @cached_property
     def integrals(self) -> Integrals:
         """Those that hold the time too. Noether's, of the best Lagrangian so far, give them their form."""
-        found, known = Integrals(StateSpace(self.sode.flow, self.space.velocities), with_time=True), []
+        found, known = Integrals(StateSpace.of(self.sode), with_time=True), []
         for first in self.found.best()[:1]:
             with attempt("Noether's integrals"):
                 known = [integral.value for integral in noether_integrals(self.sode, first.lagrangian)]
-        list(found.search(known=known))
-        return found
+        return found.searched(known)
 
     def remarks(self, witnesses: Sequence[Witness]) -> tuple[Sentence, ...]:
         is_wanted = self.question.options.at_least > 1 and self.class_.is_everything

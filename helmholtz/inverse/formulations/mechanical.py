@@ -19,7 +19,7 @@ from helmholtz.inverse.shortlists.members import Member
 from helmholtz.mechanics.lagrangian import euler_lagrange
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.frobenius import eliminate, involutive_closure
-from helmholtz.pde.system import UNIT, Linear, LinearPDE, Solution, Unknown, evaluate
+from helmholtz.pde.system import UNIT, Linear, LinearPDE, Solution, Unknown, evaluate, skew
 
 MOST_IDLE = 6  # magnetic fields that only the constraints feel are many, and never needed; a family shows this many
 
@@ -32,10 +32,7 @@ class Mechanical:
         self.magnetic_unknowns = {(a, b): Unknown(f"B_{q[a]}_{q[b]}", base) for a, b in combinations(range(len(q)), 2)}
         self.electric_unknowns = [Unknown(f"E_{x}", base) for x in q]
         self.electric = array(Linear.of(self.field, e) for e in self.electric_unknowns)  # dA_a/dt + dV/dx^a
-        self.magnetic = np.full((len(q), len(q)), Linear(self.field))  # dA_a/dx^b - dA_b/dx^a
-        for (a, b), unknown in self.magnetic_unknowns.items():
-            self.magnetic[a, b] = Linear.of(self.field, unknown)
-            self.magnetic[b, a] = -self.magnetic[a, b]
+        self.magnetic = skew(self.field, len(q), self.magnetic_unknowns)  # dA_a/dx^b - dA_b/dx^a
         given = None if class_.metric is None else class_.metric * Linear.of(self.field, UNIT)
         self.metric = replace(class_, quadratic=True).multiplier.matrix if given is None else given
 

@@ -6,8 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from helmholtz.algebra.independence import is_nonzero
-from helmholtz.algebra.matrices import is_regular
-from helmholtz.errors import InputError
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.formulations.base import Formulation
 from helmholtz.inverse.methods import Method, Rung
@@ -37,8 +35,6 @@ class Natural(Formulation):
         return Witness(lagrangian_of(question.dynamics.sode, np.asarray(question.class_.metric)))
 
     def screen(self) -> Decision:
-        if not is_regular(np.asarray(self.class_.metric)):
-            raise InputError("`metric` must be invertible")
         if obstruction := plain_obstruction(self.question):
             return obstruction
         for label, equation in self.pde.equations.items():

@@ -17,6 +17,7 @@ from helmholtz.inverse.recover import lagrangian_of
 from helmholtz.inverse.shortlists import Shortlist
 from helmholtz.pde.system import Solution
 from helmholtz.pde.verdict import EXACT, Decision
+from helmholtz.words import as_typed
 
 
 def as_given(posed: "TwoForm") -> Iterator[Rung]:
@@ -63,5 +64,5 @@ class TwoForm(Helmholtz):
 def _require_zero(form: Form, hypothesis: str) -> None:
     for key, value in form.components.items():
         if is_nonzero(value):
-            fault = f"along {', '.join(map(str, key))} there is left {tidy(value)}".replace("_dot", "'")
+            fault = as_typed(f"along {', '.join(map(str, key))} there is left {tidy(value)}")
             raise InputError(f"`two_form` is not {hypothesis}: {fault}")

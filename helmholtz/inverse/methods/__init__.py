@@ -14,6 +14,7 @@ from helmholtz.pde.system import UNIT, LinearPDE, Solution
 
 # Bounds on the trial functions of one rung, for a guess among many, a likely space, and a last one.
 SMALL, MEDIUM, LARGE = 500, 2500, 12_000
+MOST_DENOMINATORS = 3  # of the equations, that are each tried as that of a metric or a field
 
 
 class Rung(NamedTuple):
@@ -53,4 +54,4 @@ def polynomials(
 
 
 def _solved(pde: LinearPDE, space: trials.Ansatz) -> list[Solution]:
-    return ansatz.solve(pde, [*space, *[trials.single({UNIT: pde.field.one})] * (UNIT in pde.unknowns)])
+    return ansatz.solve(pde, [*space, *([trials.single({UNIT: pde.field.one})] if UNIT in pde.unknowns else [])])

@@ -8,7 +8,7 @@ from sympy import Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import divisors
-from helmholtz.algebra.elementary import local_sign, power
+from helmholtz.algebra.elementary import local_power
 from helmholtz.algebra.matrices import hessian
 from helmholtz.invariants.darboux import distinct, is_darboux
 from helmholtz.inverse.formulations.base import OnMultiplier
@@ -47,7 +47,7 @@ def arc_lengths(posed: OnMultiplier) -> Iterator[Rung]:
     parts, u = posed.ingredients, posed.space.velocities
     for f in parts.factors if len(u) > 1 else ():
         if f.size > 1 and not f.symbols.isdisjoint(u) and is_darboux(posed.sode.flow, f):
-            shape = parts.multiplier.solution(hessian(power(f * local_sign(f), fmpq(1, 2)), u))
+            shape = parts.multiplier.solution(hessian(local_power(f, fmpq(1, 2)), u))
             if parts.multiplier.allows(shape):
                 yield from by_connection(posed, parts.base, frame=[shape])
 

@@ -6,7 +6,7 @@ from itertools import combinations, product
 from flint import fmpq
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.elementary import exp, local_sign, power
+from helmholtz.algebra.elementary import exp, local_power
 from helmholtz.invariants.darboux import distinct, invariant_curves, is_darboux
 from helmholtz.inverse.formulations.base import OnMultiplier
 from helmholtz.inverse.methods import LARGE, MEDIUM, SMALL, Rung, spanned
@@ -48,7 +48,7 @@ def powers(posed: OnMultiplier) -> Iterator[Rung]:
             yield from parts.rising(front, speeds, (1, 3, 5), MEDIUM, bare)
             yield from parts.rising(front, parts.generators, (2, 3, 4), LARGE, bare)
         for f, k in product(compound[:MOST_COMPOUND], HALF_POWERS):
-            yield from parts.rising(front * power(f * local_sign(f), fmpq(-k, 2)), parts.generators, (2, 3, 4), MEDIUM)
+            yield from parts.rising(front * local_power(f, fmpq(-k, 2)), parts.generators, (2, 3, 4), MEDIUM)
     for prefactor in parts.prefactors(darboux, variables):
         yield from parts.rising(prefactor, parts.generators, (2, 4), MEDIUM)
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from helmholtz.algebra.element import divisors
 from helmholtz.algebra.matrices import identity
+from helmholtz.algebra.univariate import homogeneous_part
 from helmholtz.invariants.darboux import distinct
-from helmholtz.inverse.dissipation import homogeneous_part
 from helmholtz.inverse.formulations.base import OnMultiplier
-from helmholtz.inverse.methods import MEDIUM, Method, Rung, polynomials
+from helmholtz.inverse.methods import MEDIUM, MOST_DENOMINATORS, Method, Rung, polynomials
 from helmholtz.inverse.methods.connection import by_connection
 from helmholtz.inverse.solve import best_witness
 from helmholtz.inverse.wishes import wishes
@@ -18,14 +18,15 @@ from helmholtz.pde import trials
 from helmholtz.pde.system import Solution
 
 METRIC_DEGREE = 4  # unless another is asked for
-MOST_DENOMINATORS = 3  # that are each tried as that of the metric
 
 
 def _mass_matrix(posed: OnMultiplier) -> Iterator[Rung]:
     mass = posed.dynamics.mass
     if np.any(mass - identity(posed.field, len(mass))) and not np.any(mass - mass.T):
         solution = posed.multiplier.solution(mass)
-        yield Rung(1, lambda: [solution] * (posed.class_.admits_hessian(mass) and posed.pde.is_solved_by(solution)))
+        yield Rung(
+            1, lambda: [solution] if posed.class_.admits_hessian(mass) and posed.pde.is_solved_by(solution) else []
+        )
 
 
 MASS_MATRIX = Method("mass matrix as typed", _mass_matrix)

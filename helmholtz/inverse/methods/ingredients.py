@@ -88,6 +88,6 @@ class Ingredients:
         generators = [g for g in self.generators if g.symbols.isdisjoint(absent)]
         if (det := last_multiplier(self.sode.flow, usable, generators, variables)) is None or n == 1:
             return [det] if det else []
-        poles = [(f, a * (local_sign(a) < 0) if is_integer(a) else a / n) for f, a in det.powers]
-        roots = [[(f, (a - shift * (not is_integer(a / n))) / n) for f, a in det.powers] for shift in range(n + 1)]
+        poles = [(f, a if is_integer(a) else a / n) for f, a in det.powers if not (is_integer(a) and local_sign(a) > 0)]
+        roots = [[(f, a / n if is_integer(a / n) else (a - k) / n) for f, a in det.powers] for k in range(n + 1)]
         return [ProductOfPowers(powers, det.exponent / n) for powers in (poles, *roots)]

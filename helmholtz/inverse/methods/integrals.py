@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from flint import fmpq
 
-from helmholtz.algebra.elementary import local_sign, power
+from helmholtz.algebra.elementary import local_power
 from helmholtz.algebra.matrices import gradient, hessian
 from helmholtz.inverse.methods import SMALL, Rung, spanned
 from helmholtz.inverse.methods.connection import by_connection
@@ -32,7 +32,7 @@ def times_integrals(posed: Helmholtz) -> Iterator[Rung]:
     outer = (np.outer(a, b) for a, b in combinations_with_replacement(slopes, 2)) if len(u) > 1 else ()
     squares = [parts.multiplier.solution(g + g.T) for g in outer]
     for length in range(1, posed.question.options.at_least + 1):
-        for some in [rational, integrals][: 1 + (len(rational) < len(integrals))]:
+        for some in [rational, integrals] if len(rational) < len(integrals) else [rational]:
             longer, shorter = (
                 [field.product(c) for c in islice(combinations_with_replacement(some, k), SMALL)]
                 for k in (length, length - 1)
@@ -48,6 +48,6 @@ def roots_of_integrals(posed: Helmholtz) -> Iterator[Rung]:
     steady = [(f, degree) for f, degree in found if posed.space.time not in f.symbols]
     linear = posed.field.sum(f * f for f, degree in steady if degree == 1)
     for square in [*filter(None, [linear]), *(f for f, degree in steady if degree == 2)][:MOST_ROOTS]:
-        shape = parts.multiplier.solution(hessian(power(square * local_sign(square), fmpq(1, 2)), u))
+        shape = parts.multiplier.solution(hessian(local_power(square, fmpq(1, 2)), u))
         if shape and parts.multiplier.allows(shape):
             yield from by_connection(posed, parts.base, frame=[shape])

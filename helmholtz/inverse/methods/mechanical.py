@@ -10,8 +10,8 @@ from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.ring import Generator
 from helmholtz.invariants.darboux import distinct
 from helmholtz.inverse.formulations.mechanical import WithoutPotential
-from helmholtz.inverse.methods import Rung
-from helmholtz.inverse.methods.staged import MOST_DENOMINATORS, TOP_DEGREE, growth, in_stages
+from helmholtz.inverse.methods import MOST_DENOMINATORS, Rung
+from helmholtz.inverse.methods.staged import TOP_DEGREE, growth, in_stages
 from helmholtz.inverse.shortlists.members import Member
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.system import Solution
@@ -70,7 +70,7 @@ class _Spaces:
             needed = shape.front.symbols & set(self.space.base)
             metric, magnetic = (
                 [{f: shape.front if needed <= set(f.variables) else self.field.one} for f in unknowns]
-                for unknowns in (reduced.kinetic, reduced.magnetic * wanted)
+                for unknowns in (reduced.kinetic, reduced.magnetic if wanted else [])
             )
             yield self._rung(metric, magnetic, shape)
 

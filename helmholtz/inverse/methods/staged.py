@@ -11,16 +11,15 @@ from itertools import combinations_with_replacement, product
 from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.elementary import exp
 from helmholtz.algebra.ring import Generator
+from helmholtz.algebra.univariate import homogeneous_part
 from helmholtz.invariants.darboux import distinct
-from helmholtz.inverse.dissipation import homogeneous_part
 from helmholtz.inverse.formulations.mechanical import WithoutPotential
-from helmholtz.inverse.methods import MEDIUM, SMALL, Rung
+from helmholtz.inverse.methods import MEDIUM, MOST_DENOMINATORS, SMALL, Rung
 from helmholtz.inverse.question import Question
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.system import Solution
 
 TOP_DEGREE = 4  # unless another is asked for; that of a rolling body's metric in sines and cosines
-MOST_DENOMINATORS = 3  # that are each tried as that of a field
 
 
 def growth(question: Question) -> list[Element]:
@@ -39,7 +38,7 @@ def in_stages(reduced: WithoutPotential) -> Iterator[Rung]:
         return
     stages, fronts = _Stages(reduced), distinct([*growth(question), reduced.field.one])
     every = stages.denominators(stages.motion)
-    spaces = [(every, SMALL), (every[:1], MEDIUM), *[(every, 2 * MEDIUM)] * (len(every) > 1)]
+    spaces = [(every, SMALL), (every[:1], MEDIUM), *([(every, 2 * MEDIUM)] if len(every) > 1 else [])]
     for metrics in stages.metrics():
         for (below, most), front in product(spaces, fronts):
             yield stages.with_field(metrics, front, below, most)
@@ -62,7 +61,7 @@ class _Stages:
         pde, pairs = replace(self.pde, equations=alone), combinations_with_replacement(space.free_velocities, 2)
         data = [*pde.coefficients(), *space.rates, *(f.diff(a).diff(b) for a, b in pairs for f in self.accelerations)]
         below, known = self.denominators(data), 0
-        for fronts, most in product([below[:1], *[below] * (len(below) > 1)], (SMALL, MEDIUM)):
+        for fronts, most in product([below[:1], *([below] if len(below) > 1 else [])], (SMALL, MEDIUM)):
             seeds = [{g: 1 / f} for g in kinetic for f in fronts if g.variables or f == 1]
             basis = ansatz.independent(pde, ansatz.solve(pde, self._trials(seeds, data, most)))
             if len(basis) > known and self.reduced.is_k_regular(basis):
@@ -77,15 +76,15 @@ class _Stages:
 
     def _trials(self, seeds: Sequence[Solution], data: Sequence[Element], most: int) -> list[trials.Trial]:
         """The seeds times polynomials in the generators of the data, of as high a degree as `most` trials allow."""
-        generators = list(filter(self._is_static, trials.generators_in(data, self.space.coordinates)))
+        generators = list(filter(self._is_positional, trials.generators_in(data, self.space.coordinates)))
         degree = trials.highest_degree(generators, TOP_DEGREE, most // max(len(seeds), 1), self.poles)
         return trials.polynomials(self.pde, seeds, generators, degree, self.poles)
 
     def denominators(self, data: Sequence[Element]) -> list[Element]:
         """1, and the shortest of the data's: the longest is likely the determinant of the masses."""
-        found = [f for f in divisors(data) if self._is_static(f) and not trials.poles_of([1 / f])]
+        found = [f for f in divisors(data) if self._is_positional(f) and not trials.poles_of([1 / f])]
         found.sort(key=lambda f: (f.size, f.numerator.total_degree()))
         return [self.field.one, *found[:MOST_DENOMINATORS]]
 
-    def _is_static(self, x: Element | Generator) -> bool:
+    def _is_positional(self, x: Element | Generator) -> bool:
         return not x.symbols.isdisjoint(self.space.coordinates) and x.symbols.isdisjoint(self.space.velocities)

@@ -72,7 +72,10 @@ class Motion:
         self.sode, self.n, self._implicit = sode, len(space.free), not sode.flow.is_short
         # Long accelerations are never formed: M x'' - f = 0 is solved, and differentiated, as series.
         rows = [e.terms for e in sode.equations] if self._implicit else [[f] for f in sode.accelerations]
-        terms, variables = [x for row in rows for x in row], [*space.variables, *space.accelerations * self._implicit]
+        terms, variables = (
+            [x for row in rows for x in row],
+            [*space.variables, *(space.accelerations if self._implicit else ())],
+        )
         if sum(x.size * len(x.symbols & set(variables)) for x in terms) * STEPS_PER_TERM > effort * 1e9:
             raise TooLarge("the accelerations have too many terms")
         self._starts = np.cumsum([0, *map(len, rows[:-1])])

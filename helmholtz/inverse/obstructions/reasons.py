@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from helmholtz.inverse.lagrangian_class import listed
 from helmholtz.inverse.multiplier import Multiplier
 from helmholtz.pde.verdict import Finding, freedom_in_words
+from helmholtz.words import series
 
 MOST_NAMED = 12  # entries of g
 
@@ -23,7 +23,7 @@ def reason_for(finding: Finding, multiplier: Multiplier) -> str:
             f"{algebraic}; the differential conditions fix that one up to a constant factor, "
             "and are compatible, so there is a regular multiplier, unique up to that factor"
         )
-    restricted = " and the restrictions on g" * multiplier.is_restricted
+    restricted = " and the restrictions on g" if multiplier.is_restricted else ""
     prolonged = f"{algebraic}; prolonged to order {ranks['order']}, the system of differential conditions{restricted}"
     if finding.freedom is None:
         return f"{prolonged} {_degeneracy(ranks['singular'], multiplier)}"
@@ -36,7 +36,7 @@ def reason_for(finding: Finding, multiplier: Multiplier) -> str:
 def _symmetry(count: int) -> str:
     if count > 3:
         return f"the symmetry of g nabla^k(Phi) for k = 0 to {count - 1}"
-    return f"the symmetry of {listed(['g Phi', 'g nabla(Phi)', 'g nabla^2(Phi)'][:count])}"
+    return f"the symmetry of {series(['g Phi', 'g nabla(Phi)', 'g nabla^2(Phi)'][:count])}"
 
 
 def _degeneracy(singular: Mapping[str, Any], multiplier: Multiplier) -> str:
@@ -60,5 +60,5 @@ def _vector(entries: Sequence[str | None], multiplier: Multiplier) -> str:
     if len(used) == 1:
         return f"the direction of {used[0]}"
     if None in entries or len(entries) > MOST_NAMED:
-        return f"a combination of the directions of {listed(used)}" if len(used) <= MOST_NAMED else "a vector"
+        return f"a combination of the directions of {series(used)}" if len(used) <= MOST_NAMED else "a vector"
     return f"the vector ({', '.join(map(str, entries))})"

@@ -32,7 +32,9 @@ class Spectrum:
             listed = ", ".join(map(str, multiplicities))
             return f"diagonalizable, with multiplicities {listed}" if self.blocks[1:] else "a multiple of the identity"
         listed = "; ".join(", ".join(map(str, sizes)) for sizes in self.blocks)
-        return f"not diagonalizable, with Jordan blocks of sizes {listed}" + " by eigenvalue" * (len(self.blocks) > 1)
+        return f"not diagonalizable, with Jordan blocks of sizes {listed}" + (
+            " by eigenvalue" if len(self.blocks) > 1 else ""
+        )
 
 
 def spectrum(sode: Sode, seed: int = 0) -> Spectrum | None:

@@ -121,7 +121,7 @@ class _Members:
         rng = np.random.default_rng(abs(self.options.seed))
         for halvings in HALVINGS if set(self.symbols) - set(self.options.box) else HALVINGS[:1]:
             box = regular_box(self.pde.field, self.symbols, self.matrices.flat, self.options.box, halvings)
-            points = np.hstack([box.centre, box.test_points(SAMPLES * bool(self.symbols), rng)])
+            points = np.hstack([box.centre, box.test_points(SAMPLES if self.symbols else 0, rng)])
             programme = Programme(np.moveaxis(values_at(points), -1, 0))
             members = [self._member(w, box) for w in programme.roundings()]
             if found := min(filter(None, members), key=lambda m: len(m.conditions), default=None):
@@ -144,7 +144,7 @@ class _Members:
             return None
         if not conditions:
             proof = "The Hessian is positive definite wherever it is finite and regular: its pivots prove it"
-            return Positivity(True, (proof + " under the assumptions" * bool(self.known) + ".",), member)
+            return Positivity(True, (proof + (" under the assumptions" if self.known else "") + ".",), member)
         if box is None:
             return None
         sampled = f"The Hessian is positive definite at {SAMPLES} sampled points of the box ", *described(box.ranges)
@@ -196,7 +196,7 @@ class _Members:
         if len(certificate.matrices) > 1:
             why = f"a sum of tr(Y g) over {len(certificate.points)} points, each Y semidefinite, is exactly zero"
             return self._none(certificate, flat, box, why)
-        why = f"each has tr(Y g) = 0{' at one of its points' * bool(box)}, for the semidefinite Y = "
+        why = f"each has tr(Y g) = 0{' at one of its points' if box else ''}, for the semidefinite Y = "
         return self._none(certificate, flat, box, why, _shown(certificate.matrices[0]))
 
     def _by_spectrum(self) -> Positivity | None:
@@ -224,7 +224,7 @@ class _Members:
         claim: Sentence = ("No member of this space is positive definite",)
         claim += (" throughout the box ", *described(box)) if box else ()
         claim += (" where ", *self._inequalities(conditions)) if conditions else ()
-        claim += (", for generic values of the constants",) * bool(set(self.symbols) - set(self.space.variables))
+        claim += (", for generic values of the constants",) if set(self.symbols) - set(self.space.variables) else ()
         claim += (": ", *why, ". Use `assume` to look elsewhere." if conditions else ".")
         return Positivity(None if conditions else False, claim, None, certificate, tuple(conditions), box)
 

@@ -23,16 +23,20 @@ class LagrangianSpan:
         self._unknowns = Unknown("L", space.variables), Unknown("D", space.variables)
         self._hessian: Array = restricted_hessian(space, Linear.of(space.field, self._unknowns[0]))
         family, is_scaled = answer.family, question.is_scaled
-        whole = answer.witnesses if not family else [family.fixed()] * is_scaled
+        whole = answer.witnesses
+        if family:
+            whole = (family.fixed(),) if is_scaled else ()
         self.basis = [
             {**self._solution(w), **{UNIT: space.field.one}} if is_scaled else self._solution(w) for w in whole
         ]
         self.basis += map(self._solution, family.parts() if family else ())
         # The multiple of what was given has to be positive too, so it joins the Hessian's diagonal.
         n = len(self._hessian)
-        matrix = np.full((n + is_scaled, n + is_scaled), Linear(space.field))
+        matrix = np.full((n + 1, n + 1) if is_scaled else (n, n), Linear(space.field))
         matrix[n:, n:], matrix[:n, :n] = Linear.of(space.field, UNIT), self._hessian
-        self.pde = LinearPDE(space.field, space.variables, (*self._unknowns, *[UNIT] * is_scaled), {}, (matrix,))
+        self.pde = LinearPDE(
+            space.field, space.variables, (*self._unknowns, *([UNIT] if is_scaled else [])), {}, (matrix,)
+        )
 
     def positive(self) -> tuple[Answer, Positivity, str]:
         """The answer with a definite Lagrangian or with none, the finding, and the space that the finding is about."""

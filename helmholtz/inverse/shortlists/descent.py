@@ -76,7 +76,11 @@ class Descent:
         order, split = list(range(len(self.steps))), self.first_forceless
         if len(order) == len(self.members) or sum(m.lagrangian.size for m in self.members) > MOST_TERMS:
             return [order]
-        return [order, sorted(order, key=self._dispensability), *[order[split:] + order[:split]] * (split < len(order))]
+        return [
+            order,
+            sorted(order, key=self._dispensability),
+            *([order[split:] + order[:split]] if split < len(order) else []),
+        ]
 
     def _dispensability(self, j: int) -> tuple[bool, int]:
         """Diagonal members, and then those that carry parameters, are the ones that cannot be done without."""

@@ -5,9 +5,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.univariate import homogeneous_part
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.choose import is_locally_positive, regular_members
-from helmholtz.inverse.dissipation import dissipative_form, homogeneous_part
+from helmholtz.inverse.dissipation import dissipative_form
 from helmholtz.inverse.formulations.base import OnMultiplier
 from helmholtz.inverse.methods import Method
 from helmholtz.inverse.methods.friction import MASS_MATRIX

@@ -38,7 +38,7 @@ class Plainest(Shortlist):
         descent = Descent(self.space, solutions, self.question.is_scaled)
         best, is_physical = descent.plainest()
         if best and (is_physical or not self.witnesses) and self._show(best, descent.members):
-            self._patience *= not is_physical
+            self._patience = 0 if is_physical else self._patience
             yield
         self._patience -= bool(self.witnesses)
 

@@ -14,7 +14,7 @@ from flint import fmpq
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.elementary import asin, atan, known_signum, local_sign, log, power
+from helmholtz.algebra.elementary import asin, atan, known_signum, local_power, local_sign, log, power
 from helmholtz.algebra.ring import Generator
 from helmholtz.algebra.univariate import coefficients, degree, evaluate
 
@@ -135,7 +135,7 @@ def _over_cubic(s: Element, x: Symbol, c: Element) -> Iterator[Transcendent]:
     """The integrals of ds and s ds over s**3 + c."""
 
     def primitive(k: int) -> Element:
-        r = power(c * local_sign(c), fmpq(1, 3)) * local_sign(c)
+        r = local_power(c, fmpq(1, 3)) * local_sign(c)
         logs = (real_log(s + r, x) - real_log(s**2 - r * s + r**2, x) / 2) / (3 * r)
         angle = _primitive_over_quadratic(s, x, r**2, -r) / 2
         return angle - logs if k else (angle + logs) / r
@@ -148,10 +148,10 @@ def _over_cubic(s: Element, x: Symbol, c: Element) -> Iterator[Transcendent]:
 def _of_trigonometric(p: Element, x: Symbol) -> Iterator[Transcendent]:
     """The substitutions cos, tan and the tangent of the half angle."""
     field = p.field
-    sines = {g.index - (g.kind == "cos") if g.kind in ("sin", "cos") else -1 for g in p.generators if x in g.symbols}
-    if len(sines) != 1 or (index := sines.pop()) < 0:
+    moving = [g for g in p.generators if x in g.symbols]
+    if any(g.kind not in ("sin", "cos") for g in moving) or len({g.sine for g in moving}) != 1:
         return
-    pair = field.ring.generators[index : index + 2]
+    pair = [moving[0].sine, moving[0].cosine]
     sin, cos = (g.element for g in pair)
     for q in (cos, sin, 1 + sin, 1 + cos):
         yield _logarithm(q, x)
@@ -177,7 +177,7 @@ def _of_radical(r: Element, x: Symbol, poles: list[Element]) -> Iterator[Transce
     if y.kind == "sin":
         even = [_in_power(p, y, 2) for p in polys]
         in_cosine = ([c[0] + c[1], field.zero, -c[1]] if len(c) == 2 else [] for c in even)
-        yield from _of_quadratic_radical(field.ring.generators[y.index + 1].element, r, x, *in_cosine)
+        yield from _of_quadratic_radical(y.cosine.element, r, x, *in_cosine)
 
 
 def _of_quadratic_radical(

@@ -9,6 +9,7 @@ from sympy.core.relational import Relational
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from helmholtz.errors import InputError
+from helmholtz.mechanics.problem import dotted
 from helmholtz.reading import limits
 from helmholtz.reading.notation.arithmetic import number
 from helmholtz.reading.notation.leibniz import derivative, derivative_order
@@ -101,7 +102,7 @@ def spelled(name: str) -> str:
         except InputError:
             nodes = []
         if len(nodes) == 1 and nodes[0].kind == "name":
-            name = nodes[0].text + (f"_{'d' * nodes[0].order}ot" if nodes[0].order else "")
+            name = dotted(nodes[0].text, nodes[0].order)
         else:
             name = "s_" + re.sub("[^A-Za-z0-9]", lambda match: f"{ord(match[0]):x}", name)
     return f"{name}_" if name in RESERVED else name

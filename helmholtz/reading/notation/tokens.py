@@ -240,7 +240,7 @@ class _Lexer:
         else:  # TeX sets each letter apart, and a dot sits on one letter
             names = _LATEX_LETTERS.findall(word)
         *others, last = (("name", name) for name in names)
-        return [*others, *[("accent", "vec")] * (_ARROW in text), last, *_dots(text[len(word) :])]
+        return [*others, *([("accent", "vec")] if _ARROW in text else []), last, *_dots(text[len(word) :])]
 
     def _letter(self, text: str) -> list[Piece]:
         body = text.rstrip("0123456789")
@@ -249,7 +249,7 @@ class _Lexer:
         if not (name.isascii() and name.isalpha()) or any(mark not in (*_DOTS, _ARROW) for mark in marks):
             return self._other(text[0])
         is_vector = _ARROW in marks or "BOLD" in unicodedata.name(body[0], "")
-        return [*[("accent", "vec")] * is_vector, ("name", name + text[len(body) :]), *_dots("".join(marks))]
+        return [*([("accent", "vec")] if is_vector else []), ("name", name + text[len(body) :]), *_dots("".join(marks))]
 
     def _upright(self, text: str) -> list[Piece]:
         name = re.findall("[A-Za-z0-9]+", re.sub(rf"{_FONT}|\\mathcal", "", text))[0]

@@ -27,10 +27,10 @@ class Source:
         number = self.text.count("\n", 0, position) + 1
         place = f"line {number}, column {column + 1}" if "\n" in self.text else f"column {column + 1}"
         before, after = line[max(0, column - _CONTEXT) : column], line[column : column + _CONTEXT]
-        before = "..." * (column > _CONTEXT) + before
+        before = ("..." if column > _CONTEXT else "") + before
         shown = "".join(c if c.isprintable() else " " for c in before + after)
         width = sum(not "\u0300" <= c <= "\u036f" for c in before)  # a combining dot takes no room
-        more = "..." * (len(line) > column + _CONTEXT)
+        more = "..." if len(line) > column + _CONTEXT else ""
         return InputError(f"{self.where}, {place}: {message}\n    {shown}{more}\n    {' ' * width}^")
 
 
