@@ -74,6 +74,10 @@ class Anchor:
     def value(self, expr: Expr) -> float:
         return float(self._sample({})(expr))
 
+    def along(self, expr: Expr, x: Symbol, end: float, steps: int) -> Any:
+        """Its values on the way from the real point to where x is `end`."""
+        return np.broadcast_to(self._sample({x: np.linspace(float(self[x]), end, steps)})(expr), steps)
+
     def allows(self, *positive: Expr) -> bool:
         """Whether a point of the region was found at which these are positive. A false answer is no proof."""
         return not self._search([*self.conditions, *positive], {})[1]

@@ -38,7 +38,7 @@ FUNCTIONS: dict[type, Callable[..., Element]] = {
     sp.csch: lambda x: 2 / (exp(x) - exp(-x)),
     sp.atan: atan,
     sp.acot: lambda x: atan(1 / x),
-    sp.atan2: lambda y, x: atan(y / x) + (0 if sign(x) > 0 else pi(x.field) * sign(y)),
+    sp.atan2: lambda y, x: atan(y / x) + (0 if sign(x) > 0 else pi(x.field) * (sign(y) or 1)),
     sp.asin: asin,
     sp.acos: lambda x: pi(x.field) / 2 - asin(x),
     sp.asinh: lambda x: log(x + power(x**2 + 1, HALF)),

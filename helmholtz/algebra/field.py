@@ -18,7 +18,7 @@ from helmholtz.algebra.anchor import Anchor
 from helmholtz.algebra.conversion import convert
 from helmholtz.algebra.element import PRECISION, Element, multiply_powers, over_common_denominator
 from helmholtz.algebra.pieces import Pieces
-from helmholtz.algebra.ring import Generator, Kind, Ring
+from helmholtz.algebra.ring import Generator, Kind, Ring, closure
 from helmholtz.errors import TooLarge, Undecided
 
 T = TypeVar("T")
@@ -88,6 +88,12 @@ class Field:
         if all(len(part.by_key) <= 1 for part in parts) and (expr.is_Mul or not any(any(p.by_key) for p in parts)):
             return Pieces.of(self(expr))
         return Pieces(self, (x for part in parts for x in part.terms)) if expr.is_Add else reduce(mul, parts)
+
+    def fresh(self, x: Element) -> Field:
+        """A field with the symbols of x alone, the same real point and the same basic angles."""
+        field = Field([g.expr for g in closure(x.generators) if g.kind == "symbol"])
+        field.variables, field.anchor, field.units = self.variables, self.anchor, dict(self.units)
+        return field
 
     def _symbol(self, x: Symbol) -> Element:
         return self.adjoin("symbol", x, (), lambda: self.free_value(x), lambda _: self.one, lambda values: values[x])

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from itertools import count
+from itertools import combinations, count
 from typing import TYPE_CHECKING
 
 import sympy as sp
@@ -13,6 +13,7 @@ from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef, UndefinedFunction
 
 from helmholtz.algebra.element import Element
+from helmholtz.algebra.ring import closure
 
 if TYPE_CHECKING:
     from helmholtz.algebra.field import Field
@@ -47,6 +48,9 @@ def integral(integrand: Element, x: Symbol, lower: sp.Rational = sp.S.One) -> El
     moving = [g for g in integrand.generators if x in g.symbols]
     below = {f: k for f, k in integrand.denominator.items() if any(g in moving for g in f.generators)}
     outside = {f: k for f, k in integrand.denominator.items() if f not in below}
+    if any(Element(field, f.poly).expr().subs(x, lower) == 0 for f in below):
+        # The terms may diverge one by one, as those of (exp(x) - 1)/x do at 0.
+        return _integral_of_term(integrand, x, lower)
     parts = []
     for key, coefficient in Element(field, integrand.numerator, outside).collect(moving).items():
         term = field.monomial(moving, key) * Element(field, field.one.numerator, below)
@@ -67,7 +71,33 @@ def opaque(field: Field, expr: Expr) -> Element:
         lambda x: field(expr.diff(x)),
         lambda values: field(expr.subs({x: v.expr() for x, v in values.items()}, simultaneous=True)),
         doubt=f"{expr} is outside the functions whose relations are known",
+        domain=short_of_poles(field, expr) if isinstance(expr, sp.Integral) else (),
     )
+
+
+def has_possible_values(elements: Iterable[Element]) -> bool:
+    """Whether some arbitrary functions have the values that the real point invents for them and their integrals.
+
+    None do if F(a) and F(b) get two values although a = b, or if an integral, such as that of F', has a closed form.
+    """
+    invented = [g for g in closure(g for x in elements for g in x.generators) if g.expr.has(AppliedUndef)]
+    points = {tuple(a.expr() for a in g.arguments): g.arguments for g in invented if g.kind == "function"}
+    for first, second in combinations(points.values(), 2):
+        if len(first) == len(second) and all(a.value().overlaps(b.value()) for a, b in zip(first, second)):
+            return False
+    integrands = [g.arguments[0].expr() for g in invented if g.kind == "integral"]
+    applied = [f for integrand in integrands for f in integrand.atoms(AppliedUndef)]
+    return len(set(applied)) == len(applied) and not any(x.has(sp.Derivative, sp.Integral) for x in integrands)
+
+
+def short_of_poles(field: Field, integral: sp.Integral) -> tuple[Element, ...]:
+    """What is positive as long as the upper limit lies on the same side of each pole as the lower one."""
+    if len(integral.limits[-1]) < 3:
+        return ()
+    s, lower, upper = integral.limits[-1]
+    poles = [p.base for p in sp.Mul.make_args(integral.function) if p.is_Pow and p.exp.is_negative and p.base.has(s)]
+    starts = {p: field.anchor.value(p.subs(s, lower)) for p in poles if not p.has(AppliedUndef, sp.Integral)}
+    return tuple(field(p.subs(s, upper)) * (1 if value > 0 else -1) for p, value in starts.items() if abs(value) > 0)
 
 
 def _integral_of_term(term: Element, x: Symbol, lower: sp.Rational) -> Element:
@@ -93,6 +123,7 @@ def _integral_of_term(term: Element, x: Symbol, lower: sp.Rational) -> Element:
         lambda y: term if y == x else integral(term.diff(y), x, lower),
         substitute,
         doubt=f"{expr} may have a closed form",
+        domain=short_of_poles(field, expr),
     )
 
 

@@ -55,7 +55,8 @@ def lifted_basis(polys: Sequence[fmpq_mpoly], spend: Callable[[int], None]) -> l
 
     Its zeros solve the equations. That they are all the solutions fails with a probability below `LIFT_ERROR`.
     """
-    rational, prime = polys[0].context(), random_prime(Random(0), PRIME_BITS)
+    # The prime is drawn from the equations, so that none can have been written to suit it.
+    rational, prime = polys[0].context(), random_prime(Random(str(list(polys))), PRIME_BITS)
     context = fmpz_mod_mpoly_ctx.get(rational.names(), prime, rational.ordering())
     images = [context.from_dict({m: int(c.p) * pow(int(c.q), -1, prime) for m, c in f.terms()}) for f in polys]
     tables = [{m: reconstruct(int(c), prime) for m, c in f.terms()} for f in _buchberger(images, spend)]

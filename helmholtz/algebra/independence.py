@@ -15,9 +15,11 @@ from flint import fmpq_mat, fmpz
 from helmholtz.algebra.element import Element, over_common_denominator
 from helmholtz.algebra.elementary import as_generator, is_plainly_positive
 from helmholtz.algebra.field import Field
+from helmholtz.algebra.formal import has_possible_values
 from helmholtz.algebra.kinks import is_absolute_value
 from helmholtz.algebra.modular import ModularPoint, Unlucky
 from helmholtz.algebra.ring import Generator, closure
+from helmholtz.algebra.univariate import is_rootless
 from helmholtz.errors import CheckFailed, Undecided
 
 
@@ -39,7 +41,7 @@ def is_nonzero(x: Element) -> bool:
     """Whether x is a non-zero function. Raises Undecided if it only seems to vanish."""
     if not x:
         return False
-    if not (reasons := doubts([x])) or (value := x.value()) > 0 or value < 0:
+    if not (reasons := doubts([x])) or _has_nonzero_value(x):
         return True
     raise Undecided(f"an expression could not be told from zero: {reasons[0]}")
 
@@ -55,9 +57,17 @@ def region(field: Field, elements: Iterable[Element]) -> list[Element]:
     generators = closure(g for e in elements for g in e.generators)
     positive: list[Element] = []
     for x in [*field.signs, *(x for g in generators for x in g.domain)]:
-        if x not in positive and not is_plainly_positive(x) and not is_absolute_value(x):
+        if x not in positive and not is_plainly_positive(x) and not is_absolute_value(x) and not is_rootless(x):
             positive.append(x)
     return positive
+
+
+def _has_nonzero_value(x: Element) -> bool:
+    """At the real point. An exponential has one whatever its argument is."""
+    if has_possible_values([x]):
+        return not x.value().contains(0)
+    factors = [f for f, power in x.factors()[1] if power > 0 and not ((g := as_generator(f)) and g.kind == "exp")]
+    return all(has_possible_values([f]) and not f.value().contains(0) for f in factors)
 
 
 @lru_cache(maxsize=16)

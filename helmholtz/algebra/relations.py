@@ -8,6 +8,7 @@ from sympy import Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.groebner import groebner, remainder
 from helmholtz.algebra.independence import is_nonzero
+from helmholtz.algebra.ring import Generator
 from helmholtz.errors import InputError, TooLarge, Undecided
 
 K = TypeVar("K")
@@ -42,7 +43,7 @@ class Relations:
         """With proof; raises Undecided where the relations may tie functions that the field holds apart."""
         x = self.reduce(x)
         tied = [g for g in x.generators if g.kind != "symbol" and not g.symbols.isdisjoint(self.coordinates)]
-        if tied and len(x.collect(tied)) > 1:
+        if tied and (len(x.collect(tied)) > 1 or any(map(self._may_vanish, tied))):
             raise Undecided(f"an expression in {tied[0].expr} could not be told from zero on the relations")
         return is_nonzero(x)
 
@@ -51,12 +52,23 @@ class Relations:
         reduced = ((key, self.reduce(x)) for key, x in components)
         return {key: x for key, x in reduced if self.is_nonzero(x)}
 
+    def _may_vanish(self, g: Generator) -> bool:
+        """As log(x**2 + y**2) does on the unit circle."""
+        if g.kind in ("exp", "function"):
+            return False
+        if g.kind in ("root", "sign"):
+            return not self.is_nonzero(g.arguments[0])
+        argument = self.reduce(g.arguments[0])
+        varies = not argument.denominator and any(h.expr in self.coordinates for h in argument.generators)
+        return g.kind in ("integral", "opaque") or not varies
+
     def _remainder(self, x: Element) -> Element:
         return Element(x.field, remainder(x.numerator, [f.numerator for f in self._basis]))
 
 
 def _groebner(functions: Sequence[Element]) -> list[Element]:
-    order = sorted({g for f in functions for g in f.generators}, key=lambda g: g.index)
+    """In the order of the ring, where later generators rank higher: remainders are taken there."""
+    order = sorted({g for f in functions for g in f.generators}, key=lambda g: -g.index)
     if (basis := groebner(functions, order, GROEBNER_LIMITS)) is None:
         raise TooLarge("the relations are too intricate; use fewer redundant coordinates")
     return basis

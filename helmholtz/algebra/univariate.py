@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
+from flint import fmpq_poly
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element, expand_powers
 from helmholtz.algebra.ring import Factor, Generator
+
+HIGHEST_SOLVED = 100  # degree of a polynomial whose roots are isolated
 
 
 def degree(x: Element, y: Generator) -> int:
@@ -18,6 +21,17 @@ def coefficients(x: Element, y: Generator) -> list[Element]:
     """Those of the numerator, lowest power first, each over the denominator."""
     by_power = x.collect([y])
     return [by_power.get((k,), x.field.zero) for k in range(degree(x, y) + 1)]
+
+
+def is_rootless(x: Element) -> bool:
+    """Whether it is a polynomial in one generator, such as 1 - exp(t) + exp(2*t), that is positive for real values."""
+    if x.denominator or len(x.generators) != 1:
+        return False
+    deflated = Element(x.field, x.numerator.deflation()[0])  # p(y) for p(y**k), whose real roots give some of p
+    poly = fmpq_poly([c.number for c in coefficients(deflated, x.generators[0])])
+    if poly.degree() > HIGHEST_SOLVED:
+        return bool(poly.numer().is_cyclotomic())  # the factors of exp(1001*t) + 1
+    return poly[0] > 0 and not any(root.imag.contains(0) for root, _ in poly.complex_roots())
 
 
 def evaluate(coefficients: list[Element], at: Element) -> Element:

@@ -271,8 +271,11 @@ class Chart:
 
 def maximal(varieties: Iterable[Variety]) -> list[Variety]:
     """Each once, and without those that lie in another."""
-    distinct = {v.key: v for v in varieties}.values()
-    return [v for v in distinct if not any(v is not w and w.contains(v) for w in distinct)]
+    kept: list[Variety] = []
+    for v in {v.key: v for v in varieties}.values():
+        if not any(w.contains(v) for w in kept):
+            kept = [*(w for w in kept if not v.contains(w)), v]
+    return kept
 
 
 def _vanishing_part(variety: Variety, x: Element) -> Element:

@@ -8,6 +8,7 @@ import numpy as np
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
+from helmholtz.algebra.independence import doubts
 from helmholtz.algebra.matrices import gradient, hessian, inverse, modular_image
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.invariants.state import StateSpace
@@ -44,6 +45,8 @@ def _monomials(state: StateSpace, degree: int) -> list[Element]:
 
 
 def count_quadratic(state: StateSpace, seed: int) -> Decision:
+    if reasons := doubts(state.rates):
+        return Decision(None, f"no count can be trusted, because {reasons[0]}")
     pde = conservation(state, 2)
     equations = [part for e in pde.equations.values() for part in e.split([state.time, *state.speeds])]
     return decide(LinearPDE.of(pde.field, state.positions, equations, unknowns=pde.unknowns), seed, effort=EFFORT)

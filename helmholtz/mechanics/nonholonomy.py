@@ -6,7 +6,9 @@ Rows of a result run over the dependent coordinates. H_a is `Sode.horizontal`; P
 import numpy as np
 
 from helmholtz.algebra.element import Element, divisors
+from helmholtz.algebra.independence import doubts
 from helmholtz.algebra.matrices import Array, array, each, solve
+from helmholtz.errors import Undecided
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import k_matrix, motion, restricted_hessian
@@ -36,7 +38,10 @@ def holonomic_count(space: EvolutionSpace) -> int:
     base = space.base
     f = Unknown("f", base)
     rate = VectorField(space.field, dict(zip(base, [space.field.one, *space.rates])))(Linear.of(space.field, f))
-    return len(base) - len(involutive_closure(space.field, [rate], f, space.velocities).equations)
+    count = len(base) - len(involutive_closure(space.field, [rate], f, space.velocities).equations)
+    if count < len(space.psi) and (reasons := doubts(space.rates)):
+        raise Undecided(f"the constraints may be integrable after all, since {reasons[0]}")
+    return count
 
 
 def singular_locus(space: EvolutionSpace) -> list[Element]:

@@ -17,6 +17,8 @@ from helmholtz.pde.system import Jet, Linear, LinearPDE
 FIRM = 0.1  # the largest relative change of a quantity that does not come from rounding
 NOISE = 1e-9  # relative; below it, floating point cannot tell a number from zero
 LEAST_BELIEVED = 3e-6  # singular value: the kernel's error is about 1e-16 over it, and must stay below NOISE
+HARMLESS_SPREAD = 1e5  # of the sizes of the unknowns; beyond it, NOISE shrinks in proportion
+SWEEPS = 20  # of the balancing that estimates those sizes
 MOST_PROLONGATIONS = 4
 MOST_EQUATIONS = 3000
 Key = tuple[str, ...]  # a jet by its names, which are the same in every reading
@@ -35,9 +37,12 @@ def is_firmly_singular(pde: LinearPDE, moved: Sequence[LinearPDE]) -> bool:
         jets = dict.fromkeys(_key(jet) for table in tables for e in (*forms, *table.values()) for jet in e.terms)
         columns = {jet: k for k, jet in enumerate(jets)}
         empty = Linear(pde.field)
-        kernel = _kernel(*(_values([table.get(label, empty) for label in labels], columns) for table in tables))
+        matrices = [_values([table.get(label, empty) for label in labels], columns) for table in tables]
+        kernel = _kernel(*matrices)
         member = np.random.default_rng(0).normal(size=len(kernel)) @ kernel
-        if any(_is_singular(matrix, columns, member) for matrix in pde.invertible):
+        # In badly chosen units a regular solution, such as diag(1, 1e-9), would pass for a singular one.
+        noise = NOISE * min(1, HARMLESS_SPREAD / _spread(matrices[0]))
+        if any(_least_singular_value(matrix, columns, member) <= noise for matrix in pde.invertible):
             return True
     return False
 
@@ -80,7 +85,17 @@ def _kernel(matrix: Floats, *moved: Floats) -> Floats:
     return directions[int(np.cumprod(believed).sum()) :]
 
 
-def _is_singular(forms: Array, columns: dict[Key, int], member: Floats) -> bool:
+def _least_singular_value(forms: Array, columns: dict[Key, int], member: Floats) -> float:
+    """Relative to the coefficients of the forms, and never less than floating point can show."""
     values = _values(list(forms.flat), columns)
     least = np.linalg.svd((values @ member).reshape(forms.shape), compute_uv=False)[-1]
-    return bool(least <= NOISE * abs(values).max())
+    return float(max(least / abs(values).max(), np.finfo(float).eps))
+
+
+def _spread(matrix: Floats) -> float:
+    """How far apart the scales of the columns lie that, with scales of the rows, bring its entries nearest to 1."""
+    logs, columns = np.ma.log(abs(matrix)), np.zeros(matrix.shape[1])
+    for _ in range(SWEEPS):
+        rows = -(logs + columns).mean(axis=1).filled(0)
+        columns = -(logs + rows[:, None]).mean(axis=0).filled(0)
+    return float(np.exp(np.ptp(columns)))

@@ -51,6 +51,7 @@ class Finding:
     ranks: Mapping[str, Any]  # plain data for the certificate
     freedom: Mapping[str, int] | None = None
     degree: int = field(default=1, compare=False)  # of the polynomial whose zeros are the special points
+    leaves_nothing: bool = False  # not even a singular solution
 
 
 def confirmed(
@@ -70,7 +71,7 @@ def confirmed(
         error *= min(1, finding.degree / point.prime)
     if error > USELESS_ERROR:
         # A special point can only add solutions, so a point without any is proof.
-        if findings[0].ranks.get("hierarchy", [1])[-1]:
+        if not findings[0].leaves_nothing:
             raise Undecided(
                 "the ranks at random points agree, but the equations hold too many roots to bound the error"
             )

@@ -218,3 +218,35 @@ def test_an_integral_over_the_derivative_of_an_arbitrary_function_stays_unevalua
     typed = 1 / V(x).diff(x)
     integrand = Field([x], [typed])(typed)
     assert antiderivative(integrand, x).diff(x) == integrand
+
+
+@pytest.mark.parametrize(
+    ("integrand", "where", "end"),
+    [
+        (x * exp(x) / (1 + cos(x)) ** 2, [x > 4, x < 6], 5),
+        (exp(x) / (x**2 - 6 * x + Rational(89, 10)), [x > 4], 5),
+        (exp(1 / x), [x < 0], -3),
+    ],
+    ids=str,
+)
+def test_an_unevaluated_integral_crosses_no_pole(integrand, where, end):
+    result = antiderivative(Field([x], [integrand], where)(integrand), x).expr()
+    for integral in result.atoms(sp.Integral):
+        s, lower, _ = integral.limits[0]
+        along = sp.lambdify(s, integral.function, "mpmath")
+        value, error = mpmath.quad(along, [lower, end], error=True)
+        assert error < 1e-8 * abs(value) < 1
+    assert result.has(sp.Integral)
+
+
+def test_an_integral_up_to_an_argument_starts_on_its_side_of_the_pole():
+    field = Field([x, y], [force := W(x - y) / (x - y)], [x < y])
+    result = antiderivative(field(force), x)
+    assert [i.limits[0][1] for i in result.expr().atoms(sp.Integral)] == [-1]
+    assert region(field, [result]) == [field(y - x)]
+
+
+def test_a_convergent_integral_is_not_split_into_divergent_ones():
+    s = sp.Symbol("s")
+    typed = sp.Integral((exp(s) - 1) / s, (s, 0, x))
+    assert abs(Field([x], [typed])(typed).expr().subs(x, 1).evalf() - 1.3179021514544) < 1e-9

@@ -6,10 +6,8 @@ from sympy import Expr, Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.field import Field
 from helmholtz.algebra.independence import region
 from helmholtz.algebra.kinks import kinks
-from helmholtz.algebra.ring import closure
 from helmholtz.algebra.tidy.absolute import with_absolute_values
 from helmholtz.algebra.tidy.search import ShortForms
 from helmholtz.errors import InputError, Undecided
@@ -35,7 +33,7 @@ def _shortest(x: Element, leading: Sequence[Symbol], effort: float) -> Expr:
     if rational and x.size <= 1 + len(x.denominator):
         return x.expr()
     if x.field.ring.capacity > WIDE + 4 * len(x.generators) and not kinks([x]):
-        x = _own_field(x)(x.expr())
+        x = x.field.fresh(x)(x.expr())
     search = ShortForms(x, frozenset(leading), effort)
     for method in (search.shortest, search.plain):
         with attempt("tidying"), x.field.limited(SWELL * max(x.size, SHORT)):
@@ -50,18 +48,11 @@ def brief(x: Element, leading: Sequence[Symbol] = (), short: int = SHORT) -> Exp
     return x.expr() if x.size > UNREADABLE else tidy(x, leading, effort=1 if x.size <= short else 0.15)
 
 
-def _own_field(x: Element) -> Field:
-    """With the same real point and the same basic angles."""
-    field = Field([g.expr for g in closure(x.generators) if g.kind == "symbol"])
-    field.variables, field.anchor, field.units = x.field.variables, x.field.anchor, dict(x.field.units)
-    return field
-
-
 def _is_equal(result: Expr, x: Element) -> bool:
     """Equal on the same region. This is decided in a field of its own, so that nothing is adjoined to that of x."""
     if result == (stored := x.expr()):
         return True
-    field = _own_field(x)
+    field = x.field.fresh(x)
     try:
         for g in kinks([x]):  # before a root can settle their signs
             field(g.expr)

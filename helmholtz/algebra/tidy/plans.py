@@ -22,6 +22,8 @@ from helmholtz.algebra.tidy.polynomials import (
 )
 from helmholtz.algebra.tidy.terms import ONE, Term
 
+HIGHEST_FACTORED = 300  # degree; exp(1.2345*x) beside exp(0.7771*x) has 12345, and FLINT takes minutes on that
+
 MOST_SPLITS = 3  # by the powers of a single generator
 
 
@@ -37,6 +39,8 @@ Plan = list[Piece]  # their sum
 
 def factorisations(x: Element) -> Iterator[Plan]:
     """Into irreducible factors, and into a monomial and the rest."""
+    if x.numerator.total_degree() > HIGHEST_FACTORED:
+        return
     for spelling in spellings(x):
         number, parts = spelling.numerator.factor()
         factors = [(reduced(x, p), int(k)) for p, k in parts]

@@ -25,7 +25,9 @@ def examine(motion: Motion, multiplier: Multiplier, point: Point) -> Finding:
     ranks = {"hierarchy": [entries, *(family.shape[2] for family in families)]}
     if degeneracy(point.residues, last):
         level, singular = next((k, s) for k, f in enumerate(families, 1) if (s := degeneracy(point.residues, f)))
-        finding = Finding(False, {**ranks, "order": 0, "level": level, "singular": singular})
+        finding = Finding(
+            False, {**ranks, "order": 0, "level": level, "singular": singular}, leaves_nothing=not last.size
+        )
         return with_degree(finding, motion.degree, entries, levels + 2)
     closure = _Closure(motion, multiplier, point, levels)
     if motion.n >= 3 and last.shape[2] == 1 and not multiplier.is_restricted:

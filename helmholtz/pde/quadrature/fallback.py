@@ -1,18 +1,22 @@
 """The last two resorts: SymPy's integrator of rational functions, and an unevaluated integral."""
 
 from collections.abc import Iterator
+from itertools import chain
 
+import numpy as np
 import sympy as sp
 from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
 from sympy.integrals.rationaltools import ratint
 
 from helmholtz.algebra import formal
-from helmholtz.algebra.element import Element
+from helmholtz.algebra.element import Element, divisors, inner_arguments
+from helmholtz.algebra.elementary import local_sign
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.ring import closure
 
 MOST_POLES = 12  # of a rational function whose residues are computed
+STEPS = 2000  # at which a path of integration is searched for poles
 POWERS = (0, 1, -1, 2, -2, 3, -3)
 LIMITS = tuple(map(sp.Rational, (1, 0, 2, -1, 0.5, -2, -0.5)))
 
@@ -34,7 +38,7 @@ def by_residues(f: Element, x: Symbol) -> tuple[Element, Element]:
 def unevaluated(f: Element, x: Symbol) -> Element:
     composite = _through_arguments(f, x)
     rest = f - composite.diff(x)
-    return composite + _from_a_limit(rest, x) if rest else composite
+    return composite + formal.integral(rest, x, next(lower_limits(rest, x))) if rest else composite
 
 
 def _through_arguments(f: Element, x: Symbol) -> Element:
@@ -52,16 +56,17 @@ def _through_arguments(f: Element, x: Symbol) -> Element:
             a, s = g.arguments[0], formal.unused_symbol("s", g.expr)
             for k in POWERS:
                 if x not in (c := coefficient / (a.diff(x) * a**k)).symbols:
-                    parts.append((c, field(sp.Integral(s**k * g.expr.func(s), (s, 1, g.expr.args[0])))))
+                    start = local_sign(a) if k < 0 else 1  # on the side of the pole where a is
+                    parts.append((c, field(sp.Integral(s**k * g.expr.func(s), (s, start, g.expr.args[0])))))
                     break
     return field.dot(parts)
 
 
-def _from_a_limit(f: Element, x: Symbol) -> Element:
-    """The integral from the simplest point that lies with the real point in the region where f is real and finite."""
-    under = [g.arguments[0] for g in closure(f.generators) if g.kind in ("root", "log")]
-    walls = [p.expr() for p in [*under, *(Element(f.field, p.poly) for p in f.denominator)] if x in p.symbols]
-    return formal.integral(f, x, next(c for c in _limits(f.field, x) if all(_clear(f.field, w, x, c) for w in walls)))
+def lower_limits(f: Element, x: Symbol, *preferred: sp.Rational) -> Iterator[sp.Rational]:
+    """Values of x that lie with the real point in the region where f is real and finite, the simplest first."""
+    edges = [*(p for g in closure(f.generators) for p in g.domain), *divisors([f, *inner_arguments([f])])]
+    walls = [p.expr() for p in edges if x in p.symbols]
+    return (c for c in chain(preferred, _limits(f.field, x)) if all(_clear(f.field, w, x, c) for w in walls))
 
 
 def _limits(field: Field, x: Symbol) -> Iterator[sp.Rational]:
@@ -71,12 +76,15 @@ def _limits(field: Field, x: Symbol) -> Iterator[sp.Rational]:
 
 
 def _clear(field: Field, wall: Expr, x: Symbol, limit: sp.Rational) -> bool:
-    """Whether `wall` keeps its sign at a few points between the real point and `limit`."""
-    start = field.anchor[x]
-    if not (first := _at_anchor(field, wall)).is_Number:
-        return wall.subs(x, limit) != 0
-    values = (_at_anchor(field, wall.subs(x, limit + (start - limit) * k / 4)) for k in range(4))
-    return limit == start or all((value * first).is_positive for value in values)
+    """Whether `wall` stays away from zero between the real point and `limit`.
+
+    Beside a zero, also one that it only touches, its values at neighbouring points differ by more than a factor 2.
+    """
+    if wall.has(AppliedUndef):
+        return bool(wall.subs(x, limit) != 0)
+    values = field.anchor.along(wall, x, float(limit), STEPS)
+    with np.errstate(all="ignore"):
+        return bool(limit == field.anchor[x] or np.all(abs(np.log2(values[1:] / values[:-1])) < 1))
 
 
 def _at_anchor(field: Field, expr: Expr) -> Expr:
