@@ -10,7 +10,10 @@ from helmholtz.errors import InputError
 
 
 class Bracket(FrozenMap[str, Expr]):
-    """It holds the non-zero {f, g} under "f,g", each pair once. Indexing gives any pair of `variables`."""
+    """It holds the non-zero {f, g} under "f,g", each pair once; `in` and `get` know only those.
+
+    Indexing gives any pair of `variables`.
+    """
 
     __slots__ = ("_names", "_outside", "variables")
 

@@ -121,7 +121,7 @@ def adopted(job: Request) -> tuple[Request, Naming | None]:
         return job, None
     naming = from_sympy(job.source, highest_order(job.job), **job.keys)[1]
     arguments = {name: value if _is_text(value) else naming.adopt(value) for name, value in job.arguments.items()}
-    return job._replace(source=naming.problem, keys={}, arguments=arguments), naming
+    return job._replace(source=naming.draft, keys={}, arguments=arguments), naming
 
 
 def _is_text(*values: object) -> bool:

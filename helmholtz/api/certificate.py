@@ -20,4 +20,6 @@ def recheck(problem: Any, certificate: Mapping[str, Any], **keys: Any) -> bool:
     result = decide(problem, **{**keys, "seed": certificate.get("seed", keys.get("seed", 0))})
     if result.verdict == "unknown":
         raise Undecided(f"the certificate could not be checked: {result.reason}")
-    return bool(data(result.certificate) == data(certificate))
+    # An exact certificate from the first release does not name its verdict.
+    fresh = {key: value for key, value in (result.certificate or {}).items() if key != "verdict" or key in certificate}
+    return bool(data(fresh) == data(certificate))

@@ -55,9 +55,11 @@ class SystemView:
     rates: Mapping[str, Expr] = field(default_factory=dict)  # z', of a system that stays of first order
     eliminated: Mapping[str, Expr] = field(default_factory=dict)  # what was typed, in the coordinates and their rates
     unsolved: tuple[Expr, ...] = ()  # equations and constraints as typed, where they were not solved for
+    forces: Mapping[str, Expr] = field(default_factory=dict)  # the known external ones
+    _is_found: bool = False  # the Lagrangian, from the equations
 
     def __post_init__(self) -> None:
-        for name in "accelerations", "constraints", "kinematics", "values", "rates", "eliminated":
+        for name in "accelerations", "constraints", "kinematics", "values", "rates", "eliminated", "forces":
             object.__setattr__(self, name, {str(key): value for key, value in getattr(self, name).items()})
         freeze_fields(self)
 
@@ -81,6 +83,7 @@ class SystemView:
             velocities=problem.velocities,
             kinematics=problem.kinematics,
             values=problem.values,
+            forces=problem.forces,
             rates=rates or {},
             eliminated={x.name: value for x, value in problem.definitions.items()},
             unsolved=(() if accelerations or rates else problem.equations)
@@ -92,7 +95,7 @@ class SystemView:
             return
         yield Heading(f"System: {self.title}" if self.title else "System", is_literal=True)
         if self.lagrangian is not None:
-            yield Formula("L", self.lagrangian, "given")
+            yield Formula("L", self.lagrangian, "found" if self._is_found else "given")
         yield from (Formula(dot(Symbol(x)), rate) for x, rate in self.kinematics.items())
         motion = [
             Formula((dot if Symbol(x) in self.velocities else ddot)(Symbol(x)), f)
@@ -105,6 +108,7 @@ class SystemView:
         yield from (Formula(dot(Symbol(z)), rate, "first order") for z, rate in self.rates.items())
         yield from (Formula(Symbol(y), value, "eliminated") for y, value in self.eliminated.items())
         yield from (Formula(equation, 0) for equation in self.unsolved)
+        yield from (Formula(f"Q_{x}", force, "known force") for x, force in self.forces.items())
         yield from (Formula(Symbol(name), value, "set") for name, value in self.values.items())
         if self.lagrangian is None and not (self.accelerations or self.rates or self.unsolved):
             yield Paragraph("Coordinates: ", *listed(self.coordinates), ".")
@@ -182,7 +186,8 @@ class Result(ABC):
         return ()
 
     def is_no(self) -> bool:
-        return self.headline().startswith(("not", "different"))
+        """From `verdict` and `valid`, where a result has them."""
+        return getattr(self, "valid", None) is False or getattr(self, "verdict", "").startswith("not-")
 
     def evidence(self) -> Mapping[str, Expr]:
         """What a no finds to be non-zero."""
@@ -190,6 +195,10 @@ class Result(ABC):
 
     def confined(self, side: tuple[Basic, ...]) -> Self:
         """Computed on one side of an abs or a sign, and with nothing that would be read as true of all."""
+        return self
+
+    def on_a_root(self) -> Self:
+        """Computed for one root of equations that are nonlinear in the accelerations, and not for them as typed."""
         return self
 
     def headline(self) -> str:

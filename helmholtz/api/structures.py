@@ -1,7 +1,8 @@
 """The usual Lie affgebroids, as problems that still lack a Lagrangian.
 
-Each constructor takes text or SymPy objects, and any further keys of a problem file, and checks the axioms. Pass the
-result to `vakonomic`, `jacobiator` or `hamiltonize`, with `lagrangian=` and `constraints=` here or there.
+Each constructor takes text or SymPy objects, and any further keys of a problem file, and checks the axioms within
+the default time budget. Pass the result to `vakonomic`, `jacobiator` or `hamiltonize`, with `lagrangian=` and
+`constraints=` here or there.
 """
 
 from collections.abc import Mapping
@@ -10,11 +11,10 @@ from typing import Any, Unpack
 
 from sympy import Add
 
-from helmholtz.algebra.field import Field
-from helmholtz.algebra.matrices import array, is_regular
+from helmholtz.api.calling import DEFAULT_TIMEOUT, call
+from helmholtz.api.result import Unknown
 from helmholtz.api.verbs import Expressions, ProblemKeys, Table
-from helmholtz.errors import InputError
-from helmholtz.mechanics.affgebroid import Affgebroid
+from helmholtz.errors import InputError, Undecided
 from helmholtz.mechanics.problem import Problem
 from helmholtz.reading.problems import read_problem
 
@@ -35,9 +35,7 @@ def moving_frame(
     read = _structure(declared, coordinates=names, frame=fields, complement={"drift": drift or {}})
     if len(read.frame) != len(read.coordinates):
         raise InputError(f"a moving frame on {len(read.coordinates)} coordinate(s) has as many fields")
-    field = Field(read.coordinates, read.expressions())
-    if not is_regular(array([[field(e.get(x, 0)) for x in read.coordinates] for e in read.frame.values()])):
-        raise InputError("the fields of the moving frame are not independent")
+    _check_axioms(read)
     (rest,) = read.complement.values()
     rates = {x: Add(rest.get(x, 0), *(y * e.get(x, 0) for y, e in read.frame.items())) for x in read.coordinates}
     return _structure(keys, coordinates=names, velocities=list(read.frame), kinematics=rates)
@@ -64,6 +62,10 @@ def _structure(keys: Mapping[str, Any], **own: Any) -> Problem:
     # The reader wants a Lagrangian.
     problem = read_problem({**keys, **own, "lagrangian": keys.get("lagrangian", 0)})
     if problem.velocities:
-        variables = (problem.time, *problem.coordinates, *problem.velocities)
-        Affgebroid.of(Field(variables, problem.expressions(), problem.assume), problem)
+        _check_axioms(problem)
     return problem if "lagrangian" in keys else replace(problem, lagrangian=None)
+
+
+def _check_axioms(problem: Problem) -> None:
+    if isinstance(result := call("axioms", problem, DEFAULT_TIMEOUT), Unknown):
+        raise Undecided(f"the structure could not be checked: {result.reason}")

@@ -99,7 +99,10 @@ class Keys(CallKeys, total=False):
 
 
 def load(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[ProblemKeys]) -> Problem:
-    """Read a problem once, to inspect it or to pass it to several verbs."""
+    """Read a problem once, to inspect it or to pass it to several verbs.
+
+    Its `values` are put in for good. It is in plain symbols, and so are the answers to it, also for a SymPy model.
+    """
     outcome = checked(worker.run(adopted(request(None, problem, keys, timeout))[0]))
     if outcome.answer is None:
         raise Undecided(f"the problem was not read: {outcome.stopped}")

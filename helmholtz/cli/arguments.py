@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 
 from helmholtz import __version__
 from helmholtz.api.calling import DEFAULT_TIMEOUT, VERBS
+from helmholtz.cli.terminal import say
 from helmholtz.errors import InputError
 
 
@@ -114,6 +115,18 @@ _SUMMARIES = {
 _SHIELD = "\0"  # no real argument holds one
 
 
+class _Single(argparse.Action):
+    """A flag that takes one value. Of several, the last counts."""
+
+    given: object = None
+
+    def __call__(self, _: Any, namespace: argparse.Namespace, value: Any, flag: str | None = None) -> None:
+        if flag and self.given not in (None, value):
+            say(f"warning: {flag} is given more than once, and only the last counts")
+        self.given = value
+        setattr(namespace, self.dest, value)
+
+
 class _Flags(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message.replace(_SHIELD, '')} (see `{self.prog} --help`)")
@@ -142,6 +155,7 @@ def _parser(verb: str) -> argparse.ArgumentParser:
         "cases": ("[NAME]", "a case to print, or a word to look for"),
     }.get(verb, ("PROBLEM...", "equations, a file, a case's name, or - for standard input"))
     parser = _Flags(prog=f"helmholtz {verb}", usage=f"helmholtz {verb} {operands} [flags]", allow_abbrev=False)
+    parser.register("action", None, _Single)
     parser.description = f"{summary[0].upper()}{summary[1:]}."
     parser.add_argument("operands", nargs="*", metavar=operands.strip("[]."), help=meaning)
     if verb == "cases":

@@ -117,9 +117,11 @@ def _answer(
         outcome = _run(request, progress)
     if outcome.refusal:
         raise InputError(outcome.refusal)
-    if report is not None:
-        write_whole(report, outcome.html(verb), overwrite)
-    print(json.dumps(outcome.json(), indent=2) if view == "json" else getattr(outcome, view)(), flush=True)
+    try:
+        if report is not None:
+            write_whole(report, outcome.html(verb), overwrite)
+    finally:  # a full disk must not cost the answer
+        print(json.dumps(outcome.json(), indent=2) if view == "json" else getattr(outcome, view)(), flush=True)
     for warning in outcome.answer.warnings if outcome.answer else ():
         say(f"warning: {warning}")
     if outcome.traceback:

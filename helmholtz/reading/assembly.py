@@ -1,7 +1,7 @@
 """From the keys of a problem to a `Problem`: evaluates each entry and checks that it suits its key."""
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sympy import Add, Expr, Rel, S, Symbol
@@ -34,6 +34,20 @@ _SETTINGS: dict[str, Callable[[Any, str], Any]] = {
 }
 
 
+@dataclass(frozen=True)
+class Draft:
+    """A problem but for the step of reading that needs algebra, and so a time budget."""
+
+    problem: Problem
+    seeks_speeds: bool = False  # among the variables of first-order equations
+
+    def finished(self) -> Problem:
+        if self.seeks_speeds:
+            with attempt("reading the equations as state-space form"):
+                return replace(self.problem, eliminated=speeds_of(self.problem))
+        return self.problem
+
+
 class Assembly:
     def __init__(self, given: Given) -> None:
         outline = Outline(given)
@@ -43,7 +57,7 @@ class Assembly:
         self.scope, self.outline = outline.scope, outline
         self.meaning = Meaning(self.scope)
 
-    def problem(self, highest_order: int = 2) -> Problem:
+    def draft(self, highest_order: int = 2) -> Draft:
         self.meaning.highest_order = highest_order
         problem = self._as_typed()
         named, z = _symbols(self.declared["coordinates"]), problem.coordinates
@@ -53,16 +67,14 @@ class Assembly:
                 raise InputError(
                     f"{(problem.eliminated or others)[0]} has a derivative, and should be in `coordinates` alone"
                 )
-            return problem
+            return Draft(problem)
         if named and len(problem.eliminated or others) not in (0, len(z) / 2):
             raise InputError(
                 f"{self.where('coordinates')}: of the {len(z)} variables of first-order equations, name all or half"
             )
         if named or problem.eliminated:
-            return replace(problem, eliminated=problem.eliminated or others)
-        with attempt("reading the equations as state-space form"):
-            return replace(problem, eliminated=speeds_of(problem))
-        return problem
+            return Draft(replace(problem, eliminated=problem.eliminated or others))
+        return Draft(problem, seeks_speeds=True)
 
     def _as_typed(self) -> Problem:
         scope, trees, meaning = self.scope, self.trees, self.meaning

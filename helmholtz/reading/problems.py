@@ -11,7 +11,7 @@ from sympy import Expr
 
 from helmholtz.errors import InputError
 from helmholtz.mechanics.problem import Problem
-from helmholtz.reading.assembly import Assembly
+from helmholtz.reading.assembly import Assembly, Draft
 from helmholtz.reading.entries import Entries, is_list, items
 from helmholtz.reading.notation.definitions import Definition, Expansion
 from helmholtz.reading.notation.meaning import Meaning
@@ -38,12 +38,24 @@ _MERGED = ("values", "initial", "box")  # a keyword replaces the entries that it
 
 def read_problem(source: object = None, highest_order: int = 2, /, **keys: Any) -> Problem:
     """The problem in a file, in equations, in a table of keys or in a `Problem`; `keys` override what it says."""
-    if isinstance(source, Problem) and all(value is None for value in keys.values()):
-        return source
-    problem = assemble(source, keys).problem(highest_order)
+    if isinstance(source, Draft):
+        source = source.finished()
     if not isinstance(source, Problem):
-        return problem
+        return assemble(source, keys).draft(highest_order).finished()
+    if all(value is None for value in keys.values()) and max(source.orders().values(), default=0) <= highest_order:
+        return source
+    problem = assemble(source, keys).draft(highest_order).finished()
+    _check_unchanged(source, problem, keys.get("dimension"))
     return replace(problem, warnings=source.warnings, vectors=source.vectors).with_decimals(source.decimals)
+
+
+def _check_unchanged(loaded: Problem, problem: Problem, dimension: object) -> None:
+    """The values and the dimension of a loaded problem are in its equations already."""
+    for x, value in loaded.values.items():
+        if problem.values.get(x) != value.xreplace(problem.values):
+            raise InputError(f"values: the problem was loaded with {x} = {value}; load it without that value")
+    if dimension is not None and loaded.vectors and dimension not in loaded.vectors.values():
+        raise InputError("dimension: the problem was loaded with another; give it to `load`")
 
 
 def assemble(source: object, keys: Mapping[str, Any]) -> Assembly:

@@ -3,10 +3,11 @@
 `sympy.physics` is slow to import and is touched only when it has made the object at hand.
 """
 
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +17,7 @@ from sympy.matrices.utilities import dotprodsimp
 
 from helmholtz.errors import InputError
 from helmholtz.mechanics.problem import Problem, ddot, dot
+from helmholtz.reading.assembly import Draft
 from helmholtz.reading.entries import Entries, is_list
 from helmholtz.reading.notation.arithmetic import vanishes
 from helmholtz.reading.problems import assemble, meaning_in
@@ -27,6 +29,11 @@ class Naming:
 
     problem: Problem
     originals: dict[str, Symbol | UndefinedFunction]
+    seeks_speeds: bool = False
+
+    @property
+    def draft(self) -> Draft:
+        return Draft(self.problem, self.seeks_speeds)
 
     def adopt(self, value: Any) -> Any:
         """An expression or matrix of the user's, in the problem's symbols."""
@@ -86,14 +93,17 @@ def is_sympy_model(source: object) -> bool:
 
 def from_sympy(source: object, highest_order: int = 2, /, **keys: Any) -> tuple[Problem, Naming]:
     """The problem of equations, a `LagrangesMethod`, a `KanesMethod`, a `System` or a pair (mass matrix, forcing)."""
+    doubts: list[str] = []
     if kind := _kind(source):
         source = _MODELS[kind](copy(source))  # forming the equations changes the object
     elif isinstance(source, tuple | list) and len(source) == 2 and isinstance(source[0], MatrixBase):
         mass, forcing = source
-        source = _mass_matrix(mass, forcing, keys.get("coordinates"), keys.pop("speeds", None), keys.get("functions"))
+        equations = _mass_matrix(mass, forcing, keys.get("coordinates"), keys.pop("speeds", None))
+        source, doubts = {"equations": list(equations)}, _strays(equations, keys["coordinates"], keys.get("functions"))
     assembly = assemble(source, keys)
-    problem = assembly.problem(highest_order)
-    return problem, Naming(problem, assembly.originals)
+    draft = assembly.draft(highest_order)
+    problem = replace(draft.problem, warnings=(*draft.problem.warnings, *doubts))
+    return problem, Naming(problem, assembly.originals, draft.seeks_speeds)
 
 
 def _kind(source: object) -> str:
@@ -152,11 +162,13 @@ def _system(system: Any) -> dict[str, Any]:
 _MODELS = {"LagrangesMethod": _lagrange, "KanesMethod": _kane, "System": _system}
 
 
-def _mass_matrix(mass: Matrix, forcing: Any, coordinates: Any, speeds: Any, functions: Any) -> dict[str, Any]:
+def _mass_matrix(mass: Matrix, forcing: Any, coordinates: Any, speeds: Any) -> Matrix:
     """M q'' = forcing. The `speeds`, if the two are written in any, are the rates q'."""
     q = list(coordinates) if is_list(coordinates) else []
     if not q or not all(isinstance(x, Symbol) or (isinstance(x, AppliedUndef) and len(x.args) == 1) for x in q):
         raise InputError("with a mass matrix, give the SymPy coordinates of its columns: coordinates=[q1, q2]")
+    if speeds is not None and not is_list(speeds):
+        raise InputError("the speeds are a list, one for each coordinate: speeds=[u1, u2]")
     n = len(q)
     if mass.shape != (n, n) or not is_list(forcing) or len(forcing) != n or (speeds is not None and len(speeds) != n):
         raise InputError(f"{n} coordinates need a {n} by {n} mass matrix, and {n} entries in the forcing and speeds")
@@ -164,14 +176,18 @@ def _mass_matrix(mass: Matrix, forcing: Any, coordinates: Any, speeds: Any, func
         raise InputError("the forcing should hold SymPy expressions")
     rates = [dot(x) if x.is_Symbol else x.diff(x.args[0]) for x in q]
     accelerations = [ddot(x) if x.is_Symbol else x.diff(x.args[0], 2) for x in q]
-    equations = (mass * Matrix(accelerations) - Matrix(list(forcing))).xreplace(dict(zip(speeds or (), rates)))
-    others = {f for f in equations.atoms(AppliedUndef) if f.args == q[0].args and f not in q}
-    if others and functions is None:
-        raise InputError(
-            f"{min(others, key=str)} is not a coordinate: "
-            "pass the rates of the coordinates as speeds=[...], and given inputs as functions=[...]"
-        )
-    return {"equations": list(equations)}
+    return (mass * Matrix(accelerations) - Matrix(list(forcing))).xreplace(dict(zip(speeds or (), rates)))
+
+
+def _strays(equations: Matrix, coordinates: Any, functions: Any) -> list[str]:
+    """A warning for each function of the time that is not declared: it may be a speed that was forgotten."""
+    q, declared = list(coordinates), re.findall(r"\w+", str(functions))
+    found = (f for f in equations.atoms(AppliedUndef) if f.args == q[0].args and f not in q)
+    strays = sorted(str(f) for f in found if functions is None or not set(re.findall(r"\w+", f.name)) <= set(declared))
+    advice = "pass the rates of the coordinates as speeds=[...], and given inputs as functions=[...]"
+    if strays and functions is None:
+        raise InputError(f"{strays[0]} is not a coordinate: {advice}")
+    return [f"{f} was read as a given input; {advice}" for f in strays]
 
 
 def _on_constraints(q: list[Expr], equations: Sequence[Expr], solved: Mapping[Expr, Expr]) -> dict[str, Any]:

@@ -10,6 +10,8 @@ from helmholtz.errors import InputError
 
 def check_writable(path: str | os.PathLike[str], overwrite: bool) -> None:
     """Refuse before the work is done, not after."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"expected the name of a file to write, not {path!r}")
     target = Path(path)
     try:
         with suppress(FileNotFoundError, NotADirectoryError):

@@ -11,7 +11,14 @@ from helmholtz.views.printing import label_parts
 
 
 def render(blocks: Iterable[Block]) -> str:
-    return "\n".join(map(_block, blocks))
+    """Details that follow one another share one fold."""
+    joined: list[Block] = []
+    for block in blocks:
+        if joined and isinstance(block, Details) and isinstance(last := joined[-1], Details):
+            joined[-1] = Details(*last.blocks, *block.blocks)
+        else:
+            joined.append(block)
+    return "\n".join(map(_block, joined))
 
 
 def _block(block: Block) -> str:

@@ -9,6 +9,7 @@ import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
+import sympy as sp
 from toy_jobs.running import TESTS, eventually, running, start
 
 import helmholtz
@@ -157,3 +158,31 @@ def test_a_dask_cluster_that_loses_a_worker(tmp_path):
                 member.kill()
                 member.wait()
     assert sorted((int(r["grid"]["k"]), r["status"]) for r in lines(output)) == [(k, 0) for k in range(40)]
+
+
+def test_sympy_equations_are_one_problem_and_a_bad_model_has_its_own_line():
+    x, y = (sp.Function(name)(t := sp.Symbol("t")) for name in "xy")
+    system = [sp.Eq(x.diff(t, 2), sp.Symbol("b_answer") + y), sp.Eq(y.diff(t, 2), x)]
+    assert len(helmholtz.batch(system)) == 1
+    assert len(helmholtz.batch((sp.eye(2), sp.Matrix([y, x])), coordinates=[x, y])) == 1
+    first, bad, again = helmholtz.batch([system, [sp.Eq(x.diff(t, 2), sp.I * x)], system])
+    assert bad["status"] == 2 and first["status"] == again["status"] != 2
+
+
+def test_models_that_print_alike_have_different_ids():
+    x = sp.Function("x")(t := sp.Symbol("t"))
+    models = [[sp.Eq(x.diff(t, 2), sp.Symbol("k", **kind) * x)] for kind in ({"positive": True}, {"negative": True})]
+    assert len({record["id"] for record in helmholtz.batch(models)}) == 2
+
+
+def test_a_whole_json_file_is_not_taken_for_a_cut_line(tmp_path):
+    (mine := tmp_path / "mine.json").write_text(text := '{"file": "notes.txt"}')
+    with pytest.raises(helmholtz.InputError, match="left alone"):
+        helmholtz.batch(NAP, output=mine)
+    assert mine.read_text() == text
+
+
+@pytest.mark.parametrize("keys", [{"grid": "k=1,2"}, {"grid": {"k": [1]}, "values": "m=2"}, {"output": True}])
+def test_a_setting_of_the_wrong_type_is_bad_input(keys):
+    with pytest.raises(helmholtz.InputError, match="expected"):
+        helmholtz.batch(NAP, **keys)

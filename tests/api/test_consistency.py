@@ -104,3 +104,70 @@ def test_the_default_plot_is_of_a_motion_that_stays():
     problem = helmholtz.load(["x'' = -x - 2*x*y", "y'' = -y - x^2 - y^2"])
     plot = next(plots_of(problem, helmholtz.solve(problem).lagrangians[0], None))
     assert all(curve.x[-1] == pytest.approx(10) and max(map(abs, curve.y)) < 1 for curve in plot.curves)
+
+
+def test_an_exact_certificate_belongs_to_its_verdict():
+    yes = helmholtz.decide("x'' = -x", form="natural").certificate
+    assert helmholtz.recheck("x'' = -x", yes, form="natural")
+    assert not helmholtz.recheck("x'' = -x'", yes, form="natural")
+    assert helmholtz.recheck("x'' = -x", {"method": "exact", "error_probability": 0.0}, form="natural")
+
+
+def test_a_loaded_problem_takes_no_second_value():
+    loaded = helmholtz.load("x'' = -k*x - a*x^3", values={"k": "2*a"})
+    assert helmholtz.motion(loaded, values={"a": 1})(0, (1, 0))[1] == -3
+    with pytest.raises(helmholtz.InputError, match="loaded with k = 2"):
+        helmholtz.solve(loaded, values={"k": 3})
+    with pytest.raises(helmholtz.InputError, match="dimension"):
+        helmholtz.solve(helmholtz.load("r'' = -r", dimension=2), dimension=3)
+
+
+def test_a_problem_of_third_order_is_loaded_for_the_verbs_that_take_it():
+    loaded = helmholtz.load("x''' = -x'")
+    assert helmholtz.integrals(loaded).independent >= 2
+    with pytest.raises(helmholtz.InputError, match="order"):
+        helmholtz.solve(loaded)
+
+
+def test_a_lagrangian_that_is_found_needs_no_dissipation_function():
+    problem = {"equations": "x'' = -x' - x", "options": {"dissipative": True}}
+    assert helmholtz.verify("x'' = -x' - x", lagrangian=helmholtz.analyze(problem).lagrangian).valid
+
+
+def test_a_lagrangian_that_is_found_says_so_and_defines_no_candidate():
+    assert "(found)" in str(helmholtz.hamiltonize("x'' = -x"))
+    with pytest.raises(helmholtz.InputError, match="p_x is a momentum"):
+        helmholtz.hamiltonize("x'' = -x", candidate={"hamiltonian": "p_x^2/4 + x^2"})
+
+
+def test_special_values_obey_the_assumptions():
+    asked = {"candidate": {"density": 1}, "unknowns": "a"}
+    assert helmholtz.hamiltonize(["x' = a*x", "y' = y"], **asked).branches
+    assert not helmholtz.hamiltonize(["x' = a*x", "y' = y"], assume="a > 0", **asked).branches
+    asked = {"unknowns": "a", "degree": 0}
+    assert helmholtz.search("x'' = -x - (a + 1)*x'", **asked).branches
+    assert not helmholtz.search("x'' = -x - (a + 1)*x'", assume="a > 0", **asked).branches
+
+
+def test_known_forces_are_echoed_and_nothing_is_said_of_rescaling():
+    text = str(helmholtz.solve("x'' = -x - x'", forces={"x": "-x'"}))
+    assert "known force" in text and "rescaled" not in text
+
+
+def test_a_valid_candidate_names_the_constants_that_make_it_singular():
+    assert "m != 0" in str(helmholtz.verify("x'' = -x", lagrangian="m*(x'^2 - x^2)"))
+
+
+def test_an_option_that_has_no_effect_is_named():
+    assert "sparse" in helmholtz.solve("x'' = -x", positive=True, sparse=True).warnings[0]
+    assert "cross-checked" in helmholtz.hamiltonize(["x' = y", "y' = -x"], cross_check=True).warnings[0]
+    assert "cross-checked" in helmholtz.vakonomic(lagrangian="x'^2", cross_check=True).warnings[0]
+
+
+def test_a_basis_of_multipliers_names_its_class_and_factors():
+    text = str(helmholtz.multipliers(["x'' = -x'", "y'' = -y'"], shape="diagonal", factors="exp(t)", degree=0))
+    assert "diagonal" in text and "multiplied by exp(t)" in text
+
+
+def test_unrelated_decimal_rates_are_answered():
+    assert helmholtz.solve("x'' = exp(-1.2345*x) - exp(-0.7771*x)", timeout=30).lagrangians

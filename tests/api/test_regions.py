@@ -1,5 +1,7 @@
 """abs, sign and roots: an answer holds on every side, or its headline says where it does."""
 
+import math
+
 import pytest
 import sympy as sp
 from sympy import Abs, sign, sqrt
@@ -207,3 +209,46 @@ def test_integrals_name_a_step_of_the_lagrangian_and_the_pole_of_an_angle():
     assert helmholtz.integrals(lagrangian="x'^2/2 - sign(x)").where == (sp.Ne(sp.Symbol("x"), 0),)
     answer = helmholtz.integrals("x'' = -x", candidate={"integral": "atan(x/x') - t"})
     assert sp.Ne(sp.Symbol("x_dot"), 0) in answer.assumptions
+
+
+@pytest.mark.parametrize(
+    ("force", "value"),
+    [
+        ("-x - abs(x')*x'", lambda x, u: -x - abs(u) * u),
+        ("-sign(x)", lambda x, u: -x / abs(x)),
+        ("log(x^2)", lambda x, u: math.log(x**2)),
+    ],
+)
+def test_a_motion_holds_on_every_side(force, value):
+    motion = helmholtz.motion(f"x'' = {force}")
+    for state in (2, 3), (-2, 3), (2, -3), (-2, -3):
+        assert motion(0, state)[1] == pytest.approx(value(*state))
+
+
+def test_a_motion_has_no_value_beyond_its_branch():
+    motion = helmholtz.motion("x'' = atan2(x', x)")
+    assert motion(0, (1, 1))[1] == pytest.approx(math.pi / 4)
+    assert math.isnan(motion(0, (-1, 1))[1]) and (x > 0) in motion.assumptions
+
+
+def test_a_sign_is_conserved_if_no_motion_crosses_its_wall():
+    assert helmholtz.integrals(["x'' = -x", "y'' = -y"], candidate={"integral": "sign(x*y' - y*x')"}).valid
+    assert not helmholtz.integrals("x'' = -x", candidate={"integral": "sign(x)"}).valid
+
+
+def test_no_count_of_integrals_rests_on_functions_that_may_be_related():
+    assert not helmholtz.integrals("x'' = -x + (erf(x') + erfc(x') - 1)*x'").exhaustive
+    assert (
+        helmholtz.conditions(["x'' = 0", "y'' = 0"], constraints="z' = (erf(y) + erfc(y) - 1)*y*x'").nonholonomic
+        is None
+    )
+
+
+def test_nested_integrals_start_in_the_stated_region():
+    found = helmholtz.solve("x'' = (sin(x') + x'^3)*x", assume="x' < 0")
+    assert all(lower < 0 for i in found.lagrangians[0].atoms(sp.Integral) for _, lower, _ in i.limits)
+
+
+def test_a_motion_may_hold_an_integral():
+    rates = helmholtz.motion("x'' = Integral(exp(-s^2), (s, 0, x))")(0, (1, 0))
+    assert rates[1] == pytest.approx(math.sqrt(math.pi) * math.erf(1) / 2)

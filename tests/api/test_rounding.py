@@ -96,3 +96,11 @@ def test_candidates_and_comparisons_do_not_fail_by_rounding():
     particle = {"lagrangian": "(x'^2 + y'^2 + z'^2)/2", "constraints": "z' = 1.414214*y*x'"}
     assert helmholtz.hamiltonize(particle, candidate={"multiplier": "1/sqrt(1 + 2*y^2)"}).verdict == "unknown"
     assert helmholtz.hamiltonize(particle, candidate={"multiplier": "1/sqrt(1 + 3*y^2)"}).valid is False
+
+
+@pytest.mark.parametrize("k", [8, 12, 20])
+def test_badly_chosen_units_give_no_false_obstruction(k):
+    """The potential is sqrt(2) x^2 y + sqrt(3) x y^2 + ..., and the masses are 1 and 3*10^k."""
+    first = "x'' = -2.828427*x*y - 1.732051*y^2 - x^3"
+    second = f"y'' = -0.471405e-{k}*x^2 - 1.154701e-{k}*x*y - y^3"
+    assert helmholtz.decide([first, second]).verdict == "unknown"

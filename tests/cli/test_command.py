@@ -195,3 +195,17 @@ def test_verbose_logs_each_method_to_standard_error(capsys):
     assert "constants, size 1: dimension 0, in " in err and "metric: a Lagrangian was verified" in err
     main(["solve", "x'' = -x' - x"])
     assert not capsys.readouterr().err
+
+
+def test_a_flag_that_is_given_twice_gets_a_warning(capsys):
+    assert arguments.parse(["solve", "x'' = 0", "--degree", "1", "--seed", "1", "--degree", "2"])[2]["degree"] == 2
+    assert capsys.readouterr().err.count("more than once") == 1
+
+
+def test_a_report_that_cannot_be_written_does_not_cost_the_answer(run, monkeypatch):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    status, out, err = run("solve", "x'' = b_answer", "--report", "page.html")
+    assert status == 2 and out and "No space" in err

@@ -57,12 +57,15 @@ class Journal:
         records = []
         lines = content.split(b"\n")
         for number, text in enumerate(lines, 1):
+            record = None
             try:
                 record = json.loads(text)
                 asked, _, _ = record["id"].split("-")
                 record["status"], record["timeout"]
             except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-                cut_by_a_kill = number == len(lines) and text[: len(_OPENING)] == _OPENING[: len(text)]
+                cut_by_a_kill = (
+                    record is None and number == len(lines) and text[: len(_OPENING)] == _OPENING[: len(text)]
+                )
                 if cut_by_a_kill or not text.strip():
                     continue
                 raise InputError(f"{self._path}, line {number}: not a batch's output, so it is left alone") from None

@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import math
 import os
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
@@ -26,6 +27,7 @@ class Task(NamedTuple):
     label: Record  # the first keys of its line
     request: Request
     content: bytes | None  # of its file, which another machine may not have
+    refusal: str = ""  # why a SymPy model could not be read
 
 
 def digest(value: object) -> str:
@@ -36,29 +38,52 @@ def tasks(problems: Any, command: str, grid: Mapping[Any, Any], keys: dict[str, 
     sources = list(_sources(problems)) or ([None] if "lagrangian" in keys else [])
     if not sources:
         raise InputError("batch needs problems: files, folders, or the equations of one system")
+    for key, table in {"grid": grid, "values": keys.get("values", {}) if grid else {}}.items():
+        if not isinstance(table, Mapping):
+            raise InputError(f'{key}: expected a table of names, as in {{"k": ...}}')
     axes = {str(name): _axis(str(name), values) for name, values in grid.items()}
     if twice := sorted(axes.keys() & map(str, keys.get("values", ()))):
         raise InputError(f"{twice[0]} has both a grid and a set value")
     if len(sources) * math.prod(map(len, axes.values())) > MAX_TASKS:
         raise InputError(f"a batch holds at most {MAX_TASKS} problems")
     question = digest((command, sorted(keys.items())))
-    made: dict[str, Task] = {}
-    for source in sources:
+    made: dict[object, Task] = {}
+    for number, source in enumerate(sources):
         file, content = (str(source), _content(source)) if isinstance(source, Path) else (None, None)
         request = calling.request(command, source, keys, timeout)._replace(views=("json",))
-        place, version = os.path.realpath(file) if file else repr(source), digest(content)
         for values in itertools.product(*axes.values()):
             point = dict(zip(axes, values))
-            name = digest((place, sorted(point.items())))
-            label = {"file": file, "grid": point, "command": command, "id": f"{question}-{name}-{version}"}
             at_point = {**request.keys, "values": {**keys.get("values", {}), **point}} if point else request.keys
-            made.setdefault(name, Task(label, calling.adopted(request._replace(keys=at_point))[0], content))
+            posed, refusal = _adopted(request._replace(keys=at_point))
+            # The text of a SymPy model would hold its address, and lack the assumptions of its symbols.
+            place = os.path.realpath(file) if file else repr(posed.source) + refusal
+            name = digest((place, sorted(point.items())))
+            label = {"file": file, "grid": point, "command": command, "id": f"{question}-{name}-{digest(content)}"}
+            # A file that is named twice is run once. Other problems are known only by their position.
+            made.setdefault(name if file else (name, number), Task(label, posed, content, refusal))
     return list(made.values())
+
+
+def _adopted(request: Request) -> tuple[Request, str]:
+    try:
+        return calling.adopted(request)[0], ""
+    except InputError as why:
+        return request._replace(source=None, keys={}, arguments={}), str(why)
+
+
+def _is_one_model(problems: Any) -> bool:
+    """SymPy equations, or a mass matrix with its forcing."""
+    if (sympy := sys.modules.get("sympy")) is None:
+        return False
+    items = problems if isinstance(problems, list | tuple) else [problems]
+    is_pair = len(items) == 2 and isinstance(items[0], sympy.MatrixBase) and items[0].is_square
+    are_equations = bool(items) and all(isinstance(x, sympy.Basic) and not x.is_Matrix for x in items)
+    return is_pair or are_equations or isinstance(problems, sympy.MatrixBase)
 
 
 def _sources(problems: Any) -> Iterator[Any]:
     single = isinstance(problems, str | Mapping | gallery.Case) or not isinstance(problems, Iterable)
-    items = [problems] if single else list(problems)
+    items = [problems] if single or _is_one_model(problems) else list(problems)
     equations = [item for item in items if isinstance(item, str) and "=" in item and not os.path.exists(item)]
     if equations and len(equations) < len(items):
         raise InputError(f"{equations[0]!r} is not a file, and batch takes either files or one system's equations")
@@ -110,6 +135,8 @@ def _spaced(name: str, text: str) -> list[str]:
 
 def perform(task: Task, progress: Callable[[str], None] | None = None) -> Record:
     """One line of the output. The job runs in this process's worker, so its crash spares the executor."""
+    if task.refusal:
+        return line(task, Status.BAD_INPUT, error=task.refusal)
     request = task.request
     worker.warm(request.job, progress)
     start = time.perf_counter()

@@ -11,6 +11,7 @@ from sympy import Expr, ImmutableMatrix, Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
+from helmholtz.algebra.formal import short_of_poles
 from helmholtz.algebra.matrices import Array, constant_factor
 from helmholtz.algebra.tidy import brief, tidy
 from helmholtz.api.jobs.common import shown_matrix
@@ -18,6 +19,7 @@ from helmholtz.invariants.noether import trace_integrals
 from helmholtz.invariants.state import StateSpace
 from helmholtz.inverse.answer import General, Witness
 from helmholtz.mechanics.sode import Sode
+from helmholtz.pde.quadrature.fallback import lower_limits
 from helmholtz.views.document import Block, Formula, Heading, Paragraph
 
 PAIR_WORK = 500_000  # for the integrals of all pairs
@@ -86,23 +88,23 @@ def with_names(formula: Any, names: Mapping[str, Expr]) -> Any:
     return formula
 
 
-def by_quadrature(sode: Sode, g: Array) -> Expr | None:
+def by_quadrature(sode: Sode, g: Array) -> tuple[Expr, list[Element]] | None:
     """For one equation: the integral of (u - s) g(s) from a speed u0, plus that of g F at u0 over x.
 
     Its Euler-Lagrange expression is g (x'' - F) plus the integral of the condition that g was checked to meet.
+    It comes with what must be positive for the integrals to cross no pole.
     """
     if len(g) > 1:
         return None
-    field, (_, x, u), multiplier = (
-        sode.field,
-        sode.space.variables,
-        (g / constant_factor(g, sode.space.variables))[0, 0],
-    )
+    field, (_, x, u) = sode.field, sode.space.variables
+    multiplier = (g / constant_factor(g, sode.space.variables))[0, 0]
     s, r = (Symbol(next(unused_names(sode, stem, 0))) for stem in "sr")
-    for start in 0, 1:
+    for start in lower_limits(sode.accelerations[0], u, sp.S.Zero):
         with attempt("a Lagrangian as a quadrature"), suppress(ZeroDivisionError):
             multiplier.subs({u: field(start)})
             force = (multiplier * sode.accelerations[0]).subs({u: field(start)})
             kinetic = sp.Integral((u - s) * tidy(multiplier, [u]).xreplace({u: s}), (s, start, u))
-            return kinetic + (sp.Integral(tidy(force).xreplace({x: r}), (r, 1, x)) if force else 0)
+            potential = sp.Integral(tidy(force).xreplace({x: r}), (r, next(lower_limits(force, x)), x))
+            integrals = [kinetic, potential] if force else [kinetic]
+            return sp.Add(*integrals), [wall for i in integrals for wall in short_of_poles(field, i)]
     return None

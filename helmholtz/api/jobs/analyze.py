@@ -12,7 +12,7 @@ from helmholtz.algebra.matrices import gradient, is_regular
 from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs.any_motion import with_lagrangian
 from helmholtz.api.jobs.checks import cross_checks, described, plots_of
-from helmholtz.api.jobs.common import assumptions, check_first_order, system_view
+from helmholtz.api.jobs.common import assumptions, check_first_order, generic, system_view
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
 from helmholtz.invariants.integrals import Integrals
@@ -86,7 +86,7 @@ def run(problem: Problem, lagrangian: Expr | None, other: Expr | None = None) ->
         raise InputError("a second Lagrangian gives first integrals only without constraints and external forces")
     second = None if other is None else _checked(dynamics, other, "the second Lagrangian")
     yield (system := system_view(problem, sode))
-    yield (result := _legendre_part(system, dynamics, typed, first))
+    yield (result := _legendre_part(problem, system, dynamics, typed, first))
     yield "looking for symmetries"
     with space.field.tentatively():
         integrals = noether_integrals(sode, first, problem.options.degree)
@@ -124,7 +124,9 @@ def _checked(dynamics: Dynamics, typed: Expr, name: str) -> Element:
     return lagrangian
 
 
-def _legendre_part(system: SystemView, dynamics: Dynamics, typed: Expr, lagrangian: Element) -> Analysis:
+def _legendre_part(
+    problem: Problem, system: SystemView, dynamics: Dynamics, typed: Expr, lagrangian: Element
+) -> Analysis:
     """With constraints, the momenta are those of L on the constraints, as in `jacobiator`."""
     space, field = dynamics.sode.space, dynamics.sode.field
     taken = {x for g in field.ring.generators for x in g.symbols}
@@ -141,7 +143,7 @@ def _legendre_part(system: SystemView, dynamics: Dynamics, typed: Expr, lagrangi
         energy_conserved=not is_nonzero(dynamics.sode.flow(e)),
         momenta={p.name: tidy(value, space.velocities) for p, value in transform.momenta.items()},
         hamiltonian=hamiltonian and tidy(hamiltonian, tuple(names.values())),
-        assumptions=tuple(assumptions(field, [lagrangian, e, *filter(None, [hamiltonian])])),
+        assumptions=(*assumptions(field, [lagrangian, e, *filter(None, [hamiltonian])]), *generic(problem)),
     )
 
 

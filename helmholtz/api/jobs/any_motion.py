@@ -72,8 +72,8 @@ def motion_of(problem: Problem) -> AnyMotion:
 
 
 def with_lagrangian(problem: Problem) -> Problem:
-    """With the best Lagrangian of its equations in their place."""
-    question = Question.of(problem)
+    """With the best Lagrangian of its equations in their place: one that needs no dissipation function."""
+    question = Question.of(replace(problem, options=replace(problem.options, dissipative=False)))
     with question.space.field.tentatively():
         if (witness := best_witness(question, screened=True)) is None:
             raise Undecided(

@@ -9,6 +9,7 @@ from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from helmholtz.algebra.element import Element
+from helmholtz.api.jobs.common import is_excluded
 from helmholtz.api.jobs.quasi import brief, moving_symbols
 from helmholtz.errors import InputError
 from helmholtz.hamiltonian.unknowns import cases
@@ -50,7 +51,7 @@ def branches_of(
         values = {x: brief(field(value)) for x, value in case.values.items() if not isinstance(x, sp.Derivative)}
         odes = [(x, value) for x, value in case.values.items() if isinstance(x, sp.Derivative) and x.expr not in values]
         sides = [*odes, *((f, sp.S.Zero) for f in case.zero)]
-        if is_sound(values, is_explicit=not (sides or stated.has(*values))):
+        if not is_excluded(problem, values) and is_sound(values, is_explicit=not (sides or stated.has(*values))):
             equations = tuple(sp.Eq(left, brief(field(right)), evaluate=False) for left, right in sides)
             found.append(Branch(values=values, equations=equations, nonzero=case.nonzero))
     return tuple(found)

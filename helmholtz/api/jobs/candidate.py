@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from sympy import Expr, S, Symbol, Tuple
+from sympy import Basic, Expr, S, Symbol, Tuple
 
 from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs.branches import Branch, branches_of, described
-from helmholtz.api.jobs.common import generic, strangers
+from helmholtz.api.jobs.common import assumed_of_unknowns, generic, strangers
 from helmholtz.api.jobs.quasi import formulas, forward_view, shown, validity
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError
@@ -48,6 +48,9 @@ class Judgement(Result):
     @property
     def exit_status(self) -> int:
         return Status.ANSWERED if self.branches else super().exit_status
+
+    def is_no(self) -> bool:
+        return not (self.valid or self.branches)
 
     def document(self) -> Iterator[Block]:
         if self.branches:
@@ -122,7 +125,7 @@ def judge(problem: Problem, system: LagrangianSystem, candidate: Candidate) -> J
         opposite_gauge=opposite,
         multiplier=candidate.multiplier,
         canonical_momenta=shown(momenta_of(reduction, candidate, names.canonical), momenta) if reduction else {},
-        assumptions=(*(generic(problem) if left else ()), *validity(problem, elements)),
+        assumptions=(*_genericity(problem, left), *validity(problem, elements)),
         warnings=strangers(
             replace(problem, parameters=(), functions=()), parts_of(candidate), {*names.momenta, *problem.unknowns}
         ),
@@ -151,9 +154,19 @@ def judge_flow(problem: Problem, view: SystemView, flow: VectorField, candidate:
         residuals=shown(left),
         multiplier=candidate.multiplier,
         branches=branches_of(problem, candidate, left, (), lambda proposed: not flow_residuals(flow, z, proposed)),
-        assumptions=(*(generic(problem) if left else ()), *validity(problem, [*elements, *(flow[x] for x in z)])),
+        assumptions=(*_genericity(problem, left), *validity(problem, [*elements, *(flow[x] for x in z)])),
         warnings=strangers(replace(problem, parameters=(), functions=()), parts_of(candidate), problem.unknowns),
     )
+
+
+def check_free_of_momenta(problem: Problem, candidate: Candidate) -> None:
+    """For equations without a Lagrangian: one that is found has momenta of its own scale and gauge."""
+    if momenta := _Names.of(problem, candidate).momenta:
+        raise InputError(f"candidate: {min(momenta, key=str)} is a momentum, so give the `lagrangian` that defines it")
+
+
+def _genericity(problem: Problem, residuals: Residuals) -> list[Basic | str]:
+    return [*assumed_of_unknowns(problem), *generic(problem)] if residuals else []
 
 
 def _claims_bracket(candidate: Candidate) -> bool:

@@ -11,7 +11,16 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import divisors, inner_arguments
 from helmholtz.algebra.tidy import tidy
 from helmholtz.algebra.varieties import Variety
-from helmholtz.api.jobs.common import LOCAL, assumptions, elements_of, generic, positive, stated, system_view
+from helmholtz.api.jobs.common import (
+    LOCAL,
+    assumed_of_unknowns,
+    assumptions,
+    elements_of,
+    generic,
+    positive,
+    stated,
+    system_view,
+)
 from helmholtz.api.jobs.members import Members, divided_out, of_members, parameter_space
 from helmholtz.api.jobs.strata import UNDEFINED, Values, plane, remarks_on, values_of
 from helmholtz.api.result import Result, SystemView
@@ -141,9 +150,8 @@ class _Classifier:
         family = family_of(self.posed, parameter_space(problem, field), self._decided)
         family = replace(family, needed=[*family.needed, *divided_out(problem, question.space)])
         self.family = family if family.is_counted else replace(family, otherwise=[self._by_a_lagrangian])
-        ranges = (r for r in problem.assume if r.free_symbols & set(problem.unknowns))
         real = positive(field, question.dynamics.data)
-        self.assumptions = (*ranges, *real, LOCAL, *generic(replace(problem, unknowns=())))
+        self.assumptions = (*assumed_of_unknowns(problem), *real, LOCAL, *generic(replace(problem, unknowns=())))
 
     def results(self) -> Iterator[Result | str]:
         for table in self.family.tables():
@@ -202,20 +210,29 @@ class _Classifier:
         return []
 
     def _solve(self, row: _Row, work: int) -> list[_Row]:
-        """The Lagrangians that hold all over it. Failing that the best one, and new rows for where it fails."""
-        tried, place = self._lagrangians(row.case.variety, work), self.rows.index(row)
+        """Give it the Lagrangians that hold all over it; or else the best one, and return rows for where that fails."""
+        if not (tried := self._lagrangians(row.case.variety, work)):
+            return []
+        everywhere = [shown for shown, failures in tried if all(self._lies_before(row, part) for part in failures)]
+        best, failures = tried[0]
+        parts = [] if everywhere else self._split_off(row, failures)
+        kept = everywhere or [best]
+        row.solved = {key: tuple(x for shown in kept for x in shown[key]) for key in best}
+        row.solved["assumptions"] = tuple(dict.fromkeys(row.solved["assumptions"]))
+        return parts
 
-        def is_new(part: Variety) -> bool:
-            return not any(old.case.variety.contains(part) for old in self.rows[: self.rows.index(row)])
+    def _lies_before(self, row: _Row, part: Variety) -> bool:
+        """Whether an earlier row holds it, so that it is no part of this one."""
+        return any(old.case.variety.contains(part) for old in self.rows[: self.rows.index(row)])
 
-        kept = [shown for shown, failures in tried if not any(map(is_new, failures))]
-        for part in sorted(tried[0][1], key=lambda v: -v.dimension) if tried and not kept else ():
-            if is_new(part):
-                self.rows.insert(self.rows.index(row), _Row(replace(row.case, variety=part), row.number, is_part=True))
-        if kept := kept or [shown for shown, _ in tried[:1]]:
-            row.solved = {key: tuple(x for shown in kept for x in shown[key]) for key in kept[0]}
-            row.solved["assumptions"] = tuple(dict.fromkeys(row.solved["assumptions"]))
-        return self.rows[place : self.rows.index(row)]
+    def _split_off(self, row: _Row, parts: list[Variety]) -> list[_Row]:
+        """New rows, put in before this one, the largest first."""
+        new = []
+        for part in sorted(parts, key=lambda v: -v.dimension):
+            if not self._lies_before(row, part):
+                new.append(_Row(replace(row.case, variety=part), row.number, is_part=True))
+                self.rows.insert(self.rows.index(row), new[-1])
+        return new
 
     def _tested(self, members: Members, found: Witness) -> tuple[dict[str, list[Any]], list[Variety]]:
         """A witness in the unknowns, checked on the whole variety; and the parts where it is undefined or singular."""

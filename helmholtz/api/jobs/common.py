@@ -8,27 +8,30 @@ import sympy as sp
 from sympy import Basic
 from sympy.core.function import AppliedUndef
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.elementary import as_generator, is_plainly_positive
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.independence import region
-from helmholtz.algebra.matrices import Array
+from helmholtz.algebra.matrices import Array, determinant
 from helmholtz.algebra.ring import closure
 from helmholtz.algebra.tidy import UNREADABLE, brief, tidy
+from helmholtz.algebra.univariate import is_rootless
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.question import EVERY_LAGRANGIAN, WITH_ANY_FRICTION
 from helmholtz.mechanics.dynamics import MANY, Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.lagrangian import discontinuities
+from helmholtz.mechanics.lagrangian import discontinuities, regular_matrices
 from helmholtz.mechanics.problem import Problem, ddot, dot
 from helmholtz.mechanics.sode import Sode
-from helmholtz.pde.verdict import Decision, freedom_in_words
+from helmholtz.pde.verdict import EXACT, Decision, freedom_in_words
 from helmholtz.views.document import Block, Details, Heading, Paragraph, sentence
 from helmholtz.views.printing import is_negative
 
 LOCAL = "the answer is local: it holds near almost every point of the region"
+LARGEST_DETERMINANT, DETERMINANT_TERMS = 6, 2000  # rows and terms of one whose factors are named
 _MEANINGS = {
     "variational": "These equations come from a Lagrangian.",
     "not-variational": "No Lagrangian gives these equations, however they are combined or rescaled.",
@@ -117,6 +120,8 @@ def stated(decision: Decision, dissipative: bool) -> dict[str, Any]:
     """The fields of `Judged`."""
     kind = "dissipative" if dissipative else "variational"
     verdict = {True: kind, False: f"not-{kind}", None: "unknown"}[decision.exists]
+    if decision.certificate == EXACT:  # it has no ranks, by which one verdict could be told from another
+        decision = replace(decision, certificate={**EXACT, "verdict": verdict})
     return {"verdict": verdict} | {key: value for key, value in vars(decision).items() if key != "exists"}
 
 
@@ -159,6 +164,37 @@ def assumptions(field: Field, elements: Iterable[Element], nonzero: Iterable[Ele
     return [*(relation(sp.Gt, x) for x in signs), *(relation(sp.Ne, x) for x in inequations)]
 
 
+def constants_of_regularity(dynamics: Dynamics, witness: Witness) -> list[Element]:
+    """The factors of the determinants that hold parameters only: where one vanishes, L is singular everywhere."""
+    space, factors = dynamics.sode.space, list[Element]()
+    is_small = space.free and len(space.coordinates) <= LARGEST_DETERMINANT and not dynamics.is_large
+    if is_small and not witness.lagrangian.symbols <= set(space.unconstrained().variables):
+        for matrix in regular_matrices(space, witness.lagrangian):
+            with attempt("the determinant of the Hessian"), space.field.limited(DETERMINANT_TERMS):
+                factors += [f for f, _ in determinant(matrix).factors()[1]]
+    return [f for f in factors if f.symbols.isdisjoint(space.unconstrained().variables)]
+
+
+def assumed_of_unknowns(problem: Problem) -> list[Basic]:
+    return [r for r in problem.assume if r.free_symbols & set(problem.unknowns)]
+
+
+def is_excluded(problem: Problem, values: Mapping[sp.Expr, sp.Expr]) -> bool:
+    """Whether these values of the unknowns plainly break `assume`, given the constants that it makes positive."""
+    strict = (r for r in problem.assume if isinstance(r, sp.Gt | sp.Lt))
+    signs = {r.gts: sp.Dummy(positive=True) for r in strict if r.gts.is_Symbol and r.lts.is_nonnegative}
+    differences = ((r.func, (r.lhs - r.rhs).xreplace(values).xreplace(signs)) for r in assumed_of_unknowns(problem))
+    return any(compare(difference, 0) is sp.S.false for compare, difference in differences)
+
+
+def check_coefficients(degree: int, count: int, most: int) -> None:
+    if count > most:
+        raise InputError(
+            f"degree {degree} needs {count} coefficients, past the limit of {most}; "
+            "lower `degree`, or restrict `variables` or `shape`"
+        )
+
+
 def positive(field: Field, elements: Iterable[Element]) -> list[Basic]:
     """Where these elements are real."""
     return [relation(sp.Gt, x) for x in region(field, elements)]
@@ -170,9 +206,9 @@ def off_jumps(space: EvolutionSpace, lagrangians: Iterable[Element]) -> tuple[Ba
 
 
 def _never_zero(x: Element) -> bool:
-    """A sum of squares with a term that is a number or an exponential."""
+    """A sum of squares with a term that is a number or an exponential, or a polynomial without real roots."""
     bare = any(all(g.kind == "exp" or not g.symbols for g in term.generators) for term in x.terms())
-    return bare and is_plainly_positive(x)
+    return (bare and is_plainly_positive(x)) or is_rootless(x)
 
 
 def subtracted(x: Element) -> Element:

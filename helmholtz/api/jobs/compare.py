@@ -33,6 +33,9 @@ class Comparison(Result):
         first, second = self.accelerations
         return {x: first[x] - second[x] for x in first} if first and second else {"singular": S.One}
 
+    def is_no(self) -> bool:
+        return self.relation == "different"
+
     def document(self) -> Iterator[Block]:
         yield Heading(f"Relation: {self.relation}")
         yield sentence(self.reason)

@@ -8,6 +8,7 @@ import numpy as np
 import sympy as sp
 from sympy import Expr, ImmutableMatrix, Symbol
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.matrices import Array
 from helmholtz.algebra.tidy import brief
 from helmholtz.api.jobs.common import assumptions, shown_matrix, system_view
@@ -116,9 +117,10 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
         assumptions=tuple(assumptions(sode.field, sode.accelerations)),
     )
     if space.psi:
+        with attempt("the test for holonomy"):
+            result = replace(result, nonholonomic=holonomic_count(space) < len(space.psi))
         result = replace(
             result,
-            nonholonomic=holonomic_count(space) < len(space.psi),
             drift_curvature=_table(drift_curvature(sode), tuple(space.psi), space.free),
             constraint_curvature=_table(constraint_curvature(sode), tuple(space.psi), space.free, space.free),
         )

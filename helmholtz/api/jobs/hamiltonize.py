@@ -14,7 +14,7 @@ from helmholtz.algebra.tidy.spheres import on_quadric
 from helmholtz.api.bracket import Bracket
 from helmholtz.api.frozen import frozen
 from helmholtz.api.jobs.any_motion import with_lagrangian
-from helmholtz.api.jobs.candidate import judge
+from helmholtz.api.jobs.candidate import check_free_of_momenta, judge
 from helmholtz.api.jobs.checks import described
 from helmholtz.api.jobs.common import generic
 from helmholtz.api.jobs.flows import of_first_order, of_reduced_equations
@@ -36,7 +36,7 @@ from helmholtz.hamiltonian.reduction import (
 )
 from helmholtz.hamiltonian.scaling import Scaling, invariant_density, reducing_multiplier
 from helmholtz.hamiltonian.structure import Structure
-from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.problem import Candidate, Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, listed, sentence
 from helmholtz.words import series
@@ -144,33 +144,44 @@ class Hamiltonization(Result):
 
 
 def run(problem: Problem) -> Iterator[Result | SystemView | str]:
-    for item in _answers(problem):
-        for relation in problem.relations if isinstance(item, Result) and problem.candidate is None else ():
-            names = {"coordinates": problem.coordinates, "constants": (*problem.parameters, *problem.unknowns)}
-            item = frozen(item, cache(partial(on_quadric, relation=relation, **names)))
-        yield item
-
-
-def _answers(problem: Problem) -> Iterator[Result | SystemView | str]:
     if problem.candidate and problem.candidate.integral is not None:
         raise InputError("a candidate `integral` is for `integrals`")
     if problem.bivector:
         raise InputError("a bivector to be tested against the motion goes in [candidate]")
-    if problem.is_first_order:
-        yield from of_first_order(problem)
-        return
-    if problem.lagrangian is None and problem.equations:
+    if is_found := problem.lagrangian is None and bool(problem.equations) and not problem.is_first_order:
+        check_free_of_momenta(problem, problem.candidate or Candidate())
         yield "looking for a Lagrangian"
         problem = with_lagrangian(problem)
+    for item in of_first_order(problem) if problem.is_first_order else _of_lagrangian(problem):
+        yield _finished(item, problem, is_found) if isinstance(item, Result) else item
+
+
+def _finished(result: Result, problem: Problem, is_found: bool) -> Result:
+    result = replace(result, system=replace(result.system, _is_found=is_found))
+    if problem.options.cross_check and not isinstance(result, Hamiltonization):
+        idle = "nothing was cross-checked: that is for the reducing multiplier of a nonholonomic bracket"
+        result = replace(result, warnings=(*result.warnings, idle))
+    for relation in problem.relations if problem.candidate is None else ():
+        names = {"coordinates": problem.coordinates, "constants": (*problem.parameters, *problem.unknowns)}
+        result = frozen(result, cache(partial(on_quadric, relation=relation, **names)))
+    return result
+
+
+def _of_lagrangian(problem: Problem) -> Iterator[Result | SystemView | str]:
     system = adapted_to(LagrangianSystem.of(problem), problem.symmetry)
     if problem.candidate is not None:
         yield judge(problem, system, problem.candidate)
-    elif why_no_bracket(system) and not (system.solved or problem.velocities or problem.controls):
-        yield from of_reduced_equations(problem, system)
-    elif is_bracket_motion(system) or why_no_bracket(system):
+    elif _has_bracket(problem, system):
         yield from _of_bracket(problem, system)
     else:
         yield from of_reduced_equations(problem, system)
+
+
+def _has_bracket(problem: Problem, system: LagrangianSystem) -> bool:
+    """Whether it is posed for the nonholonomic bracket. If it is and that does not exist, the reduction says why."""
+    if why_no_bracket(system):
+        return bool(system.solved or problem.velocities or problem.controls)
+    return is_bracket_motion(system)
 
 
 def _of_bracket(problem: Problem, system: LagrangianSystem) -> Iterator[Result | SystemView | str]:

@@ -23,6 +23,7 @@ from helmholtz.invariants import symmetries
 from helmholtz.invariants.counting import count_quadratic, involution
 from helmholtz.invariants.integrals import KNOWN, POLYNOMIALS, Integrals
 from helmholtz.invariants.noether import Integral, noether_integrals
+from helmholtz.invariants.state import StateSpace
 from helmholtz.mechanics.problem import Candidate, Problem
 from helmholtz.views.document import Block, Details, Formula, Heading, Paragraph, Plot
 
@@ -116,8 +117,8 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
         if problem.unknowns:
             yield "splitting the values of the unknowns"
             for survey in special_integrals.surveys(problem, motion):
-                doubt = survey.doubt()
-                yield replace(result, strata=survey.strata, counted=survey.class_(), complete=not doubt, stopped=doubt)
+                doubt, counted = survey.doubt(), survey.class_(_speeds_in_words(motion.state))
+                yield replace(result, strata=survey.strata, counted=counted, complete=not doubt, stopped=doubt)
 
 
 def plots(problem: Problem, result: Result) -> Iterator[Plot]:
@@ -128,7 +129,7 @@ def _judged(problem: Problem, motion: AnyMotion, candidate: Candidate) -> Conser
     if candidate.integral is None or candidate != Candidate(integral=candidate.integral):
         raise InputError("the candidate of `integrals` is one function: --candidate integral=F")
     state, f = motion.state, motion.read(candidate.integral)
-    steps = [wall for wall in jumps([f]) if has_step(f, wall)]
+    steps = [wall for wall in jumps([f]) if has_step(f, wall) and _is_crossed(state, wall)]
     faults = {"rate": rate} if is_nonzero(rate := state.flow(f)) else dict(zip(["jump"], steps))
     off_walls = () if faults else tuple(relation(Ne, wall) for wall in jumps([f]))
     constant = not any(f.depends_on(x) for x in state.variables[1:])
@@ -144,6 +145,15 @@ def _judged(problem: Problem, motion: AnyMotion, candidate: Candidate) -> Conser
             *(["the candidate is a constant"] if constant and not faults else []),
         ),
     )
+
+
+def _is_crossed(state: StateSpace, wall: Element) -> bool:
+    """It is not, if its rate is a multiple of it."""
+    return bool(rate := state.flow(wall)) and not any(f in (wall, -wall) and k > 0 for f, k in rate.factors()[1])
+
+
+def _speeds_in_words(state: StateSpace) -> str:
+    return "velocities" if state.positions else "variables"
 
 
 class _Finder:
@@ -198,7 +208,7 @@ class _Finder:
     def _class(self) -> str:
         if self.integrals.is_full:
             return _ALL_STEADY if self.state.is_autonomous else _ALL
-        searched, speeds = self.integrals.polynomials.searched, "velocities" if self.state.positions else "variables"
+        searched, speeds = self.integrals.polynomials.searched, _speeds_in_words(self.state)
         polynomials = f"polynomials to degree {max(searched, default=0)} in the {speeds}"
         if self.state.positions and searched:
             degrees = ", ".join(str(searched[k]) for k in sorted(searched))

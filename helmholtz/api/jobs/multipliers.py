@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from sympy import ImmutableMatrix
+from sympy import Expr, ImmutableMatrix
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import doubts
-from helmholtz.api.jobs.common import assumptions, generic, shown_matrix, system_view
+from helmholtz.api.jobs.common import assumptions, check_coefficients, generic, shown_matrix, system_view
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
 from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.formulations.base import OnMultiplier
-from helmholtz.inverse.question import Question
+from helmholtz.inverse.question import EVERY_LAGRANGIAN, Question
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde import ansatz, trials
-from helmholtz.views.document import Block, Formula, Heading, Paragraph
+from helmholtz.views.document import Block, Formula, Heading, Paragraph, listed
 
 DEFAULT_DEGREE = 2
 MOST_COEFFICIENTS = 1_000_000
@@ -28,6 +28,8 @@ class Multipliers(Result):
 
     basis: tuple[ImmutableMatrix, ...]
     degree: int
+    class_: str = EVERY_LAGRANGIAN
+    factors: tuple[Expr, ...] = ()  # by which the polynomials may be multiplied
 
     def __len__(self) -> int:
         return len(self.basis)
@@ -40,6 +42,10 @@ class Multipliers(Result):
 
     def document(self) -> Iterator[Block]:
         yield Heading(f"Polynomial multipliers up to degree {self.degree}: dimension {len(self)}")
+        if self.class_ != EVERY_LAGRANGIAN:
+            yield Paragraph(f"Class: {self.class_}.")
+        if self.factors:
+            yield Paragraph("The polynomials may be multiplied by ", *listed(self.factors, " or "), ".")
         yield from (Formula(f"g_{k}", g) for k, g in enumerate(self.basis, 1))
         if not self.basis:
             yield Paragraph("This rules out no other multiplier; `decide` says whether there is one.")
@@ -51,20 +57,15 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
         raise InputError("`multipliers` is for systems without constraints or known forces; use `solve` for these")
     question = Question.of(problem)
     # Every multiplier is listed, so one that is given, by a metric or a two-form, is left aside.
-    posed = formulate(
-        replace(question, class_=replace(question.class_, metric=None, homogeneous=None), two_form=None, as_typed=False)
-    )
+    class_ = replace(question.class_, metric=None, homogeneous=None)
+    posed = formulate(question := replace(question, class_=class_, two_form=None, as_typed=False))
     assert isinstance(posed, OnMultiplier)
     sode, multiplier, pde = posed.sode, posed.multiplier, posed.pde
     generators = [sode.field.generator(x) for x in multiplier.variables]
     top = DEFAULT_DEGREE if options.degree is None else options.degree
     sizes = [len(pde.unknowns) * trials.count_monomials(generators, degree) for degree in range(top + 1)]
-    if sizes[-1] > MOST_COEFFICIENTS:
-        raise InputError(
-            f"degree {top} needs {sizes[-1]} coefficients, past the limit of {MOST_COEFFICIENTS}; "
-            "lower `degree`, or restrict `variables` or `shape`"
-        )
-    if reasons := doubts(sode.accelerations):
+    check_coefficients(top, sizes[-1], MOST_COEFFICIENTS)
+    if reasons := doubts([*sode.accelerations, *map(sode.field, options.factors)]):
         raise Undecided(f"no basis can be proved complete, since {reasons[0]}; `solve` still finds Lagrangians")
     system = system_view(problem, sode)
     seeds = [seed for factor in (None, *map(sode.field, options.factors)) for seed in trials.unit_seeds(pde, factor)]
@@ -75,6 +76,8 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
             system=system,
             basis=tuple(shown_matrix(g, Element.expr) for g in matrices),
             degree=degree,
+            class_=question.in_words(),
+            factors=options.factors,
             assumptions=(*assumptions(sode.field, []), *generic(problem)),
             complete=degree == top,
         )

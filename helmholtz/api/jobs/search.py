@@ -9,10 +9,19 @@ from sympy import Eq, Expr, Ne, Symbol
 from helmholtz.algebra import elimination
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.tidy import tidy
-from helmholtz.api.jobs.common import generic, positive, reactions, system_view
+from helmholtz.api.jobs.common import (
+    assumed_of_unknowns,
+    check_coefficients,
+    elements_of,
+    generic,
+    is_excluded,
+    positive,
+    reactions,
+    system_view,
+)
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
-from helmholtz.inverse.question import Question
+from helmholtz.inverse.question import EVERY_LAGRANGIAN, Question
 from helmholtz.inverse.search import ParameterSearch, SolvedBranch
 from helmholtz.mechanics.problem import Problem
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, listed, numbered
@@ -66,11 +75,12 @@ class Branches(Result):
     unresolved: tuple[Region, ...]
     degree: int
     ansatz: str
+    class_: str = EVERY_LAGRANGIAN
 
     def document(self) -> Iterator[Block]:
         count = len(self.branches)
         yield Heading(f"{count or 'No'} {plural('branch', count)}")
-        yield Paragraph(f"Ansatz: {self.ansatz}.")
+        yield Paragraph(f"Ansatz: {self.ansatz}.", "" if self.class_ == EVERY_LAGRANGIAN else f" Class: {self.class_}.")
         if not self.branches:
             yield Paragraph("There may be Lagrangians outside it: `classify` examines every value, with no ansatz.")
         for k, branch in enumerate(self.branches, 1):
@@ -91,7 +101,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
         system = replace(system, accelerations=system_view(problem, dynamics.extension).accelerations)
     yield system
     search = ParameterSearch(question, problem.unknowns)
-    for degree in _degrees(search, asked):
+    for degree in (degrees := _degrees(search, asked)):
         yield f"degree {degree}"
         try:
             with search.field.tentatively():
@@ -101,17 +111,23 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
                 return  # the answer for the last degree stands
             raise
         caveats = [*search.caveats(), *(["some branches could not be resolved"] if findings.unresolved else [])]
-        if caveats and not findings.found:
-            if degree < (DEFAULT_DEGREE if asked is None else asked):
+        found = [f for f in findings.found if not is_excluded(problem, _values(f.branch))]
+        if caveats and not found:
+            if degree < degrees[-1]:
                 continue
             raise Undecided(f"no branch was found, but {caveats[0]}")
         yield Branches(
             system=system,
-            branches=tuple(map(_branch, findings.found)),
+            branches=tuple(map(_branch, found)),
             unresolved=tuple(Region(**_region(branch)) for branch in findings.unresolved),
             degree=degree,
             ansatz=_ansatz(search, degree),
-            assumptions=(*positive(search.field, _elements(findings.found)), *generic(replace(problem, unknowns=()))),
+            class_=question.in_words(),
+            assumptions=(
+                *assumed_of_unknowns(problem),
+                *positive(search.field, _elements(found)),
+                *generic(replace(problem, unknowns=())),
+            ),
             complete=not caveats,
             stopped=caveats[0] if caveats else "",
         )
@@ -120,17 +136,16 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
 def _degrees(search: ParameterSearch, asked: int | None) -> list[int]:
     if asked is None:
         return [d for d in range(DEFAULT_DEGREE + 1) if not d or search.size(d) <= DEFAULT_SIZE]
-    if (size := search.size(asked)) > MOST_COEFFICIENTS:
-        raise InputError(
-            f"degree {asked} needs {size} coefficients, past the limit of {MOST_COEFFICIENTS}; "
-            "lower `degree`, or restrict `variables` or `shape`"
-        )
+    check_coefficients(asked, search.size(asked), MOST_COEFFICIENTS)
     return [asked]
 
 
 def _elements(found: list[SolvedBranch]) -> list[Element]:
-    parts = (x for finding in found for w in finding.witnesses for x in (w.lagrangian, w.dissipation))
-    return [*filter(None, parts), *(x for finding in found for x in finding.branch.values.values())]
+    return [x for finding in found for x in (*elements_of(finding.witnesses), *finding.branch.values.values())]
+
+
+def _values(branch: elimination.Locus) -> dict[Expr, Expr]:
+    return {x: value.expr() for x, value in branch.values.items()}
 
 
 def _region(branch: elimination.Locus) -> dict[str, Any]:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from sympy import Add, Basic, Expr, ImmutableMatrix, Symbol
+from sympy import Add, Basic, Expr, Gt, ImmutableMatrix, Symbol
 
-from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.matrices import constant_factor, determinant
+from helmholtz.algebra.elementary import is_plainly_positive
+from helmholtz.algebra.matrices import constant_factor
 from helmholtz.algebra.tidy import tidy
 from helmholtz.algebra.tidy.sums import in_sums, sum_of
 from helmholtz.api.jobs.alternatives import (
@@ -26,10 +26,12 @@ from helmholtz.api.jobs.common import (
     LOCAL,
     Judged,
     assumptions,
+    constants_of_regularity,
     elements_of,
     generic,
     off_jumps,
     reactions,
+    relation,
     shown_matrix,
     stated,
 )
@@ -37,13 +39,12 @@ from helmholtz.api.result import SystemView
 from helmholtz.inverse.answer import Answer, Sentence, Witness
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.written import is_euler_lagrange_as_written
-from helmholtz.mechanics.lagrangian import regular_matrices, restricted_hessian
+from helmholtz.mechanics.lagrangian import restricted_hessian
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde import box
 from helmholtz.views.document import Block, Details, Formula, Heading, Items, Paragraph, listed, numbered
 
-LARGEST_SHOWN = 6  # rows of a Hessian in the text, and of a determinant whose factors are named
-DETERMINANT_TERMS = 2000
+LARGEST_SHOWN = 6  # rows of a Hessian in the text
 LONGEST_FIT = 12  # terms of a fitted formula that is printed unasked
 _AS_WRITTEN = {
     True: "As written, they already are Euler-Lagrange equations.",
@@ -120,7 +121,7 @@ class Solution(Judged):
         yield from super().document()
         if (
             self.verdict == "variational"
-            and not (self.system.constraints or self.system.rates)
+            and not (self.system.constraints or self.system.rates or self.system.forces)
             and self.as_written is not None
         ):
             yield Paragraph(_AS_WRITTEN[self.as_written])
@@ -151,6 +152,9 @@ class Solution(Judged):
     def confined(self, side: tuple[Basic, ...]) -> "Solution":
         remarks = tuple(("Where ", *listed(side, " and "), ": ", *remark) for remark in self.remarks)
         return replace(self, remarks=remarks, as_written=None if self.as_written else self.as_written)
+
+    def on_a_root(self) -> "Solution":
+        return replace(self, as_written=None if self.as_written is None else False)
 
     def without_verdict(self, reason: str) -> "Solution":
         return replace(self, verdict="unknown", reason=reason, certificate=None, sides=(), dissipative_form=None)
@@ -222,12 +226,12 @@ class Presenter:
         )
         if self.problem.options.at_least > 1 and self.question.is_free and not self.dynamics.is_large:
             more |= {"pair_integrals": pair_integrals(sode, witnesses), "names": conserved_roots(sode, witnesses)}
+        short_of_poles: list[Basic] = []
         for g in answer.unintegrated:
-            if (
-                not self.question.class_.autonomous
-                or self.space.time not in g[0, 0].symbols | sode.accelerations[0].symbols
-            ):
-                lagrangians += filter(None, [by_quadrature(sode, g)])
+            has_time = self.space.time in g[0, 0].symbols | sode.accelerations[0].symbols
+            if not (has_time and self.question.class_.autonomous) and (written := by_quadrature(sode, g)):
+                lagrangians.append(written[0])
+                short_of_poles += (relation(Gt, wall) for wall in written[1] if not is_plainly_positive(wall))
             g = g / constant_factor(g, self.space.variables)
             hessians += [shown_matrix(g)] * len(lagrangians)
             more["multiplier"] = None if lagrangians else shown_matrix(g)
@@ -245,7 +249,7 @@ class Presenter:
             ),
             remarks=answer.remarks,
             where=off_jumps(self.space, (p.lagrangian for w in answer.shown() for p in w.parts)),
-            assumptions=(*self._assumptions(answer), LOCAL, *generic(self.problem)),
+            assumptions=(*self._assumptions(answer), *short_of_poles, LOCAL, *generic(self.problem)),
             **more,
         )
 
@@ -273,15 +277,5 @@ class Presenter:
     def _assumptions(self, answer: Answer) -> list[Basic]:
         elements = [*self.dynamics.sode.data, *self.space.psi.values(), *elements_of(answer.shown())]
         elements += [x for g in answer.unintegrated for x in g.flat]
-        nonzero = [f for w in answer.witnesses[:1] for f in self._constants_of_regularity(w)]
+        nonzero = [f for w in answer.witnesses[:1] for f in constants_of_regularity(self.dynamics, w)]
         return assumptions(self.space.field, elements, nonzero)
-
-    def _constants_of_regularity(self, witness: Witness) -> list[Element]:
-        """The factors of the determinants that hold parameters only: where one vanishes, L is singular everywhere."""
-        factors: list[Element] = []
-        is_small = self.space.free and len(self.space.coordinates) <= LARGEST_SHOWN and not self.dynamics.is_large
-        if is_small and (self.problem.parameters or self.problem.unknowns):
-            for matrix in regular_matrices(self.space, witness.lagrangian):
-                with attempt("the determinant of the Hessian"), self.space.field.limited(DETERMINANT_TERMS):
-                    factors += [f for f, _ in determinant(matrix).factors()[1]]
-        return [f for f in factors if f.symbols.isdisjoint(self.space.unconstrained().variables)]

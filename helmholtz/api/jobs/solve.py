@@ -73,7 +73,8 @@ def _chosen(answer: Answer, present: Presenter) -> tuple[Answer, Solution]:
             positive = Definiteness(found.exists, found.proved, among)
         else:
             answer = span.sparsest()
-    return answer, present(answer, positive=positive)
+    idle = ("`sparse` was not applied, since `positive` chooses the Lagrangian",) if positive and options.sparse else ()
+    return answer, replace(result := present(answer, positive=positive), warnings=(*result.warnings, *idle))
 
 
 def _wants_dissipative_form(answer: Answer, present: Presenter) -> bool:

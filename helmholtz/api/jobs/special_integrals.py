@@ -47,9 +47,9 @@ class Survey(NamedTuple):
     degree: int
     top: int | None  # the degree of the coefficients, if only polynomial ones were examined
 
-    def class_(self) -> str:
+    def class_(self, speeds: str) -> str:
         narrowed = f", with coefficients of degree {self.top} in the functions that the equations hold"
-        return f"integrals free of the time and of degree at most {self.degree} in the velocities" + (
+        return f"integrals free of the time and of degree at most {self.degree} in the {speeds}" + (
             narrowed if self.top is not None else ""
         )
 
@@ -72,7 +72,7 @@ def described(strata: Sequence[IntegralStratum], class_: str) -> Iterator[Block]
 
 def surveys(problem: Problem, motion: AnyMotion) -> Iterator[Survey]:
     """Ever better ones: first the counts, and then the integrals of each stratum."""
-    degree = problem.options.degree or DEFAULT_DEGREE
+    degree = DEFAULT_DEGREE if problem.options.degree is None else problem.options.degree
     for table, top in _tables(problem, motion, degree):
         found = [_stratum(table, k) for k in range(len(table))]
         yield Survey(tuple(found), degree, top)

@@ -14,6 +14,7 @@ from helmholtz.api.jobs.checks import cross_checks, described, plots_of
 from helmholtz.api.jobs.common import (
     assumptions,
     check_first_order,
+    constants_of_regularity,
     elements_of,
     generic,
     off_jumps,
@@ -98,6 +99,7 @@ def run(problem: Problem, lagrangian: Expr | None, dissipation: Expr | None) -> 
             is_nonzero(minor)  # raises if singularity is in doubt
     valid = regular and not residuals
     opposite = witness_of(dynamics, lagrangian, -dissipation) if residuals and dissipation else None
+    nonzero = constants_of_regularity(dynamics, witness) if valid else []
     show = in_sums if dynamics.is_large else tidy
     result = Verification(
         system=system,
@@ -110,7 +112,7 @@ def run(problem: Problem, lagrangian: Expr | None, dissipation: Expr | None) -> 
         opposite_dissipation=bool(
             opposite and regular and all(r.is_zero() for _, r in _left_over(opposite, dynamics, problem))
         ),
-        assumptions=(*assumptions(field, elements_of([witness])), *(generic(problem) if residuals else ())),
+        assumptions=(*assumptions(field, elements_of([witness]), nonzero), *(generic(problem) if residuals else ())),
         where=off_jumps(space, (part.lagrangian for part in witness.parts)),
         warnings=strangers(problem, typed),
     )

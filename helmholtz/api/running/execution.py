@@ -101,8 +101,8 @@ def _execute(request: Request, reply: Reply) -> None:
 
 
 def _on_its_branch(result: Result, problem: Problem, root: tuple[Basic, ...]) -> Result:
-    if root and getattr(result, "as_written", None):  # that was judged on the root, not on what was typed
-        result = replace(result, as_written=False)  # type: ignore[call-arg]
+    if root:
+        result = result.on_a_root()
     if chosen := (*root, *sheets(problem, result.system.constraints)):
         return replace(result, where=(*chosen, *result.where), assumptions=(*chosen, *result.assumptions))
     return result

@@ -30,14 +30,8 @@ from helmholtz.mechanics.problem import Problem, dot, momentum
 Item = Result | SystemView | str
 Where = tuple[Relational, ...]
 MOST_WALLS = 4  # whose sides are all examined; with more, an answer is for all sides at once or for one
-ON_ALL_SIDES = {
-    "solve",
-    "verify",
-    "compare",
-    "conditions",
-    "analyze",
-    "integrals",
-}  # can work with sign(f) as a generator
+# The verbs that can work with sign(f) as a generator.
+ON_ALL_SIDES = {"solve", "verify", "compare", "conditions", "analyze", "integrals", "motion"}
 JUDGES = {"solve", "decide", "verify", "compare"}  # and `hamiltonize` with a candidate: one side can refute the claim
 WEAKEST_FIRST = "no", "unknown", "alternative", "yes"
 

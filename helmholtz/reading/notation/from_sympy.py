@@ -1,6 +1,7 @@
 """SymPy objects to the same trees that text gives, so that both are checked and understood by the same code."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 from sympy import Basic, Derivative, Dummy, Float, Indexed, Integral, Rational, S, Subs, Symbol, Tuple
@@ -24,11 +25,19 @@ class Translator:
     def __init__(self) -> None:
         self.originals: dict[str, Symbol | UndefinedFunction] = {}
         self._names: dict[Symbol | UndefinedFunction, str] = {}
+        self._in_model: set[Symbol | UndefinedFunction] = set()
         self._room = 0
 
     def tree(self, value: Basic, where: str) -> Node:
         self._room = limits.NODES
-        return self._node(value, Token("sympy", "", 0, Source("", where)), 0)
+        node = self._node(value, token := Token("sympy", "", 0, Source("", where)), 0)
+        if where.startswith(("equation", "lagrangian", "constraint")):
+            # Elsewhere, as in `coordinates` or `assume`, the symbol x may stand for the function x(t).
+            self._in_model |= {x for x in value.free_symbols if x.is_Symbol and not isinstance(x, Dummy)}
+            self._in_model |= {f.func for f in value.atoms(AppliedUndef)}
+            if twice := sorted(name for name, n in Counter(x.name for x in self._in_model).items() if n > 1):
+                raise token.error(f"a SymPy symbol and a function are both named {twice[0]}; rename one of them")
+        return node
 
     def _node(self, value: Basic, token: Token, depth: int) -> Node:
         self._room -= 1
