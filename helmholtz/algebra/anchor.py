@@ -150,6 +150,20 @@ def radicands(expressions: Iterable[Expr]) -> list[Expr]:
     return sorted({c for part in nodes(expressions) for c in _must_be_positive(part)}, key=sp.default_sort_key)
 
 
+def short_of_poles(integral: sp.Integral) -> list[Expr]:
+    """What is positive while the upper limit is on the same side as the lower one of each pole s = a."""
+    if len(integral.limits) > 1 or len(integral.limits[0]) < 3:
+        return []
+    (s, lower, upper), (above, below), found = integral.limits[0], sp.fraction(integral.function), []
+    for wall in (factor.as_base_exp()[0] for factor in sp.Mul.make_args(below)):
+        if wall.is_polynomial(s) and sp.degree(wall, s) == 1 and not wall.has(AppliedUndef):
+            pole = -wall.subs(s, 0) / wall.diff(s)
+            is_removable = not above.has(AppliedUndef) and above.subs(s, pole) == 0
+            if not is_removable and (start := lower - pole) != 0:
+                found.append((upper - pole) * (sp.sign(start) if start.is_number else start))
+    return found
+
+
 def _draws(rng: np.random.Generator, numbers: list[float]) -> Any:
     """Half are moderate; the rest are of all scales, and in the surroundings of the numbers typed."""
     signs = rng.choice((1, -1), (2, BATCH))
@@ -182,3 +196,5 @@ def _must_be_positive(expr: Expr) -> Iterator[Expr]:
         yield 1 - expr.args[0] ** 2
     elif isinstance(expr, sp.acosh):
         yield expr.args[0] - 1
+    elif isinstance(expr, sp.Integral):
+        yield from short_of_poles(expr)

@@ -12,8 +12,9 @@ from flint import arb
 from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef, UndefinedFunction
 
+from helmholtz.algebra.anchor import short_of_poles
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.ring import closure
+from helmholtz.algebra.ring import Generator, closure
 
 if TYPE_CHECKING:
     from helmholtz.algebra.field import Field
@@ -71,12 +72,12 @@ def opaque(field: Field, expr: Expr) -> Element:
         lambda x: field(expr.diff(x)),
         lambda values: field(expr.subs({x: v.expr() for x, v in values.items()}, simultaneous=True)),
         doubt=f"{expr} is outside the functions whose relations are known",
-        domain=short_of_poles(field, expr) if isinstance(expr, sp.Integral) else (),
+        domain=tuple(map(field, short_of_poles(expr))) if isinstance(expr, sp.Integral) else (),
     )
 
 
-def has_possible_values(elements: Iterable[Element]) -> bool:
-    """Whether some arbitrary functions have the values that the real point invents for them and their integrals.
+def values_are_trusted(elements: Iterable[Element]) -> bool:
+    """Whether some arbitrary functions surely have the values that the real point invents for them and their integrals.
 
     None do if F(a) and F(b) get two values although a = b, or if an integral, such as that of F', has a closed form.
     """
@@ -85,19 +86,19 @@ def has_possible_values(elements: Iterable[Element]) -> bool:
     for first, second in combinations(points.values(), 2):
         if len(first) == len(second) and all(a.value().overlaps(b.value()) for a, b in zip(first, second)):
             return False
-    integrands = [g.arguments[0].expr() for g in invented if g.kind == "integral"]
-    applied = [f for integrand in integrands for f in integrand.atoms(AppliedUndef)]
-    return len(set(applied)) == len(applied) and not any(x.has(sp.Derivative, sp.Integral) for x in integrands)
+    integrals = [g for g in invented if g.kind == "integral"]
+    if any(g.arguments[0].expr().has(sp.Derivative, sp.Integral) for g in integrals):
+        return False
+    return all(_are_unrelated(first, second) for first, second in combinations(integrals, 2))
 
 
-def short_of_poles(field: Field, integral: sp.Integral) -> tuple[Element, ...]:
-    """What is positive as long as the upper limit lies on the same side of each pole as the lower one."""
-    if len(integral.limits[-1]) < 3:
-        return ()
-    s, lower, upper = integral.limits[-1]
-    poles = [p.base for p in sp.Mul.make_args(integral.function) if p.is_Pow and p.exp.is_negative and p.base.has(s)]
-    starts = {p: field.anchor.value(p.subs(s, lower)) for p in poles if not p.has(AppliedUndef, sp.Integral)}
-    return tuple(field(p.subs(s, upper)) * (1 if value > 0 else -1) for p, value in starts.items() if abs(value) > 0)
+def _are_unrelated(first: Generator, second: Generator) -> bool:
+    """Integrals of different functions; or from one limit, of different monomials over one denominator."""
+    f, g = first.arguments[0], second.arguments[0]
+    if f.expr().atoms(AppliedUndef).isdisjoint(g.expr().atoms(AppliedUndef)):
+        return True
+    same_start = first.expr.limits[-1][1] == second.expr.limits[-1][1]
+    return same_start and f.denominator == g.denominator and len(f.numerator) == len(g.numerator) == 1
 
 
 def _integral_of_term(term: Element, x: Symbol, lower: sp.Rational) -> Element:
@@ -123,7 +124,7 @@ def _integral_of_term(term: Element, x: Symbol, lower: sp.Rational) -> Element:
         lambda y: term if y == x else integral(term.diff(y), x, lower),
         substitute,
         doubt=f"{expr} may have a closed form",
-        domain=short_of_poles(field, expr),
+        domain=tuple(map(field, short_of_poles(expr))),
     )
 
 

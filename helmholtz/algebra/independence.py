@@ -15,7 +15,7 @@ from flint import fmpq_mat, fmpz
 from helmholtz.algebra.element import Element, over_common_denominator
 from helmholtz.algebra.elementary import as_generator, is_plainly_positive
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.formal import has_possible_values
+from helmholtz.algebra.formal import values_are_trusted
 from helmholtz.algebra.kinks import is_absolute_value
 from helmholtz.algebra.modular import ModularPoint, Unlucky
 from helmholtz.algebra.ring import Generator, closure
@@ -64,10 +64,10 @@ def region(field: Field, elements: Iterable[Element]) -> list[Element]:
 
 def _has_nonzero_value(x: Element) -> bool:
     """At the real point. An exponential has one whatever its argument is."""
-    if has_possible_values([x]):
+    if values_are_trusted([x]):
         return not x.value().contains(0)
     factors = [f for f, power in x.factors()[1] if power > 0 and not ((g := as_generator(f)) and g.kind == "exp")]
-    return all(has_possible_values([f]) and not f.value().contains(0) for f in factors)
+    return all(values_are_trusted([f]) and not f.value().contains(0) for f in factors)
 
 
 @lru_cache(maxsize=16)

@@ -1,7 +1,6 @@
 """Linear algebra over the field. Vectors and matrices are NumPy arrays of elements, so `@` and `.T` work."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
 from random import Random
 from typing import Any
 
@@ -12,13 +11,12 @@ from sympy import Symbol
 
 from helmholtz.algebra.element import PRECISION, Element, over_common_denominator
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.formal import has_possible_values
+from helmholtz.algebra.formal import values_are_trusted
 from helmholtz.algebra.independence import doubts, is_nonzero
 from helmholtz.algebra.kinks import sides
 from helmholtz.algebra.modular import ModularPoint, Unlucky
 from helmholtz.algebra.ring import Generator
 from helmholtz.algebra.span import Span
-from helmholtz.errors import Undecided
 
 Array = NDArray[Any]
 Row = dict[int, Element]
@@ -125,10 +123,8 @@ def is_regular(matrix: Array) -> bool:
         return False
     if not doubts(matrix.flat):
         return True
-    if not has_possible_values(matrix.flat):
-        with suppress(Undecided):
-            return is_nonzero(determinant(matrix))
-        return False
+    if not values_are_trusted(matrix.flat):
+        return is_nonzero(determinant(matrix))
     with ctx.workprec(PRECISION):
         value = arb_mat(each(Element.value, matrix).tolist()).det()
         return bool(value > 0 or value < 0)

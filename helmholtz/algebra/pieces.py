@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.formal import has_possible_values
+from helmholtz.algebra.formal import values_are_trusted
 from helmholtz.algebra.ring import Factor
 from helmholtz.errors import TooLarge
 
@@ -107,7 +107,7 @@ class Pieces:
 
     def is_apart_from_zero(self) -> bool:
         """Whether several pieces, in ball arithmetic at the real point, surely do not cancel."""
-        if len(self.by_key) < 2 or not has_possible_values(self.terms):
+        if len(self.by_key) < 2 or not values_are_trusted(self.terms):
             return False
         return bool((value := sum(x.value() for x in self.terms)) > 0 or value < 0)
 

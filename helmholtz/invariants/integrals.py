@@ -27,7 +27,7 @@ class Kind(NamedTuple):
     work: int  # for polynomials, of each degree. A million is one or two seconds.
 
 
-POLYNOMIALS, KNOWN = Kind("polynomials", 1_500_000), Kind("", 0)
+POLYNOMIALS, KNOWN = Kind("polynomials", 1_500_000), Kind("those that are known", 0)
 LOGARITHMS = Kind("sums of logarithms, and products of powers", 1_500_000)
 TIME_POWERS = Kind("low degrees times powers of the time", 1_000_000)
 TIME_EXPONENTIALS = Kind("low degrees times exponentials of the time", 1_000_000)

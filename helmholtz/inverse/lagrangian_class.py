@@ -6,7 +6,7 @@ import numpy as np
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.matrices import Array, array, gradient, hessian, identity, is_regular
+from helmholtz.algebra.matrices import Array, array, gradient, hessian, identity
 from helmholtz.errors import InputError
 from helmholtz.inverse.multiplier import Multiplier
 from helmholtz.mechanics.evolution import EvolutionSpace
@@ -96,6 +96,4 @@ def _metric(space: EvolutionSpace, options: Options) -> Array:
     metric = array([[space.field(entry) for entry in row] for row in options.metric])
     if np.any(metric - metric.T) or any(entry.depends_on(*space.velocities) for entry in metric.flat):
         raise InputError("`metric` must be symmetric and free of the velocities")
-    if not is_regular(metric):
-        raise InputError("`metric` must be invertible")
     return metric

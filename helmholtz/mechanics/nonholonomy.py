@@ -39,7 +39,9 @@ def holonomic_count(space: EvolutionSpace) -> int:
     f = Unknown("f", base)
     rate = VectorField(space.field, dict(zip(base, [space.field.one, *space.rates])))(Linear.of(space.field, f))
     count = len(base) - len(involutive_closure(space.field, [rate], f, space.velocities).equations)
-    if count < len(space.psi) and (reasons := doubts(space.rates)):
+    # The equation was split by the functions of the velocities, which must be independent for that.
+    split = [g.element for x in space.rates for g in x.generators if not g.symbols.isdisjoint(space.velocities)]
+    if count < len(space.psi) and (reasons := doubts(split)):
         raise Undecided(f"the constraints may be integrable after all, since {reasons[0]}")
     return count
 

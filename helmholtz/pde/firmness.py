@@ -10,14 +10,13 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from helmholtz.algebra.matrices import Array
 from helmholtz.algebra.numeric import Floats
 from helmholtz.pde.system import Jet, Linear, LinearPDE
 
 FIRM = 0.1  # the largest relative change of a quantity that does not come from rounding
 NOISE = 1e-9  # relative; below it, floating point cannot tell a number from zero
 LEAST_BELIEVED = 3e-6  # singular value: the kernel's error is about 1e-16 over it, and must stay below NOISE
-HARMLESS_SPREAD = 1e5  # of the sizes of the unknowns; beyond it, NOISE shrinks in proportion
+HARMLESS_SPREAD = 1e5  # of the sizes of the unknowns, beyond which they are rescaled
 SWEEPS = 20  # of the balancing that estimates those sizes
 MOST_PROLONGATIONS = 4
 MOST_EQUATIONS = 3000
@@ -38,11 +37,8 @@ def is_firmly_singular(pde: LinearPDE, moved: Sequence[LinearPDE]) -> bool:
         columns = {jet: k for k, jet in enumerate(jets)}
         empty = Linear(pde.field)
         matrices = [_values([table.get(label, empty) for label in labels], columns) for table in tables]
-        kernel = _kernel(*matrices)
-        member = np.random.default_rng(0).normal(size=len(kernel)) @ kernel
-        # In badly chosen units a regular solution, such as diag(1, 1e-9), would pass for a singular one.
-        noise = NOISE * min(1, HARMLESS_SPREAD / _spread(matrices[0]))
-        if any(_least_singular_value(matrix, columns, member) <= noise for matrix in pde.invertible):
+        regular = [_values(list(m.flat), columns).reshape(*m.shape, -1) for m in pde.invertible]
+        if _leaves_singular(matrices, regular) and _is_singular_in_good_units(matrices, regular):
             return True
     return False
 
@@ -85,17 +81,27 @@ def _kernel(matrix: Floats, *moved: Floats) -> Floats:
     return directions[int(np.cumprod(believed).sum()) :]
 
 
-def _least_singular_value(forms: Array, columns: dict[Key, int], member: Floats) -> float:
-    """Relative to the coefficients of the forms, and never less than floating point can show."""
-    values = _values(list(forms.flat), columns)
-    least = np.linalg.svd((values @ member).reshape(forms.shape), compute_uv=False)[-1]
-    return float(max(least / abs(values).max(), np.finfo(float).eps))
+def _leaves_singular(matrices: Sequence[Floats], regular: Sequence[Floats]) -> bool:
+    """Whether a random solution makes one of `regular[row, column, jet]` singular."""
+    kernel = _kernel(*matrices)
+    member = np.random.default_rng(0).normal(size=len(kernel)) @ kernel
+    return any(np.linalg.svd(m @ member, compute_uv=False)[-1] <= NOISE * abs(m).max() for m in regular)
 
 
-def _spread(matrix: Floats) -> float:
-    """How far apart the scales of the columns lie that, with scales of the rows, bring its entries nearest to 1."""
+def _is_singular_in_good_units(matrices: Sequence[Floats], regular: Sequence[Floats]) -> bool:
+    """In badly chosen ones a regular solution, such as diag(1, 1e-9), passes for a singular one."""
+    sizes = _balance(matrices[0])[1]
+    if sizes.max() < HARMLESS_SPREAD * sizes.min():
+        return True
+    forms = [m * sizes for m in regular]
+    balanced = [m * np.outer(*_balance(np.linalg.norm(m, axis=2)))[:, :, None] for m in forms]
+    return _leaves_singular([m * sizes for m in matrices], balanced)
+
+
+def _balance(matrix: Floats) -> tuple[Floats, Floats]:
+    """Scales of the rows and the columns that bring the non-zero entries nearest to 1, in their logarithms."""
     logs, columns = np.ma.log(abs(matrix)), np.zeros(matrix.shape[1])
     for _ in range(SWEEPS):
         rows = -(logs + columns).mean(axis=1).filled(0)
         columns = -(logs + rows[:, None]).mean(axis=0).filled(0)
-    return float(np.exp(np.ptp(columns)))
+    return np.exp(rows), np.exp(columns)

@@ -42,7 +42,7 @@ def read_problem(source: object = None, highest_order: int = 2, /, **keys: Any) 
         source = source.finished()
     if not isinstance(source, Problem):
         return assemble(source, keys).draft(highest_order).finished()
-    if all(value is None for value in keys.values()) and max(source.orders().values(), default=0) <= highest_order:
+    if all(value is None for value in keys.values()):
         return source
     problem = assemble(source, keys).draft(highest_order).finished()
     _check_unchanged(source, problem, keys.get("dimension"))
@@ -54,7 +54,7 @@ def _check_unchanged(loaded: Problem, problem: Problem, dimension: object) -> No
     for x, value in loaded.values.items():
         if problem.values.get(x) != value.xreplace(problem.values):
             raise InputError(f"values: the problem was loaded with {x} = {value}; load it without that value")
-    if dimension is not None and loaded.vectors and dimension not in loaded.vectors.values():
+    if dimension is not None and loaded.vectors and str(dimension).strip() not in map(str, loaded.vectors.values()):
         raise InputError("dimension: the problem was loaded with another; give it to `load`")
 
 

@@ -102,6 +102,7 @@ def from_sympy(source: object, highest_order: int = 2, /, **keys: Any) -> tuple[
         source, doubts = {"equations": list(equations)}, _strays(equations, keys["coordinates"], keys.get("functions"))
     assembly = assemble(source, keys)
     draft = assembly.draft(highest_order)
+    doubts += assembly.outline.entries.translator.doubts()
     problem = replace(draft.problem, warnings=(*draft.problem.warnings, *doubts))
     return problem, Naming(problem, assembly.originals, draft.seeks_speeds)
 

@@ -55,11 +55,12 @@ def test_invented_values_prove_no_identity_false(zero):
     value = Field([x], [zero])(zero)
     with pytest.raises(Undecided):
         is_nonzero(value)
-    assert not is_regular(array([[value]]))
+    with pytest.raises(Undecided):
+        is_regular(array([[value]]))
 
 
 def test_integrals_of_arbitrary_functions_are_still_told_from_zero():
-    for expr in sp.Integral(F(s), (s, 0, x)) - F(x), x * sp.exp(sp.Integral(F(s).diff(s) / s, (s, 1, x))):
+    for expr in sp.Integral((1 + s) * F(s), (s, 0, x)) - F(x), x * sp.exp(sp.Integral(F(s).diff(s) / s, (s, 1, x))):
         assert is_regular(array([[Field([x], [expr])(expr)]]))
 
 

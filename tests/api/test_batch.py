@@ -164,6 +164,7 @@ def test_sympy_equations_are_one_problem_and_a_bad_model_has_its_own_line():
     x, y = (sp.Function(name)(t := sp.Symbol("t")) for name in "xy")
     system = [sp.Eq(x.diff(t, 2), sp.Symbol("b_answer") + y), sp.Eq(y.diff(t, 2), x)]
     assert len(helmholtz.batch(system)) == 1
+    assert len(helmholtz.batch([sp.Eq(x.diff(t, 2), x), sp.Eq(y.diff(t, 2), y)])) == 2
     assert len(helmholtz.batch((sp.eye(2), sp.Matrix([y, x])), coordinates=[x, y])) == 1
     first, bad, again = helmholtz.batch([system, [sp.Eq(x.diff(t, 2), sp.I * x)], system])
     assert bad["status"] == 2 and first["status"] == again["status"] != 2

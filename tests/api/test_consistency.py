@@ -122,13 +122,6 @@ def test_a_loaded_problem_takes_no_second_value():
         helmholtz.solve(helmholtz.load("r'' = -r", dimension=2), dimension=3)
 
 
-def test_a_problem_of_third_order_is_loaded_for_the_verbs_that_take_it():
-    loaded = helmholtz.load("x''' = -x'")
-    assert helmholtz.integrals(loaded).independent >= 2
-    with pytest.raises(helmholtz.InputError, match="order"):
-        helmholtz.solve(loaded)
-
-
 def test_a_lagrangian_that_is_found_needs_no_dissipation_function():
     problem = {"equations": "x'' = -x' - x", "options": {"dissipative": True}}
     assert helmholtz.verify("x'' = -x' - x", lagrangian=helmholtz.analyze(problem).lagrangian).valid
@@ -171,3 +164,18 @@ def test_a_basis_of_multipliers_names_its_class_and_factors():
 
 def test_unrelated_decimal_rates_are_answered():
     assert helmholtz.solve("x'' = exp(-1.2345*x) - exp(-0.7771*x)", timeout=30).lagrangians
+
+
+def test_a_value_at_which_an_assumption_is_not_real_is_left_out():
+    for assume in "1/(a + 1) < 5", "sqrt(a) < 2":
+        assert not helmholtz.search("x'' = -x - (a + 1)*x'", unknowns="a", degree=0, assume=assume).branches
+
+
+def test_a_singular_metric_is_an_obstruction():
+    answer = helmholtz.decide(["x'' = 0", "y'' = 0"], form="natural", metric=[[1, 0], [0, 0]])
+    assert answer.verdict == "not-variational" and "singular" in answer.reason
+
+
+def test_multipliers_with_a_special_function_are_listed_with_a_doubt():
+    found = helmholtz.multipliers("x'' = -x'*exp(-t^2)", factors="exp(sqrt(pi)*erf(t)/2)", degree=0)
+    assert len(found) == 1 and "may be no basis" in found.warnings[0]

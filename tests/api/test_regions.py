@@ -234,6 +234,8 @@ def test_a_motion_has_no_value_beyond_its_branch():
 def test_a_sign_is_conserved_if_no_motion_crosses_its_wall():
     assert helmholtz.integrals(["x'' = -x", "y'' = -y"], candidate={"integral": "sign(x*y' - y*x')"}).valid
     assert not helmholtz.integrals("x'' = -x", candidate={"integral": "sign(x)"}).valid
+    assert helmholtz.integrals("x'' = -x'/(1 + x'^2)", candidate={"integral": "sign(x')"}).valid
+    assert helmholtz.integrals("x'' = -x'/tanh(x')", candidate={"integral": "sign(x')"}).verdict == "unknown"
 
 
 def test_no_count_of_integrals_rests_on_functions_that_may_be_related():
@@ -252,3 +254,13 @@ def test_nested_integrals_start_in_the_stated_region():
 def test_a_motion_may_hold_an_integral():
     rates = helmholtz.motion("x'' = Integral(exp(-s^2), (s, 0, x))")(0, (1, 0))
     assert rates[1] == pytest.approx(math.sqrt(math.pi) * math.erf(1) / 2)
+
+
+def test_a_typed_integral_is_read_on_the_side_of_its_lower_limit():
+    integral = "Integral(exp(s)/(s - 1), (s, 2, x))"
+    assert inequalities(helmholtz.solve(f"x'' = {integral} + 1/(x - 1)")) == {x > 1}
+    assert math.isnan(helmholtz.motion(f"x'' = {integral}")(0, (0.5, 0))[1])
+
+
+def test_a_removable_pole_confines_nothing():
+    assert not helmholtz.solve("x'' = -sin(x)/x").where

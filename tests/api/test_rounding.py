@@ -104,3 +104,7 @@ def test_badly_chosen_units_give_no_false_obstruction(k):
     first = "x'' = -2.828427*x*y - 1.732051*y^2 - x^3"
     second = f"y'' = -0.471405e-{k}*x^2 - 1.154701e-{k}*x*y - y^3"
     assert helmholtz.decide([first, second]).verdict == "unknown"
+
+
+def test_an_obstruction_stands_in_badly_chosen_units():
+    assert helmholtz.decide(["x'' = -1.234567e6*y'", "y'' = -1.765432*y"]).verdict == "not-variational"

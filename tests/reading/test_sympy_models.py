@@ -186,10 +186,10 @@ def test_what_is_a_model():
     assert not any(map(is_sympy_model, [None, "x'' = 0", ["x'' = 0"], {"values": {"m": 1}}, read_problem("x'' = 0")]))
 
 
-def test_a_symbol_and_a_function_of_one_name_are_not_merged():
+def test_a_symbol_and_a_function_of_one_name_get_a_warning():
     length = sp.Function("l")(time := sp.Symbol("t"))
-    with pytest.raises(InputError, match="both named l"):
-        from_sympy(sp.Eq(length.diff(time, 2), sp.Symbol("l") - length))
+    (warning,) = from_sympy(sp.Eq(length.diff(time, 2), sp.Symbol("l") - length))[0].warnings
+    assert "the function l were read as one" in warning
 
 
 def test_a_forgotten_speed_is_named_beside_a_declared_input():

@@ -34,7 +34,8 @@ def batch(
 ) -> tuple[Record, ...]:
     """Run a command on many problems, each within `timeout`, and return their JSON objects in the order given.
 
-    `problems` are files, folders, cases or anything else that a verb takes; a list of equations is one problem.
+    `problems` are files, folders, cases or anything else that a verb takes; a list of equations is one problem,
+    unless they are SymPy's and none holds the function of another.
     `grid` maps parameters to their values, and each problem is run at every point of the product. With `output`,
     each result is appended to that JSON Lines file as it arrives, and a second call does only what is missing.
     The work is done by `workers` local processes, by an `executor`, or by the Dask cluster at `scheduler`.

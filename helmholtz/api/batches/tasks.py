@@ -35,7 +35,7 @@ def digest(value: object) -> str:
 
 
 def tasks(problems: Any, command: str, grid: Mapping[Any, Any], keys: dict[str, Any], timeout: float) -> list[Task]:
-    sources = list(_sources(problems)) or ([None] if "lagrangian" in keys else [])
+    sources = list(_sources(problems, keys)) or ([None] if "lagrangian" in keys else [])
     if not sources:
         raise InputError("batch needs problems: files, folders, or the equations of one system")
     for key, table in {"grid": grid, "values": keys.get("values", {}) if grid else {}}.items():
@@ -71,19 +71,23 @@ def _adopted(request: Request) -> tuple[Request, str]:
         return request._replace(source=None, keys={}, arguments={}), str(why)
 
 
-def _is_one_model(problems: Any) -> bool:
-    """SymPy equations, or a mass matrix with its forcing."""
+def _is_one_model(problems: Any, keys: Mapping[str, Any]) -> bool:
+    """A column of SymPy equations, a list of them that are coupled, or a mass matrix with its forcing."""
     if (sympy := sys.modules.get("sympy")) is None:
         return False
-    items = problems if isinstance(problems, list | tuple) else [problems]
-    is_pair = len(items) == 2 and isinstance(items[0], sympy.MatrixBase) and items[0].is_square
-    are_equations = bool(items) and all(isinstance(x, sympy.Basic) and not x.is_Matrix for x in items)
-    return is_pair or are_equations or isinstance(problems, sympy.MatrixBase)
+    if not isinstance(problems, list | tuple):
+        return isinstance(problems, sympy.MatrixBase)
+    if len(problems) == 2 and isinstance(problems[0], sympy.MatrixBase):
+        return problems[0].is_square and "coordinates" in keys
+    if not all(isinstance(x, sympy.Basic) for x in problems):
+        return False
+    moving = {d.expr for x in problems for d in x.atoms(sympy.Derivative) if len(d.expr.args) == 1}
+    return any(len(x.atoms(sympy.Function) & moving) > 1 for x in problems)
 
 
-def _sources(problems: Any) -> Iterator[Any]:
+def _sources(problems: Any, keys: Mapping[str, Any]) -> Iterator[Any]:
     single = isinstance(problems, str | Mapping | gallery.Case) or not isinstance(problems, Iterable)
-    items = [problems] if single or _is_one_model(problems) else list(problems)
+    items = [problems] if single or _is_one_model(problems, keys) else list(problems)
     equations = [item for item in items if isinstance(item, str) and "=" in item and not os.path.exists(item)]
     if equations and len(equations) < len(items):
         raise InputError(f"{equations[0]!r} is not a file, and batch takes either files or one system's equations")

@@ -11,7 +11,6 @@ from sympy import Expr, ImmutableMatrix, Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.formal import short_of_poles
 from helmholtz.algebra.matrices import Array, constant_factor
 from helmholtz.algebra.tidy import brief, tidy
 from helmholtz.api.jobs.common import shown_matrix
@@ -88,11 +87,10 @@ def with_names(formula: Any, names: Mapping[str, Expr]) -> Any:
     return formula
 
 
-def by_quadrature(sode: Sode, g: Array) -> tuple[Expr, list[Element]] | None:
+def by_quadrature(sode: Sode, g: Array) -> Expr | None:
     """For one equation: the integral of (u - s) g(s) from a speed u0, plus that of g F at u0 over x.
 
     Its Euler-Lagrange expression is g (x'' - F) plus the integral of the condition that g was checked to meet.
-    It comes with what must be positive for the integrals to cross no pole.
     """
     if len(g) > 1:
         return None
@@ -105,6 +103,5 @@ def by_quadrature(sode: Sode, g: Array) -> tuple[Expr, list[Element]] | None:
             force = (multiplier * sode.accelerations[0]).subs({u: field(start)})
             kinetic = sp.Integral((u - s) * tidy(multiplier, [u]).xreplace({u: s}), (s, start, u))
             potential = sp.Integral(tidy(force).xreplace({x: r}), (r, next(lower_limits(force, x)), x))
-            integrals = [kinetic, potential] if force else [kinetic]
-            return sp.Add(*integrals), [wall for i in integrals for wall in short_of_poles(field, i)]
+            return kinetic + potential if force else kinetic
     return None

@@ -159,7 +159,7 @@ def assumptions(field: Field, elements: Iterable[Element], nonzero: Iterable[Ele
     inequations: list[Element] = []
     roots = ((f, as_generator(f)) for f in factors)  # a root vanishes with its radicand
     for f in (g.arguments[0] if g and g.kind == "root" else f for f, g in roots):
-        if not any(f == known or f == -known for known in [*signs, *inequations]) and not _never_zero(f):
+        if not any(f == known or f == -known for known in [*signs, *inequations]) and not never_zero(f):
             inequations.append(f)
     return [*(relation(sp.Gt, x) for x in signs), *(relation(sp.Ne, x) for x in inequations)]
 
@@ -184,7 +184,7 @@ def is_excluded(problem: Problem, values: Mapping[sp.Expr, sp.Expr]) -> bool:
     strict = (r for r in problem.assume if isinstance(r, sp.Gt | sp.Lt))
     signs = {r.gts: sp.Dummy(positive=True) for r in strict if r.gts.is_Symbol and r.lts.is_nonnegative}
     differences = ((r.func, (r.lhs - r.rhs).xreplace(values).xreplace(signs)) for r in assumed_of_unknowns(problem))
-    return any(compare(difference, 0) is sp.S.false for compare, difference in differences)
+    return any(x.is_real is False or x is sp.nan or compare(x, 0) is sp.S.false for compare, x in differences)
 
 
 def check_coefficients(degree: int, count: int, most: int) -> None:
@@ -200,12 +200,19 @@ def positive(field: Field, elements: Iterable[Element]) -> list[Basic]:
     return [relation(sp.Gt, x) for x in region(field, elements)]
 
 
+def between_limits(formulas: Iterable[sp.Expr]) -> list[str]:
+    """What an unevaluated integral needs. Only the side of a pole that is linear in its variable is stated apart."""
+    integrals = [i for formula in formulas for i in formula.atoms(sp.Integral)]
+    has_pole = any(p.exp.is_negative and p.base.has(*i.variables) for i in integrals for p in i.function.atoms(sp.Pow))
+    return ["each integrand is finite between the limits of its integral"] if has_pole else []
+
+
 def off_jumps(space: EvolutionSpace, lagrangians: Iterable[Element]) -> tuple[Basic, ...]:
     """Where a Lagrangian or a momentum jumps, the motion would get a kick that the equations do not have."""
     return tuple(relation(sp.Ne, wall) for wall in discontinuities(space, *lagrangians))
 
 
-def _never_zero(x: Element) -> bool:
+def never_zero(x: Element) -> bool:
     """A sum of squares with a term that is a number or an exponential, or a polynomial without real roots."""
     bare = any(all(g.kind == "exp" or not g.symbols for g in term.generators) for term in x.terms())
     return (bare and is_plainly_positive(x)) or is_rootless(x)

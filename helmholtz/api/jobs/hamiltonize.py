@@ -148,7 +148,8 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
         raise InputError("a candidate `integral` is for `integrals`")
     if problem.bivector:
         raise InputError("a bivector to be tested against the motion goes in [candidate]")
-    if is_found := problem.lagrangian is None and bool(problem.equations) and not problem.is_first_order:
+    is_found = problem.lagrangian is None and bool(problem.equations) and not problem.is_first_order
+    if is_found:
         check_free_of_momenta(problem, problem.candidate or Candidate())
         yield "looking for a Lagrangian"
         problem = with_lagrangian(problem)

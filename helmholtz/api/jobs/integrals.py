@@ -7,18 +7,18 @@ from typing import Any
 from sympy import Add, Expr, Ne, Symbol
 
 from helmholtz.algebra.budget import attempt
-from helmholtz.algebra.element import Element
+from helmholtz.algebra.element import Element, divisors, inner_arguments
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.kinks import has_step, jumps
 from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs import special_integrals
 from helmholtz.api.jobs.any_motion import AnyMotion, motion_of
-from helmholtz.api.jobs.common import generic, off_jumps, relation, strangers
+from helmholtz.api.jobs.common import between_limits, generic, never_zero, off_jumps, relation, strangers
 from helmholtz.api.jobs.quasi import validity
 from helmholtz.api.jobs.special_integrals import IntegralStratum
 from helmholtz.api.jobs.strata import plane
 from helmholtz.api.result import Result, SystemView
-from helmholtz.errors import InputError
+from helmholtz.errors import InputError, Undecided
 from helmholtz.invariants import symmetries
 from helmholtz.invariants.counting import count_quadratic, involution
 from helmholtz.invariants.integrals import KNOWN, POLYNOMIALS, Integrals
@@ -148,8 +148,16 @@ def _judged(problem: Problem, motion: AnyMotion, candidate: Candidate) -> Conser
 
 
 def _is_crossed(state: StateSpace, wall: Element) -> bool:
-    """It is not, if its rate is a multiple of it."""
-    return bool(rate := state.flow(wall)) and not any(f in (wall, -wall) and k > 0 for f, k in rate.factors()[1])
+    """It is not, if its rate is a finite multiple of it."""
+    if not (rate := state.flow(wall)):
+        return False
+    if not any(f in (wall, -wall) and k > 0 for f, k in rate.factors()[1]):
+        return True
+    for pole in divisors([rate, *inner_arguments([rate])]):
+        are_coprime = pole not in (wall, -wall) and all(g.kind == "symbol" for g in (pole * wall).generators)
+        if pole.symbols & wall.symbols and not (are_coprime or never_zero(pole)):
+            raise Undecided(f"the candidate jumps where {wall} = 0, and it is not known whether motions cross there")
+    return False
 
 
 def _speeds_in_words(state: StateSpace) -> str:
@@ -201,6 +209,7 @@ class _Finder:
             assumptions=(
                 *off_walls,
                 *validity(self.problem, map(self.state.restored, [*self.state.rates, *values])),
+                *between_limits(self._shown),
                 *generic(self.problem),
             ),
         )

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sympy import Add, Basic, Expr, Gt, ImmutableMatrix, S, Symbol
 
+from helmholtz.algebra.independence import region
 from helmholtz.algebra.numeric import require_values
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.sampling import Sample
@@ -71,12 +72,13 @@ def run(problem: Problem) -> Iterator[Result]:
         found = motion_of(problem)
         field, variables, view, mass = found.state.field, found.state.variables, found.view, None
         right = [[x] for x in found.state.rates]
+    elements = [*(x for terms in right for x in terms), *([] if mass is None else mass.flat)]
     try:
-        require_values([*(x for terms in right for x in terms), *([] if mass is None else mass.flat)], variables)
+        require_values(elements, variables)
     except Undecided as why:
         raise InputError(str(why)) from None
     matrix = ImmutableMatrix([]) if mass is None else shown_matrix(mass, lambda x: x.expr())
-    region = [x for x in field.signs if x.symbols <= set(variables)]
+    bounds = [x for x in region(field, elements) if x.symbols <= set(variables)]
     start = [problem.initial.get(x) for x in variables[1:]]
     instant = problem.initial.get(problem.time, S.Zero)
     yield Motion(
@@ -86,11 +88,11 @@ def run(problem: Problem) -> Iterator[Result]:
         if all(x is not None and x.is_number for x in (*start, instant))
         else None,
         start_time=float(instant) if instant.is_number else 0.0,
-        assumptions=tuple(relation(Gt, x) for x in region),
+        assumptions=tuple(relation(Gt, x) for x in bounds),
         _compiled=_Rates(
             variables,
             tuple(Add(*(x.expr() for x in terms)) for terms in right),
             matrix,
-            tuple(x.expr() for x in region),
+            tuple(x.expr() for x in bounds),
         ),
     )

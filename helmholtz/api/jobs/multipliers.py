@@ -65,8 +65,9 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     top = DEFAULT_DEGREE if options.degree is None else options.degree
     sizes = [len(pde.unknowns) * trials.count_monomials(generators, degree) for degree in range(top + 1)]
     check_coefficients(top, sizes[-1], MOST_COEFFICIENTS)
-    if reasons := doubts([*sode.accelerations, *map(sode.field, options.factors)]):
+    if reasons := doubts(sode.accelerations):
         raise Undecided(f"no basis can be proved complete, since {reasons[0]}; `solve` still finds Lagrangians")
+    unsure = doubts([*sode.accelerations, *map(sode.field, options.factors)])[:1]
     system = system_view(problem, sode)
     seeds = [seed for factor in (None, *map(sode.field, options.factors)) for seed in trials.unit_seeds(pde, factor)]
     for degree in [d for d in range(top) if sizes[d + 1] > AT_ONCE] + [top]:
@@ -79,5 +80,6 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
             class_=question.in_words(),
             factors=options.factors,
             assumptions=(*assumptions(sode.field, []), *generic(problem)),
+            warnings=tuple(f"these are multipliers, but may be no basis, since {reason}" for reason in unsure),
             complete=degree == top,
         )

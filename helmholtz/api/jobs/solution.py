@@ -6,10 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from sympy import Add, Basic, Expr, Gt, ImmutableMatrix, Symbol
+from sympy import Add, Basic, Expr, ImmutableMatrix, Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.elementary import is_plainly_positive
 from helmholtz.algebra.matrices import constant_factor
 from helmholtz.algebra.tidy import tidy
 from helmholtz.algebra.tidy.sums import in_sums, sum_of
@@ -26,12 +25,12 @@ from helmholtz.api.jobs.common import (
     LOCAL,
     Judged,
     assumptions,
+    between_limits,
     constants_of_regularity,
     elements_of,
     generic,
     off_jumps,
     reactions,
-    relation,
     shown_matrix,
     stated,
 )
@@ -226,12 +225,10 @@ class Presenter:
         )
         if self.problem.options.at_least > 1 and self.question.is_free and not self.dynamics.is_large:
             more |= {"pair_integrals": pair_integrals(sode, witnesses), "names": conserved_roots(sode, witnesses)}
-        short_of_poles: list[Basic] = []
         for g in answer.unintegrated:
             has_time = self.space.time in g[0, 0].symbols | sode.accelerations[0].symbols
-            if not (has_time and self.question.class_.autonomous) and (written := by_quadrature(sode, g)):
-                lagrangians.append(written[0])
-                short_of_poles += (relation(Gt, wall) for wall in written[1] if not is_plainly_positive(wall))
+            if not (has_time and self.question.class_.autonomous):
+                lagrangians += filter(None, [by_quadrature(sode, g)])
             g = g / constant_factor(g, self.space.variables)
             hessians += [shown_matrix(g)] * len(lagrangians)
             more["multiplier"] = None if lagrangians else shown_matrix(g)
@@ -249,7 +246,7 @@ class Presenter:
             ),
             remarks=answer.remarks,
             where=off_jumps(self.space, (p.lagrangian for w in answer.shown() for p in w.parts)),
-            assumptions=(*self._assumptions(answer), *short_of_poles, LOCAL, *generic(self.problem)),
+            assumptions=(*self._assumptions(answer), *between_limits(lagrangians), LOCAL, *generic(self.problem)),
             **more,
         )
 

@@ -13,8 +13,7 @@ IN_COORDINATES = {"solve", "decide", "classify"}  # for them, quasi-velocities a
 
 
 def highest_order(job: str | None) -> int:
-    """Without a job the problem is only loaded."""
-    return HIGHEST_ORDER if job is None or job.endswith((".integrals", ".motion")) else 2
+    return HIGHEST_ORDER if job and job.endswith((".integrals", ".motion")) else 2
 
 
 def posed_for(verb: str, problem: Problem, arguments: Iterable[sp.Expr | None]) -> Problem:

@@ -7,6 +7,7 @@ from typing import Any
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.independence import doubts, is_nonzero
+from helmholtz.algebra.matrices import Array, determinant, is_regular
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.errors import Undecided
 from helmholtz.inverse.lagrangian_class import LagrangianClass
@@ -36,7 +37,13 @@ def plain_obstruction(question: Question) -> Decision | None:
         return Decision(False, reason, certificate=EXACT)
     if class_.metric is not None and not class_.admits_hessian(class_.metric) and not doubts(class_.metric.flat):
         return Decision(False, "the given metric breaks the restrictions on the multiplier", certificate=EXACT)
+    if class_.metric is not None and not space.psi and _is_singular(class_.metric):
+        return Decision(False, "the given metric is singular", certificate=EXACT)
     return None
+
+
+def _is_singular(metric: Array) -> bool:
+    return not is_regular(metric) and not is_nonzero(determinant(metric))
 
 
 def _driven(sode: Sode) -> str:

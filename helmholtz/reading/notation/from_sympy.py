@@ -35,9 +35,14 @@ class Translator:
             # Elsewhere, as in `coordinates` or `assume`, the symbol x may stand for the function x(t).
             self._in_model |= {x for x in value.free_symbols if x.is_Symbol and not isinstance(x, Dummy)}
             self._in_model |= {f.func for f in value.atoms(AppliedUndef)}
-            if twice := sorted(name for name, n in Counter(x.name for x in self._in_model).items() if n > 1):
-                raise token.error(f"a SymPy symbol and a function are both named {twice[0]}; rename one of them")
         return node
+
+    def doubts(self) -> list[str]:
+        twice = sorted(name for name, n in Counter(x.name for x in self._in_model).items() if n > 1)
+        return [
+            f"the SymPy symbol {name} and the function {name} were read as one; rename one if they differ"
+            for name in twice
+        ]
 
     def _node(self, value: Basic, token: Token, depth: int) -> Node:
         self._room -= 1
