@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 from sympy import Expr, Symbol
+from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
 from helmholtz.algebra.sampling import Sample, leaves, nodes

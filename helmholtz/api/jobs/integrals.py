@@ -17,8 +17,8 @@ from helmholtz.api.jobs.common import between_limits, generic, never_zero, off_j
 from helmholtz.api.jobs.quasi import validity
 from helmholtz.api.jobs.special_integrals import IntegralStratum
 from helmholtz.api.jobs.strata import plane
-from helmholtz.api.result import Result, SystemView
-from helmholtz.errors import InputError, Undecided
+from helmholtz.api.result import Result, SystemView, Unknown
+from helmholtz.errors import InputError
 from helmholtz.invariants import symmetries
 from helmholtz.invariants.counting import count_quadratic, involution
 from helmholtz.invariants.integrals import KNOWN, POLYNOMIALS, Integrals
@@ -26,6 +26,7 @@ from helmholtz.invariants.noether import Integral, noether_integrals
 from helmholtz.invariants.state import StateSpace
 from helmholtz.mechanics.problem import Candidate, Problem
 from helmholtz.views.document import Block, Details, Formula, Heading, Paragraph, Plot
+from helmholtz.words import as_typed
 
 LARGEST_COUNTED = 3  # free coordinates
 LARGEST_BRACKETED = 9
@@ -125,12 +126,16 @@ def plots(problem: Problem, result: Result) -> Iterator[Plot]:
     return plane(problem.unknowns, [(s, s.summary()) for s in getattr(result, "strata", None) or ()])
 
 
-def _judged(problem: Problem, motion: AnyMotion, candidate: Candidate) -> Conservation:
+def _judged(problem: Problem, motion: AnyMotion, candidate: Candidate) -> Result:
     if candidate.integral is None or candidate != Candidate(integral=candidate.integral):
         raise InputError("the candidate of `integrals` is one function: --candidate integral=F")
     state, f = motion.state, motion.read(candidate.integral)
-    steps = [wall for wall in jumps([f]) if has_step(f, wall) and _is_crossed(state, wall)]
-    faults = {"rate": rate} if is_nonzero(rate := state.flow(f)) else dict(zip(["jump"], steps))
+    steps = [(wall, _is_crossed(state, wall)) for wall in jumps([f]) if has_step(f, wall)]
+    crossed = [wall for wall, is_crossed in steps if is_crossed]
+    faults = {"rate": rate} if is_nonzero(rate := state.flow(f)) else dict(zip(["jump"], crossed))
+    if not faults and (unsure := [wall for wall, is_crossed in steps if is_crossed is None]):
+        reason = f"the candidate jumps where {unsure[0]} = 0, and it is not known whether motions cross there"
+        return Unknown(system=motion.view, reason=as_typed(reason))
     off_walls = () if faults else tuple(relation(Ne, wall) for wall in jumps([f]))
     constant = not any(f.depends_on(x) for x in state.variables[1:])
     return Conservation(
@@ -147,8 +152,8 @@ def _judged(problem: Problem, motion: AnyMotion, candidate: Candidate) -> Conser
     )
 
 
-def _is_crossed(state: StateSpace, wall: Element) -> bool:
-    """It is not, if its rate is a finite multiple of it."""
+def _is_crossed(state: StateSpace, wall: Element) -> bool | None:
+    """It is not, if its rate is a finite multiple of it. None if the multiple may be infinite on it."""
     if not (rate := state.flow(wall)):
         return False
     if not any(f in (wall, -wall) and k > 0 for f, k in rate.factors()[1]):
@@ -156,7 +161,7 @@ def _is_crossed(state: StateSpace, wall: Element) -> bool:
     for pole in divisors([rate, *inner_arguments([rate])]):
         are_coprime = pole not in (wall, -wall) and all(g.kind == "symbol" for g in (pole * wall).generators)
         if pole.symbols & wall.symbols and not (are_coprime or never_zero(pole)):
-            raise Undecided(f"the candidate jumps where {wall} = 0, and it is not known whether motions cross there")
+            return None
     return False
 
 

@@ -30,7 +30,7 @@ class Translator:
 
     def tree(self, value: Basic, where: str) -> Node:
         self._room = limits.NODES
-        node = self._node(value, token := Token("sympy", "", 0, Source("", where)), 0)
+        node = self._node(value, Token("sympy", "", 0, Source("", where)), 0)
         if where.startswith(("equation", "lagrangian", "constraint")):
             # Elsewhere, as in `coordinates` or `assume`, the symbol x may stand for the function x(t).
             self._in_model |= {x for x in value.free_symbols if x.is_Symbol and not isinstance(x, Dummy)}
