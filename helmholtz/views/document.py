@@ -10,6 +10,8 @@ from typing import TypeAlias
 
 from sympy import Basic, MatrixBase
 
+from helmholtz.words import as_typed
+
 Part: TypeAlias = str | Basic
 
 
@@ -128,7 +130,7 @@ def numbered(label: str, place: int, count: int) -> str:
 
 
 def sentence(clause: str) -> Paragraph:
-    return Paragraph(f"{clause[:1].upper()}{clause[1:].rstrip('.')}.")
+    return Paragraph(as_typed(f"{clause[:1].upper()}{clause[1:].rstrip('.')}."))
 
 
 def flattened(blocks: Iterable[Block], verbose: bool = True) -> Iterator[Block]:

@@ -6,12 +6,13 @@ from typing import Any
 
 from helmholtz.errors import InputError
 from helmholtz.views.document import Contour, Curve, Plot
+from helmholtz.words import as_typed
 
 LEGEND_WIDTH = 80  # characters
 
 
 def figure(plot: Plot, number: int) -> str:
-    caption = f"<figcaption>{escape(plot.caption)}</figcaption>" if plot.caption else ""
+    caption = f"<figcaption>{escape(as_typed(plot.caption))}</figcaption>" if plot.caption else ""
     return f"\n<figure>{_svg(plot, number)}{caption}</figure>"
 
 
@@ -59,4 +60,4 @@ def _traced(contour: Contour) -> Curve:
 
 def _literal(text: str) -> str:
     """Matplotlib reads what lies between dollar signs as mathematics."""
-    return text.replace("$", r"\$")
+    return as_typed(text).replace("$", r"\$")

@@ -179,3 +179,8 @@ def test_a_singular_metric_is_an_obstruction():
 def test_multipliers_with_a_special_function_are_listed_with_a_doubt():
     found = helmholtz.multipliers("x'' = -x'*exp(-t^2)", factors="exp(sqrt(pi)*erf(t)/2)", degree=0)
     assert len(found) == 1 and "may be no basis" in found.warnings[0]
+
+
+def test_a_reason_is_shown_with_primes():
+    answer = helmholtz.multipliers("x'' = erf(x')")
+    assert "erf(x')" in str(answer) and "erf(x_dot)" in answer.reason
