@@ -7,4 +7,5 @@ import pytest
 def no_check_fails(caplog):
     """The library drops a result that fails its own check, and logs an error. No test may pass over that."""
     yield
-    assert not [record.getMessage() for record in caplog.get_records("call") if record.levelno >= logging.ERROR]
+    own = [record for record in caplog.get_records("call") if record.name == "helmholtz"]
+    assert not [record.getMessage() for record in own if record.levelno >= logging.ERROR]

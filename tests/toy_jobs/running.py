@@ -8,6 +8,8 @@ from pathlib import Path
 
 TESTS = Path(__file__).parent.parent
 MAIN = (
+    # A shell's background job inherits an ignored SIGINT, and the tests of Ctrl-C must pass there too.
+    "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
     "import sys; from helmholtz.api import calling; from helmholtz.cli.main import main; calling.JOBS = 'toy_jobs'; "
     "status = main(); assert 'sympy' not in sys.modules; sys.exit(status)"
 )
