@@ -116,3 +116,8 @@ def test_a_spoilt_structure_is_rejected():
     assert top.has_structure(structure)
     assert not top.has_structure(replace(structure, hamiltonian=structure.hamiltonian + x))
     assert not top.has_structure(replace(structure, casimirs=(x,)))
+
+
+def test_a_claim_with_thousands_of_terms_can_be_judged():
+    long = sp.Add(*(t**k for k in range(4000)))
+    assert Known({}, (x,), {x: sp.S.One}).rank([x * long]) == 1

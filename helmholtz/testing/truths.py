@@ -9,6 +9,7 @@ from typing import Any
 import mpmath as mp
 import sympy as sp
 from sympy import Basic, Expr, Symbol
+from sympy.printing.pycode import MpmathPrinter
 
 from helmholtz.errors import InputError
 from helmholtz.mechanics.problem import dot
@@ -109,8 +110,9 @@ class Known:
         """At points of any sign where the region's inequalities hold. It must be real there."""
         positive = [a.gts - a.lts for a in assume if isinstance(a, sp.Gt | sp.Lt | sp.Ge | sp.Le)]
         symbols = sorted(matrix.free_symbols | sp.Tuple(*positive).free_symbols, key=str)
+        printer = _FlatSums({"fully_qualified_modules": False, "allow_unknown_functions": True})
         region, evaluate = (
-            sp.lambdify(symbols, x, "mpmath", cse=True, dummify=True) for x in (positive, matrix.tolist())
+            sp.lambdify(symbols, x, "mpmath", printer, cse=True, dummify=True) for x in (positive, matrix.tolist())
         )
         found = []
         with mp.workdps(_DIGITS):
@@ -120,6 +122,13 @@ class Known:
                 if len(found) == count:
                     return found
         raise InputError("too few points were found at which `assume` holds")
+
+
+class _FlatSums(MpmathPrinter):
+    """Python's compiler recurses once for each `+`, and gives up after a few thousand."""
+
+    def _print_Add(self, expr: sp.Add, order: str | None = None) -> str:
+        return f"fsum([{', '.join(map(self._print, expr.args))}])"
 
 
 def _points(size: int) -> Iterator[list[mp.mpf]]:

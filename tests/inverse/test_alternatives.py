@@ -1,5 +1,7 @@
 """More Lagrangians than one, and closed forms beyond the usual. Each is checked numerically."""
 
+from dataclasses import replace
+
 import pytest
 import sympy as sp
 from numerically import is_in_span, reproduces
@@ -45,6 +47,14 @@ def test_keplers_second_lagrangian_names_the_angular_momentum():
     answer = helmholtz.solve(KEPLER, at_least=2)
     (line,) = [line for line in str(answer).splitlines() if line.startswith("  L_2")]
     assert "J/r^2" in line and len(line) < 100 and answer.pair_integrals["1,2"]
+
+
+def test_a_trace_that_fills_pages_is_printed_only_on_request():
+    answer = helmholtz.solve("x'' = -x", at_least=2)
+    long = sp.Add(*(x**k * u for k in range(1, 301)))
+    wordy = replace(answer, pair_integrals={"1,2": (x**2 + u**2, long)})
+    assert "x^2" in str(wordy) and "x^300" not in str(wordy) and "--verbose" in str(wordy)
+    assert "x^300" in wordy.text(verbose=True)
 
 
 def test_a_multiplier_that_cannot_be_integrated_is_shown_as_a_quadrature():

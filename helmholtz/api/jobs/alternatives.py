@@ -19,9 +19,10 @@ from helmholtz.invariants.state import StateSpace
 from helmholtz.inverse.answer import General, Witness
 from helmholtz.mechanics.sode import Sode
 from helmholtz.pde.quadrature.fallback import lower_limits
-from helmholtz.views.document import Block, Formula, Heading, Paragraph
+from helmholtz.views.document import Block, Details, Formula, Heading, Paragraph
 
 PAIR_WORK = 500_000  # for the integrals of all pairs
+LONGEST_TRACE = 500  # operations in one that is printed unasked: the higher powers can fill pages
 LONG_ROOT = 6  # terms under a root, from which it is worth a name
 
 
@@ -68,6 +69,21 @@ def pair_integrals(sode: Sode, witnesses: Sequence[Witness]) -> dict[str, tuple[
             kept = (f for k, f in enumerate(traces) if ranks[k + 1] > ranks[k])
             found[f"{i},{j}"] = tuple(brief(f, sode.space.velocities) for f in kept)
     return found
+
+
+def described_pairs(integrals: Mapping[str, Sequence[Expr]]) -> Iterator[Block]:
+    short: list[Formula] = []
+    long: list[Formula] = []
+    for pair, traces in integrals.items():
+        for f in traces:
+            formula = Formula(None, f, f"of {pair.replace(',', ' and ')}")
+            (long if sp.count_ops(f) > LONGEST_TRACE else short).append(formula)
+    if short or long:
+        yield Heading("First integrals from pairs of Lagrangians")
+    yield from short
+    if long:
+        yield Paragraph("The longest are left to `--verbose` and `--json`.")
+        yield Details(*long)
 
 
 def conserved_roots(sode: Sode, witnesses: Sequence[Witness]) -> dict[str, Expr]:

@@ -16,6 +16,7 @@ from helmholtz.api.jobs.alternatives import (
     GeneralSolution,
     by_quadrature,
     conserved_roots,
+    described_pairs,
     general_solution,
     pair_integrals,
     with_names,
@@ -131,10 +132,7 @@ class Solution(Judged):
         yield from map(self._abbreviated, self._lagrangians())
         yield from (Formula(Symbol(name), value, "conserved") for name, value in self.names.items())
         yield from map(self._abbreviated, self.general.document() if self.general else ())
-        if any(self.pair_integrals.values()):
-            yield Heading("First integrals from pairs of Lagrangians")
-            for pair, traces in self.pair_integrals.items():
-                yield from (self._abbreviated(Formula(None, f, f"of {pair.replace(',', ' and ')}")) for f in traces)
+        yield from map(self._abbreviated, described_pairs(self.pair_integrals))
         if self._has_more():
             yield Paragraph(f"There are more; `--at-least {len(self.lagrangians) + 1}` looks for them.")
         if self.remarks:
