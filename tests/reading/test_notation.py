@@ -371,8 +371,24 @@ def test_each_kind_of_term_reads_back_exactly(leaf):
         ("x'' = x^lowergamma(0, log(sin(1)))", "undefined"),
         ("x'' = d/dt(polylog(V(x), x))", "derivative of polylog"),
         ("x'' = (-tan(1))^x", "not a real number"),
+        ("x'' = exp(log(x)/log(elliptic_e(999)))", "not a real number"),
+        ("x'' = elliptic_k(2)*x", "not a real number"),
     ],
 )
 def test_what_has_no_value_or_no_derivative_is_refused(text, cause):
     with pytest.raises(InputError, match=cause):
         read_problem(text)
+
+
+def test_a_real_constant_with_an_imaginary_rounding_error_is_read():
+    constant = sp.polylog(Rational(1, 3), -3, evaluate=False)
+    assert read_expression("polylog(1/3, -3)*x", read_problem("x'' = 0")) == constant * x
+
+
+def test_a_constant_that_mpmath_cannot_evaluate_is_refused(monkeypatch):
+    def endless(*_):
+        raise RecursionError
+
+    monkeypatch.setattr(sp.lowergamma, "_eval_evalf", endless)  # as mpmath 1.3 does here
+    with pytest.raises(InputError, match="cannot be evaluated"):
+        read_problem("x'' = lowergamma(7, -1/2)*x")

@@ -24,6 +24,7 @@ from sympy import (
     log,
     sign,
 )
+from sympy.core.evalf import pure_complex
 from sympy.core.function import AppliedUndef, UndefinedFunction
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.printing.precedence import PRECEDENCE, PRECEDENCE_FUNCTIONS, PRECEDENCE_VALUES
@@ -37,6 +38,7 @@ _WORKING_BITS = 30 * _BITS  # before common factors cancel
 _TOO_LARGE = f"a number is too large: the limit is {limits.DIGITS} digits"
 _TOO_HIGH = f"an exponent is too large: the limit is {limits.EXPONENT}, also for a power of powers"
 _TOO_DEEP = f"functions and roots are nested more deeply than the limit of {limits.FUNCTION_NESTING}"
+_NOT_REAL = "this is not a real number"
 _HYPERBOLIC = {"sinh", "cosh", "sech", "csch", "tanh", "coth"}
 _ROOTS = {"sqrt": S.Half, "cbrt": Rational(1, 3)}
 _LOGARITHMS = {"log2": 2, "log10": 10}
@@ -164,14 +166,23 @@ def _real(value: Expr, place: Node) -> Expr:
     if value.is_number and _levels(value) > limits.NUMBER_NESTING:
         raise place.error(f"functions of a number are nested more deeply than the limit of {limits.NUMBER_NESTING}")
     if value.is_number and value.is_Function:
-        try:
-            value.evalf(3)
-        except (ArithmeticError, ValueError):  # mpmath's way to report a pole
-            raise place.error("this is infinite or undefined, like a division by zero") from None
+        _check_value(value, place)
     negative = (p.base.is_number and p.base.is_extended_negative for p in value.atoms(Pow) if not p.exp.is_Integer)
     if value.has(S.ImaginaryUnit) or any(negative) or (value.is_number and value.is_extended_real is False):
-        raise place.error("this is not a real number")
+        raise place.error(_NOT_REAL)
     return value
+
+
+def _check_value(constant: Expr, place: Node) -> None:
+    """Only its value shows that a function of numbers is at a pole, or complex like elliptic_k(2)."""
+    try:
+        real, imaginary = pure_complex(constant.evalf(15), or_real=True) or (S.Zero, S.Zero)
+    except (ArithmeticError, ValueError):  # mpmath's way to report a pole
+        raise place.error("this is infinite or undefined, like a division by zero") from None
+    except RecursionError:  # mpmath's incomplete gamma function, at some negative arguments
+        raise place.error("this function cannot be evaluated at these numbers") from None
+    if abs(imaginary) > 1e-12 * abs(real):  # a real value may come with an imaginary rounding error
+        raise place.error(_NOT_REAL)
 
 
 def _check_depth(arguments: Sequence[Expr], place: Node) -> None:
