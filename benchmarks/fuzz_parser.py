@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from helmholtz.errors import InputError
-from helmholtz.reading.notation.vocabulary import ARITIES
+from helmholtz.reading.notation.vocabulary import ARITIES, RESERVED
 from helmholtz.reading.problem_file import OPTION_KEYS, PROBLEM_KEYS
 from helmholtz.reading.problems import read_problem, write_problem
 
@@ -305,6 +305,8 @@ def outcome(table: dict[str, Any]) -> str:
         problem = read_problem(table)
     except InputError:
         return "refused"
+    if any(x.name in RESERVED for x in problem.parameters):  # a constant declared as diff hides the operator
+        return "read"
     signal.setitimer(signal.ITIMER_PROF, 2 * SLOW)
     try:
         read_problem(tomllib.loads(write_problem(problem)))

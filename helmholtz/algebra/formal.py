@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
-from itertools import combinations, count
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 import sympy as sp
@@ -13,6 +12,7 @@ from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef, UndefinedFunction
 
 from helmholtz.algebra.anchor import short_of_poles
+from helmholtz.algebra.arbitrary import derivative_at, differentiated, unused_symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.ring import Generator, closure
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 def function(f: UndefinedFunction, arguments: tuple[Element, ...], orders: tuple[int, ...]) -> Element:
     """The derivative of these `orders` of an arbitrary function. All its derivatives are independent."""
     field, points = arguments[0].field, tuple(a.expr() for a in arguments)
-    expr = _derivative_at(f, points, orders)
+    expr = derivative_at(f, points, orders)
     if known := _find(field, expr):
         return known
 
@@ -69,7 +69,7 @@ def opaque(field: Field, expr: Expr) -> Element:
         expr,
         tuple(map(field, symbols)),
         lambda: _numerical_value(field, expr),
-        lambda x: field(expr.diff(x)),
+        lambda x: field(differentiated(expr, x)),
         lambda values: field(expr.subs({x: v.expr() for x, v in values.items()}, simultaneous=True)),
         doubt=f"{expr} is outside the functions whose relations are known",
         domain=tuple(map(field, short_of_poles(expr))) if isinstance(expr, sp.Integral) else (),
@@ -126,23 +126,6 @@ def _integral_of_term(term: Element, x: Symbol, lower: sp.Rational) -> Element:
         doubt=f"{expr} may have a closed form",
         domain=tuple(map(field, short_of_poles(expr))),
     )
-
-
-@lru_cache(maxsize=1024)
-def _derivative_at(f: UndefinedFunction, points: tuple[Expr, ...], orders: tuple[int, ...]) -> Expr:
-    slots, moved = list(points), {}
-    for i, point in enumerate(points):
-        if orders[i] and (not point.is_Symbol or sum(other.has(point) for other in points) > 1):
-            slots[i] = unused_symbol("xi", *points, *slots)
-            moved[slots[i]] = point
-    by = [(slot, k) for slot, k in zip(slots, orders) if k]
-    derivative = sp.diff(f(*slots), *by) if by else f(*slots)
-    return sp.Subs(derivative, list(moved), list(moved.values())) if moved else derivative
-
-
-def unused_symbol(stem: str, *exprs: Expr) -> Symbol:
-    used = {s.name for e in exprs for s in e.atoms(Symbol)}
-    return Symbol(next(name for k in count() if (name := f"{stem}{k or ''}") not in used))
 
 
 def _find(field: Field, expr: Expr) -> Element | None:

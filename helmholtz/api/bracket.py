@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from sympy import Add, Basic, Expr, ImmutableMatrix, S, Symbol
 
+from helmholtz.algebra.arbitrary import differentiated
 from helmholtz.api.frozen import FrozenMap, frozen, spelling
 from helmholtz.errors import InputError
 
@@ -60,7 +61,7 @@ class Bracket(FrozenMap[str, Expr]):
         for x in self._outside:
             if f.has(x) or spelling(x) in names:
                 raise InputError(f"{x} is no variable of this bracket; write it in {', '.join(self._names)}")
-        return {name: f.diff(x) for name, x in own.items()}
+        return {name: differentiated(f, x) for name, x in own.items()}
 
     def changed(self, change: Callable[[Basic], Basic] | None) -> Self:
         new = super().changed(change)

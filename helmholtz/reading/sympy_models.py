@@ -15,6 +15,7 @@ from sympy import Basic, Derivative, Dummy, Expr, Integral, Matrix, MatrixBase, 
 from sympy.core.function import AppliedUndef, UndefinedFunction
 from sympy.matrices.utilities import dotprodsimp
 
+from helmholtz.algebra.arbitrary import differentiated
 from helmholtz.errors import InputError
 from helmholtz.mechanics.problem import Problem, ddot, dot
 from helmholtz.reading.assembly import Draft
@@ -194,7 +195,7 @@ def _strays(equations: Matrix, coordinates: Any, functions: Any) -> list[str]:
 def _on_constraints(q: list[Expr], equations: Sequence[Expr], solved: Mapping[Expr, Expr]) -> dict[str, Any]:
     """The equations in the free velocities and accelerations alone."""
     time = q[0].args[0]
-    rules = {**solved, **{v.diff(time): value.diff(time) for v, value in solved.items()}}
+    rules = {**solved, **{v.diff(time): differentiated(value, time) for v, value in solved.items()}}
     return {
         "coordinates": q,
         "time": time,

@@ -373,6 +373,9 @@ def test_each_kind_of_term_reads_back_exactly(leaf):
         ("x'' = (-tan(1))^x", "not a real number"),
         ("x'' = exp(log(x)/log(elliptic_e(999)))", "not a real number"),
         ("x'' = elliptic_k(2)*x", "not a real number"),
+        ("x'' = acsc(-1/10)*x", "not a real number"),
+        (r"\ddot x = -\nabla_x V", "lacks its operand"),
+        ("x'' = diff(A(x, x), x, 3)", "two equal arguments"),
     ],
 )
 def test_what_has_no_value_or_no_derivative_is_refused(text, cause):
@@ -392,3 +395,13 @@ def test_a_constant_that_mpmath_cannot_evaluate_is_refused(monkeypatch):
     monkeypatch.setattr(sp.lowergamma, "_eval_evalf", endless)  # as mpmath 1.3 does here
     with pytest.raises(InputError, match="cannot be evaluated"):
         read_problem("x'' = lowergamma(7, -1/2)*x")
+
+
+def test_a_function_spelt_out_in_latex_is_not_a_product_of_letters():
+    (equation,) = read_problem(r"\ddot x = pow(x, 3) + besselj(0, x)").equations
+    assert same(equation, a - x**3 - sp.besselj(0, x))
+
+
+def test_a_mixed_derivative_keeps_both_arguments():
+    (equation, _) = read_problem("x'' = diff(A(2*x, 3*y), x, y, x); y'' = 0").equations
+    assert same(equation.replace(A, lambda p, q: p**3 * q**2), a - ((2 * x) ** 3 * (3 * y) ** 2).diff(x, y, x))

@@ -198,3 +198,9 @@ def test_a_forgotten_speed_is_named_beside_a_declared_input():
     assert warning.startswith("u(t) was read as a given input")
     with pytest.raises(InputError, match="speeds are a list"):
         from_sympy((sp.eye(1), [-u]), coordinates=[q], speeds=u)
+
+
+def test_a_derivative_that_sympy_has_spoilt_is_refused():
+    s, lost = sp.Dummy("xi"), sp.Symbol("_x**2")  # as SymPy 1.14 writes W(x_dot**2, x**2).diff(x).diff(x_dot)
+    with pytest.raises(InputError, match=r"lost the argument x\*\*2"):
+        read_problem(x_ddot - sp.Subs(sp.Function("W")(s, lost).diff(s, lost), s, x_dot**2))

@@ -10,6 +10,7 @@ from sympy.core.function import AppliedUndef
 from sympy.integrals.rationaltools import ratint
 
 from helmholtz.algebra import formal
+from helmholtz.algebra.arbitrary import unused_symbol
 from helmholtz.algebra.element import Element, divisors, inner_arguments
 from helmholtz.algebra.elementary import local_sign
 from helmholtz.algebra.field import Field
@@ -53,7 +54,7 @@ def _through_arguments(f: Element, x: Symbol) -> Element:
     for key, coefficient in f.collect(calls).items():
         if sum(key) == 1:
             g = calls[key.index(1)]
-            a, s = g.arguments[0], formal.unused_symbol("s", g.expr)
+            a, s = g.arguments[0], unused_symbol("s", g.expr)
             for k in POWERS:
                 if x not in (c := coefficient / (a.diff(x) * a**k)).symbols:
                     start = local_sign(a) if k < 0 else 1  # on the side of the pole where a is

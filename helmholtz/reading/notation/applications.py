@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NoReturn
 from helmholtz.reading.notation.arithmetic import check_exponent
 from helmholtz.reading.notation.leibniz import derivative, derivative_order
 from helmholtz.reading.notation.tree import Node, Token, quotient
-from helmholtz.reading.notation.vocabulary import BINDERS, DERIVATIVES, FUNCTIONS, OPERATORS
+from helmholtz.reading.notation.vocabulary import BINDERS, DERIVATIVES, FUNCTIONS, OPERATORS, POWERS
 
 if TYPE_CHECKING:
     from helmholtz.reading.notation.grammar import Grammar
@@ -27,7 +27,7 @@ def known(parser: "Grammar", node: Node) -> Node | None:
         inner = Node("call", parser.peek(3), text=parser.peek(3).text, order=2)
         parser.move(parser.index + 6)
         return replace(inner, args=parser.arguments())
-    if name in ("pow", "power", "Power") and len(arguments := _arguments_if(parser, 2)) == 2:
+    if name in POWERS and len(arguments := _arguments_if(parser, 2)) == 2:
         check_exponent(arguments[1].ungrouped())
         return Node(
             "group",

@@ -29,6 +29,7 @@ from sympy.core.function import AppliedUndef, UndefinedFunction
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.printing.precedence import PRECEDENCE, PRECEDENCE_FUNCTIONS, PRECEDENCE_VALUES
 
+from helmholtz.algebra.arbitrary import differentiated
 from helmholtz.reading import limits
 from helmholtz.reading.notation.tree import Node, Token
 from helmholtz.reading.notation.vocabulary import ARITIES, OPERATORS, SYMPY_FUNCTIONS
@@ -165,7 +166,7 @@ def _real(value: Expr, place: Node) -> Expr:
         raise place.error("this is infinite or undefined, like a division by zero")
     if value.is_number and _levels(value) > limits.NUMBER_NESTING:
         raise place.error(f"functions of a number are nested more deeply than the limit of {limits.NUMBER_NESTING}")
-    if value.is_number and value.is_Function:
+    if value.is_number and value.has(Function):
         _check_value(value, place)
     negative = (p.base.is_number and p.base.is_extended_negative for p in value.atoms(Pow) if not p.exp.is_Integer)
     if value.has(S.ImaginaryUnit) or any(negative) or (value.is_number and value.is_extended_real is False):
@@ -280,8 +281,8 @@ class _RealAbs(Function):
 def partial(value: Expr, variable: Expr) -> Expr:
     """The derivative for real symbols, away from the kinks of Abs and sign."""
     if not value.has(Abs, sign):
-        return value.diff(variable)
-    result = value.replace(Abs, _RealAbs).replace(sign, _RealSign).diff(variable)
+        return differentiated(value, variable)
+    result = differentiated(value.replace(Abs, _RealAbs).replace(sign, _RealSign), variable)
     result = result.replace(_RealSign, lambda z: sign(z, evaluate=False))
     return result.replace(_RealAbs, lambda z: Abs(z, evaluate=False))
 

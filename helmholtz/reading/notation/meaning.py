@@ -136,7 +136,7 @@ class Meaning:
                 return S.Pi
             if name in NOT_FINITE:
                 raise node.error(f"{name} is not a finite number")
-            if name in RESERVED or "∂" in name:
+            if name in RESERVED or "∂" in name or "∇" in name:
                 raise node.error(f"{name} is an operator and lacks its operand")
             self.scope.check_constant(node)
         self.constants.setdefault(name, node)
@@ -271,6 +271,9 @@ class Meaning:
         result = arithmetic.partial(value, by) if derived else S.Zero
         if result.has(meijerg):
             raise node.error("a special function cannot be differentiated by its index")
+        on_diagonal = (at.expr for at in result.atoms(Subs) if len(set(at.point)) < len(at.point))
+        if any(d.is_Derivative and d.derivative_count > 2 for d in on_diagonal):  # SymPy takes f_112 for f_122 there
+            raise node.error("a third derivative of a function with two equal arguments is not read")
         return result
 
     def _binder(self, node: Node) -> Expr:

@@ -10,6 +10,7 @@ from helmholtz.reading.notation.vocabulary import (
     LETTER_NAMES,
     LINKS,
     OPERATORS,
+    POWERS,
     PROSE,
     RESERVED,
     SPELLED_LETTERS,
@@ -235,7 +236,8 @@ class _Lexer:
             return [("name", text)]
         word = text.rstrip("".join(_DOTS) + _ARROW)
         stem = word.rstrip("0123456789")
-        if word in self.declared or word in RESERVED or stem in SPELLED_LETTERS:
+        is_function = len(word) > 2 and (word in FUNCTIONS or word in POWERS)  # but li may be l*i
+        if word in self.declared or word in RESERVED or is_function or stem in SPELLED_LETTERS:
             names = [word]
         else:  # TeX sets each letter apart, and a dot sits on one letter
             names = _LATEX_LETTERS.findall(word)

@@ -52,6 +52,7 @@ FUNCTIONS = (
 )
 SYMPY_FUNCTIONS = {name: getattr(sympy, name) for name in ARITIES if hasattr(sympy, name)}
 
+POWERS = frozenset({"pow", "power", "Power"})
 DERIVATIVES = frozenset({"diff", "Diff", "Derivative"})
 BINDERS = frozenset({"Integral", "Subs"})
 NOT_FINITE = frozenset({"oo", "zoo", "nan", "NaN", "inf", "Inf", "infinity", "Infinity"})
