@@ -133,7 +133,8 @@ def function(name: str, arguments: Sequence[Expr], place: Node) -> Expr:
     if name in _HYPERBOLIC and _split(arguments[0]) > limits.HYPERBOLIC_TERMS:
         raise place.error(f"the argument of {name} is past the limit of size; write it with exp")
     quick = all(_split(h.args[0]) <= _QUICK_SPLIT for z in arguments for h in z.atoms(HyperbolicFunction))
-    evaluate = (quick and not name.startswith(_UNEVALUATED)) or (name in ("Abs", "sign") and arguments[0].is_Rational)
+    is_plain = name in ("Abs", "sign", "floor") and arguments[0].is_Rational
+    evaluate = is_plain or (quick and not name.startswith(_UNEVALUATED))
     try:
         value = SYMPY_FUNCTIONS[name](*arguments, evaluate=evaluate)
     except (ArithmeticError, AttributeError, TypeError, ValueError):  # how SymPy fails on numbers beyond its precision
@@ -238,9 +239,17 @@ def _height(exponent: Expr) -> float:
         if term.has(log):
             height += _height(_coefficient(term))
         if term.is_number:
-            size = abs(term.evalf(3))
-            height += float(size) if size.is_Number and size.is_finite else math.inf
+            height += _magnitude(term, 3)
     return height
+
+
+def _magnitude(constant: Expr, digits: int) -> float:
+    """Infinite also where it cannot be computed."""
+    try:
+        size = abs(constant.evalf(digits))
+    except ArithmeticError:
+        return math.inf
+    return float(size) if size.is_Number and size.is_finite else math.inf
 
 
 def _tower(base: Expr) -> float:
@@ -304,5 +313,7 @@ def vanishes(entry: Expr) -> bool:
     atoms = Tuple(entry).atoms(Symbol, AppliedUndef, Derivative, Subs)
     point = {atom: Float(Random(str(atom)).uniform(0.3, 0.9), 60) for atom in atoms}
     exact = entry.xreplace({f: Float(f, 60) for f in entry.atoms(Float)})
-    size = abs(exact.xreplace(point).evalf(60))
-    return bool(size.is_Number and size.is_finite and size < 1e-45)
+    try:
+        return _magnitude(exact.xreplace(point), 60) < 1e-45
+    except ArithmeticError:  # a function of decimals is computed as it is built
+        return False

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from sympy import Derivative, Dummy, Expr, Integral, Rational, S, Subs, Symbol, Tuple, meijerg
+from sympy import Derivative, Expr, Integral, Rational, S, Subs, Symbol, Tuple, meijerg
 from sympy.core.function import AppliedUndef
 
+from helmholtz.algebra.arbitrary import derivative_at
 from helmholtz.mechanics.problem import HIGHEST_ORDER, derivative, dot
 from helmholtz.reading import limits
 from helmholtz.reading.notation import arithmetic
@@ -181,8 +182,7 @@ class Meaning:
             return function(*arguments)
         if len(arguments) > 1 or (node.dotted and arguments[0] != self._time(node)):
             raise node.error(f"ambiguous derivative; write diff({node.text}(...), x) or d/dt({node.text}(...))")
-        order, xi = derivative_order(str(node.order), node), Dummy("xi")
-        return _substituted(Derivative(function(xi), (xi, order)), [xi], arguments)
+        return derivative_at(function, tuple(arguments), (derivative_order(str(node.order), node),))
 
     def _function(self, node: Node) -> Expr:
         return arithmetic.function(node.text, [self(argument) for argument in node.args], node)
