@@ -9,11 +9,14 @@ demo: .venv/installed
 docs: .venv/installed-dev
 	$(BIN)/sphinx-build -q -W --keep-going docs site
 
+# The tests start hundreds of processes, so the package is compiled once. They run on two workers, which would
+# otherwise fight over the cores with their BLAS threads.
 test: docs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest -q -n 2
+	$(BIN)/python -m compileall -q helmholtz
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

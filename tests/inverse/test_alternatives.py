@@ -63,7 +63,8 @@ def test_a_multiplier_that_cannot_be_integrated_is_shown_as_a_quadrature():
     assert "each integrand is finite between the limits of its integral" in answer.assumptions
     momentum = lagrangian.diff(u)
     residual = momentum.diff(x) * u + momentum.diff(u) * force - lagrangian.diff(x)
-    assert lagrangian.has(sp.Integral) and abs(residual.subs({x: 1, u: sp.Rational(1, 5)}).evalf()) < 1e-10
+    # Without `maxn`, SymPy keeps raising the precision of the quadratures to tell the sum from zero.
+    assert lagrangian.has(sp.Integral) and abs(residual.subs({x: 1, u: sp.Rational(1, 5)}).evalf(maxn=20)) < 1e-10
 
 
 def test_the_chain_rule_leaves_one_sine():
