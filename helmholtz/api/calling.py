@@ -30,11 +30,11 @@ VERBS = {  # what each takes as a flag or a keyword, beside the problem and the 
     "decide": (*_ANSATZ, *_CLASS, "homogeneous"),
     "multipliers": _ANSATZ,
     "solve": (*_ANSATZ, *_CLASS, "positive", "sparse", "box", "cross_check", "homogeneous", "at_least"),
-    "verify": ("dissipation", "zero_multipliers", "cross_check"),
+    "verify": ("zero_multipliers", "cross_check"),
     "analyze": ("other", "degree", "cross_check"),
     "integrals": ("degree", "factors", "candidate"),
     "extend": ("degree",),
-    "compare": ("dissipation", "other_dissipation"),
+    "compare": ("other_dissipation",),
     "search": (*_ANSATZ, *_CLASS, "at_least"),
     "classify": ("dissipative", "shape", "variables", "autonomous", *_CLASS, "homogeneous"),
     "jacobiator": (),
@@ -44,7 +44,7 @@ VERBS = {  # what each takes as a flag or a keyword, beside the problem and the 
 _ARGUMENTS = {
     "verify": ("lagrangian", "dissipation"),
     "analyze": ("lagrangian", "other"),
-    "compare": ("other", "dissipation", "other_dissipation"),
+    "compare": ("other", "other_dissipation"),
 }
 
 

@@ -49,6 +49,7 @@ class SystemView:
     time: Symbol = field(default_factory=lambda: Symbol("t"))
     title: str = ""
     lagrangian: Expr | None = None
+    dissipation: Expr | None = None
     velocities: tuple[Symbol, ...] = ()
     kinematics: Mapping[str, Expr] = field(default_factory=dict)
     values: Mapping[str, Expr] = field(default_factory=dict)
@@ -80,6 +81,7 @@ class SystemView:
             time=problem.time,
             title=problem.title,
             lagrangian=problem.lagrangian,
+            dissipation=problem.dissipation,
             velocities=problem.velocities,
             kinematics=problem.kinematics,
             values=problem.values,
@@ -96,6 +98,8 @@ class SystemView:
         yield Heading(f"System: {self.title}" if self.title else "System", is_literal=True)
         if self.lagrangian is not None:
             yield Formula("L", self.lagrangian, "found" if self._is_found else "given")
+        if self.dissipation is not None:
+            yield Formula("D", self.dissipation, "given")
         yield from (Formula(dot(Symbol(x)), rate) for x, rate in self.kinematics.items())
         motion = [
             Formula((dot if Symbol(x) in self.velocities else ddot)(Symbol(x)), f)
@@ -173,8 +177,9 @@ class Result(ABC):
         if plain.sides:
             lines = [Paragraph("where ", *listed(side.where, " and "), f": {side.answer}") for side in plain.sides]
             blocks += [Heading("Each side"), Items(lines)]
-        if plain.system.lagrangian is not None:  # its label is ours too
-            system[1:2] = with_free_letters(system[1:2], taken, ())
+        if plain.system.lagrangian is not None:  # its label is ours too, and so is that of its D
+            given = slice(1, 2 if plain.system.dissipation is None else 3)
+            system[given] = with_free_letters(system[given], taken, ())
         blocks += system if verbose else flattened(system, verbose=False)
         if ordered := sorted(plain.assumptions, key=lambda item: isinstance(item, str)):
             blocks += [Heading("Assumptions"), Items(list(map(Paragraph, ordered)))]

@@ -86,6 +86,7 @@ class ProblemKeys(_ProblemKeys, total=False):
     """The keys of a problem file, and its options."""
 
     lagrangian: Expression
+    dissipation: Expression
 
 
 class CallKeys(_ProblemKeys, total=False):
@@ -96,6 +97,7 @@ class CallKeys(_ProblemKeys, total=False):
 
 class Keys(CallKeys, total=False):
     lagrangian: Expression
+    dissipation: Expression
 
 
 def load(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[ProblemKeys]) -> Problem:
@@ -167,13 +169,14 @@ def analyze(
     problem: Source = None,
     lagrangian: Expression | None = None,
     *,
+    dissipation: Expression | None = None,
     other: Expression | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     **keys: Unpack[CallKeys],
 ) -> Result:
     """What follows from a Lagrangian, given or found: `.energy`, `.momenta`, `.hamiltonian` and the
     first `.integrals`. An alternative Lagrangian, `other`, adds the integrals tr((g1^-1 g2)^k)."""
-    return call("analyze", problem, timeout, lagrangian=lagrangian, other=other, **keys)
+    return call("analyze", problem, timeout, lagrangian=lagrangian, dissipation=dissipation, other=other, **keys)
 
 
 def integrals(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]) -> Result:

@@ -60,6 +60,7 @@ def _switch(text: str) -> dict[str, Any]:
 
 PROBLEM = {
     "--lagrangian": {"metavar": "L", "help": "a Lagrangian in place of equations; for verify, the candidate"},
+    "--dissipation": {"metavar": "D", "help": "the Lagrangian's D in d/dt dL/dx' - dL/dx = dD/dx'"},
     "--constraint": _many("constraints", "C", lambda c: [c], "a first-order constraint; may be repeated"),
     "--assume": _many("assume", "INEQUALITY", _pieces, "such as 'm > 0'; may be repeated"),
     "--set": _many("values", "NAME=VALUE", _assignments, "a value or a definition; may be repeated"),
@@ -74,7 +75,6 @@ PROBLEM = {
 }
 OPTIONS: dict[str, dict[str, Any]] = {
     "--dissipative": _switch("allow a dissipation function"),
-    "--dissipation": {"metavar": "D", "help": "the (first) Lagrangian's D in d/dt dL/dx' - dL/dx = dD/dx'"},
     "--other-dissipation": {"metavar": "D2", "help": "the second Lagrangian's"},
     "--other": {"metavar": "L2", "help": "an alternative Lagrangian, for the first integrals that the pair gives"},
     "--degree": {"type": int, "metavar": "D", "help": "total degree of the ansatz"},

@@ -35,7 +35,8 @@ class Question:
     def of(cls, problem: Problem) -> "Question":
         dynamics, options = dynamics_of(problem), problem.options
         space, field = dynamics.sode.space, dynamics.sode.field
-        given = None if problem.lagrangian is None else witness_of(dynamics, problem.lagrangian)
+        is_given = problem.lagrangian is not None and problem.dissipation is None
+        given = witness_of(dynamics, problem.lagrangian) if is_given else None
         self = cls(dynamics, LagrangianClass.of(space, options), options, given)
         if not problem.two_form or self.why_no_two_form():
             return self

@@ -9,7 +9,7 @@ from sympy import Expr, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
-from helmholtz.algebra.matrices import Array, array, each, modular_image
+from helmholtz.algebra.matrices import Array, array, each, gradient, modular_image
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.errors import InputError
 from helmholtz.mechanics.evolution import EvolutionSpace
@@ -90,8 +90,12 @@ def dynamics_of(problem: Problem, *extra: Expr) -> Dynamics:
         return _first_order(problem, *extra)
     space = space_of(problem, *extra)
     field, forces = space.field, forces_of(problem, space)
+    acting = forces
+    if problem.dissipation is not None:
+        friction = gradient(field(problem.dissipation), space.velocities)
+        acting = friction if forces is None else forces + friction
     if not problem.equations:
-        if (sode := motion(space, field.pieces(problem.lagrangian), forces)) is None or sode.mass is None:
+        if (sode := motion(space, field.pieces(problem.lagrangian), acting)) is None or sode.mass is None:
             raise InputError("the Lagrangian is singular: its equations cannot be solved for the accelerations")
         return Dynamics(sode, sode.mass, forces)
     if space.psi and len(problem.equations) == len(space.coordinates):
@@ -100,7 +104,7 @@ def dynamics_of(problem: Problem, *extra: Expr) -> Dynamics:
         sode = Sode(space, each(space.restrict, extension.accelerations[free]))
     else:
         extension, (sode, mass) = None, _normal_form(space, problem.equations)
-    if problem.lagrangian is not None and any(map(is_nonzero, dalembert(sode, field(problem.lagrangian), forces))):
+    if problem.lagrangian is not None and any(map(is_nonzero, dalembert(sode, field(problem.lagrangian), acting))):
         raise InputError("the `lagrangian` does not give the `equations`; `verify` shows where they differ")
     return Dynamics(sode, mass, forces, extension)
 

@@ -80,6 +80,7 @@ class Problem:
     dependent: tuple[Symbol, ...] = ()  # the velocities to solve the constraints for, where there is a choice
     eliminated: tuple[Symbol, ...] = ()  # half the variables of first-order equations, which stand for velocities
     lagrangian: Expr | None = None
+    dissipation: Expr | None = None  # its D, with d/dt dL/dx' - dL/dx = dD/dx'
     forces: Mapping[Symbol, Expr] = field(default_factory=dict)  # known external forces, by coordinate
     two_form: Pairs = field(default_factory=dict)  # components along pairs of t, x and x_dot
     parameters: tuple[Symbol, ...] = ()  # every constant, declared or not, except the unknowns

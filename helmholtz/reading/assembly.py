@@ -94,6 +94,7 @@ class Assembly:
             "forces": self._table(
                 trees["forces"], scope.moving, "a coordinate", lambda n: self._up_to(1, n, "a force")
             ),
+            "dissipation": next((self._up_to(1, n, "a dissipation function") for n in trees["dissipation"]), None),
             "two_form": self._pairs(trees["two_form"], self._state(), "the time, a coordinate or a velocity"),
             "brackets": self._pairs(trees["brackets"], {*scope.velocities, scope.time}, "in `velocities`"),
             "bivector": self._pairs(trees["bivector"], scope.moving, "a coordinate"),

@@ -19,7 +19,7 @@ _DECLARATIONS = ("time", "coordinates", "velocities", "controls", "unknowns", "p
 _DYNAMICS = ("equations", "lagrangian", "constraints")
 _READERS: dict[str, Callable[[Entries, Any, str], list[Any]]] = {
     **dict.fromkeys(["equations", "constraints", "relations", "assume", "symmetry", "dependent"], Entries.many),
-    **dict.fromkeys(["variables", "factors", "eliminated", "lagrangian"], Entries.many),
+    **dict.fromkeys(["variables", "factors", "eliminated", "lagrangian", "dissipation"], Entries.many),
     **dict.fromkeys(["kinematics", "forces", "values", "initial"], Entries.table),
     **dict.fromkeys(["two_form", "brackets", "bivector"], Entries.pairs),
     **dict.fromkeys(["frame", "complement"], Entries.tables),

@@ -177,3 +177,17 @@ def test_a_gauge_with_a_closed_form_is_preferred_to_an_unevaluated_integral():
     problem = helmholtz.load("x'' = -x' - x^x", assume=["x > 0"])
     (lagrangian, *_) = helmholtz.solve(problem).lagrangians
     assert not lagrangian.has(sp.Integral) and reproduces(problem, lagrangian)
+
+
+def test_a_lagrangian_with_its_dissipation_states_a_motion():
+    given = {"lagrangian": "m*x'^2/2 - k*x^2/2", "dissipation": "-c*x'^2/2"}
+    m, k, c, x, v = sp.symbols("m k c x x_dot")
+    for verb in helmholtz.conditions, helmholtz.decide, helmholtz.analyze, helmholtz.integrals:
+        assert sp.expand(verb(**given).system.accelerations["x"] + (k * x + c * v) / m) == 0
+    assert helmholtz.solve(**given).lagrangians[0].has(sp.exp)
+    assert helmholtz.solve(**given, dissipative=True).dissipation == -c * v**2 / 2
+    analysis = helmholtz.analyze("m*x'' + c*x' + k*x = 0", **given)
+    assert sp.expand(analysis.energy) == m * v**2 / 2 + k * x**2 / 2 and not analysis.energy_conserved
+    assert helmholtz.motion(**given, values={"m": 2, "k": 4, "c": 6})(0, [1, 1])[1] == -5
+    with pytest.raises(helmholtz.InputError, match="goes with a `lagrangian`"):
+        helmholtz.solve("x'' = -x'", dissipation="-x'^2/2")

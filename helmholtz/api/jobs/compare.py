@@ -52,18 +52,16 @@ class Comparison(Result):
             yield from (Formula(ddot(Symbol(x)), value, note) for x, value in (accelerations or {}).items())
 
 
-def run(
-    problem: Problem, other: Expr | None, dissipation: Expr | None = None, other_dissipation: Expr | None = None
-) -> Iterator[Result | SystemView | str]:
+def run(problem: Problem, other: Expr | None, other_dissipation: Expr | None) -> Iterator[Result | SystemView | str]:
     if problem.lagrangian is None or other is None:
         raise InputError("`compare` needs two Lagrangians")
-    typed = [(problem.lagrangian, dissipation), (other, other_dissipation)]
+    typed = [(problem.lagrangian, problem.dissipation), (other, other_dissipation)]
     expressions = [e for pair in typed for e in pair if e is not None]
     check_first_order(problem, expressions)
     space = space_of(problem, *expressions)
     field, u = space.field, space.velocities
     constraints = {x: tidy(psi, u) for x, psi in space.psi.items()}
-    yield (system := SystemView.of(replace(problem, lagrangian=None), constraints=constraints))
+    yield (system := SystemView.of(replace(problem, lagrangian=None, dissipation=None), constraints=constraints))
     first, second = (Witness(field(lagrangian), None if d is None else field(d)) for lagrangian, d in typed)
     forces = forces_of(problem, space)
     relation = relate(space, first, second, forces)
@@ -76,7 +74,7 @@ def run(
         relation=relation.kind,
         reason=relation.reason,
         lagrangians=(problem.lagrangian, other),
-        dissipations=(dissipation, other_dissipation),
+        dissipations=(problem.dissipation, other_dissipation),
         where=off_jumps(space, [first.lagrangian, second.lagrangian]),
         scale=relation.scale and tidy(relation.scale),
         accelerations=tuple(

@@ -124,7 +124,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
             drift_curvature=_table(drift_curvature(sode), tuple(space.psi), space.free),
             constraint_curvature=_table(constraint_curvature(sode), tuple(space.psi), space.free, space.free),
         )
-    if problem.lagrangian is not None and not problem.equations:
+    if problem.lagrangian is not None and problem.dissipation is None and not problem.equations:
         lagrangian = sode.field(problem.lagrangian)
         unbalanced = dict(zip(space.coordinates, euler_lagrange(sode, lagrangian, dynamics.forces)))
         result = replace(

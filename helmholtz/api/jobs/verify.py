@@ -143,4 +143,4 @@ def plots(problem: Problem, result: Result) -> Iterator[Plot]:
 
 def _motion_alone(problem: Problem) -> Problem:
     """Beside equations, the problem's own Lagrangian plays no part, so that a wrong one can be examined too."""
-    return replace(problem, lagrangian=None) if problem.equations else problem
+    return replace(problem, lagrangian=None, dissipation=None) if problem.equations else problem
