@@ -22,7 +22,15 @@ OTHER_MEMBERS = {
 def test_verdicts(case):
     expect, answer = expected(case), answered(case)
     assert answer.complete
-    for key in {"verdict", "freedom", "invariant_measure", "poisson", "regular", "valid"} & expect.keys():
+    for key in {
+        "verdict",
+        "by_time_alone",
+        "freedom",
+        "invariant_measure",
+        "poisson",
+        "regular",
+        "valid",
+    } & expect.keys():
         assert getattr(answer, key) == expect[key]
 
 

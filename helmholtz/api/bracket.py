@@ -1,6 +1,7 @@
-"""A bracket in a result: the table of its components, which is also a matrix and a function of two expressions."""
+"""Antisymmetric tables in a result, and the bracket, which is also a matrix and a function of two expressions."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import combinations, permutations
 from typing import Any, Self
 
 from sympy import Add, Basic, Expr, ImmutableMatrix, S, Symbol
@@ -10,35 +11,48 @@ from helmholtz.api.frozen import FrozenMap, frozen, spelling
 from helmholtz.errors import InputError
 
 
-class Bracket(FrozenMap[str, Expr]):
-    """It holds the non-zero {f, g} under "f,g", each pair once; `in` and `get` know only those.
+class Alternating(FrozenMap[str, Expr]):
+    """The non-zero components of a tensor, keyed as "a,b,c", which change sign when two indices are exchanged.
 
-    Indexing gives any pair of `variables`.
+    Each is listed once. Indexing and `get` take the indices in any order, and `in` says whether the value is non-zero.
     """
 
-    __slots__ = ("_names", "_outside", "variables")
+    __slots__ = ("_names", "_rank", "_upper")
+
+    def __init__(
+        self, entries: Mapping[str, Expr], indices: Iterable[Symbol], rank: int, upper: Iterable[Symbol] = ()
+    ) -> None:
+        """A key has `rank` of the `indices`. Before them stands one of `upper`, if there are any."""
+        super().__init__(entries)
+        self._names, self._rank, self._upper = tuple(x.name for x in indices), rank, tuple(x.name for x in upper)
+
+    def __getitem__(self, key: Any) -> Expr:
+        names = [name.strip() for name in str(spelling(key)).split(",")]
+        upper, lower = (names[:1], names[1:]) if self._upper else ([], names)
+        if len(lower) != self._rank or not (set(lower) <= set(self._names) and set(upper) <= set(self._upper)):
+            raise KeyError(key)
+        for order in permutations(lower):
+            if (value := self._items.get(",".join([*upper, *order]))) is not None:
+                exchanges = sum(order.index(a) > order.index(b) for a, b in combinations(lower, 2))
+                return -value if exchanges % 2 else value
+        return S.Zero
+
+    def __contains__(self, key: object) -> bool:
+        return bool(self.get(key, S.Zero) != 0)
+
+
+class Bracket(Alternating):
+    """It holds {f, g} under "f,g", for any pair of `variables`."""
+
+    __slots__ = ("_outside", "variables")
 
     def __init__(
         self, entries: Mapping[str, Expr], variables: Sequence[Symbol], outside: Sequence[Symbol] = ()
     ) -> None:
         """`outside` is what changes along a motion and is no variable here, so must not pass for a constant."""
-        super().__init__(entries)
-        self._names = tuple(x.name for x in variables)
+        super().__init__(entries, variables, rank=2)
         self.variables: tuple[Expr, ...] = tuple(variables)
         self._outside: tuple[Expr, ...] = tuple(x for x in outside if x not in variables)
-
-    def __getitem__(self, key: Any) -> Expr:
-        pair = [name.strip() for name in str(spelling(key)).split(",")]
-        if len(pair) != 2 or not set(pair) <= set(self._names):
-            raise KeyError(key)
-        f, g = pair
-        return self._items.get(f"{f},{g}", -self._items.get(f"{g},{f}", S.Zero))
-
-    def __contains__(self, key: object) -> bool:
-        return str(spelling(key)) in self._items
-
-    def get(self, key: Any, default: Any = None) -> Any:
-        return self._items.get(str(spelling(key)), default)
 
     @property
     def matrix(self) -> ImmutableMatrix:

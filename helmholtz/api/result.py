@@ -156,10 +156,21 @@ class Result(ABC):
 
     @property
     def exit_status(self) -> int:
-        """From `verdict` and `valid`, where a result has them."""
+        """From `verdict` and `valid`, where a result has them. A part of a list must not pass for the whole."""
         if getattr(self, "valid", None) is False:
             return Status.WRONG_CANDIDATE
-        return Status.UNKNOWN if getattr(self, "verdict", None) == "unknown" else Status.ANSWERED
+        is_partial = self.listing() is not None and not self.complete
+        return Status.UNKNOWN if is_partial or getattr(self, "verdict", None) == "unknown" else Status.ANSWERED
+
+    def listing(self) -> Sequence[object] | None:
+        """What was found, where the answer is a list."""
+        return None
+
+    def __bool__(self) -> bool:
+        """False for a wrong candidate, a no, an `unknown` and an empty list."""
+        if (found := self.listing()) is not None:
+            return bool(found)
+        return not self.is_no() and getattr(self, "verdict", None) != "unknown"
 
     def blocks(self, verbose: bool = False) -> list[Block]:
         """Any doubt about the input, the answer, the system as it was read, and the assumptions."""
@@ -327,9 +338,6 @@ class Unknown(Result):
         cut = super()._cut_short(why)
         cut.__dict__.update(reason=why)
         return cut
-
-    def __bool__(self) -> bool:
-        return False
 
     def _no_sequence(self, *_: object) -> NoReturn:
         raise Undecided(f"there is no answer to count or list: {self.reason}")

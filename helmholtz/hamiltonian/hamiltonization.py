@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.matrices import Array, array, each, gradient
+from helmholtz.algebra.matrices import Array, array, each
 from helmholtz.errors import CheckFailed, InputError
 from helmholtz.geometry.tensors import VectorField, d, two_form
 from helmholtz.hamiltonian.reduction import Reduction
@@ -64,17 +64,3 @@ def retimed_euler_lagrange(system: LagrangianSystem, flow: VectorField, multipli
     field, pace = system.field, multiplier.inverse()
     retimed = replace(system, solved={y: rate * pace for y, rate in zip(system.velocities, system.rates)})
     return retimed.euler_lagrange(VectorField(field, {x: rate * pace for x, rate in flow.components.items()}))
-
-
-def repairing_gauge(reduction: Reduction, density: Element) -> dict[tuple[Symbol, ...], Element]:
-    """A gauge two-form after which density^(1/(k-1)) is a reducing multiplier N; empty if this does not succeed.
-
-    bracket/N is Poisson if {p_a, p_b} = p_b d_a(log N) - p_a d_b(log N). The excess can go if it does no work.
-    """
-    phase, r = reduction.phase, reduction.shape
-    slopes, p = gradient(density, r) / (density * (len(r) - 1)), array(map(phase.field, phase.momenta))
-    wedge = slopes[:, None] * p
-    excess = phase.twist - wedge + wedge.T
-    if any(excess @ array(phase.velocities[u] for u in phase.system.free_velocities)):
-        return {}
-    return dict(two_form(r, excess).components)

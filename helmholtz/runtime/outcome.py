@@ -37,7 +37,7 @@ class Outcome:
             return Status.INTERRUPTED
         if self.traceback:
             return Status.INTERNAL_ERROR
-        return self.answer.status if self.answer else Status.UNKNOWN
+        return Status.UNKNOWN if self.answer is None or (self.answer.is_list and self.stopped) else self.answer.status
 
     def _view(self, view: View, default: Any) -> Any:
         return self.answer.views[view] if self.answer else default

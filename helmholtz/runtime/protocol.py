@@ -30,6 +30,7 @@ class Rendered(NamedTuple):
     stopped: str = ""
     placeholder: bool = False  # it only shows how the input was read
     warnings: tuple[str, ...] = ()
+    is_list: bool = False  # so that it is no answer unless the job ends
 
 
 def send(pipe: IO[bytes], message: object) -> None:

@@ -1,6 +1,7 @@
 """A result's bracket as a table, a matrix and a function."""
 
 import pickle
+from itertools import product
 
 import pytest
 import sympy as sp
@@ -27,7 +28,25 @@ def test_any_pair_has_an_entry(result):
 def test_the_mapping_holds_the_non_zero_entries_once(result):
     assert list(result.bracket) == ["x,p_x", "y,p_y", "z,p_x", "p_x,p_y"]
     assert (x, p_x) in result.bracket and "x,y" not in result.bracket
-    assert result.bracket.get("p_x,x") is None and result.bracket.get((x, p_x)) == 1
+    assert "p_x,x" in result.bracket and result.bracket.get("p_x,x", 0) == -1 and result.bracket.get((x, p_x)) == 1
+    assert result.bracket.get("x,y") == 0 and result.bracket.get("x,w", "absent") == "absent"
+
+
+def test_the_jacobiator_is_the_cyclic_sum_in_any_order(result):
+    bracket, jacobiator = result.bracket, pickle.loads(pickle.dumps(result)).jacobiator
+    for f, g, h in product((y, z, p_x, p_y), repeat=3):
+        cyclic = sp.cancel(bracket(f, bracket(g, h)) + bracket(g, bracket(h, f)) + bracket(h, bracket(f, g)))
+        assert sp.cancel(jacobiator[f, g, h] - cyclic) == 0 and jacobiator.get((f, g, h)) == jacobiator[f, g, h]
+        assert ((f, g, h) in jacobiator) == (cyclic != 0)
+    assert "z,p_x" not in jacobiator
+
+
+def test_curvatures_are_skew_in_their_lower_indices():
+    """The connection dz - y dx has the curvature dx^dy, up to the sign of a convention."""
+    of_conditions = helmholtz.conditions(PARTICLE).constraint_curvature
+    assert of_conditions["z,y,x"] == -of_conditions["z,x,y"] in (1, -1) and of_conditions["z,x,x"] == 0
+    in_frame = helmholtz.jacobiator(PARTICLE, complement={"W": {"z": 1}}).in_frame.curvature
+    assert in_frame["W,y,x"] == -in_frame["W,x,y"] in (1, -1) and "x,W,y" not in in_frame
 
 
 def test_the_matrix_and_the_function_give_the_motion(result):

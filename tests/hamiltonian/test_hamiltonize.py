@@ -124,8 +124,8 @@ def test_a_gauge_that_is_offered_passes_as_a_candidate():
         "constraints": ["a' = y*z' - z*y'", "b' = z*x' - x*z'", "c' = x*y' - y*x'"],
     }
     found = answer("hamiltonize", **keys)
-    assert found.verdict == "not-hamiltonizable" and found.gauge
-    candidate = {"gauge": dict(found.gauge), "multiplier": sp.sqrt(found.density)}
+    assert (found.verdict, found.by_time_alone) == ("hamiltonizable", "not-hamiltonizable")
+    candidate = {"gauge": dict(found.structure.gauge), "multiplier": sp.sqrt(found.density)}
     assert answer("hamiltonize", **keys, candidate=candidate).valid
 
 

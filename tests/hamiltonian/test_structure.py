@@ -128,7 +128,8 @@ def test_a_ball_on_a_turntable():
 def test_the_casimirs_of_the_disk_are_given_by_their_equations():
     result = helmholtz.hamiltonize(DISK)
     structure, defined = result.structure, result.structure.casimir_equations
-    assert result.verdict == "not-hamiltonizable" and result.headline().startswith("Hamiltonian after")
+    assert result and result.verdict == "hamiltonizable" and result.headline().startswith("Hamiltonian after")
+    assert result.by_time_alone == "not-hamiltonizable" and "gauge" not in result.to_dict()
     assert (structure.casimirs, structure.missing_casimirs) == ((), 2)
     slopes = {equation.lhs: equation.rhs for equation in defined.equations}
     rates = sp.Matrix([structure.bracket(z, defined.casimir) for z in structure.variables]).subs(slopes)

@@ -39,6 +39,7 @@ from helmholtz.views.document import Block, Formula, Heading, Paragraph, Plot, T
 from helmholtz.words import counted
 
 SOLVING_WORK = 400_000, 4_000_000  # on one stratum: a quick round over all, then a longer one over those left
+UNSETTLED = "some values could not be settled"
 MOST_SHOWN = 3  # Lagrangians of a stratum; `solve` has the others
 
 
@@ -67,8 +68,13 @@ class Classification(Result):
 
     @property
     def exit_status(self) -> int:
-        is_empty = all(stratum.verdict in ("unknown", "undefined") for stratum in self.strata)
-        return Status.UNKNOWN if is_empty else Status.ANSWERED
+        return super().exit_status if self._settles_any() else Status.UNKNOWN
+
+    def _settles_any(self) -> bool:
+        return any(stratum.verdict not in ("unknown", "undefined") for stratum in self.strata)
+
+    def listing(self) -> list[Stratum]:
+        return [stratum for stratum in self.strata if stratum.verdict in ("variational", "dissipative")]
 
     def is_no(self) -> bool:
         return any(stratum.verdict.startswith("not-") for stratum in self.strata)
@@ -80,7 +86,8 @@ class Classification(Result):
         def doubted(strata: tuple[Stratum, ...]) -> tuple[Stratum, ...]:
             return tuple(replace(s, verdict="unknown", reason=reason) if "not-" in s.verdict else s for s in strata)
 
-        return replace(self, strata=doubted(self.strata), _table=doubted(self._table))
+        strata, table = doubted(self.strata), doubted(self._table)
+        return replace(self, strata=strata, _table=table, complete=False, stopped=self.stopped or UNSETTLED)
 
     def document(self) -> Iterator[Block]:
         rows, is_counted = self._table, any(row.freedom for row in self._table)
@@ -101,7 +108,7 @@ class Classification(Result):
         )
         error = self.certificate["error_probability"]
         bound = f"The probability of any error is below {error:.0e}." if error else "The probability of error is zero."
-        yield Paragraph(f"Class: {self.class_}.", f" {bound}" if self.exit_status == Status.ANSWERED else "")
+        yield Paragraph(f"Class: {self.class_}.", f" {bound}" if self._settles_any() else "")
         yield from remarks_on([(row, row.reason) for row in rows])
         if shown := [stratum for stratum in self.strata if stratum.lagrangians]:
             yield Heading("Lagrangians, verified")
@@ -265,7 +272,7 @@ class _Classifier:
             certificate={"method": "jets", "error_probability": rounded_up(error)} if error else EXACT,
             assumptions=self.assumptions,
             complete=not unsettled,
-            stopped="" if is_cut_short or not unsettled else "some values could not be settled",
+            stopped="" if is_cut_short or not unsettled else UNSETTLED,
         )
 
     def _strata(self, rows: list[_Row]) -> tuple[Stratum, ...]:

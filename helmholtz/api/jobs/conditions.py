@@ -11,6 +11,7 @@ from sympy import Expr, ImmutableMatrix, Symbol
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.matrices import Array
 from helmholtz.algebra.tidy import brief
+from helmholtz.api.bracket import Alternating
 from helmholtz.api.jobs.common import assumptions, shown_matrix, system_view
 from helmholtz.api.jobs.quasi import forward_view
 from helmholtz.api.result import Result, SystemView
@@ -132,7 +133,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
             k_matrix=shown_matrix(k_matrix(space, lagrangian)) if space.psi else None,
             lagrange_multipliers={z.name: brief(unbalanced[z], space.velocities) for z in space.psi},
             cartan_one_form=_form(cartan_one_form(space, lagrangian)),
-            cartan_two_form=_form(d(cartan_one_form(space, lagrangian))),
+            cartan_two_form=Alternating(_form(d(cartan_one_form(space, lagrangian))), space.variables, rank=2),
         )
     yield result
 
@@ -160,7 +161,8 @@ def _written(pde: LinearPDE, names: Mapping[str, Symbol]) -> Table:
 def _table(tensor: Array, *names: tuple[Symbol, ...]) -> Table:
     """The non-zero components, with a skew pair of lower indices once."""
     places = (place for place in zip(*np.nonzero(tensor)) if len(place) < 3 or place[1] < place[2])
-    return {",".join(str(axis[i]) for axis, i in zip(names, place)): brief(tensor[place]) for place in places}
+    table = {",".join(str(axis[i]) for axis, i in zip(names, place)): brief(tensor[place]) for place in places}
+    return Alternating(table, names[1], rank=2, upper=names[0]) if len(names) == 3 else table
 
 
 def _form(form: Form) -> Table:

@@ -28,6 +28,7 @@ _GENERATED = "a Poisson bracket generates the motion"
 @dataclass(frozen=True, kw_only=True)
 class HamiltonianFlow(Result):
     verdict: str
+    by_time_alone: None = None  # that is posed for a nonholonomic bracket only
     reason: str
     structure: PoissonStructure
     second_structure: PoissonStructure | None = None  # compatible with the first

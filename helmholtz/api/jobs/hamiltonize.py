@@ -20,12 +20,12 @@ from helmholtz.api.jobs.common import generic
 from helmholtz.api.jobs.flows import of_first_order, of_reduced_equations
 from helmholtz.api.jobs.quasi import brief, formulas, forward_view, shown, shown_bracket, validity
 from helmholtz.api.jobs.structure import PoissonStructure, presented, with_casimirs
-from helmholtz.api.result import Result, SystemView
+from helmholtz.api.result import Result, SystemView, Unknown
 from helmholtz.checks import Check, check_multiplier
 from helmholtz.errors import InputError
 from helmholtz.hamiltonian.casimirs import Casimirs
 from helmholtz.hamiltonian.gauge import gauged_structure
-from helmholtz.hamiltonian.hamiltonization import repairing_gauge, time_change
+from helmholtz.hamiltonian.hamiltonization import time_change
 from helmholtz.hamiltonian.phase import PhaseSpace, why_no_bracket
 from helmholtz.hamiltonian.reduction import (
     Reduction,
@@ -42,17 +42,22 @@ from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, 
 from helmholtz.words import series
 
 Table = Mapping[str, Expr]
+YES, NO = "hamiltonizable", "not-hamiltonizable"
+FOUND = "a gauge or a further reduction gives a structure"
 GAUGE_WORK = 40_000_000  # for one reduction, so that the smaller ones get their turn
 
 
 @dataclass(frozen=True, kw_only=True)
 class Hamiltonization(Result):
+    """The `verdict` is yes wherever there is a structure. A no is about `class_`, and none was found beyond that."""
+
     verdict: str
+    by_time_alone: str | None  # None if no reduction was named, and Chaplygin's does not close
     reason: str
-    class_: str  # the changes of time that the verdict is about
+    class_: str  # the changes of time that `by_time_alone` is about
     reducing_multiplier: Expr | None  # None, with a yes, if no closed form was found or it takes a gauge
     obstruction: Expr | None  # with a no: a function that would have to vanish
-    invariant_measure: bool
+    invariant_measure: bool | None  # None if its absence may rest on rounding
     density: Expr | None
     shape: tuple[Symbol, ...]
     removed: tuple[Symbol, ...]
@@ -62,14 +67,23 @@ class Hamiltonization(Result):
     lagrangian: Expr | None = None  # in the new time
     hamiltonian: Expr | None = None  # in the new time and the canonical momenta
     canonical_momenta: Table = field(default_factory=dict)
-    gauge: Table = field(default_factory=dict)  # with a no: a gauge form after which there is a multiplier
     cross_checks: tuple[Check, ...] = ()
     structure: PoissonStructure | None = None
     tried: tuple[str, ...] = ()  # the reductions that gave no structure, each with the cause
     _is_chaplygin: bool = False
 
     def is_no(self) -> bool:
-        return self.verdict.startswith("not-")
+        return self.by_time_alone == NO
+
+    def __bool__(self) -> bool:
+        return self.verdict == YES
+
+    def without_verdict(self, reason: str) -> Result:
+        """A structure has been checked, whatever becomes of the no beside it."""
+        if self.structure is None:
+            return Unknown(system=self.system, reason=reason, where=self.where)
+        reason, measure = f"{FOUND}; as for a change of time alone, {reason}", self.invariant_measure or None
+        return replace(self, by_time_alone="unknown", reason=reason, obstruction=None, invariant_measure=measure)
 
     def evidence(self) -> Table:
         return {} if self.obstruction is None else {"obstruction": self.obstruction}
@@ -89,7 +103,7 @@ class Hamiltonization(Result):
         if self.tried and not found:
             yield Heading("Tried, each with a gauge and a change of time")
             yield Items([Paragraph(line) for line in self.tried])
-        yield from self._measure()
+        yield from () if self.invariant_measure is None else self._measure()
         yield from described(self.cross_checks)
 
     def _with_structure(self, found: PoissonStructure) -> Iterator[Block]:
@@ -97,8 +111,8 @@ class Hamiltonization(Result):
         how = series([step for step, is_taken in steps.items() if is_taken])
         yield Heading(f"Verdict: Hamiltonian after {how}" if how else "Verdict: Hamiltonian")
         yield from found.document()
-        if self.is_no():
-            yield Paragraph(f"A change of time alone does not suffice: {self.reason}.")
+        if self.by_time_alone not in (YES, None):
+            yield sentence(self.reason)
 
     def _measure(self) -> Iterator[Block]:
         yield Heading(
@@ -118,16 +132,11 @@ class Hamiltonization(Result):
             )
 
     def _without_gauge(self) -> Iterator[Block]:
-        yield Heading(f"Verdict: {self.verdict}{' by a change of time alone' if self.is_no() else ''}")
+        yield Heading(f"Verdict: {self.verdict}{' by a change of time alone' if self.verdict == NO else ''}")
         yield sentence(self.reason)
         if self.obstruction is not None:
             yield Formula(None, Ne(self.obstruction, 0, evaluate=False), "obstruction")
             yield Paragraph(f"This rules out {self.class_}.")
-        if self.gauge:
-            yield Paragraph(
-                f"After this gauge, the density to the power 1/{len(self.shape) - 1} is a reducing multiplier:"
-            )
-            yield from formulas(self.gauge, "B(*)")
         if self.reducing_multiplier is not None:
             yield Formula("N", self.reducing_multiplier, "d(tau) = N dt")
         if self.lagrangian is not None and self.hamiltonian is not None:
@@ -192,7 +201,7 @@ def _of_bracket(problem: Problem, system: LagrangianSystem) -> Iterator[Result |
     yield (view := forward_view(problem, reduction.phase.system))
     if is_posed:
         for result in _by_time_alone(problem, view, reduction):
-            yield result
+            yield replace(result, verdict="unknown") if result.is_no() else result  # a gauge may yet help
     yield "looking for a gauge and a reduction"
     tried, found = list[str](), None
     for smaller in _reductions(problem, system, reduction):
@@ -201,20 +210,22 @@ def _of_bracket(problem: Problem, system: LagrangianSystem) -> Iterator[Result |
         tried.append(f"on {', '.join(map(str, smaller.bracket.variables))}: {found}")
     if not is_posed:
         *_, result = _by_time_alone(problem, view, smaller)
+        if result.is_no():  # of a reduction that the user did not ask about
+            lacking = f"this is not a Chaplygin system, and none of its {len(tried)} reduction(s) gave a structure"
+            reason = FOUND if isinstance(found, Structure) else lacking
+            result = replace(result, verdict="unknown", reason=reason, obstruction=None)
+        result = replace(result, by_time_alone=None)
     if not isinstance(found, Structure):
-        reason = f"this is not a Chaplygin system, and none of its {len(tried)} reduction(s) gave a Poisson structure"
-        unknown = replace(result, verdict="unknown", reason=reason, obstruction=None)
-        yield replace(result if is_posed or not result.is_no() else unknown, tried=tuple(tried))
+        yield replace(result, tried=tuple(tried))
         return
-    if result.is_no() and not (is_posed and reduction.is_chaplygin):
-        reason = "a change of time alone does not suffice, but a gauge or a further reduction gives a structure"
-        result = replace(result, verdict="hamiltonizable", reason=reason, obstruction=None)
+    if result.is_no():
+        result = replace(result, reason=f"{FOUND}, but a change of time alone does not suffice: {result.reason}")
     casimirs = Casimirs(found.scaled, [p for p in smaller.phase.momenta if p not in smaller.removed])
 
     def completed(structure: PoissonStructure, more: Sequence[Element]) -> Hamiltonization:
         elements = [found.hamiltonian, found.multiplier, *found.scaled.matrix.flat, *more]
         assumed = dict.fromkeys([*result.assumptions, *validity(problem, elements, [found.multiplier])])
-        return replace(result, structure=structure, tried=tuple(tried), assumptions=tuple(assumed))
+        return replace(result, verdict=YES, structure=structure, tried=tuple(tried), assumptions=tuple(assumed))
 
     yield completed(structure := presented(problem, found, casimirs, smaller.phase), ())
     yield completed(with_casimirs(structure, casimirs), casimirs.found)
@@ -245,8 +256,6 @@ def _by_time_alone(problem: Problem, view: SystemView, reduction: Reduction) -> 
             hamiltonian=brief(changed.hamiltonian, list(changed.momenta)),
             canonical_momenta=shown(changed.momenta, reduction.phase.momenta),
         )
-    elif multiplier.obstruction and density.function is not None and reduction.is_chaplygin:
-        result = replace(result, gauge=shown(repairing_gauge(reduction, density.function), reduction.phase.momenta))
     yield result
     if problem.options.cross_check:
         absent = Check("reducing multiplier", "not applicable", "there is no multiplier in closed form")
@@ -269,7 +278,8 @@ def _verdict(
     obstructions = [x.value for x in (obstruction, density.obstruction) if x]
     return Hamiltonization(
         system=view,
-        verdict="not-hamiltonizable" if obstruction else "hamiltonizable",
+        verdict=NO if obstruction else YES,
+        by_time_alone=NO if obstruction else YES,
         reason=reason,
         class_=f"a change of time d(tau) = {function} dt that makes this reduced bracket Poisson, without a gauge",
         reducing_multiplier=_shown(multiplier.function),

@@ -55,6 +55,9 @@ class FirstIntegrals(Result):
     strata: tuple[IntegralStratum, ...] | None = None  # with unknowns; all else is about generic values
     counted: str = ""  # which integrals the strata count
 
+    def listing(self) -> tuple[object, ...]:
+        return (*self.integrals, *(s for s in self.strata or () if s.dimension or s.integrals))
+
     def document(self) -> Iterator[Block]:
         yield Heading("First integrals, verified" if self.integrals else "First integrals: none found")
         yield from (Formula(f"I_{k}", f) for k, f in enumerate(self.integrals, 1))
@@ -92,9 +95,6 @@ class Conservation(Result):
     valid: bool
     integral: Expr
     residuals: Mapping[str, Expr]  # its `rate` along the motion, or a `jump` of it
-
-    def __bool__(self) -> bool:
-        return self.valid
 
     def document(self) -> Iterator[Block]:
         yield Heading(f"Candidate: {'valid' if self.valid else 'not valid'}")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from sympy import Expr, Symbol
 
 from helmholtz.algebra.field import Field
-from helmholtz.api.bracket import Bracket
+from helmholtz.api.bracket import Alternating, Bracket
 from helmholtz.api.jobs.common import generic
 from helmholtz.api.jobs.quasi import brief, formulas, forward_view, shown, shown_bracket, validity
 from helmholtz.api.result import Result, SystemView
@@ -27,7 +27,7 @@ Table = Mapping[str, Expr]
 class ReducedBracket:
     variables: tuple[Symbol, ...]
     bracket: Bracket
-    jacobiator: Table
+    jacobiator: Alternating
     poisson: bool
     integrable: bool  # its characteristic distribution
 
@@ -37,15 +37,15 @@ class InFrame:
     """The ingredients of the global formula, and its value on the one-forms dual to the frame and the complement."""
 
     transverse_momenta: Table
-    curvature: Table  # keyed by a field of the complement, then two of the frame
-    jacobiator: Table
+    curvature: Alternating  # keyed by a field of the complement, then two of the frame
+    jacobiator: Alternating
 
 
 @dataclass(frozen=True, kw_only=True)
 class Jacobiator(Result):
     variables: tuple[Symbol, ...]
     bracket: Bracket
-    jacobiator: Table
+    jacobiator: Alternating
     poisson: bool
     integrable: bool  # its characteristic distribution
     momenta: Table = field(default_factory=dict)
@@ -103,7 +103,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
         system=view,
         variables=phase.bracket.variables,
         bracket=shown_bracket(problem, phase.bracket, p),
-        jacobiator=shown(jacobiator, p),
+        jacobiator=Alternating(shown(jacobiator, p), phase.bracket.variables, rank=3),
         poisson=not jacobiator,
         # In coordinates the distribution is C, which is integrable only if the bracket is Poisson.
         integrable=not jacobiator
@@ -159,7 +159,7 @@ def _reduced(problem: Problem, bracket: Bivector, momenta: tuple[Symbol, ...]) -
     return ReducedBracket(
         variables=bracket.variables,
         bracket=shown_bracket(problem, bracket, momenta),
-        jacobiator=shown(bracket.jacobiator, momenta),
+        jacobiator=Alternating(shown(bracket.jacobiator, momenta), bracket.variables, rank=3),
         poisson=not bracket.jacobiator,
         integrable=bracket.has_integrable_distribution(),
     )
@@ -174,8 +174,10 @@ def _in_frame(splitting: Splitting) -> InFrame:
     )
     return InFrame(
         transverse_momenta=shown(splitting.transverse_momenta, p),
-        curvature=shown(curvature),
-        jacobiator=shown(splitting.jacobiator_on_coframe(), p),
+        curvature=Alternating(shown(curvature), names, rank=2, upper=splitting.complement),
+        jacobiator=Alternating(
+            shown(splitting.jacobiator_on_coframe(), p), [*names, *splitting.complement, *p], rank=3
+        ),
     )
 
 

@@ -31,6 +31,9 @@ class Multipliers(Result):
     class_: str = EVERY_LAGRANGIAN
     factors: tuple[Expr, ...] = ()  # by which the polynomials may be multiplied
 
+    def listing(self) -> tuple[ImmutableMatrix, ...]:
+        return self.basis
+
     def __len__(self) -> int:
         return len(self.basis)
 

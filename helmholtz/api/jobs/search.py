@@ -77,6 +77,9 @@ class Branches(Result):
     ansatz: str
     class_: str = EVERY_LAGRANGIAN
 
+    def listing(self) -> tuple[Branch, ...]:
+        return self.branches
+
     def document(self) -> Iterator[Block]:
         count = len(self.branches)
         yield Heading(f"{count or 'No'} {plural('branch', count)}")

@@ -8,7 +8,7 @@ from sympy import Expr, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.tidy import tidy
-from helmholtz.api.bracket import Bracket
+from helmholtz.api.bracket import Alternating, Bracket
 from helmholtz.api.jobs.quasi import brief, formulas, moving_symbols, shown
 from helmholtz.hamiltonian.casimirs import Casimirs
 from helmholtz.hamiltonian.phase import PhaseSpace
@@ -37,7 +37,7 @@ class PoissonStructure:
     hamiltonian: Expr
     multiplier: Expr
     rank: int
-    gauge: Table = field(default_factory=dict)
+    gauge: Alternating
     momenta: Table = field(default_factory=dict)
     removed: tuple[Symbol, ...] = ()
     casimirs: tuple[Expr, ...] = ()
@@ -84,13 +84,14 @@ def presented(
 
     multiplier, entries = tidy(structure.multiplier), shown(structure.scaled.entries, momenta)
     printed = {f"{f},{g}": shortest(x) for (f, g), x in structure.scaled.entries.items()}
+    gauge = {f"{a},{b}": shortest(x) for (a, b), x in structure.gauge.items()}
     return PoissonStructure(
         variables=z,
         bracket=Bracket({key: x / multiplier for key, x in entries.items()}, z, moving_symbols(problem)),
         hamiltonian=brief(structure.hamiltonian, momenta),
         multiplier=multiplier,
         rank=structure.scaled.rank,
-        gauge={f"{a},{b}": shortest(x) for (a, b), x in structure.gauge.items()},
+        gauge=Alternating(gauge, phase.frame if phase else (), rank=2),
         momenta=shown({p: phase.legendre[p] for p in momenta}, speeds) if phase else {},
         removed=tuple(x for x in (phase.bracket.variables if phase else problem.coordinates) if x not in z),
         missing_casimirs=casimirs.count,

@@ -47,9 +47,6 @@ class Verification(Result):
     cross_checks: tuple[Any, ...] = ()
     opposite_dissipation: bool = False  # whether it would pass with -D in the place of D
 
-    def __bool__(self) -> bool:
-        return self.valid
-
     def document(self) -> Iterator[Block]:
         yield Heading(f"Candidate: {'valid' if self.valid else 'not valid'}")
         yield Formula("L", self.lagrangian)

@@ -71,8 +71,8 @@ def _execute(request: Request, reply: Reply) -> None:
     def show(result: Result, placeholder: bool = False) -> None:
         result = replace(result, warnings=(*doubts, *result.warnings)) if doubts else result
         views = {view: _render(result, view, request.verbose) for view in request.views}
-        status = int(result.exit_status)
-        reply("answer", Rendered(views, status, problem.title, result.stopped, placeholder, result.warnings))
+        status, is_list = int(result.exit_status), result.listing() is not None
+        reply("answer", Rendered(views, status, problem.title, result.stopped, placeholder, result.warnings, is_list))
 
     system, best = SystemView.of(problem), None
     show(Unknown(system=system), placeholder=True)
