@@ -107,6 +107,8 @@ def _integral(field: Field, expr: sp.Integral) -> Element:
     *inner, (s, *ends) = expr.limits
     integrand = sp.Integral(expr.function, *inner) if inner else expr.function
     lower, upper = ends if len(ends) == 2 else (sp.S.One, *(ends or [s]))
+    if lower == upper:
+        return field.zero
     if not (upper.is_Symbol and lower.is_Rational) or (upper != s and upper in integrand.free_symbols):
         return formal.opaque(field, expr)
     return formal.integral(field(integrand.subs(s, upper)), upper, lower)

@@ -17,6 +17,7 @@ from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import euler_lagrange, is_regular_lagrangian
 from helmholtz.mechanics.problem import Options, Problem
+from helmholtz.pde.quadrature.related import settled
 
 EVERY_LAGRANGIAN = "all regular Lagrangians, time-dependent ones too"
 WITH_ANY_FRICTION = "regular Lagrangians with any dissipation function"
@@ -76,9 +77,10 @@ class Question:
         """
         dynamics, lagrangian = self.dynamics, witness.lagrangian
         residuals = [*witness.residuals(dynamics), *witness.residuals_off_constraints(dynamics)]
-        if guessed and any(residuals):
+        if not guessed:
+            require_zero(residuals, "a Lagrangian that was constructed does not give the equations")
+        elif any(map(settled, residuals)):
             return False
-        require_zero(residuals, "a Lagrangian that was constructed does not give the equations")
         if not is_regular_lagrangian(self.space, lagrangian):
             return _refused("is singular")
         if not self.class_.admits(lagrangian, *(w.lagrangian for w in witness.apart)):

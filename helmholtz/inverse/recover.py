@@ -92,10 +92,10 @@ def _velocity_potential(space: EvolutionSpace, slopes: Iterable[Element]) -> Ele
 
 
 def by_parts(space: EvolutionSpace, affine: Element) -> Element:
-    """Trade I dC/dt for -C dI/dt, where I is an unevaluated integral: that may be a gauge with a closed form."""
+    """Trade I dC/dt for -C dI/dt, where I(t, x) is an unevaluated integral: that may be a gauge with a closed form."""
     field, base = space.field, (space.time, *space.coordinates)
     rates = array([field.one, *map(field, space.velocities)])
-    for generator in [g for g in affine.generators if g.is_integral]:
+    for generator in [g for g in affine.generators if g.is_integral and g.symbols.isdisjoint(space.velocities)]:
         parts = affine.collect([generator])
         if max(parts) != (1,) or not parts[1,].depends_on(*space.unconstrained().variables):
             continue

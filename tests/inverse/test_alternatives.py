@@ -65,6 +65,10 @@ def test_a_multiplier_that_cannot_be_integrated_is_shown_as_a_quadrature():
     residual = momentum.diff(x) * u + momentum.diff(u) * force - lagrangian.diff(x)
     # Without `maxn`, SymPy keeps raising the precision of the quadratures to tell the sum from zero.
     assert lagrangian.has(sp.Integral) and abs(residual.subs({x: 1, u: sp.Rational(1, 5)}).evalf(maxn=20)) < 1e-10
+    # At x = 1 the integrand has a pole between the speeds 1/5 and 1.
+    assert [all(side.subs({x: 1, u: speed}) for side in answer.where) for speed in (0.2, 1)] == [True, False]
+    assert helmholtz.verify(f"x'' = {force}", lagrangian).valid
+    assert not helmholtz.verify(f"x'' = {force}", lagrangian + x).valid
 
 
 def test_the_chain_rule_leaves_one_sine():
@@ -92,3 +96,26 @@ def test_the_funk_spray_gives_the_square_of_its_metric():
     assert helmholtz.decide(spray, homogeneous=2).freedom == {"constants": 1}
     assert helmholtz.decide(["x'' = -x", "y'' = 0"], homogeneous=2).verdict == "not-variational"
     assert "homogeneous[x,y]" in helmholtz.conditions(spray, homogeneous=2).conditions
+
+
+def acceleration(lagrangian, point):
+    """That of its Euler-Lagrange equation, by SymPy's derivatives and mpmath's quadratures."""
+    momentum = lagrangian.diff(u)
+    solved = (lagrangian.diff(x) - momentum.diff(x) * u - momentum.diff(sp.Symbol("t"))) / momentum.diff(u)
+    return sp.lambdify(list(point), solved, "mpmath")(*point.values())
+
+
+@pytest.mark.parametrize("force", [sp.sqrt(1 + u**2) + 1, x * sp.exp(u**2), sp.sin(x) * sp.exp(-(u**4))], ids=str)
+def test_integrals_over_the_velocity_give_the_equation(force):
+    answer, point = helmholtz.solve(f"x'' = {force}"), {x: 0.7, u: -0.4, sp.Symbol("t"): 0.3}
+    assert answer.exit_status == 0 and answer.lagrangians
+    family = [answer.family.subs(dict.fromkeys(answer.family_constants, 2))] if answer.family else []
+    for lagrangian in (*answer.lagrangians, *family):
+        assert abs(acceleration(lagrangian, point) - force.subs(point)) < 1e-10
+
+
+def test_a_candidate_may_hold_integrals_that_are_related_by_parts():
+    nested = "Integral(exp(-s^2), (s, 0, r), (r, 0, x'))"
+    candidate = f"x^2*({nested} + 1/2) + Integral(exp(-2*s^2), (s, 0, r), (r, 0, x')) + x^4/4"
+    assert helmholtz.verify("x'' = x*exp(x'^2)", candidate).valid
+    assert not helmholtz.verify("x'' = x*exp(x'^2)", candidate.replace("1/2", "1/3")).valid

@@ -1,7 +1,6 @@
-"""What `solve` says about the other Lagrangians: the general multiplier, quadratures, and the integrals of pairs."""
+"""What `solve` says about the other Lagrangians: the general multiplier, and the integrals of pairs."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations, count
 from typing import Any
@@ -11,14 +10,13 @@ from sympy import Expr, ImmutableMatrix, Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.matrices import Array, constant_factor
+from helmholtz.algebra.matrices import constant_factor
 from helmholtz.algebra.tidy import brief, tidy
 from helmholtz.api.jobs.common import shown_matrix
 from helmholtz.invariants.noether import trace_integrals
 from helmholtz.invariants.state import StateSpace
 from helmholtz.inverse.answer import General, Witness
 from helmholtz.mechanics.sode import Sode
-from helmholtz.pde.quadrature.fallback import lower_limits
 from helmholtz.views.document import Block, Details, Formula, Heading, Paragraph
 
 PAIR_WORK = 500_000  # for the integrals of all pairs
@@ -101,23 +99,3 @@ def with_names(formula: Any, names: Mapping[str, Expr]) -> Any:
         square = Symbol(name, positive=True) ** 2
         formula = sp.S(formula).xreplace({s: square for s in sums if s.is_polynomial() and sp.expand(s) == radicand})
     return formula
-
-
-def by_quadrature(sode: Sode, g: Array) -> Expr | None:
-    """For one equation: the integral of (u - s) g(s) from a speed u0, plus that of g F at u0 over x.
-
-    Its Euler-Lagrange expression is g (x'' - F) plus the integral of the condition that g was checked to meet.
-    """
-    if len(g) > 1:
-        return None
-    field, (_, x, u) = sode.field, sode.space.variables
-    multiplier = (g / constant_factor(g, sode.space.variables))[0, 0]
-    s, r = (Symbol(next(unused_names(sode, stem, 0))) for stem in "sr")
-    for start in lower_limits(sode.accelerations[0], u, sp.S.Zero):
-        with attempt("a Lagrangian as a quadrature"), suppress(ZeroDivisionError):
-            multiplier.subs({u: field(start)})
-            force = (multiplier * sode.accelerations[0]).subs({u: field(start)})
-            kinetic = sp.Integral((u - s) * tidy(multiplier, [u]).xreplace({u: s}), (s, start, u))
-            potential = sp.Integral(tidy(force).xreplace({x: r}), (r, next(lower_limits(force, x)), x))
-            return kinetic + potential if force else kinetic
-    return None

@@ -14,7 +14,6 @@ from helmholtz.algebra.tidy import tidy
 from helmholtz.algebra.tidy.sums import in_sums, sum_of
 from helmholtz.api.jobs.alternatives import (
     GeneralSolution,
-    by_quadrature,
     conserved_roots,
     described_pairs,
     general_solution,
@@ -38,6 +37,7 @@ from helmholtz.api.jobs.common import (
 from helmholtz.api.result import SystemView
 from helmholtz.inverse.answer import Answer, Sentence, Witness
 from helmholtz.inverse.question import Question
+from helmholtz.inverse.unintegrated import by_quadrature
 from helmholtz.inverse.written import is_euler_lagrange_as_written
 from helmholtz.mechanics.lagrangian import restricted_hessian
 from helmholtz.mechanics.problem import Problem
@@ -224,9 +224,7 @@ class Presenter:
         if self.problem.options.at_least > 1 and self.question.is_free and not self.dynamics.is_large:
             more |= {"pair_integrals": pair_integrals(sode, witnesses), "names": conserved_roots(sode, witnesses)}
         for g in answer.unintegrated:
-            has_time = self.space.time in g[0, 0].symbols | sode.accelerations[0].symbols
-            if not (has_time and self.question.class_.autonomous):
-                lagrangians += filter(None, [by_quadrature(sode, g)])
+            lagrangians += filter(None, [by_quadrature(self.question, g)])
             g = g / constant_factor(g, self.space.variables)
             hessians += [shown_matrix(g)] * len(lagrangians)
             more["multiplier"] = None if lagrangians else shown_matrix(g)

@@ -31,6 +31,7 @@ from helmholtz.inverse.question import witness_of
 from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
 from helmholtz.mechanics.lagrangian import is_regular_lagrangian, regularity
 from helmholtz.mechanics.problem import Problem
+from helmholtz.pde.quadrature.related import settled
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, Plot, listed
 
 
@@ -127,7 +128,7 @@ def _left_over(witness: Witness, dynamics: Dynamics, problem: Problem) -> list[t
         *zip(space.coordinates, witness.residuals_off_constraints(dynamics)),
         *(witness.lagrange_multipliers(dynamics).items() if problem.options.zero_multipliers else ()),
     ]
-    return [(x, Pieces.of(residual)) for x, residual in residuals]
+    return [(x, Pieces.of(settled(residual))) for x, residual in residuals]
 
 
 def _is_left(residual: Pieces) -> bool:

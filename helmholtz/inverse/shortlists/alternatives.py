@@ -81,7 +81,9 @@ class Alternatives(Shortlist):
             return None
         constants = free_constants(field, len(parts))
         general = Witness(field.dot(zip(map(field, constants), parts)))
-        return Family(general, constants) if self.question.accepts(general) else None
+        with attempt("the check of a family"):
+            return Family(general, constants) if self.question.accepts(general) else None
+        return None
 
     def _is_readable(self, alternative: Element) -> bool:
         if discontinuities(self.space, alternative):

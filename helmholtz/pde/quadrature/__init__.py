@@ -9,6 +9,7 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import require_zero
 from helmholtz.algebra.kinks import kinks, step
+from helmholtz.algebra.ring import closure
 from helmholtz.algebra.univariate import linear_poles
 from helmholtz.errors import Undecided
 from helmholtz.pde.quadrature import fallback, risch_norman
@@ -38,7 +39,21 @@ def _antiderivative(f: Element, x: Symbol, unevaluated: bool) -> Element:
     result, rest = _closed_part(f, x)
     if rest and not unevaluated:
         raise Undecided(f"no closed form was found for an integral with respect to {x}")
+    if rest and (part := _by_parts(rest, x)):
+        return result + part + _antiderivative(rest - part.diff(x), x, unevaluated)
     return result + fallback.unevaluated(rest, x) if rest else result
+
+
+def _by_parts(f: Element, x: Symbol) -> Element:
+    """C I for each term of f that is C' times an unevaluated integral I. Nested, their relation would be hidden."""
+    field, integrals = f.field, [g for g in f.generators if g.kind == "integral" and g.arguments[1] == f.field(x)]
+    parts = []
+    for key, coefficient in f.collect(integrals).items() if integrals else ():
+        if sum(key) == 1 and not any(g.is_integral and x in g.symbols for g in closure(coefficient.generators)):
+            factor, rest = _closed_part(coefficient, x)
+            if not rest:
+                parts.append((factor, field.monomial(integrals, key)))
+    return field.dot(parts)
 
 
 def potential(form: Mapping[Symbol, Element], *, unevaluated: bool = True) -> Element:

@@ -1,6 +1,6 @@
 """The last two resorts: SymPy's integrator of rational functions, and an unevaluated integral."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 import numpy as np
@@ -39,7 +39,7 @@ def by_residues(f: Element, x: Symbol) -> tuple[Element, Element]:
 def unevaluated(f: Element, x: Symbol) -> Element:
     composite = _through_arguments(f, x)
     rest = f - composite.diff(x)
-    return composite + formal.integral(rest, x, next(lower_limits(rest, x))) if rest else composite
+    return composite + formal.integral(rest, x, next(lower_limits([rest], x))) if rest else composite
 
 
 def _through_arguments(f: Element, x: Symbol) -> Element:
@@ -63,11 +63,21 @@ def _through_arguments(f: Element, x: Symbol) -> Element:
     return field.dot(parts)
 
 
-def lower_limits(f: Element, x: Symbol, *preferred: sp.Rational) -> Iterator[sp.Rational]:
-    """Values of x that lie with the real point in the region where f is real and finite, the simplest first."""
-    edges = [*(p for g in closure(f.generators) for p in g.domain), *divisors([f, *inner_arguments([f])])]
-    walls = [p.expr() for p in edges if x in p.symbols]
-    return (c for c in chain(preferred, _limits(f.field, x)) if all(_clear(f.field, w, x, c) for w in walls))
+def lower_limits(functions: Sequence[Element], x: Symbol, *preferred: sp.Rational) -> Iterator[sp.Rational]:
+    """Values of x that lie with the real point in the region where these are real and finite, the simplest first."""
+    walls = edges(functions)
+    return (c for c in chain(preferred, _limits(functions[0].field, x)) if is_clear(walls, x, c))
+
+
+def edges(functions: Sequence[Element]) -> list[Element]:
+    """Where one of them vanishes, these functions may cease to be real or finite."""
+    generators = closure(g for f in functions for g in f.generators)
+    return [*(p for g in generators for p in g.domain), *divisors([*functions, *inner_arguments(functions)])]
+
+
+def is_clear(walls: Iterable[Element], x: Symbol, limit: sp.Rational) -> bool:
+    """Whether none of them vanishes on the way from the real point to where x is `limit`."""
+    return all(_clear(wall.field, wall.expr(), x, limit) for wall in walls if x in wall.symbols)
 
 
 def _limits(field: Field, x: Symbol) -> Iterator[sp.Rational]:
