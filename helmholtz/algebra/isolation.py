@@ -10,7 +10,8 @@ from flint import fmpq
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.elementary import asin, cos_sin, exp, local_power, local_sign, log
+from helmholtz.algebra.elementary import asin, cos_sin, exp, local_power, local_sign, log, power
+from helmholtz.algebra.kinks import absolute, signum
 from helmholtz.algebra.ring import Generator
 from helmholtz.errors import Undecided
 
@@ -89,6 +90,8 @@ def _root(f: Element, g: Generator) -> Element:
     # Whole powers leave the root with their own signs, so that sqrt(p**2/(1 + p**2)) is not confined to p > 0.
     outside = f.field.product(factor ** (abs(k) // n * (1 if k > 0 else -1)) for factor, k in factors)
     inside = constant / outside**n
+    if n % 2:
+        return outside * signum(inside) * power(absolute(inside), fmpq(1, n)) - shift
     root = outside * local_power(inside, fmpq(1, n))
     return root * (local_sign(root) * local_sign(g.element + shift)) - shift
 

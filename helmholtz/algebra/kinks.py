@@ -13,7 +13,7 @@ from itertools import product
 import sympy as sp
 from flint import arb
 
-from helmholtz.algebra.element import Element, inner_arguments
+from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import as_generator, is_plainly_positive, known_signum, local_sign, sign
 from helmholtz.algebra.ring import Generator, closure
 from helmholtz.errors import Undecided
@@ -60,7 +60,8 @@ def jumps(elements: Iterable[Element]) -> list[Element]:
     """The walls across which these elements were not shown to be continuous."""
     if not (signs := kinks(elements := list(elements))):
         return []
-    parts = [*elements, *inner_arguments(elements)]
+    inner = closure(g for x in elements for g in x.generators)
+    parts = [*elements, *(a for g in inner if not _smooths(g) for a in g.arguments)]
     moving = [g for g in signs if g.symbols & g.element.field.variables]
     return [g.arguments[0] for g in moving if not all(_is_continuous(x, g) for x in parts if g in x.generators)]
 
@@ -90,6 +91,11 @@ def _odd_part(x: Element, g: Generator) -> Element:
         return Element(field, x.numerator.subs({slot: value})) * field.product(below)
 
     return (side(1) - side(-1)) / 2
+
+
+def _smooths(g: Generator) -> bool:
+    """Whether it is an integral that runs across every wall of its integrand, and so has no jump there."""
+    return g.kind == "integral" and all(g.arguments[1].symbols <= wall.symbols for wall in kinks(g.arguments))
 
 
 def _is_continuous(x: Element, g: Generator) -> bool:

@@ -6,24 +6,29 @@ from dataclasses import replace
 import sympy as sp
 
 from helmholtz.algebra.anchor import radicands
+from helmholtz.algebra.odd_roots import degree_in, linear_in_one, odd_power, unwrapped
+from helmholtz.algebra.sampling import nodes
 from helmholtz.errors import InputError
-from helmholtz.mechanics.problem import Problem, ddot, dot
+from helmholtz.mechanics.problem import Problem, ddot, derivative, dot
 from helmholtz.words import as_typed
 
 MOST_NAMED = 8
+Root = dict[sp.Symbol, sp.Expr]
 
 
 def on_branch(problem: Problem) -> tuple[Problem, tuple[sp.Eq, ...]]:
-    """The problem with a root for its nonlinear equations, and that root: SymPy may have missed others."""
+    """The problem with a root for its nonlinear equations, and that root unless it is surely the only one."""
     accelerations = set(map(ddot, problem.coordinates))
-    nonlinear = [e for e in problem.equations if _degree(e, accelerations) > 1]
+    problem = _without_odd_powers(problem)
+    nonlinear = [e for e in problem.equations if degree_in(e, accelerations) > 1]
     if not nonlinear:
         if (problem.branch or 1) > 1:
-            raise InputError(f"there is no branch {problem.branch}: the equations are linear in the accelerations")
+            raise InputError(f"there is no branch {problem.branch}: the equations give the accelerations in one way")
         return problem, ()
-    unknown = sorted(sp.Tuple(*nonlinear).free_symbols & accelerations, key=str)
+    unknown = [a for a in map(ddot, problem.coordinates) if sp.Tuple(*nonlinear).has(a)]
     if len(unknown) != len(nonlinear) or not (roots := _real_roots(nonlinear, unknown)):
         return problem, ()  # they may still be linear once they are simplified; if not, they are refused then
+    roots = _principal_first(roots, problem)
     is_chosen = problem.branch <= len(roots) if problem.branch else len(roots) == 1
     if not is_chosen:
         written = [" and ".join(f"{a} = {root[a]}" for a in unknown) for root in roots[:MOST_NAMED]]
@@ -52,27 +57,59 @@ def sheets(problem: Problem, solved: Mapping[str, sp.Expr]) -> tuple[sp.Eq, ...]
 
 
 def _is_product(constraint: sp.Expr, velocities: set[sp.Symbol]) -> bool:
-    if _degree(constraint, velocities) < 2:
+    if degree_in(constraint, velocities) < 2:
         return False
     factors = sp.Mul.make_args(sp.factor(sp.numer(sp.together(constraint))))
     return sum(not f.free_symbols.isdisjoint(velocities) for f in factors) > 1
 
 
-def _degree(expr: sp.Expr, symbols: set[sp.Symbol]) -> int:
-    """As typed; 2 stands for anything but linear."""
-    if not expr.args:
-        return int(expr in symbols)
-    degrees = [_degree(part, symbols) for part in expr.args]
-    if expr.is_Add or expr.is_Mul:
-        return max(degrees) if expr.is_Add else sum(degrees)
-    return 2 if any(degrees) else 0
+def _without_odd_powers(problem: Problem) -> Problem:
+    """The same motion: an odd power has one real root. A constraint is changed only if nothing else would solve it."""
+    q = problem.coordinates
+    highest = {derivative(x, k) for x, k in problem.orders().items() if k} | set(map(dot, problem.velocities))
+    held = sp.Tuple(*problem.equations).free_symbols
+    bound = [dot(x) for x in q if ddot(x) not in held] or list(map(dot, q))
+    return replace(
+        problem,
+        equations=tuple(unwrapped(e, highest) for e in problem.equations),
+        constraints=tuple(linear_in_one(c, (problem.velocities or bound)[::-1]) for c in problem.constraints),
+    )
 
 
-def _real_roots(equations: list[sp.Expr], unknown: list[sp.Symbol]) -> list[dict[sp.Symbol, sp.Expr]]:
-    """Those with fewer minus signs first, so that the first is the principal one."""
+def _real_roots(equations: list[sp.Expr], unknown: list[sp.Symbol]) -> list[Root]:
+    typed = {x: sp.Dummy() for x in _fractional_powers(equations) if not x.has(*unknown)}
     try:
-        roots = sp.solve(equations, unknown, dict=True, simplify=False, cubics=False, quartics=False)
+        hidden = [e.xreplace(typed) for e in equations]
+        roots = sp.solve(hidden, unknown, dict=True, simplify=False, cubics=False, quartics=False)
     except NotImplementedError:
         return []
     real = [root for root in roots if len(root) == len(unknown) and not sp.Tuple(*root.values()).has(sp.I, sp.CRootOf)]
-    return sorted(real, key=lambda root: (str(root).count("-"), str(root)))
+    shown = {dummy: x for x, dummy in typed.items()}
+    return [{a: _with_real_roots(root[a]).xreplace(shown) for a in unknown} for root in real]
+
+
+def _principal_first(roots: list[Root], problem: Problem) -> list[Root]:
+    """Those with fewer minus signs first. Symbols count by their place in the problem, and not by their names."""
+    q = problem.coordinates
+    symbols = (*problem.parameters, *problem.unknowns, problem.time, *q, *map(dot, q))
+    numbered = {x: sp.Symbol(f"z{k:04}") for k, x in enumerate(symbols)}
+
+    def rank(root: Root) -> tuple[int, str]:
+        text = str([x.xreplace(numbered) for x in root.values()])
+        return text.count("-"), text
+
+    return sorted(roots, key=rank)
+
+
+def _fractional_powers(expressions: list[sp.Expr]) -> list[sp.Expr]:
+    return [x for x in nodes(expressions) if x.is_Pow and not x.exp.is_Integer]
+
+
+def _with_real_roots(root: sp.Expr) -> sp.Expr:
+    """SymPy solves y**3 = x with the principal root, which is the real one for x > 0 only."""
+
+    def real(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
+        is_odd = exponent.is_Rational and exponent.q > 1 and exponent.q % 2
+        return odd_power(base, sp.Rational(1, exponent.q)) ** exponent.p if is_odd else base**exponent
+
+    return root.replace(sp.Pow, real)

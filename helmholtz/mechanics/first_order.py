@@ -8,7 +8,9 @@ from sympy import Expr, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
+from helmholtz.algebra.kinks import kinks
 from helmholtz.algebra.matrices import array, is_regular, jacobian
+from helmholtz.algebra.odd_roots import linear_in_one, unwrapped
 from helmholtz.algebra.tidy import brief
 from helmholtz.errors import InputError, Undecided
 from helmholtz.geometry.flow import Flow
@@ -28,6 +30,7 @@ def flow_of(problem: Problem, *extra: Expr) -> Flow:
     lower = {derivative(x, j): derivative(x, j + 1) for x, k in orders.items() for j in range(k - 1)}
     implicit, highest = ([derivative(x, k - less) for x, k in orders.items()] for less in (1, 0))
     variables = dict.fromkeys([problem.time, *lower, *implicit, *map(dot, problem.coordinates)])
+    problem = replace(problem, equations=tuple(unwrapped(e, highest) for e in problem.equations))
     field = Field(list(variables), [*problem.stated(), *extra], problem.assume, hints=problem.expressions())
     equations = array(map(field, problem.equations))
     mass = jacobian(equations, highest)
@@ -60,7 +63,8 @@ def second_order(problem: Problem) -> Problem:
     """Without the variables `eliminated`, which are written in the others and their rates."""
     flow, gone = flow_of(problem), problem.eliminated
     field, kept = flow.field, tuple(x for x in problem.coordinates if x not in gone)
-    definitions = replace(problem, constraints=tuple(dot(x) - flow[x].expr() for x in kept), dependent=())
+    rates = tuple(linear_in_one(dot(x) - (brief(flow[x]) if kinks([flow[x]]) else flow[x].expr()), gone) for x in kept)
+    definitions = replace(problem, constraints=rates, dependent=())
     try:
         solved = solve_constraints(field, definitions, {y: y for y in gone})
     except (InputError, Undecided):

@@ -5,6 +5,7 @@ import sympy as sp
 
 from helmholtz.algebra.field import Field
 from helmholtz.mechanics.legendre import legendre
+from helmholtz.reading.notation.arithmetic import partial
 
 x, u, v, w, p, q, r, m, c, a = sp.symbols("x u v w p q r m c a")
 POINT = {x: 0.4, u: 0.3, v: 0.5, w: 0.2, m: 1.3, c: 1.7, a: 2.6}
@@ -44,7 +45,7 @@ def test_the_hamiltonian_is_the_energy_and_gives_back_the_velocities(lagrangian)
     energy = sum(velocity * name for velocity, name in names.items()) - lagrangian
     assert float(hamiltonian.subs(point)) == pytest.approx(float(energy.subs(point)))
     for velocity, name in names.items():
-        assert float(hamiltonian.diff(name).subs(point)) == pytest.approx(POINT[velocity])
+        assert float(partial(hamiltonian, name).subs(point)) == pytest.approx(POINT[velocity])
 
 
 def test_the_relativistic_hamiltonian_on_a_line_is_the_textbooks():

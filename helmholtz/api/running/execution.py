@@ -78,7 +78,8 @@ def _execute(request: Request, reply: Reply) -> None:
     show(Unknown(system=system), placeholder=True)
     job = import_module(request.job)
     try:
-        problem, root = on_branch(problem)
+        typed, (problem, root) = problem, on_branch(problem)
+        is_solved = problem.equations != typed.equations
         problem = posed_for(verb, problem, arguments.values())
         for item in rounding.run(job, problem, arguments):
             if isinstance(item, str):
@@ -87,7 +88,7 @@ def _execute(request: Request, reply: Reply) -> None:
                 if best is None:
                     show(Unknown(system=(system := item)), placeholder=True)
             else:
-                show(best := _on_its_branch(item, problem, root))
+                show(best := _on_its_branch(item.on_a_root() if is_solved else item, problem, root))
         if best is None:
             raise Undecided("no method applied")
     except Undecided as error:
@@ -101,8 +102,6 @@ def _execute(request: Request, reply: Reply) -> None:
 
 
 def _on_its_branch(result: Result, problem: Problem, root: tuple[Basic, ...]) -> Result:
-    if root:
-        result = result.on_a_root()
     if chosen := (*root, *sheets(problem, result.system.constraints)):
         return replace(result, where=(*chosen, *result.where), assumptions=(*chosen, *result.assumptions))
     return result

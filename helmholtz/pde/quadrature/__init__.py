@@ -26,13 +26,20 @@ def antiderivative(f: Element, x: Symbol, *, unevaluated: bool = True) -> Elemen
     field, signs = f.field, [g for g in f.generators if g.kind == "sign" and x in g.symbols]
     with field.tentatively():
         parts = f.collect(signs).items() if signs else [((), f)]
-        result = field.dot((field.monomial(signs, key), _antiderivative(part, x, unevaluated)) for key, part in parts)
+        result = field.sum(_with_signs(field.monomial(signs, key), part, x, unevaluated) for key, part in parts)
     for g in (g for g in kinks([result]) if x in g.symbols):
         # Each side has its own constant of integration, so the two can be made to meet.
         if (gain := step(result, g, x)) and x not in gain.symbols:
             result -= g.element * gain
     require_zero([result.diff(x) - f], f"the derivative of an integral with respect to {x} is not its integrand")
     return result
+
+
+def _with_signs(signs: Element, f: Element, x: Symbol, unevaluated: bool) -> Element:
+    """Of signs*f. They stay under an unevaluated integral, which then has no jump where they do."""
+    result = _antiderivative(f, x, unevaluated)
+    is_open = any(g.is_integral and x in g.symbols and g not in f.generators for g in result.generators)
+    return fallback.unevaluated(signs * f, x) if is_open and signs != 1 else signs * result
 
 
 def _antiderivative(f: Element, x: Symbol, unevaluated: bool) -> Element:

@@ -30,6 +30,7 @@ from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.printing.precedence import PRECEDENCE, PRECEDENCE_FUNCTIONS, PRECEDENCE_VALUES
 
 from helmholtz.algebra.arbitrary import differentiated
+from helmholtz.algebra.odd_roots import as_odd_power, odd_power
 from helmholtz.reading import limits
 from helmholtz.reading.notation.tree import Node, Token
 from helmholtz.reading.notation.vocabulary import ARITIES, OPERATORS, SYMPY_FUNCTIONS
@@ -41,7 +42,7 @@ _TOO_HIGH = f"an exponent is too large: the limit is {limits.EXPONENT}, also for
 _TOO_DEEP = f"functions and roots are nested more deeply than the limit of {limits.FUNCTION_NESTING}"
 _NOT_REAL = "this is not a real number"
 _HYPERBOLIC = {"sinh", "cosh", "sech", "csch", "tanh", "coth"}
-_ROOTS = {"sqrt": S.Half, "cbrt": Rational(1, 3)}
+_INDICES = {"sqrt": S(2), "cbrt": S(3)}
 _LOGARITHMS = {"log2": 2, "log10": 10}
 # Left to itself SymPy takes symbols for complex in the first two, and turns the others into new functions.
 _UNEVALUATED = ("Abs", "sign", "floor", "polylog", "expint", "lowergamma", "uppergamma", "airy", "elliptic")
@@ -99,6 +100,11 @@ def power(base: Expr, exponent: Expr, place: Node) -> Expr:
             raise place.error(_TOO_LARGE)
         if not exponent.is_Integer and _bits(base) > limits.ROOT_DIGITS * math.log2(10):  # SymPy would factor it
             raise place.error(f"a number under a root is too large: the limit is {limits.ROOT_DIGITS} digits")
+    if exponent.is_Rational and exponent.q % 2 and exponent.q > 1 and base.is_number and base.is_extended_negative:
+        raise place.error(f"{_NOT_REAL}; the real root of a negative x is real_root(x, {exponent.q})")
+    if exponent.is_Integer and base.has(sign) and (signed := as_odd_power(base)) and signed[1] > 0:  # as in cbrt(x)^2
+        z, p = signed[0], signed[1] * exponent
+        return checked(odd_power(z, p) if exponent % 2 else Abs(z, evaluate=False) ** p, place)
     if not exponent.is_Integer:
         _check_depth([base, exponent], place)
         if base.is_Pow and base.base.is_Function:  # SymPy would seek the function's phase, slowly and in vain
@@ -108,14 +114,24 @@ def power(base: Expr, exponent: Expr, place: Node) -> Expr:
     return _real(checked(Pow(base, exponent), place), place)
 
 
+def root(radicand: Expr, index: Expr, place: Node) -> Expr:
+    """Of an odd index, the real root of either sign. Any other is the power, which needs a positive radicand."""
+    exponent = power(index, S.NegativeOne, place)
+    if not (index.is_Integer and index.is_odd) or radicand is S.Zero:
+        return power(radicand, exponent, place)
+    for factor in radicand.as_coeff_Mul():  # the limits on a power hold for its size
+        power(abs(factor) if factor.is_Rational else Abs(factor, evaluate=False), exponent, place)
+    return checked(odd_power(radicand, exponent), place)
+
+
 def function(name: str, arguments: Sequence[Expr], place: Node) -> Expr:
     if len(arguments) not in ARITIES[name]:
         counts = " or ".join(map(str, ARITIES[name]))
         hint = "; the decimal mark is a point, not a comma" if len(arguments) > ARITIES[name][-1] else ""
         noun = "argument" if counts == "1" else "arguments"
         raise place.error(f"{name} takes {counts} {noun}, not {len(arguments)}{hint}")
-    if name in _ROOTS:
-        return power(arguments[0], _ROOTS[name], place)
+    if name in _INDICES or name == "real_root":
+        return root(arguments[0], _INDICES.get(name, arguments[-1]), place)
     if name in _LOGARITHMS:
         return function("log", arguments, place) / log(_LOGARITHMS[name])
     _check_depth(arguments, place)

@@ -4,7 +4,24 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from sympy import Basic, Derivative, Dummy, Float, Indexed, Integral, Rational, S, Subs, Symbol, Tuple
+from sympy import (
+    Basic,
+    Derivative,
+    Dummy,
+    Eq,
+    Float,
+    Indexed,
+    Integral,
+    Piecewise,
+    Rational,
+    S,
+    Subs,
+    Symbol,
+    Tuple,
+    arg,
+    im,
+)
+from sympy import re as real_part
 from sympy.core.function import AppliedUndef, UndefinedFunction
 from sympy.core.relational import Relational
 from sympy.matrices.expressions.matexpr import MatrixElement
@@ -50,6 +67,7 @@ class Translator:
             raise token.error(f"the expression is too large: the limit is {limits.NODES} operations")
         if depth > 2 * limits.NESTING:  # a bracket in text holds a sum and a product
             raise token.error(f"nested more deeply than the limit of {limits.NESTING} levels")
+        value = _on_the_reals(value)
         if isinstance(value, Symbol | Indexed | MatrixElement):
             name, order = undotted(self._name(value, token))
             return Node("name", token, text=name, order=order)
@@ -106,6 +124,22 @@ class Translator:
                 self.originals[name] = original
             self._names[original] = name
         return self._names[original]
+
+
+def _on_the_reals(value: Basic) -> Basic:
+    """Everything here is real. SymPy doubts that, and so its `real_root` is a Piecewise that asks."""
+    if isinstance(value, Piecewise):
+        first, condition = value.args[0]
+        if isinstance(condition, Eq) and condition.rhs == 0 and _is_imaginary_part(condition.lhs):
+            return first
+    if isinstance(value, im):
+        return S.Zero
+    return value.args[0] if isinstance(value, real_part) else value
+
+
+def _is_imaginary_part(value: Basic) -> bool:
+    parts = dict.fromkeys(value.atoms(im), S.Zero) | dict.fromkeys(value.atoms(arg), S.Zero)
+    return bool(parts) and value.xreplace(parts) == 0
 
 
 def _indexed(entry: Indexed | MatrixElement) -> str:

@@ -19,7 +19,7 @@ _INVERSE = [f"a{name}" for name in _CIRCULAR]
 _ELEMENTARY = [*_CIRCULAR, *_INVERSE, "exp", "log", "sqrt", "cbrt", "Abs", "sign", "erf", "erfc", "erfi"]
 _SPECIAL = {
     (1,): "Ei Si Ci Shi Chi li LambertW airyai airybi airyaiprime airybiprime fresnels fresnelc elliptic_k floor",
-    (2,): "atan2 besselj bessely besseli besselk elliptic_f polylog expint lowergamma uppergamma",
+    (2,): "atan2 besselj bessely besseli besselk elliptic_f polylog expint lowergamma uppergamma real_root",
     (1, 2): "elliptic_e",
 }
 
@@ -34,6 +34,7 @@ OPERATORS = (
     | {f"ar{f}": f"a{f}" for f in _CIRCULAR if f.endswith("h")}
     | {
         "ln": "log",
+        "CubeRoot": "cbrt",
         "fabs": "Abs",
         "sgn": "sign",
         "signum": "sign",
@@ -49,6 +50,7 @@ FUNCTIONS = (
     | OPERATORS
     | {f"Bessel{kind}": f"bessel{kind.lower()}" for kind in "JYIK"}
     | {"AiryAi": "airyai", "AiryBi": "airybi", "ProductLog": "LambertW", "arctan2": "atan2"}
+    | dict.fromkeys(["Surd", "surd", "nthroot"], "real_root")
 )
 SYMPY_FUNCTIONS = {name: getattr(sympy, name) for name in ARITIES if hasattr(sympy, name)}
 
