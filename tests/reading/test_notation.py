@@ -97,7 +97,7 @@ def test_one_oscillator_in_every_notation(text):
         (r"\sin x\,\dot x^2 + \cos\gamma\dot x", sin(x) * v**2 + cos(gamma) * v),
         (r"\cos x\left(k + m\right)", cos(x) * (k + m)),
         (r"\frac12 x + \frac{k}{m}x + \frac k m", x / 2 + k * x / m + k / m),
-        (r"\sqrt{x} + \sqrt[3]{x} + \sqrt2 x", sqrt(x) + x ** Rational(1, 3) + sqrt(2) * x),
+        (r"\sqrt{x} + \sqrt[3]{x} + \sqrt2 x", sqrt(x) + sp.sign(x) * Abs(x) ** Rational(1, 3) + sqrt(2) * x),
         ("√(1 + x) + √x", sqrt(1 + x) + sqrt(x)),
         ("|x'|x' + abs(x)", Abs(v) * v + Abs(x)),
         (r"\left|\dot x\right|\dot x + \operatorname{sgn}(x)", Abs(v) * v + sp.sign(x)),

@@ -284,8 +284,7 @@ class Grammar(Cursor):
             index = self.brackets() if self.ahead("[") else None
             radicand = self.tex_argument()
             if index is not None:
-                exponent = quotient(Node("number", token, value=S.One), index)
-                return Node("group", token, (Node("power", token, (radicand, exponent)),))
+                return Node("function", token, (radicand, index), "real_root")
             return Node("function", token, (radicand,), "sqrt")
         if self.token.kind == "open":
             return Node("function", token, (self.brackets(),), "sqrt")
