@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from helmholtz.errors import HelmholtzError, InputError, InternalError, Undecided
+from helmholtz.errors import HelmholtzError, InputError, InternalError, OutputError, Undecided
 
 if TYPE_CHECKING:
     from helmholtz.api.batches.sweep import batch
@@ -37,6 +37,7 @@ __all__ = [
     "HelmholtzError",
     "InputError",
     "InternalError",
+    "OutputError",
     "Problem",
     "Result",
     "Undecided",

@@ -1,5 +1,7 @@
 """Exceptions. Bad input raises; a mathematical outcome, `unknown` included, is returned."""
 
+from typing import Any
+
 
 class HelmholtzError(Exception):
     """The root of every exception that the library raises on purpose."""
@@ -7,6 +9,12 @@ class HelmholtzError(Exception):
 
 class InputError(HelmholtzError, ValueError):
     """The input cannot be used. The message names the cause and the place."""
+
+
+class OutputError(HelmholtzError, OSError):
+    """A file could not be written, as on a full disk. None is left half-written, and `result` holds the answer."""
+
+    result: Any = None
 
 
 class Undecided(HelmholtzError):

@@ -8,13 +8,14 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from helmholtz.api import gallery
-from helmholtz.errors import InputError, InternalError
+from helmholtz.errors import InputError, InternalError, OutputError
 from helmholtz.runtime import worker
-from helmholtz.runtime.files import check_writable, write_whole
+from helmholtz.runtime.files import check_writable, write_whole, writing
 from helmholtz.runtime.outcome import Outcome
 from helmholtz.runtime.protocol import Request
 
@@ -83,10 +84,14 @@ def call(
         check_writable(report, overwrite)
         job = job._replace(views=("object", "html"))
     outcome = checked(worker.run(job, progress, start))
+    result = _result(outcome)._renamed(naming.restore) if naming else _result(outcome)
     if report is not None:
-        write_whole(report, outcome.html(verb), overwrite)
-    result = _result(outcome)
-    return result._renamed(naming.restore) if naming else result
+        try:
+            write_whole(report, outcome.html(verb), overwrite)
+        except OutputError as error:
+            error.result = result
+            raise
+    return result
 
 
 def _result(outcome: Outcome) -> Any:
@@ -102,9 +107,10 @@ def run_on_copy(
     """For a file that the worker cannot open: a pipe, or one on another machine."""
     import tempfile
 
-    with tempfile.TemporaryDirectory() as folder:
-        copy = Path(folder, f"problem{suffix}")
-        copy.write_bytes(content)
+    with ExitStack() as held:
+        with writing(f"a temporary copy of {job.source}"):
+            copy = Path(held.enter_context(tempfile.TemporaryDirectory()), f"problem{suffix}")
+            copy.write_bytes(content)
         outcome = worker.run(job._replace(source=copy), progress, start)
     outcome.refusal = outcome.refusal.replace(str(copy), str(job.source))
     return outcome

@@ -15,8 +15,8 @@ from typing import Any
 
 from helmholtz.api import calling, gallery
 from helmholtz.cli import arguments
-from helmholtz.cli.terminal import ProgressLine, discard, say
-from helmholtz.errors import InputError
+from helmholtz.cli.terminal import ProgressLine, answer, say
+from helmholtz.errors import InputError, OutputError
 from helmholtz.runtime import worker
 from helmholtz.runtime.files import check_writable, write_whole
 from helmholtz.runtime.outcome import Outcome
@@ -24,6 +24,7 @@ from helmholtz.runtime.protocol import Request
 from helmholtz.runtime.status import Status
 
 MAX_PIPED = 1 << 20  # bytes
+_QUOTED_VALUE = r"""(?m)^[^\S\n]*+\w++\s*+=\s*+(\[\s*+(#.*+\s*+)*+|\{\s*+(\w++\s*+=\s*+)?)?["'“„‘]"""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -39,25 +40,22 @@ def main(argv: Sequence[str] | None = None) -> int:
             say("standard output is closed, so the answer has nowhere to go")
             return int(Status.INTERNAL_ERROR)
         command: Any = {"cases": _cases, "batch": _batch}.get(verb, _answer)
-        status = command(verb, operands, **flags)
-        print(end="", flush=True)
-        return int(status)
+        return int(command(verb, operands, **flags))
     except InputError as error:
         say(str(error))
         return int(Status.BAD_INPUT)
     except KeyboardInterrupt:
         say("interrupted")
         return int(Status.INTERRUPTED)
+    except BrokenPipeError:
+        return int(Status.BROKEN_PIPE)
     except OSError as error:
-        discard(1)
-        if isinstance(error, BrokenPipeError):
-            return int(Status.BROKEN_PIPE)
         say(str(error))
         return int(Status.INTERNAL_ERROR)
 
 
 def _run(request: Request, progress: ProgressLine) -> Outcome:
-    """A pipe is open only in this process, so it is read here. It has no suffix, so its keys mark a problem file."""
+    """A pipe is open only in this process, so it is read here. It has no suffix, so its text must tell its format."""
     name = request.source
     if not isinstance(name, str) or not re.fullmatch(r"-|/dev/stdin|/(dev|proc/self)/fd/\d+", name):
         return worker.run(request, progress)
@@ -72,8 +70,18 @@ def _run(request: Request, progress: ProgressLine) -> Outcome:
         raise InputError(f"cannot read {name}: {content.strerror}")
     if len(content) > MAX_PIPED:
         raise InputError(f"the piped problem is longer than {MAX_PIPED} bytes")
-    suffix = ".toml" if re.search(rb"\b(equations|lagrangian)[ \t]*=", content) else ".txt"
+    suffix = ".toml" if _is_problem_file(content.decode("utf-8-sig", errors="replace")) else ".txt"
     return calling.run_on_copy(request._replace(source="input"), content, suffix, progress, start)
+
+
+def _is_problem_file(text: str) -> bool:
+    """Equations are never TOML. Nor do they set a name to a quoted text, as a problem file with a slip still does."""
+    import tomllib
+
+    try:
+        return bool(tomllib.loads(text))
+    except (ValueError, RecursionError):
+        return bool(re.search(_QUOTED_VALUE, text))
 
 
 def _read_pipe(name: str, received: "queue.SimpleQueue[bytes | OSError]") -> None:
@@ -121,7 +129,7 @@ def _answer(
         if report is not None:
             write_whole(report, outcome.html(verb), overwrite)
     finally:  # a full disk must not cost the answer
-        print(json.dumps(outcome.json(), indent=2) if view == "json" else getattr(outcome, view)(), flush=True)
+        answer(json.dumps(outcome.json(), indent=2) if view == "json" else getattr(outcome, view)())
     for warning in outcome.answer.warnings if outcome.answer else ():
         say(f"warning: {warning}")
     if outcome.traceback:
@@ -137,13 +145,13 @@ def _cases(_: str, operands: list[str], **flags: bool) -> int:
         raise InputError(f"no case has {word!r} in its name or title")
     named = [case for case in found if word in (case.name, case.path.stem)]
     if flags["json"]:
-        print(json.dumps([case._asdict() for case in found], indent=2, default=str))
+        answer(json.dumps([case._asdict() for case in found], indent=2, default=str))
     elif len(named) == 1:
-        print(named[0].path.read_text(encoding="utf-8"), end="")
+        answer(named[0].path.read_text(encoding="utf-8").removesuffix("\n"))
     else:
         names, commands = max(len(case.name) for case in found), max(len(case.command) for case in found)
         for case in found:
-            print(f"{case.command:{commands}}  {case.name:{names}}  {case.title}".rstrip())
+            answer(f"{case.command:{commands}}  {case.name:{names}}  {case.title}".rstrip())
     return Status.ANSWERED
 
 
@@ -161,10 +169,16 @@ def _batch(_: str, operands: list[str], view: str = "json", **settings: Any) -> 
 
     statuses: Counter[int] = Counter()
     with ProgressLine() as progress:
-        for _index, record in records(operands, progress=progress.bar, **settings):
-            statuses[record["status"]] += 1
-            if "output" not in settings:
+        try:
+            for _index, record in records(operands, progress=progress.bar, **settings):
+                statuses[record["status"]] += 1
+                if "output" not in settings:
+                    progress.clear()
+                    answer(json.dumps(record))
+        except OutputError as error:
+            if error.result:  # the line for which the file had no room
                 progress.clear()
-                print(json.dumps(record), flush=True)
+                answer(json.dumps(error.result[1]))
+            raise
     say(", ".join(f"{statuses[status]} {words}" for status, words in reversed(_SUMMARY.items()) if statuses[status]))
     return next(status for status in _SUMMARY if statuses[status])

@@ -1,12 +1,23 @@
-"""Standard error: messages, and one line of progress where there is a terminal to redraw it on."""
+"""The answer on standard output. On standard error, messages, and a line of progress if that is a terminal."""
 
 import logging
 import os
 import sys
 import time
 
+from helmholtz.runtime.files import writing
+
 QUIET = 0.7  # seconds before progress first shows: a quick answer needs none
 REDRAW = 0.1
+
+
+def answer(text: str) -> None:
+    with writing("the answer to standard output"):
+        try:
+            print(text, flush=True)
+        except OSError:
+            _discard(1)
+            raise
 
 
 def say(message: str) -> None:
@@ -14,7 +25,7 @@ def say(message: str) -> None:
     _write(f"helmholtz: {printable}\n")
 
 
-def discard(descriptor: int) -> None:
+def _discard(descriptor: int) -> None:
     """After a write has failed: Python would fail again, flushing at exit, and change the exit status."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
 
@@ -25,7 +36,7 @@ def _write(text: str) -> None:
         if sys.stderr:
             print(text, end="", file=sys.stderr, flush=True)
     except OSError:
-        discard(2)
+        _discard(2)
 
 
 def _columns() -> int | None:

@@ -3,18 +3,20 @@
 import json
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from decimal import Decimal
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from sympy import Basic
+from sympy import Basic, Eq, Rational
+from sympy.core.relational import Relational
 
 from helmholtz.errors import InputError
-from helmholtz.mechanics.problem import Candidate, Options, Problem
+from helmholtz.mechanics.problem import Candidate, Options, Problem, dot
 from helmholtz.reading import limits
+from helmholtz.reading.written_decimals import with_decimals
 from helmholtz.views.printing import with_primes
 
 PROBLEM_KEYS = [f.name for f in fields(Problem) if f.compare]
@@ -89,25 +91,31 @@ def _changed(record: Any, default: Any) -> dict[str, Any]:
     return {name: getattr(record, name) for name in names if getattr(record, name) != getattr(default, name)}
 
 
-def write_problem(problem: Problem) -> str:
-    """TOML that `read_problem` reads back as an equal problem."""
+def write_problem(problem: Problem, **replaced: Any) -> str:
+    """TOML that `read_problem` reads back as an equal problem. `replaced` are keys to write in place of its own."""
     table = as_table(problem)
     for key in ("equations", "constraints", "relations"):
         if key in table:
-            table[key] = [f"{with_primes(side)} = 0" for side in table[key]]
+            table[key] = [Eq(side, 0, evaluate=False) for side in table[key]]
     if problem.kinematics:
-        table["kinematics"] = [f"{x}' = {with_primes(rate)}" for x, rate in problem.kinematics.items()]
+        table["kinematics"] = [Eq(dot(x), rate, evaluate=False) for x, rate in problem.kinematics.items()]
     if problem.time == Problem().time and not problem.functions:
         del table["time"]
-    sections: dict[str, Any] = {
-        key: table.pop(key) for key in ("frame", "complement", "options", "candidate") if key in table
-    }
+    table |= replaced
+    table = {key: _in_text(table[key], problem.decimals) for key in PROBLEM_KEYS if key in table}
+    sections = {key: table.pop(key) for key in ("frame", "complement", "options", "candidate") if key in table}
     heading = {key: table.pop(key) for key in ("title", "source") if key in table}
-    return as_toml(heading | table, sections)
+    return "\n".join([_lines(heading | table), *(f"[{name}]\n{_lines(keys)}" for name, keys in sections.items())])
 
 
-def as_toml(table: Mapping[str, Any], sections: Mapping[str, Mapping[Any, Any]]) -> str:
-    return "\n".join([_lines(table), *(f"[{name}]\n{_lines(section)}" for name, section in sections.items())])
+def _in_text(value: Any, decimals: Sequence[Rational]) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _in_text(item, decimals) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_in_text(item, decimals) for item in value]
+    if isinstance(value, Relational):
+        return with_primes(value.func(*(with_decimals(side, decimals) for side in value.args), evaluate=False))
+    return with_primes(with_decimals(value, decimals)) if isinstance(value, Basic) else value
 
 
 def _lines(table: Mapping[Any, Any]) -> str:
@@ -130,6 +138,4 @@ def _toml(value: object) -> str:
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_toml, value))}]"
     # JSON's strings, whole numbers and booleans are TOML's, but for the raw delete character.
-    return json.dumps(with_primes(value) if isinstance(value, Basic) else value, ensure_ascii=False).replace(
-        "\x7f", "\\u007f"
-    )
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

@@ -1,11 +1,28 @@
 """Writing a file whole or not at all, and never over one that is there."""
 
+import errno
 import os
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from helmholtz.errors import InputError
+from helmholtz.errors import InputError, OutputError
+
+NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
+
+
+@contextmanager
+def writing(what: object) -> Iterator[None]:
+    """A write that fails is no fault of the input. A reader that went away is not even a fault."""
+    try:
+        yield
+    except (OutputError, BrokenPipeError):
+        raise
+    except OSError as error:
+        failure = OutputError(f"cannot write {what}: {error.strerror or error}")
+        failure.errno = error.errno
+        raise failure from None
 
 
 def check_writable(path: str | os.PathLike[str], overwrite: bool) -> None:
@@ -30,18 +47,20 @@ def check_writable(path: str | os.PathLike[str], overwrite: bool) -> None:
 
 def write_whole(path: str | os.PathLike[str], text: str, overwrite: bool) -> None:
     """A file that is replaced keeps its permissions."""
-    check_writable(path, overwrite)
+    try:
+        check_writable(path, overwrite)
+    except InputError as change:  # since it was checked, before the work
+        raise OutputError(str(change)) from None
     target = Path(path).resolve()
     draft = target.with_name(f".{os.urandom(8).hex()}.tmp")  # short, since the target's name may be the longest allowed
-    try:
-        with open(draft, "x", encoding="utf-8", errors="replace", newline="") as file:
-            if target.exists():
-                shutil.copymode(target, draft)
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        draft.unlink(missing_ok=True)
+    with writing(path):
+        try:
+            with open(draft, "x", encoding="utf-8", errors="replace", newline="") as file:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)

@@ -3,6 +3,8 @@
 import json
 import multiprocessing
 import os
+import pathlib
+import shutil
 import signal
 import subprocess
 import sys
@@ -187,3 +189,45 @@ def test_a_whole_json_file_is_not_taken_for_a_cut_line(tmp_path):
 def test_a_setting_of_the_wrong_type_is_bad_input(keys):
     with pytest.raises(helmholtz.InputError, match="expected"):
         helmholtz.batch(NAP, **keys)
+
+
+@pytest.mark.parametrize("has_paths", [True, False], ids=["today's journal", "an earlier release's"])
+@pytest.mark.parametrize("output", ["old/out.jsonl", "out.jsonl"], ids=["inside", "outside"])
+@pytest.mark.parametrize("is_absolute", [True, False])
+def test_a_moved_folder_resumes_and_keeps_no_stale_line(tmp_path, output, has_paths, is_absolute):
+    root = tmp_path if is_absolute else pathlib.Path()
+    for name in "a/p", "b/p", "q":
+        (path := tmp_path / f"old/{name}.txt").parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"x'' = -{name[0]}*x")
+    helmholtz.batch(root / "old", output=output, workers=1)
+    marked = [{k: v for k, v in line.items() if has_paths or k != "path"} for line in lines(tmp_path / output)]
+    (tmp_path / output).write_text("".join(json.dumps(line | {"seconds": -1}) + "\n" for line in marked))
+    (tmp_path / "old").rename("new")
+    (tmp_path / "new/b/p.txt").write_text("x'' = -2*x")
+    found = helmholtz.batch(root / "new", output=(output := output.replace("old", "new")), workers=1)
+    assert [(r["system"]["accelerations"]["x"], r["seconds"] < 0) for r in found] == [
+        ("-a*x", True),
+        ("-2*x", False),
+        ("-q*x", True),
+    ]
+    assert sorted(lines(tmp_path / output), key=lambda r: r["file"]) == list(found)
+
+
+def test_a_copied_folder_resumes_but_a_namesake_elsewhere_is_another_problem(tmp_path, monkeypatch):
+    (tmp_path / "one").mkdir()
+    (tmp_path / "one/p.txt").write_text("x'' = -x")
+    helmholtz.batch("one", output="one/out.jsonl")
+    shutil.copytree("one", "two")
+    (tmp_path / "two/p.txt").write_text("x'' = -2*x")
+    assert list(helmholtz.batch("two", output="two/out.jsonl")) == lines(tmp_path / "two/out.jsonl")
+    for folder in "one", "two":
+        monkeypatch.chdir(tmp_path / folder)
+        helmholtz.batch(".", output="../both.jsonl")
+    assert written(tmp_path / "both.jsonl") == 2
+
+
+def test_a_number_is_one_point_however_it_is_spelled(tmp_path):
+    first = helmholtz.batch("x'' = -k*x", grid={"k": ["1/2", 0.5, "5e-1", 1, "1.0"]}, output="out.jsonl")
+    again = helmholtz.batch("x'' = -k*x", grid={"k": "0.50,2/2,1.5"}, output="out.jsonl")
+    assert [r["grid"]["k"] for r in first] == ["1/2", "1"] and written(tmp_path / "out.jsonl") == 3
+    assert [r["seconds"] for r in again[:2]] == [r["seconds"] for r in first]

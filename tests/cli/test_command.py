@@ -208,4 +208,4 @@ def test_a_report_that_cannot_be_written_does_not_cost_the_answer(run, monkeypat
 
     monkeypatch.setattr(os, "fsync", full)
     status, out, err = run("solve", "x'' = b_answer", "--report", "page.html")
-    assert status == 2 and out and "No space" in err
+    assert status == 4 and out and "No space" in err

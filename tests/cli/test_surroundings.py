@@ -1,7 +1,9 @@
 """Pipes, file systems and terminals that do not behave."""
 
+import contextlib
 import errno
 import io
+import json
 import os
 import stat
 import subprocess
@@ -17,6 +19,7 @@ import scipy.optimize
 import helmholtz
 from helmholtz.algebra.semidefinite import vanishing_combination
 from helmholtz.cli import terminal
+from helmholtz.cli.main import _is_problem_file
 from helmholtz.runtime import worker
 
 COMMAND = [sys.executable, "-m", "helmholtz"]
@@ -132,3 +135,62 @@ def test_toml_from_a_page_is_refused_with_the_cause(tmp_path, text, cause):
     (tmp_path / "p.toml").write_text(text, encoding="utf-8")
     with pytest.raises(helmholtz.InputError, match=cause):
         helmholtz.load(tmp_path / "p.toml")
+
+
+@contextlib.contextmanager
+def room_for(size):
+    """Files cannot grow past this size, as on a full disk."""
+    resource = pytest.importorskip("resource")
+    worker.warm("helmholtz.api.jobs.decide")
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
+def test_a_report_without_room_leaves_the_old_one_and_keeps_the_answer(tmp_path):
+    (page := tmp_path / "page.html").write_text("old")
+    with pytest.raises(helmholtz.OutputError, match=r"cannot write .*page\.html") as failure, room_for(100):
+        helmholtz.decide("x'' = -x", report=page, overwrite=True)
+    assert failure.value.result.verdict == "variational" and failure.value.errno == errno.EFBIG
+    assert page.read_text() == "old" and list(tmp_path.iterdir()) == [page]
+
+
+def test_a_batch_without_room_leaves_whole_lines_and_resumes(tmp_path):
+    keys = {"grid": {"k": range(1, 9)}, "output": (output := tmp_path / "out.jsonl"), "workers": 1}
+    with pytest.raises(helmholtz.OutputError, match=r"cannot write .*out\.jsonl") as failure, room_for(3000):
+        helmholtz.batch("x'' = -k*x", "decide", **keys)
+    *kept, unwritten = failure.value.result
+    assert kept == list(map(json.loads, output.read_text().splitlines())) != [] and unwritten["verdict"]
+    assert list(helmholtz.batch("x'' = -k*x", "decide", **keys)[: len(kept)]) == kept
+
+
+@posix
+@pytest.mark.parametrize(
+    "words", ["decide free/henon-heiles --report r.html", "batch free/henon-heiles --command decide --output o.jsonl"]
+)
+def test_the_command_without_room_says_so_once_and_prints_the_answer(tmp_path, words):
+    script = ["sh", "-c", f'ulimit -f 0; "$@" {words}', "sh", *COMMAND]
+    done = subprocess.run(script, capture_output=True, timeout=60, cwd=tmp_path)
+    assert done.returncode == 4 and b"variational" in done.stdout
+    assert done.stderr.startswith(b"helmholtz: cannot write") and done.stderr.count(b"\n") == 1
+
+
+@pytest.mark.parametrize(
+    "text, is_toml",
+    [
+        ('bivector = { "x,y" = "z" }', True),
+        ('[bivector]\n"x,y" = 1', True),
+        ('"equations" = ["x\'\' = 0"]', True),
+        ("bivector = {\n'x,y' = 1", True),
+        ("equations = [  # two\n  \"x'' = 0\"\n  \"y'' = 0\"]", True),
+        ("equations =\u00a0[“x'' = 0”]", True),
+        ("# my equations = these\nx'' = -x", False),
+        ("k = 2\nv = [x', y']\nx'' = -k*x", False),
+        ('x" = -x', False),
+    ],
+)
+def test_piped_text_tells_its_format(text, is_toml):
+    assert _is_problem_file(text) is is_toml

@@ -2,6 +2,8 @@
 
 from itertools import product
 
+import tomllib
+
 import pytest
 import sympy as sp
 from numerically import reproduces
@@ -108,6 +110,22 @@ def test_every_extension_of_a_given_degree_has_the_same_constrained_motion(tmp_p
     problem = {"lagrangian": "(x'^2 + y'^2 + z'^2)/2 - a*V(z)", "constraints": ["z' = y*x' + t"], "functions": ["V(z)"]}
     (path := tmp_path / "family.toml").write_text(helmholtz.extend(problem, degree=1).problem, encoding="utf-8")
     assert helmholtz.verify(path, problem["lagrangian"]).valid
+
+
+def test_an_extension_keeps_the_other_keys():
+    kept = {"forces": {"y": "-c*y'"}, "initial": {"x": 1}, "assume": "c > 0", "symmetry": "z", "source": "a book"}
+    given = helmholtz.load(lagrangian="(x'^2 + y'^2 + z'^2)/2", constraints="z' = y*x'", autonomous=True, **kept)
+    written = helmholtz.load(tomllib.loads(helmholtz.extend(given).problem))
+    assert all(getattr(written, key) == getattr(given, key) for key in kept) and written.options.autonomous
+    assert helmholtz.verify(written, given.lagrangian).valid
+
+
+@pytest.mark.parametrize("number", ["0.2337", "3*0.2337^2", "1/0.2337", "(1 + 0.2337)", "1/(0.1111 + 0.2337)"])
+def test_an_extension_keeps_rounded_decimals_in_doubt(number):
+    given = helmholtz.load([f"x'' = -{number}*x", "y'' = -y", "z' = y*x'"])
+    written = helmholtz.load(tomllib.loads(helmholtz.extend(given).problem))
+    at_rest = dict.fromkeys(written.unknowns, 0)
+    assert written.decimals and sp.expand(written.equations[0].subs(at_rest) - given.equations[0]) == 0
 
 
 @pytest.mark.parametrize(

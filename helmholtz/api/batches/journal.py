@@ -4,15 +4,15 @@ import json
 import logging
 import os
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from helmholtz.api.batches.resuming import located, standing
 from helmholtz.api.batches.tasks import Record, Task, digest
 from helmholtz.errors import InputError
-from helmholtz.runtime.files import check_writable, write_whole
-from helmholtz.runtime.status import Status
+from helmholtz.runtime.files import NO_ROOM, check_writable, write_whole, writing
 
 log = logging.getLogger("helmholtz")
 _OPENING = b'{"file": '
@@ -23,22 +23,23 @@ class Journal:
 
     def __init__(self, path: str | os.PathLike[str], tasks: Sequence[Task]) -> None:
         check_writable(path, overwrite=True)
-        self._path = path
+        self._path, self._folder = path, Path(path).resolve().parent
         with ExitStack() as held:
-            self._lock(held)
+            with writing(path):
+                self._lock(held)
             try:
                 content = Path(path).read_bytes() if os.path.exists(path) else b""
             except OSError as error:
                 raise InputError(f"cannot read {path}: {error.strerror}") from None
             old = self._records(content, question=tasks[0].label["id"].partition("-")[0])
-            current = {_problem(task.label): task for task in tasks}
-            self.done = {record["id"]: record for record in old if _stands(record, current.get(_problem(record)))}
-            if len(self.done) < len(old) or content[-1:] not in b"\n":
+            self.done = {record["id"]: record for record in standing(old, tasks, self._folder)}
+            if list(self.done.values()) != old or content[-1:] not in b"\n":
                 write_whole(path, "".join(map(_line, self.done.values())), overwrite=True)
-            try:
-                self._file = held.enter_context(open(path, "ab"))
-            except OSError as error:
-                raise InputError(f"cannot write {path}: {error.strerror}") from None
+            with writing(path):
+                try:
+                    self._file = held.enter_context(open(path, "ab", buffering=0))
+                except PermissionError as error:
+                    raise InputError(f"cannot write {path}: {error.strerror}") from None
             self._held = held.pop_all()
 
     def _lock(self, held: ExitStack) -> None:
@@ -51,6 +52,8 @@ class Journal:
         except Timeout:
             raise InputError(f"another batch is writing to {self._path}") from None
         except (OSError, NotImplementedError) as error:
+            if getattr(error, "errno", None) in NO_ROOM:
+                raise
             log.warning("%s cannot be locked (%s), so run only one batch on it at a time", self._path, error)
 
     def _records(self, content: bytes, question: str) -> list[Record]:
@@ -61,7 +64,7 @@ class Journal:
             try:
                 record = json.loads(text)
                 asked, _, _ = record["id"].split("-")
-                record["status"], record["timeout"]
+                record["status"], record["timeout"], record["grid"].items(), record["file"]
             except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
                 cut_by_a_kill = (
                     record is None and number == len(lines) and text[: len(_OPENING)] == _OPENING[: len(text)]
@@ -74,9 +77,20 @@ class Journal:
             records.append(record)
         return records
 
+    def located(self, record: Record, task: Task) -> Record:
+        return located(record, task, self._folder)
+
     def append(self, record: Record) -> None:
-        self._file.write(_line(record).encode())
-        self._file.flush()
+        """The whole line, or nothing."""
+        rest, end = memoryview(_line(record).encode()), self._file.tell()
+        with writing(self._path):
+            try:
+                while rest:
+                    rest = rest[self._file.write(rest) :]
+            except OSError:
+                with suppress(OSError):  # or else the next run drops the stump
+                    self._file.truncate(end)
+                raise
 
     def close(self) -> None:
         self._held.close()
@@ -84,16 +98,3 @@ class Journal:
 
 def _line(record: Record) -> str:
     return json.dumps(record) + "\n"
-
-
-def _problem(record: Record) -> str:
-    """An id is three digests: of the question, of the file's place with the grid point, and of the file's content."""
-    return record["id"].split("-")[1]
-
-
-def _stands(record: Record, task: Task | None) -> bool:
-    """A problem is done again if its file changed, if it failed, or if it was cut short and now has more time."""
-    if task is None:
-        return True
-    hurried = record.get("complete") is False and record["timeout"] < task.request.timeout
-    return record["id"] == task.label["id"] and record["status"] != Status.INTERNAL_ERROR and not hurried

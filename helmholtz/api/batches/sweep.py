@@ -11,7 +11,7 @@ from typing import Any
 from helmholtz.api.batches.journal import Journal
 from helmholtz.api.batches.tasks import Record, Task, line, perform, tasks
 from helmholtz.api.calling import DEFAULT_TIMEOUT, VERBS
-from helmholtz.errors import InputError
+from helmholtz.errors import InputError, OutputError
 from helmholtz.runtime import worker
 
 IN_FLIGHT = 2000  # tasks handed to the executor at a time
@@ -42,8 +42,15 @@ def batch(
     `progress(done, total)` is called as it goes. A bad problem gets a line with `error`, and raises nothing.
     """
     where = {"workers": workers, "executor": executor, "scheduler": scheduler}
-    found = records(problems, command, grid=grid, output=output, timeout=timeout, progress=progress, **where, **keys)
-    return tuple(record for _, record in sorted(found, key=lambda pair: pair[0]))
+    lines = records(problems, command, grid=grid, output=output, timeout=timeout, progress=progress, **where, **keys)
+    found: dict[int, Record] = {}
+    try:
+        found.update(lines)
+    except OutputError as error:
+        found.update([error.result] if error.result else [])
+        error.result = tuple(found[i] for i in sorted(found))
+        raise
+    return tuple(found[i] for i in sorted(found))
 
 
 def records(
@@ -59,7 +66,10 @@ def records(
     scheduler: Any = None,
     **keys: Any,
 ) -> Iterator[tuple[int, Record]]:
-    """Each problem's position and line, as they arrive, beginning with those that `output` holds."""
+    """Each problem's position and line, as they arrive, beginning with those that `output` holds.
+
+    The pair that cannot be appended there is the `result` of an `OutputError`.
+    """
     if command not in VERBS or command == "compare":
         raise InputError(f"batch runs one of {', '.join(verb for verb in VERBS if verb != 'compare')}, not {command}")
     if sum(place is not None for place in (workers, executor, scheduler)) > 1:
@@ -79,7 +89,11 @@ def records(
 
         for i, record in stack.enter_context(contextlib.closing(_as_completed(missing, submit, tell))):
             if journal:
-                journal.append(record)
+                try:
+                    journal.append(record := journal.located(record, every[i]))
+                except OutputError as error:
+                    error.result = i, record
+                    raise
             yield i, record
 
 
@@ -115,6 +129,8 @@ def _as_completed(
 def _fault(error: Exception) -> str:
     if isinstance(error, CancelledError):
         return "the executor dropped this problem: it was shut down, or its scheduler was lost. Run the batch again"
+    if isinstance(error, OutputError):
+        return str(error)
     return f"the executor failed: {type(error).__name__}: {error}"
 
 

@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import math
 import os
+import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -26,12 +27,25 @@ Record = dict[str, Any]
 class Task(NamedTuple):
     label: Record  # the first keys of its line
     request: Request
+    place: str  # the real path of its file, or else the problem itself
     content: bytes | None  # of its file, which another machine may not have
     refusal: str = ""  # why a SymPy model could not be read
 
 
 def digest(value: object) -> str:
     return hashlib.sha256(repr(value).encode(errors="backslashreplace")).hexdigest()[:16]
+
+
+def name_of(place: str, point: Mapping[str, str]) -> str:
+    """The middle of an id. The others are digests of the question, and of the file's content."""
+    return digest((place, sorted(point.items())))
+
+
+def value_of(text: str) -> Fraction | str:
+    """The same for all spellings of one number, such as 1/2, 0.5 and 5e-1."""
+    text = "".join(text.split())
+    is_number = len(text) < 1000 and re.fullmatch(r"[-+]?(\d+/0*[1-9]\d*|(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?)", text)
+    return Fraction(text) if is_number else text
 
 
 def tasks(problems: Any, command: str, grid: Mapping[Any, Any], keys: dict[str, Any], timeout: float) -> list[Task]:
@@ -57,10 +71,10 @@ def tasks(problems: Any, command: str, grid: Mapping[Any, Any], keys: dict[str, 
             posed, refusal = _adopted(request._replace(keys=at_point))
             # The text of a SymPy model would hold its address, and lack the assumptions of its symbols.
             place = os.path.realpath(file) if file else repr(posed.source) + refusal
-            name = digest((place, sorted(point.items())))
+            name = name_of(place, point)
             label = {"file": file, "grid": point, "command": command, "id": f"{question}-{name}-{digest(content)}"}
             # A file that is named twice is run once. Other problems are known only by their position.
-            made.setdefault(name if file else (name, number), Task(label, posed, content, refusal))
+            made.setdefault(name if file else (name, number), Task(label, posed, place, content, refusal))
     return list(made.values())
 
 
@@ -122,7 +136,10 @@ def _axis(name: str, values: Any) -> list[str]:
     axis = [str(item).strip() for item in itertools.islice(items, MAX_TASKS + 1)]
     if not axis or not all(axis):
         raise InputError(f"the grid of {name} has an empty value")
-    return axis
+    spellings: dict[Fraction | str, str] = {}
+    for text in axis:
+        spellings.setdefault(value_of(text), text)
+    return list(spellings.values())
 
 
 def _spaced(name: str, text: str) -> list[str]:

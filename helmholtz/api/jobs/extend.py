@@ -1,10 +1,10 @@
 """`extend`: the tangent extensions of a constrained system, as a problem file for `search`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
-from sympy import Add, Expr, Symbol
+from sympy import Add, Eq, Expr, Symbol
 
 from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs.common import system_view
@@ -13,9 +13,9 @@ from helmholtz.errors import InputError
 from helmholtz.inverse.extension import check_tangency, extension_terms
 from helmholtz.mechanics.dynamics import dynamics_of
 from helmholtz.mechanics.nonholonomy import tangent_extension
-from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.problem import Problem, ddot, dot
 from helmholtz.mechanics.sode import Sode
-from helmholtz.reading.problem_file import as_toml
+from helmholtz.reading.problem_file import write_problem
 from helmholtz.views.document import Block, Heading, Verbatim
 from helmholtz.views.printing import with_primes
 
@@ -41,19 +41,23 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     check_tangency(dynamics)
     yield (system := system_view(problem, dynamics.sode))
     equations, unknowns = _family(problem, dynamics.sode)
-    entries = {
-        "title": f"Tangent extensions: {problem.title}" if problem.title else "Tangent extensions",
-        "time": problem.time.name,
-        "coordinates": problem.coordinates,
-        "equations": [f"{x}'' = {with_primes(force)}" for x, force in zip(problem.coordinates, equations)],
-        "constraints": [f"{x}' = {with_primes(psi)}" for x, psi in system.constraints.items()],
-        "parameters": [p for p in problem.parameters if p not in problem.values],
-        "functions": problem.functions,
-        "assume": problem.assume,
-        "unknowns": (*problem.unknowns, *unknowns),
-    }
-    options = {"dissipative": True, "shape": "diagonal", "degree": 0}
-    text = as_toml({key: value for key, value in entries.items() if value}, {"options": options})
+    family = replace(
+        problem,
+        title=f"Tangent extensions: {problem.title}" if problem.title else "Tangent extensions",
+        unknowns=(*problem.unknowns, *unknowns),
+        options=replace(problem.options, dissipative=True, shape="diagonal", degree=0),
+        # These are in the new equations already, so a file that held them would only seem to heed a change.
+        lagrangian=None,
+        dissipation=None,
+        values={},
+        branch=None,
+    )
+    text = write_problem(
+        family,
+        equations=[Eq(ddot(x), force, evaluate=False) for x, force in zip(problem.coordinates, equations)],
+        constraints=[Eq(dot(Symbol(x)), psi, evaluate=False) for x, psi in system.constraints.items()],
+    )
+    text = "".join(f"# {x} = {with_primes(value)} has been put in.\n" for x, value in problem.values.items()) + text
     yield Extensions(system=system, problem=text, unknowns=unknowns)
 
 

@@ -1,0 +1,56 @@
+"""Numbers that come from rounded decimals are written back as decimals, so that a reader doubts them as before.
+
+The value never changes: 2337/5000 becomes 2*0.2337, and 10000/12337 becomes 1/1.2337.
+"""
+
+from collections.abc import Sequence
+from decimal import Decimal, localcontext
+
+from sympy import Basic, Expr, Rational, S, Symbol, multiplicity, sign
+
+from helmholtz.reading import limits
+from helmholtz.reading.notation.decimals import rounded
+
+LONG = 100  # a numerator or denominator from which a number may hold a rounded decimal
+
+
+def with_decimals(formula: Basic, decimals: Sequence[Rational]) -> Basic:
+    """For printing only: each decimal is a symbol whose name is its digits."""
+    typed = [d for d in decimals if (reading := rounded(d)) and reading.meant is None]
+    long = [c for c in formula.atoms(Rational) if max(abs(c.p), c.q) >= LONG] if typed else []
+    return formula.xreplace({c: sign(c) * _factored(abs(c), typed) for c in long})
+
+
+def _factored(number: Rational, typed: Sequence[Rational]) -> Expr:
+    """Typed decimals are divided out for as long as that leaves a simpler number."""
+    factors = S.One
+    while True:
+        d, k = min(((d, k) for d in typed for k in (1, -1)), key=lambda pair: _size(number / pair[0] ** pair[1]))
+        if _size(number / d**k) >= _size(number):
+            return factors * _rest(number)
+        number, factors = number / d**k, factors * _decimal(d) ** k
+
+
+def _rest(number: Rational) -> Expr:
+    """What sums of decimals leave."""
+    above, below = _prime_to_ten(number.p), _prime_to_ten(number.q)
+    if max(above, below) < LONG:
+        return number
+    return _decimal(number) if below == 1 else above / _decimal(above / number)
+
+
+def _decimal(number: Rational) -> Expr:
+    """Of a fraction whose digits end, unless they would be read as those of a simpler fraction."""
+    if number.is_Integer or ((reading := rounded(number)) and reading.meant is not None):
+        return number
+    with localcontext(prec=2 * limits.DIGITS):
+        digits = Decimal(number.p) / number.q
+    return Symbol(str(digits).lower()) if len(digits.as_tuple().digits) < limits.DIGITS else number
+
+
+def _size(number: Rational) -> tuple[int, int]:
+    return _prime_to_ten(number.p * number.q), number.p * number.q
+
+
+def _prime_to_ten(n: int) -> int:
+    return int(n // (2 ** multiplicity(2, n) * 5 ** multiplicity(5, n)))
