@@ -19,6 +19,7 @@ from helmholtz.reading.notation.arithmetic import vanishes
 from helmholtz.reading.notation.meaning import Meaning
 from helmholtz.reading.notation.tree import Node
 from helmholtz.reading.notation.vocabulary import undotted
+from helmholtz.reading.ordering import in_order
 from helmholtz.reading.outline import Given, Outline, lagrangian_side
 
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
@@ -60,6 +61,8 @@ class Assembly:
     def draft(self, highest_order: int = 2) -> Draft:
         self.meaning.highest_order = highest_order
         problem = self._as_typed()
+        if not self.declared["coordinates"]:
+            problem = in_order(problem, [*self.trees["equations"], *self.trees["lagrangian"]])
         named, z = _symbols(self.declared["coordinates"]), problem.coordinates
         others = tuple(x for x in z if x not in named)
         if not problem.is_first_order:

@@ -1,8 +1,7 @@
 """`search` and `extend`, against the paper's Examples 6 and 7 and against `multipliers` at special values."""
 
-from itertools import product
-
 import tomllib
+from itertools import product
 
 import pytest
 import sympy as sp
