@@ -74,6 +74,7 @@ def involution(state: StateSpace, lagrangian: Element, integrals: Sequence[Eleme
     if not steady or state.time in lagrangian.symbols:
         return Involution(commuting, False)
     among, functions = brackets[np.ix_(steady, steady)], [integrals[a] for a in steady]
-    count = state.rank(functions)
-    is_closed = state.rank([*functions, *filter(None, np.triu(among).flat)]) == count
-    return Involution(commuting, is_closed and count - modular_image(among).rank() // 2 >= n)
+    counts = state.ranks(functions)
+    is_closed = state.ranks([*functions, *filter(None, np.triu(among).flat)]) == counts
+    most = (count - modular_image(among, side).rank() // 2 for count, side in zip(counts, state.sides))
+    return Involution(commuting, is_closed and min(most) >= n)

@@ -1,10 +1,11 @@
 """A motion as the search for first integrals sees it: a vector field, and the variables that count as velocities."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from dataclasses import field as default
 from functools import cached_property
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, islice
 from typing import Any
 
 import numpy as np
@@ -12,17 +13,21 @@ from sympy import Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
+from helmholtz.algebra.elementary import local_sign
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.independence import is_nonzero
-from helmholtz.algebra.kinks import jumps
+from helmholtz.algebra.independence import doubts, is_nonzero
+from helmholtz.algebra.kinks import jumps, kinks
 from helmholtz.algebra.matrices import Array, inverse, jacobian, modular_image
 from helmholtz.algebra.relations import Relations
 from helmholtz.algebra.ring import Generator
+from helmholtz.errors import Undecided
 from helmholtz.geometry.tensors import VectorField, d, one_form
 from helmholtz.mechanics.constraints import solved_for
 from helmholtz.mechanics.sode import Sode
 from helmholtz.pde import trials
 from helmholtz.pde.system import Linear, dot
+
+MOST_SIDES = 6  # across one wall, on which ranks are taken
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,12 +113,34 @@ class StateSpace:
     def is_integral(self, f: Element) -> bool:
         """Proved to be conserved, continuous, and no constant."""
         with attempt("the test of an integral"):
-            return not self.flow(f) and not jumps([f]) and any(is_nonzero(f.diff(x)) for x in self.variables[1:])
+            return not self.flow(f) and not jumps([f]) and self._varies(f)
         return False
 
+    def _varies(self, f: Element) -> bool:
+        """On some side: a slope may vanish on that of the real point, as the force of a contact does."""
+        for x in self.variables[1:]:
+            with suppress(Undecided):
+                if is_nonzero(f.diff(x)):
+                    return True
+        return bool(signs := kinks([f])) and set(doubts([f])) <= {g.doubt for g in signs} and self.rank([f]) > 0
+
+    @cached_property
+    def sides(self) -> list[dict[Generator, int]]:
+        """Of the abs and sign in the rates: that of the real point and, where they have a point, the opposite one and
+        those across one wall."""
+        home = {g: local_sign(g.element) for g in kinks(self.rates)}
+        flipped = [[*home], *([g] for g in islice(home, MOST_SIDES) if len(home) > 1)] if home else []
+        others = (home | {g: -home[g] for g in walls} for walls in flipped)
+        allows = self.field.anchor.allows
+        return [home, *(side for side in others if allows(*(g.arguments[0].expr() * k for g, k in side.items())))]
+
+    def ranks(self, functions: Sequence[Element]) -> list[int]:
+        """How many of them are functionally independent, at a generic point of each side. It can only be too low."""
+        slopes = jacobian(functions, self.variables[1:]) if functions else None
+        return [0 if slopes is None else modular_image(slopes, side).rank() for side in self.sides]
+
     def rank(self, functions: Sequence[Element]) -> int:
-        """How many of them are functionally independent, at a generic point. It can only be too low."""
-        return modular_image(jacobian(functions, self.variables[1:])).rank() if functions else 0
+        return max(self.ranks(functions))
 
     def restored(self, f: Element) -> Element:
         """With each tied coordinate in the place of the root that stood for it."""
