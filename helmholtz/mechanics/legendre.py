@@ -11,6 +11,7 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import power
 from helmholtz.algebra.isolation import solve_locally
 from helmholtz.algebra.matrices import array, gradient, is_regular, jacobian, solve
+from helmholtz.mechanics.quasi import LagrangianSystem
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,17 @@ def legendre(lagrangian: Element, names: Mapping[Symbol, Symbol]) -> Legendre:
     else:
         velocities = _inverse(momenta, u)
     return Legendre(momenta, velocities, None if velocities is None else substituted(energy, velocities))
+
+
+def free_momenta(system: LagrangianSystem) -> dict[Symbol, Element]:
+    """dLc/dy for each free velocity, by its name, where Lc is L on the constraints."""
+    free = [y for y in system.free_velocities if y in system.velocities]
+    return dict(zip(map(system.affgebroid.momentum, free), gradient(system.constrained_lagrangian, free)))
+
+
+def whole_momenta(system: LagrangianSystem) -> dict[Symbol, Element]:
+    """dL/dy for every velocity, on the constraints."""
+    return dict(zip(map(system.affgebroid.momentum, system.velocities), system.momenta))
 
 
 def substituted(x: Element, values: Mapping[Symbol, Element]) -> Element:

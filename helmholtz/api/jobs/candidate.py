@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from sympy import Basic, Expr, S, Symbol, Tuple
 
 from helmholtz.algebra.tidy import tidy
+from helmholtz.api.jobs.any_motion import with_lagrangian
 from helmholtz.api.jobs.branches import Branch, branches_of, described
 from helmholtz.api.jobs.common import assumed_of_unknowns, generic, strangers
 from helmholtz.api.jobs.quasi import formulas, forward_view, shown, validity
@@ -25,6 +26,7 @@ from helmholtz.hamiltonian.hamiltonization import canonical_momentum
 from helmholtz.hamiltonian.phase import PhaseSpace
 from helmholtz.hamiltonian.reduction import Reduction, reduction_of
 from helmholtz.hamiltonian.scaling import reducing_multiplier
+from helmholtz.inverse.own import with_own_lagrangian
 from helmholtz.mechanics.problem import Candidate, Problem, dot, momentum
 from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.runtime.status import Status
@@ -159,10 +161,14 @@ def judge_flow(problem: Problem, view: SystemView, flow: VectorField, candidate:
     )
 
 
-def check_free_of_momenta(problem: Problem, candidate: Candidate) -> None:
-    """For equations without a Lagrangian: one that is found has momenta of its own scale and gauge."""
-    if momenta := _Names.of(problem, candidate).momenta:
-        raise InputError(f"candidate: {min(momenta, key=str)} is a momentum, so give the `lagrangian` that defines it")
+def posed_by_equations(problem: Problem) -> Problem:
+    """With a Lagrangian in their place. If the candidate holds momenta, only the equations' own will do."""
+    if not (momenta := _Names.of(problem, problem.candidate or Candidate()).momenta):
+        return with_lagrangian(problem)
+    try:
+        return with_own_lagrangian(problem)
+    except InputError as why:
+        raise InputError(f"candidate: {min(momenta, key=str)} is a momentum, but {why}") from None
 
 
 def _genericity(problem: Problem, residuals: Residuals) -> list[Basic | str]:

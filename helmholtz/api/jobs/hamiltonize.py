@@ -13,8 +13,7 @@ from helmholtz.algebra.tidy import tidy
 from helmholtz.algebra.tidy.spheres import on_quadric
 from helmholtz.api.bracket import Bracket
 from helmholtz.api.frozen import frozen
-from helmholtz.api.jobs.any_motion import with_lagrangian
-from helmholtz.api.jobs.candidate import check_free_of_momenta, judge
+from helmholtz.api.jobs.candidate import judge, posed_by_equations
 from helmholtz.api.jobs.checks import described
 from helmholtz.api.jobs.common import generic
 from helmholtz.api.jobs.flows import of_first_order, of_reduced_equations
@@ -36,7 +35,7 @@ from helmholtz.hamiltonian.reduction import (
 )
 from helmholtz.hamiltonian.scaling import Scaling, invariant_density, reducing_multiplier
 from helmholtz.hamiltonian.structure import Structure
-from helmholtz.mechanics.problem import Candidate, Problem
+from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, listed, sentence
 from helmholtz.words import series
@@ -159,9 +158,8 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
         raise InputError("a bivector to be tested against the motion goes in [candidate]")
     is_found = problem.lagrangian is None and bool(problem.equations) and not problem.is_first_order
     if is_found:
-        check_free_of_momenta(problem, problem.candidate or Candidate())
         yield "looking for a Lagrangian"
-        problem = with_lagrangian(problem)
+        problem = posed_by_equations(problem)
     for item in of_first_order(problem) if problem.is_first_order else _of_lagrangian(problem):
         yield _finished(item, problem, is_found) if isinstance(item, Result) else item
 

@@ -21,6 +21,10 @@ def highest_order(job: str | None) -> int:
 
 
 def posed_for(verb: str, problem: Problem, arguments: Collection[sp.Expr | None]) -> Problem:
+    if any(x.name.startswith("p_") for x in _typed_symbols(problem, arguments)):
+        from helmholtz.api.running.momenta import without_momenta
+
+        problem = without_momenta(verb, problem, arguments)
     if problem.dissipation is not None:
         if problem.lagrangian is None and not (verb == "analyze" and any(x is not None for x in arguments)):
             raise InputError("`dissipation` goes with a `lagrangian`; to look for both, use `dissipative`")
@@ -40,6 +44,12 @@ def posed_for(verb: str, problem: Problem, arguments: Collection[sp.Expr | None]
     if verb not in ON_FIRST_ORDER:
         raise InputError(f"`{verb}` needs equations of second order; name half of the variables in `coordinates`")
     return problem
+
+
+def _typed_symbols(problem: Problem, arguments: Collection[sp.Expr | None]) -> set[sp.Symbol]:
+    """Those of what stands beside the system."""
+    beside = Problem(candidate=problem.candidate, options=problem.options).expressions()
+    return sp.Tuple(*beside, *problem.assume, *problem.initial, *(x for x in arguments if x is not None)).free_symbols
 
 
 def _with_friction_as_forces(problem: Problem) -> Problem:

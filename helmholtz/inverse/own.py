@@ -1,0 +1,30 @@
+"""The Lagrangian of equations that are Euler-Lagrange as typed. Only it has momenta of a scale that the user chose."""
+
+from dataclasses import replace
+
+from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.matrices import hessian
+from helmholtz.algebra.tidy import tidy
+from helmholtz.errors import InputError
+from helmholtz.inverse.answer import Witness
+from helmholtz.inverse.choose import orientation
+from helmholtz.inverse.recover import lagrangian_of
+from helmholtz.mechanics.dynamics import dynamics_of
+from helmholtz.mechanics.problem import Problem
+
+
+def with_own_lagrangian(problem: Problem) -> Problem:
+    """With it in the place of the equations. Raises InputError with the end of a sentence if there is none."""
+    if set(problem.orders().values()) != {2} or problem.constraints:
+        kind = "equations with constraints" if problem.constraints else "equations of this order"
+        raise InputError(f"{kind} do not define one; give the `lagrangian`, or use their own variables")
+    dynamics = dynamics_of(problem)
+    u = dynamics.sode.space.velocities
+    for mass in [dynamics.mass * orientation(dynamics.mass)]:
+        with attempt("the Lagrangian as typed"):
+            lagrangian = lagrangian_of(dynamics.sode, mass, dynamics.forces)
+            if not (any(Witness(lagrangian).residuals(dynamics)) or (hessian(lagrangian, u) - mass).any()):
+                return replace(problem, equations=(), lagrangian=tidy(lagrangian, u))
+    raise InputError(
+        "the equations were not found to be Euler-Lagrange as typed; give the `lagrangian`, or use the velocities"
+    )
