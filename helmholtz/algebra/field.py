@@ -43,6 +43,7 @@ class Field:
     ) -> None:
         self.variables = frozenset(variables)  # every other symbol is a parameter
         self.anchor = Anchor(self.variables, [*expressions, *hints], assume, near)
+        self.typed = (*expressions, *hints)  # short forms keep the functions that these hold
         self.most_terms = self.most_work = math.inf
         self.work = 0  # the terms of all products and fractions formed so far
         self.units: dict[tuple[Kind, Expr], fmpq] = {}  # the gcd of the multiples of each term met in exp or sin
@@ -93,6 +94,7 @@ class Field:
         """A field with the symbols of x alone, the same real point and the same basic angles."""
         field = Field([g.expr for g in closure(x.generators) if g.kind == "symbol"])
         field.variables, field.anchor, field.units = self.variables, self.anchor, dict(self.units)
+        field.typed = self.typed
         return field
 
     def _symbol(self, x: Symbol) -> Element:

@@ -160,8 +160,12 @@ class Integrals:
         return len(products) in ansatz.independent_places(self.state.variables, [[x] for x in (*products, f)])
 
     def _plainest(self, f: Element, degree: int | None, others: Sequence[Element] | None = None) -> Element:
-        """Less the multiples of others that make it shorter, without a constant factor; an energy with its 1/2."""
-        others = [] if any(f is g for g in self._known) else others
+        """Less the multiples of others that make it shorter, without a constant factor; an energy with its 1/2.
+
+        One that is known from a Lagrangian keeps its form and its scale.
+        """
+        if any(f is g for g in self._known):
+            return f
         f, variables = self._primitive(f), self.state.variables
         others = [g for g in (self.products(degree or 1) if others is None else others) if not g.denominator]
         while (shorter := next(self._shorter(f, others), None)) is not None:

@@ -16,6 +16,8 @@ from helmholtz.mechanics.lagrangian import discontinuities, restricted_hessian
 from helmholtz.pde.ansatz import independent
 from helmholtz.pde.system import LinearPDE, Solution, combine, evaluate
 
+LARGEST_MASS = 99  # of whole numbers that are the masses' ratios; beyond it they are decimals without their points
+
 
 def regular_members(pde: LinearPDE, basis: Sequence[Solution]) -> Iterator[Solution]:
     """Independent regular combinations with small integer weights; early members of the basis are preferred.
@@ -66,32 +68,85 @@ def normalised(dynamics: Dynamics, lagrangian: Element) -> Element:
 
 def natural_scale(dynamics: Dynamics, lagrangian: Element) -> Element:
     """The constant that gives the kinetic term its mass as typed or, failing that, no constant factor at all."""
-    space = dynamics.sode.space
+    space, mass = dynamics.sode.space, dynamics.mass
     g = restricted_hessian(space, lagrangian)
     if not np.any(g):
         return space.field.one
-    if (ratio := _ratio(g, dynamics.mass)) and any(m.number is None or abs(m.number) > 1 for m in dynamics.mass.flat):
-        scale = 1 / constant_factor(array([ratio]), space.unconstrained().variables)
+    ratios = _row_ratios(beside_mass(dynamics, g), mass) if mass.size else {}
+    first = next(iter(ratios.values()), space.field.zero)
+    is_even = ratios and _is_constant(space, first) and all(r in (first, -first) for r in ratios.values())
+    if is_even and not (space.psi and is_unit(mass)):
+        is_indefinite = len({orientation(array([[x]])) for x in g.diagonal() if x}) > 1
+        if is_indefinite and all(r == first for r in ratios.values()):
+            return 1 / first  # no sign makes it positive, so the one that was typed stays
+        scale = 1 / first
+    elif typed := [r for a, r in ratios.items() if not is_unit(mass[a])]:
+        # Some equations were divided by something. The first that has a mass keeps its numbers.
+        variables = space.unconstrained().variables
+        scale = 1 / constant_factor(array(ratios.values()), variables)
+        scale /= constant_factor(array([typed[0] * scale]), variables).factors()[0]
     else:
-        scale = 1 / constant_factor(g, space.unconstrained().variables)
-        if any(entry.depends_on(*space.velocities) for entry in g.flat if entry):
-            # Integrating powers of the velocities leaves factors such as 1/(a*(a - 1)), which no one would keep.
-            scale /= space.field.product(
-                f**k
-                for f, k in constant_factor(array([lagrangian * scale]), space.unconstrained().variables).factors()[1]
-            )
-        # A mass that the equations were divided by goes back in front of the kinetic term.
-        divisors = {f for force in dynamics.sode.data for f in force.denominator}
-        for factor, power in (lagrangian * scale).denominator.items():
-            if factor in divisors and len(factor.poly) == 1 and _is_constant(space, Element(space.field, factor.poly)):
-                scale *= Element(space.field, factor.poly) ** power
+        scale = _without_factor(dynamics, lagrangian, g)
     return scale * orientation(g * scale)
+
+
+def _without_factor(dynamics: Dynamics, lagrangian: Element, g: Array) -> Element:
+    space, variables = dynamics.sode.space, dynamics.sode.space.unconstrained().variables
+    scale = 1 / constant_factor(g, variables)
+    if any(entry.depends_on(*space.velocities) for entry in g.flat if entry):
+        # Integrating powers of the velocities leaves factors such as 1/(a*(a - 1)), which no one would keep.
+        factors = constant_factor(array([lagrangian * scale]), variables).factors()[1]
+        scale /= space.field.product(f**k for f, k in factors)
+    # A mass that the equations were divided by goes back in front of the kinetic term.
+    divisors = {f for force in dynamics.sode.data for f in force.denominator}
+    for factor, power in (lagrangian * scale).denominator.items():
+        if factor in divisors and len(factor.poly) == 1 and _is_constant(space, Element(space.field, factor.poly)):
+            scale *= Element(space.field, factor.poly) ** power
+    first = next(filter(None, (*g.diagonal(), *g.flat))) * scale
+    number = max(map(abs, first.numerator.coeffs()))
+    return scale / number if number > LARGEST_MASS else scale
+
+
+def masses_as_typed(mass: Array) -> list[Array]:
+    """The symmetric matrices that equations with this mass matrix may mean, whichever side each was typed on.
+
+    First the one whose coupled blocks each start with a positive mass; then the matrix itself, if that is another.
+    """
+    signs = upright_signs(mass)
+    upright = mass * array(signs)[:, None] if min(signs, default=1) < 0 else mass
+    return [m for m in ([mass] if upright is mass else [upright, mass]) if not np.any(m - m.T)]
+
+
+def upright_signs(mass: Array) -> list[int]:
+    """One for each row, so that the rows agree on their shared entries and each block starts with a positive mass."""
+    signs: dict[int, int] = {}
+    for start in (a for a in range(len(mass)) if a not in signs):
+        signs[start], pending = orientation(array([[mass[start, start]]])), [start]
+        while pending:
+            a = pending.pop()
+            for b in (int(b) for b in np.flatnonzero(mass[a]) if b not in signs):
+                signs[b] = signs[a] if mass[a, b] == mass[b, a] else -signs[a]
+                pending.append(b)
+    return [signs[a] for a in range(len(mass))]
+
+
+def beside_mass(dynamics: Dynamics, g: Array) -> Array:
+    """What corresponds to the mass matrix: the Hessian or, with equations for the free coordinates, the k-matrix."""
+    along = dynamics.sode.space.displacements if g.shape != dynamics.mass.shape else None
+    return g if along is None else along @ g @ along.T
+
+
+def is_unit(mass: Array) -> bool:
+    """Whether these rows are those of equations that are solved for the accelerations."""
+    entries = list(filter(None, mass.flat))
+    return len(entries) == len(np.atleast_2d(mass)) and all(x.number in (1, -1) for x in entries)
 
 
 class Rank(NamedTuple):
     """Of a Lagrangian, the worst fault first. Smaller is more physical."""
 
     jumps: bool
+    is_not_as_written: bool  # its Euler-Lagrange equations are not the typed ones, up to their signs
     is_not_quadratic: bool
     holds_time: bool
     hessian_holds_time: bool
@@ -110,6 +165,7 @@ def rank(space: EvolutionSpace, lagrangian: Element, mass: Array | None = None) 
     g = restricted_hessian(space, lagrangian)
     return Rank(
         bool(discontinuities(space, lagrangian)),
+        mass is None or all(m.shape != g.shape or np.any(g - m) for m in masses_as_typed(mass)),
         any(entry.depends_on(*space.velocities) for entry in g.flat if entry),
         lagrangian.depends_on(space.time),
         any(entry.depends_on(space.time) for entry in g.flat if entry),
@@ -147,6 +203,20 @@ def _ratio(g: Array, mass: Array) -> Element | None:
     pairs = [(a, b) for a, b in zip(g.flat, mass.flat) if a]
     ratio = pairs[0][0] / pairs[0][1]
     return ratio if all(a == b * ratio for a, b in pairs) else None
+
+
+def _row_ratios(g: Array, mass: Array) -> dict[int, Element]:
+    """For rows of the mass matrix, the multiples of them that are the non-zero rows of g. Empty if one is no such."""
+    by_pattern: dict[tuple[int, ...], list[int]] = {}
+    for a, row in enumerate(mass):
+        by_pattern.setdefault(tuple(np.flatnonzero(row)), []).append(a)
+    ratios: dict[int, Element] = {}
+    for row in filter(np.any, g):
+        alike = (a for a in by_pattern.get(tuple(np.flatnonzero(row)), ()) if a not in ratios)
+        if not (found := next(((a, r) for a in alike if (r := _ratio(row, mass[a]))), None)):
+            return {}
+        ratios[found[0]] = found[1]
+    return ratios
 
 
 def _is_constant(space: EvolutionSpace, x: Element) -> bool:

@@ -13,6 +13,7 @@ from helmholtz.algebra.univariate import homogeneous_part
 from helmholtz.errors import InputError
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.dissipation import dissipation_of
+from helmholtz.inverse.rest import at_rest
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import dalembert
@@ -89,7 +90,7 @@ def with_dissipation(dynamics: Dynamics, lagrangian: Element) -> Witness:
     sode = dynamics.extension or dynamics.sode
     space, unbalanced = sode.space, dalembert(sode, lagrangian, dynamics.forces)
     if not dynamics.extension:
-        carried = _carried(space, array(homogeneous_part(f, space.velocities, 0) for f in unbalanced))
+        carried = _carried(space, array(at_rest(space, f) for f in unbalanced))
         lagrangian, unbalanced = lagrangian + carried, unbalanced + dalembert(sode, carried)
     return Witness(lagrangian, _in_all_velocities(space, dissipation_of(space, unbalanced)))
 

@@ -61,7 +61,7 @@ class Question:
     @property
     def is_large(self) -> bool:
         """Whether to leave the equations as typed. A degree or factors ask for a search that needs them solved."""
-        plain = not (self.is_scaled or self.factors or self.two_form) and self.options.degree is None
+        plain = self.class_.metric is None and not (self.factors or self.two_form) and self.options.degree is None
         return self.as_typed and plain and self.dynamics.is_large
 
     @cached_property

@@ -8,7 +8,7 @@ import sympy as sp
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.tidy import tidy
 from helmholtz.inverse.answer import Sentence, Witness
-from helmholtz.inverse.dissipation import energy_remark
+from helmholtz.inverse.energy_rate import energy_remark
 from helmholtz.inverse.extension import with_dissipation
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace

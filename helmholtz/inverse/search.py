@@ -16,8 +16,8 @@ from helmholtz.algebra.matrices import array, each, primitive
 from helmholtz.algebra.ring import Generator, closure
 from helmholtz.errors import Undecided
 from helmholtz.inverse.answer import Witness
-from helmholtz.inverse.choose import regular_members
 from helmholtz.inverse.formulations import formulate
+from helmholtz.inverse.preferences import members_in_order, preferred_members
 from helmholtz.inverse.question import Question
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.lagrangian import regularity
@@ -133,7 +133,8 @@ class ParameterSearch:
             return
         pde = replace(self.pde, invertible=invertible, unknowns=self._counted)
         basis = ansatz.independent(pde, whole)
-        members = list(islice(regular_members(pde, basis), self.options.at_least))
+        preferred = preferred_members(question.dynamics, pde, basis)
+        members = list(islice(members_in_order(pde, preferred, basis), self.options.at_least))
         if len(members) < self.options.at_least:
             return
         witnesses = tuple(filter(None, (self.posed.witness(member, question) for member in members)))

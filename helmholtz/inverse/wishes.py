@@ -8,6 +8,7 @@ from helmholtz.algebra.univariate import homogeneous_part
 from helmholtz.geometry.tensors import d
 from helmholtz.inverse.multiplier import Multiplier
 from helmholtz.inverse.recover import field_strength
+from helmholtz.inverse.rest import at_rest
 from helmholtz.mechanics.lagrangian import euler_lagrange
 from helmholtz.mechanics.sode import Sode
 from helmholtz.pde.system import Linear
@@ -29,8 +30,9 @@ def wishes(sode: Sode, multiplier: Multiplier) -> Wishes:
     def part(degree: int) -> Array:
         return array(force.map(lambda c: homogeneous_part(c, u, degree)) for force in forces)
 
+    static = array(force.map(lambda c: at_rest(space, c)) for force in forces)
     slopes = jacobian(part(1), u)
     magnetic = (slopes - slopes.T) / 2
-    conditions = d(field_strength(space, magnetic, part(0))).components.values(), part(2), magnetic.flat
+    conditions = d(field_strength(space, magnetic, static)).components.values(), part(2), magnetic.flat
     renamed = ([Linear(e.field, {(own[f], by): c for (f, by), c in e.terms.items()}) for e in es] for es in conditions)
     return Wishes(*renamed)

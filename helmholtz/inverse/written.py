@@ -11,6 +11,7 @@ from helmholtz.algebra.kinks import kinks
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.univariate import homogeneous_part
 from helmholtz.inverse.recover import lagrangian_of
+from helmholtz.inverse.rest import at_rest
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import discontinuities
@@ -25,7 +26,7 @@ class Symmetry(NamedTuple):
 
 
 def _at_rest(space: EvolutionSpace, e: Element) -> Element:
-    return homogeneous_part(e, [*space.velocities, *space.accelerations], 0)
+    return at_rest(space, homogeneous_part(e, space.accelerations, 0))
 
 
 # Helmholtz's own three. Third derivatives drop out of the last once the second holds.

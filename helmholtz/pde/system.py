@@ -188,6 +188,11 @@ class LinearPDE:
             listed, invertible = listed | {UNIT: None}, [*invertible, array([[Linear.of(field, UNIT)]])]
         return cls(field, tuple(variables), tuple(listed), kept, tuple(invertible))
 
+    def with_scale(self) -> LinearPDE:
+        """With the multiple of the right sides as an unknown that must not vanish, although no equation holds it."""
+        scale = array([[Linear.of(self.field, UNIT)]])
+        return replace(self, unknowns=(*self.unknowns, UNIT), invertible=(*self.invertible, scale))
+
     def coefficients(self) -> list[Element]:
         return [c for equation in self.equations.values() for c in equation.terms.values()]
 

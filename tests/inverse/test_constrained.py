@@ -78,11 +78,11 @@ def test_the_physical_lagrangian_comes_first(lagrangian, constraints):
 @pytest.mark.parametrize(
     ("lagrangian", "dissipation", "constraints"),
     [
-        ("m*x'^2/2 - m*g*x", "-c*x'^2/2", []),
+        ("x'^2/2 - g*x", "-c*x'^2/(2*m)", []),
         ("m*(1 + 4*a^2*x^2)*x'^2/2 - m*g*a*x^2", "-c*x'^2/2", []),
         ("(M + m)*x'^2/2 + m*l*cos(a)*x'*a' + m*l^2*a'^2/2 + m*g*l*cos(a) - k*x^2/2", "-c*x'^2/2", []),
         ("(x'^2 + y'^2)/2 + g*x", "-mu*sqrt(x'^2 + y'^2)", []),
-        (f"m*{FREE} + B*x*y' + E*z", f"-c*{FREE}", []),
+        (f"{FREE} + (B*x*y' + E*z)/m", f"-c*{FREE}/m", []),
         ("(x'^2 + y'^2)/(2*(1 + x^2 + y^2)^2)", "-c*x'^2/2", []),
         (SLEIGH, "-c*(x'^2 + y'^2)/2 - b*theta'^2/2", KNIFE),
     ],

@@ -21,6 +21,7 @@ EXAMPLES = {
     "conserved velocity": (["x'' = w'*(x' + y')", "y'' = w'*(y' - x')", "w'' = 0"], {}),
     "products of integrals": (["x'' = -sin(x)"], {"at_least": 4}),
     "roots of integrals": ([f"{c}'' = -{c}/(x^2 + y^2 + z^2)^(3/2)" for c in "xyz"], {"at_least": 2}),
+    "rows with their forces": ([f"q{i}'' = u - q{i}^3" for i in range(31)], {"forces": {"q0": "u"}}),
     "scaled rows": ([f"q{i}'' = -q{i}^3" for i in range(31)], {}),
     "mixed rows": (["x'' = y", "y'' = 0", *(f"q{i}'' = -q{i}^3" for i in range(29))], {}),
     "equations as typed": (["(1 + x^2)*x'' + x*x'^2 + x = 0"], {}),

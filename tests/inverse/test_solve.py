@@ -42,7 +42,7 @@ def test_singular_multipliers_are_combined_into_regular_ones():
     ("equations", "first"),
     [
         (["m*x'' = -m*g"], "m*x_dot**2/2 - m*g*x"),
-        (["x'' = -k*x/m"], "m*x_dot**2/2 - k*x**2/2"),
+        (["x'' = -k*x/m"], "x_dot**2/2 - k*x**2/(2*m)"),
         (["x'' = -2*c*x' - w^2*x"], "exp(2*c*t)*(x_dot**2 - w**2*x**2)/2"),
         (["r'' = r*p'^2 - k/r^2", "p'' = -2*r'*p'/r"], "(r_dot**2 + r**2*p_dot**2)/2 + k/r"),
     ],

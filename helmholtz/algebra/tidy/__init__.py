@@ -10,6 +10,7 @@ from helmholtz.algebra.independence import region
 from helmholtz.algebra.kinks import kinks
 from helmholtz.algebra.tidy.absolute import with_absolute_values
 from helmholtz.algebra.tidy.search import ShortForms
+from helmholtz.algebra.tidy.typed import in_typed_functions
 from helmholtz.errors import InputError, Undecided
 
 SHORT, UNREADABLE = 30, 300  # terms
@@ -22,6 +23,11 @@ def tidy(x: Element, leading: Sequence[Symbol] = (), *, effort: float = 1) -> Ex
 
     The search is bounded by a count of its steps, which `effort` scales: 0.15 suits long lists of formulas.
     """
+    typed = in_typed_functions(x, lambda part: _with_kinks(part, leading, effort))
+    return _with_kinks(x, leading, effort) if typed is None else typed
+
+
+def _with_kinks(x: Element, leading: Sequence[Symbol], effort: float) -> Expr:
     if kinks([x]):
         result = with_absolute_values(x, lambda part: _shortest(part, leading, effort))
         return result if _is_equal(result, x) else x.expr()

@@ -6,6 +6,7 @@ from sympy import Add, Expr, Mul, Rational, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.tidy import SHORT, UNREADABLE, tidy
+from helmholtz.algebra.tidy.typed import in_typed_functions
 
 
 def sum_of(parts: Sequence[Element], leading: Sequence[Symbol] = ()) -> Expr:
@@ -23,6 +24,8 @@ def in_sums(x: Element, leading: Sequence[Symbol] = ()) -> Expr:
         return x.expr()
     if x.size <= SHORT and len(x.symbols & x.field.variables) <= SHORT // 4:
         return tidy(x, leading)
+    if (typed := in_typed_functions(x, lambda part: in_sums(part, leading))) is not None:
+        return typed
     field, speeds = x.field, [g for g in x.generators if g.kind == "symbol" and g.expr in set(leading)]
     is_dashpots = x.symbols & field.variables <= set(leading) and any(max(key) == 1 for key in x.collect(speeds) if key)
     if not speeds or is_dashpots:

@@ -79,7 +79,7 @@ def _chosen(answer: Answer, present: Presenter) -> tuple[Answer, Solution]:
 
 def _wants_dissipative_form(answer: Answer, present: Presenter) -> bool:
     """A plain search that ended with no Lagrangian, or with one that jumps, or whose Hessian is no metric."""
-    if not present.question.is_free or present.problem.options.positive:
+    if present.space.psi or present.problem.options.dissipative or present.problem.options.positive:
         return False
     if not present.dynamics.is_large and max(f.size for f in present.dynamics.sode.data) > LONGEST_FORCE:
         return False

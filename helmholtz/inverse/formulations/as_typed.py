@@ -1,4 +1,4 @@
-"""Large systems, free or dissipative, as they were typed: the mass matrix is never inverted, nor a sum multiplied out.
+"""Large systems without constraints, as they were typed: the mass matrix is never inverted, nor a sum multiplied out.
 
 The unknown is a matrix A with A (M x'' - f) = E(L) - dD/du, so that the multiplier is A M.
 """
@@ -16,13 +16,15 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.matrices import Array, array
 from helmholtz.algebra.pieces import aligned
 from helmholtz.inverse.answer import Combination, Sentence, Witness
-from helmholtz.inverse.choose import natural_scale, orientation, regular_members
-from helmholtz.inverse.dissipation import energy_remark, shared_out
+from helmholtz.inverse.choose import natural_scale, orientation, regular_members, upright_signs
+from helmholtz.inverse.dissipation import shared_out
+from helmholtz.inverse.energy_rate import energy_remark
 from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.formulations.base import Formulation
-from helmholtz.inverse.methods import Method, combinations
+from helmholtz.inverse.methods import Method, Rung, combinations
 from helmholtz.inverse.obstructions.decide import with_witness
 from helmholtz.inverse.obstructions.hierarchy import Hierarchy, hierarchy_at_point
+from helmholtz.inverse.preferences import are_forces_typed
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.recover import affine_lagrangian, kinetic
 from helmholtz.inverse.shortlists import Shortlist
@@ -33,9 +35,25 @@ HIERARCHY_EFFORT = 5.0  # enough for a chain of 200
 LONGEST_REMARK = 30  # degrees of freedom up to which the sign of the energy's rate is examined
 
 
+def _with_their_forces(posed: "AsTyped") -> Iterator[Rung]:
+    """The equations themselves, if the known forces are terms of them."""
+    if posed.dynamics.forces is not None and are_forces_typed(posed.dynamics):
+        signs = upright_signs(posed.dynamics.mass)
+        yield Rung(1, lambda: [{(a, a): posed.field(sign) for a, sign in enumerate(signs)}])
+
+
 class AsTyped(Formulation):
     name = "the equations as typed"
-    methods = (Method("scaled rows", combinations.scaled_rows), Method("mixed rows", combinations.mixed_rows))
+    methods: Sequence[Method] = (
+        Method("rows with their forces", _with_their_forces),
+        Method("scaled rows", combinations.scaled_rows),
+        Method("mixed rows", combinations.mixed_rows),
+    )
+
+    def __init__(self, question: Question) -> None:
+        super().__init__(question)
+        if question.is_scaled:  # no other combination leaves the same forces over
+            self.methods = self.methods[:1]
 
     @cached_property
     def solved(self) -> Formulation:
@@ -50,7 +68,7 @@ class AsTyped(Formulation):
         return self.solved.other_pde()
 
     def for_ansatz(self) -> Formulation:
-        return self.solved
+        return self.solved.for_ansatz()
 
     def fallback(self) -> Formulation | None:
         with attempt("solving for the accelerations", logging.INFO):
@@ -87,7 +105,7 @@ class AsTyped(Formulation):
         leading = Witness(kinetic(self.space, self.hessian(solution)), combination=solution)
         parts = [self._carrying(forces) for forces in aligned(leading.unbalanced(self.dynamics)) if forces]
         witness = replace(Witness.of([leading, *parts], question.options.dissipative), combination=solution)
-        return witness.times(natural_scale(self.dynamics, witness.lagrangian))
+        return witness if question.is_scaled else witness.times(natural_scale(self.dynamics, witness.lagrangian))
 
     def hessian(self, combination: Combination) -> Array:
         mass = self.dynamics.mass
@@ -101,7 +119,7 @@ class AsTyped(Formulation):
         return _First(self)
 
     def remarks(self, witnesses: Sequence[Witness]) -> tuple[Sentence, ...]:
-        plain = [w for w in witnesses[:1] if w.dissipation is not None and len(self.space.free) <= LONGEST_REMARK]
+        plain = [] if self.question.is_free or len(self.space.free) > LONGEST_REMARK else witnesses[:1]
         steady = [
             w for w in plain if not any(p.dissipation or self.space.time in p.lagrangian.symbols for p in w.apart)
         ]

@@ -6,7 +6,8 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, gradient
 from helmholtz.inverse.answer import Sentence, Witness
 from helmholtz.inverse.choose import natural_scale
-from helmholtz.inverse.dissipation import dissipative_form, energy_remark
+from helmholtz.inverse.dissipation import dissipative_form
+from helmholtz.inverse.energy_rate import energy_remark
 from helmholtz.inverse.formulations.base import OnMultiplier
 from helmholtz.inverse.formulations.helmholtz import (
     GENERAL,

@@ -6,13 +6,15 @@ import numpy as np
 
 from helmholtz.algebra.matrices import Array
 from helmholtz.inverse.answer import Sentence, Witness
-from helmholtz.inverse.dissipation import energy_remark
+from helmholtz.inverse.energy_rate import energy_remark
 from helmholtz.inverse.formulations.base import OnMultiplier
 from helmholtz.inverse.formulations.helmholtz import GENERAL, HIGHER_METRIC, METRIC, PLAIN, POLYNOMIAL
 from helmholtz.inverse.methods import Method, polynomial
 from helmholtz.inverse.multiplier import Conditions, conditions_with_forces
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.recover import lagrangian_of
+from helmholtz.inverse.shortlists import Shortlist
+from helmholtz.inverse.shortlists.preferred import Preferred
 from helmholtz.pde.system import Solution, unscaled
 
 
@@ -27,6 +29,9 @@ class Forced(OnMultiplier):
     def recover(self, solution: Solution, question: Question) -> Witness:
         dynamics = question.dynamics
         return Witness(lagrangian_of(dynamics.sode, self.multiplier.at(unscaled(solution)), dynamics.forces))
+
+    def shortlist(self) -> Shortlist:
+        return Preferred(self)
 
     def remarks(self, witnesses: Sequence[Witness]) -> tuple[Sentence, ...]:
         return tuple(energy_remark(self.space, first, self.dynamics.forces) for first in witnesses[:1])

@@ -102,6 +102,8 @@ class WithoutPotential:
         solved, rest = eliminate(parts, [(e, ()) for e in posed.electric_unknowns])
         self.forces = [Linear(self.field, {jet: self.field.one}) - value for jet, value in solved.items()]
         self.pde = posed.posed({str(k): e for k, e in enumerate(rest)} | posed.maxwell[0])
+        if posed.question.is_scaled and UNIT not in self.pde.unknowns:  # known forces may enter through V alone
+            self.pde = self.pde.with_scale()
         self.magnetic = list(posed.magnetic_unknowns.values())
         self.kinetic = [f for f in self.pde.unknowns if f not in self.magnetic]
         # Without terms that are odd in the velocities or that hold the time, g does not need a magnetic field.

@@ -1,13 +1,13 @@
 """Multipliers of dissipative systems. There are many, so those with a physicist's L and D are sought first."""
 
 from collections.abc import Iterator
-
-import numpy as np
+from functools import partial
 
 from helmholtz.algebra.element import divisors
-from helmholtz.algebra.matrices import identity
+from helmholtz.algebra.matrices import Array
 from helmholtz.algebra.univariate import homogeneous_part
 from helmholtz.invariants.darboux import distinct
+from helmholtz.inverse.choose import is_unit, masses_as_typed
 from helmholtz.inverse.formulations.base import OnMultiplier
 from helmholtz.inverse.methods import MEDIUM, MOST_DENOMINATORS, Method, Rung, polynomials
 from helmholtz.inverse.methods.connection import by_connection
@@ -21,12 +21,13 @@ METRIC_DEGREE = 4  # unless another is asked for
 
 
 def _mass_matrix(posed: OnMultiplier) -> Iterator[Rung]:
-    mass = posed.dynamics.mass
-    if np.any(mass - identity(posed.field, len(mass))) and not np.any(mass - mass.T):
-        solution = posed.multiplier.solution(mass)
-        yield Rung(
-            1, lambda: [solution] if posed.class_.admits_hessian(mass) and posed.pde.is_solved_by(solution) else []
-        )
+    for mass in () if is_unit(posed.dynamics.mass) else masses_as_typed(posed.dynamics.mass):
+        yield Rung(1, partial(_if_it_serves, posed, mass))
+
+
+def _if_it_serves(posed: OnMultiplier, mass: Array) -> list[Solution]:
+    solution = posed.multiplier.solution(mass)
+    return [solution] if posed.class_.admits_hessian(mass) and posed.pde.is_solved_by(solution) else []
 
 
 MASS_MATRIX = Method("mass matrix as typed", _mass_matrix)

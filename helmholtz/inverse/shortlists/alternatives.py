@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from itertools import islice
+from itertools import chain, islice
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
@@ -10,6 +10,7 @@ from helmholtz.inverse.answer import Family, Witness, free_constants
 from helmholtz.inverse.choose import is_locally_positive, rank, regular_members
 from helmholtz.inverse.formulations.base import Formulation
 from helmholtz.inverse.methods import Method
+from helmholtz.inverse.preferences import preferred_members
 from helmholtz.inverse.shortlists import Shortlist
 from helmholtz.mechanics.lagrangian import discontinuities, restricted_hessian
 from helmholtz.pde import ansatz
@@ -50,7 +51,8 @@ class Alternatives(Shortlist):
             return
         # If nothing found earlier could be integrated, do not let it into the new members.
         order = [*new, *old] if self._tried and not self.is_satisfied else self.basis
-        for member in islice(regular_members(pde, order), 2 * self.most):
+        preferred = [] if self._tried else preferred_members(self.question.dynamics, pde, order)
+        for member in islice(chain(preferred, regular_members(pde, order)), len(preferred) + 2 * self.most):
             if len(self.witnesses) >= 2 * self.most:
                 break
             if len(ansatz.independent(pde, [*self._tried, member])) > len(self._tried):

@@ -4,7 +4,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.matrices import Array
 from helmholtz.algebra.univariate import homogeneous_part
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.choose import is_locally_positive, regular_members
@@ -12,6 +15,7 @@ from helmholtz.inverse.dissipation import dissipative_form
 from helmholtz.inverse.formulations.base import OnMultiplier
 from helmholtz.inverse.methods import Method
 from helmholtz.inverse.methods.friction import MASS_MATRIX
+from helmholtz.inverse.rest import at_rest
 from helmholtz.inverse.shortlists import MOST_SHOWN, Shortlist
 from helmholtz.inverse.wishes import wishes
 from helmholtz.mechanics.lagrangian import discontinuities, restricted_hessian
@@ -26,12 +30,12 @@ class Blemishes(NamedTuple):
     is_no_metric: bool
     is_indefinite: bool  # or jumps
     has_cubic_friction: bool  # that varies with the position, so that a curved metric may absorb it
-    has_linear_friction: bool
+    pushes_at_rest: bool
     terms: int
 
     @property
     def of_friction(self) -> tuple[bool, bool]:
-        return self.has_cubic_friction, self.has_linear_friction
+        return self.has_cubic_friction, self.pushes_at_rest
 
 
 class Frictions(Shortlist):
@@ -52,7 +56,9 @@ class Frictions(Shortlist):
         """The first regular member that grants each set of wishes, until one is positive."""
         pde, before = self.posed.pde, len(self.witnesses)
         if method is MASS_MATRIX:
-            self._is_complete = self._keep(self._as_typed())
+            self._is_complete = self._keep(self._as_typed(solutions[0]))
+            if self._is_complete and self._blemishes[-1].pushes_at_rest:
+                self._keep(self._rescaled(self.multiplier.at(solutions[0])))
         elif next(regular_members(pde, solutions), None):
             for member in (next(regular_members(pde, part), None) for part in self._wished_for(solutions)):
                 if member and all(len(ansatz.independent(pde, [old, member])) == 2 for old in self._tried):
@@ -68,12 +74,24 @@ class Frictions(Shortlist):
         ranked = sorted(zip(self._blemishes, self.witnesses), key=lambda pair: pair[0])
         return tuple(w for blemishes, w in ranked if blemishes.of_friction <= ranked[0][0].of_friction)[:MOST_SHOWN]
 
-    def _as_typed(self) -> Witness | None:
+    def _as_typed(self, mass: Solution) -> Witness | None:
         """The mass matrix keeps its scale."""
         with attempt("the Lagrangian of the mass matrix"):
-            pair = dissipative_form(self.posed.sode, self.question.dynamics.mass, self.question.class_.autonomous)
+            pair = dissipative_form(self.posed.sode, self.multiplier.at(mass), self.question.class_.autonomous)
             return Witness(*pair) if self.question.accepts(Witness(*pair)) else None
         return None
+
+    def _rescaled(self, mass: Array) -> Witness | None:
+        """Positive multiples of separate masses with which L carries the forces at rest: an equation was divided."""
+        if np.count_nonzero(mass) > len(mass):
+            return None
+        pde, rows = (
+            self.posed.pde,
+            [trials.single({self.multiplier.unknowns[a, a]: m}) for a, m in enumerate(mass.diagonal())],
+        )
+        wished = ansatz.solve(self._wishes[2], list(map(trials.single, ansatz.solve(pde, rows))))
+        member = next(regular_members(pde, wished), None)
+        return self.posed.witness(member) if member and is_locally_positive(self.multiplier.at(member)) else None
 
     def _wished_for(self, basis: Sequence[Solution]) -> Iterator[Sequence[Solution]]:
         metrics = [s for s in basis if all(value.symbols.isdisjoint(self.space.velocities) for value in s.values())]
@@ -95,7 +113,7 @@ class Frictions(Shortlist):
             is_no_metric=any(entry.depends_on(space.time, *u) for entry in g.flat if entry),
             is_indefinite=not is_locally_positive(g) or bool(discontinuities(space, witness.lagrangian)),
             has_cubic_friction=homogeneous_part(friction, u, 3).depends_on(*space.coordinates),
-            has_linear_friction=bool(homogeneous_part(friction, u, 1)),
+            pushes_at_rest=any(at_rest(space, friction.diff(v)) for v in u),
             terms=witness.lagrangian.size + friction.size,
         )
         self.witnesses.append(witness)

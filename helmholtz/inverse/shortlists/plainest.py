@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 from itertools import islice
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.inverse.answer import Family, Witness, free_constants
-from helmholtz.inverse.choose import natural_scale, normalised
+from helmholtz.inverse.choose import is_unit, natural_scale, normalised
 from helmholtz.inverse.extension import with_dissipation
 from helmholtz.inverse.formulations.base import Formulation
 from helmholtz.inverse.methods import Method
+from helmholtz.inverse.preferences import preferred_spans
 from helmholtz.inverse.recover import by_parts
 from helmholtz.inverse.shortlists import MOST_SHOWN, Shortlist
 from helmholtz.inverse.shortlists.descent import Descent
@@ -37,6 +39,8 @@ class Plainest(Shortlist):
     def add(self, solutions: Sequence[Member], method: Method) -> Iterator[None]:
         descent = Descent(self.space, solutions, self.question.is_scaled)
         best, is_physical = descent.plainest()
+        if best and (preferred := self._preferred(solutions, is_physical)):
+            best, is_physical = preferred
         if best and (is_physical or not self.witnesses) and self._show(best, descent.members):
             self._patience = 0 if is_physical else self._patience
             yield
@@ -55,6 +59,20 @@ class Plainest(Shortlist):
             general = field.dot(zip(map(field, names), parts)) + (first if is_scaled else 0)
             if is_regular_lagrangian(self.space, general) and (witness := self._verified(general)):
                 return Family(witness, names[: len(parts)])
+        return None
+
+    def _preferred(self, members: Sequence[Member], must_be_physical: bool) -> tuple[Member, bool] | None:
+        """The plainest of those that have the masses as typed, or leave the known forces out; and if it is physical."""
+        field, dynamics = self.space.field, self.question.dynamics
+        if dynamics.forces is None and is_unit(dynamics.mass):
+            return None
+        hessians = [restricted_hessian(self.space, m.lagrangian) for m in members]
+        for basis in preferred_spans(dynamics, hessians, [m.scale for m in members]):
+            zero = Member(field.zero, field.zero)
+            sums = [reduce(lambda total, k: total.plus(w[k], members[k]), w, zero) for w in basis]
+            best, is_physical = Descent(self.space, sums, self.question.is_scaled).plainest()
+            if best and (is_physical or not must_be_physical):
+                return best, is_physical
         return None
 
     def _show(self, best: Member, members: Sequence[Member]) -> bool:

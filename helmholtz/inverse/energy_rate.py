@@ -1,0 +1,115 @@
+"""What becomes of the energy under forces that the Lagrangian does not carry."""
+
+from contextlib import suppress
+from itertools import count
+
+import numpy as np
+import sympy as sp
+from sympy import Expr, Symbol
+
+from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.elementary import as_generator, local_sign, odd_powers
+from helmholtz.algebra.matrices import Array, array, hessian
+from helmholtz.algebra.tidy import tidy
+from helmholtz.algebra.univariate import homogeneous_part
+from helmholtz.errors import InputError
+from helmholtz.inverse.answer import Sentence, Witness
+from helmholtz.inverse.rest import by_constants
+from helmholtz.mechanics.evolution import EvolutionSpace
+from helmholtz.pde.trials import generators_in
+
+INCREASING = (sp.tanh, sp.atan, sp.erf, sp.sinh, sp.asinh, sp.exp, sp.sign)
+PROOF_WORK = 300_000  # for the sign of a rate in such functions: a fraction of a second
+
+
+def energy_remark(space: EvolutionSpace, witness: Witness, forces: Array | None) -> Sentence:
+    """Whether the energy u.dL/du - L can only fall. `forces` are all that L does not carry, reactions included."""
+    field, u = space.field, space.free_velocities
+    rate = -space.restrict(witness.lagrangian.diff(space.time))
+    if forces is not None:
+        rate += field.dot(zip(space.rates, map(space.restrict, forces)))
+    if not rate:
+        return ("The energy is conserved.",)
+    shown = tidy(rate, u)
+    if _never_negative(space, -rate) or _never_negative_in_bounds(space, -shown):
+        constants = sorted(rate.symbols - set(space.variables), key=str)
+        signs = [part for c in constants for part in (" and ", c < 0 if -field(c) in field.signs else c > 0)][1:]
+        return "The energy can only fall", *([" where ", *signs] if signs else []), ": its rate is ", shown, "."
+    if _rises_somewhere(space, rate):
+        return "The energy need not fall: its rate is ", shown, "."
+    return "The energy changes at the rate ", shown, ", whose sign was not settled."
+
+
+def _never_negative(space: EvolutionSpace, f: Element) -> bool:
+    """True only with proof, for positive parameters: by factors, by the parameters' coefficients, or by squares."""
+    if not f or _plain_sign(space, f) > 0:
+        return True
+    parts = [part[0] for part in by_constants(space, array([f]))]
+    if len(parts) > 1 and all(_never_negative(space, part) for part in parts):
+        return True
+    u = space.free_velocities
+    if f != homogeneous_part(f, u, 2):
+        return False
+    matrix = hessian(f, u)
+    for k in range(len(u)):
+        if pivot := matrix[k, k]:
+            if _plain_sign(space, pivot) <= 0:
+                return False
+            matrix = matrix - np.outer(matrix[k] / pivot, matrix[k])
+    return not np.any(matrix)
+
+
+def _never_negative_in_bounds(space: EvolutionSpace, f: Expr) -> bool:
+    """The same, with the functions that smooth a friction replaced by all that is needed of them.
+
+    With new parameters w >= 0, exp(-a) is 1/(1 + w) where a >= 0. An increasing function of a is its value at rest,
+    where a = b, plus w*(a - b).
+    """
+    field, bounds = space.field, dict[Expr, Expr]()
+    names, rest = (Symbol(f"_w{k}") for k in count()), dict.fromkeys(space.velocities, sp.S.Zero)
+    slopes: dict[tuple[type, Expr], Expr] = {}
+    with attempt("the sign of the energy's rate"), field.tentatively(), field.working(PROOF_WORK):
+        for call in sorted(f.atoms(*INCREASING), key=lambda call: (call.args[0].primitive()[0], str(call))):
+            a, b = call.args[0], call.args[0].xreplace(rest)
+            if isinstance(call, sp.exp) and _plain_sign(space, field(a)) < 0:
+                bounds[call] = 1 / (1 + next(names))
+            elif b == 0:  # the function of a larger multiple of a is further from its value at rest
+                key = call.func, a.primitive()[1]
+                slopes[key] = slopes.get(key, 0) + next(names)
+                bounds[call] = call.func(b) + slopes[key] * key[1]
+            elif not b.has(sp.nan, sp.zoo):
+                bounds[call] = call.func(b) + next(names) * (a - b)
+        with suppress(InputError):  # a function may divide, and vanish at rest
+            return bool(bounds) and _never_negative(space, field(f.xreplace(bounds)))
+    return False
+
+
+def _plain_sign(space: EvolutionSpace, f: Element) -> int:
+    """The sign, if each factor shows it: a square, a sum of positive terms, or positive in the region. Else 0."""
+    number, factors = f.factors()
+    if walls := [g.arguments[0] * x for x, _ in factors if (g := as_generator(x)) and g.kind == "sign"]:
+        return _plain_sign(space, f * f.field.product(walls))
+    sign = 1 if number > 0 else -1
+    for factor in (factor for factor, k in factors if k % 2):
+        odd = any(g.kind != "symbol" or g.expr in space.variables for g in odd_powers(factor))
+        if -factor in f.field.signs:
+            sign = -sign
+        elif factor not in f.field.signs and (odd or min(factor.numerator.coeffs()) < 0):
+            return 0
+    return sign
+
+
+def _rises_somewhere(space: EvolutionSpace, rate: Element) -> bool:
+    """Tried on the rays through the real point's velocities, forwards and backwards, if the rate is real there."""
+    field, u = space.field, space.free_velocities
+    samples: list[dict[Symbol, Element]] = [{}]
+    is_bounded = field.signs or any(condition.has(*u) for condition in field.anchor.conditions)
+    if all(g.kind in ("symbol", "exp", "atan", "sin", "cos") for g in generators_in([rate], u)) and not is_bounded:
+        samples += [{v: field(v) * (k if v is w else j) for v in u} for w in u for k in (-1, 64) for j in (0, 1)]
+        samples += [{v: field(v) / k for v in u} for k in (64, -64)]
+    for sample in samples:
+        with attempt("the sign of the energy's rate"), suppress(ZeroDivisionError):
+            if (value := rate.subs(sample)) and local_sign(value) > 0:
+                return True
+    return False
