@@ -11,8 +11,7 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.errors import InputError
 from helmholtz.mechanics.first_order import speeds_of
 from helmholtz.mechanics.problem import Candidate, Options, Pairs, Problem, ddot, dot, dotted
-from helmholtz.reading import entries, limits
-from helmholtz.reading.doubts import doubts
+from helmholtz.reading import entries, limits, roles
 from helmholtz.reading.entries import Table
 from helmholtz.reading.notation import arithmetic
 from helmholtz.reading.notation.arithmetic import vanishes
@@ -20,7 +19,8 @@ from helmholtz.reading.notation.meaning import Meaning
 from helmholtz.reading.notation.tree import Node
 from helmholtz.reading.notation.vocabulary import undotted
 from helmholtz.reading.ordering import in_order
-from helmholtz.reading.outline import Given, Outline, lagrangian_side
+from helmholtz.reading.outline import Given, Outline, named_side
+from helmholtz.reading.roles.usage import Usage
 
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
 _SETTINGS: dict[str, Callable[[Any, str], Any]] = {
@@ -89,8 +89,6 @@ class Assembly:
         meaning.values |= values
         equations, constraints = self._equations()
         lagrangian = next((self._up_to(1, node, "a Lagrangian") for node in trees["lagrangian"]), None)
-        if not (self.declared["time"] or self.declared["coordinates"]):
-            scope.check_time()
         if not scope.moving:
             raise trees["lagrangian"][0].error("no velocity occurs here; write one as x', or list the `coordinates`")
         stated: dict[str, Any] = {
@@ -105,11 +103,10 @@ class Assembly:
             "frame": self._fields(trees["frame"]),
             "complement": self._fields(trees["complement"]),
         }
-        typed = [node for key in ("equations", "lagrangian", "constraints") for node in trees[key]]
-        warnings = doubts(typed, scope, meaning.constants, bool(self.declared["time"]))
         sections = {x.name for key in ("frame", "complement") for x in stated[key]}
         symmetry = tuple(self._symbol(n, scope.moving | sections, "a coordinate") for n in trees["symmetry"])
         options = self._options()
+        own, functions = list(meaning.constants), tuple(meaning.functions.values())  # a candidate brings none
         meaning.with_momenta = True
         candidate = self._candidate(self._state() | scope.momenta | sections | {f"p_{x}" for x in sections})
         used = {*meaning.constants, *self.declared["parameters"], *self.declared["unknowns"]}
@@ -117,8 +114,14 @@ class Assembly:
             self._symbol(key, used, "a constant of this problem")
         assume = tuple(relation for node in trees["assume"] for relation in self._inequalities(node))
         initial = self._table(trees["initial"], self._state() | scope.momenta, "a variable", self._constant, True)
+        relations = [*equations, *constraints, *kinematics.values(), *stated["forces"].values(), *stated["relations"]]
+        energies = [x for x in (lagrangian, stated["dissipation"]) if x is not None]
+        roles.check_constants(Usage(scope, meaning.constants, relations, energies, bool(self.declared["time"])))
         unknowns = [name for name in self.declared["unknowns"] if Symbol(name) not in values]
-        parameters = dict.fromkeys([*self.declared["parameters"], *meaning.constants])
+        for node in (self.declared["unknowns"][name] for name in unknowns):
+            if not node.exact:
+                self._symbol(node, meaning.constants, "a constant of this problem")
+        parameters = dict.fromkeys([*self.declared["parameters"], *own])
         return Problem(
             coordinates=_symbols(scope.coordinates),
             time=Symbol(scope.time),
@@ -127,7 +130,7 @@ class Assembly:
             lagrangian=lagrangian,
             parameters=_symbols([p for p in parameters if p not in unknowns and Symbol(p) not in values]),
             unknowns=_symbols(unknowns),
-            functions=tuple(meaning.functions.values()),
+            functions=functions,
             assume=tuple(dict.fromkeys([*assume, *self._signs()])),
             values=values,
             initial=initial,
@@ -141,7 +144,6 @@ class Assembly:
             candidate=candidate,
             options=options,
             decimals=tuple(meaning.decimals),
-            warnings=(*self.outline.warnings, *warnings),
             vectors=dict.fromkeys(sorted(self.outline.vectors), self.outline.dimension or 0),
             title=entries.text(*self.given.get("title", [("", "")])[-1]),
             source=entries.text(*self.given.get("source", [("", "")])[-1]),
@@ -364,7 +366,7 @@ class Assembly:
         parts: dict[str, Any] = {
             key: self._pairs(tree, names, "a coordinate or a momentum")
             if isinstance(tree, list)
-            else self._up_to(self.meaning.highest_order - 1, lagrangian_side(tree), "a candidate")
+            else self._up_to(self.meaning.highest_order - 1, named_side(tree), "a candidate")
             for key, tree in self.candidate.items()
         }
         return Candidate(**parts)

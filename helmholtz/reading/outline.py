@@ -1,22 +1,25 @@
 """The keys of a problem, parsed, with every name given its role. Nothing is evaluated yet."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from helmholtz.errors import InputError
-from helmholtz.reading import entries, limits
+from helmholtz.reading import entries, limits, roles
 from helmholtz.reading.entries import Entries, Table
 from helmholtz.reading.notation.scope import Scope, Survey
 from helmholtz.reading.notation.tree import Node
 from helmholtz.reading.notation.vectors import Components, has_vectors
 from helmholtz.reading.notation.vocabulary import RESERVED
 from helmholtz.reading.problem_file import CANDIDATE_KEYS, check_keys
-from helmholtz.reading.sorting import Sorting, is_energy, unlabelled, with_rates
+from helmholtz.reading.roles.respelling import Respelling
+from helmholtz.reading.roles.spelling import ambiguous
+from helmholtz.reading.roles.statements import check_units
+from helmholtz.reading.sorting import Sorting, is_energy, unlabelled
 
 Given = dict[str, list[tuple[Any, str]]]  # for each key, its values and where each was found
 
 _DECLARATIONS = ("time", "coordinates", "velocities", "controls", "unknowns", "parameters", "functions")
-_DYNAMICS = ("equations", "lagrangian", "constraints")
+_DYNAMICS = ("equations", "lagrangian", "constraints", "dissipation")
 _READERS: dict[str, Callable[[Entries, Any, str], list[Any]]] = {
     **dict.fromkeys(["equations", "constraints", "relations", "assume", "symmetry", "dependent"], Entries.many),
     **dict.fromkeys(["variables", "factors", "eliminated", "lagrangian", "dissipation"], Entries.many),
@@ -28,10 +31,10 @@ _READERS: dict[str, Callable[[Entries, Any, str], list[Any]]] = {
 }
 
 
-def lagrangian_side(node: Node) -> Node:
+def named_side(node: Node, names: Collection[str] = ("L", "L_cal")) -> Node:
     """The right side of `L = ...`."""
     named = node.kind == "relation" and node.value == ["="] and node.args[0].kind in ("name", "call")
-    return node.args[1] if named and node.args[0].text in ("L", "L_cal") else unlabelled(node)
+    return node.args[1] if named and node.args[0].text in names else unlabelled(node)
 
 
 class Outline:
@@ -53,46 +56,57 @@ class Outline:
         for key in [key for key in _READERS if key not in self.trees]:
             self._read(key)
         self.candidate = self._candidate_trees()
-        self.warnings = self._sort(kinematics)
-        dynamics = Survey()
+        self._respell()
+        self._sort(kinematics)
         pasted = [] if "lagrangian" in given else self.trees["lagrangian"]  # it leads the constraints beside it
-        for node in (*kinematics, *pasted, *(node for key in _DYNAMICS for node in self.trees[key])):
-            dynamics.add(node)
-        self.scope = self._scope(dynamics)
+        dynamics = [*kinematics, *pasted, *(node for key in _DYNAMICS for node in self.trees[key])]
+        self.scope = self._scope(Survey.of(dynamics))
 
-    def _sort(self, kinematics: list[Node]) -> list[str]:
+    def _respell(self) -> None:
+        trees = self.trees
+        taken = {*(name for names in self.declared.values() for name in names), *(k.text for k, _ in trees["values"])}
+        respell = Respelling([node for key in _DYNAMICS for node in trees[key]], self.declared["coordinates"], taken)
+        self.trees, self.candidate = _changed(trees, respell), _changed(self.candidate, respell)
+        self.entries.trees[:] = map(respell, self.entries.trees)
+
+    def _sort(self, kinematics: list[Node]) -> None:
         """Leaves scalar equations, one Lagrangian and constraints, and puts what stood beside them under its key."""
         trees, declared = self.trees, self.declared
-        if "lagrangian" in self.given and not trees["lagrangian"]:
-            raise InputError(f"{self.where('lagrangian')}: the text is empty")
+        for key in ("lagrangian", "dissipation"):
+            if key in self.given and not trees[key]:
+                raise InputError(f"{self.where(key)}: the text is empty")
         for key in ("constraints", "relations", "factors"):
             trees[key] = list(map(unlabelled, trees[key]))
-        energies = (
-            list(map(lagrangian_side, trees["lagrangian"])) if len(trees["lagrangian"]) == 1 else trees["lagrangian"]
-        )
-        typed = iter(with_rates([*trees["equations"], *energies, *trees["constraints"]], declared))
-        statements, energies, constraints = ([next(typed) for _ in trees[key]] for key in _DYNAMICS)
-        mentions = [node for _, node in trees["forces"]]
-        sorting = Sorting(statements, energies, [*kinematics, *constraints, *mentions], trees["values"], declared)
-        expand = sorting.expansion()
+        energies = list(map(named_side, trees["lagrangian"])) if len(trees["lagrangian"]) == 1 else trees["lagrangian"]
+        frictions = [named_side(node, ("D",)) for node in trees["dissipation"]]
+        others = [*kinematics, *trees["constraints"], *frictions, *(node for _, node in trees["forces"])]
+        sorting = Sorting(trees["equations"], energies, others, trees["values"], declared)
+        beside, expand = sorting.beside, sorting.expansion()
+        if len(frictions := [*frictions, *beside["dissipation"]]) > 1:
+            raise frictions[1].error("one dissipation function is wanted, and this is a second")
+        for head, body in trees["initial"]:
+            check_units(head, body, sorting.cast)
         declared["functions"] = sorting.functions_of_definitions() | declared["functions"]
-        found = [list(map(expand, nodes)) for nodes in (sorting.equations, sorting.lagrangian, constraints)]
+        found = [
+            list(map(expand, nodes))
+            for nodes in (sorting.equations, sorting.lagrangian, trees["constraints"], frictions)
+        ]
         defined = [(head, expand(head)) for head in sorting.defined() if not head.args]
         everything = [node for nodes in found for node in nodes]
         if self.dimension or any(map(has_vectors, everything)):
             found, defined = self._in_components(found, defined, sorting)
         trees.update(zip(_DYNAMICS, found), values=sorting.values)
-        trees["assume"] += sorting.assume
-        trees["initial"][:0] = [pair for pair in sorting.initial if pair[0].text not in self.vectors]
+        trees["assume"] += beside["assume"]
+        trees["forces"] = [(key, expand(force)) for key, force in (*trees["forces"], *beside["forces"])]
+        trees["initial"][:0] = [pair for pair in beside["initial"] if pair[0].text not in self.vectors]
         self.definitions = [
             (head, body) for head, body in defined if not self.trees["lagrangian"] or not is_energy(head)
         ]
         for head in sorting.defined():
             declared["functions"].pop(head.text, None)
             declared["parameters"].pop(head.text, None)
-        beside = [*sorting.assume, *(node for pair in (*sorting.values, *sorting.initial) for node in pair)]
-        self.entries.trees[:0] = [*(node for nodes in found for node in nodes), *beside]
-        return sorting.warnings
+        pairs = (*sorting.values, *beside["initial"], *trees["forces"])
+        self.entries.trees[:0] = [node for nodes in (*found, beside["assume"], *pairs) for node in nodes]
 
     def _in_components(
         self, found: list[list[Node]], defined: Table, sorting: Sorting
@@ -101,19 +115,17 @@ class Outline:
         derived = {
             n.text for tree in everything for d in tree.walk() if d.kind == "derivative" for n in _listed(d.args[0])
         }
-        components = Components(everything, self.dimension, {*sorting.moving, *derived}, sorting.time)
+        components = Components(everything, self.dimension, {*sorting.cast.moving, *derived}, sorting.cast.time)
         parts = iter(components.of(everything))
         scalars = [[part for _ in nodes for part in next(parts)] for nodes in found]
-        if len(scalars[1]) > 1:
-            raise found[1][0].error("a Lagrangian is a scalar, and this is a vector")
+        for k, key in enumerate(_DYNAMICS):
+            if key in ("lagrangian", "dissipation") and len(scalars[k]) > 1:
+                raise found[k][0].error(f"the `{key}` is a scalar, and this is a vector")
         self.vectors = components.vectors
         known = {*self.declared["parameters"], *self.declared["unknowns"], *(key.text for key, _ in sorting.values)}
-        sorting.warnings += [
-            f"{name} is read as a constant{' vector' if name in self.vectors else ''}, not as {meant}; "
-            "if it is one, list it in `parameters`"
-            for name, meant in components.doubts(everything).items()
-            if name not in known
-        ]
+        for name, meant in components.doubts(everything).items():
+            if name not in known:
+                raise ambiguous(next(n for tree in everything for n in tree.walk() if n.text == name), name, meant)
         names = self.declared["coordinates"]
         self.declared["coordinates"] = {
             f"{x}_{k}" if k else x: node
@@ -133,7 +145,7 @@ class Outline:
 
     def _declarations(self) -> dict[str, dict[str, Node]]:
         declared: dict[str, dict[str, Node]] = {key: {} for key in _DECLARATIONS}
-        roles: dict[str, str] = {}
+        listed: dict[str, str] = {}
         for key in _DECLARATIONS:
             for value, where in self.given.get(key, ()):
                 self.entries.declare(_words(value))
@@ -141,15 +153,17 @@ class Outline:
                     constant = key in ("time", "unknowns", "parameters")
                     if node.order or node.kind not in (("name",) if constant else ("name", "call")):
                         raise node.error("expected a name; separate several with commas")
-                    if node.text in roles and {key, roles[node.text]} != {"parameters", "unknowns"}:
-                        raise node.error(f"{node.text} is already listed in `{roles[node.text]}`")
+                    if (key, listed.get(node.text)) == ("functions", "unknowns"):
+                        raise node.error(f"{node.text} is a function, and only constants can be `unknowns`")
+                    if node.text in listed and {key, listed[node.text]} != {"parameters", "unknowns"}:
+                        raise node.error(f"{node.text} is already listed in `{listed[node.text]}`")
                     if key == "functions" and node.text in RESERVED:
                         raise node.error(f"{node.text} is a known function; give the arbitrary one another name")
-                    roles[node.text] = key
+                    listed[node.text] = key
                     declared[key][node.text] = node
         if "time" in self.given and len(declared["time"]) != 1:
             raise InputError(f"{self.where('time')}: expected one name")
-        self.entries.declare(roles)
+        self.entries.declare(listed)
         self.entries.trees.clear()
         return declared
 
@@ -174,6 +188,7 @@ class Outline:
         velocities = [*declared["velocities"], *declared["controls"]]
         constants = {*declared["parameters"], *declared["unknowns"], *(key.text for key, _ in trees["values"])}
         constants |= {head.text for head, _ in self.definitions}
+        constants |= {f"{x}_{k + 1}" for x in constants & self.vectors for k in range(self.dimension or 0)}
         time = next(iter(declared["time"]), "") or dynamics.time(declared["functions"], declared["coordinates"])
         orders = dynamics.orders(time)
         found = [
@@ -189,17 +204,25 @@ class Outline:
             raise InputError(f"{time} is the independent variable; to use the name otherwise, choose another `time`")
         if max(len(coordinates), len(velocities)) > limits.DIMENSION:
             raise InputError(f"more coordinates or velocities than the limit of {limits.DIMENSION}")
-        survey = Survey()
-        for node in self.entries.trees:
-            survey.add(node)
+        survey = Survey.of(self.entries.trees)
         functions = {name: node if node.args else None for name, node in declared["functions"].items()}
         for node in declared["functions"].values():
             if any(inner.kind == "name" and inner.text in functions for a in node.args for inner in a.walk()):
                 raise node.error("declare a function with plain arguments, as in V(x, y)")
         scope = Scope(time, coordinates, velocities, constants - {*coordinates, *velocities}, functions, survey)
-        if not declared["coordinates"]:
-            scope.check_coordinates(orders)
+        roles.check_coordinates(
+            scope, Survey.of([*trees["equations"], *trees["lagrangian"]]), bool(declared["coordinates"])
+        )
         return scope
+
+
+def _changed(trees: Any, change: Callable[[Node], Node]) -> Any:
+    """Every tree in a nest of lists, pairs and tables."""
+    if isinstance(trees, dict):
+        return {key: _changed(inner, change) for key, inner in trees.items()}
+    if isinstance(trees, list | tuple):
+        return type(trees)(_changed(inner, change) for inner in trees)
+    return trees and change(trees)
 
 
 def _listed(node: Node) -> list[Node]:

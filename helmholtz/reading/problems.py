@@ -11,6 +11,7 @@ from sympy import Expr
 
 from helmholtz.errors import InputError
 from helmholtz.mechanics.problem import Problem
+from helmholtz.reading import roles
 from helmholtz.reading.assembly import Assembly, Draft
 from helmholtz.reading.entries import Entries, is_list, items
 from helmholtz.reading.notation.definitions import Definition, Expansion
@@ -18,7 +19,7 @@ from helmholtz.reading.notation.meaning import Meaning
 from helmholtz.reading.notation.scope import Scope, Survey
 from helmholtz.reading.notation.tree import Node
 from helmholtz.reading.notation.vectors import Components, has_vectors
-from helmholtz.reading.outline import Given, lagrangian_side
+from helmholtz.reading.outline import Given, named_side
 from helmholtz.reading.problem_file import (
     OPTION_KEYS,
     PROBLEM_KEYS,
@@ -28,6 +29,8 @@ from helmholtz.reading.problem_file import (
     read_toml,
     write_problem,
 )
+from helmholtz.reading.roles.respelling import Respelling
+from helmholtz.reading.roles.usage import Usage
 from helmholtz.reading.sorting import Sorting
 
 __all__ = ["read_expression", "read_problem", "write_problem"]
@@ -77,26 +80,28 @@ def meaning_in(problem: Problem, expression: object, where: str, entries: Entrie
     velocities = [u.name for u in (*problem.velocities, *problem.controls)]
     constants = {c.name for c in (*problem.parameters, *problem.unknowns, *problem.values)}
     entries.declare([problem.time.name, *coordinates, *velocities, *constants, *functions])
-    node = _expression(entries.many(expression, where), problem, where)
-    survey = Survey()
-    survey.add(node)
-    meaning = Meaning(
-        Scope(problem.time.name, coordinates, velocities, constants, {**functions}, survey), problem.values
-    )
+    statements = entries.many(expression, where)
+    node = _expression(list(map(Respelling(statements, coordinates, constants), statements)), problem, where)
+    scope = Scope(problem.time.name, coordinates, velocities, constants, {**functions}, Survey.of([node]))
+    meaning = Meaning(scope, problem.values)
     meaning.rates, meaning.with_momenta = dict(problem.kinematics), True
-    return meaning(node), problem.with_decimals(meaning.decimals)
+    value = meaning(node)
+    roles.check_constants(Usage(scope, meaning.constants, [], [value]))
+    return value, problem.with_decimals(meaning.decimals)
 
 
 def _expression(statements: list[Node], problem: Problem, where: str) -> Node:
     """It may come with definitions, as in `L = T - V; T = ...`, and hold the problem's vectors."""
     if not statements:
         raise InputError(f"{where}: the text is empty")
-    node, names = lagrangian_side(statements[0]), {x.name: statements[0] for x in problem.coordinates}
+    node, names = named_side(statements[0]), {x.name: statements[0] for x in problem.coordinates}
     if statements[1:] or node.kind == "relation":
         declared = defaultdict[str, dict[str, Node]](dict, coordinates=names, time={problem.time.name: node})
         sorting = Sorting([], statements, [], [], declared)
+        if beside := [key for key in ("dissipation", "forces") if sorting.beside[key]]:
+            raise InputError(f"{where}: one expression is wanted here; give the `{beside[0]}` apart from it")
         constants = {head.text: Definition(head, body) for head, body in sorting.values}
-        node = Expansion(constants, sorting.time)(sorting.expansion()(sorting.lagrangian[0]))
+        node = Expansion(constants, problem.time.name)(sorting.expansion()(sorting.lagrangian[0]))
     if problem.vectors or has_vectors(node):
         components = Components([node], max(problem.vectors.values(), default=None), problem.vectors, problem.time.name)
         node, *others = components.of([node])[0]

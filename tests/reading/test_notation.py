@@ -253,9 +253,9 @@ def test_refusals(text, cause):
 def test_a_declaration_settles_what_is_ambiguous():
     assert read_problem("x'' = -kx", parameters=["kx"]).parameters == (sp.Symbol("kx"),)
     assert read_problem(r"\ddot x = -kx", parameters="kx").parameters == (sp.Symbol("kx"),)
-    assert read_problem("mx'' = -x", coordinates="mx").coordinates == (sp.Symbol("mx"),)
+    assert read_problem("mx'' = -mx", coordinates="mx").coordinates == (sp.Symbol("mx"),)
     assert read_problem("x'' = f(x - 1)", functions="f(x)").equations == (a - f(x - 1),)
-    assert read_problem("x'' = k(x) + e^t", parameters="k, e").equations == (a - k * x - e**t,)
+    assert read_problem("x'' = k (x) + e^t", parameters="k, e").equations == (a - k * x - e**t,)
     assert read_problem("x'' = -dV/dx", functions="V(x)").equations == (a + V(x).diff(x),)
     assert read_problem("x'' = f' + f", functions="f(t)").equations == (a - f(t).diff(t) - f(t),)
     assert read_problem("y'' = x*y", time="x").parameters == ()

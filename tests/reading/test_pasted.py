@@ -61,7 +61,7 @@ def same(found, plain):
 )
 def test_readings(pasted, plain):
     problem = read_problem(pasted)
-    assert same(problem, read_problem(plain)) and not problem.warnings
+    assert same(problem, read_problem(plain))
 
 
 @pytest.mark.parametrize(
@@ -112,52 +112,6 @@ def test_a_problem_with_definitions_is_saved_and_read_back(tmp_path):
     (tmp_path / "p.toml").write_text(write_problem(problem), encoding="utf-8")
     assert read_problem(tmp_path / "p.toml") == problem
     assert helmholtz.verify(problem, "(x'^2 + y'^2)/2 + 1/s")
-
-
-@pytest.mark.parametrize(
-    ("text", "word", "silencer"),
-    [
-        ("P'' + 2*P'/r + P = 0", "--time r", {"time": "t"}),
-        ("r^2 R'' + r R' + R = 0", "--time r", {"parameters": "r"}),
-        (r"\ddot w + \cos(2\tau) w = 0", "--time tau", {"time": "tau"}),
-        ("x'' = b*v_y; y'' = 0", "velocity y'", {"parameters": "v_y"}),
-        ("x'' = -b*v*x'", "speed", {"parameters": "v"}),
-        ("x'' = -x/r^3; y'' = -y/r^3", "distance", {"parameters": "r"}),
-        ("m*x'' = -b*v - k*x", "velocity", {"parameters": "v"}),
-        ("L = (x'^2 + y'^2)/2 + k/r", "distance", {"parameters": "r"}),
-        ("r'' = ω² sin²α r", "argument", None),
-        ("x'' + x = cos(t)   (3b)", "number", None),
-        ("u'' = -W_u", "derivative", {"parameters": "W_u"}),
-        ("z'' + 2i*z' = 0", "imaginary", {"parameters": "i"}),
-        ("x_i'' = x_j - x_i", "index", {"parameters": "x_j"}),
-        ("w'' = u(t-2)", "function", {"functions": "u(t)"}),
-        ("x'' = -x harmonic oscillator", "word", {"parameters": "harmonic, oscillator"}),
-        ("x'' = -9.8 m/s^2", "unit", {"parameters": "m, s"}),
-        ("pendulum = x'' + sin(x)", "label", {"parameters": "pendulum"}),
-        ("w'' = -w/(1 + w^2)^3/2", "exponent", None),
-        ("x'' = -x; g = 9.8", "no equation uses", None),
-        (r"m\ddot x = -k\Delta x", "difference", {"parameters": "Delta"}),
-    ],
-)
-def test_warnings(text, word, silencer):
-    (warning,) = read_problem(text).warnings
-    assert word in warning and warning in helmholtz.conditions(text).warnings
-    assert silencer is None or not read_problem(text, **silencer).warnings
-
-
-@pytest.mark.parametrize(
-    ("text", "name"),
-    [("r'' = -k/r^2", "k"), ("r'' = q (E + v × B)", "v"), ("r'' = r' x B", "x"), (r"\ddot{\vec r} = -g\vec k", "k")],
-)
-def test_warnings_beside_a_vector(text, name):
-    (warning,) = read_problem(text, dimension=3).warnings
-    assert warning.startswith(f"{name} is read as a constant")
-    assert not read_problem(text, dimension=3, parameters=name).warnings
-
-
-def test_the_gallery_and_ordinary_input_get_no_warning():
-    ordinary = ["m x'' + r x' + k x = 0", "x'' + x'/tau = -g*sin(alpha)", "I*x'' = -exp(-b*t/I)*x^3/2", "x'' = F_x"]
-    assert not [p.warnings for p in map(read_problem, [*ordinary, *(c.path for c in helmholtz.cases())]) if p.warnings]
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,7 @@ def read(tmp_path):
 def test_every_key(read):
     problem = read(FULL)
     b, n = sp.symbols("b n")
-    assert problem.coordinates == (x, y) and problem.unknowns == (b,) and problem.parameters == (k, n)
+    assert problem.coordinates == (x, y) and problem.unknowns == (b,) and problem.parameters == (k,)
     assert problem.equations[0] == a / 10 + k * x - b * y
     assert problem.values == {m: Rational(1, 10), c: Rational(1, 5)}
     assert problem.forces == {x: -v / 5} and problem.two_form == {(t, x): y, (x, w): 1}

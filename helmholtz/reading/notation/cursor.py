@@ -1,7 +1,7 @@
 """A position in a list of tokens, and the moves that the grammar makes with it."""
 
 from helmholtz.errors import InputError
-from helmholtz.reading.notation.tree import Token
+from helmholtz.reading.notation.tree import WRAPPED, Token
 
 CLOSERS = {"(": ")", "[": "]", "{": "}", "\\{": "\\}", "|": "|"}
 _UNFINISHED = {"+", "-", "*", "/", "^", "relation"}
@@ -74,24 +74,27 @@ class Cursor:
 
 def _joined(tokens: list[Token]) -> list[Token]:
     """Drops each line end that falls inside an equation."""
-    lines: list[list[Token]] = [[]]
+    lines: list[tuple[bool, list[Token]]] = [(False, [])]  # each with whether TeX would set it beside the last
     for token in tokens[:-1]:
-        if token.kind == "line":
-            lines.append([])
-        else:
-            lines[-1].append(token)
+        if token.kind != "line":
+            lines[-1][1].append(token)
+        elif lines[-1][1]:
+            lines.append((token.text == WRAPPED, []))
+        elif token.text != WRAPPED:
+            lines[-1] = False, []
     if len(lines) == 1:
-        return tokens
+        return [*lines[0][1], tokens[-1]]
     kept: list[Token] = []
     has_relation = False  # in the statement so far
-    for line in filter(None, lines):
+    for is_wrapped, line in (entry for entry in lines if entry[1]):
         relation = any(token.kind == "relation" for token in line)
-        first = line[0].kind
+        first, are_whole = line[0].kind, relation and has_relation
         # A line that starts with a sign goes on from the last, unless each of the two is a whole equation.
-        continues = first in _UNFINISHED and not (first in ("+", "-") and relation and has_relation)
+        continues = not are_whole if first in ("+", "-") else first in _UNFINISHED or (is_wrapped and not are_whole)
         if kept and not continues and kept[-1].kind not in _UNFINISHED:
             kept.append(Token("line", "", kept[-1].start + len(kept[-1].text), line[0].source))
             has_relation = False
+        line[0].spaced = True
         kept += line
         has_relation |= relation
     return [*kept, tokens[-1]]

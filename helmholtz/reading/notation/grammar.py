@@ -20,7 +20,7 @@ from helmholtz.reading.notation.arithmetic import check_exponent, number
 from helmholtz.reading.notation.cursor import Cursor
 from helmholtz.reading.notation.leibniz import derivative, derivative_order
 from helmholtz.reading.notation.tree import Node, Token, joined, quotient
-from helmholtz.reading.notation.vocabulary import DERIVATIVES, FUNCTIONS, OPERATORS, RESERVED, undotted
+from helmholtz.reading.notation.vocabulary import DERIVATIVES, FIELD_EQUATION, FUNCTIONS, OPERATORS, RESERVED, undotted
 
 _STARTS_FACTOR = {"number", "name", "open", "frac", "root", "accent", "leibniz"}
 
@@ -80,6 +80,9 @@ class Grammar(Cursor):
             raise divisor.error(f"ambiguous: write {name}(.../{divisor.value}) or {name}(...)/{divisor.value}")
         if before.kind == "power" and before.args[1].kind == "number" and abs(before.args[1].value) == 1:
             raise before.args[1].error("ambiguous exponent; put a fraction in brackets, as in x^(1/2)")
+        if divisor.value == 2 and not self.peek(-2).spaced and (exponent := _halved_exponent(before)):
+            n = exponent.value
+            raise exponent.error(f"ambiguous exponent: write ^({n}/2) in brackets, or ^{n} / 2 for half the power")
 
     def juxtaposed(self, before: Node) -> Node:
         token = self.token
@@ -264,7 +267,9 @@ class Grammar(Cursor):
                 raise token.error("this accent goes on a name only")
             return replace(inner, text=f"{inner.text}_{token.text}")
         if inner.kind in ("name", "call"):
-            return replace(inner, token=token, order=inner.order + len(token.text), dotted=True)
+            return replace(
+                inner, token=token, order=inner.order + len(token.text), dotted=True, marks=f"{inner.marks}."
+            )
         return derivative("total", inner, [Node("time", token)] * len(token.text), inner)
 
     def fraction(self) -> Node:
@@ -295,7 +300,7 @@ class Grammar(Cursor):
 
     def named(self, node: Node) -> Node:
         """What follows a name: subscripts, primes and arguments."""
-        name, order, dotted = node.text, node.order, node.dotted
+        name, order, marks = node.text, node.order, node.marks
         if name == "Subscript" and self.ahead("[", "name", ",", "number", "]"):
             name = f"{self.peek().text}_{self.peek(3).text}"
             self.move(self.index + 5)
@@ -303,7 +308,7 @@ class Grammar(Cursor):
             if self.token.kind == "subscript":
                 name += f"_{self.advance().text}"
             elif self.token.kind == "prime":
-                dotted |= self.token.text[0] == "."
+                marks += self.token.text[0]
                 order += len(self.advance().text)
             elif self.token.kind == "open" and not order and (size := self.index_size(name)):  # q[1], K[1, 2]
                 name += "".join(f"_{self.peek(k).text}" for k in range(1, size, 2))
@@ -311,11 +316,14 @@ class Grammar(Cursor):
             else:
                 break
         name, dots = undotted(name)
-        node = Node("name", node.token, text=name, order=order + dots, dotted=dotted or dots > 0, vector=node.vector)
+        dotted = node.dotted or "." in marks or dots > 0
+        node = Node("name", node.token, text=name, order=order + dots, dotted=dotted, marks=marks, vector=node.vector)
         if node.order and name not in self.declared and (name in RESERVED or (name in FUNCTIONS and self.ahead("("))):
             raise node.error(f"{name} takes no prime; write diff({name}(x), x), or list the name in `coordinates`")
         if node.bare and name not in self.declared and (known := applications.known(self, node)) is not None:
             return known
+        if name == "∇" and self.token.kind == "^":
+            raise node.error(f"this is a Laplacian, and {FIELD_EQUATION}")
         if name == "∇":
             return Node("gradient", node.token, (self.power(),))
         return self.call(node) if self.token.kind == "open" else node
@@ -354,6 +362,24 @@ class Grammar(Cursor):
         after = self.after_brackets()
         below = self.peek(after + 1 + (self.peek(after + 1).kind == "open"))
         return self.peek(after).kind == "/" and leibniz.is_differential(below, self.declared)
+
+
+def _halved_exponent(factor: Node) -> Node | None:
+    """The 3 of a/b^3, b^-3 or (1 + b^2)^3, where a /2 after it may belong to it. In k*x^3/2 it does not."""
+    power = factor.args[0] if factor.kind == "over" else factor
+    if power.kind != "power":
+        return None
+    base, signed = power.args[0].ungrouped(), power.args[1]
+    exponent = signed.args[-1] if signed.kind == "product" else signed
+    is_odd = exponent.kind == "number" and exponent.value % 2 == 1
+    is_of_squares = base.kind == "sum" and all(map(_is_square, base.args))
+    return exponent if is_odd and (power is not factor or exponent is not signed or is_of_squares) else None
+
+
+def _is_square(term: Node) -> bool:
+    """A number, or a term with a square in it."""
+    squares = (node.kind == "power" and node.args[1].ungrouped().value == 2 for node in term.walk())
+    return term.kind == "number" or any(squares)
 
 
 def _is_markable(node: Node, whole: Node) -> bool:

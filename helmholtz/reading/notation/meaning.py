@@ -14,7 +14,7 @@ from helmholtz.reading.notation.decimals import rounded
 from helmholtz.reading.notation.leibniz import derivative_order
 from helmholtz.reading.notation.scope import Scope, bound_names
 from helmholtz.reading.notation.tree import Node
-from helmholtz.reading.notation.vocabulary import NOT_FINITE, RESERVED, undotted
+from helmholtz.reading.notation.vocabulary import ANGLES, FIELD_EQUATION, NOT_FINITE, RESERVED, undotted
 
 
 class Meaning:
@@ -138,8 +138,8 @@ class Meaning:
             if name in NOT_FINITE:
                 raise node.error(f"{name} is not a finite number")
             if name in RESERVED or "∂" in name or "∇" in name:
-                raise node.error(f"{name} is an operator and lacks its operand")
-            self.scope.check_constant(node)
+                cause = f"; {FIELD_EQUATION}" if "∂" in name else ""
+                raise node.error(f"{name} is an operator and lacks its operand{cause}")
         self.constants.setdefault(name, node)
         self._check_euler(node)
         return self.values.get(Symbol(name), Symbol(name))
@@ -198,10 +198,18 @@ class Meaning:
         else:
             bracket_follows = bool(outside) and not _is_velocity(outside[0])
             clear = not bracket_follows and not any(varying) and all(f.kind == "number" for f in inside[:-1])
-        if not clear or (node.text in ("sqrt", "cbrt") and len(factors) > 1):
+        if not clear or self._ends_early(node.text, inside) or (node.text in ("sqrt", "cbrt") and len(factors) > 1):
             raise node.error(f"ambiguous argument; put brackets around it: {node.text}(...)")
         argument = arithmetic.product([self(factor) for factor in inside], node)
         return arithmetic.product([arithmetic.function(node.text, [argument], node), *map(self, outside)], node)
+
+    def _ends_early(self, function: str, factors: list[Node]) -> bool:
+        """Whether the first factor may be the whole argument: in cos α x and ln 2 x, but not cos ω t or sin 2 x."""
+        if len(factors) < 2 or not (token := factors[1].token).spaced:
+            return False
+        is_whole = factors[0].bare.partition("_")[0] in ANGLES or (function == "log" and factors[0].kind == "number")
+        is_apart = token.source.text[max(token.start - 9, 0) : token.start].rstrip().endswith(("\\,", "\\;"))
+        return is_whole or (is_apart and self.scope.varies(factors[1], self.scope.moving))
 
     def _derivative(self, node: Node) -> Expr:
         operand, *variables = node.args
@@ -214,7 +222,7 @@ class Meaning:
             if by == time and by.name not in self._bound and not self._is_partial(node, value):
                 value = self._total(value, node)
             else:
-                self._check_partial(node, by)
+                self._check_partial(node, value, by)
                 value = self._partial(value, by, node)
         self.rates = rates
         if any(not integral.free_symbols for integral in value.atoms(Integral)):
@@ -224,8 +232,14 @@ class Meaning:
                 raise node.error(f"this derivative of {left.expr.func} is not one that can be taken")
         return value.xreplace({dot(x): rate for x, rate in rates.items()})
 
-    def _check_partial(self, node: Node, by: Symbol) -> None:
+    def _check_partial(self, node: Node, value: Expr, by: Symbol) -> None:
         operand, scope = node.args[0], self.scope
+        is_known = undotted(by.name)[0] in scope.variables | scope.constants | self._bound or not by.is_Symbol
+        if not is_known and self._moving(value) and not any(f.has(by) for f in value.atoms(AppliedUndef)):
+            raise node.error(
+                f"a derivative by {by}, but the independent variable is {scope.time}, and {FIELD_EQUATION}. "
+                f"If {by} is the only one, set `time`; if it is a constant, list it in `parameters`"
+            )
         if operand.kind in ("name", "call") and operand.text not in scope.applied and not node.exact:
             raise operand.error(
                 f"{operand.text} is not known to depend on {by}; "

@@ -4,8 +4,10 @@ import re
 import unicodedata
 from collections.abc import Container, Iterator
 
-from helmholtz.reading.notation.tree import Source, Token
+from helmholtz.reading.notation import misprints
+from helmholtz.reading.notation.tree import WRAPPED, Source, Token
 from helmholtz.reading.notation.vocabulary import (
+    FIELD_EQUATION,
     FUNCTIONS,
     LETTER_NAMES,
     LINKS,
@@ -69,7 +71,7 @@ _SIGNS = {
         ("name", "d", r"\dd"),
         ("name", "oo", r"∞ \infty"),
         (",", ",", ","),
-        ("break", ";", r"; \[ \] \( \) \land"),
+        ("break", ";", r"; \land"),
         ("line", "", r"\quad \qquad \cr"),
         ("@@", "@@", "@@"),
         (":=", ":=", r":= ≔ \coloneqq"),
@@ -79,6 +81,7 @@ _SIGNS = {
 }
 _BRACED = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 _FONT = r"\\(?:mathrm|mathit|mathsf|text|textrm|textit|mbox|operatorname)"
+_FORUM = r"\[/?(?:i?tex|math|latex)\]|</?math>"
 _PATTERN = re.compile(
     "|".join(
         f"(?P<{kind}>{pattern})"
@@ -86,6 +89,8 @@ _PATTERN = re.compile(
             "newline": r"\n",
             "space": r"[^\S\n]+|[\u200b\u2061\u2062\ufeff]",
             "comment": r"#.*|\(\*(?s:.{0,2000}?)\*\)|(?<![^\n])syms [^;\n]*|(?:(?<![^\n;])|(?<=; ))(?:%|//).*",
+            "delimiter": rf"{_FORUM}|```[a-z]*|\\[]()]|\\\[(?![A-Z][A-Za-z]+\])",
+            "alignment": r"\\(?:eqalign|displaylines|cases)\s*\{",
             "euler": r"(?:np|numpy|math)\.e\b|(?:sp|sym|sympy|Math)\.E\b|ⅇ",
             "module": r"(?:np|numpy|sp|sym|sympy|[mM]ath)\.(?=[A-Za-z])|std::",
             "word": rf"(?:(?<![\w')\]}}\u0300-\uffff])_+)?[A-Za-z][A-Za-z0-9]*{_MARKS}",
@@ -106,25 +111,30 @@ _PATTERN = re.compile(
             "upright": rf"(?:{_FONT}|\\mathcal)\s*(?:\{{\s*[A-Za-z][A-Za-z0-9]*\s*\}}|[A-Za-z])",
             "named": r"\\\[[A-Z][A-Za-z]+\][0-9]*",
             "command": r"\\[A-Za-z]+",
-            "sign": r"\*\*|[=<>!:]=|<>|->|@@|\.[*/^]|\.diff\b|\\[][(){}|]",
+            "sign": r"\*\*|[=<>!:]=|<>|->|@@|\.[*/^]|\.diff\b|\$\$|\\[{}|]",
             "stop": r"[.:](?=\s*(?:$|\\|\$|\n))",
             "letter": rf"[^\W\d_]{_MARKS}[0-9]*",
             "other": r"%.*|.",
         }.items()
     )
 )
-_LATEX = re.compile(r"\\[A-Za-z]")
+_LATEX = re.compile(rf"\\[A-Za-z]|{_FORUM}")
+_HASHED = re.compile(r"##([^#\n\\]*\\[^#\n]*)##")  # a forum's inline LaTeX, and no comment
 _LATEX_BRACES = re.compile(r"[_^]\{")
 _MATHEMATICA = re.compile(r"['\]]\[[A-Za-z\\α-ω]|\b(?:Sin|Cos|Exp|Sqrt|Log|D)\[|\[t\]")
 _LATEX_LETTERS = re.compile(r"(?:arc)?(?:sin|cos|tan)h?|exp|log|sqrt|[A-Za-z][0-9]*")
 # What is left of \theta, \frac, \beta, \rho or \nu once Python or TOML has read the backslash as an escape.
 _ESCAPED = re.compile(r"[\a\b\f\v]|\t(?:heta|au|an|imes|ext|frac|ilde)|\r(?:ho|ight)|(?<=[-+*/=(]) ?\nu\b")
 _NEXT_COLUMN = re.compile(r"&+\s*[^\s=&](?:(?!\\\\|\\end)[^=&]){0,500}&?\s*=")  # of an `align`, with its own equation
+_CONSTANT_TERM = re.compile(
+    r"(?:(?<=\.\d\d )|(?<=\.\d{3} )|(?<=\d{4} ))1(?= \+ | *$)", re.MULTILINE
+)  # PySINDy's 9.810 1
 _EULER = [_SIGNS["("], ("name", "exp"), _SIGNS["("], ("number", "1"), _SIGNS[")"], _SIGNS[")"]]
 
 
 def tokenize(text: str, where: str, declared: Container[str] = ()) -> list[Token]:
     """The tokens of `text`, closed by one of kind "end". A word in `declared` is never split into letters."""
+    text = _HASHED.sub(r"$$\1$$", text)
     latex = bool(_LATEX.search(text) or ("*" not in text and _LATEX_BRACES.search(text)))
     source = Source(text, where, latex, "[" in text and not latex and bool(_MATHEMATICA.search(text)))
     if match := _ESCAPED.search(text):
@@ -145,6 +155,8 @@ class _Lexer:
         self.brackets = 0
         self.environments = 0
         self.matrices = 0
+        self.alignments = 0  # open ones of plain TeX, which a brace closes
+        self.in_display = False  # between TeX's delimiters, where a line end is only a space
         self.last = ""  # the kind of the last token
         self.has_relation = False  # in this statement
 
@@ -197,7 +209,17 @@ class _Lexer:
         if self.matrices and text != "\n":
             is_last = re.match(r"\s*\\end", self.source.text[self.position + len(text) :][:200])
             return [] if is_last else [_SIGNS["]"], (",", "&"), _SIGNS["["]]
-        return [] if self.brackets else [("line", "")]
+        return [] if self.brackets else [("line", WRAPPED if self.in_display and text == "\n" else "")]
+
+    def _delimiter(self, text: str) -> list[Piece]:
+        if not text.startswith("`"):
+            self.in_display = not self.in_display
+        return [("break", ";")]
+
+    def _alignment(self, text: str) -> list[Piece]:
+        self.alignments += 1
+        self.environments += 1
+        return [("line", "")]
 
     def _stop(self, text: str) -> list[Piece]:
         return [("break", text)]
@@ -212,6 +234,9 @@ class _Lexer:
         return [_SIGNS["]"], _SIGNS["\\}"]] if is_end else [_SIGNS["\\{"], _SIGNS["["]]
 
     def _number(self, text: str) -> list[Piece]:
+        misprints.check_number(self.source, self.position, self.position + len(text), self.declared)
+        if self.last == "number" and text == "1" and _CONSTANT_TERM.match(self.source.text, self.position):
+            return []
         return [("number", text.replace("*^", "e").replace("−", "-"))]
 
     def _fraction(self, text: str) -> list[Piece]:
@@ -274,7 +299,8 @@ class _Lexer:
             return [_SIGNS[text]]
         if text[1:] in SPELLED_LETTERS or text[1:] in OPERATORS or text[1:] in FUNCTIONS:
             return [("name", text[1:])]
-        raise self.source.error(self.position, f"the LaTeX command {text[:40]} is not read")
+        cause = f": {FIELD_EQUATION}" if text in (r"\Box", r"\square", r"\triangle", r"\laplacian") else ""
+        raise self.source.error(self.position, f"the LaTeX command {text[:40]} is not read{cause}")
 
     def _subscript(self, text: str) -> list[Piece]:
         if not text.startswith("_"):
@@ -309,9 +335,15 @@ class _Lexer:
     def _sign(self, text: str) -> list[Piece]:
         if text == "->":  # a rule, as Mathematica's Solve returns it
             return [_SIGNS["="]] if self.source.mathematica else self._other("→")
-        return [_SIGNS[text]]
+        return self._delimiter(text) if text == "$$" else [_SIGNS[text]]
 
     def _other(self, text: str) -> list[Piece]:
+        if text in "([":
+            misprints.check_bracket(self.source, self.position)
+        if text == "}" and self.alignments and not self.brackets:
+            self.alignments -= 1
+            self.environments -= 1
+            return [("line", "")]
         if text in _SIGNS:
             return [_SIGNS[text]]
         if text == ":":  # of a dictionary, or after a label
@@ -319,7 +351,7 @@ class _Lexer:
         if text == "." and self.source.mathematica:
             return [_SIGNS["·"]]
         if text == "$":  # Maple's diff(x, t$2), or TeX's delimiter
-            return [("$" if self.brackets else "break", text)]
+            return [("$", text)] if self.brackets else self._delimiter(text)
         if text[0] == "%" and self.source.latex:
             return []
         shown = repr(text[0]) if text[0].isascii() else f"{text[0]!r} (U+{ord(text[0]):04X})"

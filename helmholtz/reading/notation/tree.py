@@ -4,9 +4,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from sympy import S
+
 from helmholtz.errors import InputError
 from helmholtz.reading import limits
 
+WRAPPED = "\n"  # the text of a line end inside TeX's delimiters
 _CONTEXT = 60  # characters shown on each side of the caret
 
 
@@ -92,6 +95,7 @@ class Node:
     value: Any = None
     decimal: bool = False  # a number with a point or an exponent, which may have been rounded
     dotted: bool = False  # the derivative is a dot, so it is by time
+    marks: str = ""  # the primes and dots as they were typed: "'" and "."
     spaced: bool = False  # a call with a space before its bracket
     early: bool = False  # a power with its exponent before the argument, as in x^2(t)
     vector: bool = False  # a name in bold, or with an arrow
@@ -109,6 +113,12 @@ class Node:
     def bare(self) -> str:
         """The name, if this is a name and nothing more."""
         return self.text if self.kind == "name" and not self.order else ""
+
+    @property
+    def is_juxtaposed(self) -> bool:
+        """As a factor, it has no sign of multiplication before it."""
+        before = self.token.source.text[max(self.token.start - 20, 0) : self.token.start]
+        return not (self.sign or self.exact or before.rstrip().endswith("*"))
 
     def ungrouped(self) -> "Node":
         return self.args[0].ungrouped() if self.kind == "group" else self
@@ -141,6 +151,11 @@ class Node:
 
 def joined(kind: str, parts: list[Node]) -> Node:
     return parts[0] if len(parts) == 1 else Node(kind, parts[0].token, tuple(parts))
+
+
+def negated(node: Node) -> Node:
+    minus = Node("number", node.token, value=S.NegativeOne)
+    return Node("product", node.token, (minus, Node("group", node.token, (node,))))
 
 
 def quotient(above: Node, below: Node) -> Node:

@@ -52,13 +52,16 @@ class Components:
                 continue
 
     def doubts(self, trees: Iterable[Node]) -> dict[str, str]:
-        """For constants that look like something else beside a vector coordinate: what they are not read as."""
+        """For constants that look like something else beside a vector coordinate: what they may be."""
         if not (own := sorted(self.vectors.intersection(self.moving))):
             return {}
-        scalars = {x: f"the component {own[0]}_{k + 1}" for k, x in enumerate("xyz")} | {"r": f"the length |{own[0]}|"}
+        scalars = {x: f"the vector's component {own[0]}_{k + 1}" for k, x in enumerate("xyz")} | {
+            "r": f"the length of the vector, |{own[0]}|"
+        }
         scalars["x"] += " or the × of a cross product"
         vectors = {x: f"the axis \\hat {x}" for x in "ijk" if self.is_marked} | {"v": f"the velocity {own[0]}'"}
-        vectors |= dict.fromkeys(self._scaled, f"a scalar (a central force has a direction: {own[0]}/|{own[0]}|)")
+        direction = f"a scalar, where a vector must stand: give the force its direction, such as {own[0]}/|{own[0]}|"
+        vectors |= dict.fromkeys(self._scaled, direction)
         names = {name for tree in trees for name in tree.names()} - {*self.moving, self.time}
         meant = {name: (vectors if name in self.vectors else scalars).get(name) for name in sorted(names)}
         return {name: text for name, text in meant.items() if text}

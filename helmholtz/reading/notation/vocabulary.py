@@ -13,6 +13,7 @@ LETTER_NAMES = (
     | {"ϑ": "vartheta", "ϱ": "varrho", "ς": "varsigma", "ϖ": "varpi", "ℓ": "ell", "ħ": "hbar", "ℏ": "hbar"}
 )
 SPELLED_LETTERS = frozenset({*LETTER_NAMES.values(), "varphi", "varepsilon", "varkappa", "lamda"})
+ANGLES = frozenset({"alpha", "beta", "theta", "vartheta", "phi", "varphi", "psi"})
 
 _CIRCULAR = ["sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "sech", "csch"]
 _INVERSE = [f"a{name}" for name in _CIRCULAR]
@@ -68,6 +69,10 @@ _TERMS = "subject constant constants positive real denotes parameter parameters 
 PROSE = frozenset(f"{_SHORT_WORDS} {_STEPS} {_TERMS}".split())
 SOLVERS = frozenset({"DSolve", "DSolveValue", "NDSolve", "NDSolveValue", "dsolve", "ode2"})
 
+UNIT_LETTERS = "msgNJWVAFH"
+UNIT_WORDS = "kg cm mm km nm um ms Hz kHz deg degree degrees rad rpm Nm kN Pa kPa MPa GPa ohm Ohm mH uF lb ft".split()  # noqa: SIM905
+FIELD_EQUATION = "field equations, with partial derivatives by several variables, are not read"
+
 _INDEXED = re.compile(r"([A-Za-z]+)\d*(?:_\w*)?")
 _DOTTED = re.compile(r"(.+)_(d+)ot")
 
@@ -76,6 +81,12 @@ def is_letter(name: str) -> bool:
     """One Latin or Greek letter, with or without an index: `k`, `omega_0`, `V1`."""
     match = _INDEXED.fullmatch(name)
     return match is not None and (len(match[1]) == 1 or match[1] in SPELLED_LETTERS)
+
+
+def split_index(name: str) -> tuple[str, str]:
+    """`x1` and `x_1` as ("x", "1")."""
+    stem = name.partition("_")[0].rstrip("0123456789")
+    return stem, name.removeprefix(stem).removeprefix("_")
 
 
 def undotted(name: str) -> tuple[str, int]:

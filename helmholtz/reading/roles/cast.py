@@ -1,0 +1,86 @@
+"""What is known of the names in a problem before its statements have their roles."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from helmholtz.reading.notation.definitions import Definition
+from helmholtz.reading.notation.scope import Survey
+from helmholtz.reading.notation.tree import Node
+
+Declared = Mapping[str, Mapping[str, Node]]  # by key
+LAGRANGIAN = re.compile(r"L(?:_cal|_?\d|_c|ag(?:r|rangian)?)?|lag(?:r|rangian)?")
+KINETIC, POTENTIAL = ("T", "K", "KE", "E_k", "E_kin"), ("V", "U", "PE", "E_p", "E_pot")
+
+
+class Cast:
+    """`energies` were given as the Lagrangian. The `others`, and the `values`, only tell which names are in use."""
+
+    def __init__(
+        self,
+        statements: Sequence[Node],
+        energies: Sequence[Node],
+        others: Sequence[Node],
+        values: Sequence[Node],
+        declared: Declared,
+    ) -> None:
+        self.declared, self.statements = declared, statements
+        everything = [node for node in (*statements, *energies, *others) if not _is_at_an_instant(node)]
+        survey = self.survey = Survey.of(everything)
+        self.time = next(iter(declared["time"]), "") or survey.time(declared["functions"], declared["coordinates"])
+        self.orders = {x: k for x, k in survey.orders(self.time).items() if x not in declared["functions"]}
+        self.moving = {*self.orders, *declared["coordinates"], *declared["velocities"], *declared["controls"]}
+        self.uses = Counter(name for node in (*everything, *values) for name in node.names())
+        self.is_variational = bool(energies) or self._holds_a_lagrangian()
+        self.definitions: dict[str, Definition] = {}  # so far
+        self.written = {id(node.token.source) for node in statements if node.kind == "relation"}  # texts with an =
+
+    def order(self, node: Node) -> int:
+        """The highest derivative of a coordinate. A quasi-velocity counts as a first one."""
+        if node.kind == "derivative":
+            by_time = sum(by.kind == "time" or by.bare == self.time for by in node.args[1:])
+            return self.order(node.args[0]) + (by_time if node.args[0].names() & self.moving else 0)
+        own = node.order + (node.text in self.declared["velocities"] or node.text in self.declared["controls"])
+        return max([own if node.text in self.moving else 0, *map(self.order, node.args)])
+
+    def is_declared(self, name: str) -> bool:
+        return any(name in names for names in self.declared.values())
+
+    def is_spare(self, node: Node) -> bool:
+        """A name, perhaps with arguments, that stands nowhere else."""
+        is_name = node.kind in ("name", "call") and not node.order and node.text not in {*self.moving, self.time}
+        is_head = all(argument.kind == "name" for argument in node.args)
+        return is_name and is_head and self.uses[node.text] == 1 and not self.is_declared(node.text)
+
+    def is_nonlinear(self, node: Node) -> bool:
+        """In the velocities, or in the names that stand for them."""
+        named = (s.args for s in self.statements if s.kind == "relation" and s.args[0].text not in self.moving)
+        speeds = {sides[0].text for sides in named if self.order(sides[1])}
+
+        def moves(part: Node) -> bool:
+            return self.order(part) > 0 or not speeds.isdisjoint(part.names())
+
+        return any(
+            (part.kind == "power" and moves(part)) or sum(map(moves, part.args)) > 1
+            for part in node.walk()
+            if part.kind in ("power", "product")
+        )
+
+    def _holds_a_lagrangian(self) -> bool:
+        """No acceleration, and an L or a T that is more than linear in the velocities, as the T of T = m v' is not."""
+        if any(self.order(node) > 1 for node in self.statements):
+            return False
+        named = {node.args[0].text: node.args[1] for node in self.statements if node.kind == "relation"}
+        wholes = [x for x in named if (LAGRANGIAN.fullmatch(x) or x in KINETIC) and x not in self.moving]
+        parts = {*wholes, *(name for whole in wholes for name in named[whole].names() if name in named)}
+        return any(self.is_nonlinear(named[name]) for name in parts)
+
+
+def is_instant(call: Node) -> bool:
+    return len(call.args) == 1 and (
+        call.args[0].kind == "number" or call.args[0].bare in ("t_0", "t0", "t_1", "t_f", "pi")
+    )
+
+
+def _is_at_an_instant(node: Node) -> bool:
+    return node.kind == "relation" and node.args[0].kind == "call" and is_instant(node.args[0])

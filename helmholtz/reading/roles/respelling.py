@@ -1,0 +1,69 @@
+"""Names that are typed in several pieces or with their derivative spelt out, as the one name that they are."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from helmholtz.reading.notation.tree import Node, joined
+
+_DOTTED = re.compile(r"(.+?)_?(d?dot|dotdot)")
+_QUOTIENT = re.compile(r"d(2?)([A-Za-z]\w*?)_?d([tx])\1")
+
+
+class Respelling:
+    """Decided on a problem's `statements`, and then the same for every tree in it. `taken` names stay as they are."""
+
+    def __init__(self, statements: Sequence[Node], coordinates: Collection[str], taken: Collection[str]) -> None:
+        nodes = [node for statement in statements for node in statement.walk()]
+        derived = {node.text for node in nodes if node.order} | {
+            n.args[0].text for n in nodes if n.kind == "derivative"
+        }
+        derived |= {m[2] for node in nodes if (m := _QUOTIENT.fullmatch(node.bare)) and node.text not in taken}
+        dotted = [m for node in nodes if (m := _DOTTED.fullmatch(node.bare))]
+        # xdot is a derivative if x has others, or if nothing has any. Otherwise mdot is a constant.
+        self._moving = {*coordinates, *(derived or (m[1] for m in dotted if m[2] != "dot"))} or {m[1] for m in dotted}
+        defined = {side.bare for node in statements if node.kind == "relation" for side in node.args}
+        self._taken, self._has_differences = taken, "Delta" not in {*taken, *defined}
+
+    def __call__(self, tree: Node) -> Node:
+        if tree.exact or not any(name == "Delta" or "d" in name for name in tree.names()):
+            return tree
+        return tree.mapped(self._changed)
+
+    def _changed(self, node: Node) -> Node:
+        if node.kind in ("product", "operator") and self._has_differences and not node.token.source.mathematica:
+            factors = _with_differences(node)
+            return joined("product", factors) if node.kind == "product" else replace(node, args=tuple(factors))
+        if node.kind == "derivative":  # its operand may have become a name
+            return (
+                replace(node, args=(node.args[0].ungrouped(), *node.args[1:]))
+                if node.args[0].ungrouped().text.startswith("Delta_")
+                else node
+            )
+        if not node.bare or node.text in self._taken:
+            return node
+        if (m := _DOTTED.fullmatch(node.text)) and m[1] in self._moving:
+            return replace(node, text=m[1], order=1 + (m[2] != "dot"), dotted=True)
+        if m := _QUOTIENT.fullmatch(node.text):
+            by = [Node("name", node.token, text=m[3])] * (2 if m[1] else 1)
+            return Node("derivative", node.token, (replace(node, text=m[2], sign=""), *by), "total", sign=node.sign)
+        return node
+
+
+def _with_differences(product: Node) -> list[Node]:
+    """Δx is one name, Delta_x. In sin Δ θ' the Δ is a whole argument."""
+    factors: list[Node] = []
+    for factor in product.args:
+        last = factors[-1] if factors else factor
+        delta, base = (
+            last.args[0] if last.kind == "over" else last,
+            factor.args[0] if factor.kind == "power" else factor,
+        )
+        is_named = base.kind in ("name", "call") and base.is_juxtaposed and not factor.sign
+        if not (factors and delta.bare == "Delta" and is_named) or (product.kind == "operator" and base.order):
+            factors.append(factor)
+            continue
+        name = replace(base, text=f"Delta_{base.text}", token=delta.token, sign=delta.sign)
+        whole = replace(factor, args=(name, factor.args[1])) if factor.kind == "power" else name
+        factors[-1] = replace(last, args=(whole,)) if last.kind == "over" else whole
+    return factors
