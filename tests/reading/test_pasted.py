@@ -151,7 +151,7 @@ def test_what_sympy_solves_with_indexed_constants():
     x = sp.Function("x")(t)
     for as_list in False, True:
         solved = sp.solve([k[1] * x.diff(t, 2) + k[2] * x], [x.diff(t, 2)], dict=as_list)
-        assert sp.expand(helmholtz.solve(solved).lagrangians[0] - (k[1] * x.diff(t) ** 2 - k[2] * x**2) / 2) == 0
+        assert sp.expand(helmholtz.solve(solved).lagrangians[0] - (x.diff(t) ** 2 - k[2] / k[1] * x**2) / 2) == 0
 
 
 def test_a_lagrangian_in_a_named_speed():
