@@ -22,6 +22,7 @@ GRID = 1_000_003  # a prime denominator, so that no two values are simply relate
 BATCH = 256  # points tried at once
 ROUNDS = 12  # of the search, for each failing condition
 MARGIN = 0.1  # by which least squares tries to meet each condition
+ROUNDING = sp.Float(1e-14)  # within which a radicand counts as zero
 SCALES = 2.0 ** -np.arange(24)  # by which the variables move towards the origin
 # How reluctantly a leaf takes a new value: a positive one, a negative one.
 VARIABLE_COSTS, CONSTANT_COSTS = (1, 3), (2, 8)
@@ -152,7 +153,8 @@ def radicands(expressions: Iterable[Expr]) -> list[Expr]:
 
 
 def short_of_poles(integral: sp.Integral) -> list[Expr]:
-    """What is positive while the upper limit is on the same side as the lower one of each pole s = a."""
+    """What is positive while the upper limit is on the same side as the lower one of each pole s = a, and
+    of each other divisor that holds s alone."""
     if len(integral.limits) > 1 or len(integral.limits[0]) < 3:
         return []
     (s, lower, upper), (above, below), found = integral.limits[0], sp.fraction(integral.function), []
@@ -162,7 +164,17 @@ def short_of_poles(integral: sp.Integral) -> list[Expr]:
             is_removable = not above.has(AppliedUndef) and above.subs(s, pole) == 0
             if not is_removable and (start := lower - pole) != 0:
                 found.append((upper - pole) * (sp.sign(start) if start.is_number else start))
+        elif wall.free_symbols == {s} and _changes_sign(wall) and (start := wall.subs(s, lower)).is_nonzero:
+            found.append(wall.subs(s, upper) * sp.sign(start))
     return found
+
+
+def _changes_sign(wall: Expr) -> bool:
+    """Of a function of one symbol, whether it was seen to."""
+    if wall.has(AppliedUndef, sp.Integral):
+        return False
+    values = Sample(lambda _: np.r_[-SCALES, SCALES, -1 / SCALES, 1 / SCALES, np.linspace(-8, 8, BATCH)])(wall)
+    return bool(np.any(values > 0) and np.any(values < 0))
 
 
 def _draws(rng: np.random.Generator, numbers: list[float]) -> Any:
@@ -190,8 +202,15 @@ def _is_whole_power(expr: Expr) -> bool:
     return bool(expr.is_Pow and expr.exp.is_Integer and expr.exp.p > 0)
 
 
+def _may_rest(base: Expr) -> bool:
+    """Whether it may vanish on a whole side of a wall, as x + abs(x) does. Its positive powers are real there."""
+    return base.has(sp.Max, sp.Min, sp.Heaviside) or any(x.has(sp.Abs, sp.sign) for x in base.atoms(sp.Add))
+
+
 def _must_be_positive(expr: Expr) -> Iterator[Expr]:
-    if (expr.is_Pow and not expr.exp.is_Integer) or isinstance(expr, sp.log):
+    if expr.is_Pow and not (expr.exp.is_Integer or expr.exp.could_extract_minus_sign()) and _may_rest(expr.base):
+        yield expr.base + ROUNDING
+    elif (expr.is_Pow and not expr.exp.is_Integer) or isinstance(expr, sp.log):
         yield expr.args[0]
     elif isinstance(expr, (sp.asin, sp.acos, sp.atanh)):
         yield 1 - expr.args[0] ** 2

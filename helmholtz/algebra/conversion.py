@@ -14,7 +14,7 @@ from sympy.core.function import AppliedUndef
 from helmholtz.algebra import formal
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import asin, atan, cos_sin, exp, log, pi, power, sign
-from helmholtz.algebra.kinks import absolute, even_parts, signum
+from helmholtz.algebra.kinks import absolute, even_parts, signum, where_nonzero
 from helmholtz.errors import InputError, Undecided
 
 if TYPE_CHECKING:
@@ -67,8 +67,7 @@ def _convert(field: Field, expr: Expr) -> Element:
     if expr.is_Mul:
         return field.product(map(field, expr.args))
     if expr.is_Pow:
-        parts = [(field(expr.base), 1)] if expr.exp.is_Integer else even_parts(field(expr.base))
-        return field.product(power(f, field(expr.exp) * k) for f, k in parts)
+        return (power if expr.exp.is_Integer else _real_power)(field(expr.base), field(expr.exp))
     if type(expr) in FUNCTIONS:
         return FUNCTIONS[type(expr)](*map(field, expr.args))
     if expr is sp.E:
@@ -90,6 +89,14 @@ def _convert(field: Field, expr: Expr) -> Element:
     if isinstance(expr, (sp.Function, sp.NumberSymbol)) and not isinstance(expr, sp.Piecewise):
         return formal.opaque(field, expr)
     raise Undecided(f"{expr} is outside the functions that can be differentiated exactly")
+
+
+def _real_power(base: Element, exponent: Element) -> Element:
+    """A positive power of zero is zero, so max(f, 0)**(3/2) is real on both sides."""
+    switch, rest = where_nonzero(base)
+    if switch != 1 and sign(exponent) > 0:
+        return switch * _real_power(rest, exponent)
+    return base.field.product(power(f, exponent * k) for f, k in even_parts(base))
 
 
 def _derivative(field: Field, expr: sp.Derivative) -> Element:

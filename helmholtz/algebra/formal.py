@@ -15,6 +15,7 @@ from helmholtz.algebra.anchor import short_of_poles
 from helmholtz.algebra.arbitrary import derivative_at, differentiated, unused_symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.ring import Generator, closure
+from helmholtz.errors import Undecided
 
 if TYPE_CHECKING:
     from helmholtz.algebra.field import Field
@@ -113,6 +114,11 @@ def _integral_of_term(term: Element, x: Symbol, lower: sp.Rational) -> Element:
     def value() -> arb:
         return field.free_value(expr) if expr.has(AppliedUndef) else _numerical_value(field, expr)
 
+    def differentiate(y: Symbol) -> Element:
+        if y != x and any(g.kind == "sign" and {x, y} <= g.symbols for g in closure(term.generators)):
+            raise Undecided(f"{y} moves a wall under {expr}, which is not differentiated")
+        return term if y == x else integral(term.diff(y), x, lower)
+
     def substitute(values: Mapping[Symbol, Element]) -> Element:
         return field(expr.subs({y: v.expr() for y, v in values.items()}, simultaneous=True))
 
@@ -121,7 +127,7 @@ def _integral_of_term(term: Element, x: Symbol, lower: sp.Rational) -> Element:
         expr,
         (term, field(x)),
         value,
-        lambda y: term if y == x else integral(term.diff(y), x, lower),
+        differentiate,
         substitute,
         doubt=f"{expr} may have a closed form",
         domain=tuple(map(field, short_of_poles(expr))),

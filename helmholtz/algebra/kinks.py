@@ -16,6 +16,7 @@ from flint import arb
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import as_generator, is_plainly_positive, known_signum, local_sign, sign
 from helmholtz.algebra.ring import Generator, closure
+from helmholtz.algebra.univariate import coefficients, degree, evaluate
 from helmholtz.errors import Undecided
 
 MOST_WALLS = 8  # whose 2**n sides are gone through one by one
@@ -42,6 +43,20 @@ def even_parts(x: Element) -> list[tuple[Element, int]]:
     even = [(f, k) for f, k in x.factors()[1] if k % 2 == 0 and f.symbols & x.field.variables] if x else []
     parts = [(size, k) for f, k in even if kinks([size := absolute(f)])]
     return [(x / x.field.product(f**k for f, k in parts), 1), *parts] if parts else [(x, 1)]
+
+
+def where_nonzero(x: Element) -> tuple[Element, Element]:
+    """(e, r) with x = e*r where x >= 0. The switch e is 0 on a side where x vanishes, as max(f, 0) does, or else 1."""
+    field = x.field
+    number, factors = x.factors() if kinks([x]) and x else (1, [])
+    switches = [(f, k) for f, k in factors if all(g.kind == "sign" for g in f.generators)]
+    switch = field.product(f**k for f, k in switches)
+    height = (switch * switch).numerator.leading_coefficient() / switch.numerator.leading_coefficient()
+    if not field.ring.vanishes_on_a_side(switch.numerator) or switch * switch != switch * height:
+        return field.one, x
+    sizes = ((f * (known_signum(f) or 1)) ** k for f, k in factors if (f, k) not in switches)
+    rest = field.product(sizes) * number * height
+    return switch / height, rest * local_sign(rest)
 
 
 def kinks(elements: Iterable[Element]) -> list[Generator]:
@@ -82,6 +97,32 @@ def step(x: Element, g: Generator, y: sp.Symbol) -> Element | None:
     return None
 
 
+def reduced_step(x: Element, g: Generator, y: sp.Symbol) -> Element | None:
+    """The same, or else a remainder modulo the wall. That equals it on the wall, but may vanish there unseen."""
+    if (exact := step(x, g, y)) is not None:
+        return exact
+    wall, odd, field = g.arguments[0], _odd_part(x, g), x.field
+    with suppress(ZeroDivisionError, Undecided):
+        moduli = [(wall, field.generator(y))]
+        for root in [h for h in wall.generators if h.kind == "root" and y in h.symbols and degree(wall, h) == 1][:1]:
+            low, high = coefficients(wall, root)
+            moduli = [(wall, root), (root.arguments[0] - (-low / high) ** root.degree, field.generator(y))]
+        for modulus, generator in moduli:
+            below = (_remainder(Element(field, f.poly), modulus, generator) ** -k for f, k in odd.denominator.items())
+            odd = _remainder(Element(field, odd.numerator), modulus, generator) * field.product(below)
+        return odd
+    return None
+
+
+def _remainder(p: Element, modulus: Element, y: Generator) -> Element:
+    """Of polynomials in y."""
+    terms, n, (*lower, leading) = coefficients(p, y), degree(modulus, y), coefficients(modulus, y)
+    while len(terms) > n > 0:
+        top = terms.pop() / leading
+        terms[-n:] = [c - top * m for c, m in zip(terms[-n:], lower)]
+    return evaluate(terms, y.element)
+
+
 def _odd_part(x: Element, g: Generator) -> Element:
     """The b of x = a + b*sign(f), where generators such as sqrt(abs(f)) count as free of the sign."""
     field, slot = x.field, x.field.ring.slot(g)
@@ -102,7 +143,7 @@ def _is_continuous(x: Element, g: Generator) -> bool:
     odd = _odd_part(x, g)
     if not odd or any(g.arguments[0] in (f, -f) for f, _ in odd.factors()[1]):
         return True  # or it has a pole on the wall, which then is no part of the region
-    return any(step(x, g, y) == 0 for y in sorted(g.symbols, key=str))
+    return any(reduced_step(x, g, y) == 0 for y in sorted(g.symbols, key=str))
 
 
 def _signum_of_factor(f: Element) -> Element:

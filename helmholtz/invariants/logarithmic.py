@@ -55,12 +55,13 @@ def of_logarithms(state: StateSpace, factors: Sequence[Element]) -> list[Element
     return found
 
 
-def in_the_plane(state: StateSpace, factors: Sequence[Element]) -> list[Element]:
+def in_the_plane(state: StateSpace, factors: Sequence[Element], *, unevaluated: bool = False) -> list[Element]:
     """For two variables and no time: a last multiplier M makes M (X dy - Y dx) closed."""
     if len(z := state.variables[1:]) != 2 or not state.is_autonomous:
         return []
     with attempt("the integral of a last multiplier"), state.field.working(QUADRATURE_WORK):
         if found := last_multiplier(state.flow, factors, state.generators, z):
             m = found.element()
-            return [potential({z[0]: -m * state.flow[z[1]], z[1]: m * state.flow[z[0]]}, unevaluated=False)]
+            f = potential({z[0]: -m * state.flow[z[1]], z[1]: m * state.flow[z[0]]}, unevaluated=unevaluated)
+            return [] if any(g.is_integral and g.symbols >= set(z) for g in f.generators) else [f]
     return []

@@ -82,13 +82,7 @@ def vector_potential(magnetic: Array, q: Sequence[Symbol]) -> Array:
 
 def _velocity_potential(space: EvolutionSpace, slopes: Iterable[Element]) -> Element:
     """An unevaluated integral will do only if it holds one variable: with more, its relations cannot be seen."""
-    result, variables = potential(dict(zip(space.velocities, slopes))), set(space.unconstrained().variables)
-    if any(
-        g.is_integral and g.symbols & set(space.velocities) and len(g.symbols & variables) > 1
-        for g in result.generators
-    ):
-        raise Undecided("the multiplier could not be integrated in the velocities")
-    return result
+    return potential(dict(zip(space.velocities, slopes)), apart=set(space.unconstrained().variables))
 
 
 def by_parts(space: EvolutionSpace, affine: Element) -> Element:

@@ -1,14 +1,14 @@
 """Antiderivatives and potentials: real, short, and each differentiated back."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from itertools import product
 
 from sympy import Symbol
 
 from helmholtz.algebra.budget import attempt
-from helmholtz.algebra.element import Element
+from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.independence import require_zero
-from helmholtz.algebra.kinks import kinks, step
+from helmholtz.algebra.kinks import jumps, kinks, reduced_step
 from helmholtz.algebra.ring import closure
 from helmholtz.algebra.univariate import linear_poles
 from helmholtz.errors import Undecided
@@ -27,10 +27,16 @@ def antiderivative(f: Element, x: Symbol, *, unevaluated: bool = True) -> Elemen
     with field.tentatively():
         parts = f.collect(signs).items() if signs else [((), f)]
         result = field.sum(_with_signs(field.monomial(signs, key), part, x, unevaluated) for key, part in parts)
-    for g in (g for g in kinks([result]) if x in g.symbols):
+    for g in (g for g in reversed(kinks([result])) if x in g.symbols):
         # Each side has its own constant of integration, so the two can be made to meet.
-        if (gain := step(result, g, x)) and x not in gain.symbols:
+        if (gain := reduced_step(result, g, x)) and not gain.diff(x):
             result -= g.element * gain
+    is_finite = all(x not in pole.symbols for pole in divisors([f]))
+    if unevaluated and is_finite and _has_fixed_walls(f, x) and any(x in wall.symbols for wall in jumps([result])):
+        # A wall such as sin(x) = 0 has several parts, each with its own constant.
+        smooth = next((part for key, part in parts if not any(key)), field.zero) if signs else field.zero
+        with field.tentatively():
+            result = _antiderivative(smooth, x, unevaluated) + fallback.unevaluated(f - smooth, x)
     require_zero([result.diff(x) - f], f"the derivative of an integral with respect to {x} is not its integrand")
     return result
 
@@ -39,7 +45,13 @@ def _with_signs(signs: Element, f: Element, x: Symbol, unevaluated: bool) -> Ele
     """Of signs*f. They stay under an unevaluated integral, which then has no jump where they do."""
     result = _antiderivative(f, x, unevaluated)
     is_open = any(g.is_integral and x in g.symbols and g not in f.generators for g in result.generators)
-    return fallback.unevaluated(signs * f, x) if is_open and signs != 1 else signs * result
+    return fallback.unevaluated(signs * f, x) if is_open and _has_fixed_walls(signs, x) else signs * result
+
+
+def _has_fixed_walls(f: Element, x: Symbol) -> bool:
+    """Whether x crosses walls, and no other variable moves them: that would add to the derivatives of an integral."""
+    moved_by = [g.symbols & f.field.variables for g in kinks([f]) if x in g.symbols]
+    return bool(moved_by) and all(variables == {x} for variables in moved_by)
 
 
 def _antiderivative(f: Element, x: Symbol, unevaluated: bool) -> Element:
@@ -63,12 +75,15 @@ def _by_parts(f: Element, x: Symbol) -> Element:
     return field.dot(parts)
 
 
-def potential(form: Mapping[Symbol, Element], *, unevaluated: bool = True) -> Element:
-    """A function with these partial derivatives, one variable at a time. Raises Undecided if none is found."""
+def potential(form: Mapping[Symbol, Element], *, unevaluated: bool = True, apart: Set[Symbol] = frozenset()) -> Element:
+    """A function with these partial derivatives, one variable at a time. Raises Undecided if none is found.
+
+    No unevaluated integral over a variable of the form may hold two of the variables `apart`.
+    """
     passes = (False, True) if unevaluated and len(form) > 1 else (unevaluated,)
     for allowed, order in product(passes, _orders(form)):
         with attempt("a potential"):
-            if (result := _potential_in_order(form, order, allowed)) is None:
+            if (result := _potential_in_order(form, order, allowed, apart)) is None:
                 break
             if all(result.diff(x) == component for x, component in form.items()):
                 return result
@@ -86,7 +101,9 @@ def _difficulty(f: Element, x: Symbol) -> int:
     return inside + sum(any(x in g.symbols for g in factor.generators) for factor in f.denominator)
 
 
-def _potential_in_order(form: Mapping[Symbol, Element], order: Sequence[Symbol], unevaluated: bool) -> Element | None:
+def _potential_in_order(
+    form: Mapping[Symbol, Element], order: Sequence[Symbol], unevaluated: bool, apart: Set[Symbol]
+) -> Element | None:
     """None if the form is not closed."""
     result = form[order[0]].field.zero
     for k, x in enumerate(order):
@@ -96,6 +113,8 @@ def _potential_in_order(form: Mapping[Symbol, Element], order: Sequence[Symbol],
         if any(rest.diff(y) for y in order[:k] if y in written):
             return None
         result += antiderivative(rest, x, unevaluated=unevaluated)
+        if any(g.is_integral and x in g.symbols and len(g.symbols & apart) > 1 for g in result.generators):
+            raise Undecided(f"an integral with respect to {x} holds another variable")
     return result
 
 
