@@ -183,6 +183,10 @@ class _Primes(_SympySyntax):
         stem, order = split_rate(symbol.name)
         return stem + "'" * order
 
+    def _print_Mul(self, expr: Expr) -> str:
+        """(1 + x^2)^3/2 would be taken for a fractional power, by a reader and by the grammar."""
+        return re.sub(r"(\*\*2\b.*\)\*\*\d*[13579])/2$", r"\1 / 2", super()._print_Mul(expr))
+
     def _print_Derivative(self, derivative: Derivative) -> str:
         return f"diff({self.stringify((derivative.expr, *derivative.variables), ', ')})"
 

@@ -330,6 +330,7 @@ LEAVES = [
     sp.Integral(f(s) * y, (s, 0, y), (y, 1, t)),
     sp.Integral(V(x), x),
     Derivative(V(v), v),
+    (x**2 + y**2) ** 3 / 2,
 ]
 OPERATIONS = [
     *(sp.Add, sp.Mul, lambda p, q: p - q, lambda p, q: p / (q + x**7), lambda p, q: (p**2 + x**2) ** q),

@@ -372,7 +372,8 @@ def _halved_exponent(factor: Node) -> Node | None:
     base, signed = power.args[0].ungrouped(), power.args[1]
     exponent = signed.args[-1] if signed.kind == "product" else signed
     is_odd = exponent.kind == "number" and exponent.value % 2 == 1
-    is_of_squares = base.kind == "sum" and all(map(_is_square, base.args))
+    is_printed = power.token.source.text.startswith("**", power.token.start)  # by a program, which means what it says
+    is_of_squares = base.kind == "sum" and all(map(_is_square, base.args)) and not is_printed
     return exponent if is_odd and (power is not factor or exponent is not signed or is_of_squares) else None
 
 

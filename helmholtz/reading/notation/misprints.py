@@ -17,12 +17,13 @@ _PLAIN_UNIT = re.compile(
     rf"(?:{_GAP}*[*\[(]?{_GAP}*(?={_WORD})|{_GAP}*[\[(]?(?=m/s)|{_GAP}+[\[(]?(?=N[ *·]?s?/m\b))"
     r"(?P<unit>[A-Za-z]+)(?![\w'])"
 )
-_EXPONENTS = {
+_AFTER_A_NUMBER = {
     re.compile(r"[dD][-+−]?\d"): "a power of ten is written with e, as in 1e-3; for a product with d, write *",
     re.compile(r" +[eE][-+−]\d"): "an exponent follows its number without a space, as in 1e-3; for a product, write *",
     re.compile(r" *(?:[×x*·⋅]|\\times|\\cdot) *10[-−–]\d|(?<=\.\d) *× *10\d\b| *x10\^"): (
         "this looks like a power of ten that has lost its superscript or its sign; write the exponent as in 1.5e-3"
     ),
+    re.compile(r"(?:(?<=\.\d)|(?<=\.\d\d)|(?<=\d{3}))\(\d\d?\)"): "an uncertainty is not read; remove it, or write *",
 }
 _TAG = r"\d+[a-f]|[A-Z]\d+"
 _LEADING_TAG = re.compile(rf"\((?:{_TAG}|[a-h]|[iv]+)\) +[^-+*/^= ]")
@@ -32,7 +33,7 @@ _TRAILING_TAG = re.compile(rf"(?:\((?:{_TAG})\)|\[\d+\]) *(?:\n|$)")
 def check_number(source: Source, start: int, end: int, declared: Container[str]) -> None:
     """What follows the number between these two places."""
     text = source.text
-    for pattern, message in _EXPONENTS.items():
+    for pattern, message in _AFTER_A_NUMBER.items():
         if pattern.match(text, end):
             raise source.error(start, message)
     unit = (_UPRIGHT_UNIT if source.latex else _PLAIN_UNIT).match(text, end)

@@ -9,8 +9,11 @@ from helmholtz.reading.notation.vocabulary import ANGLES, SPELLED_LETTERS, undot
 from helmholtz.reading.roles.usage import Constant, Usage, Use
 
 _RADII = {"r", "rho", "xi", "s"}
-_ARGUMENTS = {*_RADII, "tau", "z", "eta", "zeta"}  # of a function
-_MECHANICAL = {*"xyzqs", "theta", "vartheta", "th", "phi", "varphi", "alpha"}  # stems of a body's coordinates
+_ARGUMENTS = {*_RADII, "tau", "u", "z", "eta", "zeta"}  # of a function
+_MECHANICAL = {*"xzqs", "theta", "vartheta", "th", "varphi", "alpha"}  # stems of a body's coordinates
+_OF_A_BODY = {*"gmMkcbIJGTFv", "tau"}  # with these constants, y and phi are too
+_INERTIA = {"I", "J", "EI"}
+_SPEEDS = ("v", "vel", "velocity", "speed")
 _DISTANCE = re.compile(r"(r|R|rho|varrho|d|D|s|dist)(?:_?(?:[1-9]\d?|\d_\d|ij))?")
 _LIVELY = {*"UVWTKvrhsdxyz", *ANGLES, "Phi", "PE", "KE", "rho", "omega", "w"}  # stems that seldom stay fixed in an L
 _WORD = r"[A-Za-z]{3,}"
@@ -55,13 +58,14 @@ def independent_variable(c: Constant) -> str | None:
 def _is_argument(use: Use, usage: Usage) -> bool:
     f = use.inside
     is_function = f is not None and (f.base == Symbol("e") if f.is_Pow else not isinstance(f, Abs | sign))
-    return is_function and use.power > 0 and not usage.varies(use)
+    return is_function and use.is_factor and not usage.varies(use)
 
 
 def _is_coefficient(c: Constant) -> bool:
     usage, uses = c.usage, c.uses
     is_single = len(c.scope.coordinates) == 1
-    is_mechanical = all(stem in _MECHANICAL for stem, _ in usage.indexed)
+    is_body = "hbar" not in usage.met and any(usage.constants(use) & _OF_A_BODY for use in uses)
+    is_mechanical = all(stem in _MECHANICAL or (is_body and stem in ("y", "phi")) for stem, _ in usage.indexed)
     if c.name == "z":  # but not the damping ratio of x'' + 2 z w x'
         return is_single and not all(usage.order(use) == 1 and usage.constants(use) for use in uses)
     if not usage.accelerated:
@@ -92,16 +96,18 @@ def speed(c: Constant) -> str | None:
     if c.name in ("omega", "w") and len(c.scope.coordinates) == 1 and (x := min(usage.angles, default="")):
         is_missing = x in usage.accelerated and f"{x}_dot" not in usage.present
         return f"the angular velocity: write {x}'" if is_missing and c.stands_alone else None
-    if c.name != "v" or not (moved := sorted(usage.positions & usage.accelerated)):
+    if c.name not in (*_SPEEDS, "V") or not (moved := sorted(usage.positions & usage.accelerated)):
         return None
     rates, x = {f"{x}_dot" for x in moved}, moved[0]
     is_planar = usage.is_cartesian and len(moved) > 1
+    if c.name == "V" and not (is_planar and all(use.beside & rates for use in c.uses)):
+        return None  # a voltage, a volume or a given speed
     if any(
-        (use.beside & rates and (use.power > 0 or is_planar)) or isinstance(use.inside, Abs | sign) for use in c.uses
+        (use.beside & rates and (use.is_factor or is_planar)) or isinstance(use.inside, Abs | sign) for use in c.uses
     ):
         squares = " + ".join(f"{x}'^2" for x in moved[:3])
         if not c.is_offset_of(f"{x}_dot"):
-            return f"the speed or the velocity: define it, as in v = sqrt({squares})"
+            return f"the speed or the velocity: define it, as in {c.name} = sqrt({squares})"
     if usage.present.isdisjoint(f"{x}_dot" for x in usage.positions) and any(
         c.scope.time not in use.beside for use in c.uses
     ):
@@ -111,22 +117,28 @@ def speed(c: Constant) -> str | None:
 
 def distance(c: Constant) -> str | None:
     """In a force that falls off with it. A body's radius stands beside its inertia, and a pendulum's beside g."""
-    usage = c.usage
-    if not (match := _DISTANCE.fullmatch(c.name)) or not (moved := sorted(usage.positions & usage.accelerated)):
+    usage, match = c.usage, _DISTANCE.fullmatch(c.name)
+    if not (moved := usage.positions & usage.accelerated) or not (match or c.name in usage.inverse_cubes):
         return None
-    uses = [
-        use for use in c.uses if not use.beside & {"I", "J"} and (usage.order(use) < 1 or use.beside & usage.positions)
-    ]
-    falling = [use for use in uses if use.inside is None and use.power <= (-2 if match[1] in "rR" else -3)]
-    if match[1] == "r" and usage.is_cartesian and len(moved) > 1 and not usage.lagrangians:
+    uses = [use for use in c.uses if not use.beside & _INERTIA and (usage.order(use) < 1 or use.beside & moved)]
+    pulled = {x for use in uses if _falls_off(use, c) and usage.order(use) == 0 for x in use.beside & moved}
+    if not match:
+        is_distance = len(moved) > 1 and pulled == moved and len(uses) > 1
+    elif len(moved) == 1:
+        is_distance = c.name == "r" and usage.is_cartesian and any(_falls_off(use, c) for use in uses)
+    elif match[1] == "r" and usage.is_cartesian and not usage.lagrangians:
         is_distance = any(not (use.power == -1 and "g" in use.beside) for use in uses)
-    elif len(moved) > 1:
-        is_distance = any(use.beside & usage.positions and usage.order(use) == 0 for use in falling)
     else:
-        is_distance = c.name == "r" and usage.is_cartesian and bool(falling)
-    squares = " + ".join(f"{x}^2" for x in moved[:3])
+        is_distance = bool(pulled)
+    squares = " + ".join(f"{x}^2" for x in sorted(moved)[:3])
     other = "" if usage.is_timed or usage.is_cartesian else f"; or the independent variable: --time {c.name}"
     return f"a distance: define it, as in {c.name} = sqrt({squares}){other}" if is_distance else None
+
+
+def _falls_off(use: Use, c: Constant) -> bool:
+    """Only the usual letters of a radius are doubted in an inverse square: x/tau^2 is a spring."""
+    is_radius = c.stem in ("r", "R", "rho", "varrho")
+    return use.inside is None and (not use.power.is_Rational or bool(use.power < (-1 if is_radius else -2)))
 
 
 def idle_term(c: Constant) -> str | None:
@@ -135,7 +147,7 @@ def idle_term(c: Constant) -> str | None:
     is_lively = (c.stem in _LIVELY and c.index != "0") or c.name in ("R", "E_p", "E_k", "E_pot", "E_kin")
     if not (is_lively or (c.stem == "A" and c.index in c.scope.coordinates)) or not c.uses:
         return None
-    if c.name == "R" and all(use.power > 0 for use in c.uses):
+    if c.name == "R" and all(use.is_factor for use in c.uses):
         return None
     terms = [term for whole in usage.lagrangians for term in _terms(whole, usage) if term.has(c.symbol)]
     if terms and all(_is_idle(term, usage) for term in terms) and not any(e.has(c.symbol) for e in usage.equations):

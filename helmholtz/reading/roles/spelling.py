@@ -12,7 +12,7 @@ from helmholtz.reading.roles.usage import Constant
 _RUN_TOGETHER = re.compile(r"((?:arc|a)?(?:sin|cos|tan)h?|exp|sqrt|log|ln)(.+)")
 _RATE = re.compile(r"(?:d?dot|d{1,2}|D2?|d2)_?(?P<after>.+)")
 _RATE_SUFFIX = re.compile(r"(?P<before>.+?)_?(?:d?dot|dotdot|prime|d{1,2}|p{1,2}|v|vel)")
-_BY_PLACE = re.compile(r"(.+?)(?:_[xyz]|_?(?:[xyzt]{2,4}|rr|(xi|eta|theta|phi|rho|sigma)\2))")
+_BY_PLACE = re.compile(r"(.+?)(?:_[xyz]|_?[xyzt]{2,4}|rr|_([^0]\w{0,6})\2)")
 _CONJUGATE = re.compile(r"(.+?)_?(bar|conj|star|hat|tilde)(_\w+)?")
 _DIFFERENCE = re.compile(r"[Dd]elta_?(.+)|d(.+)")
 _POTENTIALS = {"U", "V", "W", "H", "L", "Phi", "Psi", "Omega"}
@@ -72,10 +72,11 @@ def derivative(c: Constant) -> str | None:
 
 
 def partial_derivative(c: Constant) -> str | None:
-    if (match := _BY_PLACE.fullmatch(c.name)) and match[1] in c.scope.coordinates:
-        is_product = "_" not in c.name and not set(c.name[len(match[1]) :]).isdisjoint(c.scope.coordinates)
-        return None if is_product else f"a partial derivative of {match[1]}, but {FIELD_EQUATION}"
-    return None
+    match = _BY_PLACE.fullmatch(c.name)
+    if not match or (u := match[1]) not in c.scope.coordinates or c.is_offset_of(u):
+        return None
+    is_product = "_" not in c.name and not set(c.name[len(u) :]).isdisjoint(c.scope.coordinates)
+    return None if is_product else f"a partial derivative of {u}, but {FIELD_EQUATION}"
 
 
 def velocity(c: Constant) -> str | None:
@@ -134,6 +135,9 @@ def difference(c: Constant) -> str | None:
             return f"the Laplacian of {x}, but {FIELD_EQUATION}; or a difference: {define}. For a product, write *"
         if x in usage.stems:
             return f"a difference of coordinates: {define}"
+    operands = (call.args[0].names() & c.scope.moving for call in c.scope.survey.calls if call.text == c.name)
+    if c.name == "Delta" and any(len(fields) == 1 for fields in operands):
+        return f"a Laplacian, but {FIELD_EQUATION}. For a product, write *"
     if c.name in ("Delta", "delta") and len(usage.angles) > 1 and any(use.is_angle for use in c.uses):
         return f"a difference of angles: define it, as in {c.name} = {' - '.join(sorted(usage.angles)[:2])}"
     pair = {(c.stem, k) for k in c.index.replace("_", "")}

@@ -21,6 +21,7 @@ _LABEL = re.compile(
     r"(?i:(?:[a-z]{2}\w*)?(?:odes?|eqn?s?|equations?|eoms?)|de|dgl|edo|sys|system|expr|ans|res|lhs|el)_?\w?\d*|e\d+"
 )
 _LOAD = re.compile(r"(?i:force|torque|thrust|load|input|tau|moment|weight)\w*")
+_UNIT = re.compile(rf"[kMmunp]?[{UNIT_LETTERS}]|mu|Omega")
 _RAYLEIGH = ("R", "R_cal", "F_cal", "Rayleigh", "rayleigh")
 _BESIDE_A_LAGRANGIAN = (
     "Write a potential energy as V or U, Rayleigh's dissipation function as R, and a force on x as Q_x; "
@@ -232,21 +233,23 @@ def unused(head: Node, cast: Cast) -> InputError:
 
 
 def check_units(head: Node, body: Node, cast: Cast) -> None:
-    """Of a value: l = 2 m or g = 9.81*m/s^2, but not M = 2 m, T = 2 m g, or k = 2*m with an m in the equations."""
+    """Of a value: l = 2 m, R = 10k or g = 9.81*m/s^2; but not M = 2 m, F = 2 m g, or k = 2*m where m is in use."""
     named = [node for node in body.walk() if node.kind in ("name", "call")]
     names = {node.text for node in named}
-    if body.exact or not named or not names <= {*UNIT_LETTERS, "Omega"} or names >= {"m", "g"}:
+    if body.exact or body.kind != "product" or body.args[0].names() or not named or names >= {"m", "g"}:
         return
     if any(cast.is_declared(x) or x in cast.moving or x.lower() == head.text[0].lower() for x in names):
         return
-    is_quantity = body.kind == "product" and body.args[0].names() == set()
     is_foreign = any(cast.uses[x] == 1 for x in names)
     is_after_number = any(f.is_juxtaposed for f in body.args[1:] if f.kind != "over" and f.names())
-    if is_quantity and (is_after_number or is_foreign):
-        raise named[0].error(
-            f"units are not read: give the number alone. If {named[0].text} is a constant, "
-            + ("write * before it" if not is_foreign else "list it in `parameters`")
-        )
+    is_suffix = len(named) == len(named[0].text) == 1 and not body.token.source.latex
+    if all(map(_UNIT.fullmatch, names)) and (is_after_number or is_foreign):
+        way = "list it in `parameters`" if is_foreign else "write * before it"
+    elif is_suffix and is_after_number and is_foreign:
+        way = "write * before it"
+    else:
+        return
+    raise named[0].error(f"units are not read: give the number alone. If {named[0].text} is a constant, {way}")
 
 
 def _is_equality(node: Node) -> bool:

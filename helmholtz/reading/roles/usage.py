@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from sympy import Basic, Expr, S, Symbol
+from sympy import Basic, Expr, Pow, S, Symbol
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from helmholtz.reading.notation.scope import Scope
@@ -22,6 +22,11 @@ class Use(NamedTuple):
     beside: frozenset[str]  # the names in the term's other factors
     inside: Basic | None  # the innermost function, or power of a sum, that holds the term
     summands: tuple[Expr, ...]  # of the bracket in which the name alone is a term
+
+    @property
+    def is_factor(self) -> bool:
+        """And no divisor."""
+        return bool(self.power.is_Rational and self.power > 0)
 
     @property
     def is_angle(self) -> bool:
@@ -49,6 +54,10 @@ class Usage:
         self.angles = set(scope.coordinates) - self.positions
         self.is_cartesian = all(stem in ("x", "y", "z") for stem, _ in self.indexed)
         self.accelerated = {x for x in scope.coordinates if self.lagrangians or f"{x}_ddot" in self.present}
+
+    @cached_property
+    def inverse_cubes(self) -> set[str]:
+        return {p.base.name for e in self.equations for p in e.atoms(Pow) if p.exp == -3 and p.base.is_Symbol}
 
     def order(self, use: Use) -> int:
         """The highest derivative beside it; -1 if nothing beside it moves."""
@@ -97,7 +106,7 @@ class Constant:
 
 
 def _uses(expr: Basic, x: Symbol, beside: frozenset[str], inside: Basic | None, is_top: bool = False) -> Iterator[Use]:
-    if expr == x or (expr.is_Pow and expr.base == x and expr.exp.is_Rational):
+    if expr == x or (expr.is_Pow and expr.base == x and not expr.exp.has(x)):
         yield Use(expr.exp if expr.is_Pow else S.One, beside, inside, ())
         return
     for part in (part for part in expr.args if part.has(x)):
