@@ -120,13 +120,13 @@ def adopted(job: Request) -> tuple[Request, Naming | None]:
     """A SymPy model is read here: it need not survive pickling, and the answer goes back into its symbols."""
     if "sympy" not in sys.modules or _is_text(job.source, job.keys.get("lagrangian"), job.keys.get("equations")):
         return job, None
-    from helmholtz.api.running.posing import highest_order
+    from helmholtz.api.running.posing import highest_order, takes_speeds
     from helmholtz.reading.sympy_models import from_sympy, is_sympy_model
 
     if job.source is not None and not is_sympy_model(job.source):
         return job, None
-    naming = from_sympy(job.source, highest_order(job.job), **job.keys)[1]
-    arguments = {name: value if _is_text(value) else naming.adopt(value) for name, value in job.arguments.items()}
+    naming = from_sympy(job.source, highest_order(job.job), takes_speeds(job.job), **job.keys)[1]
+    arguments = {name: naming.argument(value) for name, value in job.arguments.items()}
     return job._replace(source=naming.draft, keys={}, arguments=arguments), naming
 
 

@@ -1,27 +1,24 @@
-"""SymPy models in, and answers back out in the user's own symbols.
-
-`sympy.physics` is slow to import and is touched only when it has made the object at hand.
-"""
+"""SymPy models in, and answers back out in the user's own symbols."""
 
 import re
-import sys
-from collections.abc import Mapping, Sequence
-from copy import copy
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
-from sympy import Basic, Derivative, Dummy, Expr, Integral, Matrix, MatrixBase, S, Subs, Symbol
+from sympy import Basic, Derivative, Dummy, Expr, Integral, Matrix, MatrixBase, Subs, Symbol
 from sympy.core.function import AppliedUndef, UndefinedFunction
-from sympy.matrices.utilities import dotprodsimp
 
-from helmholtz.algebra.arbitrary import differentiated
 from helmholtz.errors import InputError
 from helmholtz.mechanics.problem import Problem, ddot, dot
 from helmholtz.reading.assembly import Draft
 from helmholtz.reading.entries import Entries, is_list
-from helmholtz.reading.notation.arithmetic import vanishes
+from helmholtz.reading.notation.from_sympy import spelled
 from helmholtz.reading.problems import assemble, meaning_in
+from helmholtz.reading.sympy_methods import Model, kind_of, model_of
+
+_PROSE = "title", "source"
 
 
 @dataclass
@@ -31,16 +28,21 @@ class Naming:
     problem: Problem
     originals: dict[str, Symbol | UndefinedFunction]
     seeks_speeds: bool = False
+    gone: Mapping[Expr, Expr] = field(default_factory=dict)  # the model's speeds that the problem does not hold
 
     @property
     def draft(self) -> Draft:
         return Draft(self.problem, self.seeks_speeds)
 
+    def argument(self, value: Any) -> Any:
+        """A verb's own argument. Text is read later, with the time budget."""
+        return _without(self.gone, value, "expression") if isinstance(value, str | None) else self.adopt(value)
+
     def adopt(self, value: Any) -> Any:
         """An expression or matrix of the user's, in the problem's symbols."""
         if isinstance(value, MatrixBase):
             return value.applyfunc(self.adopt)
-        entries = Entries()
+        entries, value = Entries(), _without(self.gone, value, "expression")
         adopted, self.problem = meaning_in(self.problem, value, "expression", entries)
         self.originals = entries.translator.originals | self.originals
         vars(self).pop("_symbols", None)
@@ -89,82 +91,77 @@ def is_sympy_model(source: object) -> bool:
         return any(map(is_sympy_model, [*source, *source.values()]))
     if isinstance(source, list | tuple):
         return any(map(is_sympy_model, source))
-    return isinstance(source, Basic | MatrixBase) or bool(_kind(source))
+    return isinstance(source, Basic | MatrixBase) or bool(kind_of(source))
 
 
-def from_sympy(source: object, highest_order: int = 2, /, **keys: Any) -> tuple[Problem, Naming]:
+def from_sympy(
+    source: object, highest_order: int = 2, takes_speeds: bool = True, /, **keys: Any
+) -> tuple[Problem, Naming]:
     """The problem of equations, a `LagrangesMethod`, a `KanesMethod`, a `System` or a pair (mass matrix, forcing)."""
     doubts: list[str] = []
-    if kind := _kind(source):
-        source = _MODELS[kind](copy(source))  # forming the equations changes the object
+    model, keys = Model({}), {key: value for key, value in keys.items() if value is not None}
+    if kind_of(source):
+        model = model_of(source, keys, takes_speeds)
+        source = model.keys
     elif isinstance(source, tuple | list) and len(source) == 2 and isinstance(source[0], MatrixBase):
-        mass, forcing = source
-        equations = _mass_matrix(mass, forcing, keys.get("coordinates"), keys.pop("speeds", None))
-        source, doubts = {"equations": list(equations)}, _strays(equations, keys["coordinates"], keys.get("functions"))
-    assembly = assemble(source, keys)
+        if "equations" in keys:
+            raise InputError("`equations` cannot be given with a mass matrix and a forcing, which state them")
+        model = _mass_matrix(source[0], source[1], keys.get("coordinates"), keys.pop("speeds", None))
+        source, doubts = model.keys, _strays(model.keys["equations"], keys["coordinates"], keys.get("functions"))
+    assembly = assemble(source, _in_terms_of(model, keys))
     draft = assembly.draft(highest_order)
     doubts += assembly.outline.entries.translator.doubts()
     problem = replace(draft.problem, warnings=(*draft.problem.warnings, *doubts))
-    return problem, Naming(problem, assembly.originals, draft.seeks_speeds)
+    if "velocities" in model.keys and (rates := [x for x in problem.coordinates if dot(x) in problem.initial]):
+        speeds = ", ".join(map(str, problem.velocities))
+        raise InputError(f"initial: the state of this model holds its speeds {speeds}, and not {rates[0]}'")
+    return problem, Naming(problem, assembly.originals, draft.seeks_speeds, model.gone)
 
 
-def _kind(source: object) -> str:
-    mechanics = sys.modules.get("sympy.physics.mechanics")
-    return next((kind for kind in _MODELS if mechanics and isinstance(source, getattr(mechanics, kind))), "")
+def _in_terms_of(model: Model, keys: dict[str, Any]) -> dict[str, Any]:
+    """The keywords without the speeds that are gone from the model, and without what it has heeded already."""
+    keys = {key: value for key, value in keys.items() if key != "dependent" or key not in model.keys}
+    if model.rates and isinstance(keys.get("initial"), Mapping):
+        keys["initial"] = _start(keys["initial"], model)
+    return {key: value if key in _PROSE else _without(model.gone, value, key) for key, value in keys.items()}
 
 
-def _lagrange(method: Any) -> dict[str, Any]:
-    """The Lagrangian, if it is the whole story; with a force list, the equations of motion."""
-    q = list(method.q)
-    time = q[0].args[0]
-    constraints = list(method.coneqs)
-    if not method.loads:
-        # SymPy has no public name for the Lagrangian.
-        return {"coordinates": q, "time": time, "lagrangian": method._L[0], "constraints": constraints}
-    if method.inertial is None:
-        raise InputError("the LagrangesMethod has a forcelist but no frame")
-    equations = method.form_lagranges_equations().xreplace(dict.fromkeys(method.lam_vec, S.Zero))
-    rates = [x.diff(time) for x in q]
-    solved = _solved(constraints, rates)
-    # D'Alembert's principle: the equations along each free direction, in which the constraint forces do no work.
-    directions = Matrix([solved.get(v, v) for v in rates]).jacobian([v for v in rates if v not in solved])
-    return _on_constraints(q, directions.T * equations, solved)
+def _start(initial: Mapping[Any, Any], model: Model) -> dict[Any, Any]:
+    """With the starting rates in the place of the starting speeds."""
+    paths = {f for rate in model.rates.values() for f in rate.atoms(AppliedUndef, Symbol)} | set(model.gone)
+    named: dict[Any, Expr] = {key: x for x in paths for key in (x, spelled(x.name))}
+    values = {named[key]: value for key, value in initial.items() if key in named}
+    if values.keys().isdisjoint(model.gone):
+        return dict(initial)
+    if not all(isinstance(value, Expr | Real) for value in values.values()):
+        raise InputError("initial: with the speeds of this model, give the values as numbers or in SymPy")
+    start = {key: value for key, value in initial.items() if named.get(key) not in model.gone}
+    for v, rate in model.rates.items():
+        if not rate.has(*(values.keys() & model.gone)):
+            continue
+        start[v] = rate.subs(values)
+        if missing := sorted(start[v].atoms(AppliedUndef), key=str):
+            raise InputError(f"initial: the speeds give the starting rates only together with {missing[0]}")
+    return start
 
 
-def _kane(method: Any) -> dict[str, Any]:
-    """Kane's equations, with each generalised speed written in the rates of the coordinates."""
-    try:
-        kinematics = method.kindiffdict()
-    except AttributeError:
-        raise InputError("the KanesMethod needs its kinematic equations, kd_eqs") from None
-    if method.bodies is None:
-        raise InputError("the KanesMethod has no bodies yet; call kanes_equations(bodies, loads) first")
-    if method._fr is None:
-        method.kanes_equations(method.bodies, method.loads)
-    q, u = list(method.q), list(method.u)
-    time = q[0].args[0]
-    # The velocity constraints and the auxiliary speeds have no public names either.
-    constraints = list(method._k_nh * Matrix(u) + method._f_nh) if method._k_nh else []
-    relations = [(rate - value).xreplace(dict.fromkeys(method._uaux, S.Zero)) for rate, value in kinematics.items()]
-    solved = _solved([*relations, *constraints], [*u, *(x.diff(time) for x in q)])
-    if missing := [speed for speed in u if speed not in solved]:
-        raise InputError(f"the kinematic equations do not give the speed {missing[0]} in terms of the coordinates")
-    equations = method.mass_matrix * Matrix(u).diff(time) - method.forcing
-    return _on_constraints(q, equations[: len(u) - len(constraints)], solved)
+def _without(gone: Mapping[Expr, Expr], value: Any, where: str) -> Any:
+    """Left in, a speed would pass for an arbitrary function or a new constant."""
+    if not gone:
+        return value
+    if isinstance(value, Basic | MatrixBase):
+        return value.xreplace(dict(gone))
+    if isinstance(value, Mapping):
+        return {_without(gone, key, where): _without(gone, item, where) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_without(gone, item, where) for item in value]
+    for name in (spelled(speed.name) for speed in gone):
+        if isinstance(value, str) and re.search(rf"\b{name}\b", value):
+            raise InputError(f"{where}: give {name} as the model's SymPy symbol, or write the rates of the coordinates")
+    return value
 
 
-def _system(system: Any) -> dict[str, Any]:
-    if system.eom_method is None:
-        if not (system.u and system.bodies) or any(body.potential_energy != 0 for body in system.bodies):
-            raise InputError("call form_eoms() on the System first: its motion depends on the method chosen")
-        system.form_eoms()
-    return _MODELS[_kind(system.eom_method)](copy(system.eom_method))
-
-
-_MODELS = {"LagrangesMethod": _lagrange, "KanesMethod": _kane, "System": _system}
-
-
-def _mass_matrix(mass: Matrix, forcing: Any, coordinates: Any, speeds: Any) -> Matrix:
+def _mass_matrix(mass: Matrix, forcing: Any, coordinates: Any, speeds: Any) -> Model:
     """M q'' = forcing. The `speeds`, if the two are written in any, are the rates q'."""
     q = list(coordinates) if is_list(coordinates) else []
     if not q or not all(isinstance(x, Symbol) or (isinstance(x, AppliedUndef) and len(x.args) == 1) for x in q):
@@ -178,7 +175,11 @@ def _mass_matrix(mass: Matrix, forcing: Any, coordinates: Any, speeds: Any) -> M
         raise InputError("the forcing should hold SymPy expressions")
     rates = [dot(x) if x.is_Symbol else x.diff(x.args[0]) for x in q]
     accelerations = [ddot(x) if x.is_Symbol else x.diff(x.args[0], 2) for x in q]
-    return (mass * Matrix(accelerations) - Matrix(list(forcing))).xreplace(dict(zip(speeds or (), rates)))
+    if speeds is not None and not all(isinstance(u, Symbol | AppliedUndef) or u == v for u, v in zip(speeds, rates)):
+        raise InputError("the speeds are the SymPy symbols that the mass matrix and the forcing are written in")
+    gone = {u: v for u, v in zip(speeds or (), rates) if u != v}
+    equations = (mass * Matrix(accelerations) - Matrix(list(forcing))).xreplace(gone)
+    return Model({"equations": equations}, gone, {v: u for u, v in gone.items()})
 
 
 def _strays(equations: Matrix, coordinates: Any, functions: Any) -> list[str]:
@@ -190,34 +191,3 @@ def _strays(equations: Matrix, coordinates: Any, functions: Any) -> list[str]:
     if strays and functions is None:
         raise InputError(f"{strays[0]} is not a coordinate: {advice}")
     return [f"{f} was read as a given input; {advice}" for f in strays]
-
-
-def _on_constraints(q: list[Expr], equations: Sequence[Expr], solved: Mapping[Expr, Expr]) -> dict[str, Any]:
-    """The equations in the free velocities and accelerations alone."""
-    time = q[0].args[0]
-    rules = {**solved, **{v.diff(time): differentiated(value, time) for v, value in solved.items()}}
-    return {
-        "coordinates": q,
-        "time": time,
-        "equations": [equation.xreplace(rules) for equation in equations],
-        "constraints": [v - value for v, value in solved.items() if isinstance(v, Derivative)],
-    }
-
-
-def _solved(relations: Sequence[Expr], unknowns: Sequence[Expr]) -> dict[Expr, Expr]:
-    """The first of the `unknowns` that these linear relations fix, in terms of the later ones."""
-    if not relations:
-        return {}
-    plain = [Dummy() for _ in unknowns]
-    column = Matrix(relations).xreplace(dict(zip(unknowns, plain)))
-    slopes = column.jacobian(plain)
-    if slopes.has(*plain):
-        raise InputError("with a forcelist, the constraints must be linear in the velocities")
-    with dotprodsimp(False):
-        rows = slopes.row_join(column.xreplace(dict.fromkeys(plain, S.Zero)))
-        rows, pivots = rows.rref(iszerofunc=vanishes, normalize_last=False)
-    if len(pivots) < len(relations) or len(unknowns) in pivots:
-        raise InputError("the model's constraints are not independent")
-    terms = [*unknowns, S.One]
-    rest = [j for j in range(len(terms)) if j not in pivots]
-    return {unknowns[p]: -sum((rows[i, j] * terms[j] for j in rest), S.Zero) for i, p in enumerate(pivots)}

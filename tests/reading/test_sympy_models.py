@@ -96,12 +96,12 @@ def test_constraints_give_the_motion_of_lagrange_multipliers():
     reference, *others = constrained_models()
     reference.form_lagranges_equations()
     for method in reference, *others:
-        problem, _ = from_sympy(method)
+        problem, _ = from_sympy(method, 2, False)
         state = motion(problem)
         assert len(problem.equations) == 2 and len(problem.constraints) == 1
         assert state["q3_dot"] == pytest.approx(state["q1"] * state["q2_dot"])
         rates = evaluated(reference.mass_matrix_full, state).LUsolve(evaluated(reference.forcing_full, state))
-        assert [state["q1_ddot"], state["q3_ddot"]] == pytest.approx([float(rates[3]), float(rates[5])])
+        assert [state["q1_ddot"], state["q2_ddot"]] == pytest.approx([float(rates[3]), float(rates[4])])
 
 
 def test_a_lagrangian_stays_one_and_returns_as_it_came():

@@ -13,6 +13,7 @@ from helmholtz.api.jobs.common import off_jumps, system_view
 from helmholtz.api.jobs.quasi import forward_view
 from helmholtz.api.result import SystemView
 from helmholtz.errors import InputError, Undecided
+from helmholtz.geometry.flow import Flow
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.invariants.state import StateSpace
 from helmholtz.inverse.extension import check_tangency
@@ -25,6 +26,7 @@ from helmholtz.mechanics.lagrangian import energy
 from helmholtz.mechanics.problem import Options, Problem, derivative
 from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.mechanics.sode import Sode
+from helmholtz.mechanics.speeds import flow_in_speeds, is_in_speeds
 
 GLANCE_WORK = 3_000_000  # for a Lagrangian that was not asked for: about a second
 
@@ -49,6 +51,9 @@ class AnyMotion:
 
 
 def motion_of(problem: Problem) -> AnyMotion:
+    if is_in_speeds(problem):
+        flow = flow_in_speeds(problem)
+        return AnyMotion(StateSpace(flow, problem.velocities), speeds_view(problem, flow), {})
     if problem.velocities or problem.controls:
         return _in_quasi_velocities(problem)
     if problem.is_first_order or max(problem.orders().values()) > 2:
@@ -69,6 +74,11 @@ def motion_of(problem: Problem) -> AnyMotion:
         momenta=list(momenta),
         is_free=is_free,
     )
+
+
+def speeds_view(problem: Problem, flow: Flow) -> SystemView:
+    u = problem.velocities
+    return SystemView.of(problem, {y: brief(flow[y], u) for y in u} if flow.is_short else None)
 
 
 def with_lagrangian(problem: Problem) -> Problem:

@@ -12,12 +12,13 @@ from helmholtz.algebra.independence import region
 from helmholtz.algebra.numeric import require_values
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.sampling import Sample
-from helmholtz.api.jobs.any_motion import motion_of
+from helmholtz.api.jobs.any_motion import motion_of, speeds_view
 from helmholtz.api.jobs.common import relation, shown_matrix, system_view
 from helmholtz.api.result import Result
 from helmholtz.errors import InputError, Undecided
 from helmholtz.mechanics.dynamics import dynamics_of
 from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.speeds import flow_in_speeds, is_in_speeds
 from helmholtz.views.document import Block, Heading, Paragraph, listed
 
 
@@ -68,6 +69,10 @@ def run(problem: Problem) -> Iterator[Result]:
         sode = dynamics_of(problem).sode
         field, variables, view, mass = sode.field, sode.space.variables, system_view(problem, sode), sode.mass
         right = [[x] for x in sode.space.rates] + [Pieces.of(f).terms for f in sode.forcing]
+    elif is_in_speeds(problem):
+        flow = flow_in_speeds(problem)
+        field, variables, view, mass = flow.field, (*flow.rates, *flow.implicit), speeds_view(problem, flow), flow.mass
+        right = [[x] for x in (*list(flow.rates.values())[1:], *flow.forcing)]
     else:
         found = motion_of(problem)
         field, variables, view, mass = found.state.field, found.state.variables, found.view, None

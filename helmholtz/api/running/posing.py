@@ -7,6 +7,7 @@ import sympy as sp
 
 from helmholtz.errors import InputError
 from helmholtz.mechanics.problem import HIGHEST_ORDER, Problem, dot
+from helmholtz.mechanics.speeds import in_rates, is_in_speeds
 from helmholtz.reading.notation.arithmetic import partial
 
 AS_TYPED = {"integrals", "hamiltonize", "motion"}
@@ -18,6 +19,16 @@ ON_THE_LAGRANGIAN = {"analyze", "integrals", "hamiltonize", "jacobiator", "vakon
 
 def highest_order(job: str | None) -> int:
     return HIGHEST_ORDER if job and job.endswith((".integrals", ".motion")) else 2
+
+
+def takes_speeds(job: str | None) -> bool:
+    """Whether equations may stay in generalised speeds. Without a job they are only loaded."""
+    return job is None or job.endswith((".integrals", ".motion"))
+
+
+def in_terms_for(job: str | None, problem: Problem) -> Problem:
+    """This comes before a candidate is read, whose rates would be written in the speeds."""
+    return in_rates(problem) if is_in_speeds(problem) and not takes_speeds(job) else problem
 
 
 def posed_for(verb: str, problem: Problem, arguments: Collection[sp.Expr | None]) -> Problem:
