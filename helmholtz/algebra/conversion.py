@@ -118,4 +118,7 @@ def _integral(field: Field, expr: sp.Integral) -> Element:
         return field.zero
     if not (upper.is_Symbol and lower.is_Rational) or (upper != s and upper in integrand.free_symbols):
         return formal.opaque(field, expr)
+    walls = integrand.atoms(sp.Abs, sp.sign, sp.Heaviside, sp.Max, sp.Min)
+    if any(wall.has(s) and wall.has(*field.variables - {s}) for wall in walls):
+        raise Undecided(f"another variable moves a wall under {expr}, which is not differentiated")
     return formal.integral(field(integrand.subs(s, upper)), upper, lower)

@@ -29,6 +29,7 @@ class Kind(NamedTuple):
 
 POLYNOMIALS, KNOWN = Kind("polynomials", 1_500_000), Kind("those that are known", 0)
 LOGARITHMS = Kind("sums of logarithms, and products of powers", 1_500_000)
+QUADRATURES = Kind("unevaluated integrals of a last multiplier", 500_000)
 TIME_POWERS = Kind("low degrees times powers of the time", 1_000_000)
 TIME_EXPONENTIALS = Kind("low degrees times exponentials of the time", 1_000_000)
 
@@ -143,6 +144,9 @@ class Integrals:
         yield KNOWN, iter([steady])
         factors = darboux_factors(state, self.factors)
         yield LOGARITHMS, (find(state, some) for some in factors for find in (of_logarithms, in_the_plane))
+        if len(state.rates) == 2 and state.is_autonomous:
+            evident = islice(darboux_factors(state, self.factors), 1)
+            yield QUADRATURES, (in_the_plane(state, some, unevaluated=True) for some in evident)
         yield TIME_POWERS, (found() for found in (lambda: known, polynomials.in_time))
         yield TIME_EXPONENTIALS, polynomials.growing(min(top, DEFAULT_DEGREE))
 

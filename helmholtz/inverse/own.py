@@ -7,7 +7,7 @@ from helmholtz.algebra.matrices import hessian
 from helmholtz.algebra.tidy import tidy
 from helmholtz.errors import InputError
 from helmholtz.inverse.answer import Witness
-from helmholtz.inverse.choose import orientation
+from helmholtz.inverse.choose import masses_as_typed
 from helmholtz.inverse.recover import lagrangian_of
 from helmholtz.mechanics.dynamics import dynamics_of
 from helmholtz.mechanics.problem import Problem
@@ -20,7 +20,7 @@ def with_own_lagrangian(problem: Problem) -> Problem:
         raise InputError(f"{kind} do not define one; give the `lagrangian`, or use their own variables")
     dynamics = dynamics_of(problem)
     u = dynamics.sode.space.velocities
-    for mass in [dynamics.mass * orientation(dynamics.mass)]:
+    for mass in masses_as_typed(dynamics.mass):
         with attempt("the Lagrangian as typed"):
             lagrangian = lagrangian_of(dynamics.sode, mass, dynamics.forces)
             if not (any(Witness(lagrangian).residuals(dynamics)) or (hessian(lagrangian, u) - mass).any()):

@@ -22,6 +22,7 @@ BODY = {
         ({"lagrangian": "-sqrt(1 - x'^2) - x"}, "sqrt(1 + p_x^2) + x", "p_x^2/2 + x"),
         ({"equations": "0.05*th'' + 0.981*sin(th) = 0"}, "10*p_th^2 - 0.981*cos(th)", "p_th^2/2 - 19.62*cos(th)"),
         ({"equations": "-k*x = m*x''"}, "p_x^2/m + k*x^2", "p_x^2 + k*x^2"),
+        ({"equations": ["2*x'' = y - x", "y - x = -3*y''"]}, "p_x + p_y", "p_x - p_y"),
         ({"equations": "m*x'' = -m*g"}, "p_x + m*g*t", "p_x - m*g*t"),
         ({"equations": "2*x'' = -x + abs(x)"}, "p_x^2/2 + x^2 - x*abs(x)", "p_x"),
         (PARTICLE, "p_y^2/(1 + x^2)", "p_y"),  # that of L on the constraints
@@ -69,7 +70,7 @@ def test_a_candidate_hamiltonian_is_in_the_momenta_of_the_equations_as_typed():
     ],
 )
 def test_a_momentum_is_no_constant_of_a_lagrangian(call):
-    with pytest.raises(helmholtz.InputError, match="p_x is a momentum"):
+    with pytest.raises(helmholtz.InputError, match=r"p_x .* momentum"):
         call()
 
 
@@ -85,3 +86,7 @@ def test_a_momentum_may_start_a_motion():
     assert helmholtz.motion(polar).start == (2, 0, 1, 0.5)
     with pytest.raises(helmholtz.InputError, match="p_x is a momentum"):
         helmholtz.motion("x'' = -x - x'", initial={"x": 1, "p_x": 1})
+
+
+def test_a_declared_constant_may_be_called_like_a_momentum():
+    assert helmholtz.verify("x'' = -p_x*x", "x'^2 - p_x*x^2", parameters=["p_x"]).valid

@@ -34,8 +34,6 @@ def without_momenta(verb: str, problem: Problem, arguments: Collection[Expr | No
         problem = replace(problem, candidate=alone.candidate)
     if verb not in IN_MOMENTA or problem.lagrangian is None:
         problem = replace(problem, assume=tuple(momenta.put(r, "assume") for r in problem.assume))
-    factors = tuple(momenta.put(f, "factors") for f in problem.options.factors)
-    problem = replace(problem, options=replace(problem.options, factors=factors))
     try:
         return replace(problem, initial=momenta.start(verb))
     except InputError:
@@ -45,9 +43,9 @@ def without_momenta(verb: str, problem: Problem, arguments: Collection[Expr | No
 
 
 def _names(problem: Problem) -> set[Symbol]:
-    beside = replace(problem, candidate=None, options=Options(), parameters=(), functions=(), initial={})
-    named = (*problem.coordinates, *problem.velocities, *problem.frame)
-    return set(map(momentum, named)) - sp.Tuple(*beside.expressions()).free_symbols
+    """Not those that the system uses, or that were declared as constants."""
+    own = sp.Tuple(*replace(problem, initial={}).stated()).free_symbols
+    return {*map(momentum, (*problem.coordinates, *problem.velocities))} - own | {*map(momentum, problem.frame)}
 
 
 def _held(names: Collection[Symbol], expressions: Iterable[Basic]) -> list[Symbol]:

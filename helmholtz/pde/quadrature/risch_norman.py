@@ -54,7 +54,9 @@ def _tower(f: Element, x: Symbol) -> list[Generator]:
             inner = [*lower, *(h for a in g.arguments for h in _moving(a.diff(x), x))]
         else:
             found.add(g)
-            inner = [] if g.kind == "opaque" and g not in f.generators else _moving(g.differentiate(x), x)
+            # The derivatives of a special function, or of an integral by a parameter, may go on bringing new ones.
+            is_endless = g.kind == "opaque" or (g.kind == "integral" and g.arguments[1] != f.field(x))
+            inner = [] if is_endless and g not in f.generators else _moving(g.differentiate(x), x)
         pending += [h for h in inner if h not in seen]
         seen.update(inner)
     return sorted(found, key=lambda g: g.index)
