@@ -1,6 +1,6 @@
 """First integrals of a Lagrangian system: Noether's, and the traces that two Lagrangians of one motion give."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from operator import matmul
@@ -54,6 +54,19 @@ def noether_integrals(sode: Sode, lagrangian: Element, degree: int | None = None
             sign = -1 if space.time in generator else 1  # so that a shift of the time gives the energy itself
             found.append(Integral(value * sign, _kind(space, generator), generator))
     return _linearly_independent(space, [integral for integral in found if state.is_integral(integral.value)])
+
+
+def in_scale_of(state: StateSpace, integral: Integral, listed: Sequence[Element]) -> Integral:
+    """As the listed one that is a multiple of it plus a constant, if there is one. Its generator scales with it."""
+    one, f = state.field.one, integral.value
+    x = next(x for x in state.variables if f.diff(x))
+    for other in () if any(f is other for other in listed) else listed:
+        if len(ansatz.independent_places(state.variables, [[one], [f], [other]])) == 2:
+            with attempt("the ratio of two integrals"):
+                scale = other.diff(x) / f.diff(x)
+                generator = integral.generator and {z: c * scale for z, c in integral.generator.items()}
+                return Integral(other, integral.origin, generator)
+    return integral
 
 
 def trace_integrals(sode: Sode, first: Element, second: Element) -> Iterator[Element]:

@@ -12,14 +12,14 @@ import numpy as np
 from sympy import Symbol
 
 from helmholtz.algebra.budget import attempt
-from helmholtz.algebra.element import Element
-from helmholtz.algebra.elementary import local_sign
+from helmholtz.algebra.element import Element, divisors, inner_arguments
+from helmholtz.algebra.elementary import is_plainly_positive, local_sign
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.independence import doubts, is_nonzero
 from helmholtz.algebra.kinks import jumps, kinks
 from helmholtz.algebra.matrices import Array, inverse, jacobian, modular_image
 from helmholtz.algebra.relations import Relations
-from helmholtz.algebra.ring import Generator
+from helmholtz.algebra.ring import Generator, closure
 from helmholtz.errors import Undecided
 from helmholtz.geometry.tensors import VectorField, d, one_form
 from helmholtz.mechanics.constraints import solved_for
@@ -123,6 +123,13 @@ class StateSpace:
                 if is_nonzero(f.diff(x)):
                     return True
         return bool(signs := kinks([f])) and set(doubts([f])) <= {g.doubt for g in signs} and self.rank([f]) > 0
+
+    def cuts(self, functions: Sequence[Element]) -> list[Element]:
+        """The poles of the arguments of their arctangents, at which they jump. Those of the rates are no states."""
+        angles = [g for g in closure(g for f in functions for g in f.generators) if g.kind == "atan" and not g.domain]
+        own = divisors([*self.rates, *inner_arguments(self.rates)])
+        poles = (p for p in divisors(g.arguments[0] for g in angles) if not p.symbols.isdisjoint(self.variables))
+        return [p for p in poles if p not in own and not (p.size > 1 and is_plainly_positive(p))]
 
     @cached_property
     def sides(self) -> list[dict[Generator, int]]:

@@ -118,3 +118,24 @@ def test_a_force_that_equals_a_coordinate_is_no_derivative():
     answer = helmholtz.integrals(["x'' = y", "y'' = x"])
     assert not answer.stopped
     assert {"x": x, "y": sp.Symbol("y")} in [dict(symmetry.generator) for symmetry in answer.symmetries]
+
+
+@pytest.mark.parametrize(
+    "problem", [{"lagrangian": "r'^2 + r^2*th'^2 + 1/r"}, "x'' = -x - x'", ["m*x'' = -k*x", "m*y'' = -k*y"]], ids=str
+)
+def test_an_integral_is_given_in_one_scale(problem):
+    found = helmholtz.integrals(problem)
+    conserved = [symmetry.integral for symmetry in found.symmetries if symmetry.integral is not None]
+    assert conserved and set(conserved) <= set(found.integrals)
+
+
+def test_an_angle_is_conserved_only_between_its_jumps():
+    assert str(helmholtz.integrals("x'' = -x", candidate={"integral": "atan(x/x') - t"}).where) == "(Ne(x_dot, 0),)"
+    spiral = helmholtz.integrals("x'' = -x - x'")
+    assert bool(spiral.where) == any(f.has(sp.atan) for f in spiral.integrals)
+
+
+def test_an_integral_without_a_closed_form_is_a_quadrature():
+    x, u = sp.symbols("x x_dot")
+    (found,) = helmholtz.integrals("x'' = x*(2 + cos(x'))").integrals
+    assert found.has(sp.Integral) and sp.simplify(found.diff(x) * u + found.diff(u) * x * (2 + sp.cos(u))) == 0

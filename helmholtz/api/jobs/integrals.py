@@ -22,7 +22,7 @@ from helmholtz.errors import InputError
 from helmholtz.invariants import symmetries
 from helmholtz.invariants.counting import count_quadratic, involution
 from helmholtz.invariants.integrals import KNOWN, POLYNOMIALS, Integrals
-from helmholtz.invariants.noether import Integral, noether_integrals
+from helmholtz.invariants.noether import Integral, in_scale_of, noether_integrals
 from helmholtz.invariants.state import StateSpace
 from helmholtz.mechanics.problem import Candidate, Problem
 from helmholtz.views.document import Block, Details, Formula, Heading, Paragraph, Plot
@@ -136,7 +136,7 @@ def _judged(problem: Problem, motion: AnyMotion, candidate: Candidate) -> Result
     if not faults and (unsure := [wall for wall, is_crossed in steps if is_crossed is None]):
         reason = f"the candidate jumps where {unsure[0]} = 0, and it is not known whether motions cross there"
         return Unknown(system=motion.view, reason=as_typed(reason))
-    off_walls = () if faults else tuple(relation(Ne, wall) for wall in jumps([f]))
+    off_walls = () if faults else tuple(relation(Ne, wall) for wall in [*jumps([f]), *state.cuts([f])])
     constant = not any(f.depends_on(x) for x in state.variables[1:])
     return Conservation(
         system=motion.view,
@@ -203,6 +203,7 @@ class _Finder:
     def _listed(self) -> FirstIntegrals:
         values, lagrangian, sode = self.integrals.values, self.motion.lagrangian, self.motion.sode
         off_walls = off_jumps(sode.space, [lagrangian]) if sode and lagrangian else ()
+        off_walls += tuple(relation(Ne, cut) for cut in self.state.cuts(values))
         self._shown += map(self._show, values[len(self._shown) :])
         return FirstIntegrals(
             system=self.motion.view,
@@ -232,7 +233,8 @@ class _Finder:
 
     def _symmetries(self) -> tuple[PointSymmetry, ...]:
         """Noether's come first. Under constraints or forces, the field of such an integral need be no symmetry."""
-        state, noether = self.state, [(i.generator, i.value) for i in self.noether if i.generator]
+        state, scaled = self.state, (in_scale_of(self.state, i, self.integrals.values) for i in self.noether)
+        noether = [(i.generator, i.value) for i in scaled if i.generator]
         others = symmetries.point_symmetries(state)
         kept = [
             (y, f)
