@@ -23,6 +23,7 @@ from helmholtz.hamiltonian.casimirs import plain_functions
 from helmholtz.hamiltonian.structure import Structure
 from helmholtz.invariants.integrals import Integrals
 from helmholtz.invariants.state import StateSpace
+from helmholtz.inverse.state_space import Phase
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.system import UNIT, Linear, LinearPDE, Solution, Unknown, combine, evaluate, skew, unscaled
 
@@ -33,7 +34,10 @@ WORK = 6_000_000  # for each degree: some seconds
 
 
 class FirstOrder:
-    def __init__(self, motion: VectorField, time: Symbol, variables: Sequence[Symbol]) -> None:
+    def __init__(
+        self, motion: VectorField, time: Symbol, variables: Sequence[Symbol], phase: Phase | None = None
+    ) -> None:
+        self.phase = phase  # of equations that are mechanical as typed
         self.field, self.variables = motion.field, tuple(variables)
         self.motion = VectorField(self.field, {z: motion[z] for z in variables})
         self.rates = array(motion[z] for z in variables)
@@ -43,10 +47,14 @@ class FirstOrder:
         self.degree = 0  # up to which the brackets have been searched
         self._unknowns = {pair: Unknown("pi", self.variables) for pair in combinations(range(len(variables)), 2)}
         self._forms = skew(self.field, len(variables), self._unknowns)
-        self.integrals = Integrals(self.state).searched().steady
+        self.integrals = Integrals(self.state).searched([phase.energy] if phase else []).steady
 
     def structures(self) -> Iterator[Structure]:
-        """Verified ones, by rising degree and then by falling rank."""
+        """Verified ones, by rising degree and then by falling rank. That of the equations as typed comes first."""
+        typed = list[Structure]()
+        with attempt("the bracket of the equations as typed"), self.field.working(WORK):
+            typed = list(self._as_typed())
+        yield from typed
         data = [*map(self.field, self.variables), *self.rates]
         generators, poles = trials.generators_in(data, self.variables), trials.poles_of(self.rates)
         carried = LinearPDE.of(
@@ -67,6 +75,12 @@ class FirstOrder:
             yield from sorted(self._verified(found), key=lambda s: (-s.scaled.rank, _length(s)))
         with attempt("Nambu's bracket", logging.INFO):
             yield from self._verified(self._nambu())
+
+    def _as_typed(self) -> Iterator[Structure]:
+        if self.phase and (matrix := self.phase.bracket()) is not None:
+            structure = Structure(self._bivector(matrix), self.phase.energy, self.field.one)
+            if structure.generates(self.motion) and structure.is_poisson:
+                yield structure
 
     def _among(self, basis: Sequence[Solution]) -> Iterator[Structure]:
         """With each integral for a Hamiltonian; and then the Poisson members first, and a Hamiltonian for each."""

@@ -72,22 +72,26 @@ def natural_scale(dynamics: Dynamics, lagrangian: Element) -> Element:
     g = restricted_hessian(space, lagrangian)
     if not np.any(g):
         return space.field.one
-    ratios = _row_ratios(beside_mass(dynamics, g), mass) if mass.size else {}
-    first = next(iter(ratios.values()), space.field.zero)
-    is_even = ratios and _is_constant(space, first) and all(r in (first, -first) for r in ratios.values())
-    if is_even and not (space.psi and is_unit(mass)):
-        is_indefinite = len({orientation(array([[x]])) for x in g.diagonal() if x}) > 1
-        if is_indefinite and all(r == first for r in ratios.values()):
-            return 1 / first  # no sign makes it positive, so the one that was typed stays
-        scale = 1 / first
-    elif typed := [r for a, r in ratios.items() if not is_unit(mass[a])]:
-        # Some equations were divided by something. The first that has a mass keeps its numbers.
-        variables = space.unconstrained().variables
-        scale = 1 / constant_factor(array(ratios.values()), variables)
-        scale /= constant_factor(array([typed[0] * scale]), variables).factors()[0]
-    else:
+    scale = None if space.psi and is_unit(mass) else typed_scale(space, beside_mass(dynamics, g), mass)
+    if scale is None:
         scale = _without_factor(dynamics, lagrangian, g)
+    elif len({orientation(array([[x]])) for x in g.diagonal() if x}) > 1 and np.array_equal(g * scale, mass):
+        return scale  # no sign makes it positive, so the one that was typed stays
     return scale * orientation(g * scale)
+
+
+def typed_scale(space: EvolutionSpace, g: Array, mass: Array) -> Element | None:
+    """Up to its sign, the constant that makes the rows of g the typed ones, if they are multiples of those."""
+    if not (ratios := _row_ratios(g, mass)):
+        return None
+    first, variables = next(iter(ratios.values())), space.unconstrained().variables
+    if _is_constant(space, first) and all(r in (first, -first) for r in ratios.values()):
+        return 1 / first
+    if not (typed := [r for a, r in ratios.items() if not is_unit(mass[a])]):
+        return None
+    # Some equations were divided by something. The first that has a mass keeps its numbers.
+    scale = 1 / constant_factor(array(ratios.values()), variables)
+    return scale / constant_factor(array([typed[0] * scale]), variables).factors()[0]
 
 
 def _without_factor(dynamics: Dynamics, lagrangian: Element, g: Array) -> Element:

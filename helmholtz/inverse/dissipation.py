@@ -8,9 +8,9 @@ from sympy import Expr, Symbol
 
 from helmholtz.algebra import formal
 from helmholtz.algebra.budget import attempt
-from helmholtz.algebra.element import Element
+from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.matrices import Array, array, gradient, jacobian
-from helmholtz.algebra.tidy.typed import logarithms
+from helmholtz.algebra.tidy.typed import logarithms, tangents
 from helmholtz.algebra.univariate import homogeneous_part
 from helmholtz.errors import Undecided
 from helmholtz.geometry.tensors import d, one_form
@@ -44,27 +44,62 @@ def shared_out(space: EvolutionSpace, forces: Array, autonomous: bool = False) -
 
 def dissipation_of(space: EvolutionSpace, forces: Array) -> Element:
     """The D with these derivatives by the free velocities."""
-    result = potential(dict(zip(space.free_velocities, forces)))
+    u = space.free_velocities
+    whole = [_without_closed_form(force, v, u) for force, v in zip(forces, u)]
+    result = potential(dict(zip(u, forces - array(whole))))
+    result += space.field.sum(formal.integral(part, v, sp.S.Zero) for part, v in zip(whole, u) if part)
     with attempt("integrals from rest"):
-        result = _from_rest(result, space.free_velocities)
+        result = _from_rest(result, u)
     return _without_constant(result, space.velocities)
+
+
+def _without_closed_form(force: Element, v: Symbol, u: Sequence[Symbol]) -> Element:
+    """Terms like the exp(-|v|) tanh(v) of Stribeck's law. A quadrature would close a part, and lose the tanh."""
+    field, parts = force.field, []
+    for c, tanh in tangents(force).terms:
+        fading = c - homogeneous_part(c, [v], 0)
+        is_exponential = any(g.kind == "exp" and v in g.symbols for g in fading.generators)
+        is_fraction = any(v in pole.symbols for pole in divisors([fading]))
+        slope = tanh.as_base_exp()[0].args[0].diff(v)
+        if (is_exponential or is_fraction) and slope != 0 and not slope.has(v):
+            parts.append(fading * field(tanh))
+    return field.sum(x for x in parts if x.symbols.isdisjoint(set(u) - {v}) and _is_finite_at_rest(x, v))
+
+
+def _is_finite_at_rest(f: Element, v: Symbol) -> bool:
+    with suppress(ZeroDivisionError, Undecided):
+        return f.subs({v: f.field.zero}) is not None
+    return False
 
 
 def _without_constant(f: Element, symbols: Sequence[Symbol]) -> Element:
     """Less the terms that are free of these symbols when it is shown."""
-    return f - homogeneous_part(logarithms(f).rest, symbols, 0)
+    return f - homogeneous_part(tangents(logarithms(f).rest).rest, symbols, 0)
 
 
 def _from_rest(dissipation: Element, u: Sequence[Symbol]) -> Element:
-    """With each unevaluated integral over a velocity taken from 0, or in closed form by the error function."""
+    """With each unevaluated integral over a velocity taken from 0, and in closed form where that gives one."""
     field, starts = dissipation.field, dict[Expr, Expr]()
     for g in (g for g in dissipation.generators if g.kind == "integral" and g.expr.limits[-1][-1] in u):
         integrand, v = g.arguments[0], g.expr.limits[-1][-1]
-        with suppress(ZeroDivisionError, Undecided):
-            integrand.subs({v: field.zero})  # it must be finite there
-            from_rest = _by_erf(integrand, v) or formal.integral(integrand, v, sp.S.Zero)
-            starts[g.expr] = (from_rest + g.element.subs({v: field.zero})).expr()
+        if _is_finite_at_rest(integrand, v):
+            from_rest = _closed_from_rest(integrand, v) or formal.integral(integrand, v, sp.S.Zero)
+            starts[g.expr] = (from_rest + (g.element.subs({v: field.zero}) if g.expr.limits[-1][1] else 0)).expr()
     return field(dissipation.expr().xreplace(starts)) if starts else dissipation
+
+
+def _closed_from_rest(f: Element, v: Symbol) -> Element | None:
+    """The integral from 0, out of which a factor sign(v) may be taken."""
+    field = f.field
+    sign = next((g.element for g in f.generators if g.kind == "sign" and g.arguments[0] == field(v)), None)
+    if sign is None:
+        return _by_erf(f, v)
+    if found := _by_erf(f * sign, v):
+        return found * sign
+    with suppress(ZeroDivisionError, Undecided):
+        found = antiderivative(f * sign, v, unevaluated=False)
+        return (found - found.subs({v: field.zero})) * sign
+    return None
 
 
 def _by_erf(f: Element, v: Symbol) -> Element | None:

@@ -19,7 +19,7 @@ from helmholtz.inverse.rest import by_constants
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.pde.trials import generators_in
 
-INCREASING = (sp.tanh, sp.atan, sp.erf, sp.sinh, sp.asinh, sp.exp, sp.sign)
+INCREASING = (sp.tanh, sp.atan, sp.erf, sp.sinh, sp.asinh, sp.atanh, sp.exp, sp.log, sp.sign)
 PROOF_WORK = 300_000  # for the sign of a rate in such functions: a fraction of a second
 
 
@@ -42,11 +42,17 @@ def energy_remark(space: EvolutionSpace, witness: Witness, forces: Array | None)
 
 
 def _never_negative(space: EvolutionSpace, f: Element) -> bool:
-    """True only with proof, for positive parameters: by factors, by the parameters' coefficients, or by squares."""
+    """True only with proof, for positive parameters: by factors, part by part, or by squares."""
     if not f or _plain_sign(space, f) > 0:
         return True
     parts = [part[0] for part in by_constants(space, array([f]))]
     if len(parts) > 1 and all(_never_negative(space, part) for part in parts):
+        return True
+    signs = [g for g in f.generators if g.kind == "sign"]  # dry friction beside viscous
+    parts = [c * space.field.monomial(signs, key) for key, c in f.collect(signs).items()]
+    if len(parts) > 1 and all(_never_negative(space, part) for part in parts):
+        return True
+    if len(f.numerator) > 1 and all(_plain_sign(space, term) > 0 for term in f.terms()):
         return True
     u = space.free_velocities
     if f != homogeneous_part(f, u, 2):
@@ -108,8 +114,11 @@ def _rises_somewhere(space: EvolutionSpace, rate: Element) -> bool:
     if all(g.kind in ("symbol", "exp", "atan", "sin", "cos") for g in generators_in([rate], u)) and not is_bounded:
         samples += [{v: field(v) * (k if v is w else j) for v in u} for w in u for k in (-1, 64) for j in (0, 1)]
         samples += [{v: field(v) / k for v in u} for k in (64, -64)]
+    if space.time in rate.symbols and not (field.signs or field.anchor.conditions):  # a drive does work at rest too
+        rest = dict.fromkeys(u, field.zero)
+        samples += [rest, rest | {x: -field(x) for x in space.free}]
     for sample in samples:
-        with attempt("the sign of the energy's rate"), suppress(ZeroDivisionError):
+        with attempt("the sign of the energy's rate"), suppress(ZeroDivisionError, InputError):
             if (value := rate.subs(sample)) and local_sign(value) > 0:
                 return True
     return False

@@ -12,7 +12,15 @@ from sympy import Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, array, each
 from helmholtz.algebra.pieces import Pieces
-from helmholtz.inverse.choose import beside_mass, is_locally_positive, masses_as_typed, regular_members, upright_signs
+from helmholtz.inverse.choose import (
+    beside_mass,
+    is_locally_positive,
+    is_unit,
+    masses_as_typed,
+    regular_members,
+    upright_signs,
+)
+from helmholtz.inverse.multiplier import Multiplier
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.system import UNIT, Linear, LinearPDE, Solution, Unknown, combine, evaluate, unscaled
@@ -43,6 +51,18 @@ def members_in_order(pde: LinearPDE, preferred: Sequence[Solution], basis: Seque
             yield member
 
 
+def starting_as_typed(
+    dynamics: Dynamics, multiplier: Multiplier, pde: LinearPDE, basis: Sequence[Solution]
+) -> Sequence[Solution]:
+    """A basis of the same multipliers that starts with the mass matrix, if one was typed and is among them."""
+    for mass in () if is_unit(dynamics.mass) else masses_as_typed(dynamics.mass):
+        typed = multiplier.solution(mass)
+        is_allowed = np.array_equal(multiplier.at(typed), mass)
+        if is_allowed and len(found := ansatz.independent(pde, [typed, *basis])) == len(basis):
+            return found
+    return basis
+
+
 def preferred_spans(
     dynamics: Dynamics, hessians: Sequence[Array], scales: Sequence[Element]
 ) -> Iterator[list[Weights]]:
@@ -50,7 +70,7 @@ def preferred_spans(
 
     Each Hessian is that of a Lagrangian which leaves over its scale times the known forces.
     """
-    if not hessians or not dynamics.mass.size:
+    if not hessians or dynamics.sode.space.is_first_order:
         return
     variables, masses = dynamics.sode.space.unconstrained().variables, masses_as_typed(dynamics.mass)
     own = [beside_mass(dynamics, g) for g in hessians]

@@ -8,8 +8,10 @@ from sympy import Symbol
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.kinks import kinks
+from helmholtz.algebra.matrices import Array, array
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.univariate import homogeneous_part
+from helmholtz.inverse.choose import upright_signs
 from helmholtz.inverse.recover import lagrangian_of
 from helmholtz.inverse.rest import at_rest
 from helmholtz.mechanics.dynamics import Dynamics
@@ -66,17 +68,34 @@ def is_self_adjoint(space: EvolutionSpace, expressions: Sequence[Pieces]) -> boo
     return True
 
 
+def hessian_as_written(dynamics: Dynamics) -> Array | None:
+    """The mass matrix, if the equations are self-adjoint as they stand or with each mass on the positive side."""
+    sode, upright = dynamics.extension or dynamics.sode, upright_signs(dynamics.mass)
+    for signs in [upright, *([[1] * len(upright)] if len(set(upright)) > 1 else [])]:
+        if is_self_adjoint(sode.space, [e if sign > 0 else -e for e, sign in zip(sode.equations, signs)]):
+            return dynamics.mass * array(signs)[:, None]
+    return None
+
+
+def lagrangian_as_written(dynamics: Dynamics) -> Element | None:
+    """That of which free equations are the Euler-Lagrange equations."""
+    if (g := hessian_as_written(dynamics)) is None:
+        return None
+    lagrangian = lagrangian_of(dynamics.sode, g)
+    return None if discontinuities(dynamics.sode.space, lagrangian) else lagrangian
+
+
 def is_euler_lagrange_as_written(dynamics: Dynamics) -> bool | None:
     """Equations on constraints never are. None for the first order, or if it is known only on each side of a sign."""
     sode = dynamics.extension or dynamics.sode
     if sode.space.is_first_order:
         return None
-    if sode.space.psi or not is_self_adjoint(sode.space, sode.equations):
+    if sode.space.psi or (g := hessian_as_written(dynamics)) is None:
         return False
     if not kinks(sode.data):
         return True
     with attempt("the Lagrangian as written"):
-        if not (walls := discontinuities(sode.space, lagrangian_of(sode, dynamics.mass))):
+        if not (walls := discontinuities(sode.space, lagrangian_of(sode, g))):
             return True
         if any(wall.symbols.intersection(sode.space.velocities) for wall in walls):
             return False  # dry friction meets the conditions on each side, but its Lagrangian must jump

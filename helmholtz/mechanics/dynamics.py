@@ -26,7 +26,7 @@ class Dynamics:
     """The motion, and how it was written."""
 
     sode: Sode
-    mass: Array  # the coefficients of the accelerations as typed, or the k-matrix of the given Lagrangian
+    mass: Array  # the coefficients of the highest derivatives as typed, or the k-matrix of the given Lagrangian
     forces: Array | None  # known external forces, one for each coordinate
     extension: Sode | None = None  # the unconstrained system, if every coordinate has an equation despite constraints
 
@@ -115,7 +115,7 @@ def _first_order(problem: Problem, *extra: Expr) -> Dynamics:
         raise InputError("`forces` and `two_form` go with equations of second order")
     flow, z = flow_of(problem, *extra), problem.coordinates
     space = EvolutionSpace(flow.field, problem.time, z, {x: flow[x] for x in z})
-    return Dynamics(Sode(space, array([])), array([]).reshape(0, 0), None)
+    return Dynamics(Sode(space, array([])), np.asarray(flow.mass), None)
 
 
 def _normal_form(space: EvolutionSpace, typed: tuple[Expr, ...]) -> tuple[Sode, Array]:

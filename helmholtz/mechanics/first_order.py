@@ -1,19 +1,21 @@
 """Equations of first order: their rates, and the second-order system that is left when half the variables go."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations, islice
 
-from sympy import Expr, Symbol
+import numpy as np
+from sympy import Add, Expr, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.kinks import kinks
-from helmholtz.algebra.matrices import array, is_regular, jacobian
+from helmholtz.algebra.matrices import array, each, is_regular, jacobian
 from helmholtz.algebra.odd_roots import linear_in_one, unwrapped
 from helmholtz.algebra.tidy import brief
 from helmholtz.errors import InputError, Undecided
 from helmholtz.geometry.flow import Flow
+from helmholtz.geometry.tensors import VectorField
 from helmholtz.mechanics.constraints import solve_constraints
 from helmholtz.mechanics.problem import Problem, ddot, derivative, dot
 
@@ -74,7 +76,7 @@ def second_order(problem: Problem) -> Problem:
         ) from None
     u = [dot(x) for x in kept]
     values = {y: brief(solved[y], u) for y in gone}
-    equations = tuple(ddot(x) - brief(flow(flow[x]).subs(solved), u) for x in kept)
+    equations = _as_typed(flow, kept, solved) or tuple(ddot(x) - brief(flow(flow[x]).subs(solved), u) for x in kept)
     return replace(
         problem,
         coordinates=kept,
@@ -87,6 +89,23 @@ def second_order(problem: Problem) -> Problem:
         ),
         initial=_start(problem, flow),
     )
+
+
+def _as_typed(flow: Flow, kept: Sequence[Symbol], solved: Mapping[Symbol, Element]) -> tuple[Expr, ...]:
+    """The equations for the rates of the eliminated variables, with their masses. None if they are not just half."""
+    field, u, mass = flow.field, [dot(x) for x in kept], np.asarray(flow.mass)
+    rows = [a for a, row in enumerate(mass) if any(m and z not in kept for m, z in zip(row, flow.implicit))]
+    if len(rows) != len(kept):
+        return ()
+    coasting = VectorField(field, {**flow.rates, **{x: field(dot(x)) for x in kept}})
+    rates = array(coasting(field(z) if z in kept else solved[z]) for z in flow.implicit)
+    slopes = jacobian([field(z) if z in kept else solved[z] for z in flow.implicit], u)
+    equations = []
+    for a in rows:
+        row = each(lambda m: m.subs(solved), mass[a])
+        inertia = (brief(m, u) * ddot(x) for m, x in zip(row @ slopes, kept) if m)
+        equations.append(Add(*inertia) - brief(flow.forcing[a].subs(solved) - row @ rates, u))
+    return tuple(equations)
 
 
 def _start(problem: Problem, flow: Flow) -> dict[Symbol, Expr]:

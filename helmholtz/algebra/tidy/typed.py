@@ -53,7 +53,7 @@ def _written(x: Element, write: Write) -> Expr | None:
     def part(y: Element) -> Expr:
         return write(y) if (typed := _written(y, write)) is None else typed
 
-    for step in (lambda y: _integrals(y, write), lambda y: _with_twos(logarithms(y)), _tangents):
+    for step in (lambda y: _integrals(y, write), lambda y: _with_twos(logarithms(y)), tangents):
         terms, rest = step(x)
         if terms:
             return sp.Add(*(_times(part(c), function) for c, function in terms), part(rest))
@@ -100,7 +100,7 @@ def _with_twos(parted: Parted) -> Parted:
     return Parted(terms, rest)
 
 
-def _tangents(x: Element) -> Parted:
+def tangents(x: Element) -> Parted:
     """The multiples of powers of tanh(a) taken out, by the poles that they have."""
     terms = []
     for call in (call for call in _calls_in(x) if x.denominator and call.function is sp.tanh):
@@ -137,9 +137,9 @@ def _integrals(x: Element, write: Write) -> Parted:
         groups.setdefault(tuple(g.expr.limits[-1]), []).append(g)
     for (s, lower, v), integrals in groups.items():
         weights = {g: c for g in integrals if (c := _slope(x, g)) and v not in c.symbols}
-        terms, rest = _tangents(x.field.dot((c, g.arguments[0]) for g, c in weights.items()))
-        if terms and not any(set(f.generators) & set(_exponentials(rest)) for f in rest.denominator):
-            products = ((write(c) * function).as_independent(v, as_Add=False) for c, function in terms)
+        terms, rest = tangents(x.field.dot((c, g.arguments[0]) for g, c in weights.items()))
+        if terms and not any(g.kind == "exp" for f in rest.denominator for g in f.generators):
+            products = (_times(write(c), function).as_independent(v, as_Add=False) for c, function in terms)
             joined = sp.Add(*(c * sp.Integral(f.xreplace({v: s}), (s, lower, v)) for c, f in products))
             left = x - x.field.dot((c, g.element) for g, c in weights.items())
             return Parted([(x.field.one, joined)], left + formal.integral(rest, v, lower))
@@ -160,10 +160,6 @@ def _slope(x: Element, g: Generator) -> Element:
 
 def _logs(x: Element) -> list[Generator]:
     return [g for g in x.generators if g.kind == "log" and g.symbols]
-
-
-def _exponentials(x: Element) -> list[Generator]:
-    return [g for g in x.generators if g.kind == "exp"]
 
 
 def _calls_in(x: Element) -> list[_Call]:

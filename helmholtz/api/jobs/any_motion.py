@@ -20,6 +20,7 @@ from helmholtz.inverse.extension import check_tangency
 from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.solve import best_witness
+from helmholtz.inverse.state_space import phase_of
 from helmholtz.mechanics.dynamics import Dynamics, check_plain, dynamics_of
 from helmholtz.mechanics.first_order import flow_of
 from helmholtz.mechanics.lagrangian import energy
@@ -111,9 +112,9 @@ def _of_any_order(problem: Problem) -> AnyMotion:
     flow, orders = flow_of(problem), problem.orders()
     solved = {derivative(x, k): flow[derivative(x, k - 1)] for x, k in orders.items()}
     rates = {x: brief(flow[x]) for x in orders} if problem.is_first_order else None
-    return AnyMotion(
-        StateSpace(flow, problem.eliminated or tuple(flow.components)[1:]), SystemView.of(problem, rates=rates), solved
-    )
+    state = StateSpace(flow, problem.eliminated or tuple(flow.components)[1:])
+    phase = phase_of(problem, flow) if problem.is_first_order else None
+    return AnyMotion(state, SystemView.of(problem, rates=rates), solved, energy=phase.energy if phase else None)
 
 
 def _in_quasi_velocities(problem: Problem) -> AnyMotion:

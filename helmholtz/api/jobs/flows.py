@@ -17,6 +17,7 @@ from helmholtz.hamiltonian.casimirs import Casimirs
 from helmholtz.hamiltonian.first_order import FirstOrder, are_compatible
 from helmholtz.hamiltonian.reduction import closed_under
 from helmholtz.hamiltonian.structure import Structure
+from helmholtz.inverse.state_space import Phase, phase_of
 from helmholtz.mechanics.first_order import flow_of
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
@@ -50,7 +51,7 @@ def of_first_order(problem: Problem) -> Iterator[Result | SystemView | str]:
     if problem.candidate is not None:
         yield judge_flow(problem, view, flow, problem.candidate)
     else:
-        yield from _of_flow(problem, view, flow, [z], _GENERATED)
+        yield from _of_flow(problem, view, flow, [z], _GENERATED, phase_of(problem, flow))
 
 
 def of_reduced_equations(problem: Problem, system: LagrangianSystem) -> Iterator[Result | SystemView | str]:
@@ -72,7 +73,7 @@ def of_reduced_equations(problem: Problem, system: LagrangianSystem) -> Iterator
 
 
 def _first_structure(
-    flow: VectorField, time: Symbol, spaces: Sequence[Sequence[Symbol]]
+    flow: VectorField, time: Symbol, spaces: Sequence[Sequence[Symbol]], phase: Phase | None
 ) -> tuple[FirstOrder, Structure, Iterator[Structure]]:
     """On the first of the spaces that has one, with its search and the rest of that."""
     tried = []
@@ -82,7 +83,7 @@ def _first_structure(
         elif len(z) < 2 or not any(flow[x] for x in z):
             cause = "a bracket says nothing of a single variable, or of rest"
         else:
-            structures = (search := FirstOrder(flow, time, z)).structures()
+            structures = (search := FirstOrder(flow, time, z, phase)).structures()
             if first := next(structures, None):
                 return search, first, structures
             cause = (
@@ -94,11 +95,16 @@ def _first_structure(
 
 
 def _of_flow(
-    problem: Problem, view: SystemView, flow: VectorField, spaces: Sequence[Sequence[Symbol]], reason: str
+    problem: Problem,
+    view: SystemView,
+    flow: VectorField,
+    spaces: Sequence[Sequence[Symbol]],
+    reason: str,
+    phase: Phase | None = None,
 ) -> Iterator[Result | str]:
     """The first structure that is found, and then a second one."""
     yield "looking for a Poisson structure"
-    search, first, structures = _first_structure(flow, problem.time, spaces)
+    search, first, structures = _first_structure(flow, problem.time, spaces, phase)
     elements = list(search.rates)
 
     def stages(structure: Structure) -> Iterator[tuple[PoissonStructure, tuple[sp.Basic | str, ...]]]:

@@ -12,6 +12,7 @@ from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
 from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.formulations.base import OnMultiplier
+from helmholtz.inverse.preferences import starting_as_typed
 from helmholtz.inverse.question import EVERY_LAGRANGIAN, Question
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde import ansatz, trials
@@ -75,7 +76,8 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     seeds = [seed for factor in (None, *map(sode.field, options.factors)) for seed in trials.unit_seeds(pde, factor)]
     for degree in [d for d in range(top) if sizes[d + 1] > AT_ONCE] + [top]:
         basis = ansatz.solve(pde, trials.polynomials(pde, seeds, generators, degree))
-        matrices = list(map(multiplier.at, ansatz.independent(pde, basis) if options.factors else basis))
+        basis = ansatz.independent(pde, basis) if options.factors else basis
+        matrices = list(map(multiplier.at, starting_as_typed(posed.dynamics, multiplier, pde, basis)))
         yield Multipliers(
             system=system,
             basis=tuple(shown_matrix(g, Element.expr) for g in matrices),

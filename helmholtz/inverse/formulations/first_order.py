@@ -6,7 +6,7 @@ from itertools import chain, combinations
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.elementary import exp
+from helmholtz.algebra.elementary import exp, local_sign
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import Array, array, constant_factor
 from helmholtz.errors import InputError
@@ -14,6 +14,7 @@ from helmholtz.geometry.tensors import d
 from helmholtz.invariants.darboux import distinct, evident_factors, invariant_curves
 from helmholtz.invariants.last_multiplier import last_multiplier
 from helmholtz.inverse.answer import Witness
+from helmholtz.inverse.choose import typed_scale
 from helmholtz.inverse.formulations.base import Formulation
 from helmholtz.inverse.methods import LARGE, MEDIUM, Method, Rung, polynomials
 from helmholtz.inverse.question import Question
@@ -103,6 +104,8 @@ class FirstOrder(Formulation):
     def recover(self, solution: Solution, question: Question) -> Witness:
         whole, omega = question.space.unconstrained(), evaluate(self.omega, solution)
         omega = omega / constant_factor(omega, whole.variables)
+        if scale := typed_scale(whole, omega, question.dynamics.mass):
+            omega = omega * (scale * local_sign(scale))
         return Witness(affine_lagrangian(whole, array(omega @ (whole.rates - question.space.rates))))
 
     def screen(self) -> Decision:

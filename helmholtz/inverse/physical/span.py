@@ -7,11 +7,12 @@ import numpy as np
 
 from helmholtz.algebra.matrices import Array
 from helmholtz.inverse.answer import Answer, Sentence, Witness
-from helmholtz.inverse.choose import natural_scale
+from helmholtz.inverse.choose import beside_mass, masses_as_typed, natural_scale
 from helmholtz.inverse.physical.convex import Positivity, positive_member
 from helmholtz.inverse.physical.sparsest import sparsest_member
 from helmholtz.inverse.question import Question
 from helmholtz.mechanics.lagrangian import restricted_hessian
+from helmholtz.pde import ansatz
 from helmholtz.pde.system import UNIT, Linear, LinearPDE, Solution, Unknown, evaluate, unscaled
 
 
@@ -49,7 +50,7 @@ class LagrangianSpan:
             spaces["all multipliers found"] = self.basis
         findings = []
         for name, basis in spaces.items():
-            found = positive_member(self.pde, basis, space, self.question.options)
+            found = self._as_typed(basis) or positive_member(self.pde, basis, space, self.question.options)
             remarks.append((f"Space searched: {name}. ", *found.remark))
             if found.member and (witness := self._witness(found.member)):
                 return self._with([witness], remarks), found, name
@@ -58,6 +59,19 @@ class LagrangianSpan:
         decided = [pair for pair in findings if pair[0].exists is False]
         found, name = (decided or findings or [(Positivity(None, ()), "all multipliers found")])[-1]
         return replace(self._with([], remarks), family=None), found, name
+
+    def _as_typed(self, basis: Sequence[Solution]) -> Positivity | None:
+        """The first Lagrangian, if it lies in this span, has the masses that were typed, and is positive."""
+        first, dynamics = self.answer.witnesses[0], self.question.dynamics
+        g = beside_mass(dynamics, restricted_hessian(self.question.space, first.lagrangian))
+        if len(basis) == 1 or not any(np.array_equal(g, mass) for mass in masses_as_typed(dynamics.mass)):
+            return None
+        member = {**self._solution(first), **({UNIT: self.pde.field.one} if self.question.is_scaled else {})}
+        hessians = [list(evaluate(self._hessian, s).flat) for s in (*basis, member)]
+        if len(basis) in ansatz.independent_places(self.pde.variables, hessians):
+            return None
+        found = positive_member(self.pde, [member], self.question.class_.space, self.question.options)
+        return found if found.member else None
 
     def sparsest(self) -> Answer:
         member = sparsest_member(self.pde, self.basis)
