@@ -7,12 +7,13 @@ import pickle
 import sys
 import time
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from helmholtz.api import gallery
+from helmholtz.api.keys import check_taken
 from helmholtz.errors import InputError, InternalError, OutputError
 from helmholtz.runtime import worker
 from helmholtz.runtime.files import check_writable, write_whole, writing
@@ -24,24 +25,6 @@ if TYPE_CHECKING:
 
 DEFAULT_TIMEOUT = 60.0
 JOBS = "helmholtz.api.jobs"
-_ANSATZ = "dissipative", "degree", "shape", "variables", "factors", "autonomous"
-_CLASS = "form", "metric", "zero_multipliers"
-VERBS = {  # what each takes as a flag or a keyword, beside the problem and the seed
-    "conditions": ("dissipative", "shape", "variables", "autonomous", *_CLASS, "homogeneous"),
-    "decide": (*_ANSATZ, *_CLASS, "homogeneous"),
-    "multipliers": _ANSATZ,
-    "solve": (*_ANSATZ, *_CLASS, "positive", "sparse", "box", "cross_check", "homogeneous", "at_least"),
-    "verify": ("zero_multipliers", "cross_check"),
-    "analyze": ("other", "degree", "cross_check"),
-    "integrals": ("degree", "factors", "candidate"),
-    "extend": ("degree",),
-    "compare": ("other_dissipation",),
-    "search": (*_ANSATZ, *_CLASS, "at_least"),
-    "classify": ("dissipative", "shape", "variables", "autonomous", *_CLASS, "homogeneous"),
-    "jacobiator": (),
-    "hamiltonize": ("candidate", "cross_check"),
-    "vakonomic": ("cross_check",),
-}
 _ARGUMENTS = {
     "verify": ("lagrangian", "dissipation"),
     "analyze": ("lagrangian", "other"),
@@ -49,23 +32,19 @@ _ARGUMENTS = {
 }
 
 
-def unused(verb: str, keys: Iterable[str]) -> list[str]:
-    """The options among these that only other verbs take. A file may hold them, since it serves several verbs."""
-    return [key for key in keys if key not in VERBS.get(verb, ()) and any(key in taken for taken in VERBS.values())]
-
-
 def request(verb: str | None, source: Any, keys: Mapping[str, Any], timeout: float) -> Request:
     """The request for a verb. Of the keys, those that are the verb's own arguments are set apart."""
     keys = {key: value for key, value in keys.items() if value is not None}
     arguments = {name: keys.pop(name, None) for name in _ARGUMENTS.get(verb or "", ())}
-    if verb is not None and (idle := unused(verb, (key for key in keys if keys[key] is not False))):
-        takers = ", ".join(other for other, taken in VERBS.items() if idle[0] in taken)
-        raise InputError(f"{verb} does not use `{idle[0]}`, which is for {takers}")
+    options = keys["options"] if isinstance(keys.get("options"), Mapping) else {}
+    asked = tuple(key for key, value in {**options, **keys}.items() if value is not False)
+    if verb is not None:
+        check_taken(verb, asked)
     if verb == "verify" and arguments["lagrangian"] is None:
         raise InputError("verify needs a candidate: give it with --lagrangian (lagrangian=...)")
     if verb == "analyze" and source is None and "equations" not in keys:
         keys["lagrangian"], arguments["lagrangian"] = arguments["lagrangian"], None
-    return Request(verb and f"{JOBS}.{verb}", gallery.resolve(source), keys, arguments, timeout)
+    return Request(verb and f"{JOBS}.{verb}", gallery.resolve(source), keys, arguments, timeout, asked=asked)
 
 
 def call(
@@ -79,6 +58,8 @@ def call(
     **keys: Any,
 ) -> Any:
     start = time.monotonic()
+    if overwrite and report is None:
+        raise InputError("`overwrite` goes with `report`")
     job, naming = adopted(request(verb, source, keys, timeout))
     if report is not None:
         check_writable(report, overwrite)

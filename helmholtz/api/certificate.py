@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from helmholtz.api.calling import unused
+from helmholtz.api.keys import unused
 from helmholtz.api.verbs import decide
 from helmholtz.errors import InputError, Undecided
 from helmholtz.views.json import data

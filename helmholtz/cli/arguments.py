@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from helmholtz import __version__
-from helmholtz.api.calling import DEFAULT_TIMEOUT, VERBS
-from helmholtz.cli.terminal import say
+from helmholtz.api.calling import DEFAULT_TIMEOUT
+from helmholtz.api.keys import VERBS, check_taken, unused
 from helmholtz.errors import InputError
 
 
@@ -116,13 +116,13 @@ _SHIELD = "\0"  # no real argument holds one
 
 
 class _Single(argparse.Action):
-    """A flag that takes one value. Of several, the last counts."""
+    """A flag that takes one value."""
 
     given: object = None
 
     def __call__(self, _: Any, namespace: argparse.Namespace, value: Any, flag: str | None = None) -> None:
         if flag and self.given not in (None, value):
-            say(f"warning: {flag} is given more than once, and only the last counts")
+            raise InputError(f"{flag} is given twice, with different values")
         self.given = value
         setattr(namespace, self.dest, value)
 
@@ -162,12 +162,13 @@ def _parser(verb: str) -> argparse.ArgumentParser:
         parser.add_argument("--json", action="store_true", help="list them as JSON")
         return parser
     problem = parser.add_argument_group("the problem")
-    for flag, settings in PROBLEM.items():
-        if (verb, flag) != ("compare", "--lagrangian"):
-            problem.add_argument(flag, **settings)
     question = parser.add_argument_group("the question")
-    for flag in [f"--{key.replace('_', '-')}" for key in VERBS[verb]] if verb in VERBS else OPTIONS:
-        question.add_argument(flag, **OPTIONS[flag])
+    for group, flags in (problem, PROBLEM), (question, OPTIONS):
+        for flag, settings in flags.items():
+            if (verb, flag) != ("compare", "--lagrangian"):
+                action = group.add_argument(flag, **settings)
+                if verb in VERBS and unused(verb, [action.dest]):
+                    action.help = argparse.SUPPRESS  # it is there to be refused by its name
     question.add_argument("--seed", type=int, metavar="N", help="of the random points (default: 0)")
     run = parser.add_argument_group("the run")
     budget = f"the time budget{' of each problem' if verb == 'batch' else ''} (default: {DEFAULT_TIMEOUT:g})"
@@ -222,6 +223,8 @@ def parse(words: Sequence[str]) -> tuple[str, list[str], dict[str, Any]]:
     parser = _parser(verb)
     given = vars(parser.parse_intermixed_args(_shielded(words[1:], parser)))
     flags = {key: _table(value) if key in _TABLES else value for key, value in given.items() if value is not None}
+    if verb != "cases":
+        check_taken(flags.get("command", verb), flags, lambda key: f"--{key.replace('_', '-')}")
     return verb, [word.removeprefix(_SHIELD) for word in flags.pop("operands")], flags
 
 

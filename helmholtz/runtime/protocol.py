@@ -19,6 +19,7 @@ class Request(NamedTuple):
     timeout: float
     views: tuple[View, ...] = ("object",)  # with none, the job is only imported
     verbose: bool = False  # whether text and LaTeX show the details
+    asked: tuple[str, ...] = ()  # the keys that were given as flags or keywords
 
 
 class Rendered(NamedTuple):

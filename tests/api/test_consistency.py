@@ -151,12 +151,6 @@ def test_a_valid_candidate_names_the_constants_that_make_it_singular():
     assert "m != 0" in str(helmholtz.verify("x'' = -x", lagrangian="m*(x'^2 - x^2)"))
 
 
-def test_an_option_that_has_no_effect_is_named():
-    assert "sparse" in helmholtz.solve("x'' = -x", positive=True, sparse=True).warnings[0]
-    assert "cross-checked" in helmholtz.hamiltonize(["x' = y", "y' = -x"], cross_check=True).warnings[0]
-    assert "cross-checked" in helmholtz.vakonomic(lagrangian="x'^2", cross_check=True).warnings[0]
-
-
 def test_a_basis_of_multipliers_names_its_class_and_factors():
     text = str(helmholtz.multipliers(["x'' = -x'", "y'' = -y'"], shape="diagonal", factors="exp(t)", degree=0))
     assert "diagonal" in text and "multiplied by exp(t)" in text

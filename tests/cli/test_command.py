@@ -12,6 +12,7 @@ from toy_jobs.running import running, start
 
 import helmholtz
 from helmholtz.api import calling, verbs
+from helmholtz.api.keys import VERBS
 from helmholtz.cli import arguments
 from helmholtz.cli.main import main
 from helmholtz.mechanics.problem import Options, Problem
@@ -40,7 +41,7 @@ def test_flags_mean_what_the_files_keys_mean():
             *("solve", "m*x'' = -diff(V(x, y), x) + a", "y'' = -k*y", "--functions", "V(x, y)", "--set", "m=2, k=1/3"),
             *("--assume", "x > 0", "--assume", "y > 0", "--variables", "x,y", "--factors", "exp(t), x", "--degree=2"),
             *("--box", "x=-1,2", "--box", "x'=[0, 1]", "--form", "natural", "--metric", "1,0;0,2", "--seed", "3"),
-            *("--unknowns", "a", "--sparse", "--cross-check", "--initial", "x=1,x'=0", "--coordinates", "y x"),
+            *("--sparse", "--cross-check", "--initial", "x=1,x'=0", "--coordinates", "y x"),
         ]
     )
     table = {
@@ -49,7 +50,6 @@ def test_flags_mean_what_the_files_keys_mean():
         "functions": ["V(x, y)"],
         "values": {"m": 2, "k": "1/3"},
         "assume": ["x > 0", "y > 0"],
-        "unknowns": ["a"],
         "initial": {"x": 1, "x_dot": 0},
         "options": {"variables": ["x", "y"], "factors": ["exp(t)", "x"], "degree": 2, "seed": 3, "sparse": True}
         | {"box": {"x": [-1, 2], "x_dot": [0, 1]}, "form": "natural", "metric": [[1, 0], [0, 2]], "cross_check": True},
@@ -62,12 +62,12 @@ def test_flags_mean_what_the_files_keys_mean():
 
 def test_every_option_is_a_flag_and_a_keyword_and_every_verb_a_function():
     options = {field.name for field in fields(Options)}
-    flags = {key for taken in calling.VERBS.values() for key in taken}
+    flags = {key for taken in VERBS.values() for key in taken}
     assert options - flags == {"seed"}
     keys = options | {field.name for field in fields(Problem)} - {"options", "source", "decimals", "definitions"}
     keys = keys - {"warnings", "vectors"} | {"dimension"}
     assert keys == set(verbs.ProblemKeys.__annotations__)
-    assert set(calling.VERBS) <= set(helmholtz.__all__)
+    assert set(VERBS) <= set(helmholtz.__all__)
 
 
 def test_views(run):
@@ -140,7 +140,7 @@ def test_a_report_is_self_contained_and_overwrites_nothing(run, tmp_path):
 def test_the_gallery(run):
     listed = json.loads(run("cases", "--json")[1])
     assert [case["name"] for case in listed] == [case.name for case in helmholtz.cases()] != []
-    assert {case["command"].split()[0] for case in listed} <= set(calling.VERBS)
+    assert {case["command"].split()[0] for case in listed} <= set(VERBS)
     assert "chaplygin/veselova" in run("cases", "VESEL")[1]
     assert "[expect]" in run("cases", "veselova")[1]
     (case,) = helmholtz.cases("chaplygin/snakeboard")
@@ -185,7 +185,7 @@ class TestPosix:
 
 def test_python_dash_m():
     done = subprocess.run([sys.executable, "-m", "helmholtz", "--help"], capture_output=True, text=True, timeout=60)
-    assert done.returncode == 0 and all(verb in done.stdout for verb in calling.VERBS)
+    assert done.returncode == 0 and all(verb in done.stdout for verb in VERBS)
 
 
 def test_verbose_logs_each_method_to_standard_error(capsys):
@@ -197,9 +197,11 @@ def test_verbose_logs_each_method_to_standard_error(capsys):
     assert not capsys.readouterr().err
 
 
-def test_a_flag_that_is_given_twice_gets_a_warning(capsys):
-    assert arguments.parse(["solve", "x'' = 0", "--degree", "1", "--seed", "1", "--degree", "2"])[2]["degree"] == 2
-    assert capsys.readouterr().err.count("more than once") == 1
+def test_a_flag_that_is_given_twice_must_agree_with_itself():
+    assert arguments.parse(["solve", "x'' = 0", "--degree", "2", "--seed", "1", "--degree", "2"])[2]["degree"] == 2
+    for flag in "--degree", "--timeout", "--lagrangian":
+        with pytest.raises(helmholtz.InputError, match=f"{flag} is given twice"):
+            arguments.parse(["solve", "x'' = 0", flag, "1", flag, "2"])
 
 
 def test_a_report_that_cannot_be_written_does_not_cost_the_answer(run, monkeypatch):

@@ -10,7 +10,8 @@ from typing import Any
 
 from helmholtz.api.batches.journal import Journal
 from helmholtz.api.batches.tasks import Record, Task, line, perform, tasks
-from helmholtz.api.calling import DEFAULT_TIMEOUT, VERBS
+from helmholtz.api.calling import DEFAULT_TIMEOUT
+from helmholtz.api.keys import VERBS
 from helmholtz.errors import InputError, OutputError
 from helmholtz.runtime import worker
 
@@ -75,6 +76,8 @@ def records(
     if sum(place is not None for place in (workers, executor, scheduler)) > 1:
         raise InputError("give only one of workers, executor and scheduler")
     keys = {key: value for key, value in keys.items() if value is not None}
+    if single := sorted(keys.keys() & {"report", "overwrite"}):
+        raise InputError(f"batch does not use `{single[0]}`: its answers are lines of JSON")
     every = tasks(problems, command, grid or {}, keys, worker.checked_timeout(timeout))
     with contextlib.ExitStack() as stack:
         submit = stack.enter_context(_submitter(workers, executor, scheduler))

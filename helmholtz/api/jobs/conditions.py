@@ -133,7 +133,9 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
             k_matrix=shown_matrix(k_matrix(space, lagrangian)) if space.psi else None,
             lagrange_multipliers={z.name: brief(unbalanced[z], space.velocities) for z in space.psi},
             cartan_one_form=_form(cartan_one_form(space, lagrangian)),
-            cartan_two_form=Alternating(_form(d(cartan_one_form(space, lagrangian))), space.variables, rank=2),
+            cartan_two_form=Alternating(
+                _form(d(cartan_one_form(space, lagrangian))), space.unconstrained().variables, rank=2
+            ),
         )
     yield result
 

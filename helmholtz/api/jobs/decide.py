@@ -17,6 +17,7 @@ from helmholtz.api.jobs.common import (
     system_view,
 )
 from helmholtz.api.result import Result, SystemView
+from helmholtz.errors import InputError
 from helmholtz.inverse.obstructions.explanation import explain
 from helmholtz.inverse.obstructions.spectrum import spectrum
 from helmholtz.inverse.question import Question
@@ -70,10 +71,11 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     remarks += pointer_to_classify(problem)
     if options.positive:
         remarks.append("a yes does not say that a Hessian can be positive definite")
-    unused = (f"{fault}; it was not used",) if problem.two_form and (fault := question.why_no_two_form()) else ()
+    if problem.two_form and (fault := question.why_no_two_form()):
+        raise InputError(fault)
     for decision in sode.field.exploring(decisions(question)):
         fields = stated(decision, options.dissipative)
-        yield (result := Verdict(system=system, assumptions=tuple(remarks), warnings=unused, **fields))
+        yield (result := Verdict(system=system, assumptions=tuple(remarks), **fields))
     if (
         question.is_free
         and not options.homogeneous

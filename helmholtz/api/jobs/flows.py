@@ -7,10 +7,12 @@ import sympy as sp
 from sympy import Symbol
 
 from helmholtz.api.jobs.candidate import judge_flow, parts_of
+from helmholtz.api.jobs.checks import described
 from helmholtz.api.jobs.common import generic
 from helmholtz.api.jobs.quasi import brief, forward_view, validity
 from helmholtz.api.jobs.structure import PoissonStructure, presented, with_casimirs
 from helmholtz.api.result import Result, SystemView
+from helmholtz.checks import Check
 from helmholtz.errors import InputError, Undecided
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.hamiltonian.casimirs import Casimirs
@@ -33,6 +35,7 @@ class HamiltonianFlow(Result):
     reason: str
     structure: PoissonStructure
     second_structure: PoissonStructure | None = None  # compatible with the first
+    cross_checks: tuple[Check, ...] = ()
 
     def document(self) -> Iterator[Block]:
         yield Heading(f"Verdict: {self.verdict}")
@@ -42,6 +45,7 @@ class HamiltonianFlow(Result):
         if self.second_structure:
             yield Heading("Second structure, verified and compatible with the first")
             yield from self.second_structure.document()
+        yield from described(self.cross_checks)
 
 
 def of_first_order(problem: Problem) -> Iterator[Result | SystemView | str]:

@@ -16,7 +16,7 @@ from helmholtz.api.frozen import frozen
 from helmholtz.api.jobs.candidate import judge, posed_by_equations
 from helmholtz.api.jobs.checks import described
 from helmholtz.api.jobs.common import generic
-from helmholtz.api.jobs.flows import of_first_order, of_reduced_equations
+from helmholtz.api.jobs.flows import HamiltonianFlow, of_first_order, of_reduced_equations
 from helmholtz.api.jobs.quasi import brief, formulas, forward_view, shown, shown_bracket, validity
 from helmholtz.api.jobs.structure import PoissonStructure, presented, with_casimirs
 from helmholtz.api.result import Result, SystemView, Unknown
@@ -166,9 +166,9 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
 
 def _finished(result: Result, problem: Problem, is_found: bool) -> Result:
     result = replace(result, system=replace(result.system, _is_found=is_found))
-    if problem.options.cross_check and not isinstance(result, Hamiltonization):
-        idle = "nothing was cross-checked: that is for the reducing multiplier of a nonholonomic bracket"
-        result = replace(result, warnings=(*result.warnings, idle))
+    if problem.options.cross_check and isinstance(result, HamiltonianFlow):
+        absent = Check("reducing multiplier", "not applicable", "the motion is not that of a nonholonomic bracket")
+        result = replace(result, cross_checks=(absent,))
     for relation in problem.relations if problem.candidate is None else ():
         names = {"coordinates": problem.coordinates, "constants": (*problem.parameters, *problem.unknowns)}
         result = frozen(result, cache(partial(on_quadric, relation=relation, **names)))

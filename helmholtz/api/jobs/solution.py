@@ -116,6 +116,11 @@ class Solution(Judged):
     dissipative_form: DissipativeForm | None = None  # offered beside a plain answer that is not T - V
     approximate: Approximate | None = None
     cross_checks: tuple[Any, ...] = ()
+    _wanted: int = 1  # how many Lagrangians were asked for
+
+    def listing(self) -> tuple[Expr, ...] | None:
+        is_short = self._wanted > max(1, len(self.lagrangians))
+        return self.lagrangians if is_short and not self.is_no() else None
 
     def document(self) -> Iterator[Block]:
         yield from super().document()
@@ -241,6 +246,7 @@ class Presenter:
                 reactions(self.dynamics, w) for w in witnesses if self.space.psi and self.space.free
             ),
             remarks=answer.remarks,
+            _wanted=self.problem.options.at_least,
             where=off_jumps(self.space, (p.lagrangian for w in answer.shown() for p in w.parts)),
             assumptions=(*self._assumptions(answer), *between_limits(lagrangians), LOCAL, *generic(self.problem)),
             **more,

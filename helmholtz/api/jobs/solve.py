@@ -26,6 +26,8 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     yield (system := system_view(problem, dynamics.sode))
     if problem.two_form and (fault := question.why_no_two_form()):
         raise InputError(fault)
+    if options.positive and options.sparse:
+        raise InputError("`positive` and `sparse` each choose the Lagrangian; give one of them")
     yield "looking for Lagrangians"
     present = Presenter(problem, question, system)
     for answer in dynamics.sode.field.exploring(answers(question)):
@@ -73,8 +75,7 @@ def _chosen(answer: Answer, present: Presenter) -> tuple[Answer, Solution]:
             positive = Definiteness(found.exists, found.proved, among)
         else:
             answer = span.sparsest()
-    idle = ("`sparse` was not applied, since `positive` chooses the Lagrangian",) if positive and options.sparse else ()
-    return answer, replace(result := present(answer, positive=positive), warnings=(*result.warnings, *idle))
+    return answer, present(answer, positive=positive)
 
 
 def _wants_dissipative_form(answer: Answer, present: Presenter) -> bool:

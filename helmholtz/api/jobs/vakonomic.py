@@ -129,8 +129,6 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
             )
         )
     if system.controls or not system.solved:
-        if problem.options.cross_check:
-            yield replace(result, warnings=("nothing was cross-checked: there is no nonholonomic motion to compare",))
         return
     multipliers, equations = vakonomic.with_multipliers()
     leading = (*map(bundle.acceleration, bundle.velocities), *map(dot, multipliers), *multipliers, *bundle.velocities)

@@ -13,6 +13,7 @@ from sympy import Basic
 
 from helmholtz.algebra.budget import deadline
 from helmholtz.api.frozen import dumps
+from helmholtz.api.keys import check_heeded
 from helmholtz.api.result import Result, SystemView, Unknown
 from helmholtz.api.running import rounding
 from helmholtz.api.running.posing import highest_order, posed_for
@@ -63,6 +64,7 @@ def _execute(request: Request, reply: Reply) -> None:
     if request.job is None:
         reply("answer", Rendered({"object": dumps(problem)}, Status.ANSWERED))
         return
+    check_heeded(verb, problem, request.asked, is_drawn="html" in request.views)
     arguments, doubts = dict(request.arguments), problem.warnings
     for name, value in request.arguments.items():
         if value is not None:

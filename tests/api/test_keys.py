@@ -1,0 +1,106 @@
+"""No key is accepted and passed over."""
+
+from dataclasses import fields
+
+import pytest
+import sympy as sp
+
+import helmholtz
+from helmholtz import InputError
+from helmholtz.api import keys as table
+from helmholtz.cli import arguments
+from helmholtz.cli.main import main
+from helmholtz.mechanics.problem import Options, Problem
+
+FREE, PREY = "x'' = -a*x", {"equations": ["x' = x*(1 - y)", "y' = y*(x - 1)"]}
+SPRING = {"equations": ["x' = y", "y' = -x"]}
+PARTICLE = {"lagrangian": "(x'^2 + y'^2 + z'^2)/2", "constraints": "z' = a*y*x'"}
+FRAME = {"A": {"x": 1, "z": "a*y"}, "B": {"y": 1}}
+STEERED = {"controls": "u", "kinematics": ["x' = y", "y' = u"], "lagrangian": "u^2"}
+BRACKET = {"bivector": {"x,y": "x"}}
+
+
+@pytest.mark.parametrize(
+    "verb, problem, keys",
+    [
+        ("solve", FREE, {"unknowns": "a"}),
+        ("solve", FREE, {"symmetry": "x"}),
+        ("solve", FREE, {"initial": {"x": 1}}),
+        ("solve", FREE, {"dimension": 3}),
+        ("solve", FREE, {"zero_multipliers": True}),
+        ("solve", FREE, {"dependent": "x'"}),
+        ("solve", FREE, {"metric": [[2]], "form": "mechanical"}),
+        ("solve", FREE, {"degree": 3, "form": "natural"}),
+        ("solve", FREE, {"sparse": True, "positive": True}),
+        ("solve", FREE, {"overwrite": True}),
+        ("solve", PREY, {"box": {"x": [1, 2]}}),
+        ("solve", lambda t, x, v: -x, {"degree": 2, "coordinates": "x"}),
+        ("decide", FREE, {"initial": {"x": 1}}),
+        ("decide", FREE, {"two_form": {"x',x": 1}, "dissipative": True}),
+        ("decide", PARTICLE, {"branch": 1}),
+        ("classify", FREE, {"two_form": {"x',x": 1}, "unknowns": "a"}),
+        ("conditions", STEERED, {"dissipative": True}),
+        ("integrals", FREE, {"degree": 2, "candidate": {"integral": "x"}}),
+        ("integrals", FREE, {"unknowns": "a", "candidate": {"integral": "x"}}),
+        ("hamiltonize", PARTICLE, {"unknowns": "a"}),
+        ("hamiltonize", PARTICLE, {"complement": {"W": {"z": 1}}}),
+        ("hamiltonize", PARTICLE, {"cross_check": True, "candidate": {"multiplier": 1}}),
+        ("hamiltonize", PARTICLE, {"frame": FRAME, "forces": {"x": "-x'"}}),
+        ("hamiltonize", PREY, {"symmetry": "x"}),
+        ("hamiltonize", PREY, {"cross_check": True}),
+        ("jacobiator", BRACKET, {"frame": {"A": {"x": 1}}}),
+        ("vakonomic", STEERED, {"cross_check": True}),
+        ("motion", SPRING, {"eliminated": "y"}),
+        ("motion", SPRING, {"degree": 2}),
+        ("batch", FREE, {"report": "page.html"}),
+        ("batch", FREE, {"unknowns": "a"}),
+    ],
+)
+def test_a_keyword_without_effect_is_refused_by_name(verb, problem, keys):
+    with pytest.raises(InputError, match=f"`{next(iter(keys))}`"):
+        getattr(helmholtz, verb)(problem, **keys)
+
+
+def test_so_it_is_beside_a_sympy_model_and_inside_options():
+    x = sp.Function("x")(t := sp.Symbol("t"))
+    with pytest.raises(InputError, match="`zero_multipliers`"):
+        helmholtz.decide(sp.Eq(x.diff(t, 2), -x), zero_multipliers=True)
+    with pytest.raises(InputError, match="`sparse`"):
+        helmholtz.decide(FREE, options={"sparse": True})
+
+
+def test_a_file_may_hold_what_other_verbs_use():
+    others = {"unknowns": "a", "initial": {"x": 1}, "symmetry": "x", "options": {"zero_multipliers": True}}
+    assert helmholtz.decide({"equations": FREE, **others})
+
+
+@pytest.mark.parametrize(
+    "verb, problem, physics",
+    [
+        ("hamiltonize", PREY, {"forces": {"x": "y"}}),
+        ("hamiltonize", SPRING, {"relations": "x^2 + y^2 = 1"}),
+        ("solve", SPRING, {"forces": {"y": "t"}}),
+        ("solve", {"equations": ["x'' = 0", "y'' = 0"]}, BRACKET),
+        ("jacobiator", BRACKET, {"forces": {"x": "y"}}),
+        ("vakonomic", STEERED, {"dissipation": "-u^2"}),
+    ],
+)
+def test_physics_is_not_dropped_from_a_file(verb, problem, physics):
+    with pytest.raises(InputError, match=f"`{next(iter(physics))}`"):
+        getattr(helmholtz, verb)(problem | physics)
+
+
+@pytest.mark.parametrize("verb", table.VERBS)
+def test_the_help_lists_the_flags_that_are_taken(verb, capsys):
+    with pytest.raises(SystemExit):
+        main([verb, "--help"])
+    shown = capsys.readouterr().out.split()
+    for flag, settings in (arguments.PROBLEM | arguments.OPTIONS).items():
+        if table.unused(verb, [settings.get("dest", flag[2:].replace("-", "_"))]):
+            assert flag not in shown
+
+
+def test_the_rules_name_real_keys_and_verbs():
+    known = {f.name for f in (*fields(Problem), *fields(Options))} | {"dimension"}
+    for rule in *table._IDLE, *table._DROPPED:
+        assert set(rule.keys.split()) <= known and set(rule.verbs.split()) <= {*table.VERBS, "motion"}
