@@ -84,7 +84,6 @@ _IDLE = (
     _Idle("", "zero_multipliers dependent", lambda p: not p.constraints, "without `constraints`"),
     _Idle("", "metric", lambda p: p.options.form != "natural", 'unless form = "natural" (--form natural)'),
     _Idle("", "branch", lambda p: not p.equations, "without `equations`"),
-    _Idle("", "dimension", lambda p: not p.vectors, "on a problem without vectors"),
     _Idle("solve decide", "degree factors", _is_hessian_given, "where a metric or a `two_form` gives the Hessian"),
     _Idle("solve", "box initial", _stays_first_order, "on equations that stay of first order"),
     _Idle(

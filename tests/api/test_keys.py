@@ -26,7 +26,6 @@ BRACKET = {"bivector": {"x,y": "x"}}
         ("solve", FREE, {"unknowns": "a"}),
         ("solve", FREE, {"symmetry": "x"}),
         ("solve", FREE, {"initial": {"x": 1}}),
-        ("solve", FREE, {"dimension": 3}),
         ("solve", FREE, {"zero_multipliers": True}),
         ("solve", FREE, {"dependent": "x'"}),
         ("solve", FREE, {"metric": [[2]], "form": "mechanical"}),
@@ -101,6 +100,6 @@ def test_the_help_lists_the_flags_that_are_taken(verb, capsys):
 
 
 def test_the_rules_name_real_keys_and_verbs():
-    known = {f.name for f in (*fields(Problem), *fields(Options))} | {"dimension"}
+    known = {f.name for f in (*fields(Problem), *fields(Options))}
     for rule in *table._IDLE, *table._DROPPED:
         assert set(rule.keys.split()) <= known and set(rule.verbs.split()) <= {*table.VERBS, "motion"}

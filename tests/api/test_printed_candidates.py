@@ -99,7 +99,7 @@ def test_verify_accepts_what_search_prints(case):
 
 def from_json(answer):
     data = answer.to_dict()
-    keys = "lagrangian", "hamiltonian", "reduced_hamiltonian", "bracket", "gauge", "density"
+    keys = "lagrangian", "hamiltonian", "reduced_hamiltonian", "bracket", "density"
     return {"multiplier": data["reducing_multiplier"]} | {key: data[key] for key in keys}
 
 
@@ -111,7 +111,6 @@ def from_text(answer):
         "hamiltonian": retimed.get("H"),
         "reduced_hamiltonian": reduced["H"],
         "bracket": pairs(reduced, r"\{(.*)\}"),
-        "gauge": pairs(verdict, r"B\((.*)\)"),
         "density": under(answer, "Invariant measure").get("f"),
     }
 
@@ -145,9 +144,6 @@ def test_hamiltonize_accepts_what_it_prints(problem, copied):
         retimed = {key: printed[key] for key in ("multiplier", "lagrangian", "hamiltonian")}
         candidates += [retimed | {"bivector": printed["bracket"]}, retimed | {"hamiltonian": None}]
         candidates += [retimed | {"lagrangian": None}, {"hamiltonian": printed["hamiltonian"]}]
-    if printed["gauge"]:
-        root = f"({printed['density']})^(1/{len(answer.shape) - 1})"
-        candidates.append({"gauge": printed["gauge"], "multiplier": root})
     for candidate in candidates:
         assert_accepted(helmholtz.hamiltonize(problem, candidate=candidate), candidate)
 
@@ -182,7 +178,7 @@ def test_rayleighs_own_sign_gets_a_hint():
 def test_unknowns_are_generic_too():
     skewed = {"lagrangian": f"{FREE} + z'*y'*a", "constraints": "z' = y*x' + a*x^2*y'"}
     for answer in (
-        helmholtz.decide(["x'' = x^2 + a*y^2", "y'' = 0"], unknowns="a"),
-        helmholtz.hamiltonize(skewed, unknowns="a"),
+        helmholtz.decide({"equations": ["x'' = x^2 + a*y^2", "y'' = 0"], "unknowns": "a"}),
+        helmholtz.hamiltonize(skewed | {"unknowns": "a"}),
     ):
         assert answer.verdict.startswith("not-") and "generic a" in str(answer)

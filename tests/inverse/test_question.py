@@ -72,7 +72,8 @@ def test_decide_reads_the_two_form():
     assert "two-form" in helmholtz.decide("x'' = -x", two_form=form).reason
     with pytest.raises(helmholtz.InputError, match="annihilated"):
         helmholtz.decide("x'' = x", two_form=form)
-    assert "not used" in helmholtz.decide("x'' = -x", two_form=form, autonomous=True).warnings[0]
+    with pytest.raises(helmholtz.InputError, match="fixes the Lagrangian"):
+        helmholtz.decide("x'' = -x", two_form=form, autonomous=True)
 
 
 def test_the_conditions_with_known_forces_are_those_on_the_multiplier():
