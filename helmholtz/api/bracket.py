@@ -37,7 +37,7 @@ class Alternating(FrozenMap[str, Expr]):
                 return -value if exchanges % 2 else value
         return S.Zero
 
-    def __contains__(self, key: object) -> bool:
+    def __contains__(self, key: Any) -> bool:
         return bool(self.get(key, S.Zero) != 0)
 
 

@@ -224,7 +224,7 @@ def parse(words: Sequence[str]) -> tuple[str, list[str], dict[str, Any]]:
     given = vars(parser.parse_intermixed_args(_shielded(words[1:], parser)))
     flags = {key: _table(value) if key in _TABLES else value for key, value in given.items() if value is not None}
     if verb != "cases":
-        check_taken(flags.get("command", verb), flags, lambda key: f"--{key.replace('_', '-')}")
+        check_taken(given.get("command", verb), flags, lambda key: f"--{key.replace('_', '-')}")
     return verb, [word.removeprefix(_SHIELD) for word in flags.pop("operands")], flags
 
 
