@@ -160,13 +160,21 @@ def test_the_bracket_of_jacobiator_generates_the_motion_and_fails_only_by_its_ja
         assert vanishes(sp.S.Zero, *(test.residuals[key] - value for key, value in answer.jacobiator.items()))
 
 
-def test_a_name_that_only_the_candidate_has_is_reported():
+def test_a_name_that_the_problem_lacks_is_refused():
     particle = {"lagrangian": FREE, "constraints": "z' = y*x'"}
-    for answer in (
-        helmholtz.verify("w'' + k*w = 0", "w'^2/2 - K*w^2/2"),
-        helmholtz.hamiltonize(particle, candidate={"multiplier": "1/sqrt(1 + K*y^2)"}),
+    for ask in (
+        lambda **keys: helmholtz.verify("w'' + k*w = 0", "w'^2/2 - K*w^2/2", **keys),
+        lambda **keys: helmholtz.hamiltonize(particle, candidate={"multiplier": "1/sqrt(1 + K*y^2)"}, **keys),
+        lambda **keys: helmholtz.integrals("w'' + k*w = 0", candidate={"integral": "w'^2 + K*w^2"}, **keys),
     ):
-        assert not answer.valid and "K occurs only in the candidate" in answer.warnings[0]
+        with pytest.raises(helmholtz.InputError, match="has no K"):
+            ask()
+        assert not ask(parameters="K").valid
+    with pytest.raises(helmholtz.InputError, match="has no K"):
+        helmholtz.integrals("w'' = 0", candidate={"integral": "K"})
+    with pytest.raises(helmholtz.InputError, match="did you mean k"):
+        helmholtz.decide("w'' + k*w = 0", assume="K > 0")
+    assert helmholtz.verify("w'' = -g", "m*w'^2/2 - m*g*w", assume="m > 0")
 
 
 def test_rayleighs_own_sign_gets_a_hint():

@@ -8,7 +8,7 @@ from sympy import Basic, Expr, S, Symbol, Tuple
 from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs.any_motion import with_lagrangian
 from helmholtz.api.jobs.branches import Branch, branches_of, described
-from helmholtz.api.jobs.common import assumed_of_unknowns, generic, strangers
+from helmholtz.api.jobs.common import assumed_of_unknowns, generic
 from helmholtz.api.jobs.quasi import formulas, forward_view, shown, validity
 from helmholtz.api.result import Result, SystemView
 from helmholtz.errors import InputError
@@ -128,9 +128,6 @@ def judge(problem: Problem, system: LagrangianSystem, candidate: Candidate) -> J
         multiplier=candidate.multiplier,
         canonical_momenta=shown(momenta_of(reduction, candidate, names.canonical), momenta) if reduction else {},
         assumptions=(*_genericity(problem, left), *validity(problem, elements)),
-        warnings=strangers(
-            replace(problem, parameters=(), functions=()), parts_of(candidate), {*names.momenta, *problem.unknowns}
-        ),
     )
 
 
@@ -157,7 +154,6 @@ def judge_flow(problem: Problem, view: SystemView, flow: VectorField, candidate:
         multiplier=candidate.multiplier,
         branches=branches_of(problem, candidate, left, (), lambda proposed: not flow_residuals(flow, z, proposed)),
         assumptions=(*_genericity(problem, left), *validity(problem, [*elements, *(flow[x] for x in z)])),
-        warnings=strangers(replace(problem, parameters=(), functions=()), parts_of(candidate), problem.unknowns),
     )
 
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import sympy as sp
 from sympy import Basic
-from sympy.core.function import AppliedUndef
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element, divisors
@@ -58,16 +57,6 @@ def check_first_order(problem: Problem, typed: Iterable[sp.Expr]) -> None:
     for x in problem.coordinates:
         if ddot(x) in held:
             raise InputError(f"the candidate holds {x}''; it may depend on the time, positions and velocities only")
-
-
-def strangers(problem: Problem, candidate: Iterable[sp.Expr], known: Iterable[sp.Symbol] = ()) -> tuple[str, ...]:
-    """A warning for each name that a candidate has and its problem does not: it may be a slip."""
-    own = sp.Tuple(*replace(problem, candidate=None).expressions(), *problem.values, *map(dot, problem.coordinates))
-    used = sp.Tuple(*candidate)
-    constants = {x.name for x in used.free_symbols - own.free_symbols - set(known)}
-    functions = {f.name for f in used.atoms(AppliedUndef)} - {f.name for f in own.atoms(AppliedUndef)}
-    kinds = dict.fromkeys(sorted(constants), "constant") | dict.fromkeys(sorted(functions), "function")
-    return tuple(f"{x} occurs only in the candidate, and was read as an arbitrary {kind}" for x, kind in kinds.items())
 
 
 def _solved_as_typed(problem: Problem, sode: Sode) -> dict[sp.Symbol, sp.Expr]:

@@ -13,7 +13,7 @@ from helmholtz.algebra.kinks import has_step, jumps
 from helmholtz.algebra.tidy import tidy
 from helmholtz.api.jobs import special_integrals
 from helmholtz.api.jobs.any_motion import AnyMotion, motion_of
-from helmholtz.api.jobs.common import between_limits, generic, never_zero, off_jumps, relation, strangers
+from helmholtz.api.jobs.common import between_limits, generic, never_zero, off_jumps, relation
 from helmholtz.api.jobs.quasi import validity
 from helmholtz.api.jobs.special_integrals import IntegralStratum
 from helmholtz.api.jobs.strata import plane
@@ -25,6 +25,7 @@ from helmholtz.invariants.integrals import KNOWN, POLYNOMIALS, Integrals
 from helmholtz.invariants.noether import Integral, in_scale_of, noether_integrals
 from helmholtz.invariants.state import StateSpace
 from helmholtz.mechanics.problem import Candidate, Problem
+from helmholtz.reading.roles.strangers import check_known_functions
 from helmholtz.views.document import Block, Details, Formula, Heading, Paragraph, Plot
 from helmholtz.words import as_typed
 
@@ -129,6 +130,7 @@ def plots(problem: Problem, result: Result) -> Iterator[Plot]:
 def _judged(problem: Problem, motion: AnyMotion, candidate: Candidate) -> Result:
     if candidate.integral is None or candidate != Candidate(integral=candidate.integral):
         raise InputError("the candidate of `integrals` is one function: --candidate integral=F")
+    check_known_functions(problem, [candidate.integral], "candidate")
     state, f = motion.state, motion.read(candidate.integral)
     steps = [(wall, _is_crossed(state, wall)) for wall in jumps([f]) if has_step(f, wall)]
     crossed = [wall for wall, is_crossed in steps if is_crossed]
@@ -145,10 +147,7 @@ def _judged(problem: Problem, motion: AnyMotion, candidate: Candidate) -> Result
         residuals={name: tidy(state.restored(x), state.speeds) for name, x in faults.items()},
         where=off_walls,
         assumptions=(*off_walls, *validity(problem, [f]), *(generic(problem) if faults else ())),
-        warnings=(
-            *strangers(problem, [candidate.integral], state.variables),
-            *(["the candidate is a constant"] if constant and not faults else []),
-        ),
+        warnings=("the candidate is a constant",) if constant and not faults else (),
     )
 
 

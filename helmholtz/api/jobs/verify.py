@@ -19,7 +19,6 @@ from helmholtz.api.jobs.common import (
     generic,
     off_jumps,
     reactions,
-    strangers,
     system_view,
 )
 from helmholtz.api.jobs.solution import convention
@@ -32,6 +31,7 @@ from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
 from helmholtz.mechanics.lagrangian import is_regular_lagrangian, regularity
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.quadrature.related import settled
+from helmholtz.reading.roles.strangers import check_known, check_known_functions
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, Plot, listed
 
 
@@ -96,6 +96,9 @@ def run(problem: Problem, lagrangian: Expr | None, dissipation: Expr | None) -> 
         for minor in regularity(space, witness.lagrangian):
             is_nonzero(minor)  # raises if singularity is in doubt
     valid = regular and not residuals
+    if not valid:  # one that is valid for every value of a new constant, such as a mass, was read rightly
+        check_known(problem, typed, "candidate")
+        check_known_functions(problem, typed, "candidate")
     opposite = witness_of(dynamics, lagrangian, -dissipation) if residuals and dissipation else None
     nonzero = constants_of_regularity(dynamics, witness) if valid else []
     show = in_sums if dynamics.is_large else tidy
@@ -112,7 +115,6 @@ def run(problem: Problem, lagrangian: Expr | None, dissipation: Expr | None) -> 
         ),
         assumptions=(*assumptions(field, elements_of([witness]), nonzero), *(generic(problem) if residuals else ())),
         where=off_jumps(space, (part.lagrangian for part in witness.parts)),
-        warnings=strangers(problem, typed),
     )
     yield result
     if problem.options.cross_check:

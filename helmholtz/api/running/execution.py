@@ -22,6 +22,7 @@ from helmholtz.mechanics.branches import on_branch, sheets
 from helmholtz.mechanics.problem import Problem
 from helmholtz.reading.entries import Entries
 from helmholtz.reading.problems import meaning_in, read_problem
+from helmholtz.reading.roles.strangers import check_known
 from helmholtz.runtime.protocol import Kind, Rendered, Request, View
 from helmholtz.runtime.status import Status
 from helmholtz.views import pages
@@ -69,6 +70,10 @@ def _execute(request: Request, reply: Reply) -> None:
     for name, value in request.arguments.items():
         if value is not None:
             arguments[name], problem = meaning_in(problem, value, _SPOKEN.get(name, name), Entries())
+    if "assume" in request.keys:  # a file's may be meant for another verb's candidate
+        check_known(problem, problem.assume, "assume", [*filter(None, arguments.values())])
+    if problem.candidate and verb in ("integrals", "hamiltonize"):
+        check_known(problem, Problem(candidate=problem.candidate, time=problem.time).expressions(), "candidate")
 
     def show(result: Result, placeholder: bool = False) -> None:
         result = replace(result, warnings=(*doubts, *result.warnings)) if doubts else result
