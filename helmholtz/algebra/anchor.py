@@ -1,12 +1,14 @@
 """The real point at which branches are chosen: every radicand is positive there, and the assumptions hold.
 
 Of such points it prefers what a physicist means: positive constants, and variables near rest and near the origin.
-It depends on the problem alone, never on the seed, so no verdict changes with the seed.
+It depends on the problem alone, never on the seed, so no verdict changes with the seed. Symbols get their values by
+their places in the problem, so none changes with the names.
 """
 
 import math
 import random
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -35,17 +37,20 @@ class Anchor:
 
     def __init__(
         self,
-        variables: Collection[Symbol],
+        variables: Sequence[Symbol],
         expressions: Iterable[Expr],
         assume: Iterable[Relational] = (),
         near: Mapping[Symbol, Expr] | None = None,
     ) -> None:
-        self._variables, self._near = variables, near or {}
+        self._variables, self._near = frozenset(variables), near or {}
         self._values: dict[Expr, sp.Rational] = {}
         self.assume, expressions = tuple(assume), list(expressions)
+        self._aliases = _aliases(variables, constants_in(expressions, variables))
         assumed = [r.gts - r.lts for r in self.assume if not isinstance(r, (sp.Eq, sp.Ne))]
         special = [x for x in nodes(expressions) if x.args and not (x.is_Add or x.is_Mul or _is_whole_power(x))]
-        self.conditions = [*assumed, *radicands(special)]  # all positive, in the user's region
+        at_first = self._sample({})
+        real = sorted(radicands(special), key=lambda x: np.nan_to_num(at_first(x)))
+        self.conditions = [*assumed, *real]  # all positive, in the user's region
         self._landmarks = [x for x in set(map(_turning_sum, special)) if x is not None]
         if not (self.conditions or self._landmarks):
             return
@@ -65,7 +70,7 @@ class Anchor:
         if leaf not in self._values:
             # Small variables and larger constants suit the usual roots, such as sqrt(c**2 - v**2).
             low = 0.25 if leaf in self._variables else 1.1
-            self._values[leaf] = _on_grid(low + 0.6 * random.Random(str(leaf)).random())
+            self._values[leaf] = _on_grid(low + 0.6 * random.Random(self._alias(leaf)).random())
         return self._values[leaf]
 
     def place(self, symbol: Symbol, value: float) -> None:
@@ -84,11 +89,18 @@ class Anchor:
         """Whether a point of the region was found at which these are positive. A false answer is no proof."""
         return not self._search([*self.conditions, *positive], {})[1]
 
+    def _alias(self, leaf: Expr) -> str:
+        """Its text, were every symbol named after its place."""
+        return str(leaf.xreplace(self._aliases))
+
+    def _leaves(self, *expressions: Expr) -> list[Expr]:
+        return sorted(leaves(*expressions), key=self._alias)
+
     def _sample(self, points: Points) -> Sample:
         def leaf(x: Expr) -> Any:
             if x in self._near:
                 # Beside the constraint and not on it, where the constraint function itself would have no sign.
-                return sample(self._near[x]) + 1e-4 * random.Random(str(x)).uniform(1, 2)
+                return sample(self._near[x]) + 1e-4 * random.Random(self._alias(x)).uniform(1, 2)
             return points[x] if x in points else np.float64(self[x])
 
         sample = Sample(leaf)
@@ -100,7 +112,7 @@ class Anchor:
         return sum(np.sign(here(x)) * np.sign(origin(x)) < 0 for x in self._landmarks)
 
     def _near_origin(self) -> Points:
-        moving = [x for x in leaves(*self._landmarks) if x in self._variables and x not in self._near]
+        moving = [x for x in self._leaves(*self._landmarks) if x in self._variables and x not in self._near]
         crossings = np.broadcast_to(self._crossings({x: float(self[x]) * SCALES for x in moving}), SCALES.shape)
         # The smallest scales are the surest to lie on the origin's side of every landmark.
         steps = 1 + max(np.flatnonzero(crossings[:-1] > crossings[-1]), default=-1)
@@ -111,10 +123,10 @@ class Anchor:
         failing, rng = self._failing(conditions, point), np.random.default_rng(0)
         numbers = sorted({float(n) for n in nodes(conditions) if n.is_Rational and abs(n) < 1e100} | {0.0})
         for step in range(ROUNDS * (len(failing) + 1)):
-            if not failing or not (own := leaves(failing[step % len(failing)].xreplace(self._near))):
+            if not failing or not (own := self._leaves(failing[step % len(failing)].xreplace(self._near))):
                 break
             batch, costs = dict(point), rng.random(BATCH)
-            for leaf in own if step % 3 < 2 else leaves(*(c.xreplace(self._near) for c in conditions)):
+            for leaf in own if step % 3 < 2 else self._leaves(*(c.xreplace(self._near) for c in conditions)):
                 new, redrawn = _draws(rng, numbers), rng.random(BATCH) < np.linspace(1 / len(own), 0.9, BATCH)
                 batch[leaf] = np.where(redrawn, new, point.get(leaf, float(self[leaf])))
                 positive, negative = VARIABLE_COSTS if leaf in self._variables else CONSTANT_COSTS
@@ -132,7 +144,7 @@ class Anchor:
         """Least squares on the shortfalls moves all leaves together, as a long chain of inequalities needs."""
         from scipy.optimize import least_squares
 
-        moved = leaves(*(c.xreplace(self._near) for c in self.conditions))
+        moved = self._leaves(*(c.xreplace(self._near) for c in self.conditions))
 
         def shortfalls(values: Any) -> Any:
             sample = self._sample(dict(zip(moved, values)))
@@ -145,6 +157,21 @@ class Anchor:
     def _failing(self, conditions: Sequence[Expr], point: Points) -> list[Expr]:
         sample = self._sample({leaf: np.float64(value) for leaf, value in point.items()})
         return [c for c in conditions if not sample(c) > 0]
+
+
+def constants_in(expressions: Sequence[Expr], variables: Sequence[Symbol]) -> list[Symbol]:
+    """First those that stand alone, as a problem lists them; then any others."""
+    held = sorted({s for e in expressions for s in e.free_symbols}, key=str)
+    moving = set(variables)
+    return [c for c in dict.fromkeys([*(e for e in expressions if e.is_Symbol), *held]) if c not in moving]
+
+
+def _aliases(variables: Sequence[Symbol], constants: Sequence[Symbol]) -> dict[Symbol, Symbol]:
+    """The names t, x, y, z, q4, ... with their rates, and a, b, c, c3, ..."""
+    stems = dict.fromkeys(re.sub("_d+ot$", "", x.name) for x in variables)
+    names = {stem: "txyz"[k] if k < 4 else f"q{k}" for k, stem in enumerate(stems)}
+    aliases = {x: Symbol(re.sub("^.*?(?=(_d+ot)?$)", lambda stem: names[stem[0]], x.name, count=1)) for x in variables}
+    return aliases | {c: Symbol("abc"[k] if k < 3 else f"c{k}") for k, c in enumerate(constants)}
 
 
 def radicands(expressions: Iterable[Expr]) -> list[Expr]:

@@ -14,7 +14,7 @@ from flint import arb, ctx, fmpq, fmpq_mpoly
 from sympy import Expr, Symbol
 from sympy.core.relational import Relational
 
-from helmholtz.algebra.anchor import Anchor
+from helmholtz.algebra.anchor import Anchor, constants_in
 from helmholtz.algebra.conversion import convert
 from helmholtz.algebra.element import PRECISION, Element, multiply_powers, over_common_denominator
 from helmholtz.algebra.pieces import Pieces
@@ -42,12 +42,12 @@ class Field:
         hints: Sequence[Expr] = (),
     ) -> None:
         self.variables = frozenset(variables)  # every other symbol is a parameter
-        self.anchor = Anchor(self.variables, [*expressions, *hints], assume, near)
+        self.anchor = Anchor(variables, [*expressions, *hints], assume, near)
         self.typed = (*expressions, *hints)  # short forms keep the functions that these hold
         self.most_terms = self.most_work = math.inf
         self.work = 0  # the terms of all products and fractions formed so far
         self.units: dict[tuple[Kind, Expr], fmpq] = {}  # the gcd of the multiples of each term met in exp or sin
-        constants = sorted({s for e in (*expressions, *hints) for s in e.free_symbols} - set(variables), key=str)
+        constants = constants_in(self.typed, variables)
         # exp(x) is a poor generator once exp(x/2) turns up, so start again until the units have settled.
         for _ in range(4):
             self._start([*constants, *variables])

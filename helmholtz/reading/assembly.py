@@ -60,9 +60,7 @@ class Assembly:
 
     def draft(self, highest_order: int = 2) -> Draft:
         self.meaning.highest_order = highest_order
-        problem = self._as_typed()
-        if not self.declared["coordinates"]:
-            problem = in_order(problem, [*self.trees["equations"], *self.trees["lagrangian"]])
+        problem = in_order(self._as_typed(), [*self.trees["equations"], *self.trees["lagrangian"]], self.declared)
         named, z = _symbols(self.declared["coordinates"]), problem.coordinates
         others = tuple(x for x in z if x not in named)
         if not problem.is_first_order:

@@ -5,6 +5,7 @@ from itertools import permutations
 import pytest
 import sympy as sp
 
+import helmholtz
 from helmholtz.reading.problems import read_problem
 from helmholtz.reading.sympy_models import from_sympy
 
@@ -80,3 +81,29 @@ def test_where_nothing_tells_text_keeps_its_order_and_sympy_counts():
     assert str(read_problem(lagrangian="b'^2 + a'^2").coordinates) == "(b, a)"
     u, v, w = (sp.Function(x)(t).diff(t) for x in ("q1", "q2", "q10"))
     assert str(from_sympy(None, lagrangian=(a + b) * u**2 + v**2 + m * w**2)[0].coordinates) == "(q1, q2, q10)"
+
+
+@pytest.mark.parametrize(
+    "equations",
+    [
+        ["{x}'' = 1/({x} - {y})", "{y}'' = -1/({x} - {y})"],  # which side of the pole
+        ["{x}'' = -{a}*({x} - {y})/{b}", "{y}'' = {a}*({x} - {y})/{c}"],  # the sign of the second
+    ],
+)
+def test_what_is_arbitrary_in_an_answer_does_not_follow_the_names(equations):
+    answers = []
+    for names in "x y a b c", "w phi s n k":
+        new = dict(zip("xyabc", names.split()))
+        back = {sp.Symbol(name + end): sp.Symbol(old + end) for old, name in new.items() for end in ("", "_dot")}
+        answer = helmholtz.solve([e.format(**new) for e in equations])
+        answers.append([sp.expand(e.xreplace(back)) for e in answer.lagrangians[:2]])
+    assert answers[0] == answers[1]
+
+
+def test_sympy_constants_are_in_an_order_that_no_name_decides():
+    x = sp.Function("x")(t)
+    orders = []
+    for names in permutations((a, b, c)):
+        problem = from_sympy(names[0] * x.diff(t, 2) + (names[1] - names[2]) * x)[0]
+        orders.append([names.index(p) for p in problem.parameters])
+    assert all(order == orders[0] for order in orders)
