@@ -139,3 +139,12 @@ def test_an_integral_without_a_closed_form_is_a_quadrature():
     x, u = sp.symbols("x x_dot")
     (found,) = helmholtz.integrals("x'' = x*(2 + cos(x'))").integrals
     assert found.has(sp.Integral) and sp.simplify(found.diff(x) * u + found.diff(u) * x * (2 + sp.cos(u))) == 0
+
+
+def test_the_energy_of_a_gaussian_interaction():
+    x, y, u, v = sp.symbols("x y x_dot y_dot")
+    force = sp.exp(-((x - y) ** 2))
+    found = helmholtz.integrals([f"x'' = {force} - x", f"y'' = -{force}"]).integrals
+    (energy,) = (f for f in found if f.has(sp.Integral))
+    rate = energy.diff(x) * u + energy.diff(y) * v + energy.diff(u) * (force - x) - energy.diff(v) * force
+    assert sp.expand(rate) == 0

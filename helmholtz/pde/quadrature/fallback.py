@@ -1,6 +1,7 @@
 """The last two resorts: SymPy's integrator of rational functions, and an unevaluated integral."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain
 
 import numpy as np
@@ -12,9 +13,12 @@ from sympy.integrals.rationaltools import ratint
 from helmholtz.algebra import formal
 from helmholtz.algebra.arbitrary import unused_symbol
 from helmholtz.algebra.element import Element, divisors, inner_arguments
-from helmholtz.algebra.elementary import local_sign
+from helmholtz.algebra.elementary import is_plainly_positive, local_sign
 from helmholtz.algebra.field import Field
+from helmholtz.algebra.kinks import kinks
+from helmholtz.algebra.matrices import array, constant_factor
 from helmholtz.algebra.ring import closure
+from helmholtz.errors import Undecided
 
 MOST_POLES = 12  # of a rational function whose residues are computed
 STEPS = 2000  # at which a path of integration is searched for poles
@@ -39,6 +43,8 @@ def by_residues(f: Element, x: Symbol) -> tuple[Element, Element]:
 def unevaluated(f: Element, x: Symbol) -> Element:
     composite = _through_arguments(f, x)
     rest = f - composite.diff(x)
+    composite += _along_a_line(rest, x) or f.field.sum(_along_a_line(term, x) for term in _by_functions(rest))
+    rest = f - composite.diff(x)
     return composite + formal.integral(rest, x, next(lower_limits([rest], x))) if rest else composite
 
 
@@ -61,6 +67,36 @@ def _through_arguments(f: Element, x: Symbol) -> Element:
                     parts.append((c, field(sp.Integral(s**k * g.expr.func(s), (s, start, g.expr.args[0])))))
                     break
     return field.dot(parts)
+
+
+def _along_a_line(f: Element, x: Symbol) -> Element:
+    """If f is a function of a = y + c z + ..., and real and finite for every a: an integral up to a. Or else zero."""
+    field = f.field
+    y, *others = sorted(f.symbols & field.variables | {x}, key=str)
+    if not others or kinks([f]) or not (slope := f.diff(y)):
+        return field.zero
+    weights = [f.diff(z) / slope for z in others]
+    if any(c.symbols & field.variables for c in weights):
+        return field.zero
+    a, s = field(y) + field.dot(zip(weights, map(field, others))), unused_symbol("s", f.expr())
+    with suppress(ZeroDivisionError, Undecided):
+        profile = f.subs(dict.fromkeys(others, field.zero))
+        if all(y not in p.symbols or _never_vanishes(p) for p in edges([profile])):
+            scale = constant_factor(array([profile]), [y])
+            scale *= local_sign(profile / scale)
+            found = field(sp.Integral((profile / scale).expr().subs(y, s), (s, 0, a.expr()))) * scale / a.diff(x)
+            return found if found.diff(x) == f else field.zero
+    return field.zero
+
+
+def _never_vanishes(p: Element) -> bool:
+    return is_plainly_positive(p) and any(all(g.kind == "exp" for g in term.generators) for term in p.terms())
+
+
+def _by_functions(f: Element) -> list[Element]:
+    """Its parts, one for each product of the functions that it holds."""
+    functions = [g for g in f.generators if g.kind != "symbol" and g.symbols & f.field.variables]
+    return [f.field.monomial(functions, key) * c for key, c in f.collect(functions).items()]
 
 
 def lower_limits(functions: Sequence[Element], x: Symbol, *preferred: sp.Rational) -> Iterator[sp.Rational]:
