@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq_mpoly
 from numpy.typing import NDArray
-from sympy import Float, Symbol
+from sympy import Float, Function, Integral, Pow, Symbol, cos, exp, sin
 from sympy.core.function import AppliedUndef
 
 from helmholtz.algebra.element import Element
@@ -94,7 +94,7 @@ def _rule(g: Generator, symbols: Sequence[Symbol]) -> Rule:
     if g.kind == "symbol":
         row = list(symbols).index(g.expr)
         return lambda _, points: points[row]
-    if g.kind == "integral":
+    if g.kind == "integral" or _is_of_a_plain_function(g):
         return _quadrature(g, symbols)
     if g.kind == "opaque":
         return lambda _, points: np.array([_sympy_value(g, dict(zip(symbols, map(Float, p)))) for p in points.T])
@@ -106,19 +106,30 @@ def _rule(g: Generator, symbols: Sequence[Symbol]) -> Rule:
 def _quadrature(g: Generator, symbols: Sequence[Symbol]) -> Rule:
     from scipy.integrate import quad_vec
 
-    ((_, lower, upper),) = g.expr.limits[-1:]
-    integrand, row, start = evaluator(g.arguments[:1], symbols), list(symbols).index(upper), float(lower)
+    field, (s, *limits) = g.element.field, g.expr.limits[-1]
+    with field.tentatively():
+        x, function = (limits[1], g.arguments[0]) if g.kind == "integral" else (s, field(g.expr.function))
+        integrand, ends = evaluator([function], [x, *symbols]), evaluator(map(field, limits), symbols)
 
     def integrate(_: Values, points: Floats) -> Floats:
+        lower, upper = ends(points)
+
         def along(share: float) -> Floats:
-            moved = points.copy()
-            moved[row] = start + share * (points[row] - start)
-            return integrand(moved)[0] * (points[row] - start)
+            return integrand(np.vstack([lower + share * (upper - lower), points]))[0] * (upper - lower)
 
         value, _, info = quad_vec(along, 0, 1, epsrel=1e-11, limit=50, full_output=True)
         return value if info.success else value * np.nan
 
     return integrate
+
+
+def _is_of_a_plain_function(g: Generator) -> bool:
+    """An integral up to an expression, of a function without a branch, which the field would fix at its real point."""
+    if not g.is_integral or len(g.expr.limits) > 1 or len(g.expr.limits[0]) < 3:
+        return False
+    function = g.expr.function
+    is_smooth = all(isinstance(f, exp | sin | cos) for f in function.atoms(Function))
+    return is_smooth and not function.has(Integral) and all(p.exp.is_Integer for p in function.atoms(Pow))
 
 
 def _sympy_value(g: Generator, point: Mapping[Symbol, Float]) -> float:

@@ -127,10 +127,10 @@ def test_a_lagrangian_that_is_found_needs_no_dissipation_function():
     assert helmholtz.verify("x'' = -x' - x", lagrangian=helmholtz.analyze(problem).lagrangian).valid
 
 
-def test_a_lagrangian_that_is_found_says_so_and_defines_no_candidate():
+def test_a_lagrangian_that_is_found_says_so_and_defines_no_momentum():
     assert "(found)" in str(helmholtz.hamiltonize("x'' = -x"))
     with pytest.raises(helmholtz.InputError, match="p_x is a momentum"):
-        helmholtz.hamiltonize("x'' = -x", candidate={"hamiltonian": "p_x^2/4 + x^2"})
+        helmholtz.hamiltonize("x'' = -x - x'^2", candidate={"hamiltonian": "p_x^2/4 + x^2"})
 
 
 def test_special_values_obey_the_assumptions():
