@@ -1,6 +1,5 @@
 """From a problem as stated to its second-order system."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -9,12 +8,13 @@ from sympy import Expr, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
-from helmholtz.algebra.matrices import Array, array, each, gradient, modular_image
+from helmholtz.algebra.matrices import Array, array, each, gradient
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.errors import InputError
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.first_order import flow_of
 from helmholtz.mechanics.lagrangian import dalembert, motion
+from helmholtz.mechanics.pairing import Pairing
 from helmholtz.mechanics.problem import Problem, ddot
 from helmholtz.mechanics.sode import Sode
 
@@ -134,31 +134,11 @@ def _normal_form(space: EvolutionSpace, typed: tuple[Expr, ...]) -> tuple[Sode, 
         forcing[a] = force = Pieces(field, [*inertia, *(-equation).terms])
         if any(x.depends_on(*x.symbols.intersection(held)) for x in (*row, *force.terms)):
             raise InputError(f"equation {a + 1} is not linear in the accelerations")
-    order = _own_rows(space, mass)
+    order = np.argsort(Pairing(typed, space.free, [2] * len(typed)).variational())  # each coordinate's own equation
     mass, forcing = mass[order], forcing[order]
     if not (sode := Sode(space, forcing, mass)).flow.is_regular:
         raise InputError("the equations cannot be solved for the accelerations: their mass matrix is singular")
     return sode, mass
-
-
-def _own_rows(space: EvolutionSpace, mass: Array) -> Array:
-    """Which equation is each coordinate's. The coordinates are listed as they first occur, which may be any order."""
-    if (np.count_nonzero(mass, axis=1) == 1).all():
-        return np.argsort(np.nonzero(mass)[1], kind="stable")
-    names = [[int(s) if s.isdecimal() else s for s in re.split(r"(\d+)", x.name)] for x in space.free]
-    as_listed, by_name = np.arange(len(mass)), np.argsort(sorted(range(len(mass)), key=names.__getitem__))
-    image = modular_image(mass)
-
-    def asymmetry(rows: Array) -> tuple[bool, bool]:
-        """Even if the rows may be scaled, and as they are."""
-        m = array(image.tolist())[rows]
-        cycles = (
-            (m[a, a + 1] * m[a + 1, a + 2] * m[a + 2, a], m[a + 1, a] * m[a + 2, a + 1] * m[a, a + 2])
-            for a in range(len(m) - 2)
-        )
-        return any(x != y for x, y in cycles), bool(np.any(m != m.T))
-
-    return min(as_listed, by_name, key=asymmetry)
 
 
 def _check_count(space: EvolutionSpace, typed: tuple[Expr, ...]) -> None:

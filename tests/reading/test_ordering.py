@@ -77,6 +77,20 @@ def test_a_long_chain_and_first_order_equations_give_theirs():
             assert [x.name for x in from_sympy(mass * q.diff(t, order) + q)[0].coordinates] == list("hbfdaceu")
 
 
+@pytest.mark.parametrize("names", NAMES)
+@pytest.mark.parametrize("listed", [None, [1, 0]])
+def test_the_mass_matrix_is_kept_under_any_names(names, listed):
+    q, mass, forces = system("constants", names)
+    answer = helmholtz.solve(sp.Eq(mass * q.diff(t, 2), -forces), coordinates=listed and [q[j] for j in listed])
+    energies = (q.diff(t).T * mass * q.diff(t) - q.T * forces)[0] / 2
+    assert answer.as_written and sp.expand(answer.lagrangians[0] - energies) == 0
+
+
+@pytest.mark.parametrize("equations", [["y'' = -x", "x'' + y'' = -2*y"], ["x'' + y'' = -2*y", "y'' = -x"]])
+def test_euler_lagrange_equations_are_known_without_a_diagonal(equations):
+    assert helmholtz.solve(equations).as_written  # of x'*y' + y'^2/2 - x^2/2 - y^2
+
+
 def test_where_nothing_tells_text_keeps_its_order_and_sympy_counts():
     assert str(read_problem(lagrangian="b'^2 + a'^2").coordinates) == "(b, a)"
     u, v, w = (sp.Function(x)(t).diff(t) for x in ("q1", "q2", "q10"))

@@ -16,7 +16,7 @@ from helmholtz.api.frozen import dumps
 from helmholtz.api.keys import check_heeded
 from helmholtz.api.result import Result, SystemView, Unknown
 from helmholtz.api.running import rounding
-from helmholtz.api.running.posing import highest_order, posed_for
+from helmholtz.api.running.posing import highest_order, in_terms_for, posed_for
 from helmholtz.errors import InputError, Undecided
 from helmholtz.mechanics.branches import on_branch, sheets
 from helmholtz.mechanics.problem import Problem
@@ -66,6 +66,7 @@ def _execute(request: Request, reply: Reply) -> None:
         reply("answer", Rendered({"object": dumps(problem)}, Status.ANSWERED))
         return
     check_heeded(verb, problem, request.asked, is_drawn="html" in request.views)
+    problem = in_terms_for(request.job, problem)
     arguments, doubts = dict(request.arguments), problem.warnings
     for name, value in request.arguments.items():
         if value is not None:
