@@ -5,6 +5,7 @@ from itertools import product
 
 from sympy import Dummy, Symbol
 
+from helmholtz.algebra.anchor import constants_in
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.elementary import as_generator
@@ -71,7 +72,8 @@ def _monic_darboux(given: VectorField, u: Symbol, order: int, monomials: Sequenc
     variables = list(given.components)
     # The coefficients live in a field of their own, so that they do not slow everything that follows.
     unknowns = [Dummy(f"c{k}") for k in range(order * len(monomials))]
-    field = Field([*variables, *unknowns], [rate.expr() for rate in given.components.values()])
+    constants = constants_in(given.field.typed, variables)  # in their order, which gives them their values
+    field = Field([*variables, *unknowns], [rate.expr() for rate in given.components.values()], hints=constants)
     field.most_work = WORK
     flow = VectorField(field, {x: field(c.expr()) for x, c in given.components.items()})
     terms = [field(m.expr()) * field(u) ** k for k in range(order) for m in monomials]

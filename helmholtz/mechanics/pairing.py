@@ -186,5 +186,5 @@ def _can_be_symmetric(*matrices: Floats) -> bool:
                 for m in matrices:
                     new = np.flatnonzero((m[a] != 0) & (m[:, a] != 0) & (scales == 0))
                     scales[new] = scales[a] * m[a, new] / m[new, a]
-                    pending += [b for b in new if scales[b]]
+                    pending += [int(b) for b in new if scales[b]]
         return all(_is_symmetric(scales[:, None] * m) for m in matrices)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -98,7 +98,6 @@ def from_sympy(
     source: object, highest_order: int = 2, takes_speeds: bool = True, /, **keys: Any
 ) -> tuple[Problem, Naming]:
     """The problem of equations, a `LagrangesMethod`, a `KanesMethod`, a `System` or a pair (mass matrix, forcing)."""
-    doubts: list[str] = []
     model, keys = Model({}), {key: value for key, value in keys.items() if value is not None}
     if kind_of(source):
         model = model_of(source, keys, takes_speeds)
@@ -107,11 +106,11 @@ def from_sympy(
         if "equations" in keys:
             raise InputError("`equations` cannot be given with a mass matrix and a forcing, which state them")
         model = _mass_matrix(source[0], source[1], keys.get("coordinates"), keys.pop("speeds", None))
-        source, doubts = model.keys, _strays(model.keys["equations"], keys["coordinates"], keys.get("functions"))
+        source = model.keys
+        _check_declared(source["equations"], keys["coordinates"], keys.get("functions", ""))
     assembly = assemble(source, _in_terms_of(model, keys))
     draft = assembly.draft(highest_order)
-    doubts += assembly.outline.entries.translator.doubts()
-    problem = replace(draft.problem, warnings=(*draft.problem.warnings, *doubts))
+    problem = draft.problem
     if "velocities" in model.keys and (rates := [x for x in problem.coordinates if dot(x) in problem.initial]):
         speeds = ", ".join(map(str, problem.velocities))
         raise InputError(f"initial: the state of this model holds its speeds {speeds}, and not {rates[0]}'")
@@ -182,12 +181,12 @@ def _mass_matrix(mass: Matrix, forcing: Any, coordinates: Any, speeds: Any) -> M
     return Model({"equations": equations}, gone, {v: u for u, v in gone.items()})
 
 
-def _strays(equations: Matrix, coordinates: Any, functions: Any) -> list[str]:
-    """A warning for each function of the time that is not declared: it may be a speed that was forgotten."""
-    q, declared = list(coordinates), re.findall(r"\w+", str(functions))
+def _check_declared(equations: Matrix, coordinates: Any, functions: Any) -> None:
+    """A function of the time that is not declared may be a speed that was forgotten."""
+    q, declared = list(coordinates), set(re.findall(r"\w+", str(functions)))
     found = (f for f in equations.atoms(AppliedUndef) if f.args == q[0].args and f not in q)
-    strays = sorted(str(f) for f in found if functions is None or not set(re.findall(r"\w+", f.name)) <= set(declared))
-    advice = "pass the rates of the coordinates as speeds=[...], and given inputs as functions=[...]"
-    if strays and functions is None:
-        raise InputError(f"{strays[0]} is not a coordinate: {advice}")
-    return [f"{f} was read as a given input; {advice}" for f in strays]
+    if strays := sorted(str(f) for f in found if not set(re.findall(r"\w+", f.name)) <= declared):
+        raise InputError(
+            f"{strays[0]} is not a coordinate: "
+            "pass the rates of the coordinates as speeds=[...], and given inputs as functions=[...]"
+        )

@@ -225,10 +225,10 @@ def test_a_motion_holds_on_every_side(force, value):
         assert motion(0, state)[1] == pytest.approx(value(*state))
 
 
-def test_a_motion_has_no_value_beyond_its_branch():
+def test_a_motion_has_its_value_on_every_branch():
     motion = helmholtz.motion("x'' = atan2(x', x)")
     assert motion(0, (1, 1))[1] == pytest.approx(math.pi / 4)
-    assert math.isnan(motion(0, (-1, 1))[1]) and (x > 0) in motion.assumptions
+    assert motion(0, (-1, 1))[1] == pytest.approx(3 * math.pi / 4) and not motion.assumptions
 
 
 def test_a_sign_is_conserved_if_no_motion_crosses_its_wall():

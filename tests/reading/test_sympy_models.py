@@ -186,16 +186,16 @@ def test_what_is_a_model():
     assert not any(map(is_sympy_model, [None, "x'' = 0", ["x'' = 0"], {"values": {"m": 1}}, read_problem("x'' = 0")]))
 
 
-def test_a_symbol_and_a_function_of_one_name_get_a_warning():
+def test_a_symbol_and_a_function_of_one_name_are_refused():
     length = sp.Function("l")(time := sp.Symbol("t"))
-    (warning,) = from_sympy(sp.Eq(length.diff(time, 2), sp.Symbol("l") - length))[0].warnings
-    assert "the function l were read as one" in warning
+    with pytest.raises(InputError, match="both named l"):
+        from_sympy(sp.Eq(length.diff(time, 2), sp.Symbol("l") - length))
 
 
 def test_a_forgotten_speed_is_named_beside_a_declared_input():
     q, u, f = (sp.Function(name)(sp.Symbol("t")) for name in "quf")
-    (warning,) = from_sympy((sp.eye(1), [f - u]), coordinates=[q], functions=[f])[0].warnings
-    assert warning.startswith("u(t) was read as a given input")
+    with pytest.raises(InputError, match=r"u\(t\) is not a coordinate"):
+        from_sympy((sp.eye(1), [f - u]), coordinates=[q], functions=[f])
     with pytest.raises(InputError, match="speeds are a list"):
         from_sympy((sp.eye(1), [-u]), coordinates=[q], speeds=u)
 

@@ -4,24 +4,8 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from sympy import (
-    Basic,
-    Derivative,
-    Dummy,
-    Eq,
-    Float,
-    Indexed,
-    Integral,
-    Piecewise,
-    Rational,
-    S,
-    Subs,
-    Symbol,
-    Tuple,
-    arg,
-    im,
-)
-from sympy import re as real_part
+import sympy as sp
+from sympy import Basic, Derivative, Dummy, Float, Indexed, Integral, Rational, S, Subs, Symbol, Tuple
 from sympy.core.function import AppliedUndef, UndefinedFunction
 from sympy.core.relational import Relational
 from sympy.matrices.expressions.matexpr import MatrixElement
@@ -52,14 +36,9 @@ class Translator:
             # Elsewhere, as in `coordinates` or `assume`, the symbol x may stand for the function x(t).
             self._in_model |= {x for x in value.free_symbols if x.is_Symbol and not isinstance(x, Dummy)}
             self._in_model |= {f.func for f in value.atoms(AppliedUndef)}
+            if twice := sorted(name for name, n in Counter(x.name for x in self._in_model).items() if n > 1):
+                raise InputError(f"{where}: a SymPy symbol and a function are both named {twice[0]}; rename one")
         return node
-
-    def doubts(self) -> list[str]:
-        twice = sorted(name for name, n in Counter(x.name for x in self._in_model).items() if n > 1)
-        return [
-            f"the SymPy symbol {name} and the function {name} were read as one; rename one if they differ"
-            for name in twice
-        ]
 
     def _node(self, value: Basic, token: Token, depth: int) -> Node:
         self._room -= 1
@@ -128,17 +107,17 @@ class Translator:
 
 def _on_the_reals(value: Basic) -> Basic:
     """Everything here is real. SymPy doubts that, and so its `real_root` is a Piecewise that asks."""
-    if isinstance(value, Piecewise):
+    if isinstance(value, sp.Piecewise):
         first, condition = value.args[0]
-        if isinstance(condition, Eq) and condition.rhs == 0 and _is_imaginary_part(condition.lhs):
+        if isinstance(condition, sp.Eq) and condition.rhs == 0 and _is_imaginary_part(condition.lhs):
             return first
-    if isinstance(value, im):
+    if isinstance(value, sp.im):
         return S.Zero
-    return value.args[0] if isinstance(value, real_part) else value
+    return value.args[0] if isinstance(value, sp.re) else value
 
 
 def _is_imaginary_part(value: Basic) -> bool:
-    parts = dict.fromkeys(value.atoms(im), S.Zero) | dict.fromkeys(value.atoms(arg), S.Zero)
+    parts = dict.fromkeys(value.atoms(sp.im, sp.arg), S.Zero)
     return bool(parts) and value.xreplace(parts) == 0
 
 

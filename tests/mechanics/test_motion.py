@@ -1,0 +1,42 @@
+"""`motion` gives the typed equations wherever they are real. The values come from `math`."""
+
+import math
+
+import numpy as np
+import pytest
+
+import helmholtz
+
+
+@pytest.mark.parametrize(
+    ("keys", "state", "last"),
+    [
+        ({"equations": "x'' = sqrt(x^2 - 1)"}, [-2, 0], math.sqrt(3)),
+        ({"equations": "2*x'' = 2*log(x^2 - 1)"}, [-2, 0], math.log(3)),
+        ({"equations": ["x'' = 0", "x'' + 2*y'' = sqrt(x*y)"]}, [-2, -8, 0, 0], 2),
+        ({"equations": ["x'' = 0", "y'' = atan2(y, x)"]}, [-2, 1, 0, 0], math.atan2(1, -2)),
+        ({"equations": "x'' = -tanh(100*x')"}, [0, 8], -1),
+        ({"equations": ["x' = 1", "y' = asin(1/x)"]}, [-2, 0], -math.pi / 6),
+        ({"equations": "x''' = sqrt(x*x')"}, [-2, -8, 0], 4),
+        ({"lagrangian": "x'^2/2 + sqrt(x^2 - 1) + abs(x)", "forces": {"x": "3"}}, [-2, 0], 2 - 2 / math.sqrt(3)),
+        ({"equations": "v' = sqrt(x*v)", "velocities": "v", "kinematics": "x' = 2*v"}, [-2, -8], 4),
+    ],
+)
+def test_no_branch_of_a_root_is_left_out(keys, state, last):
+    rates = helmholtz.motion(**keys)
+    assert rates(0, state)[-1] == pytest.approx(last) and not rates.where
+
+
+def test_it_is_nan_where_the_equations_are_not_real():
+    assert np.isnan(helmholtz.motion("x'' = sqrt(x^2 - 1)")(0, [0.5, 0])).all()
+
+
+@pytest.mark.parametrize("rate", [5, -5])
+def test_the_start_chooses_the_sheet_of_a_constraint(rate):
+    rates = helmholtz.motion(["x'' = 0", "z'^2 = 9 + x'^2"], initial={"x": 0, "z": 0, "x'": 4, "z'": rate})
+    assert rates(0, rates.start) == pytest.approx([4, rate, 0])
+
+
+def test_a_start_that_the_constraints_deny_is_refused():
+    with pytest.raises(helmholtz.InputError, match="make z' = 2, and not -1"):
+        helmholtz.motion(["x'' = 0", "z' = 2*x'"], initial={"x": 0, "z": 0, "x'": 1, "z'": -1})
