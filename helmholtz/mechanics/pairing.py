@@ -37,7 +37,11 @@ class Pairing:
 
     def natural(self) -> Order:
         """Each equation holds the highest derivative of its own coordinate. Where nothing tells, the order stays."""
-        return self._evident() or min(self._candidates(), key=lambda p: (self._has_gap(p), self._rank(p)))
+        if evident := self._evident():
+            return evident
+        if len(self.as_listed) > FEW and _is_symmetric(self._mass) and _is_definite(self._mass):
+            return self.as_listed  # the usual case, spared the import of the assignment solver
+        return min(self._candidates(), key=lambda p: (self._has_gap(p), self._rank(p)))
 
     def variational(self) -> Order:
         """The same, unless only another pairing has the symmetry of Euler-Lagrange equations."""
@@ -173,6 +177,10 @@ def _are_close(first: Floats, second: Floats) -> Any:
 
 def _is_symmetric(matrix: Floats) -> bool:
     return bool(_are_close(matrix, matrix.T).all())
+
+
+def _is_definite(matrix: Floats) -> bool:
+    return abs(np.sign(np.linalg.eigvalsh(matrix)).sum()) == len(matrix)
 
 
 def _can_be_symmetric(*matrices: Floats) -> bool:
