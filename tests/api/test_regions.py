@@ -131,7 +131,7 @@ def test_a_hint_that_is_not_used_leaves_no_sign():
 
 @pytest.mark.parametrize("candidate", ["x*abs(x)/2", "x*sqrt(x^2)/2", "x*sqrt(x*k)*sqrt(x/k)/2", "sign(x)*x^2/2"])
 def test_verify_covers_the_whole_region_and_names_where_it_fails(candidate):
-    answer = helmholtz.verify("x'' = -x", f"x'^2/2 - {candidate}", assume="-1 < x < 1")
+    answer = helmholtz.verify("x'' = -x", f"x'^2/2 - {candidate}", assume="-1 < x < 1", parameters="k")
     assert not answer.valid and all(relation.subs(x, -0.5) for relation in answer.where) and answer.where
     assert helmholtz.verify("x'' = -x", f"x'^2/2 - {candidate}", assume="0 < x < 1").valid
 

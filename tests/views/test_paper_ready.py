@@ -165,11 +165,13 @@ def test_our_letters_and_the_users_stay_apart():
     assert "d/dtau" in str(helmholtz.solve("x'' = -x - x'", time="tau", dissipative=True))
     assert "  L = " not in str(helmholtz.analyze(lagrangian="L^2*x'^2/2 + L*cos(x)"))
     assert "C1" not in str(helmholtz.solve(["x'' = -C_1*x", "y'' = -y^3"]))
-    assert "typeset alike" in helmholtz.conditions(["x1'' = -x1", "x_1'' = -2*x_1"]).warnings[0]
+    with pytest.raises(helmholtz.InputError, match="typeset alike"):
+        helmholtz.conditions(["x1'' = -x1", "x_1'' = -2*x_1"])
 
 
 def test_the_region_in_a_headline_is_typeset_as_a_formula():
-    assert r"x^{\alpha}" in helmholtz.solve("x'' = -sqrt((x^alpha - 1)^2)").latex().strip().partition("\n")[0]
+    answer = helmholtz.verify("x'' = -x", "x'^2/2 - x^2/2 + x'*log(x^alpha - 1)")
+    assert r"x^{\alpha}" in answer.latex().strip().partition("\n")[0]
 
 
 def test_latex_of_symbols_with_latex_names():

@@ -27,6 +27,7 @@ COORDINATES = (  # a name with a derivative is one, unless it looks like
     coordinates.field,  # u, with both dots and primes
     coordinates.difference,  # Δx', beside x''
     coordinates.product,  # mx''
+    coordinates.twin,  # x1'', beside x_1''
 )
 CONSTANTS = (  # any other name is one, unless it looks like
     spelling.function,  # sin2, coswt

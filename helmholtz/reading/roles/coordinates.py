@@ -55,3 +55,12 @@ def product(scope: Scope, motion: Survey) -> None:
                     f"'{name}' is ambiguous: write {name.removesuffix(tail)}*{tail}, "
                     f"or list {name} in `coordinates` if it is one"
                 )
+
+
+def twin(scope: Scope, motion: Survey) -> None:
+    spelt: dict[tuple[str, str], str] = {}
+    for node in (d.node for d in motion.derived if not d.node.exact and d.node.text[-1].isdigit()):
+        if (first := spelt.setdefault(split_index(node.text), node.text)) != node.text:
+            raise node.error(
+                f"{first} and {node.text} are typeset alike: use one spelling, or list both in `coordinates`"
+            )
