@@ -17,7 +17,7 @@ from helmholtz.reading.notation import arithmetic
 from helmholtz.reading.notation.arithmetic import vanishes
 from helmholtz.reading.notation.meaning import Meaning
 from helmholtz.reading.notation.tree import Node
-from helmholtz.reading.notation.vocabulary import undotted
+from helmholtz.reading.notation.vocabulary import SUBSCRIPTED_DERIVATIVE, undotted
 from helmholtz.reading.ordering import in_order
 from helmholtz.reading.outline import Given, Outline, named_side
 from helmholtz.reading.roles.usage import Usage
@@ -254,6 +254,8 @@ class Assembly:
                 order = self._order(value)
                 if node.kind == "group" and value.is_number:
                     raise node.error("this looks like an equation's number; remove it")
+                if not order and (rates := [x for x in node.names() if x.endswith(("_t", "_tt"))]):
+                    raise node.error(f"{min(rates)}: {SUBSCRIPTED_DERIVATIVE}")
                 if not order:
                     raise node.error(
                         "no derivative is left in this equation (they are written x', x''). An algebraic constraint "

@@ -62,7 +62,8 @@ class Cursor:
         before, after = self.peek(-1), self.peek()
         if self.ahead(",", "number") and self.token.text == "," and not after.spaced and before.kind == "number":
             decimal = f"{before.text[:20]}.{after.text[:20]}"
-            raise self.token.error(f"a comma between digits; the decimal mark is a point: {decimal}")
+            thousands = ". Thousands take no mark" if len(after.text.partition(".")[0]) == 3 else ""
+            raise self.token.error(f"a comma between digits; the decimal mark is a point: {decimal}{thousands}")
 
     def unexpected(self, wanted: str) -> InputError:
         token = self.token

@@ -18,11 +18,12 @@ _PLAIN_UNIT = re.compile(
     r"(?P<unit>[A-Za-z]+)(?![\w'])"
 )
 _AFTER_A_NUMBER = {
-    re.compile(r"[dD][-+−]?\d"): "a power of ten is written with e, as in 1e-3; for a product with d, write *",
+    re.compile(r"[dD][-+−]?\d|(?<=\.\d)f-?\d"): "a power of ten is written with e, as in 1e-3; for a product, write *",
     re.compile(r" +[eE][-+−]\d"): "an exponent follows its number without a space, as in 1e-3; for a product, write *",
-    re.compile(r" *(?:[×x*·⋅]|\\times|\\cdot) *10[-−–]\d|(?<=\.\d) *× *10\d\b| *x10\^"): (
+    re.compile(r" *(?:[×x*·⋅]|\\times|\\cdot) *10[-−–]\d|(?<=\.\d) *× *10\d\b| *x *10\^"): (
         "this looks like a power of ten that has lost its superscript or its sign; write the exponent as in 1.5e-3"
     ),
+    re.compile(r" ?(?:°|\^\{?\\circ)"): "units are not read: for degrees, write *pi/180",
     re.compile(r"(?:(?<=\.\d)|(?<=\.\d\d)|(?<=\d{3}))\(\d\d?\)"): "an uncertainty is not read; remove it, or write *",
 }
 _TAG = r"\d+[a-f]|[A-Z]\d+"

@@ -160,6 +160,10 @@ class Scope:
             return False
         if name in self.moving:
             delayed = self.varies(inside, {self.time}) and not self.varies(inside, self.moving) and not call.spaced
+            if delayed and inside.kind == "sum" and inside.args[0].bare == self.time:
+                raise call.error(
+                    f"{name} is a function of {self.time} alone: delays are not read. For a product, write *"
+                )
             if len(call.args) > 1 or delayed or inside.kind == "number" or inside.bare:
                 raise call.error(
                     f"{name} is a function of {self.time} alone: write {name}({self.time}), or * for a product. "

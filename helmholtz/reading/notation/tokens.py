@@ -87,6 +87,7 @@ _PATTERN = re.compile(
         f"(?P<{kind}>{pattern})"
         for kind, pattern in {
             "newline": r"\n",
+            "continuation": r"(?:\.\.\.|(?<=\s)\\) *\n(?=\s*\S)",  # MATLAB's and Python's
             "space": r"[^\S\n]+|[\u200b\u2061\u2062\ufeff]",
             "comment": r"#.*|\(\*(?s:.{0,2000}?)\*\)|(?<![^\n])syms [^;\n]*|(?:(?<![^\n;])|(?<=; ))(?:%|//).*",
             "delimiter": rf"{_FORUM}|```[a-z]*|\\[]()]|\\\[(?![A-Z][A-Za-z]+\])",
@@ -178,6 +179,12 @@ class _Lexer:
         return []
 
     _layout = _size = _module = _comment = _space
+
+    def _continuation(self, text: str) -> list[Piece]:
+        if self.source.latex and text.startswith("\\"):  # a space
+            return self._newline("\n")
+        below = self.source.text[self.position + len(text) :][:2000].partition("\n")[0]
+        return self._other(text[0]) if self.has_relation and "=" in below else []
 
     def _euler(self, text: str) -> list[Piece]:
         return _EULER

@@ -8,6 +8,7 @@ from typing import NoReturn, TypeAlias
 from sympy import S
 
 from helmholtz.reading.notation.tree import Node, Room
+from helmholtz.reading.notation.vocabulary import FIELD_EQUATION
 
 Rows = list[list[Node]]  # a vector is one column
 Value: TypeAlias = Node | Rows
@@ -266,7 +267,10 @@ class Components:
 
     def _gradient(self, node: Node) -> Rows:
         if len(own := [x for x in self.moving if x in self.vectors]) != 1:
-            raise node.error("a gradient needs exactly one vector coordinate, and `dimension`; write its components")
+            cause = f"; {FIELD_EQUATION}" if node.args[0].ungrouped().bare in self.moving else ""
+            raise node.error(
+                f"a gradient needs exactly one vector coordinate, and `dimension`; write its components{cause}"
+            )
         operand, position = self._scalar(node.args[0]), self._column(Node("name", node.token, text=own[0]))
         if operand.bare:
             operand = replace(operand, kind="call", args=tuple(_entries(position)))

@@ -72,6 +72,7 @@ SOLVERS = frozenset({"DSolve", "DSolveValue", "NDSolve", "NDSolveValue", "dsolve
 UNIT_LETTERS = "msgNJWVAFH"
 UNIT_WORDS = "kg cm mm km nm um ms Hz kHz deg degree degrees rad rpm Nm kN Pa kPa MPa GPa ohm Ohm mH uF lb ft".split()  # noqa: SIM905
 FIELD_EQUATION = "field equations, with partial derivatives by several variables, are not read"
+SUBSCRIPTED_DERIVATIVE = f"a subscript is not read as a derivative, and {FIELD_EQUATION}; write primes or dots"
 
 _INDEXED = re.compile(r"([A-Za-z]+)\d*(?:_\w*)?")
 _DOTTED = re.compile(r"(.+)_(d+)ot")

@@ -20,7 +20,8 @@ STATEMENTS = (
     statements.force,  # Q_x = -c x', beside a Lagrangian
     statements.definition,  # r = sqrt(x^2 + y^2)
     statements.named_quantity,  # refused: E = x'^2/2 + x^2/2, beside the equation for x
-    statements.fragment,  # refused: a line without =, below an equation
+    statements.energy_balance,  # refused: 3 H^2 = φ'^2/2 + V, beside the equation for φ
+    statements.fragment,  # refused: a line without =, above or below an equation
     statements.equation,  # or constraint
 )
 COORDINATES = (  # a name with a derivative is one, unless it looks like
@@ -33,10 +34,10 @@ CONSTANTS = (  # any other name is one, unless it looks like
     spelling.function,  # sin2, coswt
     spelling.other_spelling,  # x1 for x_1
     spelling.derivative,  # xd, dx, x_t
-    spelling.partial_derivative,  # u_xx
+    spelling.partial_derivative,  # u_xx, lap_u
     spelling.velocity,  # v_x, v1
     spelling.momentum,  # p_x
-    spelling.slope,  # W_x
+    spelling.slope,  # W_x, dV
     spelling.power,  # x2
     spelling.conjugate,  # \bar z
     spelling.difference,  # Δθ, θ_12
@@ -46,6 +47,7 @@ CONSTANTS = (  # any other name is one, unless it looks like
     placing.imaginary_unit,  # 2i z'
     placing.independent_variable,  # P'/r
     placing.axis,  # y without an equation
+    placing.angular_velocity,  # θ'' = -b ω
     placing.speed,  # v x'
     placing.distance,  # x/r^3
     placing.idle_term,  # the V of L = x'^2/2 - V

@@ -10,7 +10,7 @@ from helmholtz.reading.notation.tree import Node
 
 Declared = Mapping[str, Mapping[str, Node]]  # by key
 LAGRANGIAN = re.compile(r"L(?:_cal|_?\d|_c|ag(?:r|rangian)?)?|lag(?:r|rangian)?")
-KINETIC, POTENTIAL = ("T", "K", "KE", "E_k", "E_kin"), ("V", "U", "PE", "E_p", "E_pot")
+KINETIC, POTENTIAL = ("T", "K", "KE", "E_k", "Ek", "E_kin", "Ekin"), ("V", "U", "PE", "E_p", "Ep", "E_pot", "Epot")
 
 
 class Cast:
@@ -25,7 +25,7 @@ class Cast:
         declared: Declared,
     ) -> None:
         self.declared, self.statements = declared, statements
-        everything = [node for node in (*statements, *energies, *others) if not _is_at_an_instant(node)]
+        everything = [node for node in (*statements, *energies, *others) if not is_at_an_instant(node)]
         survey = self.survey = Survey.of(everything)
         self.time = next(iter(declared["time"]), "") or survey.time(declared["functions"], declared["coordinates"])
         self.orders = {x: k for x, k in survey.orders(self.time).items() if x not in declared["functions"]}
@@ -82,5 +82,5 @@ def is_instant(call: Node) -> bool:
     )
 
 
-def _is_at_an_instant(node: Node) -> bool:
+def is_at_an_instant(node: Node) -> bool:
     return node.kind == "relation" and node.args[0].kind == "call" and is_instant(node.args[0])

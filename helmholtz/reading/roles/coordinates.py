@@ -41,7 +41,7 @@ def difference(scope: Scope, motion: Survey) -> None:
 
 def product(scope: Scope, motion: Survey) -> None:
     orders = scope.survey.orders(scope.time)
-    names = set(scope.survey.alone) | set(orders)
+    names = {*scope.survey.alone, *orders} - scope.constants - {"mu", "nu"}
     for name, d in {d.node.text: d for d in reversed(scope.survey.derived)}.items():
         if d.node.exact or name not in scope.coordinates or is_letter(name):
             continue
@@ -49,7 +49,7 @@ def product(scope: Scope, motion: Survey) -> None:
         for tail in [name[cut:] for cut in range(1, min(len(name), 12)) if is_letter(name[:cut])]:
             if tail not in orders and not (usual and usual[1] == tail):
                 continue
-            rivals = [n for n in names if n != name and tail in (n, n[1:]) and n not in scope.constants]
+            rivals = [n for n in names if n != name and tail in (n, n[1:])]
             if any(orders.get(n, 0) < 2 or orders.get(name, 0) < 2 for n in rivals):
                 raise d.node.error(
                     f"'{name}' is ambiguous: write {name.removesuffix(tail)}*{tail}, "

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 
 from sympy import Abs, Add, Expr, Mul, Symbol, cos, exp, sign, sin
 
-from helmholtz.reading.notation.vocabulary import ANGLES, SPELLED_LETTERS, undotted
+from helmholtz.reading.notation.vocabulary import ANGLES, SPELLED_LETTERS, split_index, undotted
 from helmholtz.reading.roles.usage import Constant, Usage, Use
 
-_RADII = {"r", "rho", "xi", "s"}
-_ARGUMENTS = {*_RADII, "tau", "u", "z", "eta", "zeta"}  # of a function
+_RADII = {"r", "rho", "xi", "s", "eta", "tau"}  # or conformal times
+_ARGUMENTS = {*_RADII, "u", "z", "zeta"}  # of a function
+_MATERIAL = {"rho", "eta"}  # beside other constants, a density and a viscosity
 _MECHANICAL = {*"xzqs", "theta", "vartheta", "th", "varphi", "alpha"}  # stems of a body's coordinates
 _OF_A_BODY = {*"gmMkcbIJGTFv", "tau"}  # with these constants, y and phi are too
+_AMOUNTS = {*"cCTnNP"}  # coordinates that a flow carries along at a given speed
 _INERTIA = {"I", "J", "EI"}
 _SPEEDS = ("v", "vel", "velocity", "speed")
 _DISTANCE = re.compile(r"(r|R|rho|varrho|d|D|s|dist)(?:_?(?:[1-9]\d?|\d_\d|ij))?")
@@ -62,25 +64,56 @@ def _is_argument(use: Use, usage: Usage) -> bool:
 
 
 def _is_coefficient(c: Constant) -> bool:
-    usage, uses = c.usage, c.uses
-    is_single = len(c.scope.coordinates) == 1
-    is_body = "hbar" not in usage.met and any(usage.constants(use) & _OF_A_BODY for use in uses)
+    usage, is_single = c.usage, len(c.scope.coordinates) == 1
+    is_body = "hbar" not in usage.met and any(usage.constants(use) & _OF_A_BODY for use in c.uses)
     is_mechanical = all(stem in _MECHANICAL or (is_body and stem in ("y", "phi")) for stem, _ in usage.indexed)
     if c.name == "z":  # but not the damping ratio of x'' + 2 z w x'
-        return is_single and not all(usage.order(use) == 1 and usage.constants(use) for use in uses)
+        is_ratio = all(usage.order(use) == 1 and (is_mechanical or usage.constants(use)) for use in c.uses)
+        return is_single and not is_ratio
     if not usage.accelerated:
         return False
-    if c.name in ("theta", "phi"):
-        return is_single and not is_mechanical and not usage.angles and any(use.is_angle for use in uses)
+    if c.name in ("theta", "phi"):  # but not a slope, under gravity
+        is_slope = is_mechanical or "g" in usage.met
+        return is_single and not is_slope and not usage.angles and any(use.is_angle for use in c.uses)
     if c.name not in _RADII:
         return False
     # Beside a body's mass or friction, r is its radius.
-    pure = (use for use in uses if not (is_mechanical and usage.constants(use)))
-    terms = {(usage.order(use), use.power) for use in pure if len(use.beside - usage.constants(use)) == 1}
+    uses = [use for use in c.uses if len(use.beside - usage.constants(use)) == 1]
+    uses = [use for use in uses if not (is_mechanical and usage.constants(use))]
     swings = any(f.has(*map(Symbol, usage.angles)) for e, _ in usage.expressions for f in e.atoms(sin, cos))
-    is_radial = is_single and not (is_mechanical or swings or usage.lagrangians)
-    is_potential = any(order == 0 and power != 1 for order, power in terms)
-    return (1, -1) in terms or {(2, 2), (1, 1)} <= terms or {(2, 1), (1, 1)} <= terms or (is_radial and is_potential)
+    is_wave = is_single and not (is_mechanical or swings or usage.lagrangians)
+    return _is_in_a_laplacian(c, uses, is_wave) or (is_wave and _is_in_a_potential(c, uses))
+
+
+def _is_in_a_laplacian(c: Constant, uses: list[Use], is_wave: bool) -> bool:
+    """u'' + (n - 1) u'/r, perhaps multiplied through by r or r^2. A u'/tau is friction."""
+    usage = c.usage
+    leading = (term for e in usage.equations for term in Add.make_args(e) if 2 in _orders(term, usage))
+    common = {"d", "n", "D", "N", *(x.name for term in leading for x in term.free_symbols)}  # or the dimension
+    most = 0 if c.name in _MATERIAL else 1
+    plain = (use for use in uses if len(usage.constants(use) - common) <= most or "hbar" in use.beside)
+    terms = {(usage.order(use), use.power) for use in plain}
+    forms = [{(1, -1)}, {(2, 2), (1, 1)}, {(2, 1), (1, 1)}, *([{(2, 1), (0, 1)}] if is_wave else [])]
+    return c.name != "tau" and any(form <= terms for form in forms)
+
+
+def _is_in_a_potential(c: Constant, uses: list[Use]) -> bool:
+    """(E - k/r) u or (E - r^2) u, with an energy beside it; or a singular u/r^2. But u'' = s^2 u has a plain rate."""
+    usage, u = c.usage, c.scope.coordinates[0]
+    uses = [use for use in uses if usage.order(use) == 0 and use.power != 1]
+    terms = (term for e in usage.equations for term in Add.make_args(e) if set(_orders(term, usage)) == {0})
+    has_energy = any(term.has(Symbol(u)) and _has_a_term_without(c.symbol, term) for term in terms)
+    if c.name in ("tau", "eta"):
+        return has_energy and len(uses) == len(c.uses) and any(use.power == -2 for use in uses)
+    is_singular = any(not use.is_factor and (use.power != -1 or not usage.constants(use)) for use in uses)
+    return is_singular or (bool(uses) and (has_energy or c.name == "xi"))
+
+
+def _has_a_term_without(x: Symbol, expr: Expr) -> bool:
+    """Once it is multiplied out."""
+    if expr.is_Add or expr.is_Mul:
+        return (any if expr.is_Add else all)(_has_a_term_without(x, part) for part in expr.args)
+    return not expr.has(x)
 
 
 def axis(c: Constant) -> str | None:
@@ -91,48 +124,73 @@ def axis(c: Constant) -> str | None:
     return None
 
 
+def angular_velocity(c: Constant) -> str | None:
+    """Of the only angle, whose rate is not written. A frequency multiplies the angle or the time."""
+    usage, x = c.usage, min(c.usage.angles, default="")
+    if c.name not in ("omega", "w") or usage.angles != {x} or x not in usage.accelerated or f"{x}_dot" in usage.present:
+        return None
+    own = [names for _, names in usage.expressions if f"{x}_ddot" in names]
+    is_cyclic = x not in usage.present and all(c.scope.time not in use.beside for use in c.uses)
+    is_meant = any(c.name in names for names in own) and (c.stands_alone or is_cyclic)
+    return f"the angular velocity: write {x}'" if is_meant else None
+
+
 def speed(c: Constant) -> str | None:
     usage = c.usage
-    if c.name in ("omega", "w") and len(c.scope.coordinates) == 1 and (x := min(usage.angles, default="")):
-        is_missing = x in usage.accelerated and f"{x}_dot" not in usage.present
-        return f"the angular velocity: write {x}'" if is_missing and c.stands_alone else None
     if c.name not in (*_SPEEDS, "V") or not (moved := sorted(usage.positions & usage.accelerated)):
         return None
-    rates, x = {f"{x}_dot" for x in moved}, moved[0]
+    rates, x = {f"{x}_dot" for x in moved if x not in _AMOUNTS}, moved[0]
     is_planar = usage.is_cartesian and len(moved) > 1
     if c.name == "V" and not (is_planar and all(use.beside & rates for use in c.uses)):
         return None  # a voltage, a volume or a given speed
-    if any(
-        (use.beside & rates and (use.is_factor or is_planar)) or isinstance(use.inside, Abs | sign) for use in c.uses
-    ):
-        squares = " + ".join(f"{x}'^2" for x in moved[:3])
-        if not c.is_offset_of(f"{x}_dot"):
-            return f"the speed or the velocity: define it, as in {c.name} = sqrt({squares})"
-    if usage.present.isdisjoint(f"{x}_dot" for x in usage.positions) and any(
-        c.scope.time not in use.beside for use in c.uses
-    ):
+    is_drag = any(use.beside & rates and (use.is_factor or is_planar) for use in c.uses)
+    has_a_sign = any(isinstance(use.inside, Abs | sign) for use in c.uses)
+    if (is_drag or has_a_sign) and not c.is_offset_of(f"{x}_dot"):
+        length = _length([f"{x}'" for x in moved[:3]])
+        return f"the speed or the velocity: define it, as in {c.name} = {length}"
+    is_missing = usage.present.isdisjoint(f"{x}_dot" for x in usage.positions)
+    if is_missing and any(c.scope.time not in use.beside for use in c.uses):
         return f"the velocity or the speed: write {x}', or define it"
     return None
 
 
+def _length(components: list[str]) -> str:
+    return f"sqrt({' + '.join(f'{x}^2' for x in components)})" if components[1:] else f"abs({components[0]})"
+
+
 def distance(c: Constant) -> str | None:
+    usage = c.usage
+    if not (moved := usage.positions & usage.accelerated) or not _is_distance(c, moved):
+        return None
+    is_from_origin = not c.index and not usage.stems
+    example = f", as in {c.name} = {_length(sorted(moved)[:3])}" if is_from_origin else " in the coordinates"
+    other = "" if usage.is_timed or usage.is_cartesian else f"; or the independent variable: --time {c.name}"
+    return f"a distance: define it{example}{other}"
+
+
+def _is_distance(c: Constant, moved: set[str]) -> bool:
     """In a force that falls off with it. A body's radius stands beside its inertia, and a pendulum's beside g."""
     usage, match = c.usage, _DISTANCE.fullmatch(c.name)
-    if not (moved := usage.positions & usage.accelerated) or not (match or c.name in usage.inverse_cubes):
-        return None
+    is_stretched = c.name in ("l", "L", "ell", "d", "R") and not usage.met.keys().isdisjoint(
+        {f"{c.name}0", f"{c.name}_0"}
+    )
+    if not (match or is_stretched or c.name in usage.inverse_cubes):
+        return False
     uses = [use for use in c.uses if not use.beside & _INERTIA and (usage.order(use) < 1 or use.beside & moved)]
     pulled = {x for use in uses if _falls_off(use, c) and usage.order(use) == 0 for x in use.beside & moved}
+    if len(moved) == 1:
+        return c.name == "r" and usage.is_cartesian and any(_falls_off(use, c) for use in uses)
+    uses = [use for use in uses if not (use.power == -1 and "g" in use.beside)]
+    divided = {x for use in uses if not use.is_factor for x in use.beside & moved}
+    if is_stretched and len({split_index(x)[0] for x in divided}) > 1:  # a spring's (l - l0) x/l
+        return True
     if not match:
-        is_distance = len(moved) > 1 and pulled == moved and len(uses) > 1
-    elif len(moved) == 1:
-        is_distance = c.name == "r" and usage.is_cartesian and any(_falls_off(use, c) for use in uses)
-    elif match[1] == "r" and usage.is_cartesian and not usage.lagrangians:
-        is_distance = any(not (use.power == -1 and "g" in use.beside) for use in uses)
-    else:
-        is_distance = bool(pulled)
-    squares = " + ".join(f"{x}^2" for x in sorted(moved)[:3])
-    other = "" if usage.is_timed or usage.is_cartesian else f"; or the independent variable: --time {c.name}"
-    return f"a distance: define it, as in {c.name} = sqrt({squares}){other}" if is_distance else None
+        return pulled == moved and len(uses) > 1
+    if match[1] == "r" and usage.is_cartesian and not usage.lagrangians:  # but not a wheel's T/r, or r cos(t)
+        uses = [use for use in uses if c.scope.time not in use.beside]
+        is_nonlinear = any(use.inside is not None or abs(use.power) != 1 for use in uses)
+        return bool(divided) or is_nonlinear or len(uses) > 1
+    return bool(pulled)
 
 
 def _falls_off(use: Use, c: Constant) -> bool:

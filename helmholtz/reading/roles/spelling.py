@@ -9,9 +9,13 @@ from helmholtz.reading.notation.tree import Node
 from helmholtz.reading.notation.vocabulary import FIELD_EQUATION, OPERATORS, SPELLED_LETTERS, is_letter, split_index
 from helmholtz.reading.roles.usage import Constant
 
-_RUN_TOGETHER = re.compile(r"((?:arc|a)?(?:sin|cos|tan)h?|exp|sqrt|log|ln)(.+)")
+_RUN_TOGETHER = re.compile(r"((?:arc|a)?(?:sin|cos|tan)h?|exp|sqrt|log|ln|abs|sgn)(.+)")
 _RATE = re.compile(r"(?:d?dot|d{1,2}|D2?|d2)_?(?P<after>.+)")
-_RATE_SUFFIX = re.compile(r"(?P<before>.+?)_?(?:d?dot|dotdot|prime|d{1,2}|p{1,2}|v|vel)")
+_RATE_SUFFIX = re.compile(r"(?P<before>.+?)_?(?:d?dot|dotdot|prime|d{1,2}|p{1,2}|v|vel)(?P<index>_?\d+)?")
+_LAPLACIAN = re.compile(r"(?i:lap|laplace|laplacian|nabla2?|del2)_?(.*)")
+_GRADIENT = re.compile(r"(?:d|grad_?)(U|V|W|Phi)|(U|V|W|Phi)_?prime")
+_INERTIA = re.compile(r"[IJ][xyz]{1,2}")
+_STARRED = re.compile(r"\b(\w+)(?:\^2|\*\*2)? ?\*(?!\*)")
 _BY_PLACE = re.compile(r"(.+?)(?:_[xyz]|_?[xyzt]{2,4}|rr|_([^0]\w{0,6})\2)")
 _CONJUGATE = re.compile(r"(.+?)_?(bar|conj|star|hat|tilde)(_\w+)?")
 _DIFFERENCE = re.compile(r"[Dd]elta_?(.+)|d(.+)")
@@ -33,6 +37,8 @@ def function(c: Constant) -> str | None:
     f, rest = match.groups()
     if rest.isdigit():
         return f"a function: write {f}({rest}), {f}({rest}*x) or {f}(x)^{rest}"
+    if len(rest) > 1 and any(x.startswith(rest) for x in c.usage.angles):
+        return f"a function: write {f}(...) with brackets"
     if rest.endswith(tuple(c.scope.variables)) and len(rest) < _LONGEST_PRODUCT:
         parts = _factorings(rest.lstrip("0123456789"), c.scope, 1)
         return f"a function: write {f}(...) with brackets" if next(parts, None) else None
@@ -59,10 +65,12 @@ def _plain(name: str) -> str:
 
 def derivative(c: Constant) -> str | None:
     prefixed, suffixed, time = _RATE.fullmatch(c.name), _RATE_SUFFIX.fullmatch(c.name), c.scope.time
-    stems = [suffixed and suffixed["before"], c.name.removesuffix(f"_{time}"), c.name.removesuffix(f"_{time * 2}")]
-    stems.append(
-        prefixed and c.name not in SPELLED_LETTERS and not c.name.startswith(("d_", "D_")) and prefixed["after"]
-    )
+    stems = [c.name.removesuffix(f"_{time}"), c.name.removesuffix(f"_{time * 2}")]
+    if suffixed:
+        index = (suffixed["index"] or "").removeprefix("_")
+        stems.append(c.usage.indexed.get((suffixed["before"], index), "") if index else suffixed["before"])
+    if prefixed and not c.name.startswith(("d_", "D_")):
+        stems.append(prefixed["after"])
     for x in stems:
         if x in c.scope.coordinates and not c.is_offset_of(x) and c.name not in SPELLED_LETTERS:
             return f"the velocity or another derivative of {x}: write {x}' or {x}''"
@@ -72,6 +80,8 @@ def derivative(c: Constant) -> str | None:
 
 
 def partial_derivative(c: Constant) -> str | None:
+    if (match := _LAPLACIAN.fullmatch(c.name)) and match[1] in ("", *c.scope.coordinates):
+        return f"a Laplacian, but {FIELD_EQUATION}"
     match = _BY_PLACE.fullmatch(c.name)
     if not match or (u := match[1]) not in c.scope.coordinates or c.is_offset_of(u):
         return None
@@ -104,6 +114,8 @@ def _owners(c: Constant, heads: str) -> list[str]:
 
 def slope(c: Constant) -> str | None:
     head, _, x = c.name.partition("_")
+    if match := _GRADIENT.fullmatch(c.name):
+        head, x = match[1] or match[2], min(c.scope.coordinates, default="")
     if head in _POTENTIALS and x in c.scope.coordinates and head not in c.scope.moving and c.stands_alone:
         return f"a partial derivative: write diff({head}({', '.join(c.scope.coordinates[:3])}), {x})"
     return None
@@ -155,6 +167,8 @@ def sibling(c: Constant) -> str | None:
     indices = {index for stem, index in usage.indexed if stem == c.stem}
     if not c.index:
         return "a distance, a difference or a sum of coordinates: define it" if c.stem in _USUAL_COORDINATES else None
+    if c.index in ("rel", "cm", "com"):
+        return "a difference or a mean of coordinates: define it"
     if c.index in _INDICES and indices & _INDICES:
         return "index notation, which is not read: write one equation for each component, or use matrices"
     last = max((int(index) for index in indices if index.isdigit() and len(index) < 9), default=0)
@@ -172,7 +186,24 @@ def product(c: Constant) -> str | None:
         if (head := name.removesuffix(x)) != name and is_letter(head) and head[-1].isdigit():
             return f"a product: write {head}*{x}"
     glued = (parts for parts in _factorings(name, scope, 1) if _is_glued(parts, scope))
-    return next((f"a product: write {'*'.join(parts)}" for parts in glued), None)
+    return next((f"a product: write {'*'.join(parts)}" for parts in glued if not _is_subscripted(c, parts)), None)
+
+
+def _is_subscripted(c: Constant, parts: list[str]) -> bool:
+    """Programs write xmax, Ixx, kx*x, and kt*x beside ks. With k in use, or with no * after it, kx is a product."""
+    head, tail, usage = parts[0], parts[-1], c.usage
+    if c.name.endswith("max"):
+        return True
+    if head in c.scope.survey.alone or head in c.scope.variables or any(use.inside is not None for use in c.uses):
+        return False
+    if _INERTIA.fullmatch(c.name):
+        return any(usage.order(use) > 0 for use in c.uses)
+    starred = set(_STARRED.findall(c.node.token.source.text))
+    if len(parts) > 2 or c.name not in starred:
+        return False
+    subscripts = {name[len(head) :] for name in starred - SPELLED_LETTERS if name.startswith(head)}
+    has_kin = any(len(k) == 1 and k.isalpha() for k in subscripts - c.scope.variables)
+    return has_kin or (bool(c.uses) and all(use.beside & {tail, f"{tail}_dot", f"{tail}_ddot"} for use in c.uses))
 
 
 def _is_glued(parts: list[str], scope: Scope) -> bool:
@@ -198,7 +229,7 @@ def _factorings(name: str, scope: Scope, new: int, most: int = 4) -> Iterator[li
 
 def sine(c: Constant) -> str | None:
     """As books on robots abbreviate it."""
-    if c.stem != "s" or not c.index or "c" + c.name[1:] not in c.usage.met:
+    if c.stem != "s" or not c.index or not (c.index in c.usage.angles or "c" + c.name[1:] in c.usage.met):
         return None
     angles = [x for x in c.scope.coordinates if x in c.usage.angles or x.startswith("q")]
     x = next((x for x in angles if c.index == x or (split_index(x)[1] or "-") in c.index), None)

@@ -10,8 +10,8 @@ from helmholtz.errors import InputError
 from helmholtz.reading.notation.definitions import Definition
 from helmholtz.reading.notation.tree import Node, negated
 from helmholtz.reading.notation.vectors import has_vectors
-from helmholtz.reading.notation.vocabulary import FIELD_EQUATION, UNIT_LETTERS, is_letter
-from helmholtz.reading.roles.cast import KINETIC, LAGRANGIAN, POTENTIAL, Cast, is_instant
+from helmholtz.reading.notation.vocabulary import SUBSCRIPTED_DERIVATIVE, UNIT_LETTERS, is_letter
+from helmholtz.reading.roles.cast import KINETIC, LAGRANGIAN, POTENTIAL, Cast, is_at_an_instant, is_instant
 
 Key = Literal["equations", "assume", "initial", "forces", "dissipation"]
 Parts = list[tuple[Key, Any]]
@@ -27,6 +27,7 @@ _BESIDE_A_LAGRANGIAN = (
     "Write a potential energy as V or U, Rayleigh's dissipation function as R, and a force on x as Q_x; "
     "or use `dissipation` and `forces`"
 )
+_BESIDE_EQUATIONS = "If it names an energy or an integral, remove it; if a force, write it into its equation"
 
 
 def assumption(node: Node, cast: Cast) -> Parts | None:
@@ -180,13 +181,30 @@ def named_quantity(node: Node, cast: Cast) -> Parts | None:
     for name, value in node.args, node.args[::-1]:
         is_rate = name is node.args[1] and value.kind in ("name", "call", "derivative")  # phi' = omega
         if (cast.is_spare(name) or name.bare in CONSTANT) and not is_rate and _is_known_to_move(value, node, cast):
-            advice = _BESIDE_A_LAGRANGIAN if cast.is_variational else "If it names an energy or an integral, remove it"
+            advice = _BESIDE_A_LAGRANGIAN if cast.is_variational else _BESIDE_EQUATIONS
             if LAGRANGIAN.fullmatch(name.text):
                 advice = "If it is the Lagrangian, give it as `lagrangian` (--lagrangian)"
             raise name.error(
                 f"nothing else uses {name.text}. {advice}. "
                 "If this is a constraint, give it in `constraints` (--constraint)"
             )
+    return None
+
+
+def energy_balance(node: Node, cast: Cast) -> Parts | None:
+    """3 H^2 = φ'^2/2 + V or x'^2 = 2 (E - V), where the motion is given: it tells what H or E is."""
+    if not _is_equality(node) or node.exact or cast.order(node) != 1 or not cast.is_nonlinear(node):
+        return None
+    left = node.args[0]
+    named = [*left.walk()] if left.names().isdisjoint({*cast.moving, cast.time}) else []
+    named += [part for part in node.walk() if part.bare == "E" and cast.is_spare(part)]
+    names = [part for part in named if part.bare not in ("", "pi", *cast.definitions)]
+    if names and not any(cast.is_declared(x.text) for x in names) and _is_known_to_move(node, node, cast):
+        name = next((x for x in names if x.text in ("E", "H")), names[0])
+        raise name.error(
+            f"if this defines {name.text}, write it as {name.text} = ...; if it names an energy or an integral, "
+            "remove it. If it is a constraint, give it in `constraints` (--constraint)"
+        )
     return None
 
 
@@ -210,7 +228,21 @@ def fragment(node: Node, cast: Cast) -> Parts | None:
             "this has no = of its own. If it continues the line above, end that line with + or *; "
             "if it is an equation or a constraint, add = 0"
         )
+    if _is_continued(node, cast):
+        raise node.error("this has no =. If the line below continues it, end it with + or *; if not, add = 0")
     return None
+
+
+def _is_continued(node: Node, cast: Cast) -> bool:
+    """The next line has an =, and brings no acceleration and no new coordinate."""
+    source = node.token.source
+    later = (s for s in cast.statements if s.token.source is source and s.token.start > node.token.start)
+    below = next(later, node)
+    if not _is_equality(below) or is_at_an_instant(below) or cast.order(below) > 1:
+        return False
+    moving = below.args[0].names() & cast.moving
+    is_known = bool(moving) and all(x in node.names() and cast.orders.get(x) == 2 for x in moving)
+    return is_known and "\n" in source.text[node.token.start : below.token.start]
 
 
 def equation(node: Node, cast: Cast) -> Parts:
@@ -220,10 +252,13 @@ def equation(node: Node, cast: Cast) -> Parts:
 def unused(head: Node, cast: Cast) -> InputError:
     """For a definition that no equation takes up."""
     name = head.text
-    if re.fullmatch(rf".+_{re.escape(cast.time)}{{1,2}}", name):
-        return head.error(f"a subscript is not read as a derivative, and {FIELD_EQUATION}; write primes or dots")
+    if re.fullmatch(rf".+_{re.escape(cast.time)}{{1,2}}|.{re.escape(cast.time)}{{2}}", name):
+        return head.error(SUBSCRIPTED_DERIVATIVE)
     if cast.is_variational:
-        return head.error(f"{name} is defined, but the Lagrangian does not use it. {_BESIDE_A_LAGRANGIAN}")
+        return head.error(
+            f"{name} is defined, but the Lagrangian does not use it. {_BESIDE_A_LAGRANGIAN}. "
+            "A constraint goes, differentiated, in `constraints`"
+        )
     if not cast.orders:
         return head.error(f"{name} is defined, but no equation has a derivative; they are written x' and x''")
     return head.error(
@@ -238,7 +273,8 @@ def check_units(head: Node, body: Node, cast: Cast) -> None:
     names = {node.text for node in named}
     if body.exact or body.kind != "product" or body.args[0].names() or not named or names >= {"m", "g"}:
         return
-    if any(cast.is_declared(x) or x in cast.moving or x.lower() == head.text[0].lower() for x in names):
+    is_kin = any(x.lower() == head.text[0].lower() and x not in (head.text, "V") for x in names)
+    if is_kin or any(cast.is_declared(x) or x in cast.moving for x in names):
         return
     is_foreign = any(cast.uses[x] == 1 for x in names)
     is_after_number = any(f.is_juxtaposed for f in body.args[1:] if f.kind != "over" and f.names())
