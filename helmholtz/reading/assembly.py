@@ -259,7 +259,8 @@ class Assembly:
                 if not order:
                     raise node.error(
                         "no derivative is left in this equation (they are written x', x''). An algebraic constraint "
-                        "must be differentiated or used to remove a coordinate, and a constant's value goes in `values`"
+                        "must be differentiated or used to remove a coordinate, and a constant's value goes in "
+                        "`values`. If this gives a position in other coordinates, list those in `coordinates`"
                     )
                 if order > (self.meaning.highest_order if key == "equations" else 1):
                     raise node.error(f"the order is too high for `{key}`")
