@@ -16,7 +16,7 @@ import sympy as sp
 from poisson.poisson import PoissonGeometry
 from sympy.core.cache import clear_cache
 
-from helmholtz.api.jobs.jacobiator import run
+from helmholtz.questions.jacobiator import run
 from helmholtz.reading.problems import read_problem
 
 CASE = Path(__file__).parent.parent / "cases" / "brackets" / "snakeboard-as-typed.toml"

@@ -15,7 +15,7 @@ CASES = Path(__file__).parent.parent / "cases"
 def answer(verb, source=None, **keys):
     """The last result of a job. A source such as "chaplygin/particle" is a case."""
     source = CASES / f"{source}.toml" if isinstance(source, str) else source
-    *_, result = import_module(f"helmholtz.api.jobs.{verb}").run(read_problem(source, **keys))
+    *_, result = import_module(f"helmholtz.questions.{verb}").run(read_problem(source, **keys))
     return result
 
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from helmholtz.reading.sympy_models import Naming
 
 DEFAULT_TIMEOUT = 60.0
-JOBS = "helmholtz.api.jobs"
+JOBS = "helmholtz.questions"
 _ARGUMENTS = {
     "verify": ("lagrangian", "dissipation"),
     "analyze": ("lagrangian", "other"),
@@ -76,7 +76,7 @@ def call(
 
 
 def _result(outcome: Outcome) -> Any:
-    from helmholtz.api.result import SystemView, Unknown
+    from helmholtz.results.result import SystemView, Unknown
 
     result = pickle.loads(outcome.answer.views["object"]) if outcome.answer else Unknown(system=SystemView())
     return result._cut_short(outcome.stopped) if outcome.stopped else result
@@ -101,7 +101,7 @@ def adopted(job: Request) -> tuple[Request, Naming | None]:
     """A SymPy model is read here: it need not survive pickling, and the answer goes back into its symbols."""
     if "sympy" not in sys.modules or _is_text(job.source, job.keys.get("lagrangian"), job.keys.get("equations")):
         return job, None
-    from helmholtz.api.running.posing import highest_order, takes_speeds
+    from helmholtz.questions.asking.posing import highest_order, takes_speeds
     from helmholtz.reading.sympy_models import from_sympy, is_sympy_model
 
     if job.source is not None and not is_sympy_model(job.source):

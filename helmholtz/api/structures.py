@@ -12,7 +12,7 @@ from typing import Any, Unpack
 from sympy import Add
 
 from helmholtz.api.calling import DEFAULT_TIMEOUT, call
-from helmholtz.api.result import Unknown
+from helmholtz.results.result import Unknown
 from helmholtz.api.verbs import Expressions, ProblemKeys, Table
 from helmholtz.errors import InputError, Undecided
 from helmholtz.mechanics.problem import Problem

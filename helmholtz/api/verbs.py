@@ -19,14 +19,14 @@ from helmholtz.runtime import worker
 if TYPE_CHECKING:
     from sympy import Basic
 
-    from helmholtz.api.jobs.conditions import Conditions
-    from helmholtz.api.jobs.decide import Verdict
-    from helmholtz.api.jobs.jacobiator import Jacobiator
-    from helmholtz.api.jobs.motion import Motion
-    from helmholtz.api.jobs.multipliers import Multipliers
-    from helmholtz.api.jobs.vakonomic import VakonomicEquations
-    from helmholtz.api.jobs.verify import Verification
-    from helmholtz.api.result import Result, Unknown
+    from helmholtz.questions.conditions import Conditions
+    from helmholtz.questions.decide import Verdict
+    from helmholtz.questions.jacobiator import Jacobiator
+    from helmholtz.questions.motion import Motion
+    from helmholtz.questions.multipliers import Multipliers
+    from helmholtz.questions.vakonomic import VakonomicEquations
+    from helmholtz.questions.verify import Verification
+    from helmholtz.results.result import Result, Unknown
     from helmholtz.mechanics.problem import Problem
 
 Source: TypeAlias = Any
@@ -146,7 +146,7 @@ def solve(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: U
     function are fitted by least squares instead: see `.approximate`.
     """
     if callable(problem) and not type(problem).__module__.startswith("sympy."):
-        from helmholtz.api.jobs.fit import solve_callable
+        from helmholtz.questions.fit import solve_callable
 
         given: dict[str, Any] = {**keys, "timeout": worker.checked_timeout(timeout)}
         return solve_callable(problem, **given)

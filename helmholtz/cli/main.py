@@ -21,7 +21,7 @@ from helmholtz.runtime import worker
 from helmholtz.runtime.files import check_writable, write_whole
 from helmholtz.runtime.outcome import Outcome
 from helmholtz.runtime.protocol import Request
-from helmholtz.runtime.status import Status
+from helmholtz.results.status import Status
 
 MAX_PIPED = 1 << 20  # bytes
 _QUOTED_VALUE = r"""(?m)^[^\S\n]*+\w++\s*+=\s*+(\[\s*+(#.*+\s*+)*+|\{\s*+(\w++\s*+=\s*+)?)?["'“„‘]"""

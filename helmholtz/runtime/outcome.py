@@ -3,7 +3,7 @@
 from typing import Any
 
 from helmholtz.runtime.protocol import Rendered, View
-from helmholtz.runtime.status import Status
+from helmholtz.results.status import Status
 from helmholtz.views import pages
 
 

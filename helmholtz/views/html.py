@@ -5,7 +5,7 @@ from html import escape
 
 from helmholtz.views import mathml
 from helmholtz.views.document import Block, Details, Formula, Heading, Items, Paragraph, Part, Table, Verbatim
-from helmholtz.views.inline import Code, Inline, typeset
+from helmholtz.views.markup import Code, Inline, typeset
 from helmholtz.views.mathml import tag
 from helmholtz.views.printing import label_parts
 

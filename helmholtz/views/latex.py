@@ -11,7 +11,7 @@ from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter
 
 from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, Part, Table, Verbatim, flattened
-from helmholtz.views.inline import FUNCTIONS, Code, Inline, typeset
+from helmholtz.views.markup import FUNCTIONS, Code, Inline, typeset
 from helmholtz.views.pages import GREEK_LETTERS, latex_words
 from helmholtz.views.printing import (
     CACHED,

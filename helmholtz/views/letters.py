@@ -7,7 +7,7 @@ from dataclasses import replace
 from sympy import Symbol
 
 from helmholtz.views.document import Block, Formula, Heading, Part, flattened, mapped
-from helmholtz.views.inline import with_letters
+from helmholtz.views.markup import with_letters
 from helmholtz.views.printing import replaced, split_name, split_rate
 
 OTHERS = {  # each of our letters, with those that may stand in for it

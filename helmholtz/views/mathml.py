@@ -13,7 +13,7 @@ from sympy.core.relational import Relational
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 from sympy.printing.printer import Printer
 
-from helmholtz.views.inline import Inline
+from helmholtz.views.markup import Inline
 from helmholtz.views.pages import GREEK_LETTERS
 from helmholtz.views.printing import (
     CACHED,

@@ -6,7 +6,7 @@ from itertools import groupby
 from textwrap import wrap
 
 from helmholtz.views.document import Block, Heading, Items, Paragraph, Table, Verbatim
-from helmholtz.views.inline import Code, typeset
+from helmholtz.views.markup import Code, typeset
 from helmholtz.views.latex import aligned, math, runs
 
 LINE = 90

@@ -5,7 +5,7 @@ from sympy import Eq, Function, Matrix, Symbol, expand, symbols
 
 import helmholtz
 from helmholtz import InputError
-from helmholtz.api.jobs.checks import plots_of
+from helmholtz.questions.checks import plots_of
 from helmholtz.cli.main import main
 from helmholtz.reading.notation.statements import parse
 

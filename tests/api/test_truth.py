@@ -3,7 +3,7 @@
 import pytest
 
 import helmholtz
-from helmholtz.api.jobs import hamiltonize
+from helmholtz.questions import hamiltonize
 from helmholtz.runtime.outcome import Outcome
 from helmholtz.runtime.protocol import Rendered
 

@@ -141,7 +141,7 @@ def test_toml_from_a_page_is_refused_with_the_cause(tmp_path, text, cause):
 def room_for(size):
     """Files cannot grow past this size, as on a full disk."""
     resource = pytest.importorskip("resource")
-    worker.warm("helmholtz.api.jobs.decide")
+    worker.warm("helmholtz.questions.decide")
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
     try:

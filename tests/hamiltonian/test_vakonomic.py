@@ -5,7 +5,7 @@ import sympy as sp
 from brackets_reference import CASES, answer, bivector_of, cyclic_sum, formula, same_table, vanishes
 
 from helmholtz import InputError
-from helmholtz.api.jobs.vakonomic import plots
+from helmholtz.questions.vakonomic import plots
 from helmholtz.api.structures import atiyah, jet_bundle, lie_algebra, moving_frame
 from helmholtz.reading.problems import read_problem
 

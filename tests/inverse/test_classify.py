@@ -134,7 +134,7 @@ def test_a_no_does_not_rest_on_rounding():
 
 
 def test_every_table_on_the_way_is_true():
-    from helmholtz.api.jobs import classify
+    from helmholtz.questions import classify
 
     answers = [x for x in classify.run(helmholtz.load("classify/cubic-couplings")) if hasattr(x, "strata")]
     for point in (dict(zip((a, b, c), values)) for values in product((0, 1, 2), repeat=3)):

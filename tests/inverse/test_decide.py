@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import helmholtz
 from helmholtz.api.certificate import recheck
-from helmholtz.api.jobs import decide as job
+from helmholtz.questions import decide as job
 from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.multiplier import Multiplier
 from helmholtz.inverse.obstructions.decide import decide_free

@@ -8,7 +8,7 @@ import flint
 from sympy import Expr, Matrix, Mul, S
 
 from helmholtz.algebra.budget import remaining
-from helmholtz.api.result import Result, SystemView
+from helmholtz.results.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
 from helmholtz.mechanics.problem import ddot, dot
 from helmholtz.views.document import Curve, Formula, Heading, Plot

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from helmholtz.api.batches.tasks import Record, Task, name_of, value_of
-from helmholtz.runtime.status import Status
+from helmholtz.results.status import Status
 
 
 def standing(lines: Sequence[Record], tasks: Sequence[Task], folder: Path) -> Iterator[Record]:

@@ -16,7 +16,7 @@ from helmholtz.api import calling, gallery
 from helmholtz.errors import InputError
 from helmholtz.runtime import worker
 from helmholtz.runtime.protocol import Request
-from helmholtz.runtime.status import Status
+from helmholtz.results.status import Status
 
 MAX_TASKS = 1_000_000
 MAX_SHIPPED = 1 << 24  # bytes; a longer file stays where it is, for the reader to refuse

@@ -12,19 +12,19 @@ from typing import Any
 from sympy import Basic
 
 from helmholtz.algebra.budget import deadline
-from helmholtz.api.frozen import dumps
+from helmholtz.results.frozen import dumps
 from helmholtz.api.keys import check_heeded
-from helmholtz.api.result import Result, SystemView, Unknown
-from helmholtz.api.running import rounding
-from helmholtz.api.running.posing import highest_order, in_terms_for, posed_for
+from helmholtz.results.result import Result, SystemView, Unknown
+from helmholtz.questions.asking import rounding
+from helmholtz.questions.asking.posing import highest_order, in_terms_for, posed_for
 from helmholtz.errors import InputError, Undecided
 from helmholtz.mechanics.branches import on_branch, sheets
 from helmholtz.mechanics.problem import Problem
 from helmholtz.reading.entries import Entries
 from helmholtz.reading.problems import meaning_in, read_problem
-from helmholtz.reading.roles.strangers import check_known
+from helmholtz.questions.asking.strangers import check_known
 from helmholtz.runtime.protocol import Kind, Rendered, Request, View
-from helmholtz.runtime.status import Status
+from helmholtz.results.status import Status
 from helmholtz.views import pages
 
 Reply = Callable[[Kind, Any], None]

@@ -10,7 +10,7 @@ from helmholtz.algebra.arbitrary import derivative_at
 from helmholtz.mechanics.problem import HIGHEST_ORDER, derivative, dot
 from helmholtz.reading import limits
 from helmholtz.reading.notation import arithmetic
-from helmholtz.reading.notation.decimals import rounded
+from helmholtz.algebra.decimals import rounded
 from helmholtz.reading.notation.leibniz import derivative_order
 from helmholtz.reading.notation.scope import Scope, bound_names
 from helmholtz.reading.notation.tree import Node

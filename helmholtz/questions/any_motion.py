@@ -1,0 +1,136 @@
+"""Every kind of problem as a motion on a state space, with a Lagrangian if one is given or quickly found."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import sympy as sp
+
+from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.matrices import array, gradient
+from helmholtz.algebra.tidy import brief, tidy
+from helmholtz.questions.common import off_jumps, system_view
+from helmholtz.questions.quasi import forward_view
+from helmholtz.results.result import SystemView
+from helmholtz.errors import InputError, Undecided
+from helmholtz.geometry.flow import Flow
+from helmholtz.geometry.tensors import VectorField
+from helmholtz.invariants.state import StateSpace
+from helmholtz.inverse.extension import check_tangency
+from helmholtz.inverse.lagrangian_class import LagrangianClass
+from helmholtz.inverse.question import Question
+from helmholtz.inverse.solve import best_witness
+from helmholtz.inverse.state_space import phase_of
+from helmholtz.mechanics.dynamics import Dynamics, check_plain, dynamics_of
+from helmholtz.mechanics.first_order import flow_of
+from helmholtz.mechanics.lagrangian import energy
+from helmholtz.mechanics.problem import Options, Problem, derivative
+from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.mechanics.sode import Sode
+from helmholtz.mechanics.speeds import flow_in_speeds, is_in_speeds
+
+GLANCE_WORK = 3_000_000  # for a Lagrangian that was not asked for: about a second
+
+
+@dataclass(frozen=True, eq=False)
+class AnyMotion:
+    state: StateSpace
+    view: SystemView
+    solved: dict[sp.Symbol, Element]  # the velocities that are no variables of the state
+    sode: Sode | None = None
+    lagrangian: Element | None = None
+    energy: Element | None = None  # which need not be conserved
+    momenta: Sequence[Element] = ()
+    is_free: bool = False  # of constraints and of forces that the Lagrangian does not carry
+
+    def read(self, expr: sp.Expr) -> Element:
+        f = self.state.field(expr).subs(self.solved).subs(self.state.tied)
+        rates = {derivative(x, k) for x in self.view.coordinates for k in range(1, 9)}
+        if strangers := sorted(f.symbols & rates - set(self.state.variables), key=str):
+            raise InputError(f"{strangers[0]} is no variable of the state: use the equations to remove it")
+        return f
+
+
+def motion_of(problem: Problem) -> AnyMotion:
+    if is_in_speeds(problem):
+        flow = flow_in_speeds(problem)
+        return AnyMotion(StateSpace(flow, problem.velocities), speeds_view(problem, flow), {})
+    if problem.velocities or problem.controls:
+        return _in_quasi_velocities(problem)
+    if problem.is_first_order or max(problem.orders().values()) > 2:
+        return _of_any_order(problem)
+    dynamics = dynamics_of(problem)
+    check_tangency(dynamics)
+    sode, space = dynamics.sode, dynamics.sode.space
+    found = AnyMotion(StateSpace.of(sode), system_view(problem, sode), dict(space.solved), sode)
+    lagrangian = _glance(dynamics, problem.options) if problem.lagrangian is None else space.field(problem.lagrangian)
+    if lagrangian is None:
+        return found
+    momenta = gradient(space.restrict(lagrangian), space.free_velocities)
+    is_free = not space.psi and dynamics.forces is None
+    return replace(
+        found,
+        lagrangian=lagrangian,
+        energy=space.restrict(energy(space, lagrangian)),
+        momenta=list(momenta),
+        is_free=is_free,
+    )
+
+
+def speeds_view(problem: Problem, flow: Flow) -> SystemView:
+    u = problem.velocities
+    return SystemView.of(problem, {y: brief(flow[y], u) for y in u} if flow.is_short else None)
+
+
+def with_lagrangian(problem: Problem) -> Problem:
+    """With the best Lagrangian of its equations in their place: one that needs no dissipation function."""
+    question = Question.of(replace(problem, options=replace(problem.options, dissipative=False)))
+    with question.space.field.tentatively():
+        if (witness := best_witness(question, screened=True)) is None:
+            raise Undecided(
+                "no Lagrangian was found for these equations; `solve` says more, and `integrals` needs none"
+            )
+    lagrangian = tidy(witness.whole().lagrangian, question.space.velocities)
+    dependent = question.space.dependent_velocities
+    return replace(problem, equations=(), lagrangian=lagrangian, dependent=dependent)
+
+
+def _glance(dynamics: Dynamics, options: Options) -> Element | None:
+    space, field = dynamics.sode.space, dynamics.sode.field
+    class_ = LagrangianClass(space.unconstrained(), quadratic=bool(space.psi))
+    with attempt("a Lagrangian"), field.tentatively(), field.working(GLANCE_WORK):
+        witness = best_witness(Question(dynamics, class_, Options(seed=options.seed)), screened=True, quick=True)
+        if witness and not off_jumps(space, [lagrangian := witness.whole().lagrangian]):
+            return lagrangian
+    return None
+
+
+def _of_any_order(problem: Problem) -> AnyMotion:
+    check_plain(problem)
+    if problem.constraints or problem.forces or problem.lagrangian is not None:
+        raise InputError("`constraints`, `forces` and a `lagrangian` go with equations of second order")
+    flow, orders = flow_of(problem), problem.orders()
+    solved = {derivative(x, k): flow[derivative(x, k - 1)] for x, k in orders.items()}
+    rates = {x: brief(flow[x]) for x in orders} if problem.is_first_order else None
+    state = StateSpace(flow, problem.eliminated or tuple(flow.components)[1:])
+    phase = phase_of(problem, flow) if problem.is_first_order else None
+    return AnyMotion(state, SystemView.of(problem, rates=rates), solved, energy=phase.energy if phase else None)
+
+
+def _in_quasi_velocities(problem: Problem) -> AnyMotion:
+    # The real point should lie near the relations, so that they can be solved for their last coordinates.
+    inside = (
+        (c, [x for x in problem.coordinates if c.has(x)][-1]) for c in problem.relations if c.has(*problem.coordinates)
+    )
+    squares = [(c.diff(x) ** 2 - 2 * c * c.diff(x, 2)).subs(x, 0) for c, x in inside if c.diff(x, 2) != 0]
+    system = LagrangianSystem.of(
+        replace(problem, assume=(*problem.assume, *(s > 0 for s in squares if not s.is_number)))
+    )
+    flow, bundle, field = system.nonholonomic_flow(), system.affgebroid, system.field
+    order = (bundle.time, *bundle.coordinates, *system.free_velocities)
+    state = StateSpace.on(VectorField(field, {x: flow[x] for x in order}), system.free_velocities, bundle.relations)
+    total = field.dot(zip(system.momenta, system.rates)) - system.constrained_lagrangian
+    momenta = [p.subs(state.tied) for p in system.displacements @ array(system.momenta)]
+    return AnyMotion(
+        state, forward_view(problem, system), dict(system.solved), energy=total.subs(state.tied), momenta=momenta
+    )
