@@ -10,7 +10,6 @@ if TYPE_CHECKING:
     from helmholtz.api.certificate import recheck
     from helmholtz.api.formulas import expression, latex
     from helmholtz.api.gallery import cases
-    from helmholtz.results.result import Result
     from helmholtz.api.structures import atiyah, jet_bundle, lie_algebra, moving_frame
     from helmholtz.api.verbs import (
         analyze,
@@ -31,6 +30,7 @@ if TYPE_CHECKING:
         verify,
     )
     from helmholtz.mechanics.problem import Problem
+    from helmholtz.results.result import Result
 
 __version__ = "0.1.0"
 __all__ = [
@@ -67,7 +67,12 @@ __all__ = [
     "vakonomic",
     "verify",
 ]
-_HOMES = {"Problem": "mechanics.problem", "Result": "results.result", "batch": "api.batches.sweep", "cases": "api.gallery"}
+_HOMES = {
+    "Problem": "mechanics.problem",
+    "Result": "results.result",
+    "batch": "api.batches.sweep",
+    "cases": "api.gallery",
+}
 _HOMES |= dict.fromkeys(["atiyah", "jet_bundle", "lie_algebra", "moving_frame"], "api.structures")
 _HOMES |= {"recheck": "api.certificate", "expression": "api.formulas", "latex": "api.formulas"}
 

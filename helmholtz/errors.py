@@ -20,6 +20,11 @@ class OutputError(HelmholtzError, OSError):
 class Undecided(HelmholtzError):
     """An exact method does not apply. The verbs report this as `unknown`, with the message as the reason."""
 
+    @property
+    def reason(self) -> str:
+        """The message, which is a `Reason` if it was given as one."""
+        return self.args[0] if self.args else ""
+
 
 class TooLarge(Undecided):
     """A method applies, but passed its bound on size or work."""

@@ -5,7 +5,7 @@ from itertools import count
 from typing import ClassVar
 
 import sympy as sp
-from sympy import Expr, Symbol
+from sympy import Abs, Expr, Function, S, Symbol, sign
 from sympy.core.function import AppliedUndef, UndefinedFunction
 
 
@@ -68,3 +68,22 @@ def _as_jet(leaf: Expr) -> Expr:
     for x in by:
         jet = jet.diff(_with_jets(x))
     return jet.subs({x: _with_jets(point) for x, point in at}, simultaneous=True)
+
+
+class _RealSign(Function):
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return S.Zero
+
+
+class _RealAbs(Function):
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return _RealSign(*self.args)
+
+
+def partial(value: Expr, variable: Expr) -> Expr:
+    """The derivative for real symbols, away from the kinks of Abs and sign."""
+    if not value.has(Abs, sign):
+        return differentiated(value, variable)
+    result = differentiated(value.replace(Abs, _RealAbs).replace(sign, _RealSign), variable)
+    result = result.replace(_RealSign, lambda z: sign(z, evaluate=False))
+    return result.replace(_RealAbs, lambda z: Abs(z, evaluate=False))

@@ -7,8 +7,6 @@ from fractions import Fraction
 
 from sympy import Rational
 
-from helmholtz.reading import limits
-
 SHORT = 3  # significant digits of a decimal that is exact, unless it is as near to a fraction as 0.333
 LONG = 6  # from here on, a decimal is read as the simple fraction that it stands for
 DOUBLE = 15  # digits that a float holds. Arithmetic spoils the last of them.
@@ -26,7 +24,7 @@ class Rounded:
 
 def rounded(value: Rational) -> Rounded | None:
     """What to make of a number that was written as a decimal. None if it is plainly exact."""
-    with localcontext(prec=2 * limits.DIGITS):
+    with localcontext(prec=value.p.bit_length() + value.q.bit_length() + 2):
         typed = (Decimal(value.p) / value.q).normalize()
     digits, exact = len(typed.as_tuple().digits), Fraction(value.p, value.q)
     if digits < SHORT:

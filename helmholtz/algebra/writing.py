@@ -44,3 +44,10 @@ def _power(name: str, x: Expr, k: int) -> Part:
 def _number(p: int, q: int) -> Part:
     singletons = {(1, 1): 0, (1, 2): 1, (-1, 1): 2}
     return (0, singletons.get((p, q), 3 if q == 1 else 4), p, q), Rational(p, q)
+
+
+def is_written_negative(term: Expr) -> bool:
+    """Whether the term is written with a minus. Unevaluated products may be nested."""
+    return (
+        sum(map(is_written_negative, term.args)) % 2 == 1 if term.is_Mul else bool(term.is_Number and term.is_negative)
+    )

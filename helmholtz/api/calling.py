@@ -76,7 +76,8 @@ def call(
 
 
 def _result(outcome: Outcome) -> Any:
-    from helmholtz.results.result import SystemView, Unknown
+    from helmholtz.results.system import SystemView
+    from helmholtz.results.unknown import Unknown
 
     result = pickle.loads(outcome.answer.views["object"]) if outcome.answer else Unknown(system=SystemView())
     return result._cut_short(outcome.stopped) if outcome.stopped else result

@@ -12,11 +12,11 @@ from typing import Any, Unpack
 from sympy import Add
 
 from helmholtz.api.calling import DEFAULT_TIMEOUT, call
-from helmholtz.results.result import Unknown
 from helmholtz.api.verbs import Expressions, ProblemKeys, Table
 from helmholtz.errors import InputError, Undecided
 from helmholtz.mechanics.problem import Problem
 from helmholtz.reading.problems import read_problem
+from helmholtz.results.unknown import Unknown
 
 
 def jet_bundle(names: Expressions, /, **keys: Unpack[ProblemKeys]) -> Problem:

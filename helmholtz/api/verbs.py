@@ -19,6 +19,7 @@ from helmholtz.runtime import worker
 if TYPE_CHECKING:
     from sympy import Basic
 
+    from helmholtz.mechanics.problem import Problem
     from helmholtz.questions.conditions import Conditions
     from helmholtz.questions.decide import Verdict
     from helmholtz.questions.jacobiator import Jacobiator
@@ -26,8 +27,8 @@ if TYPE_CHECKING:
     from helmholtz.questions.multipliers import Multipliers
     from helmholtz.questions.vakonomic import VakonomicEquations
     from helmholtz.questions.verify import Verification
-    from helmholtz.results.result import Result, Unknown
-    from helmholtz.mechanics.problem import Problem
+    from helmholtz.results.result import Result
+    from helmholtz.results.unknown import Unknown
 
 Source: TypeAlias = Any
 Expression: TypeAlias = "str | Basic | int"

@@ -17,11 +17,11 @@ from helmholtz.api import calling, gallery
 from helmholtz.cli import arguments
 from helmholtz.cli.terminal import ProgressLine, answer, say
 from helmholtz.errors import InputError, OutputError
+from helmholtz.results.status import Status
 from helmholtz.runtime import worker
 from helmholtz.runtime.files import check_writable, write_whole
 from helmholtz.runtime.outcome import Outcome
 from helmholtz.runtime.protocol import Request
-from helmholtz.results.status import Status
 
 MAX_PIPED = 1 << 20  # bytes
 _QUOTED_VALUE = r"""(?m)^[^\S\n]*+\w++\s*+=\s*+(\[\s*+(#.*+\s*+)*+|\{\s*+(\w++\s*+=\s*+)?)?["'“„‘]"""

@@ -3,6 +3,7 @@
 Symbols carry no assumptions. The derivatives of a coordinate `x` are the symbols `x_dot` and `x_ddot`.
 """
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
@@ -12,6 +13,7 @@ from sympy.core.relational import Relational
 
 Pairs = Mapping[tuple[Symbol, Symbol], Expr]
 HIGHEST_ORDER = 8  # of an equation, for the verbs that take more than the second
+_DOTTED = re.compile(r"(.+)_(d+)ot")
 
 
 def dot(x: Symbol) -> Symbol:
@@ -28,6 +30,14 @@ def derivative(x: Symbol, order: int) -> Symbol:
 
 def dotted(name: str, order: int) -> str:
     return f"{name}_{'d' * order}ot" if order else name
+
+
+def undotted(name: str) -> tuple[str, int]:
+    """`x_ddot` as ("x", 2)."""
+    order = 0
+    while name.endswith("ot") and (match := _DOTTED.fullmatch(name)):
+        name, order = match[1], order + len(match[2])
+    return name, order
 
 
 def momentum(x: Symbol) -> Symbol:
@@ -107,7 +117,6 @@ class Problem:
     source: str = ""
     decimals: tuple[Rational, ...] = field(default=(), compare=False)  # as typed, where they may carry rounding
     definitions: Mapping[Symbol, Expr] = field(default_factory=dict, compare=False)  # of what was typed, and is gone
-    warnings: tuple[str, ...] = field(default=(), compare=False)  # doubts about how it was read
     vectors: Mapping[str, int] = field(default_factory=dict, compare=False)  # each with the number of its components
 
     def orders(self) -> dict[Symbol, int]:
@@ -130,6 +139,10 @@ class Problem:
     def mapped(self, change: Callable[[Expr], Expr]) -> "Problem":
         """With a change made to every expression."""
         return _mapped(self, change)
+
+    def motion_alone(self) -> "Problem":
+        """Beside equations its own Lagrangian plays no part, so that a wrong one can be examined too."""
+        return replace(self, lagrangian=None, dissipation=None) if self.equations else self
 
     def with_decimals(self, decimals: Iterable[Rational]) -> "Problem":
         return replace(self, decimals=tuple(dict.fromkeys([*self.decimals, *decimals])))

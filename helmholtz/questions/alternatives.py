@@ -12,11 +12,11 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import constant_factor
 from helmholtz.algebra.tidy import brief, tidy
-from helmholtz.questions.common import shown_matrix
 from helmholtz.invariants.noether import trace_integrals
 from helmholtz.invariants.state import StateSpace
 from helmholtz.inverse.answer import General, Witness
 from helmholtz.mechanics.sode import Sode
+from helmholtz.questions.common import shown_matrix
 from helmholtz.views.document import Block, Details, Formula, Heading, Paragraph
 
 PAIR_WORK = 500_000  # for the integrals of all pairs

@@ -10,10 +10,6 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import gradient, is_regular
 from helmholtz.algebra.tidy import tidy
-from helmholtz.questions.any_motion import with_lagrangian
-from helmholtz.questions.checks import cross_checks, described, plots_of
-from helmholtz.questions.common import assumptions, check_first_order, generic, system_view
-from helmholtz.results.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
 from helmholtz.invariants.integrals import Integrals
 from helmholtz.invariants.noether import Integral, noether_integrals, trace_integrals
@@ -26,6 +22,11 @@ from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
 from helmholtz.mechanics.lagrangian import discontinuities, energy, k_matrix
 from helmholtz.mechanics.legendre import legendre, substituted
 from helmholtz.mechanics.problem import Options, Problem, momentum
+from helmholtz.questions.any_motion import with_lagrangian
+from helmholtz.questions.checks import cross_checks, described, plots_of
+from helmholtz.questions.common import check_first_order, system_view
+from helmholtz.questions.legacy import Result, assumptions, generic
+from helmholtz.results.system import SystemView
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, Plot
 
 LARGEST_SEARCHED = 4  # degrees of freedom up to which alternative Lagrangians are looked for

@@ -9,9 +9,6 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import array, gradient
 from helmholtz.algebra.tidy import brief, tidy
-from helmholtz.questions.common import off_jumps, system_view
-from helmholtz.questions.quasi import forward_view
-from helmholtz.results.result import SystemView
 from helmholtz.errors import InputError, Undecided
 from helmholtz.geometry.flow import Flow
 from helmholtz.geometry.tensors import VectorField
@@ -28,6 +25,10 @@ from helmholtz.mechanics.problem import Options, Problem, derivative
 from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.mechanics.sode import Sode
 from helmholtz.mechanics.speeds import flow_in_speeds, is_in_speeds
+from helmholtz.questions.common import system_view
+from helmholtz.questions.legacy import off_jumps
+from helmholtz.questions.quasi import forward_view
+from helmholtz.results.system import SystemView
 
 GLANCE_WORK = 3_000_000  # for a Lagrangian that was not asked for: about a second
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import array, is_regular
-from helmholtz.results.result import Result, SystemView
 from helmholtz.errors import InputError
 from helmholtz.mechanics.affgebroid import Affgebroid
 from helmholtz.mechanics.problem import Problem
+from helmholtz.questions.legacy import Result
+from helmholtz.results.system import SystemView
 from helmholtz.views.document import Block, Heading
 
 

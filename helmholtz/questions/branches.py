@@ -9,11 +9,11 @@ from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from helmholtz.algebra.element import Element
-from helmholtz.questions.common import is_excluded
-from helmholtz.questions.quasi import brief, moving_symbols
 from helmholtz.errors import InputError
 from helmholtz.hamiltonian.unknowns import cases
 from helmholtz.mechanics.problem import Candidate, Problem
+from helmholtz.questions.common import is_excluded
+from helmholtz.questions.quasi import brief, moving_symbols
 from helmholtz.views.document import Block, Formula, Heading, Paragraph
 
 

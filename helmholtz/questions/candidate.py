@@ -6,11 +6,6 @@ from dataclasses import dataclass, field, replace
 from sympy import Basic, Expr, S, Symbol, Tuple
 
 from helmholtz.algebra.tidy import tidy
-from helmholtz.questions.any_motion import with_lagrangian
-from helmholtz.questions.branches import Branch, branches_of, described
-from helmholtz.questions.common import assumed_of_unknowns, generic
-from helmholtz.questions.quasi import formulas, forward_view, shown, validity
-from helmholtz.results.result import Result, SystemView
 from helmholtz.errors import InputError
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.hamiltonian.candidate import (
@@ -29,7 +24,13 @@ from helmholtz.hamiltonian.scaling import reducing_multiplier
 from helmholtz.inverse.own import with_own_lagrangian
 from helmholtz.mechanics.problem import Candidate, Problem, dot, momentum
 from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.questions.any_motion import with_lagrangian
+from helmholtz.questions.branches import Branch, branches_of, described
+from helmholtz.questions.common import assumed_of_unknowns
+from helmholtz.questions.legacy import Result, generic
+from helmholtz.questions.quasi import formulas, forward_view, shown, validity
 from helmholtz.results.status import Status
+from helmholtz.results.system import SystemView
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, sentence
 
 GENERATES = "the bracket generates the motion and, divided by the multiplier if there is one, is Poisson"

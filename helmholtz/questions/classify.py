@@ -11,21 +11,9 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import divisors, inner_arguments
 from helmholtz.algebra.tidy import tidy
 from helmholtz.algebra.varieties import Variety
-from helmholtz.questions.common import (
-    LOCAL,
-    assumed_of_unknowns,
-    assumptions,
-    elements_of,
-    generic,
-    positive,
-    stated,
-    system_view,
-)
-from helmholtz.questions.members import Members, divided_out, of_members, parameter_space
-from helmholtz.questions.strata import UNDEFINED, Values, plane, remarks_on, values_of
-from helmholtz.results.result import Result, SystemView
 from helmholtz.errors import CheckFailed, InputError, Undecided
 from helmholtz.inverse.answer import Witness
+from helmholtz.inverse.claims import elements_of
 from helmholtz.inverse.classify import family_of, found_within, quick_decision
 from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.question import Question, witness_of
@@ -34,7 +22,12 @@ from helmholtz.mechanics.lagrangian import regularity
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.strata import PENDING, Case, Examined
 from helmholtz.pde.verdict import EXACT, Decision, freedom_in_words, rounded_up
+from helmholtz.questions.common import assumed_of_unknowns, stated, system_view
+from helmholtz.questions.legacy import LOCAL, Result, assumptions, generic, positive
+from helmholtz.questions.members import Members, divided_out, of_members, parameter_space
+from helmholtz.questions.strata import UNDEFINED, Values, plane, remarks_on, values_of
 from helmholtz.results.status import Status
+from helmholtz.results.system import SystemView
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, Plot, Table, listed, numbered
 from helmholtz.words import counted
 

@@ -7,13 +7,14 @@ from sympy import Expr, S, Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.tidy import tidy
-from helmholtz.questions.common import assumptions, check_first_order, off_jumps
-from helmholtz.results.result import Result, SystemView
 from helmholtz.errors import InputError
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.equivalence import gauge_function, relate
 from helmholtz.mechanics.dynamics import forces_of, space_of
 from helmholtz.mechanics.problem import Problem, ddot
+from helmholtz.questions.common import check_first_order
+from helmholtz.questions.legacy import Result, assumptions, off_jumps
+from helmholtz.results.system import SystemView
 from helmholtz.views.document import Block, Formula, Heading, sentence
 
 

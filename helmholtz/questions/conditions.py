@@ -11,10 +11,6 @@ from sympy import Expr, ImmutableMatrix, Symbol
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.matrices import Array
 from helmholtz.algebra.tidy import brief
-from helmholtz.results.bracket import Alternating
-from helmholtz.questions.common import assumptions, shown_matrix, system_view
-from helmholtz.questions.quasi import forward_view
-from helmholtz.results.result import Result, SystemView
 from helmholtz.geometry.tensors import Form, d
 from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.question import Question
@@ -23,6 +19,11 @@ from helmholtz.mechanics.nonholonomy import constraint_curvature, drift_curvatur
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.pde.system import Linear, LinearPDE
+from helmholtz.questions.common import shown_matrix, system_view
+from helmholtz.questions.legacy import Result, assumptions
+from helmholtz.questions.quasi import forward_view
+from helmholtz.results.bracket import Alternating
+from helmholtz.results.system import SystemView
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, listed
 
 Table = Mapping[str, Expr]

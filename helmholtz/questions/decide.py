@@ -6,17 +6,6 @@ from typing import Any
 
 from sympy import ImmutableMatrix
 
-from helmholtz.questions.common import (
-    LOCAL,
-    Judged,
-    assumptions,
-    generic,
-    pointer_to_classify,
-    shown_matrix,
-    stated,
-    system_view,
-)
-from helmholtz.results.result import Result, SystemView
 from helmholtz.errors import InputError
 from helmholtz.inverse.obstructions.explanation import explain
 from helmholtz.inverse.obstructions.spectrum import spectrum
@@ -25,6 +14,9 @@ from helmholtz.inverse.solve import decisions
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.verdict import Decision
+from helmholtz.questions.common import Judged, pointer_to_classify, shown_matrix, stated, system_view
+from helmholtz.questions.legacy import LOCAL, Result, assumptions, generic
+from helmholtz.results.system import SystemView
 from helmholtz.views.document import Block, Details, Formula, Heading, Paragraph
 
 

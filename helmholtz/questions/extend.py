@@ -7,15 +7,16 @@ from itertools import count
 from sympy import Add, Eq, Expr, Symbol
 
 from helmholtz.algebra.tidy import tidy
-from helmholtz.questions.common import system_view
-from helmholtz.results.result import Result, SystemView
 from helmholtz.errors import InputError
 from helmholtz.inverse.extension import check_tangency, extension_terms
 from helmholtz.mechanics.dynamics import dynamics_of
 from helmholtz.mechanics.nonholonomy import tangent_extension
 from helmholtz.mechanics.problem import Problem, ddot, dot
 from helmholtz.mechanics.sode import Sode
+from helmholtz.questions.common import system_view
+from helmholtz.questions.legacy import Result
 from helmholtz.reading.problem_file import write_problem
+from helmholtz.results.system import SystemView
 from helmholtz.views.document import Block, Heading, Verbatim
 from helmholtz.views.printing import with_primes
 

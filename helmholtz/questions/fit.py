@@ -18,8 +18,6 @@ from sympy import Expr
 from helmholtz.algebra.budget import deadline, remaining
 from helmholtz.algebra.matrices import array, identity
 from helmholtz.algebra.numeric import Floats
-from helmholtz.questions.solution import Approximate
-from helmholtz.results.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
 from helmholtz.inverse.fit.approximate import Fitting
 from helmholtz.inverse.fit.posing import Posing
@@ -30,7 +28,10 @@ from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.problem import Problem, ddot
 from helmholtz.mechanics.sode import Sode
 from helmholtz.pde.box import regular_box
+from helmholtz.questions.legacy import Result
+from helmholtz.questions.solution import Approximate
 from helmholtz.reading.problems import read_problem
+from helmholtz.results.system import SystemView
 from helmholtz.views.document import Block, Heading, sentence
 
 Forces = Callable[[float, Floats, Floats], Any]

@@ -6,12 +6,6 @@ from dataclasses import dataclass, replace
 import sympy as sp
 from sympy import Symbol
 
-from helmholtz.questions.candidate import judge_flow, parts_of
-from helmholtz.questions.checks import described
-from helmholtz.questions.common import generic
-from helmholtz.questions.quasi import brief, forward_view, validity
-from helmholtz.questions.structure import PoissonStructure, presented, with_casimirs
-from helmholtz.results.result import Result, SystemView
 from helmholtz.checks import Check
 from helmholtz.errors import InputError, Undecided
 from helmholtz.geometry.tensors import VectorField
@@ -23,6 +17,12 @@ from helmholtz.inverse.state_space import Phase, phase_of
 from helmholtz.mechanics.first_order import flow_of
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.questions.candidate import judge_flow, parts_of
+from helmholtz.questions.checks import described
+from helmholtz.questions.legacy import Result, generic
+from helmholtz.questions.quasi import brief, forward_view, validity
+from helmholtz.questions.structure import PoissonStructure, presented, with_casimirs
+from helmholtz.results.system import SystemView
 from helmholtz.views.document import Block, Heading, sentence
 
 _GENERATED = "a Poisson bracket generates the motion"

@@ -11,16 +11,8 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.tidy import tidy
 from helmholtz.algebra.tidy.spheres import on_quadric
-from helmholtz.results.bracket import Bracket
-from helmholtz.results.frozen import frozen
-from helmholtz.questions.candidate import judge, posed_by_equations
-from helmholtz.questions.checks import described
-from helmholtz.questions.common import generic
-from helmholtz.questions.flows import HamiltonianFlow, of_first_order, of_reduced_equations
-from helmholtz.questions.quasi import brief, formulas, forward_view, shown, shown_bracket, validity
-from helmholtz.questions.structure import PoissonStructure, presented, with_casimirs
-from helmholtz.results.result import Result, SystemView, Unknown
 from helmholtz.checks import Check, check_multiplier
+from helmholtz.claims.region import Region
 from helmholtz.errors import InputError
 from helmholtz.hamiltonian.casimirs import Casimirs
 from helmholtz.hamiltonian.gauge import gauged_structure
@@ -37,6 +29,16 @@ from helmholtz.hamiltonian.scaling import Scaling, invariant_density, reducing_m
 from helmholtz.hamiltonian.structure import Structure
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.questions.candidate import judge, posed_by_equations
+from helmholtz.questions.checks import described
+from helmholtz.questions.flows import HamiltonianFlow, of_first_order, of_reduced_equations
+from helmholtz.questions.legacy import Result, generic
+from helmholtz.questions.quasi import brief, formulas, forward_view, shown, shown_bracket, validity
+from helmholtz.questions.structure import PoissonStructure, presented, with_casimirs
+from helmholtz.results.bracket import Bracket
+from helmholtz.results.frozen import frozen
+from helmholtz.results.system import SystemView
+from helmholtz.results.unknown import Unknown
 from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, listed, sentence
 from helmholtz.words import series
 
@@ -80,7 +82,7 @@ class Hamiltonization(Result):
     def without_verdict(self, reason: str) -> Result:
         """A structure has been checked, whatever becomes of the no beside it."""
         if self.structure is None:
-            return Unknown(system=self.system, reason=reason, where=self.where)
+            return Unknown(system=self.system, reason=reason).on(Region(where=self.where))
         reason, measure = f"{FOUND}; as for a change of time alone, {reason}", self.invariant_measure or None
         return replace(self, by_time_alone="unknown", reason=reason, obstruction=None, invariant_measure=measure)
 

@@ -11,13 +11,7 @@ from helmholtz.algebra.element import Element, divisors, inner_arguments
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.kinks import has_step, jumps
 from helmholtz.algebra.tidy import tidy
-from helmholtz.questions import special_integrals
-from helmholtz.questions.any_motion import AnyMotion, motion_of
-from helmholtz.questions.common import between_limits, generic, never_zero, off_jumps, relation
-from helmholtz.questions.quasi import validity
-from helmholtz.questions.special_integrals import IntegralStratum
-from helmholtz.questions.strata import plane
-from helmholtz.results.result import Result, SystemView, Unknown
+from helmholtz.claims.validity import never_zero, relation
 from helmholtz.errors import InputError
 from helmholtz.invariants import symmetries
 from helmholtz.invariants.counting import count_quadratic, involution
@@ -25,7 +19,15 @@ from helmholtz.invariants.integrals import KNOWN, POLYNOMIALS, Integrals
 from helmholtz.invariants.noether import Integral, in_scale_of, noether_integrals
 from helmholtz.invariants.state import StateSpace
 from helmholtz.mechanics.problem import Candidate, Problem
+from helmholtz.questions import special_integrals
+from helmholtz.questions.any_motion import AnyMotion, motion_of
 from helmholtz.questions.asking.strangers import check_known_functions
+from helmholtz.questions.legacy import Result, between_limits, generic, off_jumps
+from helmholtz.questions.quasi import validity
+from helmholtz.questions.special_integrals import IntegralStratum
+from helmholtz.questions.strata import plane
+from helmholtz.results.system import SystemView
+from helmholtz.results.unknown import Unknown
 from helmholtz.views.document import Block, Details, Formula, Heading, Paragraph, Plot
 from helmholtz.words import as_typed
 

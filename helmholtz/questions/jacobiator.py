@@ -6,10 +6,6 @@ from dataclasses import dataclass, field, replace
 from sympy import Expr, Symbol
 
 from helmholtz.algebra.field import Field
-from helmholtz.results.bracket import Alternating, Bracket
-from helmholtz.questions.common import generic
-from helmholtz.questions.quasi import brief, formulas, forward_view, shown, shown_bracket, validity
-from helmholtz.results.result import Result, SystemView
 from helmholtz.errors import CheckFailed, InputError
 from helmholtz.geometry.bivector import Bivector, Trivector
 from helmholtz.hamiltonian.jacobiators import Splitting, koon_marsden
@@ -18,6 +14,10 @@ from helmholtz.hamiltonian.reduction import Reduction, adapted_to, closure_fault
 from helmholtz.mechanics.affgebroid import relations_of
 from helmholtz.mechanics.problem import Problem, dot
 from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.questions.legacy import Result, generic
+from helmholtz.questions.quasi import brief, formulas, forward_view, shown, shown_bracket, validity
+from helmholtz.results.bracket import Alternating, Bracket
+from helmholtz.results.system import SystemView
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, listed
 
 Table = Mapping[str, Expr]

@@ -16,14 +16,15 @@ from helmholtz.algebra.numeric import require_values
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.sampling import Sample
 from helmholtz.algebra.univariate import is_rootless
-from helmholtz.questions.any_motion import motion_of, speeds_view
-from helmholtz.questions.common import relation, shown_matrix, system_view
-from helmholtz.results.result import Result
+from helmholtz.claims.validity import relation
 from helmholtz.errors import InputError, Undecided
 from helmholtz.mechanics.dynamics import dynamics_of
 from helmholtz.mechanics.problem import Problem, dot
 from helmholtz.mechanics.speeds import flow_in_speeds, is_in_speeds
 from helmholtz.mechanics.typed_rates import Rates, typed_rates
+from helmholtz.questions.any_motion import motion_of, speeds_view
+from helmholtz.questions.common import shown_matrix, system_view
+from helmholtz.questions.legacy import Result
 from helmholtz.views.document import Block, Heading, Paragraph, listed
 
 ROUNDING = 0.01  # by which a typed starting value may miss the constraints

@@ -7,8 +7,6 @@ from sympy import Expr, ImmutableMatrix
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import doubts
-from helmholtz.questions.common import assumptions, check_coefficients, generic, shown_matrix, system_view
-from helmholtz.results.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
 from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.formulations.base import OnMultiplier
@@ -16,6 +14,9 @@ from helmholtz.inverse.preferences import starting_as_typed
 from helmholtz.inverse.question import EVERY_LAGRANGIAN, Question
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde import ansatz, trials
+from helmholtz.questions.common import check_coefficients, shown_matrix, system_view
+from helmholtz.questions.legacy import Result, assumptions, generic
+from helmholtz.results.system import SystemView
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, listed
 
 DEFAULT_DEGREE = 2

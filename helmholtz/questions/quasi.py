@@ -7,12 +7,12 @@ from sympy import Basic, Eq, Expr, Symbol
 
 from helmholtz.algebra import tidy
 from helmholtz.algebra.element import Element
-from helmholtz.results.bracket import Bracket
-from helmholtz.questions.common import assumptions
-from helmholtz.results.result import SystemView
 from helmholtz.geometry.bivector import Bivector
 from helmholtz.mechanics.problem import Problem, dot
 from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.questions.legacy import assumptions
+from helmholtz.results.bracket import Bracket
+from helmholtz.results.system import SystemView
 from helmholtz.views.document import Formula
 
 SHORT = 12  # terms of a formula that gets the whole search for its best form

@@ -9,21 +9,14 @@ from sympy import Eq, Expr, Ne, Symbol
 from helmholtz.algebra import elimination
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.tidy import tidy
-from helmholtz.questions.common import (
-    assumed_of_unknowns,
-    check_coefficients,
-    elements_of,
-    generic,
-    is_excluded,
-    positive,
-    reactions,
-    system_view,
-)
-from helmholtz.results.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
+from helmholtz.inverse.claims import elements_of
 from helmholtz.inverse.question import EVERY_LAGRANGIAN, Question
 from helmholtz.inverse.search import ParameterSearch, SolvedBranch
 from helmholtz.mechanics.problem import Problem
+from helmholtz.questions.common import assumed_of_unknowns, check_coefficients, is_excluded, reactions, system_view
+from helmholtz.questions.legacy import Result, generic, positive
+from helmholtz.results.system import SystemView
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, listed, numbered
 from helmholtz.words import plural
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from sympy import Expr, Ne, Symbol
 
 from helmholtz.algebra.element import divisors
-from helmholtz.questions.quasi import brief, formulas, shown
 from helmholtz.hamiltonian.singular import ConstraintAlgorithm, FinalSet
 from helmholtz.hamiltonian.vakonomic import Vakonomic
 from helmholtz.mechanics.problem import dot
+from helmholtz.questions.quasi import brief, formulas, shown
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, listed
 
 

@@ -12,6 +12,14 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import constant_factor
 from helmholtz.algebra.tidy import tidy
 from helmholtz.algebra.tidy.sums import in_sums, sum_of
+from helmholtz.inverse.answer import Answer, Sentence, Witness
+from helmholtz.inverse.claims import constants_of_regularity, elements_of
+from helmholtz.inverse.question import Question
+from helmholtz.inverse.unintegrated import by_quadrature
+from helmholtz.inverse.written import is_euler_lagrange_as_written
+from helmholtz.mechanics.lagrangian import restricted_hessian
+from helmholtz.mechanics.problem import Problem
+from helmholtz.pde import box
 from helmholtz.questions.alternatives import (
     GeneralSolution,
     conserved_roots,
@@ -21,27 +29,10 @@ from helmholtz.questions.alternatives import (
     with_names,
 )
 from helmholtz.questions.checks import described
-from helmholtz.questions.common import (
-    LOCAL,
-    Judged,
-    assumptions,
-    between_limits,
-    constants_of_regularity,
-    elements_of,
-    generic,
-    off_jumps,
-    reactions,
-    shown_matrix,
-    stated,
-)
-from helmholtz.results.result import SystemView
-from helmholtz.inverse.answer import Answer, Sentence, Witness
-from helmholtz.inverse.question import Question
-from helmholtz.inverse.unintegrated import by_quadrature
-from helmholtz.inverse.written import is_euler_lagrange_as_written
-from helmholtz.mechanics.lagrangian import restricted_hessian
-from helmholtz.mechanics.problem import Problem
-from helmholtz.pde import box
+from helmholtz.questions.common import Judged, reactions, shown_matrix, stated
+from helmholtz.questions.legacy import LOCAL, assumptions, between_limits, generic, off_jumps
+from helmholtz.results.system import SystemView
+from helmholtz.views.answers.system import convention
 from helmholtz.views.document import Block, Details, Formula, Heading, Items, Paragraph, listed, numbered
 
 LARGEST_SHOWN = 6  # rows of a Hessian in the text
@@ -50,10 +41,6 @@ _AS_WRITTEN = {
     True: "As written, they already are Euler-Lagrange equations.",
     False: "As written they are not Euler-Lagrange equations: they must first be rescaled or combined.",
 }
-
-
-def convention(system: SystemView) -> str:
-    return f"d/d{system.time} dL/dq' - dL/dq = dD/dq'".replace("dq", "dq" if system.time.name == "x" else "dx")
 
 
 @dataclass(frozen=True)

@@ -4,17 +4,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from helmholtz.algebra.kinks import kinks
-from helmholtz.questions.checks import cross_checks, plots_of
-from helmholtz.questions.common import assumptions, elements_of, system_view
-from helmholtz.questions.solution import Approximate, Definiteness, DissipativeForm, Presenter, Solution
-from helmholtz.results.result import Result, SystemView
 from helmholtz.errors import InputError, Undecided
 from helmholtz.inverse.answer import Answer
+from helmholtz.inverse.claims import elements_of
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.solve import answers, natural_dissipative_form
 from helmholtz.mechanics.lagrangian import discontinuities, restricted_hessian
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.verdict import Decision
+from helmholtz.questions.checks import cross_checks, plots_of
+from helmholtz.questions.common import system_view
+from helmholtz.questions.legacy import Result, assumptions
+from helmholtz.questions.solution import Approximate, Definiteness, DissipativeForm, Presenter, Solution
+from helmholtz.results.system import SystemView
 from helmholtz.views.document import Plot
 
 LONGEST_FORCE = 40  # terms; beyond it a dissipative form is too long to offer unasked

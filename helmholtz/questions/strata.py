@@ -11,7 +11,7 @@ from sympy import Expr, Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.sampling import Sample
 from helmholtz.algebra.varieties import Variety, maximal
-from helmholtz.questions.common import subtracted
+from helmholtz.claims.validity import subtracted
 from helmholtz.errors import Undecided
 from helmholtz.views.document import Contour, Curve, Paragraph, Part, Plot, listed
 from helmholtz.views.printing import with_primes

@@ -8,12 +8,12 @@ from sympy import Expr, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.tidy import tidy
-from helmholtz.results.bracket import Alternating, Bracket
-from helmholtz.questions.quasi import brief, formulas, moving_symbols, shown
 from helmholtz.hamiltonian.casimirs import Casimirs
 from helmholtz.hamiltonian.phase import PhaseSpace
 from helmholtz.hamiltonian.structure import Structure
 from helmholtz.mechanics.problem import Problem
+from helmholtz.questions.quasi import brief, formulas, moving_symbols, shown
+from helmholtz.results.bracket import Alternating, Bracket
 from helmholtz.views.document import Block, Formula, Paragraph, listed
 from helmholtz.words import counted
 

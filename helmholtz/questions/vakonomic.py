@@ -5,16 +5,17 @@ from dataclasses import dataclass, field, replace
 
 from sympy import Expr, Symbol
 
-from helmholtz.results.bracket import Bracket
-from helmholtz.questions.quasi import brief, formulas, forward_view, shown, shown_bracket, validity
-from helmholtz.questions.singular import Extremals, described, extremals
-from helmholtz.results.result import Result, SystemView
 from helmholtz.checks import Trajectories, nonholonomic_and_vakonomic
 from helmholtz.errors import InputError, Undecided
 from helmholtz.hamiltonian.comparison import Inclusion, nonholonomic_inclusion
 from helmholtz.hamiltonian.vakonomic import Vakonomic
 from helmholtz.mechanics.problem import Problem, dot
 from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.questions.legacy import Result
+from helmholtz.questions.quasi import brief, formulas, forward_view, shown, shown_bracket, validity
+from helmholtz.questions.singular import Extremals, described, extremals
+from helmholtz.results.bracket import Bracket
+from helmholtz.results.system import SystemView
 from helmholtz.views.document import Block, Curve, Formula, Heading, Paragraph, Plot, listed, sentence
 
 Table = Mapping[str, Expr]

@@ -10,14 +10,14 @@ from sympy.core.relational import Relational
 from helmholtz.algebra.budget import attempt
 from helmholtz.errors import InputError
 from helmholtz.mechanics.first_order import speeds_of
-from helmholtz.mechanics.problem import Candidate, Options, Pairs, Problem, ddot, dot, dotted
+from helmholtz.mechanics.problem import Candidate, Options, Pairs, Problem, ddot, dot, dotted, undotted
 from helmholtz.reading import entries, limits, roles
 from helmholtz.reading.entries import Table
 from helmholtz.reading.notation import arithmetic
 from helmholtz.reading.notation.arithmetic import vanishes
 from helmholtz.reading.notation.meaning import Meaning
 from helmholtz.reading.notation.tree import Node
-from helmholtz.reading.notation.vocabulary import SUBSCRIPTED_DERIVATIVE, undotted
+from helmholtz.reading.notation.vocabulary import SUBSCRIPTED_DERIVATIVE
 from helmholtz.reading.ordering import in_order
 from helmholtz.reading.outline import Given, Outline, named_side
 from helmholtz.reading.roles.usage import Usage

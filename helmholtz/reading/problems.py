@@ -49,7 +49,7 @@ def read_problem(source: object = None, highest_order: int = 2, /, **keys: Any) 
         return source
     problem = assemble(source, keys).draft(highest_order).finished()
     _check_unchanged(source, problem, keys.get("dimension"))
-    return replace(problem, warnings=source.warnings, vectors=source.vectors).with_decimals(source.decimals)
+    return replace(problem, vectors=source.vectors).with_decimals(source.decimals)
 
 
 def _check_unchanged(loaded: Problem, problem: Problem, dimension: object) -> None:

@@ -8,8 +8,8 @@ from decimal import Decimal, localcontext
 
 from sympy import Basic, Expr, Rational, S, Symbol, multiplicity, sign
 
-from helmholtz.reading import limits
 from helmholtz.algebra.decimals import rounded
+from helmholtz.reading import limits
 
 LONG = 100  # a numerator or denominator from which a number may hold a rounded decimal
 

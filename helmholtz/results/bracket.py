@@ -7,8 +7,8 @@ from typing import Any, Self
 from sympy import Add, Basic, Expr, ImmutableMatrix, S, Symbol
 
 from helmholtz.algebra.arbitrary import differentiated
-from helmholtz.results.frozen import FrozenMap, frozen, spelling
 from helmholtz.errors import InputError
+from helmholtz.results.frozen import FrozenMap, frozen, spelling
 
 
 class Alternating(FrozenMap[str, Expr]):

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from helmholtz.runtime.protocol import Rendered, View
 from helmholtz.results.status import Status
+from helmholtz.runtime.protocol import Rendered, View
 from helmholtz.views import pages
 
 

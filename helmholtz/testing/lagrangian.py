@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
+from helmholtz.algebra.arbitrary import partial
 from helmholtz.errors import InputError
 from helmholtz.mechanics.problem import Problem, ddot, dot
-from helmholtz.reading.notation.arithmetic import partial
 from helmholtz.reading.problems import read_expression, read_problem
 
 _TIME = Symbol("t")

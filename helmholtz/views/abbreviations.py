@@ -10,9 +10,10 @@ from random import Random
 from sympy import Basic, Expr, Function, Mul, Pow, S, Symbol, cos, cosh, exp, sin, sinh, tan
 
 from helmholtz.algebra.sampling import FREE, Sample
+from helmholtz.algebra.writing import is_written_negative
 from helmholtz.views.document import Block, Formula, Paragraph, Part, expressions, mapped
 from helmholtz.views.letters import unused
-from helmholtz.views.printing import is_negative, split_rate
+from helmholtz.views.printing import split_rate
 
 MOST_NAMES = 6
 # The nodes that a sum needs for a name: under the root of a length (x^2 + y^2 has 7), in any power, and elsewhere.
@@ -53,7 +54,7 @@ def abbreviated(blocks: list[Block], taken: Collection[str]) -> list[Block]:
     for _ in range(MOST_NAMES):
         choices, whole = [], set(expressions(blocks))  # a whole formula has its name already
         for found in _sums(expressions([*blocks, *defined]), sizes):
-            shortest = min(found.signs, key=lambda x: (sum(map(is_negative, x.args)) == len(x.args), sizes(x)))
+            shortest = min(found.signs, key=lambda x: (sum(map(is_written_negative, x.args)) == len(x.args), sizes(x)))
             if sizes(shortest) >= found.least() and whole.isdisjoint(found.signs):
                 choices.append(((found.count - 1) * sizes(shortest), found, shortest))
         if not (choices := [choice for choice in choices if choice[0] >= LEAST_SAVED]):

@@ -1,7 +1,7 @@
 """The neutral vocabulary in which a result describes itself. Text, LaTeX and HTML each render it.
 
 A `str` is plain text, escaped by the renderer. Mathematics is a SymPy object or, inside our own sentences, a short
-formula in ASCII, which `inline` finds.
+formula in ASCII between dollar signs. A `Reason` stands for its words.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,6 +10,8 @@ from typing import TypeAlias
 
 from sympy import Basic, MatrixBase
 
+from helmholtz.reason import Reason
+from helmholtz.views import wording
 from helmholtz.words import as_typed
 
 Part: TypeAlias = str | Basic
@@ -18,7 +20,7 @@ Part: TypeAlias = str | Basic
 @dataclass(frozen=True)
 class Heading:
     text: str
-    is_literal: bool = False  # it holds the user's own words, so no formula is sought in it
+    is_literal: bool = False  # it holds the user's own words, so a dollar sign marks nothing
     remark: tuple[Part, ...] = ()  # follows in brackets
 
     def sentence(self) -> "Paragraph":
@@ -32,7 +34,8 @@ class Paragraph:
     parts: tuple[Part, ...]
 
     def __init__(self, *parts: Part) -> None:
-        object.__setattr__(self, "parts", parts)
+        spelled = (wording.parts(part) if isinstance(part, Reason) else [part] for part in parts)
+        object.__setattr__(self, "parts", tuple(piece for pieces in spelled for piece in pieces))
 
 
 @dataclass(frozen=True)
@@ -130,7 +133,9 @@ def numbered(label: str, place: int, count: int) -> str:
 
 
 def sentence(clause: str) -> Paragraph:
-    return Paragraph(as_typed(f"{clause[:1].upper()}{clause[1:].rstrip('.')}."))
+    """Of a reason, or of the message of a method that gave up."""
+    first, *rest = Paragraph(clause if isinstance(clause, Reason) else as_typed(clause.rstrip("."))).parts or [""]
+    return Paragraph(first[:1].upper() + first[1:] if isinstance(first, str) else first, *rest, ".")
 
 
 def flattened(blocks: Iterable[Block], verbose: bool = True) -> Iterator[Block]:

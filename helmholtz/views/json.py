@@ -13,8 +13,10 @@ from helmholtz.views.printing import sympy_syntax
 
 def data(value: object) -> Any:
     """A field named with a trailing underscore loses it; one named with a leading underscore is left out."""
-    if value is None or isinstance(value, bool | str):
+    if value is None or isinstance(value, bool):
         return value
+    if isinstance(value, str):
+        return str(value)  # a reason's text alone
     if isinstance(value, MatrixBase):
         return data(value.tolist())
     if isinstance(value, Basic):

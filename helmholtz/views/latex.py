@@ -10,13 +10,13 @@ from sympy import Basic, Derivative, Expr, MatrixBase, Mul, S, Subs, Symbol
 from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter
 
+from helmholtz.algebra.writing import is_written_negative
 from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, Part, Table, Verbatim, flattened
 from helmholtz.views.markup import FUNCTIONS, Code, Inline, typeset
 from helmholtz.views.pages import GREEK_LETTERS, latex_words
 from helmholtz.views.printing import (
     CACHED,
     TextbookOrder,
-    is_negative,
     label_parts,
     ordered_factors,
     ordered_terms,
@@ -148,7 +148,7 @@ def _terms(expr: Expr) -> list[tuple[int, str]]:
     """The signed terms with their sizes. A term longer than a line is opened up at its longest bracket."""
     pieces: list[tuple[int, str]] = []
     for term in ordered_terms(expr):
-        plus = "" if is_negative(term) or not pieces else "+ "
+        plus = "" if is_written_negative(term) or not pieces else "+ "
         factors, size = ordered_factors(term), len(with_primes(term))
         longest = max((f for f in factors if f.is_Add), key=lambda f: len(with_primes(f)), default=None)
         if size <= LINE or longest is None:

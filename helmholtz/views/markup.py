@@ -1,4 +1,4 @@
-"""Mathematics inside sentences. They are written in ASCII, as JSON has them; typeset views find their formulas."""
+"""Our sentences mark a formula with dollar signs, in ASCII as JSON has it, and a key or a flag with backticks."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -14,8 +14,7 @@ FUNCTIONS = {"det", "tr", "sin", "cos", "tan", "exp", "log", "sqrt", "Abs", "sig
 _GREEK = "|".join(sorted([*GREEK_LETTERS, "nabla"], key=len, reverse=True))
 _NAME = rf"(?:{_GREEK}|[A-Za-z])[0-9]*(?:_[A-Za-z0-9]+)*'*"
 _TOKEN = re.compile(r"[0-9]+(?:\.[0-9]+)?(?:e[-+][0-9]+)?|[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)*'*|[!<>]=|.")
-_OPERATORS = {"=", "+", "-", "<", ">", "<=", ">=", "!="}
-_PAIRS = {"(": ")", "{": "}", "[": "]"}
+_MARKED = re.compile(r"(`[^`]*`|\$[^$]+\$)")
 
 
 @dataclass(frozen=True)
@@ -32,9 +31,13 @@ class Code:
 
 def typeset(parts: Iterable[Part]) -> Iterator[Part | Inline | Code]:
     for part in parts:
-        for k, piece in enumerate(re.split("`([^`]*)`", part)) if isinstance(part, str) else ():
-            yield from [Code(piece)] if k % 2 else (_inline(x) if is_math else x for is_math, x in _runs(piece))
-        yield from [] if isinstance(part, str) else [part]
+        for piece in filter(None, _MARKED.split(part)) if isinstance(part, str) else [part]:
+            is_marked = isinstance(piece, str) and _MARKED.fullmatch(piece)
+            yield piece if not is_marked else Code(piece[1:-1]) if piece[0] == "`" else _inline(piece[1:-1])
+
+
+def unmarked(text: str) -> str:
+    return _MARKED.sub(lambda match: match[0].strip("$"), text)
 
 
 def with_letters(text: str, rename: Callable[[str], str]) -> str:
@@ -44,65 +47,11 @@ def with_letters(text: str, rename: Callable[[str], str]) -> str:
         name = match[0]
         return f"d{rename(name[1:])}" if _is_differential(name) else rename(name)
 
-    runs = ((is_math and "`" not in text, run) for is_math, run in _runs(text))
-    return "".join(re.sub(r"[A-Za-z]\w*", changed, run) if is_math else run for is_math, run in runs)
-
-
-def _runs(text: str) -> Iterator[tuple[bool, str]]:
-    """Stretches of words and of mathematics, which alternate and together are the text."""
-    words, start, place = list(re.finditer(r"\S+", text)), 0, 0
-    kinds = [_is_mathematics(word[0]) for word in words]
-    while place < len(words):
-        end = place
-        while end < len(words) and kinds[end] is not False:
-            end += 1
-            if words[end - 1][0][-1] in ".;:":
-                break
-        run = list(range(place, end))
-        while run and not kinds[run[0]] and not (run[1:] and _is_joined(words[run[0]][0], words[run[1]][0])):
-            run.pop(0)
-        while run and not kinds[run[-1]] and not (run[1:] and _is_joined(words[run[-2]][0], words[run[-1]][0])):
-            run.pop()
-        if any(kinds[k] or words[k][0] in _OPERATORS for k in run):
-            first, last = _trimmed(text, words[run[0]].start(), words[run[-1]].end())
-            yield from [(False, text[start:first]), (True, text[first:last])]
-            start = last
-        place = max(end, place + 1)
-    yield False, text[start:]
-
-
-def _is_mathematics(word: str) -> bool | None:
-    """None for what is so only in company: a number, a sign, or an `a` that may be the article."""
-    core = word.rstrip(".,;:")
-    if core in _OPERATORS or core in ("det", "a", "A", "I") or re.fullmatch(r"[-(\[]*[0-9./]+[)\]]*", core):
-        return True if word[0] in "aA" and word != core else None
-    tokens = _TOKEN.findall(core)
-    names = [token for token in tokens if token[0].isalpha()]
-    is_known = all(re.fullmatch(_NAME, x) or x in FUNCTIONS or _is_differential(x) for x in names)
-    is_plain = all(token[0].isalnum() or token in _OPERATORS or token in "()[]{},/*^|" for token in tokens)
-    is_word = core in ("do", "sign", "log") or core.startswith("--") or re.fullmatch(r"\(\d+\)-\(\d+\)", core)
-    return bool(is_known and is_plain and not is_word and (names or re.search("e[-+]", core)) and core.isascii())
-
-
-def _is_joined(left: str, right: str) -> bool:
-    return left == "det" or left in _OPERATORS or right in _OPERATORS or (left[-1] == "," and right[-1] in ")]")
+    return _MARKED.sub(lambda m: re.sub(r"[A-Za-z]\w*", changed, m[0]) if m[0][0] == "$" else m[0], text)
 
 
 def _is_differential(name: str) -> bool:
     return name[0] == "d" and re.fullmatch(_NAME, name[1:]) is not None and not re.fullmatch(_NAME, name)
-
-
-def _trimmed(text: str, first: int, last: int) -> tuple[int, int]:
-    """Without the punctuation of the sentence, and the brackets that it opens or closes."""
-    while True:
-        run = text[first:last]
-        surplus = sum(map(run.count, _PAIRS)) - sum(map(run.count, _PAIRS.values()))
-        if run[-1] in ".,;:" or (surplus < 0 and run[-1] == ")"):
-            last -= 1
-        elif surplus > 0 and run[0] == "(":
-            first += 1
-        else:
-            return first, last
 
 
 def _inline(text: str) -> Inline:

@@ -13,11 +13,11 @@ from sympy.core.relational import Relational
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 from sympy.printing.printer import Printer
 
+from helmholtz.algebra.writing import is_written_negative
 from helmholtz.views.markup import Inline
 from helmholtz.views.pages import GREEK_LETTERS
 from helmholtz.views.printing import (
     CACHED,
-    is_negative,
     ordered_factors,
     ordered_terms,
     primed,
@@ -113,7 +113,7 @@ class _MathML(Printer):
 
     def terms(self, expr: Expr) -> list[str]:
         first, *rest = ordered_terms(expr, outermost=self._print_level <= 1)
-        later = [(term, is_negative(term)) for term in rest]
+        later = [(term, is_written_negative(term)) for term in rest]
         self._print_level += 1
         printed = [
             self._print(first),

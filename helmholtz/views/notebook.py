@@ -6,8 +6,8 @@ from itertools import groupby
 from textwrap import wrap
 
 from helmholtz.views.document import Block, Heading, Items, Paragraph, Table, Verbatim
-from helmholtz.views.markup import Code, typeset
 from helmholtz.views.latex import aligned, math, runs
+from helmholtz.views.markup import Code, typeset
 
 LINE = 90
 _SLOT = "\0" * 4  # stands for a formula while a sentence is broken into lines

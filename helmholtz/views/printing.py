@@ -12,6 +12,8 @@ from sympy.core.relational import Relational
 from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
+from helmholtz.algebra.writing import is_written_negative
+
 WORD = re.compile(r"([^\W\d]\w*)")
 CACHED = 4096  # each better answer repeats most formulas of the one before
 
@@ -63,7 +65,17 @@ def _term_key(term: Expr) -> tuple[Any, ...]:
     partials = [
         (f.expr.name, [split_rate(str(x))[::-1] for x in f.variables]) for f in Mul.make_args(term) if is_partial(f)
     ]
-    return not partials, partials, -order, -speed, not names and is_negative(term), len(rates), rates, degree, names
+    return (
+        not partials,
+        partials,
+        -order,
+        -speed,
+        not names and is_written_negative(term),
+        len(rates),
+        rates,
+        degree,
+        names,
+    )
 
 
 def _family_index(term: Expr) -> int:
@@ -84,7 +96,7 @@ def ordered_terms(expr: Expr, outermost: bool = True) -> list[Expr]:
     terms = sorted(_flattened(Add, expr), key=_term_key)
     if len({_family_index(term) for term in terms} - {0}) == len(terms):
         return sorted(terms, key=_family_index)
-    difference = len(terms) == 2 and is_negative(terms[0]) and not is_negative(terms[1])
+    difference = len(terms) == 2 and is_written_negative(terms[0]) and not is_written_negative(terms[1])
     return terms[::-1] if difference and not (outermost and _shape(terms[0])[0] > _shape(terms[1])[0]) else terms
 
 
@@ -112,11 +124,6 @@ def tall_sum(expr: Expr) -> Expr | None:
 
     sums = (f for f in _flattened(Mul, expr) if f.is_Add and any(map(is_fraction, _flattened(Add, f))))
     return next(sums, None) if expr.is_Mul and is_fraction(expr) else None
-
-
-def is_negative(term: Expr) -> bool:
-    """Whether the term is written with a minus."""
-    return sum(bool(f.is_Number and f.is_negative) for f in _flattened(Mul, term)) % 2 == 1
 
 
 def primed(at: Subs) -> tuple[str, int] | None:

@@ -7,6 +7,7 @@ from itertools import zip_longest
 from sympy import Basic, MatrixBase, Symbol
 
 from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, Table, Verbatim, flattened
+from helmholtz.views.markup import unmarked
 from helmholtz.views.printing import label_parts, with_primes
 
 WIDTH, CELL_WIDTH = 100, 46
@@ -32,7 +33,8 @@ def render(blocks: Iterable[Block]) -> str:
 def _lines(block: Block) -> list[str]:
     match block:
         case Heading():
-            return [_printable("".join(map(inline, block.sentence().parts)))]
+            words = "".join(map(inline, block.sentence().parts))
+            return [_printable(words if block.is_literal else unmarked(words))]
         case Paragraph():
             return _wrapped(block, "", "")
         case Items():
@@ -61,7 +63,9 @@ def _table(table: Table) -> list[str]:
 
 
 def _wrapped(paragraph: Paragraph, first: str, later: str, width: int = WIDTH) -> list[str]:
-    text = "".join(_printable(p) if isinstance(p, str) else inline(p).replace(" ", _GLUE) for p in paragraph.parts)
+    text = "".join(
+        _printable(unmarked(p)) if isinstance(p, str) else inline(p).replace(" ", _GLUE) for p in paragraph.parts
+    )
     lines = textwrap.wrap(
         text, width, initial_indent=first, subsequent_indent=later, break_long_words=False, break_on_hyphens=False
     )
@@ -80,7 +84,7 @@ def _formula(formula: Formula) -> list[str]:
     start = INDENT + ("" if left is None else "".join(map(inline, parts)) + " = ")
     rows = _matrix(formula.right) if isinstance(formula.right, MatrixBase) else [inline(formula.right)]
     if formula.note:
-        rows[0] += f"    ({_printable(formula.note)})"
+        rows[0] += f"    ({_printable(unmarked(formula.note))})"
     return [start + rows[0], *(" " * len(start) + row for row in rows[1:])]
 
 

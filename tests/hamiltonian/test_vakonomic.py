@@ -5,8 +5,8 @@ import sympy as sp
 from brackets_reference import CASES, answer, bivector_of, cyclic_sum, formula, same_table, vanishes
 
 from helmholtz import InputError
-from helmholtz.questions.vakonomic import plots
 from helmholtz.api.structures import atiyah, jet_bundle, lie_algebra, moving_frame
+from helmholtz.questions.vakonomic import plots
 from helmholtz.reading.problems import read_problem
 
 SO3 = {"w1,w2": "w3", "w2,w3": "w1", "w3,w1": "w2"}

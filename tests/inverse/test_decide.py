@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 
 import helmholtz
 from helmholtz.api.certificate import recheck
-from helmholtz.questions import decide as job
 from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.multiplier import Multiplier
 from helmholtz.inverse.obstructions.decide import decide_free
@@ -25,6 +24,7 @@ from helmholtz.mechanics.dynamics import dynamics_of
 from helmholtz.mechanics.problem import Problem, ddot, dot
 from helmholtz.pde.decide import decide
 from helmholtz.pde.verdict import THOROUGH
+from helmholtz.questions import decide as job
 from helmholtz.reading.problems import read_problem
 
 CASES = Path(__file__).parents[2] / "cases"

@@ -3,9 +3,9 @@
 import pytest
 import sympy as sp
 
+from helmholtz.algebra.arbitrary import partial
 from helmholtz.algebra.field import Field
 from helmholtz.mechanics.legendre import legendre
-from helmholtz.reading.notation.arithmetic import partial
 
 x, u, v, w, p, q, r, m, c, a = sp.symbols("x u v w p q r m c a")
 POINT = {x: 0.4, u: 0.3, v: 0.5, w: 0.2, m: 1.3, c: 1.7, a: 2.6}

@@ -11,8 +11,8 @@ import sympy as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helmholtz.results.frozen import dumps
 from helmholtz.reading.problems import read_expression, read_problem
+from helmholtz.results.frozen import dumps
 from helmholtz.views import html, latex, mathml, notebook, pages, text
 from helmholtz.views.document import Formula, Heading, Items, Paragraph, Verbatim
 from helmholtz.views.printing import sympy_syntax, with_primes

@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 
 from helmholtz.api import calling, gallery
 from helmholtz.errors import InputError
+from helmholtz.results.status import Status
 from helmholtz.runtime import worker
 from helmholtz.runtime.protocol import Request
-from helmholtz.results.status import Status
 
 MAX_TASKS = 1_000_000
 MAX_SHIPPED = 1 << 24  # bytes; a longer file stays where it is, for the reader to refuse

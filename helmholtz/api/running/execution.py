@@ -4,7 +4,6 @@ import pickle
 import time
 import traceback
 from collections.abc import Callable
-from dataclasses import replace
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -12,20 +11,25 @@ from typing import Any
 from sympy import Basic
 
 from helmholtz.algebra.budget import deadline
-from helmholtz.results.frozen import dumps
 from helmholtz.api.keys import check_heeded
-from helmholtz.results.result import Result, SystemView, Unknown
-from helmholtz.questions.asking import rounding
-from helmholtz.questions.asking.posing import highest_order, in_terms_for, posed_for
+from helmholtz.claims.region import Region
 from helmholtz.errors import InputError, Undecided
 from helmholtz.mechanics.branches import on_branch, sheets
 from helmholtz.mechanics.problem import Problem
+from helmholtz.questions.asking import rounding
+from helmholtz.questions.asking.posing import highest_order, in_terms_for, posed_for
+from helmholtz.questions.asking.strangers import check_known
 from helmholtz.reading.entries import Entries
 from helmholtz.reading.problems import meaning_in, read_problem
-from helmholtz.questions.asking.strangers import check_known
-from helmholtz.runtime.protocol import Kind, Rendered, Request, View
+from helmholtz.results.frozen import dumps
+from helmholtz.results.result import Result
 from helmholtz.results.status import Status
+from helmholtz.results.system import SystemView
+from helmholtz.results.unknown import NoMethod, Unknown
+from helmholtz.runtime.protocol import Kind, Rendered, Request, View
 from helmholtz.views import pages
+from helmholtz.views.answers import plots
+from helmholtz.views.answers.result import blocks, text
 
 Reply = Callable[[Kind, Any], None]
 _SPOKEN = {"other": "second Lagrangian", "other_dissipation": "second dissipation"}
@@ -67,7 +71,7 @@ def _execute(request: Request, reply: Reply) -> None:
         return
     check_heeded(verb, problem, request.asked, is_drawn="html" in request.views)
     problem = in_terms_for(request.job, problem)
-    arguments, doubts = dict(request.arguments), problem.warnings
+    arguments = dict(request.arguments)
     for name, value in request.arguments.items():
         if value is not None:
             arguments[name], problem = meaning_in(problem, value, _SPOKEN.get(name, name), Entries())
@@ -77,10 +81,10 @@ def _execute(request: Request, reply: Reply) -> None:
         check_known(problem, Problem(candidate=problem.candidate, time=problem.time).expressions(), "candidate")
 
     def show(result: Result, placeholder: bool = False) -> None:
-        result = replace(result, warnings=(*doubts, *result.warnings)) if doubts else result
         views = {view: _render(result, view, request.verbose) for view in request.views}
         status, is_list = int(result.exit_status), result.listing() is not None
-        reply("answer", Rendered(views, status, problem.title, result.stopped, placeholder, result.warnings, is_list))
+        warnings = tuple(map(str, result.warnings))  # as plain text: the command does not load the mathematics
+        reply("answer", Rendered(views, status, problem.title, str(result.stopped), placeholder, warnings, is_list))
 
     system, best = SystemView.of(problem), None
     show(Unknown(system=system), placeholder=True)
@@ -91,18 +95,18 @@ def _execute(request: Request, reply: Reply) -> None:
         problem = posed_for(verb, problem, arguments.values())
         for item in rounding.run(job, problem, arguments):
             if isinstance(item, str):
-                reply("progress", item)
+                reply("progress", str(item))
             elif isinstance(item, SystemView):
                 if best is None:
                     show(Unknown(system=(system := item)), placeholder=True)
             else:
                 show(best := _on_its_branch(item.on_a_root() if is_solved else item, problem, root))
         if best is None:
-            raise Undecided("no method applied")
+            raise Undecided(NoMethod())
     except Undecided as error:
         if best is not None:
             raise
-        show(Unknown(system=system, reason=str(error)))
+        show(Unknown(system=system, reason=error.reason))
         return
     if "html" in request.views:
         reply("finished", None)
@@ -111,7 +115,7 @@ def _execute(request: Request, reply: Reply) -> None:
 
 def _on_its_branch(result: Result, problem: Problem, root: tuple[Basic, ...]) -> Result:
     if chosen := (*root, *sheets(problem, result.system.constraints)):
-        return replace(result, where=(*chosen, *result.where), assumptions=(*chosen, *result.assumptions))
+        return result.on(Region.only(*chosen) & result.region)
     return result
 
 
@@ -122,16 +126,16 @@ def _render(result: Result, view: View, verbose: bool) -> object:
         case "json":
             return result.to_dict()
         case "text":
-            return result._text(verbose)
+            return text(result, verbose)
         case "latex" | "html":
-            return import_module(f"helmholtz.views.{view}").render(result.blocks(verbose or view == "html"))
+            return import_module(f"helmholtz.views.{view}").render(blocks(result, verbose or view == "html"))
 
 
 def _draw(job: ModuleType, problem: Problem, result: Result, reply: Reply) -> None:
     from helmholtz.views.plots import figure
 
     try:
-        for number, plot in enumerate(job.plots(problem, result) if hasattr(job, "plots") else ()):
+        for number, plot in enumerate(job.plots(problem, result) if hasattr(job, "plots") else plots(result, problem)):
             reply("figures", ("" if number else "\n<h2>Plots</h2>") + figure(plot, number))
     except (InputError, Undecided) as error:
         reply("figures", pages.html_remark(f"Not plotted: {str(error).rstrip('.')}."))

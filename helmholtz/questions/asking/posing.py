@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import sympy as sp
 
+from helmholtz.algebra.arbitrary import partial
 from helmholtz.errors import InputError
 from helmholtz.mechanics.problem import HIGHEST_ORDER, Problem, dot
 from helmholtz.mechanics.speeds import in_rates, is_in_speeds
-from helmholtz.reading.notation.arithmetic import partial
 
 AS_TYPED = {"integrals", "hamiltonize", "motion"}
 ON_FIRST_ORDER = {"solve", "decide", "verify", "conditions"}  # they also take equations that stay of first order

@@ -12,13 +12,15 @@ import sympy as sp
 from sympy import Expr, Rational
 
 from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.decimals import Rounded, rounded
 from helmholtz.algebra.sampling import nodes
-from helmholtz.results.result import Result, Unknown
-from helmholtz.questions.asking import sides
-from helmholtz.questions.asking.sides import Item
+from helmholtz.claims.region import Region
 from helmholtz.errors import InputError
 from helmholtz.mechanics.problem import Problem
-from helmholtz.algebra.decimals import Rounded, rounded
+from helmholtz.questions.asking import sides
+from helmholtz.questions.asking.sides import Item
+from helmholtz.results.result import Result
+from helmholtz.results.unknown import Unknown
 
 Arguments = Mapping[str, Expr | None]
 READINGS = 3  # with moved digits. Each lets about one in fifty of the noes that rest on rounding pass for firm.
@@ -65,7 +67,7 @@ class _Rounding:
         read = [f"{r.typed:g} as {r.meant}" for r in self.readings if r.meant is not None]
         warnings = [f"rounded decimals were read as fractions: {_some(read)}"] if read else []
         exact = [f"decimals are taken as exact: {self._names}"] if self._doubtful else []
-        return replace(result, warnings=(*result.warnings, *warnings), assumptions=(*result.assumptions, *exact))
+        return replace(result, warnings=(*result.warnings, *warnings)).on(result.region & Region(tuple(exact)))
 
     @cached_property
     def _names(self) -> str:
@@ -77,7 +79,7 @@ class _Rounding:
             "Write them as fractions or as symbols"
         )
         if not hasattr(no, "without_verdict"):
-            return Unknown(system=no.system, reason=reason, where=no.where)
+            return Unknown(system=no.system, reason=reason).on(Region(where=no.where))
         if hasattr(no, "freedom") and not hasattr(self.job, "with_fit"):
             reason += "; `solve` gives a least-squares fit"
         return no.without_verdict(reason)

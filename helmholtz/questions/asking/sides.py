@@ -21,11 +21,15 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.elementary import is_plainly_positive, local_sign
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.sampling import nodes
-from helmholtz.questions.common import relation, system_view
-from helmholtz.results.result import Result, Side, SystemView, Unknown
+from helmholtz.claims.region import Region
+from helmholtz.claims.validity import relation
 from helmholtz.errors import InputError, Undecided
 from helmholtz.mechanics.dynamics import dynamics_of
 from helmholtz.mechanics.problem import Problem, dot, momentum
+from helmholtz.questions.common import system_view
+from helmholtz.results.result import Result, Side
+from helmholtz.results.system import SystemView
+from helmholtz.results.unknown import Unknown
 
 Item = Result | SystemView | str
 Where = tuple[Relational, ...]
@@ -109,7 +113,7 @@ class StatedRegion:
             others = (o.gts - o.lts for o in needed if o is not r and _is_strict(o))
             if not Anchor(self.variables, []).allows(r.lts - r.gts, *others):
                 needed.remove(r)
-        return replace(item, where=tuple(needed), assumptions=_distinct([*where, *item.assumptions]))
+        return item.on(Region(_distinct([*where, *item.assumptions]), tuple(needed)))
 
     def _discriminants(self, constraints: Mapping[str, Expr]) -> list[Expr]:
         """Of the constraints that are quadratic in a dependent velocity: positive on them, so no restriction."""
@@ -194,7 +198,11 @@ class _Sides:
             for item in (item for item in self.run(self.region.problem) if isinstance(item, Result)):
                 located = self._located(replace(item, **shared))
                 # A branch of a root that `assume` leaves open is still fixed here, while `judged` covers them all.
-                if item.lagrangians if self.verb == "solve" else not judged or located.where == item.where:
+                if (
+                    getattr(item, "lagrangians", None)
+                    if self.verb == "solve"
+                    else not judged or located.where == item.where
+                ):
                     found = True
                     yield located
         return found
@@ -215,7 +223,7 @@ class _Sides:
             return self._located(item.confined(side), side)
         surfaces = [sp.Ne(wall.lhs, wall.rhs, evaluate=False) for wall in self.region.walls]
         others = [a for a in item.assumptions if not any(_is_same(a, wall) for wall in side)]
-        item = replace(item, assumptions=_distinct([*surfaces, *others]), sides=_shown_first(sides, side))
+        item = replace(item, sides=_shown_first(sides, side)).on(Region(_distinct([*surfaces, *others]), item.where))
         return self._located(item)
 
     @cached_property

@@ -8,8 +8,7 @@ from sympy import Basic, Tuple
 from sympy.core.function import AppliedUndef
 
 from helmholtz.errors import InputError
-from helmholtz.mechanics.problem import Problem
-from helmholtz.reading.notation.vocabulary import undotted
+from helmholtz.mechanics.problem import Problem, undotted
 
 
 def check_known(problem: Problem, given: Iterable[Basic], where: str, also: Iterable[Basic] = ()) -> None:

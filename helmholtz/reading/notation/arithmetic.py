@@ -29,7 +29,6 @@ from sympy.core.function import AppliedUndef, UndefinedFunction
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.printing.precedence import PRECEDENCE, PRECEDENCE_FUNCTIONS, PRECEDENCE_VALUES
 
-from helmholtz.algebra.arbitrary import differentiated
 from helmholtz.algebra.odd_roots import as_odd_power, odd_power
 from helmholtz.reading import limits
 from helmholtz.reading.notation.tree import Node, Token
@@ -291,25 +290,6 @@ def _split(value: Expr) -> int:
     else:
         terms = 6 * sum(parts)
     return min(terms, limits.HYPERBOLIC_TERMS + 1)
-
-
-class _RealSign(Function):
-    def fdiff(self, argindex: int = 1) -> Expr:
-        return S.Zero
-
-
-class _RealAbs(Function):
-    def fdiff(self, argindex: int = 1) -> Expr:
-        return _RealSign(*self.args)
-
-
-def partial(value: Expr, variable: Expr) -> Expr:
-    """The derivative for real symbols, away from the kinks of Abs and sign."""
-    if not value.has(Abs, sign):
-        return differentiated(value, variable)
-    result = differentiated(value.replace(Abs, _RealAbs).replace(sign, _RealSign), variable)
-    result = result.replace(_RealSign, lambda z: sign(z, evaluate=False))
-    return result.replace(_RealAbs, lambda z: Abs(z, evaluate=False))
 
 
 def sizes(value: Expr, variable: Expr) -> tuple[int, int]:

@@ -6,15 +6,15 @@ from dataclasses import replace
 from sympy import Derivative, Expr, Integral, Rational, S, Subs, Symbol, Tuple, meijerg
 from sympy.core.function import AppliedUndef
 
-from helmholtz.algebra.arbitrary import derivative_at
-from helmholtz.mechanics.problem import HIGHEST_ORDER, derivative, dot
+from helmholtz.algebra.arbitrary import derivative_at, partial
+from helmholtz.algebra.decimals import rounded
+from helmholtz.mechanics.problem import HIGHEST_ORDER, derivative, dot, undotted
 from helmholtz.reading import limits
 from helmholtz.reading.notation import arithmetic
-from helmholtz.algebra.decimals import rounded
 from helmholtz.reading.notation.leibniz import derivative_order
 from helmholtz.reading.notation.scope import Scope, bound_names
 from helmholtz.reading.notation.tree import Node
-from helmholtz.reading.notation.vocabulary import ANGLES, FIELD_EQUATION, NOT_FINITE, RESERVED, undotted
+from helmholtz.reading.notation.vocabulary import ANGLES, FIELD_EQUATION, NOT_FINITE, RESERVED
 
 
 class Meaning:
@@ -282,7 +282,7 @@ class Meaning:
         self._derived += size // 10 + derived
         if self._derived > limits.DERIVATIVE_NODES:
             raise node.error(f"the derivatives are too large: the limit is {limits.DERIVATIVE_NODES} operations")
-        result = arithmetic.partial(value, by) if derived else S.Zero
+        result = partial(value, by) if derived else S.Zero
         if result.has(meijerg):
             raise node.error("a special function cannot be differentiated by its index")
         on_diagonal = (at.expr for at in result.atoms(Subs) if len(set(at.point)) < len(at.point))

@@ -75,7 +75,6 @@ FIELD_EQUATION = "field equations, with partial derivatives by several variables
 SUBSCRIPTED_DERIVATIVE = f"a subscript is not read as a derivative, and {FIELD_EQUATION}; write primes or dots"
 
 _INDEXED = re.compile(r"([A-Za-z]+)\d*(?:_\w*)?")
-_DOTTED = re.compile(r"(.+)_(d+)ot")
 
 
 def is_letter(name: str) -> bool:
@@ -88,11 +87,3 @@ def split_index(name: str) -> tuple[str, str]:
     """`x1` and `x_1` as ("x", "1")."""
     stem = name.partition("_")[0].rstrip("0123456789")
     return stem, name.removeprefix(stem).removeprefix("_")
-
-
-def undotted(name: str) -> tuple[str, int]:
-    """`x_ddot` as ("x", 2)."""
-    order = 0
-    while name.endswith("ot") and (match := _DOTTED.fullmatch(name)):
-        name, order = match[1], order + len(match[2])
-    return name, order

@@ -1,7 +1,6 @@
 """The role of every statement and every name. What two readers would take differently is refused, with the way through.
 
 The rules are tried in order. They serve equations, Lagrangians, values, candidates and options alike.
-`strangers` adds one for what is given beside a problem that is already read.
 """
 
 from helmholtz.reading.notation.scope import Scope, Survey

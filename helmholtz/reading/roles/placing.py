@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from sympy import Abs, Add, Expr, Mul, Symbol, cos, exp, sign, sin
 
-from helmholtz.reading.notation.vocabulary import ANGLES, SPELLED_LETTERS, split_index, undotted
+from helmholtz.mechanics.problem import undotted
+from helmholtz.reading.notation.vocabulary import ANGLES, SPELLED_LETTERS, split_index
 from helmholtz.reading.roles.usage import Constant, Usage, Use
 
 _RADII = {"r", "rho", "xi", "s", "eta", "tau"}  # or conformal times

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from sympy import Basic, Expr, Pow, S, Symbol
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
+from helmholtz.mechanics.problem import undotted
 from helmholtz.reading.notation.scope import Scope
 from helmholtz.reading.notation.tree import Node
-from helmholtz.reading.notation.vocabulary import ANGLES, split_index, undotted
+from helmholtz.reading.notation.vocabulary import ANGLES, split_index
 
 _ANGLES = {*ANGLES, "th", "ph", "gamma", "delta", "angle"}
 

@@ -1,0 +1,76 @@
+"""The one gate between the mathematics and the results."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from sympy import Basic
+
+from helmholtz.algebra.element import Element
+from helmholtz.claims.region import Region
+from helmholtz.claims.validity import between_limits, where_defined
+from helmholtz.claims.verified import Verified, facts, named_facts
+from helmholtz.claims.writing import Writer
+from helmholtz.errors import CheckFailed
+
+T = TypeVar("T")
+
+
+class Claim(ABC, Generic[T]):
+    """A statement about elements of a field. A no, a count and "there are no others" are claims as a formula is."""
+
+    @abstractmethod
+    def holds(self) -> bool:
+        """Whether its residuals vanish, or its obstruction does not, or its certificate proves it."""
+
+    @abstractmethod
+    def statement(self, write: Writer) -> T:
+        """As users see it: a record, or a table of a record's fields. Every formula in it comes from `write`."""
+
+    def subject(self) -> Iterable[Element]:
+        """What it is about, such as the equations. It holds only where these are defined, as its formulas are."""
+        return ()
+
+    def region(self) -> Region:
+        """What else it takes for granted."""
+        return Region()
+
+
+def check(claim: Claim[T]) -> Verified[T]:
+    """Tests the claim, has it written, and finds the region from what was written. Nothing is rewritten after that."""
+    if not claim.holds():
+        raise CheckFailed(f"{type(claim).__name__} does not hold")
+    statement = claim.statement(write := Writer())
+    stated = frozenset(facts(statement))
+    formulas = [fact for fact in stated if isinstance(fact, Basic)]
+    if unwritten := [formula for formula in formulas if formula not in write.formulas]:
+        raise CheckFailed(f"{type(claim).__name__} states a formula that was not checked: {str(unwritten[0])[:200]}")
+    region = where_defined([*claim.subject(), *write.elements]) & between_limits(formulas) & claim.region()
+    verified = object.__new__(Verified)
+    vars(verified).update(statement=statement, region=region, facts=stated.union(named_facts(statement)))
+    return verified
+
+
+@dataclass
+class Definition(Claim[T]):
+    """Formulas that are true by the way they were computed, such as momenta. Only their written form needs a check."""
+
+    written: Callable[[Writer], T]
+    granted: Region = Region()
+
+    def holds(self) -> bool:
+        return True
+
+    def statement(self, write: Writer) -> T:
+        statement = self.written(write)
+        if verdicts := [fact for fact in (*facts(statement), *named_facts(statement)) if _is_verdict(fact)]:
+            raise CheckFailed(f"a definition cannot state {verdicts[0]}")
+        return statement
+
+    def region(self) -> Region:
+        return self.granted
+
+
+def _is_verdict(fact: object) -> bool:
+    return isinstance(fact, tuple) and fact[1] not in ((), frozenset())

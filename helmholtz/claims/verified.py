@@ -1,0 +1,93 @@
+"""A claim that has passed its check, and the test that a record states nothing else."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import MISSING, Field, field, fields, is_dataclass
+from typing import Any, Generic, NoReturn, TypeVar
+
+from sympy import Basic, MatrixBase
+from sympy.core.relational import Relational
+
+from helmholtz.claims.region import Region
+from helmholtz.errors import CheckFailed
+
+T_co = TypeVar("T_co", covariant=True)
+
+
+class Verified(Generic[T_co]):
+    """Made by `claims.check.check` alone."""
+
+    statement: T_co
+    region: Region
+    facts: frozenset[Hashable]  # its formulas, and each verdict or count with the name of its field
+
+    def __init__(self) -> None:
+        raise TypeError("only `check` makes a Verified")
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("a Verified cannot be changed")
+
+
+def claimed(default: Any = MISSING) -> Any:
+    """A field with a verdict, a count or a flag. It needs a claim unless it is None, "unknown" or its default."""
+    return field(default=default, metadata={"claimed": True})
+
+
+def unchecked(**settings: Any) -> Any:
+    """A field whose formulas claim nothing: the input as it was read, a region, or floating-point results."""
+    return field(**settings, metadata={"unchecked": True})
+
+
+def facts(statement: object) -> Iterator[Hashable]:
+    """What it says. Formulas count wherever they stand; `claimed` fields, and keys of a table, with their names."""
+    if isinstance(statement, MatrixBase):
+        yield from facts(list(statement.values()))
+    elif isinstance(statement, Relational):
+        yield from facts(statement.args)
+    elif isinstance(statement, Basic):
+        yield from [statement] if statement.args and not _is_name(statement) else []
+    elif isinstance(statement, Mapping):
+        yield from facts(list(statement.values()))
+    elif isinstance(statement, tuple | list):
+        yield from (fact for item in statement for fact in facts(item))
+    elif is_dataclass(statement):
+        for own in fields(statement):
+            yield from _of_field(own, getattr(statement, own.name))
+
+
+def named_facts(statement: object) -> Iterator[Hashable]:
+    """A statement may be a table of a record's fields."""
+    if isinstance(statement, Mapping):
+        yield from ((name, _plain(value)) for name, value in statement.items() if _is_plain(value))
+
+
+def check_stated(record: object, claims: Iterable[Verified[Any]]) -> None:
+    proved = [claim.facts for claim in claims]
+    for fact in facts(record):
+        if not any(fact in own for own in proved):
+            raise CheckFailed(f"a {type(record).__name__} holds what no claim has checked: {str(fact)[:200]}")
+
+
+def _of_field(own: Field[Any], value: object) -> Iterator[Hashable]:
+    if own.metadata.get("claimed"):
+        yield from [] if value in (None, "unknown", own.default) else [(own.name, _plain(value))]
+    elif not own.metadata.get("unchecked"):
+        yield from facts(value)
+
+
+def _is_name(expr: Basic) -> bool:
+    """An unknown function or its derivative, as on the left of an equation."""
+    return bool(expr.is_Derivative or (expr.is_Function and hasattr(expr, "name"))) and all(
+        x.is_Symbol for x in (expr.expr if expr.is_Derivative else expr).args
+    )
+
+
+def _is_plain(value: object) -> bool:
+    if isinstance(value, Mapping | tuple | list):
+        return all(map(_is_plain, value.values() if isinstance(value, Mapping) else value))
+    return isinstance(value, str | int)
+
+
+def _plain(value: Any) -> Hashable:
+    if isinstance(value, Mapping):
+        return frozenset((key, _plain(item)) for key, item in value.items())
+    return tuple(map(_plain, value)) if isinstance(value, tuple | list) else value

@@ -1,0 +1,38 @@
+"""No answer at all."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NoReturn, Self
+
+from sympy import Expr
+
+from helmholtz.errors import Undecided
+from helmholtz.reason import Reason
+from helmholtz.results.result import Result
+
+
+class NoMethod(Reason):
+    """A question ended without an answer or a cause."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unknown(Result):
+    """What any verb returns when it has no answer at all. It is false, and has no length."""
+
+    verdict: str = "unknown"
+    reason: str = ""
+    lagrangians: tuple[Expr, ...] = ()
+
+    def _cut_short(self, why: str) -> Self:
+        cut = super()._cut_short(why)
+        cut.__dict__.update(reason=why)
+        return cut
+
+    def _no_sequence(self, *_: object) -> NoReturn:
+        raise Undecided(f"there is no answer to count or list: {self.reason}")
+
+    __len__ = __iter__ = __getitem__ = _no_sequence
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> NoReturn:
+            raise AttributeError(f"no `{name}`, because the verdict is unknown: {self.__dict__.get('reason')}")

@@ -1,0 +1,24 @@
+"""The answer of `verify`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sympy import Expr
+
+from helmholtz.claims.verified import claimed, unchecked
+from helmholtz.results.result import Result
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verification(Result):
+    """A valid candidate is regular and leaves no residual. `residuals` holds the failing equations, by coordinate."""
+
+    valid: bool = claimed()
+    regular: bool = claimed()
+    residuals: Mapping[str, Expr]
+    lagrangian: Expr = unchecked()  # as typed
+    dissipation: Expr | None = unchecked(default=None)
+    lagrange_multipliers: Mapping[str, Expr] | None = None
+    cross_checks: tuple[Any, ...] = unchecked(default=())
+    opposite_dissipation: bool = claimed(False)  # whether it would pass with -D in the place of D

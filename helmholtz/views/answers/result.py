@@ -1,0 +1,98 @@
+"""What every answer is set in: its warnings before it, and after it the system and the assumptions."""
+
+from collections.abc import Iterable
+
+from sympy import Basic, Symbol
+from sympy.core.function import AppliedUndef
+
+from helmholtz.results.result import OutOfTime, Result
+from helmholtz.views import pages
+from helmholtz.views.abbreviations import abbreviated
+from helmholtz.views.answers import document, load, own_symbols, verbatim
+from helmholtz.views.answers.system import document as system_document
+from helmholtz.views.document import Block, Details, Formula, Heading, Items, Paragraph, expressions, flattened, listed
+from helmholtz.views.letters import with_free_letters
+from helmholtz.views.printing import with_primes
+from helmholtz.views.wording import Words
+
+WORDS: Words = {OutOfTime: "the time budget ended"}
+LONGEST_WHERE = 70  # characters of a region that a headline spells out
+
+
+def text(result: Result, verbose: bool) -> str:
+    """Without the note that it was cut short, which the caller may know more about."""
+    from helmholtz.views.text import render
+
+    load(result)
+    return verbatim(result) or render(blocks(result, verbose))
+
+
+def latex(result: Result, standalone: bool, verbose: bool) -> str:
+    from helmholtz.views.latex import render
+
+    return (pages.latex if standalone else pages.latex_body)(render(blocks(result, verbose)), result.stopped)
+
+
+def notebook(result: Result) -> str:
+    from helmholtz.views.notebook import render
+
+    return render([*blocks(result), *([Paragraph(pages.text("", result.stopped))] if result.stopped else [])])
+
+
+def blocks(result: Result, verbose: bool = False) -> list[Block]:
+    """Any warning, the answer, the system as it was read, and the assumptions."""
+    load(plain := result._plain)
+    system, answer, own = list(system_document(plain.system)), _located(plain), own_symbols(plain)
+    if not verbose:
+        is_cut = plain.is_no() and any(isinstance(block, Details) for block in answer)
+        answer = [
+            *flattened(answer, verbose=False),
+            *([Paragraph("`--verbose` shows the obstruction.")] if is_cut else []),
+        ]
+    taken = _names(expressions(system)) | {name for name in _names(expressions(answer)) if name.isalpha()}
+    shown: list[Block] = [Paragraph("Warning: ", w, ".") for w in plain.warnings]
+    shown += with_free_letters(answer, taken - (set(own) - _names(expressions(system))), own)
+    if plain.sides:
+        lines = [Paragraph("where ", *listed(side.where, " and "), ": ", side.answer) for side in plain.sides]
+        shown += [Heading("Each side"), Items(lines)]
+    if plain.system.lagrangian is not None:  # its label is ours too, and so is that of its D
+        given = slice(1, 2 if plain.system.dissipation is None else 3)
+        system[given] = with_free_letters(system[given], taken, ())
+    shown += system if verbose else flattened(system, verbose=False)
+    if ordered := sorted(plain.assumptions, key=lambda item: isinstance(item, str)):
+        shown += [Heading("Assumptions"), Items(list(map(Paragraph, ordered)))]
+    labels = (block.left for block in flattened(shown) if isinstance(block, Formula))
+    return abbreviated(shown, {*taken, *(label for label in labels if isinstance(label, str))})
+
+
+def headline(result: Result) -> str:
+    """The answer in a word or two, such as `not valid`."""
+    load(result)
+    own = list(document(result))
+    heading = own[_headline(own)] if own else None
+    return heading.text.partition(": ")[2] if isinstance(heading, Heading) else ""
+
+
+def _located(result: Result) -> list[Block]:
+    """The answer, whose headline names any part of the region to which it is confined."""
+    own = list(document(result))
+    if not (result.where or result.sides):
+        return own
+    heading = own[place := _headline(own)]
+    if not result.where:
+        own.insert(place + 1, Paragraph("That holds on every side; the details are those of the first."))
+    elif isinstance(heading, Heading):
+        is_short = len(" and ".join(map(with_primes, result.where))) <= LONGEST_WHERE
+        where = listed(result.where, " and ") if is_short else ["the inequalities under Assumptions hold"]
+        own[place] = Heading(heading.text, remark=("where ", *where))
+    return own
+
+
+def _headline(blocks: list[Block]) -> int:
+    """The place of the heading that gives the answer in a word; or else 0."""
+    texts = (block.text if isinstance(block, Heading) else "" for block in blocks)
+    return next((k for k, text in enumerate(texts) if text.startswith(("Verdict:", "Candidate:", "Relation:"))), 0)
+
+
+def _names(formulas: Iterable[Basic]) -> set[str]:
+    return {x.name for formula in formulas for x in formula.atoms(Symbol, AppliedUndef)}

@@ -1,0 +1,42 @@
+from collections.abc import Iterator
+
+from sympy import Symbol
+
+from helmholtz.mechanics.problem import ddot, dot
+from helmholtz.results.system import SystemView
+from helmholtz.views.document import Block, Details, Formula, Heading, Paragraph, listed
+from helmholtz.views.printing import with_primes
+
+LONGEST_DERIVED = 300  # characters of an acceleration from a given Lagrangian, beyond which they are details
+
+
+def convention(system: SystemView) -> str:
+    return f"$d/d{system.time} dL/dq' - dL/dq = dD/dq'$".replace("dq", "dq" if system.time.name == "x" else "dx")
+
+
+def document(system: SystemView) -> Iterator[Block]:
+    if not system.coordinates and not system.velocities:
+        return
+    yield Heading(f"System: {system.title}" if system.title else "System", is_literal=True)
+    if system.lagrangian is not None:
+        yield Formula("L", system.lagrangian, "found" if system._is_found else "given")
+    if system.dissipation is not None:
+        yield Formula("D", system.dissipation, "given")
+    yield from (Formula(dot(Symbol(x)), rate) for x, rate in system.kinematics.items())
+    motion = [
+        Formula((dot if Symbol(x) in system.velocities else ddot)(Symbol(x)), f)
+        for x, f in system.accelerations.items()
+    ]
+    is_long = system.lagrangian is not None and any(len(with_primes(f.right)) > LONGEST_DERIVED for f in motion)
+    yield from [Details(*motion)] if is_long else motion
+    for z, rate in system.constraints.items():
+        yield Formula(dot(Symbol(z)) if Symbol(z) in system.coordinates else Symbol(z), rate, "constraint")
+    yield from (Formula(dot(Symbol(z)), rate, "first order") for z, rate in system.rates.items())
+    yield from (Formula(Symbol(y), value, "eliminated") for y, value in system.eliminated.items())
+    yield from (Formula(equation, 0) for equation in system.unsolved)
+    yield from (Formula(f"Q_{x}", force, "known force") for x, force in system.forces.items())
+    yield from (Formula(Symbol(name), value, "set") for name, value in system.values.items())
+    if system.lagrangian is None and not (system.accelerations or system.rates or system.unsolved):
+        yield Paragraph("Coordinates: ", *listed(system.coordinates), ".")
+    constants = [" Constants: ", *listed(system.parameters), "."] if system.parameters else []
+    yield Paragraph("Independent variable: ", system.time, ".", *constants)

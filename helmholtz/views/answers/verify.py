@@ -1,0 +1,51 @@
+from collections.abc import Iterator
+
+from sympy import StrictGreaterThan, StrictLessThan
+
+from helmholtz.mechanics.problem import Problem
+from helmholtz.questions.checks import described, plots_of  # LEGACY: these two move to views/
+from helmholtz.results.verify import Verification
+from helmholtz.views.answers import document, plots
+from helmholtz.views.answers.system import convention
+from helmholtz.views.document import Block, Formula, Heading, Paragraph, Plot, listed
+
+
+@document.register
+def _verification(result: Verification) -> Iterator[Block]:
+    yield Heading(f"Candidate: {'valid' if result.valid else 'not valid'}")
+    yield Formula("L", result.lagrangian)
+    if result.dissipation is not None:
+        yield Formula("D", result.dissipation)
+    yield from _residuals(result) if result.residuals else _region(result)
+    if not result.regular:
+        yield Paragraph(f"It is not regular: its {_irregularity(result)}.")
+    yield from (Formula(f"lambda_{z}", value) for z, value in (result.lagrange_multipliers or {}).items())
+    yield from described(result.cross_checks)
+
+
+@plots.register
+def _plots(result: Verification, problem: Problem) -> Iterator[Plot]:
+    return plots_of(problem.motion_alone(), result.lagrangian, result.dissipation)
+
+
+def _residuals(result: Verification) -> Iterator[Block]:
+    yield Paragraph("Along the given motion its equations leave these residuals, which should vanish:")
+    yield from (Formula(f"E_{x}", residual) for x, residual in result.residuals.items())
+    if result.opposite_dissipation:
+        yield Paragraph(
+            f"It is valid with the opposite sign of $D$. Here {convention(result.system)}, "
+            "so $D$ is minus Rayleigh's function."
+        )
+
+
+def _region(result: Verification) -> Iterator[Block]:
+    yield Paragraph("Its equations hold identically along the given motion.")
+    if region := [a for a in result.assumptions if isinstance(a, StrictGreaterThan | StrictLessThan)]:
+        advice = " Use `assume` to check another region." if result.where else ""
+        yield Paragraph("That is where ", *listed(region, " and "), f".{advice}")
+
+
+def _irregularity(result: Verification) -> str:
+    if result.system.rates:
+        return "two-form is singular, or it is not linear in the velocities"
+    return "Hessian or $k$-matrix is singular" if result.system.constraints else "Hessian is singular"

@@ -1,0 +1,1 @@
+"""The words for the reasons of each package; see `views.wording`."""
