@@ -24,7 +24,8 @@ from helmholtz.mechanics.legendre import legendre, substituted
 from helmholtz.mechanics.problem import Options, Problem, momentum
 from helmholtz.questions.any_motion import with_lagrangian
 from helmholtz.questions.checks import cross_checks, described, plots_of
-from helmholtz.questions.common import check_first_order, system_view
+from helmholtz.questions.common import check_first_order
+from helmholtz.questions.echo import system_view
 from helmholtz.questions.legacy import Result, assumptions, generic
 from helmholtz.results.system import SystemView
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, Plot

@@ -10,7 +10,6 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import array, gradient
 from helmholtz.algebra.tidy import brief, tidy
 from helmholtz.errors import InputError, Undecided
-from helmholtz.geometry.flow import Flow
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.invariants.state import StateSpace
 from helmholtz.inverse.extension import check_tangency
@@ -25,9 +24,8 @@ from helmholtz.mechanics.problem import Options, Problem, derivative
 from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.mechanics.sode import Sode
 from helmholtz.mechanics.speeds import flow_in_speeds, is_in_speeds
-from helmholtz.questions.common import system_view
+from helmholtz.questions.echo import forward_view, speeds_view, system_view
 from helmholtz.questions.legacy import off_jumps
-from helmholtz.questions.quasi import forward_view
 from helmholtz.results.system import SystemView
 
 GLANCE_WORK = 3_000_000  # for a Lagrangian that was not asked for: about a second
@@ -76,11 +74,6 @@ def motion_of(problem: Problem) -> AnyMotion:
         momenta=list(momenta),
         is_free=is_free,
     )
-
-
-def speeds_view(problem: Problem, flow: Flow) -> SystemView:
-    u = problem.velocities
-    return SystemView.of(problem, {y: brief(flow[y], u) for y in u} if flow.is_short else None)
 
 
 def with_lagrangian(problem: Problem) -> Problem:

@@ -27,8 +27,9 @@ from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.questions.any_motion import with_lagrangian
 from helmholtz.questions.branches import Branch, branches_of, described
 from helmholtz.questions.common import assumed_of_unknowns
+from helmholtz.questions.echo import forward_view
 from helmholtz.questions.legacy import Result, generic
-from helmholtz.questions.quasi import formulas, forward_view, shown, validity
+from helmholtz.questions.quasi import formulas, shown, validity
 from helmholtz.results.status import Status
 from helmholtz.results.system import SystemView
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, sentence

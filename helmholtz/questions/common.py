@@ -9,16 +9,14 @@ from sympy import Basic
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array
-from helmholtz.algebra.tidy import brief, tidy
+from helmholtz.algebra.tidy import brief
 from helmholtz.errors import InputError
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.question import EVERY_LAGRANGIAN, WITH_ANY_FRICTION
-from helmholtz.mechanics.dynamics import MANY, Dynamics
-from helmholtz.mechanics.problem import Problem, ddot, dot
-from helmholtz.mechanics.sode import Sode
+from helmholtz.mechanics.dynamics import Dynamics
+from helmholtz.mechanics.problem import Problem, ddot
 from helmholtz.pde.verdict import EXACT, Decision, freedom_in_words
 from helmholtz.questions.legacy import Result
-from helmholtz.results.system import SystemView
 from helmholtz.views.document import Block, Details, Heading, Paragraph, sentence
 
 _MEANINGS = {
@@ -30,35 +28,11 @@ _MEANINGS = {
 _WIDEST = " That includes Lagrangians that depend on the time."
 
 
-def system_view(problem: Problem, sode: Sode) -> SystemView:
-    if sode.space.is_first_order:
-        return SystemView.of(problem, rates={z: brief(rate) for z, rate in sode.space.psi.items()})
-    u, typed = sode.space.velocities, _solved_as_typed(problem, sode)
-    if not sode.space.psi and len(typed) < len(u) and (len(u) > MANY or not sode.flow.is_short):
-        return SystemView.of(problem)
-    accelerations = {
-        x: typed[x] if x in typed else brief(sode.accelerations[a], u) for a, x in enumerate(sode.space.free)
-    }
-    return SystemView.of(problem, accelerations, {x: tidy(psi, u) for x, psi in sode.space.psi.items()})
-
-
 def check_first_order(problem: Problem, typed: Iterable[sp.Expr]) -> None:
     held = sp.Tuple(*typed).free_symbols
     for x in problem.coordinates:
         if ddot(x) in held:
             raise InputError(f"the candidate holds {x}''; it may depend on the time, positions and velocities only")
-
-
-def _solved_as_typed(problem: Problem, sode: Sode) -> dict[sp.Symbol, sp.Expr]:
-    """The right sides of equations x'' = ..., which a user would rather see unchanged."""
-    coordinate = {ddot(x): x for x in problem.coordinates}
-    solved_for, found = {*coordinate, *map(dot, sode.space.psi)}, {}
-    for equation in problem.equations:
-        terms = sp.Add.make_args(equation)
-        left = [term for term in terms if not term.free_symbols.isdisjoint(solved_for)]
-        if len(left) == 1 and left[0] in coordinate:
-            found[coordinate[left[0]]] = sp.Add(*(-term for term in terms if term is not left[0]))
-    return found
 
 
 @dataclass(frozen=True, kw_only=True)

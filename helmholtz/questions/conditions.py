@@ -19,9 +19,9 @@ from helmholtz.mechanics.nonholonomy import constraint_curvature, drift_curvatur
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.pde.system import Linear, LinearPDE
-from helmholtz.questions.common import shown_matrix, system_view
+from helmholtz.questions.common import shown_matrix
+from helmholtz.questions.echo import forward_view, system_view
 from helmholtz.questions.legacy import Result, assumptions
-from helmholtz.questions.quasi import forward_view
 from helmholtz.results.bracket import Alternating
 from helmholtz.results.system import SystemView
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, listed

@@ -14,7 +14,8 @@ from helmholtz.inverse.solve import decisions
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.verdict import Decision
-from helmholtz.questions.common import Judged, pointer_to_classify, shown_matrix, stated, system_view
+from helmholtz.questions.common import Judged, pointer_to_classify, shown_matrix, stated
+from helmholtz.questions.echo import system_view
 from helmholtz.questions.legacy import LOCAL, Result, assumptions, generic
 from helmholtz.results.system import SystemView
 from helmholtz.views.document import Block, Details, Formula, Heading, Paragraph

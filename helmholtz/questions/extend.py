@@ -13,7 +13,7 @@ from helmholtz.mechanics.dynamics import dynamics_of
 from helmholtz.mechanics.nonholonomy import tangent_extension
 from helmholtz.mechanics.problem import Problem, ddot, dot
 from helmholtz.mechanics.sode import Sode
-from helmholtz.questions.common import system_view
+from helmholtz.questions.echo import system_view
 from helmholtz.questions.legacy import Result
 from helmholtz.reading.problem_file import write_problem
 from helmholtz.results.system import SystemView

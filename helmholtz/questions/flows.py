@@ -19,8 +19,9 @@ from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.questions.candidate import judge_flow, parts_of
 from helmholtz.questions.checks import described
+from helmholtz.questions.echo import forward_view
 from helmholtz.questions.legacy import Result, generic
-from helmholtz.questions.quasi import brief, forward_view, validity
+from helmholtz.questions.quasi import brief, validity
 from helmholtz.questions.structure import PoissonStructure, presented, with_casimirs
 from helmholtz.results.system import SystemView
 from helmholtz.views.document import Block, Heading, sentence

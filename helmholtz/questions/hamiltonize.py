@@ -31,9 +31,10 @@ from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.questions.candidate import judge, posed_by_equations
 from helmholtz.questions.checks import described
+from helmholtz.questions.echo import forward_view
 from helmholtz.questions.flows import HamiltonianFlow, of_first_order, of_reduced_equations
 from helmholtz.questions.legacy import Result, generic
-from helmholtz.questions.quasi import brief, formulas, forward_view, shown, shown_bracket, validity
+from helmholtz.questions.quasi import brief, formulas, shown, shown_bracket, validity
 from helmholtz.questions.structure import PoissonStructure, presented, with_casimirs
 from helmholtz.results.bracket import Bracket
 from helmholtz.results.frozen import frozen

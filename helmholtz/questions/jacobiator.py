@@ -14,8 +14,9 @@ from helmholtz.hamiltonian.reduction import Reduction, adapted_to, closure_fault
 from helmholtz.mechanics.affgebroid import relations_of
 from helmholtz.mechanics.problem import Problem, dot
 from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.questions.echo import forward_view
 from helmholtz.questions.legacy import Result, generic
-from helmholtz.questions.quasi import brief, formulas, forward_view, shown, shown_bracket, validity
+from helmholtz.questions.quasi import brief, formulas, shown, shown_bracket, validity
 from helmholtz.results.bracket import Alternating, Bracket
 from helmholtz.results.system import SystemView
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, listed

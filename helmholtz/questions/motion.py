@@ -22,8 +22,9 @@ from helmholtz.mechanics.dynamics import dynamics_of
 from helmholtz.mechanics.problem import Problem, dot
 from helmholtz.mechanics.speeds import flow_in_speeds, is_in_speeds
 from helmholtz.mechanics.typed_rates import Rates, typed_rates
-from helmholtz.questions.any_motion import motion_of, speeds_view
-from helmholtz.questions.common import shown_matrix, system_view
+from helmholtz.questions.any_motion import motion_of
+from helmholtz.questions.common import shown_matrix
+from helmholtz.questions.echo import speeds_view, system_view
 from helmholtz.questions.legacy import Result
 from helmholtz.views.document import Block, Heading, Paragraph, listed
 

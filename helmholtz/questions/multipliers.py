@@ -14,7 +14,8 @@ from helmholtz.inverse.preferences import starting_as_typed
 from helmholtz.inverse.question import EVERY_LAGRANGIAN, Question
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde import ansatz, trials
-from helmholtz.questions.common import check_coefficients, shown_matrix, system_view
+from helmholtz.questions.common import check_coefficients, shown_matrix
+from helmholtz.questions.echo import system_view
 from helmholtz.questions.legacy import Result, assumptions, generic
 from helmholtz.results.system import SystemView
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, listed

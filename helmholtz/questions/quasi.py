@@ -9,10 +9,8 @@ from helmholtz.algebra import tidy
 from helmholtz.algebra.element import Element
 from helmholtz.geometry.bivector import Bivector
 from helmholtz.mechanics.problem import Problem, dot
-from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.questions.legacy import assumptions
 from helmholtz.results.bracket import Bracket
-from helmholtz.results.system import SystemView
 from helmholtz.views.document import Formula
 
 SHORT = 12  # terms of a formula that gets the whole search for its best form
@@ -21,19 +19,6 @@ SHORT = 12  # terms of a formula that gets the whole search for its best form
 def brief(x: Element, leading: Sequence[Symbol] = ()) -> Expr:
     """These answers hold many long formulas, which would cost far more to polish than to compute."""
     return tidy.brief(x, leading, SHORT)
-
-
-def forward_view(problem: Problem, system: LagrangianSystem) -> SystemView:
-    """The solved constraints and, where they are short, the Lagrange-d'Alembert equations, in any velocities."""
-    labels, free = system.affgebroid.labels, system.free_velocities
-    is_shown = not system.controls and system.flow.is_regular and system.flow.is_short
-    rates = dict(zip(free, system.flow.solved)) if is_shown else {}
-    typed = {y for y, x in labels.items() if x in problem.kinematics}  # a control system's, which are shown as such
-    return SystemView.of(
-        problem,
-        {labels[y]: brief(rate, free) for y, rate in rates.items()},
-        {labels.get(y, y): brief(value, free) for y, value in system.solved.items() if y not in typed},
-    )
 
 
 def shown(table: Mapping[Any, Element], leading: Sequence[Symbol] = ()) -> dict[str, Expr]:

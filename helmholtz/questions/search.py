@@ -14,7 +14,8 @@ from helmholtz.inverse.claims import elements_of
 from helmholtz.inverse.question import EVERY_LAGRANGIAN, Question
 from helmholtz.inverse.search import ParameterSearch, SolvedBranch
 from helmholtz.mechanics.problem import Problem
-from helmholtz.questions.common import assumed_of_unknowns, check_coefficients, is_excluded, reactions, system_view
+from helmholtz.questions.common import assumed_of_unknowns, check_coefficients, is_excluded, reactions
+from helmholtz.questions.echo import system_view
 from helmholtz.questions.legacy import Result, generic, positive
 from helmholtz.results.system import SystemView
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, listed, numbered

@@ -13,7 +13,7 @@ from helmholtz.mechanics.lagrangian import discontinuities, restricted_hessian
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.verdict import Decision
 from helmholtz.questions.checks import cross_checks, plots_of
-from helmholtz.questions.common import system_view
+from helmholtz.questions.echo import system_view
 from helmholtz.questions.legacy import Result, assumptions
 from helmholtz.questions.solution import Approximate, Definiteness, DissipativeForm, Presenter, Solution
 from helmholtz.results.system import SystemView

@@ -11,8 +11,9 @@ from helmholtz.hamiltonian.comparison import Inclusion, nonholonomic_inclusion
 from helmholtz.hamiltonian.vakonomic import Vakonomic
 from helmholtz.mechanics.problem import Problem, dot
 from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.questions.echo import forward_view
 from helmholtz.questions.legacy import Result
-from helmholtz.questions.quasi import brief, formulas, forward_view, shown, shown_bracket, validity
+from helmholtz.questions.quasi import brief, formulas, shown, shown_bracket, validity
 from helmholtz.questions.singular import Extremals, described, extremals
 from helmholtz.results.bracket import Bracket
 from helmholtz.results.system import SystemView

@@ -12,7 +12,8 @@ from helmholtz.mechanics.dynamics import dynamics_of
 from helmholtz.mechanics.problem import Problem
 from helmholtz.questions.asking.strangers import check_known, check_known_functions
 from helmholtz.questions.checks import cross_checks
-from helmholtz.questions.common import check_first_order, system_view
+from helmholtz.questions.common import check_first_order
+from helmholtz.questions.echo import system_view
 from helmholtz.results.system import SystemView
 from helmholtz.results.verify import Verification
 

@@ -26,7 +26,7 @@ from helmholtz.claims.validity import relation
 from helmholtz.errors import InputError, Undecided
 from helmholtz.mechanics.dynamics import dynamics_of
 from helmholtz.mechanics.problem import Problem, dot, momentum
-from helmholtz.questions.common import system_view
+from helmholtz.questions.echo import system_view
 from helmholtz.results.result import Result, Side
 from helmholtz.results.system import SystemView
 from helmholtz.results.unknown import Unknown
