@@ -3,6 +3,7 @@
 Signs and factors are chosen in floating point, so a caller checks the solution exactly.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from itertools import product
 
@@ -10,7 +11,7 @@ from flint import fmpq
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.elementary import asin, cos_sin, exp, local_power, local_sign, log, power
+from helmholtz.algebra.elementary import asin, cos_sin, exp, local_power, local_sign, log, pi, power
 from helmholtz.algebra.kinks import absolute, signum
 from helmholtz.algebra.ring import Generator
 from helmholtz.errors import Undecided
@@ -36,6 +37,11 @@ def solve_locally(equations: Iterable[Element], unknowns: Sequence[Symbol]) -> d
         except (Undecided, ZeroDivisionError):
             return None
     return solved
+
+
+def half_turns(angle: Element) -> int:
+    """The multiple of pi that is nearest to it at the real point. Between its neighbours' halves the sine inverts."""
+    return round(float(angle.value()) / math.pi)
 
 
 def _attempt(f: Element, x: Symbol) -> Element | None:
@@ -106,7 +112,8 @@ def _undone(g: Generator, value: Element) -> Element:
         case "root":
             inverse = value**g.degree
         case "sin":
-            inverse = asin(value)
+            turns = half_turns(g.arguments[0])
+            inverse = asin(value) * (-1) ** (turns % 2) + (pi(value.field) * turns if turns else 0)
         case "atan":
             cosine, sine = cos_sin(value)
             inverse = sine / cosine

@@ -1,16 +1,21 @@
 """The Legendre map p = dL/du and, where it inverts in closed form, the Hamiltonian."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
 from flint import fmpq
-from sympy import Symbol
+from sympy import Symbol, asin
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.elementary import power
-from helmholtz.algebra.isolation import solve_locally
+from helmholtz.algebra.elementary import cos_sin, pi, power
+from helmholtz.algebra.isolation import half_turns, solve_locally
+from helmholtz.algebra.kinks import is_absolute_value
 from helmholtz.algebra.matrices import array, gradient, is_regular, jacobian, solve
+from helmholtz.algebra.ring import closure
+from helmholtz.algebra.univariate import is_rootless
 from helmholtz.mechanics.quasi import LagrangianSystem
 
 
@@ -41,6 +46,22 @@ def legendre(lagrangian: Element, names: Mapping[Symbol, Symbol]) -> Legendre:
     else:
         velocities = _inverse(momenta, u)
     return Legendre(momenta, velocities, None if velocities is None else substituted(energy, velocities))
+
+
+def branch(x: Element, value: Element, momenta: Mapping[Symbol, Element]) -> list[Element] | None:
+    """What must be positive for x to have this value once the `momenta` are put in, beyond the field's own signs.
+
+    The real point is on that branch, so it agrees with `assume`. None if they are not seen to be equal there.
+    """
+    field, known = x.field, len(x.field.signs)
+    with attempt("the branch of a Legendre map"), suppress(ZeroDivisionError), field.tentatively():
+        x, angles = _unwound(x, momenta)
+        if substituted(x, momenta) == value:
+            implied = [cos_sin(angle)[0] for angle in angles]
+            bounds = [pi(field) / 2 + angle * side for angle in angles for side in (1, -1)]
+            taken = (s for s in field.signs[known:] if s not in implied and not is_rootless(s))
+            return [*bounds, *(s for s in taken if not is_absolute_value(s))]
+    return None
 
 
 def free_momenta(system: LagrangianSystem) -> dict[Symbol, Element]:
@@ -77,7 +98,19 @@ def _inverse(momenta: Mapping[Symbol, Element], u: list[Symbol]) -> dict[Symbol,
 
 
 def _are_inverse(momenta: Mapping[Symbol, Element], velocities: Mapping[Symbol, Element]) -> bool:
-    """Either order of composition proves it; the field may see only one of them."""
-    return all(substituted(value, velocities) == value.field(p) for p, value in momenta.items()) or all(
-        value.subs(momenta) == value.field(u) for u, value in velocities.items()
-    )
+    """In this order: p(u(p)) = p holds on every branch, and so cannot tell them apart."""
+    return all(branch(value, value.field(u), momenta) is not None for u, value in velocities.items())
+
+
+def _unwound(x: Element, momenta: Mapping[Symbol, Element]) -> tuple[Element, list[Element]]:
+    """With an angle in the place of each asin whose argument is the sine of that angle; and those angles."""
+    field, angles = x.field, {}
+    has_angles = any(g.kind == "atan" for g in closure(x.generators))
+    for arcsine in sorted(x.expr().atoms(asin), key=str) if has_angles else ():
+        sine = substituted(field(arcsine.args[0]), momenta)
+        for g in (g for g in sine.generators if g.kind == "sin" and sine in (g.element, -g.element)):
+            turns = half_turns(g.arguments[0])
+            angles[arcsine] = (g.arguments[0] - pi(field) * turns) * (sine / g.element) * (-1) ** (turns % 2)
+    if angles:
+        x = field(x.expr().xreplace({arcsine: angle.expr() for arcsine, angle in angles.items()}))
+    return x, list(angles.values())
