@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 from sympy import Basic
 
 from helmholtz.algebra.element import Element
+from helmholtz.claims.manifold import Manifold
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import between_limits, where_defined
 from helmholtz.claims.verified import Verified, facts, named_facts
@@ -36,17 +37,23 @@ class Claim(ABC, Generic[T]):
         """What else it takes for granted."""
         return Region()
 
+    def manifold(self) -> Manifold | None:
+        """If it is given, the claim is about its points only, and formulas are written in their short forms there."""
+        return None
+
 
 def check(claim: Claim[T]) -> Verified[T]:
     """Tests the claim, has it written, and finds the region from what was written. Nothing is rewritten after that."""
     if not claim.holds():
         raise CheckFailed(f"{type(claim).__name__} does not hold")
-    statement = claim.statement(write := Writer())
+    manifold = claim.manifold()
+    statement = claim.statement(write := Writer(manifold))
     stated = frozenset(facts(statement))
     formulas = [fact for fact in stated if isinstance(fact, Basic)]
     if unwritten := [formula for formula in formulas if formula not in write.formulas]:
         raise CheckFailed(f"{type(claim).__name__} states a formula that was not checked: {str(unwritten[0])[:200]}")
     region = where_defined([*claim.subject(), *write.elements]) & between_limits(formulas) & claim.region()
+    region = manifold.within(region) if manifold else region
     verified = object.__new__(Verified)
     vars(verified).update(statement=statement, region=region, facts=stated.union(named_facts(statement)))
     return verified
@@ -58,6 +65,7 @@ class Definition(Claim[T]):
 
     written: Callable[[Writer], T]
     granted: Region = Region()
+    on: Manifold | None = None
 
     def holds(self) -> bool:
         return True
@@ -70,6 +78,9 @@ class Definition(Claim[T]):
 
     def region(self) -> Region:
         return self.granted
+
+    def manifold(self) -> Manifold | None:
+        return self.on
 
 
 def _is_verdict(fact: object) -> bool:

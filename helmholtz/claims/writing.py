@@ -8,6 +8,7 @@ from sympy import Add, Expr, ImmutableMatrix, S, Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array
 from helmholtz.algebra.tidy import brief, tidy
+from helmholtz.claims.manifold import Manifold
 from helmholtz.errors import CheckFailed
 
 Form = Callable[[Any, Sequence[Symbol]], Expr]  # a function of `algebra.tidy`; each checks its own result
@@ -16,7 +17,8 @@ Form = Callable[[Any, Sequence[Symbol]], Expr]  # a function of `algebra.tidy`; 
 class Writer:
     """Notes each formula that it gives out. A claim holds only where those that it `write`s are real and finite."""
 
-    def __init__(self) -> None:
+    def __init__(self, manifold: Manifold | None = None) -> None:
+        self._manifold = manifold
         self.formulas: set[Expr] = set()
         self.elements: list[Element] = []
 
@@ -27,7 +29,8 @@ class Writer:
 
     def aside(self, x: Element | Sequence[Element], leading: Sequence[Symbol] = (), form: Form = brief) -> Expr:
         """For what is derived from the rest, such as a residual or a Hessian, and adds nothing to the region."""
-        return self._noted(form(x, leading))
+        formula = form(x, leading)
+        return self._noted(self._manifold.shortened(formula) if self._manifold else formula)
 
     def table(
         self, table: Mapping[Any, Element], leading: Sequence[Symbol] = (), form: Form = brief

@@ -128,6 +128,11 @@ class Problem:
     def is_first_order(self) -> bool:
         return bool(self.equations) and not self.velocities and max(self.orders().values()) == 1
 
+    @property
+    def moving(self) -> tuple[Symbol, ...]:
+        """What changes along a motion, beside the time."""
+        return (*self.coordinates, *map(dot, self.coordinates), *self.velocities, *self.controls)
+
     def expressions(self) -> list[Expr]:
         """Every expression in the problem, so that one field can be built to hold them all."""
         return _leaves(self)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import sympy as sp
 from sympy import Basic, Expr, Symbol
 
+from helmholtz.errors import CheckFailed
+
 LARGEST = 40  # operations of a sum that is tried
 
 
@@ -33,9 +35,11 @@ def on_quadric(expr: Basic, relation: Expr, coordinates: Sequence[Symbol], const
                 whole += sp.Poly({monomial: c}, *used) * unit ** ((top - sum(monomial)) // 2)
             short = sp.expand(whole.as_expr())
             if short != 0 and whole != unit and len(sp.Add.make_args(short)) < len(sp.Add.make_args(sp.expand(x))):
+                if sp.Poly(short - x, *used).rem(sp.Poly(relation, *used)):
+                    raise CheckFailed("a short form differs from its formula on the quadric")
                 return short
         args = tuple(map(changed, x.args))
-        if args == x.args or isinstance(x, sp.Derivative | sp.Subs):
+        if args == x.args or isinstance(x, sp.Derivative | sp.Subs | sp.Integral):  # these leave the quadric
             return x
         return x.func(*args, evaluate=False) if x.is_Relational or x.is_Add else x.func(*args)
 
