@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from helmholtz.api import gallery
-from helmholtz.api.keys import check_taken
+from helmholtz.api.table import Verb
 from helmholtz.errors import InputError, InternalError, OutputError
 from helmholtz.runtime import worker
 from helmholtz.runtime.files import check_writable, write_whole, writing
@@ -25,30 +25,30 @@ if TYPE_CHECKING:
 
 DEFAULT_TIMEOUT = 60.0
 JOBS = "helmholtz.questions"
-_ARGUMENTS = {
-    "verify": ("lagrangian", "dissipation"),
-    "analyze": ("lagrangian", "other"),
-    "compare": ("other", "other_dissipation"),
-}
 
 
-def request(verb: str | None, source: Any, keys: Mapping[str, Any], timeout: float) -> Request:
-    """The request for a verb. Of the keys, those that are the verb's own arguments are set apart."""
+def request(verb: Verb, source: Any, keys: Mapping[str, Any], timeout: float) -> Request:
+    """Of the keys, those that are the verb's own arguments are set apart."""
     keys = {key: value for key, value in keys.items() if value is not None}
-    arguments = {name: keys.pop(name, None) for name in _ARGUMENTS.get(verb or "", ())}
+    arguments = {argument.name: keys.pop(argument.name, None) for argument in verb.arguments}
     options = keys["options"] if isinstance(keys.get("options"), Mapping) else {}
     asked = tuple(key for key, value in {**options, **keys}.items() if value is not False)
-    if verb is not None:
-        check_taken(verb, asked)
-    if verb == "verify" and arguments["lagrangian"] is None:
-        raise InputError("verify needs a candidate: give it with --lagrangian (lagrangian=...)")
-    if verb == "analyze" and source is None and "equations" not in keys:
-        keys["lagrangian"], arguments["lagrangian"] = arguments["lagrangian"], None
-    return Request(verb and f"{JOBS}.{verb}", gallery.resolve(source), keys, arguments, timeout, asked=asked)
+    verb.check_taken(asked)
+    for name, needed_as in ((argument.name, argument.needed_as) for argument in verb.arguments):
+        if needed_as and arguments[name] is None:
+            raise InputError(f"{verb.name} needs {needed_as}: give it with --{name.replace('_', '-')} ({name}=...)")
+        if name == "lagrangian" and not needed_as and source is None and "equations" not in keys:
+            keys[name], arguments[name] = arguments[name], None  # it states the problem
+    return Request(f"{JOBS}.{verb.name}", gallery.resolve(source), keys, arguments, timeout, verb, asked=asked)
+
+
+def is_forces(source: object) -> bool:
+    """Whether it is a Python function for the accelerations."""
+    return callable(source) and not type(source).__module__.startswith(("sympy.", "helmholtz."))
 
 
 def call(
-    verb: str,
+    verb: Verb,
     source: Any,
     timeout: float,
     *,
@@ -68,7 +68,7 @@ def call(
     result = _result(outcome)._renamed(naming.restore) if naming else _result(outcome)
     if report is not None:
         try:
-            write_whole(report, outcome.html(verb), overwrite)
+            write_whole(report, outcome.html(verb.name), overwrite)
         except OutputError as error:
             error.result = result
             raise
@@ -102,12 +102,12 @@ def adopted(job: Request) -> tuple[Request, Naming | None]:
     """A SymPy model is read here: it need not survive pickling, and the answer goes back into its symbols."""
     if "sympy" not in sys.modules or _is_text(job.source, job.keys.get("lagrangian"), job.keys.get("equations")):
         return job, None
-    from helmholtz.questions.asking.posing import highest_order, takes_speeds
+    from helmholtz.questions.asking.posing import highest_order
     from helmholtz.reading.sympy_models import from_sympy, is_sympy_model
 
     if job.source is not None and not is_sympy_model(job.source):
         return job, None
-    naming = from_sympy(job.source, highest_order(job.job), takes_speeds(job.job), **job.keys)[1]
+    naming = from_sympy(job.source, highest_order(job.verb.form), job.verb.form.speeds, **job.keys)[1]
     arguments = {name: naming.argument(value) for name, value in job.arguments.items()}
     return job._replace(source=naming.draft, keys={}, arguments=arguments), naming
 

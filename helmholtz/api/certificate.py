@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from helmholtz.api.keys import unused
+from helmholtz.api.table import VERBS
 from helmholtz.api.verbs import decide
 from helmholtz.errors import InputError, Undecided
 from helmholtz.views.json import data
@@ -16,7 +16,7 @@ def recheck(problem: Any, certificate: Mapping[str, Any], **keys: Any) -> bool:
     """
     if not isinstance(certificate, Mapping) or "method" not in certificate:
         raise InputError("expected the `certificate` of a verdict, which names its `method`")
-    keys |= dict.fromkeys(unused("decide", keys))  # the verdict may be that of `solve`
+    keys |= dict.fromkeys(VERBS["decide"].unused(keys))  # the verdict may be that of `solve`
     result = decide(problem, **{**keys, "seed": certificate.get("seed", keys.get("seed", 0))})
     if result.verdict == "unknown":
         raise Undecided(f"the certificate could not be checked: {result.reason}")

@@ -12,7 +12,8 @@ from typing import Any, Unpack
 from sympy import Add
 
 from helmholtz.api.calling import DEFAULT_TIMEOUT, call
-from helmholtz.api.verbs import Expressions, ProblemKeys, Table
+from helmholtz.api.keys import Expressions, ProblemKeys, Table
+from helmholtz.api.table import Verb
 from helmholtz.errors import InputError, Undecided
 from helmholtz.mechanics.problem import Problem
 from helmholtz.reading.problems import read_problem
@@ -67,5 +68,5 @@ def _structure(keys: Mapping[str, Any], **own: Any) -> Problem:
 
 
 def _check_axioms(problem: Problem) -> None:
-    if isinstance(result := call("axioms", problem, DEFAULT_TIMEOUT), Unknown):
+    if isinstance(result := call(Verb("axioms", idle=()), problem, DEFAULT_TIMEOUT), Unknown):
         raise Undecided(f"the structure could not be checked: {result.reason}")

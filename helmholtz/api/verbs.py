@@ -1,268 +1,374 @@
-"""The public verbs. Each takes a problem, runs within `timeout` seconds, and returns an immutable result.
+"""The table of verbs. A row is a function, with the keywords that it takes and the `@verb` above it.
 
-A problem is a path, a case's name, equations as text, a mapping with the keys of a problem file, a SymPy model, or
-what `load` returned. Any key of a problem file and any option is also a keyword argument, and overrides the file's;
-None leaves the file's in place. Bad input raises `InputError`.
+The command, its help, batches and the names in `helmholtz` are all read from these rows. A row named NAME is answered
+by `questions/NAME.py`.
 """
 
-from __future__ import annotations
+from typing import TYPE_CHECKING, Any, Unpack, overload
 
-import os
-import pickle
-from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack
-
-from helmholtz.api.calling import DEFAULT_TIMEOUT, adopted, call, checked, request
+from helmholtz.api import idle
+from helmholtz.api import keys as k
+from helmholtz.api.calling import DEFAULT_TIMEOUT, call, is_forces
+from helmholtz.api.idle import Idle
+from helmholtz.api.keys import Expression, Source, Table
+from helmholtz.api.table import VERBS, Argument, Operands, verb
 from helmholtz.errors import Undecided
+from helmholtz.questions.asking.form import Form
 from helmholtz.runtime import worker
 
 if TYPE_CHECKING:
-    from sympy import Basic
-
-    from helmholtz.mechanics.problem import Problem
-    from helmholtz.questions.conditions import Conditions
-    from helmholtz.questions.decide import Verdict
-    from helmholtz.questions.jacobiator import Jacobiator
-    from helmholtz.questions.motion import Motion
-    from helmholtz.questions.multipliers import Multipliers
-    from helmholtz.questions.vakonomic import VakonomicEquations
-    from helmholtz.questions.verify import Verification
-    from helmholtz.results.result import Result
+    from helmholtz.questions.analyze import Analysis as Analysis
+    from helmholtz.questions.candidate import Judgement as Judgement
+    from helmholtz.questions.classify import Classification as Classification
+    from helmholtz.questions.compare import Comparison as Comparison
+    from helmholtz.questions.conditions import Conditions as Conditions
+    from helmholtz.questions.decide import Verdict as Verdict
+    from helmholtz.questions.extend import Extensions as Extensions
+    from helmholtz.questions.flows import HamiltonianFlow as HamiltonianFlow
+    from helmholtz.questions.hamiltonize import Hamiltonization as Hamiltonization
+    from helmholtz.questions.integrals import Conservation as Conservation
+    from helmholtz.questions.integrals import FirstIntegrals as FirstIntegrals
+    from helmholtz.questions.jacobiator import Jacobiator as Jacobiator
+    from helmholtz.questions.motion import Motion as Motion
+    from helmholtz.questions.multipliers import Multipliers as Multipliers
+    from helmholtz.questions.search import Branches as Branches
+    from helmholtz.questions.solution import Solution as Solution
+    from helmholtz.questions.vakonomic import VakonomicEquations as VakonomicEquations
     from helmholtz.results.unknown import Unknown
-
-Source: TypeAlias = Any
-Expression: TypeAlias = "str | Basic | int"
-Expressions: TypeAlias = "Expression | Sequence[Expression]"
-Table: TypeAlias = Mapping[Any, Any]
+    from helmholtz.results.verify import Verification as Verification
 
 
-class _ProblemKeys(TypedDict, total=False):
-    title: str
-    coordinates: Expressions
-    time: Expression
-    equations: Expressions
-    constraints: Expressions
-    forces: Table
-    two_form: Table
-    parameters: Expressions
-    unknowns: Expressions
-    functions: Expressions
-    assume: Expressions
-    values: Table
-    initial: Table
-    velocities: Expressions
-    controls: Expressions
-    kinematics: Expressions
-    brackets: Table
-    relations: Expressions
-    symmetry: Expressions
-    dependent: Expressions
-    frame: Table
-    complement: Table
-    bivector: Table
-    candidate: Table
-    eliminated: Expressions
-    branch: int
-    dimension: int
-
-    degree: int
-    shape: str
-    variables: Expressions
-    factors: Expressions
-    dissipative: bool
-    autonomous: bool
-    form: str
-    metric: Any
-    positive: bool
-    sparse: bool
-    box: Table
-    zero_multipliers: bool
-    at_least: int
-    homogeneous: int
-    cross_check: bool
-    seed: int
+class _Conditions(k.System, k.LagrangianClass, k.Homogeneous): ...
 
 
-class ProblemKeys(_ProblemKeys, total=False):
-    """The keys of a problem file, and its options."""
-
-    lagrangian: Expression
-    dissipation: Expression
-
-
-class CallKeys(_ProblemKeys, total=False):
-    report: str | os.PathLike[str]  # write an HTML page there
-    overwrite: bool  # ... even if the file exists
-    progress: Callable[[str], None]  # called a few times a second with what the job is doing
-
-
-class Keys(CallKeys, total=False):
-    lagrangian: Expression
-    dissipation: Expression
-
-
-def load(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[ProblemKeys]) -> Problem:
-    """Read a problem once, to inspect it or to pass it to several verbs.
-
-    Its `values` are put in for good. It is in plain symbols, and so are the answers to it, also for a SymPy model.
-    """
-    outcome = checked(worker.run(adopted(request(None, problem, keys, timeout))[0]))
-    if outcome.answer is None:
-        raise Undecided(f"the problem was not read: {outcome.stopped}")
-    return pickle.loads(outcome.answer.views["object"])
-
-
+@verb(
+    "the Helmholtz conditions as PDEs",
+    "questions.conditions.Conditions",
+    form=Form(first_order="either"),
+    idle=[
+        Idle(
+            " ".join([*k.LagrangianClass.__annotations__, "homogeneous"]),
+            idle.is_in_quasi_velocities,
+            "in quasi-velocities",
+        )
+    ],
+)
 def conditions(
-    problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]
-) -> Conditions | Unknown:
+    problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[_Conditions]
+) -> "Conditions | Unknown":
     """The Helmholtz conditions as PDEs for the multiplier, with the connection and the Jacobi endomorphism.
 
     With `dissipative=True`, or with constraints, they are the conditions of that problem. See `.conditions`.
     """
-    return call("conditions", problem, timeout, **keys)
+    return call(VERBS["conditions"], problem, timeout, **keys)
 
 
-def decide(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]) -> Verdict | Unknown:
+class _Decide(k.System, k.LagrangianClass, k.Homogeneous, k.TwoForm, k.Ansatz): ...
+
+
+@verb(
+    "does a regular Lagrangian exist, and how many",
+    "questions.decide.Verdict",
+    form=Form(first_order="either", in_coordinates=True),
+    idle=[idle.GIVEN_HESSIAN],
+)
+def decide(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[_Decide]) -> "Verdict":
     """Whether a regular Lagrangian exists locally, and how many: see `.verdict`, `.freedom` and `.reason`.
 
     With `dissipative=True`, a dissipation function is allowed as well.
     """
-    return call("decide", problem, timeout, **keys)
+    return call(VERBS["decide"], problem, timeout, **keys)
 
 
+class _Multipliers(k.System, k.MultiplierClass, k.Ansatz): ...
+
+
+@verb("a basis of the polynomial multipliers", "questions.multipliers.Multipliers")
 def multipliers(
-    problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]
-) -> Multipliers | Unknown:
+    problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[_Multipliers]
+) -> "Multipliers | Unknown":
     """A basis of all multipliers that are polynomial in (t, x, x') up to `degree`, singular ones included.
 
     The result is also a sequence of the matrices in its `.basis`. `shape`, `variables` and `factors` change the ansatz.
     """
-    return call("multipliers", problem, timeout, **keys)
+    return call(VERBS["multipliers"], problem, timeout, **keys)
 
 
-def solve(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]) -> Result:
+class _Solve(_Decide, k.Choice, k.CrossCheck, k.Start): ...
+
+
+@verb(
+    "Lagrangians in closed form, best first",
+    "questions.solution.Solution",
+    form=Form(first_order="either", in_coordinates=True),
+    idle=[
+        idle.GIVEN_HESSIAN,
+        Idle("box initial", idle.stays_first_order, "on equations that stay of first order"),
+        idle.UNDRAWN_START,
+    ],
+)
+def solve(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[_Solve]) -> "Solution":
     """Verified Lagrangians in closed form, best first: see `.verdict`, `.lagrangians`, `.hessians` and `.family`.
 
     With `dissipative=True`, `.dissipation` is a D with d/dt dL/dx' - dL/dx = dD/dx'. Forces given as a Python
     function are fitted by least squares instead: see `.approximate`.
     """
-    if callable(problem) and not type(problem).__module__.startswith("sympy."):
+    if is_forces(problem):
         from helmholtz.questions.fit import solve_callable
 
         given: dict[str, Any] = {**keys, "timeout": worker.checked_timeout(timeout)}
         return solve_callable(problem, **given)
-    return call("solve", problem, timeout, **keys)
+    return call(VERBS["solve"], problem, timeout, **keys)
 
 
+class _Verify(k.Equations, k.Run, k.Reactions, k.CrossCheck, k.Start): ...
+
+
+@verb(
+    "is a candidate Lagrangian right",
+    "results.verify.Verification",
+    form=Form(first_order="either"),
+    arguments=[Argument("lagrangian", needed_as="a candidate"), Argument("dissipation")],
+    idle=[idle.UNDRAWN_START],
+)
 def verify(
     problem: Source,
     lagrangian: Expression,
-    dissipation: Expression | None = None,
+    dissipation: "Expression | None" = None,
     *,
     timeout: float = DEFAULT_TIMEOUT,
-    **keys: Unpack[CallKeys],
-) -> Verification | Unknown:
+    **keys: Unpack[_Verify],
+) -> "Verification | Unknown":
     """Whether a Lagrangian gives the problem's motion: see `.valid`, and `.residuals` for the equations that fail."""
-    return call("verify", problem, timeout, lagrangian=lagrangian, dissipation=dissipation, **keys)
+    return call(VERBS["verify"], problem, timeout, lagrangian=lagrangian, dissipation=dissipation, **keys)
 
 
+class _Analyze(k.Equations, k.Run, k.Degree, k.CrossCheck, k.Start): ...
+
+
+@verb(
+    "energy, momenta, Hamiltonian and first integrals of a Lagrangian",
+    "questions.analyze.Analysis",
+    form=Form(on_the_lagrangian=True),
+    arguments=[
+        Argument("lagrangian"),
+        Argument("other", "second Lagrangian", "L2", "an alternative Lagrangian, for the integrals of the pair"),
+    ],
+    idle=[idle.UNDRAWN_START],
+)
 def analyze(
     problem: Source = None,
-    lagrangian: Expression | None = None,
+    lagrangian: "Expression | None" = None,
     *,
-    dissipation: Expression | None = None,
-    other: Expression | None = None,
+    dissipation: "Expression | None" = None,
+    other: "Expression | None" = None,
     timeout: float = DEFAULT_TIMEOUT,
-    **keys: Unpack[CallKeys],
-) -> Result:
+    **keys: Unpack[_Analyze],
+) -> "Analysis | Unknown":
     """What follows from a Lagrangian, given or found: `.energy`, `.momenta`, `.hamiltonian` and the
     first `.integrals`. An alternative Lagrangian, `other`, adds the integrals tr((g1^-1 g2)^k)."""
-    return call("analyze", problem, timeout, lagrangian=lagrangian, dissipation=dissipation, other=other, **keys)
+    return call(VERBS["analyze"], problem, timeout, lagrangian=lagrangian, dissipation=dissipation, other=other, **keys)
 
 
-def integrals(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]) -> Result:
+class _Integrals(k.System, k.Ansatz, k.Unknowns): ...
+
+
+@overload
+def integrals(
+    problem: Source = None, *, candidate: None = None, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[_Integrals]
+) -> "FirstIntegrals | Unknown": ...
+@overload
+def integrals(
+    problem: Source = None, *, candidate: Table, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[_Integrals]
+) -> "Conservation | Unknown": ...
+@verb(
+    "first integrals and point symmetries, from the equations alone",
+    "questions.integrals.FirstIntegrals",
+    "questions.integrals.Conservation",
+    form=Form(any_order=True, speeds=True, first_order="as typed", on_the_lagrangian=True),
+    idle=[Idle("degree factors unknowns", idle.has_candidate, "on the test of a `candidate`")],
+)
+def integrals(
+    problem: Source = None,
+    *,
+    candidate: Table | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    **keys: Unpack[_Integrals],
+) -> "FirstIntegrals | Conservation | Unknown":
     """Verified first `.integrals`, how many are `.independent`, and the point `.symmetries`.
 
     With `candidate={"integral": F}`, whether F is conserved: see `.valid` and `.residuals`.
     With `unknowns`, the values at which there are more integrals of the given `degree`: see `.strata`.
     """
-    return call("integrals", problem, timeout, **keys)
+    return call(VERBS["integrals"], problem, timeout, candidate=candidate, **keys)
 
 
-def extend(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]) -> Result:
+class _Extend(k.System, k.Degree, k.Unknowns): ...
+
+
+@verb("a problem file with the tangent extensions of a constrained system", "questions.extend.Extensions")
+def extend(
+    problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[_Extend]
+) -> "Extensions | Unknown":
     """The tangent extensions of a constrained system: `.problem` is the text of a problem file with `unknowns`."""
-    return call("extend", problem, timeout, **keys)
+    return call(VERBS["extend"], problem, timeout, **keys)
 
 
+class _Compare(k.Setting, k.Run): ...
+
+
+@verb(
+    "are two Lagrangians equivalent, alternative or different",
+    "questions.compare.Comparison",
+    arguments=[
+        Argument("other", "second Lagrangian"),
+        Argument("other_dissipation", "second dissipation", "D2", "the second Lagrangian's"),
+    ],
+    operands=Operands(("lagrangian", "other"), "L1 L2", "two Lagrangians"),
+)
 def compare(
     first: Expression,
     second: Expression,
     *,
-    dissipation: Expression | None = None,
-    other_dissipation: Expression | None = None,
+    dissipation: "Expression | None" = None,
+    other_dissipation: "Expression | None" = None,
     timeout: float = DEFAULT_TIMEOUT,
-    **keys: Unpack[CallKeys],
-) -> Result:
+    **keys: Unpack[_Compare],
+) -> "Comparison | Unknown":
     """How two Lagrangians are related, each with its dissipation function and under `constraints` if there are any.
 
     `.relation` is "gauge" (equal up to scale and a total derivative), "alternative" (same motion) or "different".
     """
-    return call(
-        "compare",
-        None,
-        timeout,
-        lagrangian=first,
-        other=second,
-        dissipation=dissipation,
-        other_dissipation=other_dissipation,
-        **keys,
-    )
+    given: dict[str, Any] = {"dissipation": dissipation, "other_dissipation": other_dissipation, **keys}
+    return call(VERBS["compare"], None, timeout, lagrangian=first, other=second, **given)
 
 
-def search(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]) -> Result:
+class _Search(k.System, k.LagrangianClass, k.Ansatz, k.Several, k.Unknowns): ...
+
+
+@verb("values of the unknowns for which a Lagrangian exists", "questions.search.Branches")
+def search(
+    problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[_Search]
+) -> "Branches | Unknown":
     """The values of the `unknowns` for which a Lagrangian exists within the ansatz: see `.branches`.
 
     With `at_least=k`, only values for which k independent multipliers exist.
     """
-    return call("search", problem, timeout, **keys)
+    return call(VERBS["search"], problem, timeout, **keys)
 
 
-def classify(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]) -> Result:
+class _Classify(k.System, k.LagrangianClass, k.Homogeneous, k.Unknowns): ...
+
+
+@verb(
+    "the verdict and the freedom for every value of the unknowns",
+    "questions.classify.Classification",
+    form=Form(in_coordinates=True),
+)
+def classify(
+    problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[_Classify]
+) -> "Classification | Unknown":
     """The verdict and the freedom for every real value of the `unknowns`, with no ansatz: see `.strata`.
 
     In a stratum, every polynomial in `.zero` vanishes and none in `.nonzero` does; `.lagrangians` hold all over it.
     """
-    return call("classify", problem, timeout, **keys)
+    return call(VERBS["classify"], problem, timeout, **keys)
 
 
+class _Jacobiator(k.System, k.Bracket): ...
+
+
+@verb(
+    "the nonholonomic bracket and its Jacobiator",
+    "questions.jacobiator.Jacobiator",
+    form=Form(on_the_lagrangian=True, in_momenta=True),
+    idle=[
+        Idle("frame complement", idle.has_bivector, "on a given `bivector`"),
+        Idle("forces brackets controls", idle.has_bivector, "on a given `bivector`", "physics"),
+    ],
+    spared=idle.STRAY_BIVECTOR,
+)
 def jacobiator(
-    problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]
-) -> Jacobiator | Unknown:
+    problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[_Jacobiator]
+) -> "Jacobiator | Unknown":
     """The nonholonomic `.bracket`, its `.jacobiator`, and whether it is `.poisson`."""
-    return call("jacobiator", problem, timeout, **keys)
+    return call(VERBS["jacobiator"], problem, timeout, **keys)
 
 
-def hamiltonize(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]) -> Result:
+class _Hamiltonize(k.System, k.Reduction, k.Unknowns, k.CrossCheck): ...
+
+
+@overload
+def hamiltonize(
+    problem: Source = None, *, candidate: None = None, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[_Hamiltonize]
+) -> "Hamiltonization | HamiltonianFlow | Unknown": ...
+@overload
+def hamiltonize(
+    problem: Source = None, *, candidate: Table, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[_Hamiltonize]
+) -> "Judgement | Unknown": ...
+@verb(
+    "a Poisson structure, after reduction, gauge and change of time",
+    "questions.hamiltonize.Hamiltonization",
+    "questions.flows.HamiltonianFlow",
+    "questions.candidate.Judgement",
+    form=Form(first_order="as typed", on_the_lagrangian=True, in_momenta=True),
+    idle=[
+        Idle("unknowns", idle.lacks_candidate, "without a `candidate` that holds them"),
+        Idle("cross_check", idle.has_candidate, "on the test of a `candidate`"),
+        Idle("cross_check symmetry frame", idle.is_first_order, "on equations of first order"),
+        Idle("frame", idle.is_driven, "with forces or affine constraints"),
+        idle.KEPT_VARIABLES,
+        Idle("forces relations brackets", idle.is_first_order, "on equations of first order", "physics"),
+    ],
+    spared=idle.STRAY_BIVECTOR,
+)
+def hamiltonize(
+    problem: Source = None,
+    *,
+    candidate: Table | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    **keys: Unpack[_Hamiltonize],
+) -> "Hamiltonization | HamiltonianFlow | Judgement | Unknown":
     """A Poisson structure for the motion, after a reduction, a gauge and a change of time: see `.structure`,
     `.verdict`, `.reducing_multiplier`, `.invariant_measure` and `.density`.
 
     With a `candidate`, whether that is right: see `.valid`, `.residuals` and `.branches`.
     """
-    return call("hamiltonize", problem, timeout, **keys)
+    return call(VERBS["hamiltonize"], problem, timeout, candidate=candidate, **keys)
 
 
+class _Vakonomic(k.System, k.CrossCheck, k.Start): ...
+
+
+@verb(
+    "the vakonomic equations, Hamiltonian and bracket",
+    "questions.vakonomic.VakonomicEquations",
+    form=Form(on_the_lagrangian=True, in_momenta=True, starts=True),
+    idle=[
+        Idle("cross_check initial", idle.is_not_nonholonomic, "where there is no nonholonomic motion to compare with")
+    ],
+)
 def vakonomic(
-    problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]
-) -> VakonomicEquations | Unknown:
+    problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[_Vakonomic]
+) -> "VakonomicEquations | Unknown":
     """The vakonomic equations (`.rates`), with `.regular`, `.momenta`, `.hamiltonian` and `.bracket`."""
-    return call("vakonomic", problem, timeout, **keys)
+    return call(VERBS["vakonomic"], problem, timeout, **keys)
 
 
-def motion(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[Keys]) -> Motion:
+class _Motion(k.System, k.Start): ...
+
+
+@verb(
+    "",
+    "questions.motion.Motion",
+    form=Form(any_order=True, speeds=True, first_order="as typed", on_the_lagrangian=True, starts=True),
+    idle=[idle.KEPT_VARIABLES],
+)
+def motion(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[_Motion]) -> "Motion":
     """The equations as a function `f(t, state)` for `scipy.integrate.solve_ivp`. Every constant needs a value.
 
     The state is `f.variables`: the coordinates, then the free velocities. `f.start` has it from `initial`.
     """
-    if not callable(found := call("motion", problem, timeout, **keys)):
+    if not callable(found := call(VERBS["motion"], problem, timeout, **keys)):
         raise Undecided(f"the equations were not solved: {found.reason}")
     return found

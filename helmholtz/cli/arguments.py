@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from helmholtz import __version__
 from helmholtz.api.calling import DEFAULT_TIMEOUT
-from helmholtz.api.keys import VERBS, check_taken, unused
+from helmholtz.api.table import VERBS, batched, commands
 from helmholtz.errors import InputError
 
 
@@ -75,8 +75,6 @@ PROBLEM = {
 }
 OPTIONS: dict[str, dict[str, Any]] = {
     "--dissipative": _switch("allow a dissipation function"),
-    "--other-dissipation": {"metavar": "D2", "help": "the second Lagrangian's"},
-    "--other": {"metavar": "L2", "help": "an alternative Lagrangian, for the first integrals that the pair gives"},
     "--degree": {"type": int, "metavar": "D", "help": "total degree of the ansatz"},
     "--shape": {"choices": ["full", "diagonal"], "help": "of the multiplier matrix"},
     "--variables": _many("variables", "X,Y", _names, "what the multiplier may depend on"),
@@ -93,25 +91,19 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "--candidate": _many("candidate", "KEY=VALUE", _assignments, "a multiplier, hamiltonian, integral, ... to test"),
     "--cross-check": _switch("confirm the answer by independent mathematics"),
 }
+OPTIONS |= {
+    f"--{argument.name.replace('_', '-')}": {"metavar": argument.metavar, "help": argument.help}
+    for verb in commands().values()
+    for argument in verb.arguments
+    if argument.metavar
+}
 _TABLES = "values", "initial", "box", "candidate", "grid"
 _SUMMARIES = {
-    "conditions": "the Helmholtz conditions as PDEs",
-    "decide": "does a regular Lagrangian exist, and how many",
-    "multipliers": "a basis of the polynomial multipliers",
-    "solve": "Lagrangians in closed form, best first",
-    "verify": "is a candidate Lagrangian right",
-    "analyze": "energy, momenta, Hamiltonian and first integrals of a Lagrangian",
-    "integrals": "first integrals and point symmetries, from the equations alone",
-    "extend": "a problem file with the tangent extensions of a constrained system",
-    "compare": "are two Lagrangians equivalent, alternative or different",
-    "search": "values of the unknowns for which a Lagrangian exists",
-    "classify": "the verdict and the freedom for every value of the unknowns",
-    "jacobiator": "the nonholonomic bracket and its Jacobiator",
-    "hamiltonize": "a Poisson structure, after reduction, gauge and change of time",
-    "vakonomic": "the vakonomic equations, Hamiltonian and bracket",
+    **{name: verb.summary for name, verb in commands().items()},
     "batch": "one of the above over many problems",
     "cases": "list the worked problems, or print one",
 }
+_A_PROBLEM = "PROBLEM...", "equations, a file, a case's name, or - for standard input"
 _SHIELD = "\0"  # no real argument holds one
 
 
@@ -148,12 +140,12 @@ def overview() -> argparse.ArgumentParser:
 
 
 def _parser(verb: str) -> argparse.ArgumentParser:
-    summary = _SUMMARIES[verb]
+    summary, row = _SUMMARIES[verb], VERBS.get(verb)
+    own = row.operands if row else None
     operands, meaning = {
-        "compare": ("L1 L2", "the two Lagrangians"),
         "batch": ("PATH...", "files, folders or cases; or the equations of one system, for --grid"),
         "cases": ("[NAME]", "a case to print, or a word to look for"),
-    }.get(verb, ("PROBLEM...", "equations, a file, a case's name, or - for standard input"))
+    }.get(verb, (own.usage, f"the {own.spoken}") if own else _A_PROBLEM)
     parser = _Flags(prog=f"helmholtz {verb}", usage=f"helmholtz {verb} {operands} [flags]", allow_abbrev=False)
     parser.register("action", None, _Single)
     parser.description = f"{summary[0].upper()}{summary[1:]}."
@@ -165,9 +157,9 @@ def _parser(verb: str) -> argparse.ArgumentParser:
     question = parser.add_argument_group("the question")
     for group, flags in (problem, PROBLEM), (question, OPTIONS):
         for flag, settings in flags.items():
-            if (verb, flag) != ("compare", "--lagrangian"):
+            if not (own and flag[2:] in own.keys):
                 action = group.add_argument(flag, **settings)
-                if verb in VERBS and unused(verb, [action.dest]):
+                if row and row.unused([action.dest]):
                     action.help = argparse.SUPPRESS  # it is there to be refused by its name
     question.add_argument("--seed", type=int, metavar="N", help="of the random points (default: 0)")
     run = parser.add_argument_group("the run")
@@ -188,7 +180,7 @@ def _output_flags(group: Any) -> None:
 
 
 def _batch_flags(group: Any) -> None:
-    group.add_argument("--command", choices=[*VERBS], default="solve", metavar="NAME", help="(default: solve)")
+    group.add_argument("--command", choices=batched(), default="solve", metavar="NAME", help="(default: solve)")
     grid = "a parameter's values, as 1,2,5 or START:STOP:COUNT; repeat for a product"
     group.add_argument("--grid", **_many("grid", "NAME=VALUES", lambda text: [_assignment(text)], grid))
     group.add_argument("--output", metavar="FILE.jsonl", help="append there, skipping what it holds already")
@@ -224,7 +216,7 @@ def parse(words: Sequence[str]) -> tuple[str, list[str], dict[str, Any]]:
     given = vars(parser.parse_intermixed_args(_shielded(words[1:], parser)))
     flags = {key: _table(value) if key in _TABLES else value for key, value in given.items() if value is not None}
     if verb != "cases":
-        check_taken(given.get("command", verb), flags, lambda key: f"--{key.replace('_', '-')}")
+        VERBS[given.get("command", verb)].check_taken(flags, lambda key: f"--{key.replace('_', '-')}")
     return verb, [word.removeprefix(_SHIELD) for word in flags.pop("operands")], flags
 
 

@@ -14,6 +14,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from helmholtz.api import calling, gallery
+from helmholtz.api.table import VERBS
 from helmholtz.cli import arguments
 from helmholtz.cli.terminal import ProgressLine, answer, say
 from helmholtz.errors import InputError, OutputError
@@ -110,14 +111,14 @@ def _answer(
 ) -> int:
     if overwrite and report is None:
         raise InputError("--overwrite goes with --report")
-    if verb == "compare":
-        if len(operands) != 2:
-            raise InputError(f"compare takes two Lagrangians, each in quotes, not {len(operands)} arguments")
-        (keys["lagrangian"], keys["other"]), operands = operands, []
+    if own := VERBS[verb].operands:
+        if len(operands) != len(own.keys):
+            raise InputError(f"{verb} takes {own.spoken}, each in quotes, not {len(operands)} arguments")
+        keys, operands = keys | dict(zip(own.keys, operands)), []
     elif not operands and "lagrangian" not in keys:
         raise InputError(f"{verb} needs a problem: equations, a file or a case's name (see `helmholtz {verb} --help`)")
     source = operands[0] if len(operands) == 1 else operands or None
-    request = calling.request(verb, source, keys, timeout)._replace(views=(view,), verbose=verbose or debug)
+    request = calling.request(VERBS[verb], source, keys, timeout)._replace(views=(view,), verbose=verbose or debug)
     if report is not None:
         check_writable(report, overwrite)
         request = request._replace(views=(view, "html"))

@@ -17,6 +17,7 @@ class Request(NamedTuple):
     keys: Mapping[str, Any]
     arguments: Mapping[str, Any]
     timeout: float
+    verb: Any = None  # its row in the table of verbs
     views: tuple[View, ...] = ("object",)  # with none, the job is only imported
     verbose: bool = False  # whether text and LaTeX show the details
     asked: tuple[str, ...] = ()  # the keys that were given as flags or keywords

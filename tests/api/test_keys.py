@@ -7,7 +7,7 @@ import sympy as sp
 
 import helmholtz
 from helmholtz import InputError
-from helmholtz.api import keys as table
+from helmholtz.api import table
 from helmholtz.cli import arguments
 from helmholtz.cli.main import main
 from helmholtz.mechanics.problem import Options, Problem
@@ -89,17 +89,17 @@ def test_physics_is_not_dropped_from_a_file(verb, problem, physics):
         getattr(helmholtz, verb)(problem | physics)
 
 
-@pytest.mark.parametrize("verb", table.VERBS)
+@pytest.mark.parametrize("verb", table.commands())
 def test_the_help_lists_the_flags_that_are_taken(verb, capsys):
     with pytest.raises(SystemExit):
         main([verb, "--help"])
     shown = capsys.readouterr().out.split()
     for flag, settings in (arguments.PROBLEM | arguments.OPTIONS).items():
-        if table.unused(verb, [settings.get("dest", flag[2:].replace("-", "_"))]):
+        if table.VERBS[verb].unused([settings.get("dest", flag[2:].replace("-", "_"))]):
             assert flag not in shown
 
 
-def test_the_rules_name_real_keys_and_verbs():
+def test_the_rules_name_real_keys():
     known = {f.name for f in (*fields(Problem), *fields(Options))}
-    for rule in *table._IDLE, *table._DROPPED:
-        assert set(rule.keys.split()) <= known and set(rule.verbs.split()) <= {*table.VERBS, "motion"}
+    for verb in table.VERBS.values():
+        assert {key for rule in verb.idle for key in rule.keys.split()} <= known

@@ -11,8 +11,9 @@ import pytest
 from toy_jobs.running import running, start
 
 import helmholtz
-from helmholtz.api import calling, verbs
-from helmholtz.api.keys import VERBS
+from helmholtz.api import calling
+from helmholtz.api.keys import ProblemKeys
+from helmholtz.api.table import VERBS, commands
 from helmholtz.cli import arguments
 from helmholtz.cli.main import main
 from helmholtz.mechanics.problem import Options, Problem
@@ -62,11 +63,11 @@ def test_flags_mean_what_the_files_keys_mean():
 
 def test_every_option_is_a_flag_and_a_keyword_and_every_verb_a_function():
     options = {field.name for field in fields(Options)}
-    flags = {key for taken in VERBS.values() for key in taken}
-    assert options - flags == {"seed"}
+    assert options <= {key for verb in VERBS.values() for key in verb.keys}
+    assert {f"--{key.replace('_', '-')}" for key in options - {"seed"}} <= arguments.OPTIONS.keys()
     keys = options | {field.name for field in fields(Problem)} - {"options", "source", "decimals", "definitions"}
-    keys = keys - {"warnings", "vectors"} | {"dimension"}
-    assert keys == set(verbs.ProblemKeys.__annotations__)
+    keys = keys - {"warnings", "vectors"} | {"dimension", "speeds"}
+    assert keys == set(ProblemKeys.__annotations__)
     assert set(VERBS) <= set(helmholtz.__all__)
 
 
@@ -185,7 +186,7 @@ class TestPosix:
 
 def test_python_dash_m():
     done = subprocess.run([sys.executable, "-m", "helmholtz", "--help"], capture_output=True, text=True, timeout=60)
-    assert done.returncode == 0 and all(verb in done.stdout for verb in VERBS)
+    assert done.returncode == 0 and all(verb in done.stdout for verb in commands())
 
 
 def test_verbose_logs_each_method_to_standard_error(capsys):

@@ -11,7 +11,7 @@ from typing import Any
 from helmholtz.api.batches.journal import Journal
 from helmholtz.api.batches.tasks import Record, Task, line, perform, tasks
 from helmholtz.api.calling import DEFAULT_TIMEOUT
-from helmholtz.api.keys import VERBS
+from helmholtz.api.table import batched
 from helmholtz.errors import InputError, OutputError
 from helmholtz.runtime import worker
 
@@ -71,8 +71,8 @@ def records(
 
     The pair that cannot be appended there is the `result` of an `OutputError`.
     """
-    if command not in VERBS or command == "compare":
-        raise InputError(f"batch runs one of {', '.join(verb for verb in VERBS if verb != 'compare')}, not {command}")
+    if command not in batched():
+        raise InputError(f"batch runs one of {', '.join(batched())}, not {command}")
     if sum(place is not None for place in (workers, executor, scheduler)) > 1:
         raise InputError("give only one of workers, executor and scheduler")
     keys = {key: value for key, value in keys.items() if value is not None}

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from helmholtz.api import calling, gallery
+from helmholtz.api.table import VERBS
 from helmholtz.errors import InputError
 from helmholtz.results.status import Status
 from helmholtz.runtime import worker
@@ -64,7 +65,7 @@ def tasks(problems: Any, command: str, grid: Mapping[Any, Any], keys: dict[str, 
     made: dict[object, Task] = {}
     for number, source in enumerate(sources):
         file, content = (str(source), _content(source)) if isinstance(source, Path) else (None, None)
-        request = calling.request(command, source, keys, timeout)._replace(views=("json",))
+        request = calling.request(VERBS[command], source, keys, timeout)._replace(views=("json",))
         for values in itertools.product(*axes.values()):
             point = dict(zip(axes, values))
             at_point = {**request.keys, "values": {**keys.get("values", {}), **point}} if point else request.keys

@@ -1,1 +1,1 @@
-"""A job inside the worker: read its problem, run it on each side and for each rounding, send its answers."""
+"""The worker's side of a request."""

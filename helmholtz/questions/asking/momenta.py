@@ -15,11 +15,10 @@ from helmholtz.mechanics.dynamics import space_of
 from helmholtz.mechanics.legendre import free_momenta, whole_momenta
 from helmholtz.mechanics.problem import Options, Problem, dot, momentum
 from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.questions.asking.form import Form
 
-IN_MOMENTA = {"hamiltonize", "jacobiator", "vakonomic"}  # for these verbs, momenta are variables
 
-
-def without_momenta(verb: str, problem: Problem, arguments: Collection[Expr | None]) -> Problem:
+def without_momenta(form: Form, problem: Problem, arguments: Collection[Expr | None]) -> Problem:
     """With each momentum written in the velocities, unless the verb works in momenta. Refuses one without a meaning."""
     names = _names(problem)
     given = [x for x in arguments if x is not None]
@@ -32,12 +31,12 @@ def without_momenta(verb: str, problem: Problem, arguments: Collection[Expr | No
     if problem.candidate and (problem.candidate.integral is not None or problem.is_first_order):
         alone = Problem(candidate=problem.candidate).mapped(lambda x: momenta.put(x, "candidate"))
         problem = replace(problem, candidate=alone.candidate)
-    if verb not in IN_MOMENTA or problem.lagrangian is None:
+    if not form.in_momenta or problem.lagrangian is None:
         problem = replace(problem, assume=tuple(momenta.put(r, "assume") for r in problem.assume))
     try:
-        return replace(problem, initial=momenta.start(verb))
+        return replace(problem, initial=momenta.start(form))
     except InputError:
-        if verb in ("motion", "vakonomic") or problem.options.cross_check:
+        if form.starts or problem.options.cross_check:
             raise
         return problem  # nothing starts from it
 
@@ -66,7 +65,7 @@ class _Momenta:
             return expr.func(*(side.xreplace(values) for side in expr.args), evaluate=False)
         return expr.xreplace(values)
 
-    def start(self, verb: str) -> dict[Symbol, Expr]:
+    def start(self, form: Form) -> dict[Symbol, Expr]:
         """`initial`, with velocities for its momenta. Those that start a vakonomic motion's multipliers stay."""
         problem, initial = self.problem, dict(self.problem.initial)
         held = _held(self.names, initial)
@@ -75,7 +74,7 @@ class _Momenta:
             held = _held(held, free_momenta(system))
         if not held:
             return initial
-        if verb != "vakonomic" and not problem.constraints:
+        if not (form.starts and form.in_momenta) and not problem.constraints:
             values, speeds = self._values(held, "initial"), problem.velocities or map(dot, problem.coordinates)
             misses, sought = [(values[p] - p).xreplace(initial) for p in held], [u for u in speeds if u not in initial]
             if found := _solved(misses, sought, {problem.time, *problem.coordinates, *sought}):

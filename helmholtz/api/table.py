@@ -1,0 +1,96 @@
+"""What a row of the table of verbs holds. The rows are in `verbs.py`.
+
+Free of SymPy, so that the command can list and refuse flags before it starts a worker.
+"""
+
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from typing import Any, NamedTuple, TypeVar, get_args
+
+from helmholtz.api.idle import EVERYWHERE, Idle
+from helmholtz.errors import InputError
+from helmholtz.questions.asking.form import Form
+
+F = TypeVar("F", bound=Callable[..., Any])
+SECOND_ORDER = Form()
+
+
+class Argument(NamedTuple):
+    """An expression that a question takes beside its problem. It is a keyword and a flag."""
+
+    name: str
+    spoken: str = ""  # in messages, if not by its name
+    metavar: str = ""  # of its flag; none if a key of the problem has that flag already
+    help: str = ""
+    needed_as: str = ""  # if it may not be left out
+
+
+class Operands(NamedTuple):
+    """What a command takes in the place of a problem."""
+
+    keys: tuple[str, ...]
+    usage: str
+    spoken: str
+
+
+class Verb(NamedTuple):
+    name: str  # also that of its module in `questions`
+    summary: str = ""  # none if it is no command
+    records: tuple[str, ...] = ()  # those that it returns, by their paths in the package; its usual one first
+    keys: frozenset[str] = frozenset()
+    form: Form = SECOND_ORDER
+    arguments: tuple[Argument, ...] = ()
+    idle: tuple[Idle, ...] = EVERYWHERE
+    operands: Operands | None = None
+
+    def unused(self, keys: Iterable[str]) -> list[str]:
+        """Those of the keys that only other verbs take."""
+        return [key for key in keys if key not in self.keys and _takers(key)]
+
+    def check_taken(self, keys: Iterable[str], spelled: Callable[[str], str] = "`{}`".format) -> None:
+        for key in self.unused(keys):
+            raise InputError(f"{self.name} does not use {spelled(key)}, which is for {', '.join(_takers(key))}")
+
+
+VERBS: dict[str, Verb] = {}
+
+
+def verb(
+    summary: str,
+    *records: str,
+    form: Form = SECOND_ORDER,
+    arguments: Iterable[Argument] = (),
+    idle: Iterable[Idle] = (),
+    spared: Idle | None = None,
+    operands: Operands | None = None,
+) -> Callable[[F], F]:
+    """Enters a function in the table. Its keys are those that its signature admits, so the two cannot disagree."""
+
+    def entered(function: F) -> F:
+        name, named = function.__name__, dict(function.__annotations__)
+        (unpacked,) = get_args(named.pop("keys"))
+        keys = {*named, *unpacked.__annotations__, *(operands.keys if operands else ())}
+        keys -= {"problem", "timeout", "return"}
+        rules = (*(rule for rule in EVERYWHERE if rule != spared), *idle)
+        VERBS[name] = Verb(name, summary, records, frozenset(keys), form, tuple(arguments), rules, operands)
+        return function
+
+    return entered
+
+
+def commands() -> dict[str, Verb]:
+    return {name: verb for name, verb in VERBS.items() if verb.summary}
+
+
+def batched() -> list[str]:
+    """The commands that take a problem."""
+    return [name for name, verb in commands().items() if not verb.operands]
+
+
+def record(path: str) -> Any:
+    module, _, name = path.rpartition(".")
+    return getattr(import_module(f"helmholtz.{module}"), name)
+
+
+def _takers(key: str) -> list[str]:
+    return [verb.name for verb in VERBS.values() if key in verb.keys]

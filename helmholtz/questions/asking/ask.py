@@ -1,0 +1,68 @@
+"""One question put to one problem: posed in its form, asked on each side and for each rounding, and located."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager
+from importlib import import_module
+
+from sympy import Expr
+
+from helmholtz.algebra.budget import deadline
+from helmholtz.claims.region import Region
+from helmholtz.errors import Undecided
+from helmholtz.mechanics.branches import on_branch, sheets
+from helmholtz.mechanics.problem import Problem
+from helmholtz.questions.asking import rounding
+from helmholtz.questions.asking.form import Form
+from helmholtz.questions.asking.posing import posed_for
+from helmholtz.results.result import Result
+from helmholtz.results.system import SystemView
+from helmholtz.results.unknown import NoMethod, Unknown
+
+MARGIN = 0.1  # the share of the budget, up to a second, that is kept for rendering and sending the last answer
+
+
+def until(end: float) -> AbstractContextManager[object]:
+    """The mathematics inside it knows how much time is left."""
+    left = end - time.monotonic()
+    return deadline(left - min(MARGIN * left, 1))
+
+
+class Asking:
+    """`job` names the question's module."""
+
+    def __init__(self, job: str, form: Form, problem: Problem, arguments: Mapping[str, Expr | None]) -> None:
+        self._job, self._form, self._arguments = job, form, arguments
+        self.posed = problem  # as the question gets it, once there is an answer
+        self.best: Result | None = None
+
+    def __iter__(self) -> Iterator[Result | SystemView | str]:
+        """What the question yields, but views only until its first answer; and `Unknown` if it gives none."""
+        yield (system := SystemView.of(self.posed))
+        try:
+            for item in self._located():
+                if isinstance(item, Result):
+                    self.best = item
+                elif isinstance(item, SystemView):
+                    if self.best is not None:
+                        continue
+                    system = item
+                yield item
+            if self.best is None:
+                raise Undecided(NoMethod())
+        except Undecided as error:
+            if self.best is not None:
+                raise
+            yield Unknown(system=system, reason=error.reason)
+
+    def _located(self) -> Iterator[Result | SystemView | str]:
+        job = import_module(self._job)
+        problem, root = on_branch(self.posed)
+        is_solved = problem.equations != self.posed.equations
+        self.posed = posed_for(self._form, problem, self._arguments.values())
+        for item in rounding.run(job, self.posed, self._arguments):
+            if isinstance(item, Result):
+                item = item.on_a_root() if is_solved else item
+                if chosen := (*root, *sheets(self.posed, item.system.constraints)):
+                    item = item.on(Region.only(*chosen) & item.region)
+            yield item

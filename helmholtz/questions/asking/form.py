@@ -1,0 +1,16 @@
+"""The form in which a question takes its problem. Free of SymPy, since the table of verbs holds one for each."""
+
+from typing import Literal, NamedTuple
+
+
+class Form(NamedTuple):
+    """By default: equations of second order, into which those in state-space form are turned."""
+
+    any_order: bool = False  # it takes derivatives past the second
+    speeds: bool = False  # equations may stay in generalised speeds
+    # First-order equations: "eliminated" down to second order or refused; "either", where that fails; or "as typed".
+    first_order: Literal["eliminated", "either", "as typed"] = "eliminated"
+    in_coordinates: bool = False  # quasi-velocities are solved for
+    on_the_lagrangian: bool = False  # it works with the given L itself, so the friction of its D is a known force
+    in_momenta: bool = False  # momenta are variables
+    starts: bool = False  # its answer always starts from `initial`
