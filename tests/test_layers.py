@@ -15,7 +15,9 @@ RANK = {name: rank for rank, name in enumerate(LAYERS.split())}
 RANK |= {"testing": RANK["cli"], "__init__": RANK["cli"], "__main__": RANK["cli"]}
 MODULES = sorted(path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py"))
 # A fault is worded where it is raised, and so is the log. Neither is part of an answer.
-DIAGNOSTIC = re.compile(r"\w*Error|CheckFailed|TooLarge|Undecided|Unlucky|attempt|of_members|log\.\w+")
+DIAGNOSTIC = re.compile(
+    r"\w*Error|CheckFailed|TooLarge|Undecided|Unlucky|require_zero|attempt|of_members|Method|log\.\w+"
+)
 WORDS = re.compile(r"\b[A-Za-z]{2,},? [a-z]+,? [a-z]{2,}\b")
 
 

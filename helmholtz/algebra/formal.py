@@ -14,6 +14,7 @@ from sympy.core.function import AppliedUndef, UndefinedFunction
 from helmholtz.algebra.anchor import short_of_poles
 from helmholtz.algebra.arbitrary import derivative_at, differentiated, unused_symbol
 from helmholtz.algebra.element import Element
+from helmholtz.algebra.reasons import Suspicion
 from helmholtz.algebra.ring import Generator, closure
 from helmholtz.errors import Undecided
 
@@ -38,7 +39,7 @@ def function(f: UndefinedFunction, arguments: tuple[Element, ...], orders: tuple
 
     # Equal arguments can be stored differently when a denominator holds a root or a cosine.
     unsure = any(factor.algebraic for a in arguments for factor in a.denominator)
-    doubt = f"{expr} may equal another value of {f}" if unsure else ""
+    doubt = Suspicion.EQUAL_VALUES if unsure else None
     return field.adjoin(
         "function", expr, arguments, lambda: field.free_value(expr), differentiate, substitute, doubt=doubt
     )
@@ -72,7 +73,7 @@ def opaque(field: Field, expr: Expr) -> Element:
         lambda: _numerical_value(field, expr),
         lambda x: field(differentiated(expr, x)),
         lambda values: field(expr.subs({x: v.expr() for x, v in values.items()}, simultaneous=True)),
-        doubt=f"{expr} is outside the functions whose relations are known",
+        doubt=Suspicion.UNKNOWN_FUNCTION,
         domain=tuple(map(field, short_of_poles(expr))) if isinstance(expr, sp.Integral) else (),
     )
 
@@ -129,7 +130,7 @@ def _integral_of_term(term: Element, x: Symbol, lower: sp.Rational) -> Element:
         value,
         differentiate,
         substitute,
-        doubt=f"{expr} may have a closed form",
+        doubt=Suspicion.CLOSED_FORM,
         domain=tuple(map(field, short_of_poles(expr))),
     )
 

@@ -18,19 +18,20 @@ from helmholtz.algebra.field import Field
 from helmholtz.algebra.formal import values_are_trusted
 from helmholtz.algebra.kinks import is_absolute_value
 from helmholtz.algebra.modular import ModularPoint, Unlucky
+from helmholtz.algebra.reasons import Doubt, Suspicion
 from helmholtz.algebra.ring import Generator, closure
 from helmholtz.algebra.univariate import is_rootless
 from helmholtz.errors import CheckFailed, Undecided
 
 
-def doubts(elements: Iterable[Element]) -> list[str]:
+def doubts(elements: Iterable[Element]) -> list[Doubt]:
     """Why the generators of these elements may be dependent. Empty if they are certainly independent."""
     generators = closure(g for e in elements for g in e.generators)
     # Differentiating a sine brings in its cosine, which may be a product of the roots.
     cosines = [g.cosine for g in generators if g.kind == "sin"]
     generators = closure([*generators, *cosines]) if cosines else generators
     return [
-        *(g.doubt for g in generators if g.doubt),
+        *(_own_doubt(g) for g in generators if g.doubt),
         *_doubts_of_roots(tuple(generators)),
         *_doubts_of_transcendentals([g for g in generators if g.kind in ("exp", "log")]),
         *_doubts_of_transcendentals([g for g in generators if g.kind in ("sin", "atan")]),
@@ -70,8 +71,13 @@ def _has_nonzero_value(x: Element) -> bool:
     return all(values_are_trusted([f]) and not f.value().contains(0) for f in factors)
 
 
+@lru_cache(maxsize=64)
+def _own_doubt(generator: Generator) -> Doubt:
+    return Doubt(generator.doubt, (generator.expr,))
+
+
 @lru_cache(maxsize=16)
-def _doubts_of_roots(generators: tuple[Generator, ...]) -> list[str]:
+def _doubts_of_roots(generators: tuple[Generator, ...]) -> list[Doubt]:
     reasons = list(_doubts_by_norms(generators))
     return [] if reasons and all(_is_new_root(g, generators) for g in generators if g.kind == "root") else reasons
 
@@ -92,7 +98,7 @@ def _is_new_root(root: Generator, generators: Sequence[Generator]) -> bool:
     return all(any(refutes(int(q)) for _ in range(20 * min(q, 10))) for q, _ in fmpz(root.degree).factor())
 
 
-def _doubts_by_norms(generators: Sequence[Generator]) -> Iterable[str]:
+def _doubts_by_norms(generators: Sequence[Generator]) -> Iterable[Doubt]:
     """A root is new if the norm of its radicand has a simple prime factor that no earlier one has (Kummer)."""
     algebraic = [(g, g.radicand) for g in generators if g.radicand is not None]
     seen: set[str] = set()
@@ -103,7 +109,7 @@ def _doubts_by_norms(generators: Sequence[Generator]) -> Iterable[str]:
         norm = radicand.field.ring.rationalise(radicand.numerator)
         factors = {str(factor): power for factor, power in norm[0].factor()[1]} if norm else {}
         if not any(power == 1 and factor not in seen for factor, power in factors.items()):
-            yield f"{g.expr} may be a rational function of the other roots, sines and cosines"
+            yield Doubt(Suspicion.RATIONAL_ROOT, (g.expr,))
         seen.update(factors)
 
 
@@ -111,7 +117,7 @@ def _is_nested(radicand: Element) -> bool:
     return any(g.degree for g in radicand.generators)
 
 
-def _doubts_of_transcendentals(generators: Sequence[Generator]) -> Iterable[str]:
+def _doubts_of_transcendentals(generators: Sequence[Generator]) -> Iterable[Doubt]:
     """Risch's structure theorem: they are independent if the differentials of the logarithms are, over Q."""
     constant: list[Generator] = []
     moving = []
@@ -119,11 +125,11 @@ def _doubts_of_transcendentals(generators: Sequence[Generator]) -> Iterable[str]
         if g.symbols:
             moving.append(g)
         elif g.kind == "atan" or g.arguments[0].number is None or any(h.kind == g.kind == "sin" for h in constant):
-            yield f"the number {g.expr} may be related to the other constants"
+            yield Doubt(Suspicion.RELATED_NUMBER, (g.expr,))
         else:
             constant.append(g)
     if len(moving) > 1 and _rank_of_differentials(moving) < len(moving):
-        yield f"{', '.join(str(g.expr) for g in moving)} satisfy a relation that was not resolved"
+        yield Doubt(Suspicion.RELATED_FUNCTIONS, tuple(g.expr for g in moving))
 
 
 def _rank_of_differentials(generators: Sequence[Generator]) -> int:

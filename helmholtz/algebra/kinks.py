@@ -15,6 +15,7 @@ from flint import arb
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import as_generator, is_plainly_positive, known_signum, local_sign, sign
+from helmholtz.algebra.reasons import Suspicion
 from helmholtz.algebra.ring import Generator, closure
 from helmholtz.algebra.univariate import coefficients, degree, evaluate
 from helmholtz.errors import Undecided
@@ -160,12 +161,12 @@ def _signum_of_factor(f: Element) -> Element:
         return field(sign(f))  # the search may have missed the other side, so this one is recorded
     return field.adjoin(
         "sign",
-        expr := sp.sign(f.expr(), evaluate=False),
+        sp.sign(f.expr(), evaluate=False),
         (f,),
         lambda: arb(local_sign(f)),
         lambda _: field.zero,
         lambda values: signum(f.subs(values)),
         degree=2,
         radicand=field.one,
-        doubt=f"{expr} has a different value on each side",
+        doubt=Suspicion.SIDES,
     )

@@ -13,6 +13,8 @@ from flint import arb, fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 from numpy.typing import NDArray
 from sympy import Expr, Integral, Symbol
 
+from helmholtz.algebra.reasons import Suspicion
+
 if TYPE_CHECKING:
     from helmholtz.algebra.element import Element
 
@@ -40,7 +42,7 @@ class Generator:
     substitute: Callable[[Mapping[Symbol, Element]], Element]
     degree: int = 0
     radicand: Element | None = None
-    doubt: str = ""  # why it may depend on the other generators
+    doubt: Suspicion | None = None  # why it may depend on the other generators
     domain: tuple[Element, ...] = ()  # what must be positive for it to be real, and to mean what `expr` says
     index: int = -1
     element: Element = field(init=False)

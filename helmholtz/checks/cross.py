@@ -1,8 +1,6 @@
 """An answer checked by mathematics that did not produce it: brackets, vakonomic mechanics, numerical integration."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Literal
 
 from sympy import Symbol
 
@@ -10,6 +8,7 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import each, gradient, hessian, inverse, is_regular
 from helmholtz.algebra.relations import Relations
+from helmholtz.checks.reasons import BracketAgrees, Check, Finding, Found, Inapplicable, Obstacle, Parting
 from helmholtz.checks.trajectories import given_and_recovered
 from helmholtz.errors import Undecided
 from helmholtz.geometry.bivector import Bivector
@@ -21,17 +20,11 @@ from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.lagrangian import cartan_one_form, energy, euler_lagrange, k_matrix
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.reason import Reason
 
 AGREEMENT = 1e-5  # ten times the distance within which the integration is trusted
 
-Outcome = tuple[bool, str]
-
-
-@dataclass(frozen=True)
-class Check:
-    name: str
-    status: Literal["passed", "failed", "not applicable"]
-    detail: str
+Outcome = tuple[bool, Reason]
 
 
 def cross_check(dynamics: Dynamics, witness: Witness, problem: Problem) -> list[Check]:
@@ -47,20 +40,18 @@ def cross_check(dynamics: Dynamics, witness: Witness, problem: Problem) -> list[
     for name, test in tests.items():
         try:
             if dynamics.sode.space.is_first_order:
-                raise Undecided("the equations are of first order")
+                raise Undecided(Inapplicable(Obstacle.FIRST_ORDER))
             checks.append(_check(name, *test(dynamics, witness.whole(), problem)))
-        except Undecided as reason:
-            checks.append(Check(name, "not applicable", str(reason)))
+        except Undecided as why:
+            checks.append(Check(name, "not applicable", why.reason))
     return checks
 
 
 def check_multiplier(bracket: Bivector, multiplier: Element) -> Check:
     """The cyclic sum of the rescaled bracket, which the search for the multiplier never forms."""
     if left := (bracket / multiplier).jacobiator:
-        return _check(
-            "reducing multiplier", False, f"bracket/N fails the Jacobi identity on {_listed(next(iter(left)))}"
-        )
-    return _check("reducing multiplier", True, "the Jacobiator of bracket/N vanishes")
+        return _check("reducing multiplier", False, Found(Finding.SCALED_NOT_POISSON, next(iter(left))))
+    return _check("reducing multiplier", True, Found(Finding.SCALED_POISSON))
 
 
 def _cartan_bracket(dynamics: Dynamics, witness: Witness, problem: Problem) -> Outcome:
@@ -71,27 +62,27 @@ def _cartan_bracket(dynamics: Dynamics, witness: Witness, problem: Problem) -> O
     g = hessian(lagrangian, u)
     form = {(a, b): x for (a, b), x in d(cartan_one_form(space, lagrangian)).components.items() if a != space.time}
     if not is_regular(g) or (matrix := inverse(Bivector.of(field, z, form, Relations()).matrix)) is None:
-        return False, "the Cartan two-form is degenerate"
+        return False, Found(Finding.CARTAN_DEGENERATE)
     bracket, n = Bivector(field, z, matrix, Relations()), len(u)
     if bracket.jacobiator:
-        return False, f"the Jacobi identity fails on {_listed(next(iter(bracket.jacobiator)))}"
+        return False, Found(Finding.CARTAN_NOT_POISSON, next(iter(bracket.jacobiator)))
     # {x, u} is the inverse of the Hessian, so this is du/dt at fixed x and p.
     drift = dict(zip(u, -matrix[:n, n:] @ gradient(lagrangian.diff(space.time), u)))
     # The bracket of z and H is taken at fixed t, where H(t, x, p) is the energy.
     generated, flow = bracket.hamiltonian_field(energy(space, lagrangian)), dynamics.sode.flow
     if wrong := _differing((x, generated[x] + drift.get(x, 0) - flow[x]) for x in z):
-        return False, f"the bracket and the energy give another rate of {wrong}"
-    return True, "the bracket of the Cartan form is Poisson and, with the energy, generates the given motion"
+        return False, Found(Finding.BRACKET_DIFFERS, wrong)
+    return True, Found(Finding.CARTAN_AGREES)
 
 
 def _vakonomic_equations(dynamics: Dynamics, witness: Witness, problem: Problem) -> Outcome:
     _require(dynamics, witness, constrained=False)
     sode = dynamics.sode
     if (flow := Vakonomic(LagrangianSystem.on(sode.space, witness.lagrangian)).flow) is None:
-        return False, "the vakonomic system is singular"
+        return False, Found(Finding.VAKONOMIC_SINGULAR)
     if wrong := _differing((u, flow[u] - sode.flow[u]) for u in sode.space.velocities):
-        return False, f"they give another rate of {wrong}"
-    return True, "they are the given equations"
+        return False, Found(Finding.VAKONOMIC_DIFFERS, wrong)
+    return True, Found(Finding.VAKONOMIC_AGREES)
 
 
 def _nonholonomic_bracket(dynamics: Dynamics, witness: Witness, problem: Problem) -> Outcome:
@@ -101,17 +92,16 @@ def _nonholonomic_bracket(dynamics: Dynamics, witness: Witness, problem: Problem
     if reason := why_no_bracket(system):
         raise Undecided(reason)
     if not (system.is_autonomous and system.has_linear_constraints):
-        raise Undecided("it needs a Lagrangian and linear, homogeneous constraints that do not depend on the time")
+        raise Undecided(Inapplicable(Obstacle.NOT_LINEAR_AND_STEADY))
     if not is_regular(k_matrix(sode.space, witness.lagrangian)):
-        return False, "the Lagrangian is singular on the constraints"
+        return False, Found(Finding.SINGULAR_ON_CONSTRAINTS)
     phase = PhaseSpace.of(system)
     generated = phase.bracket.hamiltonian_field(phase.hamiltonian)
     values = {x: system.field(x) for x in sode.space.coordinates} | phase.legendre
     if wrong := _differing((x, generated[x].subs(phase.legendre) - sode.flow(f)) for x, f in values.items()):
-        return False, f"the bracket and the energy give another rate of {wrong}"
+        return False, Found(Finding.BRACKET_DIFFERS, wrong)
     poisson, holonomic = not phase.bracket.jacobiator, phase.is_holonomic()
-    facts = f"is {'' if poisson else 'not '}Poisson, and the constraints are {'' if holonomic else 'not '}integrable"
-    return poisson == holonomic, f"the bracket generates the given motion; it {facts}"
+    return poisson == holonomic, BracketAgrees(poisson, holonomic)
 
 
 def _zero_multipliers(dynamics: Dynamics, witness: Witness, problem: Problem) -> Outcome:
@@ -120,36 +110,31 @@ def _zero_multipliers(dynamics: Dynamics, witness: Witness, problem: Problem) ->
     sode, space = dynamics.sode, dynamics.sode.space
     reactions = [e for x, e in zip(space.coordinates, euler_lagrange(sode, witness.lagrangian)) if x in space.psi]
     if any(reactions) and not problem.options.zero_multipliers:
-        raise Undecided("the Lagrange multipliers do not vanish")
+        raise Undecided(Inapplicable(Obstacle.REACTIONS))
     vakonomic = Vakonomic(LagrangianSystem.on(space, witness.lagrangian))
     momenta = dict(zip(vakonomic.costates, each(space.restrict, gradient(witness.lagrangian, space.velocities))))
     if wrong := _differing((p, f.subs(momenta) - sode.flow(momenta[p])) for p, f in vakonomic.momentum_rates.items()):
-        return False, f"with p = dL/dz', the vakonomic equations give another rate of {wrong}"
-    return True, "with p_z = dL/dz', the motion solves the vakonomic equations"
+        return False, Found(Finding.MOMENTA_DIFFER, wrong)
+    return True, Found(Finding.MOMENTA_AGREE)
 
 
 def _trajectories(dynamics: Dynamics, witness: Witness, problem: Problem) -> Outcome:
     if not is_regular(k_matrix(dynamics.sode.space, witness.lagrangian)):
-        return False, "the Lagrangian is singular, so it has no trajectories of its own"
+        return False, Found(Finding.NO_TRAJECTORIES)
     paths = given_and_recovered(dynamics, witness, problem)
-    detail = f"approximate: the two motions differ by {paths.distance:.1e} up to {problem.time} = {paths.times[-1]:.3g}"
-    return paths.distance < AGREEMENT, f"{detail}, {paths.setting()}"
+    return paths.distance < AGREEMENT, Parting(paths.distance, problem.time, float(paths.times[-1]), paths.setting())
 
 
 def _require(dynamics: Dynamics, witness: Witness, constrained: bool) -> None:
     if bool(dynamics.sode.space.psi) != constrained:
-        raise Undecided("there are no constraints" if constrained else "there are constraints")
+        raise Undecided(Inapplicable(Obstacle.NO_CONSTRAINTS if constrained else Obstacle.CONSTRAINTS))
     if witness.dissipation or (dynamics.forces is not None and any(dynamics.forces)):
-        raise Undecided("there are forces that do not come from the Lagrangian")
+        raise Undecided(Inapplicable(Obstacle.FORCES))
 
 
-def _differing(differences: Iterable[tuple[Symbol, Element]]) -> str:
-    return _listed(x for x, difference in differences if is_nonzero(difference))
+def _differing(differences: Iterable[tuple[Symbol, Element]]) -> tuple[Symbol, ...]:
+    return tuple(x for x, difference in differences if is_nonzero(difference))
 
 
-def _listed(symbols: Iterable[Symbol]) -> str:
-    return ", ".join(map(str, symbols))
-
-
-def _check(name: str, passed: bool, detail: str) -> Check:
+def _check(name: str, passed: bool, detail: Reason) -> Check:
     return Check(name, "passed" if passed else "failed", detail)

@@ -1,21 +1,24 @@
 """Two motions integrated from the same start. Everything here is floating point, and so approximate."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import starmap
 from typing import Any
 
 import numpy as np
-from sympy import Expr, Symbol
+from sympy import Expr, Rational, Symbol
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import gradient
 from helmholtz.algebra.numeric import Floats, evaluator
+from helmholtz.checks.reasons import Inapplicable, Obstacle, Start, Value
 from helmholtz.errors import Undecided
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.hamiltonian.vakonomic import Vakonomic
 from helmholtz.inverse.answer import Witness
-from helmholtz.mechanics.dynamics import Dynamics
+from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
 from helmholtz.mechanics.lagrangian import energy, k_matrix
 from helmholtz.mechanics.problem import Problem, momentum
 from helmholtz.mechanics.sode import Sode
@@ -23,6 +26,7 @@ from helmholtz.mechanics.sode import Sode
 DURATION = 10.0
 SAMPLES = 301
 ESCAPE = 30
+GENTLER = 4, 16  # what a default start is divided by, if the motion from it runs away
 STEPS = 250  # of an eighth-order method; a motion that needs more is cut short
 FINE, COARSE, TRUSTED = 1e-11, 1e-9, 1e-6  # two tolerances, and how far their results may part
 
@@ -51,10 +55,26 @@ class Trajectories:
         sizes = abs(np.array(list(self.first.values())))
         return bool(sizes.max() > ESCAPE * max(1, sizes[:, 0].max()))
 
-    def setting(self) -> str:
-        """The start and the stand-ins, in words."""
-        start, stand_ins = (", ".join(f"{x} = {v:.6g}" for x, v in t.items()) for t in (self.start, self.stand_ins))
-        return f"from {start}" + (f", with the stand-in values {stand_ins}" if stand_ins else "")
+    def setting(self) -> Start:
+        return Start(*(tuple(starmap(Value, table.items())) for table in (self.start, self.stand_ins)))
+
+
+def calm_paths(problem: Problem, lagrangian: Expr, dissipation: Expr | None) -> Trajectories:
+    """The plot of a motion that escapes is one spike, so a start that the user left open moves nearer to rest."""
+    if problem.is_first_order:
+        raise Undecided(Inapplicable(Obstacle.FIRST_ORDER))
+    dynamics = dynamics_of(problem, *([lagrangian] if dissipation is None else [lagrangian, dissipation]))
+    field = dynamics.sode.field
+    witness = Witness(field(lagrangian), None if dissipation is None else field(dissipation))
+    paths = given_and_recovered(dynamics, witness, problem)
+    if problem.initial or not paths.escapes:
+        return paths
+    for divisor in GENTLER:
+        start = {x: Rational(f"{v if x == problem.time else v / divisor:.2g}") for x, v in paths.start.items()}
+        with attempt("a plot"):
+            if not (calmer := given_and_recovered(dynamics, witness, replace(problem, initial=start))).escapes:
+                return calmer
+    return paths
 
 
 def given_and_recovered(dynamics: Dynamics, witness: Witness, problem: Problem) -> Trajectories:

@@ -18,6 +18,7 @@ from helmholtz.algebra.field import Field
 from helmholtz.algebra.independence import doubts, is_nonzero
 from helmholtz.algebra.kinks import jumps, kinks
 from helmholtz.algebra.matrices import Array, inverse, jacobian, modular_image
+from helmholtz.algebra.reasons import Suspicion
 from helmholtz.algebra.relations import Relations
 from helmholtz.algebra.ring import Generator, closure
 from helmholtz.errors import Undecided
@@ -122,7 +123,7 @@ class StateSpace:
             with suppress(Undecided):
                 if is_nonzero(f.diff(x)):
                     return True
-        return bool(signs := kinks([f])) and set(doubts([f])) <= {g.doubt for g in signs} and self.rank([f]) > 0
+        return bool(kinks([f])) and all(d.suspicion is Suspicion.SIDES for d in doubts([f])) and self.rank([f]) > 0
 
     def cuts(self, functions: Sequence[Element]) -> list[Element]:
         """The poles of the arguments of their arctangents, at which they jump. Those of the rates are no states."""

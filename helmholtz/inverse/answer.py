@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
 
-from sympy import Basic, Symbol
+from sympy import Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
@@ -13,8 +13,8 @@ from helmholtz.algebra.pieces import Pieces, aligned
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.lagrangian import dalembert, euler_lagrange
 from helmholtz.pde.verdict import Decision
+from helmholtz.reason import Reason
 
-Sentence = tuple[str | Basic, ...]  # words and inline mathematics
 Combination = Mapping[tuple[int, int], Element]  # a sparse matrix, to multiply the equations by
 
 
@@ -148,7 +148,7 @@ class Answer:
     decision: Decision
     witnesses: tuple[Witness, ...] = ()  # best first
     family: Family | None = None
-    remarks: tuple[Sentence, ...] = ()
+    remarks: tuple[Reason, ...] = ()
     general: General | None = None
     unintegrated: tuple[Array, ...] = ()  # regular multipliers whose Lagrangians have no short closed form
 

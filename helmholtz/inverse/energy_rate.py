@@ -14,7 +14,8 @@ from helmholtz.algebra.matrices import Array, array, hessian
 from helmholtz.algebra.tidy import tidy
 from helmholtz.algebra.univariate import homogeneous_part
 from helmholtz.errors import InputError
-from helmholtz.inverse.answer import Sentence, Witness
+from helmholtz.inverse.answer import Witness
+from helmholtz.inverse.reasons import EnergyRate
 from helmholtz.inverse.rest import by_constants
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.pde.trials import generators_in
@@ -23,22 +24,19 @@ INCREASING = (sp.tanh, sp.atan, sp.erf, sp.sinh, sp.asinh, sp.atanh, sp.exp, sp.
 PROOF_WORK = 300_000  # for the sign of a rate in such functions: a fraction of a second
 
 
-def energy_remark(space: EvolutionSpace, witness: Witness, forces: Array | None) -> Sentence:
+def energy_remark(space: EvolutionSpace, witness: Witness, forces: Array | None) -> EnergyRate:
     """Whether the energy u.dL/du - L can only fall. `forces` are all that L does not carry, reactions included."""
     field, u = space.field, space.free_velocities
     rate = -space.restrict(witness.lagrangian.diff(space.time))
     if forces is not None:
         rate += field.dot(zip(space.rates, map(space.restrict, forces)))
     if not rate:
-        return ("The energy is conserved.",)
+        return EnergyRate(sp.S.Zero)
     shown = tidy(rate, u)
     if _never_negative(space, -rate) or _never_negative_in_bounds(space, -shown):
         constants = sorted(rate.symbols - set(space.variables), key=str)
-        signs = [part for c in constants for part in (" and ", c < 0 if -field(c) in field.signs else c > 0)][1:]
-        return "The energy can only fall", *([" where ", *signs] if signs else []), ": its rate is ", shown, "."
-    if _rises_somewhere(space, rate):
-        return "The energy need not fall: its rate is ", shown, "."
-    return "The energy changes at the rate ", shown, ", whose sign was not settled."
+        return EnergyRate(shown, True, tuple(c < 0 if -field(c) in field.signs else c > 0 for c in constants))
+    return EnergyRate(shown, False if _rises_somewhere(space, rate) else None)
 
 
 def _never_negative(space: EvolutionSpace, f: Element) -> bool:

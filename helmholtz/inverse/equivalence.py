@@ -11,6 +11,7 @@ from helmholtz.algebra.matrices import Array, array, determinant
 from helmholtz.errors import Undecided
 from helmholtz.geometry.tensors import Form, d, one_form
 from helmholtz.inverse.answer import Witness
+from helmholtz.inverse.reasons import Compared, Kinship
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import cartan_one_form, euler_lagrange, k_matrix, motion
@@ -22,7 +23,7 @@ from helmholtz.pde.quadrature import potential
 @dataclass(frozen=True, eq=False)
 class Relation:
     kind: Literal["gauge", "alternative", "different"]
-    reason: str
+    reason: Compared
     scale: Element | None = None  # the c of L2 = c L1 + df/dt
     motions: tuple[Sode | None, ...] = ()  # where they were needed; None for a singular Lagrangian
 
@@ -35,19 +36,18 @@ def relate(space: EvolutionSpace, first: Witness, second: Witness, forces: Array
     if any(load is not None and load.any() for load in loads):
         sides = [euler_lagrange(any_curve.sode, w.lagrangian, load) for w, load in zip((first, second), loads)]
         if (scale := _constant_ratio(space, zip(*sides))) is not None:
-            return Relation("gauge", "their equations, forces included, agree up to a constant factor", scale)
+            return Relation("gauge", Compared(Kinship.SAME_EQUATIONS), scale)
     elif (scale := _gauge_scale(space, first.lagrangian, second.lagrangian)) is not None:
-        beyond = ", and by terms quadratic in the constraints" if space.psi else ""
-        return Relation("gauge", f"they differ at most by a constant factor and a total derivative{beyond}", scale)
+        return Relation("gauge", Compared(Kinship.GAUGE_ON_CONSTRAINTS if space.psi else Kinship.GAUGE), scale)
     one, other = motions = tuple(_motion(space, w.lagrangian, load) for w, load in zip((first, second), loads))
     if one is None and other is None:
         raise Undecided("both Lagrangians are singular and not equal up to gauge, so there are no motions to compare")
     if one is None or other is None:
-        which = "first" if one is None else "second"
-        return Relation("different", f"the {which} is singular: it does not determine the accelerations", None, motions)
+        which = Kinship.FIRST_SINGULAR if one is None else Kinship.SECOND_SINGULAR
+        return Relation("different", Compared(which), None, motions)
     if _any_nonzero(one.accelerations - other.accelerations):
-        return Relation("different", "their accelerations differ", None, motions)
-    return Relation("alternative", "they give the same motion, but are not equal up to scale and gauge", None, motions)
+        return Relation("different", Compared(Kinship.OTHER_MOTION), None, motions)
+    return Relation("alternative", Compared(Kinship.SAME_MOTION), None, motions)
 
 
 def gauge_function(space: EvolutionSpace, difference: Element) -> Element:

@@ -9,9 +9,9 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, array, gradient, hessian, identity
 from helmholtz.errors import InputError
 from helmholtz.inverse.multiplier import Multiplier
+from helmholtz.inverse.reasons import Restriction
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.problem import Options
-from helmholtz.words import as_typed, series
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,19 +72,17 @@ class LagrangianClass:
             return False
         return self.metric is None or not np.any(g - self.metric)
 
-    def in_words(self) -> list[str]:
-        """Each restriction, as it follows the words "regular Lagrangians"."""
-        names = series([as_typed(x.name) for x in self.multiplier.variables])
-        is_narrowed = self.named is not None and self.multiplier.absent
-        restrictions = {
-            "with no explicit time": self.autonomous,
-            "quadratic in the velocities": self.quadratic and self.metric is None,
-            "quadratic in the velocities with the given metric": self.quadratic and self.metric is not None,
-            f"homogeneous of degree {self.homogeneous} in the velocities": self.homogeneous,
-            "with a diagonal Hessian": self.diagonal,
-            f"whose Hessian depends only on {names}" if names else "with a constant Hessian": is_narrowed,
+    @property
+    def restrictions(self) -> list[Restriction]:
+        applying = {
+            Restriction.AUTONOMOUS: self.autonomous,
+            Restriction.QUADRATIC: self.quadratic and self.metric is None,
+            Restriction.METRIC: self.quadratic and self.metric is not None,
+            Restriction.HOMOGENEOUS: self.homogeneous,
+            Restriction.DIAGONAL: self.diagonal,
+            Restriction.VARIABLES: self.named is not None and self.multiplier.absent,
         }
-        return [words for words, applies in restrictions.items() if applies]
+        return [restriction for restriction, applies in applying.items() if applies]
 
 
 def _metric(space: EvolutionSpace, options: Options) -> Array:

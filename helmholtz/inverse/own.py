@@ -15,9 +15,12 @@ from helmholtz.mechanics.problem import Problem
 
 def with_own_lagrangian(problem: Problem) -> Problem:
     """With it in the place of the equations. Raises InputError with the end of a sentence if there is none."""
-    if set(problem.orders().values()) != {2} or problem.constraints:
-        kind = "equations with constraints" if problem.constraints else "equations of this order"
-        raise InputError(f"{kind} do not define one; give the `lagrangian`, or use their own variables")
+    if problem.constraints:
+        raise InputError(
+            "equations with constraints do not define one; give the `lagrangian`, or use their own variables"
+        )
+    if set(problem.orders().values()) != {2}:
+        raise InputError("equations of this order do not define one; give the `lagrangian`, or use their own variables")
     dynamics = dynamics_of(problem)
     u = dynamics.sode.space.velocities
     for mass in masses_as_typed(dynamics.mass):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from sympy import Expr, Symbol
 
@@ -10,17 +10,19 @@ from helmholtz.algebra.budget import log
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import require_zero
 from helmholtz.algebra.matrices import each
+from helmholtz.errors import InputError
 from helmholtz.geometry.tensors import Form, d, one_form
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.lagrangian_class import LagrangianClass
+from helmholtz.inverse.reasons import Lagrangians, Restriction
 from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import euler_lagrange, is_regular_lagrangian
 from helmholtz.mechanics.problem import Options, Problem
 from helmholtz.pde.quadrature.related import settled
+from helmholtz.pde.verdict import Decision
 
-EVERY_LAGRANGIAN = "all regular Lagrangians, time-dependent ones too"
-WITH_ANY_FRICTION = "regular Lagrangians with any dissipation function"
+EVERY_LAGRANGIAN = Lagrangians()  # LEGACY: use `Lagrangians.is_everything`
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +41,7 @@ class Question:
         is_given = problem.lagrangian is not None and problem.dissipation is None
         given = witness_of(dynamics, problem.lagrangian) if is_given else None
         self = cls(dynamics, LagrangianClass.of(space, options), options, given)
-        if not problem.two_form or self.why_no_two_form():
+        if not problem.two_form or not (self.is_free and self._leaves_the_choice):
             return self
         terms = ((pair, field(value)) for pair, value in problem.two_form.items())
         return replace(self, two_form=Form.of(field, space.variables, terms))
@@ -75,22 +77,35 @@ class Question:
 
         Unless it was `guessed`, theory says that it gives the equations, and CheckFailed is raised if it does not.
         """
+        if any(witness is known for known in self._accepted):
+            return True
         dynamics, lagrangian = self.dynamics, witness.lagrangian
         residuals = [*witness.residuals(dynamics), *witness.residuals_off_constraints(dynamics)]
         if not guessed:
             require_zero(residuals, "a Lagrangian that was constructed does not give the equations")
         elif any(map(settled, residuals)):
             return False
-        if not is_regular_lagrangian(self.space, lagrangian):
-            return _refused("is singular")
-        if not self.class_.admits(lagrangian, *(w.lagrangian for w in witness.apart)):
-            return _refused("is outside the class")
-        if self.options.zero_multipliers and any(witness.lagrange_multipliers(dynamics).values()):
-            return _refused("has reaction forces")
         extension = dynamics.extension
-        if extension and d(one_form(self.space.velocities, euler_lagrange(extension, lagrangian, dynamics.forces))):
-            return _refused("leaves forces off the constraints that no D gives")
-        return True
+        if not is_regular_lagrangian(self.space, lagrangian):
+            log.debug("a Lagrangian is singular")
+        elif not self.class_.admits(lagrangian, *(w.lagrangian for w in witness.apart)):
+            log.debug("a Lagrangian is outside the class")
+        elif self.options.zero_multipliers and any(witness.lagrange_multipliers(dynamics).values()):
+            log.debug("a Lagrangian has reaction forces")
+        elif extension and d(one_form(self.space.velocities, euler_lagrange(extension, lagrangian, dynamics.forces))):
+            log.debug("a Lagrangian leaves forces off the constraints that no D gives")
+        else:
+            self._accepted.append(witness)
+            return True
+        return False
+
+    @cached_property
+    def _accepted(self) -> list[Witness]:
+        return []
+
+    def witnessed(self, decision: Decision, witness: Witness) -> Decision:
+        """A yes that also rests on this Lagrangian."""
+        return replace(decision, tests=(*decision.tests, partial(self.accepts, witness, guessed=True)))
 
     def at(self, values: Mapping[Symbol, Element]) -> "Question":
         """With values for some constants."""
@@ -102,28 +117,29 @@ class Question:
         options = replace(self.options, dissipative=False, zero_multipliers=False)
         return Question(dynamics, replace(self.class_, space=dynamics.sode.space), options)
 
-    def in_words(self) -> str:
+    def in_words(self) -> Lagrangians:
         """The Lagrangians that a verdict is about."""
         provisos = {
-            "with zero multipliers": self.options.zero_multipliers and self.space.psi,
-            "with the known forces": self.dynamics.forces is not None,
-            "with any dissipation function": self.options.dissipative and not self.dynamics.extension,
-            "that put the given extension in dissipative form": self.dynamics.extension,
+            Restriction.ZERO_MULTIPLIERS: self.options.zero_multipliers and self.space.psi,
+            Restriction.KNOWN_FORCES: self.dynamics.forces is not None,
+            Restriction.ANY_FRICTION: self.options.dissipative and not self.dynamics.extension,
+            Restriction.EXTENSION: self.dynamics.extension,
         }
-        if self.space.is_first_order:
-            return " ".join(
-                ["Lagrangians linear in the velocities, with an invertible two-form", *self.class_.in_words()]
-            )
-        words = ", ".join([*self.class_.in_words(), *(text for text, applies in provisos.items() if applies)])
-        return f"regular Lagrangians {words}" if words else EVERY_LAGRANGIAN
+        class_, is_first_order = self.class_, self.space.is_first_order
+        more = [restriction for restriction, applies in provisos.items() if applies and not is_first_order]
+        variables = class_.multiplier.variables if Restriction.VARIABLES in class_.restrictions else ()
+        return Lagrangians((*class_.restrictions, *more), class_.homogeneous, variables, is_first_order)
 
-    def why_no_two_form(self) -> str:
-        """Empty if a two-form can answer this question."""
+    def check_two_form(self) -> None:
+        """Raises InputError unless a two-form can answer this question."""
         if self.space.psi or self.dynamics.forces is not None:
-            return "`two_form` is for systems without constraints or known forces"
-        if not self.class_.is_everything or self.options.dissipative or self.options.positive or self.options.sparse:
-            return "`two_form` fixes the Lagrangian, so leave out the options that choose one"
-        return ""
+            raise InputError("`two_form` is for systems without constraints or known forces")
+        if self.options.dissipative or not self._leaves_the_choice:
+            raise InputError("`two_form` fixes the Lagrangian, so leave out the options that choose one")
+
+    @property
+    def _leaves_the_choice(self) -> bool:
+        return self.class_.is_everything and not (self.options.positive or self.options.sparse)
 
 
 def witness_of(dynamics: Dynamics, lagrangian: Expr, dissipation: Expr | None = None) -> Witness:
@@ -133,8 +149,3 @@ def witness_of(dynamics: Dynamics, lagrangian: Expr, dissipation: Expr | None = 
     frictions = [] if dissipation is None else field.pieces(dissipation).terms
     parts = [*map(Witness, field.pieces(lagrangian).terms), *(Witness(field.zero, x) for x in frictions)]
     return Witness.of([Witness(field.zero), *parts], dissipation is not None)
-
-
-def _refused(why: str) -> bool:
-    log.debug("a Lagrangian %s", why)
-    return False

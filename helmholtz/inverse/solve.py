@@ -13,13 +13,13 @@ from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.methods import Method
 from helmholtz.inverse.question import Question
+from helmholtz.inverse.reasons import Because, Ground, TooFew
 from helmholtz.mechanics.problem import Options
 from helmholtz.pde.system import evaluate
 from helmholtz.pde.verdict import Decision
 
 GLANCE_TERMS = 3000  # the swell at which a dissipative form that nobody asked for is given up
 GLANCE_FREEDOM = 6  # degrees of freedom, beyond which its metric is diagonal
-DERIVED = Decision(True, "the equations were derived from this Lagrangian")
 
 
 def answers(question: Question) -> Iterator[Answer]:
@@ -37,7 +37,7 @@ def answers(question: Question) -> Iterator[Answer]:
     if last.family or last.general or last.unintegrated or question.options.at_least > 1:
         yield last
     if not (inquiry.answer().witnesses or inquiry.decision.exists is False) and (other := posed.fallback()):
-        with attempt(other.name, logging.INFO):
+        with attempt("the equations solved for the accelerations", logging.INFO):
             yield from (answer for answer in answers(other.question) if answer.decision.exists is not None)
 
 
@@ -47,7 +47,7 @@ def decisions(question: Question) -> Iterator[Decision]:
     posed = inquiry.posed
     yield inquiry.consult(posed.screen)
     if inquiry.decision.exists is None and inquiry.given:
-        yield inquiry.consult(lambda: posed.confirmed(inquiry.decision))
+        yield inquiry.consult(lambda: question.witnessed(posed.confirmed(inquiry.decision), inquiry.given[0]))
     if inquiry.decision.exists is None and next(inquiry.climb(posed.methods), None):
         yield inquiry.decision
     if posed.is_open(inquiry.decision):
@@ -55,7 +55,7 @@ def decisions(question: Question) -> Iterator[Decision]:
     if inquiry.decision.exists is None and next(inquiry.climb(posed.last_resorts), None):
         yield inquiry.decision
     if inquiry.decision.exists is None and (other := posed.fallback()):
-        with attempt(other.name, logging.INFO):
+        with attempt("the equations solved for the accelerations", logging.INFO):
             yield from decisions(other.question)
 
 
@@ -85,31 +85,28 @@ class Inquiry:
 
     def __init__(self, question: Question) -> None:
         self.question, self.posed = question, formulate(question)
-        self.decision = Decision(None, "no Lagrangian has been found yet", question.in_words())
+        self.decision = Decision(None, Because(Ground.NOT_YET))
         self.shortlist = self.posed.shortlist()
         self.given: tuple[Witness, ...] = ()  # shown unless the search has one as physical
         options = question.options
         if question.given and not (options.dissipative or options.positive or options.sparse or question.two_form):
             self.given = tuple(w for w in [question.given] if question.accepts(w, guessed=True))
-        log.info("posed by %s, for %s", self.posed.name, self.decision.class_)
+        log.info("posed as %s, for %s", type(self.posed).__name__, question.in_words())
 
     def answer(self, decision: Decision | None = None) -> Answer:
         decision, witnesses = decision or self.decision, self.shortlist.best()
         if self.given and (not witnesses or self._kind(self.given[0]) < self._kind(witnesses[0])):
             witnesses = (*self.given, *witnesses)
         if witnesses and not decision.exists:
-            decision = replace(DERIVED, class_=decision.class_)
+            decision = self.question.witnessed(Decision(True, Because(Ground.DERIVED)), witnesses[0])
         return Answer(decision, witnesses, remarks=self.posed.remarks(witnesses))
 
     def last_answer(self) -> Answer:
         answer, posed, wanted = self.answer(), self.posed, self.question.options.at_least
         if answer.decision.exists and len(answer.witnesses) < wanted > 1:
             count = (answer.decision.freedom or {}).get("constants", wanted)
-            why = f"{len(answer.witnesses)} could be found"
-            if count < wanted:
-                why = "1 exists" if count == 1 else f"{count} exist"
-            remark = f"Only {why}, of the {wanted} independent Lagrangians that were asked for."
-            answer = replace(answer, remarks=(*answer.remarks, (remark,)))
+            remark = TooFew(count, wanted, True) if count < wanted else TooFew(len(answer.witnesses), wanted, False)
+            answer = replace(answer, remarks=(*answer.remarks, remark))
         with attempt("the general multiplier"):
             answer = replace(answer, general=posed.general(answer.decision))
         left = [
@@ -122,7 +119,7 @@ class Inquiry:
         start, new = time.perf_counter(), test()
         log.info("%s, in %.2f s", new.reason, time.perf_counter() - start)
         if new.freedom or not self.decision.exists:
-            self.decision = replace(new, class_=self.decision.class_)
+            self.decision = new
         return self.decision
 
     def climb(self, methods: Iterable[Method]) -> Iterator[Method]:
@@ -132,7 +129,8 @@ class Inquiry:
                 for solutions in self._solutions(method):
                     for _ in self.shortlist.add(solutions, method):
                         log.info("%s: a Lagrangian was verified", method.name)
-                        self.decision = replace(self.posed.confirmed(self.decision), class_=self.decision.class_)
+                        confirmed = self.posed.confirmed(self.decision)
+                        self.decision = self.question.witnessed(confirmed, self.shortlist.witnesses[-1])
                         yield method
 
     def _kind(self, witness: Witness) -> tuple[bool, ...]:

@@ -14,6 +14,7 @@ from helmholtz.algebra.field import Field
 from helmholtz.algebra.independence import region
 from helmholtz.algebra.numeric import Floats, evaluator
 from helmholtz.errors import InputError, Undecided
+from helmholtz.pde.reasons import InRange
 
 Ranges = Mapping[Symbol, tuple[Expr, Expr]]
 PROBES = 600  # points at which a box is tested for singularities
@@ -84,9 +85,8 @@ def regular_box(
     )
 
 
-def described(ranges: Ranges) -> list[str | Expr]:
-    """As words and inline mathematics."""
-    return [part for x, (low, high) in ranges.items() for part in (", ", x, " in [", low, ", ", high, "]")][1:]
+def edges(ranges: Ranges) -> tuple[InRange, ...]:
+    return tuple(InRange(x, low, high) for x, (low, high) in ranges.items())
 
 
 def assumed_positive(field: Field) -> list[Element]:

@@ -11,8 +11,9 @@ from helmholtz.algebra.taylor import Expansion, Formulas, Point
 from helmholtz.errors import Undecided
 from helmholtz.pde.first_order import first_order
 from helmholtz.pde.jets import FirstOrder, count_jets
+from helmholtz.pde.reasons import Freedom, Involutive, OnlySingular, Untrusted
 from helmholtz.pde.system import Linear, LinearPDE
-from helmholtz.pde.verdict import THOROUGH, Decision, Finding, confirmed, examine_jets, freedom_in_words, with_degree
+from helmholtz.pde.verdict import THOROUGH, Decision, Finding, confirmed, examine_jets, with_degree
 
 
 def decide(pde: LinearPDE, seed: int = 0, *, effort: float = THOROUGH) -> Decision:
@@ -21,28 +22,20 @@ def decide(pde: LinearPDE, seed: int = 0, *, effort: float = THOROUGH) -> Decisi
     Nothing is known either if the generators may be dependent: then only a verified solution can settle it.
     """
     if reasons := doubts(pde.entries()):
-        return Decision(None, f"no obstruction or count can be trusted, because {reasons[0]}")
+        return Decision(None, Untrusted(reasons[0]))
     system = _AtPoints(*first_order(pde))
     try:
         finding, certificate = confirmed(system.generators, system.examine, seed, effort)
     except Undecided as why:
-        return Decision(None, str(why))
+        return Decision(None, why.reason)
     return Decision(finding.exists, _reason(finding), freedom=finding.freedom, certificate=certificate)
 
 
-def _reason(finding: Finding) -> str:
+def _reason(finding: Finding) -> Involutive | OnlySingular:
     order = finding.ranks["order"]
     if finding.freedom is not None:
-        count = freedom_in_words(finding.freedom)
-        return (
-            f"prolonged to order {order}, the conditions pass Cartan's test and leave a regular solution, "
-            f"so by the Cartan-Kähler theorem analytic solutions exist; they depend on {count}"
-        )
-    singular = finding.ranks["singular"]
-    return (
-        f"prolonged to order {order}, the conditions leave only solutions at which the matrix that must be regular "
-        f"has rank at most {singular['rank']}, not {singular['size']}"
-    )
+        return Involutive(order, Freedom(finding.freedom))
+    return OnlySingular(order, finding.ranks["singular"]["rank"], finding.ranks["singular"]["size"])
 
 
 class _Forms:

@@ -15,21 +15,14 @@ from helmholtz.algebra.sparse import Integers, reconstruct
 from helmholtz.algebra.taylor import Point
 from helmholtz.errors import Undecided
 from helmholtz.pde.jets import FirstOrder, Jets, generic_rank
-from helmholtz.words import counted
+from helmholtz.pde.reasons import Freedom, SpecialPoints
 
 QUICK, THOROUGH = 0.7, 20.0  # efforts: billions of steps at each point
 HIGHEST_ORDER = 12
-EXACT: Mapping[str, Any] = {
-    "method": "exact",
-    "error_probability": 0.0,
-}  # the certificate of what needed no random point
+EXACT: Mapping[str, Any] = {"method": "exact", "error_probability": 0.0}  # of what needed no random point
 ACCEPTED_ERROR = 1e-6  # further points are tried until the bound is below this, or there are MOST_POINTS
 MOST_POINTS = 4
 USELESS_ERROR = 0.01
-COVERS = (
-    "that every point, with the other random choices made there, was special (Schwartz-Zippel, from an estimate of "
-    "the degrees); not a prime that divides all coefficients of a decisive minor, nor special values of the parameters"
-)
 
 
 @dataclass(frozen=True)
@@ -38,9 +31,34 @@ class Decision:
 
     exists: bool | None
     reason: str
-    class_: str = ""  # what the verdict is about, in words
     freedom: Mapping[str, int] | None = None  # of the space of all solutions, singular ones included
     certificate: Mapping[str, Any] | None = None
+    tests: tuple[Callable[[], object], ...] = field(default=(), compare=False)  # of what it rests on, besides ranks
+
+    def is_proved(self) -> bool:
+        """By the ranks of its certificate, or else by its tests. An open decision may have no count."""
+        if self.exists is None:
+            return self.freedom is None
+        if self.certificate and self.certificate["method"] != "exact":
+            return _certifies(self.certificate, self.exists, self.freedom) and all(test() for test in self.tests)
+        return bool(self.tests) and all(test() for test in self.tests)
+
+
+def _certifies(certificate: Mapping[str, Any], exists: bool, freedom: Mapping[str, int] | None) -> bool:
+    if certificate["method"] == "blocks":
+        by_ranks = (block for block in certificate["blocks"] if block["method"] != "exact")
+        return exists and not freedom and all(_certifies(block, True, None) for block in by_ranks)
+    if len(certificate["points"]) < 2 or certificate["error_probability"] > USELESS_ERROR:
+        return False
+    if not exists:
+        return "singular" in certificate and certificate["singular"]["rank"] < certificate["singular"]["size"]
+    if "conformal" in certificate:
+        return freedom in (None, {"constants": 1})
+    if "involutive_at" not in certificate:
+        return False
+    dimension = certificate["dimensions"][-1][certificate["involutive_at"]]
+    count = next(filter(None, reversed(certificate["characters"])), dimension)
+    return freedom is None or count == freedom.get("functions", freedom.get("constants"))
 
 
 @dataclass(frozen=True)
@@ -77,7 +95,7 @@ def confirmed(
             )
         error = 0.0
     listed = [{"prime": point.prime, "point": point.written()} for point in points]
-    bound = {"error_probability": rounded_up(error), "error_covers": COVERS}
+    bound = {"error_probability": rounded_up(error), "error_covers": SpecialPoints()}
     return findings[0], {"method": "jets", "seed": seed, **findings[0].ranks, "points": listed, **bound}
 
 
@@ -141,10 +159,7 @@ def with_degree(finding: Finding, degree: int, columns: int, depth: int) -> Find
     return replace(finding, degree=degree * (depth + 1) * columns * (2 * finding.ranks.get("order", 0) + depth + 1))
 
 
-def freedom_in_words(freedom: Mapping[str, int]) -> str:
-    if "constants" in freedom:
-        return counted(freedom["constants"], "constant")
-    return f"{counted(freedom['functions'], 'function')} of {counted(freedom['variables'], 'variable')}"
+freedom_in_words = Freedom  # LEGACY
 
 
 def _ranks(jets: Jets) -> dict[str, Any]:

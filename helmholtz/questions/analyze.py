@@ -23,11 +23,12 @@ from helmholtz.mechanics.lagrangian import discontinuities, energy, k_matrix
 from helmholtz.mechanics.legendre import legendre, substituted
 from helmholtz.mechanics.problem import Options, Problem, momentum
 from helmholtz.questions.any_motion import with_lagrangian
-from helmholtz.questions.checks import cross_checks, described, plots_of
+from helmholtz.questions.checks import cross_checks
 from helmholtz.questions.common import check_first_order
 from helmholtz.questions.echo import system_view
 from helmholtz.questions.legacy import Result, assumptions, generic
 from helmholtz.results.system import SystemView
+from helmholtz.views.checks import described, plots_of
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, Plot
 
 LARGEST_SEARCHED = 4  # degrees of freedom up to which alternative Lagrangians are looked for

@@ -12,7 +12,7 @@ from helmholtz.algebra.matrices import Array
 from helmholtz.algebra.tidy import brief
 from helmholtz.errors import InputError
 from helmholtz.inverse.answer import Witness
-from helmholtz.inverse.question import EVERY_LAGRANGIAN, WITH_ANY_FRICTION
+from helmholtz.inverse.question import EVERY_LAGRANGIAN
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.problem import Problem, ddot
 from helmholtz.pde.verdict import EXACT, Decision, freedom_in_words
@@ -51,7 +51,11 @@ class Judged(Result):
         if self.verdict == "unknown":
             yield sentence(self.reason)
             return
-        among = "" if self.class_ in ("", EVERY_LAGRANGIAN, WITH_ANY_FRICTION) else f" That is among {self.class_}."
+        among = (
+            ""
+            if self.class_ in ("", EVERY_LAGRANGIAN, "regular Lagrangians with any dissipation function")
+            else f" That is among {self.class_}."
+        )
         yield Paragraph(
             _MEANINGS[self.verdict], among or (_WIDEST if self.verdict == "not-variational" else ""), self._count()
         )
@@ -75,7 +79,9 @@ def stated(decision: Decision, dissipative: bool) -> dict[str, Any]:
     verdict = {True: kind, False: f"not-{kind}", None: "unknown"}[decision.exists]
     if decision.certificate == EXACT:  # it has no ranks, by which one verdict could be told from another
         decision = replace(decision, certificate={**EXACT, "verdict": verdict})
-    return {"verdict": verdict} | {key: value for key, value in vars(decision).items() if key != "exists"}
+    return {"verdict": verdict} | {
+        key: value for key, value in vars(decision).items() if key not in ("exists", "tests")
+    }
 
 
 def shown_matrix(matrix: Array, show: Callable[[Element], sp.Expr] = brief) -> sp.ImmutableMatrix:

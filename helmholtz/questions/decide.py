@@ -6,10 +6,10 @@ from typing import Any
 
 from sympy import ImmutableMatrix
 
-from helmholtz.errors import InputError
 from helmholtz.inverse.obstructions.explanation import explain
 from helmholtz.inverse.obstructions.spectrum import spectrum
 from helmholtz.inverse.question import Question
+from helmholtz.inverse.reasons import SpectralType
 from helmholtz.inverse.solve import decisions
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.problem import Problem
@@ -64,11 +64,11 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     remarks += pointer_to_classify(problem)
     if options.positive:
         remarks.append("a yes does not say that a Hessian can be positive definite")
-    if problem.two_form and (fault := question.why_no_two_form()):
-        raise InputError(fault)
+    if problem.two_form:
+        question.check_two_form()
     for decision in sode.field.exploring(decisions(question)):
         fields = stated(decision, options.dissipative)
-        yield (result := Verdict(system=system, assumptions=tuple(remarks), **fields))
+        yield (result := Verdict(system=system, class_=question.in_words(), assumptions=tuple(remarks), **fields))
     if (
         question.is_free
         and not options.homogeneous
@@ -76,7 +76,7 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
         and (found := spectrum(sode, options.seed))
     ):
         result = replace(result, jordan_blocks=found.blocks, douglas_case=found.douglas_case)
-        yield replace(result, spectral_type=found.in_words(), **_matrices(question.dynamics, decision))
+        yield replace(result, spectral_type=SpectralType(found.blocks), **_matrices(question.dynamics, decision))
 
 
 def _matrices(dynamics: Dynamics, decision: Decision) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import sympy as sp
 from sympy import Symbol
 
-from helmholtz.checks import Check
+from helmholtz.checks.reasons import Check
 from helmholtz.errors import InputError, Undecided
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.hamiltonian.casimirs import Casimirs
@@ -18,12 +18,12 @@ from helmholtz.mechanics.first_order import flow_of
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.questions.candidate import judge_flow, parts_of
-from helmholtz.questions.checks import described
 from helmholtz.questions.echo import forward_view
 from helmholtz.questions.legacy import Result, generic
 from helmholtz.questions.quasi import brief, validity
 from helmholtz.questions.structure import PoissonStructure, presented, with_casimirs
 from helmholtz.results.system import SystemView
+from helmholtz.views.checks import described
 from helmholtz.views.document import Block, Heading, sentence
 
 _GENERATED = "a Poisson bracket generates the motion"

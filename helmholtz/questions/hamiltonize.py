@@ -11,7 +11,8 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.tidy import tidy
 from helmholtz.algebra.tidy.spheres import on_quadric
-from helmholtz.checks import Check, check_multiplier
+from helmholtz.checks.cross import check_multiplier
+from helmholtz.checks.reasons import Check
 from helmholtz.claims.region import Region
 from helmholtz.errors import InputError
 from helmholtz.hamiltonian.casimirs import Casimirs
@@ -30,7 +31,6 @@ from helmholtz.hamiltonian.structure import Structure
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.questions.candidate import judge, posed_by_equations
-from helmholtz.questions.checks import described
 from helmholtz.questions.echo import forward_view
 from helmholtz.questions.flows import HamiltonianFlow, of_first_order, of_reduced_equations
 from helmholtz.questions.legacy import Result, generic
@@ -40,6 +40,7 @@ from helmholtz.results.bracket import Bracket
 from helmholtz.results.frozen import frozen
 from helmholtz.results.system import SystemView
 from helmholtz.results.unknown import Unknown
+from helmholtz.views.checks import described
 from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, listed, sentence
 from helmholtz.words import series
 

@@ -12,7 +12,7 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import constant_factor
 from helmholtz.algebra.tidy import tidy
 from helmholtz.algebra.tidy.sums import in_sums, sum_of
-from helmholtz.inverse.answer import Answer, Sentence, Witness
+from helmholtz.inverse.answer import Answer, Witness
 from helmholtz.inverse.claims import constants_of_regularity, elements_of
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.unintegrated import by_quadrature
@@ -28,11 +28,11 @@ from helmholtz.questions.alternatives import (
     pair_integrals,
     with_names,
 )
-from helmholtz.questions.checks import described
 from helmholtz.questions.common import Judged, reactions, shown_matrix, stated
 from helmholtz.questions.legacy import LOCAL, assumptions, between_limits, generic, off_jumps
 from helmholtz.results.system import SystemView
 from helmholtz.views.answers.system import convention
+from helmholtz.views.checks import described
 from helmholtz.views.document import Block, Details, Formula, Heading, Items, Paragraph, listed, numbered
 
 LARGEST_SHOWN = 6  # rows of a Hessian in the text
@@ -60,8 +60,10 @@ class Approximate:
                 yield Details(Formula(name, fitted))
             elif fitted is not None:
                 yield Formula(name, fitted)
-        where = box.described({Symbol(x): ends for x, ends in self.box.items()})
-        yield Paragraph(f"Its largest error of acceleration is {self.error:.1e} at fresh points with ", *where, ".")
+        where = box.edges({Symbol(x): ends for x, ends in self.box.items()})
+        yield Paragraph(
+            f"Its largest error of acceleration is {self.error:.1e} at fresh points with ", *listed(where), "."
+        )
         yield Paragraph("A small error on a box does not show that an exact Lagrangian exists.")
 
 
@@ -98,7 +100,7 @@ class Solution(Judged):
     pair_integrals: Mapping[str, tuple[Expr, ...]] = field(default_factory=dict)  # keyed "i,j", counted from 1
     names: Mapping[str, Expr] = field(default_factory=dict)  # that the text gives to long parts of the Lagrangians
     multiplier: ImmutableMatrix | None = None  # a regular one, where no Lagrangian could be written
-    remarks: tuple[Sentence, ...] = ()
+    remarks: tuple[str, ...] = ()
     positive: Definiteness | None = None
     dissipative_form: DissipativeForm | None = None  # offered beside a plain answer that is not T - V
     approximate: Approximate | None = None
@@ -129,7 +131,7 @@ class Solution(Judged):
             yield Paragraph(f"There are more; `--at-least {len(self.lagrangians) + 1}` looks for them.")
         if self.remarks:
             yield Heading("Remarks")
-            yield Items([Paragraph(*remark) for remark in self.remarks])
+            yield Items([Paragraph(remark) for remark in self.remarks])
         if form := self.dissipative_form:
             yield Heading("With a dissipation function, verified")
             yield from (Formula("L", form.lagrangian), Formula("D", form.dissipation, convention(self.system)))
@@ -139,7 +141,7 @@ class Solution(Judged):
         yield from described(self.cross_checks)
 
     def confined(self, side: tuple[Basic, ...]) -> "Solution":
-        remarks = tuple(("Where ", *listed(side, " and "), ": ", *remark) for remark in self.remarks)
+        remarks = tuple(f"Where {' and '.join(map(str, side))}: {remark}" for remark in self.remarks)
         return replace(self, remarks=remarks, as_written=None if self.as_written else self.as_written)
 
     def on_a_root(self) -> "Solution":
@@ -223,6 +225,7 @@ class Presenter:
         return Solution(
             general=general_solution(sode, answer.general) if answer.general else None,
             system=self.system,
+            class_=self.question.in_words(),
             **stated(decision, dissipative),
             as_written=self.as_written,
             lagrangians=tuple(lagrangians),

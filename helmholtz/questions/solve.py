@@ -12,11 +12,12 @@ from helmholtz.inverse.solve import answers, natural_dissipative_form
 from helmholtz.mechanics.lagrangian import discontinuities, restricted_hessian
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.verdict import Decision
-from helmholtz.questions.checks import cross_checks, plots_of
+from helmholtz.questions.checks import cross_checks
 from helmholtz.questions.echo import system_view
 from helmholtz.questions.legacy import Result, assumptions
 from helmholtz.questions.solution import Approximate, Definiteness, DissipativeForm, Presenter, Solution
 from helmholtz.results.system import SystemView
+from helmholtz.views.checks import plots_of
 from helmholtz.views.document import Plot
 
 LONGEST_FORCE = 40  # terms; beyond it a dissipative form is too long to offer unasked
@@ -26,8 +27,8 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
     question, options = Question.of(problem), problem.options
     dynamics = question.dynamics
     yield (system := system_view(problem, dynamics.sode))
-    if problem.two_form and (fault := question.why_no_two_form()):
-        raise InputError(fault)
+    if problem.two_form:
+        question.check_two_form()
     if options.positive and options.sparse:
         raise InputError("`positive` and `sparse` each choose the Lagrangian; give one of them")
     yield "looking for Lagrangians"
@@ -113,9 +114,9 @@ def _fitted(answer: Answer, result: Solution, present: Presenter) -> tuple[Answe
         with present.space.field.tentatively():
             fit = approximate(present.question)
     except Undecided as why:
-        return answer, replace(result, remarks=(*result.remarks, (f"There is no numerical fit: {why}.",)))
+        return answer, replace(result, remarks=(*result.remarks, f"There is no numerical fit: {why}."))
     if fit is None:
-        return answer, replace(result, remarks=(*result.remarks, ("No numerical fit was good; try a smaller box.",)))
+        return answer, replace(result, remarks=(*result.remarks, "No numerical fit was good; try a smaller box."))
     if fit.promoted is None:
         box = {x.name: ends for x, ends in fit.box.items()}
         return answer, replace(result, approximate=Approximate(fit.lagrangian, fit.dissipation, box, fit.error))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from sympy import Expr, Symbol
 
-from helmholtz.checks import Trajectories, nonholonomic_and_vakonomic
+from helmholtz.checks.trajectories import Trajectories, nonholonomic_and_vakonomic
 from helmholtz.errors import InputError, Undecided
 from helmholtz.hamiltonian.comparison import Inclusion, nonholonomic_inclusion
 from helmholtz.hamiltonian.vakonomic import Vakonomic

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from sympy import Expr
 
+from helmholtz.checks.reasons import Check
 from helmholtz.claims.verified import claimed, unchecked
 from helmholtz.results.result import Result
 
@@ -20,5 +20,5 @@ class Verification(Result):
     lagrangian: Expr = unchecked()  # as typed
     dissipation: Expr | None = unchecked(default=None)
     lagrange_multipliers: Mapping[str, Expr] | None = None
-    cross_checks: tuple[Any, ...] = unchecked(default=())
+    cross_checks: tuple[Check, ...] = unchecked(default=())
     opposite_dissipation: bool = claimed(False)  # whether it would pass with -D in the place of D

@@ -44,8 +44,9 @@ def _pieces(value: object, form: str) -> Iterator[str | Basic]:
     if isinstance(value, Reason):
         yield from parts(value)
     elif isinstance(value, tuple | list):
-        for k, item in enumerate(value):  # the format is another separator, as in {sides: and }
-            yield from [form or ", "] if k else []
+        for k, item in enumerate(value):  # the format is another separator, as in {sides: and }, or `series`
+            separator = (" and " if k == len(value) - 1 else ", ") if form == "series" else form or ", "
+            yield from [separator] if k else []
             yield from _pieces(item, "")
     else:
         yield value if isinstance(value, Basic) else format(value, form)

@@ -6,8 +6,8 @@ from sympy import Eq, Function, Matrix, Symbol, expand, symbols
 import helmholtz
 from helmholtz import InputError
 from helmholtz.cli.main import main
-from helmholtz.questions.checks import plots_of
 from helmholtz.reading.notation.statements import parse
+from helmholtz.views.checks import plots_of
 
 PARTICLE = ["x'' = 0", "y'' = -x*x'*y'/(1 + x^2)", "z' = -x*y'"]
 BOTH = {"equations": ["x'' = -x"], "lagrangian": "x'^2/2 - x^4"}

@@ -5,7 +5,8 @@ import pytest
 import sympy as sp
 from brackets_reference import CASES
 
-from helmholtz.checks import check_multiplier, cross_check, given_and_recovered
+from helmholtz.checks.cross import check_multiplier, cross_check
+from helmholtz.checks.trajectories import given_and_recovered
 from helmholtz.hamiltonian.reduction import reduction_of
 from helmholtz.inverse.answer import Witness
 from helmholtz.mechanics.dynamics import dynamics_of

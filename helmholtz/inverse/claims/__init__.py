@@ -1,11 +1,12 @@
-"""What is claimed of Lagrangians."""
+"""What is claimed of Lagrangians. The claims that only one verb makes are in the modules of this package."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from sympy import Expr, S, Symbol
+import numpy as np
+from sympy import Expr, ImmutableMatrix, S, Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
@@ -13,21 +14,131 @@ from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import determinant
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.tidy import tidy
-from helmholtz.algebra.tidy.sums import in_sums
+from helmholtz.algebra.tidy.sums import in_sums, sum_of
 from helmholtz.claims.check import Claim
 from helmholtz.claims.region import Region
-from helmholtz.claims.validity import generically, off_jumps, where_defined
+from helmholtz.claims.validity import generically, locally, off_jumps, where_defined
+from helmholtz.claims.verified import claimed
 from helmholtz.claims.writing import Writer
 from helmholtz.errors import Undecided
 from helmholtz.inverse.answer import Witness
-from helmholtz.inverse.question import witness_of
-from helmholtz.inverse.reasons import RelatedIntegrals
+from helmholtz.inverse.question import Question, witness_of
+from helmholtz.inverse.reasons import Lagrangians, RelatedIntegrals
 from helmholtz.mechanics.dynamics import Dynamics
-from helmholtz.mechanics.lagrangian import is_regular_lagrangian, regular_matrices, regularity
+from helmholtz.mechanics.lagrangian import is_regular_lagrangian, regular_matrices, regularity, restricted_hessian
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.quadrature.related import settled
+from helmholtz.pde.verdict import EXACT, Decision
+from helmholtz.reason import Reason
 
 LARGEST_DETERMINANT, DETERMINANT_TERMS = 6, 2000  # rows and terms of one whose factors are named
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """The fields of `results.judged.Judged`."""
+
+    reason: str
+    verdict: str = claimed()
+    class_: Lagrangians = claimed()
+    freedom: Mapping[str, int] | None = claimed()
+    certificate: Mapping[str, Any] | None = claimed()
+
+
+@dataclass(frozen=True, eq=False)
+class Decided(Claim[Judgement]):
+    """There are Lagrangians of the question's class, and so many; or there are none; or that is open."""
+
+    problem: Problem
+    question: Question
+    decision: Decision
+    provisos: tuple[Reason, ...] = ()
+
+    def holds(self) -> bool:
+        return self.decision.is_proved()
+
+    def statement(self, write: Writer) -> Judgement:
+        decision = self.decision
+        verdict = verdict_of(decision.exists, self.question.options.dissipative)
+        # An exact certificate has no ranks, by which one verdict could be told from another.
+        certificate = {**EXACT, "verdict": verdict} if decision.certificate == EXACT else decision.certificate
+        return Judgement(decision.reason, verdict, self.question.in_words(), decision.freedom, certificate)
+
+    def subject(self) -> Iterable[Element]:
+        return equations_of(self.question.dynamics)
+
+    def region(self) -> Region:
+        return locally() & generically(self.problem) & Region(self.provisos)
+
+
+def verdict_of(exists: bool | None, dissipative: bool) -> str:
+    kind = "dissipative" if dissipative else "variational"
+    return {True: kind, False: f"not-{kind}", None: "unknown"}[exists]
+
+
+@dataclass(frozen=True)
+class WrittenLagrangian:
+    lagrangian: Expr
+    dissipation: Expr | None  # if the question allows one
+    hessian: ImmutableMatrix | None
+    lagrange_multipliers: Mapping[str, Expr] | None  # by dependent coordinate, if there are constraints
+
+
+@dataclass(frozen=True, eq=False)
+class IsLagrangian(Claim[WrittenLagrangian]):
+    """The witness gives the motion, is regular, and lies in the question's class.
+
+    Restricting it to the constraints may take signs, so check it inside `Field.tentatively`.
+    """
+
+    question: Question
+    witness: Witness
+    with_hessian: bool = True
+    names_singular_constants: bool = True  # whether its region leaves out the values at which it is singular
+
+    def holds(self) -> bool:
+        return self.question.accepts(self.witness, guessed=True)
+
+    def statement(self, write: Writer) -> WrittenLagrangian:
+        dynamics, space, parts = self.question.dynamics, self.question.space, self.witness.parts
+        has_friction = self.question.options.dissipative or self.witness.dissipation is not None
+        reactions = self.witness.lagrange_multipliers(dynamics) if space.psi and space.free else None
+        return WrittenLagrangian(
+            self._lagrangian(write),
+            write_sum(write, dynamics, [part.dissipation for part in parts]) if has_friction else None,
+            self._hessian(write) if self.with_hessian else None,
+            reactions and write.table(reactions, space.velocities),
+        )
+
+    def subject(self) -> Iterable[Element]:
+        return equations_of(self.question.dynamics)
+
+    def region(self) -> Region:
+        dynamics, witness = self.question.dynamics, self.witness
+        regular = constants_of_regularity(dynamics, witness) if self.names_singular_constants else []
+        return where_defined([], regular) & off_jumps(dynamics.sode.space, (part.lagrangian for part in witness.parts))
+
+    def _lagrangian(self, write: Writer) -> Expr:
+        return write_sum(write, self.question.dynamics, [part.lagrangian for part in self.witness.parts])
+
+    def _hessian(self, write: Writer) -> ImmutableMatrix:
+        g = restricted_hessian(self.question.space, self.witness.lagrangian)
+        if not self.question.dynamics.is_large:
+            return write.matrix(g)
+        upper = write.matrix(np.triu(g), in_sums).tolist()
+        return ImmutableMatrix([[upper[min(a, b)][max(a, b)] for b in range(len(g))] for a in range(len(g))])
+
+
+def write_sum(write: Writer, dynamics: Dynamics, parts: Iterable[Element | None]) -> Expr:
+    """An L or a D. That of a large system stays in its parts."""
+    space, terms = dynamics.sode.space, list(filter(None, parts))
+    if dynamics.is_large:
+        return write(terms, space.velocities, sum_of)
+    return write(terms[0] if len(terms) == 1 else space.field.sum(terms), space.velocities)
+
+
+def equations_of(dynamics: Dynamics) -> list[Element]:
+    return [*dynamics.sode.data, *dynamics.sode.space.psi.values()]
 
 
 @dataclass(frozen=True, eq=False)

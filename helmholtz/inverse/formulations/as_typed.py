@@ -15,7 +15,7 @@ import numpy as np
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.matrices import Array, array
 from helmholtz.algebra.pieces import aligned
-from helmholtz.inverse.answer import Combination, Sentence, Witness
+from helmholtz.inverse.answer import Combination, Witness
 from helmholtz.inverse.choose import natural_scale, orientation, regular_members, upright_signs
 from helmholtz.inverse.dissipation import shared_out
 from helmholtz.inverse.energy_rate import energy_remark
@@ -30,6 +30,7 @@ from helmholtz.inverse.recover import affine_lagrangian, kinetic
 from helmholtz.inverse.shortlists import Shortlist
 from helmholtz.pde.system import Linear, LinearPDE, Unknown
 from helmholtz.pde.verdict import Decision
+from helmholtz.reason import Reason
 
 HIERARCHY_EFFORT = 5.0  # enough for a chain of 200
 LONGEST_REMARK = 30  # degrees of freedom up to which the sign of the energy's rate is examined
@@ -43,7 +44,6 @@ def _with_their_forces(posed: "AsTyped") -> Iterator[Rung]:
 
 
 class AsTyped(Formulation):
-    name = "the equations as typed"
     methods: Sequence[Method] = (
         Method("rows with their forces", _with_their_forces),
         Method("scaled rows", combinations.scaled_rows),
@@ -118,7 +118,7 @@ class AsTyped(Formulation):
     def shortlist(self) -> Shortlist:
         return _First(self)
 
-    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Sentence, ...]:
+    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Reason, ...]:
         plain = [] if self.question.is_free or len(self.space.free) > LONGEST_REMARK else witnesses[:1]
         steady = [
             w for w in plain if not any(p.dissipation or self.space.time in p.lagrangian.symbols for p in w.apart)

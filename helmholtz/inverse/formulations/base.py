@@ -8,20 +8,20 @@ from functools import cached_property
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.matrices import Array
 from helmholtz.algebra.varieties import Chart
-from helmholtz.inverse.answer import General, Sentence, Witness
+from helmholtz.inverse.answer import General, Witness
 from helmholtz.inverse.methods import Method
 from helmholtz.inverse.methods.ingredients import Ingredients
 from helmholtz.inverse.multiplier import Conditions, Multiplier
-from helmholtz.inverse.obstructions.decide import FOUND
 from helmholtz.inverse.question import Question
+from helmholtz.inverse.reasons import Because, Ground
 from helmholtz.inverse.shortlists import Shortlist
 from helmholtz.pde.decide import decide
 from helmholtz.pde.system import Linear, LinearPDE, Solution
 from helmholtz.pde.verdict import Decision
+from helmholtz.reason import Reason
 
 
 class Formulation(ABC):
-    name: str
     methods: Sequence[Method]
     last_resorts: Sequence[Method] = ()  # too slow to try before an obstruction has been sought
     counts_multipliers = False  # whether the freedom of the PDE is that of the Hessian
@@ -65,7 +65,7 @@ class Formulation(ABC):
 
     def screen(self) -> Decision:
         """What a quick test says before any method is tried."""
-        return Decision(None, "no Lagrangian has been found yet")
+        return Decision(None, Because(Ground.NOT_YET))
 
     def obstruct(self) -> Decision:
         """What jets say, with all their effort."""
@@ -74,11 +74,11 @@ class Formulation(ABC):
             return Decision(None, gap)
         return decision if self.counts_multipliers else replace(decision, freedom=None)
 
-    def gap(self) -> str:
-        """Why a regular solution of the PDE need not be a Lagrangian of the class. Empty if it is one."""
+    def gap(self) -> Reason | None:
+        """Why a regular solution of the PDE need not be a Lagrangian of the class. None if it is one."""
         if self.class_.autonomous and any(self.space.time in x.symbols for x in self.dynamics.data):
-            return "the conditions have solutions, but none was found whose Lagrangian is free of the time"
-        return ""
+            return Because(Ground.NONE_TIMELESS)
+        return None
 
     def consequences(self, chart: Chart) -> Iterator[list[Linear]]:
         """Ever further conditions without derivatives that every Lagrangian of the class meets, on a chart."""
@@ -90,7 +90,7 @@ class Formulation(ABC):
 
     def confirmed(self, decision: Decision) -> Decision:
         """Once a Lagrangian has been verified."""
-        return Decision(True, FOUND)
+        return Decision(True, Because(Ground.FOUND))
 
     def shortlist(self) -> Shortlist:
         return Shortlist(self)
@@ -99,7 +99,7 @@ class Formulation(ABC):
         """The multiplier with its arbitrary functions, once the methods have run."""
         return None
 
-    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Sentence, ...]:
+    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Reason, ...]:
         return ()
 
 

@@ -6,13 +6,13 @@ with the same L, and then (62).
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations_with_replacement
 
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import array
 from helmholtz.errors import InputError
-from helmholtz.inverse.answer import Sentence, Witness
+from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.choose import natural_scale
 from helmholtz.inverse.extension import check_tangency, with_dissipation
 from helmholtz.inverse.formulations.base import Formulation
@@ -22,16 +22,18 @@ from helmholtz.inverse.methods import Method, constrained, mechanical
 from helmholtz.inverse.multiplier import Multiplier, conditions_with_forces, dissipative_conditions
 from helmholtz.inverse.obstructions.decide import plain_obstruction
 from helmholtz.inverse.question import Question
+from helmholtz.inverse.reasons import Because, Ground, TooHighDegree
 from helmholtz.inverse.remarks import remarks
 from helmholtz.inverse.shortlists import Shortlist
 from helmholtz.inverse.shortlists.plainest import Plainest
 from helmholtz.mechanics.nonholonomy import tangent_extension
+from helmholtz.mechanics.problem import ddot
 from helmholtz.pde.system import Linear, LinearPDE, Solution, Unknown, unscaled
 from helmholtz.pde.verdict import Decision
+from helmholtz.reason import Reason
 
 
 class Dalembert(Formulation):
-    name = "the Lagrange-d'Alembert identity"
     methods = (
         Method("mechanical", mechanical.polynomial_fields, finds_alternatives=True),
         Method("metric, then field", mechanical.metric_then_field, finds_alternatives=True),
@@ -86,19 +88,19 @@ class Dalembert(Formulation):
             )
         return plain_obstruction(self.question) or self._by_degree() or super().screen()
 
-    def gap(self) -> str:
+    def gap(self) -> Reason | None:
         if self.class_.quadratic:
-            return ""
+            return None
         if self.dynamics.extension:
-            return "the necessary conditions have solutions, but no Lagrangian was found that also meets (62)"
+            return Because(Ground.NONE_WITH_REACTIONS)
         if self.class_.shapes_hessian:
-            return "there are Lagrangians, but none was found whose Hessian is as the options ask"
+            return Because(Ground.NONE_WITH_HESSIAN)
         return super().gap()
 
     def shortlist(self) -> Shortlist:
         return Plainest(self)
 
-    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Sentence, ...]:
+    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Reason, ...]:
         return remarks(self.dynamics, witnesses)
 
     def _by_degree(self) -> Decision | None:
@@ -107,10 +109,6 @@ class Dalembert(Formulation):
         if self.class_.quadratic and unforced and self.space.is_affine:
             for x, force in zip(self.space.free, self.sode.accelerations):
                 for a, b, c in combinations_with_replacement(self.space.free_velocities, 3):
-                    if is_nonzero(force.diff(a).diff(b).diff(c)):
-                        reason = (
-                            "under affine constraints such a Lagrangian gives accelerations of degree at most two "
-                            f"in the velocities (Proposition 5.3), and {x}'' is not of that kind"
-                        )
-                        return Decision(False, reason)
+                    if is_nonzero(third := force.diff(a).diff(b).diff(c)):
+                        return Decision(False, TooHighDegree(ddot(x)), tests=(partial(is_nonzero, third),))
         return None

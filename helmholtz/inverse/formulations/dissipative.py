@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, gradient
-from helmholtz.inverse.answer import Sentence, Witness
+from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.choose import natural_scale
 from helmholtz.inverse.dissipation import dissipative_form
 from helmholtz.inverse.energy_rate import energy_remark
@@ -20,14 +20,15 @@ from helmholtz.inverse.formulations.helmholtz import (
 from helmholtz.inverse.methods import Method, friction
 from helmholtz.inverse.multiplier import Conditions, conditions_with_forces, dissipative_conditions
 from helmholtz.inverse.question import Question
+from helmholtz.inverse.reasons import Because, Ground
 from helmholtz.inverse.shortlists import Shortlist
 from helmholtz.inverse.shortlists.frictions import Frictions
 from helmholtz.pde.system import Linear, LinearPDE, Solution, Unknown
 from helmholtz.pde.verdict import Decision
+from helmholtz.reason import Reason
 
 
 class Dissipative(OnMultiplier):
-    name = "conditions (58)-(61)"
     methods = (friction.MASS_MATRIX, *PLAIN, Method("metric under friction", friction.metrics, finds_alternatives=True))
     last_resorts = (
         METRIC,
@@ -58,17 +59,18 @@ class Dissipative(OnMultiplier):
         return Witness(lagrangian, dissipation).times(natural_scale(dynamics, lagrangian + divisor))
 
     def screen(self) -> Decision:
-        if len(self.space.free) > 2 or not self.class_.is_everything:
+        if not self._is_always_solvable():
             return super().screen()
-        return Decision(
-            True, "with at most two degrees of freedom, conditions (58)-(61) always have a regular solution"
-        )
+        return Decision(True, Because(Ground.FEW_WITH_FRICTION), tests=(self._is_always_solvable,))
+
+    def _is_always_solvable(self) -> bool:
+        return len(self.space.free) <= 2 and self.class_.is_everything
 
     def confirmed(self, decision: Decision) -> Decision:
-        return Decision(True, "a Lagrangian and a dissipation function were found and verified")
+        return Decision(True, Because(Ground.FOUND_WITH_FRICTION))
 
     def shortlist(self) -> Shortlist:
         return Frictions(self)
 
-    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Sentence, ...]:
+    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Reason, ...]:
         return tuple(energy_remark(self.space, first, first.forces(self.dynamics)) for first in witnesses[:1])

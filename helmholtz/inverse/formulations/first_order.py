@@ -1,7 +1,7 @@
 """z' = X(t, z) from L = A.z' - H. The unknown is the two-form dA: closed, invertible, and carried along by the flow."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, combinations
 
 from helmholtz.algebra.budget import attempt
@@ -18,7 +18,9 @@ from helmholtz.inverse.choose import typed_scale
 from helmholtz.inverse.formulations.base import Formulation
 from helmholtz.inverse.methods import LARGE, MEDIUM, Method, Rung, polynomials
 from helmholtz.inverse.question import Question
+from helmholtz.inverse.reasons import Because, Driven, Ground
 from helmholtz.inverse.recover import affine_lagrangian, field_strength
+from helmholtz.mechanics.problem import dot
 from helmholtz.pde import trials
 from helmholtz.pde.system import LinearPDE, Solution, Unknown, evaluate, skew
 from helmholtz.pde.verdict import EXACT, Decision
@@ -55,7 +57,6 @@ def higher_forms(posed: "FirstOrder") -> Iterator[Rung]:
 
 
 class FirstOrder(Formulation):
-    name = "an invariant symplectic form"
     methods = (
         Method("plain two-form", polynomial_forms),
         Method("two-form of a last multiplier", by_last_multiplier),
@@ -65,7 +66,7 @@ class FirstOrder(Formulation):
     def __init__(self, question: Question) -> None:
         super().__init__(question)
         z, options = self.space.coordinates, question.options
-        if len(z) % 2:
+        if not self._is_even():
             raise InputError(
                 f"a first-order system in {len(z)} variable(s), an odd number, has no regular Lagrangian; "
                 "`hamiltonize` looks for a Poisson structure, and `integrals` for what is conserved"
@@ -109,17 +110,19 @@ class FirstOrder(Formulation):
         return Witness(affine_lagrangian(whole, array(omega @ (whole.rates - question.space.rates))))
 
     def screen(self) -> Decision:
+        space = self.space
         if not self.class_.autonomous:
-            reason = "the flow carries any symplectic form from one instant to all others"
-            half = len(self.space.coordinates) - 1
-            return Decision(True, reason, freedom={"functions": half, "variables": half + 1}, certificate=EXACT)
-        for z, rate in self.space.psi.items():
-            if is_nonzero(rate.diff(self.space.time)):
-                reason = f"{z}' depends on {self.space.time}, as no rate from a time-independent Lagrangian does"
-                return Decision(False, reason, certificate=EXACT)
-        return Decision(
-            True, "away from its fixed points, the flow is a translation in some coordinates", certificate=EXACT
-        )
+            freedom = {"functions": len(space.coordinates) - 1, "variables": len(space.coordinates)}
+            return Decision(True, Because(Ground.SYMPLECTIC_FLOW), freedom, EXACT, (self._is_even,))
+        slopes = {z: rate.diff(space.time) for z, rate in space.psi.items()}
+        for z, slope in slopes.items():
+            if is_nonzero(slope):
+                return Decision(False, Driven(dot(z), space.time, True), None, EXACT, (partial(is_nonzero, slope),))
+        tests = self._is_even, lambda: not any(slopes.values())
+        return Decision(True, Because(Ground.STRAIGHT_FLOW), None, EXACT, tests)
+
+    def _is_even(self) -> bool:
+        return len(self.space.coordinates) % 2 == 0
 
     def is_open(self, decision: Decision) -> bool:
         return False

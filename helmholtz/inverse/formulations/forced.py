@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from helmholtz.algebra.matrices import Array
-from helmholtz.inverse.answer import Sentence, Witness
+from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.energy_rate import energy_remark
 from helmholtz.inverse.formulations.base import OnMultiplier
 from helmholtz.inverse.formulations.helmholtz import GENERAL, HIGHER_METRIC, METRIC, PLAIN, POLYNOMIAL
@@ -16,10 +16,10 @@ from helmholtz.inverse.recover import lagrangian_of
 from helmholtz.inverse.shortlists import Shortlist
 from helmholtz.inverse.shortlists.preferred import Preferred
 from helmholtz.pde.system import Solution, unscaled
+from helmholtz.reason import Reason
 
 
 class Forced(OnMultiplier):
-    name = "the Helmholtz conditions with known forces"
     methods = (*PLAIN, POLYNOMIAL)
     last_resorts = (Method("functions of the forces", polynomial.in_the_forces), METRIC, HIGHER_METRIC, *GENERAL)
 
@@ -33,5 +33,5 @@ class Forced(OnMultiplier):
     def shortlist(self) -> Shortlist:
         return Preferred(self)
 
-    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Sentence, ...]:
+    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Reason, ...]:
         return tuple(energy_remark(self.space, first, self.dynamics.forces) for first in witnesses[:1])

@@ -9,7 +9,7 @@ from helmholtz.algebra.varieties import Chart
 from helmholtz.invariants.integrals import Integrals
 from helmholtz.invariants.noether import noether_integrals
 from helmholtz.invariants.state import StateSpace
-from helmholtz.inverse.answer import General, Sentence, Witness
+from helmholtz.inverse.answer import General, Witness
 from helmholtz.inverse.choose import normalised
 from helmholtz.inverse.formulations.base import OnMultiplier
 from helmholtz.inverse.general import general_multiplier
@@ -18,11 +18,13 @@ from helmholtz.inverse.multiplier import Conditions, helmholtz_conditions, jacob
 from helmholtz.inverse.obstructions.decide import decide_free, with_witness
 from helmholtz.inverse.obstructions.hierarchy import Hierarchy, hierarchy_at_point
 from helmholtz.inverse.question import Question
+from helmholtz.inverse.reasons import ConservedLagrangian
 from helmholtz.inverse.recover import lagrangian_of
 from helmholtz.inverse.shortlists import Shortlist
 from helmholtz.inverse.shortlists.alternatives import Alternatives
 from helmholtz.pde.system import Linear, Solution
 from helmholtz.pde.verdict import QUICK, THOROUGH, Decision
+from helmholtz.reason import Reason
 
 PLAIN = (
     Method("equations as typed", polynomial.rows_as_typed, finds_alternatives=True),
@@ -47,7 +49,6 @@ GENERAL = (
 
 
 class Helmholtz(OnMultiplier):
-    name = "the Helmholtz conditions"
     counts_multipliers = True
     methods: Sequence[Method] = (
         *PLAIN,
@@ -84,8 +85,8 @@ class Helmholtz(OnMultiplier):
     def obstruct(self) -> Decision:
         return decide_free(self.question, effort=THOROUGH)
 
-    def gap(self) -> str:
-        return ""
+    def gap(self) -> None:
+        return None
 
     def consequences(self, chart: Chart) -> Iterator[list[Linear]]:
         """The hierarchy. And if L is free of the time, so is g F."""
@@ -118,10 +119,10 @@ class Helmholtz(OnMultiplier):
                 known = [integral.value for integral in noether_integrals(self.sode, first.lagrangian)]
         return found.searched(known)
 
-    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Sentence, ...]:
+    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Reason, ...]:
         is_wanted = self.question.options.at_least > 1 and self.class_.is_everything
         if is_wanted and witnesses and not self.sode.flow(witnesses[0].lagrangian):
-            return (("The first Lagrangian is conserved, so any function of it that is regular is one too.",),)
+            return (ConservedLagrangian(),)
         return ()
 
     def general(self, decision: Decision) -> General | None:

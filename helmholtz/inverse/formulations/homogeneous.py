@@ -50,7 +50,6 @@ def over_denominators(posed: "Homogeneous") -> Iterator[Rung]:
 
 
 class Homogeneous(Formulation):
-    name = "the Helmholtz conditions and Euler's identity"
     methods = (Method("homogeneous fraction", over_denominators),)
     last_resorts = (Method("power of a Lagrangian", from_the_free_problem),)
     counts_multipliers = True

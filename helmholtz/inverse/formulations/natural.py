@@ -1,7 +1,7 @@
 """The free problem with a given metric. That is the multiplier, so there is nothing to solve for."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -12,9 +12,11 @@ from helmholtz.inverse.methods import Method, Rung
 from helmholtz.inverse.multiplier import helmholtz_conditions
 from helmholtz.inverse.obstructions.decide import plain_obstruction
 from helmholtz.inverse.question import Question
+from helmholtz.inverse.reasons import Because, Ground, MetricFails
 from helmholtz.inverse.recover import lagrangian_of
 from helmholtz.pde.system import UNIT, Linear, LinearPDE, Solution
 from helmholtz.pde.verdict import EXACT, Decision
+from helmholtz.reason import Reason
 
 
 def as_given(posed: Formulation) -> Iterator[Rung]:
@@ -22,7 +24,6 @@ def as_given(posed: Formulation) -> Iterator[Rung]:
 
 
 class Natural(Formulation):
-    name = "the Helmholtz conditions on the given metric"
     methods = (Method("given metric", as_given),)
     counts_multipliers = True
 
@@ -37,15 +38,16 @@ class Natural(Formulation):
     def screen(self) -> Decision:
         if obstruction := plain_obstruction(self.question):
             return obstruction
-        for label, equation in self.pde.equations.items():
-            if is_nonzero(equation.right_side):
-                return Decision(False, f"the given metric fails the Helmholtz condition {label}", certificate=EXACT)
-        reason = "the given metric satisfies the Helmholtz conditions"
-        return Decision(True, reason, freedom={"constants": 1}, certificate=EXACT)
+        residuals = {label: equation.right_side for label, equation in self.pde.equations.items()}
+        for label, residual in residuals.items():
+            if is_nonzero(residual):
+                return Decision(False, MetricFails(label), None, EXACT, (partial(is_nonzero, residual),))
+        tests = (lambda: not any(residuals.values()),)
+        return Decision(True, Because(Ground.METRIC_PASSES), {"constants": 1}, EXACT, tests)
 
-    def gap(self) -> str:
+    def gap(self) -> Reason | None:
         fits = self.class_.admits_hessian(np.asarray(self.class_.metric))
-        return super().gap() if fits else "the given metric may break the restrictions on the multiplier"
+        return super().gap() if fits else Because(Ground.METRIC_MAY_BE_OUTSIDE)
 
     def confirmed(self, decision: Decision) -> Decision:
         return decision

@@ -13,6 +13,7 @@ from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.formulations.helmholtz import Helmholtz
 from helmholtz.inverse.methods import Method, Rung
 from helmholtz.inverse.question import Question
+from helmholtz.inverse.reasons import Because, Ground
 from helmholtz.inverse.recover import lagrangian_of
 from helmholtz.inverse.shortlists import Shortlist
 from helmholtz.pde.system import Solution
@@ -25,7 +26,6 @@ def as_given(posed: "TwoForm") -> Iterator[Rung]:
 
 
 class TwoForm(Helmholtz):
-    name = "the given two-form"
     methods, last_resorts = (Method("given two-form", as_given),), ()
 
     @property
@@ -45,14 +45,20 @@ class TwoForm(Helmholtz):
 
     def screen(self) -> Decision:
         omega, u = self.omega, self.space.velocities
-        _require_zero(d(omega), "closed")
         vertical = Form.of(self.field, u, ((pair, omega[pair]) for pair in combinations(u, 2)))
-        _require_zero(vertical, "zero on pairs of velocities")
-        _require_zero(interior(self.sode.flow, omega), "annihilated by the motion")
+        defects = slope, _, along = d(omega), vertical, interior(self.sode.flow, omega)
+        if left := _left_over(slope):
+            raise InputError(f"`two_form` is not closed: along {left[0]} there is left {left[1]}")
+        if left := _left_over(vertical):
+            raise InputError(f"`two_form` is not zero on pairs of velocities: along {left[0]} there is left {left[1]}")
+        if left := _left_over(along):
+            raise InputError(f"`two_form` is not annihilated by the motion: along {left[0]} there is left {left[1]}")
         if not is_regular(self.hessian):
             raise InputError("`two_form` does not have maximal rank: its part along (x', x) is a singular matrix")
-        counted, reason = super().screen(), "the two-form meets the hypotheses of Theorem 4.1"
-        return replace(counted, reason=reason) if counted.exists else Decision(True, reason, certificate=EXACT)
+        counted, reason = super().screen(), Because(Ground.TWO_FORM)
+        if counted.exists:
+            return replace(counted, reason=reason)
+        return Decision(True, reason, None, EXACT, (lambda: not any(defects), lambda: is_regular(self.hessian)))
 
     def general(self, decision: Decision) -> None:
         return None
@@ -61,8 +67,9 @@ class TwoForm(Helmholtz):
         return Shortlist(self)
 
 
-def _require_zero(form: Form, hypothesis: str) -> None:
+def _left_over(form: Form) -> tuple[str, str] | None:
+    """A component that does not vanish: its place and its value."""
     for key, value in form.components.items():
         if is_nonzero(value):
-            fault = as_typed(f"along {', '.join(map(str, key))} there is left {tidy(value)}")
-            raise InputError(f"`two_form` is not {hypothesis}: {fault}")
+            return as_typed(", ".join(map(str, key))), as_typed(str(tidy(value)))
+    return None

@@ -1,11 +1,14 @@
 """Whether an unconstrained system has a regular Lagrangian near a generic point, and how many multipliers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from sympy import Symbol
+
 from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import doubts, is_nonzero
 from helmholtz.algebra.matrices import Array, determinant, is_regular
 from helmholtz.algebra.pieces import Pieces
@@ -15,10 +18,12 @@ from helmholtz.inverse.obstructions.closure import examine
 from helmholtz.inverse.obstructions.hierarchy import Hierarchy, Motion
 from helmholtz.inverse.obstructions.reasons import reason_for
 from helmholtz.inverse.question import Question
+from helmholtz.inverse.reasons import Because, Blocks, Driven, Ground
+from helmholtz.mechanics.problem import ddot
 from helmholtz.mechanics.sode import Sode
+from helmholtz.pde.reasons import Untrusted
 from helmholtz.pde.verdict import EXACT, QUICK, Decision, confirmed
-
-FOUND = "a Lagrangian was found and verified"
+from helmholtz.reason import Reason
 
 
 def decide_free(question: Question, *, effort: float = QUICK) -> Decision:
@@ -26,37 +31,41 @@ def decide_free(question: Question, *, effort: float = QUICK) -> Decision:
     try:
         return plain_obstruction(question) or _decide(question, effort)
     except Undecided as why:
-        return _in_a_wider_class(question, effort) or _by_blocks(question, effort) or Decision(None, str(why))
+        return _in_a_wider_class(question, effort) or _by_blocks(question, effort) or Decision(None, why.reason)
 
 
 def plain_obstruction(question: Question) -> Decision | None:
     """What rules the class out without any computation."""
     class_, space = question.class_, question.space
-    if class_.autonomous and question.is_free and (driven := _driven(question.dynamics.sode)):
-        reason = f"{driven} depends on {space.time}, as no acceleration from a time-independent Lagrangian does"
-        return Decision(False, reason, certificate=EXACT)
-    if class_.metric is not None and not class_.admits_hessian(class_.metric) and not doubts(class_.metric.flat):
-        return Decision(False, "the given metric breaks the restrictions on the multiplier", certificate=EXACT)
-    if class_.metric is not None and not space.psi and _is_singular(class_.metric):
-        return Decision(False, "the given metric is singular", certificate=EXACT)
-    return None
+    sode, metric = question.dynamics.sode, class_.metric
+    if class_.autonomous and question.is_free:
+        for acceleration, slope in _time_slopes(sode):
+            if no := _no_if(partial(is_nonzero, slope), Driven(acceleration, space.time)):
+                return no
+    if metric is None:
+        return None
+    if no := _no_if(lambda: not (class_.admits_hessian(metric) or doubts(metric.flat)), Because(Ground.METRIC_OUTSIDE)):
+        return no
+    return None if space.psi else _no_if(partial(_is_singular, metric), Because(Ground.METRIC_SINGULAR))
+
+
+def _no_if(test: Callable[[], bool], reason: Reason) -> Decision | None:
+    return Decision(False, reason, None, EXACT, (test,)) if test() else None
 
 
 def _is_singular(metric: Array) -> bool:
     return not is_regular(metric) and not is_nonzero(determinant(metric))
 
 
-def _driven(sode: Sode) -> str:
-    """An acceleration that depends on the time, if there is one. Long ones are solved for only if the mass does."""
+def _time_slopes(sode: Sode) -> Iterator[tuple[Symbol | None, Element]]:
+    """Of the accelerations; or of the forces, since long accelerations are solved for only if the mass has the time."""
     t = sode.space.time
     if not any(t in x.symbols for x in sode.data):
-        return ""
+        return
     if sode.flow.is_short or (sode.mass is not None and any(t in x.symbols for x in sode.mass.flat)):
-        return next(
-            (f"{x}''" for x, force in zip(sode.space.free, sode.accelerations) if is_nonzero(force.diff(t))), ""
-        )
-    slopes = (Pieces.of(force).diff(t).total() for force in sode.forcing)
-    return "one of the accelerations" if any(map(is_nonzero, slopes)) else ""
+        yield from ((ddot(x), force.diff(t)) for x, force in zip(sode.space.free, sode.accelerations))
+    else:
+        yield from ((None, Pieces.of(force).diff(t).total()) for force in sode.forcing)
 
 
 def with_witness(hierarchy: Hierarchy | None) -> Decision:
@@ -66,27 +75,28 @@ def with_witness(hierarchy: Hierarchy | None) -> Decision:
     constant. A special point can only raise the hierarchy's rank, so this count is exact.
     """
     if hierarchy is None or hierarchy.rank > 1:
-        return Decision(True, FOUND, certificate=EXACT)
-    reason = f"{FOUND}, and the algebraic conditions leave its multiplier unique up to a constant factor"
-    return Decision(True, reason, freedom={"constants": 1}, certificate=EXACT)
+        return Decision(True, Because(Ground.FOUND), certificate=EXACT)
+    return Decision(True, Because(Ground.FOUND_UNIQUE), {"constants": 1}, EXACT, (lambda: hierarchy.rank == 1,))
 
 
 def _decide(question: Question, effort: float) -> Decision:
-    sode, space, multiplier = question.dynamics.sode, question.space, question.class_.multiplier
-    if len(space.free) == 1 and multiplier.absent == ({space.time} if question.class_.autonomous else set()):
-        reason = (
-            "for one equation the only condition is Gamma(g) + g dF/du = 0, whose solutions are any one of them "
-            "times an arbitrary function of the first integrals"
-        )
+    sode, multiplier = question.dynamics.sode, question.class_.multiplier
+    if _is_one_free_equation(question):
         freedom = {"functions": 1, "variables": len(multiplier.variables) - 1}
-        return Decision(True, reason, freedom=freedom, certificate=EXACT)
+        return Decision(True, Because(Ground.ONE_EQUATION), freedom, EXACT, (partial(_is_one_free_equation, question),))
     if reasons := doubts(sode.data):
-        raise Undecided(f"no obstruction or count can be trusted, because {reasons[0]}")
+        raise Undecided(Untrusted(reasons[0]))
     motion = Motion(sode, effort)
     found, certificate = confirmed(
         motion.generators, partial(examine, motion, multiplier), question.options.seed, effort
     )
     return Decision(found.exists, reason_for(found, multiplier), freedom=found.freedom, certificate=certificate)
+
+
+def _is_one_free_equation(question: Question) -> bool:
+    """With no restriction on its multiplier, except perhaps that it be free of the time."""
+    space, class_ = question.space, question.class_
+    return len(space.free) == 1 and class_.multiplier.absent == ({space.time} if class_.autonomous else set())
 
 
 def _in_a_wider_class(question: Question, effort: float) -> Decision | None:
@@ -102,13 +112,13 @@ def _by_blocks(question: Question, effort: float) -> Decision | None:
     """A yes for every uncoupled block. A no for one proves nothing, since a multiplier may pair it with another."""
     if not question.dynamics.sode.flow.is_short or len(blocks := question.dynamics.sode.uncoupled_blocks()) < 2:
         return None
-    certificates = []
+    parts = []
     for block in blocks:
         if not (part := decide_free(question.about(question.dynamics.part(block)), effort=effort / len(blocks))).exists:
             return None
-        certificates.append(part.certificate or {})
-    reason = f"the system falls into {len(blocks)} uncoupled blocks, and each has a Lagrangian of its own"
-    return Decision(True, reason, certificate=_joined(certificates, question.options.seed))
+        parts.append(part)
+    certificate = _joined([part.certificate or {} for part in parts], question.options.seed)
+    return Decision(True, Blocks(len(blocks)), None, certificate, tuple(part.is_proved for part in parts))
 
 
 def _joined(certificates: Sequence[Mapping[str, Any]], seed: int) -> dict[str, Any]:

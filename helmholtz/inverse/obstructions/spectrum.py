@@ -24,18 +24,6 @@ class Spectrum:
     blocks: tuple[tuple[int, ...], ...]  # the sizes of the Jordan blocks of each distinct eigenvalue
     douglas_case: str | None = None
 
-    def in_words(self) -> str:
-        multiplicities = [sum(sizes) for sizes in self.blocks]
-        if max(multiplicities) == 1:
-            return f"{len(self.blocks)} distinct eigenvalues"
-        if all(sizes[0] == 1 for sizes in self.blocks):
-            listed = ", ".join(map(str, multiplicities))
-            return f"diagonalizable, with multiplicities {listed}" if self.blocks[1:] else "a multiple of the identity"
-        listed = "; ".join(", ".join(map(str, sizes)) for sizes in self.blocks)
-        return f"not diagonalizable, with Jordan blocks of sizes {listed}" + (
-            " by eigenvalue" if len(self.blocks) > 1 else ""
-        )
-
 
 def spectrum(sode: Sode, seed: int = 0) -> Spectrum | None:
     """What two random points agree on. None if they do not, or if the generators may be dependent."""

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, product
 from operator import matmul, mul
-from typing import Any
 
 import numpy as np
 import sympy as sp
@@ -23,12 +22,20 @@ from helmholtz.algebra.semidefinite import Programme, directions, vanishing_comb
 from helmholtz.algebra.signs import conditions_for_positive, pivots
 from helmholtz.algebra.tidy import tidy
 from helmholtz.errors import Undecided
-from helmholtz.inverse.answer import Sentence
 from helmholtz.inverse.choose import regular_members
+from helmholtz.inverse.reasons import (
+    ComplexEigenvalue,
+    DefiniteAtSamples,
+    DefiniteByPivots,
+    DefinitenessOpen,
+    NoneDefinite,
+    TracesVanish,
+)
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.problem import Options
-from helmholtz.pde.box import Box, Ranges, assumed_positive, described, regular_box
+from helmholtz.pde.box import Box, Ranges, assumed_positive, edges, regular_box
 from helmholtz.pde.system import LinearPDE, Solution, combine, evaluate
+from helmholtz.reason import Reason
 
 SAMPLES = 2000  # points of the box at which positivity is tested
 LARGEST_SPECTRUM = 8  # rows of a matrix whose eigenvalues are examined exactly
@@ -65,7 +72,7 @@ class Positivity:
     """
 
     exists: bool | None
-    remark: Sentence
+    remark: Reason
     member: Solution | None = None
     certificate: VanishingTraces | ComplexSpectrum | None = None
     conditions: tuple[Element, ...] = ()
@@ -78,18 +85,17 @@ class Positivity:
 
 def positive_member(pde: LinearPDE, basis: Sequence[Solution], space: EvolutionSpace, options: Options) -> Positivity:
     """A regular combination of `basis` at which the first invertible matrix is positive definite."""
-    neither = "No positive-definite member of this space was found, and none was ruled out"
     if not basis:
-        return Positivity(None, (f"{neither}.",))
-    members = _Members(pde, basis, space, options)
+        return Positivity(None, DefinitenessOpen())
+    members = Members(pde, basis, space, options)
     try:
-        return members.evident() or members.programmed() or Positivity(None, (f"{neither}.",))
-    except Undecided as reason:
-        return Positivity(None, (f"{neither}: {reason}.",))
+        return members.evident() or members.programmed() or Positivity(None, DefinitenessOpen())
+    except Undecided as why:
+        return Positivity(None, DefinitenessOpen(why.reason))
 
 
 @dataclass(frozen=True, eq=False)
-class _Members:
+class Members:
     pde: LinearPDE
     basis: Sequence[Solution]
     space: EvolutionSpace
@@ -143,13 +149,11 @@ class _Members:
         if (conditions := conditions_for_positive(diagonal, self.known)) is None or not self.pde.is_regular_at(member):
             return None
         if not conditions:
-            proof = "The Hessian is positive definite wherever it is finite and regular: its pivots prove it"
-            return Positivity(True, (proof + (" under the assumptions" if self.known else "") + ".",), member)
+            return Positivity(True, DefiniteByPivots(bool(self.known)), member)
         if box is None:
             return None
-        sampled = f"The Hessian is positive definite at {SAMPLES} sampled points of the box ", *described(box.ranges)
-        where = "; that is not a proof. It is so exactly where ", *self._inequalities(conditions), "."
-        return Positivity(True, (*sampled, *where), member, conditions=tuple(conditions), box=box.ranges)
+        sampled = DefiniteAtSamples(SAMPLES, edges(box.ranges), _inequalities(conditions))
+        return Positivity(True, sampled, member, conditions=tuple(conditions), box=box.ranges)
 
     def _refutation(self, box: Box, points: Floats, duals: Floats) -> Positivity | None:
         """A certificate at a symbolic point if that holds everywhere; failing that, at points of the box."""
@@ -193,11 +197,8 @@ class _Members:
         flat = [x for diagonal in diagonals for x in diagonal or ()]
         if None in diagonals or not flat or not all(x.value() > 0 for x in flat):
             return None
-        if len(certificate.matrices) > 1:
-            why = f"a sum of tr(Y g) over {len(certificate.points)} points, each Y semidefinite, is exactly zero"
-            return self._none(certificate, flat, box, why)
-        why = f"each has tr(Y g) = 0{' at one of its points' if box else ''}, for the semidefinite Y = "
-        return self._none(certificate, flat, box, why, _shown(certificate.matrices[0]))
+        why = TracesVanish(len(certificate.points), _shown(certificate.matrices[0]), bool(box))
+        return self._none(certificate, flat, box, why)
 
     def _by_spectrum(self) -> Positivity | None:
         """This covers the spans whose semidefinite members are irrational, so that no rational Y exists."""
@@ -211,25 +212,26 @@ class _Members:
             traces = [power.trace() for power in accumulate([m] * (2 * n - 2), matmul, initial=identity(field, n))]
             minors = accumulate(pivots(array(traces[i : i + n] for i in range(n))) or (), mul)
             if minor := next((x for x in minors if x.value() < 0), None):
-                why = "each makes g M symmetric, yet there is a non-real eigenvalue of M = "
-                return self._none(ComplexSpectrum(m, minor), [-minor], None, why, _shown(m))
+                return self._none(ComplexSpectrum(m, minor), [-minor], None, ComplexEigenvalue(_shown(m)))
         return None
 
     def _none(
-        self, certificate: VanishingTraces | ComplexSpectrum, positive: list[Element], box: Ranges | None, *why: Any
+        self,
+        certificate: VanishingTraces | ComplexSpectrum,
+        positive: list[Element],
+        box: Ranges | None,
+        why: TracesVanish | ComplexEigenvalue,
     ) -> Positivity | None:
         """What a certificate shows, given the elements that it needs to be positive."""
         if (conditions := conditions_for_positive(positive, self.known)) is None:
             return None
-        claim: Sentence = ("No member of this space is positive definite",)
-        claim += (" throughout the box ", *described(box)) if box else ()
-        claim += (" where ", *self._inequalities(conditions)) if conditions else ()
-        claim += (", for generic values of the constants",) if set(self.symbols) - set(self.space.variables) else ()
-        claim += (": ", *why, ". Use `assume` to look elsewhere." if conditions else ".")
+        has_constants = bool(set(self.symbols) - set(self.space.variables))
+        claim = NoneDefinite(why, edges(box or {}), _inequalities(conditions), has_constants)
         return Positivity(None if conditions else False, claim, None, certificate, tuple(conditions), box)
 
-    def _inequalities(self, conditions: Sequence[Element]) -> list[Any]:
-        return [part for x in conditions for part in (" and ", sp.Gt(tidy(x), 0, evaluate=False))][1:]
+
+def _inequalities(conditions: Sequence[Element]) -> tuple[sp.Basic, ...]:
+    return tuple(sp.Gt(tidy(x), 0, evaluate=False) for x in conditions)
 
 
 def _shown(matrix: Array) -> sp.ImmutableMatrix:

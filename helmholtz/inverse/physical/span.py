@@ -6,14 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from helmholtz.algebra.matrices import Array
-from helmholtz.inverse.answer import Answer, Sentence, Witness
+from helmholtz.inverse.answer import Answer, Witness
 from helmholtz.inverse.choose import beside_mass, masses_as_typed, natural_scale
 from helmholtz.inverse.physical.convex import Positivity, positive_member
 from helmholtz.inverse.physical.sparsest import sparsest_member
 from helmholtz.inverse.question import Question
+from helmholtz.inverse.reasons import DefinitenessOpen, Searched, Span, Sparsest
 from helmholtz.mechanics.lagrangian import restricted_hessian
 from helmholtz.pde import ansatz
 from helmholtz.pde.system import UNIT, Linear, LinearPDE, Solution, Unknown, evaluate, unscaled
+from helmholtz.reason import Reason
 
 
 class LagrangianSpan:
@@ -39,25 +41,25 @@ class LagrangianSpan:
             space.field, space.variables, (*self._unknowns, *([UNIT] if is_scaled else [])), {}, (matrix,)
         )
 
-    def positive(self) -> tuple[Answer, Positivity, str]:
+    def positive(self) -> tuple[Answer, Positivity, Span]:
         """The answer with a definite Lagrangian or with none, the finding, and the space that the finding is about."""
-        space, remarks = self.question.class_.space, list[Sentence]()
+        space, remarks = self.question.class_.space, list[Reason]()
         constant = [
             s for s in self.basis if not any(g.symbols & set(space.variables) for g in evaluate(self._hessian, s).flat)
         ]
-        spaces = {"constant multipliers": constant} if constant else {}
+        spaces = {Span(is_constant=True): constant} if constant else {}
         if len(constant) < len(self.basis):
-            spaces["all multipliers found"] = self.basis
+            spaces[Span(is_constant=False)] = self.basis
         findings = []
         for name, basis in spaces.items():
             found = self._as_typed(basis) or positive_member(self.pde, basis, space, self.question.options)
-            remarks.append((f"Space searched: {name}. ", *found.remark))
+            remarks.append(Searched(name, found.remark))
             if found.member and (witness := self._witness(found.member)):
                 return self._with([witness], remarks), found, name
             if not found.member:
                 findings.append((found, name))
         decided = [pair for pair in findings if pair[0].exists is False]
-        found, name = (decided or findings or [(Positivity(None, ()), "all multipliers found")])[-1]
+        found, name = (decided or findings or [(Positivity(None, DefinitenessOpen()), Span(is_constant=False))])[-1]
         return replace(self._with([], remarks), family=None), found, name
 
     def _as_typed(self, basis: Sequence[Solution]) -> Positivity | None:
@@ -76,8 +78,7 @@ class LagrangianSpan:
     def sparsest(self) -> Answer:
         member = sparsest_member(self.pde, self.basis)
         witness = self._witness(member) if member else None
-        remark = "This is the sparsest regular member that an L1 objective found in the family."
-        return self._with([witness], [(remark,)]) if witness else self.answer
+        return self._with([witness], [Sparsest()]) if witness else self.answer
 
     def _solution(self, witness: Witness) -> Solution:
         return {f: x for f, x in zip(self._unknowns, (witness.lagrangian, witness.dissipation)) if x}
@@ -93,6 +94,6 @@ class LagrangianSpan:
             witness = witness.times(natural)
         return witness if self.question.accepts(witness) else None
 
-    def _with(self, witnesses: Sequence[Witness], remarks: Sequence[Sentence]) -> Answer:
+    def _with(self, witnesses: Sequence[Witness], remarks: Sequence[Reason]) -> Answer:
         """The old remarks go, since they may speak of the old witnesses."""
         return replace(self.answer, witnesses=tuple(witnesses), unintegrated=(), remarks=tuple(remarks))

@@ -3,10 +3,10 @@ from collections.abc import Iterator
 from sympy import StrictGreaterThan, StrictLessThan
 
 from helmholtz.mechanics.problem import Problem
-from helmholtz.questions.checks import described, plots_of  # LEGACY: these two move to views/
 from helmholtz.results.verify import Verification
 from helmholtz.views.answers import document, plots
 from helmholtz.views.answers.system import convention
+from helmholtz.views.checks import described, plots_of
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, Plot, listed
 
 

@@ -1,0 +1,41 @@
+from collections.abc import Iterator, Mapping
+
+from helmholtz.inverse.reasons import Restriction
+from helmholtz.pde.reasons import Freedom
+from helmholtz.results.judged import Judged
+from helmholtz.views.document import Block, Details, Heading, Paragraph, Part, sentence
+
+_MEANINGS = {
+    "variational": "These equations come from a Lagrangian.",
+    "not-variational": "No Lagrangian gives these equations, however they are combined or rescaled.",
+    "dissipative": "These equations come from a Lagrangian and a dissipation function.",
+    "not-dissipative": "No Lagrangian gives these equations, even with a dissipation function.",
+}
+
+
+def judgement(result: Judged) -> Iterator[Block]:
+    """What the verdict means; and under details, why."""
+    yield Heading(f"Verdict: {result.verdict}")
+    if result.verdict == "unknown":
+        yield sentence(result.reason)
+        return
+    yield Paragraph(_MEANINGS[result.verdict], *_among(result), _count(result.freedom))
+    if result.certificate and (error := result.certificate.get("error_probability")):
+        yield Paragraph(f"The probability of error is below ${error:.0e}$.")
+    yield Details(sentence(result.reason))
+
+
+def _among(result: Judged) -> list[Part]:
+    if not result.class_.is_everything and result.class_.restrictions != (Restriction.ANY_FRICTION,):
+        return [" That is among ", result.class_, "."]
+    return [" That includes Lagrangians that depend on the time."] if result.verdict == "not-variational" else []
+
+
+def _count(freedom: Mapping[str, int] | None) -> str:
+    if not freedom:
+        return ""
+    if "functions" in freedom:
+        return f" There are infinitely many, which depend on {Freedom(freedom)}."
+    if (count := freedom["constants"]) == 1:
+        return " It is unique, up to a constant factor and a total time derivative."
+    return f" There are {count} independent ones, up to total time derivatives."

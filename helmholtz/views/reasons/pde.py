@@ -1,0 +1,29 @@
+from helmholtz.pde import reasons
+from helmholtz.views.wording import Words
+from helmholtz.words import counted
+
+
+def _freedom(freedom: reasons.Freedom) -> str:
+    if "constants" in (counts := freedom.counts):
+        return counted(counts["constants"], "constant")
+    return f"{counted(counts['functions'], 'function')} of {counted(counts['variables'], 'variable')}"
+
+
+WORDS: Words = {
+    reasons.Freedom: _freedom,
+    reasons.Untrusted: "no obstruction or count can be trusted, because {doubt}",
+    reasons.Involutive: (
+        "prolonged to order {order}, the conditions pass Cartan's test and leave a regular solution, "
+        "so by the Cartan-Kähler theorem analytic solutions exist; they depend on {freedom}"
+    ),
+    reasons.OnlySingular: (
+        "prolonged to order {order}, the conditions leave only solutions at which the matrix that must be regular "
+        "has rank at most {rank}, not {size}"
+    ),
+    reasons.SpecialPoints: (
+        "that every point, with the other random choices made there, was special (Schwartz-Zippel, from an estimate "
+        "of the degrees); not a prime that divides all coefficients of a decisive minor, nor special values of the "
+        "parameters"
+    ),
+    reasons.InRange: "{variable} in [{low}, {high}]",
+}
