@@ -12,8 +12,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from helmholtz.api import gallery
-from helmholtz.api.table import Verb
+from helmholtz.api import chaining, gallery
+from helmholtz.api.table import Verb, record
 from helmholtz.errors import InputError, InternalError, OutputError
 from helmholtz.runtime import worker
 from helmholtz.runtime.files import check_writable, write_whole, writing
@@ -44,7 +44,7 @@ def request(verb: Verb, source: Any, keys: Mapping[str, Any], timeout: float) ->
 
 def is_forces(source: object) -> bool:
     """Whether it is a Python function for the accelerations."""
-    return callable(source) and not type(source).__module__.startswith(("sympy.", "helmholtz."))
+    return callable(source) and not type(source).__module__.startswith("sympy.") and not chaining.is_result(source)
 
 
 def call(
@@ -65,7 +65,8 @@ def call(
         check_writable(report, overwrite)
         job = job._replace(views=("object", "html"))
     outcome = checked(worker.run(job, progress, start))
-    result = _result(outcome)._renamed(naming.restore) if naming else _result(outcome)
+    result = _result(verb, outcome)._renamed(naming.restore) if naming else _result(verb, outcome)
+    chaining.remember(result, job, outcome, naming)
     if report is not None:
         try:
             write_whole(report, outcome.html(verb.name), overwrite)
@@ -75,12 +76,13 @@ def call(
     return result
 
 
-def _result(outcome: Outcome) -> Any:
+def _result(verb: Verb, outcome: Outcome) -> Any:
     from helmholtz.results.system import SystemView
     from helmholtz.results.unknown import Unknown
 
     result = pickle.loads(outcome.answer.views["object"]) if outcome.answer else Unknown(system=SystemView())
-    return result._cut_short(outcome.stopped) if outcome.stopped else result
+    result = result._cut_short(outcome.stopped) if outcome.stopped else result
+    return record(verb.records[0]).undecided(result) if verb.records and isinstance(result, Unknown) else result
 
 
 def run_on_copy(
@@ -100,6 +102,8 @@ def run_on_copy(
 
 def adopted(job: Request) -> tuple[Request, Naming | None]:
     """A SymPy model is read here: it need not survive pickling, and the answer goes back into its symbols."""
+    if chaining.is_result(job.source):
+        return chaining.handed_on(job)
     if "sympy" not in sys.modules or _is_text(job.source, job.keys.get("lagrangian"), job.keys.get("equations")):
         return job, None
     from helmholtz.questions.asking.posing import highest_order

@@ -124,10 +124,11 @@ class Bracket(Reduction, total=False):
     bivector: Table | None
 
 
-class _Options(LagrangianClass, Ansatz, Homogeneous, Choice, CrossCheck): ...
-
-
-class ProblemKeys(Equations, Lagrangian, TwoForm, Unknowns, Start, Bracket, _Options, total=False):
-    """Every key of a problem file, and every option."""
+class Question(LagrangianClass, Ansatz, Homogeneous, TwoForm, Choice, CrossCheck, total=False):
+    """What shapes a question, and says nothing of the system."""
 
     candidate: Table | None
+
+
+class ProblemKeys(Equations, Lagrangian, Unknowns, Start, Bracket, Question):
+    """Every key of a problem file, and every option."""

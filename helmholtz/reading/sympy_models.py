@@ -34,6 +34,16 @@ class Naming:
     def draft(self) -> Draft:
         return Draft(self.problem, self.seeks_speeds)
 
+    def for_next(self, source: object) -> "Naming":
+        """A copy, for the problem that an answer hands on."""
+        return Naming(source if isinstance(source, Problem) else self.problem, dict(self.originals), gone=self.gone)
+
+    def plain(self, value: Any, key: str) -> Any:
+        """A keyword beside a problem that is in plain symbols already."""
+        if key in _PROSE:
+            return value
+        return _in_symbols({own: x for x, own in self._symbols.items()}, _without(self.gone, value, key))
+
     def argument(self, value: Any) -> Any:
         """A verb's own argument. Text is read later, with the time budget."""
         return _without(self.gone, value, "expression") if isinstance(value, str | None) else self.adopt(value)
@@ -158,6 +168,14 @@ def _without(gone: Mapping[Expr, Expr], value: Any, where: str) -> Any:
         if isinstance(value, str) and re.search(rf"\b{name}\b", value):
             raise InputError(f"{where}: give {name} as the model's SymPy symbol, or write the rates of the coordinates")
     return value
+
+
+def _in_symbols(symbols: Mapping[Expr, Symbol], value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {_in_symbols(symbols, key): _in_symbols(symbols, item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(_in_symbols(symbols, item) for item in value)
+    return value.xreplace(symbols) if isinstance(value, Basic | MatrixBase) else value
 
 
 def _mass_matrix(mass: Matrix, forcing: Any, coordinates: Any, speeds: Any) -> Model:

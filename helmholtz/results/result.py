@@ -15,8 +15,10 @@ from sympy import Basic, Expr, S
 
 from helmholtz.claims.region import Region
 from helmholtz.claims.verified import Verified, check_stated, unchecked
+from helmholtz.mechanics.problem import Problem
 from helmholtz.reason import Reason
 from helmholtz.results.frozen import dumps, freeze_fields
+from helmholtz.results.origin import Origin
 from helmholtz.results.status import Status
 from helmholtz.results.system import SystemView
 
@@ -105,6 +107,15 @@ class Result:
     def on_a_root(self) -> Self:
         """Computed for one root of equations that are nonlinear in the accelerations, and not for them as typed."""
         return self
+
+    def handed_on(self, origin: Origin) -> Problem | Mapping[str, Any]:
+        """What it stands for as the problem of the next verb: a `Problem`, or the keys of a file."""
+        return origin.alone()
+
+    @classmethod
+    def undecided(cls, unknown: Result) -> Result:
+        """What its verb returns where there is no answer. A record that can say `unknown` itself does so."""
+        return unknown
 
     def headline(self) -> str:
         return _view().headline(self)

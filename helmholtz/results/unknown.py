@@ -1,7 +1,7 @@
 """No answer at all."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NoReturn, Self
+from typing import NoReturn, Self
 
 from sympy import Expr
 
@@ -16,7 +16,7 @@ class NoMethod(Reason):
 
 @dataclass(frozen=True, kw_only=True)
 class Unknown(Result):
-    """What any verb returns when it has no answer at all. It is false, and has no length."""
+    """What a verb returns when it has no answer at all. It is false, and has no length and no other attribute."""
 
     verdict: str = "unknown"
     reason: str = ""
@@ -32,7 +32,6 @@ class Unknown(Result):
 
     __len__ = __iter__ = __getitem__ = _no_sequence
 
-    if not TYPE_CHECKING:
-
-        def __getattr__(self, name: str) -> NoReturn:
-            raise AttributeError(f"no `{name}`, because the verdict is unknown: {self.__dict__.get('reason')}")
+    def __getattr__(self, name: str) -> NoReturn:
+        """So to a type checker, an attribute of `Record | Unknown` is that of the record."""
+        raise AttributeError(f"no `{name}`, because the verdict is unknown: {self.__dict__.get('reason')}")

@@ -7,6 +7,8 @@ from sympy import Expr
 
 from helmholtz.checks.reasons import Check
 from helmholtz.claims.verified import claimed, unchecked
+from helmholtz.mechanics.problem import Problem
+from helmholtz.results.origin import Origin
 from helmholtz.results.result import Result
 
 
@@ -22,3 +24,8 @@ class Verification(Result):
     lagrange_multipliers: Mapping[str, Expr] | None = None
     cross_checks: tuple[Check, ...] = unchecked(default=())
     opposite_dissipation: bool = claimed(False)  # whether it would pass with -D in the place of D
+
+    def handed_on(self, origin: Origin) -> Problem:
+        if not self.valid:
+            return origin.alone()
+        return origin.with_lagrangian(self.lagrangian, self.dissipation, self.assumptions)

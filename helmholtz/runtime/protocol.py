@@ -33,6 +33,7 @@ class Rendered(NamedTuple):
     placeholder: bool = False  # it only shows how the input was read
     warnings: tuple[str, ...] = ()
     is_list: bool = False  # so that it is no answer unless the job ends
+    origin: bytes = b""  # beside an object: the problem that it answers
 
 
 def send(pipe: IO[bytes], message: object) -> None:

@@ -12,7 +12,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from helmholtz.api import calling, gallery
+from helmholtz.api import calling, chaining, gallery
 from helmholtz.api.table import VERBS
 from helmholtz.errors import InputError
 from helmholtz.results.status import Status
@@ -102,7 +102,7 @@ def _is_one_model(problems: Any, keys: Mapping[str, Any]) -> bool:
 
 def _sources(problems: Any, keys: Mapping[str, Any]) -> Iterator[Any]:
     single = isinstance(problems, str | Mapping | gallery.Case) or not isinstance(problems, Iterable)
-    items = [problems] if single or _is_one_model(problems, keys) else list(problems)
+    items = [problems] if single or chaining.is_result(problems) or _is_one_model(problems, keys) else list(problems)
     equations = [item for item in items if isinstance(item, str) and "=" in item and not os.path.exists(item)]
     if equations and len(equations) < len(items):
         raise InputError(f"{equations[0]!r} is not a file, and batch takes either files or one system's equations")

@@ -61,13 +61,16 @@ def _execute(request: Request, reply: Reply) -> None:
         reply("answer", Rendered({"object": dumps(problem)}, Status.ANSWERED))
         return
     asking = Asking(request.job, request.verb.form, *_with_arguments(request, problem))
+    posed, origin = None, b""
     for item in asking:
         if isinstance(item, str):
             reply("progress", str(item))
-        elif isinstance(item, SystemView):
-            reply("answer", _rendered(Unknown(system=item), request, problem.title)._replace(placeholder=True))
-        else:
-            reply("answer", _rendered(item, request, problem.title))
+            continue
+        if "object" in request.views and asking.posed is not posed:
+            posed, origin = asking.posed, dumps(asking.origin(problem))
+        is_echo = isinstance(item, SystemView)
+        rendered = _rendered(Unknown(system=item) if isinstance(item, SystemView) else item, request, problem.title)
+        reply("answer", rendered._replace(placeholder=is_echo, origin=origin))
     if asking.best is not None and "html" in request.views:
         reply("finished", None)
         _draw(request.job, asking.posed, asking.best, reply)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from importlib import import_module
 
 from sympy import Expr
@@ -15,6 +16,7 @@ from helmholtz.mechanics.problem import Problem
 from helmholtz.questions.asking import rounding
 from helmholtz.questions.asking.form import Form
 from helmholtz.questions.asking.posing import posed_for
+from helmholtz.results.origin import Origin
 from helmholtz.results.result import Result
 from helmholtz.results.system import SystemView
 from helmholtz.results.unknown import NoMethod, Unknown
@@ -54,6 +56,12 @@ class Asking:
             if self.best is not None:
                 raise
             yield Unknown(system=system, reason=error.reason)
+
+    def origin(self, read: Problem) -> Origin:
+        """Friction that was posed as forces is handed on as it was read."""
+        if read.dissipation is not None and self.posed.dissipation is None:
+            return Origin(read, replace(self.posed, forces=read.forces, dissipation=read.dissipation))
+        return Origin(read, self.posed)
 
     def _located(self) -> Iterator[Result | SystemView | str]:
         job = import_module(self._job)

@@ -18,6 +18,8 @@ def highest_order(form: Form) -> int:
 
 def in_terms_for(form: Form, problem: Problem) -> Problem:
     """This comes before a candidate is read, whose rates would be written in the speeds."""
+    if (order := max(problem.orders().values(), default=0)) > highest_order(form):  # as another verb handed it on
+        raise InputError(f"this command needs equations of order 2 at most, and these are of order {order}")
     return in_rates(problem) if is_in_speeds(problem) and not form.speeds else problem
 
 

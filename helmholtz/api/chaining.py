@@ -1,0 +1,51 @@
+"""A result as the problem of the next verb."""
+
+from __future__ import annotations
+
+import pickle
+import sys
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from helmholtz.api.keys import Question
+from helmholtz.errors import InputError
+from helmholtz.runtime.outcome import Outcome
+from helmholtz.runtime.protocol import Request
+
+if TYPE_CHECKING:
+    from helmholtz.reading.sympy_models import Naming
+    from helmholtz.results.result import Result
+
+
+class _Trail(NamedTuple):
+    """What a result keeps of its call."""
+
+    naming: Naming | None
+    origin: bytes = b""  # pickled, since most results are never handed on
+    unread: tuple[Any, Mapping[str, Any]] | None = None  # the source and its keys, if time ran out on reading them
+
+
+def is_result(source: object) -> bool:
+    module = sys.modules.get("helmholtz.results.result")
+    return module is not None and isinstance(source, module.Result)
+
+
+def remember(result: Result, job: Request, outcome: Outcome, naming: Naming | None) -> None:
+    if outcome.answer:
+        vars(result)["_trail"] = _Trail(naming, outcome.answer.origin)
+    else:
+        keys = {key: value for key, value in job.keys.items() if key not in (*Question.__annotations__, "options")}
+        vars(result)["_trail"] = _Trail(naming, unread=(job.source, keys))
+
+
+def handed_on(job: Request) -> tuple[Request, Naming | None]:
+    """The request with a problem in the place of its result, and the symbols of the SymPy model that it came from."""
+    if (trail := vars(job.source).get("_trail")) is None:
+        raise InputError("this result holds no equations to hand on; give the problem itself")
+    source, keys = trail.unread or (job.source._plain.handed_on(pickle.loads(trail.origin)), {})
+    if trail.naming is None:
+        return job._replace(source=source, keys={**keys, **job.keys}), None
+    naming = trail.naming.for_next(source)
+    keys = {**keys, **{key: naming.plain(value, key) for key, value in job.keys.items()}}
+    arguments = {name: naming.argument(value) for name, value in job.arguments.items()}
+    return job._replace(source=source, keys=keys, arguments=arguments), naming
