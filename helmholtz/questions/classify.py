@@ -19,13 +19,13 @@ from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.question import Question, witness_of
 from helmholtz.mechanics.dynamics import dynamics_of
 from helmholtz.mechanics.lagrangian import regularity
+from helmholtz.mechanics.members import Members, divided_out, of_members, parameter_space
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.strata import PENDING, Case, Examined
 from helmholtz.pde.verdict import EXACT, Decision, freedom_in_words, rounded_up
 from helmholtz.questions.common import assumed_of_unknowns, stated
 from helmholtz.questions.echo import system_view
 from helmholtz.questions.legacy import LOCAL, Result, assumptions, generic, positive
-from helmholtz.questions.members import Members, divided_out, of_members, parameter_space
 from helmholtz.questions.strata import UNDEFINED, Values, plane, remarks_on, values_of
 from helmholtz.results.status import Status
 from helmholtz.results.system import SystemView

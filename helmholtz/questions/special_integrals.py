@@ -12,13 +12,13 @@ from helmholtz.algebra.matrices import determinant
 from helmholtz.algebra.tidy import tidy
 from helmholtz.invariants.counting import conservation, polynomial_conservation
 from helmholtz.invariants.integrals import Integrals
+from helmholtz.mechanics.members import Members, of_members, parameter_space
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.special import hidden
 from helmholtz.pde.strata import EFFORTS, Case, Family
 from helmholtz.pde.verdict import freedom_in_words
 from helmholtz.questions.any_motion import AnyMotion, motion_of
 from helmholtz.questions.legacy import assumptions
-from helmholtz.questions.members import Members, of_members, parameter_space
 from helmholtz.questions.strata import UNDEFINED, Values, remarks_on, values_of
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, Table, listed
 
