@@ -24,10 +24,10 @@ from helmholtz.questions.any_motion import AnyMotion, motion_of
 from helmholtz.questions.asking.strangers import check_known_functions
 from helmholtz.questions.legacy import Result, between_limits, generic, off_jumps
 from helmholtz.questions.quasi import validity
-from helmholtz.questions.special_integrals import IntegralStratum
-from helmholtz.questions.strata import plane
+from helmholtz.results.strata import IntegralStratum
 from helmholtz.results.system import SystemView
 from helmholtz.results.unknown import Unknown
+from helmholtz.views.answers import strata as table
 from helmholtz.views.document import Block, Details, Formula, Heading, Paragraph, Plot
 from helmholtz.words import as_typed
 
@@ -90,7 +90,7 @@ class FirstIntegrals(Result):
             yield Formula(f"X_{k}", field, f"conserves {listed[0]}" if listed else "")
             if symmetry.integral is not None and not listed:
                 yield Formula(None, symmetry.integral, "is conserved by it")
-        yield from special_integrals.described(self.strata, self.counted) if self.strata else ()
+        yield from table.special_integrals(self.strata, self.counted) if self.strata else ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,12 +121,11 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
         if problem.unknowns:
             yield "splitting the values of the unknowns"
             for survey in special_integrals.surveys(problem, motion):
-                doubt, counted = survey.doubt(), survey.class_(_speeds_in_words(motion.state))
-                yield replace(result, strata=survey.strata, counted=counted, complete=not doubt, stopped=doubt)
+                yield survey.added_to(result)
 
 
 def plots(problem: Problem, result: Result) -> Iterator[Plot]:
-    return plane(problem.unknowns, [(s, s.summary()) for s in getattr(result, "strata", None) or ()])
+    return table.plane_of_integrals(problem.unknowns, getattr(result, "strata", None) or ())
 
 
 def _judged(problem: Problem, motion: AnyMotion, candidate: Candidate) -> Result:

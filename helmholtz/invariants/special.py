@@ -1,0 +1,49 @@
+"""Integrals of a family of motions: how many there are for each value of its unknowns, and which."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from helmholtz.algebra.element import Element, divisors
+from helmholtz.algebra.independence import doubts
+from helmholtz.algebra.varieties import ParameterSpace
+from helmholtz.claims.check import Claim
+from helmholtz.claims.writing import Writer
+from helmholtz.invariants.counting import conservation, polynomial_conservation
+from helmholtz.invariants.state import StateSpace
+from helmholtz.mechanics.members import Members
+from helmholtz.pde.special import hidden
+from helmholtz.pde.strata import EFFORTS, Case, Family
+
+
+def counts(
+    space: ParameterSpace, state: StateSpace, needed: Sequence[Element], degree: int
+) -> Iterator[tuple[list[Case], int | None]]:
+    """Ever better tables, for any coefficients. If that is not quickly settled, for polynomial ones of a degree."""
+    family = Family(space, conservation(state, degree), [*divisors(state.rates), *needed])
+    for table in family.tables(EFFORTS[:1]):
+        yield table, None
+    is_open = any(case.exists is None and case.is_defined for case in table)
+    if is_open and not (hidden(space, state.rates) or doubts(state.rates)):
+        pde, top = polynomial_conservation(state, degree, space.unknowns)
+        yield from ((table, top) for table in replace(family, pde=pde).tables())
+
+
+@dataclass(frozen=True, eq=False)
+class ConservedByMembers(Claim[dict[str, Any]]):
+    """These are integrals for all members, and so many of them are independent for most."""
+
+    members: Members
+    state: StateSpace  # of `members.with_residual`
+    integrals: Sequence[Element]
+    independent: int
+
+    def holds(self) -> bool:
+        chart = self.members.chart(self.state.field)
+        is_conserved = not any(chart(self.state.flow(f)) for f in self.integrals)
+        return is_conserved and self.independent <= (self.state.rank(self.integrals) if self.integrals else 0)
+
+    def statement(self, write: Writer) -> dict[str, Any]:
+        speeds = self.state.speeds if self.state.positions else ()
+        integrals = tuple(write(self.state.restored(f), speeds) for f in self.integrals)
+        return {"integrals": integrals, "independent": self.independent}
