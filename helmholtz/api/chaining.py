@@ -42,7 +42,9 @@ def handed_on(job: Request) -> tuple[Request, Naming | None]:
     """The request with a problem in the place of its result, and the symbols of the SymPy model that it came from."""
     if (trail := vars(job.source).get("_trail")) is None:
         raise InputError("this result holds no equations to hand on; give the problem itself")
-    source, keys = trail.unread or (job.source._plain.handed_on(pickle.loads(trail.origin)), {})
+    result = job.source._plain
+    source, keys = trail.unread or (result.handed_on(pickle.loads(trail.origin)), {})
+    job = job._replace(where=tuple(r for r in result.where if r in getattr(source, "assume", ())))
     if trail.naming is None:
         return job._replace(source=source, keys={**keys, **job.keys}), None
     naming = trail.naming.for_next(source)

@@ -1,7 +1,7 @@
 """The table of verbs. A row is a function, with the keywords that it takes and the `@verb` above it.
 
 The command, its help, batches and the names in `helmholtz` are all read from these rows. A row named NAME is answered
-by `questions/NAME.py`.
+by `questions/NAME.py`. Its records are imported here for type checkers only, and load when a user first asks for them.
 """
 
 from typing import TYPE_CHECKING, Any, Unpack, overload

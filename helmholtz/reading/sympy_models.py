@@ -1,7 +1,7 @@
 """SymPy models in, and answers back out in the user's own symbols."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Real
@@ -42,7 +42,15 @@ class Naming:
         """A keyword beside a problem that is in plain symbols already."""
         if key in _PROSE:
             return value
-        return _in_symbols({own: x for x, own in self._symbols.items()}, _without(self.gone, value, key))
+        symbols = {own: x for x, own in self._symbols.items()}
+
+        def adopted(expr: Basic) -> Basic:
+            self.originals = {spelled(x.name): x for x in expr.free_symbols} | self.originals
+            return expr.xreplace(symbols)
+
+        value = _throughout(adopted, _without(self.gone, value, key))
+        vars(self).pop("_symbols")
+        return value
 
     def argument(self, value: Any) -> Any:
         """A verb's own argument. Text is read later, with the time budget."""
@@ -170,12 +178,12 @@ def _without(gone: Mapping[Expr, Expr], value: Any, where: str) -> Any:
     return value
 
 
-def _in_symbols(symbols: Mapping[Expr, Symbol], value: Any) -> Any:
+def _throughout(change: Callable[[Basic], Basic], value: Any) -> Any:
     if isinstance(value, Mapping):
-        return {_in_symbols(symbols, key): _in_symbols(symbols, item) for key, item in value.items()}
+        return {_throughout(change, key): _throughout(change, item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return type(value)(_in_symbols(symbols, item) for item in value)
-    return value.xreplace(symbols) if isinstance(value, Basic | MatrixBase) else value
+        return type(value)(_throughout(change, item) for item in value)
+    return change(value) if isinstance(value, Basic | MatrixBase) else value
 
 
 def _mass_matrix(mass: Matrix, forcing: Any, coordinates: Any, speeds: Any) -> Model:

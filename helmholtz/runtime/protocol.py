@@ -21,6 +21,7 @@ class Request(NamedTuple):
     views: tuple[View, ...] = ("object",)  # with none, the job is only imported
     verbose: bool = False  # whether text and LaTeX show the details
     asked: tuple[str, ...] = ()  # the keys that were given as flags or keywords
+    where: tuple[Any, ...] = ()  # the relations to which an earlier answer has confined the problem
 
 
 class Rendered(NamedTuple):

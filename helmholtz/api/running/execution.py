@@ -60,7 +60,7 @@ def _execute(request: Request, reply: Reply) -> None:
     if request.job is None:
         reply("answer", Rendered({"object": dumps(problem)}, Status.ANSWERED))
         return
-    asking = Asking(request.job, request.verb.form, *_with_arguments(request, problem))
+    asking = Asking(request.job, request.verb.form, *_with_arguments(request, problem), request.where)
     posed, origin = None, b""
     for item in asking:
         if isinstance(item, str):

@@ -1,12 +1,12 @@
 """One question put to one problem: posed in its form, asked on each side and for each rounding, and located."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from importlib import import_module
 
-from sympy import Expr
+from sympy import Basic, Expr
 
 from helmholtz.algebra.budget import deadline
 from helmholtz.claims.region import Region
@@ -31,10 +31,13 @@ def until(end: float) -> AbstractContextManager[object]:
 
 
 class Asking:
-    """`job` names the question's module."""
+    """`job` names the question's module. `where` is assumed already, but not by the user: each headline names it."""
 
-    def __init__(self, job: str, form: Form, problem: Problem, arguments: Mapping[str, Expr | None]) -> None:
+    def __init__(
+        self, job: str, form: Form, problem: Problem, arguments: Mapping[str, Expr | None], where: Iterable[Basic] = ()
+    ) -> None:
         self._job, self._form, self._arguments = job, form, arguments
+        self._where = [r for r in (r.xreplace(problem.values) for r in where) if r.free_symbols]
         self.posed = problem  # as the question gets it, once there is an answer
         self.best: Result | None = None
 
@@ -71,6 +74,6 @@ class Asking:
         for item in rounding.run(job, self.posed, self._arguments):
             if isinstance(item, Result):
                 item = item.on_a_root() if is_solved else item
-                if chosen := (*root, *sheets(self.posed, item.system.constraints)):
+                if chosen := (*self._where, *root, *sheets(self.posed, item.system.constraints)):
                     item = item.on(Region.only(*chosen) & item.region)
             yield item
