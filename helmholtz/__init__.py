@@ -8,8 +8,6 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from helmholtz.api.batches.sweep import batch as batch
     from helmholtz.api.certificate import recheck as recheck
-    from helmholtz.api.formulas import expression as expression
-    from helmholtz.api.formulas import latex as latex
     from helmholtz.api.gallery import cases as cases
     from helmholtz.api.loading import load as load
     from helmholtz.api.structures import atiyah as atiyah
@@ -23,13 +21,15 @@ if TYPE_CHECKING:
     from helmholtz.errors import OutputError as OutputError
     from helmholtz.errors import Undecided as Undecided
     from helmholtz.mechanics.problem import Problem as Problem
+    from helmholtz.reading.formulas import expression as expression
+    from helmholtz.reading.formulas import latex as latex
     from helmholtz.results.result import Result as Result
     from helmholtz.results.unknown import Unknown as Unknown
 else:
     _NAMES = {
         "api.batches.sweep": "batch",
         "api.certificate": "recheck",
-        "api.formulas": "expression latex",
+        "reading.formulas": "expression latex",
         "api.gallery": "cases",
         "api.loading": "load",
         "api.structures": "atiyah jet_bundle lie_algebra moving_frame",
