@@ -52,6 +52,15 @@ class Relations:
         reduced = ((key, self.reduce(x)) for key, x in components)
         return {key: x for key, x in reduced if self.is_nonzero(x)}
 
+    def is_transverse(self, wall: Element, rate: Element) -> bool:
+        """For a rate that is no multiple of the wall: whether the relations are shown not to make it one."""
+        if not self.functions or (wall.symbols | rate.symbols).isdisjoint(self.coordinates):
+            return True
+        if any(g.kind != "symbol" for x in (wall, rate) for g in x.generators):
+            return False
+        basis = [f.numerator for f in _groebner([*self.functions, wall])]
+        return bool(remainder(rate.numerator, basis))
+
     def _may_vanish(self, g: Generator) -> bool:
         """As log(x**2 + y**2) does on the unit circle."""
         if g.kind in ("exp", "function"):

@@ -17,7 +17,6 @@ from helmholtz.questions.asking.form import Form
 from helmholtz.runtime import worker
 
 if TYPE_CHECKING:
-    from helmholtz.questions.analyze import Analysis as Analysis
     from helmholtz.questions.candidate import Judgement as Judgement
     from helmholtz.questions.classify import Classification as Classification
     from helmholtz.questions.compare import Comparison as Comparison
@@ -26,14 +25,15 @@ if TYPE_CHECKING:
     from helmholtz.questions.extend import Extensions as Extensions
     from helmholtz.questions.flows import HamiltonianFlow as HamiltonianFlow
     from helmholtz.questions.hamiltonize import Hamiltonization as Hamiltonization
-    from helmholtz.questions.integrals import Conservation as Conservation
-    from helmholtz.questions.integrals import FirstIntegrals as FirstIntegrals
     from helmholtz.questions.jacobiator import Jacobiator as Jacobiator
-    from helmholtz.questions.motion import Motion as Motion
     from helmholtz.questions.multipliers import Multipliers as Multipliers
     from helmholtz.questions.search import Branches as Branches
     from helmholtz.questions.solution import Solution as Solution
     from helmholtz.questions.vakonomic import VakonomicEquations as VakonomicEquations
+    from helmholtz.results.analyze import Analysis as Analysis
+    from helmholtz.results.integrals import Conservation as Conservation
+    from helmholtz.results.integrals import FirstIntegrals as FirstIntegrals
+    from helmholtz.results.motion import Motion as Motion
     from helmholtz.results.unknown import Unknown
     from helmholtz.results.verify import Verification as Verification
 
@@ -148,7 +148,7 @@ class _Analyze(k.Equations, k.Run, k.Degree, k.CrossCheck, k.Start): ...
 
 @verb(
     "energy, momenta, Hamiltonian and first integrals of a Lagrangian",
-    "questions.analyze.Analysis",
+    "results.analyze.Analysis",
     form=Form(on_the_lagrangian=True),
     arguments=[
         Argument("lagrangian"),
@@ -183,8 +183,8 @@ def integrals(
 ) -> "Conservation | Unknown": ...
 @verb(
     "first integrals and point symmetries, from the equations alone",
-    "questions.integrals.FirstIntegrals",
-    "questions.integrals.Conservation",
+    "results.integrals.FirstIntegrals",
+    "results.integrals.Conservation",
     form=Form(any_order=True, speeds=True, first_order="as typed", on_the_lagrangian=True),
     idle=[Idle("degree factors unknowns", idle.has_candidate, "on the test of a `candidate`")],
 )
@@ -360,7 +360,7 @@ class _Motion(k.System, k.Start): ...
 
 @verb(
     "",
-    "questions.motion.Motion",
+    "results.motion.Motion",
     form=Form(any_order=True, speeds=True, first_order="as typed", on_the_lagrangian=True, starts=True),
     idle=[idle.KEPT_VARIABLES],
 )

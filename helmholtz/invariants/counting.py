@@ -1,15 +1,13 @@
 """What a list of first integrals amounts to: whether it is complete, and whether it makes the system integrable."""
 
 from collections.abc import Sequence
-from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import doubts
-from helmholtz.algebra.matrices import gradient, hessian, inverse, modular_image
+from helmholtz.algebra.matrices import Array, gradient, hessian, inverse, modular_image
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.invariants.state import StateSpace
 from helmholtz.pde import trials
@@ -44,23 +42,18 @@ def _monomials(state: StateSpace, degree: int) -> list[Element]:
     return [m for k in range(degree + 1) for m in trials.products(speeds, k)]
 
 
-def count_quadratic(state: StateSpace, seed: int) -> Decision:
-    if reasons := doubts(state.rates):
-        return Decision(None, f"no count can be trusted, because {reasons[0]}")
+def count_quadratic(state: StateSpace, seed: int) -> Decision | None:
+    """None if the field may have missed a relation between the functions in the equations."""
+    if doubts(state.rates):
+        return None
     pde = conservation(state, 2)
     equations = [part for e in pde.equations.values() for part in e.split([state.time, *state.speeds])]
     return decide(LinearPDE.of(pde.field, state.positions, equations, unknowns=pde.unknowns), seed, effort=EFFORT)
 
 
-class Involution(NamedTuple):
-    commuting: list[tuple[int, int]]  # the places of the pairs whose Poisson bracket vanishes
-    is_integrable: bool  # False only says that these integrals do not show it
-
-
-def involution(state: StateSpace, lagrangian: Element, integrals: Sequence[Element]) -> Involution:
-    """For a free system. With k independent integrals, closed under brackets of rank r, k - r/2 functions of them
-    commute (Mishchenko and Fomenko); n of those, free of the time, make it integrable."""
-    field, n = state.field, len(state.speeds)
+def poisson_brackets(state: StateSpace, lagrangian: Element, integrals: Sequence[Element]) -> Array:
+    """Of first integrals of a free system."""
+    field = state.field
     cometric = np.asarray(inverse(hessian(lagrangian, state.speeds)))
     brackets = np.full((len(integrals),) * 2, field.zero)
     for a, f in enumerate(integrals[:-1]):
@@ -69,12 +62,17 @@ def involution(state: StateSpace, lagrangian: Element, integrals: Sequence[Eleme
         for b in range(a + 1, len(integrals)):
             brackets[b, a] = symmetry(integrals[b])
             brackets[a, b] = -brackets[b, a]
-    commuting = [(a, b) for a, b in combinations(range(len(integrals)), 2) if not brackets[a, b]]
+    return brackets
+
+
+def is_integrable(state: StateSpace, lagrangian: Element, integrals: Sequence[Element], brackets: Array) -> bool:
+    """With k independent integrals, closed under brackets of rank r, k - r/2 functions of them commute (Mishchenko
+    and Fomenko); n of those, free of the time, make it integrable. False only says that these do not show it."""
     steady = [a for a, f in enumerate(integrals) if state.time not in f.symbols]
     if not steady or state.time in lagrangian.symbols:
-        return Involution(commuting, False)
+        return False
     among, functions = brackets[np.ix_(steady, steady)], [integrals[a] for a in steady]
     counts = state.ranks(functions)
     is_closed = state.ranks([*functions, *filter(None, np.triu(among).flat)]) == counts
     most = (count - modular_image(among, side).rank() // 2 for count, side in zip(counts, state.sides))
-    return Involution(commuting, is_closed and min(most) >= n)
+    return is_closed and min(most) >= len(state.speeds)

@@ -14,24 +14,22 @@ from helmholtz.algebra.elementary import local_sign
 from helmholtz.algebra.matrices import array, constant_factor, each, hessian
 from helmholtz.invariants.logarithmic import darboux_factors, in_the_plane, of_logarithms
 from helmholtz.invariants.polynomial import Polynomials
+from helmholtz.invariants.reasons import Kind, Searched, UntilFull
 from helmholtz.invariants.state import StateSpace
 from helmholtz.pde import ansatz, trials
+from helmholtz.reason import Reason
 
 DEFAULT_DEGREE = 4
 MOST_PRODUCTS = 120  # of earlier integrals, that a new one is compared with
 MOST_STEPS = 300  # tried in shortening one integral
-
-
-class Kind(NamedTuple):
-    words: str
-    work: int  # for polynomials, of each degree. A million is one or two seconds.
-
-
-POLYNOMIALS, KNOWN = Kind("polynomials", 1_500_000), Kind("those that are known", 0)
-LOGARITHMS = Kind("sums of logarithms, and products of powers", 1_500_000)
-QUADRATURES = Kind("unevaluated integrals of a last multiplier", 500_000)
-TIME_POWERS = Kind("low degrees times powers of the time", 1_000_000)
-TIME_EXPONENTIALS = Kind("low degrees times exponentials of the time", 1_000_000)
+WORK = {  # for polynomials, of each degree. A million is one or two seconds.
+    Kind.POLYNOMIALS: 1_500_000,
+    Kind.KNOWN: 0,
+    Kind.LOGARITHMS: 1_500_000,
+    Kind.QUADRATURES: 500_000,
+    Kind.TIME_POWERS: 1_000_000,
+    Kind.TIME_EXPONENTIALS: 1_000_000,
+}
 
 
 class FirstIntegral(NamedTuple):
@@ -74,6 +72,14 @@ class Integrals:
             else self.rank == size
         )
 
+    def scope(self) -> Reason:
+        if self.is_full:
+            return UntilFull(self.state.is_autonomous)
+        searched, has_positions = self.polynomials.searched, bool(self.state.positions)
+        coefficients = tuple(searched[k] for k in sorted(searched)) if has_positions else ()
+        others = tuple(kind for kind in self.finished if kind not in (Kind.POLYNOMIALS, Kind.KNOWN))
+        return Searched(max(searched, default=0), has_positions, coefficients, others)
+
     def search(
         self, degree: int | None = None, known: Sequence[Element] = (), *, only_polynomials: bool = False
     ) -> Iterator[None]:
@@ -83,10 +89,10 @@ class Integrals:
         """
         self._known = known
         for kind, spaces in self._plan(degree or DEFAULT_DEGREE, known):
-            if only_polynomials and kind is not POLYNOMIALS:
+            if only_polynomials and kind is not Kind.POLYNOMIALS:
                 return
-            end = math.inf if degree and kind is POLYNOMIALS else self.field.work + kind.work
-            with attempt(f"integrals, {kind.words}", logging.INFO):
+            end = math.inf if degree and kind is Kind.POLYNOMIALS else self.field.work + WORK[kind]
+            with attempt(f"integrals, {kind.name.lower()}", logging.INFO):
                 while not self.is_full:
                     with self.field.working(end - self.field.work):
                         found = next(spaces, None)
@@ -140,15 +146,15 @@ class Integrals:
             yield [f for f in steady if self._degree(f) == k]
             yield from polynomials.of_degree(k, [f for f, degree in self.found if degree == k])
 
-        yield from ((POLYNOMIALS, of_degree(k)) for k in range(1, top + 1))
-        yield KNOWN, iter([steady])
+        yield from ((Kind.POLYNOMIALS, of_degree(k)) for k in range(1, top + 1))
+        yield Kind.KNOWN, iter([steady])
         factors = darboux_factors(state, self.factors)
-        yield LOGARITHMS, (find(state, some) for some in factors for find in (of_logarithms, in_the_plane))
+        yield Kind.LOGARITHMS, (find(state, some) for some in factors for find in (of_logarithms, in_the_plane))
         if len(state.rates) == 2 and state.is_autonomous:
             evident = islice(darboux_factors(state, self.factors), 1)
-            yield QUADRATURES, (in_the_plane(state, some, unevaluated=True) for some in evident)
-        yield TIME_POWERS, (found() for found in (lambda: known, polynomials.in_time))
-        yield TIME_EXPONENTIALS, polynomials.growing(min(top, DEFAULT_DEGREE))
+            yield Kind.QUADRATURES, (in_the_plane(state, some, unevaluated=True) for some in evident)
+        yield Kind.TIME_POWERS, (found() for found in (lambda: known, polynomials.in_time))
+        yield Kind.TIME_EXPONENTIALS, polynomials.growing(min(top, DEFAULT_DEGREE))
 
     def _degree(self, f: Element) -> int | None:
         moving = trials.generators_in([f], self.state.speeds)

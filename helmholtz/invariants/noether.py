@@ -11,6 +11,7 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, array, hessian, jacobian, solve
 from helmholtz.geometry.tensors import VectorField, interior
+from helmholtz.invariants.reasons import FromCyclic, FromSymmetry, Transformation
 from helmholtz.invariants.state import StateSpace
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import cartan_one_form
@@ -18,6 +19,7 @@ from helmholtz.mechanics.sode import Sode
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.quadrature import potential
 from helmholtz.pde.system import Linear, LinearPDE, Unknown
+from helmholtz.reason import Reason
 
 MOST_TRIALS = 700  # beyond this many, generators are of first degree unless a degree is asked for
 
@@ -27,7 +29,7 @@ class Integral:
     """A function that is constant along the motion, and is not a constant."""
 
     value: Element
-    origin: str
+    origin: Reason
     generator: dict[Symbol, Element] | None = None  # of its symmetry: the components along t and each x
 
 
@@ -54,6 +56,15 @@ def noether_integrals(sode: Sode, lagrangian: Element, degree: int | None = None
             sign = -1 if space.time in generator else 1  # so that a shift of the time gives the energy itself
             found.append(Integral(value * sign, _kind(space, generator), generator))
     return _linearly_independent(space, [integral for integral in found if state.is_integral(integral.value)])
+
+
+def is_generated(sode: Sode, lagrangian: Element, integral: Integral) -> bool:
+    """Whether it is xi.p - tau E, up to its sign and a function of the time and the positions."""
+    space, generator = sode.space, integral.generator or {}
+    symmetry = VectorField(sode.field, {x: generator.get(x, sode.field.zero) for x in space.base})
+    charge = space.restrict(interior(symmetry, cartan_one_form(space, lagrangian))[()])
+    gauge = integral.value + charge if space.time in generator else integral.value - charge
+    return not any(gauge.diff(u) for u in space.free_velocities)
 
 
 def in_scale_of(state: StateSpace, integral: Integral, listed: Sequence[Element]) -> Integral:
@@ -93,22 +104,22 @@ def _linearly_independent(space: EvolutionSpace, integrals: list[Integral]) -> l
     return [integrals[k - 1] for k in kept[1:]]
 
 
-def _kind(space: EvolutionSpace, generator: dict[Symbol, Element]) -> str:
+def _kind(space: EvolutionSpace, generator: dict[Symbol, Element]) -> Reason:
     """The usual name of an affine generator. In a cyclic angle, a translation is a rotation."""
     if not generator:
-        return "integrable constraint"
+        return FromSymmetry(Transformation.IDENTITY)
     base = (space.time, *space.coordinates)
     slopes: Array = jacobian(array(generator.get(x, space.field.zero) for x in base), base)
     if any(slope.depends_on(*base) for slope in slopes.flat if slope):
-        return "symmetry"
+        return FromSymmetry(Transformation.OTHER)
     if not slopes.any():
         if len(generator) > 1:
-            return "translation"
+            return FromSymmetry(Transformation.TRANSLATION)
         (x,) = generator
-        return "time translation" if x == space.time else f"translation in {x}"
+        return FromSymmetry(Transformation.TIME_TRANSLATION) if x == space.time else FromCyclic(x)
     if slopes[1:, 0].any() and not slopes[1:, 1:].any() and not slopes[0, 0]:
-        return "boost"
+        return FromSymmetry(Transformation.BOOST)
     if not (slopes + slopes.T).any():
-        return "rotation"
+        return FromSymmetry(Transformation.ROTATION)
     diagonal = sum(map(bool, slopes.flat)) == sum(map(bool, slopes.diagonal()))
-    return "scaling" if diagonal else "symmetry"
+    return FromSymmetry(Transformation.SCALING if diagonal else Transformation.OTHER)

@@ -21,9 +21,10 @@ from helmholtz.algebra.matrices import Array, inverse, jacobian, modular_image
 from helmholtz.algebra.reasons import Suspicion
 from helmholtz.algebra.relations import Relations
 from helmholtz.algebra.ring import Generator, closure
+from helmholtz.claims.validity import never_zero
 from helmholtz.errors import Undecided
 from helmholtz.geometry.tensors import VectorField, d, one_form
-from helmholtz.mechanics.constraints import solved_for
+from helmholtz.invariants.sheets import Sheets
 from helmholtz.mechanics.sode import Sode
 from helmholtz.pde import trials
 from helmholtz.pde.system import Linear, dot
@@ -37,7 +38,8 @@ class StateSpace:
 
     flow: VectorField  # its first component is that of the time
     speeds: tuple[Symbol, ...]
-    tied: Mapping[Symbol, Element] = default(default_factory=dict)  # coordinates that relations were solved for
+    sheets: Sheets = default(default_factory=lambda: Sheets(Relations()))
+    ambient: VectorField | None = None  # the flow before the relations were solved
 
     @classmethod
     def of(cls, sode: Sode) -> "StateSpace":
@@ -45,16 +47,27 @@ class StateSpace:
 
     @classmethod
     def on(cls, flow: VectorField, speeds: Sequence[Symbol], relations: Relations) -> "StateSpace":
-        """Each relation is solved for one coordinate, so that identities on the manifold are identities."""
-        tied: dict[Symbol, Element] = {}
-        with flow.field.tentatively():  # an identity on one sheet holds on its conjugate too
-            for number, relation in enumerate(relations.functions, 1):
-                x, value = solved_for(
-                    relation.subs(tied), [x for x in relations.coordinates[::-1] if x not in tied], number
-                )
-                tied = {y: old.subs({x: value}) for y, old in tied.items()} | {x: value}
-        rates = {x: rate.subs(tied) for x, rate in flow.components.items() if x not in tied}
-        return cls(VectorField(flow.field, rates), tuple(speeds), tied)
+        """Each relation is solved for one coordinate, so that identities on that sheet are identities."""
+        if not relations.functions:
+            return cls(flow, tuple(speeds))
+        tied = (sheets := Sheets(relations)).home.tied
+        with flow.field.tentatively():  # what is found here is tested again without these signs
+            rates = {x: rate.subs(tied) for x, rate in flow.components.items() if x not in tied}
+        return cls(VectorField(flow.field, rates), tuple(speeds), sheets, flow)
+
+    @property
+    def tied(self) -> Mapping[Symbol, Element]:
+        return self.sheets.home.tied
+
+    @cached_property
+    def whole(self) -> "StateSpace":
+        """In all the variables as typed."""
+        return self if self.ambient is None else StateSpace(self.ambient, self.speeds)
+
+    @property
+    def leading(self) -> tuple[Symbol, ...]:
+        """The variables by which formulas are grouped."""
+        return self.speeds if self.positions else ()
 
     @property
     def field(self) -> Field:
@@ -114,7 +127,25 @@ class StateSpace:
     def is_integral(self, f: Element) -> bool:
         """Proved to be conserved, continuous, and no constant."""
         with attempt("the test of an integral"):
-            return not self.flow(f) and not jumps([f]) and self._varies(f)
+            if id(f) not in self._proved and not self.flow(f) and not jumps([f]) and self._varies(f):
+                self._proved[id(f)] = f
+        return id(f) in self._proved
+
+    @cached_property
+    def _proved(self) -> dict[int, Element]:
+        return {}
+
+    def is_crossed(self, wall: Element) -> bool | None:
+        """It is not, if its rate is a finite multiple of it. None if the multiple may be infinite on it."""
+        relations = self.sheets.relations
+        if not relations.reduce(rate := self.whole.flow(wall)):
+            return False
+        if not any(f in (wall, -wall) and k > 0 for f, k in rate.factors()[1]):
+            return relations.is_transverse(wall, rate) or None
+        for pole in divisors([rate, *inner_arguments([rate])]):
+            are_coprime = pole not in (wall, -wall) and all(g.kind == "symbol" for g in (pole * wall).generators)
+            if pole.symbols & wall.symbols and not (are_coprime or never_zero(pole)):
+                return None
         return False
 
     def _varies(self, f: Element) -> bool:
@@ -152,13 +183,4 @@ class StateSpace:
 
     def restored(self, f: Element) -> Element:
         """With each tied coordinate in the place of the root that stood for it."""
-        for x, value in self.tied.items():
-            for root in [g for g in value.generators if g.kind == "root" and g in f.generators][-1:]:
-                parts = value.collect([root])
-                image = (self.field(x) - parts.get((0,), 0)) / parts[1,]
-                number, factors = f.factors()
-                images = (
-                    (self.field.dot((c, image**j) for (j,), c in p.collect([root]).items()), k) for p, k in factors
-                )
-                f = self.field.product(p**k for p, k in images) * number
-        return f
+        return self.sheets.lifted(f)

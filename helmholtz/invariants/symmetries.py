@@ -23,15 +23,12 @@ def point_symmetries(state: StateSpace, degree: int | None = None) -> list[Symme
 
     Without derivatives among the variables, every multiple of X is one. Then they are affine, and the time stays apart.
     """
-    field, flow, time = state.field, state.flow, state.time
+    field, time = state.field, state.time
     prolonged = _derivatives(state.variables)
     base = tuple(x for x in state.variables if x not in prolonged)
     unknowns = {x: Unknown(f"xi_{x}", base if prolonged else (time,) if x == time else base[1:]) for x in base}
     general = _prolongation(state, {x: Linear.of(field, f) for x, f in unknowns.items()})
-    pace, bracket = flow(general[time]), lie(general, flow)
-    pde = LinearPDE.of(
-        field, state.variables, [bracket[x] + pace * flow[x] for x in state.variables], unknowns=unknowns.values()
-    )
+    pde = LinearPDE.of(field, state.variables, _defects(state, general), unknowns=unknowns.values())
     generators = [*map(field.generator, base)]
     generators += [g for g in state.generators if g.kind in ("sin", "cos", "exp") and g.symbols.isdisjoint(prolonged)]
     poles = [g for g in trials.poles_of(state.rates) if g.kind == "sin"]
@@ -40,6 +37,26 @@ def point_symmetries(state: StateSpace, degree: int | None = None) -> list[Symme
     found = [{x: s[f] for x, f in unknowns.items() if f in s} for s in ansatz.solve(pde, space)]
     found = [y for y in found if keeps_walls(state, y)]
     return [{x: c / constant_factor(array(y.values()), state.variables) for x, c in y.items()} for y in found]
+
+
+def lifted(state: StateSpace, symmetry: Symmetry) -> Symmetry:
+    """With the components along the coordinates that relations were solved for."""
+    along = VectorField(state.field, dict(symmetry))
+    components = {**symmetry, **{x: along(value) for x, value in state.tied.items()}}
+    order = state.whole.variables if state.tied else components
+    return {x: state.restored(components[x]) for x in order if components.get(x)}
+
+
+def is_symmetry(state: StateSpace, symmetry: Symmetry) -> bool:
+    """For a field in all the variables as typed."""
+    prolonged = _prolongation(state.whole, symmetry)
+    defects = [*_defects(state.whole, prolonged), *map(prolonged, state.sheets.relations.functions)]
+    return all(map(state.sheets.is_zero, defects)) and keeps_walls(state.whole, symmetry)
+
+
+def _defects(state: StateSpace, prolonged: VectorField) -> list[Any]:
+    pace, bracket = state.flow(prolonged[state.time]), lie(prolonged, state.flow)
+    return [bracket[x] + pace * state.flow[x] for x in state.variables]
 
 
 def keeps_walls(state: StateSpace, symmetry: Symmetry) -> bool:

@@ -42,12 +42,12 @@ class Affgebroid:
     def of(cls, field: Field, problem: Problem) -> "Affgebroid":
         """From `kinematics` and `brackets`, with the axioms checked. An injective anchor fixes its own brackets."""
         t, q, y = problem.time, problem.coordinates, problem.velocities
-        rates = {x: _affine(field(problem.kinematics[x]), t, y, problem, f"the rate of {x}") for x in q}
+        rates = {x: _affine(field(problem.kinematics[x]), t, y, problem, (x,)) for x in q}
         rates[t] = {t: field.one}
         anchors = {a: VectorField(field, {x: rate[a] for x, rate in rates.items() if a in rate}) for a in (t, *y)}
         structure = {}
         for (a, b), value in problem.brackets.items():
-            structure[a, b] = _affine(field(value), t, y, problem, f"the bracket of {a} and {b}")
+            structure[a, b] = _affine(field(value), t, y, problem, (a, b))
             if t in structure[a, b]:
                 raise InputError(f"the bracket of {a} and {b} has a term without a velocity")
         self = cls(field, t, q, y, anchors, structure, relations_of(field, problem))
@@ -158,14 +158,20 @@ def relations_of(field: Field, problem: Problem) -> Relations:
     return Relations(functions, problem.coordinates)
 
 
-def _affine(f: Element, drift: Symbol, velocities: Sequence[Symbol], problem: Problem, what: str) -> Section:
-    """The coefficient of each velocity, and under `drift` the rest."""
+def _affine(
+    f: Element, drift: Symbol, velocities: Sequence[Symbol], problem: Problem, of: tuple[Symbol, ...]
+) -> Section:
+    """The coefficient of each velocity, and under `drift` the rest. It is the rate `of` one, or the bracket of two."""
+    kind, names = "rate" if len(of) == 1 else "bracket", " and ".join(map(str, of))
     slopes = nonzero((y, f.diff(y)) for y in velocities)
     if any(slope.depends_on(*velocities) for slope in slopes.values()):
-        raise InputError(f"{what} must be linear in the velocities; write a nonlinear law as a constraint")
+        raise InputError(
+            f"the {kind} of {names} must be linear in the velocities; write a nonlinear law as a constraint"
+        )
     if f.depends_on(*problem.controls):
         raise InputError(
-            f"{what} holds a control; with `velocities`, give those in terms of the controls as constraints"
+            f"the {kind} of {names} holds a control; "
+            "with `velocities`, give those in terms of the controls as constraints"
         )
     rest = f - f.field.dot((slope, f.field(y)) for y, slope in slopes.items())
     return slopes | nonzero([(drift, rest)])

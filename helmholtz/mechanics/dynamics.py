@@ -144,6 +144,8 @@ def _normal_form(space: EvolutionSpace, typed: tuple[Expr, ...]) -> tuple[Sode, 
 def _check_count(space: EvolutionSpace, typed: tuple[Expr, ...]) -> None:
     if len(typed) != len(space.free):
         missing: list[Symbol] = [x for x in space.free if not any(e.has(ddot(x)) for e in typed)]
-        hint = f"; no equation holds {missing[0]}'' (a given function belongs in `functions`)" if missing else ""
         names = ", ".join(map(str, space.free))
-        raise InputError(f"{len(typed)} second-order equation(s) for the {len(space.free)} coordinate(s) {names}{hint}")
+        raise InputError(
+            f"{len(typed)} second-order equation(s) for the {len(space.free)} coordinate(s) {names}"
+            + (f"; no equation holds {missing[0]}'' (a given function belongs in `functions`)" if missing else "")
+        )

@@ -26,9 +26,11 @@ def flow_of(problem: Problem, *extra: Expr) -> Flow:
     """Equations of any order, each solved for its highest derivative. The lower ones are variables."""
     orders = problem.orders()
     if len(problem.equations) != len(orders) or not all(orders.values()):
-        missing = "".join([f"; no equation holds {x}'" for x, k in orders.items() if not k][:1])
-        names = ", ".join(map(str, orders))
-        raise InputError(f"{len(problem.equations)} equation(s) for the {len(orders)} variable(s) {names}{missing}")
+        missing, names = [x for x, k in orders.items() if not k], ", ".join(map(str, orders))
+        raise InputError(
+            f"{len(problem.equations)} equation(s) for the {len(orders)} variable(s) {names}"
+            + (f"; no equation holds {missing[0]}'" if missing else "")
+        )
     lower = {derivative(x, j): derivative(x, j + 1) for x, k in orders.items() for j in range(k - 1)}
     implicit, highest = ([derivative(x, k - less) for x, k in orders.items()] for less in (1, 0))
     variables = dict.fromkeys([problem.time, *lower, *implicit, *map(dot, problem.coordinates)])

@@ -123,14 +123,16 @@ def in_coordinates(problem: Problem) -> Problem:
     q, y = problem.coordinates, problem.velocities
     bundle = LagrangianSystem.of(problem).affgebroid
     field, rates = bundle.field, array(bundle.field(problem.kinematics[x]) for x in q)
-    anchor, why = jacobian(rates, y), ""
-    if problem.controls or problem.relations:
-        why = "a control system has no motion of its own" if problem.controls else "`relations` tie the coordinates"
-    elif len(q) != len(y) or not is_regular(anchor):
-        why = f"the rates of {len(q)} coordinate(s) do not fix {len(y)} velocities"
-    if why:
+    anchor = jacobian(rates, y)
+    if problem.controls or problem.relations or len(q) != len(y) or not is_regular(anchor):
         raise InputError(
-            f"the kinematics cannot be solved for the `velocities`, as {why}; `hamiltonize` takes them as they are"
+            "the kinematics cannot be solved for the `velocities`, as {}; `hamiltonize` takes them as they are".format(
+                "a control system has no motion of its own"
+                if problem.controls
+                else "`relations` tie the coordinates"
+                if problem.relations
+                else f"the rates of {len(q)} coordinate(s) do not fix {len(y)} velocities"
+            )
         )
     speeds = array(map(field, y)) + np.asarray(solve(anchor, array(field(dot(x)) for x in q) - rates))
     values = {v: brief(speed, list(map(dot, q))) for v, speed in zip(y, speeds)}

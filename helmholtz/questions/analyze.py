@@ -1,80 +1,46 @@
 """`analyze`: the energy, momenta, Hamiltonian and first integrals of a Lagrangian."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from sympy import Expr, Symbol
+from sympy import Expr
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import gradient, is_regular
-from helmholtz.algebra.tidy import tidy
+from helmholtz.claims.check import check
+from helmholtz.claims.legendre import IsEnergy
 from helmholtz.errors import InputError, Undecided
+from helmholtz.invariants.claims import Conserved, Energy, Generated, GivesMotion, Independent
 from helmholtz.invariants.integrals import Integrals
 from helmholtz.invariants.noether import Integral, noether_integrals, trace_integrals
+from helmholtz.invariants.reasons import FromEquations, FromTrace
 from helmholtz.invariants.state import StateSpace
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.extension import check_tangency
 from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.question import Question
 from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
-from helmholtz.mechanics.lagrangian import discontinuities, energy, k_matrix
+from helmholtz.mechanics.lagrangian import discontinuities, k_matrix
 from helmholtz.mechanics.legendre import legendre, substituted
 from helmholtz.mechanics.problem import Options, Problem, momentum
 from helmholtz.questions.any_motion import with_lagrangian
 from helmholtz.questions.checks import cross_checks
 from helmholtz.questions.common import check_first_order
 from helmholtz.questions.echo import system_view
-from helmholtz.questions.legacy import Result, assumptions, generic
+from helmholtz.reason import Reason
+from helmholtz.results.analyze import Analysis, SeekingFurther, SeekingLagrangian, SeekingSymmetries, SeekingTraces
 from helmholtz.results.system import SystemView
-from helmholtz.views.checks import described, plots_of
-from helmholtz.views.document import Block, Formula, Heading, Paragraph, Plot
 
 LARGEST_SEARCHED = 4  # degrees of freedom up to which alternative Lagrangians are looked for
 
 
-@dataclass(frozen=True, kw_only=True)
-class Analysis(Result):
-    """`origins` and `generators` run parallel to `integrals`. With constraints, everything is taken on them."""
-
-    lagrangian: Expr
-    energy: Expr
-    energy_conserved: bool
-    momenta: Mapping[str, Expr]  # by the momentum's name, such as p_x
-    hamiltonian: Expr | None = None
-    integrals: tuple[Expr, ...] = ()
-    origins: tuple[str, ...] = ()
-    generators: tuple[Mapping[str, Expr] | None, ...] = ()
-    independent: int = 0  # how many of the integrals are functionally independent
-    alternatives: tuple[Expr, ...] = ()  # the Lagrangians L_2, L_3, ... that the traces come from
-    cross_checks: tuple[Any, ...] = ()
-
-    def document(self) -> Iterator[Block]:
-        yield Heading("Energy, momenta and Hamiltonian")
-        if self.system.lagrangian is None:
-            yield Formula("L", self.lagrangian)
-        yield Formula("E", self.energy, "conserved" if self.energy_conserved else "not conserved")
-        yield from (Formula(Symbol(name), value) for name, value in self.momenta.items())
-        if self.hamiltonian is None:
-            yield Paragraph("No closed form was found for the inverse of the Legendre map, so there is no H to show.")
-        else:
-            note = "the energy in these momenta; constraints make the equations non-canonical"
-            yield Formula("H", self.hamiltonian, note if self.system.constraints else "")
-        yield Heading("First integrals, verified")
-        yield from (Formula(f"I_{k}", *pair) for k, pair in enumerate(zip(self.integrals, self.origins), 1))
-        yield from (Formula(f"L_{k}", other, "alternative") for k, other in enumerate(self.alternatives, 2))
-        if self.alternatives and not any(origin.startswith("tr(") for origin in self.origins):
-            yield Paragraph("The traces that the two Lagrangians give are constants.")
-        count = f"Functionally independent: {self.independent}." if self.integrals else "None was found."
-        yield Paragraph(f"{count} Others may exist.")
-        yield from described(self.cross_checks)
-
-
-def run(problem: Problem, lagrangian: Expr | None, other: Expr | None = None) -> Iterator[Result | SystemView | str]:
+def run(
+    problem: Problem, lagrangian: Expr | None, other: Expr | None = None
+) -> Iterator[Analysis | SystemView | Reason]:
     typed = problem.lagrangian if lagrangian is None else lagrangian
     if typed is None:
-        yield "looking for a Lagrangian"
+        yield SeekingLagrangian()
         typed = with_lagrangian(problem).lagrangian
     if not problem.equations:
         problem = replace(problem, lagrangian=typed)
@@ -90,32 +56,27 @@ def run(problem: Problem, lagrangian: Expr | None, other: Expr | None = None) ->
     second = None if other is None else _checked(dynamics, other, "the second Lagrangian")
     yield (system := system_view(problem, sode))
     yield (result := _legendre_part(problem, system, dynamics, typed, first))
-    yield "looking for symmetries"
+    yield SeekingSymmetries()
     with space.field.tentatively():
         integrals = noether_integrals(sode, first, problem.options.degree)
-    yield (result := _with_integrals(result, state, integrals))
-    yield "looking for the integrals of alternative Lagrangians"
+    listing = _Listing(dynamics, state, first)
+    yield (result := listing.extended(result, integrals))
+    yield SeekingTraces()
     for alternative in _alternatives(dynamics, problem, integrals) if second is None else [second]:
         known = integrals if second is None else []  # the user's own pair is shown even if it adds nothing new
         traces = _new_traces(dynamics, first, alternative, known, len(result.alternatives) + 2)
         if traces or second is not None:
             integrals += traces
-            result = replace(
-                result,
-                alternatives=(*result.alternatives, tidy(alternative, space.velocities)),
-                assumptions=(*result.assumptions, *assumptions(space.field, [alternative])),
-            )
-            yield (result := _with_integrals(result, state, integrals))
-    yield "looking for further integrals"
+            found = check(GivesMotion(dynamics, alternative))
+            alternatives = (*result.alternatives, found.statement)
+            result = replace(result, alternatives=alternatives, _claims=(*result._claims, found))
+            yield (result := listing.extended(result, integrals))
+    yield SeekingFurther()
     with space.field.tentatively():
-        integrals += _further(dynamics, first, integrals) if second is None else []
-    yield (result := _with_integrals(result, state, integrals))
+        integrals += _further(dynamics, state, first, integrals) if second is None else []
+    yield (result := listing.extended(result, integrals))
     if problem.options.cross_check:
         yield replace(result, cross_checks=cross_checks(dynamics, Witness(first), problem))
-
-
-def plots(problem: Problem, result: Result) -> Iterator[Plot]:
-    return plots_of(replace(problem, lagrangian=result.lagrangian), result.lagrangian, None)
 
 
 def _checked(dynamics: Dynamics, typed: Expr, name: str) -> Element:
@@ -136,42 +97,51 @@ def _legendre_part(
     if clash := [p for p in map(momentum, space.free) if p in taken]:
         raise InputError(f"{clash[0]} is the name of a momentum here; rename that constant or coordinate")
     names = dict(zip(space.free_velocities, map(momentum, space.free)))
-    transform, e = legendre(space.restrict(lagrangian), names), space.restrict(energy(space, lagrangian))
-    velocities = transform.velocities
-    hamiltonian = substituted(e, velocities) if space.psi and velocities else transform.hamiltonian
+    transform, energy = legendre(space.restrict(lagrangian), names), Energy(problem, dynamics.sode, lagrangian, typed)
+    velocities, hamiltonians = transform.velocities, []
+    value = substituted(energy.value, velocities) if space.psi and velocities else transform.hamiltonian
+    if value is not None and (claim := IsEnergy(value, energy.value, transform.momenta)).holds():
+        hamiltonians.append(check(claim))
+    found = check(energy)
     return Analysis(
         system=system,
-        lagrangian=typed,
-        energy=tidy(e, space.velocities),
-        energy_conserved=not is_nonzero(dynamics.sode.flow(e)),
-        momenta={p.name: tidy(value, space.velocities) for p, value in transform.momenta.items()},
-        hamiltonian=hamiltonian and tidy(hamiltonian, tuple(names.values())),
-        assumptions=(*assumptions(field, [lagrangian, e, *filter(None, [hamiltonian])]), *generic(problem)),
+        **found.statement,
+        hamiltonian=hamiltonians[0].statement if hamiltonians else None,
+        _claims=(found, *hamiltonians),
     )
 
 
-def _with_integrals(result: Analysis, state: StateSpace, integrals: Sequence[Integral]) -> Analysis:
-    values = [integral.value for integral in integrals]
-    return replace(
-        result,
-        integrals=tuple(tidy(value, state.speeds) for value in values),
-        origins=tuple(integral.origin for integral in integrals),
-        generators=tuple(i.generator and {x.name: tidy(c) for x, c in i.generator.items()} for i in integrals),
-        independent=state.rank(values),
-        assumptions=tuple(dict.fromkeys([*result.assumptions, *assumptions(state.field, values)])),
-    )
+class _Listing:
+    """Checks each integral once, as the list grows."""
+
+    def __init__(self, dynamics: Dynamics, state: StateSpace, lagrangian: Element) -> None:
+        self.sode, self.state, self.lagrangian, self.conserved = dynamics.sode, state, lagrangian, list[Conserved]()
+
+    def extended(self, result: Analysis, integrals: Sequence[Integral]) -> Analysis:
+        if not (new := integrals[len(self.conserved) :]):
+            return result
+        self.conserved += (Conserved(self.state, integral.value) for integral in new)
+        values = [integral.verified for integral in self.conserved[-len(new) :]]
+        generators = [None if i.generator is None else check(Generated(self.sode, self.lagrangian, i)) for i in new]
+        count = check(Independent(self.state, self.conserved, self.state.rank([i.value for i in integrals])))
+        return replace(
+            result,
+            integrals=(*result.integrals, *(value.statement for value in values)),
+            origins=tuple(integral.origin for integral in integrals),
+            generators=(*result.generators, *(g and g.statement for g in generators)),
+            **count.statement,
+            _claims=(*result._claims, count),
+            _parts=(*result._parts, *values, *filter(None, generators)),
+        )
 
 
-def _further(dynamics: Dynamics, lagrangian: Element, known: Sequence[Integral]) -> list[Integral]:
+def _further(dynamics: Dynamics, state: StateSpace, lagrangian: Element, known: Sequence[Integral]) -> list[Integral]:
     """Those that come from no point symmetry, as the Runge-Lenz vector does."""
     space, values = dynamics.sode.space, [integral.value for integral in known]
-    found = Integrals(StateSpace.of(dynamics.sode), list(gradient(space.restrict(lagrangian), space.free_velocities)))
+    found = Integrals(state, list(gradient(space.restrict(lagrangian), space.free_velocities)))
     found.add(values)
     count = len(found.found)
-    return [
-        Integral(f, f"of degree {k} in the velocities" if k else "from the equations")
-        for f, k in found.searched().found[count:]
-    ]
+    return [Integral(f, FromEquations(k)) for f, k in found.searched().found[count:]]
 
 
 def _alternatives(dynamics: Dynamics, problem: Problem, integrals: list[Integral]) -> Iterator[Element]:
@@ -208,5 +178,5 @@ def _new_traces(
     for k, trace in enumerate(trace_integrals(sode, first, second), 1):
         if state.is_integral(trace) and state.rank([*values, trace]) > rank:
             values, rank = [*values, trace], rank + 1
-            found.append(Integral(trace, f"tr((g1^-1 g{index})^{k})" if k > 1 else f"tr(g1^-1 g{index})"))
+            found.append(Integral(trace, FromTrace(index, k)))
     return found

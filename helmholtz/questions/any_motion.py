@@ -19,13 +19,12 @@ from helmholtz.inverse.solve import best_witness
 from helmholtz.inverse.state_space import phase_of
 from helmholtz.mechanics.dynamics import Dynamics, check_plain, dynamics_of
 from helmholtz.mechanics.first_order import flow_of
-from helmholtz.mechanics.lagrangian import energy
+from helmholtz.mechanics.lagrangian import discontinuities, energy
 from helmholtz.mechanics.problem import Options, Problem, derivative
 from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.mechanics.sode import Sode
 from helmholtz.mechanics.speeds import flow_in_speeds, is_in_speeds
 from helmholtz.questions.echo import forward_view, speeds_view, system_view
-from helmholtz.questions.legacy import off_jumps
 from helmholtz.results.system import SystemView
 
 GLANCE_WORK = 3_000_000  # for a Lagrangian that was not asked for: about a second
@@ -36,14 +35,23 @@ class AnyMotion:
     state: StateSpace
     view: SystemView
     solved: dict[sp.Symbol, Element]  # the velocities that are no variables of the state
-    sode: Sode | None = None
+    dynamics: Dynamics | None = None
     lagrangian: Element | None = None
     energy: Element | None = None  # which need not be conserved
     momenta: Sequence[Element] = ()
+    whole_energy: Element | None = None  # before any relation was solved
     is_free: bool = False  # of constraints and of forces that the Lagrangian does not carry
 
+    @property
+    def sode(self) -> Sode | None:
+        return self.dynamics.sode if self.dynamics else None
+
     def read(self, expr: sp.Expr) -> Element:
-        f = self.state.field(expr).subs(self.solved).subs(self.state.tied)
+        """On the sheet of the relations on which the search works."""
+        return self.as_typed(expr).subs(self.state.tied)
+
+    def as_typed(self, expr: sp.Expr) -> Element:
+        f = self.state.field(expr).subs(self.solved)
         rates = {derivative(x, k) for x in self.view.coordinates for k in range(1, 9)}
         if strangers := sorted(f.symbols & rates - set(self.state.variables), key=str):
             raise InputError(f"{strangers[0]} is no variable of the state: use the equations to remove it")
@@ -61,7 +69,7 @@ def motion_of(problem: Problem) -> AnyMotion:
     dynamics = dynamics_of(problem)
     check_tangency(dynamics)
     sode, space = dynamics.sode, dynamics.sode.space
-    found = AnyMotion(StateSpace.of(sode), system_view(problem, sode), dict(space.solved), sode)
+    found = AnyMotion(StateSpace.of(sode), system_view(problem, sode), dict(space.solved), dynamics)
     lagrangian = _glance(dynamics, problem.options) if problem.lagrangian is None else space.field(problem.lagrangian)
     if lagrangian is None:
         return found
@@ -94,7 +102,7 @@ def _glance(dynamics: Dynamics, options: Options) -> Element | None:
     class_ = LagrangianClass(space.unconstrained(), quadratic=bool(space.psi))
     with attempt("a Lagrangian"), field.tentatively(), field.working(GLANCE_WORK):
         witness = best_witness(Question(dynamics, class_, Options(seed=options.seed)), screened=True, quick=True)
-        if witness and not off_jumps(space, [lagrangian := witness.whole().lagrangian]):
+        if witness and not discontinuities(space, lagrangian := witness.whole().lagrangian):
             return lagrangian
     return None
 
@@ -120,11 +128,19 @@ def _in_quasi_velocities(problem: Problem) -> AnyMotion:
     system = LagrangianSystem.of(
         replace(problem, assume=(*problem.assume, *(s > 0 for s in squares if not s.is_number)))
     )
-    flow, bundle, field = system.nonholonomic_flow(), system.affgebroid, system.field
-    order = (bundle.time, *bundle.coordinates, *system.free_velocities)
-    state = StateSpace.on(VectorField(field, {x: flow[x] for x in order}), system.free_velocities, bundle.relations)
-    total = field.dot(zip(system.momenta, system.rates)) - system.constrained_lagrangian
-    momenta = [p.subs(state.tied) for p in system.displacements @ array(system.momenta)]
-    return AnyMotion(
-        state, forward_view(problem, system), dict(system.solved), energy=total.subs(state.tied), momenta=momenta
+    field, state = (
+        system.field,
+        StateSpace.on(nonholonomic_flow(system), system.free_velocities, system.affgebroid.relations),
     )
+    total = field.dot(zip(system.momenta, system.rates)) - system.constrained_lagrangian
+    with field.tentatively():
+        tied, *momenta = (x.subs(state.tied) for x in (total, *system.displacements @ array(system.momenta)))
+    return AnyMotion(
+        state, forward_view(problem, system), dict(system.solved), energy=tied, whole_energy=total, momenta=momenta
+    )
+
+
+def nonholonomic_flow(system: LagrangianSystem) -> VectorField:
+    """With the time first, then the coordinates, then the free velocities."""
+    flow, bundle = system.nonholonomic_flow(), system.affgebroid
+    return VectorField(system.field, {x: flow[x] for x in (bundle.time, *bundle.coordinates, *system.free_velocities)})

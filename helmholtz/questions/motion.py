@@ -1,11 +1,8 @@
 """`motion`: the equations as a function for a numerical integrator."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import NoReturn
+from dataclasses import replace
 
-import numpy as np
-from numpy.typing import NDArray
 from sympy import Abs, Add, Basic, Gt, ImmutableMatrix, S, Symbol
 
 from helmholtz.algebra.anchor import radicands
@@ -14,74 +11,24 @@ from helmholtz.algebra.field import Field
 from helmholtz.algebra.independence import region
 from helmholtz.algebra.numeric import require_values
 from helmholtz.algebra.pieces import Pieces
-from helmholtz.algebra.sampling import Sample
 from helmholtz.algebra.univariate import is_rootless
-from helmholtz.claims.validity import relation
+from helmholtz.claims.check import Definition, check
+from helmholtz.claims.region import Region
+from helmholtz.claims.validity import on_relations, relation
 from helmholtz.errors import InputError, Undecided
 from helmholtz.mechanics.dynamics import dynamics_of
 from helmholtz.mechanics.problem import Problem, dot
+from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.mechanics.speeds import flow_in_speeds, is_in_speeds
 from helmholtz.mechanics.typed_rates import Rates, typed_rates
-from helmholtz.questions.any_motion import motion_of
-from helmholtz.questions.common import shown_matrix
-from helmholtz.questions.echo import speeds_view, system_view
-from helmholtz.questions.legacy import Result
-from helmholtz.views.document import Block, Heading, Paragraph, listed
+from helmholtz.questions.any_motion import motion_of, nonholonomic_flow
+from helmholtz.questions.echo import forward_view, speeds_view, system_view
+from helmholtz.results.motion import Formulas, Motion
 
 ROUNDING = 0.01  # by which a typed starting value may miss the constraints
 
 
-@dataclass(frozen=True, kw_only=True)
-class Motion(Result):
-    """`motion(t, state)` gives the rates of the `variables`, as `scipy.integrate.solve_ivp` asks.
-
-    They are NaN where the equations are not real, and outside the region that the `assumptions` state.
-    """
-
-    variables: tuple[Symbol, ...]
-    start: tuple[float, ...] | None  # from `initial`, if that gives every variable
-    start_time: float = 0.0  # from `initial` too
-    _compiled: "_Formulas"
-
-    def __call__(self, t: float, state: Sequence[float]) -> NDArray[np.float64]:
-        if len(state) != len(self.variables):
-            raise InputError(f"the state has {len(self.variables)} entries: {', '.join(map(str, self.variables))}")
-        formulas = self._plain._compiled
-        values = _evaluated(formulas.solved, (t, *state))
-        if formulas.typed is None or np.isfinite(values).all():
-            return values
-        typed = _evaluated(formulas.typed, (t, *state))
-        return typed if np.isfinite(typed).all() else values
-
-    def confined(self, side: tuple[Basic, ...]) -> NoReturn:
-        raise Undecided("the equations could not be solved on all sides of their abs and sign at once")
-
-    def document(self) -> Iterator[Block]:
-        yield Heading("Motion")
-        yield Paragraph("A function of the time and the state ", *listed(self.variables), ".")
-
-
-@dataclass(frozen=True)
-class _Formulas:
-    solved: Rates  # the field's, which have lost their removable singularities
-    typed: Rates | None  # for where those fail
-
-
-def _evaluated(rates: Rates, state: Sequence[float]) -> NDArray[np.float64]:
-    point = dict(zip(rates.variables, state))
-    at = Sample(lambda leaf: point[leaf] if leaf.is_Symbol else float(leaf.subs(point).evalf()))  # or an integral
-    if any(at(x) < 0 for x in rates.region):
-        return np.full(len(state) - 1, np.nan)
-    values = np.array([at(rate) for rate in rates.right], dtype=float)
-    if (n := rates.mass.rows) > 0:
-        try:
-            values[-n:] = np.linalg.solve(np.array([at(x) for x in rates.mass], dtype=float).reshape(n, n), values[-n:])
-        except np.linalg.LinAlgError:  # the equations do not fix the accelerations at this point
-            values[-n:] = np.nan
-    return values
-
-
-def run(problem: Problem) -> Iterator[Result]:
+def run(problem: Problem) -> Iterator[Motion]:
     is_plain = not (problem.velocities or problem.controls or problem.is_first_order)
     if is_plain and max(problem.orders().values()) <= 2:
         sode = dynamics_of(problem).sode
@@ -91,6 +38,10 @@ def run(problem: Problem) -> Iterator[Result]:
         flow = flow_in_speeds(problem)
         field, variables, view, mass = flow.field, (*flow.rates, *flow.implicit), speeds_view(problem, flow), flow.mass
         right = [[x] for x in (*list(flow.rates.values())[1:], *flow.forcing)]
+    elif problem.relations and problem.velocities:  # every coordinate is kept, so that a motion may change its sheet
+        whole = nonholonomic_flow(system := LagrangianSystem.of(problem))
+        field, variables, view, mass = system.field, tuple(whole.components), forward_view(problem, system), None
+        right = [[whole[x]] for x in variables[1:]]
     else:
         found = motion_of(problem)
         field, variables, view, mass = found.state.field, found.state.variables, found.view, None
@@ -103,7 +54,7 @@ def run(problem: Problem) -> Iterator[Result]:
     if sheet := _sheet_of_the_start(problem, field, variables):
         yield from run(replace(problem, assume=(*problem.assume, *sheet)))
         return
-    matrix = ImmutableMatrix([]) if mass is None else shown_matrix(mass, lambda x: x.expr())
+    matrix = ImmutableMatrix([]) if mass is None else ImmutableMatrix(*mass.shape, [x.expr() for x in mass.flat])
     bounds = [x for x in region(field, elements) if x.symbols <= set(variables)]
     sums = tuple(Add(*(x.expr() for x in terms)) for terms in right)
     solved, typed = Rates(variables, sums, matrix, tuple(x.expr() for x in bounds)), None
@@ -112,6 +63,7 @@ def run(problem: Problem) -> Iterator[Result]:
     if typed is not None:
         real = (x for x in radicands(problem.stated()) if x.free_symbols <= set(variables) and not isinstance(x, Abs))
         bounds = [x for x in map(field, real) if not (is_plainly_positive(x) or is_rootless(x))]
+    inside = Region(tuple(relation(Gt, x) for x in bounds))
     start = [problem.initial.get(x) for x in variables[1:]]
     instant = problem.initial.get(problem.time, S.Zero)
     is_given = all(x is not None and x.is_number for x in (*start, instant))
@@ -120,8 +72,8 @@ def run(problem: Problem) -> Iterator[Result]:
         variables=variables[1:],
         start=tuple(float(x) for x in start if x is not None) if is_given else None,
         start_time=float(instant) if instant.is_number else 0.0,
-        assumptions=tuple(relation(Gt, x) for x in bounds),
-        _compiled=_Formulas(solved, typed),
+        _claims=(check(Definition(lambda write: None, on_relations(problem) & inside)),),
+        _compiled=Formulas(solved, typed),
     )
     _check_start(problem, motion)
     yield motion
@@ -137,6 +89,10 @@ def _check_start(problem: Problem, motion: Motion) -> None:
     """A dependent velocity is no part of the state, so a value that the constraints deny would be lost."""
     if motion.start is None:
         return
+    for number, c in enumerate(problem.relations, 1):
+        terms = [term.xreplace(problem.initial) for term in Add.make_args(c.expand())]
+        if Add(*terms).is_number and abs(Add(*terms)) > ROUNDING * Add(*map(abs, terms)):
+            raise InputError(f"initial: the values do not satisfy relation {number}")
     for x, rate in zip(motion.variables, motion(motion.start_time, motion.start)):
         given = problem.initial.get(dot(x)) if x in problem.coordinates else None
         if given is not None and given.is_number and abs(float(given) - rate) > ROUNDING * (1 + abs(rate)):

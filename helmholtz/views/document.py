@@ -50,6 +50,10 @@ class Formula:
     right: Basic | MatrixBase | int
     note: str = ""
 
+    def __post_init__(self) -> None:
+        if isinstance(self.note, Reason):
+            object.__setattr__(self, "note", wording.marked(self.note))
+
 
 @dataclass(frozen=True)
 class Items:

@@ -40,6 +40,11 @@ def plain(reason: Reason) -> str:
     return "".join(part.replace("$", "") if isinstance(part, str) else with_primes(part) for part in parts(reason))
 
 
+def marked(reason: Reason) -> str:
+    """As one text, with every formula between dollar signs."""
+    return "".join(part if isinstance(part, str) else f"${with_primes(part)}$" for part in parts(reason))
+
+
 def _pieces(value: object, form: str) -> Iterator[str | Basic]:
     if isinstance(value, Reason):
         yield from parts(value)

@@ -141,3 +141,23 @@ def test_an_identity_that_the_field_misses_is_never_a_difference():
 
 def test_two_singular_lagrangians_have_no_motions_to_compare():
     assert helmholtz.compare("(x' + y')^2", "(x' - y')^2").verdict == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("kinetic", "assume", "inside", "outside"),
+    [
+        (sp.cos(u), ["2 < x' < 3"], 2.5, 1),
+        (sp.cos(2 * u), ["-9/2 < x' < -4"], -4.2, -3),
+        (u**3 / 3, [], 2, -2),
+        (u**3 / 3, ["x' < 0"], -2, 2),
+        (u**3 / 3 + u**2, [], -0.5, -1.5),
+        (1 / u, [], 2, -2),
+    ],
+    ids=str,
+)
+def test_the_hamiltonian_is_the_energy_on_the_branch_that_is_stated(kinetic, assume, inside, outside):
+    result = helmholtz.analyze(lagrangian=str(kinetic - x).replace("x_dot", "x'"), assume=assume)
+    at = [{u: speed, x: 0.3, p_x: kinetic.diff(u).subs(u, speed)} for speed in (inside, outside)]
+    energy = u * kinetic.diff(u) - kinetic + x
+    assert float(result.hamiltonian.subs(at[0])) == pytest.approx(float(energy.subs(at[0])))
+    assert [all(r.subs(point) for r in result.assumptions) for point in at] == [True, False]

@@ -139,6 +139,12 @@ class StatedRegion:
             moving
             and sp.expand(assumption.gts - assumption.lts) not in self._given
             and self._allows(assumption.lts - assumption.gts, *known)
+            # A part that lies wholly on one side of a relation has no point of it.
+            and all(
+                self._allows(assumption.lts - assumption.gts, *known, side)
+                for c in self.problem.relations
+                for side in (c, -c)
+            )
         )
 
 

@@ -1,0 +1,299 @@
+"""What is claimed of first integrals and symmetries. On relations, each is stated and tested in all their variables."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Any
+
+from sympy import Expr, Gt, Ne
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.independence import is_nonzero
+from helmholtz.algebra.kinks import has_step, jumps
+from helmholtz.algebra.matrices import gradient
+from helmholtz.algebra.tidy import tidy
+from helmholtz.claims.check import Claim, check
+from helmholtz.claims.manifold import Manifold
+from helmholtz.claims.region import Region
+from helmholtz.claims.validity import between_limits, generically, relation
+from helmholtz.claims.verified import Verified
+from helmholtz.claims.writing import Writer
+from helmholtz.invariants import symmetries
+from helmholtz.invariants.counting import is_integrable, poisson_brackets
+from helmholtz.invariants.integrals import Integrals
+from helmholtz.invariants.noether import Integral, is_generated
+from helmholtz.invariants.state import StateSpace
+from helmholtz.mechanics.dynamics import Dynamics
+from helmholtz.mechanics.lagrangian import dalembert, energy
+from helmholtz.mechanics.problem import Problem, momentum
+from helmholtz.mechanics.sode import Sode
+from helmholtz.pde.verdict import Decision
+
+Fields = dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Conserved(Claim[Expr]):
+    """A function that a search found is a first integral: on all sheets, or else on that of the search."""
+
+    state: StateSpace
+    value: Element
+    on: Manifold | None = None
+    whole: Element | None = None  # the same in all variables, if that form is known
+
+    @cached_property
+    def shown(self) -> Element:
+        lifted = self.whole or self.state.restored(self.value)
+        return lifted if lifted is self.value or self.state.sheets.is_zero_at_home(lifted - self.value) else self.value
+
+    @cached_property
+    def is_confined(self) -> bool:
+        state = self.state
+        if not state.tied:
+            return False
+        return bool(jumps([self.shown])) or not state.sheets.is_zero(state.whole.flow(self.shown))
+
+    @cached_property
+    def verified(self) -> Verified[Expr]:
+        return check(self)
+
+    def holds(self) -> bool:
+        return self.state.is_integral(self.value)
+
+    def statement(self, write: Writer) -> Expr:
+        return write(self.shown, self.state.leading)
+
+    def region(self) -> Region:
+        state = self.state
+        sides = state.sheets.home.sides if self.is_confined else ()
+        cuts = state.whole.cuts([self.shown])
+        return Region.only(*(relation(Gt, state.restored(x)) for x in sides), *(relation(Ne, x) for x in cuts))
+
+    def manifold(self) -> Manifold | None:
+        return self.on
+
+
+@dataclass(frozen=True, eq=False)
+class Independent(Claim[Fields]):
+    """So many of these integrals are functionally independent. Its region is that of them all."""
+
+    state: StateSpace
+    integrals: Sequence[Conserved]
+    count: int
+    about: Sequence[Element] = ()
+    on: Manifold | None = None
+
+    def holds(self) -> bool:
+        return self.state.rank([integral.value for integral in self.integrals]) == self.count
+
+    def statement(self, write: Writer) -> Fields:
+        return {"independent": self.count}
+
+    def subject(self) -> Iterable[Element]:
+        return [*self.about, *(integral.shown for integral in self.integrals)]
+
+    def region(self) -> Region:
+        checked = [integral.verified for integral in self.integrals]
+        return Region.only(*(r for c in checked for r in c.region.where)) & between_limits(c.statement for c in checked)
+
+    def manifold(self) -> Manifold | None:
+        return self.on
+
+
+@dataclass(frozen=True, eq=False)
+class Scope(Claim[Fields]):
+    """What was searched; or that the search ended because no further integral could be independent."""
+
+    search: Integrals
+    granted: Region
+
+    def holds(self) -> bool:
+        search = self.search
+        return not search.is_full or search.rank >= len(search.state.rates) - 1
+
+    def statement(self, write: Writer) -> Fields:
+        return {"class_": self.search.scope()}
+
+    def region(self) -> Region:
+        return self.granted
+
+
+@dataclass(frozen=True, eq=False)
+class NoOthers(Claim[Fields]):
+    """Products of those found span all integrals that are free of the time and of degree two at most."""
+
+    search: Integrals
+    count: Decision
+
+    def holds(self) -> bool:
+        """The count is made on one sheet, and speaks for the others only if they have the same equations."""
+        state = self.search.state
+        return (
+            self.count.is_proved()
+            and state.sheets.are_alike(state.whole.rates)
+            and self.count.freedom == {"constants": 1 + self.search.dimension(2)}
+        )
+
+    def statement(self, write: Writer) -> Fields:
+        return {"exhaustive": True, "certificate": self.count.certificate}
+
+
+@dataclass(frozen=True, eq=False)
+class Symmetric(Claim[dict[str, Expr]]):
+    """A field on the time and the positions is a point symmetry, and tangent to the relations."""
+
+    state: StateSpace
+    generator: symmetries.Symmetry
+    on: Manifold | None = None
+
+    @cached_property
+    def _whole(self) -> symmetries.Symmetry:
+        return symmetries.lifted(self.state, self.generator)
+
+    @cached_property
+    def _is_symmetry(self) -> bool:
+        return symmetries.is_symmetry(self.state, self._whole)
+
+    def holds(self) -> bool:
+        return self._is_symmetry
+
+    def statement(self, write: Writer) -> dict[str, Expr]:
+        return write.table(self._whole, self.state.leading, tidy)
+
+    def manifold(self) -> Manifold | None:
+        return self.on
+
+
+@dataclass(frozen=True, eq=False)
+class Generated(Claim[dict[str, Expr]]):
+    """The integral is the one that Noether's theorem gives for its generator."""
+
+    sode: Sode
+    lagrangian: Element
+    integral: Integral
+
+    def holds(self) -> bool:
+        return is_generated(self.sode, self.lagrangian, self.integral)
+
+    def statement(self, write: Writer) -> dict[str, Expr]:
+        return write.table(self.integral.generator or {}, (), tidy)
+
+
+@dataclass(frozen=True, eq=False)
+class InInvolution(Claim[Fields]):
+    """These pairs commute, and perhaps enough of them for Liouville's theorem."""
+
+    state: StateSpace
+    lagrangian: Element
+    integrals: Sequence[Element]
+
+    @cached_property
+    def _brackets(self) -> Any:
+        return poisson_brackets(self.state, self.lagrangian, self.integrals)
+
+    def holds(self) -> bool:
+        """The brackets are computed as those of integrals."""
+        return all(map(self.state.is_integral, self.integrals))
+
+    def statement(self, write: Writer) -> Fields:
+        pairs = combinations(range(len(self.integrals)), 2)
+        return {
+            "involution": tuple((a + 1, b + 1) for a, b in pairs if not self._brackets[a, b]),
+            "integrable": is_integrable(self.state, self.lagrangian, self.integrals, self._brackets) or None,
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class GivesMotion(Claim[Expr]):
+    """The equations of this Lagrangian hold along the motion."""
+
+    dynamics: Dynamics
+    lagrangian: Element
+
+    def holds(self) -> bool:
+        return not any(map(is_nonzero, dalembert(self.dynamics.sode, self.lagrangian, self.dynamics.forces)))
+
+    def statement(self, write: Writer) -> Expr:
+        return write(self.lagrangian, self.dynamics.sode.space.velocities)
+
+
+@dataclass(frozen=True, eq=False)
+class Energy(Claim[Fields]):
+    """The energy and the momenta of L on the constraints, and whether that energy is conserved."""
+
+    problem: Problem
+    sode: Sode
+    lagrangian: Element
+    typed: Expr
+
+    @cached_property
+    def value(self) -> Element:
+        return self.sode.space.restrict(energy(self.sode.space, self.lagrangian))
+
+    @cached_property
+    def _rate(self) -> Element:
+        return self.sode.flow(self.value)
+
+    def holds(self) -> bool:
+        return not self._rate or is_nonzero(self._rate)
+
+    def statement(self, write: Writer) -> Fields:
+        space = self.sode.space
+        momenta = zip(map(momentum, space.free), gradient(space.restrict(self.lagrangian), space.free_velocities))
+        return {
+            "lagrangian": write.as_(self.typed, self.lagrangian),
+            "energy": write(self.value, space.velocities),
+            "energy_conserved": not self._rate,
+            "momenta": write.table(dict(momenta), space.velocities, tidy),
+        }
+
+    def region(self) -> Region:
+        return generically(self.problem)
+
+
+@dataclass(frozen=True, eq=False)
+class Proposed(Claim[Fields]):
+    """A user's function is conserved on all of the relations; or else it has this rate, or this jump."""
+
+    problem: Problem
+    state: StateSpace
+    value: Element
+
+    @cached_property
+    def _steps(self) -> list[tuple[Element, bool | None]]:
+        return [(wall, self.state.is_crossed(wall)) for wall in jumps([self.value]) if has_step(self.value, wall)]
+
+    @cached_property
+    def faults(self) -> dict[str, Element]:
+        sheets = self.state.sheets
+        if sheets.is_nonzero(rate := self.state.whole.flow(self.value)):
+            return {"rate": min(rate, sheets.relations.reduce(rate), key=lambda x: x.size)}
+        return dict(zip(["jump"], (wall for wall, is_crossed in self._steps if is_crossed)))
+
+    @property
+    def doubtful_walls(self) -> list[Element]:
+        return [] if self.faults else [wall for wall, is_crossed in self._steps if is_crossed is None]
+
+    @property
+    def is_constant(self) -> bool:
+        with self.state.field.tentatively():
+            return not self.value.subs(self.state.tied).depends_on(*self.state.variables[1:])
+
+    def holds(self) -> bool:
+        return not self.doubtful_walls
+
+    def statement(self, write: Writer) -> Fields:
+        return {"valid": not self.faults, "residuals": write.table(self.faults, self.state.speeds, tidy)}
+
+    def subject(self) -> Iterable[Element]:
+        return [self.value]
+
+    def region(self) -> Region:
+        if self.faults:
+            return generically(self.problem)
+        walls = [*jumps([self.value]), *self.state.whole.cuts([self.value])]
+        return Region.only(*(relation(Ne, wall) for wall in walls))
+
+    def manifold(self) -> Manifold:
+        return Manifold(self.problem)

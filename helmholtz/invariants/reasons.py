@@ -1,0 +1,64 @@
+"""Where a first integral comes from, and what was searched for more."""
+
+from enum import Enum, auto
+
+from sympy import Expr, Symbol
+
+from helmholtz.reason import Reason
+
+
+class Transformation(Enum):
+    IDENTITY = auto()  # its integral comes from a constraint
+    TIME_TRANSLATION = auto()
+    TRANSLATION = auto()
+    BOOST = auto()
+    ROTATION = auto()
+    SCALING = auto()
+    OTHER = auto()
+
+
+class Kind(Enum):
+    """Of first integrals, by how they are sought."""
+
+    POLYNOMIALS = auto()
+    KNOWN = auto()
+    LOGARITHMS = auto()
+    QUADRATURES = auto()
+    TIME_POWERS = auto()
+    TIME_EXPONENTIALS = auto()
+
+
+class FromSymmetry(Reason):
+    transformation: Transformation
+
+
+class FromCyclic(Reason):
+    coordinate: Symbol
+
+
+class FromEquations(Reason):
+    degree: int | None  # in the velocities
+
+
+class FromTrace(Reason):
+    """Of a power of the ratio of two Hessians: those of the first Lagrangian and of the one with this number."""
+
+    number: int
+    power: int
+
+
+class Searched(Reason):
+    degree: int
+    has_positions: bool
+    coefficients: tuple[int, ...]  # their degree, for each degree in the speeds
+    kinds: tuple[Kind, ...]  # beside polynomials
+
+
+class UntilFull(Reason):
+    """There can be no further independent one."""
+
+    is_steady: bool  # only among those without the time
+
+
+class UnsureJump(Reason):
+    wall: Expr

@@ -1,0 +1,44 @@
+"""The answer of `analyze`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from sympy import Expr
+
+from helmholtz.checks.reasons import Check
+from helmholtz.claims.verified import claimed, unchecked
+from helmholtz.reason import Reason
+from helmholtz.results.result import Result
+
+
+class SeekingLagrangian(Reason):
+    pass
+
+
+class SeekingSymmetries(Reason):
+    pass
+
+
+class SeekingTraces(Reason):
+    pass
+
+
+class SeekingFurther(Reason):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Analysis(Result):
+    """`origins` and `generators` run parallel to `integrals`. With constraints, everything is taken on them."""
+
+    lagrangian: Expr
+    energy: Expr
+    energy_conserved: bool = claimed()
+    momenta: Mapping[str, Expr]  # by the momentum's name, such as p_x
+    hamiltonian: Expr | None = None
+    integrals: tuple[Expr, ...] = ()
+    origins: tuple[str, ...] = ()
+    generators: tuple[Mapping[str, Expr] | None, ...] = ()
+    independent: int = claimed(0)  # how many of the integrals are functionally independent
+    alternatives: tuple[Expr, ...] = ()  # the Lagrangians L_2, L_3, ... that the traces come from
+    cross_checks: tuple[Check, ...] = unchecked(default=())

@@ -1,0 +1,55 @@
+"""The answers of `integrals`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sympy import Expr
+
+from helmholtz.claims.verified import claimed, unchecked
+from helmholtz.reason import Reason
+from helmholtz.results.result import Result
+from helmholtz.results.strata import IntegralStratum
+
+
+class SeekingIntegrals(Reason):
+    pass
+
+
+class SplittingUnknowns(Reason):
+    pass
+
+
+class ConstantCandidate(Reason):
+    """It is conserved, and says nothing."""
+
+
+@dataclass(frozen=True)
+class PointSymmetry:
+    generator: Mapping[str, Expr]  # its components along the time and the coordinates
+    integral: Expr | None = None  # Noether's, if it has one for the `lagrangian`
+
+
+@dataclass(frozen=True, kw_only=True)
+class FirstIntegrals(Result):
+    integrals: tuple[Expr, ...]
+    independent: int = claimed()
+    class_: str = claimed()  # what was searched
+    exhaustive: bool = claimed(False)  # whether they give all that are free of the time and of degree at most two
+    certificate: Mapping[str, Any] | None = None  # of that count
+    symmetries: tuple[PointSymmetry, ...] = ()
+    lagrangian: Expr | None = None  # given or found; the brackets and Noether's integrals are its own
+    involution: tuple[tuple[int, int], ...] | None = claimed(None)  # the pairs that commute, counted from 1
+    integrable: bool | None = claimed(None)  # True, or not known
+    strata: tuple[IntegralStratum, ...] | None = None  # with unknowns; all else is about generic values
+    counted: str = ""  # which integrals the strata count
+
+    def listing(self) -> tuple[object, ...]:
+        return (*self.integrals, *(s for s in self.strata or () if s.dimension or s.integrals))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conservation(Result):
+    valid: bool = claimed()
+    integral: Expr = unchecked()  # as typed
+    residuals: Mapping[str, Expr]  # its `rate` along the motion, or a `jump` of it

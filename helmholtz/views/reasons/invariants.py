@@ -1,0 +1,46 @@
+from helmholtz.invariants.reasons import (
+    FromCyclic,
+    FromEquations,
+    FromSymmetry,
+    FromTrace,
+    Kind,
+    Searched,
+    Transformation,
+    UnsureJump,
+    UntilFull,
+)
+from helmholtz.views.wording import Words
+
+_TRANSFORMATIONS = {
+    Transformation.IDENTITY: "integrable constraint",
+    Transformation.TIME_TRANSLATION: "time translation",
+    Transformation.TRANSLATION: "translation",
+    Transformation.BOOST: "boost",
+    Transformation.ROTATION: "rotation",
+    Transformation.SCALING: "scaling",
+    Transformation.OTHER: "symmetry",
+}
+_KINDS = {
+    Kind.LOGARITHMS: "sums of logarithms, and products of powers",
+    Kind.QUADRATURES: "unevaluated integrals of a last multiplier",
+    Kind.TIME_POWERS: "low degrees times powers of the time",
+    Kind.TIME_EXPONENTIALS: "low degrees times exponentials of the time",
+}
+
+
+def _searched(reason: Searched) -> str:
+    polynomials = f"polynomials to degree {{degree}} in the {'velocities' if reason.has_positions else 'variables'}"
+    if reason.coefficients:
+        polynomials += ", with coefficients of degree {coefficients} in the functions that the equations hold"
+    return "; ".join([polynomials, *(_KINDS[kind] for kind in reason.kinds)])
+
+
+WORDS: Words = {
+    FromSymmetry: lambda r: _TRANSFORMATIONS[r.transformation],
+    FromCyclic: "translation in {coordinate}",
+    FromEquations: lambda r: "of degree {degree} in the velocities" if r.degree else "from the equations",
+    FromTrace: lambda r: "$tr((g1^-1 g{number})^{power})$" if r.power > 1 else "$tr(g1^-1 g{number})$",
+    Searched: _searched,
+    UntilFull: lambda r: "until no more could be independent" + " without the time" * r.is_steady,
+    UnsureJump: "the candidate jumps where ${wall} = 0$, and it is not known whether motions cross there",
+}
