@@ -16,7 +16,7 @@ from sympy.core.relational import Relational
 from helmholtz.errors import InputError
 from helmholtz.mechanics.problem import Candidate, Options, Problem, dot
 from helmholtz.reading import limits
-from helmholtz.reading.written_decimals import with_decimals
+from helmholtz.views.written_decimals import with_decimals
 from helmholtz.views.printing import with_primes
 
 PROBLEM_KEYS = [f.name for f in fields(Problem) if f.compare]
