@@ -17,7 +17,8 @@ from typing import Any
 from helmholtz.errors import InputError
 from helmholtz.reading.notation.vocabulary import ARITIES, RESERVED
 from helmholtz.reading.problem_file import OPTION_KEYS, PROBLEM_KEYS
-from helmholtz.reading.problems import read_problem, write_problem
+from helmholtz.reading.problems import read_problem
+from helmholtz.views.problem_file import write_problem
 
 SLOW = 2.0
 CASES = [tomllib.loads(p.read_text("utf-8")) for p in sorted((Path(__file__).parent.parent / "cases").glob("*/*.toml"))]

@@ -16,10 +16,10 @@ def recheck(problem: Any, certificate: Mapping[str, Any], **keys: Any) -> bool:
     """
     if not isinstance(certificate, Mapping) or "method" not in certificate:
         raise InputError("expected the `certificate` of a verdict, which names its `method`")
+    if certificate["method"] == "exact" and "verdict" not in certificate:
+        raise InputError("this `exact` certificate names no `verdict`, so it records nothing; `decide` gives a new one")
     keys |= dict.fromkeys(VERBS["decide"].unused(keys))  # the verdict may be that of `solve`
     result = decide(problem, **{**keys, "seed": certificate.get("seed", keys.get("seed", 0))})
     if result.verdict == "unknown":
         raise Undecided(f"the certificate could not be checked: {result.reason}")
-    # An exact certificate from the first release does not name its verdict.
-    fresh = {key: value for key, value in (result.certificate or {}).items() if key != "verdict" or key in certificate}
-    return bool(data(fresh) == data(certificate))
+    return bool(data(result.certificate) == data(certificate))

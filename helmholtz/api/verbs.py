@@ -19,21 +19,21 @@ from helmholtz.runtime import worker
 if TYPE_CHECKING:
     from helmholtz.questions.candidate import Judgement as Judgement
     from helmholtz.questions.classify import Classification as Classification
-    from helmholtz.questions.compare import Comparison as Comparison
-    from helmholtz.questions.conditions import Conditions as Conditions
-    from helmholtz.questions.decide import Verdict as Verdict
-    from helmholtz.questions.extend import Extensions as Extensions
     from helmholtz.questions.flows import HamiltonianFlow as HamiltonianFlow
     from helmholtz.questions.hamiltonize import Hamiltonization as Hamiltonization
     from helmholtz.questions.jacobiator import Jacobiator as Jacobiator
-    from helmholtz.questions.multipliers import Multipliers as Multipliers
     from helmholtz.questions.search import Branches as Branches
-    from helmholtz.questions.solution import Solution as Solution
     from helmholtz.questions.vakonomic import VakonomicEquations as VakonomicEquations
     from helmholtz.results.analyze import Analysis as Analysis
+    from helmholtz.results.compare import Comparison as Comparison
+    from helmholtz.results.conditions import Conditions as Conditions
+    from helmholtz.results.decide import Verdict as Verdict
+    from helmholtz.results.extend import Extensions as Extensions
     from helmholtz.results.integrals import Conservation as Conservation
     from helmholtz.results.integrals import FirstIntegrals as FirstIntegrals
     from helmholtz.results.motion import Motion as Motion
+    from helmholtz.results.multipliers import Multipliers as Multipliers
+    from helmholtz.results.solve import Solution as Solution
     from helmholtz.results.unknown import Unknown
     from helmholtz.results.verify import Verification as Verification
 
@@ -43,7 +43,7 @@ class _Conditions(k.System, k.LagrangianClass, k.Homogeneous): ...
 
 @verb(
     "the Helmholtz conditions as PDEs",
-    "questions.conditions.Conditions",
+    "results.conditions.Conditions",
     form=Form(first_order="either"),
     idle=[
         Idle(
@@ -68,7 +68,7 @@ class _Decide(k.System, k.LagrangianClass, k.Homogeneous, k.TwoForm, k.Ansatz): 
 
 @verb(
     "does a regular Lagrangian exist, and how many",
-    "questions.decide.Verdict",
+    "results.decide.Verdict",
     form=Form(first_order="either", in_coordinates=True),
     idle=[idle.GIVEN_HESSIAN],
 )
@@ -83,7 +83,7 @@ def decide(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: 
 class _Multipliers(k.System, k.MultiplierClass, k.Ansatz): ...
 
 
-@verb("a basis of the polynomial multipliers", "questions.multipliers.Multipliers")
+@verb("a basis of the polynomial multipliers", "results.multipliers.Multipliers")
 def multipliers(
     problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[_Multipliers]
 ) -> "Multipliers | Unknown":
@@ -99,7 +99,7 @@ class _Solve(_Decide, k.Choice, k.CrossCheck, k.Start): ...
 
 @verb(
     "Lagrangians in closed form, best first",
-    "questions.solution.Solution",
+    "results.solve.Solution",
     form=Form(first_order="either", in_coordinates=True),
     idle=[
         idle.GIVEN_HESSIAN,
@@ -114,7 +114,7 @@ def solve(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: U
     function are fitted by least squares instead: see `.approximate`.
     """
     if is_forces(problem):
-        from helmholtz.questions.fit import solve_callable
+        from helmholtz.api.forces import solve_callable
 
         given: dict[str, Any] = {**keys, "timeout": worker.checked_timeout(timeout)}
         return solve_callable(problem, **given)
@@ -206,7 +206,7 @@ def integrals(
 class _Extend(k.System, k.Degree, k.Unknowns): ...
 
 
-@verb("a problem file with the tangent extensions of a constrained system", "questions.extend.Extensions")
+@verb("a problem file with the tangent extensions of a constrained system", "results.extend.Extensions")
 def extend(
     problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[_Extend]
 ) -> "Extensions | Unknown":
@@ -219,7 +219,7 @@ class _Compare(k.Setting, k.Run): ...
 
 @verb(
     "are two Lagrangians equivalent, alternative or different",
-    "questions.compare.Comparison",
+    "results.compare.Comparison",
     arguments=[
         Argument("other", "second Lagrangian"),
         Argument("other_dissipation", "second dissipation", "D2", "the second Lagrangian's"),

@@ -140,7 +140,6 @@ class General:
     """A sum of matrices, each times an arbitrary function of some first integrals, or else a constant."""
 
     terms: Sequence[tuple[Array, Sequence[Element]]]
-    is_whole: bool  # whether it has as many functions of as many variables as the freedom
 
 
 @dataclass(frozen=True)

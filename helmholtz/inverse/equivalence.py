@@ -1,6 +1,6 @@
 """How two Lagrangians are related: equal up to scale and gauge, alternatives with one motion, or different."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -24,6 +24,7 @@ from helmholtz.pde.quadrature import potential
 class Relation:
     kind: Literal["gauge", "alternative", "different"]
     reason: Compared
+    pairs: Sequence[tuple[Element, Element]]  # in one constant ratio, exactly if they are equal up to scale and gauge
     scale: Element | None = None  # the c of L2 = c L1 + df/dt
     motions: tuple[Sode | None, ...] = ()  # where they were needed; None for a singular Lagrangian
 
@@ -35,39 +36,41 @@ def relate(space: EvolutionSpace, first: Witness, second: Witness, forces: Array
     loads = [witness.forces(any_curve) for witness in (first, second)]
     if any(load is not None and load.any() for load in loads):
         sides = [euler_lagrange(any_curve.sode, w.lagrangian, load) for w, load in zip((first, second), loads)]
-        if (scale := _constant_ratio(space, zip(*sides))) is not None:
-            return Relation("gauge", Compared(Kinship.SAME_EQUATIONS), scale)
-    elif (scale := _gauge_scale(space, first.lagrangian, second.lagrangian)) is not None:
-        return Relation("gauge", Compared(Kinship.GAUGE_ON_CONSTRAINTS if space.psi else Kinship.GAUGE), scale)
+        kinship, pairs = Kinship.SAME_EQUATIONS, list(zip(*sides))
+    else:
+        kinship = Kinship.GAUGE_ON_CONSTRAINTS if space.psi else Kinship.GAUGE
+        pairs = _cartan_pairs(space, first.lagrangian, second.lagrangian)
+    if (scale := constant_ratio(space, pairs)) is not None:
+        return Relation("gauge", Compared(kinship), pairs, scale)
     one, other = motions = tuple(_motion(space, w.lagrangian, load) for w, load in zip((first, second), loads))
     if one is None and other is None:
         raise Undecided("both Lagrangians are singular and not equal up to gauge, so there are no motions to compare")
     if one is None or other is None:
         which = Kinship.FIRST_SINGULAR if one is None else Kinship.SECOND_SINGULAR
-        return Relation("different", Compared(which), None, motions)
-    if _any_nonzero(one.accelerations - other.accelerations):
-        return Relation("different", Compared(Kinship.OTHER_MOTION), None, motions)
-    return Relation("alternative", Compared(Kinship.SAME_MOTION), None, motions)
+        return Relation("different", Compared(which), pairs, None, motions)
+    if any_nonzero(one.accelerations - other.accelerations):
+        return Relation("different", Compared(Kinship.OTHER_MOTION), pairs, None, motions)
+    return Relation("alternative", Compared(Kinship.SAME_MOTION), pairs, None, motions)
 
 
 def gauge_function(space: EvolutionSpace, difference: Element) -> Element:
     """The f with df/dt = difference, to first order in the constraints. Raises Undecided if there is none."""
-    theta = _restricted_cartan_form(space, difference)
+    theta = restricted_cartan_form(space, difference)
     return potential({x: theta[x] for x in space.base})
 
 
-def _gauge_scale(space: EvolutionSpace, first: Element, second: Element) -> Element | None:
+def _cartan_pairs(space: EvolutionSpace, first: Element, second: Element) -> list[tuple[Element, Element]]:
     """L2 - c L1 is a total derivative, to first order in the constraints, if its Cartan form is closed on them."""
-    one, other = (d(_restricted_cartan_form(space, lagrangian)) for lagrangian in (first, second))
-    return _constant_ratio(space, ((one[pair], other[pair]) for pair in {**one.components, **other.components}))
+    one, other = (d(restricted_cartan_form(space, lagrangian)) for lagrangian in (first, second))
+    return [(one[pair], other[pair]) for pair in {**one.components, **other.components}]
 
 
-def _restricted_cartan_form(space: EvolutionSpace, lagrangian: Element) -> Form:
+def restricted_cartan_form(space: EvolutionSpace, lagrangian: Element) -> Form:
     theta = cartan_one_form(space, lagrangian)
     return one_form(space.variables, [space.restrict(theta[x]) for x in space.base])
 
 
-def _constant_ratio(space: EvolutionSpace, components: Iterable[tuple[Element, Element]]) -> Element | None:
+def constant_ratio(space: EvolutionSpace, components: Iterable[tuple[Element, Element]]) -> Element | None:
     """The non-zero constant c with b = c a in every pair (a, b)."""
     pairs = sorted(((a, b) for a, b in components if a or b), key=lambda pair: pair[0].size + pair[1].size)
     if not pairs:
@@ -79,10 +82,10 @@ def _constant_ratio(space: EvolutionSpace, components: Iterable[tuple[Element, E
     moving = (*space.variables, *map(ddot, space.free))
     if any(not g.symbols.isdisjoint(moving) for g in kinks([ratio])):
         return None
-    return None if _any_nonzero([*map(ratio.diff, moving), *(b - a * ratio for a, b in pairs)]) else ratio
+    return None if any_nonzero([*map(ratio.diff, moving), *(b - a * ratio for a, b in pairs)]) else ratio
 
 
-def _any_nonzero(elements: Iterable[Element]) -> bool:
+def any_nonzero(elements: Iterable[Element]) -> bool:
     """One that is certainly not zero settles it, whatever the doubts about the others."""
     doubt = None
     for x in elements:

@@ -1,21 +1,25 @@
 """The general multiplier, with its arbitrary functions, as far as the first integrals give it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import combinations
+from random import Random
+
+import numpy as np
 
 from helmholtz.algebra.element import Element
+from helmholtz.algebra.matrices import Array, array, is_regular, modular_image
 from helmholtz.invariants.integrals import Integrals
 from helmholtz.inverse.answer import General
 from helmholtz.inverse.multiplier import Multiplier
 from helmholtz.pde.system import LinearPDE, Solution
 
-MOST_TERMS = 4
+MOST_TERMS = 4  # with arbitrary functions
 
 
 def general_multiplier(
-    pde: LinearPDE, multiplier: Multiplier, basis: Sequence[Solution], found: Integrals, freedom: Mapping[str, int]
+    pde: LinearPDE, multiplier: Multiplier, basis: Sequence[Solution], found: Integrals
 ) -> General | None:
-    """If g and I g are multipliers, dI ^ Omega = 0, so every F(I) g is one."""
+    """If g and I g are multipliers, dI ^ Omega = 0, so every F(I) g is one. The others have constant factors."""
     state = found.state
     linear = [f for f, degree in found.found if degree == 1]
     candidates = [*found.values, *(a / b for a, b in combinations(linear[:4], 2))]
@@ -29,10 +33,23 @@ def general_multiplier(
             terms.append((g, arguments))
     if not terms:
         return None
-    longest = [arguments for _, arguments in terms if len(arguments) == freedom.get("variables")]
-    plain = [g for g in basis[:1] if not any(_is_multiple(g, old) for old, _ in terms)]
-    parts = [*((multiplier.at(g), []) for g in plain), *((multiplier.at(g), arguments) for g, arguments in terms)]
-    return General(parts, is_whole=len(longest) == freedom.get("functions"))
+    varying, plain = [multiplier.at(g) for g, _ in terms], list[Array]()
+    for matrix in map(multiplier.at, basis):
+        if pointwise_rank([*varying, *plain, matrix]) > pointwise_rank([*varying, *plain]):
+            plain.append(matrix)
+    if not has_regular_member([*varying, *plain]):
+        return None
+    return General([*((g, []) for g in plain), *zip(varying, (arguments for _, arguments in terms))])
+
+
+def pointwise_rank(matrices: Sequence[Array]) -> int:
+    """With functions for coefficients. It can only be too low."""
+    return modular_image(array(g[np.triu_indices(len(g))] for g in matrices)).rank()
+
+
+def has_regular_member(matrices: Sequence[Array]) -> bool:
+    rng = Random(0)
+    return is_regular(sum((g * rng.randrange(1, 10**6) for g in matrices[1:]), matrices[0]))
 
 
 def _is_multiple(g: Solution, other: Solution) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 from helmholtz.algebra.budget import attempt, log
 from helmholtz.inverse.answer import Answer, Witness
 from helmholtz.inverse.choose import rank
+from helmholtz.inverse.claims import IsLagrangian
 from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.methods import Method
@@ -71,12 +72,13 @@ def best_witness(question: Question, *, screened: bool = False, quick: bool = Fa
     return next(iter(inquiry.shortlist.best()), None)
 
 
-def natural_dissipative_form(question: Question) -> Witness | None:
+def natural_dissipative_form(question: Question) -> IsLagrangian | None:
     """A mechanical L with a D, for a free system, if one is quickly found."""
     class_ = LagrangianClass(question.space, quadratic=True, diagonal=len(question.space.free) > GLANCE_FREEDOM)
     glance = Question(question.dynamics, class_, Options(dissipative=True))
     with attempt("a dissipative form"), question.space.field.limited(GLANCE_TERMS):
-        return best_witness(glance, quick=True)
+        if (witness := best_witness(glance, quick=True)) and any(part.dissipation for part in witness.parts):
+            return IsLagrangian(glance, witness, with_hessian=False, names_singular_constants=False)
     return None
 
 

@@ -1,7 +1,6 @@
 """For one equation, the Lagrangian of a multiplier that has no antiderivative in closed form."""
 
 from contextlib import suppress
-from functools import partial
 from itertools import islice
 
 import sympy as sp
@@ -11,10 +10,13 @@ from helmholtz.algebra.arbitrary import unused_symbol
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.elementary import sign
-from helmholtz.algebra.independence import region
 from helmholtz.algebra.matrices import Array, constant_factor
 from helmholtz.algebra.tidy import tidy
+from helmholtz.claims.check import check
+from helmholtz.claims.verified import Verified
 from helmholtz.inverse.answer import Witness
+from helmholtz.inverse.claims import WrittenLagrangian
+from helmholtz.inverse.claims.solution import IsQuadrature
 from helmholtz.inverse.question import Question
 from helmholtz.pde.quadrature import antiderivative
 from helmholtz.pde.quadrature.fallback import lower_limits
@@ -23,10 +25,10 @@ MOST_STARTS = 3
 WORK = 1_000_000  # for each start: about a second
 
 
-def by_quadrature(question: Question, g: Array) -> Expr | None:
+def by_quadrature(question: Question, g: Array) -> Verified[WrittenLagrangian] | None:
     """The integral of (u - s) g(s) from a speed u0, plus that of g F at u0 over x.
 
-    It is written for a reader, and passes the gate as written. The field records the region on which it does.
+    It is written for a reader first, and then claimed as written.
     """
     if len(g) > 1:
         return None
@@ -35,9 +37,15 @@ def by_quadrature(question: Question, g: Array) -> Expr | None:
     real = [force, Element(field, multiplier.numerator), *divisors([multiplier])]
     for start in islice(lower_limits(real, u, sp.S.Zero), MOST_STARTS):
         with attempt("a Lagrangian as a quadrature"), suppress(ZeroDivisionError), field.working(WORK):
-            write, holds = partial(_written, question, multiplier, start), partial(_holds, question, multiplier, start)
-            if (lagrangian := field.confirmed(write, holds)) is not None:
-                return lagrangian
+            with field.tentatively():
+                formula = _written(question, multiplier, start)
+            with field.tentatively():
+                claim = IsQuadrature(question, Witness(field(formula)), formula=formula)
+                if claim.holds():
+                    # The integral ends at each pole of g, whichever side of it the field's real point is on.
+                    poles = (pole for pole in divisors([multiplier]) if u in pole.symbols)
+                    field.signs += [pole * sign(pole.subs({u: field(start)})) for pole in poles]
+                    return check(claim)
     return None
 
 
@@ -46,13 +54,3 @@ def _written(question: Question, g: Element, start: sp.Rational) -> Expr:
     s, at_start = unused_symbol("s", g.expr(), force.expr(), t, x), {u: g.field(start)}
     potential = antiderivative(g.subs(at_start) * force.subs(at_start), x)
     return sp.Integral((u - s) * tidy(g, [u]).xreplace({u: s}), (s, start, u)) + tidy(potential)
-
-
-def _holds(question: Question, g: Element, start: sp.Rational, lagrangian: Expr) -> bool:
-    field, u, element = g.field, question.space.velocities[0], g.field(lagrangian)
-    if not question.accepts(Witness(element), guessed=True):
-        return False
-    # The integral ends at each pole of g, whichever side of it the field's real point is on.
-    sides = [pole * sign(pole.subs({u: field(start)})) for pole in divisors([g]) if u in pole.symbols]
-    field.signs += [*region(field, [element]), *sides]
-    return True

@@ -171,3 +171,21 @@ def _leaves(value: object) -> list[Expr]:
     elif not isinstance(value, tuple):
         value = tuple(value.values()) if isinstance(value, Mapping) else ()
     return [e for item in value if isinstance(item, Basic) or (item and item is not True) for e in _leaves(item)]
+
+
+def as_table(problem: Problem) -> dict[str, Any]:
+    """The keys that state `problem`, holding its SymPy objects."""
+    table = _changed(problem, Problem())
+    table["time"] = problem.time
+    if problem.values:  # no longer in any expression, so they are known only if they are declared
+        table["parameters"] = (*problem.parameters, *problem.values)
+    if "options" in table:
+        table["options"] = _changed(problem.options, Options())
+    if problem.candidate is not None:
+        table["candidate"] = _changed(problem.candidate, Candidate())
+    return table
+
+
+def _changed(record: Any, default: Any) -> dict[str, Any]:
+    names = (f.name for f in fields(record) if f.compare)
+    return {name: getattr(record, name) for name in names if getattr(record, name) != getattr(default, name)}

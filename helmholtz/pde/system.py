@@ -208,7 +208,15 @@ class LinearPDE:
         return replace(self, equations=equations, invertible=invertible)
 
     def is_solved_by(self, solution: Solution) -> bool:
-        return not any(equation(solution) for equation in self.equations.values())
+        """A success is remembered, since a claim asks again about what a search has just found."""
+        key = frozenset((f, id(x)) for f, x in solution.items())
+        if key not in self._solved and not any(equation(solution) for equation in self.equations.values()):
+            self._solved[key] = tuple(solution.values())  # while they live, no other element has their id
+        return key in self._solved
+
+    @cached_property
+    def _solved(self) -> dict[frozenset[tuple[Unknown, int]], tuple[Element, ...]]:
+        return {}
 
     def is_regular_at(self, solution: Solution) -> bool:
         return all(is_regular(evaluate(matrix, solution)) for matrix in self.invertible)

@@ -1,7 +1,7 @@
 """What the jobs share on the way from field elements to results."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import sympy as sp
@@ -12,20 +12,9 @@ from helmholtz.algebra.matrices import Array
 from helmholtz.algebra.tidy import brief
 from helmholtz.errors import InputError
 from helmholtz.inverse.answer import Witness
-from helmholtz.inverse.question import EVERY_LAGRANGIAN
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.problem import Problem, ddot
-from helmholtz.pde.verdict import EXACT, Decision, freedom_in_words
-from helmholtz.questions.legacy import Result
-from helmholtz.views.document import Block, Details, Heading, Paragraph, sentence
-
-_MEANINGS = {
-    "variational": "These equations come from a Lagrangian.",
-    "not-variational": "No Lagrangian gives these equations, however they are combined or rescaled.",
-    "dissipative": "These equations come from a Lagrangian and a dissipation function.",
-    "not-dissipative": "No Lagrangian gives these equations, even with a dissipation function.",
-}
-_WIDEST = " That includes Lagrangians that depend on the time."
+from helmholtz.pde.verdict import EXACT, Decision
 
 
 def check_first_order(problem: Problem, typed: Iterable[sp.Expr]) -> None:
@@ -33,44 +22,6 @@ def check_first_order(problem: Problem, typed: Iterable[sp.Expr]) -> None:
     for x in problem.coordinates:
         if ddot(x) in held:
             raise InputError(f"the candidate holds {x}''; it may depend on the time, positions and velocities only")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Judged(Result):
-    """A result that states a `Decision`."""
-
-    verdict: str
-    reason: str
-    class_: str
-    freedom: Mapping[str, int] | None
-    certificate: Mapping[str, Any] | None
-
-    def document(self) -> Iterator[Block]:
-        """What the verdict means; and under details, why."""
-        yield Heading(f"Verdict: {self.verdict}")
-        if self.verdict == "unknown":
-            yield sentence(self.reason)
-            return
-        among = (
-            ""
-            if self.class_ in ("", EVERY_LAGRANGIAN, "regular Lagrangians with any dissipation function")
-            else f" That is among {self.class_}."
-        )
-        yield Paragraph(
-            _MEANINGS[self.verdict], among or (_WIDEST if self.verdict == "not-variational" else ""), self._count()
-        )
-        if self.certificate and (error := self.certificate.get("error_probability")):
-            yield Paragraph(f"The probability of error is below {error:.0e}.")
-        yield Details(sentence(self.reason))
-
-    def _count(self) -> str:
-        if not self.freedom:
-            return ""
-        if "functions" in self.freedom:
-            return f" There are infinitely many, which depend on {freedom_in_words(self.freedom)}."
-        if (count := self.freedom["constants"]) == 1:
-            return " It is unique, up to a constant factor and a total time derivative."
-        return f" There are {count} independent ones, up to total time derivatives."
 
 
 def stated(decision: Decision, dissipative: bool) -> dict[str, Any]:
@@ -91,11 +42,6 @@ def shown_matrix(matrix: Array, show: Callable[[Element], sp.Expr] = brief) -> s
 def reactions(dynamics: Dynamics, witness: Witness) -> dict[str, sp.Expr]:
     """The Lagrange multiplier of each constraint, by dependent coordinate."""
     return {z.name: brief(x, dynamics.sode.space.velocities) for z, x in witness.lagrange_multipliers(dynamics).items()}
-
-
-def pointer_to_classify(problem: Problem) -> list[str]:
-    names = ",".join(x.name for x in (problem.unknowns or problem.parameters)[:4])
-    return [f"`classify --unknowns {names}` finds the special values"] if names and not problem.is_first_order else []
 
 
 def assumed_of_unknowns(problem: Problem) -> list[Basic]:

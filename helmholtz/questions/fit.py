@@ -6,14 +6,12 @@ its own, which is abandoned if the time budget ends.
 
 import contextvars
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import sympy as sp
-from sympy import Expr
 
 from helmholtz.algebra.budget import deadline, remaining
 from helmholtz.algebra.matrices import array, identity
@@ -28,73 +26,32 @@ from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.problem import Problem, ddot
 from helmholtz.mechanics.sode import Sode
 from helmholtz.pde.box import regular_box
-from helmholtz.questions.legacy import Result
-from helmholtz.questions.solution import Approximate
-from helmholtz.reading.problems import read_problem
+from helmholtz.results.fit import Fitted, NoGoodFit, NotSampled, OnlyValues
+from helmholtz.results.solve import Approximate
 from helmholtz.results.system import SystemView
-from helmholtz.views.document import Block, Heading, sentence
 
 Forces = Callable[[float, Floats, Floats], Any]
-KEYS = "title", "coordinates", "time", "assume", "box", "dissipative", "autonomous", "form", "positive", "seed"
 TIME_PROBES = 40
 SPEEDS = sp.Rational(1, 10), sp.Rational(2, 5)  # by default; forces tend to be singular at speeds 0 and 1
 
 
-@dataclass(frozen=True, kw_only=True)
-class Fitted(Result):
-    """The answer for forces known only by their values. `approximate` is None if no fit was good."""
-
-    verdict: str = "unknown"
-    reason: str
-    lagrangians: tuple[Expr, ...] = ()
-    approximate: Approximate | None = None
-
-    def document(self) -> Iterator[Block]:
-        yield Heading("Verdict: unknown")
-        yield sentence(self.reason)
-        if self.approximate:
-            yield from self.approximate.document()
-
-
-def solve_callable(forces: Forces, /, *, timeout: float, **keys: Any) -> Result:
-    """Fit a Lagrangian to x'' = forces(t, x, v), where t is a number and x and v are arrays."""
-    with deadline(timeout):
-        problem = _problem({key: value for key, value in keys.items() if value is not None})
-        system = SystemView(coordinates=problem.coordinates, time=problem.time, title=problem.title)
+def fit(problem: Problem, forces: Forces, seconds: float) -> Fitted:
+    """A Lagrangian for x'' = forces(t, x, v), where x and v are arrays. The problem gives the names and options."""
+    system = SystemView(coordinates=problem.coordinates, time=problem.time, title=problem.title)
+    with deadline(seconds):
         try:
             fitting, timed = _fitting(problem, _Sampler(forces, problem))
             found = fitting.approximation(timed)
         except TimeoutError:
-            return Fitted(system=system, reason="the function could not be sampled in time", complete=False)
-        except Undecided as error:
-            return Fitted(system=system, reason=str(error))
-    reason = "forces known only by their values allow no exact verdict"
+            return Fitted(system=system, reason=NotSampled(), complete=False)
+        except Undecided as why:
+            return Fitted(system=system, reason=why.reason)
     if found is None:
-        reason += ", and no fit on this box was good"
-        if fitting.best and np.isfinite(fitting.best.error):
-            reason += f": the best had an acceleration error of {fitting.best.error:.2g}"
-        return Fitted(system=system, reason=reason, complete=fitting.complete)
-    shown = Approximate(
-        found.lagrangian, found.dissipation, {x.name: ends for x, ends in found.box.items()}, found.error
-    )
-    return Fitted(system=system, reason=reason, approximate=shown, complete=fitting.complete)
-
-
-def _problem(keys: dict[str, Any]) -> Problem:
-    """The problem x'' = 0 in the same names, which has the keys read and checked."""
-    if unused := [key for key in keys if key not in KEYS]:
-        raise InputError(f"`{unused[0]}` does not apply to forces given as a function; these do: {', '.join(KEYS)}")
-    if keys.get("form") == "natural":
-        raise InputError('form = "natural" needs equations, not a function')
-    names = keys.get("coordinates")
-    if names is None and isinstance(box := keys.get("box"), Mapping):
-        stems = (str(x).removesuffix("_dot").removesuffix("'") for x in box)
-        names = [x for x in dict.fromkeys(stems) if x != str(keys.get("time", "t"))]
-    if not names:
-        raise InputError('forces given as a function need `coordinates`, as in coordinates=["x", "y"], or a `box`')
-    names = names.replace(",", " ").split() if isinstance(names, str) else [names] if isinstance(names, Expr) else names
-    names = [getattr(x, "name", x) for x in names]
-    return read_problem([f"{x}'' = 0" for x in names], **keys | {"coordinates": names})
+        error = float(fitting.best.error) if fitting.best and np.isfinite(fitting.best.error) else None
+        return Fitted(system=system, reason=NoGoodFit(error), complete=fitting.complete)
+    box = {x.name: ends for x, ends in found.box.items()}
+    shown = Approximate(found.lagrangian, found.dissipation, box, found.error)
+    return Fitted(system=system, reason=OnlyValues(), approximate=shown, complete=fitting.complete)
 
 
 def _fitting(problem: Problem, sampler: "_Sampler") -> tuple[Fitting, bool]:
@@ -137,15 +94,21 @@ class _Sampler:
     def _at(self, point: Floats) -> Floats:
         t, x, v = float(point[0]), point[1 : 1 + self._n], point[1 + self._n :]
 
-        def refusal(fault: str) -> InputError:
-            return InputError(f"forces(t, x, v) {fault} at t = {t:.4g}, x = {x.round(4)}, v = {v.round(4)}")
-
         try:
             value = np.array(self._forces(t, x.copy(), v.copy()), dtype=complex).ravel()
         except Exception as error:
-            raise refusal(f"raised {error!r}") from error
+            raise InputError(f"forces(t, x, v) raised {error!r} at {_place(t, x, v)}") from error
         if len(value) != self._n:
-            raise refusal(f"should return {self._n} acceleration(s), one for each coordinate, but gave {len(value)}")
+            raise InputError(
+                f"forces(t, x, v) should return {self._n} acceleration(s), one for each coordinate, "
+                f"but gave {len(value)} at {_place(t, x, v)}"
+            )
         if value.imag.any() or not np.isfinite(value).all():
-            raise refusal("is not real and finite throughout the `box`: it fails")
+            raise InputError(
+                f"forces(t, x, v) is not real and finite throughout the `box`: it fails at {_place(t, x, v)}"
+            )
         return value.real
+
+
+def _place(t: float, x: Floats, v: Floats) -> str:
+    return f"t = {t:.4g}, x = {x.round(4)}, v = {v.round(4)}"

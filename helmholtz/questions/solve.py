@@ -4,26 +4,25 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from helmholtz.algebra.kinks import kinks
+from helmholtz.claims.check import check
 from helmholtz.errors import InputError, Undecided
 from helmholtz.inverse.answer import Answer
-from helmholtz.inverse.claims import elements_of
 from helmholtz.inverse.question import Question
+from helmholtz.inverse.reasons import Because, Ground
 from helmholtz.inverse.solve import answers, natural_dissipative_form
 from helmholtz.mechanics.lagrangian import discontinuities, restricted_hessian
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.verdict import Decision
 from helmholtz.questions.checks import cross_checks
 from helmholtz.questions.echo import system_view
-from helmholtz.questions.legacy import Result, assumptions
-from helmholtz.questions.solution import Approximate, Definiteness, DissipativeForm, Presenter, Solution
+from helmholtz.questions.solution import Presenter
+from helmholtz.results.solve import Approximate, Definiteness, DissipativeForm, NoFit, Solution, Stage, Working
 from helmholtz.results.system import SystemView
-from helmholtz.views.checks import plots_of
-from helmholtz.views.document import Plot
 
 LONGEST_FORCE = 40  # terms; beyond it a dissipative form is too long to offer unasked
 
 
-def run(problem: Problem) -> Iterator[Result | SystemView | str]:
+def run(problem: Problem) -> Iterator[Solution | SystemView | Working]:
     question, options = Question.of(problem), problem.options
     dynamics = question.dynamics
     yield (system := system_view(problem, dynamics.sode))
@@ -31,27 +30,24 @@ def run(problem: Problem) -> Iterator[Result | SystemView | str]:
         question.check_two_form()
     if options.positive and options.sparse:
         raise InputError("`positive` and `sparse` each choose the Lagrangian; give one of them")
-    yield "looking for Lagrangians"
+    yield Working(Stage.SEARCH)
     present = Presenter(problem, question, system)
     for answer in dynamics.sode.field.exploring(answers(question)):
         # Until it has been tested, no Lagrangian may pass for a positive one.
-        yield (
-            result := present(
-                replace(answer, witnesses=(), family=None, unintegrated=()) if options.positive else answer
-            )
-        )
+        untested = replace(answer, witnesses=(), family=None, unintegrated=())
+        yield (result := present(untested if options.positive else answer))
     if answer.witnesses and (options.positive or options.sparse):
         answer, result = _chosen(answer, present)
         yield result
-    if _wants_dissipative_form(answer, present):
-        yield (result := _with_dissipative_form(result, present))
+    if _wants_dissipative_form(answer, question):
+        yield (result := _with_dissipative_form(result, question))
     settled = result.lagrangians or answer.decision.exists is False or result.positive
     if not (settled or kinks(dynamics.sode.data) or dynamics.is_large or dynamics.sode.space.is_first_order):
-        yield "fitting by least squares"
+        yield Working(Stage.FIT)
         answer, result = _fitted(answer, result, present)
         yield result
     if options.cross_check and answer.witnesses:
-        yield "cross-checking"
+        yield Working(Stage.CROSS_CHECK)
         yield replace(result, cross_checks=cross_checks(dynamics, answer.witnesses[0], problem))
 
 
@@ -61,67 +57,59 @@ def with_fit(problem: Problem, result: Solution) -> Solution:
     return _fitted(Answer(Decision(None, result.reason)), result, present)[1]
 
 
-def plots(problem: Problem, result: Result) -> Iterator[Plot]:
-    if not result.lagrangians:
-        raise Undecided("there is no Lagrangian to compare the motion with")
-    return plots_of(problem, result.lagrangians[0], result.dissipation)
-
-
 def _chosen(answer: Answer, present: Presenter) -> tuple[Answer, Solution]:
     from helmholtz.inverse.physical.span import LagrangianSpan
 
-    options, positive = present.problem.options, None
-    with present.space.field.tentatively():
+    with present.question.space.field.tentatively():
         span = LagrangianSpan(answer, present.question)
-        if options.positive:
-            answer, found, among = span.positive()
-            positive = Definiteness(found.exists, found.proved, among)
-        else:
-            answer = span.sparsest()
-    return answer, present(answer, positive=positive)
+        answer, claim = span.positive() if present.problem.options.positive else (span.sparsest(), None)
+        definite = claim and check(claim)
+    if definite is None:
+        return answer, present(answer)
+    return answer, replace(present(answer), positive=Definiteness(**definite.statement), _parts=(definite,))
 
 
-def _wants_dissipative_form(answer: Answer, present: Presenter) -> bool:
+def _wants_dissipative_form(answer: Answer, question: Question) -> bool:
     """A plain search that ended with no Lagrangian, or with one that jumps, or whose Hessian is no metric."""
-    if present.space.psi or present.problem.options.dissipative or present.problem.options.positive:
+    space, dynamics = question.space, question.dynamics
+    if space.psi or question.options.dissipative or question.options.positive:
         return False
-    if not present.dynamics.is_large and max(f.size for f in present.dynamics.sode.data) > LONGEST_FORCE:
+    if not dynamics.is_large and max(f.size for f in dynamics.sode.data) > LONGEST_FORCE:
         return False
-    if not answer.witnesses or discontinuities(present.space, answer.witnesses[0].lagrangian):
+    if not answer.witnesses or discontinuities(space, answer.witnesses[0].lagrangian):
         return True
-    g = restricted_hessian(present.space, answer.witnesses[0].lagrangian)
-    return any(entry.depends_on(present.space.time, *present.space.velocities) for entry in g.flat if entry)
+    g = restricted_hessian(space, answer.witnesses[0].lagrangian)
+    return any(entry.depends_on(space.time, *space.velocities) for entry in g.flat if entry)
 
 
-def _with_dissipative_form(result: Solution, present: Presenter) -> Solution:
-    with present.space.field.tentatively():
-        witness = natural_dissipative_form(present.question)
-    if witness is None or not any(w.dissipation for w in witness.parts):
+def _with_dissipative_form(result: Solution, question: Question) -> Solution:
+    with question.space.field.tentatively():
+        claim = natural_dissipative_form(question)
+    if claim is None:
         return result
-    own = assumptions(present.space.field, elements_of([witness]))
-    form = DissipativeForm(
-        present.lagrangian(witness),
-        present.dissipation(witness),
-        tuple(a for a in own if a not in result.assumptions),
-    )
-    return replace(result, dissipative_form=form)
+    found = check(claim)
+    own = tuple(a for a in (*found.region.conditions, *found.region.where) if a not in result.assumptions)
+    form = DissipativeForm(found.statement.lagrangian, found.statement.dissipation, own)
+    return replace(result, dissipative_form=form, _parts=(*result._parts, found))
 
 
 def _fitted(answer: Answer, result: Solution, present: Presenter) -> tuple[Answer, Solution]:
     from helmholtz.inverse.fit.approximate import approximate
 
+    question = present.question
     try:
-        with present.space.field.tentatively():
-            fit = approximate(present.question)
+        with question.space.field.tentatively():
+            fit = approximate(question)
     except Undecided as why:
-        return answer, replace(result, remarks=(*result.remarks, f"There is no numerical fit: {why}."))
+        return answer, replace(result, remarks=(*result.remarks, NoFit(why.reason)))
     if fit is None:
-        return answer, replace(result, remarks=(*result.remarks, "No numerical fit was good; try a smaller box."))
+        return answer, replace(result, remarks=(*result.remarks, NoFit()))
     if fit.promoted is None:
         box = {x.name: ends for x, ends in fit.box.items()}
         return answer, replace(result, approximate=Approximate(fit.lagrangian, fit.dissipation, box, fit.error))
     if not answer.decision.exists:
-        reason = "a Lagrangian was found by least squares, made exact and verified"
-        answer = replace(answer, decision=replace(answer.decision, exists=True, reason=reason, certificate=None))
+        answer = replace(
+            answer, decision=question.witnessed(Decision(True, Because(Ground.FOUND_BY_FIT)), fit.promoted)
+        )
     answer = replace(answer, witnesses=(fit.promoted,))
-    return answer, present(answer, dissipative_form=result.dissipative_form)
+    return answer, replace(present(answer), dissipative_form=result.dissipative_form, _parts=result._parts)

@@ -1,23 +1,17 @@
-"""The problem file: its keys, and the way from a path to a table of them and from a `Problem` back to TOML."""
+"""The problem file: its keys, and the way from a path to a table of them."""
 
-import json
 import re
 import tomllib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import fields
 from decimal import Decimal
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from sympy import Basic, Eq, Rational
-from sympy.core.relational import Relational
-
 from helmholtz.errors import InputError
-from helmholtz.mechanics.problem import Candidate, Options, Problem, dot
+from helmholtz.mechanics.problem import Candidate, Options, Problem
 from helmholtz.reading import limits
-from helmholtz.views.written_decimals import with_decimals
-from helmholtz.views.printing import with_primes
 
 PROBLEM_KEYS = [f.name for f in fields(Problem) if f.compare]
 OPTION_KEYS = [f.name for f in fields(Options)]
@@ -71,71 +65,3 @@ def check_keys(given: Iterable[object], known: list[str], where: str) -> None:
         near = get_close_matches(str(key)[:40].lower(), known, 1)
         advice = f"did you mean '{near[0]}'?" if near else f"the keys are {', '.join(known)}"
         raise InputError(f"{where}: unknown key {str(key)[:40]!r}; {advice}")
-
-
-def as_table(problem: Problem) -> dict[str, Any]:
-    """The keys that state `problem`, holding its SymPy objects."""
-    table = _changed(problem, Problem())
-    table["time"] = problem.time
-    if problem.values:  # no longer in any expression, so they are known only if they are declared
-        table["parameters"] = (*problem.parameters, *problem.values)
-    if "options" in table:
-        table["options"] = _changed(problem.options, Options())
-    if problem.candidate is not None:
-        table["candidate"] = _changed(problem.candidate, Candidate())
-    return table
-
-
-def _changed(record: Any, default: Any) -> dict[str, Any]:
-    names = (f.name for f in fields(record) if f.compare)
-    return {name: getattr(record, name) for name in names if getattr(record, name) != getattr(default, name)}
-
-
-def write_problem(problem: Problem, **replaced: Any) -> str:
-    """TOML that `read_problem` reads back as an equal problem. `replaced` are keys to write in place of its own."""
-    table = as_table(problem)
-    for key in ("equations", "constraints", "relations"):
-        if key in table:
-            table[key] = [Eq(side, 0, evaluate=False) for side in table[key]]
-    if problem.kinematics:
-        table["kinematics"] = [Eq(dot(x), rate, evaluate=False) for x, rate in problem.kinematics.items()]
-    if problem.time == Problem().time and not problem.functions:
-        del table["time"]
-    table |= replaced
-    table = {key: _in_text(table[key], problem.decimals) for key in PROBLEM_KEYS if key in table}
-    sections = {key: table.pop(key) for key in ("frame", "complement", "options", "candidate") if key in table}
-    heading = {key: table.pop(key) for key in ("title", "source") if key in table}
-    return "\n".join([_lines(heading | table), *(f"[{name}]\n{_lines(keys)}" for name, keys in sections.items())])
-
-
-def _in_text(value: Any, decimals: Sequence[Rational]) -> Any:
-    if isinstance(value, Mapping):
-        return {key: _in_text(item, decimals) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_in_text(item, decimals) for item in value]
-    if isinstance(value, Relational):
-        return with_primes(value.func(*(with_decimals(side, decimals) for side in value.args), evaluate=False))
-    return with_primes(with_decimals(value, decimals)) if isinstance(value, Basic) else value
-
-
-def _lines(table: Mapping[Any, Any]) -> str:
-    lines = []
-    for key, value in table.items():
-        line = f"{_key(key)} = {_toml(value)}"
-        if len(line) > 100 and isinstance(value, list | tuple):
-            line = "".join([f"{_key(key)} = [\n", *(f"  {_toml(item)},\n" for item in value), "]"])
-        lines.append(f"{line}\n")
-    return "".join(lines)
-
-
-def _key(key: object) -> str:
-    return _toml(",".join(map(str, key))) if isinstance(key, tuple) else str(key)
-
-
-def _toml(value: object) -> str:
-    if isinstance(value, Mapping):
-        return "{ " + ", ".join(f"{_key(key)} = {_toml(item)}" for key, item in value.items()) + " }"
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_toml, value))}]"
-    # JSON's strings, whole numbers and booleans are TOML's, but for the raw delete character.
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

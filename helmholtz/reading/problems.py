@@ -10,7 +10,7 @@ from typing import Any
 from sympy import Expr
 
 from helmholtz.errors import InputError
-from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.problem import Problem, as_table
 from helmholtz.reading import roles
 from helmholtz.reading.assembly import Assembly, Draft
 from helmholtz.reading.entries import Entries, is_list, items
@@ -23,17 +23,15 @@ from helmholtz.reading.outline import Given, named_side
 from helmholtz.reading.problem_file import (
     OPTION_KEYS,
     PROBLEM_KEYS,
-    as_table,
     check_keys,
     read_text,
     read_toml,
-    write_problem,
 )
 from helmholtz.reading.roles.respelling import Respelling
 from helmholtz.reading.roles.usage import Usage
 from helmholtz.reading.sorting import Sorting
 
-__all__ = ["read_expression", "read_problem", "write_problem"]
+__all__ = ["read_expression", "read_problem"]
 
 _KEYS = [*PROBLEM_KEYS, *OPTION_KEYS, "dimension", "expect"]
 _MERGED = ("values", "initial", "box")  # a keyword replaces the entries that it names, and keeps the others

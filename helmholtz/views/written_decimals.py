@@ -9,8 +9,8 @@ from decimal import Decimal, localcontext
 from sympy import Basic, Expr, Rational, S, Symbol, multiplicity, sign
 
 from helmholtz.algebra.decimals import rounded
-from helmholtz.reading import limits
 
+DIGITS = 1000  # the most that a reader of the file takes
 LONG = 100  # a numerator or denominator from which a number may hold a rounded decimal
 
 
@@ -43,9 +43,9 @@ def _decimal(number: Rational) -> Expr:
     """Of a fraction whose digits end, unless they would be read as those of a simpler fraction."""
     if number.is_Integer or ((reading := rounded(number)) and reading.meant is not None):
         return number
-    with localcontext(prec=2 * limits.DIGITS):
+    with localcontext(prec=2 * DIGITS):
         digits = Decimal(number.p) / number.q
-    return Symbol(str(digits).lower()) if len(digits.as_tuple().digits) < limits.DIGITS else number
+    return Symbol(str(digits).lower()) if len(digits.as_tuple().digits) < DIGITS else number
 
 
 def _size(number: Rational) -> tuple[int, int]:

@@ -4,7 +4,7 @@ import pytest
 import sympy as sp
 
 import helmholtz
-from helmholtz.reading.problem_file import write_problem
+from helmholtz.views.problem_file import write_problem
 
 LOTKA = ["x' = x - x*y", "y' = x*y - y"]
 x, y, q, u, k, m, t = sp.symbols("x y q x_dot k m t")

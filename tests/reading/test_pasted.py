@@ -5,8 +5,8 @@ import sympy as sp
 
 import helmholtz
 from helmholtz.errors import InputError
-from helmholtz.reading.problem_file import write_problem
 from helmholtz.reading.problems import read_problem
+from helmholtz.views.problem_file import write_problem
 
 SPRINGS = "x'' = -2*x + y; y'' = x - 2*y"
 KEPLER = "x'' = -x/(x^2 + y^2)^(3/2); y'' = -y/(x^2 + y^2)^(3/2)"

@@ -11,7 +11,8 @@ from sympy import Rational, cos, exp, sin
 from helmholtz.errors import InputError
 from helmholtz.mechanics.problem import Candidate, Options
 from helmholtz.reading import limits
-from helmholtz.reading.problems import read_expression, read_problem, write_problem
+from helmholtz.reading.problems import read_expression, read_problem
+from helmholtz.views.problem_file import write_problem
 
 CASES = sorted((Path(__file__).parents[2] / "cases").glob("*/*.toml"))
 t, x, y, z, v, w, a, u1, u2, m, k, c, p_x = sp.symbols("t x y z x_dot y_dot x_ddot u1 u2 m k c p_x")

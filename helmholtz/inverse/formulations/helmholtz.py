@@ -126,6 +126,6 @@ class Helmholtz(OnMultiplier):
         return ()
 
     def general(self, decision: Decision) -> General | None:
-        if self.question.options.at_least == 1 or "functions" not in (freedom := decision.freedom or {}):
+        if self.question.options.at_least == 1 or "functions" not in (decision.freedom or {}):
             return None
-        return general_multiplier(self.searched, self.ingredients.multiplier, self.found.basis, self.integrals, freedom)
+        return general_multiplier(self.searched, self.ingredients.multiplier, self.found.basis, self.integrals)

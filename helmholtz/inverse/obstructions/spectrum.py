@@ -25,10 +25,10 @@ class Spectrum:
     douglas_case: str | None = None
 
 
-def spectrum(sode: Sode, seed: int = 0) -> Spectrum | None:
-    """What two random points agree on. None if they do not, or if the generators may be dependent."""
+def spectra(sode: Sode, seed: int = 0) -> list[Spectrum]:
+    """At two random points. There are none if the generators may be dependent."""
     if doubts(sode.data):
-        return None
+        return []
 
     def examine(point: Point) -> Spectrum:
         blocks = jordan_blocks(point.residues.flint(next(motion.jacobi_at(point))[0]))
@@ -36,10 +36,9 @@ def spectrum(sode: Sode, seed: int = 0) -> Spectrum | None:
 
     try:
         motion, rng = Motion(sode, THOROUGH), Random(seed)
-        first, second = (at_random_point(motion.generators, examine, rng, THOROUGH)[1] for _ in range(2))
+        return [at_random_point(motion.generators, examine, rng, THOROUGH)[1] for _ in range(2)]
     except Undecided:
-        return None
-    return first if first == second else None
+        return []
 
 
 def jordan_blocks(matrix: nmod_mat) -> tuple[tuple[int, ...], ...]:

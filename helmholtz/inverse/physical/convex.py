@@ -4,7 +4,7 @@ Floating point only proposes. The member is an exact combination, and the certif
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, product
 from operator import matmul, mul
@@ -63,6 +63,16 @@ class VanishingTraces:
     points: tuple[Mapping[Symbol, Expr], ...]
     matrices: tuple[Array, ...]
 
+    def total(self, g: Array) -> Element:
+        field = g.flat[0].field
+        values = ({x: field(value) for x, value in point.items()} for point in self.points)
+        return field.sum((y * g).sum().subs(at) for y, at in zip(self.matrices, values))
+
+    def pivots(self) -> list[Element]:
+        """The matrices are semidefinite where these are positive. Empty if they are not, or if they vanish."""
+        diagonals = [pivots(y) for y in self.matrices]
+        return [] if None in diagonals else [x for diagonal in diagonals for x in diagonal or ()]
+
 
 @dataclass(frozen=True)
 class Positivity:
@@ -77,6 +87,7 @@ class Positivity:
     certificate: VanishingTraces | ComplexSpectrum | None = None
     conditions: tuple[Element, ...] = ()
     box: Ranges | None = None  # where positivity was sampled, or where the certificate rules it out
+    members: "Members | None" = None  # the span
 
     @property
     def proved(self) -> bool:
@@ -89,7 +100,9 @@ def positive_member(pde: LinearPDE, basis: Sequence[Solution], space: EvolutionS
         return Positivity(None, DefinitenessOpen())
     members = Members(pde, basis, space, options)
     try:
-        return members.evident() or members.programmed() or Positivity(None, DefinitenessOpen())
+        return replace(
+            members.evident() or members.programmed() or Positivity(None, DefinitenessOpen()), members=members
+        )
     except Undecided as why:
         return Positivity(None, DefinitenessOpen(why.reason))
 
@@ -136,6 +149,20 @@ class Members:
         if found and found.proved and not found.box:
             return found
         return min(filter(None, (self._by_spectrum(), found)), key=lambda p: len(p.conditions), default=None)
+
+    def confirms(self, found: Positivity) -> bool:
+        """Tests its member or its certificate, without the programme that proposed it."""
+        positive: list[Element] | None = None
+        if found.member:
+            diagonal = pivots(g := evaluate(self.pde.invertible[0], found.member))
+            positive = diagonal if diagonal is not None and len(diagonal) == len(g) else None
+        elif isinstance(certificate := found.certificate, ComplexSpectrum):
+            m = certificate.matrix
+            positive = None if any(np.any(g @ m - m.T @ g) for g in self.matrices) else [-certificate.minor]
+        elif certificate and not any(certificate.total(g) for g in self.matrices):
+            positive = certificate.pivots()
+        conditions = conditions_for_positive(positive, self.known) if positive else None
+        return conditions is not None and tuple(conditions) == found.conditions
 
     def _combination(self, weights: Sequence[fmpq | int]) -> Array:
         return sum((g * self.pde.field(w) for w, g in zip(weights, self.matrices) if w), self.matrices[0] * 0)
@@ -193,9 +220,7 @@ class Members:
         return None
 
     def _by_traces(self, certificate: VanishingTraces, box: Ranges | None) -> Positivity | None:
-        diagonals = [pivots(y) for y in certificate.matrices]
-        flat = [x for diagonal in diagonals for x in diagonal or ()]
-        if None in diagonals or not flat or not all(x.value() > 0 for x in flat):
+        if not (flat := certificate.pivots()) or not all(x.value() > 0 for x in flat):
             return None
         why = TracesVanish(len(certificate.points), _shown(certificate.matrices[0]), bool(box))
         return self._none(certificate, flat, box, why)

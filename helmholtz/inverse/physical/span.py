@@ -1,11 +1,14 @@
 """Physical choices within a family of Lagrangians: a positive-definite member, or the sparsest one."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from helmholtz.algebra.matrices import Array
+from helmholtz.claims.check import Claim
+from helmholtz.claims.writing import Writer
 from helmholtz.inverse.answer import Answer, Witness
 from helmholtz.inverse.choose import beside_mass, masses_as_typed, natural_scale
 from helmholtz.inverse.physical.convex import Positivity, positive_member
@@ -16,6 +19,22 @@ from helmholtz.mechanics.lagrangian import restricted_hessian
 from helmholtz.pde import ansatz
 from helmholtz.pde.system import UNIT, Linear, LinearPDE, Solution, Unknown, evaluate, unscaled
 from helmholtz.reason import Reason
+
+
+@dataclass(frozen=True, eq=False)
+class Definite(Claim[dict[str, Any]]):
+    """A span of multipliers has a positive-definite member, or has none."""
+
+    found: Positivity
+    among: Span
+
+    def holds(self) -> bool:
+        if not (self.found.member or self.found.certificate):
+            return self.found.exists is None
+        return self.found.members is not None and self.found.members.confirms(self.found)
+
+    def statement(self, write: Writer) -> dict[str, Any]:
+        return {"exists": self.found.exists, "proved": self.found.proved, "among": self.among}
 
 
 class LagrangianSpan:
@@ -41,8 +60,8 @@ class LagrangianSpan:
             space.field, space.variables, (*self._unknowns, *([UNIT] if is_scaled else [])), {}, (matrix,)
         )
 
-    def positive(self) -> tuple[Answer, Positivity, Span]:
-        """The answer with a definite Lagrangian or with none, the finding, and the space that the finding is about."""
+    def positive(self) -> tuple[Answer, Definite]:
+        """The answer with a definite Lagrangian or with none, and what is claimed."""
         space, remarks = self.question.class_.space, list[Reason]()
         constant = [
             s for s in self.basis if not any(g.symbols & set(space.variables) for g in evaluate(self._hessian, s).flat)
@@ -55,12 +74,12 @@ class LagrangianSpan:
             found = self._as_typed(basis) or positive_member(self.pde, basis, space, self.question.options)
             remarks.append(Searched(name, found.remark))
             if found.member and (witness := self._witness(found.member)):
-                return self._with([witness], remarks), found, name
+                return self._with([witness], remarks), Definite(found, name)
             if not found.member:
                 findings.append((found, name))
         decided = [pair for pair in findings if pair[0].exists is False]
         found, name = (decided or findings or [(Positivity(None, DefinitenessOpen()), Span(is_constant=False))])[-1]
-        return replace(self._with([], remarks), family=None), found, name
+        return replace(self._with([], remarks), family=None), Definite(found, name)
 
     def _as_typed(self, basis: Sequence[Solution]) -> Positivity | None:
         """The first Lagrangian, if it lies in this span, has the masses that were typed, and is positive."""

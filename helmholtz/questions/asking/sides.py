@@ -199,10 +199,11 @@ class _Sides:
         shared: dict[str, Any] = (
             {"freedom": freedoms[0]} if any(freedoms) and all(f == freedoms[0] for f in freedoms) else {}
         )
+        proofs = tuple(claim for answer in judged.values() for claim in answer._claims) if shared else ()
         found = False
         with attempt("all sides at once"), suppress(InputError):
             for item in (item for item in self.run(self.region.problem) if isinstance(item, Result)):
-                located = self._located(replace(item, **shared))
+                located = self._located(replace(item, **shared, _parts=(*item._parts, *proofs)))
                 # A branch of a root that `assume` leaves open is still fixed here, while `judged` covers them all.
                 if (
                     getattr(item, "lagrangians", None)

@@ -31,7 +31,7 @@ def own_symbols(result: Result) -> Sequence[str]:
 @singledispatch
 def verbatim(result: Result) -> str:
     """A text that stands alone in place of the document, such as a problem file that is to be saved."""
-    return getattr(result, "problem", "").rstrip("\n")  # LEGACY: becomes ""
+    return ""
 
 
 @singledispatch

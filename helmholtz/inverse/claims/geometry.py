@@ -1,0 +1,69 @@
+"""What is claimed of the Jacobi endomorphism, and of the constraints."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from helmholtz.claims.check import Claim
+from helmholtz.claims.writing import Writer
+from helmholtz.inverse.obstructions.explanation import Explanation
+from helmholtz.inverse.obstructions.spectrum import Spectrum
+from helmholtz.inverse.reasons import SpectralType
+from helmholtz.mechanics.nonholonomy import constraint_curvature, drift_curvature
+from helmholtz.mechanics.sode import Sode
+
+
+@dataclass(frozen=True, eq=False)
+class HasSpectrum(Claim[dict[str, Any]]):
+    """Phi has this Jordan structure at generic points."""
+
+    at_points: Sequence[Spectrum]
+
+    def holds(self) -> bool:
+        return len(self.at_points) > 1 and len(set(self.at_points)) == 1
+
+    def statement(self, write: Writer) -> dict[str, Any]:
+        blocks, case = self.at_points[0].blocks, self.at_points[0].douglas_case
+        return {"spectral_type": SpectralType(blocks), "jordan_blocks": blocks, "douglas_case": case}
+
+
+@dataclass(frozen=True, eq=False)
+class Explains(Claim[dict[str, Any]]):
+    """Each matrix of the basis makes the tensors symmetric, and annihilates the kernel."""
+
+    found: Explanation
+
+    def holds(self) -> bool:
+        basis, kernel = self.found.basis or (), self.found.kernel
+        if any(np.any(g @ tensor - tensor.T @ g) for g in basis for tensor in self.found.tensors):
+            return False
+        return kernel is None or (any(kernel) and not any(np.any(g @ kernel) for g in basis))
+
+    def statement(self, write: Writer) -> dict[str, Any]:
+        found = self.found
+        return {
+            "jacobi": tuple(map(write.matrix, found.tensors)),
+            "admissible": None if found.basis is None else tuple(map(write.matrix, found.basis)),
+            "kernel": None if found.kernel is None else write.matrix(found.kernel[:, None]),
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Integrable(Claim[dict[str, Any]]):
+    """So many of the constraints are, by Frobenius's theorem."""
+
+    sode: Sode
+    count: int
+
+    def holds(self) -> bool:
+        """Integrable constraints are affine and flat. Affine ones that are flat are integrable."""
+        space = self.sode.space
+        is_flat = space.is_affine and not (
+            np.any(drift_curvature(self.sode)) or np.any(constraint_curvature(self.sode))
+        )
+        return is_flat == (self.count == len(space.psi))
+
+    def statement(self, write: Writer) -> dict[str, Any]:
+        return {"nonholonomic": self.count < len(self.sode.space.psi)}

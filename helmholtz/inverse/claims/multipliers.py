@@ -1,0 +1,145 @@
+"""What is claimed of multipliers: that a matrix is one, and that some of them are all."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+from math import comb
+from typing import Any
+
+import numpy as np
+from sympy import Expr, Function, ImmutableMatrix, Symbol
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.matrices import Array, constant_factor, is_regular
+from helmholtz.claims.check import Claim
+from helmholtz.claims.region import Region
+from helmholtz.claims.validity import generically
+from helmholtz.claims.writing import Writer
+from helmholtz.invariants.state import StateSpace
+from helmholtz.inverse.answer import General
+from helmholtz.inverse.claims import equations_of
+from helmholtz.inverse.formulations.base import OnMultiplier
+from helmholtz.inverse.general import has_regular_member, pointwise_rank
+from helmholtz.inverse.multiplier import helmholtz_conditions
+from helmholtz.inverse.preferences import starting_as_typed
+from helmholtz.inverse.question import Question
+from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.sode import Sode
+from helmholtz.pde import ansatz, trials
+from helmholtz.pde.system import Solution
+from helmholtz.pde.verdict import Decision
+
+
+@dataclass(frozen=True, eq=False)
+class IsMultiplier(Claim[ImmutableMatrix]):
+    """Of a free system, and regular."""
+
+    question: Question
+    g: Array
+
+    def holds(self) -> bool:
+        return _is_multiplier(self.question, self.g) and is_regular(self.g)
+
+    def statement(self, write: Writer) -> ImmutableMatrix:
+        return write.matrix(self.g / constant_factor(self.g, self.question.space.variables))
+
+    def subject(self) -> Iterable[Element]:
+        return self.g.flat
+
+
+@dataclass(frozen=True, eq=False)
+class IsGeneral(Claim[dict[str, Any]]):
+    """The sum is a multiplier for any functions, and regular for most. It may also be all of the freedom."""
+
+    question: Question
+    general: General
+    decision: Decision
+
+    def holds(self) -> bool:
+        multiples = (g * f for g, arguments in self.general.terms for f in (1, *arguments))
+        are_multipliers = all(_is_multiplier(self.question, g) for g in multiples)
+        return are_multipliers and has_regular_member([g for g, _ in self.general.terms])
+
+    def is_whole(self) -> bool:
+        """Whether it has as many jets as the multipliers have, at every order.
+
+        With matrices that are independent at a point, each function of m integrals has (m + k choose k) of order k.
+        Both counts are polynomials in k, of a degree that the number of variables bounds.
+        """
+        terms, state = self.general.terms, StateSpace.of(self.question.dynamics.sode)
+        if pointwise_rank([g for g, _ in terms]) < len(terms) or any(state.rank(fs) < len(fs) for _, fs in terms):
+            return False
+        if not self.decision.is_proved() or not (freedom := self.decision.freedom):
+            return False
+        if "involutive_at" not in (certificate := self.decision.certificate or {}):
+            return len(terms[0][0]) == 1 and len(terms[0][1]) == freedom.get("variables")  # every F(I) g, for n = 1
+        order, characters = certificate["involutive_at"], certificate["characters"]
+        known = certificate["dimensions"][-1][order]
+        return all(
+            sum(comb(len(arguments) + order + r, order + r) for _, arguments in terms)
+            == known + sum(s * (comb(i + r, r) - 1) for i, s in enumerate(characters, 1))
+            for r in range(len(characters) + 1)
+        )
+
+    def statement(self, write: Writer) -> dict[str, Any]:
+        sode = self.question.dynamics.sode
+        names, functions, constants = (unused_names(sode, stem) for stem in "IFK")
+        named: list[tuple[Element, Symbol]] = []
+        terms: list[tuple[Expr, ImmutableMatrix]] = []
+        for g, arguments in self.general.terms:
+            named += [(f, Symbol(next(names))) for f in arguments if not any(f is old for old, _ in named)]
+            symbols = [name for f in arguments for old, name in named if f is old]
+            weight = Function(next(functions))(*symbols) if symbols else Symbol(next(constants))
+            terms.append((weight, write.matrix(g / constant_factor(g, sode.space.variables))))
+        n = len(sode.space.free)
+        return {
+            "multiplier": ImmutableMatrix(n, n, lambda a, b: write.combination((w, g[a, b]) for w, g in terms)),
+            "integrals": write.table({name: f for f, name in named}, sode.space.velocities),
+            "whole": self.is_whole(),
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class IsBasis(Claim[dict[str, Any]]):
+    """Of the multipliers that are polynomials up to a degree, times the seeds. `ansatz.solve` proves it complete."""
+
+    problem: Problem
+    posed: OnMultiplier
+    seeds: Sequence[Solution]
+    degree: int
+
+    @cached_property
+    def solutions(self) -> Sequence[Solution]:
+        pde = self.posed.pde
+        generators = list(map(pde.field.generator, self.posed.multiplier.variables))
+        found = ansatz.solve(pde, trials.polynomials(pde, self.seeds, generators, self.degree))
+        return ansatz.independent(pde, found) if self.problem.options.factors else found
+
+    @cached_property
+    def basis(self) -> Sequence[Solution]:
+        return starting_as_typed(self.posed.dynamics, self.posed.multiplier, self.posed.pde, self.solutions)
+
+    def holds(self) -> bool:
+        return len(self.basis) == len(self.solutions) and all(map(self.posed.pde.is_solved_by, self.basis))
+
+    def statement(self, write: Writer) -> dict[str, Any]:
+        matrices = tuple(write.matrix(self.posed.multiplier.at(g), lambda x, _: x.expr()) for g in self.basis)
+        return {"basis": matrices, "degree": self.degree, "class_": self.posed.question.in_words()}
+
+    def subject(self) -> Iterable[Element]:
+        return equations_of(self.posed.dynamics)
+
+    def region(self) -> Region:
+        return generically(self.problem)
+
+
+def unused_names(sode: Sode, stem: str, first: int = 1) -> Iterator[str]:
+    """The stem with a number, or for 0 alone."""
+    taken = {getattr(x, "name", "") for g in sode.field.ring.generators for x in (g.expr, g.expr.func)}
+    return (name for k in count(first) if (name := f"{stem}{k or ''}") not in taken)
+
+
+def _is_multiplier(question: Question, g: Array) -> bool:
+    is_in_class = not np.any(g - g.T) and question.class_.admits_hessian(g)
+    return is_in_class and not any(helmholtz_conditions(question.dynamics.sode, g).values())

@@ -1,0 +1,108 @@
+"""What `solve` claims beside its verdict and its Lagrangians."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from sympy import Expr, S
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.tidy import brief
+from helmholtz.claims.check import Claim
+from helmholtz.claims.region import Region
+from helmholtz.claims.validity import off_jumps
+from helmholtz.claims.writing import Form, Writer
+from helmholtz.invariants.state import StateSpace
+from helmholtz.inverse.answer import Family, Witness
+from helmholtz.inverse.claims import IsLagrangian, write_sum
+from helmholtz.inverse.question import Question
+from helmholtz.inverse.written import is_euler_lagrange_as_written
+from helmholtz.mechanics.problem import Problem
+from helmholtz.pde.verdict import Decision
+
+
+@dataclass(frozen=True, eq=False)
+class AsWritten(Claim[dict[str, Any]]):
+    """Whether the equations are self-adjoint as they stand."""
+
+    problem: Problem
+    question: Question
+    decision: Decision
+
+    @cached_property
+    def is_so(self) -> bool | None:
+        return not self.problem.equations or is_euler_lagrange_as_written(self.question.dynamics)
+
+    def holds(self) -> bool:
+        """If they are, nothing can obstruct a Lagrangian."""
+        is_widest = bool(self.problem.equations) and self.question.is_free and self.question.in_words().is_everything
+        return not (self.is_so and is_widest and self.decision.exists is False)
+
+    def statement(self, write: Writer) -> dict[str, Any]:
+        return {"as_written": self.is_so}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class IsQuadrature(IsLagrangian):
+    """A Lagrangian that was written for a reader first. The witness is what that formula reads back as."""
+
+    formula: Expr
+
+    def _lagrangian(self, write: Writer) -> Expr:
+        return write.as_(self.formula, self.witness.lagrangian)
+
+
+@dataclass(frozen=True, eq=False)
+class IsFamily(Claim[dict[str, Any]]):
+    """Each member gives the motion, and most are regular."""
+
+    question: Question
+    family: Family
+
+    def holds(self) -> bool:
+        parts = (x for part in self._parts for x in (part.lagrangian, part.dissipation) if x)
+        is_linear = all(x.symbols.isdisjoint(self.family.constants) for x in parts)
+        return is_linear and self.question.accepts(self.family.witness, guessed=True)
+
+    def statement(self, write: Writer) -> dict[str, Any]:
+        weights, members = [S.One, *self.family.constants], [self.family.fixed(), *self._parts]
+        has_friction = self.question.options.dissipative and members[0].dissipation is not None
+
+        def total(terms: Iterable[Element | None]) -> Expr:
+            dynamics = self.question.dynamics
+            return write.combination((c, write_sum(write, dynamics, [x])) for c, x in zip(weights, terms) if x)
+
+        return {
+            "family": total(w.lagrangian for w in members),
+            "family_dissipation": total(w.dissipation for w in members) if has_friction else None,
+            "family_constants": self.family.constants,
+        }
+
+    def region(self) -> Region:
+        return off_jumps(self.question.space, [self.family.witness.lagrangian])
+
+    @cached_property
+    def _parts(self) -> list[Witness]:
+        return self.family.parts()
+
+
+@dataclass(frozen=True, eq=False)
+class AreConserved(Claim[tuple[Expr, ...]]):
+    """Those of the candidates that are first integrals, and independent of the earlier ones."""
+
+    state: StateSpace
+    candidates: Sequence[Element]
+    form: Form = brief
+
+    @cached_property
+    def kept(self) -> list[Element]:
+        conserved = list(filter(self.state.is_integral, self.candidates))
+        ranks = [self.state.rank(conserved[:k]) for k in range(len(conserved) + 1)]
+        return [f for k, f in enumerate(conserved) if ranks[k + 1] > ranks[k]]
+
+    def holds(self) -> bool:
+        return self.state.rank(self.kept) == len(self.kept)
+
+    def statement(self, write: Writer) -> tuple[Expr, ...]:
+        return tuple(write.aside(f, self.state.speeds, self.form) for f in self.kept)

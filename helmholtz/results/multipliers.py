@@ -1,0 +1,43 @@
+"""The answer of `multipliers`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sympy import Expr, ImmutableMatrix
+
+from helmholtz.claims.verified import claimed, unchecked
+from helmholtz.inverse.reasons import Lagrangians
+from helmholtz.reason import Reason
+from helmholtz.results.result import Result
+
+
+class NoBasis(Reason):
+    """None can be proved complete."""
+
+    doubt: Reason
+
+
+class MayBeNoBasis(Reason):
+    doubt: Reason
+
+
+@dataclass(frozen=True, kw_only=True)
+class Multipliers(Result):
+    """A basis of the multipliers up to `degree`, singular ones too. It is also a sequence of its matrices."""
+
+    basis: tuple[ImmutableMatrix, ...]
+    degree: int = claimed()
+    class_: Lagrangians = claimed()
+    factors: tuple[Expr, ...] = unchecked(default=())  # by which the polynomials may be multiplied
+
+    def listing(self) -> tuple[ImmutableMatrix, ...]:
+        return self.basis
+
+    def __len__(self) -> int:
+        return len(self.basis)
+
+    def __getitem__(self, index: int) -> ImmutableMatrix:
+        return self.basis[index]
+
+    def __iter__(self) -> Iterator[ImmutableMatrix]:
+        return iter(self.basis)

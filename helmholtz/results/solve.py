@@ -1,0 +1,107 @@
+"""The answer of `solve`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from typing import Self
+
+from sympy import Basic, Expr, ImmutableMatrix, Symbol
+
+from helmholtz.checks.reasons import Check
+from helmholtz.claims.verified import claimed, unchecked
+from helmholtz.reason import Reason
+from helmholtz.results.judged import Judged
+
+
+class Stage(Enum):
+    SEARCH = auto()
+    FIT = auto()
+    CROSS_CHECK = auto()
+
+
+class Working(Reason):
+    stage: Stage
+
+
+class NoFit(Reason):
+    why: str = ""  # none was tried; empty if none was good
+
+
+class OnSide(Reason):
+    """A remark that holds on one side of each abs and sign."""
+
+    side: tuple[Basic, ...]
+    remark: Reason
+
+
+@dataclass(frozen=True)
+class Approximate:
+    """A floating-point Lagrangian, and its largest error of acceleration at fresh points of the box."""
+
+    lagrangian: Expr
+    dissipation: Expr | None
+    box: Mapping[str, tuple[Expr, Expr]]
+    error: float
+
+
+@dataclass(frozen=True)
+class Definiteness:
+    """Whether the multipliers named by `among` hold a positive-definite one; None if that is open."""
+
+    exists: bool | None = claimed()
+    proved: bool = claimed()  # false if it was only sampled, or holds under conditions that the remarks give
+    among: str = claimed()
+
+
+@dataclass(frozen=True)
+class DissipativeForm:
+    lagrangian: Expr
+    dissipation: Expr
+    assumptions: tuple[Basic | str, ...] = unchecked(default=())  # beyond those of the answer
+
+
+@dataclass(frozen=True)
+class GeneralSolution:
+    multiplier: ImmutableMatrix  # in arbitrary functions of the names of `integrals`
+    integrals: Mapping[str, Expr]
+    whole: bool = claimed()  # whether that is proved to be all of the freedom
+
+
+@dataclass(frozen=True, kw_only=True)
+class Solution(Judged):
+    """Verified Lagrangians. `hessians`, `dissipations` and `lagrange_multipliers` run parallel to `lagrangians`."""
+
+    as_written: bool | None = claimed(False)  # None if that is known only on each side of an abs or a sign
+    lagrangians: tuple[Expr, ...] = ()
+    hessians: tuple[ImmutableMatrix, ...] = ()
+    dissipation: Expr | None = None  # of the first Lagrangian
+    dissipations: tuple[Expr, ...] = ()
+    lagrange_multipliers: tuple[Mapping[str, Expr], ...] = ()
+    family: Expr | None = None
+    family_dissipation: Expr | None = None
+    family_constants: tuple[Symbol, ...] = ()
+    general: GeneralSolution | None = None
+    pair_integrals: Mapping[str, tuple[Expr, ...]] = field(default_factory=dict)  # keyed "i,j", counted from 1
+    names: Mapping[str, Expr] = field(default_factory=dict)  # that the text gives to long parts of the Lagrangians
+    multiplier: ImmutableMatrix | None = None  # a regular one, where no Lagrangian could be written
+    remarks: tuple[Reason, ...] = ()
+    positive: Definiteness | None = None
+    dissipative_form: DissipativeForm | None = None  # offered beside a plain answer that is not T - V
+    approximate: Approximate | None = unchecked(default=None)
+    cross_checks: tuple[Check, ...] = ()
+    _wanted: int = 1  # how many Lagrangians were asked for
+
+    def listing(self) -> tuple[Expr, ...] | None:
+        is_short = self._wanted > max(1, len(self.lagrangians))
+        return self.lagrangians if is_short and not self.is_no() else None
+
+    def confined(self, side: tuple[Basic, ...]) -> Self:
+        remarks = tuple(OnSide(side, remark) for remark in self.remarks)
+        return replace(self, remarks=remarks, as_written=None if self.as_written else self.as_written)
+
+    def on_a_root(self) -> Self:
+        """Euler-Lagrange equations are linear in the accelerations."""
+        return replace(self, as_written=None if self.as_written is None else False)
+
+    def without_verdict(self, reason: str) -> Self:
+        return replace(self, verdict="unknown", reason=reason, certificate=None, sides=(), dissipative_form=None)

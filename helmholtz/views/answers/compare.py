@@ -1,0 +1,25 @@
+from collections.abc import Iterator
+
+from sympy import Symbol
+
+from helmholtz.mechanics.problem import ddot
+from helmholtz.results.compare import Comparison
+from helmholtz.views.answers import document
+from helmholtz.views.document import Block, Formula, Heading, sentence
+
+
+@document.register
+def _comparison(result: Comparison) -> Iterator[Block]:
+    yield Heading(f"Relation: {result.relation}")
+    yield sentence(result.reason)
+    for k, (lagrangian, dissipation) in enumerate(zip(result.lagrangians, result.dissipations), 1):
+        yield Formula(f"L_{k}", lagrangian)
+        if dissipation is not None:
+            yield Formula(f"D_{k}", dissipation)
+    if result.scale is not None:
+        yield Formula("c", result.scale, "the factor from the first to the second")
+    if result.gauge:
+        yield Formula("f", result.gauge, "$df/dt$ is the total derivative")
+    notes = ["of both"] if result.relation == "alternative" else ["of the first", "of the second"]
+    for note, accelerations in zip(notes, result.accelerations):
+        yield from (Formula(ddot(Symbol(x)), value, note) for x, value in (accelerations or {}).items())
