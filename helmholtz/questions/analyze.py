@@ -128,7 +128,7 @@ class _Listing:
             result,
             integrals=(*result.integrals, *(value.statement for value in values)),
             origins=tuple(integral.origin for integral in integrals),
-            generators=(*result.generators, *(g and g.statement for g in generators)),
+            generators=(*result.generators, *(g.statement if g else None for g in generators)),
             **count.statement,
             _claims=(*result._claims, count),
             _parts=(*result._parts, *values, *filter(None, generators)),

@@ -58,7 +58,7 @@ def _count(result: FirstIntegrals) -> Iterator[Block]:
     if isinstance(result.class_, UntilFull):
         others = " Any other depends on the time." if result.class_.is_steady else ""
     count = Paragraph(f"Functionally independent: {result.independent}.{others}")
-    yield from [count, Details(searched)] if result.integrals else [searched]
+    yield from (count, Details(searched)) if result.integrals else (searched,)
     if result.exhaustive and result.certificate:
         yield Paragraph(
             f"There are {'no others' if result.integrals else 'none'} that are free of the time and of degree at most "
