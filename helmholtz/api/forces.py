@@ -9,12 +9,12 @@ from helmholtz.errors import InputError
 from helmholtz.mechanics.problem import Problem
 from helmholtz.questions.fit import Forces, fit
 from helmholtz.reading.problems import read_problem
-from helmholtz.results.fit import Fitted
+from helmholtz.results.solve import Solution
 
 KEYS = "title", "coordinates", "time", "assume", "box", "dissipative", "autonomous", "form", "positive", "seed"
 
 
-def solve_callable(forces: Forces, /, *, timeout: float, **keys: Any) -> Fitted:
+def solve_callable(forces: Forces, /, *, timeout: float, **keys: Any) -> Solution:
     return fit(_problem({key: value for key, value in keys.items() if value is not None}), forces, timeout)
 
 

@@ -26,8 +26,8 @@ from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.problem import Problem, ddot
 from helmholtz.mechanics.sode import Sode
 from helmholtz.pde.box import regular_box
-from helmholtz.results.fit import Fitted, NoGoodFit, NotSampled, OnlyValues
-from helmholtz.results.solve import Approximate
+from helmholtz.results.fit import NoGoodFit, NotSampled, OnlyValues
+from helmholtz.results.solve import Approximate, Solution
 from helmholtz.results.system import SystemView
 
 Forces = Callable[[float, Floats, Floats], Any]
@@ -35,7 +35,7 @@ TIME_PROBES = 40
 SPEEDS = sp.Rational(1, 10), sp.Rational(2, 5)  # by default; forces tend to be singular at speeds 0 and 1
 
 
-def fit(problem: Problem, forces: Forces, seconds: float) -> Fitted:
+def fit(problem: Problem, forces: Forces, seconds: float) -> Solution:
     """A Lagrangian for x'' = forces(t, x, v), where x and v are arrays. The problem gives the names and options."""
     system = SystemView(coordinates=problem.coordinates, time=problem.time, title=problem.title)
     with deadline(seconds):
@@ -43,15 +43,15 @@ def fit(problem: Problem, forces: Forces, seconds: float) -> Fitted:
             fitting, timed = _fitting(problem, _Sampler(forces, problem))
             found = fitting.approximation(timed)
         except TimeoutError:
-            return Fitted(system=system, reason=NotSampled(), complete=False)
+            return Solution.without_answer(system=system, reason=NotSampled(), complete=False)
         except Undecided as why:
-            return Fitted(system=system, reason=why.reason)
+            return Solution.without_answer(system=system, reason=why.reason)
     if found is None:
         error = float(fitting.best.error) if fitting.best and np.isfinite(fitting.best.error) else None
-        return Fitted(system=system, reason=NoGoodFit(error), complete=fitting.complete)
+        return Solution.without_answer(system=system, reason=NoGoodFit(error), complete=fitting.complete)
     box = {x.name: ends for x, ends in found.box.items()}
     shown = Approximate(found.lagrangian, found.dissipation, box, found.error)
-    return Fitted(system=system, reason=OnlyValues(), approximate=shown, complete=fitting.complete)
+    return Solution.without_answer(system=system, reason=OnlyValues(), approximate=shown, complete=fitting.complete)
 
 
 def _fitting(problem: Problem, sampler: "_Sampler") -> tuple[Fitting, bool]:

@@ -7,7 +7,9 @@ from sympy import Expr
 
 from helmholtz.checks.reasons import Check
 from helmholtz.claims.verified import claimed, unchecked
+from helmholtz.mechanics.problem import Problem
 from helmholtz.reason import Reason
+from helmholtz.results.origin import Origin
 from helmholtz.results.result import Result
 
 
@@ -42,3 +44,6 @@ class Analysis(Result):
     independent: int = claimed(0)  # how many of the integrals are functionally independent
     alternatives: tuple[Expr, ...] = ()  # the Lagrangians L_2, L_3, ... that the traces come from
     cross_checks: tuple[Check, ...] = unchecked(default=())
+
+    def handed_on(self, origin: Origin) -> Problem:
+        return origin.with_lagrangian(self.lagrangian, origin.posed.dissipation, self.assumptions)

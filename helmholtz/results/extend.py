@@ -1,12 +1,15 @@
 """The answer of `extend`."""
 
+import tomllib
 from dataclasses import dataclass
 from importlib import import_module
+from typing import Any
 
 from sympy import Expr, Symbol
 
 from helmholtz.claims.verified import unchecked
 from helmholtz.mechanics.problem import Problem
+from helmholtz.results.origin import Origin
 from helmholtz.results.result import Result
 
 
@@ -24,3 +27,6 @@ class Extensions(Result):
             text = import_module("helmholtz.views.answers.extend").problem_file(self, self._extended)
             vars(self).update(problem=text, _extended=None)
         super().__post_init__()
+
+    def handed_on(self, origin: Origin) -> dict[str, Any]:
+        return tomllib.loads(self.problem)

@@ -1,13 +1,6 @@
-"""The answer of `solve` for forces given as a Python function."""
+"""Why `solve` has no verdict on forces given as a Python function."""
 
-from dataclasses import dataclass
-
-from sympy import Expr
-
-from helmholtz.claims.verified import claimed, unchecked
 from helmholtz.reason import Reason
-from helmholtz.results.result import Result
-from helmholtz.results.solve import Approximate
 
 
 class OnlyValues(Reason):
@@ -20,13 +13,3 @@ class NoGoodFit(Reason):
 
 class NotSampled(Reason):
     """Within the time budget."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Fitted(Result):
-    """The answer for forces known only by their values. `approximate` is None if no fit was good."""
-
-    verdict: str = claimed("unknown")
-    reason: str
-    lagrangians: tuple[Expr, ...] = ()
-    approximate: Approximate | None = unchecked(default=None)

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from helmholtz.claims.verified import claimed
 from helmholtz.inverse.reasons import Lagrangians
 from helmholtz.results.result import Result
+from helmholtz.results.unknown import Unknown
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,6 +16,15 @@ class Judged(Result):
 
     verdict: str = claimed()
     reason: str
-    class_: Lagrangians = claimed()
+    class_: Lagrangians | None = claimed()  # None where the question was never posed
     freedom: Mapping[str, int] | None = claimed()
     certificate: Mapping[str, Any] | None = claimed()
+
+    @classmethod
+    def without_answer(cls, **known: Any) -> Self:
+        return cls(verdict="unknown", class_=None, freedom=None, certificate=None, **known)
+
+    @classmethod
+    def undecided(cls, unknown: Unknown) -> Self:
+        kept = "system", "reason", "sides", "warnings", "complete", "stopped"
+        return cls.without_answer(**{name: getattr(unknown, name) for name in kept}).on(unknown.region)

@@ -9,7 +9,7 @@ from copy import copy
 from dataclasses import dataclass
 from functools import reduce
 from importlib import import_module
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from sympy import Basic, Expr, S
 
@@ -21,6 +21,9 @@ from helmholtz.results.frozen import dumps, freeze_fields
 from helmholtz.results.origin import Origin
 from helmholtz.results.status import Status
 from helmholtz.results.system import SystemView
+
+if TYPE_CHECKING:
+    from helmholtz.results.unknown import Unknown
 
 
 class OutOfTime(Reason):
@@ -113,7 +116,7 @@ class Result:
         return origin.alone()
 
     @classmethod
-    def undecided(cls, unknown: Result) -> Result:
+    def undecided(cls, unknown: Unknown) -> Result:
         """What its verb returns where there is no answer. A record that can say `unknown` itself does so."""
         return unknown
 

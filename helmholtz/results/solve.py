@@ -3,14 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from typing import Self
+from typing import Any, Self
 
 from sympy import Basic, Expr, ImmutableMatrix, Symbol
 
 from helmholtz.checks.reasons import Check
 from helmholtz.claims.verified import claimed, unchecked
+from helmholtz.mechanics.problem import Problem
 from helmholtz.reason import Reason
 from helmholtz.results.judged import Judged
+from helmholtz.results.origin import Origin
 
 
 class Stage(Enum):
@@ -71,7 +73,7 @@ class GeneralSolution:
 class Solution(Judged):
     """Verified Lagrangians. `hessians`, `dissipations` and `lagrange_multipliers` run parallel to `lagrangians`."""
 
-    as_written: bool | None = claimed(False)  # None if that is known only on each side of an abs or a sign
+    as_written: bool | None = claimed(False)  # None if unknown, or known only on each side of an abs or a sign
     lagrangians: tuple[Expr, ...] = ()
     hessians: tuple[ImmutableMatrix, ...] = ()
     dissipation: Expr | None = None  # of the first Lagrangian
@@ -94,6 +96,15 @@ class Solution(Judged):
     def listing(self) -> tuple[Expr, ...] | None:
         is_short = self._wanted > max(1, len(self.lagrangians))
         return self.lagrangians if is_short and not self.is_no() else None
+
+    @classmethod
+    def without_answer(cls, **known: Any) -> Self:
+        return super().without_answer(as_written=None, **known)
+
+    def handed_on(self, origin: Origin) -> Problem:
+        if not self.lagrangians:
+            return origin.alone()
+        return origin.with_lagrangian(self.lagrangians[0], self.dissipation, self.assumptions)
 
     def confined(self, side: tuple[Basic, ...]) -> Self:
         remarks = tuple(OnSide(side, remark) for remark in self.remarks)

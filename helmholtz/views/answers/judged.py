@@ -17,7 +17,7 @@ def judgement(result: Judged) -> Iterator[Block]:
     """What the verdict means; and under details, why."""
     yield Heading(f"Verdict: {result.verdict}")
     if result.verdict == "unknown":
-        yield sentence(result.reason)
+        yield from [] if result.reason == result.stopped else [sentence(result.reason)]
         return
     yield Paragraph(_MEANINGS[result.verdict], *_among(result), _count(result.freedom))
     if result.certificate and (error := result.certificate.get("error_probability")):
@@ -26,7 +26,7 @@ def judgement(result: Judged) -> Iterator[Block]:
 
 
 def _among(result: Judged) -> list[Part]:
-    if not result.class_.is_everything and result.class_.restrictions != (Restriction.ANY_FRICTION,):
+    if result.class_ and not result.class_.is_everything and result.class_.restrictions != (Restriction.ANY_FRICTION,):
         return [" That is among ", result.class_, "."]
     return [" That includes Lagrangians that depend on the time."] if result.verdict == "not-variational" else []
 
