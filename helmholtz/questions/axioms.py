@@ -1,22 +1,14 @@
 """The check behind the constructors of `api.structures`. It is a job, so that it has a time budget."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import array, is_regular
 from helmholtz.errors import InputError
 from helmholtz.mechanics.affgebroid import Affgebroid
 from helmholtz.mechanics.problem import Problem
-from helmholtz.questions.legacy import Result
+from helmholtz.results.result import Result
 from helmholtz.results.system import SystemView
-from helmholtz.views.document import Block, Heading
-
-
-@dataclass(frozen=True, kw_only=True)
-class Sound(Result):
-    def document(self) -> Iterator[Block]:
-        yield Heading("The axioms hold")
 
 
 def run(problem: Problem) -> Iterator[Result]:
@@ -26,4 +18,4 @@ def run(problem: Problem) -> Iterator[Result]:
         Affgebroid.of(field, problem)
     elif not is_regular(array([[field(e.get(x, 0)) for x in problem.coordinates] for e in problem.frame.values()])):
         raise InputError("the fields of the moving frame are not independent")
-    yield Sound(system=SystemView.of(problem))
+    yield Result(system=SystemView.of(problem))  # no user sees it: it only says that nothing was refused

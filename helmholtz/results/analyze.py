@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sympy import Expr
+from sympy import Basic, Expr
 
 from helmholtz.checks.reasons import Check
 from helmholtz.claims.verified import claimed, unchecked
@@ -44,6 +44,12 @@ class Analysis(Result):
     independent: int = claimed(0)  # how many of the integrals are functionally independent
     alternatives: tuple[Expr, ...] = ()  # the Lagrangians L_2, L_3, ... that the traces come from
     cross_checks: tuple[Check, ...] = unchecked(default=())
+    _needless: tuple[Basic | str, ...] = unchecked(default=(), init=False)  # for the Lagrangian
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        vars(self).update(_needless=self._needless_for(self.lagrangian))
 
     def handed_on(self, origin: Origin) -> Problem:
-        return origin.with_lagrangian(self.lagrangian, origin.posed.dissipation, self.assumptions)
+        needed = (a for a in self.assumptions if a not in self._needless)
+        return origin.with_lagrangian(self.lagrangian, origin.posed.dissipation, needed)

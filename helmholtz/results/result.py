@@ -115,6 +115,11 @@ class Result:
         """What it stands for as the problem of the next verb: a `Problem`, or the keys of a file."""
         return origin.alone()
 
+    def _needless_for(self, formula: Expr) -> tuple[Basic | str, ...]:
+        """The assumptions that only claims about other things have made."""
+        own = {a for claim in self._claims if formula in claim.facts for a in claim.region.conditions}
+        return tuple(a for claim in self._claims for a in claim.region.conditions if a not in own)
+
     @classmethod
     def undecided(cls, unknown: Unknown) -> Result:
         """What its verb returns where there is no answer. A record that can say `unknown` itself does so."""

@@ -92,6 +92,11 @@ class Solution(Judged):
     approximate: Approximate | None = unchecked(default=None)
     cross_checks: tuple[Check, ...] = ()
     _wanted: int = 1  # how many Lagrangians were asked for
+    _needless: tuple[Basic | str, ...] = unchecked(default=(), init=False)  # for the first Lagrangian
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        vars(self).update(_needless=self._needless_for(self.lagrangians[0]) if self.lagrangians else ())
 
     def listing(self) -> tuple[Expr, ...] | None:
         is_short = self._wanted > max(1, len(self.lagrangians))
@@ -104,7 +109,8 @@ class Solution(Judged):
     def handed_on(self, origin: Origin) -> Problem:
         if not self.lagrangians:
             return origin.alone()
-        return origin.with_lagrangian(self.lagrangians[0], self.dissipation, self.assumptions)
+        needed = (a for a in self.assumptions if a not in self._needless)
+        return origin.with_lagrangian(self.lagrangians[0], self.dissipation, needed)
 
     def confined(self, side: tuple[Basic, ...]) -> Self:
         remarks = tuple(OnSide(side, remark) for remark in self.remarks)

@@ -34,6 +34,12 @@ def test_the_next_headline_names_the_region():
     assert (v > 0) in decide(decide(found)).where
 
 
+def test_what_only_an_integral_or_an_alternative_assumes_stays_behind():
+    overdamped = {"m": 1, "c": 5, "k": 1}
+    for result in analyze(solve(DAMPED, dissipative=True)), solve(DAMPED, at_least=3):
+        assert list(motion(result, values=overdamped)(0, [1, 0])) == [0, -1] and not decide(result).where
+
+
 def test_constraints_and_extensions_go_along():
     assert hamiltonize(solve(PARTICLE)).structure is not None
     assert search(extend(PARTICLE)).branches

@@ -39,7 +39,8 @@ def test_no_answer_is_unknown_and_has_no_length():
     result = helmholtz.solve("x'' = a_hang", timeout=1)
     assert (result.verdict, result.exit_status, bool(result)) == ("unknown", 3, False)
     assert "time budget" in result.reason
-    assert result.system.accelerations["x"] == Symbol("a_hang")
+    assert result.system.accelerations["x"] == Symbol("a_hang") and result.lagrangians == result.hessians == ()
+    result = helmholtz.multipliers("x'' = 0", timeout=1e-9)
     with pytest.raises(helmholtz.Undecided, match="time budget"):
         len(result)
     with pytest.raises(AttributeError, match="verdict is unknown"):
