@@ -168,7 +168,7 @@ def test_frame_of_three_unit_vectors():
         ({"constraints": "z' = x'^2"}, "linear in the velocities"),
         ({"lagrangian": "x'^4 + y'^2 + z'^2"}, "quadratic in the velocities"),
         ({"lagrangian": "y'^2 + z'^2"}, "singular"),
-        ({"lagrangian": "x'^2 + y'^2 + p_x*z'^2"}, "p_x is the name of the momentum"),
+        ({"lagrangian": "x'^2 + y'^2 + p_x*z'^2", "parameters": "p_x"}, "p_x is the name of the momentum"),
         ({"equations": ["x'' = 1", "y'' = 0"]}, "does not give the `equations`"),
         ({"symmetry": ["x"]}, "do not close"),
         ({"frame": {"a": {"x": 1}}}, "2 field"),
