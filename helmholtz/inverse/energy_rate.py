@@ -7,10 +7,12 @@ import numpy as np
 import sympy as sp
 from sympy import Expr, Symbol
 
+from helmholtz.algebra.anchor import Anchor
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import as_generator, local_sign, odd_powers
 from helmholtz.algebra.matrices import Array, array, hessian
+from helmholtz.algebra.sampling import leaves
 from helmholtz.algebra.tidy import tidy
 from helmholtz.algebra.univariate import homogeneous_part
 from helmholtz.errors import InputError
@@ -36,7 +38,7 @@ def energy_remark(space: EvolutionSpace, witness: Witness, forces: Array | None)
     if _never_negative(space, -rate) or _never_negative_in_bounds(space, -shown):
         constants = sorted(rate.symbols - set(space.variables), key=str)
         return EnergyRate(shown, True, tuple(c < 0 if -field(c) in field.signs else c > 0 for c in constants))
-    return EnergyRate(shown, False if _rises_somewhere(space, rate) else None)
+    return EnergyRate(shown, False if _rises_somewhere(space, rate, shown) else None)
 
 
 def _never_negative(space: EvolutionSpace, f: Element) -> bool:
@@ -104,14 +106,16 @@ def _plain_sign(space: EvolutionSpace, f: Element) -> int:
     return sign
 
 
-def _rises_somewhere(space: EvolutionSpace, rate: Element) -> bool:
+def _rises_somewhere(space: EvolutionSpace, rate: Element, shown: Expr) -> bool:
     """Tried on the rays through the real point's velocities, forwards and backwards, if the rate is real there."""
     field, u = space.field, space.free_velocities
     samples: list[dict[Symbol, Element]] = [{}]
     is_bounded = field.signs or any(condition.has(*u) for condition in field.anchor.conditions)
     if all(g.kind in ("symbol", "exp", "atan", "sin", "cos") for g in generators_in([rate], u)) and not is_bounded:
-        samples += [{v: field(v) * (k if v is w else j) for v in u} for w in u for k in (-1, 64) for j in (0, 1)]
-        samples += [{v: field(v) / k for v in u} for k in (64, -64)]
+        rays = [{v: v * (k if v is w else j) for v in u} for w in u for k in (-1, 64) for j in (0, 1)]
+        rays += [{v: v / k for v in u} for k in (64, -64)]
+        if any(_is_positive_at(field.anchor, shown, ray) for ray in rays):
+            return True
     if space.time in rate.symbols and not (field.signs or field.anchor.conditions):  # a drive does work at rest too
         rest = dict.fromkeys(u, field.zero)
         samples += [rest, rest | {x: -field(x) for x in space.free}]
@@ -119,4 +123,14 @@ def _rises_somewhere(space: EvolutionSpace, rate: Element) -> bool:
         with attempt("the sign of the energy's rate"), suppress(ZeroDivisionError, InputError):
             if (value := rate.subs(sample)) and local_sign(value) > 0:
                 return True
+    return False
+
+
+def _is_positive_at(anchor: Anchor, f: Expr, images: dict[Symbol, Expr]) -> bool:
+    """At the image of the real point. In numbers: in the field, tanh(6400*v) is of that degree in exp(v)."""
+    point = {x: anchor[x] for x in leaves(f, *images)}
+    point |= {v: image.xreplace(point) for v, image in images.items()}
+    with suppress(ArithmeticError):  # a pole, or a value that cannot be told from zero
+        value = f.xreplace(point).evalf(strict=True)
+        return bool(value.is_Float and value > 0)
     return False

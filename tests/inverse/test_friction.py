@@ -65,6 +65,18 @@ def test_a_friction_that_can_drive_is_not_said_to_brake(friction):
 
 
 @pytest.mark.parametrize(
+    "friction, dissipation",
+    [
+        ("a*tanh(100*x') - b*x'*exp(-x')", "-a*log(cosh(100*x_dot))/100 - b*(x_dot + 1)*exp(-x_dot)"),
+        ("a*tanh(500*x') - b*x^2*tanh(35*x')", "-a*log(cosh(500*x_dot))/500 + b*x**2*log(cosh(35*x_dot))/35"),
+    ],
+)
+def test_a_steep_step_beside_a_gentle_one(friction, dissipation):
+    answer = solved(friction)
+    assert same(answer.dissipation, dissipation) and answer.remarks[0][0] != FALLS
+
+
+@pytest.mark.parametrize(
     "equations",
     [
         ["a*x'' = y - x - tanh(9*(x' - y'))", "x - y + tanh(9*(x' - y')) = b*y''"],
