@@ -1,6 +1,6 @@
 """The real point at which branches are chosen: every radicand is positive there, and the assumptions hold.
 
-Of such points it prefers what a physicist means: positive constants, and variables near rest and near the origin.
+Of such points it prefers what a physicist means: positive constants and masses, and variables near rest and the origin.
 It depends on the problem alone, never on the seed, so no verdict changes with the seed. Symbols get their values by
 their places in the problem, so none changes with the names.
 """
@@ -52,7 +52,8 @@ class Anchor:
         real = sorted(radicands(special), key=lambda x: np.nan_to_num(at_first(x)))
         self.conditions = [*assumed, *real]  # all positive, in the user's region
         self._landmarks = [x for x in set(map(_turning_sum, special)) if x is not None]
-        if not (self.conditions or self._landmarks):
+        masses = _masses(expressions, self._variables)
+        if not (self.conditions or self._landmarks or masses):
             return
         point, failing = self._search(self.conditions, self._near_origin())
         if failing:
@@ -62,6 +63,9 @@ class Anchor:
                 f"no real point was found where {failing[0]} > 0 together with the other assumptions, "
                 "roots and logarithms; check their signs, or narrow the region with `assume`"
             )
+        if self._failing(masses, point):
+            moved, failing = self._search([*self.conditions, *masses], point)
+            point = point if failing or self._crossings(moved) > self._crossings(point) else moved
         self._values |= {leaf: _on_grid(value) for leaf, value in point.items()}
 
     def __getitem__(self, leaf: Expr) -> sp.Rational:
@@ -172,6 +176,21 @@ def _aliases(variables: Sequence[Symbol], constants: Sequence[Symbol]) -> dict[S
     names = {stem: "txyz"[k] if k < 4 else f"q{k}" for k, stem in enumerate(stems)}
     aliases = {x: Symbol(re.sub("^.*?(?=(_d+ot)?$)", lambda stem: names[stem[0]], x.name, count=1)) for x in variables}
     return aliases | {c: Symbol("abc"[k] if k < 3 else f"c{k}") for k, c in enumerate(constants)}
+
+
+def _masses(expressions: Sequence[Expr], variables: frozenset[Symbol]) -> list[Expr]:
+    """The sums that were typed as factors of an acceleration, such as M - m. Whoever types one means it positive.
+
+    One that varies may be a coupling, unless its equation has a single acceleration.
+    """
+    found: list[Expr] = []
+    for equation in expressions:
+        accelerations = {x for x in equation.free_symbols if x.name.endswith("_ddot")}
+        for term in (t for t in sp.Add.make_args(equation) if t.is_Mul and t.free_symbols & accelerations):
+            factors = (x.base if x.is_Pow and x.exp.is_odd else x for x in term.args)
+            sums = (x for x in factors if x.is_Add and not x.free_symbols & accelerations)
+            found += [x for x in sums if len(accelerations) == 1 or not x.free_symbols & variables]
+    return list(dict.fromkeys(found))
 
 
 def radicands(expressions: Iterable[Expr]) -> list[Expr]:

@@ -130,3 +130,12 @@ def test_kanes_equations_have_the_opposite_sign():
     for model in kane, (active + inertial).subs(u, x.diff()).doit():
         lagrangian = helmholtz.solve(model, forces={x: force}).lagrangians[0]
         assert sp.expand(lagrangian - (m * x.diff() ** 2 - k * x**2) / 2) == 0
+
+
+@pytest.mark.parametrize("mass", ["(M - m)", "(m - M)", "(J - m*R**2)", "1/(M - m)", "(x - 1)", "(1 - 2*M/x)"])
+@pytest.mark.parametrize("equation", ["{inertia} + k*x = 0", "-k*x = {inertia}"])
+def test_a_mass_that_is_a_difference_keeps_its_sign(mass, equation):
+    x, v, k = sp.symbols("x x_dot k")
+    inertia = f"{mass}*x'' + ({sp.sympify(mass).diff(x)})*x'^2/2"
+    energy = helmholtz.analyze(equation.format(inertia=inertia)).energy
+    assert sp.simplify(energy - sp.sympify(mass) * v**2 / 2 - k * x**2 / 2) == 0
