@@ -36,6 +36,7 @@ def typed_rates(problem: Problem, variables: Sequence[Symbol]) -> Rates | None:
     highest = [rate for x, rate in zip(variables[1:], rates) if x not in problem.kinematics and rate not in variables]
     real = {x: Symbol(x.name, real=True) for x in (*variables, *highest)}
     equations = sp.Matrix([e.xreplace(real) for e in problem.equations] or _euler_lagrange(problem, real))
+    equations = equations.replace(sp.sinh, lambda a: sp.tanh(a) * sp.cosh(a))  # log(cosh(a)) leaves sinh(a)/cosh(a)
     unknown = [real[a] for a in highest]
     explicit = [rate.xreplace(real) for rate in rates if rate not in highest]
     if rates[len(explicit) :] != highest:
