@@ -139,3 +139,11 @@ def test_a_mass_that_is_a_difference_keeps_its_sign(mass, equation):
     inertia = f"{mass}*x'' + ({sp.sympify(mass).diff(x)})*x'^2/2"
     energy = helmholtz.analyze(equation.format(inertia=inertia)).energy
     assert sp.simplify(energy - sp.sympify(mass) * v**2 / 2 - k * x**2 / 2) == 0
+
+
+def test_friction_beside_known_forces_gives_one_lagrangian():
+    equations = ["m*x'' + b*x' + k*(x - y) = 0", "M*y'' + k*(y - x) = u(t)"]
+    answer = helmholtz.solve(equations, forces={"y": "u(t)"}, dissipative=True)
+    [lagrangian] = answer.lagrangians
+    assert same(lagrangian, "(m*x_dot**2 + M*y_dot**2 - k*(x - y)**2)/2") and same(answer.dissipation, "-b*x_dot**2/2")
+    assert len(helmholtz.solve(equations, forces={"y": "u(t)"}, dissipative=True, at_least=2).lagrangians) > 1

@@ -83,6 +83,8 @@ class Plainest(Shortlist):
         short = (m for m in members if m.lagrangian.size <= best.lagrangian.size + LONGER_BY)
         self._members = [normalised(dynamics, x) for m in short if (x := m.plus(-m.scale, best).lagrangian)]
         self.witnesses, self._others = [first], self._different([best.lagrangian, *self._members])[1:]
+        if dynamics.forces is not None and not self.space.psi and self.question.options.at_least == 1:
+            self._others = []  # they hold a share of the known forces, or of the friction
         for other in self._others[: MOST_SHOWN - 1]:
             sums = (self._verified(best.lagrangian + other * weight) for weight in (1, 2))
             self.witnesses += islice(filter(None, sums), 1)
