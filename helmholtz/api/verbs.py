@@ -17,24 +17,23 @@ from helmholtz.questions.asking.form import Form
 from helmholtz.runtime import worker
 
 if TYPE_CHECKING:
-    from helmholtz.questions.candidate import Judgement as Judgement
     from helmholtz.questions.classify import Classification as Classification
-    from helmholtz.questions.flows import HamiltonianFlow as HamiltonianFlow
-    from helmholtz.questions.hamiltonize import Hamiltonization as Hamiltonization
-    from helmholtz.questions.jacobiator import Jacobiator as Jacobiator
     from helmholtz.questions.search import Branches as Branches
-    from helmholtz.questions.vakonomic import VakonomicEquations as VakonomicEquations
     from helmholtz.results.analyze import Analysis as Analysis
+    from helmholtz.results.candidate import Judgement as Judgement
     from helmholtz.results.compare import Comparison as Comparison
     from helmholtz.results.conditions import Conditions as Conditions
     from helmholtz.results.decide import Verdict as Verdict
     from helmholtz.results.extend import Extensions as Extensions
+    from helmholtz.results.hamiltonize import Hamiltonization as Hamiltonization
     from helmholtz.results.integrals import Conservation as Conservation
     from helmholtz.results.integrals import FirstIntegrals as FirstIntegrals
+    from helmholtz.results.jacobiator import Jacobiator as Jacobiator
     from helmholtz.results.motion import Motion as Motion
     from helmholtz.results.multipliers import Multipliers as Multipliers
     from helmholtz.results.solve import Solution as Solution
     from helmholtz.results.unknown import Unknown
+    from helmholtz.results.vakonomic import VakonomicEquations as VakonomicEquations
     from helmholtz.results.verify import Verification as Verification
 
 
@@ -280,7 +279,7 @@ class _Jacobiator(k.System, k.Bracket): ...
 
 @verb(
     "the nonholonomic bracket and its Jacobiator",
-    "questions.jacobiator.Jacobiator",
+    "results.jacobiator.Jacobiator",
     form=Form(on_the_lagrangian=True, in_momenta=True),
     idle=[
         Idle("frame complement", idle.has_bivector, "on a given `bivector`"),
@@ -301,16 +300,15 @@ class _Hamiltonize(k.System, k.Reduction, k.Unknowns, k.CrossCheck): ...
 @overload
 def hamiltonize(
     problem: Source = None, *, candidate: None = None, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[_Hamiltonize]
-) -> "Hamiltonization | HamiltonianFlow | Unknown": ...
+) -> "Hamiltonization | Unknown": ...
 @overload
 def hamiltonize(
     problem: Source = None, *, candidate: Table, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[_Hamiltonize]
 ) -> "Judgement | Unknown": ...
 @verb(
     "a Poisson structure, after reduction, gauge and change of time",
-    "questions.hamiltonize.Hamiltonization",
-    "questions.flows.HamiltonianFlow",
-    "questions.candidate.Judgement",
+    "results.hamiltonize.Hamiltonization",
+    "results.candidate.Judgement",
     form=Form(first_order="as typed", on_the_lagrangian=True, in_momenta=True),
     idle=[
         Idle("unknowns", idle.lacks_candidate, "without a `candidate` that holds them"),
@@ -328,7 +326,7 @@ def hamiltonize(
     candidate: Table | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     **keys: Unpack[_Hamiltonize],
-) -> "Hamiltonization | HamiltonianFlow | Judgement | Unknown":
+) -> "Hamiltonization | Judgement | Unknown":
     """A Poisson structure for the motion, after a reduction, a gauge and a change of time: see `.structure`,
     `.verdict`, `.reducing_multiplier`, `.invariant_measure` and `.density`.
 
@@ -342,7 +340,7 @@ class _Vakonomic(k.System, k.CrossCheck, k.Start): ...
 
 @verb(
     "the vakonomic equations, Hamiltonian and bracket",
-    "questions.vakonomic.VakonomicEquations",
+    "results.vakonomic.VakonomicEquations",
     form=Form(on_the_lagrangian=True, in_momenta=True, starts=True),
     idle=[
         Idle("cross_check initial", idle.is_not_nonholonomic, "where there is no nonholonomic motion to compare with")

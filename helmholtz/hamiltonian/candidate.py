@@ -7,7 +7,7 @@ import numpy as np
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.matrices import Array, array, each, hessian, identity, inverse, is_regular
+from helmholtz.algebra.matrices import Array, array, each, hessian, identity, inverse
 from helmholtz.algebra.relations import Relations
 from helmholtz.errors import InputError
 from helmholtz.geometry.bivector import Bivector
@@ -128,13 +128,13 @@ def lagrangian_residuals(system: LagrangianSystem, candidate: Candidate) -> Resi
     return bundle.relations.nonzero((f"E_{x}", e) for x, e in zip(bundle.labels.values(), expressions))
 
 
-def has_regular_lagrangian(system: LagrangianSystem, candidate: Candidate) -> bool:
-    """Regular along the constraints: in all velocities or, if it holds just a set of free ones, in those."""
+def lagrangian_hessian(system: LagrangianSystem, candidate: Candidate) -> Array:
+    """Along the constraints: in all velocities or, if it holds just a set of free ones, in those."""
     lagrangian, velocities = system.field(candidate.lagrangian), system.velocities
     absent = [y for y in velocities if not lagrangian.depends_on(y)]
     if len(absent) == len(system.solved) and (choice := system.solved_for(absent)):
         velocities = choice.free_velocities
-    return is_regular(each(system.restrict, hessian(lagrangian, velocities)))
+    return each(system.restrict, hessian(lagrangian, velocities))
 
 
 def gauged(phase: PhaseSpace, gauge: Pairs) -> Bivector:
@@ -187,8 +187,9 @@ def _with_momenta(value: Element, bundle: Affgebroid, allowed: tuple[Symbol, ...
     """The value, once it is known to hold no other momentum, which would pass for a constant."""
     for p in map(momentum, (*bundle.coordinates, *bundle.labels.values())):
         if p in value.symbols and p not in allowed:
-            known = f"the momenta are {', '.join(map(str, allowed))}" if allowed else "it is written in the velocities"
-            raise InputError(f"candidate: {p} has no meaning here, as {known}")
+            if not allowed:
+                raise InputError(f"candidate: {p} has no meaning here, as it is written in the velocities")
+            raise InputError(f"candidate: {p} has no meaning here, as the momenta are {', '.join(map(str, allowed))}")
     return value
 
 

@@ -54,8 +54,7 @@ class Casimirs:
         with attempt("Casimirs"):
             while len(found) < self.count and (space := next(spaces, None)) is not None:
                 for c in space:
-                    is_new = self._rank([*found, c]) > self._codimension + len(found)
-                    if is_new and not self.bracket.hamiltonian_field(c).components:
+                    if self.are_independent([*found, c]) and not self.bracket.hamiltonian_field(c).components:
                         found.append(c / constant_factor(array([c]), z))
         return found
 
@@ -65,6 +64,10 @@ class Casimirs:
         if not self.momenta or not self.shape or self.bracket.relations.functions:
             return None
         return reduce_to_connection(self._linear_pde, self.shape, [{c: self.field.one} for c in self.weights])
+
+    def are_independent(self, functions: Sequence[Element]) -> bool:
+        """Of one another and of the relations."""
+        return self._rank(functions) == self._codimension + len(functions)
 
     def linear_function(self, solution: Solution) -> Element:
         return self.field.dot((x, self.weights[c]) for c, x in solution.items())

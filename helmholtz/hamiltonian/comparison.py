@@ -25,40 +25,47 @@ LARGEST = 3000  # terms of a condition that is still differentiated
 class Inclusion:
     """If every motion is vakonomic: the multipliers that this fixes. The others start from any value."""
 
-    holds: bool
     multipliers: Mapping[Symbol, Element]
+    obstruction: Element | None = None  # a consequence of the conditions that holds no multiplier, and is not zero
+
+
+def multiplier_equations(vakonomic: Vakonomic) -> tuple[VectorField, list[Element]]:
+    """The nonholonomic motion with the multipliers carried along, and what must vanish for that to be vakonomic."""
+    motion, rates = vakonomic.system.nonholonomic_flow(), vakonomic.momentum_rates
+    flow = VectorField(vakonomic.field, {**motion.components, **{x: rates[x] for x in vakonomic.multipliers}})
+    return flow, [flow(value) - rates[x] for x, value in vakonomic.momenta.items()]
 
 
 def nonholonomic_inclusion(vakonomic: Vakonomic) -> Inclusion:
     field, p, bundle = vakonomic.field, vakonomic.multipliers, vakonomic.system.affgebroid
-    motion, rates = vakonomic.system.nonholonomic_flow(), vakonomic.momentum_rates
-    flow = VectorField(field, {**motion.components, **{x: rates[x] for x in p}})
-    conditions = [flow(value) - rates[x] for x, value in vakonomic.momenta.items()]
+    flow, conditions = multiplier_equations(vakonomic)
     # Numbers in the place of the constants keep the formulas small, and cannot raise a rank: if all the
     # multipliers are fixed and a contradiction follows, the same holds for generic constants.
     if numbers := _numbers(vakonomic, flow):
         with attempt("numbers for the constants"), suppress(ZeroDivisionError):
             special = VectorField(field, {x: rate.subs(numbers) for x, rate in flow.components.items()})
             span = Span[int](relations=bundle.relations)
-            if not _close(span, [c.subs(numbers) for c in conditions], special, p) and len(span.rows) == len(p):
-                return Inclusion(False, {})
+            obstruction = _close(span, [c.subs(numbers) for c in conditions], special, p)
+            if obstruction and len(span.rows) == len(p):
+                return Inclusion({}, obstruction)
     span = Span[int](relations=bundle.relations)
-    if not _close(span, conditions, flow, p):
-        return Inclusion(False, {})
-    return Inclusion(True, solved_symbols(field, span, p))
+    if obstruction := _close(span, conditions, flow, p):
+        return Inclusion({}, obstruction)
+    return Inclusion(solved_symbols(field, span, p))
 
 
-def _close(span: Span[int], conditions: list[Element], flow: VectorField, p: tuple[Symbol, ...]) -> bool:
-    """Add the conditions and all their derivatives. False at the first contradiction."""
+def _close(span: Span[int], conditions: list[Element], flow: VectorField, p: tuple[Symbol, ...]) -> Element | None:
+    """Add the conditions and all their derivatives, up to the first contradiction, which comes back."""
     while conditions:
         known = {p[j] for j in span.rows}
-        if any(span.add(affine_row(condition, p), range(len(p))) for condition in conditions):
-            return False
+        for condition in conditions:
+            if left := span.add(affine_row(condition, p), range(len(p))):
+                return left[len(p)]
         new = [flow.field(x) - value for x, value in solved_symbols(flow.field, span, p).items() if x not in known]
         if any(condition.size > LARGEST for condition in new):
             raise TooLarge("the conditions on the multipliers grow too large")
         conditions = list(map(flow, new))
-    return True
+    return None
 
 
 def _numbers(vakonomic: Vakonomic, flow: VectorField) -> dict[Symbol, Element]:

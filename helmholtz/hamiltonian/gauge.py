@@ -5,23 +5,59 @@ motion stays. The Jacobi identity on one coordinate and two momenta is linear in
 momenta is checked afterwards.
 """
 
-from dataclasses import replace
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import combinations, product
 
 import numpy as np
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, each, gradient
 from helmholtz.algebra.span import Span
-from helmholtz.errors import CheckFailed
 from helmholtz.geometry.tensors import VectorField
-from helmholtz.hamiltonian.reduction import Reduction
+from helmholtz.hamiltonian.phase import PhaseSpace, Typed
+from helmholtz.hamiltonian.reasons import FailsOnMomenta, JacobiIdentity, NoClosedMultiplier, Tried, Unfinished
+from helmholtz.hamiltonian.reduction import Reduction, further_reductions
 from helmholtz.hamiltonian.scaling import jacobi_condition, solve_scaling
 from helmholtz.hamiltonian.structure import Structure
+from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.pde.system import UNIT, Jet, Linear, Unknown
+from helmholtz.reason import Reason
+
+WORK = 40_000_000  # for one reduction, so that the smaller ones get their turn
 
 
-def gauged_structure(reduction: Reduction) -> Structure | str:
+@dataclass(frozen=True)
+class Search:
+    """It ends at the first reduction that has a structure, or else at the smallest."""
+
+    reduction: Reduction
+    structure: Structure | None
+    tried: tuple[Tried, ...]
+
+
+def searched(system: LagrangianSystem, frame: Typed, start: Reduction) -> Search:
+    tried = list[Tried]()
+    for reduction in _reductions(system, frame, start):
+        found: Structure | Reason = Unfinished()
+        with attempt("a gauge", logging.INFO), system.field.working(WORK):
+            found = gauged_structure(reduction)
+        if isinstance(found, Structure):
+            return Search(reduction, found, tuple(tried))
+        tried.append(Tried(reduction.bracket.variables, found))
+    return Search(reduction, None, tuple(tried))
+
+
+def _reductions(system: LagrangianSystem, frame: Typed, start: Reduction) -> Iterator[Reduction]:
+    """In the momenta of the free velocities as they were given, before those that a Chaplygin reduction chose."""
+    if start.phase.system is not system:
+        yield from further_reductions(Reduction(PhaseSpace.of(system, frame)))
+    yield from further_reductions(start)
+
+
+def gauged_structure(reduction: Reduction) -> Structure | Reason:
     """The structure, or why there is none. Components of Lambda that nothing fixes are taken to vanish."""
     bracket, shape, field = reduction.bracket, reduction.shape, reduction.phase.field
     logarithm, z = Unknown("f", shape), bracket.variables
@@ -30,14 +66,12 @@ def gauged_structure(reduction: Reduction) -> Structure | str:
     for i, (a, b) in product(range(len(shape)), combinations(range(len(shape), len(z)), 2)):
         moved = VectorField(field, {p: bracket.matrix[i, z.index(p)] for p in z[len(shape) :]})
         equation = condition(i, a, b) - moved(gauge[a, b])
-        left.append(
-            (f"the Jacobi identity on {z[i]}, {z[a]}, {z[b]}", Linear(field, fixed.add(equation.terms, unknowns)))
-        )
-    scaling = solve_scaling(bracket, logarithm, left)
+        left.append(((z[i], z[a], z[b]), Linear(field, fixed.add(equation.terms, unknowns))))
+    scaling = solve_scaling(bracket, logarithm, left, JacobiIdentity)
     if scaling.obstruction:
-        return f"{scaling.obstruction.source} cannot hold"
+        return scaling.obstruction.cause
     if (multiplier := scaling.function) is None:
-        return "no closed form of the multiplier was found"
+        return NoClosedMultiplier()
 
     def value(rest: Linear) -> Element:
         """The rest holds the derivatives of log N, which are those of N over N."""
@@ -49,11 +83,7 @@ def gauged_structure(reduction: Reduction) -> Structure | str:
     names = dict(zip(reduction.phase.momenta, reduction.phase.frame))
     two_form = {(names[p], names[q]): -x for (p, q), x in replace(bracket, matrix=added).entries.items()}
     structure = Structure(scaled, reduction.phase.hamiltonian, multiplier, two_form)
-    if not structure.is_poisson:
-        return "the gauge that was found leaves the Jacobi identity on three momenta"
-    if not structure.generates(bracket.hamiltonian_field(structure.hamiltonian)):
-        raise CheckFailed("a gauge changed the motion")
-    return structure
+    return structure if structure.is_poisson else FailsOnMomenta()
 
 
 def _general_gauge(reduction: Reduction) -> tuple[list[Jet], Array]:

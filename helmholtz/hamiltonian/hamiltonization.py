@@ -6,11 +6,10 @@ from sympy import Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, array, each
-from helmholtz.errors import CheckFailed, InputError
+from helmholtz.errors import InputError
 from helmholtz.geometry.tensors import VectorField, d, two_form
 from helmholtz.hamiltonian.reduction import Reduction
 from helmholtz.inverse.recover import vector_potential
-from helmholtz.mechanics.affgebroid import Affgebroid
 from helmholtz.mechanics.quasi import LagrangianSystem
 
 
@@ -43,16 +42,12 @@ def _magnetic_potential(reduction: Reduction, multiplier: Element) -> Array:
 
 
 def time_change(reduction: Reduction, multiplier: Element) -> TimeChange:
-    """Lc(r, N dr/dtau) + A dr/dtau and its Hamiltonian, verified against the nonholonomic motion."""
+    """Lc(r, N dr/dtau) + A dr/dtau and its Hamiltonian."""
     phase, field = reduction.phase, reduction.phase.field
-    system, r = phase.system, reduction.shape
-    momenta = canonical_momenta(reduction, multiplier)
+    system, momenta = phase.system, canonical_momenta(reduction, multiplier)
     shift = [value.subs(dict.fromkeys(phase.momenta, field.zero)) for value in momenta.values()]
     lagrangian = system.constrained_lagrangian.subs({u: field(u) * multiplier for u in system.free_velocities})
     lagrangian += field.dot(zip(shift, map(field, system.free_velocities)))
-    shape_space = LagrangianSystem(Affgebroid.jet_bundle(field, phase.affgebroid.time, r), lagrangian, {})
-    if any(retimed_euler_lagrange(shape_space, system.nonholonomic_flow(), multiplier)):
-        raise CheckFailed("the time-changed Lagrangian does not give the reduced motion")
     if taken := [p for p in momenta if p in {*lagrangian.symbols, *phase.affgebroid.coordinates}]:
         raise InputError(f"{taken[0]} is the name of a canonical momentum; call the other {taken[0]} otherwise")
     old = {p: (field(new) - a) / multiplier for p, new, a in zip(phase.momenta, momenta, shift)}

@@ -13,9 +13,11 @@ from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import Array, array, each, hessian, inverse, is_regular
 from helmholtz.errors import InputError
 from helmholtz.geometry.bivector import Bivector
+from helmholtz.hamiltonian.reasons import HasControls, NonlinearConstraints, NotMechanical
 from helmholtz.mechanics.affgebroid import Affgebroid, Section
 from helmholtz.mechanics.problem import momentum
 from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.reason import Reason
 
 Frame = Mapping[Symbol, Section]
 Typed = Mapping[Symbol, Mapping[Symbol, Expr]]
@@ -32,7 +34,7 @@ class PhaseSpace:
     def of(cls, system: LagrangianSystem, frame: Typed | None = None) -> "PhaseSpace":
         """In the given frame, or else in the one adapted to the free velocities, (3.11)."""
         if reason := why_no_bracket(system):
-            raise InputError(reason)
+            raise InputError(str(reason))
         bundle = system.affgebroid
         if not frame:
             return cls(
@@ -139,16 +141,14 @@ class PhaseSpace:
         return each(self.affgebroid.relations.reduce, entries)
 
 
-def why_no_bracket(system: LagrangianSystem) -> str:
-    """Empty if the nonholonomic bracket is defined."""
+def why_no_bracket(system: LagrangianSystem) -> Reason | None:
+    """None if the nonholonomic bracket is defined."""
     y = system.velocities
     if system.controls:
-        return "a control system has no nonholonomic bracket; `vakonomic` gives its optimal motion"
+        return HasControls()
     if not system.is_affine:
-        return "the nonholonomic bracket needs constraints that are linear in the velocities"
-    if any(g.depends_on(*y) for g in hessian(system.lagrangian, y).flat):
-        return "the nonholonomic bracket needs a mechanical Lagrangian: quadratic in the velocities"
-    return ""
+        return NonlinearConstraints()
+    return NotMechanical() if any(g.depends_on(*y) for g in hessian(system.lagrangian, y).flat) else None
 
 
 def read_sections(bundle: Affgebroid, typed: Typed, count: int, key: str) -> dict[Symbol, Section]:

@@ -3,16 +3,20 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, combinations, islice
+from itertools import chain, combinations, islice, product
 
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
+from helmholtz.algebra.field import Field
 from helmholtz.errors import InputError, Undecided
 from helmholtz.geometry.bivector import Bivector
-from helmholtz.hamiltonian.phase import PhaseSpace, Typed
+from helmholtz.hamiltonian.phase import PhaseSpace, Typed, why_no_bracket
+from helmholtz.hamiltonian.reasons import NotInvariant, Tied
+from helmholtz.mechanics.affgebroid import relations_of
 from helmholtz.mechanics.problem import Problem, dot, momentum
 from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.reason import Reason
 
 MOST_CHOICES = 130  # of the dependent coordinates: all of them, for up to nine coordinates
 MOST_REDUCTIONS = 16  # that are tried for a structure, beside the smallest
@@ -50,21 +54,43 @@ class Reduction:
             phase.affgebroid.is_jet_bundle and tuple(map(dot, self.shape)) == phase.system.free_velocities and adapted
         )
 
-    def fault(self) -> str:
-        """Why the reduced equations do not close; empty if they do."""
+    def fault(self) -> Reason | None:
+        """Why the reduced equations do not close, if they do not."""
         return closure_fault(self.bracket, self.removed, self.phase.hamiltonian)
 
 
-def closure_fault(reduced: Bivector, removed: Collection[Symbol], hamiltonian: Element | None = None) -> str:
+def closure_fault(reduced: Bivector, removed: Collection[Symbol], hamiltonian: Element | None = None) -> Reason | None:
     relations = reduced.relations
     if tied := [x for x in removed if x in relations.coordinates]:
-        return f"a relation ties {tied[0]} to the other coordinates"
-    named = {f"{{{a}, {b}}}": value for (a, b), value in reduced.entries.items()}
-    for name, value in (named if hamiltonian is None else {"the energy": hamiltonian} | named).items():
-        for x in removed:
-            if relations.is_nonzero(value.diff(x)):
-                return f"{name} depends on {x}"
-    return ""
+        return Tied(tied[0])
+    energy = [] if hamiltonian is None else [((), hamiltonian)]
+    for (pair, value), x in product([*energy, *reduced.entries.items()], removed):
+        if relations.is_nonzero(value.diff(x)):
+            return NotInvariant(pair, x)
+    return None
+
+
+def given_bracket(problem: Problem) -> Bivector:
+    """The `bivector`, on the `relations`."""
+    if problem.lagrangian is not None or problem.equations or problem.constraints or problem.velocities:
+        raise InputError(
+            "give a `bivector` alone, or a `lagrangian` with constraints; `hamiltonize` takes both, in [candidate]"
+        )
+    field = Field(problem.coordinates, problem.expressions(), problem.assume)
+    entries = {pair: field(value) for pair, value in problem.bivector.items()}
+    if any(x.depends_on(*map(dot, problem.coordinates)) for x in entries.values()):
+        raise InputError("the components of `bivector` depend on the coordinates, not on their derivatives")
+    bracket = Bivector.of(field, problem.coordinates, entries, relations_of(field, problem))
+    for number, relation in enumerate(bracket.relations.functions, 1):
+        if any(map(bracket.relations.is_nonzero, bracket.hamiltonian_field(relation).components.values())):
+            raise InputError(f"the bivector is not tangent to relation {number}, so it gives no bracket there")
+    return bracket
+
+
+def reduced_bracket(bracket: Bivector, symmetry: Collection[Symbol]) -> Bivector:
+    if fault := closure_fault(reduced := bracket.without(symmetry), symmetry):
+        raise InputError(f"symmetry: the bracket does not reduce, since {fault}")
+    return reduced
 
 
 def adapted_to(system: LagrangianSystem, symmetry: Collection[Symbol]) -> LagrangianSystem:
@@ -78,6 +104,13 @@ def adapted_to(system: LagrangianSystem, symmetry: Collection[Symbol]) -> Lagran
 def is_bracket_motion(system: LagrangianSystem) -> bool:
     """Whether the motion has no terms besides {., H}."""
     return system.forces is None and system.is_autonomous and system.has_linear_constraints
+
+
+def is_posed_for_bracket(system: LagrangianSystem, problem: Problem) -> bool:
+    """Rather than as a vector field. If it is and the bracket does not exist, the reduction says why."""
+    if why_no_bracket(system):
+        return bool(system.solved or problem.velocities or problem.controls)
+    return is_bracket_motion(system)
 
 
 def further_reductions(start: Reduction) -> list[Reduction]:

@@ -7,6 +7,7 @@ exactly if closing them under commutators never gives 0 = c, so both answers are
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from typing import TypeVar
 
 from sympy import Symbol
 
@@ -16,17 +17,21 @@ from helmholtz.algebra.elementary import exp, sign
 from helmholtz.algebra.relations import Relations
 from helmholtz.geometry.bivector import Bivector
 from helmholtz.geometry.tensors import d, one_form
+from helmholtz.hamiltonian.reasons import Fails, JacobiIdentity, MixedDerivatives, Volume
 from helmholtz.pde.frobenius import Distribution
 from helmholtz.pde.powers import product_of_powers
 from helmholtz.pde.quadrature import potential
-from helmholtz.pde.system import Linear, LinearPDE, Unknown
+from helmholtz.pde.system import UNIT, Linear, LinearPDE, Unknown
+from helmholtz.reason import Reason
+
+K = TypeVar("K")
 
 
 @dataclass(frozen=True)
 class Obstruction:
     """A function that would have to vanish, and does not."""
 
-    source: str
+    cause: Fails
     value: Element
 
 
@@ -34,16 +39,26 @@ class Obstruction:
 class Scaling:
     """Without an obstruction the function exists, whether or not a closed form was found."""
 
+    distribution: Distribution
+    equations: Sequence[Linear]  # for its logarithm, as they were posed
     function: Element | None = None
     obstruction: Obstruction | None = None
+
+    def is_proved(self, relations: Relations) -> bool:
+        """By the obstruction, by the function in the equations, or else by Frobenius' theorem."""
+        if self.obstruction:
+            return relations.is_nonzero(self.obstruction.value)
+        if self.function is not None:
+            return _solves(self.function, self.distribution.f, self.equations, relations)
+        return not any(map(self.distribution.add, self.equations)) and not any(self.distribution.closing())
 
 
 def reducing_multiplier(bracket: Bivector, shape: Sequence[Symbol]) -> Scaling:
     """An N(shape) for which bracket/N is Poisson."""
     z, f = bracket.variables, Unknown("f", tuple(shape))
     condition, triples = jacobi_condition(bracket, f), combinations(range(len(z)), 3)
-    equations = ((f"the Jacobi identity on {z[i]}, {z[j]}, {z[k]}", condition(i, j, k)) for i, j, k in triples)
-    return solve_scaling(bracket, f, equations)
+    equations = (((z[i], z[j], z[k]), condition(i, j, k)) for i, j, k in triples)
+    return solve_scaling(bracket, f, equations, JacobiIdentity)
 
 
 def jacobi_condition(bracket: Bivector, f: Unknown) -> Callable[[int, int, int], Linear]:
@@ -66,34 +81,46 @@ def invariant_density(bracket: Bivector, shape: Sequence[Symbol]) -> Scaling:
     fields = {p: bracket.hamiltonian_field(bracket.field(p)) for p in bracket.variables if p not in shape}
     logarithm = Linear.of(bracket.field, f := Unknown("f", tuple(shape)))
     volumes = ((p, x(logarithm) + x.divergence(bracket.relations)) for p, x in fields.items())
-    return solve_scaling(bracket, f, ((f"the volume along {{., {p}}}", equation) for p, equation in volumes))
+    return solve_scaling(bracket, f, volumes, Volume)
 
 
-def solve_scaling(bracket: Bivector, f: Unknown, equations: Iterable[tuple[str, Linear]]) -> Scaling:
-    """The coefficients of the equations are polynomials in the momenta, of which f is free."""
+def solve_scaling(
+    bracket: Bivector, f: Unknown, equations: Iterable[tuple[K, Linear]], source: Callable[[K], Reason]
+) -> Scaling:
+    """The coefficients of the equations are polynomials in the momenta, of which f is free. `source` names one."""
     field, distribution = bracket.field, Distribution(bracket.field, f, relations=bracket.relations)
-    momenta = [field.generator(p) for p in bracket.variables if p not in f.variables]
-    for source, equation in equations:
+    momenta, posed = [field.generator(p) for p in bracket.variables if p not in f.variables], list[Linear]()
+
+    def obstructed(cause: Reason, condition: Linear) -> Scaling:
+        return Scaling(distribution, posed, obstruction=Obstruction(Fails(cause), condition.right_side))
+
+    for key, equation in equations:
         for part in Linear.of(field, equation).collect(momenta):
+            posed.append(part)
             if condition := distribution.add(part):
-                return Scaling(obstruction=Obstruction(source, condition.right_side))
+                return obstructed(source(key), condition)
     for x, y, condition in distribution.closing():
-        source = f"the equality of the mixed derivatives by {x} and {y}"
-        return Scaling(obstruction=Obstruction(source, condition.right_side))
-    return Scaling(_exponential(distribution, bracket.relations))
+        return obstructed(MixedDerivatives((x, y)), condition)
+    return Scaling(distribution, posed, _exponential(distribution, bracket.relations))
 
 
 def _exponential(distribution: Distribution, relations: Relations) -> Element | None:
-    """exp(f) for a solution f, checked in the equations."""
-    f, equations = distribution.f, distribution.equations.values()
+    """exp(f) for a solution f."""
+    equations = distribution.equations.values()
     if not any(e.right_side for e in equations):
         return distribution.field.one
     for method in (_by_powers, _by_quadrature):
         with attempt("a closed form of the scaling"):
-            found = method(distribution, relations)
-            if found and not any(relations.reduce(e({f: found}) / found - e.right_side) for e in equations):
+            if (found := method(distribution, relations)) and _solves(found, distribution.f, equations, relations):
                 return found
     return None
+
+
+def _solves(function: Element, f: Unknown, equations: Iterable[Linear], relations: Relations) -> bool:
+    """Whether its logarithm does. The equations hold first derivatives of f only."""
+    slopes = {(f, (x,)): function.diff(x) / function for x in f.variables} | {(UNIT, ()): function.field.one}
+    residuals = (e.field.dot((c, slopes[jet]) for jet, c in e.terms.items()) for e in equations)
+    return not any(map(relations.reduce, residuals))
 
 
 def _by_powers(distribution: Distribution, relations: Relations) -> Element | None:

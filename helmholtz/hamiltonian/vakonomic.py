@@ -93,7 +93,7 @@ class Vakonomic:
     def flow(self) -> Flow | None:
         """(3.6) solved for the rates of the state; None if the system is singular."""
         if not is_regular(self.regularity):
-            if not self._degenerate:
+            if not self.kernel:
                 raise Undecided("the determinant of the regularity matrix could not be told from zero")
             return None
         system = self.system
@@ -104,7 +104,12 @@ class Vakonomic:
 
     def primary_constraints(self) -> list[Element]:
         """The combinations of the phi_a along the kernel of R. For a quadratic problem they hold no velocity."""
-        return [c for vector in self._degenerate if (c := self.field.dot(zip(primitive(vector), self.stationarity)))]
+        return [c for vector in self.kernel if (c := self.field.dot(zip(primitive(vector), self.stationarity)))]
+
+    @cached_property
+    def energy(self) -> Element:
+        """Pontryagin's function on the state."""
+        return self.pontryagin.subs(self.momenta)
 
     def hamiltonian(self) -> Element | None:
         """H on W_1 less y_0, in the coordinates and the momenta; None if phi = 0 has no solution in closed form."""
@@ -113,13 +118,17 @@ class Vakonomic:
             names = {y: system.affgebroid.momentum(y) for y in free}
             routhian = field.dot((field(y), field(p)) for y, p in names.items()) - self.pontryagin
             return legendre(routhian, names).hamiltonian
+        return None if self.optimal is None else self.pontryagin.subs(self.optimal)
+
+    @cached_property
+    def optimal(self) -> dict[Symbol, Element] | None:
+        """The controls in terms of the momenta, on the branch of phi = 0 that is nearest to the real point."""
         for p, value in self.momenta.items():
-            field.anchor.place(p, float(value.value()))
-        optimal = field.confirmed(
-            lambda: solve_locally(self.stationarity, free),
+            self.field.anchor.place(p, float(value.value()))
+        return self.field.confirmed(
+            lambda: solve_locally(self.stationarity, self.system.free_velocities),
             lambda at: not any(phi.subs(at) for phi in self.stationarity),
         )
-        return None if optimal is None else self.pontryagin.subs(optimal)
 
     def bracket(self) -> Bivector:
         """The Poisson bivector (3.10) behind the bracket (3.12). Without a drift, t and its momentum are left out."""
@@ -147,7 +156,8 @@ class Vakonomic:
         return values, extended.euler_lagrange(VectorField(field, {**extended.coasting.components, **rates}))
 
     @cached_property
-    def _degenerate(self) -> list[Array]:
+    def kernel(self) -> list[Array]:
+        """Of R."""
         return nullspace(self.field, sparse(self.regularity), len(self.regularity))
 
     def _on_state(self, f: Element) -> Element:

@@ -1,171 +1,63 @@
-"""The vakonomic equations, their Hamiltonian and bracket, and how they compare with nonholonomic motion."""
+"""`vakonomic`: the equations, their Hamiltonian and bracket, and how they compare with nonholonomic motion."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from __future__ import annotations
 
-from sympy import Expr, Symbol
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
-from helmholtz.checks.trajectories import Trajectories, nonholonomic_and_vakonomic
+from helmholtz.algebra.budget import attempt
+from helmholtz.claims.check import check
+from helmholtz.claims.verified import Verified
 from helmholtz.errors import InputError, Undecided
+from helmholtz.hamiltonian.claims import vakonomic as claims
 from helmholtz.hamiltonian.comparison import Inclusion, nonholonomic_inclusion
+from helmholtz.hamiltonian.singular import ConstraintAlgorithm
 from helmholtz.hamiltonian.vakonomic import Vakonomic
-from helmholtz.mechanics.problem import Problem, dot
+from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.questions.echo import forward_view
-from helmholtz.questions.legacy import Result
-from helmholtz.questions.quasi import brief, formulas, shown, shown_bracket, validity
-from helmholtz.questions.singular import Extremals, described, extremals
+from helmholtz.reason import Reason
 from helmholtz.results.bracket import Bracket
-from helmholtz.results.system import SystemView
-from helmholtz.views.document import Block, Curve, Formula, Heading, Paragraph, Plot, listed, sentence
+from helmholtz.results.vakonomic import (
+    Comparing,
+    Comparison,
+    Extremals,
+    NotCompared,
+    NotIntegrated,
+    Separation,
+    Stabilising,
+    VakonomicEquations,
+)
 
-Table = Mapping[str, Expr]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Separation:
-    """Nonholonomic and vakonomic motion from the same start, in floating point."""
-
-    start: Mapping[Symbol, float]
-    stand_ins: Mapping[Symbol, float]
-    until: float
-    distance: float
-
-
-@dataclass(frozen=True, kw_only=True)
-class Comparison:
-    included: bool | None  # whether every nonholonomic motion is vakonomic; None if that is not known
-    reason: str
-    multipliers: Table = field(default_factory=dict)  # those that this fixes
-    separation: Separation | None = None
+if TYPE_CHECKING:
+    from helmholtz.checks.trajectories import Trajectories
 
 
-@dataclass(frozen=True, kw_only=True)
-class VakonomicEquations(Result):
-    regular: bool
-    rates: Table  # of the free velocities or controls, if it is regular, and of the multipliers
-    momenta: Table  # those that are not multipliers
-    momentum_rates: Table  # their time derivatives, (3.6)
-    bracket: Bracket
-    conditions: tuple[Expr, ...] = ()  # on redundant controls
-    primary_constraints: tuple[Expr, ...] = ()
-    final_constraints: tuple[Extremals, ...] | None = None  # of a singular system
-    hamiltonian: Expr | None = None
-    equations: tuple[Expr, ...] = ()  # (3.7)
-    lagrange_multipliers: Table = field(default_factory=dict)  # the lambda of (3.7)
-    nonholonomic: Comparison | None = None
-
-    def document(self) -> Iterator[Block]:
-        yield Heading(f"Vakonomic equations: {'regular' if self.regular else 'singular'}")
-        if self.system.accelerations and self.system.constraints:
-            yield Paragraph("The accelerations under System are the nonholonomic ones. The vakonomic motion is:")
-        yield from (Formula(Symbol(name), value) for name, value in self.rates.items())
-        yield from (Formula(condition, 0, "optimality") for condition in self.conditions)
-        if not self.regular:
-            yield Paragraph("The equations do not fix every acceleration, and the momenta are not independent.")
-            yield from (Formula(constraint, 0, "primary constraint") for constraint in self.primary_constraints)
-        if self.final_constraints is not None:
-            yield from described(self.final_constraints)
-        yield Heading("Momenta")
-        yield from formulas(self.momenta, "*")
-        yield from (Formula(Symbol(name), value) for name, value in self.momentum_rates.items())
-        if self.lagrange_multipliers:
-            yield Heading("With Lagrange multipliers")
-            yield from formulas(self.lagrange_multipliers, "*")
-            yield from (Formula(equation, 0) for equation in self.equations)
-        yield Heading("Hamiltonian and bracket" if self.regular else "Bracket")
-        if self.hamiltonian is not None:
-            yield Formula("H", self.hamiltonian)
-        elif self.regular:
-            yield Paragraph("No closed form of the Hamiltonian was found.")
-        yield from formulas(self.bracket, "{*}")
-        if self.nonholonomic:
-            yield from _compared(self.nonholonomic, self.system.time)
-
-
-def _compared(comparison: Comparison, time: Symbol) -> Iterator[Block]:
-    yield Heading("Against nonholonomic motion")
-    yield sentence(comparison.reason)
-    yield from formulas(comparison.multipliers, "*")
-    if apart := comparison.separation:
-        setting = [part for x, v in {**apart.start, **apart.stand_ins}.items() for part in (", ", x, f" = {v:.6g}")]
-        yield Paragraph(
-            f"Approximate: the two motions differ by {apart.distance:.1e} up to ",
-            time,
-            f" = {apart.until:.3g}, from ",
-            *setting[1:],
-            *([". The values of ", *listed(list(apart.stand_ins)), " are stand-ins"] if apart.stand_ins else []),
-            ".",
-        )
-
-
-def run(problem: Problem) -> Iterator[Result | SystemView | str]:
+def run(problem: Problem) -> Iterator[VakonomicEquations | Reason]:
     vakonomic = _vakonomic(problem)
-    system, bundle, flow = vakonomic.system, vakonomic.system.affgebroid, vakonomic.flow
-    state, p = (*system.free_velocities, *vakonomic.multipliers), vakonomic.costates
-    rates = {bundle.acceleration(y): flow[y] for y in system.free_velocities} if flow else {}
-    rates |= {dot(x): vakonomic.momentum_rates[x] for x in vakonomic.multipliers}
-    elements = [*rates.values(), *system.rates, *vakonomic.momenta.values()]
-    yield (
-        result := VakonomicEquations(
-            system=forward_view(problem, system),
-            regular=flow is not None,
-            rates=shown(rates, state),
-            momenta=shown(vakonomic.momenta, state),
-            momentum_rates=shown({dot(x): vakonomic.momentum_rates[x] for x in vakonomic.momenta}, state),
-            bracket=shown_bracket(problem, vakonomic.bracket(), p),
-            conditions=tuple(brief(x, state) for x in vakonomic.conditions),
-            primary_constraints=() if flow else tuple(brief(x, p) for x in vakonomic.primary_constraints()),
-            assumptions=tuple(validity(problem, elements)),
-        )
-    )
-    if not flow:
-        yield "running the constraint algorithm"
-        yield (result := replace(result, final_constraints=extremals(vakonomic)))
-    if flow and (hamiltonian := vakonomic.hamiltonian()) is not None:
-        yield (
-            result := replace(
-                result,
-                hamiltonian=brief(hamiltonian, p),
-                assumptions=tuple(validity(problem, [*elements, hamiltonian])),
-            )
-        )
-    if system.controls or not system.solved:
-        return
-    multipliers, equations = vakonomic.with_multipliers()
-    leading = (*map(bundle.acceleration, bundle.velocities), *map(dot, multipliers), *multipliers, *bundle.velocities)
-    yield (
-        result := replace(
-            result,
-            equations=tuple(brief(e, leading) for e in equations),
-            lagrange_multipliers=shown(multipliers, (*p, *bundle.velocities)),
-        )
-    )
-    if system.accelerations is not None:
-        yield "comparing with nonholonomic motion"
-        yield from (replace(result, nonholonomic=comparison) for comparison in _comparisons(problem, vakonomic))
+    yield (answer := _equations(problem, vakonomic))
+    if not vakonomic.flow:
+        yield Stabilising()
+        algorithm = ConstraintAlgorithm(vakonomic)
+        parts = [check(claims.IsFinal(algorithm, final)) for final in algorithm.final_sets()]
+        yield (answer := _with(answer, *parts, final_constraints=[Extremals(**part.statement) for part in parts]))
+    elif claim := claims.hamiltonian(vakonomic):
+        hamiltonian = check(claim)
+        yield (answer := _with(answer, hamiltonian, hamiltonian=hamiltonian.statement))
+    if _has_nonholonomic_motion(vakonomic):
+        multipliers = check(claims.with_multipliers(vakonomic))
+        yield (answer := _with(answer, multipliers, **multipliers.statement))
+        if vakonomic.system.accelerations is not None:
+            yield Comparing()
+            yield from _compared(problem, vakonomic, answer)
 
 
-def plots(problem: Problem, result: Result) -> Iterator[Plot]:
-    vakonomic = _vakonomic(problem)
-    if not vakonomic.system.solved or vakonomic.system.controls:
+def both_motions(problem: Problem) -> Trajectories:
+    """For a figure: the nonholonomic one, and the vakonomic one from the same start."""
+    if not _has_nonholonomic_motion(vakonomic := _vakonomic(problem)):
         raise Undecided("there is no nonholonomic motion to compare with")
-    paths = _paths(problem, vakonomic, _inclusion(vakonomic))
-    q, caption = problem.coordinates or problem.velocities, f"Approximate: both {paths.setting()}."
-    drawn = [x for x in (*q, *vakonomic.system.free_velocities) if x in paths.first]
-
-    def figure(title: str, x: Symbol | None, y: Symbol) -> Plot:
-        motions = {"nonholonomic": paths.first, "vakonomic": paths.second}
-        curves = [
-            Curve(name, (path[x] if x else paths.times).tolist(), path[y].tolist(), dashed=name == "vakonomic")
-            for name, path in motions.items()
-        ]
-        return Plot(title, str(x or problem.time), str(y), curves, caption, equal_axes=x is not None)
-
-    if len(drawn) > 1:
-        yield figure("Vakonomic against nonholonomic path", drawn[0], drawn[1])
-    widest = max(drawn, key=lambda x: abs(paths.first[x] - paths.second[x]).max())
-    yield figure("Where the two motions differ most", None, widest)
+    return _paths(problem, vakonomic, _inclusion(vakonomic))
 
 
 def _vakonomic(problem: Problem) -> Vakonomic:
@@ -174,38 +66,50 @@ def _vakonomic(problem: Problem) -> Vakonomic:
     return Vakonomic(LagrangianSystem.of(problem))
 
 
-def _comparisons(problem: Problem, vakonomic: Vakonomic) -> Iterator[Comparison]:
+def _has_nonholonomic_motion(vakonomic: Vakonomic) -> bool:
+    return bool(vakonomic.system.solved) and not vakonomic.system.controls
+
+
+def _equations(problem: Problem, vakonomic: Vakonomic) -> VakonomicEquations:
+    regularity, equations = check(claims.Regularity(vakonomic)), check(claims.equations(problem, vakonomic))
+    fields = regularity.statement | equations.statement
+    fields["bracket"] = Bracket(fields["bracket"], fields.pop("variables"), problem.moving)
+    return VakonomicEquations(system=forward_view(problem, vakonomic.system), **fields, _claims=(regularity, equations))
+
+
+def _with(answer: VakonomicEquations, *checked: Verified[Any], **fields: Any) -> VakonomicEquations:
+    return replace(answer, **fields, _claims=(*answer._claims, *checked))
+
+
+def _compared(problem: Problem, vakonomic: Vakonomic, answer: VakonomicEquations) -> Iterator[VakonomicEquations]:
     """The exact answer, and then the numerical one where a start was given or cross-checks were asked for."""
-    if (inclusion := _inclusion(vakonomic)) is None:
-        comparison = Comparison(included=None, reason="whether its motions are vakonomic could not be decided")
-    elif inclusion.holds:
-        start = "any multipliers that satisfy these relations" if inclusion.multipliers else "any starting multipliers"
-        multipliers = shown(inclusion.multipliers, (*vakonomic.system.free_velocities, *vakonomic.multipliers))
-        comparison = Comparison(
-            included=True, reason=f"every nonholonomic motion is vakonomic, with {start}", multipliers=multipliers
-        )
+    if inclusion := _inclusion(vakonomic):
+        compared = check(claims.Compared(vakonomic, inclusion))
+        yield (answer := _with(answer, compared, nonholonomic=(exact := Comparison(**compared.statement))))
     else:
-        reason = "a generic nonholonomic motion is not vakonomic, whatever the multipliers (for generic constants)"
-        comparison = Comparison(included=False, reason=reason)
-    yield comparison
+        yield (answer := _with(answer, nonholonomic=(exact := Comparison(included=None, reason=NotCompared()))))
     if problem.initial or problem.options.cross_check:
-        try:
-            paths = _paths(problem, vakonomic, inclusion)
-        except Undecided as why:
-            yield replace(comparison, reason=f"{comparison.reason}. The motions were not integrated: {why}")
-        else:
-            apart = Separation(
-                start=paths.start, stand_ins=paths.stand_ins, until=float(paths.times[-1]), distance=paths.distance
-            )
-            yield replace(comparison, separation=apart)
+        yield _with(answer, nonholonomic=_integrated(problem, vakonomic, inclusion, exact))
+
+
+def _integrated(problem: Problem, vakonomic: Vakonomic, inclusion: Inclusion | None, exact: Comparison) -> Comparison:
+    try:
+        paths = _paths(problem, vakonomic, inclusion)
+    except Undecided as why:
+        return replace(exact, reason=NotIntegrated(exact.reason, why.reason))
+    end = float(paths.times[-1])
+    return replace(
+        exact, separation=Separation(start=paths.start, stand_ins=paths.stand_ins, until=end, distance=paths.distance)
+    )
 
 
 def _inclusion(vakonomic: Vakonomic) -> Inclusion | None:
-    try:
+    with attempt("the comparison with nonholonomic motion"):
         return nonholonomic_inclusion(vakonomic)
-    except Undecided:
-        return None
+    return None
 
 
 def _paths(problem: Problem, vakonomic: Vakonomic, inclusion: Inclusion | None) -> Trajectories:
+    from helmholtz.checks.trajectories import nonholonomic_and_vakonomic  # SciPy is slow to import
+
     return nonholonomic_and_vakonomic(vakonomic, problem, inclusion.multipliers if inclusion else {})

@@ -6,7 +6,6 @@ from typing import Any, Self
 
 from sympy import Add, Basic, Expr, ImmutableMatrix, S, Symbol
 
-from helmholtz.algebra.arbitrary import differentiated
 from helmholtz.errors import InputError
 from helmholtz.results.frozen import FrozenMap, frozen, spelling
 
@@ -66,6 +65,8 @@ class Bracket(Alternating):
         return Add(*(value * (df[a] * dg[b] - df[b] * dg[a]) for (a, b), value in pairs))
 
     def _slopes(self, f: Expr) -> dict[str, Expr]:
+        from helmholtz.algebra.arbitrary import differentiated  # a user who never calls a bracket loads no algebra
+
         if not isinstance(f, Expr):
             raise InputError(f"a bracket takes two SymPy expressions, not a {type(f).__name__}")
         # A symbol of a variable's name stands for it, whatever its assumptions.

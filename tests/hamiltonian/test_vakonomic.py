@@ -4,10 +4,11 @@ import pytest
 import sympy as sp
 from brackets_reference import CASES, answer, bivector_of, cyclic_sum, formula, same_table, vanishes
 
+import helmholtz
 from helmholtz import InputError
 from helmholtz.api.structures import atiyah, jet_bundle, lie_algebra, moving_frame
-from helmholtz.questions.vakonomic import plots
 from helmholtz.reading.problems import read_problem
+from helmholtz.views.answers import load, plots
 
 SO3 = {"w1,w2": "w3", "w2,w3": "w1", "w3,w1": "w2"}
 SKATE = {"u": {"x": "cos(theta)", "y": "sin(theta)"}, "s": {"x": "-sin(theta)", "y": "cos(theta)"}, "w": {"theta": 1}}
@@ -177,7 +178,8 @@ def test_holonomic_motions_are_vakonomic_with_any_multipliers():
 
 def test_the_skate_draws_a_cycloid():
     problem = read_problem(CASES / "vakonomic" / "skate-on-incline.toml")
-    path, _ = plots(problem, None)
+    load(result := helmholtz.vakonomic(problem))
+    path, _ = plots(result, problem)
     nonholonomic, vakonomic = path.curves
     assert max(nonholonomic.x) == pytest.approx(0.5, abs=1e-3) and max(vakonomic.x) > 1
 
@@ -212,3 +214,26 @@ def test_constructors_check_what_they_are_given():
         moving_frame("x, y", {"u": {"x": 1}, "v": {"x": 2}})
     with pytest.raises(InputError, match="set by this constructor"):
         jet_bundle("x", coordinates="y")
+
+
+@pytest.mark.parametrize(
+    "lagrangian, assume, speed",
+    [("cos(x') - x", "2 < x' < 3", "5/2"), ("x'^3/3 - x", "x' < 0", "-2"), ("x'^3/3 - x", "x' > 0", "2")],
+)
+def test_the_hamiltonian_is_the_energy_where_assume_says(lagrangian, assume, speed):
+    u, typed = sp.Symbol("x_dot"), formula(lagrangian.replace("'", "_dot"))
+    hamiltonian = helmholtz.vakonomic(lagrangian=lagrangian, assume=assume).hamiltonian
+    miss = hamiltonian.subs("p_x", typed.diff(u)) - (u * typed.diff(u) - typed)
+    assert abs(miss.subs({u: sp.Rational(speed), "x": 1}).evalf(30)) < 1e-20
+
+
+@pytest.mark.parametrize(
+    "keys, name",
+    [
+        ({"lagrangian": "x'^3/3 - x"}, "x_dot"),
+        ({"lagrangian": "u^3/3 - x", "coordinates": "x", "controls": "u", "kinematics": ["x' = u"]}, "u"),
+        ({"lagrangian": "u^3 + w^2", "coordinates": "x", "controls": "u, w", "kinematics": ["x' = u + w"]}, "u"),
+    ],
+)
+def test_the_branch_of_the_hamiltonian_is_in_the_headline(keys, name):
+    assert sp.Gt(sp.Symbol(name), 0) in helmholtz.vakonomic(**keys).where

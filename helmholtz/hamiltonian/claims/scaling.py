@@ -1,0 +1,103 @@
+"""What is claimed of a reduced system without a gauge: a change of time, and an invariant measure."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.tidy import tidy
+from helmholtz.claims.check import Claim, Definition
+from helmholtz.claims.manifold import Manifold
+from helmholtz.claims.region import Region
+from helmholtz.claims.validity import generically, where_defined
+from helmholtz.claims.writing import Writer
+from helmholtz.hamiltonian.claims import Fields, quick
+from helmholtz.hamiltonian.hamiltonization import TimeChange, retimed_euler_lagrange
+from helmholtz.hamiltonian.reasons import ChangesOfTime, NoChangeOfTime, PoissonInNewTime
+from helmholtz.hamiltonian.reduction import Reduction
+from helmholtz.hamiltonian.scaling import Scaling
+from helmholtz.mechanics.affgebroid import Affgebroid
+from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.quasi import LagrangianSystem
+
+
+def reduced_system(problem: Problem, reduction: Reduction) -> Definition[Fields]:
+    phase, bracket = reduction.phase, reduction.bracket
+
+    def written(write: Writer) -> Fields:
+        return {
+            "shape": reduction.shape,
+            "removed": reduction.removed,
+            "momenta": write.table(phase.legendre, phase.system.free_velocities, quick),
+            "bracket": write.table(bracket.entries, phase.momenta, quick),
+            "reduced_hamiltonian": write.aside(phase.hamiltonian, phase.momenta, quick),
+        }
+
+    return Definition(written, where_defined([phase.hamiltonian, *bracket.matrix.flat]), Manifold(problem))
+
+
+@dataclass(frozen=True, eq=False)
+class _OfScaling(Claim[Fields]):
+    problem: Problem
+    reduction: Reduction
+    scaling: Scaling
+
+    def holds(self) -> bool:
+        return self.scaling.is_proved(self.reduction.bracket.relations)
+
+    def region(self) -> Region:
+        if self.scaling.obstruction:
+            return generically(self.problem)
+        return where_defined([], [] if self.scaling.function is None else [self.scaling.function])
+
+    def manifold(self) -> Manifold:
+        return Manifold(self.problem)
+
+
+class ByTimeAlone(_OfScaling):
+    """The reduced bracket divided by a function N of the shape is Poisson; or no such N exists."""
+
+    def statement(self, write: Writer) -> Fields:
+        n, obstruction, shape = self.scaling.function, self.scaling.obstruction, self.reduction.shape
+        verdict = "not-hamiltonizable" if obstruction else "hamiltonizable"
+        return {
+            "verdict": verdict,
+            "by_time_alone": verdict,
+            "reason": NoChangeOfTime(shape, obstruction.cause) if obstruction else PoissonInNewTime(n is not None),
+            "class_": ChangesOfTime(shape),
+            "reducing_multiplier": None if n is None else write(n, (), tidy),
+            "obstruction": write.aside(obstruction.value, (), quick) if obstruction else None,
+        }
+
+
+class InvariantMeasure(_OfScaling):
+    """The motion preserves f dr dp for a function f of the shape; or for none."""
+
+    def statement(self, write: Writer) -> Fields:
+        f = self.scaling.function
+        return {"invariant_measure": not self.scaling.obstruction, "density": None if f is None else write(f, (), tidy)}
+
+
+@dataclass(frozen=True, eq=False)
+class InNewTime(Claim[Fields]):
+    """In the time tau, the reduced motion of a Chaplygin system solves this Lagrangian's equations."""
+
+    reduction: Reduction
+    multiplier: Element
+    changed: TimeChange
+
+    def holds(self) -> bool:
+        system = self.reduction.phase.system
+        on_shape = Affgebroid.jet_bundle(system.field, system.affgebroid.time, self.reduction.shape)
+        free = LagrangianSystem(on_shape, self.changed.lagrangian, {})
+        return not any(retimed_euler_lagrange(free, system.nonholonomic_flow(), self.multiplier))
+
+    def statement(self, write: Writer) -> Fields:
+        phase, changed = self.reduction.phase, self.changed
+        return {
+            "lagrangian": write(changed.lagrangian, phase.system.free_velocities, quick),
+            "hamiltonian": write(changed.hamiltonian, list(changed.momenta), quick),
+            "canonical_momenta": write.table(changed.momenta, phase.momenta, quick),
+        }
+
+    def subject(self) -> Iterable[Element]:
+        return [self.multiplier]

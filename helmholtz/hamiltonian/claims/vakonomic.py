@@ -1,0 +1,181 @@
+"""What is claimed of vakonomic motion."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from sympy import Expr, Gt
+
+from helmholtz.algebra.element import Element, divisors
+from helmholtz.algebra.matrices import is_regular, jacobian
+from helmholtz.algebra.relations import Relations
+from helmholtz.claims.check import Claim, Definition
+from helmholtz.claims.legendre import IsEnergy
+from helmholtz.claims.region import Region
+from helmholtz.claims.validity import on_relations, relation, where_defined
+from helmholtz.claims.writing import Writer
+from helmholtz.geometry.bivector import generic_rank
+from helmholtz.geometry.tensors import VectorField
+from helmholtz.hamiltonian.claims import Fields, quick
+from helmholtz.hamiltonian.comparison import Inclusion, multiplier_equations
+from helmholtz.hamiltonian.reasons import Included, NotIncluded
+from helmholtz.hamiltonian.singular import ConstraintAlgorithm, FinalSet
+from helmholtz.hamiltonian.vakonomic import Vakonomic
+from helmholtz.mechanics.legendre import branch
+from helmholtz.mechanics.problem import Problem, dot
+
+
+def equations(problem: Problem, vakonomic: Vakonomic) -> Definition[Fields]:
+    system, flow, bracket = vakonomic.system, vakonomic.flow, vakonomic.bracket()
+    state, p = (*system.free_velocities, *vakonomic.multipliers), vakonomic.costates
+    rates = {system.affgebroid.acceleration(y): flow[y] for y in system.free_velocities} if flow else {}
+    rates |= {dot(x): vakonomic.momentum_rates[x] for x in vakonomic.multipliers}
+    momentum_rates = {dot(x): vakonomic.momentum_rates[x] for x in vakonomic.momenta}
+    primary = [] if flow else vakonomic.primary_constraints()
+
+    def written(write: Writer) -> Fields:
+        return {
+            "rates": write.table(rates, state, quick),
+            "momenta": write.table(vakonomic.momenta, state, quick),
+            "momentum_rates": write.table(momentum_rates, state, quick),
+            "variables": bracket.variables,
+            "bracket": write.table(bracket.entries, p, quick),
+            "conditions": tuple(write.aside(x, state, quick) for x in vakonomic.conditions),
+            "primary_constraints": tuple(write.aside(x, p, quick) for x in primary),
+        }
+
+    defined = where_defined([*rates.values(), *system.rates, *vakonomic.momenta.values()])
+    return Definition(written, on_relations(problem) & defined)
+
+
+def with_multipliers(vakonomic: Vakonomic) -> Definition[Fields]:
+    bundle, (multipliers, expressions) = vakonomic.system.affgebroid, vakonomic.with_multipliers()
+    leading = (*map(bundle.acceleration, bundle.velocities), *map(dot, multipliers), *multipliers, *bundle.velocities)
+
+    def written(write: Writer) -> Fields:
+        return {
+            "equations": tuple(write.aside(e, leading, quick) for e in expressions),
+            "lagrange_multipliers": write.table(multipliers, (*vakonomic.costates, *bundle.velocities), quick),
+        }
+
+    return Definition(written)
+
+
+@dataclass(frozen=True, eq=False)
+class Regularity(Claim[Fields]):
+    """The matrix R is regular, or it has a kernel."""
+
+    vakonomic: Vakonomic
+
+    def holds(self) -> bool:
+        matrix, relations = self.vakonomic.regularity, self.vakonomic.system.affgebroid.relations
+        if self.vakonomic.flow:
+            return generic_rank(matrix, relations) == len(matrix) if relations.functions else is_regular(matrix)
+        return any(any(vector) and not any(matrix @ vector) for vector in self.vakonomic.kernel)
+
+    def statement(self, write: Writer) -> Fields:
+        return {"regular": self.vakonomic.flow is not None}
+
+
+@dataclass(frozen=True, eq=False)
+class IsStationaryValue(Claim[Expr]):
+    """Of Pontryagin's function, at the controls that lie in the region. The momenta alone may not give those back."""
+
+    vakonomic: Vakonomic
+    hamiltonian: Element
+
+    def holds(self) -> bool:
+        if (optimal := self.vakonomic.optimal) is None or self._branch is None:
+            return False
+        return self.hamiltonian == self.vakonomic.pontryagin.subs(optimal)
+
+    def statement(self, write: Writer) -> Expr:
+        return write(self.hamiltonian, self.vakonomic.costates, quick)
+
+    def region(self) -> Region:
+        return Region(tuple(relation(Gt, x) for x in self._branch or ()))
+
+    @cached_property
+    def _branch(self) -> list[Element] | None:
+        """Linear equations have one solution. Otherwise each control must follow from its own equation."""
+        field, controls = self.vakonomic.field, self.vakonomic.system.free_velocities
+        equations, optimal, signs = self.vakonomic.stationarity, self.vakonomic.optimal or {}, list[Element]()
+        if not any(slope.depends_on(*controls) for slope in jacobian(equations, controls).flat):
+            return []
+        for u, phi in zip(controls, equations):
+            momentum = {p: field(p) - phi / phi.diff(p) for p in self.vakonomic.costates if phi.depends_on(p)}
+            if (own := branch(optimal[u], field(u), dict(islice(momentum.items(), 1)))) is None:
+                return None
+            signs += own
+        return signs
+
+
+def hamiltonian(vakonomic: Vakonomic) -> Claim[Expr] | None:
+    """None if there is no closed form, or it was not seen to be on the branch of the region."""
+    if (found := vakonomic.hamiltonian()) is None:
+        return None
+    if vakonomic.conditions:  # some controls are redundant
+        claim: Claim[Expr] = IsStationaryValue(vakonomic, found)
+    else:
+        claim = IsEnergy(found, vakonomic.energy, vakonomic.momenta, vakonomic.costates, quick)
+    return claim if claim.holds() else None
+
+
+@dataclass(frozen=True, eq=False)
+class IsFinal(Claim[Fields]):
+    """Pontryagin's function is stationary on this set and, if it is settled, the motion stays on it."""
+
+    algorithm: ConstraintAlgorithm
+    final: FinalSet
+
+    def holds(self) -> bool:
+        algorithm, final, locus = self.algorithm, self.final, self.final.locus
+        if not final.settled:
+            return not any(c.subs(locus.values) for c in algorithm.primary) or bool(locus.residual)
+        field, relations = algorithm.field, Relations(locus.residual, algorithm.state)
+        rate_of = dict(zip(algorithm.inputs, map(field, algorithm.input_rates)))
+        motion = VectorField(field, {**algorithm.drift.components, **rate_of, **final.rates})
+        kept = [motion(f) for f in locus.residual]
+        kept += [motion(field(x) - value) for x, value in locus.values.items() if x not in algorithm.inputs]
+        tied = {rate_of[u].expr(): motion(value) for u, value in locus.values.items() if u in algorithm.inputs}
+        return not any(relations.reduce(x.subs(tied).subs(locus.values)) for x in [*algorithm.primary, *kept])
+
+    def statement(self, write: Writer) -> Fields:
+        algorithm, final = self.algorithm, self.final
+        locus = final.locus.excluding(divisors(final.rates.values()), algorithm.state)
+        rate_of = {x: dot(x) for x in algorithm.state} | dict(zip(algorithm.inputs, algorithm.input_rates))
+        # An ordinary velocity is among the values, or has a rate of its own.
+        rates = {rate_of[x]: rate for x, rate in final.rates.items() if rate_of[x] not in algorithm.inputs}
+        return {
+            "values": write.table({x: locus.values[x] for x in algorithm.state if x in locus.values}, (), quick),
+            "zero": tuple(write.aside(f, (), quick) for f in locus.residual),
+            "nonzero": tuple(write.aside(f, (), quick) for f in locus.nonzero),
+            "settled": final.settled,
+            "rates": write.table(rates, (), quick),
+            "arbitrary": final.arbitrary,
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Compared(Claim[Fields]):
+    """Every nonholonomic motion is vakonomic with these multipliers; or their conditions contradict one another."""
+
+    vakonomic: Vakonomic
+    inclusion: Inclusion
+
+    def holds(self) -> bool:
+        relations, fixed = self.vakonomic.system.affgebroid.relations, self.inclusion.multipliers
+        if (obstruction := self.inclusion.obstruction) is not None:
+            return not obstruction.depends_on(*self.vakonomic.multipliers) and relations.is_nonzero(obstruction)
+        flow, conditions = multiplier_equations(self.vakonomic)
+        kept = [flow(flow.field(p) - value) for p, value in fixed.items()]
+        return not any(relations.reduce(x.subs(fixed)) for x in [*conditions, *kept])
+
+    def statement(self, write: Writer) -> Fields:
+        fixed, is_included = self.inclusion.multipliers, self.inclusion.obstruction is None
+        state = (*self.vakonomic.system.free_velocities, *self.vakonomic.multipliers)
+        return {
+            "included": is_included,
+            "reason": Included(bool(fixed)) if is_included else NotIncluded(),
+            "multipliers": write.table(fixed, state, quick),
+        }

@@ -1,0 +1,35 @@
+"""A Poisson structure as a part of an answer."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from sympy import Eq, Expr, Symbol
+
+from helmholtz.claims.verified import claimed
+from helmholtz.results.bracket import Alternating, Bracket
+
+
+@dataclass(frozen=True, kw_only=True)
+class CasimirEquations:
+    """`casimir` is one for each solution of the linear `equations` for the functions in it."""
+
+    casimir: Expr
+    equations: tuple[Eq, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PoissonStructure:
+    """The bracket is Poisson, and dz/dt = multiplier * {z, hamiltonian}."""
+
+    variables: tuple[Symbol, ...]
+    bracket: Bracket
+    hamiltonian: Expr
+    multiplier: Expr
+    rank: int = claimed()
+    gauge: Alternating
+    momenta: Mapping[str, Expr] = field(default_factory=dict)
+    removed: tuple[Symbol, ...] = ()
+    casimirs: tuple[Expr, ...] = ()
+    missing_casimirs: int = claimed()  # how many more there are
+    casimir_equations: CasimirEquations | None = None
+    _printed: Mapping[str, Expr]  # H, and N times the bracket; in the velocities where that is shorter

@@ -1,0 +1,80 @@
+"""The answer of `vakonomic`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from sympy import Expr, Symbol
+
+from helmholtz.claims.verified import claimed, unchecked
+from helmholtz.reason import Reason
+from helmholtz.results.bracket import Bracket
+from helmholtz.results.result import Result
+
+Table = Mapping[str, Expr]
+
+
+class Stabilising(Reason):
+    """Progress."""
+
+
+class Comparing(Reason):
+    """Progress."""
+
+
+class NotCompared(Reason):
+    """The exact comparison gave up."""
+
+
+class NotIntegrated(Reason):
+    """The exact answer, and why there is no numerical one."""
+
+    exact: str
+    cause: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Extremals:
+    """One part of the final constraint set, and the motion on it."""
+
+    values: Table
+    zero: tuple[Expr, ...]  # constraints that were not solved for a variable
+    nonzero: tuple[Expr, ...]
+    settled: bool = claimed(False)  # false if further constraints may follow
+    rates: Table
+    arbitrary: tuple[Symbol, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Separation:
+    """Nonholonomic and vakonomic motion from the same start, in floating point."""
+
+    start: Mapping[Symbol, float]
+    stand_ins: Mapping[Symbol, float]
+    until: float
+    distance: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    included: bool | None = claimed()  # whether every nonholonomic motion is vakonomic; None if that is not known
+    reason: str
+    multipliers: Table = field(default_factory=dict)  # those that this fixes
+    separation: Separation | None = unchecked(default=None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class VakonomicEquations(Result):
+    """The equations of a constrained action, or of optimal control, with their Hamiltonian and bracket."""
+
+    regular: bool = claimed()
+    rates: Table  # of the free velocities or controls, if it is regular, and of the multipliers
+    momenta: Table  # those that are not multipliers
+    momentum_rates: Table  # their time derivatives, (3.6)
+    bracket: Bracket
+    conditions: tuple[Expr, ...] = ()  # on redundant controls
+    primary_constraints: tuple[Expr, ...] = ()
+    final_constraints: tuple[Extremals, ...] | None = None  # of a singular system
+    hamiltonian: Expr | None = None
+    equations: tuple[Expr, ...] = ()  # (3.7)
+    lagrange_multipliers: Table = field(default_factory=dict)  # the lambda of (3.7)
+    nonholonomic: Comparison | None = None

@@ -1,0 +1,120 @@
+from collections.abc import Iterator
+
+from sympy import Ne
+
+from helmholtz.results import hamiltonize as records
+from helmholtz.results.bracket import Bracket
+from helmholtz.results.hamiltonize import Hamiltonization
+from helmholtz.results.structure import PoissonStructure
+from helmholtz.views import checks
+from helmholtz.views.answers import document, structure
+from helmholtz.views.answers.bracket import formulas
+from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, listed, sentence
+from helmholtz.views.wording import Words
+from helmholtz.words import series
+
+FOUND = "a gauge or a further reduction gives a structure"
+WORDS: Words = {
+    records.SeekingLagrangian: "looking for a Lagrangian",
+    records.SeekingGauge: "looking for a gauge and a reduction",
+    records.SeekingStructure: lambda r: f"looking for a {'second' if r.is_second else 'Poisson'} structure",
+    records.Generated: lambda r: (
+        "a Poisson bracket generates the reduced motion; it need not be a gauge of the nonholonomic one"
+        if r.is_reduced
+        else "a Poisson bracket generates the motion"
+    ),
+    records.ByGaugeOrReduction: FOUND,
+    records.NotByTimeAlone: FOUND + ", but a change of time alone does not suffice: {no}",
+    records.DoubtedByTimeAlone: FOUND + "; as for a change of time alone, {doubt}",
+    records.NotChaplygin: "this is not a Chaplygin system, and none of its {reductions} reduction(s) gave a structure",
+    records.NothingToCheck: lambda r: (
+        "there is no multiplier in closed form" if r.has_bracket else "the motion is not that of a nonholonomic bracket"
+    ),
+}
+
+
+@document.register
+def _hamiltonization(result: Hamiltonization) -> Iterator[Block]:
+    yield from _of_flow(result) if result.bracket is None else _of_bracket(result, result.bracket)
+    yield from checks.described(result.cross_checks)
+
+
+def _of_flow(result: Hamiltonization) -> Iterator[Block]:
+    yield Heading(f"Verdict: {result.verdict}")
+    yield sentence(result.reason)
+    if result.structure:
+        yield Heading("Poisson structure, verified")
+        yield from structure.described(result.structure)
+    if result.second_structure:
+        yield Heading("Second structure, verified and compatible with the first")
+        yield from structure.described(result.second_structure)
+
+
+def _of_bracket(result: Hamiltonization, reduced: Bracket) -> Iterator[Block]:
+    found = result.structure
+    if found and result.reducing_multiplier is None:
+        yield from _with_structure(result, found)
+    else:
+        yield from _without_gauge(result)
+        yield from _reduced_system(result, reduced)
+        if found and found.variables != reduced.variables:
+            yield Heading("Poisson structure in the momenta of the given free velocities")
+            yield from structure.described(found)
+        elif found:
+            yield Paragraph(f"The Poisson bracket has rank {found.rank}.")
+            yield from structure.casimirs(found)
+    if result.tried and not found:
+        yield Heading("Tried, each with a gauge and a change of time")
+        yield Items(result.tried)
+    if result.invariant_measure is not None:
+        yield from _measure(result, reduced)
+
+
+def _with_structure(result: Hamiltonization, found: PoissonStructure) -> Iterator[Block]:
+    steps = {"a reduction": found.removed, "a gauge": found.gauge, "a change of time": found.multiplier != 1}
+    how = series([step for step, is_taken in steps.items() if is_taken])
+    yield Heading(f"Verdict: Hamiltonian after {how}" if how else "Verdict: Hamiltonian")
+    yield from structure.described(found)
+    if result.by_time_alone not in ("hamiltonizable", None):
+        yield sentence(result.reason)
+
+
+def _without_gauge(result: Hamiltonization) -> Iterator[Block]:
+    scope = " by a change of time alone" if result.verdict == "not-hamiltonizable" else ""
+    yield Heading(f"Verdict: {result.verdict}{scope}")
+    yield sentence(result.reason)
+    if result.obstruction is not None and result.class_:
+        yield Formula(None, Ne(result.obstruction, 0, evaluate=False), "obstruction")
+        yield Paragraph("This rules out ", result.class_, ".")
+    if result.reducing_multiplier is not None:
+        yield Formula("N", result.reducing_multiplier, structure.NEW_TIME)
+    if result.lagrangian is not None and result.hamiltonian is not None:
+        yield Heading("In the time $tau$")
+        yield Formula("L", result.lagrangian, "velocities are rates in $tau$")
+        yield Formula("H", result.hamiltonian)
+        yield from formulas(result.canonical_momenta)
+
+
+def _reduced_system(result: Hamiltonization, reduced: Bracket) -> Iterator[Block]:
+    yield Heading("Reduced system")
+    shape, removed = listed(result.shape or ["none"]), listed(result.removed or ["none"])
+    yield Paragraph("Shape coordinates: ", *shape, ". Removed: ", *removed, ".")
+    yield from formulas(result.momenta)
+    yield Formula("H", result.reduced_hamiltonian)
+    yield from formulas(reduced, "{*}")
+
+
+def _measure(result: Hamiltonization, reduced: Bracket) -> Iterator[Block]:
+    yield Heading(f"Invariant measure: {'yes' if result.invariant_measure else 'none that depends on the shape alone'}")
+    if result.density is not None:
+        yield Formula("f", result.density, "the motion preserves $f dr dp$")
+    elif result.invariant_measure:
+        yield Paragraph("A density exists, but no closed form was found.")
+    else:
+        ruled_out = " That is an obstruction: there it rules out every change of time by the shape, with any gauge."
+        yield Paragraph(
+            "On ",
+            *listed(reduced.variables),
+            ", no density that depends on the shape alone is preserved.",
+            ruled_out if result._is_chaplygin else "",
+        )

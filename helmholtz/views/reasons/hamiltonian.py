@@ -1,0 +1,76 @@
+from helmholtz.hamiltonian import reasons
+from helmholtz.views.wording import Words
+
+
+def _no_change_of_time(reason: reasons.NoChangeOfTime) -> str:
+    multiplier = "$N({shape})$" if reason.shape else "constant $N$"
+    return f"no {multiplier} makes the reduced bracket divided by $N$ Poisson: {{cause}}"
+
+
+def _changes_of_time(reason: reasons.ChangesOfTime) -> str:
+    change = "$d(tau) = N({shape}) dt$" if reason.shape else "$d(tau) = N dt$ with a constant $N$"
+    return f"a change of time {change} that makes this reduced bracket Poisson, without a gauge"
+
+
+def _faults(reason: reasons.Faults) -> str:
+    faults = {"the Lagrangian is singular": reason.is_singular, "these components should vanish": reason.has_residuals}
+    return ", and ".join(fault for fault, is_present in faults.items() if is_present)
+
+
+def _poisson_when_reduced(reason: reasons.PoissonWhenReduced) -> str:
+    divided, removed = " divided by the multiplier" * reason.is_divided, "{removed}" if reason.removed else "nothing"
+    return f"the bracket{divided} is Poisson, and generates the motion (with {removed} removed)"
+
+
+def _included(reason: reasons.Included) -> str:
+    start = "any multipliers that satisfy these relations" if reason.fixes_multipliers else "any starting multipliers"
+    return f"every nonholonomic motion is vakonomic, with {start}"
+
+
+WORDS: Words = {
+    reasons.HasControls: "a control system has no nonholonomic bracket; `vakonomic` gives its optimal motion",
+    reasons.NonlinearConstraints: "the nonholonomic bracket needs constraints that are linear in the velocities",
+    reasons.NotMechanical: "the nonholonomic bracket needs a mechanical Lagrangian: quadratic in the velocities",
+    reasons.Tied: "a relation ties {removed} to the other coordinates",
+    reasons.NotInvariant: lambda r: ("${{{pair}}}$" if r.pair else "the energy") + " depends on {removed}",
+    reasons.GlobalFormula: "the global formula",
+    reasons.CyclicSum: "the cyclic sum",
+    reasons.KoonMarsden: "the Koon-Marsden formula",
+    reasons.OtherTerms: (
+        "with forces, a drift, affine constraints or explicit time, the motion may have terms besides ${{., H}}$"
+    ),
+    reasons.JacobiIdentity: "the Jacobi identity on {variables}",
+    reasons.MixedDerivatives: "the equality of the mixed derivatives by {variables: and }",
+    reasons.Volume: "the volume along ${{., {momentum}}}$",
+    reasons.Fails: "{condition} cannot hold",
+    reasons.ChangesOfTime: _changes_of_time,
+    reasons.NoChangeOfTime: _no_change_of_time,
+    reasons.PoissonInNewTime: lambda r: (
+        "the reduced bracket divided by $N$ is Poisson"
+        + ("" if r.has_closed_form else "; such an $N$ exists, but no closed form was found")
+    ),
+    reasons.NoClosedMultiplier: "no closed form of the multiplier was found",
+    reasons.FailsOnMomenta: "the gauge that was found leaves the Jacobi identity on three momenta",
+    reasons.Unfinished: "the computation could not be finished",
+    reasons.Tried: "on {variables}: {cause}",
+    reasons.ExplicitTime: "none is sought for equations with explicit time",
+    reasons.Trivial: "a bracket says nothing of a single variable, or of rest",
+    reasons.Exhausted: (
+        "brackets of degree up to {degree} in the functions of the equations were tried, and Nambu's, "
+        "which needs {needed} independent first integral(s), with the {found} found"
+    ),
+    reasons.TriedFlow: "on {variables}, {cause}",
+    reasons.NoStructure: "no Poisson structure was found: {tried:; }",
+    reasons.Faults: _faults,
+    reasons.Passes: "{tests:; }",
+    reasons.RegularLagrangian: "the Lagrangian is regular, and its motions include the nonholonomic ones",
+    reasons.PreservedMeasure: "the motion preserves the measure with this density",
+    reasons.PoissonForFlow: (
+        "the bracket generates the motion and, divided by the multiplier if there is one, is Poisson"
+    ),
+    reasons.PoissonWhenReduced: _poisson_when_reduced,
+    reasons.Included: _included,
+    reasons.NotIncluded: (
+        "a generic nonholonomic motion is not vakonomic, whatever the multipliers (for generic constants)"
+    ),
+}
