@@ -110,7 +110,13 @@ def test_an_exact_certificate_belongs_to_its_verdict():
     yes = helmholtz.decide("x'' = -x", form="natural").certificate
     assert helmholtz.recheck("x'' = -x", yes, form="natural")
     assert not helmholtz.recheck("x'' = -x'", yes, form="natural")
-    assert helmholtz.recheck("x'' = -x", {"method": "exact", "error_probability": 0.0}, form="natural")
+
+
+@pytest.mark.parametrize("equation", ["x'' = -x", "x'' = -x'"])
+def test_a_certificate_that_records_nothing_confirms_nothing(equation):
+    with pytest.raises(helmholtz.InputError, match="records nothing"):
+        helmholtz.recheck(equation, {"method": "exact", "error_probability": 0.0}, form="natural")
+    assert not helmholtz.recheck(equation, {"method": "jets"}, form="natural")
 
 
 def test_a_loaded_problem_takes_no_second_value():

@@ -1,12 +1,18 @@
 """More Lagrangians than one, and closed forms beyond the usual. Each is checked numerically."""
 
-from dataclasses import replace
+from copy import copy
 
 import pytest
 import sympy as sp
 from numerically import is_in_span, reproduces
 
 import helmholtz
+from helmholtz.claims.check import check
+from helmholtz.inverse.answer import General
+from helmholtz.inverse.claims.multipliers import IsGeneral
+from helmholtz.inverse.question import Question
+from helmholtz.inverse.solve import answers
+from helmholtz.reading.problems import read_problem
 
 KEPLER = [f"{c}'' = -k*{c}/(x^2 + y^2 + z^2)^(3/2)" for c in "xyz"]
 t, x, y, u, v = sp.symbols("t x y x_dot y_dot")
@@ -43,6 +49,26 @@ def test_the_general_multiplier_of_the_damped_oscillator():
         assert sp.simplify(f.diff(t) + u * f.diff(x) - (2 * u + 5 * x) * f.diff(u)) == 0
 
 
+def test_the_general_multiplier_of_a_falling_body_beside_a_rigid_pair_is_regular():
+    """The pair has the potential x y^2 and no other Lagrangian, so it adds one constant."""
+    general = helmholtz.solve(["z'' = -g", "x'' = -y^2", "y'' = -2*x*y"], at_least=2).general
+    (function,), (constant,) = general.multiplier.atoms(sp.core.function.AppliedUndef), general.multiplier[4].atoms()
+    assert general.multiplier == sp.diag(function, constant, constant) and len(function.args) == 2 and general.whole
+
+
+def test_functions_of_enough_variables_need_not_be_all_of_the_freedom():
+    """Each of the two pairs has a constant of its own. With only one of them, the functions are still all there."""
+    pairs = ["x'' = -y^2", "y'' = -2*x*y", "a'' = -3*b^2", "b'' = -6*a*b"]
+    question = Question.of(read_problem(["z'' = -1", *pairs], at_least=2))
+    answer = list(answers(question))[-1]
+    (first, _), (second, _), falling = answer.general.terms
+    assert check(IsGeneral(question, answer.general, answer.decision)).statement["whole"]
+    tied = General([(first + second, []), falling])
+    assert not check(IsGeneral(question, tied, answer.decision)).statement["whole"]
+    with pytest.raises(helmholtz.errors.CheckFailed):
+        check(IsGeneral(question, General([falling]), answer.decision))
+
+
 def test_keplers_second_lagrangian_names_the_angular_momentum():
     answer = helmholtz.solve(KEPLER, at_least=2)
     (line,) = [line for line in str(answer).splitlines() if line.startswith("  L_2")]
@@ -52,7 +78,7 @@ def test_keplers_second_lagrangian_names_the_angular_momentum():
 def test_a_trace_that_fills_pages_is_printed_only_on_request():
     answer = helmholtz.solve("x'' = -x", at_least=2)
     long = sp.Add(*(x**k * u for k in range(1, 301)))
-    wordy = replace(answer, pair_integrals={"1,2": (x**2 + u**2, long)})
+    vars(wordy := copy(answer)).update(pair_integrals={"1,2": (x**2 + u**2, long)})
     assert "x^2" in str(wordy) and "x^300" not in str(wordy) and "--verbose" in str(wordy)
     assert "x^300" in wordy.text(verbose=True)
 

@@ -145,9 +145,9 @@ DAMPED, FREE = ["x'' = -x - x'"], ["x'' = 0", "y'' = 0"]
     ],
 )
 def test_restricted_questions(equations, options, exists, freedom, named):
-    decision = list(decisions(Question.of(read_problem(equations, **options))))[-1]
-    assert (decision.exists, decision.freedom) == (exists, freedom)
-    assert named in decision.class_
+    decision = list(decisions(question := Question.of(read_problem(equations, **options))))[-1]
+    assert (decision.exists, decision.freedom) == (exists, freedom) and decision.is_proved()
+    assert named in question.in_words()
 
 
 def test_low_effort_gives_up_instead_of_guessing():

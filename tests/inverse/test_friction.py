@@ -38,7 +38,7 @@ def same(found, expected):
 def test_a_friction_that_vanishes_at_rest_is_all_in_d(friction, dissipation):
     answer = solved(friction)
     assert same(answer.lagrangians[0], "m*x_dot**2/2 - k*x**2/2") and same(answer.dissipation, dissipation)
-    assert answer.remarks[0][0] == FALLS
+    assert answer.remarks[0].startswith(FALLS)
 
 
 @pytest.mark.parametrize("fading", ["exp(-(x'/0.1)^2)", "exp(-abs(x')/0.1)", "1/(1 + 100*x'^2)"])
@@ -46,7 +46,7 @@ def test_a_friction_that_vanishes_at_rest_is_all_in_d(friction, dissipation):
 def test_stribecks_law(fading, step):
     law = f"(0.3 + 0.2*{fading})*{step}"
     answer, force = solved(law), sp.lambdify(v, sp.sympify(law.replace("x'", "x_dot")), "mpmath")
-    assert same(answer.lagrangians[0], "m*x_dot**2/2 - k*x**2/2") and answer.remarks[0][0] == FALLS
+    assert same(answer.lagrangians[0], "m*x_dot**2/2 - k*x**2/2") and answer.remarks[0].startswith(FALLS)
     assert all(call.args[0].could_extract_minus_sign() for call in answer.dissipation.atoms(sp.exp))
     assert all(integral.has(sp.tanh) for integral in answer.dissipation.atoms(sp.Integral))
     dissipation = sp.lambdify(v, answer.dissipation, "mpmath")
@@ -61,7 +61,7 @@ def test_the_pull_of_a_belt_at_rest_is_in_l():
 
 @pytest.mark.parametrize("friction", ["-mu*tanh(x')", "mu*(x^2 - 1)*tanh(x')", "tanh(x') - 2*tanh(10*x')", "sin(x')"])
 def test_a_friction_that_can_drive_is_not_said_to_brake(friction):
-    assert solved(friction).remarks[0][0] != FALLS
+    assert not solved(friction).remarks[0].startswith(FALLS)
 
 
 @pytest.mark.parametrize(
