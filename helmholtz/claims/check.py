@@ -84,4 +84,11 @@ class Definition(Claim[T]):
 
 
 def _is_verdict(fact: object) -> bool:
-    return isinstance(fact, tuple) and fact[1] not in ((), frozenset())
+    return isinstance(fact, tuple) and _says_something(fact[1])
+
+
+def _says_something(value: object) -> bool:
+    """An empty list does not, nor a table of them."""
+    if isinstance(value, frozenset):
+        return any(_says_something(item) for _, item in value)
+    return value != ()

@@ -183,4 +183,4 @@ def test_multipliers_with_a_special_function_are_listed_with_a_doubt():
 
 def test_a_reason_is_shown_with_primes():
     answer = helmholtz.multipliers("x'' = erf(x')")
-    assert "erf(x')" in str(answer) and "erf(x_dot)" in answer.reason
+    assert "erf(x')" in str(answer) and "erf(x')" in answer.reason
