@@ -31,7 +31,7 @@ def doubts(elements: Iterable[Element]) -> list[Doubt]:
     cosines = [g.cosine for g in generators if g.kind == "sin"]
     generators = closure([*generators, *cosines]) if cosines else generators
     return [
-        *(_own_doubt(g) for g in generators if g.doubt),
+        *(_own_doubt(g.doubt, g) for g in generators if g.doubt),
         *_doubts_of_roots(tuple(generators)),
         *_doubts_of_transcendentals([g for g in generators if g.kind in ("exp", "log")]),
         *_doubts_of_transcendentals([g for g in generators if g.kind in ("sin", "atan")]),
@@ -72,8 +72,8 @@ def _has_nonzero_value(x: Element) -> bool:
 
 
 @lru_cache(maxsize=64)
-def _own_doubt(generator: Generator) -> Doubt:
-    return Doubt(generator.doubt, (generator.expr,))
+def _own_doubt(suspicion: Suspicion, generator: Generator) -> Doubt:
+    return Doubt(suspicion, (generator.expr,))
 
 
 @lru_cache(maxsize=16)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sympy import Basic
+from sympy import Basic, Gt, Lt, Ne
 
 
 @dataclass(frozen=True)
@@ -14,8 +14,14 @@ class Region:
 
     def __and__(self, other: "Region") -> "Region":
         conditions, where = (*self.conditions, *other.conditions), (*self.where, *other.where)
-        return Region(tuple(dict.fromkeys(conditions)), tuple(dict.fromkeys(where)))
+        return Region(_needed(conditions), _needed(where))
 
     @classmethod
     def only(cls, *where: Basic) -> "Region":
         return cls(where, where)
+
+
+def _needed(conditions: tuple[Basic | str, ...]) -> tuple[Basic | str, ...]:
+    """Each once, and no a != b beside a > b."""
+    apart = {frozenset(c.args) for c in conditions if isinstance(c, Gt | Lt)}
+    return tuple(c for c in dict.fromkeys(conditions) if not (isinstance(c, Ne) and frozenset(c.args) in apart))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from helmholtz.algebra.kinks import kinks
 from helmholtz.claims.check import check
+from helmholtz.claims.region import Region
 from helmholtz.errors import InputError, Undecided
 from helmholtz.inverse.answer import Answer
 from helmholtz.inverse.question import Question
@@ -63,7 +64,7 @@ def _chosen(answer: Answer, present: Presenter) -> tuple[Answer, Solution]:
     with present.question.space.field.tentatively():
         span = LagrangianSpan(answer, present.question)
         answer, claim = span.positive() if present.problem.options.positive else (span.sparsest(), None)
-        definite = claim and check(claim)
+        definite = check(claim) if claim else None
     if definite is None:
         return answer, present(answer)
     return answer, replace(present(answer), positive=Definiteness(**definite.statement), _parts=(definite,))
@@ -88,7 +89,8 @@ def _with_dissipative_form(result: Solution, question: Question) -> Solution:
     if claim is None:
         return result
     found = check(claim)
-    own = tuple(a for a in (*found.region.conditions, *found.region.where) if a not in result.assumptions)
+    region = result.region & found.region & Region(found.region.where)
+    own = tuple(a for a in region.conditions if a not in result.assumptions)
     form = DissipativeForm(found.statement.lagrangian, found.statement.dissipation, own)
     return replace(result, dissipative_form=form, _parts=(*result._parts, found))
 

@@ -8,7 +8,7 @@ from sympy import Expr, Symbol
 
 from helmholtz.algebra.sampling import Sample
 from helmholtz.errors import Undecided
-from helmholtz.pde.verdict import freedom_in_words
+from helmholtz.pde.reasons import Freedom
 from helmholtz.results import strata
 from helmholtz.results.strata import CountedIntegrals, IntegralStratum, Values
 from helmholtz.views.document import Block, Contour, Curve, Formula, Heading, Paragraph, Part, Plot, Table, listed
@@ -34,7 +34,7 @@ WORDS: Words = {
     strata.Undefined: "the equations are undefined, or cannot be solved as they are at other values",
     strata.Pending: "the time budget ended before these values were examined",
     strata.MaybeEmpty: lambda r: f"{plural('case', len(r.cases))} {{cases}} may be empty: no real value was found",
-    strata.InfinitelyMany: lambda r: f"they depend on {freedom_in_words(r.freedom)}",
+    strata.InfinitelyMany: lambda r: f"they depend on {Freedom(r.freedom)}",
     CountedIntegrals: _counted_integrals,
 }
 
