@@ -42,7 +42,7 @@ class Generates(Claim[Fields]):
         structure, phase, momenta = self.structure, self.phase, self.casimirs.momenta
         scaled, speeds = structure.scaled, phase.system.free_velocities if phase else ()
         multiplier, entries = write(structure.multiplier, (), tidy), write.table(scaled.entries, momenta, quick)
-        printed = {pair: self._shorter(x) for pair, x in {"H": structure.hamiltonian, **scaled.entries}.items()}
+        printed = {key: self._shorter(x) for key, x in [("H", structure.hamiltonian), *scaled.entries.items()]}
         gauge = {pair: self._shorter(x) for pair, x in structure.gauge.items()}
         whole: Sequence[Symbol] = phase.bracket.variables if phase else self.problem.coordinates
         return {
