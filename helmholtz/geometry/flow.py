@@ -10,7 +10,7 @@ from sympy import Symbol
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.matrices import Array, array, each, is_regular, solve
+from helmholtz.algebra.matrices import Array, array, determinant, each, is_regular, solve
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.relations import Relations
 from helmholtz.errors import InputError
@@ -19,6 +19,11 @@ from helmholtz.geometry.tensors import VectorField
 # Terms of one rate. A three-link pendulum has 100, one of four links 2,000, and one of five 47,000.
 SHORT, LONGEST = 1000, 300_000
 SHORT_WORK = 300_000  # a tenth of a second
+
+
+def is_regular_on(matrix: Array, relations: Relations) -> bool:
+    """A determinant may vanish on the relations alone, as that of a spherical pendulum in its angular velocity."""
+    return is_regular(matrix) and (not relations.functions or bool(relations.reduce(determinant(matrix))))
 
 
 class Flow(VectorField):
@@ -42,7 +47,7 @@ class Flow(VectorField):
 
     @cached_property
     def is_regular(self) -> bool:
-        return self.mass is None or is_regular(self.mass)
+        return self.mass is None or is_regular_on(self.mass, self.relations)
 
     @cached_property
     def is_diagonal(self) -> bool:

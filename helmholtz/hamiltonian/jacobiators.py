@@ -9,9 +9,10 @@ import numpy as np
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.matrices import Array, array, determinant, each, identity, inverse, is_regular, jacobian
+from helmholtz.algebra.matrices import Array, array, determinant, each, identity, inverse, jacobian
 from helmholtz.errors import InputError
 from helmholtz.geometry.bivector import Trivector
+from helmholtz.geometry.flow import is_regular_on
 from helmholtz.hamiltonian.phase import Frame, PhaseSpace, Typed, read_sections
 
 
@@ -29,7 +30,7 @@ class Splitting:
         if not complement:
             return cls(phase, {bundle.labels[y]: {y: phase.field.one} for y in dependent})
         self = cls(phase, read_sections(bundle, complement, len(dependent), "complement"))
-        if not is_regular(self._basis):
+        if not is_regular_on(self._basis, bundle.relations):
             raise InputError("complement: its fields and the allowed velocities do not span all directions")
         return self
 

@@ -10,9 +10,10 @@ from sympy import Expr, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.matrices import Array, array, each, hessian, inverse, is_regular
+from helmholtz.algebra.matrices import Array, array, each, hessian, inverse
 from helmholtz.errors import InputError
 from helmholtz.geometry.bivector import Bivector
+from helmholtz.geometry.flow import is_regular_on
 from helmholtz.hamiltonian.reasons import HasControls, NonlinearConstraints, NotMechanical
 from helmholtz.mechanics.affgebroid import Affgebroid, Section
 from helmholtz.mechanics.problem import momentum
@@ -46,7 +47,7 @@ class PhaseSpace:
         for name, row, allowed in zip(frame, self.rows, on_free @ system.displacements):
             if any(map(bundle.relations.is_nonzero, row - allowed)):
                 raise InputError(f"frame: the field {name} does not satisfy the constraints")
-        if not is_regular(on_free):
+        if not is_regular_on(on_free, bundle.relations):
             raise InputError("frame: the fields are not independent")
         return self
 
@@ -130,7 +131,7 @@ class PhaseSpace:
     def _speeds(self) -> Array:
         """The velocity's components along the frame."""
         metric = self._reduced(self.rows @ self._metric @ self.rows.T)
-        if not is_regular(metric) or (cometric := inverse(metric)) is None:
+        if not is_regular_on(metric, self.affgebroid.relations) or (cometric := inverse(metric)) is None:
             raise InputError("the Lagrangian is singular on the constraints, so the momenta do not fix the velocities")
         return self._reduced(cometric) @ self._kinetic_momenta
 

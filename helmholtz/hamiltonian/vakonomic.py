@@ -12,11 +12,11 @@ from sympy import Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.isolation import solve_locally
-from helmholtz.algebra.matrices import Array, array, each, gradient, is_regular, jacobian, nullspace, primitive, sparse
+from helmholtz.algebra.matrices import Array, array, each, gradient, jacobian, nullspace, primitive, sparse
 from helmholtz.algebra.span import Span
 from helmholtz.errors import InputError, Undecided
 from helmholtz.geometry.bivector import Bivector
-from helmholtz.geometry.flow import Flow
+from helmholtz.geometry.flow import Flow, is_regular_on
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.mechanics.legendre import legendre
 from helmholtz.mechanics.problem import dot, momentum
@@ -92,7 +92,7 @@ class Vakonomic:
     @cached_property
     def flow(self) -> Flow | None:
         """(3.6) solved for the rates of the state; None if the system is singular."""
-        if not is_regular(self.regularity):
+        if not is_regular_on(self.regularity, self.system.affgebroid.relations):
             if not self.kernel:
                 raise Undecided("the determinant of the regularity matrix could not be told from zero")
             return None
@@ -104,7 +104,8 @@ class Vakonomic:
 
     def primary_constraints(self) -> list[Element]:
         """The combinations of the phi_a along the kernel of R. For a quadratic problem they hold no velocity."""
-        return [c for vector in self.kernel if (c := self.field.dot(zip(primitive(vector), self.stationarity)))]
+        along_kernel = (self.field.dot(zip(primitive(vector), self.stationarity)) for vector in self.kernel)
+        return list(filter(None, map(self.system.affgebroid.relations.reduce, along_kernel)))
 
     @cached_property
     def energy(self) -> Element:
@@ -158,7 +159,13 @@ class Vakonomic:
     @cached_property
     def kernel(self) -> list[Array]:
         """Of R."""
-        return nullspace(self.field, sparse(self.regularity), len(self.regularity))
+        relations, size = self.system.affgebroid.relations, len(self.regularity)
+        if not relations.functions:
+            return nullspace(self.field, sparse(self.regularity), size)
+        span = Span[int](relations=relations)
+        for row in sparse(self.regularity):
+            span.add(row, range(size))
+        return nullspace(self.field, [{j: self.field.one} | rest for j, rest in span.rows.items()], size)
 
     def _on_state(self, f: Element) -> Element:
         return self.system.affgebroid.relations.reduce(f.subs(self.momenta))

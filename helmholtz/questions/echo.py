@@ -3,6 +3,7 @@
 import sympy as sp
 
 from helmholtz.algebra.tidy import brief, tidy
+from helmholtz.claims.manifold import Manifold
 from helmholtz.geometry.flow import Flow
 from helmholtz.mechanics.dynamics import MANY
 from helmholtz.mechanics.problem import Problem, ddot, dot
@@ -30,11 +31,12 @@ def forward_view(problem: Problem, system: LagrangianSystem) -> SystemView:
     labels, free = system.affgebroid.labels, system.free_velocities
     is_shown = not system.controls and system.flow.is_regular and system.flow.is_short
     rates = dict(zip(free, system.flow.solved)) if is_shown else {}
+    short = Manifold(problem).shortened
     typed = {y for y, x in labels.items() if x in problem.kinematics}  # a control system's, which are shown as such
     return SystemView.of(
         problem,
-        {labels[y]: brief(rate, free, SHORT) for y, rate in rates.items()},
-        {labels.get(y, y): brief(value, free, SHORT) for y, value in system.solved.items() if y not in typed},
+        {labels[y]: short(brief(rate, free, SHORT)) for y, rate in rates.items()},
+        {labels.get(y, y): short(brief(value, free, SHORT)) for y, value in system.solved.items() if y not in typed},
     )
 
 

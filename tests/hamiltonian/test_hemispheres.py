@@ -112,3 +112,16 @@ def test_a_candidate_for_one_hemisphere_is_not_valid_on_both():
     candidate = {"multiplier": "(1 + g3 - sqrt(1 - g1^2 - g2^2))/sqrt(g1^2/2 + g2^2/3 + g3^2/5)"}
     result = helmholtz.hamiltonize(VESELOVA, candidate=candidate)
     assert not result or not is_in(result, POINTS[1])
+
+
+def test_a_lagrangian_that_is_singular_on_the_sphere_alone():
+    """A spherical pendulum has no inertia about its rod, so gamma . p = 0."""
+    pendulum = SPHERE | {"lagrangian": "(w1^2 + w2^2 + w3^2 - (g1*w1 + g2*w2 + g3*w3)^2)/2 - g3"}
+    result = helmholtz.vakonomic(pendulum)
+    (constraint,) = result.primary_constraints
+    assert not result.regular and result.hamiltonian is None
+    for gamma in POINTS:
+        ratio = (constraint / formula("g1*p_w1 + g2*p_w2 + g3*p_w3")).subs(dict(zip(GAMMA, gamma)))
+        assert sp.cancel(ratio).is_nonzero
+    with pytest.raises(helmholtz.InputError, match="singular"):
+        helmholtz.jacobiator(pendulum)

@@ -64,7 +64,7 @@ class ByTimeAlone(_OfScaling):
             "by_time_alone": verdict,
             "reason": NoChangeOfTime(shape, obstruction.cause) if obstruction else PoissonInNewTime(n is not None),
             "class_": ChangesOfTime(shape),
-            "reducing_multiplier": None if n is None else write(n, (), tidy),
+            "reducing_multiplier": None if n is None else write.aside(n, (), tidy),
             "obstruction": write.aside(obstruction.value, (), quick) if obstruction else None,
         }
 
@@ -74,7 +74,8 @@ class InvariantMeasure(_OfScaling):
 
     def statement(self, write: Writer) -> Fields:
         f = self.scaling.function
-        return {"invariant_measure": not self.scaling.obstruction, "density": None if f is None else write(f, (), tidy)}
+        density = None if f is None else write.aside(f, (), tidy)
+        return {"invariant_measure": not self.scaling.obstruction, "density": density}
 
 
 @dataclass(frozen=True, eq=False)

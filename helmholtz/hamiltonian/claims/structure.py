@@ -41,7 +41,8 @@ class Generates(Claim[Fields]):
     def statement(self, write: Writer) -> Fields:
         structure, phase, momenta = self.structure, self.phase, self.casimirs.momenta
         scaled, speeds = structure.scaled, phase.system.free_velocities if phase else ()
-        multiplier, entries = write(structure.multiplier, (), tidy), write.table(scaled.entries, momenta, quick)
+        multiplier = write.aside(structure.multiplier, (), tidy)
+        entries = write.table(scaled.entries, momenta, quick)
         printed = {key: self._shorter(x) for key, x in [("H", structure.hamiltonian), *scaled.entries.items()]}
         gauge = {pair: self._shorter(x) for pair, x in structure.gauge.items()}
         whole: Sequence[Symbol] = phase.bracket.variables if phase else self.problem.coordinates
@@ -49,7 +50,7 @@ class Generates(Claim[Fields]):
             "verdict": "hamiltonizable",
             "variables": scaled.variables,
             "bracket": {pair: write.combination([(1 / multiplier, x)]) for pair, x in entries.items()},
-            "hamiltonian": write(structure.hamiltonian, momenta, quick),
+            "hamiltonian": write.aside(structure.hamiltonian, momenta, quick),
             "multiplier": multiplier,
             "rank": scaled.rank,
             "gauge": write.table(gauge, (*momenta, *speeds), quick),
@@ -59,13 +60,10 @@ class Generates(Claim[Fields]):
             "_printed": write.table(printed, (*momenta, *speeds), quick),
         }
 
-    def subject(self) -> Iterable[Element]:
-        rates = [] if self.phase else self.motion.components.values()
-        return [*rates, *self.structure.scaled.matrix.flat]
-
     def region(self) -> Region:
-        generic = Region() if self.phase else generically(self.problem)
-        return generic & where_defined([], [self.structure.multiplier])
+        structure, rates = self.structure, [] if self.phase else self.motion.components.values()
+        defined = where_defined([*rates, structure.hamiltonian, *structure.scaled.matrix.flat], [structure.multiplier])
+        return defined if self.phase else defined & generically(self.problem)
 
     def manifold(self) -> Manifold:
         return Manifold(self.problem)

@@ -7,14 +7,14 @@ from itertools import islice
 from sympy import Expr, Gt
 
 from helmholtz.algebra.element import Element, divisors
-from helmholtz.algebra.matrices import is_regular, jacobian
+from helmholtz.algebra.matrices import jacobian
 from helmholtz.algebra.relations import Relations
 from helmholtz.claims.check import Claim, Definition
 from helmholtz.claims.legendre import IsEnergy
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import on_relations, relation, where_defined
 from helmholtz.claims.writing import Writer
-from helmholtz.geometry.bivector import generic_rank
+from helmholtz.geometry.flow import is_regular_on
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.hamiltonian.claims import Fields, quick
 from helmholtz.hamiltonian.comparison import Inclusion, multiplier_equations
@@ -70,8 +70,8 @@ class Regularity(Claim[Fields]):
     def holds(self) -> bool:
         matrix, relations = self.vakonomic.regularity, self.vakonomic.system.affgebroid.relations
         if self.vakonomic.flow:
-            return generic_rank(matrix, relations) == len(matrix) if relations.functions else is_regular(matrix)
-        return any(any(vector) and not any(matrix @ vector) for vector in self.vakonomic.kernel)
+            return is_regular_on(matrix, relations)
+        return any(any(vector) and not any(map(relations.reduce, matrix @ vector)) for vector in self.vakonomic.kernel)
 
     def statement(self, write: Writer) -> Fields:
         return {"regular": self.vakonomic.flow is not None}
