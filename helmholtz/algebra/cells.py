@@ -23,12 +23,12 @@ def is_feasible(positive: Sequence[fmpq_mpoly]) -> bool:
     rng, count = Random(0), positive[0].context().nvars()
     guesses = ([fmpq(rng.randint(-40, 40), rng.randint(1, 12)) for _ in range(count)] for _ in range(GUESSES))
     return any(
-        all(f(*point) > 0 for f in positive) for points in (guesses, _samples(positive, count)) for point in points
+        all(f(*point) > 0 for f in positive) for points in (guesses, samples(positive, count)) for point in points
     )
 
 
-def _samples(polys: Sequence[fmpq_mpoly], count: int) -> Iterator[list[fmpq]]:
-    """Values of the last `count` variables, the only ones that the polynomials hold."""
+def samples(polys: Sequence[fmpq_mpoly], count: int) -> Iterator[list[fmpq]]:
+    """A point in each open cell: values of the last `count` variables, the only ones that the polynomials hold."""
     if not count:
         yield []
         return
@@ -41,7 +41,7 @@ def _samples(polys: Sequence[fmpq_mpoly], count: int) -> Iterator[list[fmpq]]:
     if count > 1:
         below += [f.resultant(f.derivative(x), x) for f in moving]  # the discriminant times the leading coefficient
         below += [f.resultant(g, x) for f, g in combinations(moving, 2)]
-    for rest in _samples(below, count - 1):
+    for rest in samples(below, count - 1):
         fibre = fmpq_poly([1])
         for f in moving:
             terms = {int(m[x]): c for m, c in f.subs(dict(enumerate(rest, x + 1))).terms()}

@@ -1,10 +1,8 @@
-"""Real solutions of polynomial equations, case by case. Whatever is not an unknown is a generic constant."""
-
-from __future__ import annotations
+"""Equations solved for their unknowns, case by case, by factoring, substitution and square roots."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from flint import fmpq
 from sympy import Symbol
@@ -12,64 +10,42 @@ from sympy import Symbol
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import is_plainly_positive, local_sign, power
+from helmholtz.algebra.field import Field
 from helmholtz.algebra.groebner import groebner
+from helmholtz.algebra.locus import Locus, ParameterSpace
 from helmholtz.algebra.univariate import completed_square
 from helmholtz.errors import Undecided
 
+MOST_STEPS = 2000
 GROEBNER_LIMITS = (48, 400, 512)  # polynomials in the basis, terms in one, bits in a coefficient
 
 
-@dataclass(frozen=True)
-class Locus:
-    """Some unknowns in terms of the others, where no polynomial of `nonzero` vanishes and all of `residual` do."""
-
-    values: dict[Symbol, Element] = field(default_factory=dict)
-    nonzero: tuple[Element, ...] = ()
-    residual: tuple[Element, ...] = ()  # equations that could not be solved
-
-    def open_factors(self, x: Element, unknowns: Iterable[Symbol]) -> list[Element]:
-        """The irreducible factors of x that may vanish somewhere on this branch."""
-        if x.symbols.isdisjoint(unknowns := set(unknowns)):
-            return []
-        factors = (f for f, k in x.factors()[1] if k > 0 and not f.symbols.isdisjoint(unknowns))
-        return [f for f in factors if f not in self.nonzero and not _never_zero(f, unknowns)]
-
-    def excluding(self, elements: Iterable[Element], unknowns: Sequence[Symbol]) -> Locus:
-        """The part where none of these non-zero elements vanishes."""
-        for x in elements:
-            self = replace(self, nonzero=(*self.nonzero, *self.open_factors(x, unknowns)))
-        return self
-
-
 def branches(
-    equations: Iterable[Element], unknowns: Sequence[Symbol], nonzero: Iterable[Element] = (), *, limit: int = 2000
+    field: Field, equations: Iterable[Element], unknowns: Sequence[Symbol], *, limit: int = MOST_STEPS
 ) -> Iterator[Locus]:
-    """Branches that together hold every real solution at which nothing in `nonzero` vanishes.
-
-    Early unknowns are solved for first. After `limit` steps, what is left comes back as residual equations.
-    """
-    if all(nonzero := list(nonzero)):
-        yield from refine(Locus().excluding(nonzero, unknowns), equations, unknowns, limit=limit)
+    """Disjoint loci that together hold every real solution."""
+    return refine(ParameterSpace(field, unknowns).whole, equations, limit=limit)
 
 
 def refine(
-    branch: Locus, equations: Iterable[Element], unknowns: Sequence[Symbol], *, limit: int = 2000, smooth: bool = False
+    branch: Locus, equations: Iterable[Element], *, limit: int = MOST_STEPS, smooth: bool = False
 ) -> Iterator[Locus]:
-    """The parts of a branch on which further equations, in its free unknowns, hold.
+    """The parts of a locus on which further equations, in its free unknowns, hold.
 
+    Early unknowns are solved for first. After `limit` steps, what is left comes back as residual equations.
     With `smooth`, no unknown is put under a root, where the values could not be differentiated.
     """
     pending = [replace(branch, residual=(*branch.residual, *equations))]
     while pending:
         branch, limit = pending.pop(), limit - 1
-        factored = [branch.open_factors(e, unknowns) for e in branch.residual if e]
+        factored = [branch.open_factors(e) for e in branch.residual if e]
         if not all(factored):
             continue
         factored = _without_multiples(factored)
         branch = replace(branch, residual=tuple(math.prod(factors[1:], start=factors[0]) for factors in factored))
         cases = None
         with attempt("a case"):  # a value put under an earlier root made it imaginary at the real point
-            cases = _split(branch, factored, unknowns, smooth) if factored and limit > 0 else None
+            cases = _split(branch, factored, smooth) if factored and limit > 0 else None
         if cases is None:
             yield branch
         else:
@@ -86,47 +62,47 @@ def _without_multiples(factored: list[list[Element]]) -> list[list[Element]]:
     return [factors for _, factors in kept]
 
 
-def _split(
-    branch: Locus, factored: list[list[Element]], unknowns: Sequence[Symbol], smooth: bool
-) -> list[Locus] | None:
+def _split(branch: Locus, factored: list[list[Element]], smooth: bool) -> list[Locus] | None:
     """Simpler branches with the same solutions, by the cheapest rule that applies."""
+    unknowns = branch.space.unknowns
     irreducible = [factors[0] for factors in factored if len(factors) == 1]
     linear = []
     for f in irreducible:
         for x in _of_degree(1, f, unknowns):
-            if not (doubtful := branch.open_factors(slope := f.diff(x), unknowns)):
-                return _substituted(branch, x, f.field(x) - f / slope, unknowns)
+            if not (doubtful := branch.open_factors(slope := f.diff(x))):
+                return _substituted(branch, x, f.field(x) - f / slope)
             linear.append((f, x, slope, doubtful))
     for f in irreducible:
         if len(f.numerator) > 1 and is_plainly_positive(f):  # a sum of squares
             return [replace(branch, residual=(*(e for e in branch.residual if e != f), *f.terms()))]
     if reducible := [factors for factors in factored if len(factors) > 1]:
-        return _one_vanishes(branch, reducible[0], unknowns)
+        return _one_vanishes(branch, reducible[0])
     if linear:
         f, x, slope, doubtful = min(linear, key=lambda choice: choice[2].size)
-        generic = _substituted(branch.excluding(doubtful, unknowns), x, f.field(x) - f / slope, unknowns)
+        generic = _substituted(branch.excluding(doubtful), x, f.field(x) - f / slope)
         rest = (*(e for e in branch.residual if e != f), f - slope * f.field(x))
-        return generic + _one_vanishes(replace(branch, residual=rest), doubtful, unknowns)
+        return generic + _one_vanishes(replace(branch, residual=rest), doubtful)
     basis = _groebner(branch.residual, unknowns)
-    return _by_roots(branch, unknowns, smooth) if basis is None else [replace(branch, residual=basis)]
+    return _by_roots(branch, smooth) if basis is None else [replace(branch, residual=basis)]
 
 
-def _one_vanishes(branch: Locus, factors: list[Element], unknowns: Sequence[Symbol]) -> list[Locus]:
+def _one_vanishes(branch: Locus, factors: list[Element]) -> list[Locus]:
     """Disjoint cases, by the first of the factors that vanishes."""
-    parts = (branch.excluding(factors[:k], unknowns) for k in range(len(factors)))
+    parts = (branch.excluding(factors[:k]) for k in range(len(factors)))
     return [replace(part, residual=(f, *branch.residual)) for part, f in zip(parts, factors)]
 
 
-def _substituted(branch: Locus, x: Symbol, value: Element, unknowns: Sequence[Symbol]) -> list[Locus]:
+def _substituted(branch: Locus, x: Symbol, value: Element) -> list[Locus]:
     new = {x: value}
     if not all(nonzero := [f.subs(new) for f in branch.nonzero]):
         return []
     values = {y: old.subs(new) for y, old in branch.values.items()} | new
-    return [Locus(values, (), tuple(e.subs(new) for e in branch.residual)).excluding(nonzero, unknowns)]
+    return [Locus(branch.space, values, tuple(e.subs(new) for e in branch.residual)).excluding(nonzero)]
 
 
-def _by_roots(branch: Locus, unknowns: Sequence[Symbol], smooth: bool) -> list[Locus] | None:
+def _by_roots(branch: Locus, smooth: bool) -> list[Locus] | None:
     """Solve a quadratic, unless that would put an unknown of the other equations under a root."""
+    unknowns = branch.space.unknowns
     for f in branch.residual:
         for x in _of_degree(2, f, unknowns):
             if not (completed := completed_square(f, x)):
@@ -136,11 +112,11 @@ def _by_roots(branch: Locus, unknowns: Sequence[Symbol], smooth: bool) -> list[L
             if (smooth and under) or any(e.symbols & under for e in branch.residual if e is not f):
                 continue
             if (roots := _square_roots(square)) is not None:
-                doubtful = branch.open_factors(a, unknowns)
+                doubtful = branch.open_factors(a)
                 rest = (*(e for e in branch.residual if e is not f), f - a * f.field(x) ** 2)
-                generic = branch.excluding(doubtful, unknowns)
-                solved = [case for root in roots for case in _substituted(generic, x, centre + root, unknowns)]
-                return solved + _one_vanishes(replace(branch, residual=rest), doubtful, unknowns)
+                generic = branch.excluding(doubtful)
+                solved = [case for root in roots for case in _substituted(generic, x, centre + root)]
+                return solved + _one_vanishes(replace(branch, residual=rest), doubtful)
     return None
 
 
@@ -178,7 +154,3 @@ def _of_degree(degree: int, f: Element, unknowns: Sequence[Symbol]) -> list[Symb
     degrees, slot = f.numerator.degrees(), f.field.ring.slot
     found = {g.expr for g in f.generators if degrees[slot(g)] == degree}
     return [x for x in unknowns if x in found and x not in hidden]
-
-
-def _never_zero(f: Element, unknowns: set[Symbol]) -> bool:
-    return is_plainly_positive(f) and any(term.symbols.isdisjoint(unknowns) for term in f.terms())

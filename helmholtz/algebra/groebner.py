@@ -18,6 +18,7 @@ from helmholtz.algebra.sparse import reconstruct
 PRIME_BITS = 256
 LIFT_ERROR = 1e-50  # there are 2^247 such primes, and no number of a computation that ends has 2^70 factors
 Limits = tuple[int, int, int]  # polynomials in the basis, terms in one, bits in a coefficient
+LIMITS = (120, 1500, 1500)  # a basis then takes a second at most
 
 
 def groebner(polynomials: Sequence[Element], order: Sequence[Generator], limits: Limits) -> list[Element] | None:
@@ -48,6 +49,11 @@ def remainder(poly: fmpq_mpoly, basis: Sequence[fmpq_mpoly]) -> fmpq_mpoly:
         for divisor in basis:
             poly %= divisor
     return poly
+
+
+def leader(f: fmpq_mpoly) -> int:
+    """The place of the first variable that it holds."""
+    return next((k for k, degree in enumerate(f.degrees()) if degree > 0), len(f.degrees()))
 
 
 def lifted_basis(polys: Sequence[fmpq_mpoly], spend: Callable[[int], None]) -> list[fmpq_mpoly] | None:

@@ -17,10 +17,9 @@ from helmholtz.questions.asking.form import Form
 from helmholtz.runtime import worker
 
 if TYPE_CHECKING:
-    from helmholtz.questions.classify import Classification as Classification
-    from helmholtz.questions.search import Branches as Branches
     from helmholtz.results.analyze import Analysis as Analysis
     from helmholtz.results.candidate import Judgement as Judgement
+    from helmholtz.results.classify import Classification as Classification
     from helmholtz.results.compare import Comparison as Comparison
     from helmholtz.results.conditions import Conditions as Conditions
     from helmholtz.results.decide import Verdict as Verdict
@@ -31,6 +30,7 @@ if TYPE_CHECKING:
     from helmholtz.results.jacobiator import Jacobiator as Jacobiator
     from helmholtz.results.motion import Motion as Motion
     from helmholtz.results.multipliers import Multipliers as Multipliers
+    from helmholtz.results.search import Branches as Branches
     from helmholtz.results.solve import Solution as Solution
     from helmholtz.results.unknown import Unknown
     from helmholtz.results.vakonomic import VakonomicEquations as VakonomicEquations
@@ -245,7 +245,7 @@ def compare(
 class _Search(k.System, k.LagrangianClass, k.Ansatz, k.Several, k.Unknowns): ...
 
 
-@verb("values of the unknowns for which a Lagrangian exists", "questions.search.Branches")
+@verb("values of the unknowns for which a Lagrangian exists", "results.search.Branches")
 def search(
     problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[_Search]
 ) -> "Branches | Unknown":
@@ -261,7 +261,7 @@ class _Classify(k.System, k.LagrangianClass, k.Homogeneous, k.Unknowns): ...
 
 @verb(
     "the verdict and the freedom for every value of the unknowns",
-    "questions.classify.Classification",
+    "results.classify.Classification",
     form=Form(in_coordinates=True),
 )
 def classify(

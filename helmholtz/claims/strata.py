@@ -1,30 +1,32 @@
 """What is claimed of a row in a table of cases."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy as sp
 from sympy import Expr, Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.varieties import Variety, maximal
+from helmholtz.algebra.locus import Locus, maximal
 from helmholtz.claims.check import Claim
-from helmholtz.claims.validity import subtracted
+from helmholtz.claims.region import Region
+from helmholtz.claims.validity import generically, subtracted
 from helmholtz.claims.writing import Writer
+from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.strata import Case
 from helmholtz.pde.verdict import USELESS_ERROR
 
 
 @dataclass(frozen=True, eq=False)
 class Delimited(Claim[dict[str, Any]]):
-    """These polynomials cut out a locus less the earlier ones, and values are left in it."""
+    """These polynomials cut out a locus less the earlier ones, and real values are left in it."""
 
-    locus: Variety
-    earlier: Sequence[Variety]
+    locus: Locus
+    earlier: Sequence[Locus]
 
     def holds(self) -> bool:
-        return not any(other.contains(self.locus) for other in self.earlier)
+        return not self.locus.is_empty and not any(other.contains(self.locus) for other in self.earlier)
 
     def statement(self, write: Writer) -> dict[str, Any]:
         locus, unknowns = self.locus, self.locus.space.unknowns
@@ -51,10 +53,39 @@ class Settled(Claim[Mapping[str, Any]]):
     fields: Mapping[str, Any]  # the same, under the names that a record gives them
 
     def holds(self) -> bool:
-        return not self.case.is_defined or (self.case.exists is not None and self.case.error <= USELESS_ERROR)
+        is_settled = self.case.exists is not None or not self.case.is_defined
+        return is_settled and self.case.error <= USELESS_ERROR
 
     def statement(self, write: Writer) -> Mapping[str, Any]:
         return self.fields
+
+
+@dataclass(frozen=True, eq=False)
+class Covers(Claim[Mapping[str, Any]]):
+    """Each value that `assume` allows lies in one of these cases, for generic values of the other constants."""
+
+    problem: Problem
+    cases: Sequence[Case]
+    fields: Mapping[str, Any]  # what they are cases of, under the names that a record gives it
+    granted: Region
+
+    def holds(self) -> bool:
+        """Cases are only ever cut from the whole, so it is enough that none is left out: an open one must say why."""
+        is_open = (case for case in self.cases if case.exists is None and case.is_defined)
+        return all(case.is_pending or case.reason or case.sides for case in is_open)
+
+    def statement(self, write: Writer) -> Mapping[str, Any]:
+        return self.fields
+
+    def region(self) -> Region:
+        problem = self.problem
+        assumed = Region(tuple(r for r in problem.assume if r.free_symbols & set(problem.unknowns)))
+        return assumed & self.granted & generically(replace(problem, unknowns=()))
+
+
+def maybe_empty(cases: Sequence[Case]) -> tuple[int, ...]:
+    """The numbers of those that say something, and in which no real value was found."""
+    return tuple(k for k, case in enumerate(cases, 1) if case.exists is not None and not case.locus.is_inhabited)
 
 
 def expanded(x: Element, _: Sequence[Symbol] = ()) -> Expr:

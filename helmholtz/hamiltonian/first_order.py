@@ -105,7 +105,7 @@ class FirstOrder:
             evaluate(self._forms, combine([(field.one, start), *zip(map(field, constants), basis)]))
         )
         conditions = [c for x in general.jacobiator.values() for c in trials.coefficients_in(x, self.variables)]
-        for locus in islice(branches(conditions, constants[::-1], limit=MOST_STEPS), MOST_BRANCHES):
+        for locus in islice(branches(field, conditions, constants[::-1], limit=MOST_STEPS), MOST_BRANCHES):
             free = [c for c in constants if c not in locus.values]
             choices = [[1] * len(free), [k * k + 1 for k in range(len(free))]]
             if start:

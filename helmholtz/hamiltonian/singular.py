@@ -12,7 +12,8 @@ from sympy import Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element, divisors
-from helmholtz.algebra.elimination import Locus, refine
+from helmholtz.algebra.elimination import refine
+from helmholtz.algebra.locus import Locus, ParameterSpace
 from helmholtz.algebra.matrices import gradient
 from helmholtz.algebra.relations import Relations
 from helmholtz.algebra.span import Span
@@ -42,7 +43,8 @@ class ConstraintAlgorithm:
     def final_sets(self) -> Iterator[FinalSet]:
         """Together they hold every motion, but for those that stay where a rank drops."""
         poles = divisors([*self.primary, *self.drift.components.values()])
-        for locus in refine(Locus().excluding(poles, self.state), self.primary, self.state, smooth=True):
+        whole = ParameterSpace(self.field, self.state).whole
+        for locus in refine(whole.excluding(poles), self.primary, smooth=True):
             yield from self._stabilised(locus, len(self.state))
 
     def _stabilised(self, locus: Locus, rounds: int) -> list[FinalSet]:
@@ -52,7 +54,7 @@ class ConstraintAlgorithm:
                 fixed, new = self._tangency(locus, relations)
                 if not new:
                     return [self._final(locus, fixed)]
-                parts = refine(locus, new, self.state, smooth=True)
+                parts = refine(locus, new, smooth=True)
                 return [final for part in parts for final in self._stabilised(part, rounds - 1)]
         return [] if self._is_plainly_empty(locus) else [FinalSet(locus, settled=False)]
 

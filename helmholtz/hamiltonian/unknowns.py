@@ -38,7 +38,8 @@ def cases(
     def restored(x: Element) -> Expr:
         return x.expr().xreplace(back)
 
-    for locus in branches([field(e.xreplace(letters)) for e in equations], [*letters.values(), *constants]):
-        if not any(x.depends_on(*variables) for c, x in locus.values.items() if c in constants):
+    for locus in branches(field, [field(e.xreplace(letters)) for e in equations], [*letters.values(), *constants]):
+        varies = any(x.depends_on(*variables) for c, x in locus.values.items() if c in constants)
+        if not (varies or locus.is_empty):
             values = {back.get(x, x): restored(value) for x, value in locus.values.items()}
             yield Case(values, tuple(map(restored, locus.residual)), tuple(map(restored, locus.nonzero)))

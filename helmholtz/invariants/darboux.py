@@ -84,7 +84,7 @@ def _monic_darboux(given: VectorField, u: Symbol, order: int, monomials: Sequenc
         rest = Element(field, rest.numerator)
     equations = list(rest.collect(generators_in([rest], variables)).values())
     found = []
-    for branch in branches(equations, unknowns):
+    for branch in branches(field, equations, unknowns):
         if not branch.residual:
             for spare in (field.zero, field.one):
                 f = (field(u) ** order + tail).subs(branch.values)

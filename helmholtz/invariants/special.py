@@ -6,27 +6,28 @@ from typing import Any
 
 from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.independence import doubts
-from helmholtz.algebra.varieties import ParameterSpace
+from helmholtz.algebra.locus import ParameterSpace
 from helmholtz.claims.check import Claim
 from helmholtz.claims.writing import Writer
 from helmholtz.invariants.counting import conservation, polynomial_conservation
 from helmholtz.invariants.state import StateSpace
 from helmholtz.mechanics.members import Members
+from helmholtz.pde.completed import Completed
 from helmholtz.pde.special import hidden
-from helmholtz.pde.strata import EFFORTS, Case, Family
+from helmholtz.pde.strata import EFFORTS, Case, split, table
 
 
 def counts(
     space: ParameterSpace, state: StateSpace, needed: Sequence[Element], degree: int
 ) -> Iterator[tuple[list[Case], int | None]]:
     """Ever better tables, for any coefficients. If that is not quickly settled, for polynomial ones of a degree."""
-    family = Family(space, conservation(state, degree), [*divisors(state.rates), *needed])
-    for table in family.tables(EFFORTS[:1]):
-        yield table, None
-    is_open = any(case.exists is None and case.is_defined for case in table)
+    family = Completed(space, conservation(state, degree), [*divisors(state.rates), *needed])
+    for cases in map(table, split(family, EFFORTS[:1])):
+        yield cases, None
+    is_open = any(case.exists is None and case.is_defined for case in cases)
     if is_open and not (hidden(space, state.rates) or doubts(state.rates)):
         pde, top = polynomial_conservation(state, degree, space.unknowns)
-        yield from ((table, top) for table in replace(family, pde=pde).tables())
+        yield from ((table(cases), top) for cases in split(replace(family, pde=pde)))
 
 
 @dataclass(frozen=True, eq=False)

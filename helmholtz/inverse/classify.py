@@ -1,41 +1,176 @@
-"""A question with unknown constants as a family of PDEs, and what is asked of its members."""
+"""Whether there are Lagrangians, and how many, as a question about the members of a family."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import chain, islice
 
+from sympy import Basic, Ne
+
 from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.field import Field
+from helmholtz.algebra.locus import Locus
 from helmholtz.algebra.matrices import determinant
-from helmholtz.algebra.varieties import ParameterSpace, Variety
-from helmholtz.errors import Undecided
+from helmholtz.claims.check import check
+from helmholtz.claims.region import Region
+from helmholtz.claims.validity import where_real
+from helmholtz.claims.verified import Verified
+from helmholtz.errors import CheckFailed, Undecided
 from helmholtz.inverse.answer import Witness
+from helmholtz.inverse.claims.families import GivesMembers, Shown
 from helmholtz.inverse.formulations import formulate
-from helmholtz.inverse.formulations.base import Formulation
 from helmholtz.inverse.formulations.helmholtz import Helmholtz
 from helmholtz.inverse.multiplier import jacobi_symmetry
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.solve import answers
+from helmholtz.mechanics.members import Members, divided_out, of_members, parameter_space, side_of
+from helmholtz.mechanics.problem import Problem
+from helmholtz.pde.completed import Completed
 from helmholtz.pde.decide import decide
 from helmholtz.pde.points import degenerate
-from helmholtz.pde.strata import Case, Examined, Family
+from helmholtz.pde.sides import OnEverySide
+from helmholtz.pde.strata import Case, Examined, Where, split, table
 from helmholtz.pde.system import LinearPDE
 from helmholtz.pde.verdict import QUICK, Decision
 
 LEVELS = 4  # of the hierarchy, where jets do not say how many are needed
-Decided = Callable[[Variety], Decision]  # at a generic point
+SOLVING_WORK = 400_000, 4_000_000  # on one stratum: a quick round over all, then a longer one over those left
+MOST_SHOWN = 3  # Lagrangians of a stratum; `solve` has the others
+Decided = Callable[[Locus], Decision]  # at a generic point
+Found = tuple[Verified[Shown], list[Locus]]  # a Lagrangian, and the parts of a locus on which it fails
 
 
-def family_of(posed: Formulation, space: ParameterSpace, decided: Decided) -> Family:
+@dataclass(eq=False)
+class Row:
+    """A case, or a part of one on which its first Lagrangian fails."""
+
+    case: Case
+    number: int
+    is_part: bool = False
+    lagrangians: Sequence[Verified[Shown]] = ()
+    is_one_sided: bool = False  # whether they are
+    generic: bool | None = None  # what jets say of most members, where the case is open
+    is_disputed: bool = False  # whether jets contradicted it
+
+
+class Classifier:
+    """The rows of the table, in three stages: `splitting`, `confirm` and `solve`."""
+
+    def __init__(self, problem: Problem, sides: Sequence[Where] = ((),)) -> None:
+        self.problem, self.rows, self._sides = problem, list[Row](), {side: _OneSide(problem, side) for side in sides}
+        self.first, *others = self._sides.values()
+        space = self.first.family.space
+        if others:  # in the field of a side, an abs has been resolved
+            variables = sorted(space.field.variables, key=lambda x: space.field.generator(x).index)
+            space = parameter_space(problem, Field(variables, problem.stated(), problem.assume))
+        self.family = OnEverySide(space, [side_of(problem, space, where, s.family) for where, s in self._sides.items()])
+        real = [where_real(side.question.dynamics.data).conditions for side in self._sides.values()]
+        walls = (Ne(*wall.args, evaluate=False) for wall in sides[0])
+        self.region = Region((*walls, *(a for a in real[0] if all(a in own for own in real))))
+        self._lagrangians = partial(_lagrangians, problem) if others else self.first.lagrangians
+
+    def splitting(self) -> Iterator[None]:
+        """It pauses whenever the rows are better."""
+        for cases in split(self.family):
+            self.rows = [Row(case, number) for number, case in enumerate(table(cases), 1)]
+            yield
+            if stuck := [row for row in self.rows if row.case.reason]:
+                for row in stuck:
+                    self.confirm(row)
+                yield
+
+    def confirm(self, row: Row) -> None:
+        """By jets at random points, which share no code with the splitting. They also say what most members are."""
+        case, jets = row.case, Case(row.case.locus)
+        with attempt("jets on a stratum"):
+            jets, _ = self.family.combined(case.locus, lambda side, own: (self._sides[side.where].by_jets(own), []))
+        if case.exists is None:
+            row.generic = jets.exists
+        elif jets.exists not in (None, case.exists) or (case.freedom and jets.freedom not in (None, case.freedom)):
+            with attempt("a stratum"):
+                disagreement = f"{jets.exists}, {jets.freedom}, against {case.exists}, {case.freedom}"
+                raise CheckFailed(f"jets say {disagreement}")
+            row.case, row.is_disputed = Case(case.locus, reason=disagreement), True
+
+    def solve(self, row: Row, work: int) -> list[Row]:
+        """Give it the Lagrangians that hold all over it; or else the best one, and return rows for where that fails."""
+        tried = self._lagrangians(row.case.locus, work)
+        if not tried and work == SOLVING_WORK[-1] and len(self._sides) > 1:
+            tried = _lagrangians(self.first.problem, row.case.locus, work)
+            row.is_one_sided = bool(tried)
+        everywhere = [shown for shown, failures in tried if all(self._lies_before(row, part) for part in failures)]
+        parts = self._split_off(row, tried[0][1]) if tried and not everywhere else []
+        row.lagrangians = everywhere or [shown for shown, _ in tried[:1]]
+        return parts
+
+    def gap(self, row: Row) -> str:
+        """Why its solutions need not be Lagrangians of the class. Empty if they are, or if some are shown."""
+        is_shown = all(
+            other.lagrangians and not other.is_one_sided for other in self.rows if other.number == row.number
+        )
+        gaps = (side.posed.gap() for side in self._sides.values() if row.case.exists and not is_shown)
+        return next(filter(None, gaps), "")
+
+    def _lies_before(self, row: Row, part: Locus) -> bool:
+        """Whether an earlier row holds it, so that it is no part of this one."""
+        return any(old.case.locus.contains(part) for old in self.rows[: self.rows.index(row)])
+
+    def _split_off(self, row: Row, parts: list[Locus]) -> list[Row]:
+        """New rows, put in before this one, the largest first."""
+        new = []
+        for part in sorted(parts, key=lambda v: -v.dimension):
+            if not self._lies_before(row, part):
+                new.append(Row(replace(row.case, locus=part), row.number, is_part=True))
+                self.rows.insert(self.rows.index(row), new[-1])
+        return new
+
+
+class _OneSide:
     """As `decide` does, it counts multipliers only where no force acts but those of the Lagrangian."""
-    is_counted = posed.counts_multipliers and posed.question.is_free
-    otherwise = [partial(_by_the_hierarchy, posed, decided)] if type(posed) is Helmholtz else []
-    return Family(space, posed.pde, [determinant(posed.dynamics.mass)], posed.consequences, is_counted, otherwise)
+
+    def __init__(self, problem: Problem, where: Where) -> None:
+        self.problem, self._where = replace(problem, assume=(*problem.assume, *where)), where
+        self.question = question = replace(Question.of(self.problem), as_typed=False, two_form=None)
+        self.posed = posed = formulate(question)
+        self._decided, self.lagrangians = cache(self._decide), cache(partial(_lagrangians, self.problem))
+        is_counted = posed.counts_multipliers and question.is_free
+        hierarchy = [partial(_by_the_hierarchy, posed, self._decided)] if type(posed) is Helmholtz else []
+        space = parameter_space(problem, question.space.field)
+        needed = [determinant(posed.dynamics.mass), *divided_out(problem, question.space)]
+        otherwise = hierarchy if is_counted else [self._by_a_lagrangian]
+        self.family = Completed(space, posed.pde, needed, posed.consequences, is_counted, otherwise)
+
+    def by_jets(self, locus: Locus) -> Case:
+        decision = self._decided(locus)
+        return Case(locus, decision.exists, decision.freedom if decision.exists and self.family.is_counted else None)
+
+    def _decide(self, locus: Locus) -> Decision:
+        # Of two roots only one is put in, which may lie on another side.
+        if locus.bound is None and not any(wall.has(*f.symbols) for f in locus.chart.residual for wall in self._where):
+            with of_members("jets on a stratum"):
+                return _quick_decision(Question.of(Members(self.problem, locus).problem))
+        return Decision(None, "")
+
+    def _by_a_lagrangian(self, locus: Locus) -> Examined:
+        is_refuted, given = self._decided(locus).exists is False, where_real(self.question.dynamics.data).conditions
+        for shown, failures in [] if is_refuted else self.lagrangians(locus, SOLVING_WORK[0]):
+            if all(a in (*given, *self.problem.assume) for a in shown.region.conditions if isinstance(a, Basic)):
+                return Case(locus, True), failures
+        raise Undecided("no Lagrangian was found for most of these values")
 
 
-def _by_the_hierarchy(posed: Helmholtz, decided: Decided, variety: Variety) -> Examined:
+def _lagrangians(problem: Problem, locus: Locus, work: int) -> list[Found]:
+    members = Members(problem, locus)
+    with of_members("a search on a stratum"):
+        claims = [GivesMembers(members, w) for w in _found_within(Question.of(members.problem), work)[:MOST_SHOWN]]
+        return [(check(claim), claim.failures[0]) for claim in claims]
+    return []
+
+
+def _by_the_hierarchy(posed: Helmholtz, decided: Decided, locus: Locus) -> Examined:
     """Where its rank is the generic one, its solutions are limits of generic ones. They are then singular if those
     are; and if those are one function times a multiplier, so are they, as long as they stay regular."""
-    chart, decision = variety.chart, decided(variety)
+    chart, decision = locus.chart, decided(locus)
     ranks = (certificate := decision.certificate or {}).get("hierarchy", [])
     if decision.exists is None or posed.multiplier.diagonal:  # the generic rank is not known, but a full one is proof
         decision, ranks = Decision(False, ""), [0] * LEVELS
@@ -45,12 +180,12 @@ def _by_the_hierarchy(posed: Helmholtz, decided: Decided, variety: Variety) -> E
     equations = [*first, *chain.from_iterable(islice(posed.consequences(chart), len(ranks) - 1))]
     invertible = [posed.multiplier.matrix] if decision.exists else []
     pde = LinearPDE.of(posed.field, (), equations, invertible, posed.multiplier.unknowns.values())
-    special = [*degenerate(variety, pde, ranks[-1]), *variety.uncharted()]
+    special = [*degenerate(locus, pde, ranks[-1]), *locus.uncharted()]
     error = certificate["error_probability"] if ranks[-1] else 0.0
-    return Case(variety, decision.exists, decision.freedom, error=error), special
+    return Case(locus, decision.exists, decision.freedom, error=error), special
 
 
-def quick_decision(question: Question) -> Decision:
+def _quick_decision(question: Question) -> Decision:
     """By jets, with no search for a Lagrangian."""
     posed = formulate(question)
     if (decision := posed.screen()).exists is None and not (question.is_large or posed.gap()):
@@ -58,7 +193,7 @@ def quick_decision(question: Question) -> Decision:
     return decision
 
 
-def found_within(question: Question, work: float) -> tuple[Witness, ...]:
+def _found_within(question: Question, work: float) -> tuple[Witness, ...]:
     """What `solve` finds with this much work."""
     field, witnesses = question.space.field, tuple[Witness, ...]()
     with attempt("a search for Lagrangians"), field.working(work):

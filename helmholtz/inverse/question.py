@@ -22,8 +22,6 @@ from helmholtz.mechanics.problem import Options, Problem
 from helmholtz.pde.quadrature.related import settled
 from helmholtz.pde.verdict import Decision
 
-EVERY_LAGRANGIAN = Lagrangians()  # LEGACY: use `Lagrangians.is_everything`
-
 
 @dataclass(frozen=True, eq=False)
 class Question:

@@ -1,19 +1,16 @@
-"""The values of unknown constants for which equations have a Lagrangian within an ansatz."""
+"""`classify` within an ansatz: the values of unknown constants for which it holds a Lagrangian."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
-from sympy import Symbol
-
-from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element, divisors
-from helmholtz.algebra.elimination import Locus, branches, refine
-from helmholtz.algebra.independence import doubts
+from helmholtz.algebra.elimination import refine
+from helmholtz.algebra.locus import Locus, ParameterSpace
 from helmholtz.algebra.matrices import array, each, primitive
-from helmholtz.algebra.ring import Generator, closure
+from helmholtz.algebra.ring import Generator
 from helmholtz.errors import Undecided
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.formulations import formulate
@@ -23,61 +20,46 @@ from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.lagrangian import regularity
 from helmholtz.mechanics.nonholonomy import tangency_defects
 from helmholtz.pde import ansatz, trials
-from helmholtz.pde.cases import Subcase, cases, specialised
+from helmholtz.pde.cases import WithinAnsatz
+from helmholtz.pde.special import hidden
+from helmholtz.pde.strata import Case, Examined, split
+from helmholtz.pde.system import Solution
 from helmholtz.pde.trials import Ansatz
 
 
-@dataclass(frozen=True)
-class SolvedBranch:
-    """Witnesses that hold, and are regular, all over a branch. `dimension` counts the multipliers at most points."""
+@dataclass(frozen=True, kw_only=True)
+class Solved(Case):
+    """Witnesses that hold, and are regular, all over a `branch`, which contains the locus."""
 
     branch: Locus
-    dimension: int
-    dynamics: Dynamics
+    dimension: int  # of the multipliers within the ansatz, on the locus
+    question: Question  # at its values
     witnesses: tuple[Witness, ...]
 
 
-@dataclass(frozen=True)
-class Survey:
-    found: list[SolvedBranch]
-    unresolved: list[Locus]  # where there may be more: equations were left unsolved, or no closed form was found
+class Trials:
+    """The ansatz of each degree for a question. With constraints, known forces or a given metric, L is mechanical."""
 
+    def __init__(self, question: Question) -> None:
+        self.question, self.space, self.field = question, question.space, question.space.field
+        self.variables, self.posed = question.class_.space.variables, formulate(question).for_ansatz()
+        self.pde, self._data, self._factors = self.posed.pde, question.dynamics.data, question.factors
+        self.counted = tuple(dict.fromkeys(f for m in self.pde.invertible for form in m.flat for f, _ in form.terms))
 
-class ParameterSearch:
-    """One question with unknown constants. With constraints, known forces or a given metric, L is mechanical."""
-
-    def __init__(self, question: Question, unknowns: Sequence[Symbol]) -> None:
-        self.question, self.dynamics, self.options, self.unknowns = (
-            question,
-            question.dynamics,
-            question.options,
-            unknowns,
-        )
-        self.space, self.field, self.variables = question.space, question.space.field, question.class_.space.variables
-        self.posed = formulate(question).for_ansatz()
-        self.pde, self._data, self._factors = self.posed.pde, self.dynamics.data, question.factors
-        self._counted = tuple(dict.fromkeys(f for m in self.pde.invertible for form in m.flat for f, _ in form.terms))
+    @property
+    def given(self) -> list[Element]:
+        return [*self._data, *self._factors]
 
     @property
     def has_fields(self) -> bool:
         """Whether the magnetic and the electric field are unknowns beside the multiplier."""
-        return len(self._counted) < len(self.pde.unknowns)
-
-    def up_to(self, degree: int) -> Survey:
-        result, regions = Survey([], []), list[tuple[Locus, SolvedBranch]]()
-        for case in cases(self.pde, self.ansatz(degree), self.unknowns, self._start(), self.options.at_least):
-            regions += self._settled(case, result.unresolved)
-        for cell, finding in sorted(regions, key=lambda pair: len(pair[0].values)):
-            if not any(old.dimension >= finding.dimension and self._holds(old.branch, cell) for old in result.found):
-                result.found.append(finding)
-        left = [part for part in result.unresolved if not any(self._holds(old.branch, part) for old in result.found)]
-        return replace(result, unresolved=left)
+        return len(self.counted) < len(self.pde.unknowns)
 
     def ansatz(self, degree: int) -> Ansatz:
         """Polynomial multipliers, also times each of the user's factors; for a mechanical L, polynomial fields too."""
         seeds = [s for f in (None, *self._factors) for s in trials.unit_seeds(self.pde, f)]
         seeds = [seed for k, seed in enumerate(seeds) if seed not in seeds[:k]]
-        multipliers = [seed for seed in seeds if seed.keys() <= set(self._counted)]
+        multipliers = [seed for seed in seeds if seed.keys() <= set(self.counted)]
         present = trials.generators_in(self._data, self.variables)
         fields = trials.polynomials(
             self.pde, (s for s in seeds if s not in multipliers), present, self.field_degree(degree)
@@ -86,7 +68,7 @@ class ParameterSearch:
 
     def size(self, degree: int) -> int:
         """About how many coefficients the multiplier has."""
-        return len(self._counted) * (1 + len(self._factors)) * trials.count_monomials(self._generators, degree)
+        return len(self.counted) * (1 + len(self._factors)) * trials.count_monomials(self._generators, degree)
 
     def field_degree(self, degree: int) -> int:
         """Of the magnetic and the electric field: enough for the multiplier times the forces."""
@@ -94,65 +76,68 @@ class ParameterSearch:
         exponents = self.field.ring.exponents(*(x.numerator for x in self._data))[:, positions]
         return degree + int(exponents.sum(axis=1).max(initial=1))
 
-    def caveats(self) -> list[str]:
-        """Why the branches may not be all."""
-        inside = closure(g for x in [*self._data, *self._factors] for g in x.generators)
-        hidden = [g for g in inside if g.symbols & set(self.unknowns) and g.symbols & set(self.variables)]
-        special = (f"special values of the unknowns in {g.expr} were not examined" for g in hidden)
-        return [*special, *doubts([*self._data, *self._factors])]
+    def unexamined(self, space: ParameterSpace) -> list[Generator]:
+        """The functions of the variables that have an unknown inside, whose special values are not found."""
+        return [g for g in hidden(space, self.given) if not g.symbols.isdisjoint(self.variables)]
 
     @cached_property
     def _generators(self) -> list[Generator]:
-        allowed = {x for f in self._counted for x in f.variables}
+        allowed = {x for f in self.counted for x in f.variables}
         found = trials.generators_in([*map(self.field, self.variables), *self._data], self.variables)
         return [g for g in found if g.symbols.intersection(self.variables) <= allowed]
 
     def _is_positional(self, g: Generator) -> bool:
         return g.symbols.isdisjoint(self.space.velocities)
 
-    def _start(self) -> Iterator[Locus]:
-        """Where the equations make sense, and an extension is tangent to the constraints."""
-        defects = tangency_defects(self.space, self.dynamics.extension) if self.dynamics.extension else ()
-        equations = [c for defect in defects for c in trials.coefficients_in(defect, self.variables)]
-        return branches(equations, self.unknowns, self._divisors([*self._data, *self._factors]))
 
-    def _settled(self, case: Subcase, unresolved: list[Locus]) -> Iterator[tuple[Locus, SolvedBranch]]:
-        """Witnesses for most of a case, and other ones for the parts where those fail."""
-        branch = case.branch
-        if case.basis is None or branch.residual:
-            unresolved.append(branch)
-            return
-        try:
-            question = self.question.at(branch.values)
-            invertible = tuple(each(lambda form: form.subs(branch.values), m) for m in self.pde.invertible)
-            whole = specialised(case.basis, branch.values)
-        except ZeroDivisionError:
-            return
-        except Undecided:
-            unresolved.append(branch)
-            return
-        pde = replace(self.pde, invertible=invertible, unknowns=self._counted)
-        basis = ansatz.independent(pde, whole)
+class Search(WithinAnsatz):
+    def __init__(self, space: ParameterSpace, tried: Trials, degree: int) -> None:
+        super().__init__(space, tried.pde, tried.ansatz(degree), tried.question.options.at_least)
+        self.tried, self.question, self.variables = tried, tried.question, tried.variables
+
+    def branches(self) -> tuple[list[Solved], list[Case]]:
+        """Those that no wider one makes needless; and the cases that are left open, where there may be more."""
+        *_, cases = split(self, [math.inf])
+        found: list[Solved] = []
+        solved = (case for case in cases if isinstance(case, Solved) and not case.locus.is_empty)
+        for case in sorted(solved, key=lambda case: len(case.locus.values)):
+            if not any(old.dimension >= case.dimension and old.branch.contains(case.locus) for old in found):
+                found.append(case)
+        unresolved = (case for case in cases if case.exists is None and case.is_defined and not case.locus.is_empty)
+        return found, [case for case in unresolved if not any(old.branch.contains(case.locus) for old in found)]
+
+    def start(self) -> Iterable[Locus]:
+        """Where the equations make sense, and an extension is tangent to the constraints."""
+        extension = self.question.dynamics.extension
+        defects = tangency_defects(self.question.space, extension) if extension else ()
+        equations = [c for defect in defects for c in trials.coefficients_in(defect, self.variables)]
+        return refine(self.space.whole.excluding(self._divisors(self.tried.given)), equations)
+
+    def spanned(self, locus: Locus, basis: list[Solution]) -> Examined:
+        """Witnesses for most of the locus, and the parts where they fail."""
+        question = self.question.at(locus.values)
+        invertible = tuple(each(lambda form: form.subs(locus.values), m) for m in self.pde.invertible)
+        pde = replace(self.pde, invertible=invertible, unknowns=self.tried.counted)
+        basis = ansatz.independent(pde, basis)
         preferred = preferred_members(question.dynamics, pde, basis)
-        members = list(islice(members_in_order(pde, preferred, basis), self.options.at_least))
-        if len(members) < self.options.at_least:
-            return
-        witnesses = tuple(filter(None, (self.posed.witness(member, question) for member in members)))
+        members = list(islice(members_in_order(pde, preferred, basis), self.at_least))
+        if len(members) < self.at_least:
+            return Case(locus, False), []
+        witnesses = tuple(filter(None, (self.tried.posed.witness(member, question) for member in members)))
         if len(witnesses) < len(members):
-            unresolved.append(branch)
-            return
+            raise Undecided("a multiplier has no Lagrangian in closed form")
         needed = [x for witness in witnesses for x in self._needed(question.dynamics, witness)]
-        cell = branch.excluding(needed, self.unknowns)
+        cell = locus.excluding(needed)
         # A verified L holds wherever it is defined and regular, whatever the elimination assumed on its way.
-        defined = self._divisors([*branch.values.values(), *(x.subs(branch.values) for x in self._data)])
-        wider = Locus(branch.values).excluding([*defined, *needed], self.unknowns)
-        yield cell, SolvedBranch(wider if len(members) == 1 else cell, len(basis), question.dynamics, witnesses)
-        for part in refine(branch, [self.field.product(cell.nonzero[len(branch.nonzero) :])], self.unknowns):
-            yield from self._settled(Subcase(part, whole), unresolved)
+        data = (x.subs(locus.values) for x in self.question.dynamics.data)
+        wider = Locus(self.space, locus.values).excluding([*self._divisors([*locus.values.values(), *data]), *needed])
+        branch = wider if len(members) == 1 else cell
+        case = Solved(cell, True, branch=branch, dimension=len(basis), question=question, witnesses=witnesses)
+        return case, list(refine(locus, [self.space.field.product(cell.nonzero[len(locus.nonzero) :])]))
 
     def _needed(self, dynamics: Dynamics, witness: Witness) -> Iterator[Element]:
         """Where none of these vanishes, the witness is defined and regular."""
-        yield from self._divisors([witness.lagrangian, witness.dissipation or self.field.one])
+        yield from self._divisors([witness.lagrangian, witness.dissipation or self.space.field.one])
         yield from map(self._certificate, regularity(dynamics.sode.space, witness.lagrangian))
 
     def _divisors(self, elements: Sequence[Element]) -> list[Element]:
@@ -162,13 +147,5 @@ class ParameterSearch:
         """A coefficient of f, the likeliest to be non-zero: where it is, f is not the zero function."""
         coefficients = array(trials.coefficients_in(f, self.variables))
         rests = primitive(coefficients)
-        costs = [(len(Locus().open_factors(rest, self.unknowns)), rest.size) for rest in rests]
+        costs = [(len(self.space.whole.open_factors(rest)), rest.size) for rest in rests]
         return coefficients[costs.index(min(costs))]
-
-    def _holds(self, wide: Locus, cell: Locus) -> bool:
-        """Whether the cell lies inside the wide branch."""
-        with attempt("the comparison of two branches"), suppress(ZeroDivisionError):
-            nonzero = (f.subs(cell.values) for f in wide.nonzero)
-            differences = ((self.field(x) - value).subs(cell.values) for x, value in wide.values.items())
-            return all(f and not cell.open_factors(f, self.unknowns) for f in nonzero) and not any(differences)
-        return False

@@ -1,4 +1,4 @@
-"""The members of a family on one variety of its unknowns, as a problem of their own."""
+"""The members of a family on one locus of its unknowns, as a problem of their own."""
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,29 +8,59 @@ from dataclasses import dataclass, replace
 import sympy as sp
 from sympy import Basic, Expr, Symbol
 
+from helmholtz.algebra.anchor import radicands
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
+from helmholtz.algebra.kinks import kinks
+from helmholtz.algebra.locus import Locus, ParameterSpace
 from helmholtz.algebra.matrices import determinant, jacobian
+from helmholtz.algebra.real import Bounds
 from helmholtz.algebra.univariate import completed_square
-from helmholtz.algebra.varieties import Chart, ParameterSpace, Variety
 from helmholtz.errors import InputError, Undecided
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.problem import Problem, ddot
+from helmholtz.pde.sides import Side
+from helmholtz.pde.strata import Family, Where
 from helmholtz.pde.trials import coefficients_in
 
 MOST_UNKNOWNS = 8
 
 
-def parameter_space(problem: Problem, field: Field) -> ParameterSpace:
-    """The values that `assume` allows."""
+def check_few_unknowns(problem: Problem) -> None:
+    """For questions that have no ansatz."""
     if len(problem.unknowns) > MOST_UNKNOWNS:
         raise InputError(f"{len(problem.unknowns)} unknowns are past the limit of {MOST_UNKNOWNS}; fix some with --set")
-    stated = [r for r in problem.assume if r.free_symbols.isdisjoint(field.variables)]
-    positive = [field(r.gts - r.lts) for r in stated if r.rel_op in ("<", ">")]
-    nonnegative = [field(r.gts - r.lts) for r in stated if r.rel_op in ("<=", ">=")]
-    nonzero = [field(r.lhs - r.rhs) for r in stated if r.rel_op == "!="]
-    return ParameterSpace(field, problem.unknowns, positive, nonzero, nonnegative)
+
+
+def parameter_space(problem: Problem, field: Field) -> ParameterSpace:
+    """The values that `assume` allows, and at which the equations are real."""
+    unknowns, moving = set(problem.unknowns), field.variables
+    # What is not a polynomial would add its functions to the field, so it counts only if it bounds constants alone.
+    stated = [r for r in problem.assume if r.free_symbols.isdisjoint(moving) or (r.lhs - r.rhs).is_polynomial()]
+    roots = radicands([*problem.stated(), *(r.lhs - r.rhs for r in stated)])
+    signs = [x for x in field.signs if x.symbols.isdisjoint(unknowns | moving)]
+    with field.tentatively():
+        bounds = Bounds(
+            (*signs, *(field(r.gts - r.lts) for r in stated if r.rel_op in ("<", ">"))),
+            (
+                *(field(r.gts - r.lts) for r in stated if r.rel_op in ("<=", ">=")),
+                *(field(x) for x in roots if x.free_symbols.isdisjoint(moving) and not x.has(sp.Float)),
+            ),
+            tuple(field(r.lhs - r.rhs) for r in stated if r.rel_op == "!="),
+        )
+    return ParameterSpace(field, problem.unknowns, bounds)
+
+
+def side_of(problem: Problem, space: ParameterSpace, where: Where, family: Family) -> Side:
+    """With the inequalities that say for which values of the unknowns there is such a side."""
+    field, typed = space.field, sp.Tuple(*problem.stated())
+    if not sp.Tuple(*where).has(*problem.unknowns):
+        return Side(where, family)
+    stated = [*(r.gts - r.lts for r in problem.assume if r.rel_op != "!="), *radicands(problem.stated())]
+    region = [x for x in stated if x.free_symbols & field.variables and not x.has(sp.Float)]
+    has_steps = any(step.has(*problem.unknowns) for step in typed.atoms(sp.sign, sp.Heaviside))
+    return Side(where, family, [field(r.gts - r.lts) for r in where], list(map(field, region)), has_steps)
 
 
 def divided_out(problem: Problem, space: EvolutionSpace) -> list[Element]:
@@ -52,11 +82,11 @@ class Members:
     they hold for the other root too."""
 
     family: Problem
-    variety: Variety
+    locus: Locus
 
     @property
     def problem(self) -> Problem:
-        """Raises Undecided where the variety cannot be solved with at most one square root."""
+        """Raises Undecided where the locus cannot be solved with at most one square root."""
         roots = {x: centre + root for x, centre, root in self._roots()}
         either = tuple(r for r in self.with_residual.assume if r.free_symbols.isdisjoint(roots))
         return _at(replace(self.with_residual, assume=either), roots)
@@ -64,10 +94,12 @@ class Members:
     @property
     def with_residual(self) -> Problem:
         """With only the rational values put in. Its answers hold modulo `chart(field)`."""
-        return _at(self.family, {x: value.expr() for x, value in self.variety.chart.values.items()})
+        return _at(self.family, {x: value.expr() for x, value in self.locus.chart.values.items()})
 
-    def chart(self, field: Field) -> Chart:
-        return Chart({}, tuple(field(f.expr()) for f in self.variety.chart.residual))
+    def chart(self, field: Field) -> Locus:
+        """What is left of its equations, in a field of `with_residual`."""
+        residual = tuple(field(f.expr()) for f in self.locus.chart.residual)
+        return Locus(ParameterSpace(field, self.family.unknowns), residual=residual)
 
     def restored(self, x: Element) -> Expr:
         expr = x.expr()
@@ -77,20 +109,20 @@ class Members:
                 expr = expr.subs(g.expr, (unknown - centre) / (value / g.element).expr())
         return expr
 
-    def failures(self, needed: Iterable[Element]) -> tuple[list[Variety], list[Element]]:
-        """The parts of the variety on which one of these vanishes identically; and the factors that cannot be told."""
-        variety, main, untold = self.variety, self.variety.space.field, []
-        unknowns, parts = set(self.family.unknowns), variety.uncharted()
+    def failures(self, needed: Iterable[Element]) -> tuple[list[Locus], list[Element]]:
+        """The parts of the locus on which one of these vanishes identically; and the factors that cannot be told."""
+        locus, main, untold = self.locus, self.locus.space.field, []
+        unknowns, parts = set(self.family.unknowns), locus.uncharted()
         for f in (f for x in needed for f, k in x.factors()[1] if k > 0 and f.symbols & unknowns):
-            if all(g.kind == "symbol" or g.symbols.isdisjoint(unknowns) for g in f.generators):
-                parts += variety.where(main(c.expr()) for c in coefficients_in(f, f.field.variables))
+            if not kinks([f]) and all(g.kind == "symbol" or g.symbols.isdisjoint(unknowns) for g in f.generators):
+                parts += locus.where(main(c.expr()) for c in coefficients_in(f, f.field.variables))
             else:
                 untold.append(f)
         return parts, untold
 
     def _roots(self) -> list[tuple[Symbol, Expr, Expr]]:
         """The unknown, and the two terms of its value."""
-        if not (residual := self.variety.chart.residual):
+        if not (residual := self.locus.chart.residual):
             return []
         for x in self.family.unknowns:
             if len(residual) == 1 and (completed := completed_square(residual[0], x)):

@@ -1,5 +1,6 @@
 """The ansatz for equations with unknown constants: Gaussian elimination that splits wherever a pivot may vanish."""
 
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
@@ -8,24 +9,16 @@ from flint import nmod_mat
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.elimination import Locus, refine
+from helmholtz.algebra.elimination import refine
+from helmholtz.algebra.locus import Locus, ParameterSpace
 from helmholtz.algebra.matrices import Row
 from helmholtz.algebra.modular import ModularPoint, Unlucky
 from helmholtz.algebra.span import Span
-from helmholtz.errors import TooLarge, Undecided
+from helmholtz.errors import Undecided
 from helmholtz.pde.ansatz import CoefficientMatrix
+from helmholtz.pde.strata import Case, Examined, Family
 from helmholtz.pde.system import Linear, LinearPDE, Solution, Unknown, evaluate
 from helmholtz.pde.trials import Ansatz
-
-MOST_CASES = 3000
-
-
-@dataclass(frozen=True)
-class Subcase:
-    """A basis of the solutions at every point of a branch. None if the branch could not be resolved."""
-
-    branch: Locus
-    basis: list[Solution] | None
 
 
 @dataclass(frozen=True)
@@ -35,38 +28,40 @@ class _State:
     solved: dict[int, Row]  # a column as minus this combination of the free ones
 
 
-def cases(
-    pde: LinearPDE, ansatz: Ansatz, unknowns: Sequence[Symbol], start: Iterable[Locus], at_least: int = 1
-) -> Iterator[Subcase]:
-    """Disjoint parts of the `start` branches, with all values at which `at_least` solutions, one regular, exist."""
-    matrix = CoefficientMatrix(pde, ansatz)
-    rows, hope = matrix.exact_rows(), _Hope(pde, matrix)
-    pending = [(_State(Locus(), rows, {}), branch) for branch in start][::-1]
-    for _ in range(MOST_CASES):
-        if not pending:
-            return
-        before, branch = pending.pop()
+class WithinAnsatz(Family):
+    """The values at which `at_least` solutions within an ansatz exist, one of them regular. Its loci are disjoint."""
+
+    def __init__(self, space: ParameterSpace, pde: LinearPDE, ansatz: Ansatz, at_least: int = 1) -> None:
+        self.space, self.pde, self.at_least = space, pde, at_least
+        self._matrix = CoefficientMatrix(pde, ansatz)
+        self._first, self._hope = _State(space.whole, self._matrix.exact_rows(), {}), _Hope(pde, self._matrix)
+        self._inherited: dict[Locus, _State] = {}  # the elimination so far, from the locus that one was cut from
+
+    def examine(self, locus: Locus, effort: float) -> Examined:
         try:
-            state = _eliminated(_moved(before, branch), unknowns)
-            if matrix.width - len(state.solved) < at_least or not hope(state.solved):
-                continue
+            state = _eliminated(_moved(self._inherited.pop(locus, self._first), locus))
+            if self._matrix.width - len(state.solved) < self.at_least or not self._hope(state.solved):
+                return Case(locus, False), []
             if state.rows:
-                pending += reversed(_split(state, unknowns))
-            else:
-                yield Subcase(
-                    branch, None if branch.residual else specialised(_basis(matrix, state.solved), branch.values)
-                )
+                self._inherited |= (parts := _split(state))
+                return None, list(parts)
+            if locus.residual:
+                raise Undecided("the equations for these values could not be solved")
+            case, special = self.spanned(locus, specialised(_basis(self._matrix, state.solved), locus.values))
         except ZeroDivisionError:
-            continue  # the equations themselves are undefined there
-        except Undecided:
-            yield Subcase(branch, None)
-    raise TooLarge(f"the search split into more than {MOST_CASES} cases; fix some unknowns, or narrow the ansatz")
+            return Case(locus, is_defined=False), []
+        self._inherited |= dict.fromkeys(special, state)
+        return case, special
+
+    @abstractmethod
+    def spanned(self, locus: Locus, basis: list[Solution]) -> Examined:
+        """What follows where these span the solutions at every point."""
 
 
 def on_weights(pde: LinearPDE, ansatz: Ansatz, unknowns: Sequence[Symbol]) -> LinearPDE:
     """Linear equations for those weights of the trial functions that no pivot fixes at all values of the unknowns."""
     matrix = CoefficientMatrix(pde, ansatz)
-    state = _eliminated(_State(Locus(), matrix.exact_rows(), {}), unknowns)
+    state = _eliminated(_State(ParameterSpace(pde.field, unknowns).whole, matrix.exact_rows(), {}))
     weights = {j: Unknown(f"w{j}", ()) for j in range(matrix.width) if j not in state.solved}
     equations = (Linear(pde.field, {(weights[j], ()): x for j, x in row.items()}) for row in state.rows)
     return LinearPDE.of(pde.field, (), equations, unknowns=weights.values())
@@ -76,12 +71,12 @@ def specialised(basis: Iterable[Solution], values: Mapping[Symbol, Element]) -> 
     return [{f: y for f, x in solution.items() if (y := x.subs(values))} for solution in basis]
 
 
-def _eliminated(state: _State, unknowns: Sequence[Symbol]) -> _State:
+def _eliminated(state: _State) -> _State:
     """Use every pivot that cannot vanish on the branch: short rows and late columns first, as for a basis."""
     unsafe: dict[int, Element] = {}  # by identity: most entries outlive many steps
 
     def is_safe(x: Element) -> bool:
-        if id(x) not in unsafe and state.branch.open_factors(x, unknowns):
+        if id(x) not in unsafe and state.branch.open_factors(x):
             unsafe[id(x)] = x
         return id(x) not in unsafe
 
@@ -94,15 +89,15 @@ def _eliminated(state: _State, unknowns: Sequence[Symbol]) -> _State:
     return _State(state.branch, span.absorb(state.rows, choose), span.rows)
 
 
-def _split(state: _State, unknowns: Sequence[Symbol]) -> list[tuple[_State, Locus]]:
+def _split(state: _State) -> dict[Locus, _State]:
     """Where the simplest entry does not vanish, and where it does."""
     row = min(state.rows, key=lambda row: (len(row), sum(x.size for x in row.values())))
     pivot = min(row, key=lambda j: (row[j].size, j))
     entry, others = row[pivot], [other for other in state.rows if other is not row]
-    generic = refine(state.branch.excluding([entry], unknowns), [], unknowns)
+    generic = refine(state.branch.excluding([entry]), [])
     without = _State(state.branch, [{j: x for j, x in row.items() if j != pivot}, *others], state.solved)
-    special = refine(state.branch, [entry], unknowns)
-    return [*((state, branch) for branch in generic), *((without, branch) for branch in special)]
+    special = refine(state.branch, [entry])
+    return dict.fromkeys(generic, state) | dict.fromkeys(special, without)
 
 
 def _moved(state: _State, branch: Locus) -> _State:

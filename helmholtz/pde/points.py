@@ -14,8 +14,8 @@ from flint import fmpq
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import doubts
+from helmholtz.algebra.locus import Locus, ParameterSpace
 from helmholtz.algebra.ring import Generator, closure
-from helmholtz.algebra.varieties import ParameterSpace, Variety
 from helmholtz.errors import Undecided
 from helmholtz.pde.completion import Completion
 from helmholtz.pde.special import coefficients, hidden, risk
@@ -26,16 +26,16 @@ WORK = 300_000  # at one point
 ON_THE_CIRCLE = [(0, 1), (1, 0), (fmpq(3, 5), fmpq(4, 5)), (fmpq(-4, 5), fmpq(3, 5))]
 
 
-def degenerate(variety: Variety, pde: LinearPDE, dimension: int) -> list[Variety]:
+def degenerate(locus: Locus, pde: LinearPDE, dimension: int) -> list[Locus]:
     """Outside these parts, the solutions have at most this `dimension`; and if that is generic, one is regular."""
-    space, minors = variety.space, list[Element]()
+    space, minors = locus.space, list[Element]()
     if hidden(space, pde.entries()) or doubts(pde.entries()):
         raise Undecided("the functions in the equations cannot take independent values")
     cleared = [e.cleared() for e in pde.equations.values()]
     for point in _points(space, closure(g for e in cleared for c in e.terms.values() for g in c.generators)):
         equations = {str(k): e.map(partial(_at, point)) for k, e in enumerate(cleared)}
         at_point = replace(pde, variables=(), equations=equations)
-        completion = Completion(at_point, variety.chart.reduce, partial(risk, space))
+        completion = Completion(at_point, locus.chart.reduce, partial(risk, space))
         with attempt("a minor at a point"), space.field.working(WORK):
             if completion.is_regular() and completion.freedom() == {"constants": dimension}:
                 minors.append(space.field.product(Element(x.field, x.numerator) for x in completion.pivots))
@@ -43,7 +43,7 @@ def degenerate(variety: Variety, pde: LinearPDE, dimension: int) -> list[Variety
             break
     if not minors:
         raise Undecided("no simple point attains the rank")
-    return variety.where(c for minor in minors for c in coefficients(space, minor))
+    return locus.where(c for minor in minors for c in coefficients(space, minor))
 
 
 def _points(space: ParameterSpace, generators: Sequence[Generator]) -> Iterator[dict[Generator, fmpq]]:

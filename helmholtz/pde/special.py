@@ -5,14 +5,14 @@ from itertools import combinations
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import as_generator
+from helmholtz.algebra.locus import Locus, ParameterSpace
 from helmholtz.algebra.ring import Generator, closure
-from helmholtz.algebra.varieties import ParameterSpace, Variety
 from helmholtz.errors import Undecided
 
 
-def vanishing(variety: Variety, x: Element) -> Iterator[Variety]:
-    """Parts of a variety outside which the numerator of x is not the zero function."""
-    space = variety.space
+def vanishing(locus: Locus, x: Element) -> Iterator[Locus]:
+    """Parts of a locus outside which the numerator of x is not the zero function."""
+    space = locus.space
     if x.symbols.isdisjoint(space.unknowns):
         return
     check_posable(space, [x])
@@ -20,20 +20,20 @@ def vanishing(variety: Variety, x: Element) -> Iterator[Variety]:
         if not factor.symbols.isdisjoint(space.unknowns):
             moving = _moving(space, factor.generators)
             terms = factor.collect(moving)
-            yield from variety.where(terms.values())
+            yield from locus.where(terms.values())
             for equations in _collisions(space, moving, terms):
-                yield from variety.where(equations)
+                yield from locus.where(equations)
 
 
-def zeros(variety: Variety, x: Element) -> Iterator[Variety]:
+def zeros(locus: Locus, x: Element) -> Iterator[Locus]:
     """Exactly the parts on which it is. Where two exponents meet, their terms need not cancel."""
-    if not hidden(variety.space, [x]):
-        yield from vanishing(variety, x)
+    if not hidden(locus.space, [x]):
+        yield from vanishing(locus, x)
         return
-    for part in vanishing(variety, x):
+    for part in vanishing(locus, x):
         if not (left := part.chart(Element(x.field, x.numerator))):
             yield part
-        elif part.dimension < variety.dimension:
+        elif part.dimension < locus.dimension:
             yield from zeros(part, left)
         else:
             raise Undecided("the values at which two exponents meet could not be put in")

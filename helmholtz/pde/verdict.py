@@ -15,7 +15,7 @@ from helmholtz.algebra.sparse import Integers, reconstruct
 from helmholtz.algebra.taylor import Point
 from helmholtz.errors import Undecided
 from helmholtz.pde.jets import FirstOrder, Jets, generic_rank
-from helmholtz.pde.reasons import Freedom, SpecialPoints
+from helmholtz.pde.reasons import SpecialPoints
 
 QUICK, THOROUGH = 0.7, 20.0  # efforts: billions of steps at each point
 HIGHEST_ORDER = 12
@@ -157,9 +157,6 @@ def degeneracy(residues: Residues, family: Integers) -> dict[str, Any] | None:
 def with_degree(finding: Finding, degree: int, columns: int, depth: int) -> Finding:
     """Each rank rests on a minor of at most `columns` rows, whose entries hold up to `depth` derivatives."""
     return replace(finding, degree=degree * (depth + 1) * columns * (2 * finding.ranks.get("order", 0) + depth + 1))
-
-
-freedom_in_words = Freedom  # LEGACY
 
 
 def _ranks(jets: Jets) -> dict[str, Any]:

@@ -1,20 +1,12 @@
 """What the jobs share on the way from field elements to results."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterable, Mapping
 
 import sympy as sp
 from sympy import Basic
 
-from helmholtz.algebra.element import Element
-from helmholtz.algebra.matrices import Array
-from helmholtz.algebra.tidy import brief
 from helmholtz.errors import InputError
-from helmholtz.inverse.answer import Witness
-from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.problem import Problem, ddot
-from helmholtz.pde.verdict import EXACT, Decision
 
 
 def check_first_order(problem: Problem, typed: Iterable[sp.Expr]) -> None:
@@ -22,26 +14,6 @@ def check_first_order(problem: Problem, typed: Iterable[sp.Expr]) -> None:
     for x in problem.coordinates:
         if ddot(x) in held:
             raise InputError(f"the candidate holds {x}''; it may depend on the time, positions and velocities only")
-
-
-def stated(decision: Decision, dissipative: bool) -> dict[str, Any]:
-    """The fields of `Judged`."""
-    kind = "dissipative" if dissipative else "variational"
-    verdict = {True: kind, False: f"not-{kind}", None: "unknown"}[decision.exists]
-    if decision.certificate == EXACT:  # it has no ranks, by which one verdict could be told from another
-        decision = replace(decision, certificate={**EXACT, "verdict": verdict})
-    return {"verdict": verdict} | {
-        key: value for key, value in vars(decision).items() if key not in ("exists", "tests")
-    }
-
-
-def shown_matrix(matrix: Array, show: Callable[[Element], sp.Expr] = brief) -> sp.ImmutableMatrix:
-    return sp.ImmutableMatrix(*matrix.shape, [show(x) if x else sp.S.Zero for x in matrix.flat])
-
-
-def reactions(dynamics: Dynamics, witness: Witness) -> dict[str, sp.Expr]:
-    """The Lagrange multiplier of each constraint, by dependent coordinate."""
-    return {z.name: brief(x, dynamics.sode.space.velocities) for z, x in witness.lagrange_multipliers(dynamics).items()}
 
 
 def assumed_of_unknowns(problem: Problem) -> list[Basic]:

@@ -42,8 +42,8 @@ from helmholtz.results.integrals import (
     FirstIntegrals,
     PointSymmetry,
     SeekingIntegrals,
-    SplittingUnknowns,
 )
+from helmholtz.results.strata import Splitting
 from helmholtz.results.system import SystemView
 from helmholtz.results.unknown import Unknown
 
@@ -63,7 +63,7 @@ def run(problem: Problem) -> Iterator[FirstIntegrals | Conservation | Unknown | 
         for result in _Finder(problem, motion).results():
             yield result
         if problem.unknowns:
-            yield SplittingUnknowns()
+            yield Splitting()
             yield from (survey.added_to(result) for survey in special_integrals.surveys(problem, motion))
 
 

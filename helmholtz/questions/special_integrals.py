@@ -8,16 +8,16 @@ from sympy import Basic
 
 from helmholtz.algebra.matrices import determinant
 from helmholtz.claims.check import check
-from helmholtz.claims.strata import Delimited, Settled
+from helmholtz.claims.strata import Delimited, Settled, maybe_empty
 from helmholtz.claims.verified import Verified
 from helmholtz.invariants.integrals import Integrals
 from helmholtz.invariants.special import ConservedByMembers, counts
-from helmholtz.mechanics.members import Members, of_members, parameter_space
+from helmholtz.mechanics.members import Members, check_few_unknowns, of_members, parameter_space
 from helmholtz.mechanics.problem import Problem
-from helmholtz.pde.strata import PENDING, Case
+from helmholtz.pde.strata import Case
 from helmholtz.questions.any_motion import AnyMotion, motion_of
 from helmholtz.results.result import Result
-from helmholtz.results.strata import CountedIntegrals, InfinitelyMany, IntegralStratum, Pending, Undefined
+from helmholtz.results.strata import CountedIntegrals, InfinitelyMany, IntegralStratum, MaybeEmpty, Pending, Undefined
 
 DEFAULT_DEGREE = 2
 R = TypeVar("R", bound=Result)
@@ -41,6 +41,7 @@ class Survey(NamedTuple):
 
 def surveys(problem: Problem, motion: AnyMotion) -> Iterator[Survey]:
     """Ever better ones: first the counts, and then the integrals of each stratum."""
+    check_few_unknowns(problem)
     degree = DEFAULT_DEGREE if problem.options.degree is None else problem.options.degree
     state, mass = motion.state, motion.sode.mass if motion.sode else None
     needed = [] if mass is None else [determinant(mass)]
@@ -49,7 +50,7 @@ def surveys(problem: Problem, motion: AnyMotion) -> Iterator[Survey]:
     for k, (case, stratum) in enumerate(zip(table, survey.strata)):
         if case.is_defined and stratum.dimension != 0:
             with of_members("the integrals of a stratum"):
-                found = check(_integrals(Members(problem, case.variety), degree, stratum.dimension))
+                found = check(_integrals(Members(problem, case.locus), degree, stratum.dimension))
                 own = tuple(a for a in found.region.conditions if isinstance(a, Basic) and a.has(*problem.unknowns))
                 shown = replace(stratum, **found.statement, assumptions=own)
                 strata = (*survey.strata[:k], shown, *survey.strata[k + 1 :])
@@ -59,19 +60,19 @@ def surveys(problem: Problem, motion: AnyMotion) -> Iterator[Survey]:
 def _counted(table: Sequence[Case], counted: CountedIntegrals) -> Survey:
     strata, parts = [], list[Verified[Any]]()
     for k, case in enumerate(table):
-        parts.append(values := check(Delimited(case.variety, [earlier.variety for earlier in table[:k]])))
+        parts.append(values := check(Delimited(case.locus, [earlier.locus for earlier in table[:k]])))
         if case.freedom and "constants" in case.freedom:
             parts.append(count := check(Settled(case, {"dimension": case.freedom["constants"] - 1})))
             strata.append(IntegralStratum(case=k + 1, **values.statement, **count.statement))
         else:
             strata.append(IntegralStratum(case=k + 1, **values.statement, dimension=None, reason=_why_no_count(case)))
-    return Survey(tuple(strata), counted, tuple(parts))
+    return Survey(tuple(strata), counted, tuple(parts), (MaybeEmpty(unseen),) if (unseen := maybe_empty(table)) else ())
 
 
 def _why_no_count(case: Case) -> str:
     if not case.is_defined:
         return Undefined()
-    return InfinitelyMany(case.freedom) if case.freedom else Pending() if case.reason == PENDING else case.reason
+    return InfinitelyMany(case.freedom) if case.freedom else Pending() if case.is_pending else case.reason
 
 
 def _integrals(members: Members, degree: int, dimension: int | None) -> ConservedByMembers:
@@ -82,7 +83,7 @@ def _integrals(members: Members, degree: int, dimension: int | None) -> Conserve
             if search.dimension(degree) == dimension:
                 break
     typed = [members.restored(motion.state.restored(f)) for f in search.steady]
-    whole = motion_of(members.with_residual) if members.variety.chart.residual else motion
+    whole = motion_of(members.with_residual) if members.locus.chart.residual else motion
     chart = members.chart(whole.state.field)
     kept = [f for f in map(whole.read, typed) if not chart(whole.state.flow(f))]
     independent = motion.state.rank(search.steady) if len(kept) == len(typed) else min(len(kept), 1)

@@ -16,10 +16,6 @@ class SeekingIntegrals(Reason):
     pass
 
 
-class SplittingUnknowns(Reason):
-    pass
-
-
 class ConstantCandidate(Reason):
     """It is conserved, and says nothing."""
 

@@ -9,6 +9,17 @@ from helmholtz.claims.verified import claimed, unchecked
 from helmholtz.reason import Reason
 
 
+class Splitting(Reason):
+    """A line of progress, as are the next two."""
+
+
+class Confirming(Reason): ...
+
+
+class Solving(Reason):
+    case: int
+
+
 class Undefined(Reason):
     """The equations are, at these values."""
 

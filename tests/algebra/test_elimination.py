@@ -5,15 +5,18 @@ import sympy as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helmholtz.algebra.elimination import branches
+from helmholtz.algebra.elimination import refine
 from helmholtz.algebra.field import Field
+from helmholtz.algebra.locus import ParameterSpace
 
 a, b, c, k = sp.symbols("a b c k")
 
 
 def solved(equations, nonzero=(), **keys):
     field = Field([], [a, b, c, k])
-    return list(branches(map(field, equations), [a, b, c], map(field, nonzero), **keys))
+    return list(
+        refine(ParameterSpace(field, [a, b, c]).whole.excluding(map(field, nonzero)), map(field, equations), **keys)
+    )
 
 
 def values(equations, nonzero=()):
@@ -43,7 +46,7 @@ def test_real_solutions(equations, expected):
 
 def test_inequations_remove_cases():
     assert values([a * b], [a]) == [{b: 0}]
-    assert values([a], [sp.S.Zero]) == []
+    assert values([a], [a * b]) == []
 
 
 def test_what_is_not_solved_is_returned():

@@ -1,11 +1,12 @@
 import sympy as sp
 
-from helmholtz.algebra.elimination import Locus
 from helmholtz.algebra.field import Field
+from helmholtz.algebra.locus import ParameterSpace
 from helmholtz.algebra.matrices import array
 from helmholtz.pde import ansatz, trials
-from helmholtz.pde.cases import cases
+from helmholtz.pde.cases import WithinAnsatz
 from helmholtz.pde.frobenius import involutive_closure
+from helmholtz.pde.strata import Case, split
 from helmholtz.pde.system import Linear, LinearPDE, Unknown
 
 x, y, z, a = sp.symbols("x y z a")
@@ -17,7 +18,15 @@ def test_hermites_equation_has_polynomial_solutions_at_the_even_numbers():
     equation = h.diff(x).diff(x) - h.diff(x) * field(2 * x) + h * field(a)
     pde = LinearPDE(field, (x,), (f,), {"hermite": equation}, (array([[h]]),))
     space = trials.polynomials(pde, trials.unit_seeds(pde), [field.generator(x)], 4)
-    found = {case.branch.values[a].expr(): case.basis for case in cases(pde, space, [a], [Locus()])}
+    found = {}
+
+    class Polynomials(WithinAnsatz):
+        def spanned(self, locus, basis):
+            found[locus.values[a].expr()] = basis
+            return Case(locus, True), []
+
+    *_, cases = split(Polynomials(ParameterSpace(field, [a]), pde, space))
+    assert sum(case.exists for case in cases) == 5
     assert set(found) == {0, 2, 4, 6, 8}
     for value, (solution,) in found.items():
         assert sp.cancel(solution[f].expr() / sp.hermite(value / 2, x)).is_number

@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import cached_property
 
 from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.locus import Locus
 from helmholtz.algebra.matrices import Array
-from helmholtz.algebra.varieties import Chart
 from helmholtz.inverse.answer import General, Witness
 from helmholtz.inverse.methods import Method
 from helmholtz.inverse.methods.ingredients import Ingredients
@@ -80,7 +80,7 @@ class Formulation(ABC):
             return Because(Ground.NONE_TIMELESS)
         return None
 
-    def consequences(self, chart: Chart) -> Iterator[list[Linear]]:
+    def consequences(self, chart: Locus) -> Iterator[list[Linear]]:
         """Ever further conditions without derivatives that every Lagrangian of the class meets, on a chart."""
         return iter(())
 

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
 from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.locus import Locus
 from helmholtz.algebra.matrices import Array, each
-from helmholtz.algebra.varieties import Chart
 from helmholtz.invariants.integrals import Integrals
 from helmholtz.invariants.noether import noether_integrals
 from helmholtz.invariants.state import StateSpace
@@ -88,7 +88,7 @@ class Helmholtz(OnMultiplier):
     def gap(self) -> None:
         return None
 
-    def consequences(self, chart: Chart) -> Iterator[list[Linear]]:
+    def consequences(self, chart: Locus) -> Iterator[list[Linear]]:
         """The hierarchy. And if L is free of the time, so is g F."""
         sode, g = self.dynamics.at(chart.values).sode, self.multiplier.matrix
         tensor, drift = sode.jacobi, each(lambda force: force.diff(self.space.time), sode.accelerations)

@@ -43,7 +43,7 @@ WEAKEST_FIRST = "no", "unknown", "alternative", "yes"
 def run(job: ModuleType, problem: Problem, arguments: Mapping[str, Expr | None]) -> Iterator[Item]:
     region = StatedRegion(problem, [x for x in arguments.values() if x is not None])
     verb = job.__name__.rpartition(".")[2]
-    if not region.walls:
+    if not region.walls or verb == "classify":  # which takes each side by itself
         return map(region.located, job.run(problem, **arguments))
     return _Sides(verb, lambda stated: job.run(stated, **arguments), region).answers()
 
@@ -100,6 +100,15 @@ class StatedRegion:
         choices = product(*((wall, wall.func(wall.rhs, wall.lhs, evaluate=False)) for wall in self.walls))
         return [tuple(map(_as_written, side)) for side in choices if self.anchor.allows(*(r.gts - r.lts for r in side))]
 
+    @cached_property
+    def echo(self) -> SystemView:
+        """The system on all sides: solved for the accelerations if that can be done there, or else as typed."""
+        problem = self.problem
+        with attempt("the echo on all sides"), suppress(InputError):
+            stated = replace(problem, lagrangian=None) if problem.equations else problem
+            return system_view(problem, dynamics_of(stated).sode)
+        return SystemView.of(problem)
+
     def located(self, item: Item, side: Where = ()) -> Item:
         """With the side in its headline, and each assumption on the variables that cuts off a part of the region."""
         if not isinstance(item, Result):
@@ -155,7 +164,7 @@ class _Sides:
     region: StatedRegion
 
     def answers(self) -> Iterator[Item]:
-        yield self._echo
+        yield self.region.echo
         problem, home = self.region.problem, tuple(self.region.walls)
         judged: dict[Where, Result] = {}
         if (self.verb in JUDGES or problem.candidate) and len(home) <= MOST_WALLS:
@@ -191,7 +200,7 @@ class _Sides:
         except (Undecided, InputError) as why:
             if isinstance(why, InputError) and side == tuple(self.region.walls):
                 raise
-            return Unknown(system=self._echo, reason=str(why))
+            return Unknown(system=self.region.echo, reason=str(why))
 
     def _on_all_sides(self, judged: Mapping[Where, Result]) -> Generator[Result, None, bool]:
         """The answers with sign(f) as a generator, as far as they say more than one side does; and if any did."""
@@ -233,17 +242,8 @@ class _Sides:
         item = replace(item, sides=_shown_first(sides, side)).on(Region(_distinct([*surfaces, *others]), item.where))
         return self._located(item)
 
-    @cached_property
-    def _echo(self) -> SystemView:
-        """The system on all sides: solved for the accelerations if that can be done there, or else as typed."""
-        problem = self.region.problem
-        with attempt("the echo on all sides"), suppress(InputError):
-            stated = replace(problem, lagrangian=None) if problem.equations else problem
-            return system_view(problem, dynamics_of(stated).sode)
-        return SystemView.of(problem)
-
     def _echoed(self, view: SystemView) -> SystemView:
-        whole = self._echo
+        whole = self.region.echo
         if (
             view.accelerations.keys() <= whole.accelerations.keys()
             and view.constraints.keys() == whole.constraints.keys()

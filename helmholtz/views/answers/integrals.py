@@ -9,7 +9,6 @@ from helmholtz.results.integrals import (
     ConstantCandidate,
     FirstIntegrals,
     SeekingIntegrals,
-    SplittingUnknowns,
 )
 from helmholtz.views.answers import document, plots
 from helmholtz.views.answers.strata import plane_of_integrals, special_integrals
@@ -18,7 +17,6 @@ from helmholtz.views.wording import Words
 
 WORDS: Words = {
     SeekingIntegrals: "looking for first integrals",
-    SplittingUnknowns: "splitting the values of the unknowns",
     ConstantCandidate: "the candidate is a constant",
 }
 

@@ -31,6 +31,9 @@ def _counted_integrals(reason: CountedIntegrals) -> str:
 
 
 WORDS: Words = {
+    strata.Splitting: "splitting the values of the unknowns",
+    strata.Confirming: "confirming each case",
+    strata.Solving: "looking for Lagrangians in case {case}",
     strata.Undefined: "the equations are undefined, or cannot be solved as they are at other values",
     strata.Pending: "the time budget ended before these values were examined",
     strata.MaybeEmpty: lambda r: f"{plural('case', len(r.cases))} {{cases}} may be empty: no real value was found",

@@ -9,14 +9,15 @@ from hypothesis import strategies as st
 
 from helmholtz.algebra.cells import is_feasible
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.varieties import ParameterSpace
+from helmholtz.algebra.locus import ParameterSpace
+from helmholtz.algebra.real import Bounds
 
 a, b, c, m, t = sp.symbols("a b c m t")
 
 
 def components(*equations, positive=()):
     field = Field([t], [a, b, c, m, *equations])
-    space = ParameterSpace(field, [a, b, c], map(field, positive))
+    space = ParameterSpace(field, [a, b, c], Bounds(tuple(map(field, positive))))
     return [{f.expr() for f in part.equations(space.whole)} for part in space.whole.where(map(field, equations))]
 
 

@@ -1,0 +1,68 @@
+"""How all the solutions of a linear PDE change with its unknown constants.
+
+The system is completed on a locus. What that shows holds wherever none of its pivots vanishes.
+"""
+
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from helmholtz.algebra.budget import attempt, log
+from helmholtz.algebra.element import Element, divisors, inner_arguments
+from helmholtz.algebra.independence import doubts
+from helmholtz.algebra.locus import Locus, ParameterSpace
+from helmholtz.errors import TooLarge, Undecided
+from helmholtz.pde.completion import Completion
+from helmholtz.pde.first_order import separated
+from helmholtz.pde.special import check_posable, risk, vanishing, zeros
+from helmholtz.pde.strata import Case, Examined, Family
+from helmholtz.pde.system import Linear, LinearPDE
+
+WORK_PER_TERM = 500  # one product of longer fractions would pass the effort many times over
+OTHER_EFFORT = 10  # times that of completion, for the ways that swell less
+
+
+@dataclass(frozen=True)
+class Completed(Family):
+    """The PDE is defined where none of `needed`, and no denominator, vanishes identically."""
+
+    space: ParameterSpace
+    pde: LinearPDE
+    needed: Sequence[Element] = ()
+    consequences: Callable[[Locus], Iterable[Sequence[Linear]]] = lambda _: ()  # see `Completion.is_regular`
+    is_counted: bool = True  # whether values with different freedom are told apart
+    otherwise: Sequence[Callable[[Locus], Examined]] = ()  # to try where completion is too costly
+
+    def undefined(self) -> list[Locus]:
+        elements = [*self.needed, *self.pde.entries()]
+        check_posable(self.space, elements)
+        poles = divisors([*elements, *inner_arguments(elements)])
+        return [wall for x in (*self.needed, *poles) for wall in zeros(self.space.whole, x)]
+
+    def examine(self, locus: Locus, effort: float) -> Examined:
+        case, special = self._by_any_way(locus, effort)
+        if any(part.dimension >= locus.dimension for part in special):
+            raise Undecided("these values form several components, which could not be told apart")
+        return case, special
+
+    def _by_any_way(self, locus: Locus, effort: float) -> Examined:
+        field = self.space.field
+        with suppress(TooLarge), field.working(effort), field.limited(int(effort) // WORK_PER_TERM):
+            return self._completed(locus)
+        for method in self.otherwise:
+            with attempt("another way on a locus", logging.INFO), field.working(OTHER_EFFORT * effort):
+                return method(locus)
+        raise TooLarge("the conditions grew too long to tell where they change")
+
+    def _completed(self, locus: Locus) -> Examined:
+        chart, start = locus.chart, self.space.field.work
+        pde = separated(self.pde.subs(chart.values))
+        if reasons := doubts(pde.entries()):
+            raise Undecided(f"no obstruction or count can be trusted, because {reasons[0]}")
+        completion = Completion(pde, chart.reduce, partial(risk, self.space))
+        exists = completion.is_regular(self.consequences(chart))
+        special = [v for x in (*chart.nonzero, *completion.pivots) for v in vanishing(locus, x)]
+        log.info("where %s: %s, work %d", locus.equations(self.space.whole), exists, self.space.field.work - start)
+        return Case(locus, exists, completion.freedom() if exists and self.is_counted else None), special

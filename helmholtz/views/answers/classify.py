@@ -1,0 +1,62 @@
+from collections.abc import Iterator
+
+from helmholtz.mechanics.problem import Problem
+from helmholtz.pde.reasons import Freedom
+from helmholtz.results import classify
+from helmholtz.results.classify import Classification, OnSide, SidesDiffer, Stratum
+from helmholtz.views.answers import document, plots
+from helmholtz.views.answers.strata import in_words, plane, remarks_on, spelled_out
+from helmholtz.views.document import Block, Formula, Heading, Paragraph, Plot, Table, listed, numbered
+from helmholtz.views.wording import Words
+from helmholtz.words import counted
+
+
+def _on_side(side: OnSide) -> str:
+    return f"{{verdict}}{f', with {Freedom(side.freedom)},' if side.freedom else ''} where {{where: and }}"
+
+
+WORDS: Words = {
+    classify.Unsettled: "some values could not be settled",
+    classify.Disputed: "two computations disagree",
+    classify.MostMembers: "generic values are {verdict}, but {why}",
+    OnSide: _on_side,
+    SidesDiffer: "{sides:; }",
+}
+
+
+@document.register
+def _classification(result: Classification) -> Iterator[Block]:
+    rows = result._table
+    yield Heading(f"Classification: {counted(len(rows), 'case')}")
+    width = 4 if any(row.freedom for row in rows) else 3
+    cells = ([[str(row.case)], in_words(row, len(rows) == 1), [row.verdict], [_freedom(row)]] for row in rows)
+    header = ["case", "values", "verdict", "multipliers"][:width]
+    yield Table(header, [[Paragraph(*cell) for cell in row[:width]] for row in cells])
+    error = result.certificate["error_probability"]
+    bound = f" The probability of any error is below ${error:.0e}$." if error else " The probability of error is zero."
+    yield Paragraph("Class: ", result.class_, ".", bound if result._settles_any() else "")
+    yield from remarks_on([(row, row.reason) for row in rows])
+    if shown := [stratum for stratum in result.strata if stratum.lagrangians]:
+        yield Heading("Lagrangians, verified")
+    for stratum in shown:
+        yield from _lagrangians(stratum, is_part=sum(other.case == stratum.case for other in result.strata) > 1)
+
+
+@plots.register
+def _plots(result: Classification, problem: Problem) -> Iterator[Plot]:
+    summaries = [(row, ", ".join(filter(None, [row.verdict, _freedom(row)]))) for row in result._table]
+    return plane(problem.unknowns, summaries)
+
+
+def _freedom(stratum: Stratum) -> str:
+    if isinstance(stratum.reason, SidesDiffer) and stratum.verdict != "unknown":
+        return "by side, see below"
+    return Freedom(stratum.freedom) if stratum.freedom else ""
+
+
+def _lagrangians(stratum: Stratum, is_part: bool) -> Iterator[Block]:
+    provided = [", where ", *listed(stratum.assumptions, " and ")] if stratum.assumptions else []
+    yield Paragraph(f"Case {stratum.case}", *([", for ", *spelled_out(stratum)] if is_part else []), *provided, ":")
+    for k, lagrangian in enumerate(stratum.lagrangians):
+        yield Formula(numbered("L", k, len(stratum.lagrangians)), lagrangian)
+        yield from (Formula(numbered("D", k, len(stratum.lagrangians)), x) for x in stratum.dissipations[k : k + 1])
