@@ -129,8 +129,8 @@ class _System:
                 if self._has_solution_near(point):
                     return RealPoints(True)
                 is_possible = True  # were the functions free to take any values that `_known_of` allows
-        if (is_possible and not self._is_finite()) or next(points, None) is not None:
-            return RealPoints(None)
+        if is_possible or next(points, None) is not None:
+            return RealPoints(False if self._is_finite() else None)
         return RealPoints(False, list(map(self._element, self._open_factors([*walls, *self.nonnegative]))))
 
     def _is_finite(self) -> bool:

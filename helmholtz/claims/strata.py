@@ -83,6 +83,14 @@ class Covers(Claim[Mapping[str, Any]]):
         return assumed & self.granted & generically(replace(problem, unknowns=()))
 
 
+class Tabulates(Covers):
+    """The cases are a table, whose last row has all the values that are left."""
+
+    def holds(self) -> bool:
+        last = self.cases[-1].locus
+        return super().holds() and last.contains(last.space.whole)
+
+
 def maybe_empty(cases: Sequence[Case]) -> tuple[int, ...]:
     """The numbers of those that say something, and in which no real value was found."""
     return tuple(k for k, case in enumerate(cases, 1) if case.exists is not None and not case.locus.is_inhabited)

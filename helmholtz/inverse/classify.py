@@ -15,7 +15,7 @@ from helmholtz.claims.check import check
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import where_real
 from helmholtz.claims.verified import Verified
-from helmholtz.errors import CheckFailed, Undecided
+from helmholtz.errors import CheckFailed, InputError, Undecided
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.claims.families import GivesMembers, Shown
 from helmholtz.inverse.formulations import formulate
@@ -57,15 +57,19 @@ class Classifier:
     """The rows of the table, in three stages: `splitting`, `confirm` and `solve`."""
 
     def __init__(self, problem: Problem, sides: Sequence[Where] = ((),)) -> None:
-        self.problem, self.rows, self._sides = problem, list[Row](), {side: _OneSide(problem, side) for side in sides}
-        self.first, *others = self._sides.values()
+        self.problem, self.rows, self.first = problem, list[Row](), _OneSide(problem, sides[0])
+        try:
+            others = {side: _OneSide(problem, side) for side in sides[1:]}
+        except InputError as why:  # the input was good, if it is so on one side
+            raise Undecided(f"on one side of an abs or a sign, {why}") from None
+        self._sides = {sides[0]: self.first} | others
         space = self.first.family.space
         if others:  # in the field of a side, an abs has been resolved
             variables = sorted(space.field.variables, key=lambda x: space.field.generator(x).index)
             space = parameter_space(problem, Field(variables, problem.stated(), problem.assume))
         self.family = OnEverySide(space, [side_of(problem, space, where, s.family) for where, s in self._sides.items()])
         real = [where_real(side.question.dynamics.data).conditions for side in self._sides.values()]
-        walls = (Ne(*wall.args, evaluate=False) for wall in sides[0])
+        walls = (Ne(*wall.args, evaluate=False) for wall in sides[0] if wall.free_symbols & space.field.variables)
         self.region = Region((*walls, *(a for a in real[0] if all(a in own for own in real))))
         self._lagrangians = partial(_lagrangians, problem) if others else self.first.lagrangians
 
@@ -87,10 +91,10 @@ class Classifier:
         if case.exists is None:
             row.generic = jets.exists
         elif jets.exists not in (None, case.exists) or (case.freedom and jets.freedom not in (None, case.freedom)):
+            fault = CheckFailed(f"jets say {jets.exists}, {jets.freedom}, against {case.exists}, {case.freedom}")
+            row.case, row.is_disputed = Case(case.locus, reason=str(fault)), True
             with attempt("a stratum"):
-                disagreement = f"{jets.exists}, {jets.freedom}, against {case.exists}, {case.freedom}"
-                raise CheckFailed(f"jets say {disagreement}")
-            row.case, row.is_disputed = Case(case.locus, reason=disagreement), True
+                raise fault
 
     def solve(self, row: Row, work: int) -> list[Row]:
         """Give it the Lagrangians that hold all over it; or else the best one, and return rows for where that fails."""

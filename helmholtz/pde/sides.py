@@ -5,6 +5,7 @@ stratum states, so such a side cannot settle a case against the others.
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -12,6 +13,7 @@ from itertools import product
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
+from helmholtz.algebra.elementary import local_sign
 from helmholtz.algebra.locus import Locus, ParameterSpace
 from helmholtz.algebra.real import Bounds
 from helmholtz.algebra.univariate import coefficients
@@ -44,12 +46,24 @@ class Side:
         special = [*locus.uncharted(), *(part for wall in walls for part in vanishing(locus, wall))]
         if (is_met := locus.allows(Bounds((*walls, *self.region)))) is not True:
             return is_met, special
-        left, unknowns = list(map(locus.chart, (*walls, *self.region))), locus.space.unknowns
-        while escape := _escape(left, locus.space.field.variables):
+        left, field = list(map(locus.chart, (*walls, *self.region))), locus.space.field
+        while escape := _escape(left, field.variables):
             left, needed = escape
             special += vanishing(locus, needed)
-        moving = (f for f in left if not f.symbols.isdisjoint(unknowns))
-        return all(locus.allows(Bounds((-f,))) is False for f in moving) or None, special
+        moving = (f for f in left if not f.symbols.isdisjoint(locus.space.unknowns))
+        if all(_is_mostly_positive(f, locus) for f in moving):
+            return True, special
+        with suppress(ZeroDivisionError, Undecided), field.tentatively():
+            at_origin = [f.subs(dict.fromkeys(field.variables, field.zero)) for f in left]
+            if all(_is_mostly_positive(f, locus) for f in at_origin):
+                return True, [*special, *(part for f in at_origin for part in vanishing(locus, f))]
+        return None, special
+
+
+def _is_mostly_positive(f: Element, locus: Locus) -> bool:
+    if not f.symbols:
+        return bool(f) and local_sign(f) > 0
+    return locus.allows(Bounds((-f,))) is False
 
 
 def _escape(positive: list[Element], variables: frozenset[Symbol]) -> tuple[list[Element], Element] | None:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, reduce
 from typing import Any
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.claims.check import check
 from helmholtz.claims.region import Region
-from helmholtz.claims.strata import Covers, Delimited, Settled, maybe_empty
+from helmholtz.claims.strata import Delimited, Settled, Tabulates, maybe_empty
 from helmholtz.claims.validity import locally
 from helmholtz.claims.verified import Verified
 from helmholtz.errors import InputError
@@ -74,7 +74,7 @@ class _Tables:
         rows, parts = self.classifier.rows, list[Verified[Any]]()
         cases = [row.case for row in rows if not row.is_part]
         scope = {"class_": self.classifier.first.question.in_words()}
-        covers = check(Covers(self.problem, cases, scope, self.region))
+        covers = check(Tabulates(self.problem, cases, scope, self.region))
         strata = tuple(self._strata(rows, covers.region, parts))
         table = tuple(self._strata([row for row in rows if not row.is_part], covers.region, parts))
         is_settled, error = all(row.verdict != "unknown" for row in table), max(case.error for case in cases)
@@ -102,7 +102,7 @@ class _Tables:
                 judged["freedom"] = case.freedom
                 claims.append(check(Settled(case, judged)))
             claims += [values, *row.lagrangians]
-            provided = dict.fromkeys(a for shown in row.lagrangians for a in shown.region.conditions)
+            own = reduce(Region.__and__, (shown.region for shown in row.lagrangians), Region())
             yield Stratum(
                 case=row.number,
                 **values.statement,
@@ -110,7 +110,7 @@ class _Tables:
                 reason=gap or self._reason(row),
                 lagrangians=tuple(shown.statement.lagrangian for shown in row.lagrangians),
                 dissipations=tuple(x for shown in row.lagrangians if (x := shown.statement.dissipation) is not None),
-                assumptions=tuple(a for a in provided if a not in granted.conditions),
+                assumptions=tuple(a for a in own.conditions if a in own.where or a not in granted.conditions),
             )
 
     def _verdict(self, case: Case) -> str:

@@ -69,3 +69,11 @@ def test_many_curved_equations_with_one_common_zero():
     monomials = sorted(sp.itermonomials([a, b, c], 3), key=str)
     equations = [sum(f * rng.randint(1, 9) * m for f in point for m in rng.sample(monomials, 4)) for _ in range(7)]
     assert components(*map(sp.expand, equations)) == [set(point)]
+
+
+def test_the_bounds_leave_what_is_real():
+    assert components(a**2 + sp.exp(m)) == []
+    assert components(a**2 + b**2 - 1, positive=[a * b - 1]) == []
+    assert components(a**2 + b**2 - 1, positive=[2 * a * b - 1 + sp.Rational(1, 10**9)]) == [{a**2 + b**2 - 1}]
+    assert components(a**2 - 2, b**2 - 3, positive=[a + b - 4]) == []
+    assert components(a**2 - b**2 * c, positive=[-c]) == [{a, b}]  # the handle of Whitney's umbrella

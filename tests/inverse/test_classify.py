@@ -49,7 +49,8 @@ def check(equations, unknowns, grid=(-1, 0, 1, 2), **keys):
             assert stratum.freedom in (decided.freedom, None if keys.get("dissipative") else decided.freedom), point
             if point not in points and stratum.lagrangians and not stratum.assumptions:
                 friction = sp.Add(*stratum.dissipations[:1]).subs(point)
-                assert reproduces(problem, stratum.lagrangians[0].subs(point), friction)
+                smooth = stratum.lagrangians[0].subs(point).replace(sp.Abs, lambda f: sp.sqrt(f**2))
+                assert reproduces(problem, smooth, friction)
     return strata
 
 
@@ -204,3 +205,93 @@ def test_only_real_and_allowed_values_are_special(factor, assume, special):
 def test_exponents_that_meet_at_irrational_values_are_unknown():
     (stratum,) = helmholtz.classify("x'' = 1/(x^(a^2) - x^2)", unknowns="a").strata
     assert stratum.verdict == "unknown" and "exponents" in stratum.reason
+
+
+@pytest.mark.parametrize(
+    ("factor", "assume"),
+    [
+        ("a^2 + exp(k)", []),
+        ("a^2 + cosh(k) - 1", []),
+        ("a^2 + 1 + sin(k)", []),
+        ("a^2 + exp(k) - 1", ["k > 0"]),
+        ("a^2 + 1/k", ["k > 0"]),
+        ("a^2 + sqrt(k)", []),
+        ("a^2 + pi - 3", []),
+        ("a^3 - 2", ["a < 1"]),
+        ("a - 2", ["exp(a) < 5"]),
+        ("a^2 + b^2 - 1", ["a + b > 2"]),
+        ("a*b + 1", ["a > 0", "b > 0"]),
+    ],
+)
+def test_no_stratum_and_no_branch_is_empty(factor, assume):
+    keys = {"unknowns": "a,b" if "b" in factor else "a", "assume": assume}
+    assert [s.zero for s in helmholtz.classify(["x'' = y'", f"y'' = ({factor})*y"], **keys).strata] == [()]
+    found = helmholtz.search(f"x'' = -x - ({factor})*x'", degree=0, **keys)
+    assert found.complete and not found.branches
+
+
+@pytest.mark.parametrize(
+    ("factor", "assume", "zero"),
+    [
+        ("a^2 + exp(k) - 1000", [], (a**2 + sp.exp(k) - 1000,)),
+        ("a^2 + 3 - pi", [], (a**2 + 3 - sp.pi,)),
+        ("a - 1", ["exp(a) < 5"], (a - 1,)),
+        ("a^2 + b^2 - 1", ["a >= 1"], (a - 1, b)),
+        ("a^2 - b^2*(b - 1)", ["b < 1/2"], (a, b)),
+    ],
+)
+def test_a_stratum_is_what_is_real_of_it(factor, assume, zero):
+    unknowns = "a,b" if "b" in factor else "a"
+    answer = helmholtz.classify(["x'' = y'", f"y'' = ({factor})*y"], unknowns=unknowns, assume=assume)
+    assert [s.zero for s in answer.strata] == [zero, ()] and not answer.warnings
+
+
+def test_a_stratum_without_a_known_value_is_doubted():
+    """exp(k) > 1 + k + k^2/2 for positive k, which is more than is known of an exponential."""
+    answer = helmholtz.classify(["x'' = y'", "y'' = (a^2 + exp(k) - k^2/2 - k - 1)*y"], unknowns="a", assume="k > 0")
+    assert "case 1 may be empty" in answer.warnings[0]
+
+
+def test_no_stratum_of_integrals_is_empty():
+    """There is a further integral where the coefficient of y^2 is 1 or 6."""
+    equations = ["x'' = -x - 2*x*y", "y'' = -y - x^2 - (c^2 + exp(k) + 6)*y^2"]
+    assert [s.zero for s in helmholtz.integrals(equations, unknowns="c").strata] == [()]
+
+
+@pytest.mark.parametrize(
+    ("equations", "unknowns"),
+    [
+        (["x'' = y'", "y'' = a*y + b*abs(y)"], [a, b]),
+        (["x'' = -x - a*abs(x)*y", "y'' = -y - b*x^2"], [a, b]),
+        (["x'' = -x - 2*abs(x)*y", "y'' = -y - x*abs(x) - c*y^2"], [c]),
+        (["x'' = -x - a*abs(x') + y", "y'' = -2*y - y' + x"], [a]),
+        (["x'' = y'", "y'' = (abs(a) - 1)*y"], [a]),
+        (["x'' = y'", "y'' = b*(abs(y - a) + y - a)"], [a, b]),
+        (["x'' = y' + sign(x)", "y'' = a*y*(1 + sign(y))"], [a]),
+    ],
+)
+def test_decide_agrees_on_every_side(equations, unknowns):
+    check(equations, unknowns, grid=(-1, 0, 1))
+
+
+def test_sides_that_differ_in_freedom_are_both_given():
+    """On x > 0 this is Henon-Heiles, which has a second Lagrangian at c = 1; on x < 0 it has that at c = -1."""
+    answer = helmholtz.classify(["x'' = -x - 2*abs(x)*y", "y'' = -y - x*abs(x) - c*y^2"], unknowns="c")
+    reason = stratum_at(answer.strata, {c: -1}).reason
+    assert "1 constant, where x > 0" in reason and "2 variables, where x < 0" in reason and not answer.where
+
+
+def test_a_side_that_only_some_values_have_settles_nothing():
+    """For a < 0 the force vanishes everywhere, and for a > 0 it does not."""
+    equations = ["x'' = y'", "y'' = abs(y^2 - a) - y^2 + a"]
+    (stratum,) = helmholtz.classify(equations, unknowns="a").strata
+    assert stratum.verdict == "unknown" and "not-variational where a > y^2" in stratum.reason
+    for assume, verdict in ("a < 0", "variational"), ("a > 0", "not-variational"):
+        assert [s.verdict for s in helmholtz.classify(equations, unknowns="a", assume=assume).strata] == [verdict]
+
+
+def test_a_constant_keeps_its_sign_and_a_jump_is_named():
+    answer = helmholtz.classify(["x'' = y'", "y'' = (a - abs(k))*y"], unknowns="a")
+    assert answer.where == (k > 0,) and answer.strata[0].zero == (a - k,)
+    generic = helmholtz.classify(["x'' = -x - a*abs(x)*y", "y'' = -y - x^2"], unknowns="a").strata[-1]
+    assert generic.lagrangians[0].has(sp.sign) and sp.Ne(sp.Symbol("x"), 0) in generic.assumptions

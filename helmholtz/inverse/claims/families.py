@@ -66,7 +66,7 @@ class GivesMembers(Claim[Shown]):
 
     def region(self) -> Region:
         dynamics, witness = self._posed
-        smooth = Region(off_jumps(dynamics.sode.space, [witness.lagrangian]).where)
+        smooth = Region.only(*off_jumps(dynamics.sode.space, [witness.lagrangian]).where)
         return where_real(elements_of([witness])) & where_defined([], self.failures[1]) & smooth
 
 
