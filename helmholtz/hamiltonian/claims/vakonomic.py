@@ -142,7 +142,7 @@ class IsFinal(Claim[Fields]):
 
     def statement(self, write: Writer) -> Fields:
         algorithm, final = self.algorithm, self.final
-        locus = final.locus.excluding(divisors(final.rates.values()), algorithm.state)
+        locus = final.locus.excluding(divisors(final.rates.values()))
         rate_of = {x: dot(x) for x in algorithm.state} | dict(zip(algorithm.inputs, algorithm.input_rates))
         # An ordinary velocity is among the values, or has a rate of its own.
         rates = {rate_of[x]: rate for x, rate in final.rates.items() if rate_of[x] not in algorithm.inputs}
