@@ -15,8 +15,8 @@ from sympy import Expr, count_ops
 from sympy.core.cache import clear_cache
 
 from helmholtz.algebra.tidy import tidy
+from helmholtz.geometry.jets import dot
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.problem import dot
 from helmholtz.reading.problems import read_expression, read_problem
 from helmholtz.views.printing import with_primes
 

@@ -1,7 +1,22 @@
-"""The grammar that sentences in every layer need."""
+"""The spelling and the grammar that every layer needs."""
 
 import re
 from collections.abc import Sequence
+
+_DOTTED = re.compile(r"(.+)_(d+)ot")
+
+
+def dotted(name: str, order: int) -> str:
+    """How a derivative by the time is spelt. What a symbol stands for is known to a `JetSpace`."""
+    return f"{name}_{'d' * order}ot" if order else name
+
+
+def undotted(name: str) -> tuple[str, int]:
+    """`x_ddot` as ("x", 2)."""
+    order = 0
+    while name.endswith("ot") and (match := _DOTTED.fullmatch(name)):
+        name, order = match[1], order + len(match[2])
+    return name, order
 
 
 def plural(noun: str, count: int) -> str:

@@ -7,7 +7,6 @@ their places in the problem, so none changes with the names.
 
 import math
 import random
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -19,6 +18,7 @@ from sympy.core.relational import Relational
 
 from helmholtz.algebra.sampling import Sample, leaves, nodes
 from helmholtz.errors import InputError
+from helmholtz.words import dotted, undotted
 
 GRID = 1_000_003  # a prime denominator, so that no two values are simply related
 BATCH = 256  # points tried at once
@@ -172,9 +172,10 @@ def constants_in(expressions: Sequence[Expr], variables: Sequence[Symbol]) -> li
 
 def _aliases(variables: Sequence[Symbol], constants: Sequence[Symbol]) -> dict[Symbol, Symbol]:
     """The names t, x, y, z, q4, ... with their rates, and a, b, c, c3, ..."""
-    stems = dict.fromkeys(re.sub("_d+ot$", "", x.name) for x in variables)
+    spelt = {x: undotted(x.name) for x in variables}
+    stems = dict.fromkeys(stem for stem, _ in spelt.values())
     names = {stem: "txyz"[k] if k < 4 else f"q{k}" for k, stem in enumerate(stems)}
-    aliases = {x: Symbol(re.sub("^.*?(?=(_d+ot)?$)", lambda stem: names[stem[0]], x.name, count=1)) for x in variables}
+    aliases = {x: Symbol(dotted(names[stem], order)) for x, (stem, order) in spelt.items()}
     return aliases | {c: Symbol("abc"[k] if k < 3 else f"c{k}") for k, c in enumerate(constants)}
 
 
@@ -185,7 +186,7 @@ def _masses(expressions: Sequence[Expr], variables: frozenset[Symbol]) -> list[E
     """
     found: list[Expr] = []
     for equation in expressions:
-        accelerations = {x for x in equation.free_symbols if x.name.endswith("_ddot")}
+        accelerations = {x for x in equation.free_symbols if undotted(x.name)[1] == 2}
         for term in (t for t in sp.Add.make_args(equation) if t.is_Mul and t.free_symbols & accelerations):
             factors = (x.base if x.is_Pow and x.exp.is_odd else x for x in term.args)
             sums = (x for x in factors if x.is_Add and not x.free_symbols & accelerations)

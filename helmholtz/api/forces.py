@@ -10,6 +10,7 @@ from helmholtz.mechanics.problem import Problem
 from helmholtz.questions.fit import Forces, fit
 from helmholtz.reading.problems import read_problem
 from helmholtz.results.solve import Solution
+from helmholtz.words import undotted
 
 KEYS = "title", "coordinates", "time", "assume", "box", "dissipative", "autonomous", "form", "positive", "seed"
 
@@ -26,7 +27,7 @@ def _problem(keys: dict[str, Any]) -> Problem:
         raise InputError('form = "natural" needs equations, not a function')
     names = keys.get("coordinates")
     if names is None and isinstance(box := keys.get("box"), Mapping):
-        stems = (str(x).removesuffix("_dot").removesuffix("'") for x in box)
+        stems = (undotted(str(x))[0].removesuffix("'") for x in box)
         names = [x for x in dict.fromkeys(stems) if x != str(keys.get("time", "t"))]
     if not names:
         raise InputError('forces given as a function need `coordinates`, as in coordinates=["x", "y"], or a `box`')

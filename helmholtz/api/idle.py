@@ -59,7 +59,7 @@ def has_bivector(p: Problem) -> bool:
 
 
 def is_driven(p: Problem) -> bool:
-    from helmholtz.mechanics.problem import dot
+    from helmholtz.geometry.jets import dot
 
     at_rest = dict.fromkeys([*p.velocities, *map(dot, p.coordinates)], 0)
     return bool(p.forces or p.dissipation) or any(c.xreplace(at_rest) != 0 for c in p.constraints)

@@ -11,6 +11,7 @@ from helmholtz.algebra.matrices import Array, array, each, hessian, identity, in
 from helmholtz.algebra.relations import Relations
 from helmholtz.errors import InputError
 from helmholtz.geometry.bivector import Bivector
+from helmholtz.geometry.jets import dot
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.hamiltonian.hamiltonization import canonical_momenta, canonical_momentum, retimed_euler_lagrange
 from helmholtz.hamiltonian.phase import PhaseSpace
@@ -85,8 +86,7 @@ def _check_reduced(reduction: Reduction, bracket: Bivector, parts: Sequence[Elem
 
 def _poisson_residuals(bracket: Bivector, multiplier: Element, hamiltonian: Element, flow: VectorField) -> Residuals:
     generated = bracket.hamiltonian_field(hamiltonian)
-    motion = bracket.relations.nonzero((f"{x}_dot", generated[x] - flow[x]) for x in bracket.variables)
-    motion = {key.replace("_dot_dot", "_ddot"): value for key, value in motion.items()}
+    motion = bracket.relations.nonzero((dot(x).name, generated[x] - flow[x]) for x in bracket.variables)
     return {",".join(map(str, key)): x for key, x in (bracket / multiplier).jacobiator.items()} | motion
 
 

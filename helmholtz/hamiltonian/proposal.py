@@ -12,6 +12,7 @@ from helmholtz.algebra.matrices import Array, determinant, is_regular
 from helmholtz.algebra.relations import Relations
 from helmholtz.algebra.tidy import tidy
 from helmholtz.errors import InputError
+from helmholtz.geometry.jets import dot
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.hamiltonian.candidate import (
     Residuals,
@@ -27,7 +28,7 @@ from helmholtz.hamiltonian.phase import PhaseSpace
 from helmholtz.hamiltonian.reasons import PoissonForFlow, PoissonWhenReduced, PreservedMeasure, RegularLagrangian
 from helmholtz.hamiltonian.reduction import Reduction, reduction_of
 from helmholtz.hamiltonian.scaling import reducing_multiplier
-from helmholtz.mechanics.problem import Candidate, Problem, dot, momentum
+from helmholtz.mechanics.problem import Candidate, Problem, momentum
 from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.reason import Reason
 

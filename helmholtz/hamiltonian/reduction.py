@@ -11,10 +11,11 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
 from helmholtz.errors import InputError, Undecided
 from helmholtz.geometry.bivector import Bivector
+from helmholtz.geometry.jets import dot
 from helmholtz.hamiltonian.phase import PhaseSpace, Typed, why_no_bracket
 from helmholtz.hamiltonian.reasons import NotInvariant, Tied
 from helmholtz.mechanics.affgebroid import relations_of
-from helmholtz.mechanics.problem import Problem, dot, momentum
+from helmholtz.mechanics.problem import Problem, momentum
 from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.reason import Reason
 

@@ -17,9 +17,10 @@ from helmholtz.algebra.span import Span
 from helmholtz.errors import InputError, Undecided
 from helmholtz.geometry.bivector import Bivector
 from helmholtz.geometry.flow import Flow, is_regular_on
+from helmholtz.geometry.jets import dot
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.mechanics.legendre import legendre
-from helmholtz.mechanics.problem import dot, momentum
+from helmholtz.mechanics.problem import momentum
 from helmholtz.mechanics.quasi import LagrangianSystem
 
 

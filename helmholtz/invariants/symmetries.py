@@ -8,9 +8,9 @@ from sympy import Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.kinks import jumps
 from helmholtz.algebra.matrices import array, constant_factor
+from helmholtz.geometry.jets import dot
 from helmholtz.geometry.tensors import VectorField, lie
 from helmholtz.invariants.state import StateSpace
-from helmholtz.mechanics.problem import derivative
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.system import Linear, LinearPDE, Unknown
 
@@ -79,8 +79,8 @@ def _derivatives(variables: Sequence[Symbol]) -> dict[Symbol, Symbol]:
     found = {}
     for x in variables:
         order = 1
-        while derivative(x, order) in variables:
-            found[derivative(x, order)] = derivative(x, order - 1)
+        while dot(x, order) in variables:
+            found[dot(x, order)] = dot(x, order - 1)
             order += 1
     return found
 

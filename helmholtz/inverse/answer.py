@@ -10,6 +10,7 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import Array, gradient, hessian
 from helmholtz.algebra.pieces import Pieces, aligned
+from helmholtz.geometry.jets import dot
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.lagrangian import dalembert, euler_lagrange
 from helmholtz.pde.verdict import Decision
@@ -36,7 +37,8 @@ class Witness:
             Pieces(field, filter(None, (p.dissipation for p in parts))),
         ]
         terms = [cls(v.get(0, field.zero), v.get(1, field.zero) if dissipative else None) for v in aligned(sums)]
-        kinetic = [w for w in terms if _is_kinetic(w.lagrangian)] or terms[:1]
+        velocities = field.variables.intersection(map(dot, field.variables))
+        kinetic = [w for w in terms if _is_kinetic(w.lagrangian, velocities)] or terms[:1]
         friction = field.sum(filter(None, (w.dissipation for w in kinetic))) if dissipative else None
         apart = tuple(w for w in terms if not any(w is other for other in kinetic))
         return cls(Pieces(field, (w.lagrangian for w in kinetic)).total(), friction, apart)
@@ -73,7 +75,7 @@ class Witness:
         ]
         for part in self.parts:
             lagrangian, friction = part.lagrangian, part.dissipation or space.field.zero
-            for a in space.places(lagrangian.symbols | friction.symbols):
+            for a in space.jets.places(lagrangian.symbols | friction.symbols):
                 x, u = space.coordinates[a], space.velocities[a]
                 rows[a] += [space.d_dt(lagrangian.diff(u)), -lagrangian.diff(x), -friction.diff(u)]
         for (a, b), weight in (
@@ -105,8 +107,8 @@ class Witness:
         return dynamics.forces if dynamics.extension else self.forces(dynamics)
 
 
-def _is_kinetic(lagrangian: Element) -> bool:
-    speeds = [x for x in lagrangian.symbols & lagrangian.field.variables if x.name.endswith("_dot")]
+def _is_kinetic(lagrangian: Element, velocities: frozenset[Symbol]) -> bool:
+    speeds = lagrangian.symbols & velocities
     return any(lagrangian.diff(u).depends_on(*speeds) for u in speeds)
 
 

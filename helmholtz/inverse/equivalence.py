@@ -9,13 +9,13 @@ from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.kinks import kinks
 from helmholtz.algebra.matrices import Array, array, determinant
 from helmholtz.errors import Undecided
+from helmholtz.geometry.jets import ddot
 from helmholtz.geometry.tensors import Form, d, one_form
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.reasons import Compared, Kinship
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import cartan_one_form, euler_lagrange, k_matrix, motion
-from helmholtz.mechanics.problem import ddot
 from helmholtz.mechanics.sode import Sode
 from helmholtz.pde.quadrature import potential
 

@@ -7,6 +7,7 @@ import sympy as sp
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.tidy import tidy
+from helmholtz.geometry.jets import dot
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.energy_rate import energy_remark
 from helmholtz.inverse.extension import with_dissipation
@@ -15,7 +16,6 @@ from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import euler_lagrange
 from helmholtz.mechanics.nonholonomy import holonomic_count, singular_locus
-from helmholtz.mechanics.problem import dot
 from helmholtz.reason import Reason
 
 

@@ -10,6 +10,7 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, array, gradient, hessian, inverse, jacobian
 from helmholtz.errors import InputError
+from helmholtz.geometry.jets import dot
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.inverse.choose import orientation, regular_members
 from helmholtz.inverse.formulations.first_order import FirstOrder
@@ -19,7 +20,7 @@ from helmholtz.inverse.written import lagrangian_as_written
 from helmholtz.mechanics.dynamics import dynamics_of
 from helmholtz.mechanics.first_order import second_order
 from helmholtz.mechanics.lagrangian import energy
-from helmholtz.mechanics.problem import Options, Problem, dot
+from helmholtz.mechanics.problem import Options, Problem
 
 WORK = 1_000_000  # for an energy that nobody asked for: under a second
 MOST_VARIABLES = 20  # of a system whose constant two-forms are solved for

@@ -11,13 +11,13 @@ from helmholtz.algebra.kinks import kinks
 from helmholtz.algebra.matrices import Array, array
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.univariate import homogeneous_part
+from helmholtz.geometry.jets import ddot, dot
 from helmholtz.inverse.choose import upright_signs
 from helmholtz.inverse.recover import lagrangian_of
 from helmholtz.inverse.rest import at_rest
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import discontinuities
-from helmholtz.mechanics.problem import ddot, dot
 
 
 class Symmetry(NamedTuple):
@@ -45,7 +45,7 @@ def entries(space: EvolutionSpace, expression: Pieces, symmetry: Symmetry) -> di
     """The X_ab of one expression that do not vanish, by b."""
     found: dict[int, list[Element]] = {}
     for term in expression.terms:
-        for b in space.places(term.symbols):
+        for b in space.jets.places(term.symbols):
             found.setdefault(b, []).append(symmetry.entry(space, term, space.coordinates[b]))
     return {b: x for b, terms in found.items() if (x := Pieces(space.field, terms))}
 

@@ -16,8 +16,9 @@ from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import Array, array, solve
 from helmholtz.algebra.relations import Relations
 from helmholtz.errors import InputError
+from helmholtz.geometry.jets import ddot, dot
 from helmholtz.geometry.tensors import VectorField, lie, nonzero
-from helmholtz.mechanics.problem import Problem, ddot, dot, momentum
+from helmholtz.mechanics.problem import Problem, momentum
 
 Section = Mapping[Symbol, Element]  # components by velocity; the time for the drift
 

@@ -9,7 +9,8 @@ from helmholtz.algebra.anchor import radicands
 from helmholtz.algebra.odd_roots import degree_in, linear_in_one, odd_power, unwrapped
 from helmholtz.algebra.sampling import nodes
 from helmholtz.errors import InputError
-from helmholtz.mechanics.problem import Problem, ddot, derivative, dot
+from helmholtz.geometry.jets import ddot, dot
+from helmholtz.mechanics.problem import Problem
 from helmholtz.words import as_typed
 
 MOST_NAMED = 8
@@ -66,7 +67,7 @@ def _is_product(constraint: sp.Expr, velocities: set[sp.Symbol]) -> bool:
 def _without_odd_powers(problem: Problem) -> Problem:
     """The same motion: an odd power has one real root. A constraint is changed only if nothing else would solve it."""
     q = problem.coordinates
-    highest = {derivative(x, k) for x, k in problem.orders().items() if k} | set(map(dot, problem.velocities))
+    highest = {dot(x, k) for x, k in problem.orders().items() if k} | set(map(dot, problem.velocities))
     held = sp.Tuple(*problem.equations).free_symbols
     bound = [dot(x) for x in q if ddot(x) not in held] or list(map(dot, q))
     return replace(

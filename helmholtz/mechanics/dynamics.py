@@ -11,11 +11,12 @@ from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import Array, array, each, gradient
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.errors import InputError
+from helmholtz.geometry.jets import ddot
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.first_order import flow_of
 from helmholtz.mechanics.lagrangian import dalembert, motion
 from helmholtz.mechanics.pairing import Pairing
-from helmholtz.mechanics.problem import Problem, ddot
+from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.sode import Sode
 
 MANY = 30  # equations, beyond which a general multiplier has too many entries

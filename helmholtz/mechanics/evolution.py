@@ -1,6 +1,6 @@
 """Evolution space, with coordinates (t, x, u), and the constraint submanifold u^alpha = Psi^alpha inside it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,9 +9,9 @@ from sympy import Expr, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
-from helmholtz.geometry.tensors import VectorField
+from helmholtz.geometry.jets import JetSpace, ddot, dot
 from helmholtz.mechanics.constraints import ConstraintManifold, solve_constraints
-from helmholtz.mechanics.problem import Problem, ddot, dot
+from helmholtz.mechanics.problem import Problem
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,10 @@ class EvolutionSpace(ConstraintManifold):
         return cls(field, problem.time, q, {x: field(near[dot(x)]) for x in q if x in solved})
 
     @cached_property
+    def jets(self) -> JetSpace:
+        return JetSpace((self.time,), self.coordinates)
+
+    @cached_property
     def free(self) -> tuple[Symbol, ...]:
         return tuple(x for x in self.coordinates if x not in self.psi)
 
@@ -56,7 +60,7 @@ class EvolutionSpace(ConstraintManifold):
         return not self.free
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "velocities", tuple(map(dot, self.coordinates)))
+        object.__setattr__(self, "velocities", self.jets.of_order(1))
         object.__setattr__(self, "solved", {dot(x): value for x, value in self.psi.items()})
 
     @cached_property
@@ -70,21 +74,11 @@ class EvolutionSpace(ConstraintManifold):
 
     @cached_property
     def accelerations(self) -> tuple[Symbol, ...]:
-        return tuple(map(ddot, self.coordinates))
+        return self.jets.of_order(2)
 
-    @cached_property
-    def d_dt(self) -> VectorField:
+    def d_dt(self, f: Element) -> Element:
         """The total derivative, without constraints, and with symbols for the accelerations."""
-        rates = (self.field.one, *map(self.field, (*self.velocities, *self.accelerations)))
-        return VectorField(self.field, dict(zip((*self.base, *self.velocities), rates)))
-
-    @cached_property
-    def _places(self) -> dict[Symbol, int]:
-        return {x: a for jet in (self.coordinates, self.velocities, self.accelerations) for a, x in enumerate(jet)}
-
-    def places(self, symbols: Iterable[Symbol]) -> list[int]:
-        """Of the coordinates that are among the symbols, or whose velocities or accelerations are."""
-        return sorted({self._places[x] for x in symbols if x in self._places})
+        return self.jets.total(f, self.time)
 
     def unconstrained(self, coordinates: Sequence[Symbol] | None = None) -> "EvolutionSpace":
         return replace(self, coordinates=tuple(coordinates or self.coordinates), psi={})

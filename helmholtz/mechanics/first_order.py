@@ -15,9 +15,10 @@ from helmholtz.algebra.odd_roots import linear_in_one, unwrapped
 from helmholtz.algebra.tidy import brief
 from helmholtz.errors import InputError, Undecided
 from helmholtz.geometry.flow import Flow
+from helmholtz.geometry.jets import ddot, dot
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.mechanics.constraints import solve_constraints
-from helmholtz.mechanics.problem import Problem, ddot, derivative, dot
+from helmholtz.mechanics.problem import Problem
 
 MOST_HALVES = 1000  # choices of the coordinates that are tried: all, for up to twelve variables
 
@@ -31,8 +32,8 @@ def flow_of(problem: Problem, *extra: Expr) -> Flow:
             f"{len(problem.equations)} equation(s) for the {len(orders)} variable(s) {names}"
             + (f"; no equation holds {missing[0]}'" if missing else "")
         )
-    lower = {derivative(x, j): derivative(x, j + 1) for x, k in orders.items() for j in range(k - 1)}
-    implicit, highest = ([derivative(x, k - less) for x, k in orders.items()] for less in (1, 0))
+    lower = {dot(x, j): dot(x, j + 1) for x, k in orders.items() for j in range(k - 1)}
+    implicit, highest = ([dot(x, k - less) for x, k in orders.items()] for less in (1, 0))
     variables = dict.fromkeys([problem.time, *lower, *implicit, *map(dot, problem.coordinates)])
     problem = replace(problem, equations=tuple(unwrapped(e, highest) for e in problem.equations))
     field = Field(list(variables), [*problem.stated(), *extra], problem.assume, hints=problem.expressions())

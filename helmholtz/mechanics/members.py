@@ -18,8 +18,9 @@ from helmholtz.algebra.matrices import determinant, jacobian
 from helmholtz.algebra.real import Bounds
 from helmholtz.algebra.univariate import completed_square
 from helmholtz.errors import InputError, Undecided
+from helmholtz.geometry.jets import ddot
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.problem import Problem, ddot
+from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.sides import Side
 from helmholtz.pde.strata import Family, Where
 from helmholtz.pde.trials import coefficients_in

@@ -15,7 +15,7 @@ from sympy import Expr, Symbol, Tuple
 
 from helmholtz.algebra.numeric import Floats
 from helmholtz.algebra.sampling import FREE, UFUNCS, Sample
-from helmholtz.mechanics.problem import derivative
+from helmholtz.geometry.jets import dot
 
 Order = tuple[int, ...]  # for each equation, the place of its coordinate
 FEW = 5  # equations, up to which every pairing is tried
@@ -29,11 +29,11 @@ class Pairing:
 
     def __init__(self, equations: Sequence[Expr], coordinates: Sequence[Symbol], orders: Sequence[int]) -> None:
         self.equations, self.coordinates = equations, coordinates
-        self.highest = list(map(derivative, coordinates, orders))
+        self.highest = list(map(dot, coordinates, orders))
         self.symbols = [e.free_symbols for e in equations]
         self.holds = np.array([[a in held for a in self.highest] for held in self.symbols])
         self.as_listed: Order = tuple(range(len(equations)))
-        self._rates = {derivative(x, k) for x, order in zip(coordinates, orders) for k in range(1, order + 1)}
+        self._rates = {dot(x, k) for x, order in zip(coordinates, orders) for k in range(1, order + 1)}
 
     def natural(self) -> Order:
         """Each equation holds the highest derivative of its own coordinate. Where nothing tells, the order stays."""
@@ -108,7 +108,7 @@ class Pairing:
 
     @cached_property
     def _holds_rate(self) -> Any:
-        return np.array([[derivative(x, 1) in held for x in self.coordinates] for held in self.symbols])
+        return np.array([[dot(x, 1) in held for x in self.coordinates] for held in self.symbols])
 
     @cached_property
     def _constants(self) -> list[Symbol]:

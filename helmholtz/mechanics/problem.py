@@ -1,9 +1,8 @@
 """A problem as it was stated: plain SymPy data, read but not yet solved for anything.
 
-Symbols carry no assumptions. The derivatives of a coordinate `x` are the symbols `x_dot` and `x_ddot`.
+Symbols carry no assumptions. The derivatives of the coordinates are symbols too: those of its `jets`.
 """
 
-import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
@@ -11,33 +10,10 @@ from typing import Any
 from sympy import Basic, Expr, Rational, Symbol
 from sympy.core.relational import Relational
 
+from helmholtz.geometry.jets import JetSpace, dot
+
 Pairs = Mapping[tuple[Symbol, Symbol], Expr]
 HIGHEST_ORDER = 8  # of an equation, for the verbs that take more than the second
-_DOTTED = re.compile(r"(.+)_(d+)ot")
-
-
-def dot(x: Symbol) -> Symbol:
-    return Symbol(f"{x.name}_dot")
-
-
-def ddot(x: Symbol) -> Symbol:
-    return Symbol(f"{x.name}_ddot")
-
-
-def derivative(x: Symbol, order: int) -> Symbol:
-    return Symbol(dotted(x.name, order)) if order else x
-
-
-def dotted(name: str, order: int) -> str:
-    return f"{name}_{'d' * order}ot" if order else name
-
-
-def undotted(name: str) -> tuple[str, int]:
-    """`x_ddot` as ("x", 2)."""
-    order = 0
-    while name.endswith("ot") and (match := _DOTTED.fullmatch(name)):
-        name, order = match[1], order + len(match[2])
-    return name, order
 
 
 def momentum(x: Symbol) -> Symbol:
@@ -119,10 +95,13 @@ class Problem:
     definitions: Mapping[Symbol, Expr] = field(default_factory=dict, compare=False)  # of what was typed, and is gone
     vectors: Mapping[str, int] = field(default_factory=dict, compare=False)  # each with the number of its components
 
+    @property
+    def jets(self) -> JetSpace:
+        return JetSpace((self.time,), self.coordinates)
+
     def orders(self) -> dict[Symbol, int]:
         """The highest derivative of each coordinate in the equations."""
-        held, orders = {x.name for e in self.equations for x in e.free_symbols}, range(1, HIGHEST_ORDER + 1)
-        return {x: max((k for k in orders if dotted(x.name, k) in held), default=0) for x in self.coordinates}
+        return self.jets.orders({x for e in self.equations for x in e.free_symbols})
 
     @property
     def is_first_order(self) -> bool:

@@ -14,12 +14,13 @@ from helmholtz.algebra.matrices import Array, array, each, gradient, is_regular,
 from helmholtz.algebra.tidy import brief
 from helmholtz.errors import InputError
 from helmholtz.geometry.flow import Flow
+from helmholtz.geometry.jets import dot
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.mechanics.affgebroid import Affgebroid
 from helmholtz.mechanics.constraints import ConstraintManifold, solve_constraints
 from helmholtz.mechanics.dynamics import check_plain, dynamics_of
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.problem import Problem, dot, momentum
+from helmholtz.mechanics.problem import Problem, momentum
 
 
 @dataclass(frozen=True, eq=False)

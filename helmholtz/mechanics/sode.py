@@ -13,9 +13,9 @@ from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import Array, array, each, identity, jacobian, solve
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.geometry.flow import LONGEST, Flow
+from helmholtz.geometry.jets import ddot
 from helmholtz.geometry.tensors import VectorField, nonzero
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.problem import ddot
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +97,7 @@ class Sode:
         """The finest partition of the coordinates such that each acceleration is written with its own part alone."""
         space, blocks = self.space, list[set[int]]()
         for a, force in enumerate(self.accelerations):
-            linked = {a, *space.places(force.symbols)}
+            linked = {a, *space.jets.places(force.symbols)}
             blocks = [*(b for b in blocks if not b & linked), linked.union(*(b for b in blocks if b & linked))]
         return sorted(map(sorted, blocks))
 

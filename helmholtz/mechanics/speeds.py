@@ -21,8 +21,9 @@ from helmholtz.algebra.tidy import brief
 from helmholtz.algebra.univariate import is_rootless
 from helmholtz.errors import InputError, Undecided
 from helmholtz.geometry.flow import Flow
+from helmholtz.geometry.jets import ddot, dot
 from helmholtz.geometry.tensors import VectorField
-from helmholtz.mechanics.problem import Problem, ddot, dot
+from helmholtz.mechanics.problem import Problem
 
 MOST_CHOICES = 300  # of the free rates that are compared: all, for up to ten coordinates
 

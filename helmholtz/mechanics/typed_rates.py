@@ -4,7 +4,7 @@ The field splits sqrt(x*y) into two roots, and writes tanh with exponentials. It
 branch, and may overflow, where those that were typed are real and finite.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import sympy as sp
@@ -12,7 +12,8 @@ from sympy import Expr, ImmutableMatrix, Symbol
 from sympy.core.function import AppliedUndef
 
 from helmholtz.algebra.sampling import nodes
-from helmholtz.mechanics.problem import HIGHEST_ORDER, Problem, ddot, derivative, dot
+from helmholtz.geometry.jets import dot
+from helmholtz.mechanics.problem import Problem
 
 MOST_NODES = 2000  # distinct subexpressions of what SymPy is asked to differentiate
 
@@ -30,12 +31,10 @@ def typed_rates(problem: Problem, variables: Sequence[Symbol]) -> Rates | None:
     stated = sp.Tuple(*problem.stated())
     if not is_plain or stated.has(AppliedUndef, sp.Integral) or sum(1 for _ in nodes(stated)) > MOST_NODES:
         return None
-    jets = {derivative(x, k): derivative(x, k + 1) for x in problem.coordinates for k in range(HIGHEST_ORDER)}
-    jets |= {u: dot(u) for u in problem.velocities} | dict(problem.kinematics)
-    rates = [jets[x] for x in variables[1:]]
+    rates = [problem.kinematics.get(x, dot(x)) for x in variables[1:]]
     highest = [rate for x, rate in zip(variables[1:], rates) if x not in problem.kinematics and rate not in variables]
     real = {x: Symbol(x.name, real=True) for x in (*variables, *highest)}
-    equations = sp.Matrix([e.xreplace(real) for e in problem.equations] or _euler_lagrange(problem, real))
+    equations = sp.Matrix([e.xreplace(real) for e in problem.equations or _euler_lagrange(problem)])
     equations = equations.replace(sp.sinh, lambda a: sp.tanh(a) * sp.cosh(a))  # log(cosh(a)) leaves sinh(a)/cosh(a)
     unknown = [real[a] for a in highest]
     explicit = [rate.xreplace(real) for rate in rates if rate not in highest]
@@ -48,14 +47,6 @@ def typed_rates(problem: Problem, variables: Sequence[Symbol]) -> Rates | None:
     return Rates(state, (*explicit, *forcing), mass) if is_numerical else None
 
 
-def _euler_lagrange(problem: Problem, real: Mapping[Symbol, Expr]) -> list[Expr]:
-    q = problem.coordinates
-    assert problem.lagrangian is not None
-    lagrangian = problem.lagrangian.xreplace(real)
-    flow = {problem.time: sp.S.One} | {x: dot(x) for x in q} | {dot(x): ddot(x) for x in q}
-    equations = []
-    for x in q:
-        momentum = lagrangian.diff(real[dot(x)])
-        rate = sum(momentum.diff(real[z]) * speed.xreplace(real) for z, speed in flow.items())
-        equations.append(rate - lagrangian.diff(real[x]) - problem.forces.get(x, sp.S.Zero).xreplace(real))
-    return [e.replace(sp.DiracDelta, lambda *_: sp.S.Zero) for e in equations]
+def _euler_lagrange(problem: Problem) -> list[Expr]:
+    expressions = zip(problem.coordinates, problem.jets.euler(problem.lagrangian))
+    return [-e.replace(sp.DiracDelta, lambda *_: sp.S.Zero) - problem.forces.get(x, 0) for x, e in expressions]

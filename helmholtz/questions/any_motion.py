@@ -10,6 +10,7 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import array, gradient
 from helmholtz.algebra.tidy import brief, tidy
 from helmholtz.errors import InputError, Undecided
+from helmholtz.geometry.jets import JetSpace, dot
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.invariants.state import StateSpace
 from helmholtz.inverse.extension import check_tangency
@@ -20,7 +21,7 @@ from helmholtz.inverse.state_space import phase_of
 from helmholtz.mechanics.dynamics import Dynamics, check_plain, dynamics_of
 from helmholtz.mechanics.first_order import flow_of
 from helmholtz.mechanics.lagrangian import discontinuities, energy
-from helmholtz.mechanics.problem import Options, Problem, derivative
+from helmholtz.mechanics.problem import Options, Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.mechanics.sode import Sode
 from helmholtz.mechanics.speeds import flow_in_speeds, is_in_speeds
@@ -52,8 +53,8 @@ class AnyMotion:
 
     def as_typed(self, expr: sp.Expr) -> Element:
         f = self.state.field(expr).subs(self.solved)
-        rates = {derivative(x, k) for x in self.view.coordinates for k in range(1, 9)}
-        if strangers := sorted(f.symbols & rates - set(self.state.variables), key=str):
+        jets = JetSpace((self.state.time,), self.view.coordinates)
+        if strangers := sorted(filter(jets.order, f.symbols - set(self.state.variables)), key=str):
             raise InputError(f"{strangers[0]} is no variable of the state: use the equations to remove it")
         return f
 
@@ -112,7 +113,7 @@ def _of_any_order(problem: Problem) -> AnyMotion:
     if problem.constraints or problem.forces or problem.lagrangian is not None:
         raise InputError("`constraints`, `forces` and a `lagrangian` go with equations of second order")
     flow, orders = flow_of(problem), problem.orders()
-    solved = {derivative(x, k): flow[derivative(x, k - 1)] for x, k in orders.items()}
+    solved = {dot(x, k): flow[dot(x, k - 1)] for x, k in orders.items()}
     rates = {x: brief(flow[x]) for x in orders} if problem.is_first_order else None
     state = StateSpace(flow, problem.eliminated or tuple(flow.components)[1:])
     phase = phase_of(problem, flow) if problem.is_first_order else None

@@ -6,7 +6,8 @@ import sympy as sp
 from sympy import Basic
 
 from helmholtz.errors import InputError
-from helmholtz.mechanics.problem import Problem, ddot
+from helmholtz.geometry.jets import ddot
+from helmholtz.mechanics.problem import Problem
 
 
 def check_first_order(problem: Problem, typed: Iterable[sp.Expr]) -> None:

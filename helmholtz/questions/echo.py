@@ -5,8 +5,9 @@ import sympy as sp
 from helmholtz.algebra.tidy import brief, tidy
 from helmholtz.claims.manifold import Manifold
 from helmholtz.geometry.flow import Flow
+from helmholtz.geometry.jets import ddot, dot
 from helmholtz.mechanics.dynamics import MANY
-from helmholtz.mechanics.problem import Problem, ddot, dot
+from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.mechanics.sode import Sode
 from helmholtz.results.system import SystemView

@@ -17,13 +17,14 @@ from helmholtz.algebra.budget import deadline, remaining
 from helmholtz.algebra.matrices import array, identity
 from helmholtz.algebra.numeric import Floats
 from helmholtz.errors import InputError, Undecided
+from helmholtz.geometry.jets import ddot
 from helmholtz.inverse.fit.approximate import Fitting
 from helmholtz.inverse.fit.posing import Posing
 from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.question import Question
 from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.problem import Problem, ddot
+from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.sode import Sode
 from helmholtz.pde.box import regular_box
 from helmholtz.results.fit import NoGoodFit, NotSampled, OnlyValues

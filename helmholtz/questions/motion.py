@@ -16,8 +16,9 @@ from helmholtz.claims.check import Definition, check
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import on_relations, relation
 from helmholtz.errors import InputError, Undecided
+from helmholtz.geometry.jets import dot
 from helmholtz.mechanics.dynamics import dynamics_of
-from helmholtz.mechanics.problem import Problem, dot
+from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.mechanics.speeds import flow_in_speeds, is_in_speeds
 from helmholtz.mechanics.typed_rates import Rates, typed_rates

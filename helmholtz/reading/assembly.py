@@ -9,8 +9,9 @@ from sympy.core.relational import Relational
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.errors import InputError
+from helmholtz.geometry.jets import ddot, dot
 from helmholtz.mechanics.first_order import speeds_of
-from helmholtz.mechanics.problem import Candidate, Options, Pairs, Problem, ddot, dot, dotted, undotted
+from helmholtz.mechanics.problem import Candidate, Options, Pairs, Problem
 from helmholtz.reading import entries, limits, roles
 from helmholtz.reading.entries import Table
 from helmholtz.reading.notation import arithmetic
@@ -21,6 +22,7 @@ from helmholtz.reading.notation.vocabulary import SUBSCRIPTED_DERIVATIVE
 from helmholtz.reading.ordering import in_order
 from helmholtz.reading.outline import Given, Outline, named_side
 from helmholtz.reading.roles.usage import Usage
+from helmholtz.words import dotted, undotted
 
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
 _SETTINGS: dict[str, Callable[[Any, str], Any]] = {
@@ -149,7 +151,7 @@ class Assembly:
         )
 
     def _state(self) -> set[str]:
-        return self.scope.variables | {f"{name}_dot" for name in self.scope.coordinates}
+        return self.scope.variables | {dotted(name, 1) for name in self.scope.coordinates}
 
     def _symbol(self, node: Node, allowed: Collection[str] | None, what: str) -> Symbol:
         """The symbol that a key names: x, x', x_dot, x(t) or its derivative."""

@@ -7,7 +7,7 @@ from sympy import Basic, MatrixBase
 from sympy.core.function import AppliedUndef
 
 from helmholtz.errors import InputError
-from helmholtz.mechanics.problem import derivative
+from helmholtz.geometry.jets import dot
 from helmholtz.reading.notation import arithmetic
 from helmholtz.reading.notation.from_sympy import spelled
 from helmholtz.reading.notation.statements import parse
@@ -46,9 +46,7 @@ def _plain_names(formula: Basic | MatrixBase) -> dict[Basic, Basic]:
     """For symbols with LaTeX names, and for x(t) and its derivatives, as an answer to a SymPy model has them."""
     names = {x: sp.Symbol(spelled(x.name)) for x in formula.atoms(sp.Symbol) if spelled(x.name) != x.name}
     paths = {f: sp.Symbol(spelled(f.name)) for f in formula.atoms(AppliedUndef) if list(map(str, f.args)) == ["t"]}
-    rates = {
-        d: derivative(paths[d.expr], int(d.derivative_count)) for d in formula.atoms(sp.Derivative) if d.expr in paths
-    }
+    rates = {d: dot(paths[d.expr], int(d.derivative_count)) for d in formula.atoms(sp.Derivative) if d.expr in paths}
     return names | rates | {d.expr: paths[d.expr] for d in rates}
 
 
@@ -58,7 +56,7 @@ def _built(node: Node) -> Basic:
         case "number":
             return sp.Float(node.value) if node.decimal else node.value
         case "name":
-            return sp.pi if node.bare == "pi" else derivative(sp.Symbol(node.text), node.order)
+            return sp.pi if node.bare == "pi" else dot(sp.Symbol(node.text), node.order)
         case "call" if not node.order:
             return arithmetic.arbitrary(node.text)(*arguments)
         case "function":

@@ -9,8 +9,9 @@ from zlib import crc32
 from sympy import Basic, Symbol
 from sympy.core.function import AppliedUndef
 
+from helmholtz.geometry.jets import dot
 from helmholtz.mechanics.pairing import Pairing
-from helmholtz.mechanics.problem import HIGHEST_ORDER, Problem, derivative, dot
+from helmholtz.mechanics.problem import HIGHEST_ORDER, Problem
 from helmholtz.reading.notation.tree import Node
 
 
@@ -37,7 +38,7 @@ def _coordinates(problem: Problem, is_sympy: bool) -> tuple[Symbol, ...]:
 def _constants(problem: Problem) -> tuple[Symbol, ...]:
     """By where they stand in the formulas. Their order settles what is arbitrary in an answer, such as a sign."""
     state = [problem.time, *problem.coordinates, *problem.velocities]
-    labels = {derivative(x, order): (k, order) for k, x in enumerate(state) for order in range(HIGHEST_ORDER + 1)}
+    labels = {dot(x, order): (k, order) for k, x in enumerate(state) for order in range(HIGHEST_ORDER + 1)}
     places: dict[Basic, list[tuple[int, ...]]] = {c: [] for c in problem.parameters}
 
     @cache

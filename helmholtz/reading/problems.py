@@ -30,6 +30,7 @@ from helmholtz.reading.problem_file import (
 from helmholtz.reading.roles.respelling import Respelling
 from helmholtz.reading.roles.usage import Usage
 from helmholtz.reading.sorting import Sorting
+from helmholtz.words import undotted
 
 __all__ = ["read_expression", "read_problem"]
 
@@ -114,7 +115,7 @@ def _given(source: object) -> Given:
     if isinstance(source, Problem):
         return _flattened(as_table(source), "")
     if isinstance(source, Mapping):
-        is_solved = any(not isinstance(key, str) or key.endswith(("'", "_ddot", "_dot")) for key in source)
+        is_solved = any(not isinstance(key, str) or key.endswith("'") or undotted(key)[1] for key in source)
         return {"equations": [(source, "equations")]} if is_solved else _flattened(source, "")
     if (path := _path(source)) is not None:
         if path.suffix.lower() == ".toml":

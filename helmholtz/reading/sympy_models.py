@@ -11,7 +11,8 @@ from sympy import Basic, Derivative, Dummy, Expr, Integral, Matrix, MatrixBase, 
 from sympy.core.function import AppliedUndef, UndefinedFunction
 
 from helmholtz.errors import InputError
-from helmholtz.mechanics.problem import Problem, ddot, dot
+from helmholtz.geometry.jets import ddot, dot
+from helmholtz.mechanics.problem import Problem
 from helmholtz.reading.assembly import Draft
 from helmholtz.reading.entries import Entries, is_list
 from helmholtz.reading.notation.from_sympy import spelled

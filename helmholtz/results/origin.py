@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from sympy import Eq, Expr, Symbol, Tuple
 from sympy.core.relational import Relational
 
-from helmholtz.mechanics.problem import Options, Problem, dot
+from helmholtz.geometry.jets import dot
+from helmholtz.mechanics.problem import Options, Problem
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ from sympy.core.function import AppliedUndef
 
 from helmholtz.algebra.arbitrary import partial
 from helmholtz.errors import InputError
-from helmholtz.mechanics.problem import Problem, ddot, dot
+from helmholtz.geometry.jets import ddot, dot
+from helmholtz.mechanics.problem import Problem
 from helmholtz.reading.problems import read_expression, read_problem
 
 _TIME = Symbol("t")

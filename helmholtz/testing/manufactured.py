@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sympy import Expr, Symbol
 
 from helmholtz.errors import InputError
-from helmholtz.mechanics.problem import ddot, dot
+from helmholtz.geometry.jets import ddot, dot
 from helmholtz.testing.lagrangian import System
 from helmholtz.testing.truths import Known
 

@@ -12,7 +12,7 @@ from sympy import Basic, Expr, Symbol
 from sympy.printing.pycode import MpmathPrinter
 
 from helmholtz.errors import InputError
-from helmholtz.mechanics.problem import dot
+from helmholtz.geometry.jets import dot
 
 TIME = Symbol("t")
 _DIGITS, _TOLERANCE, _POINTS, _ATTEMPTS = 50, 1e-28, 3, 400

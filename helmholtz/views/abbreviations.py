@@ -13,7 +13,7 @@ from helmholtz.algebra.sampling import FREE, Sample
 from helmholtz.algebra.writing import is_written_negative
 from helmholtz.views.document import Block, Formula, Paragraph, Part, expressions, mapped
 from helmholtz.views.letters import unused
-from helmholtz.views.printing import split_rate
+from helmholtz.words import undotted
 
 MOST_NAMES = 6
 # The nodes that a sum needs for a name: under the root of a length (x^2 + y^2 has 7), in any power, and elsewhere.
@@ -50,7 +50,7 @@ def abbreviated(blocks: list[Block], taken: Collection[str]) -> list[Block]:
     defined: list[Formula] = []
     if sum(map(sizes, expressions(blocks))) > MOST_NODES:
         return blocks
-    taken = {*taken, *(split_rate(s.name)[0] for x in expressions(blocks) for s in x.atoms(Symbol))}
+    taken = {*taken, *(undotted(s.name)[0] for x in expressions(blocks) for s in x.atoms(Symbol))}
     for _ in range(MOST_NAMES):
         choices, whole = [], set(expressions(blocks))  # a whole formula has its name already
         for found in _sums(expressions([*blocks, *defined]), sizes):

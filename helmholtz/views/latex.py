@@ -22,10 +22,10 @@ from helmholtz.views.printing import (
     ordered_terms,
     primed,
     split_name,
-    split_rate,
     tall_sum,
     with_primes,
 )
+from helmholtz.words import undotted
 
 LINE = 90  # characters of plain notation that fill a typeset line
 _SIGNS = {"{": r"\{", "}": r"\}", " ": r"\,", "*": r"\,", "∂": r"\partial ", "×": r"\times ", "!=": r"\neq "}
@@ -48,7 +48,7 @@ def _word(word: str) -> str:
 
 
 def _name(name: str) -> str:
-    stem, order = split_rate(name)
+    stem, order = undotted(name)
     head, subscripts = split_name(stem)
     dotted = ("{}", r"\dot{{{}}}", r"\ddot{{{}}}", "{{{}" + "'" * order + "}}")[min(order, 3)].format(_word(head))
     return f"{dotted}_{{{','.join(map(_name, subscripts))}}}" if subscripts else dotted

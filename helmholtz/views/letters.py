@@ -8,7 +8,8 @@ from sympy import Symbol
 
 from helmholtz.views.document import Block, Formula, Heading, Part, flattened, mapped
 from helmholtz.views.markup import with_letters
-from helmholtz.views.printing import replaced, split_name, split_rate
+from helmholtz.views.printing import replaced, split_name
+from helmholtz.words import undotted
 
 OTHERS = {  # each of our letters, with those that may stand in for it
     "g": "W M G",
@@ -81,8 +82,8 @@ def _head(left: object) -> re.Match[str] | None:
 
 
 def _letter(name: str) -> str:
-    return split_name(split_rate(name)[0])[0]
+    return split_name(undotted(name)[0])[0]
 
 
 def _is_bare(name: str) -> bool:
-    return _letter(name) == split_rate(name)[0]
+    return _letter(name) == undotted(name)[0]

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from sympy import Symbol
 
-from helmholtz.mechanics.problem import dotted
 from helmholtz.views.document import Part
 from helmholtz.views.pages import GREEK_LETTERS
+from helmholtz.words import dotted
 
 FUNCTIONS = {"det", "tr", "sin", "cos", "tan", "exp", "log", "sqrt", "Abs", "sign", "diff", "Jac"}
 _GREEK = "|".join(sorted([*GREEK_LETTERS, "nabla"], key=len, reverse=True))

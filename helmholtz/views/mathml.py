@@ -22,11 +22,11 @@ from helmholtz.views.printing import (
     ordered_terms,
     primed,
     split_name,
-    split_rate,
     tall_sum,
     with_primes,
     without_dummies,
 )
+from helmholtz.words import undotted
 
 _THIN = '<mspace width="0.17em"></mspace>'
 _TIGHT = ' lspace="0" rspace="0"'
@@ -83,7 +83,7 @@ def _numeral(digits: str) -> str:
 
 
 def _name(name: str) -> str:
-    stem, order = split_rate(name)
+    stem, order = undotted(name)
     head, subscripts = split_name(stem)
     base = tag("mn" if head.isdigit() else "mi", escape(_LETTERS.get(head, head)))
     if order:

@@ -13,16 +13,10 @@ from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
 from helmholtz.algebra.writing import is_written_negative
+from helmholtz.words import undotted
 
 WORD = re.compile(r"([^\W\d]\w*)")
 CACHED = 4096  # each better answer repeats most formulas of the one before
-
-
-def split_rate(name: str) -> tuple[str, int]:
-    """`x_ddot` is ("x", 2)."""
-    stem, _, suffix = name.rpartition("_")
-    order = len(suffix) - 2 if re.fullmatch("d+ot", suffix) else 0
-    return (stem, order) if stem and order else (name, 0)
 
 
 def split_name(name: str) -> tuple[str, list[str]]:
@@ -41,7 +35,7 @@ def label_parts(label: str) -> list[str | Symbol]:
 def _shape(e: Basic) -> tuple[int, float, float, tuple[tuple[str, float], ...]]:
     """The highest time derivative, the degree in derivatives, the total degree, and the names with their powers."""
     if e.is_Symbol:
-        order = split_rate(e.name)[1] or int(bool(re.match(r"p_\D", e.name)))  # momenta rank with velocities
+        order = undotted(e.name)[1] or int(bool(re.match(r"p_\D", e.name)))  # momenta rank with velocities
         return order, min(order, 1), 1, ((re.sub(r"\d+", lambda m: m[0].zfill(4), e.name), -1),)
     if e.is_Pow and e.exp.is_Rational:
         order, speed, degree, names = _shape(e.base)
@@ -61,9 +55,9 @@ def is_partial(e: Basic) -> bool:
 
 def _term_key(term: Expr) -> tuple[Any, ...]:
     order, speed, degree, names = _shape(term)
-    rates = tuple(pair for pair in names if split_rate(pair[0])[1])
+    rates = tuple(pair for pair in names if undotted(pair[0])[1])
     partials = [
-        (f.expr.name, [split_rate(str(x))[::-1] for x in f.variables]) for f in Mul.make_args(term) if is_partial(f)
+        (f.expr.name, [undotted(str(x))[::-1] for x in f.variables]) for f in Mul.make_args(term) if is_partial(f)
     ]
     return (
         not partials,
@@ -187,7 +181,7 @@ class _SympySyntax(TextbookOrder, StrPrinter):
 
 class _Primes(_SympySyntax):
     def _print_Symbol(self, symbol: Symbol) -> str:
-        stem, order = split_rate(symbol.name)
+        stem, order = undotted(symbol.name)
         return stem + "'" * order
 
     def _print_Mul(self, expr: Expr) -> str:

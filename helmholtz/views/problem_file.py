@@ -8,7 +8,8 @@ from typing import Any
 from sympy import Basic, Eq, Rational
 from sympy.core.relational import Relational
 
-from helmholtz.mechanics.problem import Problem, as_table, dot
+from helmholtz.geometry.jets import dot
+from helmholtz.mechanics.problem import Problem, as_table
 from helmholtz.views.printing import with_primes
 from helmholtz.views.written_decimals import with_decimals
 

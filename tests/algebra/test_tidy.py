@@ -13,8 +13,8 @@ from helmholtz.algebra.field import Field
 from helmholtz.algebra.tidy import tidy
 from helmholtz.algebra.tidy.search import ShortForms
 from helmholtz.errors import InputError, Undecided
+from helmholtz.geometry.jets import dot
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.problem import dot
 from helmholtz.reading.problems import read_expression, read_problem
 from helmholtz.views.printing import with_primes
 

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 import helmholtz
 from helmholtz.api.certificate import recheck
+from helmholtz.geometry.jets import ddot, dot
 from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.multiplier import Multiplier
 from helmholtz.inverse.obstructions.decide import decide_free
@@ -21,7 +22,7 @@ from helmholtz.inverse.obstructions.spectrum import jordan_blocks
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.solve import Inquiry, decisions
 from helmholtz.mechanics.dynamics import dynamics_of
-from helmholtz.mechanics.problem import Problem, ddot, dot
+from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.decide import decide
 from helmholtz.pde.verdict import THOROUGH
 from helmholtz.questions import decide as job

@@ -9,7 +9,7 @@ from sympy import Expr, Matrix, Mul, S
 
 from helmholtz.algebra.budget import remaining
 from helmholtz.errors import InputError, Undecided
-from helmholtz.mechanics.problem import ddot, dot
+from helmholtz.geometry.jets import ddot, dot
 from helmholtz.questions.legacy import Result
 from helmholtz.results.system import SystemView
 from helmholtz.views.document import Curve, Formula, Heading, Plot

@@ -15,6 +15,7 @@ from helmholtz.claims.region import Region
 from helmholtz.claims.validity import on_relations, relation, where_defined
 from helmholtz.claims.writing import Writer
 from helmholtz.geometry.flow import is_regular_on
+from helmholtz.geometry.jets import dot
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.hamiltonian.claims import Fields, quick
 from helmholtz.hamiltonian.comparison import Inclusion, multiplier_equations
@@ -22,7 +23,7 @@ from helmholtz.hamiltonian.reasons import Included, NotIncluded
 from helmholtz.hamiltonian.singular import ConstraintAlgorithm, FinalSet
 from helmholtz.hamiltonian.vakonomic import Vakonomic
 from helmholtz.mechanics.legendre import branch
-from helmholtz.mechanics.problem import Problem, dot
+from helmholtz.mechanics.problem import Problem
 
 
 def equations(problem: Problem, vakonomic: Vakonomic) -> Definition[Fields]:

@@ -12,9 +12,9 @@ from sympy import Symbol
 from helmholtz.algebra.matrices import Array, array, gradient
 from helmholtz.algebra.sparse import Integers
 from helmholtz.errors import Undecided
+from helmholtz.geometry.jets import dot
 from helmholtz.inverse.formulations.direct import Direct
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.problem import dot
 from helmholtz.pde.least_squares import Fit
 from helmholtz.pde.system import UNIT, Linear, Unknown
 

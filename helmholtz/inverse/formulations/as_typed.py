@@ -126,7 +126,7 @@ class AsTyped(Formulation):
         return tuple(energy_remark(self.space, w, w.forces(self.dynamics)) for w in steady)
 
     def _carrying(self, forces: dict[int, Any]) -> Witness:
-        places = sorted({*forces, *(b for x in forces.values() for b in self.space.places(x.symbols))})
+        places = sorted({*forces, *(b for x in forces.values() for b in self.space.jets.places(x.symbols))})
         space = self.space.unconstrained([self.space.coordinates[a] for a in places])
         vector = array(forces.get(a, self.field.zero) for a in places)
         if self.question.options.dissipative:

@@ -12,6 +12,7 @@ from itertools import combinations_with_replacement
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import array
 from helmholtz.errors import InputError
+from helmholtz.geometry.jets import ddot
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.choose import natural_scale
 from helmholtz.inverse.extension import check_tangency, with_dissipation
@@ -27,7 +28,6 @@ from helmholtz.inverse.remarks import remarks
 from helmholtz.inverse.shortlists import Shortlist
 from helmholtz.inverse.shortlists.plainest import Plainest
 from helmholtz.mechanics.nonholonomy import tangent_extension
-from helmholtz.mechanics.problem import ddot
 from helmholtz.pde.system import Linear, LinearPDE, Solution, Unknown, unscaled
 from helmholtz.pde.verdict import Decision
 from helmholtz.reason import Reason

@@ -10,6 +10,7 @@ from helmholtz.algebra.elementary import exp, local_sign
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import Array, array, constant_factor
 from helmholtz.errors import InputError
+from helmholtz.geometry.jets import dot
 from helmholtz.geometry.tensors import d
 from helmholtz.invariants.darboux import distinct, evident_factors, invariant_curves
 from helmholtz.invariants.last_multiplier import last_multiplier
@@ -20,7 +21,6 @@ from helmholtz.inverse.methods import LARGE, MEDIUM, Method, Rung, polynomials
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.reasons import Because, Driven, Ground
 from helmholtz.inverse.recover import affine_lagrangian, field_strength
-from helmholtz.mechanics.problem import dot
 from helmholtz.pde import trials
 from helmholtz.pde.system import LinearPDE, Solution, Unknown, evaluate, skew
 from helmholtz.pde.verdict import EXACT, Decision

@@ -13,13 +13,13 @@ from helmholtz.algebra.independence import doubts, is_nonzero
 from helmholtz.algebra.matrices import Array, determinant, is_regular
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.errors import Undecided
+from helmholtz.geometry.jets import ddot
 from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.obstructions.closure import examine
 from helmholtz.inverse.obstructions.hierarchy import Hierarchy, Motion
 from helmholtz.inverse.obstructions.reasons import reason_for
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.reasons import Because, Blocks, Driven, Ground
-from helmholtz.mechanics.problem import ddot
 from helmholtz.mechanics.sode import Sode
 from helmholtz.pde.reasons import Untrusted
 from helmholtz.pde.verdict import EXACT, QUICK, Decision, confirmed

@@ -9,11 +9,12 @@ from sympy import Basic, Expr, Symbol
 
 from helmholtz.algebra.tidy import brief
 from helmholtz.errors import InputError
+from helmholtz.geometry.jets import dot
 from helmholtz.hamiltonian.phase import PhaseSpace
 from helmholtz.inverse.own import with_own_lagrangian
 from helmholtz.mechanics.dynamics import space_of
 from helmholtz.mechanics.legendre import free_momenta, whole_momenta
-from helmholtz.mechanics.problem import Options, Problem, dot, momentum
+from helmholtz.mechanics.problem import Options, Problem, momentum
 from helmholtz.mechanics.quasi import LagrangianSystem
 from helmholtz.questions.asking.form import Form
 

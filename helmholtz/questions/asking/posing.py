@@ -7,7 +7,8 @@ import sympy as sp
 
 from helmholtz.algebra.arbitrary import partial
 from helmholtz.errors import InputError
-from helmholtz.mechanics.problem import HIGHEST_ORDER, Problem, dot
+from helmholtz.geometry.jets import dot
+from helmholtz.mechanics.problem import HIGHEST_ORDER, Problem
 from helmholtz.mechanics.speeds import in_rates, is_in_speeds
 from helmholtz.questions.asking.form import Form
 

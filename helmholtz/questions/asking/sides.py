@@ -24,8 +24,9 @@ from helmholtz.algebra.sampling import nodes
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import relation
 from helmholtz.errors import InputError, Undecided
+from helmholtz.geometry.jets import dot
 from helmholtz.mechanics.dynamics import dynamics_of
-from helmholtz.mechanics.problem import Problem, dot, momentum
+from helmholtz.mechanics.problem import Problem, momentum
 from helmholtz.questions.echo import system_view
 from helmholtz.results.result import Result, Side
 from helmholtz.results.system import SystemView

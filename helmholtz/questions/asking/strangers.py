@@ -8,7 +8,8 @@ from sympy import Basic, Tuple
 from sympy.core.function import AppliedUndef
 
 from helmholtz.errors import InputError
-from helmholtz.mechanics.problem import Problem, undotted
+from helmholtz.mechanics.problem import Problem
+from helmholtz.words import undotted
 
 
 def check_known(problem: Problem, given: Iterable[Basic], where: str, also: Iterable[Basic] = ()) -> None:

@@ -11,13 +11,13 @@ from sympy.core.relational import Relational
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from helmholtz.errors import InputError
-from helmholtz.mechanics.problem import dotted, undotted
 from helmholtz.reading import limits
 from helmholtz.reading.notation.arithmetic import number
 from helmholtz.reading.notation.leibniz import derivative, derivative_order
 from helmholtz.reading.notation.statements import parse
 from helmholtz.reading.notation.tree import Node, Source, Token
 from helmholtz.reading.notation.vocabulary import RESERVED, SYMPY_FUNCTIONS
+from helmholtz.words import dotted, undotted
 
 
 class Translator:

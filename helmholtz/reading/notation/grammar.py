@@ -14,7 +14,6 @@ from dataclasses import replace
 
 from sympy import S
 
-from helmholtz.mechanics.problem import undotted
 from helmholtz.reading import limits
 from helmholtz.reading.notation import applications, leibniz
 from helmholtz.reading.notation.arithmetic import check_exponent, number
@@ -22,6 +21,7 @@ from helmholtz.reading.notation.cursor import Cursor
 from helmholtz.reading.notation.leibniz import derivative, derivative_order
 from helmholtz.reading.notation.tree import Node, Token, joined, quotient
 from helmholtz.reading.notation.vocabulary import DERIVATIVES, FIELD_EQUATION, FUNCTIONS, OPERATORS, RESERVED
+from helmholtz.words import undotted
 
 _STARTS_FACTOR = {"number", "name", "open", "frac", "root", "accent", "leibniz"}
 

@@ -5,11 +5,11 @@ from collections.abc import Container, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from helmholtz.mechanics.problem import undotted
 from helmholtz.reading import limits
 from helmholtz.reading.notation.cursor import Cursor
 from helmholtz.reading.notation.tree import Node, Token
 from helmholtz.reading.notation.vocabulary import SPELLED_LETTERS, is_letter
+from helmholtz.words import undotted
 
 _GLUED = re.compile(r"d([2-9]?)([A-Za-z]\w*)?")
 

@@ -8,13 +8,15 @@ from sympy.core.function import AppliedUndef
 
 from helmholtz.algebra.arbitrary import derivative_at, partial
 from helmholtz.algebra.decimals import rounded
-from helmholtz.mechanics.problem import HIGHEST_ORDER, derivative, dot, undotted
+from helmholtz.geometry.jets import dot
+from helmholtz.mechanics.problem import HIGHEST_ORDER
 from helmholtz.reading import limits
 from helmholtz.reading.notation import arithmetic
 from helmholtz.reading.notation.leibniz import derivative_order
 from helmholtz.reading.notation.scope import Scope, bound_names
 from helmholtz.reading.notation.tree import Node
 from helmholtz.reading.notation.vocabulary import ANGLES, FIELD_EQUATION, NOT_FINITE, RESERVED
+from helmholtz.words import undotted
 
 
 class Meaning:
@@ -154,7 +156,7 @@ class Meaning:
             raise place.error(f"a derivative of order {order} of {x}; {limit}")
         if order == 1 and x in self.rates:
             return self.rates[x]
-        return derivative(x, order)
+        return dot(x, order)
 
     def _without_arguments(self, node: Node) -> Expr:
         """V for a declared V(x)."""

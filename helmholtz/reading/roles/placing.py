@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from sympy import Abs, Add, Expr, Mul, Symbol, cos, exp, sign, sin
 
-from helmholtz.mechanics.problem import undotted
 from helmholtz.reading.notation.vocabulary import ANGLES, SPELLED_LETTERS, split_index
 from helmholtz.reading.roles.usage import Constant, Usage, Use
+from helmholtz.words import dotted, undotted
 
 _RADII = {"r", "rho", "xi", "s", "eta", "tau"}  # or conformal times
 _ARGUMENTS = {*_RADII, "u", "z", "zeta"}  # of a function
@@ -128,9 +128,14 @@ def axis(c: Constant) -> str | None:
 def angular_velocity(c: Constant) -> str | None:
     """Of the only angle, whose rate is not written. A frequency multiplies the angle or the time."""
     usage, x = c.usage, min(c.usage.angles, default="")
-    if c.name not in ("omega", "w") or usage.angles != {x} or x not in usage.accelerated or f"{x}_dot" in usage.present:
+    if (
+        c.name not in ("omega", "w")
+        or usage.angles != {x}
+        or x not in usage.accelerated
+        or dotted(x, 1) in usage.present
+    ):
         return None
-    own = [names for _, names in usage.expressions if f"{x}_ddot" in names]
+    own = [names for _, names in usage.expressions if dotted(x, 2) in names]
     is_cyclic = x not in usage.present and all(c.scope.time not in use.beside for use in c.uses)
     is_meant = any(c.name in names for names in own) and (c.stands_alone or is_cyclic)
     return f"the angular velocity: write {x}'" if is_meant else None
@@ -140,16 +145,16 @@ def speed(c: Constant) -> str | None:
     usage = c.usage
     if c.name not in (*_SPEEDS, "V") or not (moved := sorted(usage.positions & usage.accelerated)):
         return None
-    rates, x = {f"{x}_dot" for x in moved if x not in _AMOUNTS}, moved[0]
+    rates, x = {dotted(x, 1) for x in moved if x not in _AMOUNTS}, moved[0]
     is_planar = usage.is_cartesian and len(moved) > 1
     if c.name == "V" and not (is_planar and all(use.beside & rates for use in c.uses)):
         return None  # a voltage, a volume or a given speed
     is_drag = any(use.beside & rates and (use.is_factor or is_planar) for use in c.uses)
     has_a_sign = any(isinstance(use.inside, Abs | sign) for use in c.uses)
-    if (is_drag or has_a_sign) and not c.is_offset_of(f"{x}_dot"):
+    if (is_drag or has_a_sign) and not c.is_offset_of(dotted(x, 1)):
         length = _length([f"{x}'" for x in moved[:3]])
         return f"the speed or the velocity: define it, as in {c.name} = {length}"
-    is_missing = usage.present.isdisjoint(f"{x}_dot" for x in usage.positions)
+    is_missing = usage.present.isdisjoint(dotted(x, 1) for x in usage.positions)
     if is_missing and any(c.scope.time not in use.beside for use in c.uses):
         return f"the velocity or the speed: write {x}', or define it"
     return None

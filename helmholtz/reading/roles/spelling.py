@@ -8,6 +8,7 @@ from helmholtz.reading.notation.scope import Scope
 from helmholtz.reading.notation.tree import Node
 from helmholtz.reading.notation.vocabulary import FIELD_EQUATION, OPERATORS, SPELLED_LETTERS, is_letter, split_index
 from helmholtz.reading.roles.usage import Constant
+from helmholtz.words import dotted
 
 _RUN_TOGETHER = re.compile(r"((?:arc|a)?(?:sin|cos|tan)h?|exp|sqrt|log|ln|abs|sgn)(.+)")
 _RATE = re.compile(r"(?:d?dot|d{1,2}|D2?|d2)_?(?P<after>.+)")
@@ -93,7 +94,7 @@ def velocity(c: Constant) -> str | None:
     """A coordinate without an acceleration may well move at a given speed, and x' - v_x is a relative velocity."""
     owners = _owners(c, "v|vel") or [x for x in _owners(c, "omega|w") if x in c.usage.angles and c.stands_alone]
     for x in owners:
-        if x in c.usage.accelerated and not c.is_offset_of(f"{x}_dot"):
+        if x in c.usage.accelerated and not c.is_offset_of(dotted(x, 1)):
             return f"the velocity of {x}: write {x}'"
     return None
 
@@ -203,7 +204,7 @@ def _is_subscripted(c: Constant, parts: list[str]) -> bool:
         return False
     subscripts = {name[len(head) :] for name in starred - SPELLED_LETTERS if name.startswith(head)}
     has_kin = any(len(k) == 1 and k.isalpha() for k in subscripts - c.scope.variables)
-    return has_kin or (bool(c.uses) and all(use.beside & {tail, f"{tail}_dot", f"{tail}_ddot"} for use in c.uses))
+    return has_kin or (bool(c.uses) and all(use.beside & {tail, dotted(tail, 1), dotted(tail, 2)} for use in c.uses))
 
 
 def _is_glued(parts: list[str], scope: Scope) -> bool:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from sympy import Basic, Expr, Pow, S, Symbol
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
-from helmholtz.mechanics.problem import undotted
 from helmholtz.reading.notation.scope import Scope
 from helmholtz.reading.notation.tree import Node
 from helmholtz.reading.notation.vocabulary import ANGLES, split_index
+from helmholtz.words import dotted, undotted
 
 _ANGLES = {*ANGLES, "th", "ph", "gamma", "delta", "angle"}
 
@@ -54,7 +54,7 @@ class Usage:
         self.positions = {x for x in scope.coordinates if split_index(x)[0] not in _ANGLES}
         self.angles = set(scope.coordinates) - self.positions
         self.is_cartesian = all(stem in ("x", "y", "z") for stem, _ in self.indexed)
-        self.accelerated = {x for x in scope.coordinates if self.lagrangians or f"{x}_ddot" in self.present}
+        self.accelerated = {x for x in scope.coordinates if self.lagrangians or dotted(x, 2) in self.present}
 
     @cached_property
     def inverse_cubes(self) -> set[str]:

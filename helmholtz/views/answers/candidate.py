@@ -7,6 +7,7 @@ from helmholtz.views.answers import document
 from helmholtz.views.answers.bracket import formulas
 from helmholtz.views.answers.structure import NEW_TIME
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, sentence
+from helmholtz.words import undotted
 
 
 @document.register
@@ -29,7 +30,7 @@ def _verdict(result: Judgement) -> Iterator[Block]:
     for key, value in result.residuals.items():
         if "," in key:
             yield Formula(f"Jac({key.replace(',', ', ')})", value)
-        elif key.endswith("dot"):
+        elif undotted(key)[1]:
             yield Formula(f"error({key})", value, "the candidate's rate less the true one")
         else:
             yield Formula(key, value, "should vanish")

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from sympy import Symbol
 
-from helmholtz.mechanics.problem import ddot
+from helmholtz.geometry.jets import ddot
 from helmholtz.results.compare import Comparison
 from helmholtz.views.answers import document
 from helmholtz.views.document import Block, Formula, Heading, sentence

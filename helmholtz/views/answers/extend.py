@@ -3,7 +3,8 @@ from dataclasses import replace
 
 from sympy import Eq, Symbol
 
-from helmholtz.mechanics.problem import Problem, ddot, dot
+from helmholtz.geometry.jets import ddot, dot
+from helmholtz.mechanics.problem import Problem
 from helmholtz.results.extend import Extensions
 from helmholtz.views.answers import document, verbatim
 from helmholtz.views.document import Block, Heading, Verbatim

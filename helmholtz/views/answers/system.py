@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from sympy import Symbol
 
-from helmholtz.mechanics.problem import ddot, dot
+from helmholtz.geometry.jets import ddot, dot
 from helmholtz.results.system import SystemView
 from helmholtz.views.document import Block, Details, Formula, Heading, Paragraph, listed
 from helmholtz.views.printing import with_primes
