@@ -43,6 +43,7 @@ def handed_on(job: Request) -> tuple[Request, Naming | None]:
     if (trail := vars(job.source).get("_trail")) is None:
         raise InputError("this result holds no equations to hand on; give the problem itself")
     result = job.source._plain
+    keys: Mapping[str, Any]
     source, keys = trail.unread or (result.handed_on(pickle.loads(trail.origin)), {})
     job = job._replace(where=tuple(r for r in result.where if r in getattr(source, "assume", ())))
     if trail.naming is None:

@@ -73,7 +73,7 @@ def _execute(request: Request, reply: Reply) -> None:
         reply("answer", rendered._replace(placeholder=is_echo, origin=origin))
     if asking.best is not None and "html" in request.views:
         reply("finished", None)
-        _draw(request.job, asking.posed, asking.best, reply)
+        _draw(asking.posed, asking.best, reply)
 
 
 def _with_arguments(request: Request, problem: Problem) -> tuple[Problem, dict[str, Expr | None]]:
@@ -110,12 +110,11 @@ def _render(result: Result, view: View, verbose: bool) -> object:
             return import_module(f"helmholtz.views.{view}").render(blocks(result, verbose or view == "html"))
 
 
-def _draw(name: str, problem: Problem, result: Result, reply: Reply) -> None:
+def _draw(problem: Problem, result: Result, reply: Reply) -> None:
     from helmholtz.views.plots import figure
 
-    job = import_module(name)  # LEGACY: its plots move to the views
     try:
-        for number, plot in enumerate(job.plots(problem, result) if hasattr(job, "plots") else plots(result, problem)):
+        for number, plot in enumerate(plots(result, problem)):
             reply("figures", ("" if number else "\n<h2>Plots</h2>") + figure(plot, number))
     except (InputError, Undecided) as error:
         reply("figures", pages.html_remark(f"Not plotted: {str(error).rstrip('.')}."))

@@ -19,13 +19,13 @@ def load(result: Result) -> None:
 @singledispatch
 def document(result: Result) -> Iterable[Block]:
     """The answer itself. The system and the assumptions are put after it."""
-    return result.document()  # type: ignore[attr-defined]  # LEGACY: becomes `raise NotImplementedError`
+    raise NotImplementedError(f"no view is registered for {type(result).__name__}")
 
 
 @singledispatch
 def own_symbols(result: Result) -> Sequence[str]:
     """The names in its formulas that are ours, and may be changed where the problem has the same letter."""
-    return result.own_symbols() if hasattr(result, "own_symbols") else ()  # LEGACY: becomes ()
+    return ()
 
 
 @singledispatch
