@@ -22,7 +22,8 @@ class _Trail(NamedTuple):
 
     naming: Naming | None
     origin: bytes = b""  # pickled, since most results are never handed on
-    unread: tuple[Any, Mapping[str, Any]] | None = None  # the source and its keys, if time ran out on reading them
+    source: Any = None  # with its keys, in the place of that, if time ran out on reading them
+    keys: Mapping[str, Any] = {}
 
 
 def is_result(source: object) -> bool:
@@ -35,7 +36,7 @@ def remember(result: Result, job: Request, outcome: Outcome, naming: Naming | No
         vars(result)["_trail"] = _Trail(naming, outcome.answer.origin)
     else:
         keys = {key: value for key, value in job.keys.items() if key not in (*Question.__annotations__, "options")}
-        vars(result)["_trail"] = _Trail(naming, unread=(job.source, keys))
+        vars(result)["_trail"] = _Trail(naming, source=job.source, keys=keys)
 
 
 def handed_on(job: Request) -> tuple[Request, Naming | None]:
@@ -43,12 +44,11 @@ def handed_on(job: Request) -> tuple[Request, Naming | None]:
     if (trail := vars(job.source).get("_trail")) is None:
         raise InputError("this result holds no equations to hand on; give the problem itself")
     result = job.source._plain
-    keys: Mapping[str, Any]
-    source, keys = trail.unread or (result.handed_on(pickle.loads(trail.origin)), {})
+    source = result.handed_on(pickle.loads(trail.origin)) if trail.origin else trail.source
     job = job._replace(where=tuple(r for r in result.where if r in getattr(source, "assume", ())))
     if trail.naming is None:
-        return job._replace(source=source, keys={**keys, **job.keys}), None
+        return job._replace(source=source, keys={**trail.keys, **job.keys}), None
     naming = trail.naming.for_next(source)
-    keys = {**keys, **{key: naming.plain(value, key) for key, value in job.keys.items()}}
+    keys = {**trail.keys, **{key: naming.plain(value, key) for key, value in job.keys.items()}}
     arguments = {name: naming.argument(value) for name, value in job.arguments.items()}
     return job._replace(source=source, keys=keys, arguments=arguments), naming

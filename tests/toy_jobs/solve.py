@@ -12,6 +12,7 @@ from helmholtz.errors import InputError, Undecided
 from helmholtz.geometry.jets import ddot, dot
 from helmholtz.questions.legacy import Result
 from helmholtz.results.system import SystemView
+from helmholtz.views.answers import document, plots
 from helmholtz.views.document import Curve, Formula, Heading, Plot
 
 
@@ -25,10 +26,12 @@ class Toy(Result):
     left: float
     folder: str
 
-    def document(self):
-        yield Heading("Lagrangians")
-        yield from (Formula("L", lagrangian) for lagrangian in self.lagrangians)
-        yield from (Formula("g", hessian) for hessian in self.hessians)
+
+@document.register
+def _toy(result: Toy):
+    yield Heading("Lagrangians")
+    yield from (Formula("L", lagrangian) for lagrangian in result.lagrangians)
+    yield from (Formula("g", hessian) for hessian in result.hessians)
 
 
 def run(problem):
@@ -60,6 +63,7 @@ def run(problem):
                 raise InputError("not this")
 
 
-def plots(problem, result):
+@plots.register
+def _plots(result: Toy, problem):
     yield Plot(problem.title, "t", "$x$", [Curve("given", [0, 1], [0, 1]), Curve("ours", [0, 1], [0, 1], True)])
     raise Undecided("no starting point")
