@@ -27,7 +27,7 @@ from helmholtz.algebra.element import Element, over_common_denominator
 from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.obstructions.decide import decide_free
 from helmholtz.inverse.question import Question
-from helmholtz.mechanics.dynamics import dynamics_of
+from helmholtz.mechanics.construction import plain_system
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.verdict import THOROUGH
 from helmholtz.reading.problems import read_problem
@@ -38,7 +38,7 @@ VAN_DER_POL = ["x'' = (1 - x^2)*x' - x + k*(y - x)", "y'' = (1 - y^2)*y' - y + k
 
 def ours(problem: Problem) -> float:
     question = Question.of(problem)
-    question.dynamics.sode.accelerations  # noqa: B018  (solving for them is not timed)
+    question.system.accelerations  # noqa: B018  (solving for them is not timed)
     start = time.process_time()
     if decide_free(question, effort=THOROUGH).exists is None:
         sys.exit(f"no verdict on {problem.equations}")
@@ -70,7 +70,7 @@ def eliminate(problem: Problem, pipe: Connection) -> None:
 
 
 def peer(problem: Problem, cap: float) -> float | str:
-    if any(g.kind != "symbol" for force in dynamics_of(problem).sode.accelerations for g in force.generators):
+    if any(g.kind != "symbol" for force in plain_system(problem).accelerations for g in force.generators):
         return "not rational"
     reader, writer = multiprocessing.Pipe(duplex=False)
     process = multiprocessing.Process(target=eliminate, args=(problem, writer))

@@ -18,10 +18,10 @@ from helmholtz.errors import Undecided
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.hamiltonian.vakonomic import Vakonomic
 from helmholtz.inverse.answer import Witness
-from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
+from helmholtz.mechanics.construction import plain_system
 from helmholtz.mechanics.lagrangian import energy, k_matrix
 from helmholtz.mechanics.problem import Problem, momentum
-from helmholtz.mechanics.sode import Sode
+from helmholtz.mechanics.system import System
 
 DURATION = 10.0
 SAMPLES = 301
@@ -63,32 +63,32 @@ def calm_paths(problem: Problem, lagrangian: Expr, dissipation: Expr | None) -> 
     """The plot of a motion that escapes is one spike, so a start that the user left open moves nearer to rest."""
     if problem.is_first_order:
         raise Undecided(Inapplicable(Obstacle.FIRST_ORDER))
-    dynamics = dynamics_of(problem, *([lagrangian] if dissipation is None else [lagrangian, dissipation]))
-    field = dynamics.sode.field
+    system = plain_system(problem, *([lagrangian] if dissipation is None else [lagrangian, dissipation]))
+    field = system.field
     witness = Witness(field(lagrangian), None if dissipation is None else field(dissipation))
-    paths = given_and_recovered(dynamics, witness, problem)
+    paths = given_and_recovered(system, witness, problem)
     if problem.initial or not paths.escapes:
         return paths
     for divisor in GENTLER:
         start = {x: Rational(f"{v if x == problem.time else v / divisor:.2g}") for x, v in paths.start.items()}
         with attempt("a plot"):
-            if not (calmer := given_and_recovered(dynamics, witness, replace(problem, initial=start))).escapes:
+            if not (calmer := given_and_recovered(system, witness, replace(problem, initial=start))).escapes:
                 return calmer
     return paths
 
 
-def given_and_recovered(dynamics: Dynamics, witness: Witness, problem: Problem) -> Trajectories:
+def given_and_recovered(system: System, witness: Witness, problem: Problem) -> Trajectories:
     """The given equations, then those of the witness. Raises Undecided if they cannot be integrated."""
-    sode, space = dynamics.sode, dynamics.sode.space
-    at_rest = Dynamics(Sode(space, sode.accelerations * 0), dynamics.mass, dynamics.forces)
+    space = system.space
+    at_rest = System.of(space, system.accelerations * 0, system.forces)
     mass, unbalanced = k_matrix(space, witness.lagrangian), witness.residuals(at_rest)
     momenta = gradient(witness.lagrangian, space.velocities)
     known = {"energy": energy(space, witness.lagrangian)} | {
         momentum(x).name: p for x, p in zip(space.coordinates, momenta)
     }
     restricted = {name: space.restrict(f) for name, f in known.items()}
-    conserved = {name: f for name, f in restricted.items() if f.depends_on(*space.variables) and not sode.flow(f)}
-    elements = [*space.rates, *sode.accelerations, *mass.flat, *unbalanced, *conserved.values()]
+    conserved = {name: f for name, f in restricted.items() if f.depends_on(*space.variables) and not system.flow(f)}
+    elements = [*space.rates, *system.accelerations, *mass.flat, *unbalanced, *conserved.values()]
     setting = Setting(space.field, space.variables, elements, problem.initial)
     n, k = len(space.coordinates), len(space.free)
     evaluate = evaluator([*space.rates, *unbalanced, *mass.flat], setting.symbols)
@@ -97,17 +97,17 @@ def given_and_recovered(dynamics: Dynamics, witness: Witness, problem: Problem) 
         rates, forces, matrix = np.split(evaluate(point), [n, n + k])
         return np.concatenate([rates, np.linalg.solve(matrix.reshape(k, k), -forces)])
 
-    return setting.compare(setting.rates(sode.flow), recovered, len(space.variables) - 1, conserved)
+    return setting.compare(setting.rates(system.flow), recovered, len(space.variables) - 1, conserved)
 
 
 def nonholonomic_and_vakonomic(
     vakonomic: Vakonomic, problem: Problem, multipliers: Mapping[Symbol, Element]
 ) -> Trajectories:
     """Multipliers that `initial` does not give start from `multipliers`, or else from dL/dy, where lambda = 0."""
-    system, bundle = vakonomic.system, vakonomic.system.affgebroid
-    if vakonomic.flow is None or system.accelerations is None:
+    system, bundle = vakonomic.system, vakonomic.system.space.affgebroid
+    if vakonomic.flow is None or not system.is_regular:
         raise Undecided("only regular equations can be integrated")
-    motion, shared = system.nonholonomic_flow(), (bundle.time, *bundle.coordinates, *system.free_velocities)
+    motion, shared = system.regular_flow(), (bundle.time, *bundle.coordinates, *system.space.free_velocities)
     natural = dict(zip(vakonomic.costates, system.momenta))
     elements = [*motion.components.values(), *vakonomic.flow.components.values(), *natural.values()]
     elements += multipliers.values()

@@ -76,6 +76,14 @@ class Flow(VectorField):
         return each(self.relations.reduce, z)
 
     @cached_property
+    def data(self) -> list[Element]:
+        """What the implicit rates are written with: themselves if they are short, and else M and the pieces of f."""
+        if self.is_short:
+            return list(self.solved)
+        masses = () if self.mass is None else filter(None, self.mass.flat)
+        return [*(x for f in self.forcing for x in Pieces.of(f).terms), *masses]
+
+    @cached_property
     def components(self) -> Mapping[Symbol, Element]:  # type: ignore[override]
         return {**self.rates, **dict(zip(self.implicit, self.solved))}
 

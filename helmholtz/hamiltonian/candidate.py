@@ -18,7 +18,7 @@ from helmholtz.hamiltonian.phase import PhaseSpace
 from helmholtz.hamiltonian.reduction import Reduction
 from helmholtz.mechanics.affgebroid import Affgebroid
 from helmholtz.mechanics.problem import Candidate, Pairs, momentum
-from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.mechanics.system import System
 
 Residuals = dict[str, Element]
 
@@ -32,15 +32,15 @@ def bracket_residuals(reduction: Reduction, candidate: Candidate, canonical: Col
     phase, field = reduction.phase, reduction.phase.field
     if candidate.bivector and candidate.gauge:
         raise InputError("candidate: give a `bivector` or a `gauge` for the nonholonomic bracket, not both")
-    in_velocities = any(x in phase.system.free_velocities for pair in candidate.bivector for x in pair)
+    in_velocities = any(x in phase.system.space.free_velocities for pair in candidate.bivector for x in pair)
 
     def read(value: object) -> Element:
         x = _with_momenta(field(value), phase.affgebroid, phase.momenta)
-        return phase.system.restrict(x.subs(phase.legendre)) if in_velocities else x.subs(phase.velocities)
+        return phase.system.space.restrict(x.subs(phase.legendre)) if in_velocities else x.subs(phase.velocities)
 
     flow: VectorField
     if in_velocities:
-        flow, fibre = phase.system.nonholonomic_flow(), phase.system.free_velocities
+        flow, fibre = phase.system.regular_flow(), phase.system.space.free_velocities
     else:
         flow, fibre = phase.bracket.hamiltonian_field(phase.hamiltonian), phase.momenta
     if candidate.bivector:
@@ -115,26 +115,26 @@ def momenta_of(reduction: Reduction, candidate: Candidate, canonical: Collection
     return canonical_momenta(reduction, multiplier)
 
 
-def lagrangian_residuals(system: LagrangianSystem, candidate: Candidate) -> Residuals:
+def lagrangian_residuals(system: System, candidate: Candidate) -> Residuals:
     """The nonholonomic motions must solve the candidate's Euler-Lagrange equations, in tau if there is a multiplier."""
-    field, bundle = system.field, system.affgebroid
+    field, bundle = system.field, system.space.affgebroid
     multiplier = _multiplier(
-        system.restrict(field(1 if candidate.multiplier is None else candidate.multiplier)), bundle.relations
+        system.space.restrict(field(1 if candidate.multiplier is None else candidate.multiplier)), bundle.relations
     )
-    proposed = replace(system, lagrangian=_with_momenta(field(candidate.lagrangian), bundle, ()))
+    proposed = System.of_lagrangian(system.space, _with_momenta(field(candidate.lagrangian), bundle, ()))
     if _with_momenta(multiplier, bundle, ()) != 1 and bundle.has_drift:
         raise InputError("candidate: a Lagrangian in a new time needs kinematics without a drift")
-    expressions = retimed_euler_lagrange(proposed, system.nonholonomic_flow(), multiplier)
+    expressions = retimed_euler_lagrange(proposed, system.regular_flow(), multiplier)
     return bundle.relations.nonzero((f"E_{x}", e) for x, e in zip(bundle.labels.values(), expressions))
 
 
-def lagrangian_hessian(system: LagrangianSystem, candidate: Candidate) -> Array:
+def lagrangian_hessian(system: System, candidate: Candidate) -> Array:
     """Along the constraints: in all velocities or, if it holds just a set of free ones, in those."""
-    lagrangian, velocities = system.field(candidate.lagrangian), system.velocities
+    lagrangian, velocities = system.field(candidate.lagrangian), system.space.velocities
     absent = [y for y in velocities if not lagrangian.depends_on(y)]
-    if len(absent) == len(system.solved) and (choice := system.solved_for(absent)):
-        velocities = choice.free_velocities
-    return each(system.restrict, hessian(lagrangian, velocities))
+    if len(absent) == len(system.space.solved) and (choice := system.solved_for(absent)):
+        velocities = choice.space.free_velocities
+    return each(system.space.restrict, hessian(lagrangian, velocities))
 
 
 def gauged(phase: PhaseSpace, gauge: Pairs) -> Bivector:

@@ -31,13 +31,13 @@ class Inclusion:
 
 def multiplier_equations(vakonomic: Vakonomic) -> tuple[VectorField, list[Element]]:
     """The nonholonomic motion with the multipliers carried along, and what must vanish for that to be vakonomic."""
-    motion, rates = vakonomic.system.nonholonomic_flow(), vakonomic.momentum_rates
+    motion, rates = vakonomic.system.regular_flow(), vakonomic.momentum_rates
     flow = VectorField(vakonomic.field, {**motion.components, **{x: rates[x] for x in vakonomic.multipliers}})
     return flow, [flow(value) - rates[x] for x, value in vakonomic.momenta.items()]
 
 
 def nonholonomic_inclusion(vakonomic: Vakonomic) -> Inclusion:
-    field, p, bundle = vakonomic.field, vakonomic.multipliers, vakonomic.system.affgebroid
+    field, p, bundle = vakonomic.field, vakonomic.multipliers, vakonomic.system.space.affgebroid
     flow, conditions = multiplier_equations(vakonomic)
     # Numbers in the place of the constants keep the formulas small, and cannot raise a rank: if all the
     # multipliers are fixed and a contradiction follows, the same holds for generic constants.
@@ -70,8 +70,8 @@ def _close(span: Span[int], conditions: list[Element], flow: VectorField, p: tup
 
 def _numbers(vakonomic: Vakonomic, flow: VectorField) -> dict[Symbol, Element]:
     """A prime for each constant that occurs in no function and no relation."""
-    field, relations = vakonomic.field, vakonomic.system.affgebroid.relations
+    field, relations = vakonomic.field, vakonomic.system.space.relations
     bound = {x for g in field.ring.generators if g.kind != "symbol" for x in g.symbols}
-    bound |= {x for f in relations.functions for x in f.symbols} | {*vakonomic.system.affgebroid.coordinates}
+    bound |= {x for f in relations.functions for x in f.symbols} | {*vakonomic.system.space.coordinates}
     constants = {x for rate in flow.components.values() for x in rate.symbols} - bound - set(flow.components)
     return {x: field(int(prime(k))) for k, x in enumerate(sorted(constants, key=str), 2)}

@@ -12,7 +12,7 @@ from helmholtz.hamiltonian.reasons import Exhausted, ExplicitTime, NoStructure, 
 from helmholtz.hamiltonian.reduction import closed_under
 from helmholtz.hamiltonian.structure import Structure
 from helmholtz.inverse.state_space import Phase
-from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.mechanics.system import System
 from helmholtz.reason import Reason
 
 Space = tuple[Symbol, ...]
@@ -29,16 +29,16 @@ class Found:
         return next((s for s in self.rest if are_compatible(self.first.scaled, s.scaled)), None)
 
 
-def reduced_spaces(system: LagrangianSystem, symmetry: Collection[Symbol]) -> list[Space]:
+def reduced_spaces(system: System, symmetry: Collection[Symbol]) -> list[Space]:
     """With affine constraints, a drift or forces: the velocities, with the constraints' coordinates or without."""
-    flow, state = system.nonholonomic_flow(), (*system.affgebroid.coordinates, *system.free_velocities)
+    flow, state = system.regular_flow(), (*system.space.coordinates, *system.space.free_velocities)
     needs = {z: flow[z].symbols & set(state) for z in state}
-    least = closed_under(needs, system.free_velocities)
+    least = closed_under(needs, system.space.free_velocities)
     if needed := [x for x in symmetry if x in least]:
         raise InputError(f"symmetry: the reduced equations do not close without {needed[0]}")
-    more = closed_under(needs, least.union(*(rate.symbols & set(state) for rate in system.rates)))
-    barred = {*symmetry, *system.affgebroid.relations.coordinates}
-    choices = (more, least) if system.solved else (more, least, set(state))
+    more = closed_under(needs, least.union(*(rate.symbols & set(state) for rate in system.space.rates)))
+    barred = {*symmetry, *system.space.relations.coordinates}
+    choices = (more, least) if system.space.solved else (more, least, set(state))
     spaces = dict.fromkeys(tuple(z for z in state if z in kept) for kept in choices if not kept & barred)
     if not spaces:
         raise Undecided("with affine constraints, a drift or forces, no structure is sought on `relations`")

@@ -22,7 +22,7 @@ from helmholtz.hamiltonian.reasons import FailsOnMomenta, JacobiIdentity, NoClos
 from helmholtz.hamiltonian.reduction import Reduction, further_reductions
 from helmholtz.hamiltonian.scaling import jacobi_condition, solve_scaling
 from helmholtz.hamiltonian.structure import Structure
-from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.mechanics.system import System
 from helmholtz.pde.system import UNIT, Jet, Linear, Unknown
 from helmholtz.reason import Reason
 
@@ -38,7 +38,7 @@ class Search:
     tried: tuple[Tried, ...]
 
 
-def searched(system: LagrangianSystem, frame: Typed, start: Reduction) -> Search:
+def searched(system: System, frame: Typed, start: Reduction) -> Search:
     tried = list[Tried]()
     for reduction in _reductions(system, frame, start):
         found: Structure | Reason = Unfinished()
@@ -50,7 +50,7 @@ def searched(system: LagrangianSystem, frame: Typed, start: Reduction) -> Search
     return Search(reduction, None, tuple(tried))
 
 
-def _reductions(system: LagrangianSystem, frame: Typed, start: Reduction) -> Iterator[Reduction]:
+def _reductions(system: System, frame: Typed, start: Reduction) -> Iterator[Reduction]:
     """In the momenta of the free velocities as they were given, before those that a Chaplygin reduction chose."""
     if start.phase.system is not system:
         yield from further_reductions(Reduction(PhaseSpace.of(system, frame)))

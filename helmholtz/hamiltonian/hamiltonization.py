@@ -10,7 +10,8 @@ from helmholtz.errors import InputError
 from helmholtz.geometry.tensors import VectorField, d, two_form
 from helmholtz.hamiltonian.reduction import Reduction
 from helmholtz.inverse.recover import vector_potential
-from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.mechanics.lagrangian import euler_lagrange
+from helmholtz.mechanics.system import System
 
 
 @dataclass(frozen=True)
@@ -46,16 +47,19 @@ def time_change(reduction: Reduction, multiplier: Element) -> TimeChange:
     phase, field = reduction.phase, reduction.phase.field
     system, momenta = phase.system, canonical_momenta(reduction, multiplier)
     shift = [value.subs(dict.fromkeys(phase.momenta, field.zero)) for value in momenta.values()]
-    lagrangian = system.constrained_lagrangian.subs({u: field(u) * multiplier for u in system.free_velocities})
-    lagrangian += field.dot(zip(shift, map(field, system.free_velocities)))
+    lagrangian = system.constrained_lagrangian.subs({u: field(u) * multiplier for u in system.space.free_velocities})
+    lagrangian += field.dot(zip(shift, map(field, system.space.free_velocities)))
     if taken := [p for p in momenta if p in {*lagrangian.symbols, *phase.affgebroid.coordinates}]:
         raise InputError(f"{taken[0]} is the name of a canonical momentum; call the other {taken[0]} otherwise")
     old = {p: (field(new) - a) / multiplier for p, new, a in zip(phase.momenta, momenta, shift)}
     return TimeChange(lagrangian, phase.hamiltonian.subs(old), momenta)
 
 
-def retimed_euler_lagrange(system: LagrangianSystem, flow: VectorField, multiplier: Element) -> Array:
+def retimed_euler_lagrange(system: System, flow: VectorField, multiplier: Element) -> Array:
     """The Euler-Lagrange expressions along a flow in t, for a Lagrangian whose velocities are rates in tau."""
     field, pace = system.field, multiplier.inverse()
-    retimed = replace(system, solved={y: rate * pace for y, rate in zip(system.velocities, system.rates)})
-    return retimed.euler_lagrange(VectorField(field, {x: rate * pace for x, rate in flow.components.items()}))
+    retimed = replace(
+        system.space, solved={y: rate * pace for y, rate in zip(system.space.velocities, system.space.rates)}
+    )
+    along = VectorField(field, {x: rate * pace for x, rate in flow.components.items()})
+    return euler_lagrange(retimed, along, system.lagrangian)

@@ -26,7 +26,7 @@ class Splitting:
     @classmethod
     def of(cls, phase: PhaseSpace, complement: Typed | None = None) -> "Splitting":
         """With the given complement, or else the one along the dependent velocities (Lemma 4.1)."""
-        bundle, dependent = phase.affgebroid, phase.system.dependent_velocities
+        bundle, dependent = phase.affgebroid, phase.system.space.dependent_velocities
         if not complement:
             return cls(phase, {bundle.labels[y]: {y: phase.field.one} for y in dependent})
         self = cls(phase, read_sections(bundle, complement, len(dependent), "complement"))
@@ -107,7 +107,7 @@ def koon_marsden(phase: PhaseSpace) -> Trivector:
     if phase.frame == adapted.frame:
         return _in_adapted_frame(phase)
     bundle, field, z = phase.affgebroid, phase.field, phase.bracket.variables
-    change = phase.rows[:, [bundle.velocities.index(y) for y in phase.system.free_velocities]]
+    change = phase.rows[:, [bundle.velocities.index(y) for y in phase.system.space.free_velocities]]
     images = [*map(field, bundle.coordinates), *change @ array(map(field, adapted.momenta))]
     slopes, place = jacobian(images, adapted.bracket.variables), adapted.bracket.variables.index
     components = {tuple(map(place, key)): value for key, value in _in_adapted_frame(adapted).items()}
@@ -126,7 +126,7 @@ def _in_adapted_frame(phase: PhaseSpace) -> Trivector:
     In the middle term of its third line the paper has K^a_{delta gamma}; the indices go the other way.
     """
     bundle, field, p = phase.affgebroid, phase.field, phase.momenta
-    r, s = list(phase.frame), [bundle.labels[y] for y in phase.system.dependent_velocities]
+    r, s = list(phase.frame), [bundle.labels[y] for y in phase.system.space.dependent_velocities]
     if not s:
         return {}
     dependent = [bundle.coordinates.index(x) for x in s]

@@ -17,7 +17,7 @@ from helmholtz.geometry.flow import is_regular_on
 from helmholtz.hamiltonian.reasons import HasControls, NonlinearConstraints, NotMechanical
 from helmholtz.mechanics.affgebroid import Affgebroid, Section
 from helmholtz.mechanics.problem import momentum
-from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.mechanics.system import System
 from helmholtz.reason import Reason
 
 Frame = Mapping[Symbol, Section]
@@ -28,23 +28,26 @@ Typed = Mapping[Symbol, Mapping[Symbol, Expr]]
 class PhaseSpace:
     """The coordinates, and a momentum p_a = dL/dy . X_a for each section X_a of a frame of the constraints."""
 
-    system: LagrangianSystem
+    system: System
     frame: Frame
 
     @classmethod
-    def of(cls, system: LagrangianSystem, frame: Typed | None = None) -> "PhaseSpace":
+    def of(cls, system: System, frame: Typed | None = None) -> "PhaseSpace":
         """In the given frame, or else in the one adapted to the free velocities, (3.11)."""
         if reason := why_no_bracket(system):
             raise InputError(str(reason))
-        bundle = system.affgebroid
+        bundle = system.space.affgebroid
         if not frame:
             return cls(
                 system,
-                {bundle.labels[y]: bundle.section(x) for y, x in zip(system.free_velocities, system.displacements)},
+                {
+                    bundle.labels[y]: bundle.section(x)
+                    for y, x in zip(system.space.free_velocities, system.space.displacements)
+                },
             )
-        self = cls(system, read_sections(bundle, frame, len(system.free_velocities), "frame"))
-        on_free = self.rows[:, [bundle.velocities.index(y) for y in system.free_velocities]]
-        for name, row, allowed in zip(frame, self.rows, on_free @ system.displacements):
+        self = cls(system, read_sections(bundle, frame, len(system.space.free_velocities), "frame"))
+        on_free = self.rows[:, [bundle.velocities.index(y) for y in system.space.free_velocities]]
+        for name, row, allowed in zip(frame, self.rows, on_free @ system.space.displacements):
             if any(map(bundle.relations.is_nonzero, row - allowed)):
                 raise InputError(f"frame: the field {name} does not satisfy the constraints")
         if not is_regular_on(on_free, bundle.relations):
@@ -57,7 +60,7 @@ class PhaseSpace:
 
     @property
     def affgebroid(self) -> Affgebroid:
-        return self.system.affgebroid
+        return self.system.space.affgebroid
 
     @cached_property
     def momenta(self) -> tuple[Symbol, ...]:
@@ -75,7 +78,7 @@ class PhaseSpace:
     @cached_property
     def velocities(self) -> dict[Symbol, Element]:
         """Each velocity in terms of the momenta."""
-        moving = each(self._at_rest, self.system.rates) + self._speeds @ self.rows
+        moving = each(self._at_rest, self.system.space.rates) + self._speeds @ self.rows
         return dict(zip(self.affgebroid.velocities, self._reduced(moving)))
 
     @cached_property
@@ -115,9 +118,11 @@ class PhaseSpace:
     def is_holonomic(self) -> bool:
         """Whether the frame is closed under brackets."""
         bundle, system = self.affgebroid, self.system
-        free = [bundle.velocities.index(y) for y in system.free_velocities]
+        free = [bundle.velocities.index(y) for y in system.space.free_velocities]
         commutators = map(bundle.components, self.commutators.values())
-        return not any(bundle.relations.is_nonzero(x) for c in commutators for x in c - c[free] @ system.displacements)
+        return not any(
+            bundle.relations.is_nonzero(x) for c in commutators for x in c - c[free] @ system.space.displacements
+        )
 
     @cached_property
     def _metric(self) -> Array:
@@ -136,18 +141,18 @@ class PhaseSpace:
         return self._reduced(cometric) @ self._kinetic_momenta
 
     def _at_rest(self, f: Element) -> Element:
-        return f.subs(dict.fromkeys(self.system.free_velocities, self.field.zero))
+        return f.subs(dict.fromkeys(self.system.space.free_velocities, self.field.zero))
 
     def _reduced(self, entries: Array) -> Array:
         return each(self.affgebroid.relations.reduce, entries)
 
 
-def why_no_bracket(system: LagrangianSystem) -> Reason | None:
+def why_no_bracket(system: System) -> Reason | None:
     """None if the nonholonomic bracket is defined."""
-    y = system.velocities
-    if system.controls:
+    y = system.space.velocities
+    if system.space.controls:
         return HasControls()
-    if not system.is_affine:
+    if not system.space.is_affine:
         return NonlinearConstraints()
     return NotMechanical() if any(g.depends_on(*y) for g in hessian(system.lagrangian, y).flat) else None
 

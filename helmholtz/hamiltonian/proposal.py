@@ -29,7 +29,7 @@ from helmholtz.hamiltonian.reasons import PoissonForFlow, PoissonWhenReduced, Pr
 from helmholtz.hamiltonian.reduction import Reduction, reduction_of
 from helmholtz.hamiltonian.scaling import reducing_multiplier
 from helmholtz.mechanics.problem import Candidate, Problem, momentum
-from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.mechanics.system import System
 from helmholtz.reason import Reason
 
 
@@ -105,13 +105,13 @@ class ForFlow(Proposal):
 class ForSystem(Proposal):
     """For a Lagrangian system. A Lagrangian alone is tested without a reduction."""
 
-    system: LagrangianSystem
+    system: System
     reduction: Reduction | None
     canonical: frozenset[Symbol]
     has_bracket: bool
 
     @classmethod
-    def of(cls, problem: Problem, candidate: Candidate, system: LagrangianSystem) -> "ForSystem":
+    def of(cls, problem: Problem, candidate: Candidate, system: System) -> "ForSystem":
         if candidate == Candidate():
             raise InputError(
                 "[candidate] is empty: give any of multiplier, gauge, bivector, hamiltonian, lagrangian, density"
@@ -125,9 +125,9 @@ class ForSystem(Proposal):
             problem=replace(problem, parameters=tuple(c for c in problem.parameters if c not in names.every)),
             candidate=candidate,
             field=system.field,
-            relations=system.affgebroid.relations,
-            motion=(system.lagrangian, *system.rates),
-            speeds=system.free_velocities,
+            relations=system.space.relations,
+            motion=(system.lagrangian, *system.space.rates),
+            speeds=system.space.free_velocities,
             momenta=reduction.phase.momenta if reduction else (),
             system=system,
             reduction=reduction,
@@ -200,7 +200,7 @@ def _claims_bracket(candidate: Candidate) -> bool:
     return bool(is_timed or candidate.gauge or candidate.bivector or candidate.hamiltonian is not None)
 
 
-def _reduction(problem: Problem, system: LagrangianSystem, names: Momenta) -> Reduction:
+def _reduction(problem: Problem, system: System, names: Momenta) -> Reduction:
     """That of `hamiltonize`, unless it frees other coordinates and the candidate is in the momenta of `jacobiator`."""
     reduction = reduction_of(system, problem)
     if names.every - set(reduction.phase.momenta) and reduction.phase.system is not system:

@@ -16,7 +16,7 @@ from helmholtz.hamiltonian.phase import PhaseSpace, Typed, why_no_bracket
 from helmholtz.hamiltonian.reasons import NotInvariant, Tied
 from helmholtz.mechanics.affgebroid import relations_of
 from helmholtz.mechanics.problem import Problem, momentum
-from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.mechanics.system import System
 from helmholtz.reason import Reason
 
 MOST_CHOICES = 130  # of the dependent coordinates: all of them, for up to nine coordinates
@@ -52,7 +52,9 @@ class Reduction:
         phase = self.phase
         adapted = all(phase.frame.get(x, {}).get(dot(y), 0) == int(x == y) for x in self.shape for y in self.shape)
         return (
-            phase.affgebroid.is_jet_bundle and tuple(map(dot, self.shape)) == phase.system.free_velocities and adapted
+            phase.affgebroid.is_jet_bundle
+            and tuple(map(dot, self.shape)) == phase.system.space.free_velocities
+            and adapted
         )
 
     def fault(self) -> Reason | None:
@@ -94,23 +96,23 @@ def reduced_bracket(bracket: Bivector, symmetry: Collection[Symbol]) -> Bivector
     return reduced
 
 
-def adapted_to(system: LagrangianSystem, symmetry: Collection[Symbol]) -> LagrangianSystem:
+def adapted_to(system: System, symmetry: Collection[Symbol]) -> System:
     """With the constraints solved for the velocities of a symmetry that has one coordinate for each of them."""
     velocities = set(map(dot, symmetry))
-    if len(velocities) == len(system.solved) and velocities <= set(system.velocities):
-        return (system.is_affine and system.solved_for(velocities)) or system
+    if len(velocities) == len(system.space.solved) and velocities <= set(system.space.velocities):
+        return (system.space.is_affine and system.solved_for(velocities)) or system
     return system
 
 
-def is_bracket_motion(system: LagrangianSystem) -> bool:
+def is_bracket_motion(system: System) -> bool:
     """Whether the motion has no terms besides {., H}."""
-    return system.forces is None and system.is_autonomous and system.has_linear_constraints
+    return system.forces is None and system.has_autonomous_lagrangian and system.space.has_linear_constraints
 
 
-def is_posed_for_bracket(system: LagrangianSystem, problem: Problem) -> bool:
+def is_posed_for_bracket(system: System, problem: Problem) -> bool:
     """Rather than as a vector field. If it is and the bracket does not exist, the reduction says why."""
     if why_no_bracket(system):
-        return bool(system.solved or problem.velocities or problem.controls)
+        return bool(system.space.solved or problem.velocities or problem.controls)
     return is_bracket_motion(system)
 
 
@@ -142,7 +144,7 @@ def closed_under(needs: Mapping[Symbol, Collection[Symbol]], start: Iterable[Sym
     return kept
 
 
-def reduction_of(system: LagrangianSystem, problem: Problem) -> Reduction:
+def reduction_of(system: System, problem: Problem) -> Reduction:
     """The reduction that `symmetry` names; or else, in coordinates, a Chaplygin reduction; or else none."""
     phase = PhaseSpace.of(system, problem.frame)
     if not is_bracket_motion(system):
@@ -150,18 +152,18 @@ def reduction_of(system: LagrangianSystem, problem: Problem) -> Reduction:
             "Hamiltonization by a change of time is posed for linear, homogeneous constraints, "
             "without `forces`, a drift or explicit time"
         )
-    if problem.symmetry or not system.affgebroid.is_jet_bundle:
+    if problem.symmetry or not system.space.affgebroid.is_jet_bundle:
         return Reduction.by(phase, problem.symmetry)
     return _chaplygin_reduction(system, problem.frame) or Reduction(phase)
 
 
-def _chaplygin_reduction(system: LagrangianSystem, frame: Typed) -> Reduction | None:
+def _chaplygin_reduction(system: System, frame: Typed) -> Reduction | None:
     """One that removes a coordinate for each constraint: the dependent ones, or else any that will do.
 
     Only closure is asked for, so the group may be non-abelian and the coordinates need not be cyclic.
     """
     for choice in _choices(system):
-        removed = tuple(system.affgebroid.labels[y] for y in choice.dependent_velocities)
+        removed = tuple(system.space.affgebroid.labels[y] for y in choice.space.dependent_velocities)
         if frame or not choice.constrained_lagrangian.depends_on(*removed):
             reduction = Reduction(PhaseSpace.of(choice, frame), removed)
             if not reduction.fault():
@@ -169,8 +171,8 @@ def _chaplygin_reduction(system: LagrangianSystem, frame: Typed) -> Reduction | 
     return None
 
 
-def _choices(system: LagrangianSystem) -> Iterator[LagrangianSystem]:
+def _choices(system: System) -> Iterator[System]:
     yield system
-    for dependent in islice(combinations(system.velocities, len(system.solved)), MOST_CHOICES):
+    for dependent in islice(combinations(system.space.velocities, len(system.space.solved)), MOST_CHOICES):
         if (choice := system.solved_for(dependent)) and choice is not system:
             yield choice

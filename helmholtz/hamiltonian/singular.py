@@ -34,11 +34,11 @@ class FinalSet:
 class ConstraintAlgorithm:
     def __init__(self, vakonomic: Vakonomic) -> None:
         system, self.field = vakonomic.system, vakonomic.field
-        self.inputs = system.free_velocities
-        self.state = (*self.inputs, *vakonomic.costates, *system.affgebroid.coordinates)  # in the order of solving
-        self.drift = VectorField(self.field, {**system.coasting.components, **vakonomic.adjoint_rates})
-        self.primary = [*vakonomic.stationarity, *system.affgebroid.relations.functions]
-        self.input_rates = tuple(map(system.affgebroid.acceleration, self.inputs))
+        self.inputs = system.space.free_velocities
+        self.state = (*self.inputs, *vakonomic.costates, *system.space.coordinates)  # in the order of solving
+        self.drift = VectorField(self.field, {**system.space.coasting.components, **vakonomic.adjoint_rates})
+        self.primary = [*vakonomic.stationarity, *system.space.relations.functions]
+        self.input_rates = tuple(map(system.space.affgebroid.acceleration, self.inputs))
 
     def final_sets(self) -> Iterator[FinalSet]:
         """Together they hold every motion, but for those that stay where a rank drops."""

@@ -3,7 +3,7 @@
 Both make Pontryagin's function p_a y^a - L stationary in the free velocities, or in the controls.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
@@ -19,16 +19,17 @@ from helmholtz.geometry.bivector import Bivector
 from helmholtz.geometry.flow import Flow, is_regular_on
 from helmholtz.geometry.jets import dot
 from helmholtz.geometry.tensors import VectorField
+from helmholtz.mechanics.lagrangian import euler_lagrange
 from helmholtz.mechanics.legendre import legendre
 from helmholtz.mechanics.problem import momentum
-from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.mechanics.system import System
 
 
 @dataclass(frozen=True, eq=False)
 class Vakonomic:
     """The state is the coordinates, the free velocities or controls, and the `multipliers`."""
 
-    system: LagrangianSystem
+    system: System
 
     @property
     def field(self) -> Field:
@@ -37,27 +38,27 @@ class Vakonomic:
     @cached_property
     def costates(self) -> tuple[Symbol, ...]:
         """A momentum for every velocity: the paper's y_alpha."""
-        return tuple(map(self.system.affgebroid.momentum, self.system.velocities))
+        return tuple(map(self.system.space.affgebroid.momentum, self.system.space.velocities))
 
     @cached_property
     def pontryagin(self) -> Element:
         """(3.3), without y_0."""
-        pairing = self.field.dot(zip(map(self.field, self.costates), self.system.rates))
+        pairing = self.field.dot(zip(map(self.field, self.costates), self.system.space.rates))
         return pairing - self.system.constrained_lagrangian
 
     @cached_property
     def stationarity(self) -> Array:
         """The functions phi_a that vanish on W_1."""
-        return gradient(self.pontryagin, self.system.free_velocities)
+        return gradient(self.pontryagin, self.system.space.free_velocities)
 
     @cached_property
     def momenta(self) -> dict[Symbol, Element]:
         """The momenta that phi = 0 gives: those of the free velocities, and one for each control that has an effect."""
         system, field, p = self.system, self.field, self.costates
-        phi = dict(zip(system.free_velocities, self.stationarity))
-        solved = {x: field(x) - phi[y] for x, y in zip(p, system.velocities) if y in phi}
-        span = Span[int](relations=system.affgebroid.relations)
-        for u in system.controls:
+        phi = dict(zip(system.space.free_velocities, self.stationarity))
+        solved = {x: field(x) - phi[y] for x, y in zip(p, system.space.velocities) if y in phi}
+        span = Span[int](relations=system.space.relations)
+        for u in system.space.controls:
             if u in phi:
                 span.add(affine_row(phi[u].subs(solved), p), range(len(p)))
         chosen = solved_symbols(field, span, p)
@@ -77,8 +78,8 @@ class Vakonomic:
     @cached_property
     def adjoint_rates(self) -> dict[Symbol, Element]:
         """The right sides of (3.6), for every momentum, before phi = 0 is used."""
-        bundle = self.system.affgebroid
-        turning = bundle.coadjoint(array(map(self.field, self.costates)), self.system.rates)
+        bundle = self.system.space.affgebroid
+        turning = bundle.coadjoint(array(map(self.field, self.costates)), self.system.space.rates)
         return dict(zip(self.costates, -bundle.gradient(self.pontryagin) - turning))
 
     @cached_property
@@ -88,25 +89,25 @@ class Vakonomic:
     @cached_property
     def regularity(self) -> Array:
         """The matrix R_ab of Proposition 3.3."""
-        return each(self._on_state, -jacobian(self.stationarity, self.system.free_velocities))
+        return each(self._on_state, -jacobian(self.stationarity, self.system.space.free_velocities))
 
     @cached_property
     def flow(self) -> Flow | None:
         """(3.6) solved for the rates of the state; None if the system is singular."""
-        if not is_regular_on(self.regularity, self.system.affgebroid.relations):
+        if not is_regular_on(self.regularity, self.system.space.relations):
             if not self.kernel:
                 raise Undecided("the determinant of the regularity matrix could not be told from zero")
             return None
         system = self.system
-        frozen = VectorField(self.field, {**system.coasting.components, **self.momentum_rates})
+        frozen = VectorField(self.field, {**system.space.coasting.components, **self.momentum_rates})
         forcing = array(self._on_state(frozen(phi)) for phi in self.stationarity)
-        rates = {**system.coasting.components, **{p: self.momentum_rates[p] for p in self.multipliers}}
-        return Flow(self.field, rates, system.free_velocities, forcing, self.regularity, system.affgebroid.relations)
+        rates = {**system.space.coasting.components, **{p: self.momentum_rates[p] for p in self.multipliers}}
+        return Flow(self.field, rates, system.space.free_velocities, forcing, self.regularity, system.space.relations)
 
     def primary_constraints(self) -> list[Element]:
         """The combinations of the phi_a along the kernel of R. For a quadratic problem they hold no velocity."""
         along_kernel = (self.field.dot(zip(primitive(vector), self.stationarity)) for vector in self.kernel)
-        return list(filter(None, map(self.system.affgebroid.relations.reduce, along_kernel)))
+        return list(filter(None, map(self.system.space.relations.reduce, along_kernel)))
 
     @cached_property
     def energy(self) -> Element:
@@ -115,9 +116,9 @@ class Vakonomic:
 
     def hamiltonian(self) -> Element | None:
         """H on W_1 less y_0, in the coordinates and the momenta; None if phi = 0 has no solution in closed form."""
-        system, field, free = self.system, self.field, self.system.free_velocities
-        if not system.controls:
-            names = {y: system.affgebroid.momentum(y) for y in free}
+        system, field, free = self.system, self.field, self.system.space.free_velocities
+        if not system.space.controls:
+            names = {y: system.space.affgebroid.momentum(y) for y in free}
             routhian = field.dot((field(y), field(p)) for y, p in names.items()) - self.pontryagin
             return legendre(routhian, names).hamiltonian
         return None if self.optimal is None else self.pontryagin.subs(self.optimal)
@@ -128,13 +129,13 @@ class Vakonomic:
         for p, value in self.momenta.items():
             self.field.anchor.place(p, float(value.value()))
         return self.field.confirmed(
-            lambda: solve_locally(self.stationarity, self.system.free_velocities),
+            lambda: solve_locally(self.stationarity, self.system.space.free_velocities),
             lambda at: not any(phi.subs(at) for phi in self.stationarity),
         )
 
     def bracket(self) -> Bivector:
         """The Poisson bivector (3.10) behind the bracket (3.12). Without a drift, t and its momentum are left out."""
-        bundle, field = self.system.affgebroid, self.field
+        bundle, field = self.system.space.affgebroid, self.field
         p = dict(zip(bundle.velocities, self.costates))
         base, covector = bundle.coordinates, array(map(field, self.costates))
         if bundle.has_drift:
@@ -146,21 +147,22 @@ class Vakonomic:
 
     def with_multipliers(self) -> tuple[dict[Symbol, Element], Array]:
         """(3.7): each lambda_A = p_A - dL/dy^A, and the Euler-Lagrange expressions of L + lambda_A (y^A - Psi^A)."""
-        system, field, bundle = self.system, self.field, self.system.affgebroid
-        names = {y: Symbol(f"lambda_{bundle.labels[y].name}") for y in system.dependent_velocities}
+        system, field, bundle = self.system, self.field, self.system.space.affgebroid
+        names = {y: Symbol(f"lambda_{bundle.labels[y].name}") for y in system.space.dependent_velocities}
         if taken := [name for name in names.values() if name in self.pontryagin.symbols | system.lagrangian.symbols]:
             raise InputError(f"{taken[0]} is the name of a Lagrange multiplier; call the other {taken[0]} otherwise")
-        penalty = field.dot((field(name), field(y) - system.solved[y]) for y, name in names.items())
-        extended = replace(system, lagrangian=system.lagrangian + penalty, solved={})
+        penalty = field.dot((field(name), field(y) - system.space.solved[y]) for y, name in names.items())
+        whole = system.space.unconstrained()
         rates = {y: field(bundle.acceleration(y)) for y in bundle.velocities}
         rates |= {name: field(dot(name)) for name in names.values()}
         values = {name: field(bundle.momentum(y)) - system.lagrangian.diff(y) for y, name in names.items()}
-        return values, extended.euler_lagrange(VectorField(field, {**extended.coasting.components, **rates}))
+        along = VectorField(field, {**whole.coasting.components, **rates})
+        return values, euler_lagrange(whole, along, system.lagrangian + penalty)
 
     @cached_property
     def kernel(self) -> list[Array]:
         """Of R."""
-        relations, size = self.system.affgebroid.relations, len(self.regularity)
+        relations, size = self.system.space.relations, len(self.regularity)
         if not relations.functions:
             return nullspace(self.field, sparse(self.regularity), size)
         span = Span[int](relations=relations)
@@ -169,7 +171,7 @@ class Vakonomic:
         return nullspace(self.field, [{j: self.field.one} | rest for j, rest in span.rows.items()], size)
 
     def _on_state(self, f: Element) -> Element:
-        return self.system.affgebroid.relations.reduce(f.subs(self.momenta))
+        return self.system.space.relations.reduce(f.subs(self.momenta))
 
 
 def affine_row(f: Element, symbols: tuple[Symbol, ...]) -> dict[int, Element]:

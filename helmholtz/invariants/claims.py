@@ -24,10 +24,9 @@ from helmholtz.invariants.counting import is_integrable, poisson_brackets
 from helmholtz.invariants.integrals import Integrals
 from helmholtz.invariants.noether import Integral, is_generated
 from helmholtz.invariants.state import StateSpace
-from helmholtz.mechanics.dynamics import Dynamics
-from helmholtz.mechanics.lagrangian import dalembert, energy
+from helmholtz.mechanics.lagrangian import energy
 from helmholtz.mechanics.problem import Problem, momentum
-from helmholtz.mechanics.sode import Sode
+from helmholtz.mechanics.system import System
 from helmholtz.pde.verdict import Decision
 
 Fields = dict[str, Any]
@@ -169,12 +168,12 @@ class Symmetric(Claim[dict[str, Expr]]):
 class Generated(Claim[dict[str, Expr]]):
     """The integral is the one that Noether's theorem gives for its generator."""
 
-    sode: Sode
+    system: System
     lagrangian: Element
     integral: Integral
 
     def holds(self) -> bool:
-        return is_generated(self.sode, self.lagrangian, self.integral)
+        return is_generated(self.system, self.lagrangian, self.integral)
 
     def statement(self, write: Writer) -> dict[str, Expr]:
         return write.table(self.integral.generator or {}, (), tidy)
@@ -208,14 +207,14 @@ class InInvolution(Claim[Fields]):
 class GivesMotion(Claim[Expr]):
     """The equations of this Lagrangian hold along the motion."""
 
-    dynamics: Dynamics
+    system: System
     lagrangian: Element
 
     def holds(self) -> bool:
-        return not any(map(is_nonzero, dalembert(self.dynamics.sode, self.lagrangian, self.dynamics.forces)))
+        return not any(map(is_nonzero, self.system.dalembert(self.lagrangian, self.system.forces)))
 
     def statement(self, write: Writer) -> Expr:
-        return write(self.lagrangian, self.dynamics.sode.space.velocities)
+        return write(self.lagrangian, self.system.space.velocities)
 
 
 @dataclass(frozen=True, eq=False)
@@ -223,23 +222,23 @@ class Energy(Claim[Fields]):
     """The energy and the momenta of L on the constraints, and whether that energy is conserved."""
 
     problem: Problem
-    sode: Sode
+    system: System
     lagrangian: Element
     typed: Expr
 
     @cached_property
     def value(self) -> Element:
-        return self.sode.space.restrict(energy(self.sode.space, self.lagrangian))
+        return self.system.space.restrict(energy(self.system.space, self.lagrangian))
 
     @cached_property
     def _rate(self) -> Element:
-        return self.sode.flow(self.value)
+        return self.system.flow(self.value)
 
     def holds(self) -> bool:
         return not self._rate or is_nonzero(self._rate)
 
     def statement(self, write: Writer) -> Fields:
-        space = self.sode.space
+        space = self.system.space
         momenta = zip(map(momentum, space.free), gradient(space.restrict(self.lagrangian), space.free_velocities))
         return {
             "lagrangian": write.as_(self.typed, self.lagrangian),

@@ -15,7 +15,7 @@ from helmholtz.invariants.reasons import FromCyclic, FromSymmetry, Transformatio
 from helmholtz.invariants.state import StateSpace
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import cartan_one_form
-from helmholtz.mechanics.sode import Sode
+from helmholtz.mechanics.system import System
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.quadrature import potential
 from helmholtz.pde.system import Linear, LinearPDE, Unknown
@@ -33,35 +33,35 @@ class Integral:
     generator: dict[Symbol, Element] | None = None  # of its symmetry: the components along t and each x
 
 
-def noether_integrals(sode: Sode, lagrangian: Element, degree: int | None = None) -> list[Integral]:
+def noether_integrals(system: System, lagrangian: Element, degree: int | None = None) -> list[Integral]:
     """The linearly independent integrals xi.p - tau E - f whose generator (tau, xi) is polynomial in t, in x and in
     the Lagrangian's sines and exponentials of them.
 
     Asking that they be conserved is Noether's condition for a free system, and stays right under constraints and
     external forces, where a symmetry need not give an integral.
     """
-    space, field, state = sode.space, sode.field, StateSpace.of(sode)
+    space, field, state = system.space, system.field, StateSpace.of(system)
     components, gauge = {x: Unknown(f"xi_{x}", space.base) for x in space.base}, Unknown("f", space.base)
     symmetry = VectorField(field, {x: Linear.of(field, f) for x, f in components.items()})
     charge = space.restrict(interior(symmetry, cartan_one_form(space, lagrangian))[()])
     # Without constraints f follows by quadrature, whatever its form. With them it joins the ansatz.
-    equations = [sode.flow(charge - Linear.of(field, gauge))] if space.psi else state.exactness(sode.flow(charge))
+    equations = [system.flow(charge - Linear.of(field, gauge))] if space.psi else state.exactness(system.flow(charge))
     pde = LinearPDE.of(field, space.variables, equations, unknowns=[*components.values(), gauge])
     found = []
     for solution in ansatz.solve(pde, _trial_space(pde, lagrangian, gauge if space.psi else None, degree)):
         with attempt("the gauge term of a symmetry"):
             value = charge(solution)
-            value -= solution.get(gauge, field.zero) if space.psi else potential(state.differential(sode.flow(value)))
+            value -= solution.get(gauge, field.zero) if space.psi else potential(state.differential(system.flow(value)))
             generator = {x: solution[f] for x, f in components.items() if f in solution}
             sign = -1 if space.time in generator else 1  # so that a shift of the time gives the energy itself
             found.append(Integral(value * sign, _kind(space, generator), generator))
     return _linearly_independent(space, [integral for integral in found if state.is_integral(integral.value)])
 
 
-def is_generated(sode: Sode, lagrangian: Element, integral: Integral) -> bool:
+def is_generated(system: System, lagrangian: Element, integral: Integral) -> bool:
     """Whether it is xi.p - tau E, up to its sign and a function of the time and the positions."""
-    space, generator = sode.space, integral.generator or {}
-    symmetry = VectorField(sode.field, {x: generator.get(x, sode.field.zero) for x in space.base})
+    space, generator = system.space, integral.generator or {}
+    symmetry = VectorField(system.field, {x: generator.get(x, system.field.zero) for x in space.base})
     charge = space.restrict(interior(symmetry, cartan_one_form(space, lagrangian))[()])
     gauge = integral.value + charge if space.time in generator else integral.value - charge
     return not any(gauge.diff(u) for u in space.free_velocities)
@@ -80,9 +80,9 @@ def in_scale_of(state: StateSpace, integral: Integral, listed: Sequence[Element]
     return integral
 
 
-def trace_integrals(sode: Sode, first: Element, second: Element) -> Iterator[Element]:
+def trace_integrals(system: System, first: Element, second: Element) -> Iterator[Element]:
     """tr((g1^-1 g2)^k) for k = 1 to n, constants included, for two Lagrangians of one free system."""
-    u = sode.space.velocities
+    u = system.space.velocities
     if (ratio := solve(hessian(first, u), hessian(second, u))) is not None:
         yield from (power.trace() for power in accumulate([ratio] * len(u), matmul))
 

@@ -25,7 +25,7 @@ from helmholtz.claims.validity import never_zero
 from helmholtz.errors import Undecided
 from helmholtz.geometry.tensors import VectorField, d, one_form
 from helmholtz.invariants.sheets import Sheets
-from helmholtz.mechanics.sode import Sode
+from helmholtz.mechanics.system import System
 from helmholtz.pde import trials
 from helmholtz.pde.system import Linear, dot
 
@@ -42,8 +42,8 @@ class StateSpace:
     ambient: VectorField | None = None  # the flow before the relations were solved
 
     @classmethod
-    def of(cls, sode: Sode) -> "StateSpace":
-        return cls(sode.flow, sode.space.free_velocities)
+    def of(cls, system: System) -> "StateSpace":
+        return cls(system.flow, system.space.free_velocities)
 
     @classmethod
     def on(cls, flow: VectorField, speeds: Sequence[Symbol], relations: Relations) -> "StateSpace":

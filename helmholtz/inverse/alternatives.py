@@ -14,7 +14,7 @@ from helmholtz.invariants.state import StateSpace
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.claims.multipliers import unused_names
 from helmholtz.inverse.claims.solution import AreConserved
-from helmholtz.mechanics.sode import Sode
+from helmholtz.mechanics.system import System
 
 PAIR_WORK = 500_000  # for the integrals of all pairs
 LONG_ROOT = 6  # terms under a root, from which it is worth a name
@@ -22,22 +22,22 @@ LONG_ROOT = 6  # terms under a root, from which it is worth a name
 Conserved = dict[str, Verified[tuple[Expr, ...]]]
 
 
-def pair_integrals(sode: Sode, witnesses: Sequence[Witness]) -> Conserved:
+def pair_integrals(system: System, witnesses: Sequence[Witness]) -> Conserved:
     """tr((g_i^-1 g_j)^k), keyed "i,j", as far as they are independent."""
-    state, found = StateSpace.of(sode), {}
+    state, found = StateSpace.of(system), {}
     with attempt("the integrals of pairs"):
         for (i, first), (j, second) in combinations(enumerate(witnesses, 1), 2):
-            with sode.field.working(PAIR_WORK // len(witnesses)):
-                claim = AreConserved(state, list(trace_integrals(sode, first.lagrangian, second.lagrangian)))
+            with system.field.working(PAIR_WORK // len(witnesses)):
+                claim = AreConserved(state, list(trace_integrals(system, first.lagrangian, second.lagrangian)))
                 holds = claim.holds()  # the test is bounded, and the writing has bounds of its own
             if holds:
                 found[f"{i},{j}"] = check(claim)
     return found
 
 
-def conserved_roots(sode: Sode, witnesses: Sequence[Witness]) -> Conserved:
+def conserved_roots(system: System, witnesses: Sequence[Witness]) -> Conserved:
     """Names for the long roots that are first integrals, such as the length of an angular momentum."""
     roots = dict.fromkeys(g for w in witnesses for g in w.lagrangian.generators if g.kind == "root" and g.degree == 2)
     long = (g.element for g in roots if g.arguments[0].size >= LONG_ROOT)
-    claims = (AreConserved(StateSpace.of(sode), [root], tidy) for root in long)
-    return dict(zip(unused_names(sode, "J", 0), (check(claim) for claim in claims if claim.kept)))
+    claims = (AreConserved(StateSpace.of(system), [root], tidy) for root in long)
+    return dict(zip(unused_names(system, "J", 0), (check(claim) for claim in claims if claim.kept)))

@@ -11,8 +11,7 @@ from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import Array, gradient, hessian
 from helmholtz.algebra.pieces import Pieces, aligned
 from helmholtz.geometry.jets import dot
-from helmholtz.mechanics.dynamics import Dynamics
-from helmholtz.mechanics.lagrangian import dalembert, euler_lagrange
+from helmholtz.mechanics.system import System
 from helmholtz.pde.verdict import Decision
 from helmholtz.reason import Reason
 
@@ -61,17 +60,17 @@ class Witness:
         apart = tuple(w.times(scale) for w in self.apart)
         return Witness(self.lagrangian * scale, self.dissipation and self.dissipation * scale, apart, combination)
 
-    def residuals(self, dynamics: Dynamics) -> list[Element]:
+    def residuals(self, system: System) -> list[Element]:
         """What is left of each equation, one for each free coordinate, along the given motion."""
-        if dynamics.is_large:
-            return [x.total() for x in self.unbalanced(dynamics)]
-        return list(dalembert(dynamics.sode, self.lagrangian, self._applied(dynamics)))
+        if system.is_large:
+            return [x.total() for x in self.unbalanced(system)]
+        return list(system.dalembert(self.lagrangian, self._applied(system)))
 
-    def unbalanced(self, dynamics: Dynamics) -> list[Pieces]:
+    def unbalanced(self, system: System) -> list[Pieces]:
         """The residuals without constraints, term by term: E(L) - dD/du less the equations that have its Hessian."""
-        sode, space = dynamics.sode, dynamics.sode.space
+        space = system.space
         rows: list[list[Element]] = [
-            [] if dynamics.forces is None else [-dynamics.forces[a]] for a in range(len(space.free))
+            [] if system.forces is None else [-system.forces[a]] for a in range(len(space.free))
         ]
         for part in self.parts:
             lagrangian, friction = part.lagrangian, part.dissipation or space.field.zero
@@ -79,32 +78,32 @@ class Witness:
                 x, u = space.coordinates[a], space.velocities[a]
                 rows[a] += [space.d_dt(lagrangian.diff(u)), -lagrangian.diff(x), -friction.diff(u)]
         for (a, b), weight in (
-            self.combination or sode.combination(hessian(self.lagrangian, space.velocities))
+            self.combination or system.combination(hessian(self.lagrangian, space.velocities))
         ).items():
-            rows[a] += [-weight * x for x in sode.equations[b].terms]
+            rows[a] += [-weight * x for x in system.equations[b].terms]
         return [Pieces(space.field, row) for row in rows]
 
-    def residuals_off_constraints(self, dynamics: Dynamics) -> list[Element]:
+    def residuals_off_constraints(self, system: System) -> list[Element]:
         """With an extension and a D, what is left of (57), for every coordinate."""
-        whole = None if self.dissipation is None else dynamics.extension
-        return list(euler_lagrange(whole, self.lagrangian, self.forces(dynamics))) if whole else []
+        whole = None if self.dissipation is None else system.extension
+        return list(whole.euler_lagrange(self.lagrangian, self.forces(system))) if whole else []
 
-    def lagrange_multipliers(self, dynamics: Dynamics) -> dict[Symbol, Element]:
+    def lagrange_multipliers(self, system: System) -> dict[Symbol, Element]:
         """The lambda_alpha of (11), by dependent coordinate."""
-        space = dynamics.sode.space
-        unbalanced = euler_lagrange(dynamics.sode, self.lagrangian, self._applied(dynamics))
+        space = system.space
+        unbalanced = system.euler_lagrange(self.lagrangian, self._applied(system))
         return {x: value for x, value in zip(space.coordinates, unbalanced) if x in space.psi and space.free}
 
-    def forces(self, dynamics: Dynamics) -> Array | None:
+    def forces(self, system: System) -> Array | None:
         """The known external forces together with dD/du."""
         if self.dissipation is None:
-            return dynamics.forces
-        friction = gradient(self.dissipation, dynamics.sode.space.velocities)
-        return friction if dynamics.forces is None else dynamics.forces + friction
+            return system.forces
+        friction = gradient(self.dissipation, system.space.velocities)
+        return friction if system.forces is None else system.forces + friction
 
-    def _applied(self, dynamics: Dynamics) -> Array | None:
+    def _applied(self, system: System) -> Array | None:
         """The D of an extension is no friction: on the constraints its forces are their reaction, by (62)."""
-        return dynamics.forces if dynamics.extension else self.forces(dynamics)
+        return system.forces if system.extension else self.forces(system)
 
 
 def _is_kinetic(lagrangian: Element, velocities: frozenset[Symbol]) -> bool:

@@ -10,9 +10,9 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import local_sign
 from helmholtz.algebra.matrices import Array, array, constant_factor, each, modular_image
-from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import discontinuities, restricted_hessian
+from helmholtz.mechanics.system import System
 from helmholtz.pde.ansatz import independent
 from helmholtz.pde.system import LinearPDE, Solution, combine, evaluate
 
@@ -62,19 +62,19 @@ def regular_members(pde: LinearPDE, basis: Sequence[Solution]) -> Iterator[Solut
                     break
 
 
-def normalised(dynamics: Dynamics, lagrangian: Element) -> Element:
-    return lagrangian * natural_scale(dynamics, lagrangian)
+def normalised(system: System, lagrangian: Element) -> Element:
+    return lagrangian * natural_scale(system, lagrangian)
 
 
-def natural_scale(dynamics: Dynamics, lagrangian: Element) -> Element:
+def natural_scale(system: System, lagrangian: Element) -> Element:
     """The constant that gives the kinetic term its mass as typed or, failing that, no constant factor at all."""
-    space, mass = dynamics.sode.space, dynamics.mass
+    space, mass = system.space, system.mass
     g = restricted_hessian(space, lagrangian)
     if not np.any(g):
         return space.field.one
-    scale = None if space.psi and is_unit(mass) else typed_scale(space, beside_mass(dynamics, g), mass)
+    scale = None if space.psi and is_unit(mass) else typed_scale(space, beside_mass(system, g), mass)
     if scale is None:
-        scale = _without_factor(dynamics, lagrangian, g)
+        scale = _without_factor(system, lagrangian, g)
     elif len({orientation(array([[x]])) for x in g.diagonal() if x}) > 1 and np.array_equal(g * scale, mass):
         return scale  # no sign makes it positive, so the one that was typed stays
     return scale * orientation(g * scale)
@@ -94,15 +94,15 @@ def typed_scale(space: EvolutionSpace, g: Array, mass: Array) -> Element | None:
     return scale / constant_factor(array([typed[0] * scale]), variables).factors()[0]
 
 
-def _without_factor(dynamics: Dynamics, lagrangian: Element, g: Array) -> Element:
-    space, variables = dynamics.sode.space, dynamics.sode.space.unconstrained().variables
+def _without_factor(system: System, lagrangian: Element, g: Array) -> Element:
+    space, variables = system.space, system.space.unconstrained().variables
     scale = 1 / constant_factor(g, variables)
     if any(entry.depends_on(*space.velocities) for entry in g.flat if entry):
         # Integrating powers of the velocities leaves factors such as 1/(a*(a - 1)), which no one would keep.
         factors = constant_factor(array([lagrangian * scale]), variables).factors()[1]
         scale /= space.field.product(f**k for f, k in factors)
     # A mass that the equations were divided by goes back in front of the kinetic term.
-    divisors = {f for force in dynamics.sode.data for f in force.denominator}
+    divisors = {f for force in system.flow.data for f in force.denominator}
     for factor, power in (lagrangian * scale).denominator.items():
         if factor in divisors and len(factor.poly) == 1 and _is_constant(space, Element(space.field, factor.poly)):
             scale *= Element(space.field, factor.poly) ** power
@@ -134,9 +134,9 @@ def upright_signs(mass: Array) -> list[int]:
     return [signs[a] for a in range(len(mass))]
 
 
-def beside_mass(dynamics: Dynamics, g: Array) -> Array:
+def beside_mass(system: System, g: Array) -> Array:
     """What corresponds to the mass matrix: the Hessian or, with equations for the free coordinates, the k-matrix."""
-    along = dynamics.sode.space.displacements if g.shape != dynamics.mass.shape else None
+    along = system.space.displacements if g.shape != system.mass.shape else None
     return g if along is None else along @ g @ along.T
 
 

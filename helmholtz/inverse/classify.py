@@ -68,7 +68,7 @@ class Classifier:
             variables = sorted(space.field.variables, key=lambda x: space.field.generator(x).index)
             space = parameter_space(problem, Field(variables, problem.stated(), problem.assume))
         self.family = OnEverySide(space, [side_of(problem, space, where, s.family) for where, s in self._sides.items()])
-        real = [where_real(side.question.dynamics.data).conditions for side in self._sides.values()]
+        real = [where_real(side.question.system.data).conditions for side in self._sides.values()]
         walls = (Ne(*wall.args, evaluate=False) for wall in sides[0] if wall.free_symbols & space.field.variables)
         self.region = Region((*walls, *(a for a in real[0] if all(a in own for own in real))))
         self._lagrangians = partial(_lagrangians, problem) if others else self.first.lagrangians
@@ -140,7 +140,7 @@ class _OneSide:
         is_counted = posed.counts_multipliers and question.is_free
         hierarchy = [partial(_by_the_hierarchy, posed, self._decided)] if type(posed) is Helmholtz else []
         space = parameter_space(problem, question.space.field)
-        needed = [determinant(posed.dynamics.mass), *divided_out(problem, question.space)]
+        needed = [determinant(posed.system.mass), *divided_out(problem, question.space)]
         otherwise = hierarchy if is_counted else [self._by_a_lagrangian]
         self.family = Completed(space, posed.pde, needed, posed.consequences, is_counted, otherwise)
 
@@ -156,7 +156,7 @@ class _OneSide:
         return Decision(None, "")
 
     def _by_a_lagrangian(self, locus: Locus) -> Examined:
-        is_refuted, given = self._decided(locus).exists is False, where_real(self.question.dynamics.data).conditions
+        is_refuted, given = self._decided(locus).exists is False, where_real(self.question.system.data).conditions
         for shown, failures in [] if is_refuted else self.lagrangians(locus, SOLVING_WORK[0]):
             if all(a in (*given, *self.problem.assume) for a in shown.region.conditions if isinstance(a, Basic)):
                 return Case(locus, True), failures
@@ -180,7 +180,7 @@ def _by_the_hierarchy(posed: Helmholtz, decided: Decided, locus: Locus) -> Exami
         decision, ranks = Decision(False, ""), [0] * LEVELS
     elif not ("level" in certificate or (decision.exists and ranks[-1:] == [1])):
         raise Undecided("the hierarchy does not settle the generic case")
-    first = jacobi_symmetry(posed.dynamics.at(chart.values).sode, posed.multiplier.matrix).values()
+    first = jacobi_symmetry(posed.system.at(chart.values), posed.multiplier.matrix).values()
     equations = [*first, *chain.from_iterable(islice(posed.consequences(chart), len(ranks) - 1))]
     invertible = [posed.multiplier.matrix] if decision.exists else []
     pde = LinearPDE.of(posed.field, (), equations, invertible, posed.multiplier.unknowns.values())

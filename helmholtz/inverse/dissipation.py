@@ -17,17 +17,16 @@ from helmholtz.geometry.tensors import d, one_form
 from helmholtz.inverse.recover import kinetic, vector_potential
 from helmholtz.inverse.rest import at_rest, by_constants
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.lagrangian import euler_lagrange
-from helmholtz.mechanics.sode import Sode
+from helmholtz.mechanics.system import System
 from helmholtz.pde.quadrature import antiderivative, potential
 
 MOST_TERMS = 200  # of a force, to be sorted term by term
 
 
-def dissipative_form(sode: Sode, g: Array, autonomous: bool = False) -> tuple[Element, Element]:
+def dissipative_form(system: System, g: Array, autonomous: bool = False) -> tuple[Element, Element]:
     """The L with Hessian g and the D of (57), for a g that meets (58)-(61)."""
-    leading = kinetic(sode.space, g)
-    carried, dissipation = shared_out(sode.space, euler_lagrange(sode, leading), autonomous)
+    leading = kinetic(system.space, g)
+    carried, dissipation = shared_out(system.space, system.euler_lagrange(leading), autonomous)
     return leading + carried, dissipation
 
 
@@ -36,7 +35,7 @@ def shared_out(space: EvolutionSpace, forces: Array, autonomous: bool = False) -
     q, u = space.coordinates, space.velocities
     slopes = jacobian(forces, u)
     magnetic = vector_potential((slopes.T - slopes) / 2, q) @ space.rates
-    forces = forces + euler_lagrange(Sode(space, forces * 0), magnetic)
+    forces = forces + System.of(space, forces * 0).euler_lagrange(magnetic)
     carried = conservative_part(space, array(at_rest(space, f) for f in forces), autonomous)
     carried = _without_constant(carried, q)
     return magnetic + carried, dissipation_of(space, forces - gradient(carried, q))

@@ -13,10 +13,9 @@ from helmholtz.geometry.jets import ddot
 from helmholtz.geometry.tensors import Form, d, one_form
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.reasons import Compared, Kinship
-from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.lagrangian import cartan_one_form, euler_lagrange, k_matrix, motion
-from helmholtz.mechanics.sode import Sode
+from helmholtz.mechanics.lagrangian import cartan_one_form, k_matrix
+from helmholtz.mechanics.system import System
 from helmholtz.pde.quadrature import potential
 
 
@@ -26,16 +25,16 @@ class Relation:
     reason: Compared
     pairs: Sequence[tuple[Element, Element]]  # in one constant ratio, exactly if they are equal up to scale and gauge
     scale: Element | None = None  # the c of L2 = c L1 + df/dt
-    motions: tuple[Sode | None, ...] = ()  # where they were needed; None for a singular Lagrangian
+    motions: tuple[System | None, ...] = ()  # where they were needed; None for a singular Lagrangian
 
 
 def relate(space: EvolutionSpace, first: Witness, second: Witness, forces: Array | None = None) -> Relation:
     """For generic values of the constants. Raises Undecided if a zero test is in doubt, or if both are singular."""
     # Accelerations that are bare symbols make the Euler-Lagrange expressions those of any curve on the constraints.
-    any_curve = Dynamics(Sode(space, array(space.field(ddot(x)) for x in space.free)), array([]), forces)
+    any_curve = System.of(space, array(space.field(ddot(x)) for x in space.free), forces)
     loads = [witness.forces(any_curve) for witness in (first, second)]
     if any(load is not None and load.any() for load in loads):
-        sides = [euler_lagrange(any_curve.sode, w.lagrangian, load) for w, load in zip((first, second), loads)]
+        sides = [any_curve.euler_lagrange(w.lagrangian, load) for w, load in zip((first, second), loads)]
         kinship, pairs = Kinship.SAME_EQUATIONS, list(zip(*sides))
     else:
         kinship = Kinship.GAUGE_ON_CONSTRAINTS if space.psi else Kinship.GAUGE
@@ -99,7 +98,9 @@ def any_nonzero(elements: Iterable[Element]) -> bool:
     return False
 
 
-def _motion(space: EvolutionSpace, lagrangian: Element, forces: Array | None) -> Sode | None:
-    if (sode := motion(space, lagrangian, forces)) is None and is_nonzero(determinant(k_matrix(space, lagrangian))):
+def _motion(space: EvolutionSpace, lagrangian: Element, forces: Array | None) -> System | None:
+    if (system := System.of_lagrangian(space, lagrangian, forces)).is_regular:
+        return system
+    if is_nonzero(determinant(k_matrix(space, lagrangian))):
         raise Undecided("a Lagrangian is singular on one side of an abs or a sign")
-    return sode
+    return None

@@ -14,20 +14,18 @@ from helmholtz.errors import InputError
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.dissipation import dissipation_of
 from helmholtz.inverse.rest import at_rest
-from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.lagrangian import dalembert
 from helmholtz.mechanics.nonholonomy import tangency_defects, tangent_extension
-from helmholtz.mechanics.sode import Sode
+from helmholtz.mechanics.system import System
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.frobenius import involutive_closure
 from helmholtz.pde.system import UNIT, Linear, LinearPDE, Unknown
 from helmholtz.words import as_typed
 
 
-def check_tangency(dynamics: Dynamics) -> None:
-    space = dynamics.sode.space
-    for x, defect in zip(space.psi, tangency_defects(space, dynamics.extension) if dynamics.extension else ()):
+def check_tangency(system: System) -> None:
+    space = system.space
+    for x, defect in zip(space.psi, tangency_defects(space, system.extension) if system.extension else ()):
         if is_nonzero(defect):
             raise InputError(
                 f"the equations contradict the constraint on {x}': on it, {x}'' exceeds what the constraint demands "
@@ -35,35 +33,37 @@ def check_tangency(dynamics: Dynamics) -> None:
             )
 
 
-def associated_systems(dynamics: Dynamics) -> Iterator[Sode]:
+def associated_systems(system: System) -> Iterator[System]:
     """Unconstrained systems whose Lagrangians have zero multipliers here, if they have any (Corollary 3.10)."""
-    sode, space = dynamics.sode, dynamics.sode.space
-    if dynamics.extension:
-        yield dynamics.extension
+    space = system.space
+    if system.extension:
+        yield system.extension
         return
-    if not any(force.depends_on(*space.psi) for force in sode.accelerations):
-        yield Sode(space.unconstrained(space.free), sode.accelerations)
+    if not any(force.depends_on(*space.psi) for force in system.accelerations):
+        yield System.of(space.unconstrained(space.free), system.accelerations)
     if space.psi and all(space.psi.values()):
         # As in Example 8, each dependent velocity grows at the rate at which its Psi does.
-        plain, u = tangent_extension(sode), map(space.field, space.velocities)
-        yield Sode(plain.space, array(f * v / rate for f, v, rate in zip(plain.accelerations, u, space.rates)))
+        plain, u = tangent_extension(system), map(space.field, space.velocities)
+        yield System.of(plain.space, array(f * v / rate for f, v, rate in zip(plain.accelerations, u, space.rates)))
 
 
-def extension_terms(sode: Sode, degree: int | None, most: int) -> tuple[list[Element], list[Element]]:
+def extension_terms(system: System, degree: int | None, most: int) -> tuple[list[Element], list[Element]]:
     """Functions that vanish on the constraints, and terms: any product may be added to `tangent_extension`'s forces.
 
     Without a degree, the terms are the velocities and the functions are those of Examples 6 and 7. With one, they are
     the velocities times the monomials in the positions, and all the constraints over the forces' denominators.
     """
-    space, field = sode.space, sode.field
+    space, field = system.space, system.field
     base, u = space.base, space.velocities
     drifts = any(homogeneous_part(f, u, 0) for f in space.psi.values())
     speeds = [*map(field, u), *([field.one] if drifts else [])]
-    poles = divisors(sode.accelerations)
+    poles = divisors(system.accelerations)
     vanishing = list(space.constraint_functions / field.product(f for f in poles if f.symbols & set(base)))
     if degree is None:
-        return _along_reactions(sode) or vanishing, speeds
-    generators = [g for g in trials.generators_in([*space.rates, *sode.accelerations], base) if g.symbols.isdisjoint(u)]
+        return _along_reactions(system) or vanishing, speeds
+    generators = [
+        g for g in trials.generators_in([*space.rates, *system.accelerations], base) if g.symbols.isdisjoint(u)
+    ]
     if len(u) * len(vanishing) * len(speeds) * math.comb(len(generators) + degree, degree) > most:
         raise InputError(f"the extensions of degree {degree} have more than {most} unknown constants; lower `degree`")
     rows = trials.exponent_rows((False,) * len(generators), degree).tolist()
@@ -71,13 +71,13 @@ def extension_terms(sode: Sode, degree: int | None, most: int) -> tuple[list[Ele
     return vanishing, [v * field.monomial(generators, row) for row in kept for v in speeds]
 
 
-def _along_reactions(sode: Sode) -> list[Element]:
+def _along_reactions(system: System) -> list[Element]:
     """With D = lambda_alpha G^alpha, an extension is off by multiples of dlambda_alpha/du G^alpha.
 
     A unit mass has lambda_alpha = Gamma(Psi^alpha), so its second derivatives by the velocities give the combinations.
     """
-    space, u = sode.space, sode.space.free_velocities
-    pulls = array(sode.flow(psi) for psi in space.psi.values())
+    space, u = system.space, system.space.free_velocities
+    pulls = array(system.flow(psi) for psi in space.psi.values())
     bends = (array(p.diff(a).diff(b) for p in pulls) for a, b in combinations_with_replacement(u, 2))
     variables = space.unconstrained().variables
     found = [[x] for bend in bends if (x := space.field.dot(zip(bend, space.constraint_functions)))]
@@ -85,13 +85,13 @@ def _along_reactions(sode: Sode) -> list[Element]:
     return [space.field.product(p**k for p, k in x.factors()[1] if p.symbols & set(variables)) for x in kept]
 
 
-def with_dissipation(dynamics: Dynamics, lagrangian: Element) -> Witness:
+def with_dissipation(system: System, lagrangian: Element) -> Witness:
     """L with the D that supplies what it lacks: along the extension, or else along the constraints."""
-    sode = dynamics.extension or dynamics.sode
-    space, unbalanced = sode.space, dalembert(sode, lagrangian, dynamics.forces)
-    if not dynamics.extension:
+    whole = system.extension or system
+    space, unbalanced = whole.space, whole.dalembert(lagrangian, system.forces)
+    if not system.extension:
         carried = _carried(space, array(at_rest(space, f) for f in unbalanced))
-        lagrangian, unbalanced = lagrangian + carried, unbalanced + dalembert(sode, carried)
+        lagrangian, unbalanced = lagrangian + carried, unbalanced + whole.dalembert(carried)
     return Witness(lagrangian, _in_all_velocities(space, dissipation_of(space, unbalanced)))
 
 

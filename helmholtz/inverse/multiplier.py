@@ -12,7 +12,7 @@ from sympy import Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, array, each, jacobian
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.sode import Sode
+from helmholtz.mechanics.system import System
 from helmholtz.pde.system import Linear, LinearPDE, Solution, Unknown, evaluate
 
 Conditions = dict[str, Any]  # by label; each must vanish
@@ -76,45 +76,47 @@ class Multiplier:
         return LinearPDE.of(space.field, space.variables, conditions, [self.matrix], unknowns)
 
 
-def helmholtz_conditions(sode: Sode, g: Array) -> Conditions:
+def helmholtz_conditions(system: System, g: Array) -> Conditions:
     """Some L with Hessian g gives the motion."""
-    return jacobi_symmetry(sode, g) | transport(sode, g) | vertical_closure(sode.space, g)
+    return jacobi_symmetry(system, g) | transport(system, g) | vertical_closure(system.space, g)
 
 
-def dissipative_conditions(sode: Sode, g: Array) -> Conditions:
+def dissipative_conditions(system: System, g: Array) -> Conditions:
     """(58)-(61): some L with Hessian g and some D give the motion. Symmetry, (58), is built into g."""
-    return vertical_closure(sode.space, g) | horizontal_closure(sode, g) | curvature_cycle(sode, g)
+    return vertical_closure(system.space, g) | horizontal_closure(system, g) | curvature_cycle(system, g)
 
 
-def conditions_with_forces(sode: Sode, g: Array, forces: Array) -> Conditions:
+def conditions_with_forces(system: System, g: Array, forces: Array) -> Conditions:
     """Proposition 3.6: some L with Hessian g has E_A(L) = lambda_A, for these forces lambda."""
-    q, h = sode.space.coordinates, sode.horizontal
-    slopes = jacobian(forces, sode.space.velocities)
+    q, h = system.space.coordinates, system.horizontal
+    slopes = jacobian(forces, system.space.velocities)
     twist = (slopes.T - slopes) / 4  # lambda_AB
-    carried, turned = times(g, sode.connection), times(twist, sode.connection)
-    rate = each(sode.flow, g) - carried - carried.T - (slopes + slopes.T) / 2
-    half = times(g, sode.jacobi) + each(sode.flow, twist) - turned * 2 + array([[x(f) for x in h] for f in forces])
+    carried, turned = times(g, system.connection), times(twist, system.connection)
+    rate = each(system.flow, g) - carried - carried.T - (slopes + slopes.T) / 2
+    half = times(g, system.jacobi) + each(system.flow, twist) - turned * 2 + array([[x(f) for x in h] for f in forces])
     pairs = list(combinations_with_replacement(range(len(q)), 2))
     return (
         {f"transport[{q[a]},{q[b]}]": rate[a, b] for a, b in pairs}
         | {f"jacobi[{q[a]},{q[b]}]": half[a, b] - half[b, a] for a, b in pairs}
-        | vertical_closure(sode.space, g)
+        | vertical_closure(system.space, g)
     )
 
 
-def jacobi_symmetry(sode: Sode, g: Array, tensor: Array | None = None) -> Conditions:
+def jacobi_symmetry(system: System, g: Array, tensor: Array | None = None) -> Conditions:
     """g Phi is symmetric; or else the product of g with another tensor."""
-    q, product = sode.space.free, times(g, sode.jacobi if tensor is None else tensor)
+    q, product = system.space.free, times(g, system.jacobi if tensor is None else tensor)
     return {
         f"jacobi[{q[a].name},{q[b].name}]": product[a, b] - product[b, a] for a, b in combinations(range(len(q)), 2)
     }
 
 
-def transport(sode: Sode, g: Array) -> Conditions:
+def transport(system: System, g: Array) -> Conditions:
     """nabla g = 0: Gamma(g_AB) = g_AC Gamma^C_B + g_BC Gamma^C_A."""
-    q, product = sode.space.free, times(g, sode.connection)
+    q, product = system.space.free, times(g, system.connection)
     pairs = combinations_with_replacement(range(len(q)), 2)
-    return {f"transport[{q[a].name},{q[b].name}]": sode.flow(g[a, b]) - product[a, b] - product[b, a] for a, b in pairs}
+    return {
+        f"transport[{q[a].name},{q[b].name}]": system.flow(g[a, b]) - product[a, b] - product[b, a] for a, b in pairs
+    }
 
 
 def vertical_closure(space: EvolutionSpace, g: Array) -> Conditions:
@@ -127,10 +129,12 @@ def vertical_closure(space: EvolutionSpace, g: Array) -> Conditions:
     }
 
 
-def horizontal_closure(sode: Sode, g: Array) -> Conditions:
+def horizontal_closure(system: System, g: Array) -> Conditions:
     """(60): H_C(g_AB) - g_DB V_A(Gamma^D_C) is symmetric in B and C."""
-    q, h = sode.space.free, sode.horizontal
-    twisted = [times(g, array(jacobian(row, [u])[:, 0] for row in sode.connection)) for u in sode.space.free_velocities]
+    q, h = system.space.free, system.horizontal
+    twisted = [
+        times(g, array(jacobian(row, [u])[:, 0] for row in system.connection)) for u in system.space.free_velocities
+    ]
     return {
         f"horizontal[{q[a].name},{q[b].name},{q[c].name}]": h[c](g[a, b])
         - h[b](g[a, c])
@@ -141,13 +145,13 @@ def horizontal_closure(sode: Sode, g: Array) -> Conditions:
     }
 
 
-def curvature_cycle(sode: Sode, g: Array) -> Conditions:
+def curvature_cycle(system: System, g: Array) -> Conditions:
     """(61): the cyclic sum of g_DA R^D_BC vanishes."""
-    q = sode.space.coordinates
+    q = system.space.coordinates
 
     def lowered(a: int, b: int, c: int) -> Linear:
-        column = sode.curvature[:, b, c]
-        return sum((g[d, a] * column[d] for d in np.flatnonzero(column)), Linear(sode.field))
+        column = system.curvature[:, b, c]
+        return sum((g[d, a] * column[d] for d in np.flatnonzero(column)), Linear(system.field))
 
     return {
         f"curvature[{q[a]},{q[b]},{q[c]}]": lowered(a, b, c) + lowered(b, c, a) + lowered(c, a, b)

@@ -9,7 +9,7 @@ from helmholtz.errors import InputError
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.choose import masses_as_typed
 from helmholtz.inverse.recover import lagrangian_of
-from helmholtz.mechanics.dynamics import dynamics_of
+from helmholtz.mechanics.construction import plain_system
 from helmholtz.mechanics.problem import Problem
 
 
@@ -21,12 +21,12 @@ def with_own_lagrangian(problem: Problem) -> Problem:
         )
     if set(problem.orders().values()) != {2}:
         raise InputError("equations of this order do not define one; give the `lagrangian`, or use their own variables")
-    dynamics = dynamics_of(problem)
-    u = dynamics.sode.space.velocities
-    for mass in masses_as_typed(dynamics.mass):
+    system = plain_system(problem)
+    u = system.space.velocities
+    for mass in masses_as_typed(system.mass):
         with attempt("the Lagrangian as typed"):
-            lagrangian = lagrangian_of(dynamics.sode, mass, dynamics.forces)
-            if not (any(Witness(lagrangian).residuals(dynamics)) or (hessian(lagrangian, u) - mass).any()):
+            lagrangian = lagrangian_of(system, mass, system.forces)
+            if not (any(Witness(lagrangian).residuals(system)) or (hessian(lagrangian, u) - mass).any()):
                 return replace(problem, equations=(), lagrangian=tidy(lagrangian, u))
     raise InputError(
         "the equations were not found to be Euler-Lagrange as typed; give the `lagrangian`, or use the velocities"

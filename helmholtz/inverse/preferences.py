@@ -21,21 +21,21 @@ from helmholtz.inverse.choose import (
     upright_signs,
 )
 from helmholtz.inverse.multiplier import Multiplier
-from helmholtz.mechanics.dynamics import Dynamics
+from helmholtz.mechanics.system import System
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.system import UNIT, Linear, LinearPDE, Solution, Unknown, combine, evaluate, unscaled
 
 Weights = dict[int, Element]  # of a constant combination
 
 
-def preferred_members(dynamics: Dynamics, pde: LinearPDE, basis: Sequence[Solution]) -> list[Solution]:
+def preferred_members(system: System, pde: LinearPDE, basis: Sequence[Solution]) -> list[Solution]:
     """The best regular combination of these solutions, if one is preferred. The PDE's first matrix is the Hessian."""
     field = pde.field
-    if dynamics.forces is not None and UNIT not in pde.unknowns:  # they have a potential, so any multiple of them fits
-        scaled = preferred_members(dynamics, pde.with_scale(), [*basis, {UNIT: field.one}])
+    if system.forces is not None and UNIT not in pde.unknowns:  # they have a potential, so any multiple of them fits
+        scaled = preferred_members(system, pde.with_scale(), [*basis, {UNIT: field.one}])
         return [{f: x for f, x in unscaled(member).items() if f is not UNIT} for member in scaled]
     hessians = [evaluate(pde.invertible[0], s) for s in basis]
-    for span in preferred_spans(dynamics, hessians, [s.get(UNIT, field.zero) for s in basis]):
+    for span in preferred_spans(system, hessians, [s.get(UNIT, field.zero) for s in basis]):
         members = regular_members(pde, [combine((w, basis[k]) for k, w in weights.items()) for weights in span])
         if (first := next(members, None)) and not _is_upside_down(pde, first):
             return [first]
@@ -52,10 +52,10 @@ def members_in_order(pde: LinearPDE, preferred: Sequence[Solution], basis: Seque
 
 
 def starting_as_typed(
-    dynamics: Dynamics, multiplier: Multiplier, pde: LinearPDE, basis: Sequence[Solution]
+    system: System, multiplier: Multiplier, pde: LinearPDE, basis: Sequence[Solution]
 ) -> Sequence[Solution]:
     """A basis of the same multipliers that starts with the mass matrix, if one was typed and is among them."""
-    for mass in () if is_unit(dynamics.mass) else masses_as_typed(dynamics.mass):
+    for mass in () if is_unit(system.mass) else masses_as_typed(system.mass):
         typed = multiplier.solution(mass)
         is_allowed = np.array_equal(multiplier.at(typed), mass)
         if is_allowed and len(found := ansatz.independent(pde, [typed, *basis])) == len(basis):
@@ -63,32 +63,30 @@ def starting_as_typed(
     return basis
 
 
-def preferred_spans(
-    dynamics: Dynamics, hessians: Sequence[Array], scales: Sequence[Element]
-) -> Iterator[list[Weights]]:
+def preferred_spans(system: System, hessians: Sequence[Array], scales: Sequence[Element]) -> Iterator[list[Weights]]:
     """Bases of the combinations that grant each preference, the strongest first.
 
     Each Hessian is that of a Lagrangian which leaves over its scale times the known forces.
     """
-    if not hessians or dynamics.sode.space.is_first_order:
+    if not hessians or system.space.is_first_order:
         return
-    variables, masses = dynamics.sode.space.unconstrained().variables, masses_as_typed(dynamics.mass)
-    own = [beside_mass(dynamics, g) for g in hessians]
-    if dynamics.forces is None:  # any multiple of the masses will do
+    variables, masses = system.space.unconstrained().variables, masses_as_typed(system.mass)
+    own = [beside_mass(system, g) for g in hessians]
+    if system.forces is None:  # any multiple of the masses will do
         relations = (_relations(variables, [*own, mass]) for mass in masses)
         spans = ([{k: w for k, w in weights.items() if k < len(own)} for weights in found] for found in relations)
         yield from filter(None, spans)
         return
     typed = [[g - mass * scale for g, scale in zip(own, scales)] for mass in masses]
-    outside = _traces_of_forces(dynamics, hessians, scales)
-    wishes = [*typed, outside] if are_forces_typed(dynamics) else [outside, *typed]
+    outside = _traces_of_forces(system, hessians, scales)
+    wishes = [*typed, outside] if are_forces_typed(system) else [outside, *typed]
     yield from filter(None, (_relations(variables, defects) for defects in wishes if defects))
 
 
-def are_forces_typed(dynamics: Dynamics) -> bool:
+def are_forces_typed(system: System) -> bool:
     """Whether each term of the known forces stands in its coordinate's equation, opposite a positive mass."""
-    sode, forces = dynamics.extension or dynamics.sode, np.asarray(dynamics.forces)
-    rows = zip(upright_signs(dynamics.mass), sode.forcing, forces if dynamics.extension else _along(dynamics, forces))
+    whole, forces = system.extension or system, np.asarray(system.forces)
+    rows = zip(upright_signs(system.mass), whole.flow.forcing, forces if system.extension else _along(system, forces))
     return all(
         term * sign in [x for piece in Pieces.of(f).terms for x in piece.terms()]
         for sign, f, force in rows
@@ -96,16 +94,16 @@ def are_forces_typed(dynamics: Dynamics) -> bool:
     )
 
 
-def _traces_of_forces(dynamics: Dynamics, hessians: Sequence[Array], scales: Sequence[Element]) -> list[Array]:
+def _traces_of_forces(system: System, hessians: Sequence[Array], scales: Sequence[Element]) -> list[Array]:
     """What each Lagrangian holds of the inputs: the constants and given functions that the known forces multiply.
 
     If it holds none, their terms in k x'' are just those of the forces.
     """
-    space, accelerations = dynamics.sode.space, dynamics.sode.accelerations
-    forces, state = _along(dynamics, np.asarray(dynamics.forces)), {*space.coordinates, *space.velocities}
+    space, accelerations = system.space, system.accelerations
+    forces, state = _along(system, np.asarray(system.forces)), {*space.coordinates, *space.velocities}
     shared = {g for f in forces for g in f.generators} & {g for f in accelerations for g in f.generators}
     shared -= {g for f in (*forces, *accelerations) for factor in f.denominator for g in factor.generators}
-    shared -= {g for m in dynamics.mass.flat for g in m.generators}
+    shared -= {g for m in system.mass.flat for g in m.generators}
     inputs = sorted((g for g in shared if g.kind == "function" or g.symbols.isdisjoint(state)), key=lambda g: g.index)
     keys = sorted({key for f in forces for key in f.collect(inputs) if any(key)})
     if not keys:
@@ -117,12 +115,12 @@ def _traces_of_forces(dynamics: Dynamics, hessians: Sequence[Array], scales: Seq
         )
 
     driven, driving = coefficients(accelerations), coefficients(forces)
-    return [_along(dynamics, _along(dynamics, g).T) @ driven - driving * scale for g, scale in zip(hessians, scales)]
+    return [_along(system, _along(system, g).T) @ driven - driving * scale for g, scale in zip(hessians, scales)]
 
 
-def _along(dynamics: Dynamics, covectors: Array) -> Array:
+def _along(system: System, covectors: Array) -> Array:
     """Their components along the virtual displacements."""
-    space = dynamics.sode.space
+    space = system.space
     return space.displacements @ each(space.restrict, covectors) if space.psi else covectors
 
 

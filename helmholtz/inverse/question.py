@@ -15,17 +15,18 @@ from helmholtz.geometry.tensors import Form, d, one_form
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.reasons import Lagrangians, Restriction
-from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
+from helmholtz.mechanics.construction import plain_system
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.lagrangian import euler_lagrange, is_regular_lagrangian
+from helmholtz.mechanics.lagrangian import is_regular_lagrangian
 from helmholtz.mechanics.problem import Options, Problem
+from helmholtz.mechanics.system import System
 from helmholtz.pde.quadrature.related import settled
 from helmholtz.pde.verdict import Decision
 
 
 @dataclass(frozen=True, eq=False)
 class Question:
-    dynamics: Dynamics
+    system: System
     class_: LagrangianClass
     options: Options  # for whether there is a D or a reaction force, and for how to search
     given: Witness | None = None  # the Lagrangian that the equations were derived from
@@ -34,11 +35,11 @@ class Question:
 
     @classmethod
     def of(cls, problem: Problem) -> "Question":
-        dynamics, options = dynamics_of(problem), problem.options
-        space, field = dynamics.sode.space, dynamics.sode.field
+        system, options = plain_system(problem), problem.options
+        space, field = system.space, system.field
         is_given = problem.lagrangian is not None and problem.dissipation is None
-        given = witness_of(dynamics, problem.lagrangian) if is_given else None
-        self = cls(dynamics, LagrangianClass.of(space, options), options, given)
+        given = witness_of(system, problem.lagrangian) if is_given else None
+        self = cls(system, LagrangianClass.of(space, options), options, given)
         if not problem.two_form or not (self.is_free and self._leaves_the_choice):
             return self
         terms = ((pair, field(value)) for pair, value in problem.two_form.items())
@@ -46,23 +47,23 @@ class Question:
 
     @property
     def space(self) -> EvolutionSpace:
-        return self.dynamics.sode.space
+        return self.system.space
 
     @property
     def is_free(self) -> bool:
         """No force acts but those of the Lagrangian."""
-        return not (self.space.psi or self.options.dissipative) and self.dynamics.forces is None
+        return not (self.space.psi or self.options.dissipative) and self.system.forces is None
 
     @property
     def is_scaled(self) -> bool:
         """Whether a multiple of an answer is no answer."""
-        return self.dynamics.forces is not None or self.class_.metric is not None
+        return self.system.forces is not None or self.class_.metric is not None
 
     @property
     def is_large(self) -> bool:
         """Whether to leave the equations as typed. A degree or factors ask for a search that needs them solved."""
         plain = self.class_.metric is None and not (self.factors or self.two_form) and self.options.degree is None
-        return self.as_typed and plain and self.dynamics.is_large
+        return self.as_typed and plain and self.system.is_large
 
     @cached_property
     def factors(self) -> list[Element]:
@@ -77,20 +78,20 @@ class Question:
         """
         if any(witness is known for known in self._accepted):
             return True
-        dynamics, lagrangian = self.dynamics, witness.lagrangian
-        residuals = [*witness.residuals(dynamics), *witness.residuals_off_constraints(dynamics)]
+        system, lagrangian = self.system, witness.lagrangian
+        residuals = [*witness.residuals(system), *witness.residuals_off_constraints(system)]
         if not guessed:
             require_zero(residuals, "a Lagrangian that was constructed does not give the equations")
         elif any(map(settled, residuals)):
             return False
-        extension = dynamics.extension
+        extension = system.extension
         if not is_regular_lagrangian(self.space, lagrangian):
             log.debug("a Lagrangian is singular")
         elif not self.class_.admits(lagrangian, *(w.lagrangian for w in witness.apart)):
             log.debug("a Lagrangian is outside the class")
-        elif self.options.zero_multipliers and any(witness.lagrange_multipliers(dynamics).values()):
+        elif self.options.zero_multipliers and any(witness.lagrange_multipliers(system).values()):
             log.debug("a Lagrangian has reaction forces")
-        elif extension and d(one_form(self.space.velocities, euler_lagrange(extension, lagrangian, dynamics.forces))):
+        elif extension and d(one_form(self.space.velocities, extension.euler_lagrange(lagrangian, system.forces))):
             log.debug("a Lagrangian leaves forces off the constraints that no D gives")
         else:
             self._accepted.append(witness)
@@ -108,20 +109,20 @@ class Question:
     def at(self, values: Mapping[Symbol, Element]) -> "Question":
         """With values for some constants."""
         metric = None if self.class_.metric is None else each(lambda x: x.subs(values), self.class_.metric)
-        return Question(self.dynamics.at(values), replace(self.class_, metric=metric), self.options)
+        return Question(self.system.at(values), replace(self.class_, metric=metric), self.options)
 
-    def about(self, dynamics: Dynamics) -> "Question":
+    def about(self, system: System) -> "Question":
         """The free problem in the same class, for a system in some or all of the coordinates."""
         options = replace(self.options, dissipative=False, zero_multipliers=False)
-        return Question(dynamics, replace(self.class_, space=dynamics.sode.space), options)
+        return Question(system, replace(self.class_, space=system.space), options)
 
     def in_words(self) -> Lagrangians:
         """The Lagrangians that a verdict is about."""
         provisos = {
             Restriction.ZERO_MULTIPLIERS: self.options.zero_multipliers and self.space.psi,
-            Restriction.KNOWN_FORCES: self.dynamics.forces is not None,
-            Restriction.ANY_FRICTION: self.options.dissipative and not self.dynamics.extension,
-            Restriction.EXTENSION: self.dynamics.extension,
+            Restriction.KNOWN_FORCES: self.system.forces is not None,
+            Restriction.ANY_FRICTION: self.options.dissipative and not self.system.extension,
+            Restriction.EXTENSION: self.system.extension,
         }
         class_, is_first_order = self.class_, self.space.is_first_order
         more = [restriction for restriction, applies in provisos.items() if applies and not is_first_order]
@@ -130,7 +131,7 @@ class Question:
 
     def check_two_form(self) -> None:
         """Raises InputError unless a two-form can answer this question."""
-        if self.space.psi or self.dynamics.forces is not None:
+        if self.space.psi or self.system.forces is not None:
             raise InputError("`two_form` is for systems without constraints or known forces")
         if self.options.dissipative or not self._leaves_the_choice:
             raise InputError("`two_form` fixes the Lagrangian, so leave out the options that choose one")
@@ -140,9 +141,9 @@ class Question:
         return self.class_.is_everything and not (self.options.positive or self.options.sparse)
 
 
-def witness_of(dynamics: Dynamics, lagrangian: Expr, dissipation: Expr | None = None) -> Witness:
-    field = dynamics.sode.field
-    if not dynamics.is_large:
+def witness_of(system: System, lagrangian: Expr, dissipation: Expr | None = None) -> Witness:
+    field = system.field
+    if not system.is_large:
         return Witness(field(lagrangian), None if dissipation is None else field(dissipation))
     frictions = [] if dissipation is None else field.pieces(dissipation).terms
     parts = [*map(Witness, field.pieces(lagrangian).terms), *(Witness(field.zero, x) for x in frictions)]

@@ -13,15 +13,14 @@ from helmholtz.algebra.univariate import homogeneous_part
 from helmholtz.errors import Undecided
 from helmholtz.geometry.tensors import Form, two_form
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.lagrangian import euler_lagrange
-from helmholtz.mechanics.sode import Sode
+from helmholtz.mechanics.system import System
 from helmholtz.pde.quadrature import antiderivative, potential
 
 
-def lagrangian_of(sode: Sode, g: Array, forces: Array | None = None) -> Element:
+def lagrangian_of(system: System, g: Array, forces: Array | None = None) -> Element:
     """The Lagrangian whose Hessian is g, which meets the Helmholtz conditions but may be singular."""
-    leading = kinetic(sode.space, g)
-    return leading + affine_lagrangian(sode.space, -euler_lagrange(sode, leading, forces))
+    leading = kinetic(system.space, g)
+    return leading + affine_lagrangian(system.space, -system.euler_lagrange(leading, forces))
 
 
 def field_strength(space: EvolutionSpace, magnetic: Array, electric: Array) -> Form:

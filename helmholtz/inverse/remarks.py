@@ -12,22 +12,21 @@ from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.energy_rate import energy_remark
 from helmholtz.inverse.extension import with_dissipation
 from helmholtz.inverse.reasons import FrictionOffConstraints, Holonomy, NoReactions, Reactions, SolvingFails
-from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.lagrangian import euler_lagrange
 from helmholtz.mechanics.nonholonomy import holonomic_count, singular_locus
+from helmholtz.mechanics.system import System
 from helmholtz.reason import Reason
 
 
-def remarks(dynamics: Dynamics, witnesses: Sequence[Witness]) -> tuple[Reason, ...]:
-    space = dynamics.sode.space
-    found = [*constraint_remarks(space), *_reactions(dynamics, witnesses)] if space.psi else []
+def remarks(system: System, witnesses: Sequence[Witness]) -> tuple[Reason, ...]:
+    space = system.space
+    found = [*constraint_remarks(space), *_reactions(system, witnesses)] if space.psi else []
     for first in witnesses[:1]:
-        if first.dissipation is not None and not dynamics.extension:
-            found.append(energy_remark(space, first, euler_lagrange(dynamics.sode, first.lagrangian)))
-        elif first.dissipation is None and dynamics.extension:
+        if first.dissipation is not None and not system.extension:
+            found.append(energy_remark(space, first, system.euler_lagrange(first.lagrangian)))
+        elif first.dissipation is None and system.extension:
             with attempt("a D off the constraints"):
-                friction = with_dissipation(dynamics, first.lagrangian).dissipation or space.field.zero
+                friction = with_dissipation(system, first.lagrangian).dissipation or space.field.zero
                 found.append(FrictionOffConstraints(tidy(friction, space.velocities)))
     return tuple(found)
 
@@ -40,8 +39,8 @@ def constraint_remarks(space: EvolutionSpace) -> Iterator[Reason]:
         yield SolvingFails(tuple(map(dot, space.psi)), tuple(locus))
 
 
-def _reactions(dynamics: Dynamics, witnesses: Sequence[Witness]) -> Iterator[Reason]:
-    multipliers = [list(w.lagrange_multipliers(dynamics).values()) for w in witnesses]
+def _reactions(system: System, witnesses: Sequence[Witness]) -> Iterator[Reason]:
+    multipliers = [list(w.lagrange_multipliers(system).values()) for w in witnesses]
     if len(witnesses) == 1 and not any(multipliers[0]):
         yield NoReactions()
     pairs = list(combinations(range(len(witnesses)), 2))

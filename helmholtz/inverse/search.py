@@ -16,9 +16,9 @@ from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.preferences import members_in_order, preferred_members
 from helmholtz.inverse.question import Question
-from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.lagrangian import regularity
 from helmholtz.mechanics.nonholonomy import tangency_defects
+from helmholtz.mechanics.system import System
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.cases import WithinAnsatz
 from helmholtz.pde.special import hidden
@@ -43,7 +43,7 @@ class Trials:
     def __init__(self, question: Question) -> None:
         self.question, self.space, self.field = question, question.space, question.space.field
         self.variables, self.posed = question.class_.space.variables, formulate(question).for_ansatz()
-        self.pde, self._data, self._factors = self.posed.pde, question.dynamics.data, question.factors
+        self.pde, self._data, self._factors = self.posed.pde, question.system.data, question.factors
         self.counted = tuple(dict.fromkeys(f for m in self.pde.invertible for form in m.flat for f, _ in form.terms))
 
     @property
@@ -108,7 +108,7 @@ class Search(WithinAnsatz):
 
     def start(self) -> Iterable[Locus]:
         """Where the equations make sense, and an extension is tangent to the constraints."""
-        extension = self.question.dynamics.extension
+        extension = self.question.system.extension
         defects = tangency_defects(self.question.space, extension) if extension else ()
         equations = [c for defect in defects for c in trials.coefficients_in(defect, self.variables)]
         return refine(self.space.whole.excluding(self._divisors(self.tried.given)), equations)
@@ -119,26 +119,26 @@ class Search(WithinAnsatz):
         invertible = tuple(each(lambda form: form.subs(locus.values), m) for m in self.pde.invertible)
         pde = replace(self.pde, invertible=invertible, unknowns=self.tried.counted)
         basis = ansatz.independent(pde, basis)
-        preferred = preferred_members(question.dynamics, pde, basis)
+        preferred = preferred_members(question.system, pde, basis)
         members = list(islice(members_in_order(pde, preferred, basis), self.at_least))
         if len(members) < self.at_least:
             return Case(locus, False), []
         witnesses = tuple(filter(None, (self.tried.posed.witness(member, question) for member in members)))
         if len(witnesses) < len(members):
             raise Undecided("a multiplier has no Lagrangian in closed form")
-        needed = [x for witness in witnesses for x in self._needed(question.dynamics, witness)]
+        needed = [x for witness in witnesses for x in self._needed(question.system, witness)]
         cell = locus.excluding(needed)
         # A verified L holds wherever it is defined and regular, whatever the elimination assumed on its way.
-        data = (x.subs(locus.values) for x in self.question.dynamics.data)
+        data = (x.subs(locus.values) for x in self.question.system.data)
         wider = Locus(self.space, locus.values).excluding([*self._divisors([*locus.values.values(), *data]), *needed])
         branch = wider if len(members) == 1 else cell
         case = Solved(cell, True, branch=branch, dimension=len(basis), question=question, witnesses=witnesses)
         return case, list(refine(locus, [self.space.field.product(cell.nonzero[len(locus.nonzero) :])]))
 
-    def _needed(self, dynamics: Dynamics, witness: Witness) -> Iterator[Element]:
+    def _needed(self, system: System, witness: Witness) -> Iterator[Element]:
         """Where none of these vanishes, the witness is defined and regular."""
         yield from self._divisors([witness.lagrangian, witness.dissipation or self.space.field.one])
-        yield from map(self._certificate, regularity(dynamics.sode.space, witness.lagrangian))
+        yield from map(self._certificate, regularity(system.space, witness.lagrangian))
 
     def _divisors(self, elements: Sequence[Element]) -> list[Element]:
         return list(map(self._certificate, divisors(elements)))

@@ -75,7 +75,7 @@ def best_witness(question: Question, *, screened: bool = False, quick: bool = Fa
 def natural_dissipative_form(question: Question) -> IsLagrangian | None:
     """A mechanical L with a D, for a free system, if one is quickly found."""
     class_ = LagrangianClass(question.space, quadratic=True, diagonal=len(question.space.free) > GLANCE_FREEDOM)
-    glance = Question(question.dynamics, class_, Options(dissipative=True))
+    glance = Question(question.system, class_, Options(dissipative=True))
     with attempt("a dissipative form"), question.space.field.limited(GLANCE_TERMS):
         if (witness := best_witness(glance, quick=True)) and any(part.dissipation for part in witness.parts):
             return IsLagrangian(glance, witness, with_hessian=False, names_singular_constants=False)

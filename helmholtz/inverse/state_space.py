@@ -17,7 +17,7 @@ from helmholtz.inverse.formulations.first_order import FirstOrder
 from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.written import lagrangian_as_written
-from helmholtz.mechanics.dynamics import dynamics_of
+from helmholtz.mechanics.construction import plain_system
 from helmholtz.mechanics.first_order import second_order
 from helmholtz.mechanics.lagrangian import energy
 from helmholtz.mechanics.problem import Options, Problem
@@ -52,10 +52,10 @@ def phase_of(problem: Problem, flow: VectorField) -> Phase | None:
 
 def _of_second_order(problem: Problem) -> list[Element] | None:
     """The momentum of each variable, and then the energy."""
-    dynamics = dynamics_of(second_order(problem))
-    space = dynamics.sode.space
+    system = plain_system(second_order(problem))
+    space = system.space
     with space.field.working(WORK):
-        if (lagrangian := lagrangian_as_written(dynamics)) is None:
+        if (lagrangian := lagrangian_as_written(system)) is None:
             return None
         return [*(lagrangian.diff(dot(x)) for x in problem.coordinates), energy(space, lagrangian)]
 
@@ -64,9 +64,9 @@ def _of_first_order(problem: Problem) -> list[Element] | None:
     """The same, where a constant two-form serves."""
     if len(problem.coordinates) % 2 or len(problem.coordinates) > MOST_VARIABLES:
         return None
-    dynamics = dynamics_of(problem)
-    space = dynamics.sode.space.unconstrained()
-    posed = FirstOrder(Question(dynamics, LagrangianClass(space, autonomous=True), Options()))
+    system = plain_system(problem)
+    space = system.space.unconstrained()
+    posed = FirstOrder(Question(system, LagrangianClass(space, autonomous=True), Options()))
     with space.field.working(WORK):
         member = next(regular_members(posed.pde, posed.rung(space.field.one, 0).solutions()), None)
         if not (witness := member and posed.witness(member)):

@@ -32,7 +32,7 @@ def by_quadrature(question: Question, g: Array) -> Verified[WrittenLagrangian] |
     """
     if len(g) > 1:
         return None
-    field, u, force = question.space.field, question.space.velocities[0], question.dynamics.sode.accelerations[0]
+    field, u, force = question.space.field, question.space.velocities[0], question.system.accelerations[0]
     multiplier = (g / constant_factor(g, question.space.variables))[0, 0]
     real = [force, Element(field, multiplier.numerator), *divisors([multiplier])]
     for start in islice(lower_limits(real, u, sp.S.Zero), MOST_STARTS):
@@ -50,7 +50,7 @@ def by_quadrature(question: Question, g: Array) -> Verified[WrittenLagrangian] |
 
 
 def _written(question: Question, g: Element, start: sp.Rational) -> Expr:
-    (t, x, u), force = question.space.variables, question.dynamics.sode.accelerations[0]
+    (t, x, u), force = question.space.variables, question.system.accelerations[0]
     s, at_start = unused_symbol("s", g.expr(), force.expr(), t, x), {u: g.field(start)}
     potential = antiderivative(g.subs(at_start) * force.subs(at_start), x)
     return sp.Integral((u - s) * tidy(g, [u]).xreplace({u: s}), (s, start, u)) + tidy(potential)

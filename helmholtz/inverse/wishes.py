@@ -9,8 +9,7 @@ from helmholtz.geometry.tensors import d
 from helmholtz.inverse.multiplier import Multiplier
 from helmholtz.inverse.recover import field_strength
 from helmholtz.inverse.rest import at_rest
-from helmholtz.mechanics.lagrangian import euler_lagrange
-from helmholtz.mechanics.sode import Sode
+from helmholtz.mechanics.system import System
 from helmholtz.pde.system import Linear
 
 
@@ -20,11 +19,11 @@ class Wishes(NamedTuple):
     no_magnetic_term: list[Linear]
 
 
-def wishes(sode: Sode, multiplier: Multiplier) -> Wishes:
+def wishes(system: System, multiplier: Multiplier) -> Wishes:
     """In the multiplier's own unknowns, for solutions that are free of the velocities."""
-    space, u = sode.space, sode.space.velocities
+    space, u = system.space, system.space.velocities
     metric = replace(multiplier, variables=tuple(x for x in multiplier.variables if x not in u))
-    forces = euler_lagrange(sode, space.rates @ metric.matrix @ space.rates / 2)
+    forces = system.euler_lagrange(space.rates @ metric.matrix @ space.rates / 2)
     own = dict(zip(metric.unknowns.values(), multiplier.unknowns.values()))
 
     def part(degree: int) -> Array:

@@ -15,9 +15,9 @@ from helmholtz.geometry.jets import ddot, dot
 from helmholtz.inverse.choose import upright_signs
 from helmholtz.inverse.recover import lagrangian_of
 from helmholtz.inverse.rest import at_rest
-from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import discontinuities
+from helmholtz.mechanics.system import System
 
 
 class Symmetry(NamedTuple):
@@ -68,35 +68,35 @@ def is_self_adjoint(space: EvolutionSpace, expressions: Sequence[Pieces]) -> boo
     return True
 
 
-def hessian_as_written(dynamics: Dynamics) -> Array | None:
+def hessian_as_written(system: System) -> Array | None:
     """The mass matrix, if the equations are self-adjoint as they stand or with each mass on the positive side."""
-    sode, upright = dynamics.extension or dynamics.sode, upright_signs(dynamics.mass)
+    whole, upright = system.extension or system, upright_signs(system.mass)
     for signs in [upright, *([[1] * len(upright)] if len(set(upright)) > 1 else [])]:
-        if is_self_adjoint(sode.space, [e if sign > 0 else -e for e, sign in zip(sode.equations, signs)]):
-            return dynamics.mass * array(signs)[:, None]
+        if is_self_adjoint(whole.space, [e if sign > 0 else -e for e, sign in zip(whole.equations, signs)]):
+            return system.mass * array(signs)[:, None]
     return None
 
 
-def lagrangian_as_written(dynamics: Dynamics) -> Element | None:
+def lagrangian_as_written(system: System) -> Element | None:
     """That of which free equations are the Euler-Lagrange equations."""
-    if (g := hessian_as_written(dynamics)) is None:
+    if (g := hessian_as_written(system)) is None:
         return None
-    lagrangian = lagrangian_of(dynamics.sode, g)
-    return None if discontinuities(dynamics.sode.space, lagrangian) else lagrangian
+    lagrangian = lagrangian_of(system, g)
+    return None if discontinuities(system.space, lagrangian) else lagrangian
 
 
-def is_euler_lagrange_as_written(dynamics: Dynamics) -> bool | None:
+def is_euler_lagrange_as_written(system: System) -> bool | None:
     """Equations on constraints never are. None for the first order, or if it is known only on each side of a sign."""
-    sode = dynamics.extension or dynamics.sode
-    if sode.space.is_first_order:
+    whole = system.extension or system
+    if whole.space.is_first_order:
         return None
-    if sode.space.psi or (g := hessian_as_written(dynamics)) is None:
+    if whole.space.psi or (g := hessian_as_written(system)) is None:
         return False
-    if not kinks(sode.data):
+    if not kinks(whole.flow.data):
         return True
     with attempt("the Lagrangian as written"):
-        if not (walls := discontinuities(sode.space, lagrangian_of(sode, g))):
+        if not (walls := discontinuities(whole.space, lagrangian_of(whole, g))):
             return True
-        if any(wall.symbols.intersection(sode.space.velocities) for wall in walls):
+        if any(wall.symbols.intersection(whole.space.velocities) for wall in walls):
             return False  # dry friction meets the conditions on each side, but its Lagrangian must jump
     return None

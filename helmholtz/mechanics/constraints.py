@@ -1,8 +1,6 @@
 """First-order constraints, solved for some of the velocities."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
-from typing import Any
 
 from flint import fmpq
 from sympy import Symbol
@@ -10,51 +8,9 @@ from sympy import Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import local_sign, power
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.independence import is_nonzero
-from helmholtz.algebra.matrices import Array, array, hessian, jacobian
 from helmholtz.algebra.univariate import completed_square
 from helmholtz.errors import InputError, Undecided
 from helmholtz.mechanics.problem import Problem
-
-
-class ConstraintManifold:
-    """Where each dependent velocity is a function Psi of the time, the coordinates and the free velocities."""
-
-    field: Field
-    velocities: tuple[Symbol, ...]
-    solved: Mapping[Symbol, Element]  # Psi, by velocity
-    controls: tuple[Symbol, ...] = ()  # they count as free velocities
-
-    @cached_property
-    def free_velocities(self) -> tuple[Symbol, ...]:
-        return tuple(y for y in (*self.velocities, *self.controls) if y not in self.solved)
-
-    @cached_property
-    def dependent_velocities(self) -> tuple[Symbol, ...]:
-        return tuple(y for y in self.velocities if y in self.solved)
-
-    @cached_property
-    def rates(self) -> Array:
-        """Every velocity, on the constraints."""
-        return array(self.solved[y] if y in self.solved else self.field(y) for y in self.velocities)
-
-    @cached_property
-    def displacements(self) -> Array:
-        """Rows: a basis of the virtual displacements (Chetaev's rule), one for each free velocity."""
-        return jacobian(self.rates, self.free_velocities).T
-
-    @cached_property
-    def constraint_functions(self) -> Array:
-        """G^alpha = u^alpha - Psi^alpha."""
-        return array(self.field(y) - psi for y, psi in self.solved.items())
-
-    @cached_property
-    def is_affine(self) -> bool:
-        return not any(is_nonzero(x) for psi in self.solved.values() for x in hessian(psi, self.free_velocities).flat)
-
-    def restrict(self, f: Any) -> Any:
-        """The value on the constraints: the paper's overline."""
-        return f.subs(self.solved) if self.solved else f
 
 
 def solve_constraints(field: Field, problem: Problem, names: Mapping[Symbol, Symbol]) -> dict[Symbol, Element]:

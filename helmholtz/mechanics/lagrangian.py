@@ -12,23 +12,28 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.kinks import jumps, kinks
 from helmholtz.algebra.matrices import Array, array, determinant, each, gradient, hessian, is_regular, jacobian
 from helmholtz.algebra.pieces import Pieces
-from helmholtz.geometry.tensors import Form, one_form
+from helmholtz.geometry.flow import Flow
+from helmholtz.geometry.tensors import Form, VectorField, one_form
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.sode import Sode
 
 
-def euler_lagrange(sode: Sode, lagrangian: Any, forces: Array | None = None) -> Array:
-    """E_A = Gamma(dL/du^A) - dL/dx^A - Q_A for every coordinate, on the constraints: (10), and the left of (11)."""
-    space = sode.space
-    momenta = each(space.restrict, gradient(lagrangian, space.velocities))
-    unbalanced = each(sode.flow, momenta) - each(space.restrict, gradient(lagrangian, space.coordinates))
+def euler_lagrange(space: EvolutionSpace, along: VectorField, lagrangian: Any, forces: Array | None = None) -> Array:
+    """E_A = Gamma(dL/du^A) - dL/dx^A - Q_A for every velocity, on the constraints: (10), and the left of (11).
+
+    In quasi-velocities dL/dx^A is rho_A(L) - dL/du^C (C^C_A0 + u^B C^C_AB).
+    """
+    momenta, brackets = each(space.restrict, gradient(lagrangian, space.velocities)), space.brackets
+    slopes = brackets.gradient(lagrangian) if brackets else gradient(lagrangian, space.coordinates)
+    unbalanced = each(along, momenta) - each(space.restrict, slopes)
+    if brackets:
+        unbalanced = unbalanced + brackets.coadjoint(momenta, space.rates)
     return unbalanced if forces is None else unbalanced - each(space.restrict, forces)
 
 
-def dalembert(sode: Sode, lagrangian: Any, forces: Array | None = None) -> Array:
-    """E_A along each virtual displacement, (13). It vanishes exactly if L and the forces Q give this motion."""
-    space, unbalanced = sode.space, euler_lagrange(sode, lagrangian, forces)
-    return space.displacements @ unbalanced if space.psi and not space.is_first_order else unbalanced
+def dalembert(space: EvolutionSpace, along: VectorField, lagrangian: Any, forces: Array | None = None) -> Array:
+    """E_A along each virtual displacement, (13)."""
+    unbalanced = euler_lagrange(space, along, lagrangian, forces)
+    return space.displacements @ unbalanced if space.solved and not space.is_first_order else unbalanced
 
 
 def restricted_hessian(space: EvolutionSpace, lagrangian: Any) -> Array:
@@ -68,16 +73,12 @@ def discontinuities(space: EvolutionSpace, *lagrangians: Element) -> list[Elemen
     return jumps([*lagrangians, *(p for lagrangian in lagrangians for p in gradient(lagrangian, space.velocities))])
 
 
-def motion(space: EvolutionSpace, lagrangian: Element | Pieces, forces: Array | None = None) -> Sode | None:
-    """The Euler-Lagrange or Lagrange-d'Alembert field; None if the k-matrix is singular."""
-    field, coasting = space.field, Sode(space, np.full(len(space.free), space.field.zero))
-    first, *others = Pieces.of(lagrangian).terms or [field.zero]
-    parts = [-dalembert(coasting, first, forces), *(-dalembert(coasting, x) for x in others)]
-    mass = sum(
-        (k_matrix(space, x) for x in others if not x.symbols.isdisjoint(space.velocities)), k_matrix(space, first)
-    )
-    sode = Sode(space, array(Pieces(field, row) for row in zip(*parts)), mass)
-    return sode if sode.flow.is_regular else None
+def flow_of_lagrangian(space: EvolutionSpace, lagrangian: Element | Pieces, forces: Array | None = None) -> Flow:
+    """The Euler-Lagrange or Lagrange-d'Alembert equations. Their mass is the k-matrix, which may be singular."""
+    first, *others = Pieces.of(lagrangian).terms or [space.field.zero]
+    parts = [-dalembert(space, space.coasting, first, forces), *(-dalembert(space, space.coasting, x) for x in others)]
+    masses = (k_matrix(space, x) for x in others if not x.symbols.isdisjoint(space.velocities))
+    return space.flow(array(Pieces(space.field, row) for row in zip(*parts)), sum(masses, k_matrix(space, first)))
 
 
 def energy(space: EvolutionSpace, lagrangian: Element) -> Element:

@@ -16,7 +16,7 @@ from helmholtz.algebra.kinks import is_absolute_value
 from helmholtz.algebra.matrices import array, gradient, is_regular, jacobian, solve
 from helmholtz.algebra.ring import closure
 from helmholtz.algebra.univariate import is_rootless
-from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.mechanics.system import System
 
 
 @dataclass(frozen=True)
@@ -64,15 +64,15 @@ def branch(x: Element, value: Element, momenta: Mapping[Symbol, Element]) -> lis
     return None
 
 
-def free_momenta(system: LagrangianSystem) -> dict[Symbol, Element]:
+def free_momenta(system: System) -> dict[Symbol, Element]:
     """dLc/dy for each free velocity, by its name, where Lc is L on the constraints."""
-    free = [y for y in system.free_velocities if y in system.velocities]
-    return dict(zip(map(system.affgebroid.momentum, free), gradient(system.constrained_lagrangian, free)))
+    free = [y for y in system.space.free_velocities if y in system.space.velocities]
+    return dict(zip(map(system.space.affgebroid.momentum, free), gradient(system.constrained_lagrangian, free)))
 
 
-def whole_momenta(system: LagrangianSystem) -> dict[Symbol, Element]:
+def whole_momenta(system: System) -> dict[Symbol, Element]:
     """dL/dy for every velocity, on the constraints."""
-    return dict(zip(map(system.affgebroid.momentum, system.velocities), system.momenta))
+    return dict(zip(map(system.space.affgebroid.momentum, system.space.velocities), system.momenta))
 
 
 def substituted(x: Element, values: Mapping[Symbol, Element]) -> Element:

@@ -1,6 +1,6 @@
 """The geometry of constraints and their reaction forces (inverse-problem paper, sections 2.2 and 3.2).
 
-Rows of a result run over the dependent coordinates. H_a is `Sode.horizontal`; Phi and R-hat are on `Sode` too.
+Rows of a result run over the dependent coordinates. H_a is `System.horizontal`; Phi and R-hat are on `System` too.
 """
 
 import numpy as np
@@ -9,24 +9,23 @@ from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.independence import doubts
 from helmholtz.algebra.matrices import Array, array, each, solve
 from helmholtz.errors import Undecided
-from helmholtz.geometry.tensors import VectorField
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.lagrangian import k_matrix, motion, restricted_hessian
-from helmholtz.mechanics.sode import Sode
+from helmholtz.mechanics.lagrangian import k_matrix, restricted_hessian
+from helmholtz.mechanics.system import System
 from helmholtz.pde.frobenius import involutive_closure
 from helmholtz.pde.system import Linear, Unknown
 
 
-def drift_curvature(sode: Sode) -> Array:
+def drift_curvature(system: System) -> Array:
     """K[alpha, a]: the part of [Gamma, H_a] that leaves the constraint distribution, (7)."""
-    slopes = _slopes(sode.space)
-    along = array([[h(psi) for h in sode.horizontal] for psi in sode.space.psi.values()])
-    return each(sode.flow, slopes) - along - slopes @ sode.connection
+    slopes = _slopes(system.space)
+    along = array([[h(psi) for h in system.horizontal] for psi in system.space.psi.values()])
+    return each(system.flow, slopes) - along - slopes @ system.connection
 
 
-def constraint_curvature(sode: Sode) -> Array:
+def constraint_curvature(system: System) -> Array:
     """R-check[alpha, a, b]: the part of [H_a, H_b] that leaves the constraint distribution, (7)."""
-    moved = array([each(h, _slopes(sode.space)) for h in sode.horizontal]).transpose(1, 0, 2)
+    moved = array([each(h, _slopes(system.space)) for h in system.horizontal]).transpose(1, 0, 2)
     return moved - moved.transpose(0, 2, 1)
 
 
@@ -37,7 +36,7 @@ def holonomic_count(space: EvolutionSpace) -> int:
     """
     base = space.base
     f = Unknown("f", base)
-    rate = VectorField(space.field, dict(zip(base, [space.field.one, *space.rates])))(Linear.of(space.field, f))
+    rate = space.coasting(Linear.of(space.field, f))
     count = len(base) - len(involutive_closure(space.field, [rate], f, space.velocities).equations)
     # The equation was split by the functions of the velocities, which must be independent for that.
     split = [g.element for x in space.rates for g in x.generators if not g.symbols.isdisjoint(space.velocities)]
@@ -51,19 +50,19 @@ def singular_locus(space: EvolutionSpace) -> list[Element]:
     return divisors([*space.rates, *space.displacements.flat])
 
 
-def tangent_extension(sode: Sode) -> Sode:
+def tangent_extension(system: System) -> System:
     """The unconstrained system with x^alpha'' = Gamma(Psi^alpha): it restricts to the constrained one."""
-    return Sode(sode.space.unconstrained(), each(sode.flow, sode.space.rates))
+    return System.of(system.space.unconstrained(), each(system.flow, system.space.rates))
 
 
-def tangency_defects(space: EvolutionSpace, extension: Sode) -> Array:
+def tangency_defects(space: EvolutionSpace, extension: System) -> Array:
     """Gamma(G^alpha) on the constraints: zero if the unconstrained motion never leaves them."""
     return each(space.restrict, each(extension.flow, space.constraint_functions))
 
 
 def reaction(space: EvolutionSpace, lagrangian: Element) -> tuple[Array, Array] | None:
     """What the constraints add to the free accelerations, (35), and the multipliers, (36). None if L is singular."""
-    if (free := motion(space.unconstrained(), lagrangian)) is None:
+    if not (free := System.of_lagrangian(space.unconstrained(), lagrangian)).is_regular:
         return None
     g, defects = restricted_hessian(space, lagrangian)[_dependent(space)], tangency_defects(space, free)
     mixed = g @ space.displacements.T

@@ -20,10 +20,11 @@ from helmholtz.algebra.matrices import Array, array, determinant, is_regular, ja
 from helmholtz.algebra.tidy import brief
 from helmholtz.algebra.univariate import is_rootless
 from helmholtz.errors import InputError, Undecided
-from helmholtz.geometry.flow import Flow
 from helmholtz.geometry.jets import ddot, dot
 from helmholtz.geometry.tensors import VectorField
+from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.system import System
 
 MOST_CHOICES = 300  # of the free rates that are compared: all, for up to ten coordinates
 
@@ -37,7 +38,7 @@ def is_in_speeds(problem: Problem) -> bool:
     return bool(problem.velocities and problem.equations) and problem.lagrangian is None
 
 
-def flow_in_speeds(problem: Problem) -> Flow:
+def system_in_speeds(problem: Problem) -> System:
     u, field = problem.velocities, _field(problem)
     equations, accelerations = array(map(field, problem.equations)), list(map(dot, u))
     mass = jacobian(equations, accelerations)
@@ -46,8 +47,9 @@ def flow_in_speeds(problem: Problem) -> Flow:
             raise InputError(f"equation {number} is not linear in the rates of the `velocities`")
     if not is_regular(mass):
         raise InputError("the equations cannot be solved for the rates of the `velocities`: their matrix is singular")
-    rates = {problem.time: field.one} | {x: field(problem.kinematics[x]) for x in problem.coordinates}
-    return Flow(field, rates, u, mass @ array(map(field, accelerations)) - equations, mass)
+    kinematics = {x: field(problem.kinematics[x]) for x in problem.coordinates}
+    space = EvolutionSpace(field, problem.time, problem.coordinates, {}, quasi=u, kinematics=kinematics)
+    return System(space, space.flow(mass @ array(map(field, accelerations)) - equations, mass))
 
 
 def in_rates(problem: Problem) -> Problem:

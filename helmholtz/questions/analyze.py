@@ -20,10 +20,11 @@ from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.extension import check_tangency
 from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.question import Question
-from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
+from helmholtz.mechanics.construction import plain_system
 from helmholtz.mechanics.lagrangian import discontinuities, k_matrix
 from helmholtz.mechanics.legendre import legendre, substituted
 from helmholtz.mechanics.problem import Options, Problem, momentum
+from helmholtz.mechanics.system import System
 from helmholtz.questions.any_motion import with_lagrangian
 from helmholtz.questions.checks import cross_checks
 from helmholtz.questions.common import check_first_order
@@ -45,66 +46,64 @@ def run(
     if not problem.equations:
         problem = replace(problem, lagrangian=typed)
     check_first_order(problem, given := [typed] if other is None else [typed, other])
-    dynamics = dynamics_of(problem, *given)
-    sode, space, state = dynamics.sode, dynamics.sode.space, StateSpace.of(dynamics.sode)
-    check_tangency(dynamics)
-    first = _checked(dynamics, typed, "the Lagrangian")
+    system = plain_system(problem, *given)
+    space, state = system.space, StateSpace.of(system)
+    check_tangency(system)
+    first = _checked(system, typed, "the Lagrangian")
     if discontinuities(space, first):
         raise Undecided("the Lagrangian jumps, so nothing is conserved across its walls")
-    if other is not None and (space.psi or dynamics.forces is not None):
+    if other is not None and (space.psi or system.forces is not None):
         raise InputError("a second Lagrangian gives first integrals only without constraints and external forces")
-    second = None if other is None else _checked(dynamics, other, "the second Lagrangian")
-    yield (system := system_view(problem, sode))
-    yield (result := _legendre_part(problem, system, dynamics, typed, first))
+    second = None if other is None else _checked(system, other, "the second Lagrangian")
+    yield (view := system_view(problem, system))
+    yield (result := _legendre_part(problem, view, system, typed, first))
     yield SeekingSymmetries()
     with space.field.tentatively():
-        integrals = noether_integrals(sode, first, problem.options.degree)
-    listing = _Listing(dynamics, state, first)
+        integrals = noether_integrals(system, first, problem.options.degree)
+    listing = _Listing(system, state, first)
     yield (result := listing.extended(result, integrals))
     yield SeekingTraces()
-    for alternative in _alternatives(dynamics, problem, integrals) if second is None else [second]:
+    for alternative in _alternatives(system, problem, integrals) if second is None else [second]:
         known = integrals if second is None else []  # the user's own pair is shown even if it adds nothing new
-        traces = _new_traces(dynamics, first, alternative, known, len(result.alternatives) + 2)
+        traces = _new_traces(system, first, alternative, known, len(result.alternatives) + 2)
         if traces or second is not None:
             integrals += traces
-            found = check(GivesMotion(dynamics, alternative))
+            found = check(GivesMotion(system, alternative))
             alternatives = (*result.alternatives, found.statement)
             result = replace(result, alternatives=alternatives, _claims=(*result._claims, found))
             yield (result := listing.extended(result, integrals))
     yield SeekingFurther()
     with space.field.tentatively():
-        integrals += _further(dynamics, state, first, integrals) if second is None else []
+        integrals += _further(system, state, first, integrals) if second is None else []
     yield (result := listing.extended(result, integrals))
     if problem.options.cross_check:
-        yield replace(result, cross_checks=cross_checks(dynamics, Witness(first), problem))
+        yield replace(result, cross_checks=cross_checks(system, Witness(first), problem))
 
 
-def _checked(dynamics: Dynamics, typed: Expr, name: str) -> Element:
-    lagrangian = dynamics.sode.field(typed)
-    if any(map(is_nonzero, Witness(lagrangian).residuals(dynamics))):
+def _checked(system: System, typed: Expr, name: str) -> Element:
+    lagrangian = system.field(typed)
+    if any(map(is_nonzero, Witness(lagrangian).residuals(system))):
         raise InputError(f"{name} does not give this motion; `verify` shows which equation fails")
-    if not is_regular(k_matrix(dynamics.sode.space, lagrangian)):
+    if not is_regular(k_matrix(system.space, lagrangian)):
         raise InputError(f"{name} is singular: its equations cannot be solved for the accelerations")
     return lagrangian
 
 
-def _legendre_part(
-    problem: Problem, system: SystemView, dynamics: Dynamics, typed: Expr, lagrangian: Element
-) -> Analysis:
+def _legendre_part(problem: Problem, view: SystemView, system: System, typed: Expr, lagrangian: Element) -> Analysis:
     """With constraints, the momenta are those of L on the constraints, as in `jacobiator`."""
-    space, field = dynamics.sode.space, dynamics.sode.field
+    space, field = system.space, system.field
     taken = {x for g in field.ring.generators for x in g.symbols}
     if clash := [p for p in map(momentum, space.free) if p in taken]:
         raise InputError(f"{clash[0]} is the name of a momentum here; rename that constant or coordinate")
     names = dict(zip(space.free_velocities, map(momentum, space.free)))
-    transform, energy = legendre(space.restrict(lagrangian), names), Energy(problem, dynamics.sode, lagrangian, typed)
+    transform, energy = legendre(space.restrict(lagrangian), names), Energy(problem, system, lagrangian, typed)
     velocities, hamiltonians = transform.velocities, []
     value = substituted(energy.value, velocities) if space.psi and velocities else transform.hamiltonian
     if value is not None and (claim := IsEnergy(value, energy.value, transform.momenta)).holds():
         hamiltonians.append(check(claim))
     found = check(energy)
     return Analysis(
-        system=system,
+        system=view,
         **found.statement,
         hamiltonian=hamiltonians[0].statement if hamiltonians else None,
         _claims=(found, *hamiltonians),
@@ -114,15 +113,15 @@ def _legendre_part(
 class _Listing:
     """Checks each integral once, as the list grows."""
 
-    def __init__(self, dynamics: Dynamics, state: StateSpace, lagrangian: Element) -> None:
-        self.sode, self.state, self.lagrangian, self.conserved = dynamics.sode, state, lagrangian, list[Conserved]()
+    def __init__(self, system: System, state: StateSpace, lagrangian: Element) -> None:
+        self.system, self.state, self.lagrangian, self.conserved = system, state, lagrangian, list[Conserved]()
 
     def extended(self, result: Analysis, integrals: Sequence[Integral]) -> Analysis:
         if not (new := integrals[len(self.conserved) :]):
             return result
         self.conserved += (Conserved(self.state, integral.value) for integral in new)
         values = [integral.verified for integral in self.conserved[-len(new) :]]
-        generators = [None if i.generator is None else check(Generated(self.sode, self.lagrangian, i)) for i in new]
+        generators = [None if i.generator is None else check(Generated(self.system, self.lagrangian, i)) for i in new]
         count = check(Independent(self.state, self.conserved, self.state.rank([i.value for i in integrals])))
         return replace(
             result,
@@ -135,29 +134,29 @@ class _Listing:
         )
 
 
-def _further(dynamics: Dynamics, state: StateSpace, lagrangian: Element, known: Sequence[Integral]) -> list[Integral]:
+def _further(system: System, state: StateSpace, lagrangian: Element, known: Sequence[Integral]) -> list[Integral]:
     """Those that come from no point symmetry, as the Runge-Lenz vector does."""
-    space, values = dynamics.sode.space, [integral.value for integral in known]
+    space, values = system.space, [integral.value for integral in known]
     found = Integrals(state, list(gradient(space.restrict(lagrangian), space.free_velocities)))
     found.add(values)
     count = len(found.found)
     return [Integral(f, FromEquations(k)) for f, k in found.searched().found[count:]]
 
 
-def _alternatives(dynamics: Dynamics, problem: Problem, integrals: list[Integral]) -> Iterator[Element]:
+def _alternatives(system: System, problem: Problem, integrals: list[Integral]) -> Iterator[Element]:
     """Other Lagrangians of a small free system, for as long as `integrals`, which grows, is not a full set."""
     from helmholtz.inverse.solve import answers
 
-    space = dynamics.sode.space
+    space = system.space
 
     def is_full() -> bool:
-        return StateSpace.of(dynamics.sode).rank([integral.value for integral in integrals]) == 2 * len(space.free)
+        return StateSpace.of(system).rank([integral.value for integral in integrals]) == 2 * len(space.free)
 
-    if space.psi or dynamics.forces is not None or len(space.free) > LARGEST_SEARCHED or is_full():
+    if space.psi or system.forces is not None or len(space.free) > LARGEST_SEARCHED or is_full():
         return
     seen: list[Witness] = []
     question = Question(
-        dynamics, LagrangianClass(space), Options(seed=problem.options.seed, factors=problem.options.factors)
+        system, LagrangianClass(space), Options(seed=problem.options.seed, factors=problem.options.factors)
     )
     for answer in space.field.exploring(answers(question)):
         for witness in answer.witnesses:
@@ -169,13 +168,13 @@ def _alternatives(dynamics: Dynamics, problem: Problem, integrals: list[Integral
 
 
 def _new_traces(
-    dynamics: Dynamics, first: Element, second: Element, known: Sequence[Integral], index: int
+    system: System, first: Element, second: Element, known: Sequence[Integral], index: int
 ) -> list[Integral]:
     """Those that are functionally independent of the known integrals and of each other."""
-    sode, values, found = dynamics.sode, [integral.value for integral in known], []
-    state = StateSpace.of(sode)
+    values, found = [integral.value for integral in known], []
+    state = StateSpace.of(system)
     rank = state.rank(values)
-    for k, trace in enumerate(trace_integrals(sode, first, second), 1):
+    for k, trace in enumerate(trace_integrals(system, first, second), 1):
         if state.is_integral(trace) and state.rank([*values, trace]) > rank:
             values, rank = [*values, trace], rank + 1
             found.append(Integral(trace, FromTrace(index, k)))

@@ -11,21 +11,19 @@ from helmholtz.algebra.matrices import array, gradient
 from helmholtz.algebra.tidy import brief, tidy
 from helmholtz.errors import InputError, Undecided
 from helmholtz.geometry.jets import JetSpace, dot
-from helmholtz.geometry.tensors import VectorField
 from helmholtz.invariants.state import StateSpace
 from helmholtz.inverse.extension import check_tangency
 from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.solve import best_witness
 from helmholtz.inverse.state_space import phase_of
-from helmholtz.mechanics.dynamics import Dynamics, check_plain, dynamics_of
+from helmholtz.mechanics.construction import check_plain, forward_system, plain_system, system_of
 from helmholtz.mechanics.first_order import flow_of
 from helmholtz.mechanics.lagrangian import discontinuities, energy
 from helmholtz.mechanics.problem import Options, Problem
-from helmholtz.mechanics.quasi import LagrangianSystem
-from helmholtz.mechanics.sode import Sode
-from helmholtz.mechanics.speeds import flow_in_speeds, is_in_speeds
-from helmholtz.questions.echo import forward_view, speeds_view, system_view
+from helmholtz.mechanics.speeds import is_in_speeds
+from helmholtz.mechanics.system import System
+from helmholtz.questions.echo import system_view
 from helmholtz.results.system import SystemView
 
 GLANCE_WORK = 3_000_000  # for a Lagrangian that was not asked for: about a second
@@ -36,16 +34,12 @@ class AnyMotion:
     state: StateSpace
     view: SystemView
     solved: dict[sp.Symbol, Element]  # the velocities that are no variables of the state
-    dynamics: Dynamics | None = None
+    system: System | None = None
     lagrangian: Element | None = None
     energy: Element | None = None  # which need not be conserved
     momenta: Sequence[Element] = ()
     whole_energy: Element | None = None  # before any relation was solved
     is_free: bool = False  # of constraints and of forces that the Lagrangian does not carry
-
-    @property
-    def sode(self) -> Sode | None:
-        return self.dynamics.sode if self.dynamics else None
 
     def read(self, expr: sp.Expr) -> Element:
         """On the sheet of the relations on which the search works."""
@@ -61,21 +55,21 @@ class AnyMotion:
 
 def motion_of(problem: Problem) -> AnyMotion:
     if is_in_speeds(problem):
-        flow = flow_in_speeds(problem)
-        return AnyMotion(StateSpace(flow, problem.velocities), speeds_view(problem, flow), {})
+        system = system_of(problem)
+        return AnyMotion(StateSpace.of(system), system_view(problem, system), {})
     if problem.velocities or problem.controls:
         return _in_quasi_velocities(problem)
     if problem.is_first_order or max(problem.orders().values()) > 2:
         return _of_any_order(problem)
-    dynamics = dynamics_of(problem)
-    check_tangency(dynamics)
-    sode, space = dynamics.sode, dynamics.sode.space
-    found = AnyMotion(StateSpace.of(sode), system_view(problem, sode), dict(space.solved), dynamics)
-    lagrangian = _glance(dynamics, problem.options) if problem.lagrangian is None else space.field(problem.lagrangian)
+    system = plain_system(problem)
+    check_tangency(system)
+    space = system.space
+    found = AnyMotion(StateSpace.of(system), system_view(problem, system), dict(space.solved), system)
+    lagrangian = _glance(system, problem.options) if problem.lagrangian is None else space.field(problem.lagrangian)
     if lagrangian is None:
         return found
     momenta = gradient(space.restrict(lagrangian), space.free_velocities)
-    is_free = not space.psi and dynamics.forces is None
+    is_free = not space.psi and system.forces is None
     return replace(
         found,
         lagrangian=lagrangian,
@@ -98,11 +92,11 @@ def with_lagrangian(problem: Problem) -> Problem:
     return replace(problem, equations=(), lagrangian=lagrangian, dependent=dependent)
 
 
-def _glance(dynamics: Dynamics, options: Options) -> Element | None:
-    space, field = dynamics.sode.space, dynamics.sode.field
+def _glance(system: System, options: Options) -> Element | None:
+    space, field = system.space, system.field
     class_ = LagrangianClass(space.unconstrained(), quadratic=bool(space.psi))
     with attempt("a Lagrangian"), field.tentatively(), field.working(GLANCE_WORK):
-        witness = best_witness(Question(dynamics, class_, Options(seed=options.seed)), screened=True, quick=True)
+        witness = best_witness(Question(system, class_, Options(seed=options.seed)), screened=True, quick=True)
         if witness and not discontinuities(space, lagrangian := witness.whole().lagrangian):
             return lagrangian
     return None
@@ -126,22 +120,14 @@ def _in_quasi_velocities(problem: Problem) -> AnyMotion:
         (c, [x for x in problem.coordinates if c.has(x)][-1]) for c in problem.relations if c.has(*problem.coordinates)
     )
     squares = [(c.diff(x) ** 2 - 2 * c * c.diff(x, 2)).subs(x, 0) for c, x in inside if c.diff(x, 2) != 0]
-    system = LagrangianSystem.of(
-        replace(problem, assume=(*problem.assume, *(s > 0 for s in squares if not s.is_number)))
-    )
+    system = forward_system(replace(problem, assume=(*problem.assume, *(s > 0 for s in squares if not s.is_number))))
     field, state = (
         system.field,
-        StateSpace.on(nonholonomic_flow(system), system.free_velocities, system.affgebroid.relations),
+        StateSpace.on(system.regular_flow(), system.space.free_velocities, system.space.relations),
     )
-    total = field.dot(zip(system.momenta, system.rates)) - system.constrained_lagrangian
+    total = field.dot(zip(system.momenta, system.space.rates)) - system.constrained_lagrangian
     with field.tentatively():
-        tied, *momenta = (x.subs(state.tied) for x in (total, *system.displacements @ array(system.momenta)))
+        tied, *momenta = (x.subs(state.tied) for x in (total, *system.space.displacements @ array(system.momenta)))
     return AnyMotion(
-        state, forward_view(problem, system), dict(system.solved), energy=tied, whole_energy=total, momenta=momenta
+        state, system_view(problem, system), dict(system.space.solved), energy=tied, whole_energy=total, momenta=momenta
     )
-
-
-def nonholonomic_flow(system: LagrangianSystem) -> VectorField:
-    """With the time first, then the coordinates, then the free velocities."""
-    flow, bundle = system.nonholonomic_flow(), system.affgebroid
-    return VectorField(system.field, {x: flow[x] for x in (bundle.time, *bundle.coordinates, *system.free_velocities)})

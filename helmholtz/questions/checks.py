@@ -2,11 +2,11 @@
 
 from helmholtz.checks.reasons import Check
 from helmholtz.inverse.answer import Witness
-from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.system import System
 
 
-def cross_checks(dynamics: Dynamics, witness: Witness, problem: Problem) -> tuple[Check, ...]:
+def cross_checks(system: System, witness: Witness, problem: Problem) -> tuple[Check, ...]:
     from helmholtz.checks.cross import cross_check
 
-    return tuple(cross_check(dynamics, witness, problem))
+    return tuple(cross_check(system, witness, problem))

@@ -32,9 +32,9 @@ def run(problem: Problem) -> Iterator[Classification | SystemView | str]:
     fixed, sides = _sides(region := StatedRegion(problem, []))
     classifier = Classifier(replace(problem, assume=(*problem.assume, *fixed)), sides)
     question = classifier.first.question
-    yield (system := region.echo if region.walls else system_view(problem, question.dynamics.sode))
+    yield (view := region.echo if region.walls else system_view(problem, question.system))
     yield Splitting()
-    yield from question.space.field.exploring(_Tables(problem, classifier, system, fixed).results())
+    yield from question.space.field.exploring(_Tables(problem, classifier, view, fixed).results())
 
 
 def _sides(region: StatedRegion) -> tuple[Where, list[Where]]:
@@ -48,8 +48,8 @@ def _sides(region: StatedRegion) -> tuple[Where, list[Where]]:
 
 
 class _Tables:
-    def __init__(self, problem: Problem, classifier: Classifier, system: SystemView, fixed: Where) -> None:
-        self.problem, self.classifier, self.system = problem, classifier, system
+    def __init__(self, problem: Problem, classifier: Classifier, view: SystemView, fixed: Where) -> None:
+        self.problem, self.classifier, self.view = problem, classifier, view
         self.region = Region.only(*fixed) & classifier.region & locally()
         self._delimited = cache(lambda locus, *earlier: check(Delimited(locus, earlier)))
 
@@ -79,7 +79,7 @@ class _Tables:
         table = tuple(self._strata([row for row in rows if not row.is_part], covers.region, parts))
         is_settled, error = all(row.verdict != "unknown" for row in table), max(case.error for case in cases)
         return Classification(
-            system=self.system,
+            system=self.view,
             unknowns=self.problem.unknowns,
             strata=strata,
             _table=table,

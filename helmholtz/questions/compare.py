@@ -12,7 +12,7 @@ from helmholtz.errors import InputError
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.claims.comparison import AreRelated, IsGauge
 from helmholtz.inverse.equivalence import gauge_function, relate
-from helmholtz.mechanics.dynamics import forces_of, space_of
+from helmholtz.mechanics.construction import forces_of, space_of
 from helmholtz.mechanics.problem import Problem
 from helmholtz.questions.common import check_first_order
 from helmholtz.results.compare import Comparison

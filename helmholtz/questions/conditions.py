@@ -20,14 +20,13 @@ from helmholtz.inverse.claims.geometry import Integrable
 from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.formulations.base import Formulation
 from helmholtz.inverse.question import Question
-from helmholtz.mechanics.dynamics import Dynamics
-from helmholtz.mechanics.lagrangian import cartan_one_form, euler_lagrange, k_matrix
+from helmholtz.mechanics.construction import forward_system
+from helmholtz.mechanics.lagrangian import cartan_one_form, k_matrix
 from helmholtz.mechanics.nonholonomy import constraint_curvature, drift_curvature, holonomic_count
 from helmholtz.mechanics.problem import Problem
-from helmholtz.mechanics.quasi import LagrangianSystem
-from helmholtz.mechanics.sode import Sode
+from helmholtz.mechanics.system import System
 from helmholtz.pde.system import Linear, LinearPDE
-from helmholtz.questions.echo import forward_view, system_view
+from helmholtz.questions.echo import system_view
 from helmholtz.results.bracket import Alternating
 from helmholtz.results.conditions import Conditions, Table
 from helmholtz.results.system import SystemView
@@ -35,21 +34,21 @@ from helmholtz.results.system import SystemView
 
 def run(problem: Problem) -> Iterator[Conditions | SystemView]:
     if problem.velocities or problem.controls:
-        yield Conditions(system=forward_view(problem, LagrangianSystem.of(problem)), conditions={}, unknowns={})
+        yield Conditions(system=system_view(problem, forward_system(problem)), conditions={}, unknowns={})
         return
     posed = formulate(Question.of(problem))
-    sode, space = posed.sode, posed.space
-    yield (system := system_view(problem, sode))
+    system, space = posed.system, posed.space
+    yield (view := system_view(problem, system))
     claims = [check(Definition(partial(_conditions, problem, posed)))]
     if not space.is_first_order:
-        claims.append(check(Definition(partial(_geometry, sode), where_defined(sode.accelerations))))
+        claims.append(check(Definition(partial(_geometry, system), where_defined(system.accelerations))))
         if space.psi:
             with attempt("the test for holonomy"):
-                claims.append(check(Integrable(sode, holonomic_count(space))))
+                claims.append(check(Integrable(system, holonomic_count(space))))
         if problem.lagrangian is not None and problem.dissipation is None and not problem.equations:
-            claims.append(check(Definition(partial(_of_lagrangian, posed.dynamics, sode.field(problem.lagrangian)))))
+            claims.append(check(Definition(partial(_of_lagrangian, posed.system, system.field(problem.lagrangian)))))
     fields = {name: value for claim in claims for name, value in claim.statement.items()}
-    yield Conditions(system=system, **fields, _claims=tuple(claims))
+    yield Conditions(system=view, **fields, _claims=tuple(claims))
 
 
 def _conditions(problem: Problem, posed: Formulation, write: Writer) -> dict[str, Any]:
@@ -63,22 +62,22 @@ def _conditions(problem: Problem, posed: Formulation, write: Writer) -> dict[str
     }
 
 
-def _geometry(sode: Sode, write: Writer) -> dict[str, Any]:
-    free, dependent = sode.space.free, tuple(sode.space.psi)
+def _geometry(system: System, write: Writer) -> dict[str, Any]:
+    free, dependent = system.space.free, tuple(system.space.psi)
     fields = {
-        "connection": write.matrix(sode.connection),
-        "jacobi_endomorphism": write.matrix(sode.jacobi),
-        "curvature": _table(write, sode.curvature, free, free, free),
+        "connection": write.matrix(system.connection),
+        "jacobi_endomorphism": write.matrix(system.jacobi),
+        "curvature": _table(write, system.curvature, free, free, free),
     }
     if dependent:
-        fields["drift_curvature"] = _table(write, drift_curvature(sode), dependent, free)
-        fields["constraint_curvature"] = _table(write, constraint_curvature(sode), dependent, free, free)
+        fields["drift_curvature"] = _table(write, drift_curvature(system), dependent, free)
+        fields["constraint_curvature"] = _table(write, constraint_curvature(system), dependent, free, free)
     return fields
 
 
-def _of_lagrangian(dynamics: Dynamics, lagrangian: Element, write: Writer) -> dict[str, Any]:
-    space = dynamics.sode.space
-    unbalanced = dict(zip(space.coordinates, euler_lagrange(dynamics.sode, lagrangian, dynamics.forces)))
+def _of_lagrangian(system: System, lagrangian: Element, write: Writer) -> dict[str, Any]:
+    space = system.space
+    unbalanced = dict(zip(space.coordinates, system.euler_lagrange(lagrangian, system.forces)))
     theta = cartan_one_form(space, lagrangian)
     return {
         "k_matrix": write.matrix(k_matrix(space, lagrangian)) if space.psi else None,

@@ -23,16 +23,16 @@ MOST_SUGGESTED = 4  # constants for `classify`
 
 def run(problem: Problem) -> Iterator[Verdict | SystemView]:
     question, options = Question.of(problem), problem.options
-    sode = question.dynamics.sode
-    yield (system := system_view(problem, sode))
+    system = question.system
+    yield (view := system_view(problem, system))
     if problem.two_form:
         question.check_two_form()
-    for decision in sode.field.exploring(decisions(question)):
+    for decision in system.field.exploring(decisions(question)):
         decided = check(Decided(problem, question, decision, tuple(_provisos(problem))))
-        yield (result := Verdict(system=system, **vars(decided.statement), _claims=(decided,)))
-    has_grounds = question.is_free and not options.homogeneous and len(sode.space.free) > 1
-    if has_grounds and (claim := HasSpectrum(spectra(sode, options.seed))).holds():
-        grounds = check(claim), check(Explains(explain(sode, _levels(decision))))
+        yield (result := Verdict(system=view, **vars(decided.statement), _claims=(decided,)))
+    has_grounds = question.is_free and not options.homogeneous and len(system.space.free) > 1
+    if has_grounds and (claim := HasSpectrum(spectra(system, options.seed))).holds():
+        grounds = check(claim), check(Explains(explain(system, _levels(decision))))
         yield replace(result, **grounds[0].statement, **grounds[1].statement, _parts=grounds)
 
 

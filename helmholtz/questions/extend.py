@@ -9,7 +9,7 @@ from helmholtz.claims.check import check
 from helmholtz.errors import InputError
 from helmholtz.inverse.claims.extensions import AreTangent
 from helmholtz.inverse.extension import check_tangency, extension_terms
-from helmholtz.mechanics.dynamics import dynamics_of
+from helmholtz.mechanics.construction import plain_system
 from helmholtz.mechanics.problem import Problem
 from helmholtz.questions.echo import system_view
 from helmholtz.results.extend import Extensions
@@ -21,14 +21,14 @@ MOST_UNKNOWNS = 1000
 def run(problem: Problem) -> Iterator[Extensions | SystemView]:
     if not problem.constraints:
         raise InputError("`extend` needs `constraints`: it builds the unconstrained systems that are tangent to them")
-    dynamics = dynamics_of(problem)
-    check_tangency(dynamics)
-    yield (system := system_view(problem, dynamics.sode))
-    vanishing, terms = extension_terms(dynamics.sode, problem.options.degree, MOST_UNKNOWNS)
+    system = plain_system(problem)
+    check_tangency(system)
+    yield (view := system_view(problem, system))
+    vanishing, terms = extension_terms(system, problem.options.degree, MOST_UNKNOWNS)
     unknowns = _new_constants(problem, len(problem.coordinates) * len(vanishing) * len(terms))
-    found = check(AreTangent(dynamics.sode, vanishing, terms, unknowns))
+    found = check(AreTangent(system, vanishing, terms, unknowns))
     yield Extensions(
-        system=system, unknowns=unknowns, _accelerations=found.statement, _extended=problem, _claims=(found,)
+        system=view, unknowns=unknowns, _accelerations=found.statement, _extended=problem, _claims=(found,)
     )
 
 

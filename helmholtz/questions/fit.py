@@ -14,7 +14,7 @@ import numpy as np
 import sympy as sp
 
 from helmholtz.algebra.budget import deadline, remaining
-from helmholtz.algebra.matrices import array, identity
+from helmholtz.algebra.matrices import array
 from helmholtz.algebra.numeric import Floats
 from helmholtz.errors import InputError, Undecided
 from helmholtz.geometry.jets import ddot
@@ -22,10 +22,9 @@ from helmholtz.inverse.fit.approximate import Fitting
 from helmholtz.inverse.fit.posing import Posing
 from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.question import Question
-from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.problem import Problem
-from helmholtz.mechanics.sode import Sode
+from helmholtz.mechanics.system import System
 from helmholtz.pde.box import regular_box
 from helmholtz.results.fit import NoGoodFit, NotSampled, OnlyValues
 from helmholtz.results.solve import Approximate, Solution
@@ -38,35 +37,35 @@ SPEEDS = sp.Rational(1, 10), sp.Rational(2, 5)  # by default; forces tend to be 
 
 def fit(problem: Problem, forces: Forces, seconds: float) -> Solution:
     """A Lagrangian for x'' = forces(t, x, v), where x and v are arrays. The problem gives the names and options."""
-    system = SystemView(coordinates=problem.coordinates, time=problem.time, title=problem.title)
+    view = SystemView(coordinates=problem.coordinates, time=problem.time, title=problem.title)
     with deadline(seconds):
         try:
             fitting, timed = _fitting(problem, _Sampler(forces, problem))
             found = fitting.approximation(timed)
         except TimeoutError:
-            return Solution.without_answer(system=system, reason=NotSampled(), complete=False)
+            return Solution.without_answer(system=view, reason=NotSampled(), complete=False)
         except Undecided as why:
-            return Solution.without_answer(system=system, reason=why.reason)
+            return Solution.without_answer(system=view, reason=why.reason)
     if found is None:
         error = float(fitting.best.error) if fitting.best and np.isfinite(fitting.best.error) else None
-        return Solution.without_answer(system=system, reason=NoGoodFit(error), complete=fitting.complete)
+        return Solution.without_answer(system=view, reason=NoGoodFit(error), complete=fitting.complete)
     box = {x.name: ends for x, ends in found.box.items()}
     shown = Approximate(found.lagrangian, found.dissipation, box, found.error)
-    return Solution.without_answer(system=system, reason=OnlyValues(), approximate=shown, complete=fitting.complete)
+    return Solution.without_answer(system=view, reason=OnlyValues(), approximate=shown, complete=fitting.complete)
 
 
 def _fitting(problem: Problem, sampler: "_Sampler") -> tuple[Fitting, bool]:
     """The accelerations are symbols in the equations, and their values data. Also whether they depend on the time."""
     space = EvolutionSpace.of(problem)
     field, data = space.field, [ddot(x) for x in space.coordinates]
-    dynamics = Dynamics(Sode(space, array(map(field, data))), identity(field, len(data)), None)
+    system = System.of(space, array(map(field, data)))
     assumed = sp.Tuple(*problem.assume).free_symbols
     slow = {u: SPEEDS for u in space.velocities if u not in assumed}
     box = regular_box(field, space.variables, [], {**slow, **problem.options.box})
     points = box.test_points(TIME_PROBES, np.random.default_rng(0))
     later = np.vstack([np.roll(points[0], 1), points[1:]])
     timed = not np.array_equal(sampler(points), sampler(later))
-    question = Question(dynamics, LagrangianClass.of(space, problem.options), problem.options)
+    question = Question(system, LagrangianClass.of(space, problem.options), problem.options)
     return Fitting(Posing(question), box, sampler, data), timed
 
 

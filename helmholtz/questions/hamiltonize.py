@@ -19,12 +19,13 @@ from helmholtz.hamiltonian.reduction import Reduction, adapted_to, is_posed_for_
 from helmholtz.hamiltonian.scaling import invariant_density, reducing_multiplier
 from helmholtz.inverse.own import with_own_lagrangian
 from helmholtz.inverse.state_space import phase_of
+from helmholtz.mechanics.construction import forward_system
 from helmholtz.mechanics.first_order import flow_of
 from helmholtz.mechanics.problem import Candidate, Problem
-from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.mechanics.system import System
 from helmholtz.questions.any_motion import with_lagrangian
 from helmholtz.questions.candidate import judgement
-from helmholtz.questions.echo import forward_view
+from helmholtz.questions.echo import system_view
 from helmholtz.questions.flows import of_flow
 from helmholtz.questions.structure import stages
 from helmholtz.reason import Reason
@@ -79,25 +80,25 @@ def _of_first_order(problem: Problem) -> Answers:
 
 
 def _of_lagrangian(problem: Problem, is_found: bool) -> Answers:
-    def view_of(problem: Problem, system: LagrangianSystem) -> SystemView:
-        return replace(forward_view(problem, system), _is_found=is_found)
+    def view_of(problem: Problem, system: System) -> SystemView:
+        return replace(system_view(problem, system), _is_found=is_found)
 
-    system = adapted_to(LagrangianSystem.of(problem), problem.symmetry)
+    system = adapted_to(forward_system(problem), problem.symmetry)
     if problem.candidate is not None:
         proposal = ForSystem.of(problem, problem.candidate, system)
         yield judgement(view_of(proposal.problem, proposal.system), proposal)
     elif is_posed_for_bracket(system, problem):
         reduction = reduction_of(system, problem)
         yield (view := view_of(problem, reduction.phase.system))
-        is_meant = reduction.removed or not problem.constraints or not system.affgebroid.is_jet_bundle
+        is_meant = reduction.removed or not problem.constraints or not system.space.affgebroid.is_jet_bundle
         yield from (_of_reduction if is_meant else _of_any_reduction)(problem, view, system, reduction)
     else:
         yield (view := view_of(problem, system))
-        spaces, reason = reduced_spaces(system, problem.symmetry), Generated(is_reduced=bool(system.solved))
-        yield from of_flow(problem, view, system.nonholonomic_flow(), spaces, reason)
+        spaces, reason = reduced_spaces(system, problem.symmetry), Generated(is_reduced=bool(system.space.solved))
+        yield from of_flow(problem, view, system.regular_flow(), spaces, reason)
 
 
-def _of_reduction(problem: Problem, view: SystemView, system: LagrangianSystem, reduction: Reduction) -> Answers:
+def _of_reduction(problem: Problem, view: SystemView, system: System, reduction: Reduction) -> Answers:
     """One that was named, or is Chaplygin's: first the verdict without a gauge, and then the structure."""
     for answer in _by_time_alone(problem, view, reduction):
         yield replace(answer, verdict="unknown") if answer.is_no() else answer  # a gauge may yet help
@@ -108,7 +109,7 @@ def _of_reduction(problem: Problem, view: SystemView, system: LagrangianSystem, 
     yield from _concluded(problem, answer, search)
 
 
-def _of_any_reduction(problem: Problem, view: SystemView, system: LagrangianSystem, whole: Reduction) -> Answers:
+def _of_any_reduction(problem: Problem, view: SystemView, system: System, whole: Reduction) -> Answers:
     """The search picks the reduction. The user did not ask about that one, so a no for it is no verdict."""
     yield SeekingGauge()
     search = searched(system, problem.frame, whole)

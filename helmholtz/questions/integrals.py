@@ -90,9 +90,9 @@ class _Finder:
         factors = [f for f in map(motion.read, problem.options.factors) if f.symbols & set(self.state.variables)]
         self.integrals, self._claims = Integrals(self.state, motion.momenta, factors), dict[int, Conserved]()
         self.noether: list[Integral] = []
-        if motion.sode and motion.lagrangian:
+        if motion.system and motion.lagrangian:
             with attempt("Noether's integrals"), self.state.field.working(SYMMETRY_WORK):
-                self.noether = noether_integrals(motion.sode, motion.lagrangian)
+                self.noether = noether_integrals(motion.system, motion.lagrangian)
 
     def results(self) -> Iterator[FirstIntegrals]:
         state, motion = self.state, self.motion
@@ -102,7 +102,7 @@ class _Finder:
         yield (result := self._listed())
         with attempt("point symmetries"):
             yield (result := self._with_symmetries(result))
-        if motion.sode and motion.lagrangian and motion.is_free and len(state.speeds) <= LARGEST_BRACKETED:
+        if motion.system and motion.lagrangian and motion.is_free and len(state.speeds) <= LARGEST_BRACKETED:
             with attempt("Poisson brackets"):
                 with state.field.working(SYMMETRY_WORK):
                     found = check(InInvolution(state, motion.lagrangian, self.integrals.values))
@@ -114,10 +114,10 @@ class _Finder:
                 yield replace(result, **found.statement, _parts=(*result._parts, found))
 
     def _listed(self) -> FirstIntegrals:
-        lagrangian, sode, state = self.motion.lagrangian, self.motion.sode, self.state
+        lagrangian, system, state = self.motion.lagrangian, self.motion.system, self.state
         conserved = list(map(self._conserved, self.integrals.values))
         count = check(Independent(state, conserved, self.integrals.rank, state.whole.rates, self.manifold))
-        walls = off_jumps(sode.space, [lagrangian]).where if sode and lagrangian else ()
+        walls = off_jumps(system.space, [lagrangian]).where if system and lagrangian else ()
         scope = check(Scope(self.integrals, Region.only(*walls) & generically(self.problem)))
         return FirstIntegrals(
             system=self.motion.view,
@@ -134,8 +134,8 @@ class _Finder:
         """The motion was derived from one that is given."""
         if (typed := self.problem.lagrangian) is not None:
             return check(Definition(lambda write: write.as_(typed, self.state.field(typed))))
-        dynamics, found = self.motion.dynamics, self.motion.lagrangian
-        return check(GivesMotion(dynamics, found)) if dynamics and found else None
+        system, found = self.motion.system, self.motion.lagrangian
+        return check(GivesMotion(system, found)) if system and found else None
 
     def _conserved(self, f: Element) -> Conserved:
         """One claim for each, so that it is checked and tidied once."""
@@ -144,14 +144,14 @@ class _Finder:
 
     def _with_symmetries(self, result: FirstIntegrals) -> FirstIntegrals:
         shown, parts = [], list[Verified[Any]]()
-        sode, lagrangian = self.motion.sode, self.motion.lagrangian
+        system, lagrangian = self.motion.system, self.motion.lagrangian
         with self.state.field.working(SYMMETRY_WORK):
             found = self._symmetries()
         for generator, integral in found:
             if (claim := Symmetric(self.state, generator, self.manifold)).holds():  # some hold on one sheet only
                 parts.append(symmetry := check(claim))
                 value = None
-                if integral and sode and lagrangian and Generated(sode, lagrangian, integral).holds():
+                if integral and system and lagrangian and Generated(system, lagrangian, integral).holds():
                     parts.append(value := self._conserved(integral.value).verified)
                 shown.append(PointSymmetry(symmetry.statement, value and value.statement))
         return replace(result, symmetries=tuple(shown), _parts=(*result._parts, *parts))

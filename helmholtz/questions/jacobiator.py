@@ -11,9 +11,9 @@ from helmholtz.hamiltonian.jacobiators import Splitting, koon_marsden
 from helmholtz.hamiltonian.phase import PhaseSpace
 from helmholtz.hamiltonian.reasons import CyclicSum, GlobalFormula, KoonMarsden
 from helmholtz.hamiltonian.reduction import Reduction, adapted_to, given_bracket, reduced_bracket
+from helmholtz.mechanics.construction import forward_system
 from helmholtz.mechanics.problem import Problem
-from helmholtz.mechanics.quasi import LagrangianSystem
-from helmholtz.questions.echo import forward_view
+from helmholtz.questions.echo import system_view
 from helmholtz.reason import Reason
 from helmholtz.results.bracket import Alternating, Bracket
 from helmholtz.results.jacobiator import CheckingRoutes, InFrame, Jacobiator, ReducedBracket
@@ -25,11 +25,11 @@ def run(problem: Problem) -> Iterator[Jacobiator | SystemView | Reason]:
 
 
 def _of_system(problem: Problem) -> Iterator[Jacobiator | SystemView | Reason]:
-    system = adapted_to(LagrangianSystem.of(problem), problem.symmetry)
+    system = adapted_to(forward_system(problem), problem.symmetry)
     phase = PhaseSpace.of(system, problem.frame)
     splitting = Splitting.of(phase, problem.complement)
     reduction = Reduction.by(phase, problem.symmetry) if problem.symmetry else None
-    yield (view := forward_view(problem, system))
+    yield (view := system_view(problem, system))
 
     bracket, jacobiator, is_in_coordinates = phase.bracket, splitting.jacobiator(), phase.affgebroid.is_jet_bundle
     routes = {GlobalFormula(): jacobiator, CyclicSum(): bracket.jacobiator}

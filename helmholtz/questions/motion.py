@@ -17,36 +17,23 @@ from helmholtz.claims.region import Region
 from helmholtz.claims.validity import on_relations, relation
 from helmholtz.errors import InputError, Undecided
 from helmholtz.geometry.jets import dot
-from helmholtz.mechanics.dynamics import dynamics_of
+from helmholtz.mechanics.construction import system_of
 from helmholtz.mechanics.problem import Problem
-from helmholtz.mechanics.quasi import LagrangianSystem
-from helmholtz.mechanics.speeds import flow_in_speeds, is_in_speeds
 from helmholtz.mechanics.typed_rates import Rates, typed_rates
-from helmholtz.questions.any_motion import motion_of, nonholonomic_flow
-from helmholtz.questions.echo import forward_view, speeds_view, system_view
+from helmholtz.questions.echo import system_view
 from helmholtz.results.motion import Formulas, Motion
 
 ROUNDING = 0.01  # by which a typed starting value may miss the constraints
 
 
 def run(problem: Problem) -> Iterator[Motion]:
-    is_plain = not (problem.velocities or problem.controls or problem.is_first_order)
-    if is_plain and max(problem.orders().values()) <= 2:
-        sode = dynamics_of(problem).sode
-        field, variables, view, mass = sode.field, sode.space.variables, system_view(problem, sode), sode.mass
-        right = [[x] for x in sode.space.rates] + [Pieces.of(f).terms for f in sode.forcing]
-    elif is_in_speeds(problem):
-        flow = flow_in_speeds(problem)
-        field, variables, view, mass = flow.field, (*flow.rates, *flow.implicit), speeds_view(problem, flow), flow.mass
-        right = [[x] for x in (*list(flow.rates.values())[1:], *flow.forcing)]
-    elif problem.relations and problem.velocities:  # every coordinate is kept, so that a motion may change its sheet
-        whole = nonholonomic_flow(system := LagrangianSystem.of(problem))
-        field, variables, view, mass = system.field, tuple(whole.components), forward_view(problem, system), None
-        right = [[whole[x]] for x in variables[1:]]
+    system = system_of(problem)
+    field, variables, flow = system.field, system.space.variables, system.flow
+    if system.space.brackets:  # on relations only the solved rates are reduced; and a motion may change its sheet
+        mass, right = None, [[flow[x]] for x in variables[1:]]
     else:
-        found = motion_of(problem)
-        field, variables, view, mass = found.state.field, found.state.variables, found.view, None
-        right = [[x] for x in found.state.rates]
+        mass, right = flow.mass, [[flow.rates[x]] for x in system.space.coordinates]
+        right += [Pieces.of(f).terms for f in flow.forcing]
     elements = [*(x for terms in right for x in terms), *([] if mass is None else mass.flat)]
     try:
         require_values(elements, variables)
@@ -69,7 +56,7 @@ def run(problem: Problem) -> Iterator[Motion]:
     instant = problem.initial.get(problem.time, S.Zero)
     is_given = all(x is not None and x.is_number for x in (*start, instant))
     motion = Motion(
-        system=view,
+        system=system_view(problem, system),
         variables=variables[1:],
         start=tuple(float(x) for x in start if x is not None) if is_given else None,
         start_time=float(instant) if instant.is_number else 0.0,

@@ -31,20 +31,20 @@ def run(problem: Problem) -> Iterator[Multipliers | SystemView]:
     class_ = replace(question.class_, metric=None, homogeneous=None)
     posed = formulate(replace(question, class_=class_, two_form=None, as_typed=False))
     assert isinstance(posed, OnMultiplier)
-    sode, multiplier, pde = posed.sode, posed.multiplier, posed.pde
-    generators = [sode.field.generator(x) for x in multiplier.variables]
+    system, multiplier, pde = posed.system, posed.multiplier, posed.pde
+    generators = [system.field.generator(x) for x in multiplier.variables]
     top = DEFAULT_DEGREE if options.degree is None else options.degree
     sizes = [len(pde.unknowns) * trials.count_monomials(generators, degree) for degree in range(top + 1)]
     check_coefficients(top, sizes[-1], MOST_COEFFICIENTS)
-    if reasons := doubts(sode.accelerations):
+    if reasons := doubts(system.accelerations):
         raise Undecided(NoBasis(reasons[0]))
-    unsure = doubts([*sode.accelerations, *map(sode.field, options.factors)])[:1]
-    system = system_view(problem, sode)
-    seeds = [seed for factor in (None, *map(sode.field, options.factors)) for seed in trials.unit_seeds(pde, factor)]
+    unsure = doubts([*system.accelerations, *map(system.field, options.factors)])[:1]
+    view = system_view(problem, system)
+    seeds = [seed for factor in (None, *map(system.field, options.factors)) for seed in trials.unit_seeds(pde, factor)]
     for degree in [d for d in range(top) if sizes[d + 1] > AT_ONCE] + [top]:
         found = check(IsBasis(problem, posed, seeds, degree))
         yield Multipliers(
-            system=system,
+            system=view,
             **found.statement,
             factors=options.factors,
             warnings=tuple(map(MayBeNoBasis, unsure)),

@@ -30,10 +30,10 @@ def run(problem: Problem) -> Iterator[Branches | SystemView | str]:
     if not problem.unknowns:
         raise InputError("`search` needs `unknowns`: the constants in the equations whose values are sought")
     question, asked = Question.of(problem), problem.options.degree
-    system = system_view(problem, question.dynamics.sode)
-    if extension := question.dynamics.extension:
-        system = replace(system, accelerations=system_view(problem, extension).accelerations)
-    yield system
+    view = system_view(problem, question.system)
+    if extension := question.system.extension:
+        view = replace(view, accelerations=system_view(problem, extension).accelerations)
+    yield view
     tried, space = Trials(question), parameter_space(problem, question.space.field)
     doubted = [*(search.Unexamined(g.expr) for g in tried.unexamined(space)), *doubts(tried.given)]
     for degree in (degrees := _degrees(tried, asked)):
@@ -47,7 +47,7 @@ def run(problem: Problem) -> Iterator[Branches | SystemView | str]:
             raise
         caveat = doubted[0] if doubted else search.Unresolved() if unresolved else ""
         if found or not caveat:
-            result = _branches(problem, system, _ansatz(tried, degree), question, found, unresolved)
+            result = _branches(problem, view, _ansatz(tried, degree), question, found, unresolved)
             yield replace(result, complete=False, stopped=caveat) if caveat else result
         elif degree == degrees[-1]:
             raise Undecided(search.NoneFound(caveat))
@@ -62,7 +62,7 @@ def _degrees(tried: Trials, asked: int | None) -> list[int]:
 
 def _branches(
     problem: Problem,
-    system: SystemView,
+    view: SystemView,
     ansatz: search.Ansatz,
     question: Question,
     found: list[Solved],
@@ -75,7 +75,7 @@ def _branches(
         solved = [(check(HasValues(case.branch)), check(SolvesBranch(case))) for case in found]
         left = [check(HasValues(case.locus)) for case in unresolved]
     return Branches(
-        system=system,
+        system=view,
         branches=tuple(Branch(**values.statement, **lagrangians.statement) for values, lagrangians in solved),
         unresolved=tuple(SolvedValues(**values.statement) for values in left),
         ansatz=ansatz,

@@ -25,7 +25,7 @@ class Presenter:
 
     problem: Problem
     question: Question
-    system: SystemView
+    view: SystemView
     _decided: tuple[Decision, Verified[Any]] | None = None
     _as_written: Verified[dict[str, Any]] | None = None
     _lagrangians: dict[int, tuple[Witness, Verified[WrittenLagrangian]]] = field(default_factory=dict)  # by id
@@ -35,7 +35,7 @@ class Presenter:
         with self.question.space.field.tentatively():  # restricting a Lagrangian to the constraints may take signs
             parts = [*self._witnessed(answer), *self._alternatives(answer), self._verdict(answer.decision)]
         return Solution(
-            system=self.system,
+            system=self.view,
             **{name: value for fields, _ in parts for name, value in fields.items()},
             remarks=answer.remarks,
             _wanted=self.problem.options.at_least,
@@ -81,19 +81,19 @@ class Presenter:
     def _regularity(self, first: Witness) -> Verified[None]:
         """Only the first Lagrangian confines the answer to the constants at which it is regular."""
         if self._regular is None or self._regular[0] is not first:
-            region = where_defined([], constants_of_regularity(self.question.dynamics, first))
+            region = where_defined([], constants_of_regularity(self.question.system, first))
             self._regular = first, check(Definition(lambda _: None, region))
         return self._regular[1]
 
     def _alternatives(self, answer: Answer) -> Iterator[Part]:
-        question, sode = self.question, self.question.dynamics.sode
+        question, system = self.question, self.question.system
         if self.problem.options.at_least == 1:
             return
         from helmholtz.inverse.alternatives import conserved_roots, pair_integrals
         from helmholtz.inverse.claims.multipliers import IsGeneral
 
-        if question.is_free and not question.dynamics.is_large:
-            pairs, roots = pair_integrals(sode, answer.witnesses), conserved_roots(sode, answer.witnesses)
+        if question.is_free and not question.system.is_large:
+            pairs, roots = pair_integrals(system, answer.witnesses), conserved_roots(system, answer.witnesses)
             yield {"pair_integrals": {pair: claim.statement for pair, claim in pairs.items()}}, list(pairs.values())
             yield {"names": {name: claim.statement[0] for name, claim in roots.items()}}, list(roots.values())
         if answer.general:

@@ -25,15 +25,15 @@ LONGEST_FORCE = 40  # terms; beyond it a dissipative form is too long to offer u
 
 def run(problem: Problem) -> Iterator[Solution | SystemView | Working]:
     question, options = Question.of(problem), problem.options
-    dynamics = question.dynamics
-    yield (system := system_view(problem, dynamics.sode))
+    system = question.system
+    yield (view := system_view(problem, system))
     if problem.two_form:
         question.check_two_form()
     if options.positive and options.sparse:
         raise InputError("`positive` and `sparse` each choose the Lagrangian; give one of them")
     yield Working(Stage.SEARCH)
-    present = Presenter(problem, question, system)
-    for answer in dynamics.sode.field.exploring(answers(question)):
+    present = Presenter(problem, question, view)
+    for answer in system.field.exploring(answers(question)):
         # Until it has been tested, no Lagrangian may pass for a positive one.
         untested = replace(answer, witnesses=(), family=None, unintegrated=())
         yield (result := present(untested if options.positive else answer))
@@ -43,13 +43,13 @@ def run(problem: Problem) -> Iterator[Solution | SystemView | Working]:
     if _wants_dissipative_form(answer, question):
         yield (result := _with_dissipative_form(result, question))
     settled = result.lagrangians or answer.decision.exists is False or result.positive
-    if not (settled or kinks(dynamics.sode.data) or dynamics.is_large or dynamics.sode.space.is_first_order):
+    if not (settled or kinks(system.flow.data) or system.is_large or system.space.is_first_order):
         yield Working(Stage.FIT)
         answer, result = _fitted(answer, result, present)
         yield result
     if options.cross_check and answer.witnesses:
         yield Working(Stage.CROSS_CHECK)
-        yield replace(result, cross_checks=cross_checks(dynamics, answer.witnesses[0], problem))
+        yield replace(result, cross_checks=cross_checks(system, answer.witnesses[0], problem))
 
 
 def with_fit(problem: Problem, result: Solution) -> Solution:
@@ -72,10 +72,10 @@ def _chosen(answer: Answer, present: Presenter) -> tuple[Answer, Solution]:
 
 def _wants_dissipative_form(answer: Answer, question: Question) -> bool:
     """A plain search that ended with no Lagrangian, or with one that jumps, or whose Hessian is no metric."""
-    space, dynamics = question.space, question.dynamics
+    space, system = question.space, question.system
     if space.psi or question.options.dissipative or question.options.positive:
         return False
-    if not dynamics.is_large and max(f.size for f in dynamics.sode.data) > LONGEST_FORCE:
+    if not system.is_large and max(f.size for f in system.flow.data) > LONGEST_FORCE:
         return False
     if not answer.witnesses or discontinuities(space, answer.witnesses[0].lagrangian):
         return True

@@ -43,7 +43,7 @@ def surveys(problem: Problem, motion: AnyMotion) -> Iterator[Survey]:
     """Ever better ones: first the counts, and then the integrals of each stratum."""
     check_few_unknowns(problem)
     degree = DEFAULT_DEGREE if problem.options.degree is None else problem.options.degree
-    state, mass = motion.state, motion.sode.mass if motion.sode else None
+    state, mass = motion.state, motion.system.flow.mass if motion.system else None
     needed = [] if mass is None else [determinant(mass)]
     for table, top in counts(parameter_space(problem, state.field), state, needed, degree):
         yield (survey := _counted(table, CountedIntegrals(degree, bool(state.positions), top)))

@@ -14,9 +14,9 @@ from helmholtz.hamiltonian.claims import vakonomic as claims
 from helmholtz.hamiltonian.comparison import Inclusion, nonholonomic_inclusion
 from helmholtz.hamiltonian.singular import ConstraintAlgorithm
 from helmholtz.hamiltonian.vakonomic import Vakonomic
+from helmholtz.mechanics.construction import forward_system
 from helmholtz.mechanics.problem import Problem
-from helmholtz.mechanics.quasi import LagrangianSystem
-from helmholtz.questions.echo import forward_view
+from helmholtz.questions.echo import system_view
 from helmholtz.reason import Reason
 from helmholtz.results.bracket import Bracket
 from helmholtz.results.vakonomic import (
@@ -48,7 +48,7 @@ def run(problem: Problem) -> Iterator[VakonomicEquations | Reason]:
     if _has_nonholonomic_motion(vakonomic):
         multipliers = check(claims.with_multipliers(vakonomic))
         yield (answer := _with(answer, multipliers, **multipliers.statement))
-        if vakonomic.system.accelerations is not None:
+        if vakonomic.system.is_regular:
             yield Comparing()
             yield from _compared(problem, vakonomic, answer)
 
@@ -63,18 +63,18 @@ def both_motions(problem: Problem) -> Trajectories:
 def _vakonomic(problem: Problem) -> Vakonomic:
     if problem.forces:
         raise InputError("vakonomic motion makes an action stationary, so it has no place for `forces`")
-    return Vakonomic(LagrangianSystem.of(problem))
+    return Vakonomic(forward_system(problem))
 
 
 def _has_nonholonomic_motion(vakonomic: Vakonomic) -> bool:
-    return bool(vakonomic.system.solved) and not vakonomic.system.controls
+    return bool(vakonomic.system.space.solved) and not vakonomic.system.space.controls
 
 
 def _equations(problem: Problem, vakonomic: Vakonomic) -> VakonomicEquations:
     regularity, equations = check(claims.Regularity(vakonomic)), check(claims.equations(problem, vakonomic))
     fields = regularity.statement | equations.statement
     fields["bracket"] = Bracket(fields["bracket"], fields.pop("variables"), problem.moving)
-    return VakonomicEquations(system=forward_view(problem, vakonomic.system), **fields, _claims=(regularity, equations))
+    return VakonomicEquations(system=system_view(problem, vakonomic.system), **fields, _claims=(regularity, equations))
 
 
 def _with(answer: VakonomicEquations, *checked: Verified[Any], **fields: Any) -> VakonomicEquations:

@@ -8,7 +8,7 @@ from sympy import Expr
 from helmholtz.claims.check import check
 from helmholtz.inverse.claims import Examined
 from helmholtz.inverse.extension import check_tangency
-from helmholtz.mechanics.dynamics import dynamics_of
+from helmholtz.mechanics.construction import plain_system
 from helmholtz.mechanics.problem import Problem
 from helmholtz.questions.asking.strangers import check_known, check_known_functions
 from helmholtz.questions.checks import cross_checks
@@ -21,15 +21,15 @@ from helmholtz.results.verify import Verification
 def run(problem: Problem, lagrangian: Expr, dissipation: Expr | None) -> Iterator[Verification | SystemView]:
     problem, typed = problem.motion_alone(), [lagrangian] if dissipation is None else [lagrangian, dissipation]
     check_first_order(problem, typed)
-    check_tangency(dynamics := dynamics_of(problem, *typed))
-    yield (system := system_view(problem, dynamics.sode))
-    found = check(candidate := Examined(problem, dynamics, lagrangian, dissipation))
+    check_tangency(system := plain_system(problem, *typed))
+    yield (view := system_view(problem, system))
+    found = check(candidate := Examined(problem, system, lagrangian, dissipation))
     if not candidate.is_valid:  # one that is valid for every value of a new constant, such as a mass, was read rightly
         check_known(problem, typed, "candidate")
         check_known_functions(problem, typed, "candidate")
     result = Verification(
-        system=system, lagrangian=lagrangian, dissipation=dissipation, **found.statement, _claims=(found,)
+        system=view, lagrangian=lagrangian, dissipation=dissipation, **found.statement, _claims=(found,)
     )
     yield result
     if problem.options.cross_check:
-        yield replace(result, cross_checks=cross_checks(dynamics, candidate.witness, problem))
+        yield replace(result, cross_checks=cross_checks(system, candidate.witness, problem))

@@ -9,8 +9,7 @@ from helmholtz.checks.cross import check_multiplier, cross_check
 from helmholtz.checks.trajectories import given_and_recovered
 from helmholtz.hamiltonian.reduction import reduction_of
 from helmholtz.inverse.answer import Witness
-from helmholtz.mechanics.dynamics import dynamics_of
-from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.mechanics.construction import forward_system, plain_system
 from helmholtz.reading.problems import read_expression, read_problem
 
 FREE = {"Cartan bracket", "vakonomic equations", "trajectories"}
@@ -22,8 +21,8 @@ CHARGE = ["x'' = t*y' + y/2", "y'' = -t*x' - x/2"]
 def posed(source, *texts, **keys):
     problem = read_problem(source, **keys)
     expressions = [read_expression(text, problem) for text in texts]
-    dynamics = dynamics_of(problem, *expressions)
-    return dynamics, Witness(*map(dynamics.sode.field, expressions)), problem
+    system = plain_system(problem, *expressions)
+    return system, Witness(*map(system.field, expressions)), problem
 
 
 def outcome(source, *texts, **keys):
@@ -79,7 +78,7 @@ def test_arbitrary_functions_cannot_be_integrated():
 @pytest.mark.parametrize(("multiplier", "status"), [("1/sqrt(1 + x^2)", "passed"), ("sqrt(1 + x^2)", "failed")])
 def test_reducing_multiplier(multiplier, status):
     problem = read_problem(CASES / "chaplygin" / "particle.toml")
-    bracket = reduction_of(LagrangianSystem.of(problem), problem).bracket
+    bracket = reduction_of(forward_system(problem), problem).bracket
     assert check_multiplier(bracket, bracket.field(read_expression(multiplier, problem))).status == status
 
 

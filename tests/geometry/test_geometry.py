@@ -4,14 +4,14 @@ import sympy as sp
 
 from helmholtz.algebra.matrices import hessian
 from helmholtz.geometry.tensors import VectorField, d, interior, lie, one_form
-from helmholtz.mechanics.dynamics import dynamics_of
+from helmholtz.mechanics.construction import plain_system
 from helmholtz.mechanics.lagrangian import cartan_one_form
 from helmholtz.pde.system import Linear, Unknown
 from helmholtz.reading.problems import read_problem
 
 t, x, y, u, v = VARIABLES = sp.symbols("t x y x_dot y_dot")
 FORCES = sp.Matrix([t * y * u**2 + sp.sin(x) * v, u * v * x - y**2 * v**3])
-SODE = dynamics_of(read_problem([f"x'' = {FORCES[0]}", f"y'' = {FORCES[1]}"])).sode
+SODE = plain_system(read_problem([f"x'' = {FORCES[0]}", f"y'' = {FORCES[1]}"]))
 FLOW = sp.Matrix([1, u, v, *FORCES])
 HORIZONTAL = [sp.Matrix([0, *sp.eye(2)[a, :], *FORCES.diff(w) / 2]) for a, w in enumerate((u, v))]
 
@@ -36,12 +36,12 @@ def test_curvature_is_the_bracket_of_the_horizontal_fields():
 
 def test_the_cartan_form_is_annihilated_by_its_own_motion_only():
     problem = read_problem(None, lagrangian="exp(t)*(x'^2*y + y'^4) + x*y' - cos(x)")
-    sode = dynamics_of(problem).sode
-    space, lagrangian = sode.space, sode.field(problem.lagrangian)
+    system = plain_system(problem)
+    space, lagrangian = system.space, system.field(problem.lagrangian)
     assert cartan_one_form(space, lagrangian)[x].expr() == problem.lagrangian.diff(u)
     assert d(cartan_one_form(space, lagrangian))[x, u] == -hessian(lagrangian, space.velocities)[0, 0]
-    assert not interior(sode.flow, d(cartan_one_form(space, lagrangian)))
-    assert interior(sode.flow, d(cartan_one_form(space, lagrangian + sode.field(x))))
+    assert not interior(system.flow, d(cartan_one_form(space, lagrangian)))
+    assert interior(system.flow, d(cartan_one_form(space, lagrangian + system.field(x))))
 
 
 def test_the_lie_derivative_of_a_field_is_the_bracket():
@@ -66,6 +66,6 @@ def test_the_lie_derivative_of_a_form_obeys_the_product_rule():
 
 
 def test_a_flow_is_solved_only_when_a_rate_is_needed():
-    flow = dynamics_of(read_problem(["x'' + y*y'' = 0", "y*x'' + 2*y'' = x"])).sode.flow
+    flow = plain_system(read_problem(["x'' + y*y'' = 0", "y*x'' + 2*y'' = x"])).flow
     assert flow(flow.field(x * y)).expr() == u * y + x * v and "solved" not in vars(flow)
     assert sp.cancel(flow(flow.field(v)).expr() - x / (2 - y**2)) == 0

@@ -9,7 +9,7 @@ from brackets_reference import CASES, answer, bivector_of, cyclic_sum, formula, 
 from helmholtz import InputError
 from helmholtz.hamiltonian.jacobiators import Splitting, koon_marsden
 from helmholtz.hamiltonian.phase import PhaseSpace
-from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.mechanics.construction import forward_system
 from helmholtz.reading.problems import read_problem
 
 ALL_ROUTES = ("the global formula", "the cyclic sum", "the Koon-Marsden formula")
@@ -77,7 +77,7 @@ def drawn_system(seed, free):
 def test_three_jacobiators_agree_on_drawn_systems(seed, free):
     complement = {"Z1": {"s": "1", "r0": "r1"}, "Z2": {"w": "1 + s^2", "s": "r2"}}
     problem = read_problem(drawn_system(seed, free), complement=complement)
-    phase = PhaseSpace.of(LagrangianSystem.of(problem))
+    phase = PhaseSpace.of(forward_system(problem))
     cyclic = phase.bracket.jacobiator
     assert tuple(sp.symbols("p_r0 p_r1 p_r2")) in cyclic
     assert koon_marsden(phase) == cyclic

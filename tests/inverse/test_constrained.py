@@ -8,7 +8,7 @@ from numerically import reproduces
 
 import helmholtz
 from helmholtz.errors import InputError
-from helmholtz.mechanics.dynamics import dynamics_of
+from helmholtz.mechanics.construction import plain_system
 from helmholtz.reading.problems import read_expression, read_problem
 
 FREE = "(x'^2 + y'^2 + z'^2)/2"
@@ -24,8 +24,8 @@ def derived(lagrangian, constraints=(), dissipation=None, **keys):
     if dissipation:
         friction = read_expression(dissipation, problem)
         problem = read_problem(source, forces={x.name: friction.diff(f"{x}_dot") for x in problem.coordinates})
-    sode = dynamics_of(problem).sode
-    equations = [f"{x}'' = {force.expr()}" for x, force in zip(sode.space.free, sode.accelerations)]
+    system = plain_system(problem)
+    equations = [f"{x}'' = {force.expr()}" for x, force in zip(system.space.free, system.accelerations)]
     coordinates = [x.name for x in problem.coordinates]
     return read_problem({**keys, "coordinates": coordinates, "equations": equations, "constraints": list(constraints)})
 

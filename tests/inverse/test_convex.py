@@ -27,9 +27,9 @@ class Multipliers:
     def __init__(self, equations, degree=0, **keys):
         problem = read_problem(equations, **keys)
         posed, self.options = formulate(Question.of(problem)), problem.options
-        sode, self.space, self.multiplier = posed.sode, posed.space, posed.multiplier
+        system, self.space, self.multiplier = posed.system, posed.space, posed.multiplier
         self.pde = pde = posed.pde
-        generators = map(sode.field.generator, sode.space.variables)
+        generators = map(system.field.generator, system.space.variables)
         self.basis = ansatz.solve(pde, trials.polynomials(pde, trials.unit_seeds(pde), generators, degree))
 
     def positive(self):

@@ -21,7 +21,7 @@ from helmholtz.inverse.obstructions.hierarchy import hierarchy_at_point
 from helmholtz.inverse.obstructions.spectrum import jordan_blocks
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.solve import Inquiry, decisions
-from helmholtz.mechanics.dynamics import dynamics_of
+from helmholtz.mechanics.construction import plain_system
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.decide import decide
 from helmholtz.pde.verdict import THOROUGH
@@ -157,8 +157,8 @@ def test_low_effort_gives_up_instead_of_guessing():
 
 
 def test_the_hierarchy_tells_which_entries_vanish():
-    sode = dynamics_of(read_problem(["x'' = x^2", "y'' = y^3 + z", "z'' = y"])).sode
-    found = hierarchy_at_point(sode, Multiplier(sode.space, sode.space.variables))
+    system = plain_system(read_problem(["x'' = x^2", "y'' = y^3 + z", "z'' = y"]))
+    found = hierarchy_at_point(system, Multiplier(system.space, system.space.variables))
     assert (found.rank, found.vanishing) == (2, {(0, 1), (0, 2), (1, 2)})
 
 

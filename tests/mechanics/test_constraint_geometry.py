@@ -16,8 +16,8 @@ from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.question import Question
-from helmholtz.mechanics.dynamics import dynamics_of
-from helmholtz.mechanics.lagrangian import euler_lagrange, k_matrix, motion, restricted_hessian
+from helmholtz.mechanics.construction import plain_system
+from helmholtz.mechanics.lagrangian import k_matrix, restricted_hessian
 from helmholtz.mechanics.nonholonomy import (
     constraint_curvature,
     drift_curvature,
@@ -26,6 +26,7 @@ from helmholtz.mechanics.nonholonomy import (
     tangent_extension,
 )
 from helmholtz.mechanics.problem import Options
+from helmholtz.mechanics.system import System
 from helmholtz.reading.problems import read_expression, read_problem
 
 FREE = "(x'^2 + y'^2 + z'^2)/2"
@@ -35,9 +36,9 @@ PARTICLE = "z' = -x*y'"
 def forward(lagrangian, *constraints, **keys):
     """The dynamics, L, and a reader of further expressions."""
     problem = read_problem({"lagrangian": lagrangian, "constraints": list(constraints), **keys})
-    dynamics = dynamics_of(problem)
-    field = dynamics.sode.field
-    return dynamics, field(problem.lagrangian), lambda text: field(read_expression(text, problem))
+    system = plain_system(problem)
+    field = system.field
+    return system, field(problem.lagrangian), lambda text: field(read_expression(text, problem))
 
 
 def test_the_curvatures_are_the_brackets_of_the_frame():
@@ -45,17 +46,17 @@ def test_the_curvatures_are_the_brackets_of_the_frame():
         "equations": ["x'' = z*y'^2 + t*w", "y'' = x'*y'*w + x"],
         "constraints": ["z' = t*x'*y' + w*x'", "w' = z*y'^2 + x*y + y*x'"],
     }
-    sode = dynamics_of(read_problem(keys)).sode
-    space, h = sode.space, sode.horizontal
+    system = plain_system(read_problem(keys))
+    space, h = system.space, system.horizontal
 
     def off_the_distribution(vector):
         along = [vector[x] for x in space.free] @ space.displacements
         return [vector[x] - a for x, a in zip(space.coordinates, along) if x in space.psi]
 
-    drift, curvature = drift_curvature(sode), constraint_curvature(sode)
+    drift, curvature = drift_curvature(system), constraint_curvature(system)
     assert np.all(drift) and np.all(curvature[:, 0, 1])
     for a in range(2):
-        assert off_the_distribution(lie(sode.flow, h[a])) == list(drift[:, a])
+        assert off_the_distribution(lie(system.flow, h[a])) == list(drift[:, a])
     assert off_the_distribution(lie(h[0], h[1])) == list(curvature[:, 0, 1])
 
 
@@ -72,7 +73,7 @@ def test_the_curvatures_are_the_brackets_of_the_frame():
 )
 def test_what_can_be_integrated(constraints, count):
     equations = ["x'' = 0", "y'' = 0"]
-    assert holonomic_count(dynamics_of(read_problem(equations, constraints=constraints)).sode.space) == count
+    assert holonomic_count(plain_system(read_problem(equations, constraints=constraints)).space) == count
 
 
 @pytest.mark.parametrize(
@@ -88,55 +89,55 @@ def test_what_can_be_integrated(constraints, count):
     ids=["particle", "section 1.2", "example 2", "example 3", "example 5", "example 8"],
 )
 def test_the_papers_forward_equations(lagrangian, constraint, accelerations, multiplier):
-    dynamics, lagrangian, read = forward(lagrangian, constraint)
-    assert list(dynamics.sode.accelerations) == list(map(read, accelerations))
-    assert list(Witness(lagrangian).lagrange_multipliers(dynamics).values()) == [read(multiplier)]
+    system, lagrangian, read = forward(lagrangian, constraint)
+    assert list(system.accelerations) == list(map(read, accelerations))
+    assert list(Witness(lagrangian).lagrange_multipliers(system).values()) == [read(multiplier)]
 
 
 @pytest.mark.parametrize("w", [1, 2])
 def test_example_4_a_degenerate_term_changes_the_constrained_motion(w):
     lagrangian = f"{w}*((x'^2 + y'^2)/2 - V1(x) - V2(y)) + z'^2/2 - V3(z)"
-    dynamics, _, read = forward(lagrangian, PARTICLE, functions=["V1(x)", "V2(y)", "V3(z)"])
-    assert dynamics.sode.accelerations[1] == read(f"(x*diff(V3(z), z) - {w}*diff(V2(y), y) - x*x'*y')/({w} + x^2)")
+    system, _, read = forward(lagrangian, PARTICLE, functions=["V1(x)", "V2(y)", "V3(z)"])
+    assert system.accelerations[1] == read(f"(x*diff(V3(z), z) - {w}*diff(V2(y), y) - x*x'*y')/({w} + x^2)")
 
 
 def test_example_5_has_no_curvature():
-    dynamics, lagrangian, read = forward("(x'^2 + y'^2 + (z'/z)^2)/2", "z' = z*x'*y'")
-    assert not np.any(drift_curvature(dynamics.sode)) and not np.any(constraint_curvature(dynamics.sode))
-    assert determinant(k_matrix(dynamics.sode.space, lagrangian)) == read("1 + x'^2 + y'^2")
+    system, lagrangian, read = forward("(x'^2 + y'^2 + (z'/z)^2)/2", "z' = z*x'*y'")
+    assert not np.any(drift_curvature(system)) and not np.any(constraint_curvature(system))
+    assert determinant(k_matrix(system.space, lagrangian)) == read("1 + x'^2 + y'^2")
 
 
 def test_proposition_3_11_gives_the_same_motion_and_multipliers():
-    dynamics, lagrangian, _ = forward(f"{FREE} + w'^2 + x*x'*w' - z*y", "z' = x'*y' + t", "w' = z*x'")
-    space = dynamics.sode.space
+    system, lagrangian, _ = forward(f"{FREE} + w'^2 + x*x'*w' - z*y", "z' = x'*y' + t", "w' = z*x'")
+    space = system.space
     added, multipliers = reaction(space, lagrangian)
-    unconstrained = motion(space.unconstrained(), lagrangian).accelerations[:2]
-    assert list(dynamics.sode.accelerations - added) == list(map(space.restrict, unconstrained))
-    assert list(multipliers) == list(Witness(lagrangian).lagrange_multipliers(dynamics).values())
+    unconstrained = System.of_lagrangian(space.unconstrained(), lagrangian).accelerations[:2]
+    assert list(system.accelerations - added) == list(map(space.restrict, unconstrained))
+    assert list(multipliers) == list(Witness(lagrangian).lagrange_multipliers(system).values())
 
 
-def posed(dynamics, **options):
-    return formulate(Question(dynamics, LagrangianClass(dynamics.sode.space.unconstrained()), Options(**options)))
+def posed(system, **options):
+    return formulate(Question(system, LagrangianClass(system.space.unconstrained()), Options(**options)))
 
 
 def test_a_lagrangian_meets_proposition_5_2():
-    dynamics, lagrangian, _ = forward(f"{FREE} + x*y'*z' + x'^4 + y*x'*z - x*z", "z' = y*x' + t")
-    sode, pde = tangent_extension(dynamics.sode), posed(dynamics).other_pde()
-    g = restricted_hessian(sode.space, lagrangian)
-    values = {f"lambda_{x}": e for x, e in zip(sode.space.coordinates, euler_lagrange(sode, lagrangian))}
+    system, lagrangian, _ = forward(f"{FREE} + x*y'*z' + x'^4 + y*x'*z - x*z", "z' = y*x' + t")
+    whole, pde = tangent_extension(system), posed(system).other_pde()
+    g = restricted_hessian(system.space, lagrangian)
+    values = {f"lambda_{x}": e for x, e in zip(whole.space.coordinates, whole.euler_lagrange(lagrangian))}
     values |= {f"g_{a + 1}{b + 1}": entry for (a, b), entry in np.ndenumerate(g)}
     solution = {f: values[f.name] for f in pde.unknowns}
     for label, equation in pde.equations.items():
         left = equation(solution)
-        assert not (dynamics.sode.space.restrict(left) if label.startswith("reaction") else left), label
+        assert not (system.space.restrict(left) if label.startswith("reaction") else left), label
 
 
 def test_a_dissipative_system_meets_both_forms_of_the_conditions():
     forces = {"x": "-2*y*x'*z'", "y": "-z*y'^3 + x", "z": "-y*x'^2"}
-    dynamics, lagrangian, read = forward(f"{FREE} + x*y'*z' + z*y*x' - t*x*z", forces=forces)
-    dissipative = posed(replace(dynamics, forces=None), dissipative=True)
+    system, lagrangian, read = forward(f"{FREE} + x*y'*z' + z*y*x' - t*x*z", forces=forces)
+    dissipative = posed(replace(system, forces=None), dissipative=True)
     g, pde = (
-        dissipative.multiplier.solution(restricted_hessian(dynamics.sode.space, lagrangian)),
+        dissipative.multiplier.solution(restricted_hessian(system.space, lagrangian)),
         dissipative.other_pde(),
     )
     assert dissipative.pde.is_solved_by(g)
@@ -158,8 +159,8 @@ functions = st.sampled_from(["x", "y*z", "sin(y)", "t*x", "z^2", "2"])
 def test_forward_equations_agree_with_sympy(drawn):
     mass, magnetic, potential, slope, drift = drawn
     text = f"{FREE} + ({mass})^2*y'^2 + {magnetic}*z' - {potential}*y"
-    dynamics, lagrangian, read = forward(text, f"z' = {slope}*x' + {drift}")
-    space = dynamics.sode.space
+    system, lagrangian, read = forward(text, f"z' = {slope}*x' + {drift}")
+    space = system.space
     q, time = dynamicsymbols("x y z"), dynamicsymbols._t
     named = dict(zip((*space.coordinates, *space.velocities), [*q, *(f.diff(time) for f in q)]))
     constraint = read(f"z' - {slope}*x' - {drift}").expr().xreplace(named)
@@ -170,6 +171,6 @@ def test_forward_equations_agree_with_sympy(drawn):
     theirs = {named.get(s, s): value for s, value in point.items()}
     mass, forcing = (m.xreplace(theirs).evalf(30)[3:, :] for m in (method.mass_matrix_full, method.forcing_full))
     *accelerations, _, multiplier = mass[:, 3:].LUsolve(forcing)
-    ours = [*dynamics.sode.accelerations, *Witness(lagrangian).lagrange_multipliers(dynamics).values()]
+    ours = [*system.accelerations, *Witness(lagrangian).lagrange_multipliers(system).values()]
     for x, expected in zip(ours, [*accelerations, multiplier]):
         assert abs(x.expr().xreplace(point).evalf(30) - expected) < 1e-20

@@ -68,7 +68,7 @@ class HasJacobiator(Claim[Fields]):
 def momenta_and_energy(phase: PhaseSpace) -> Definition[Fields]:
     def written(write: Writer) -> Fields:
         return {
-            "momenta": write.table(phase.legendre, phase.system.free_velocities, quick),
+            "momenta": write.table(phase.legendre, phase.system.space.free_velocities, quick),
             "hamiltonian": write(phase.hamiltonian, phase.momenta, quick),
         }
 

@@ -15,9 +15,9 @@ from helmholtz.hamiltonian.hamiltonization import TimeChange, retimed_euler_lagr
 from helmholtz.hamiltonian.reasons import ChangesOfTime, NoChangeOfTime, PoissonInNewTime
 from helmholtz.hamiltonian.reduction import Reduction
 from helmholtz.hamiltonian.scaling import Scaling
-from helmholtz.mechanics.affgebroid import Affgebroid
+from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.problem import Problem
-from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.mechanics.system import System
 
 
 def reduced_system(problem: Problem, reduction: Reduction) -> Definition[Fields]:
@@ -27,7 +27,7 @@ def reduced_system(problem: Problem, reduction: Reduction) -> Definition[Fields]
         return {
             "shape": reduction.shape,
             "removed": reduction.removed,
-            "momenta": write.table(phase.legendre, phase.system.free_velocities, quick),
+            "momenta": write.table(phase.legendre, phase.system.space.free_velocities, quick),
             "bracket": write.table(bracket.entries, phase.momenta, quick),
             "reduced_hamiltonian": write.aside(phase.hamiltonian, phase.momenta, quick),
         }
@@ -88,14 +88,14 @@ class InNewTime(Claim[Fields]):
 
     def holds(self) -> bool:
         system = self.reduction.phase.system
-        on_shape = Affgebroid.jet_bundle(system.field, system.affgebroid.time, self.reduction.shape)
-        free = LagrangianSystem(on_shape, self.changed.lagrangian, {})
-        return not any(retimed_euler_lagrange(free, system.nonholonomic_flow(), self.multiplier))
+        on_shape = EvolutionSpace(system.field, system.space.time, self.reduction.shape, {})
+        free = System.of_lagrangian(on_shape, self.changed.lagrangian)
+        return not any(retimed_euler_lagrange(free, system.regular_flow(), self.multiplier))
 
     def statement(self, write: Writer) -> Fields:
         phase, changed = self.reduction.phase, self.changed
         return {
-            "lagrangian": write(changed.lagrangian, phase.system.free_velocities, quick),
+            "lagrangian": write(changed.lagrangian, phase.system.space.free_velocities, quick),
             "hamiltonian": write(changed.hamiltonian, list(changed.momenta), quick),
             "canonical_momenta": write.table(changed.momenta, phase.momenta, quick),
         }

@@ -40,7 +40,7 @@ class Generates(Claim[Fields]):
 
     def statement(self, write: Writer) -> Fields:
         structure, phase, momenta = self.structure, self.phase, self.casimirs.momenta
-        scaled, speeds = structure.scaled, phase.system.free_velocities if phase else ()
+        scaled, speeds = structure.scaled, phase.system.space.free_velocities if phase else ()
         multiplier = write.aside(structure.multiplier, (), tidy)
         entries = write.table(scaled.entries, momenta, quick)
         printed = {key: self._shorter(x) for key, x in [("H", structure.hamiltonian), *scaled.entries.items()]}

@@ -28,8 +28,8 @@ from helmholtz.mechanics.problem import Problem
 
 def equations(problem: Problem, vakonomic: Vakonomic) -> Definition[Fields]:
     system, flow, bracket = vakonomic.system, vakonomic.flow, vakonomic.bracket()
-    state, p = (*system.free_velocities, *vakonomic.multipliers), vakonomic.costates
-    rates = {system.affgebroid.acceleration(y): flow[y] for y in system.free_velocities} if flow else {}
+    state, p = (*system.space.free_velocities, *vakonomic.multipliers), vakonomic.costates
+    rates = {system.space.affgebroid.acceleration(y): flow[y] for y in system.space.free_velocities} if flow else {}
     rates |= {dot(x): vakonomic.momentum_rates[x] for x in vakonomic.multipliers}
     momentum_rates = {dot(x): vakonomic.momentum_rates[x] for x in vakonomic.momenta}
     primary = [] if flow else vakonomic.primary_constraints()
@@ -45,12 +45,12 @@ def equations(problem: Problem, vakonomic: Vakonomic) -> Definition[Fields]:
             "primary_constraints": tuple(write.aside(x, p, quick) for x in primary),
         }
 
-    defined = where_defined([*rates.values(), *system.rates, *vakonomic.momenta.values()])
+    defined = where_defined([*rates.values(), *system.space.rates, *vakonomic.momenta.values()])
     return Definition(written, on_relations(problem) & defined)
 
 
 def with_multipliers(vakonomic: Vakonomic) -> Definition[Fields]:
-    bundle, (multipliers, expressions) = vakonomic.system.affgebroid, vakonomic.with_multipliers()
+    bundle, (multipliers, expressions) = vakonomic.system.space.affgebroid, vakonomic.with_multipliers()
     leading = (*map(bundle.acceleration, bundle.velocities), *map(dot, multipliers), *multipliers, *bundle.velocities)
 
     def written(write: Writer) -> Fields:
@@ -69,7 +69,7 @@ class Regularity(Claim[Fields]):
     vakonomic: Vakonomic
 
     def holds(self) -> bool:
-        matrix, relations = self.vakonomic.regularity, self.vakonomic.system.affgebroid.relations
+        matrix, relations = self.vakonomic.regularity, self.vakonomic.system.space.relations
         if self.vakonomic.flow:
             return is_regular_on(matrix, relations)
         return any(any(vector) and not any(map(relations.reduce, matrix @ vector)) for vector in self.vakonomic.kernel)
@@ -99,7 +99,7 @@ class IsStationaryValue(Claim[Expr]):
     @cached_property
     def _branch(self) -> list[Element] | None:
         """Linear equations have one solution. Otherwise each control must follow from its own equation."""
-        field, controls = self.vakonomic.field, self.vakonomic.system.free_velocities
+        field, controls = self.vakonomic.field, self.vakonomic.system.space.free_velocities
         equations, optimal, signs = self.vakonomic.stationarity, self.vakonomic.optimal or {}, list[Element]()
         if not any(slope.depends_on(*controls) for slope in jacobian(equations, controls).flat):
             return []
@@ -165,7 +165,7 @@ class Compared(Claim[Fields]):
     inclusion: Inclusion
 
     def holds(self) -> bool:
-        relations, fixed = self.vakonomic.system.affgebroid.relations, self.inclusion.multipliers
+        relations, fixed = self.vakonomic.system.space.relations, self.inclusion.multipliers
         if (obstruction := self.inclusion.obstruction) is not None:
             return not obstruction.depends_on(*self.vakonomic.multipliers) and relations.is_nonzero(obstruction)
         flow, conditions = multiplier_equations(self.vakonomic)
@@ -174,7 +174,7 @@ class Compared(Claim[Fields]):
 
     def statement(self, write: Writer) -> Fields:
         fixed, is_included = self.inclusion.multipliers, self.inclusion.obstruction is None
-        state = (*self.vakonomic.system.free_velocities, *self.vakonomic.multipliers)
+        state = (*self.vakonomic.system.space.free_velocities, *self.vakonomic.multipliers)
         return {
             "included": is_included,
             "reason": Included(bool(fixed)) if is_included else NotIncluded(),

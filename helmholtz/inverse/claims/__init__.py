@@ -24,9 +24,9 @@ from helmholtz.errors import Undecided
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.question import Question, witness_of
 from helmholtz.inverse.reasons import Lagrangians, RelatedIntegrals
-from helmholtz.mechanics.dynamics import Dynamics
 from helmholtz.mechanics.lagrangian import is_regular_lagrangian, regular_matrices, regularity, restricted_hessian
 from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.system import System
 from helmholtz.pde.quadrature.related import settled
 from helmholtz.pde.verdict import EXACT, Decision
 from helmholtz.reason import Reason
@@ -65,7 +65,7 @@ class Decided(Claim[Judgement]):
         return Judgement(decision.reason, verdict, self.question.in_words(), decision.freedom, certificate)
 
     def subject(self) -> Iterable[Element]:
-        return equations_of(self.question.dynamics)
+        return equations_of(self.question.system)
 
     def region(self) -> Region:
         return locally() & generically(self.problem) & Region(self.provisos)
@@ -100,45 +100,45 @@ class IsLagrangian(Claim[WrittenLagrangian]):
         return self.question.accepts(self.witness, guessed=True)
 
     def statement(self, write: Writer) -> WrittenLagrangian:
-        dynamics, space, parts = self.question.dynamics, self.question.space, self.witness.parts
+        system, space, parts = self.question.system, self.question.space, self.witness.parts
         has_friction = self.question.options.dissipative or self.witness.dissipation is not None
-        reactions = self.witness.lagrange_multipliers(dynamics) if space.psi and space.free else None
+        reactions = self.witness.lagrange_multipliers(system) if space.psi and space.free else None
         return WrittenLagrangian(
             self._lagrangian(write),
-            write_sum(write, dynamics, [part.dissipation for part in parts]) if has_friction else None,
+            write_sum(write, system, [part.dissipation for part in parts]) if has_friction else None,
             self._hessian(write) if self.with_hessian else None,
             reactions and write.table(reactions, space.velocities),
         )
 
     def subject(self) -> Iterable[Element]:
-        return equations_of(self.question.dynamics)
+        return equations_of(self.question.system)
 
     def region(self) -> Region:
-        dynamics, witness = self.question.dynamics, self.witness
-        regular = constants_of_regularity(dynamics, witness) if self.names_singular_constants else []
-        return where_defined([], regular) & off_jumps(dynamics.sode.space, (part.lagrangian for part in witness.parts))
+        system, witness = self.question.system, self.witness
+        regular = constants_of_regularity(system, witness) if self.names_singular_constants else []
+        return where_defined([], regular) & off_jumps(system.space, (part.lagrangian for part in witness.parts))
 
     def _lagrangian(self, write: Writer) -> Expr:
-        return write_sum(write, self.question.dynamics, [part.lagrangian for part in self.witness.parts])
+        return write_sum(write, self.question.system, [part.lagrangian for part in self.witness.parts])
 
     def _hessian(self, write: Writer) -> ImmutableMatrix:
         g = restricted_hessian(self.question.space, self.witness.lagrangian)
-        if not self.question.dynamics.is_large:
+        if not self.question.system.is_large:
             return write.matrix(g)
         upper = write.matrix(np.triu(g), in_sums).tolist()
         return ImmutableMatrix([[upper[min(a, b)][max(a, b)] for b in range(len(g))] for a in range(len(g))])
 
 
-def write_sum(write: Writer, dynamics: Dynamics, parts: Iterable[Element | None]) -> Expr:
+def write_sum(write: Writer, system: System, parts: Iterable[Element | None]) -> Expr:
     """An L or a D. That of a large system stays in its parts."""
-    space, terms = dynamics.sode.space, list(filter(None, parts))
-    if dynamics.is_large:
+    space, terms = system.space, list(filter(None, parts))
+    if system.is_large:
         return write(terms, space.velocities, sum_of)
     return write(terms[0] if len(terms) == 1 else space.field.sum(terms), space.velocities)
 
 
-def equations_of(dynamics: Dynamics) -> list[Element]:
-    return [*dynamics.sode.data, *dynamics.sode.space.psi.values()]
+def equations_of(system: System) -> list[Element]:
+    return [*system.flow.data, *system.space.psi.values()]
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,13 +146,13 @@ class Examined(Claim[dict[str, Any]]):
     """A user's Lagrangian is valid, or else it is singular or leaves these residuals."""
 
     problem: Problem
-    dynamics: Dynamics
+    system: System
     lagrangian: Expr
     dissipation: Expr | None
 
     @cached_property
     def witness(self) -> Witness:
-        return witness_of(self.dynamics, self.lagrangian, self.dissipation)
+        return witness_of(self.system, self.lagrangian, self.dissipation)
 
     @cached_property
     def residuals(self) -> dict[Symbol, Pieces]:
@@ -160,7 +160,7 @@ class Examined(Claim[dict[str, Any]]):
 
     @cached_property
     def is_regular(self) -> bool:
-        return is_regular_lagrangian(self.dynamics.sode.space, self.witness.lagrangian)
+        return is_regular_lagrangian(self.system.space, self.witness.lagrangian)
 
     @property
     def is_valid(self) -> bool:
@@ -168,16 +168,16 @@ class Examined(Claim[dict[str, Any]]):
 
     def holds(self) -> bool:
         """A fault is claimed only if it is certain."""
-        space, left = self.dynamics.sode.space, self.residuals.values()
+        space, left = self.system.space, self.residuals.values()
         if left and all(sum(g.is_integral for x in r.terms for g in x.generators) > 1 for r in left):
             raise Undecided(RelatedIntegrals())
         is_singular = not (left or self.is_regular) and bool(space.free)
         return not is_singular or not all(map(is_nonzero, regularity(space, self.witness.lagrangian)))
 
     def statement(self, write: Writer) -> dict[str, Any]:
-        space, form = self.dynamics.sode.space, in_sums if self.dynamics.is_large else tidy
+        space, form = self.system.space, in_sums if self.system.is_large else tidy
         has_reactions = self.is_valid and space.psi and space.free
-        reactions = self.witness.lagrange_multipliers(self.dynamics) if has_reactions else None
+        reactions = self.witness.lagrange_multipliers(self.system) if has_reactions else None
         return {
             "valid": self.is_valid,
             "regular": self.is_regular,
@@ -193,8 +193,8 @@ class Examined(Claim[dict[str, Any]]):
         return elements_of([self.witness])
 
     def region(self) -> Region:
-        regular = constants_of_regularity(self.dynamics, self.witness) if self.is_valid else []
-        smooth = off_jumps(self.dynamics.sode.space, (part.lagrangian for part in self.witness.parts))
+        regular = constants_of_regularity(self.system, self.witness) if self.is_valid else []
+        smooth = off_jumps(self.system.space, (part.lagrangian for part in self.witness.parts))
         return where_defined([], regular) & smooth & (generically(self.problem) if self.residuals else Region())
 
     def _is_valid_with_opposite_sign(self) -> bool:
@@ -202,13 +202,13 @@ class Examined(Claim[dict[str, Any]]):
         return self.is_regular and all(r.is_zero() for _, r in opposite._left_over())
 
     def _left_over(self) -> list[tuple[Symbol, Pieces]]:
-        witness, dynamics, space = self.witness, self.dynamics, self.dynamics.sode.space
-        if dynamics.is_large:
-            return list(zip(space.free, witness.unbalanced(dynamics)))
+        witness, system, space = self.witness, self.system, self.system.space
+        if system.is_large:
+            return list(zip(space.free, witness.unbalanced(system)))
         residuals = [
-            *zip(space.free or space.coordinates, witness.residuals(dynamics)),
-            *zip(space.coordinates, witness.residuals_off_constraints(dynamics)),
-            *(witness.lagrange_multipliers(dynamics).items() if self.problem.options.zero_multipliers else ()),
+            *zip(space.free or space.coordinates, witness.residuals(system)),
+            *zip(space.coordinates, witness.residuals_off_constraints(system)),
+            *(witness.lagrange_multipliers(system).items() if self.problem.options.zero_multipliers else ()),
         ]
         return [(x, Pieces.of(settled(residual))) for x, residual in residuals]
 
@@ -217,10 +217,10 @@ def elements_of(witnesses: Iterable[Witness]) -> list[Element]:
     return [x for w in witnesses for part in w.parts for x in (part.lagrangian, part.dissipation) if x is not None]
 
 
-def constants_of_regularity(dynamics: Dynamics, witness: Witness) -> list[Element]:
+def constants_of_regularity(system: System, witness: Witness) -> list[Element]:
     """The factors of the determinants that hold parameters only: where one vanishes, L is singular everywhere."""
-    space, factors = dynamics.sode.space, list[Element]()
-    is_small = space.free and len(space.coordinates) <= LARGEST_DETERMINANT and not dynamics.is_large
+    space, factors = system.space, list[Element]()
+    is_small = space.free and len(space.coordinates) <= LARGEST_DETERMINANT and not system.is_large
     if is_small and not witness.lagrangian.symbols <= set(space.unconstrained().variables):
         for matrix in regular_matrices(space, witness.lagrangian):
             with attempt("the determinant of the Hessian"), space.field.limited(DETERMINANT_TERMS):

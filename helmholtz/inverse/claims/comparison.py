@@ -44,13 +44,13 @@ class AreRelated(Claim[dict[str, Any]]):
             "reason": relation.reason,
             "scale": relation.scale and write.aside(relation.scale, form=tidy),
             "accelerations": tuple(
-                sode and write.table(dict(zip(space.free, sode.accelerations)), space.velocities, tidy)
-                for sode in relation.motions
+                system and write.table(dict(zip(space.free, system.accelerations)), space.velocities, tidy)
+                for system in relation.motions
             ),
         }
 
     def subject(self) -> Iterable[Element]:
-        accelerations = (f for sode in self.relation.motions if sode for f in sode.accelerations)
+        accelerations = (f for system in self.relation.motions if system for f in system.accelerations)
         return [*elements_of(self.witnesses), *self.space.psi.values(), *accelerations]
 
     def region(self) -> Region:

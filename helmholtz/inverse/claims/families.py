@@ -19,9 +19,10 @@ from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.claims import elements_of
 from helmholtz.inverse.question import witness_of
 from helmholtz.inverse.search import Solved
-from helmholtz.mechanics.dynamics import Dynamics, dynamics_of
+from helmholtz.mechanics.construction import plain_system
 from helmholtz.mechanics.lagrangian import regularity
 from helmholtz.mechanics.members import Members
+from helmholtz.mechanics.system import System
 
 LONGEST_TIDIED = 40  # terms
 
@@ -39,34 +40,34 @@ class GivesMembers(Claim[Shown]):
     found: Witness  # for `members.problem`, which has one of two roots put in
 
     @cached_property
-    def _posed(self) -> tuple[Dynamics, Witness]:
+    def _posed(self) -> tuple[System, Witness]:
         typed = [self.members.restored(x) for x in elements_of([self.found.whole()])]
-        dynamics = dynamics_of(self.members.with_residual, *typed)
-        return dynamics, witness_of(dynamics, *typed).whole()
+        system = plain_system(self.members.with_residual, *typed)
+        return system, witness_of(system, *typed).whole()
 
     @cached_property
     def failures(self) -> tuple[list[Locus], list[Element]]:
         """The parts where it is undefined or singular; and what must not vanish besides."""
-        dynamics, witness = self._posed
+        system, witness = self._posed
         poles = divisors([*(elements := elements_of([witness])), *inner_arguments(elements)])
-        return self.members.failures([*poles, *regularity(dynamics.sode.space, witness.lagrangian)])
+        return self.members.failures([*poles, *regularity(system.space, witness.lagrangian)])
 
     def holds(self) -> bool:
         """One that was found for a root need not serve the other, which is no fault."""
-        dynamics, witness = self._posed
-        is_exact = not any(map(self.members.chart(dynamics.sode.field), witness.residuals(dynamics)))
+        system, witness = self._posed
+        is_exact = not any(map(self.members.chart(system.field), witness.residuals(system)))
         if not is_exact or any(part.contains(self.members.locus) for part in self.failures[0]):
             raise Undecided("a Lagrangian could not be written for both roots")
         return is_exact
 
     def statement(self, write: Writer) -> Shown:
-        dynamics, witness = self._posed
-        lagrangian, *friction = (write.aside(x, dynamics.sode.space.velocities, tidy) for x in elements_of([witness]))
+        system, witness = self._posed
+        lagrangian, *friction = (write.aside(x, system.space.velocities, tidy) for x in elements_of([witness]))
         return Shown(lagrangian, friction[0] if friction else None)
 
     def region(self) -> Region:
-        dynamics, witness = self._posed
-        smooth = Region.only(*off_jumps(dynamics.sode.space, [witness.lagrangian]).where)
+        system, witness = self._posed
+        smooth = Region.only(*off_jumps(system.space, [witness.lagrangian]).where)
         return where_real(elements_of([witness])) & where_defined([], self.failures[1]) & smooth
 
 
@@ -101,7 +102,7 @@ class SolvesBranch(Claim[dict[str, Any]]):
     def statement(self, write: Writer) -> dict[str, Any]:
         question, witnesses, u = self.case.question, self.case.witnesses, self.case.question.space.velocities
         frictions = tuple(write.aside(w.dissipation, u, _if_short) for w in witnesses if w.dissipation is not None)
-        reactions = (w.lagrange_multipliers(question.dynamics) for w in witnesses if question.space.psi)
+        reactions = (w.lagrange_multipliers(question.system) for w in witnesses if question.space.psi)
         return {
             "dimension": self.case.dimension,
             "lagrangians": tuple(write.aside(w.lagrangian, u, _if_short) for w in witnesses),

@@ -12,7 +12,7 @@ from helmholtz.inverse.obstructions.explanation import Explanation
 from helmholtz.inverse.obstructions.spectrum import Spectrum
 from helmholtz.inverse.reasons import SpectralType
 from helmholtz.mechanics.nonholonomy import constraint_curvature, drift_curvature
-from helmholtz.mechanics.sode import Sode
+from helmholtz.mechanics.system import System
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,16 +54,16 @@ class Explains(Claim[dict[str, Any]]):
 class Integrable(Claim[dict[str, Any]]):
     """So many of the constraints are, by Frobenius's theorem."""
 
-    sode: Sode
+    system: System
     count: int
 
     def holds(self) -> bool:
         """Integrable constraints are affine and flat. Affine ones that are flat are integrable."""
-        space = self.sode.space
+        space = self.system.space
         is_flat = space.is_affine and not (
-            np.any(drift_curvature(self.sode)) or np.any(constraint_curvature(self.sode))
+            np.any(drift_curvature(self.system)) or np.any(constraint_curvature(self.system))
         )
         return is_flat == (self.count == len(space.psi))
 
     def statement(self, write: Writer) -> dict[str, Any]:
-        return {"nonholonomic": self.count < len(self.sode.space.psi)}
+        return {"nonholonomic": self.count < len(self.system.space.psi)}

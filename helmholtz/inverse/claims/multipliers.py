@@ -25,7 +25,7 @@ from helmholtz.inverse.multiplier import helmholtz_conditions
 from helmholtz.inverse.preferences import starting_as_typed
 from helmholtz.inverse.question import Question
 from helmholtz.mechanics.problem import Problem
-from helmholtz.mechanics.sode import Sode
+from helmholtz.mechanics.system import System
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.system import Solution
 from helmholtz.pde.verdict import Decision
@@ -67,7 +67,7 @@ class IsGeneral(Claim[dict[str, Any]]):
         With matrices that are independent at a point, each function of m integrals has (m + k choose k) of order k.
         Both counts are polynomials in k, of a degree that the number of variables bounds.
         """
-        terms, state = self.general.terms, StateSpace.of(self.question.dynamics.sode)
+        terms, state = self.general.terms, StateSpace.of(self.question.system)
         if pointwise_rank([g for g, _ in terms]) < len(terms) or any(state.rank(fs) < len(fs) for _, fs in terms):
             return False
         if not self.decision.is_proved() or not (freedom := self.decision.freedom):
@@ -83,19 +83,19 @@ class IsGeneral(Claim[dict[str, Any]]):
         )
 
     def statement(self, write: Writer) -> dict[str, Any]:
-        sode = self.question.dynamics.sode
-        names, functions, constants = (unused_names(sode, stem) for stem in "IFK")
+        system = self.question.system
+        names, functions, constants = (unused_names(system, stem) for stem in "IFK")
         named: list[tuple[Element, Symbol]] = []
         terms: list[tuple[Expr, ImmutableMatrix]] = []
         for g, arguments in self.general.terms:
             named += [(f, Symbol(next(names))) for f in arguments if not any(f is old for old, _ in named)]
             symbols = [name for f in arguments for old, name in named if f is old]
             weight = Function(next(functions))(*symbols) if symbols else Symbol(next(constants))
-            terms.append((weight, write.matrix(g / constant_factor(g, sode.space.variables))))
-        n = len(sode.space.free)
+            terms.append((weight, write.matrix(g / constant_factor(g, system.space.variables))))
+        n = len(system.space.free)
         return {
             "multiplier": ImmutableMatrix(n, n, lambda a, b: write.combination((w, g[a, b]) for w, g in terms)),
-            "integrals": write.table({name: f for f, name in named}, sode.space.velocities),
+            "integrals": write.table({name: f for f, name in named}, system.space.velocities),
             "whole": self.is_whole(),
         }
 
@@ -118,7 +118,7 @@ class IsBasis(Claim[dict[str, Any]]):
 
     @cached_property
     def basis(self) -> Sequence[Solution]:
-        return starting_as_typed(self.posed.dynamics, self.posed.multiplier, self.posed.pde, self.solutions)
+        return starting_as_typed(self.posed.system, self.posed.multiplier, self.posed.pde, self.solutions)
 
     def holds(self) -> bool:
         return len(self.basis) == len(self.solutions) and all(map(self.posed.pde.is_solved_by, self.basis))
@@ -128,18 +128,18 @@ class IsBasis(Claim[dict[str, Any]]):
         return {"basis": matrices, "degree": self.degree, "class_": self.posed.question.in_words()}
 
     def subject(self) -> Iterable[Element]:
-        return equations_of(self.posed.dynamics)
+        return equations_of(self.posed.system)
 
     def region(self) -> Region:
         return generically(self.problem)
 
 
-def unused_names(sode: Sode, stem: str, first: int = 1) -> Iterator[str]:
+def unused_names(system: System, stem: str, first: int = 1) -> Iterator[str]:
     """The stem with a number, or for 0 alone."""
-    taken = {getattr(x, "name", "") for g in sode.field.ring.generators for x in (g.expr, g.expr.func)}
+    taken = {getattr(x, "name", "") for g in system.field.ring.generators for x in (g.expr, g.expr.func)}
     return (name for k in count(first) if (name := f"{stem}{k or ''}") not in taken)
 
 
 def _is_multiplier(question: Question, g: Array) -> bool:
     is_in_class = not np.any(g - g.T) and question.class_.admits_hessian(g)
-    return is_in_class and not any(helmholtz_conditions(question.dynamics.sode, g).values())
+    return is_in_class and not any(helmholtz_conditions(question.system, g).values())

@@ -32,7 +32,7 @@ class AsWritten(Claim[dict[str, Any]]):
 
     @cached_property
     def is_so(self) -> bool | None:
-        return not self.problem.equations or is_euler_lagrange_as_written(self.question.dynamics)
+        return not self.problem.equations or is_euler_lagrange_as_written(self.question.system)
 
     def holds(self) -> bool:
         """If they are, nothing can obstruct a Lagrangian."""
@@ -70,8 +70,8 @@ class IsFamily(Claim[dict[str, Any]]):
         has_friction = self.question.options.dissipative and members[0].dissipation is not None
 
         def total(terms: Iterable[Element | None]) -> Expr:
-            dynamics = self.question.dynamics
-            return write.combination((c, write_sum(write, dynamics, [x])) for c, x in zip(weights, terms) if x)
+            system = self.question.system
+            return write.combination((c, write_sum(write, system, [x])) for c, x in zip(weights, terms) if x)
 
         return {
             "family": total(w.lagrangian for w in members),

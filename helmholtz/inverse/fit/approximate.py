@@ -46,12 +46,12 @@ class Approximation:
 
 def approximate(question: Question) -> Approximation | None:
     """None if no fit is good. Raises Undecided if a constant has no value or a function is arbitrary."""
-    dynamics, space, posing = question.dynamics, question.space, Posing(question)
-    forces = [] if dynamics.forces is None else list(map(space.restrict, dynamics.forces))
-    data = [*dynamics.sode.accelerations, *space.psi.values(), *forces]
+    system, space, posing = question.system, question.space, Posing(question)
+    forces = [] if system.forces is None else list(map(space.restrict, system.forces))
+    data = [*system.accelerations, *space.psi.values(), *forces]
     require_values(data, space.variables)
     box = regular_box(space.field, space.variables, data, question.options.box)
-    fitting = Fitting(posing, box, evaluator(dynamics.sode.accelerations, space.variables))
+    fitting = Fitting(posing, box, evaluator(system.accelerations, space.variables))
     if (found := fitting.approximation(any(x.depends_on(space.time) for x in data))) is None:
         return None
     return replace(found, promoted=fitting.promoted())
@@ -105,7 +105,7 @@ class Fitting:
         """If the best fit is exact to rounding, its space holds an exact solution, which is solved for and verified."""
         if self.best is None or self.best.error > ROUNDING * self.size:
             return None
-        posing, dynamics, field = self.posing, self.posing.question.dynamics, self.posing.space.field
+        posing, system, field = self.posing, self.posing.question.system, self.posing.space.field
         generators = tuple(map(field.generator, posing.space.variables))
         trials = [Trial({f: field.one}, generators, rows) for f, rows in self.best.degrees.items()]
         squares = field.sum(g**2 for g in posing.momenta.values()) / 2
@@ -113,7 +113,7 @@ class Fitting:
             members = regular_members(posing.pde, ansatz.solve(posing.pde, trials))
             for member, stiffness in ((member, k) for member in members for k in (1, 2, 3)):
                 lagrangian = posing.lagrangian(member)
-                scale = 1 / member[UNIT] if UNIT in member else natural_scale(dynamics, lagrangian)
+                scale = 1 / member[UNIT] if UNIT in member else natural_scale(system, lagrangian)
                 friction = member.get(posing.friction, field.zero) * scale if posing.friction else None
                 witness = Witness(lagrangian * scale + squares * stiffness, friction)
                 if posing.question.accepts(witness, guessed=True):

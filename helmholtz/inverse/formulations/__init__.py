@@ -17,7 +17,7 @@ ROUTES: dict[str, Callable[[Question], object]] = {
     "dalembert.Dalembert": lambda q: (
         q.space.psi or q.class_.metric is not None or (q.is_scaled and q.options.dissipative)
     ),
-    "forced.Forced": lambda q: q.dynamics.forces is not None,
+    "forced.Forced": lambda q: q.system.forces is not None,
     "dissipative.Dissipative": lambda q: q.options.dissipative,
 }
 

@@ -38,8 +38,8 @@ LONGEST_REMARK = 30  # degrees of freedom up to which the sign of the energy's r
 
 def _with_their_forces(posed: "AsTyped") -> Iterator[Rung]:
     """The equations themselves, if the known forces are terms of them."""
-    if posed.dynamics.forces is not None and are_forces_typed(posed.dynamics):
-        signs = upright_signs(posed.dynamics.mass)
+    if posed.system.forces is not None and are_forces_typed(posed.system):
+        signs = upright_signs(posed.system.mass)
         yield Rung(1, lambda: [{(a, a): posed.field(sign) for a, sign in enumerate(signs)}])
 
 
@@ -72,13 +72,13 @@ class AsTyped(Formulation):
 
     def fallback(self) -> Formulation | None:
         with attempt("solving for the accelerations", logging.INFO):
-            return self.solved if self.sode.accelerations.size else None
+            return self.solved if self.system.accelerations.size else None
         return None
 
     @cached_property
     def hierarchy(self) -> Hierarchy:
         return hierarchy_at_point(
-            self.sode, self.class_.multiplier, self.question.options.seed, effort=HIERARCHY_EFFORT
+            self.system, self.class_.multiplier, self.question.options.seed, effort=HIERARCHY_EFFORT
         )
 
     def screen(self) -> Decision:
@@ -103,12 +103,12 @@ class AsTyped(Formulation):
     def recover(self, solution: Any, question: Question) -> Witness:
         """The kinetic term, and then each group of the forces that it leaves over, in its own coordinates."""
         leading = Witness(kinetic(self.space, self.hessian(solution)), combination=solution)
-        parts = [self._carrying(forces) for forces in aligned(leading.unbalanced(self.dynamics)) if forces]
+        parts = [self._carrying(forces) for forces in aligned(leading.unbalanced(self.system)) if forces]
         witness = replace(Witness.of([leading, *parts], question.options.dissipative), combination=solution)
-        return witness if question.is_scaled else witness.times(natural_scale(self.dynamics, witness.lagrangian))
+        return witness if question.is_scaled else witness.times(natural_scale(self.system, witness.lagrangian))
 
     def hessian(self, combination: Combination) -> Array:
-        mass = self.dynamics.mass
+        mass = self.system.mass
         g = np.full(mass.shape, self.field.zero)
         for (a, b), weight in combination.items():
             for c in np.flatnonzero(mass[b]):
@@ -123,7 +123,7 @@ class AsTyped(Formulation):
         steady = [
             w for w in plain if not any(p.dissipation or self.space.time in p.lagrangian.symbols for p in w.apart)
         ]
-        return tuple(energy_remark(self.space, w, w.forces(self.dynamics)) for w in steady)
+        return tuple(energy_remark(self.space, w, w.forces(self.system)) for w in steady)
 
     def _carrying(self, forces: dict[int, Any]) -> Witness:
         places = sorted({*forces, *(b for x in forces.values() for b in self.space.jets.places(x.symbols))})

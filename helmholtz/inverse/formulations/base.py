@@ -27,8 +27,8 @@ class Formulation(ABC):
     counts_multipliers = False  # whether the freedom of the PDE is that of the Hessian
 
     def __init__(self, question: Question) -> None:
-        self.question, self.dynamics, self.class_ = question, question.dynamics, question.class_
-        self.sode, self.space, self.field = question.dynamics.sode, question.space, question.space.field
+        self.question, self.system, self.class_ = question, question.system, question.class_
+        self.space, self.field = question.space, question.space.field
 
     @property
     @abstractmethod
@@ -76,7 +76,7 @@ class Formulation(ABC):
 
     def gap(self) -> Reason | None:
         """Why a regular solution of the PDE need not be a Lagrangian of the class. None if it is one."""
-        if self.class_.autonomous and any(self.space.time in x.symbols for x in self.dynamics.data):
+        if self.class_.autonomous and any(self.space.time in x.symbols for x in self.system.data):
             return Because(Ground.NONE_TIMELESS)
         return None
 

@@ -45,14 +45,14 @@ class Dalembert(Formulation):
 
     def __init__(self, question: Question) -> None:
         super().__init__(question)
-        check_tangency(self.dynamics)
+        check_tangency(self.system)
         self.direct, self.mechanical = Direct(question), Mechanical(question)
 
     @cached_property
     def pde(self) -> LinearPDE:
         if self.class_.quadratic:
             return self.mechanical.pde
-        if (extension := self.dynamics.extension) and self.dynamics.forces is None:
+        if (extension := self.system.extension) and self.system.forces is None:
             multiplier = self.class_.multiplier
             return multiplier.pde(dissipative_conditions(extension, multiplier.matrix))
         return self.direct.pde
@@ -64,21 +64,21 @@ class Dalembert(Formulation):
         """
         if not self.space.psi:
             return None
-        sode = self.dynamics.extension or tangent_extension(self.sode)
-        multiplier, variables = Multiplier(sode.space, sode.space.variables), sode.space.variables
+        whole = self.system.extension or tangent_extension(self.system)
+        multiplier, variables = Multiplier(whole.space, whole.space.variables), whole.space.variables
         unknowns = [Unknown(f"lambda_{x}", variables) for x in self.space.coordinates]
         forces = array(Linear.of(self.field, f) for f in unknowns)
         reaction = {f"reaction[{x}]": e for x, e in zip(self.space.free, self.space.displacements @ forces)}
-        return multiplier.pde(conditions_with_forces(sode, multiplier.matrix, forces) | reaction, *unknowns)
+        return multiplier.pde(conditions_with_forces(whole, multiplier.matrix, forces) | reaction, *unknowns)
 
     def for_ansatz(self) -> "Dalembert":
         return Dalembert(replace(self.question, class_=replace(self.class_, quadratic=True)))
 
     def recover(self, solution: Solution, question: Question) -> Witness:
         """Of the mechanical problem."""
-        dynamics, lagrangian = question.dynamics, self.mechanical.lagrangian(unscaled(solution), question.class_.metric)
-        witness = with_dissipation(dynamics, lagrangian) if question.options.dissipative else Witness(lagrangian)
-        return witness if question.is_scaled else witness.times(natural_scale(dynamics, witness.lagrangian))
+        system, lagrangian = question.system, self.mechanical.lagrangian(unscaled(solution), question.class_.metric)
+        witness = with_dissipation(system, lagrangian) if question.options.dissipative else Witness(lagrangian)
+        return witness if question.is_scaled else witness.times(natural_scale(system, witness.lagrangian))
 
     def screen(self) -> Decision:
         options = self.question.options
@@ -91,7 +91,7 @@ class Dalembert(Formulation):
     def gap(self) -> Reason | None:
         if self.class_.quadratic:
             return None
-        if self.dynamics.extension:
+        if self.system.extension:
             return Because(Ground.NONE_WITH_REACTIONS)
         if self.class_.shapes_hessian:
             return Because(Ground.NONE_WITH_HESSIAN)
@@ -101,13 +101,13 @@ class Dalembert(Formulation):
         return Plainest(self)
 
     def remarks(self, witnesses: Sequence[Witness]) -> tuple[Reason, ...]:
-        return remarks(self.dynamics, witnesses)
+        return remarks(self.system, witnesses)
 
     def _by_degree(self) -> Decision | None:
         """Proposition 5.3, for any metric and any number of affine constraints."""
-        unforced = not self.question.options.dissipative and self.dynamics.forces is None
+        unforced = not self.question.options.dissipative and self.system.forces is None
         if self.class_.quadratic and unforced and self.space.is_affine:
-            for x, force in zip(self.space.free, self.sode.accelerations):
+            for x, force in zip(self.space.free, self.system.accelerations):
                 for a, b, c in combinations_with_replacement(self.space.free_velocities, 3):
                     if is_nonzero(third := force.diff(a).diff(b).diff(c)):
                         return Decision(False, TooHighDegree(ddot(x)), tests=(partial(is_nonzero, third),))

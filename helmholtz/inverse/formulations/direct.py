@@ -7,7 +7,7 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, gradient
 from helmholtz.inverse.multiplier import Conditions
 from helmholtz.inverse.question import Question
-from helmholtz.mechanics.lagrangian import euler_lagrange, k_matrix
+from helmholtz.mechanics.lagrangian import k_matrix
 from helmholtz.pde.system import Linear, LinearPDE, Unknown
 
 
@@ -45,8 +45,8 @@ class Direct:
     @cached_property
     def reactions(self) -> Array:
         """The force on each coordinate that L, D and the known forces leave unexplained."""
-        dynamics, space = self.question.dynamics, self.question.space
-        unbalanced = euler_lagrange(dynamics.sode, self.lagrangian, dynamics.forces)
+        system, space = self.question.system, self.question.space
+        unbalanced = system.euler_lagrange(self.lagrangian, system.forces)
         return unbalanced - gradient(Linear.of(space.field, self.friction or 0), space.velocities)
 
     @cached_property

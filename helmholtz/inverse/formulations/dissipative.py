@@ -42,21 +42,21 @@ class Dissipative(OnMultiplier):
     counts_multipliers = True
 
     def conditions(self, g: Array) -> Conditions:
-        return dissipative_conditions(self.sode, g)
+        return dissipative_conditions(self.system, g)
 
     def other_pde(self) -> LinearPDE:
         """(53)-(56), in which D is a further unknown."""
         dissipation = Unknown("D", self.space.variables)
         forces = gradient(Linear.of(self.field, dissipation), self.space.velocities)
-        return self.multiplier.pde(conditions_with_forces(self.sode, self.multiplier.matrix, forces), dissipation)
+        return self.multiplier.pde(conditions_with_forces(self.system, self.multiplier.matrix, forces), dissipation)
 
     def recover(self, solution: Solution, question: Question) -> Witness:
-        dynamics = question.dynamics
-        lagrangian, dissipation = dissipative_form(dynamics.sode, self.multiplier.at(solution), self.class_.autonomous)
+        system = question.system
+        lagrangian, dissipation = dissipative_form(system, self.multiplier.at(solution), self.class_.autonomous)
         # D has a say in the scale, since a mass may divide the friction alone.
         below = [Element(self.field, f.poly) ** -k for f, k in dissipation.denominator.items()]
         divisor = self.field.product(f for f in below if f.symbols.isdisjoint(self.space.variables))
-        return Witness(lagrangian, dissipation).times(natural_scale(dynamics, lagrangian + divisor))
+        return Witness(lagrangian, dissipation).times(natural_scale(system, lagrangian + divisor))
 
     def screen(self) -> Decision:
         if not self._is_always_solvable():
@@ -73,4 +73,4 @@ class Dissipative(OnMultiplier):
         return Frictions(self)
 
     def remarks(self, witnesses: Sequence[Witness]) -> tuple[Reason, ...]:
-        return tuple(energy_remark(self.space, first, first.forces(self.dynamics)) for first in witnesses[:1])
+        return tuple(energy_remark(self.space, first, first.forces(self.system)) for first in witnesses[:1])

@@ -38,7 +38,7 @@ def polynomial_forms(posed: "FirstOrder") -> Iterator[Rung]:
 
 def by_last_multiplier(posed: "FirstOrder") -> Iterator[Rung]:
     """The Pfaffian is a last multiplier. In the plane that is all; otherwise its growth in time is shared out."""
-    flow, z = posed.sode.flow, posed.space.coordinates
+    flow, z = posed.system.flow, posed.space.coordinates
     factors = evident_factors(flow, posed.question.factors)
     for batch in chain([[]], filter(None, invariant_curves(flow, z[-1]) if len(z) == 2 else ())):
         factors = distinct([*factors, *batch])
@@ -105,7 +105,7 @@ class FirstOrder(Formulation):
     def recover(self, solution: Solution, question: Question) -> Witness:
         whole, omega = question.space.unconstrained(), evaluate(self.omega, solution)
         omega = omega / constant_factor(omega, whole.variables)
-        if scale := typed_scale(whole, omega, question.dynamics.mass):
+        if scale := typed_scale(whole, omega, question.system.mass):
             omega = omega * (scale * local_sign(scale))
         return Witness(affine_lagrangian(whole, array(omega @ (whole.rates - question.space.rates))))
 

@@ -24,14 +24,14 @@ class Forced(OnMultiplier):
     last_resorts = (Method("functions of the forces", polynomial.in_the_forces), METRIC, HIGHER_METRIC, *GENERAL)
 
     def conditions(self, g: Array) -> Conditions:
-        return conditions_with_forces(self.sode, g, np.asarray(self.dynamics.forces))
+        return conditions_with_forces(self.system, g, np.asarray(self.system.forces))
 
     def recover(self, solution: Solution, question: Question) -> Witness:
-        dynamics = question.dynamics
-        return Witness(lagrangian_of(dynamics.sode, self.multiplier.at(unscaled(solution)), dynamics.forces))
+        system = question.system
+        return Witness(lagrangian_of(system, self.multiplier.at(unscaled(solution)), system.forces))
 
     def shortlist(self) -> Shortlist:
         return Preferred(self)
 
     def remarks(self, witnesses: Sequence[Witness]) -> tuple[Reason, ...]:
-        return tuple(energy_remark(self.space, first, self.dynamics.forces) for first in witnesses[:1])
+        return tuple(energy_remark(self.space, first, self.system.forces) for first in witnesses[:1])

@@ -65,19 +65,19 @@ class Helmholtz(OnMultiplier):
     )
 
     def conditions(self, g: Array) -> Conditions:
-        return helmholtz_conditions(self.sode, g)
+        return helmholtz_conditions(self.system, g)
 
     @cached_property
     def hierarchy(self) -> Hierarchy | None:
         seed, several = self.question.options.seed, len(self.space.free) > 1
-        return hierarchy_at_point(self.sode, self.multiplier, seed, effort=QUICK) if several else None
+        return hierarchy_at_point(self.system, self.multiplier, seed, effort=QUICK) if several else None
 
     def vanishing(self) -> Collection[tuple[int, int]]:
         return self.hierarchy.vanishing if self.hierarchy else ()
 
     def recover(self, solution: Solution, question: Question) -> Witness:
-        dynamics = question.dynamics
-        return Witness(normalised(dynamics, lagrangian_of(dynamics.sode, self.multiplier.at(solution))))
+        system = question.system
+        return Witness(normalised(system, lagrangian_of(system, self.multiplier.at(solution))))
 
     def screen(self) -> Decision:
         return decide_free(self.question, effort=QUICK)
@@ -90,12 +90,12 @@ class Helmholtz(OnMultiplier):
 
     def consequences(self, chart: Locus) -> Iterator[list[Linear]]:
         """The hierarchy. And if L is free of the time, so is g F."""
-        sode, g = self.dynamics.at(chart.values).sode, self.multiplier.matrix
-        tensor, drift = sode.jacobi, each(lambda force: force.diff(self.space.time), sode.accelerations)
+        system, g = self.system.at(chart.values), self.multiplier.matrix
+        tensor, drift = system.jacobi, each(lambda force: force.diff(self.space.time), system.accelerations)
         steady = list(g @ drift) if self.class_.autonomous else []
         while True:
-            tensor = each(chart.reduce, sode.covariant_derivative(tensor)) if len(g) > 1 else tensor
-            yield [*steady, *jacobi_symmetry(sode, g, tensor).values()]
+            tensor = each(chart.reduce, system.covariant_derivative(tensor)) if len(g) > 1 else tensor
+            yield [*steady, *jacobi_symmetry(system, g, tensor).values()]
 
     def is_open(self, decision: Decision) -> bool:
         return decision.exists is not False and decision.freedom is None
@@ -113,15 +113,15 @@ class Helmholtz(OnMultiplier):
     @cached_property
     def integrals(self) -> Integrals:
         """Those that hold the time too. Noether's, of the best Lagrangian so far, give them their form."""
-        found, known = Integrals(StateSpace.of(self.sode), with_time=True), []
+        found, known = Integrals(StateSpace.of(self.system), with_time=True), []
         for first in self.found.best()[:1]:
             with attempt("Noether's integrals"):
-                known = [integral.value for integral in noether_integrals(self.sode, first.lagrangian)]
+                known = [integral.value for integral in noether_integrals(self.system, first.lagrangian)]
         return found.searched(known)
 
     def remarks(self, witnesses: Sequence[Witness]) -> tuple[Reason, ...]:
         is_wanted = self.question.options.at_least > 1 and self.class_.is_everything
-        if is_wanted and witnesses and not self.sode.flow(witnesses[0].lagrangian):
+        if is_wanted and witnesses and not self.system.flow(witnesses[0].lagrangian):
             return (ConservedLagrangian(),)
         return ()
 

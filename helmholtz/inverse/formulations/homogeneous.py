@@ -18,7 +18,6 @@ from helmholtz.inverse.methods import LARGE, Method, Rung, polynomials, spanned
 from helmholtz.inverse.multiplier import helmholtz_conditions
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.solve import best_witness
-from helmholtz.mechanics.lagrangian import euler_lagrange
 from helmholtz.pde import trials
 from helmholtz.pde.system import Linear, LinearPDE, Solution, Unknown
 from helmholtz.pde.verdict import Decision
@@ -39,7 +38,7 @@ def from_the_free_problem(posed: "Homogeneous") -> Iterator[Rung]:
 
 def over_denominators(posed: "Homogeneous") -> Iterator[Rung]:
     """Polynomials in the functions of the equations, roots included, over powers of their denominators."""
-    field, forces = posed.field, posed.sode.accelerations
+    field, forces = posed.field, posed.system.accelerations
     generators = trials.generators_in([*map(field, posed.unknown.variables[1:]), *forces], posed.space.variables)
     below = [f for f in divisors(forces) if f.symbols & set(posed.space.variables)]
     positional = field.product(f for f in below if f.symbols.isdisjoint(posed.space.velocities))
@@ -73,19 +72,19 @@ class Homogeneous(Formulation):
         }
         # Given the other conditions, these are the Euler-Lagrange expressions of that L, without second derivatives.
         slopes = gradient(u @ g @ u, q) / self.degree
-        motion = {f"motion[{x}]": self.sode.flow(p) - slope for x, p, slope in zip(q, g @ u, slopes)}
-        return multiplier.pde(helmholtz_conditions(self.sode, g) | euler | motion)
+        motion = {f"motion[{x}]": self.system.flow(p) - slope for x, p, slope in zip(q, g @ u, slopes)}
+        return multiplier.pde(helmholtz_conditions(self.system, g) | euler | motion)
 
     @cached_property
     def searched(self) -> LinearPDE:
         """The same for L itself."""
         space, lagrangian = self.space, Linear.of(self.field, self.unknown)
         euler = gradient(lagrangian, space.velocities) @ space.rates - lagrangian * self.degree
-        equations = [euler, *euler_lagrange(self.sode, lagrangian)]
+        equations = [euler, *self.system.euler_lagrange(lagrangian)]
         return LinearPDE.of(self.field, space.variables, equations, [hessian(lagrangian, space.velocities)])
 
     def recover(self, solution: Solution, question: Question) -> Witness:
-        return Witness(normalised(question.dynamics, solution[self.unknown]))
+        return Witness(normalised(question.system, solution[self.unknown]))
 
     def for_ansatz(self) -> Formulation:
         raise InputError("`homogeneous` is for `conditions`, `decide` and `solve`")

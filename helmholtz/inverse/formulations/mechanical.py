@@ -16,7 +16,6 @@ from helmholtz.inverse.multiplier import Conditions
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.recover import affine_lagrangian, field_strength, kinetic, vector_potential
 from helmholtz.inverse.shortlists.members import Member
-from helmholtz.mechanics.lagrangian import euler_lagrange
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.frobenius import eliminate, involutive_closure
 from helmholtz.pde.system import UNIT, Linear, LinearPDE, Solution, Unknown, evaluate, skew
@@ -39,15 +38,15 @@ class Mechanical:
     @cached_property
     def expressions(self) -> Array:
         """The Euler-Lagrange expressions, less the known forces, along the extension or else on the constraints."""
-        dynamics = self.question.dynamics
-        sode, u = dynamics.extension or dynamics.sode, array(map(self.field, self.space.velocities))
-        inertial = euler_lagrange(sode, u @ self.metric @ u / 2, dynamics.forces)
-        return inertial + self.magnetic @ sode.space.rates + self.electric
+        system = self.question.system
+        whole, u = system.extension or system, array(map(self.field, self.space.velocities))
+        inertial = whole.euler_lagrange(u @ self.metric @ u / 2, system.forces)
+        return inertial + self.magnetic @ whole.space.rates + self.electric
 
     @cached_property
     def balance(self) -> Conditions:
         """(13); with an extension, that is (62). What is left to a D must be its derivative by the velocities."""
-        space, extension = self.space, self.question.dynamics.extension
+        space, extension = self.space, self.question.system.extension
         conditions = balance(self.question, each(space.restrict, self.expressions))
         if extension:
             return conditions | self._labelled("curl", -d(one_form(space.velocities, self.expressions)))
@@ -67,7 +66,7 @@ class Mechanical:
         return self.posed(self.balance | self.maxwell[0] | self.maxwell[1])
 
     def posed(self, conditions: Conditions) -> LinearPDE:
-        x, variables = self.space.displacements, (self.question.dynamics.extension or self.question).space.variables
+        x, variables = self.space.displacements, (self.question.system.extension or self.question).space.variables
         return LinearPDE.of(self.field, variables, conditions, [self.metric, x @ self.metric @ x.T])
 
     def lagrangian(self, solution: Solution, metric: Array | None) -> Element:
@@ -78,7 +77,7 @@ class Mechanical:
     @cached_property
     def reduced(self) -> "WithoutPotential":
         """A D, if there is one, is Rayleigh's: quadratic in the free velocities."""
-        if not self.question.options.dissipative or self.question.dynamics.extension:
+        if not self.question.options.dissipative or self.question.system.extension:
             return WithoutPotential(self, list(self.balance.values()))
         u = array(map(self.field, self.space.free_velocities))
         friction = np.full((len(u), len(u)), Linear(self.field))

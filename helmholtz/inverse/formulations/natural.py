@@ -30,10 +30,10 @@ class Natural(Formulation):
     @cached_property
     def pde(self) -> LinearPDE:
         g = np.asarray(self.class_.metric) * Linear.of(self.field, UNIT)
-        return LinearPDE.of(self.field, self.space.variables, helmholtz_conditions(self.sode, g), [g])
+        return LinearPDE.of(self.field, self.space.variables, helmholtz_conditions(self.system, g), [g])
 
     def recover(self, solution: Solution, question: Question) -> Witness:
-        return Witness(lagrangian_of(question.dynamics.sode, np.asarray(question.class_.metric)))
+        return Witness(lagrangian_of(question.system, np.asarray(question.class_.metric)))
 
     def screen(self) -> Decision:
         if obstruction := plain_obstruction(self.question):

@@ -38,7 +38,7 @@ class TwoForm(Helmholtz):
         return array([[-self.omega[x, u] for x in self.space.coordinates] for u in self.space.velocities])
 
     def recover(self, solution: Solution, question: Question) -> Witness:
-        return Witness(lagrangian_of(self.sode, self.hessian))
+        return Witness(lagrangian_of(self.system, self.hessian))
 
     def for_ansatz(self) -> Helmholtz:
         return Helmholtz(self.question)
@@ -46,7 +46,7 @@ class TwoForm(Helmholtz):
     def screen(self) -> Decision:
         omega, u = self.omega, self.space.velocities
         vertical = Form.of(self.field, u, ((pair, omega[pair]) for pair in combinations(u, 2)))
-        defects = slope, _, along = d(omega), vertical, interior(self.sode.flow, omega)
+        defects = slope, _, along = d(omega), vertical, interior(self.system.flow, omega)
         if left := _left_over(slope):
             raise InputError(f"`two_form` is not closed: along {left[0]} there is left {left[1]}")
         if left := _left_over(vertical):

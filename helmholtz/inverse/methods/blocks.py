@@ -15,13 +15,13 @@ def each_apart(posed: OnMultiplier) -> Iterator[Rung]:
     def solve() -> list[Solution]:
         found = []
         for block in blocks:
-            part = posed.question.about(posed.dynamics.part(block))
+            part = posed.question.about(posed.system.part(block))
             if (witness := best_witness(part)) is None:
                 return []
-            g = np.full(posed.dynamics.mass.shape, posed.field.zero)
+            g = np.full(posed.system.mass.shape, posed.field.zero)
             g[np.ix_(block, block)] = restricted_hessian(part.space, witness.lagrangian)
             found.append(posed.ingredients.multiplier.solution(g))
         return found
 
-    if len(blocks := posed.sode.uncoupled_blocks()) > 1:
+    if len(blocks := posed.system.uncoupled_blocks()) > 1:
         yield Rung(len(blocks), solve)

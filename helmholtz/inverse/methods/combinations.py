@@ -35,7 +35,7 @@ def scaled_rows(posed: AsTyped) -> Iterator[Rung]:
 def mixed_rows(posed: AsTyped) -> Iterator[Rung]:
     """Constant combinations of them. If they are solved for the accelerations, numbers say which entries vanish."""
     places = [(a, b) for a in range(len(posed.space.free)) for b in range(len(posed.space.free))]
-    if posed.sode.flow.is_diagonal and posed.question.is_free:
+    if posed.system.flow.is_diagonal and posed.question.is_free:
         places = [(a, b) for a, b in places if (min(a, b), max(a, b)) not in posed.hierarchy.vanishing]
     yield from (rung._replace(limit=MOST_ENTRIES) for rung in _rungs(posed, places))
 
@@ -52,9 +52,9 @@ def _rungs(posed: AsTyped, places: Sequence[tuple[int, int]]) -> Iterator[Rung]:
 
 def _integrating_factor(posed: AsTyped, a: int, with_time: bool) -> Element:
     """The mu(t, x) that the diagonal of the second condition asks of row a: d(log mu)/dt = X_aa/M_aa. Or else 1."""
-    space, field, mass = posed.space, posed.field, posed.dynamics.mass[a, a]
+    space, field, mass = posed.space, posed.field, posed.system.mass[a, a]
     with attempt("the integrating factor of a row"):
-        rate = posed.sode.equations[a].map(lambda e: SPEEDS.entry(space, e, space.free[a])).total()
+        rate = posed.system.equations[a].map(lambda e: SPEEDS.entry(space, e, space.free[a])).total()
         if rate and mass:
             slopes = gradient(rate / mass, space.velocities)
             form = dict(zip(space.base, [rate / mass - field.dot(zip(slopes, space.rates)), *slopes]))
@@ -70,7 +70,7 @@ def _combinations(
 ) -> list[Combination]:
     """A basis of those whose entry (a, b) is a constant times the factor of row b."""
     space, field, weights = posed.space, posed.field, {place: Unknown("w", ()) for place in places}
-    row = cache(lambda b, symmetry: written.entries(space, posed.sode.equations[b] * factors[b], symmetry))
+    row = cache(lambda b, symmetry: written.entries(space, posed.system.equations[b] * factors[b], symmetry))
     sums: dict[tuple[Symmetry, tuple[int, int]], list[tuple[Unknown, Pieces]]] = {}
     for symmetry, ((a, b), weight) in product(symmetries, weights.items()):
         for pair, x in written.defects(a, row(b, symmetry), symmetry.sign):

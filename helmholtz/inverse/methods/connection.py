@@ -46,7 +46,7 @@ def arc_lengths(posed: OnMultiplier) -> Iterator[Rung]:
     """The root of a Darboux factor times any function of the time and the position, as for a relativistic particle."""
     parts, u = posed.ingredients, posed.space.velocities
     for f in parts.factors if len(u) > 1 else ():
-        if f.size > 1 and not f.symbols.isdisjoint(u) and is_darboux(posed.sode.flow, f):
+        if f.size > 1 and not f.symbols.isdisjoint(u) and is_darboux(posed.system.flow, f):
             shape = parts.multiplier.solution(hessian(local_power(f, fmpq(1, 2)), u))
             if parts.multiplier.allows(shape):
                 yield from by_connection(posed, parts.base, frame=[shape])
@@ -55,7 +55,7 @@ def arc_lengths(posed: OnMultiplier) -> Iterator[Rung]:
 def over_a_conserved_velocity(posed: OnMultiplier) -> Iterator[Rung]:
     """L = h_ab(w) x'^a x'^b/w' + w'^2 where w'' = 0, as for the geodesics of many Lie groups."""
     parts, space, u = posed.ingredients, posed.space, posed.space.rates
-    for k in [k for k, force in enumerate(posed.sode.accelerations) if not force][::-1] if len(u) > 1 else ():
+    for k in [k for k, force in enumerate(posed.system.accelerations) if not force][::-1] if len(u) > 1 else ():
         products = [u[a] * u[b] / u[k] for a, b in combinations_with_replacement(range(len(u)), 2) if k not in (a, b)]
         frame = [parts.multiplier.solution(hessian(f, space.velocities)) for f in [*products, u[k] ** 2]]
         if space.free[k] in parts.base and (frame := [g for g in frame if g and parts.multiplier.allows(g)]):
@@ -71,12 +71,12 @@ def by_connection(
     # A variable that no condition differentiates by, as the time under dissipation, would never be fixed.
     active = {x for equation in equations.values() for _, by in equation.terms for x in by}
     variables = [x for x in variables if x in active]
-    if not variables or len(posed.space.free) > MOST_FREEDOM or posed.dynamics.forces is not None:
+    if not variables or len(posed.space.free) > MOST_FREEDOM or posed.system.forces is not None:
         return
     connection = None
     with attempt("reduction to a connection"), field.limited(MOST_TERMS):
         # Horizontal closure follows from the others, but only after a prolongation.
-        whole = multiplier.pde({**equations, **horizontal_closure(posed.sode, multiplier.matrix)})
+        whole = multiplier.pde({**equations, **horizontal_closure(posed.system, multiplier.matrix)})
         connection = reduce_to_connection(whole, variables, frame or multiplier.seeds(field.one))
     if connection is None or not connection.frame:
         return

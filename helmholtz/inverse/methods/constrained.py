@@ -16,8 +16,7 @@ from helmholtz.inverse.extension import associated_systems
 from helmholtz.inverse.methods import MEDIUM, Rung, polynomials
 from helmholtz.inverse.shortlists.members import Member
 from helmholtz.inverse.solve import best_witness
-from helmholtz.mechanics.dynamics import Dynamics
-from helmholtz.mechanics.sode import Sode
+from helmholtz.mechanics.system import System
 from helmholtz.pde import trials
 from helmholtz.pde.frobenius import eliminate
 from helmholtz.pde.system import UNIT, LinearPDE
@@ -33,7 +32,7 @@ def polynomial_values(posed: Dalembert) -> Iterator[Rung]:
 
     (13) holds the slopes p undifferentiated, so as many as possible are solved for; the others are polynomials too.
     """
-    if posed.class_.quadratic or posed.class_.shapes_hessian or posed.dynamics.extension:
+    if posed.class_.quadratic or posed.class_.shapes_hessian or posed.system.extension:
         return
     direct, field, options, u = posed.direct, posed.field, posed.question.options, posed.space.free_velocities
     slopes = [] if options.zero_multipliers else [(p, ()) for p in direct.momenta]
@@ -47,7 +46,7 @@ def polynomial_values(posed: Dalembert) -> Iterator[Rung]:
         return [Member(direct.lagrangian(found), found.get(UNIT, field.zero))] if found else []
 
     factors, speeds = posed.question.factors, [field.generator(v) for v in u]
-    generators = trials.generators_in([*map(field, u), *posed.sode.accelerations, *posed.space.rates], pde.variables)
+    generators = trials.generators_in([*map(field, u), *posed.system.accelerations, *posed.space.rates], pde.variables)
     fronts = distinct([field.one, *factors, field.product(factors)])
     seeds = [seed for front in fronts for seed in trials.unit_seeds(pde, front) if UNIT not in seed]
     degrees = range(2, 3 + (TOP_DEGREE if options.degree is None else options.degree))
@@ -67,10 +66,10 @@ def with_reactions_allowed(posed: Dalembert) -> Iterator[Rung]:
 
 
 def _associated(posed: Dalembert) -> Iterator[Rung]:
-    def solve(sode: Sode) -> Sequence[Member]:
-        free = Dynamics(sode, identity(posed.field, len(sode.accelerations)), None)
+    def solve(system: System) -> Sequence[Member]:
+        free = replace(system, typed_mass=identity(posed.field, len(system.accelerations)))
         witness: Witness | None = best_witness(posed.question.about(free), screened=True)
         return [Member(witness.whole().lagrangian, posed.field.zero)] if witness else []
 
-    if not posed.class_.quadratic and posed.dynamics.forces is None:
-        yield from (Rung(1, partial(solve, sode)) for sode in associated_systems(posed.dynamics))
+    if not posed.class_.quadratic and posed.system.forces is None:
+        yield from (Rung(1, partial(solve, system)) for system in associated_systems(posed.system))

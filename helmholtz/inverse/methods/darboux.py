@@ -26,11 +26,11 @@ def over_invariant_curves(posed: OnMultiplier) -> Iterator[Rung]:
     parts, known = posed.ingredients, _moving_factors(posed)
     if len(posed.space.free) > 1 or posed.space.velocities[0] in posed.multiplier.absent:
         return
-    for batch in invariant_curves(posed.sode.flow, posed.space.velocities[0]):
+    for batch in invariant_curves(posed.system.flow, posed.space.velocities[0]):
         if new := distinct([*known, *batch])[len(known) :]:
             yield _products(posed, new, known)
             known += new
-    for factor, k in product([f for f in known if is_darboux(posed.sode.flow, f)], (1, 2, 3)):
+    for factor, k in product([f for f in known if is_darboux(posed.system.flow, f)], (1, 2, 3)):
         yield from parts.rising(factor**-k, parts.generators, (2, 4), SMALL)
 
 
@@ -39,7 +39,7 @@ def powers(posed: OnMultiplier) -> Iterator[Rung]:
     if len(posed.space.free) == 1:
         return
     parts, field, variables = posed.ingredients, posed.field, posed.multiplier.variables
-    darboux = [f for f in _moving_factors(posed) if is_darboux(posed.sode.flow, f)]
+    darboux = [f for f in _moving_factors(posed) if is_darboux(posed.system.flow, f)]
     bare, compound = [f.generators[0] for f in darboux if f.size == 1], [f for f in darboux if f.size > 1]
     compound += map(field.product, combinations(compound, 2))
     speeds = [g for g in parts.generators if g.symbols <= set(posed.space.velocities)]

@@ -21,7 +21,7 @@ METRIC_DEGREE = 4  # unless another is asked for
 
 
 def _mass_matrix(posed: OnMultiplier) -> Iterator[Rung]:
-    for mass in () if is_unit(posed.dynamics.mass) else masses_as_typed(posed.dynamics.mass):
+    for mass in () if is_unit(posed.system.mass) else masses_as_typed(posed.system.mass):
         yield Rung(1, partial(_if_it_serves, posed, mass))
 
 
@@ -35,7 +35,7 @@ MASS_MATRIX = Method("mass matrix as typed", _mass_matrix)
 
 def metrics(posed: OnMultiplier) -> Iterator[Rung]:
     """Polynomials in the functions of the quadratic forces; with poles; and over their denominators."""
-    forces, u, base, one = posed.sode.accelerations, posed.space.velocities, posed.ingredients.base, posed.field.one
+    forces, u, base, one = posed.system.accelerations, posed.space.velocities, posed.ingredients.base, posed.field.one
     christoffel = [homogeneous_part(f, u, 2) for f in forces]
     below = divisors(forces) if any(christoffel) else []
     generators = [g for g in trials.generators_in([*christoffel, *below], base) if g.symbols.isdisjoint(u)]
@@ -53,7 +53,7 @@ def metrics(posed: OnMultiplier) -> Iterator[Rung]:
 def geodesic_metrics(posed: OnMultiplier) -> Iterator[Rung]:
     """By quadrature, the metric whose geodesics the quadratic forces are."""
     if posed.ingredients.allows_metric:
-        geodesic = wishes(posed.sode, posed.multiplier).no_cubic_friction
+        geodesic = wishes(posed.system, posed.multiplier).no_cubic_friction
         yield from by_connection(posed, posed.ingredients.base, pde=posed.multiplier.pde(geodesic))
 
 
@@ -61,7 +61,7 @@ def none_needed(posed: OnMultiplier) -> Iterator[Rung]:
     """A multiplier of the free problem."""
 
     def solve() -> list[Solution]:
-        witness = best_witness(posed.question.about(posed.dynamics))
+        witness = best_witness(posed.question.about(posed.system))
         return [posed.multiplier.solution(restricted_hessian(posed.space, witness.lagrangian))] if witness else []
 
     yield Rung(1, solve)

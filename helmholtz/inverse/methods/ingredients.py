@@ -22,7 +22,7 @@ from helmholtz.pde.system import LinearPDE
 class Ingredients:
     def __init__(self, question: Question, multiplier: Multiplier, pde: LinearPDE) -> None:
         self.question, self.multiplier, self.pde = question, multiplier, pde
-        self.sode, self.space, self.field = question.dynamics.sode, question.space, pde.field
+        self.system, self.space, self.field = question.system, question.space, pde.field
         self.base = [x for x in multiplier.variables if x not in self.space.velocities]
 
     def rising(
@@ -43,14 +43,14 @@ class Ingredients:
     @cached_property
     def generators(self) -> list[Generator]:
         """The variables, and the functions that the equations and the user's factors hold."""
-        elements = [*map(self.field, self.multiplier.variables), *self.sode.accelerations, *self.question.factors]
+        elements = [*map(self.field, self.multiplier.variables), *self.system.accelerations, *self.question.factors]
         found = trials.generators_in(elements, self.space.variables)
         return [g for g in found if g.symbols.isdisjoint(self.multiplier.absent)]
 
     @cached_property
     def kinetic(self) -> list[Generator]:
         """The generators of the Christoffel symbols and of the denominators: no potential shows in a metric."""
-        u, connection = self.space.velocities, self.sode.connection
+        u, connection = self.space.velocities, self.system.connection
         christoffel = [entry.diff(v) for entry in connection.flat for v in u if v in entry.symbols]
         present = trials.generators_in([*christoffel, *divisors(connection.flat)], self.space.variables)
         return [g for g in self.generators if g in present and g.symbols.isdisjoint(u)]
@@ -59,14 +59,14 @@ class Ingredients:
     def allows_metric(self) -> bool:
         """The forces of a Lagrangian that is quadratic in the velocities are quadratic too."""
         u = self.space.velocities
-        return not any(x.diff(v).depends_on(*u) for x in self.sode.connection.flat for v in x.symbols & set(u))
+        return not any(x.diff(v).depends_on(*u) for x in self.system.connection.flat for v in x.symbols & set(u))
 
     @cached_property
     def factors(self) -> list[Element]:
         """The likely zeros and poles of a multiplier."""
         given = [f for x in self.question.factors for f, _ in x.factors()[1] if f.symbols & set(self.space.variables)]
         radicands = [g.arguments[0] for g in closure(g for f in given for g in f.generators) if g.kind == "root"]
-        return evident_factors(self.sode.flow, [*given, *radicands])
+        return evident_factors(self.system.flow, [*given, *radicands])
 
     @cached_property
     def metric_prefactors(self) -> list[Element]:
@@ -86,7 +86,7 @@ class Ingredients:
         positional = [f for f in self.factors if f.symbols.isdisjoint(self.space.velocities)]
         usable = [f for f in [*positional, *factors] if f.symbols.isdisjoint(absent)]
         generators = [g for g in self.generators if g.symbols.isdisjoint(absent)]
-        if (det := last_multiplier(self.sode.flow, usable, generators, variables)) is None or n == 1:
+        if (det := last_multiplier(self.system.flow, usable, generators, variables)) is None or n == 1:
             return [det] if det else []
         poles = [(f, a if is_integer(a) else a / n) for f, a in det.powers if not (is_integer(a) and local_sign(a) > 0)]
         roots = [[(f, a / n if is_integer(a / n) else (a - k) / n) for f, a in det.powers] for k in range(n + 1)]

@@ -40,7 +40,7 @@ def metric_then_field(posed: Dalembert) -> Iterator[Rung]:
 
 def with_any_friction(posed: Dalembert) -> Iterator[Rung]:
     """The same two, with a D that need not be Rayleigh's."""
-    if posed.question.options.dissipative and not posed.dynamics.extension:
+    if posed.question.options.dissipative and not posed.system.extension:
         reduced = WithoutPotential(posed.mechanical, list(posed.mechanical.balance.values()))
         yield from _Spaces(reduced).alike()
         yield from in_stages(reduced)
@@ -55,7 +55,7 @@ class _Spaces:
             *(c for e in reduced.forces for (f, _), c in e.terms.items() if f in electric),
         ]
         self.generators = [g for g in trials.generators_in(data, self.space.base) if self._is_static(g)]
-        motion = [*self.question.dynamics.sode.accelerations, *self.space.rates]
+        motion = [*self.question.system.accelerations, *self.space.rates]
         self.denominators = list(filter(self._is_static, divisors(motion)))
         self.growth = [front for front in growth(self.question)[:1] if front != 1]
 

@@ -15,7 +15,7 @@ HIGHEST_DEGREE = 8  # the limits on size end a climb sooner, except in one or tw
 
 def rows_as_typed(posed: OnMultiplier) -> Iterator[Rung]:
     """Constant multiples of each equation as typed."""
-    mass, parts = posed.dynamics.mass, posed.ingredients
+    mass, parts = posed.system.mass, posed.ingredients
     if any(entry.number is None for entry in mass.flat) or np.count_nonzero(mass) > len(mass):
         seeds = []
         for a in range(len(mass)):
@@ -62,14 +62,14 @@ def in_everything(posed: OnMultiplier) -> Iterator[Rung]:
 def in_the_forces(posed: OnMultiplier) -> Iterator[Rung]:
     """Metrics in what the conditions are written with, the functions of the known forces included."""
     parts = posed.ingredients
-    generators = trials.generators_in([*parts.pde.coefficients(), *np.asarray(posed.dynamics.forces)], parts.base)
+    generators = trials.generators_in([*parts.pde.coefficients(), *np.asarray(posed.system.forces)], parts.base)
     for degree in 1, 2, 3, 4:
         yield polynomials(parts.pde, parts.multiplier.seeds(posed.field.one), generators, degree, MEDIUM)
 
 
 def with_poles(posed: OnMultiplier) -> Iterator[Rung]:
     """Higher degrees, and negative powers of what the forces are divided by."""
-    parts, poles = posed.ingredients, trials.poles_of(posed.sode.accelerations)
+    parts, poles = posed.ingredients, trials.poles_of(posed.system.accelerations)
     for prefactor in distinct([posed.field.one, *parts.metric_prefactors]):
         yield from parts.rising(prefactor, parts.kinetic, range(3, HIGHEST_DEGREE + 1), LARGE, poles)
         yield from parts.rising(prefactor, parts.generators, range(1, HIGHEST_DEGREE + 1), MEDIUM, poles)

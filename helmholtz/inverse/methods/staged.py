@@ -27,7 +27,7 @@ def growth(question: Question) -> list[Element]:
     if question.class_.autonomous or question.options.dissipative:
         return []
     space, field = question.space, question.space.field
-    slowing = [homogeneous_part(2 * x, space.free_velocities, 0) for x in question.dynamics.sode.connection.diagonal()]
+    slowing = [homogeneous_part(2 * x, space.free_velocities, 0) for x in question.system.connection.diagonal()]
     rates = (homogeneous_part(rate, space.base, 0) for rate in [field.sum(slowing) / len(slowing), *slowing])
     return [exp(rate * field(space.time)) for rate in rates]
 
@@ -47,7 +47,7 @@ def in_stages(reduced: WithoutPotential) -> Iterator[Rung]:
 class _Stages:
     def __init__(self, reduced: WithoutPotential) -> None:
         self.reduced, self.space, self.field = reduced, reduced.space, reduced.field
-        self.accelerations = reduced.posed.question.dynamics.sode.accelerations
+        self.accelerations = reduced.posed.question.system.accelerations
         self.motion = [*self.accelerations, *self.space.rates]
         self.pde = reduced.pde
         # A factor of a constraint's coefficient cancels a pole of the Lagrangian.

@@ -14,8 +14,8 @@ from helmholtz.inverse.methods import Rung, spanned
 def of_two_symmetries(posed: OnMultiplier) -> Iterator[Rung]:
     if len(posed.space.free) > 1:
         return
-    gamma, (t, x, u), zero = posed.sode.flow, posed.space.variables, posed.field.zero
-    rows = [(y.get(t, zero), y.get(x, zero)) for y in point_symmetries(StateSpace.of(posed.sode))]
+    gamma, (t, x, u), zero = posed.system.flow, posed.space.variables, posed.field.zero
+    rows = [(y.get(t, zero), y.get(x, zero)) for y in point_symmetries(StateSpace.of(posed.system))]
     prolonged = [[tau, xi, gamma(xi) - gamma[x] * gamma(tau)] for tau, xi in rows]
     volumes = (determinant(array([[gamma[t], gamma[x], gamma[u]], *pair])) for pair in combinations(prolonged, 2))
     for volume in sorted(distinct(filter(None, volumes)), key=lambda volume: volume.size):

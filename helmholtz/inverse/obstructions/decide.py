@@ -20,7 +20,7 @@ from helmholtz.inverse.obstructions.hierarchy import Hierarchy, Motion
 from helmholtz.inverse.obstructions.reasons import reason_for
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.reasons import Because, Blocks, Driven, Ground
-from helmholtz.mechanics.sode import Sode
+from helmholtz.mechanics.system import System
 from helmholtz.pde.reasons import Untrusted
 from helmholtz.pde.verdict import EXACT, QUICK, Decision, confirmed
 from helmholtz.reason import Reason
@@ -37,9 +37,9 @@ def decide_free(question: Question, *, effort: float = QUICK) -> Decision:
 def plain_obstruction(question: Question) -> Decision | None:
     """What rules the class out without any computation."""
     class_, space = question.class_, question.space
-    sode, metric = question.dynamics.sode, class_.metric
+    system, metric = question.system, class_.metric
     if class_.autonomous and question.is_free:
-        for acceleration, slope in _time_slopes(sode):
+        for acceleration, slope in _time_slopes(system):
             if no := _no_if(partial(is_nonzero, slope), Driven(acceleration, space.time)):
                 return no
     if metric is None:
@@ -57,15 +57,15 @@ def _is_singular(metric: Array) -> bool:
     return not is_regular(metric) and not is_nonzero(determinant(metric))
 
 
-def _time_slopes(sode: Sode) -> Iterator[tuple[Symbol | None, Element]]:
+def _time_slopes(system: System) -> Iterator[tuple[Symbol | None, Element]]:
     """Of the accelerations; or of the forces, since long accelerations are solved for only if the mass has the time."""
-    t = sode.space.time
-    if not any(t in x.symbols for x in sode.data):
+    t = system.space.time
+    if not any(t in x.symbols for x in system.flow.data):
         return
-    if sode.flow.is_short or (sode.mass is not None and any(t in x.symbols for x in sode.mass.flat)):
-        yield from ((ddot(x), force.diff(t)) for x, force in zip(sode.space.free, sode.accelerations))
+    if system.flow.is_short or (system.flow.mass is not None and any(t in x.symbols for x in system.flow.mass.flat)):
+        yield from ((ddot(x), force.diff(t)) for x, force in zip(system.space.free, system.accelerations))
     else:
-        yield from ((None, Pieces.of(force).diff(t).total()) for force in sode.forcing)
+        yield from ((None, Pieces.of(force).diff(t).total()) for force in system.flow.forcing)
 
 
 def with_witness(hierarchy: Hierarchy | None) -> Decision:
@@ -80,13 +80,13 @@ def with_witness(hierarchy: Hierarchy | None) -> Decision:
 
 
 def _decide(question: Question, effort: float) -> Decision:
-    sode, multiplier = question.dynamics.sode, question.class_.multiplier
+    system, multiplier = question.system, question.class_.multiplier
     if _is_one_free_equation(question):
         freedom = {"functions": 1, "variables": len(multiplier.variables) - 1}
         return Decision(True, Because(Ground.ONE_EQUATION), freedom, EXACT, (partial(_is_one_free_equation, question),))
-    if reasons := doubts(sode.data):
+    if reasons := doubts(system.flow.data):
         raise Undecided(Untrusted(reasons[0]))
-    motion = Motion(sode, effort)
+    motion = Motion(system, effort)
     found, certificate = confirmed(
         motion.generators, partial(examine, motion, multiplier), question.options.seed, effort
     )
@@ -110,11 +110,11 @@ def _in_a_wider_class(question: Question, effort: float) -> Decision | None:
 
 def _by_blocks(question: Question, effort: float) -> Decision | None:
     """A yes for every uncoupled block. A no for one proves nothing, since a multiplier may pair it with another."""
-    if not question.dynamics.sode.flow.is_short or len(blocks := question.dynamics.sode.uncoupled_blocks()) < 2:
+    if not question.system.flow.is_short or len(blocks := question.system.uncoupled_blocks()) < 2:
         return None
     parts = []
     for block in blocks:
-        if not (part := decide_free(question.about(question.dynamics.part(block)), effort=effort / len(blocks))).exists:
+        if not (part := decide_free(question.about(question.system.part(block)), effort=effort / len(blocks))).exists:
             return None
         parts.append(part)
     certificate = _joined([part.certificate or {} for part in parts], question.options.seed)

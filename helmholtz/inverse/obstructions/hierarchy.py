@@ -17,7 +17,7 @@ from helmholtz.algebra.sparse import Integers
 from helmholtz.algebra.taylor import Expansion, Formulas, Jacobian, Point
 from helmholtz.errors import TooLarge, Undecided
 from helmholtz.inverse.multiplier import Multiplier
-from helmholtz.mechanics.sode import Sode
+from helmholtz.mechanics.system import System
 from helmholtz.pde.jets import generic_rank
 from helmholtz.pde.verdict import THOROUGH, at_random_point
 
@@ -34,10 +34,10 @@ class Hierarchy:
     is_singular: bool = False  # at this one point
 
 
-def hierarchy_at_point(sode: Sode, multiplier: Multiplier, seed: int = 0, *, effort: float = THOROUGH) -> Hierarchy:
+def hierarchy_at_point(system: System, multiplier: Multiplier, seed: int = 0, *, effort: float = THOROUGH) -> Hierarchy:
     """Where the computation is too large, or the generators may be dependent, it claims nothing."""
     nothing = Hierarchy(len(multiplier.unknowns), set())
-    if doubts(sode.data):
+    if doubts(system.flow.data):
         return nothing
 
     def examine(point: Point) -> Hierarchy:
@@ -48,7 +48,7 @@ def hierarchy_at_point(sode: Sode, multiplier: Multiplier, seed: int = 0, *, eff
         return Hierarchy(family.shape[2], {pair for pair in multiplier.unknowns if not family[pair].any()}, is_singular)
 
     try:
-        motion = Motion(sode, effort)
+        motion = Motion(system, effort)
         return at_random_point(motion.generators, examine, Random(seed), effort)[1]
     except Undecided:
         return nothing
@@ -67,11 +67,11 @@ class Geometry:
 class Motion:
     """An unconstrained second-order system, ready to be expanded along its own flow."""
 
-    def __init__(self, sode: Sode, effort: float) -> None:
-        field, space = sode.field, sode.space
-        self.sode, self.n, self._implicit = sode, len(space.free), not sode.flow.is_short
+    def __init__(self, system: System, effort: float) -> None:
+        field, space = system.field, system.space
+        self.system, self.n, self._implicit = system, len(space.free), not system.flow.is_short
         # Long accelerations are never formed: M x'' - f = 0 is solved, and differentiated, as series.
-        rows = [e.terms for e in sode.equations] if self._implicit else [[f] for f in sode.accelerations]
+        rows = [e.terms for e in system.equations] if self._implicit else [[f] for f in system.accelerations]
         terms, variables = (
             [x for row in rows for x in row],
             [*space.variables, *(space.accelerations if self._implicit else ())],
@@ -83,7 +83,9 @@ class Motion:
             Formulas(field, terms, variables),
             Jacobian(field, terms, space.variables[1:], variables),
         )
-        self._mass = Formulas(field, sode.mass.flat if self._implicit and sode.mass is not None else [], variables)
+        self._mass = Formulas(
+            field, system.flow.mass.flat if self._implicit and system.flow.mass is not None else [], variables
+        )
         self._variables = [field.generator(x) for x in space.variables]
         self.generators = [*self._variables, *self._forces.generators, *self._slopes.formulas.generators]
 
@@ -166,7 +168,7 @@ class Motion:
         return at.series.solve(self._mass.expand(at).reshape(-1, self.n, self.n), sums) if self._mass.count else sums
 
     def _at(self, point: Point, series: Series, state: Integers, accelerations: Integers | None) -> Expansion:
-        space = self.sode.space
+        space = self.system.space
         given = () if accelerations is None else zip(space.accelerations, accelerations.T)
         return Expansion(point, series, dict([*zip(space.variables, state.T), *given]))
 

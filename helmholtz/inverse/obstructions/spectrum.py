@@ -11,7 +11,7 @@ from helmholtz.algebra.independence import doubts
 from helmholtz.algebra.taylor import Point
 from helmholtz.errors import Undecided
 from helmholtz.inverse.obstructions.hierarchy import Motion
-from helmholtz.mechanics.sode import Sode
+from helmholtz.mechanics.system import System
 from helmholtz.pde.verdict import THOROUGH, at_random_point
 
 DOUGLAS = "IV", "III", "II", "I"  # by the number of entries of g that the hierarchy leaves free
@@ -25,9 +25,9 @@ class Spectrum:
     douglas_case: str | None = None
 
 
-def spectra(sode: Sode, seed: int = 0) -> list[Spectrum]:
+def spectra(system: System, seed: int = 0) -> list[Spectrum]:
     """At two random points. There are none if the generators may be dependent."""
-    if doubts(sode.data):
+    if doubts(system.flow.data):
         return []
 
     def examine(point: Point) -> Spectrum:
@@ -35,7 +35,7 @@ def spectra(sode: Sode, seed: int = 0) -> list[Spectrum]:
         return Spectrum(blocks, DOUGLAS[motion.admissible(point).shape[2]] if motion.n == 2 else None)
 
     try:
-        motion, rng = Motion(sode, THOROUGH), Random(seed)
+        motion, rng = Motion(system, THOROUGH), Random(seed)
         return [at_random_point(motion.generators, examine, rng, THOROUGH)[1] for _ in range(2)]
     except Undecided:
         return []

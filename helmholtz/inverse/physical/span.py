@@ -83,9 +83,9 @@ class LagrangianSpan:
 
     def _as_typed(self, basis: Sequence[Solution]) -> Positivity | None:
         """The first Lagrangian, if it lies in this span, has the masses that were typed, and is positive."""
-        first, dynamics = self.answer.witnesses[0], self.question.dynamics
-        g = beside_mass(dynamics, restricted_hessian(self.question.space, first.lagrangian))
-        if len(basis) == 1 or not any(np.array_equal(g, mass) for mass in masses_as_typed(dynamics.mass)):
+        first, system = self.answer.witnesses[0], self.question.system
+        g = beside_mass(system, restricted_hessian(self.question.space, first.lagrangian))
+        if len(basis) == 1 or not any(np.array_equal(g, mass) for mass in masses_as_typed(system.mass)):
             return None
         member = {**self._solution(first), **({UNIT: self.pde.field.one} if self.question.is_scaled else {})}
         hessians = [list(evaluate(self._hessian, s).flat) for s in (*basis, member)]
@@ -108,7 +108,7 @@ class LagrangianSpan:
             return None
         if self.question.is_large and len(self.basis) == 1:  # its terms that are kept apart go along
             return self.answer.witnesses[0].times(lagrangian / self.answer.witnesses[0].lagrangian)
-        witness, natural = Witness(lagrangian, dissipation), natural_scale(self.question.dynamics, lagrangian)
+        witness, natural = Witness(lagrangian, dissipation), natural_scale(self.question.system, lagrangian)
         if not self.question.is_scaled and natural.number and natural.number > 0:
             witness = witness.times(natural)
         return witness if self.question.accepts(witness) else None

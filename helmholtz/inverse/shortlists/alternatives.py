@@ -51,7 +51,7 @@ class Alternatives(Shortlist):
             return
         # If nothing found earlier could be integrated, do not let it into the new members.
         order = [*new, *old] if self._tried and not self.is_satisfied else self.basis
-        preferred = [] if self._tried else preferred_members(self.question.dynamics, pde, order)
+        preferred = [] if self._tried else preferred_members(self.question.system, pde, order)
         for member in islice(chain(preferred, regular_members(pde, order)), len(preferred) + 2 * self.most):
             if len(self.witnesses) >= 2 * self.most:
                 break
@@ -65,7 +65,7 @@ class Alternatives(Shortlist):
                         self.unintegrated.append(member)
 
     def best(self) -> tuple[Witness, ...]:
-        ranked = sorted(self.witnesses, key=lambda w: rank(self.space, w.lagrangian, self.question.dynamics.mass))
+        ranked = sorted(self.witnesses, key=lambda w: rank(self.space, w.lagrangian, self.question.system.mass))
         if self.wanted > 1:
             ranked[1:] = sorted(ranked[1:], key=lambda w: w.lagrangian.size)
         others = (w for k, w in enumerate(ranked[1:], 1) if self._is_readable(w.lagrangian) or k < self.wanted)

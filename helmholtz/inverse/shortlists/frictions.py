@@ -77,7 +77,7 @@ class Frictions(Shortlist):
     def _as_typed(self, mass: Solution) -> Witness | None:
         """The mass matrix keeps its scale."""
         with attempt("the Lagrangian of the mass matrix"):
-            pair = dissipative_form(self.posed.sode, self.multiplier.at(mass), self.question.class_.autonomous)
+            pair = dissipative_form(self.posed.system, self.multiplier.at(mass), self.question.class_.autonomous)
             return Witness(*pair) if self.question.accepts(Witness(*pair)) else None
         return None
 
@@ -101,7 +101,7 @@ class Frictions(Shortlist):
     @cached_property
     def _wishes(self) -> list[LinearPDE]:
         """From all to few."""
-        linear, cubic, magnetic = wishes(self.posed.sode, self.multiplier)
+        linear, cubic, magnetic = wishes(self.posed.system, self.multiplier)
         return list(map(self.multiplier.pde, (linear + cubic + magnetic, linear + cubic, linear, cubic)))
 
     def _keep(self, witness: Witness | None) -> bool:

@@ -63,11 +63,11 @@ class Plainest(Shortlist):
 
     def _preferred(self, members: Sequence[Member], must_be_physical: bool) -> tuple[Member, bool] | None:
         """The plainest of those that have the masses as typed, or leave the known forces out; and if it is physical."""
-        field, dynamics = self.space.field, self.question.dynamics
-        if dynamics.forces is None and is_unit(dynamics.mass):
+        field, system = self.space.field, self.question.system
+        if system.forces is None and is_unit(system.mass):
             return None
         hessians = [restricted_hessian(self.space, m.lagrangian) for m in members]
-        for basis in preferred_spans(dynamics, hessians, [m.scale for m in members]):
+        for basis in preferred_spans(system, hessians, [m.scale for m in members]):
             zero = Member(field.zero, field.zero)
             sums = [reduce(lambda total, k: total.plus(w[k], members[k]), w, zero) for w in basis]
             best, is_physical = Descent(self.space, sums, self.question.is_scaled).plainest()
@@ -76,14 +76,14 @@ class Plainest(Shortlist):
         return None
 
     def _show(self, best: Member, members: Sequence[Member]) -> bool:
-        dynamics = self.question.dynamics
-        best = best.times(1 / best.scale if self.question.is_scaled else natural_scale(dynamics, best.lagrangian))
+        system = self.question.system
+        best = best.times(1 / best.scale if self.question.is_scaled else natural_scale(system, best.lagrangian))
         if (first := self._verified(best.lagrangian)) is None:
             return False
         short = (m for m in members if m.lagrangian.size <= best.lagrangian.size + LONGER_BY)
-        self._members = [normalised(dynamics, x) for m in short if (x := m.plus(-m.scale, best).lagrangian)]
+        self._members = [normalised(system, x) for m in short if (x := m.plus(-m.scale, best).lagrangian)]
         self.witnesses, self._others = [first], self._different([best.lagrangian, *self._members])[1:]
-        if dynamics.forces is not None and not self.space.psi and self.question.options.at_least == 1:
+        if system.forces is not None and not self.space.psi and self.question.options.at_least == 1:
             self._others = []  # they hold a share of the known forces, or of the friction
         for other in self._others[: MOST_SHOWN - 1]:
             sums = (self._verified(best.lagrangian + other * weight) for weight in (1, 2))
@@ -95,7 +95,7 @@ class Plainest(Shortlist):
 
         Such additions are exactly what leaves the momenta's slopes along the constraints and the multipliers alone.
         """
-        space, unforced = self.space, replace(self.question.dynamics, forces=None)
+        space, unforced = self.space, replace(self.question.system, forces=None)
         slopes = [restricted_hessian(space, x) @ space.displacements.T for x in lagrangians]
         rows = [[*s.flat, *Witness(x).lagrange_multipliers(unforced).values()] for s, x in zip(slopes, lagrangians)]
         return [lagrangians[k] for k in ansatz.independent_places(space.variables, rows)]
@@ -105,7 +105,7 @@ class Plainest(Shortlist):
         with attempt("a Lagrangian under constraints"):
             lagrangian = self._regularised(by_parts(self.space.unconstrained(), lagrangian))
             friction = question.options.dissipative
-            witness = with_dissipation(question.dynamics, lagrangian) if friction else Witness(lagrangian)
+            witness = with_dissipation(question.system, lagrangian) if friction else Witness(lagrangian)
             return witness if question.accepts(witness) else None
         return None
 

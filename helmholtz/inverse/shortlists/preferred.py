@@ -20,7 +20,7 @@ class Preferred(Shortlist):
 
     def add(self, solutions: Sequence[Solution], method: Method) -> Iterator[None]:
         pde, wanted = self.posed.searched, self.question.options.at_least
-        if preferred := preferred_members(self.question.dynamics, pde, solutions):
+        if preferred := preferred_members(self.question.system, pde, solutions):
             members = islice(members_in_order(pde, preferred, solutions), wanted)
             self.witnesses = list(filter(None, map(self.posed.witness, members)))
             self._is_in_order = bool(self.witnesses)

@@ -12,10 +12,10 @@ from helmholtz.errors import InputError
 from helmholtz.geometry.jets import dot
 from helmholtz.hamiltonian.phase import PhaseSpace
 from helmholtz.inverse.own import with_own_lagrangian
-from helmholtz.mechanics.dynamics import space_of
+from helmholtz.mechanics.construction import forward_system, space_of
 from helmholtz.mechanics.legendre import free_momenta, whole_momenta
 from helmholtz.mechanics.problem import Options, Problem, momentum
-from helmholtz.mechanics.quasi import LagrangianSystem
+from helmholtz.mechanics.system import System
 from helmholtz.questions.asking.form import Form
 
 
@@ -71,7 +71,7 @@ class _Momenta:
         problem, initial = self.problem, dict(self.problem.initial)
         held = _held(self.names, initial)
         if held and problem.lagrangian is not None and (problem.constraints or problem.controls):
-            system = LagrangianSystem.of(problem)
+            system = forward_system(problem)
             held = _held(held, free_momenta(system))
         if not held:
             return initial
@@ -92,22 +92,22 @@ class _Momenta:
         own = PhaseSpace.of(system, frame).legendre if frame else free_momenta(system)
         for values in own, whole_momenta(system):
             if values.keys() >= set(held):
-                return {p: brief(values[p], system.velocities) for p in held}
+                return {p: brief(values[p], system.space.velocities) for p in held}
         known = ", ".join(map(str, own))
         stranger = next(p for p in held if p not in own)
         raise InputError(f"{place}: {stranger} has no meaning here, as the momenta are {known}")
 
     @cached_property
-    def _system(self) -> LagrangianSystem:
+    def _system(self) -> System:
         if not self.is_plain:
             raise InputError("it is not said of which Lagrangian; write it in the velocities")
         assume = tuple(r for r in self.problem.assume if not _held(self.names, [r]))
         problem = replace(self.problem, assume=assume, candidate=None, options=Options())
         problem = with_own_lagrangian(problem) if problem.lagrangian is None else problem
         if problem.velocities or problem.controls or problem.frame:
-            return LagrangianSystem.of(problem)
+            return forward_system(problem)
         space = space_of(problem)
-        return LagrangianSystem.on(space, space.field(problem.lagrangian))
+        return System.of_lagrangian(space, space.field(problem.lagrangian))
 
 
 def _solved(misses: list[Expr], sought: list[Symbol], variables: set[Symbol]) -> dict[Symbol, Expr]:

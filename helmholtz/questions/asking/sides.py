@@ -25,7 +25,7 @@ from helmholtz.claims.region import Region
 from helmholtz.claims.validity import relation
 from helmholtz.errors import InputError, Undecided
 from helmholtz.geometry.jets import dot
-from helmholtz.mechanics.dynamics import dynamics_of
+from helmholtz.mechanics.construction import plain_system
 from helmholtz.mechanics.problem import Problem, momentum
 from helmholtz.questions.echo import system_view
 from helmholtz.results.result import Result, Side
@@ -107,7 +107,7 @@ class StatedRegion:
         problem = self.problem
         with attempt("the echo on all sides"), suppress(InputError):
             stated = replace(problem, lagrangian=None) if problem.equations else problem
-            return system_view(problem, dynamics_of(stated).sode)
+            return system_view(problem, plain_system(stated))
         return SystemView.of(problem)
 
     def located(self, item: Item, side: Where = ()) -> Item:
