@@ -15,6 +15,7 @@ from scipy.integrate import solve_ivp
 
 import helmholtz
 from helmholtz.views import html, latex, notebook, pages
+from helmholtz.views.answers.result import blocks
 from helmholtz.views.document import Formula, Paragraph
 
 x, y, t = sp.symbols("x y t")
@@ -24,13 +25,13 @@ BROWSER = shutil.which("chromium") or shutil.which("chromium-browser") or shutil
 @pytest.mark.parametrize(
     ("words", "typeset"),
     [
-        ("d(tau) = N dt", r"$d\tau=N\,dt$"),
-        ("Here d/dt dL/dx' - dL/dx = dD/dx'.", r"Here $d/dt\,\partial L/\partial \dot{x}-\partial L/\partial x="),
-        ("the symmetry of g nabla^2(Phi) forces g = 0", r"the symmetry of $g\,\nabla^{2}(\Phi)$ forces $g=0$"),
-        ("generic a, b: a Lagrangian", "generic $a,b$: a Lagrangian"),
-        ("It is below 1e-08.", "It is below $10^{-8}$."),
-        ("A no (of x) is as I said: see `--json`.", r"A no (of $x$) is as I said: see \texttt{-{}-json}."),
-        ("2 functions of 3 variables do", "2 functions of 3 variables do"),
+        ("$d(tau) = N dt$", r"$d\tau=N\,dt$"),
+        ("Here $d/dt dL/dx' - dL/dx = dD/dx'$.", r"Here $d/dt\,\partial L/\partial \dot{x}-\partial L/\partial x="),
+        ("the symmetry of $g nabla^2(Phi)$ forces $g = 0$", r"the symmetry of $g\,\nabla^{2}(\Phi)$ forces $g=0$"),
+        ("It is below $1e-08$.", "It is below $10^{-8}$."),
+        ("A no (of $x$) is as I said: see `--json`.", r"A no (of $x$) is as I said: see \texttt{-{}-json}."),
+        ("2 functions of x do", "2 functions of x do"),
+        ("It costs $5.", r"It costs \$5."),
     ],
 )
 def test_formulas_in_sentences_are_typeset(words, typeset):
@@ -73,8 +74,9 @@ def test_a_fit_is_summarised():
 def test_every_answer_is_clean_and_reads_back(case):
     answer = answered(case)
     assert len(set(map(str, answer.assumptions))) == len(answer.assumptions)
-    words = re.findall(r"\\text(?:bf|tt)?\{([^{}]*)", notebook.render(answer.blocks(verbose=True)))
-    assert not [text for text in words if "\\" in text]
+    words = re.findall(r"\\text(?:bf|tt)?\{([^{}]*)", notebook.render(blocks(answer, verbose=True)))
+    assert not [text for text in words if "\\" in text or re.search(r"\w[_^=]|\w'(?![a-z ]|$)| = ", text)]
+    assert "$" not in answer.text(verbose=True) + answer.to_json()
     texts = answer.to_dict()
     for key in {"lagrangians", "integrals", "assumptions"} & texts.keys():
         for text, value in zip(texts[key], getattr(answer, key)):
@@ -99,7 +101,7 @@ def test_single_formulas():
 @pytest.mark.parametrize("name", ["Float", "Rational", "Add", "Symbol"])
 def test_a_function_may_have_the_name_of_a_sympy_class(name):
     answer = helmholtz.conditions(f"x'' = {name}(x)", functions=f"{name}(x)")
-    assert all(name in view for view in (str(answer), answer.latex(), answer.to_json(), html.render(answer.blocks())))
+    assert all(name in view for view in (str(answer), answer.latex(), answer.to_json(), html.render(blocks(answer))))
 
 
 @pytest.mark.parametrize(
@@ -135,7 +137,7 @@ document.title = JSON.stringify({fenced, text: all('.formula').map(e => e.textCo
 def test_the_report_in_a_browser(tmp_path):
     slope = helmholtz.expression("Subs(Derivative(V(xi), xi), xi, x - y)")
     formulas = [3 * sp.cbrt(2), slope, (1 + x / y) ** 3, sp.Matrix([[1, x / y], [0, 1], [x, y]])]
-    page = pages.html(html.render([*(Formula(None, f) for f in formulas), *helmholtz.hamiltonize("veselova").blocks()]))
+    page = pages.html(html.render([*(Formula(None, f) for f in formulas), *blocks(helmholtz.hamiltonize("veselova"))]))
     (tmp_path / "page.html").write_text(re.sub("<meta http-equiv.*", "", page) + MEASURE, encoding="utf-8")
     flags = "--headless --disable-gpu --no-first-run --disable-background-networking --disable-component-update"
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
