@@ -51,7 +51,7 @@ def require_values(elements: Iterable[Element], symbols: Iterable[Symbol]) -> No
     if arbitrary := sorted({f.name for g in generators for f in g.expr.atoms(AppliedUndef)}):
         raise Undecided(f"numerical work needs a formula for the arbitrary function {', '.join(arbitrary)}")
     if names := sorted(x.name for x in {x for g in generators for x in g.symbols} - set(symbols)):
-        raise Undecided(f"numerical work needs `values` for {', '.join(names)}, as in --set {names[0]}=1")
+        raise Undecided(f"numerical work needs `values` for {', '.join(names)}, as in `--set {names[0]}=1`")
 
 
 class _Quotients:

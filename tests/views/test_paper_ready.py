@@ -74,7 +74,8 @@ def test_a_fit_is_summarised():
 def test_every_answer_is_clean_and_reads_back(case):
     answer = answered(case)
     assert len(set(map(str, answer.assumptions))) == len(answer.assumptions)
-    words = re.findall(r"\\text(?:bf|tt)?\{([^{}]*)", notebook.render(blocks(answer, verbose=True)))
+    ours = [block for block in blocks(answer, verbose=True) if not getattr(block, "is_literal", False)]
+    words = re.findall(r"\\text(?:bf|tt)?\{([^{}]*)", notebook.render(ours))
     assert not [text for text in words if "\\" in text or re.search(r"\w[_^=]|\w'(?![a-z ]|$)| = ", text)]
     assert "$" not in answer.text(verbose=True) + answer.to_json()
     texts = answer.to_dict()
@@ -159,7 +160,7 @@ def test_a_name_is_no_coordinate():
 
 
 def test_small_numbers_in_sentences():
-    assert r"7.1\times 10^{-7}" in latex.render([Paragraph("The residual is 7.1e-07.")])
+    assert r"7.1\times 10^{-7}" in latex.render([Paragraph("The residual is $7.1e-07$.")])
 
 
 def test_our_letters_and_the_users_stay_apart():

@@ -199,7 +199,7 @@ WORDS: Words = {
     reasons.MayBeCloser: "generic {constants}: at special values the two may be more closely related",
     reasons.EnergyRate: _energy_rate,
     reasons.FrictionOffConstraints: (
-        "Off the constraints, the first Lagrangian gives the equations with $D$ = {dissipation}."
+        "Off the constraints, the first Lagrangian gives the equations with $D =$ {dissipation}."
     ),
     reasons.Holonomy: _holonomy,
     reasons.SolvingFails: "Solving for {velocities} fails where {places: or }.",
