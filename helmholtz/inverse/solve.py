@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from helmholtz.algebra.budget import attempt, log
 from helmholtz.inverse.answer import Answer, Witness
@@ -16,59 +16,41 @@ from helmholtz.inverse.methods import Method
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.reasons import Because, Ground, TooFew
 from helmholtz.mechanics.problem import Options
+from helmholtz.pde.search import Search
 from helmholtz.pde.system import evaluate
 from helmholtz.pde.verdict import Decision
 
 GLANCE_TERMS = 3000  # the swell at which a dissipative form that nobody asked for is given up
 GLANCE_FREEDOM = 6  # degrees of freedom, beyond which its metric is diagonal
+T = TypeVar("T")
 
 
-def answers(question: Question) -> Iterator[Answer]:
-    """Ever better answers."""
-    inquiry = Inquiry(question)
-    posed = inquiry.posed
+def answers(question: Question, search: Search | None = None) -> Iterator[Answer]:
+    """Ever better answers. A `search` that is given keeps the record."""
+    inquiry = Inquiry(question, search)
     if inquiry.given:
         yield inquiry.answer()
-    yield inquiry.answer(inquiry.consult(posed.screen))
-    yield from (inquiry.answer() for _ in inquiry.climb(posed.methods))
-    if inquiry.decision.exists is None and not inquiry.given:
-        yield inquiry.answer(inquiry.consult(posed.obstruct))
-    yield from (inquiry.answer() for _ in inquiry.climb(posed.last_resorts))
+    yield from (inquiry.answer() for _ in inquiry.route())
     last = inquiry.last_answer()
     if last.family or last.general or last.unintegrated or question.options.at_least > 1:
         yield last
-    if not (inquiry.answer().witnesses or inquiry.decision.exists is False) and (other := posed.fallback()):
-        with attempt("the equations solved for the accelerations", logging.INFO):
-            yield from (answer for answer in answers(other.question) if answer.decision.exists is not None)
+    if not (inquiry.answer().witnesses or inquiry.decision.exists is False):
+        yield from (answer for answer in inquiry.fall_back(answers) if answer.decision.exists is not None)
 
 
-def decisions(question: Question) -> Iterator[Decision]:
-    """Ever better decisions. The route is that of `answers`, but one Lagrangian is enough."""
-    inquiry = Inquiry(question)
-    posed = inquiry.posed
-    yield inquiry.consult(posed.screen)
-    if inquiry.decision.exists is None and inquiry.given:
-        yield inquiry.consult(lambda: question.witnessed(posed.confirmed(inquiry.decision), inquiry.given[0]))
-    if inquiry.decision.exists is None and next(inquiry.climb(posed.methods), None):
-        yield inquiry.decision
-    if posed.is_open(inquiry.decision):
-        yield inquiry.consult(posed.obstruct)
-    if inquiry.decision.exists is None and next(inquiry.climb(posed.last_resorts), None):
-        yield inquiry.decision
-    if inquiry.decision.exists is None and (other := posed.fallback()):
-        with attempt("the equations solved for the accelerations", logging.INFO):
-            yield from decisions(other.question)
+def decisions(question: Question, search: Search | None = None) -> Iterator[Decision]:
+    """Ever better decisions."""
+    inquiry = _ForVerdict(question, search)
+    yield from (inquiry.decision for _ in inquiry.route())
+    if inquiry.decision.exists is None:
+        yield from inquiry.fall_back(decisions)
 
 
 def best_witness(question: Question, *, screened: bool = False, quick: bool = False) -> Witness | None:
-    """For a smaller question on the way: the search ends with the first Lagrangian that will do."""
-    inquiry = Inquiry(question)
-    if screened:
-        inquiry.consult(inquiry.posed.screen)
-    methods = [*inquiry.posed.methods, *(() if quick else inquiry.posed.last_resorts)]
-    for _ in inquiry.climb(methods):
-        if inquiry.shortlist.is_satisfied:
-            break
+    """For a smaller question on the way."""
+    inquiry = _ForWitness(question)
+    for _ in inquiry.route(screened=screened, quick=quick):
+        pass
     return next(iter(inquiry.shortlist.best()), None)
 
 
@@ -83,10 +65,11 @@ def natural_dissipative_form(question: Question) -> IsLagrangian | None:
 
 
 class Inquiry:
-    """What is known about a question so far."""
+    """What is known about a question so far. It goes on for as long as the shortlist wants more."""
 
-    def __init__(self, question: Question) -> None:
+    def __init__(self, question: Question, search: Search | None = None) -> None:
         self.question, self.posed = question, formulate(question)
+        self.search = search or Search(question.space.field)
         self.decision = Decision(None, Because(Ground.NOT_YET))
         self.shortlist = self.posed.shortlist()
         self.given: tuple[Witness, ...] = ()  # shown unless the search has one as physical
@@ -95,8 +78,45 @@ class Inquiry:
             self.given = tuple(w for w in [question.given] if question.accepts(w, guessed=True))
         log.info("posed as %s, for %s", type(self.posed).__name__, question.in_words())
 
-    def answer(self, decision: Decision | None = None) -> Answer:
-        decision, witnesses = decision or self.decision, self.shortlist.best()
+    @property
+    def has_enough(self) -> bool:
+        return False
+
+    @property
+    def needs_jets(self) -> bool:
+        return self.decision.exists is None and not self.given
+
+    def route(self, *, screened: bool = True, quick: bool = False) -> Iterator[None]:
+        """Yields whenever more may be known."""
+        if screened:
+            yield from self.screen()
+        yield from self.climb(self.posed.methods)
+        if self.needs_jets:
+            self.consult(self.posed.obstruct)
+            yield
+        if not quick:
+            yield from self.climb(self.posed.last_resorts)
+
+    def screen(self) -> Iterator[None]:
+        self.consult(self.posed.screen)
+        yield
+
+    def climb(self, methods: Iterable[Method]) -> Iterator[None]:
+        """Yields whenever the shortlist gains."""
+        if self.decision.exists is False or self.has_enough:
+            return
+        for _ in self.search.run(methods, self.posed, take=self._take, wants=self._wants):
+            yield
+            if self.has_enough:
+                return
+
+    def fall_back(self, ask: Callable[[Question, Search], Iterator[T]]) -> Iterator[T]:
+        if other := self.posed.fallback():
+            with attempt("the equations solved for the accelerations", logging.INFO):
+                yield from ask(other.question, self.search)
+
+    def answer(self) -> Answer:
+        decision, witnesses = self.decision, self.shortlist.best()
         if self.given and (not witnesses or self._kind(self.given[0]) < self._kind(witnesses[0])):
             witnesses = (*self.given, *witnesses)
         if witnesses and not decision.exists:
@@ -116,35 +136,51 @@ class Inquiry:
         ]
         return replace(answer, family=self.shortlist.family(), unintegrated=tuple(left))
 
-    def consult(self, test: Callable[[], Decision]) -> Decision:
+    def consult(self, test: Callable[[], Decision]) -> None:
         """Take the decision of a test, unless it knows less than the last."""
         start, new = time.perf_counter(), test()
         log.info("%s, in %.2f s", new.reason, time.perf_counter() - start)
         if new.freedom or not self.decision.exists:
             self.decision = new
-        return self.decision
 
-    def climb(self, methods: Iterable[Method]) -> Iterator[Method]:
-        """Try the rungs of each method while they are wanted. Yields the method whenever the shortlist gains."""
-        for method in methods if self.decision.exists is not False else ():
-            with attempt(method.name, logging.INFO):
-                for solutions in self._solutions(method):
-                    for _ in self.shortlist.add(solutions, method):
-                        log.info("%s: a Lagrangian was verified", method.name)
-                        confirmed = self.posed.confirmed(self.decision)
-                        self.decision = self.question.witnessed(confirmed, self.shortlist.witnesses[-1])
-                        yield method
+    def _wants(self, method: Method) -> bool:
+        return self.shortlist.wants(method, self.decision)
+
+    def _take(self, solutions: Sequence[Any], method: Method) -> Iterator[None]:
+        for _ in self.shortlist.add(solutions, method):
+            log.info("%s: a Lagrangian was verified", method.name)
+            self.decision = self.question.witnessed(self.posed.confirmed(self.decision), self.shortlist.witnesses[-1])
+            yield
 
     def _kind(self, witness: Witness) -> tuple[bool, ...]:
         return rank(self.question.space, witness.lagrangian).of_kind
 
-    def _solutions(self, method: Method) -> Iterator[Sequence[Any]]:
-        rungs, start = method.rungs(self.posed), time.perf_counter()
-        while self.shortlist.wants(method, self.decision) and (rung := next(rungs, None)):
-            what, solutions = f"{method.name}, size {rung.size}", None
-            with attempt(what, logging.INFO):
-                solutions = rung.solutions()
-                log.info("%s: dimension %d, in %.2f s", what, len(solutions), time.perf_counter() - start)
-            if solutions:
-                yield solutions
-            start = time.perf_counter()
+
+class _ForVerdict(Inquiry):
+    """One Lagrangian is enough, even the given one."""
+
+    @property
+    def has_enough(self) -> bool:
+        return self.decision.exists is not None
+
+    @property
+    def needs_jets(self) -> bool:
+        return self.posed.is_open(self.decision)
+
+    def screen(self) -> Iterator[None]:
+        yield from super().screen()
+        if self.decision.exists is None and self.given:
+            self.consult(lambda: self.question.witnessed(self.posed.confirmed(self.decision), self.given[0]))
+            yield
+
+
+class _ForWitness(Inquiry):
+    """The first Lagrangian that will do is enough, and nobody asks why there is none."""
+
+    @property
+    def has_enough(self) -> bool:
+        return self.shortlist.is_satisfied
+
+    @property
+    def needs_jets(self) -> bool:
+        return False

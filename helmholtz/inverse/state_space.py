@@ -68,7 +68,7 @@ def _of_first_order(problem: Problem) -> list[Element] | None:
     space = system.space.unconstrained()
     posed = FirstOrder(Question(system, LagrangianClass(space, autonomous=True), Options()))
     with space.field.working(WORK):
-        member = next(regular_members(posed.pde, posed.rung(space.field.one, 0).solutions()), None)
+        member = next(regular_members(posed.pde, list(posed.rung(space.field.one, 0).solve())), None)
         if not (witness := member and posed.witness(member)):
             return None
         lagrangian = witness.lagrangian * -orientation(hessian(witness.lagrangian, space.coordinates))

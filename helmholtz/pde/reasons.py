@@ -1,6 +1,7 @@
-"""What jets find."""
+"""What jets find, and what becomes of a search."""
 
 from collections.abc import Mapping
+from enum import Enum, auto
 
 from sympy import Expr
 
@@ -40,3 +41,21 @@ class InRange(Reason):
     variable: Expr
     low: Expr
     high: Expr
+
+
+class Outcome(Enum):
+    """Of one step of a search."""
+
+    SOLVED = auto()
+    NOT_APPLICABLE = auto()
+    TOO_MANY_TRIALS = auto()  # so it was not begun
+    TOO_MUCH_WORK = auto()  # or too long an expression on the way
+    CHECK_FAILED = auto()
+
+
+class Abandoned(Reason):
+    """A method that applied, and might have found more."""
+
+    name: str  # a reason, or else the label of the method in the log
+    outcome: Outcome
+    size: int | None

@@ -21,13 +21,14 @@ from helmholtz.inverse.dissipation import shared_out
 from helmholtz.inverse.energy_rate import energy_remark
 from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.formulations.base import Formulation
-from helmholtz.inverse.methods import Method, Rung, combinations
+from helmholtz.inverse.methods import Method, combinations
 from helmholtz.inverse.obstructions.decide import with_witness
 from helmholtz.inverse.obstructions.hierarchy import Hierarchy, hierarchy_at_point
 from helmholtz.inverse.preferences import are_forces_typed
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.recover import affine_lagrangian, kinetic
 from helmholtz.inverse.shortlists import Shortlist
+from helmholtz.pde.search import Rung
 from helmholtz.pde.system import Linear, LinearPDE, Unknown
 from helmholtz.pde.verdict import Decision
 from helmholtz.reason import Reason

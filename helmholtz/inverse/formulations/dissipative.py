@@ -1,6 +1,7 @@
 """L and D with d/dt dL/du - dL/dx = dD/du (inverse-problem paper, section 5.3)."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, gradient
@@ -34,7 +35,7 @@ class Dissipative(OnMultiplier):
         METRIC,
         Method("metric of the geodesics", friction.geodesic_metrics),
         HIGHER_METRIC,
-        POLYNOMIAL._replace(finds_alternatives=False),
+        replace(POLYNOMIAL, finds_alternatives=False),
         METRIC_BY_QUADRATURE,
         *GENERAL,
         Method("no friction", friction.none_needed),

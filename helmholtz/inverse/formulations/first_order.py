@@ -17,11 +17,12 @@ from helmholtz.invariants.last_multiplier import last_multiplier
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.choose import typed_scale
 from helmholtz.inverse.formulations.base import Formulation
-from helmholtz.inverse.methods import LARGE, MEDIUM, Method, Rung, polynomials
+from helmholtz.inverse.methods import LARGE, MEDIUM, Method, polynomials
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.reasons import Because, Driven, Ground
 from helmholtz.inverse.recover import affine_lagrangian, field_strength
 from helmholtz.pde import trials
+from helmholtz.pde.search import Rung
 from helmholtz.pde.system import LinearPDE, Solution, Unknown, evaluate, skew
 from helmholtz.pde.verdict import EXACT, Decision
 

@@ -14,11 +14,12 @@ from helmholtz.invariants.darboux import distinct
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.choose import normalised
 from helmholtz.inverse.formulations.base import Formulation
-from helmholtz.inverse.methods import LARGE, Method, Rung, polynomials, spanned
+from helmholtz.inverse.methods import LARGE, Method, polynomials, spanned
 from helmholtz.inverse.multiplier import helmholtz_conditions
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.solve import best_witness
 from helmholtz.pde import trials
+from helmholtz.pde.search import Rung
 from helmholtz.pde.system import Linear, LinearPDE, Solution, Unknown
 from helmholtz.pde.verdict import Decision
 

@@ -8,12 +8,13 @@ import numpy as np
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.formulations.base import Formulation
-from helmholtz.inverse.methods import Method, Rung
+from helmholtz.inverse.methods import Method
 from helmholtz.inverse.multiplier import helmholtz_conditions
 from helmholtz.inverse.obstructions.decide import plain_obstruction
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.reasons import Because, Ground, MetricFails
 from helmholtz.inverse.recover import lagrangian_of
+from helmholtz.pde.search import Rung
 from helmholtz.pde.system import UNIT, Linear, LinearPDE, Solution
 from helmholtz.pde.verdict import EXACT, Decision
 from helmholtz.reason import Reason

@@ -11,11 +11,12 @@ from helmholtz.errors import InputError
 from helmholtz.geometry.tensors import Form, d, interior
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.formulations.helmholtz import Helmholtz
-from helmholtz.inverse.methods import Method, Rung
+from helmholtz.inverse.methods import Method
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.reasons import Because, Ground
 from helmholtz.inverse.recover import lagrangian_of
 from helmholtz.inverse.shortlists import Shortlist
+from helmholtz.pde.search import Rung
 from helmholtz.pde.system import Solution
 from helmholtz.pde.verdict import EXACT, Decision
 from helmholtz.words import as_typed

@@ -1,15 +1,12 @@
-"""Ways to find solutions of a formulation. Each is a row of its table, and offers rungs: finite spaces of trials.
-
-A rung is bounded by its size and never by the clock, so a problem climbs the same way on every machine.
-"""
+"""Ways to find solutions of a formulation. Each is a row of its table, and offers rungs to `pde.search`."""
 
 import math
-from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 from helmholtz.algebra.ring import Generator
-from helmholtz.errors import TooLarge
-from helmholtz.pde import ansatz, trials
+from helmholtz.pde import ansatz, search, trials
+from helmholtz.pde.search import Rung
 from helmholtz.pde.system import UNIT, LinearPDE, Solution
 
 # Bounds on the trial functions of one rung, for a guess among many, a likely space, and a last one.
@@ -17,20 +14,10 @@ SMALL, MEDIUM, LARGE = 500, 2500, 12_000
 MOST_DENOMINATORS = 3  # of the equations, that are each tried as that of a metric or a field
 
 
-class Rung(NamedTuple):
-    size: int  # about how many trial functions it has; known before any is made
-    solve: Callable[[], Sequence[Any]]
-    limit: float = math.inf
+@dataclass(frozen=True, kw_only=True)
+class Method(search.Method):
+    """Its rungs are those of a formulation."""
 
-    def solutions(self) -> Sequence[Any]:
-        if self.size > self.limit:
-            raise TooLarge(f"the limit is {self.limit}")
-        return self.solve()
-
-
-class Method(NamedTuple):
-    name: str
-    rungs: Callable[[Any], Iterator[Rung]]  # of a formulation
     finds_alternatives: bool = False  # whether it is still worth trying once there is a Lagrangian
     on_request: bool = False  # whether it is tried only for `at_least`
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from helmholtz.inverse.formulations.base import OnMultiplier
-from helmholtz.inverse.methods import Rung
 from helmholtz.inverse.solve import best_witness
 from helmholtz.mechanics.lagrangian import restricted_hessian
+from helmholtz.pde.search import Rung
 from helmholtz.pde.system import Solution
 
 

@@ -14,10 +14,10 @@ from helmholtz.algebra.matrices import gradient
 from helmholtz.algebra.pieces import Pieces, aligned
 from helmholtz.inverse import written
 from helmholtz.inverse.answer import Combination
-from helmholtz.inverse.methods import Rung
 from helmholtz.inverse.written import MASSES, NO_MAGNETIC_TERM, POTENTIAL, SELF_ADJOINT, SPEEDS, Symmetry
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.quadrature import potential
+from helmholtz.pde.search import Rung
 from helmholtz.pde.system import Linear, LinearPDE, Unknown
 
 if TYPE_CHECKING:

@@ -12,10 +12,11 @@ from helmholtz.algebra.elementary import local_power
 from helmholtz.algebra.matrices import hessian
 from helmholtz.invariants.darboux import distinct, is_darboux
 from helmholtz.inverse.formulations.base import OnMultiplier
-from helmholtz.inverse.methods import MEDIUM, Rung, polynomials, spanned
+from helmholtz.inverse.methods import MEDIUM, polynomials, spanned
 from helmholtz.inverse.multiplier import horizontal_closure
 from helmholtz.pde import trials
 from helmholtz.pde.connection import reduce_to_connection
+from helmholtz.pde.search import Rung
 from helmholtz.pde.system import LinearPDE, Solution
 
 MOST_TERMS = 1500  # the swell at which symbolic reduction gives way to an ansatz

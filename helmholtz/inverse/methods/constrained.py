@@ -13,12 +13,13 @@ from helmholtz.invariants.darboux import distinct
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.choose import regular_members
 from helmholtz.inverse.extension import associated_systems
-from helmholtz.inverse.methods import MEDIUM, Rung, polynomials
+from helmholtz.inverse.methods import MEDIUM, polynomials
 from helmholtz.inverse.shortlists.members import Member
 from helmholtz.inverse.solve import best_witness
 from helmholtz.mechanics.system import System
 from helmholtz.pde import trials
 from helmholtz.pde.frobenius import eliminate
+from helmholtz.pde.search import Rung
 from helmholtz.pde.system import UNIT, LinearPDE
 
 if TYPE_CHECKING:

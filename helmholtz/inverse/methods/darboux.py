@@ -9,7 +9,8 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import exp, local_power
 from helmholtz.invariants.darboux import distinct, invariant_curves, is_darboux
 from helmholtz.inverse.formulations.base import OnMultiplier
-from helmholtz.inverse.methods import LARGE, MEDIUM, SMALL, Rung, spanned
+from helmholtz.inverse.methods import LARGE, MEDIUM, SMALL, spanned
+from helmholtz.pde.search import Rung
 
 HALF_POWERS = 3, 2, 4, 1, 6  # k in f^(-k/2), the likeliest first: the Hessian of sqrt(f) has 3, that of log(f) 4
 MOST_COMPOUND = 6  # factors of several terms, and products of two, whose powers are tried

@@ -9,12 +9,13 @@ from helmholtz.algebra.univariate import homogeneous_part
 from helmholtz.invariants.darboux import distinct
 from helmholtz.inverse.choose import is_unit, masses_as_typed
 from helmholtz.inverse.formulations.base import OnMultiplier
-from helmholtz.inverse.methods import MEDIUM, MOST_DENOMINATORS, Method, Rung, polynomials
+from helmholtz.inverse.methods import MEDIUM, MOST_DENOMINATORS, Method, polynomials
 from helmholtz.inverse.methods.connection import by_connection
 from helmholtz.inverse.solve import best_witness
 from helmholtz.inverse.wishes import wishes
 from helmholtz.mechanics.lagrangian import restricted_hessian
 from helmholtz.pde import trials
+from helmholtz.pde.search import Rung
 from helmholtz.pde.system import Solution
 
 METRIC_DEGREE = 4  # unless another is asked for

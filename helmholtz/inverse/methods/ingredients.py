@@ -11,11 +11,12 @@ from helmholtz.algebra.elementary import local_sign
 from helmholtz.algebra.ring import Generator, closure
 from helmholtz.invariants.darboux import distinct, evident_factors
 from helmholtz.invariants.last_multiplier import last_multiplier
-from helmholtz.inverse.methods import Rung, polynomials
+from helmholtz.inverse.methods import polynomials
 from helmholtz.inverse.multiplier import Multiplier
 from helmholtz.inverse.question import Question
 from helmholtz.pde import trials
 from helmholtz.pde.powers import ProductOfPowers, is_integer
+from helmholtz.pde.search import Rung
 from helmholtz.pde.system import LinearPDE
 
 

@@ -11,8 +11,9 @@ from flint import fmpq
 
 from helmholtz.algebra.elementary import local_power
 from helmholtz.algebra.matrices import gradient, hessian
-from helmholtz.inverse.methods import SMALL, Rung, spanned
+from helmholtz.inverse.methods import SMALL, spanned
 from helmholtz.inverse.methods.connection import by_connection
+from helmholtz.pde.search import Rung
 
 if TYPE_CHECKING:
     from helmholtz.inverse.formulations.helmholtz import Helmholtz

@@ -10,10 +10,11 @@ from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.ring import Generator
 from helmholtz.invariants.darboux import distinct
 from helmholtz.inverse.formulations.mechanical import WithoutPotential
-from helmholtz.inverse.methods import MOST_DENOMINATORS, Rung
+from helmholtz.inverse.methods import MOST_DENOMINATORS
 from helmholtz.inverse.methods.staged import TOP_DEGREE, growth, in_stages
 from helmholtz.inverse.shortlists.members import Member
 from helmholtz.pde import ansatz, trials
+from helmholtz.pde.search import Rung
 from helmholtz.pde.system import Solution
 
 if TYPE_CHECKING:

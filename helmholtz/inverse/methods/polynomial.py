@@ -7,8 +7,9 @@ import numpy as np
 
 from helmholtz.invariants.darboux import distinct
 from helmholtz.inverse.formulations.base import OnMultiplier
-from helmholtz.inverse.methods import LARGE, MEDIUM, SMALL, Rung, polynomials, spanned
+from helmholtz.inverse.methods import LARGE, MEDIUM, SMALL, polynomials, spanned
 from helmholtz.pde import trials
+from helmholtz.pde.search import Rung
 
 HIGHEST_DEGREE = 8  # the limits on size end a climb sooner, except in one or two generators
 

@@ -14,9 +14,10 @@ from helmholtz.algebra.ring import Generator
 from helmholtz.algebra.univariate import homogeneous_part
 from helmholtz.invariants.darboux import distinct
 from helmholtz.inverse.formulations.mechanical import WithoutPotential
-from helmholtz.inverse.methods import MEDIUM, MOST_DENOMINATORS, SMALL, Rung
+from helmholtz.inverse.methods import MEDIUM, MOST_DENOMINATORS, SMALL
 from helmholtz.inverse.question import Question
 from helmholtz.pde import ansatz, trials
+from helmholtz.pde.search import Rung
 from helmholtz.pde.system import Solution
 
 TOP_DEGREE = 4  # unless another is asked for; that of a rolling body's metric in sines and cosines

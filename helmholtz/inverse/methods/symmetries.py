@@ -8,7 +8,8 @@ from helmholtz.invariants.darboux import distinct
 from helmholtz.invariants.state import StateSpace
 from helmholtz.invariants.symmetries import point_symmetries
 from helmholtz.inverse.formulations.base import OnMultiplier
-from helmholtz.inverse.methods import Rung, spanned
+from helmholtz.inverse.methods import spanned
+from helmholtz.pde.search import Rung
 
 
 def of_two_symmetries(posed: OnMultiplier) -> Iterator[Rung]:

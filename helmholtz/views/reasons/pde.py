@@ -1,4 +1,5 @@
 from helmholtz.pde import reasons
+from helmholtz.reason import Reason
 from helmholtz.views.wording import Words
 from helmholtz.words import counted
 
@@ -9,7 +10,21 @@ def _freedom(freedom: reasons.Freedom) -> str:
     return f"{counted(counts['functions'], 'function')} of {counted(counts['variables'], 'variable')}"
 
 
+CAUSES = {
+    reasons.Outcome.TOO_MANY_TRIALS: "too many trial functions",
+    reasons.Outcome.TOO_MUCH_WORK: "too much work",
+    reasons.Outcome.CHECK_FAILED: "a failed check",
+}
+
+
+def _abandoned(search: reasons.Abandoned) -> str:
+    name = "{name}" if isinstance(search.name, Reason) else "the method `{name}`"
+    size = " ({size})" if search.outcome is reasons.Outcome.TOO_MANY_TRIALS else ""
+    return f"{name}: {CAUSES[search.outcome]}{size}"
+
+
 WORDS: Words = {
+    reasons.Abandoned: _abandoned,
     reasons.Freedom: _freedom,
     reasons.Untrusted: "no obstruction or count can be trusted, because {doubt}",
     reasons.Involutive: (
