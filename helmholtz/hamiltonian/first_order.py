@@ -22,8 +22,9 @@ from helmholtz.geometry.tensors import VectorField
 from helmholtz.hamiltonian.casimirs import plain_functions
 from helmholtz.hamiltonian.structure import Structure
 from helmholtz.invariants.integrals import Integrals
-from helmholtz.invariants.state import StateSpace
+from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.inverse.state_space import Phase
+from helmholtz.mechanics.system import System
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.system import UNIT, Linear, LinearPDE, Solution, Unknown, combine, evaluate, skew, unscaled
 
@@ -41,9 +42,7 @@ class FirstOrder:
         self.field, self.variables = motion.field, tuple(variables)
         self.motion = VectorField(self.field, {z: motion[z] for z in variables})
         self.rates = array(motion[z] for z in variables)
-        self.state = StateSpace(
-            VectorField(self.field, {time: self.field.one, **self.motion.components}), self.variables
-        )
+        self.state = OnSheet.of(System.of_rates(self.field, time, self.motion.components))
         self.degree = 0  # up to which the brackets have been searched
         self._unknowns = {pair: Unknown("pi", self.variables) for pair in combinations(range(len(variables)), 2)}
         self._forms = skew(self.field, len(variables), self._unknowns)

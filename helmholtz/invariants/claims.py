@@ -23,7 +23,7 @@ from helmholtz.invariants import symmetries
 from helmholtz.invariants.counting import is_integrable, poisson_brackets
 from helmholtz.invariants.integrals import Integrals
 from helmholtz.invariants.noether import Integral, is_generated
-from helmholtz.invariants.state import StateSpace
+from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.mechanics.lagrangian import energy
 from helmholtz.mechanics.problem import Problem, momentum
 from helmholtz.mechanics.system import System
@@ -36,7 +36,7 @@ Fields = dict[str, Any]
 class Conserved(Claim[Expr]):
     """A function that a search found is a first integral: on all sheets, or else on that of the search."""
 
-    state: StateSpace
+    state: OnSheet
     value: Element
     on: Manifold | None = None
     whole: Element | None = None  # the same in all variables, if that form is known
@@ -77,7 +77,7 @@ class Conserved(Claim[Expr]):
 class Independent(Claim[Fields]):
     """So many of these integrals are functionally independent. Its region is that of them all."""
 
-    state: StateSpace
+    state: OnSheet
     integrals: Sequence[Conserved]
     count: int
     about: Sequence[Element] = ()
@@ -142,7 +142,7 @@ class NoOthers(Claim[Fields]):
 class Symmetric(Claim[dict[str, Expr]]):
     """A field on the time and the positions is a point symmetry, and tangent to the relations."""
 
-    state: StateSpace
+    state: OnSheet
     generator: symmetries.Symmetry
     on: Manifold | None = None
 
@@ -183,7 +183,7 @@ class Generated(Claim[dict[str, Expr]]):
 class InInvolution(Claim[Fields]):
     """These pairs commute, and perhaps enough of them for Liouville's theorem."""
 
-    state: StateSpace
+    state: OnSheet
     lagrangian: Element
     integrals: Sequence[Element]
 
@@ -256,7 +256,7 @@ class Proposed(Claim[Fields]):
     """A user's function is conserved on all of the relations; or else it has this rate, or this jump."""
 
     problem: Problem
-    state: StateSpace
+    state: OnSheet
     value: Element
 
     @cached_property

@@ -9,7 +9,7 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import doubts
 from helmholtz.algebra.matrices import Array, gradient, hessian, inverse, modular_image
 from helmholtz.geometry.tensors import VectorField
-from helmholtz.invariants.state import StateSpace
+from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.pde import trials
 from helmholtz.pde.cases import on_weights
 from helmholtz.pde.decide import decide
@@ -20,14 +20,14 @@ EFFORT = 1.0  # about a second at each point
 MOST_WEIGHTS = 1000  # of a space that is searched for special values: a few seconds
 
 
-def conservation(state: StateSpace, degree: int) -> LinearPDE:
+def conservation(state: OnSheet, degree: int) -> LinearPDE:
     """For the integrals, constants too, that are free of the time and polynomials of this degree in the speeds."""
     field, monomials = state.field, _monomials(state, degree)
     general = Linear(field, {(Unknown(f"K{k}", state.positions), ()): m for k, m in enumerate(monomials)})
     return LinearPDE.of(field, state.variables, [state.flow(general)], unknowns=[f for f, _ in general.terms])
 
 
-def polynomial_conservation(state: StateSpace, degree: int, unknowns: Sequence[Symbol]) -> tuple[LinearPDE, int]:
+def polynomial_conservation(state: OnSheet, degree: int, unknowns: Sequence[Symbol]) -> tuple[LinearPDE, int]:
     """The same for coefficients that are polynomials in the functions of the equations; and their degree."""
     field, f, poles = state.field, Unknown("I", state.variables), trials.poles_of(state.rates)
     pde = LinearPDE.of(field, state.variables, [state.flow(Linear.of(field, f))])
@@ -37,12 +37,12 @@ def polynomial_conservation(state: StateSpace, degree: int, unknowns: Sequence[S
     return on_weights(pde, trials.polynomials(pde, seeds, base, top, poles), unknowns), top
 
 
-def _monomials(state: StateSpace, degree: int) -> list[Element]:
+def _monomials(state: OnSheet, degree: int) -> list[Element]:
     speeds = [state.field(u) for u in state.speeds]
     return [m for k in range(degree + 1) for m in trials.products(speeds, k)]
 
 
-def count_quadratic(state: StateSpace, seed: int) -> Decision | None:
+def count_quadratic(state: OnSheet, seed: int) -> Decision | None:
     """None if the field may have missed a relation between the functions in the equations."""
     if doubts(state.rates):
         return None
@@ -51,7 +51,7 @@ def count_quadratic(state: StateSpace, seed: int) -> Decision | None:
     return decide(LinearPDE.of(pde.field, state.positions, equations, unknowns=pde.unknowns), seed, effort=EFFORT)
 
 
-def poisson_brackets(state: StateSpace, lagrangian: Element, integrals: Sequence[Element]) -> Array:
+def poisson_brackets(state: OnSheet, lagrangian: Element, integrals: Sequence[Element]) -> Array:
     """Of first integrals of a free system."""
     field = state.field
     cometric = np.asarray(inverse(hessian(lagrangian, state.speeds)))
@@ -65,7 +65,7 @@ def poisson_brackets(state: StateSpace, lagrangian: Element, integrals: Sequence
     return brackets
 
 
-def is_integrable(state: StateSpace, lagrangian: Element, integrals: Sequence[Element], brackets: Array) -> bool:
+def is_integrable(state: OnSheet, lagrangian: Element, integrals: Sequence[Element], brackets: Array) -> bool:
     """With k independent integrals, closed under brackets of rank r, k - r/2 functions of them commute (Mishchenko
     and Fomenko); n of those, free of the time, make it integrable. False only says that these do not show it."""
     steady = [a for a, f in enumerate(integrals) if state.time not in f.symbols]

@@ -13,9 +13,9 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import local_sign
 from helmholtz.algebra.matrices import array, constant_factor, each, hessian
 from helmholtz.invariants.logarithmic import darboux_factors, in_the_plane, of_logarithms
+from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.invariants.polynomial import Polynomials
 from helmholtz.invariants.reasons import Kind, Searched, UntilFull
-from helmholtz.invariants.state import StateSpace
 from helmholtz.pde import ansatz, trials
 from helmholtz.reason import Reason
 
@@ -42,7 +42,7 @@ class Integrals:
 
     def __init__(
         self,
-        state: StateSpace,
+        state: OnSheet,
         momenta: Sequence[Element] = (),
         factors: Sequence[Element] = (),
         with_time: bool = False,

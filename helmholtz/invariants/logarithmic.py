@@ -9,7 +9,7 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import exp, local_sign, log
 from helmholtz.invariants.darboux import distinct, evident_factors, invariant_curves
 from helmholtz.invariants.last_multiplier import last_multiplier
-from helmholtz.invariants.state import StateSpace
+from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.quadrature import potential
 from helmholtz.pde.system import Linear, LinearPDE, Unknown
@@ -20,7 +20,7 @@ QUADRATURE_WORK = 500_000
 MOST_VARIABLES = 4  # up to which Darboux polynomials are sought; their coefficients solve nonlinear equations
 
 
-def darboux_factors(state: StateSpace, given: Sequence[Element] = ()) -> Iterator[list[Element]]:
+def darboux_factors(state: OnSheet, given: Sequence[Element] = ()) -> Iterator[list[Element]]:
     """Ever more: the evident ones, then those that are sought. In the plane, to a higher degree."""
     factors = [f for f in evident_factors(state.flow, given) if f.symbols & set(state.variables[1:])][:MOST_FACTORS]
     yield factors
@@ -31,7 +31,7 @@ def darboux_factors(state: StateSpace, given: Sequence[Element] = ()) -> Iterato
                 yield (factors := more)
 
 
-def of_logarithms(state: StateSpace, factors: Sequence[Element]) -> list[Element]:
+def of_logarithms(state: OnSheet, factors: Sequence[Element]) -> list[Element]:
     """sum a_i log(f_i) + P + c t. Where P = 0 and the a_i are numbers, its exponential."""
     field, flow, time = state.field, state.flow, state.field(state.time)
     rest, drift, weights = Unknown("P", state.variables), Unknown("c", ()), [Unknown("a", ()) for _ in factors]
@@ -55,7 +55,7 @@ def of_logarithms(state: StateSpace, factors: Sequence[Element]) -> list[Element
     return found
 
 
-def in_the_plane(state: StateSpace, factors: Sequence[Element], *, unevaluated: bool = False) -> list[Element]:
+def in_the_plane(state: OnSheet, factors: Sequence[Element], *, unevaluated: bool = False) -> list[Element]:
     """For two variables and no time: a last multiplier M makes M (X dy - Y dx) closed."""
     if len(z := state.variables[1:]) != 2 or not state.is_autonomous:
         return []

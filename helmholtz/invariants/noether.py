@@ -11,8 +11,8 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, array, hessian, jacobian, solve
 from helmholtz.geometry.tensors import VectorField, interior
+from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.invariants.reasons import FromCyclic, FromSymmetry, Transformation
-from helmholtz.invariants.state import StateSpace
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import cartan_one_form
 from helmholtz.mechanics.system import System
@@ -40,7 +40,7 @@ def noether_integrals(system: System, lagrangian: Element, degree: int | None = 
     Asking that they be conserved is Noether's condition for a free system, and stays right under constraints and
     external forces, where a symmetry need not give an integral.
     """
-    space, field, state = system.space, system.field, StateSpace.of(system)
+    space, field, state = system.space, system.field, OnSheet.of(system)
     components, gauge = {x: Unknown(f"xi_{x}", space.base) for x in space.base}, Unknown("f", space.base)
     symmetry = VectorField(field, {x: Linear.of(field, f) for x, f in components.items()})
     charge = space.restrict(interior(symmetry, cartan_one_form(space, lagrangian))[()])
@@ -67,7 +67,7 @@ def is_generated(system: System, lagrangian: Element, integral: Integral) -> boo
     return not any(gauge.diff(u) for u in space.free_velocities)
 
 
-def in_scale_of(state: StateSpace, integral: Integral, listed: Sequence[Element]) -> Integral:
+def in_scale_of(state: OnSheet, integral: Integral, listed: Sequence[Element]) -> Integral:
     """As the listed one that is a multiple of it plus a constant, if there is one. Its generator scales with it."""
     one, f = state.field.one, integral.value
     x = next(x for x in state.variables if f.diff(x))

@@ -15,7 +15,7 @@ from helmholtz.algebra.matrices import array, jacobian
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.ring import Generator
 from helmholtz.invariants.darboux import distinct
-from helmholtz.invariants.state import StateSpace
+from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.connection import eigenvalues, reduce_to_connection
 from helmholtz.pde.quadrature import potential
@@ -31,7 +31,7 @@ Block = tuple[Sequence[Element], Sequence[Generator], int]  # seeds, times polyn
 class Polynomials:
     """The `momenta` are tried in the place of the speeds, and the user's `factors` in front."""
 
-    def __init__(self, state: StateSpace, momenta: Sequence[Element] = (), factors: Sequence[Element] = ()) -> None:
+    def __init__(self, state: OnSheet, momenta: Sequence[Element] = (), factors: Sequence[Element] = ()) -> None:
         self.state, self.field, self.factors = state, state.field, factors
         self.speeds = [self.field(u) for u in state.speeds]
         self.momenta = list(momenta) if any(p.symbols & set(state.positions) for p in momenta) else []
@@ -232,7 +232,7 @@ class Polynomials:
         return LinearPDE.of(self.field, self.state.variables, self.state.exactness(self.rate), unknowns=[self.unknown])
 
 
-def _constant_term(x: Element, state: StateSpace) -> Element:
+def _constant_term(x: Element, state: OnSheet) -> Element:
     moving = trials.generators_in([x], state.variables)
     if any(g in moving for f in x.denominator for g in f.generators):
         return state.field.zero

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from helmholtz.algebra.relations import Relations
 from helmholtz.algebra.ring import Generator, closure
 from helmholtz.errors import Undecided
 from helmholtz.mechanics.constraints import solved_for
+from helmholtz.mechanics.problem import Problem
 
 
 class Sheet(NamedTuple):
@@ -99,6 +100,14 @@ class Sheets:
         """The last that moves; or else a constant one, as two planes have."""
         roots = [g for g in value.generators if g.kind == "root"]
         return max(roots, key=lambda g: (not g.symbols.isdisjoint(self.relations.coordinates), g.index), default=None)
+
+
+def near_relations(problem: Problem) -> Problem:
+    """With the real point near the relations, so that they can be solved for their last coordinates."""
+    q = problem.coordinates
+    last = ((c, [x for x in q if c.has(x)][-1]) for c in problem.relations if c.has(*q))
+    squares = [(c.diff(x) ** 2 - 2 * c * c.diff(x, 2)).subs(x, 0) for c, x in last if c.diff(x, 2) != 0]
+    return replace(problem, assume=(*problem.assume, *(s > 0 for s in squares if not s.is_number)))
 
 
 def _vanishes_on(sheet: Sheet, x: Element) -> bool:

@@ -10,7 +10,7 @@ from helmholtz.algebra.locus import ParameterSpace
 from helmholtz.claims.check import Claim
 from helmholtz.claims.writing import Writer
 from helmholtz.invariants.counting import conservation, polynomial_conservation
-from helmholtz.invariants.state import StateSpace
+from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.mechanics.members import Members
 from helmholtz.pde.completed import Completed
 from helmholtz.pde.special import hidden
@@ -18,7 +18,7 @@ from helmholtz.pde.strata import EFFORTS, Case, split, table
 
 
 def counts(
-    space: ParameterSpace, state: StateSpace, needed: Sequence[Element], degree: int
+    space: ParameterSpace, state: OnSheet, needed: Sequence[Element], degree: int
 ) -> Iterator[tuple[list[Case], int | None]]:
     """Ever better tables, for any coefficients. If that is not quickly settled, for polynomial ones of a degree."""
     family = Completed(space, conservation(state, degree), [*divisors(state.rates), *needed])
@@ -35,7 +35,7 @@ class ConservedByMembers(Claim[dict[str, Any]]):
     """These are integrals for all members, and so many of them are independent for most."""
 
     members: Members
-    state: StateSpace  # of `members.with_residual`
+    state: OnSheet  # of `members.with_residual`
     integrals: Sequence[Element]
     independent: int
 

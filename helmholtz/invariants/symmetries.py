@@ -8,9 +8,8 @@ from sympy import Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.kinks import jumps
 from helmholtz.algebra.matrices import array, constant_factor
-from helmholtz.geometry.jets import dot
 from helmholtz.geometry.tensors import VectorField, lie
-from helmholtz.invariants.state import StateSpace
+from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.system import Linear, LinearPDE, Unknown
 
@@ -18,13 +17,13 @@ MOST_TRIALS = 1500
 Symmetry = Mapping[Symbol, Element]  # its components that do not vanish
 
 
-def point_symmetries(state: StateSpace, degree: int | None = None) -> list[Symmetry]:
+def point_symmetries(state: OnSheet, degree: int | None = None) -> list[Symmetry]:
     """Those that are polynomials in the time, the positions and the sines and exponentials that the equations hold.
 
     Without derivatives among the variables, every multiple of X is one. Then they are affine, and the time stays apart.
     """
     field, time = state.field, state.time
-    prolonged = _derivatives(state.variables)
+    prolonged = set(filter(state.system.jets.order, state.variables))
     base = tuple(x for x in state.variables if x not in prolonged)
     unknowns = {x: Unknown(f"xi_{x}", base if prolonged else (time,) if x == time else base[1:]) for x in base}
     general = _prolongation(state, {x: Linear.of(field, f) for x, f in unknowns.items()})
@@ -39,7 +38,7 @@ def point_symmetries(state: StateSpace, degree: int | None = None) -> list[Symme
     return [{x: c / constant_factor(array(y.values()), state.variables) for x, c in y.items()} for y in found]
 
 
-def lifted(state: StateSpace, symmetry: Symmetry) -> Symmetry:
+def lifted(state: OnSheet, symmetry: Symmetry) -> Symmetry:
     """With the components along the coordinates that relations were solved for."""
     along = VectorField(state.field, dict(symmetry))
     components = {**symmetry, **{x: along(value) for x, value in state.tied.items()}}
@@ -47,45 +46,33 @@ def lifted(state: StateSpace, symmetry: Symmetry) -> Symmetry:
     return {x: state.restored(components[x]) for x in order if components.get(x)}
 
 
-def is_symmetry(state: StateSpace, symmetry: Symmetry) -> bool:
+def is_symmetry(state: OnSheet, symmetry: Symmetry) -> bool:
     """For a field in all the variables as typed."""
     prolonged = _prolongation(state.whole, symmetry)
     defects = [*_defects(state.whole, prolonged), *map(prolonged, state.sheets.relations.functions)]
     return all(map(state.sheets.is_zero, defects)) and keeps_walls(state.whole, symmetry)
 
 
-def _defects(state: StateSpace, prolonged: VectorField) -> list[Any]:
+def _defects(state: OnSheet, prolonged: VectorField) -> list[Any]:
     pace, bracket = state.flow(prolonged[state.time]), lie(prolonged, state.flow)
     return [bracket[x] + pace * state.flow[x] for x in state.variables]
 
 
-def keeps_walls(state: StateSpace, symmetry: Symmetry) -> bool:
+def keeps_walls(state: OnSheet, symmetry: Symmetry) -> bool:
     """Where a force jumps, the field must be tangent to the wall: the equations for it see each side alone."""
     moved = ((wall, _prolongation(state, symmetry)(wall)) for wall in jumps(state.rates))
     return all(not rate or any(k > 0 and f in (wall, -wall) for f, k in rate.factors()[1]) for wall, rate in moved)
 
 
-def _prolongation(state: StateSpace, base: Mapping[Symbol, Any]) -> VectorField:
-    field, flow = state.field, state.flow
-    components = {x: base.get(x, field.zero) for x in state.variables}
-    pace = flow(components[state.time])
-    for u, x in _derivatives(state.variables).items():
-        components[u] = flow(components[x]) - pace * field(u)
-    return VectorField(field, components)
+def _prolongation(state: OnSheet, base: Mapping[Symbol, Any]) -> VectorField:
+    jets = state.system.jets
+    own = {x: base.get(x, state.field.zero) for x in state.variables if not jets.order(x)}
+    return VectorField(
+        state.field, jets.prolonged(own, filter(jets.order, state.variables), lambda f, _: state.flow(f))
+    )
 
 
-def _derivatives(variables: Sequence[Symbol]) -> dict[Symbol, Symbol]:
-    """Each variable that is a derivative, with the one before it, the lower orders first."""
-    found = {}
-    for x in variables:
-        order = 1
-        while dot(x, order) in variables:
-            found[dot(x, order)] = dot(x, order - 1)
-            order += 1
-    return found
-
-
-def independent(state: StateSpace, symmetries: Sequence[Symmetry]) -> list[int]:
+def independent(state: OnSheet, symmetries: Sequence[Symmetry]) -> list[int]:
     """The places of those that are not constant combinations of earlier ones."""
     vectors = [[symmetry.get(x, state.field.zero) for x in state.variables] for symmetry in symmetries]
     return ansatz.independent_places(state.variables, vectors)

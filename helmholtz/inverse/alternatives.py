@@ -10,7 +10,7 @@ from helmholtz.algebra.tidy import tidy
 from helmholtz.claims.check import check
 from helmholtz.claims.verified import Verified
 from helmholtz.invariants.noether import trace_integrals
-from helmholtz.invariants.state import StateSpace
+from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.claims.multipliers import unused_names
 from helmholtz.inverse.claims.solution import AreConserved
@@ -24,7 +24,7 @@ Conserved = dict[str, Verified[tuple[Expr, ...]]]
 
 def pair_integrals(system: System, witnesses: Sequence[Witness]) -> Conserved:
     """tr((g_i^-1 g_j)^k), keyed "i,j", as far as they are independent."""
-    state, found = StateSpace.of(system), {}
+    state, found = OnSheet.of(system), {}
     with attempt("the integrals of pairs"):
         for (i, first), (j, second) in combinations(enumerate(witnesses, 1), 2):
             with system.field.working(PAIR_WORK // len(witnesses)):
@@ -39,5 +39,5 @@ def conserved_roots(system: System, witnesses: Sequence[Witness]) -> Conserved:
     """Names for the long roots that are first integrals, such as the length of an angular momentum."""
     roots = dict.fromkeys(g for w in witnesses for g in w.lagrangian.generators if g.kind == "root" and g.degree == 2)
     long = (g.element for g in roots if g.arguments[0].size >= LONG_ROOT)
-    claims = (AreConserved(StateSpace.of(system), [root], tidy) for root in long)
+    claims = (AreConserved(OnSheet.of(system), [root], tidy) for root in long)
     return dict(zip(unused_names(system, "J", 0), (check(claim) for claim in claims if claim.kept)))

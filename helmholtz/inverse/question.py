@@ -52,7 +52,7 @@ class Question:
     @property
     def is_free(self) -> bool:
         """No force acts but those of the Lagrangian."""
-        return not (self.space.psi or self.options.dissipative) and self.system.forces is None
+        return self.system.is_free and not self.options.dissipative
 
     @property
     def is_scaled(self) -> bool:

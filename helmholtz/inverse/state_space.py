@@ -33,6 +33,10 @@ class Phase(NamedTuple):
     momenta: Array  # A
     energy: Element
 
+    def lagrangian(self) -> Element:
+        field = self.energy.field
+        return field.dot((a, field(dot(z))) for a, z in zip(self.momenta, self.variables)) - self.energy
+
     def bracket(self) -> Array | None:
         """The inverse of the two-form dA, with which H generates the motion."""
         slopes = jacobian(self.momenta, self.variables)

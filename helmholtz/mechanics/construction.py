@@ -113,7 +113,9 @@ def _of_first_order(problem: Problem, *extra: Expr) -> System:
         raise InputError("`forces` and `two_form` go with equations of second order")
     flow = flow_of(problem, *extra)
     rates = {z: rate for z, rate in flow.components.items() if z != problem.time}
-    return replace(System.of_rates(flow.field, problem.time, rates), typed_mass=flow.mass)
+    return replace(
+        System.of_rates(flow.field, problem.time, rates), typed_mass=flow.mass, eliminated=problem.eliminated
+    )
 
 
 def _normal_form(space: EvolutionSpace, typed: tuple[Expr, ...]) -> System:

@@ -66,8 +66,9 @@ def branch(x: Element, value: Element, momenta: Mapping[Symbol, Element]) -> lis
 
 def free_momenta(system: System) -> dict[Symbol, Element]:
     """dLc/dy for each free velocity, by its name, where Lc is L on the constraints."""
-    free = [y for y in system.space.free_velocities if y in system.space.velocities]
-    return dict(zip(map(system.space.affgebroid.momentum, free), gradient(system.constrained_lagrangian, free)))
+    space = system.space
+    momenta = zip(space.free_velocities, system.free_momenta)
+    return {space.affgebroid.momentum(y): p for y, p in momenta if y in space.velocities}
 
 
 def whole_momenta(system: System) -> dict[Symbol, Element]:

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from sympy import Symbol
+from sympy import Expr, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
@@ -17,10 +17,10 @@ from helmholtz.algebra.matrices import Array, array, each, gradient, identity, j
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.errors import InputError
 from helmholtz.geometry.flow import LONGEST, Flow
-from helmholtz.geometry.jets import dot
+from helmholtz.geometry.jets import JetSpace, dot
 from helmholtz.geometry.tensors import VectorField, nonzero
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.lagrangian import dalembert, euler_lagrange, flow_of_lagrangian
+from helmholtz.mechanics.lagrangian import dalembert, energy, euler_lagrange, flow_of_lagrangian
 
 MANY = 30  # equations, beyond which a general multiplier has too many entries
 
@@ -35,6 +35,7 @@ class System:
     forces: Array | None = None  # known external forces, one for each velocity
     typed_mass: Array | None = None  # where the flow was solved, and has lost it
     extension: "System | None" = None  # the unconstrained one, if every coordinate has an equation despite constraints
+    eliminated: tuple[Symbol, ...] = ()  # the variables of first-order equations that stand for velocities
 
     @classmethod
     def of(cls, space: EvolutionSpace, accelerations: Array, forces: Array | None = None) -> "System":
@@ -53,6 +54,15 @@ class System:
     @property
     def field(self) -> Field:
         return self.space.field
+
+    @property
+    def jets(self) -> JetSpace:
+        return self.space.jets
+
+    @property
+    def speeds(self) -> tuple[Symbol, ...]:
+        """The variables that count as velocities. In a system of first order every one does, unless some are named."""
+        return self.space.free_velocities or self.eliminated or self.space.coordinates
 
     @cached_property
     def flow(self) -> Flow:
@@ -93,9 +103,21 @@ class System:
         return [*(self.extension or self).flow.data, *self.space.solved.values(), *forces]
 
     @property
+    def is_free(self) -> bool:
+        """Of constraints and of known forces."""
+        return not self.space.solved and self.forces is None
+
+    @property
     def is_large(self) -> bool:
         """Without constraints, and better left as typed than solved for the accelerations."""
         return not self.space.solved and (len(self.space.free) > MANY or not self.flow.is_short)
+
+    def read(self, expr: Expr) -> Element:
+        """A function of the state, which may be written with the velocities that are solved for."""
+        f = self.space.restrict(self.field(expr))
+        if strangers := sorted(filter(self.jets.order, f.symbols - set(self.space.variables)), key=str):
+            raise InputError(f"{strangers[0]} is no variable of the state: use the equations to remove it")
+        return f
 
     def part(self, block: list[int]) -> "System":
         """The equations of an uncoupled block, as a system of their own."""
@@ -136,6 +158,16 @@ class System:
     def momenta(self) -> Array:
         """dL/du for every velocity, on the constraints."""
         return each(self.space.restrict, gradient(self.lagrangian, self.space.velocities))
+
+    @cached_property
+    def free_momenta(self) -> Array:
+        """Those of the constrained Lagrangian, one for each free velocity."""
+        return gradient(self.constrained_lagrangian, self.space.free_velocities)
+
+    @cached_property
+    def energy(self) -> Element:
+        """On the constraints. It need not be conserved."""
+        return self.space.restrict(energy(self.space, self.lagrangian))
 
     @cached_property
     def has_autonomous_lagrangian(self) -> bool:

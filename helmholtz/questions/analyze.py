@@ -14,18 +14,18 @@ from helmholtz.errors import InputError, Undecided
 from helmholtz.invariants.claims import Conserved, Energy, Generated, GivesMotion, Independent
 from helmholtz.invariants.integrals import Integrals
 from helmholtz.invariants.noether import Integral, noether_integrals, trace_integrals
+from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.invariants.reasons import FromEquations, FromTrace
-from helmholtz.invariants.state import StateSpace
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.extension import check_tangency
 from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.question import Question
+from helmholtz.inverse.supplied import with_lagrangian
 from helmholtz.mechanics.construction import plain_system
 from helmholtz.mechanics.lagrangian import discontinuities, k_matrix
 from helmholtz.mechanics.legendre import legendre, substituted
 from helmholtz.mechanics.problem import Options, Problem, momentum
 from helmholtz.mechanics.system import System
-from helmholtz.questions.any_motion import with_lagrangian
 from helmholtz.questions.checks import cross_checks
 from helmholtz.questions.common import check_first_order
 from helmholtz.questions.echo import system_view
@@ -47,7 +47,7 @@ def run(
         problem = replace(problem, lagrangian=typed)
     check_first_order(problem, given := [typed] if other is None else [typed, other])
     system = plain_system(problem, *given)
-    space, state = system.space, StateSpace.of(system)
+    space, state = system.space, OnSheet.of(system)
     check_tangency(system)
     first = _checked(system, typed, "the Lagrangian")
     if discontinuities(space, first):
@@ -113,7 +113,7 @@ def _legendre_part(problem: Problem, view: SystemView, system: System, typed: Ex
 class _Listing:
     """Checks each integral once, as the list grows."""
 
-    def __init__(self, system: System, state: StateSpace, lagrangian: Element) -> None:
+    def __init__(self, system: System, state: OnSheet, lagrangian: Element) -> None:
         self.system, self.state, self.lagrangian, self.conserved = system, state, lagrangian, list[Conserved]()
 
     def extended(self, result: Analysis, integrals: Sequence[Integral]) -> Analysis:
@@ -134,7 +134,7 @@ class _Listing:
         )
 
 
-def _further(system: System, state: StateSpace, lagrangian: Element, known: Sequence[Integral]) -> list[Integral]:
+def _further(system: System, state: OnSheet, lagrangian: Element, known: Sequence[Integral]) -> list[Integral]:
     """Those that come from no point symmetry, as the Runge-Lenz vector does."""
     space, values = system.space, [integral.value for integral in known]
     found = Integrals(state, list(gradient(space.restrict(lagrangian), space.free_velocities)))
@@ -150,7 +150,7 @@ def _alternatives(system: System, problem: Problem, integrals: list[Integral]) -
     space = system.space
 
     def is_full() -> bool:
-        return StateSpace.of(system).rank([integral.value for integral in integrals]) == 2 * len(space.free)
+        return OnSheet.of(system).rank([integral.value for integral in integrals]) == 2 * len(space.free)
 
     if space.psi or system.forces is not None or len(space.free) > LARGEST_SEARCHED or is_full():
         return
@@ -172,7 +172,7 @@ def _new_traces(
 ) -> list[Integral]:
     """Those that are functionally independent of the known integrals and of each other."""
     values, found = [integral.value for integral in known], []
-    state = StateSpace.of(system)
+    state = OnSheet.of(system)
     rank = state.rank(values)
     for k, trace in enumerate(trace_integrals(system, first, second), 1):
         if state.is_integral(trace) and state.rank([*values, trace]) > rank:

@@ -19,11 +19,10 @@ from helmholtz.hamiltonian.reduction import Reduction, adapted_to, is_posed_for_
 from helmholtz.hamiltonian.scaling import invariant_density, reducing_multiplier
 from helmholtz.inverse.own import with_own_lagrangian
 from helmholtz.inverse.state_space import phase_of
-from helmholtz.mechanics.construction import forward_system
-from helmholtz.mechanics.first_order import flow_of
+from helmholtz.inverse.supplied import with_lagrangian
+from helmholtz.mechanics.construction import forward_system, plain_system
 from helmholtz.mechanics.problem import Candidate, Problem
 from helmholtz.mechanics.system import System
-from helmholtz.questions.any_motion import with_lagrangian
 from helmholtz.questions.candidate import judgement
 from helmholtz.questions.echo import system_view
 from helmholtz.questions.flows import of_flow
@@ -71,7 +70,7 @@ def _with_a_lagrangian(problem: Problem) -> Problem:
 
 
 def _of_first_order(problem: Problem) -> Answers:
-    flow, z = flow_of(problem, *parts_of(problem.candidate)), problem.coordinates
+    flow, z = plain_system(problem, *parts_of(problem.candidate)).flow, problem.coordinates
     yield (view := SystemView.of(problem, rates={x: quick(flow[x]) for x in z}))
     if problem.candidate is not None:
         yield judgement(view, ForFlow.of(problem, problem.candidate, flow))

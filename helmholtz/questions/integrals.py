@@ -30,11 +30,12 @@ from helmholtz.invariants.claims import (
 from helmholtz.invariants.counting import count_quadratic
 from helmholtz.invariants.integrals import Integrals
 from helmholtz.invariants.noether import Integral, in_scale_of, noether_integrals
+from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.invariants.reasons import UnsureJump
 from helmholtz.mechanics.problem import Candidate, Problem
 from helmholtz.questions import special_integrals
-from helmholtz.questions.any_motion import AnyMotion, motion_of
 from helmholtz.questions.asking.strangers import check_known_functions
+from helmholtz.questions.echo import system_view
 from helmholtz.reason import Reason
 from helmholtz.results.integrals import (
     Conservation,
@@ -53,30 +54,30 @@ SYMMETRY_WORK = 2_000_000  # for the symmetries, and again for the brackets: abo
 
 
 def run(problem: Problem) -> Iterator[FirstIntegrals | Conservation | Unknown | SystemView | Reason]:
-    motion = motion_of(problem)
-    yield motion.view
+    state = special_integrals.state_of(problem)
+    yield (view := system_view(problem, state.system))
     if problem.candidate is not None:
-        yield _judged(problem, motion, problem.candidate)
+        yield _judged(problem, view, state, problem.candidate)
         return
     yield SeekingIntegrals()
-    with motion.state.field.tentatively():
-        for result in _Finder(problem, motion).results():
+    with state.field.tentatively():
+        for result in _Finder(problem, view, state).results():
             yield result
         if problem.unknowns:
             yield Splitting()
-            yield from (survey.added_to(result) for survey in special_integrals.surveys(problem, motion))
+            yield from (survey.added_to(result) for survey in special_integrals.surveys(problem, state))
 
 
-def _judged(problem: Problem, motion: AnyMotion, candidate: Candidate) -> Conservation | Unknown:
+def _judged(problem: Problem, view: SystemView, state: OnSheet, candidate: Candidate) -> Conservation | Unknown:
     if candidate.integral is None or candidate != Candidate(integral=candidate.integral):
         raise InputError("the candidate of `integrals` is one function: --candidate integral=F")
     check_known_functions(problem, [candidate.integral], "candidate")
-    claim = Proposed(problem, motion.state, motion.as_typed(candidate.integral))
+    claim = Proposed(problem, state, state.system.read(candidate.integral))
     if claim.doubtful_walls:
-        return Unknown(system=motion.view, reason=UnsureJump(claim.doubtful_walls[0].expr()))
+        return Unknown(system=view, reason=UnsureJump(claim.doubtful_walls[0].expr()))
     found = check(claim)
     return Conservation(
-        system=motion.view,
+        system=view,
         integral=candidate.integral,
         **found.statement,
         warnings=(ConstantCandidate(),) if not claim.faults and claim.is_constant else (),
@@ -85,27 +86,30 @@ def _judged(problem: Problem, motion: AnyMotion, candidate: Candidate) -> Conser
 
 
 class _Finder:
-    def __init__(self, problem: Problem, motion: AnyMotion) -> None:
-        self.problem, self.motion, self.state, self.manifold = problem, motion, motion.state, Manifold(problem)
-        factors = [f for f in map(motion.read, problem.options.factors) if f.symbols & set(self.state.variables)]
-        self.integrals, self._claims = Integrals(self.state, motion.momenta, factors), dict[int, Conserved]()
+    def __init__(self, problem: Problem, view: SystemView, state: OnSheet) -> None:
+        self.problem, self.view, self.state, self.manifold = problem, view, state, Manifold(problem)
+        self.system = system = state.system
+        is_plain = not (system.space.quasi or system.space.is_first_order)  # as Noether's theorem and the brackets ask
+        self.lagrangian = system.lagrangian if is_plain and system.given_lagrangian is not None else None
+        factors = [f for f in map(state.read, problem.options.factors) if f.symbols & set(self.state.variables)]
+        self.integrals, self._claims = Integrals(self.state, state.momenta, factors), dict[int, Conserved]()
         self.noether: list[Integral] = []
-        if motion.system and motion.lagrangian:
+        if self.lagrangian:
             with attempt("Noether's integrals"), self.state.field.working(SYMMETRY_WORK):
-                self.noether = noether_integrals(motion.system, motion.lagrangian)
+                self.noether = noether_integrals(system, self.lagrangian)
 
     def results(self) -> Iterator[FirstIntegrals]:
-        state, motion = self.state, self.motion
-        known = [*filter(None, [motion.energy]), *(integral.value for integral in self.noether)]
+        state = self.state
+        known = [*filter(None, [state.energy]), *(integral.value for integral in self.noether)]
         steps = self.integrals.search(self.problem.options.degree, known)
         yield from (self._listed() for _ in state.field.exploring(steps))
         yield (result := self._listed())
         with attempt("point symmetries"):
             yield (result := self._with_symmetries(result))
-        if motion.system and motion.lagrangian and motion.is_free and len(state.speeds) <= LARGEST_BRACKETED:
+        if self.lagrangian and self.system.is_free and len(state.speeds) <= LARGEST_BRACKETED:
             with attempt("Poisson brackets"):
                 with state.field.working(SYMMETRY_WORK):
-                    found = check(InInvolution(state, motion.lagrangian, self.integrals.values))
+                    found = check(InInvolution(state, self.lagrangian, self.integrals.values))
                 yield (result := replace(result, **found.statement, _parts=(*result._parts, found)))
         if state.positions and len(state.speeds) <= LARGEST_COUNTED:
             count = count_quadratic(state, self.problem.options.seed)
@@ -114,13 +118,13 @@ class _Finder:
                 yield replace(result, **found.statement, _parts=(*result._parts, found))
 
     def _listed(self) -> FirstIntegrals:
-        lagrangian, system, state = self.motion.lagrangian, self.motion.system, self.state
+        lagrangian, state = self.lagrangian, self.state
         conserved = list(map(self._conserved, self.integrals.values))
         count = check(Independent(state, conserved, self.integrals.rank, state.whole.rates, self.manifold))
-        walls = off_jumps(system.space, [lagrangian]).where if system and lagrangian else ()
+        walls = off_jumps(self.system.space, [lagrangian]).where if lagrangian else ()
         scope = check(Scope(self.integrals, Region.only(*walls) & generically(self.problem)))
         return FirstIntegrals(
-            system=self.motion.view,
+            system=self.view,
             integrals=tuple(claim.verified.statement for claim in conserved),
             **count.statement,
             **scope.statement,
@@ -134,24 +138,23 @@ class _Finder:
         """The motion was derived from one that is given."""
         if (typed := self.problem.lagrangian) is not None:
             return check(Definition(lambda write: write.as_(typed, self.state.field(typed))))
-        system, found = self.motion.system, self.motion.lagrangian
-        return check(GivesMotion(system, found)) if system and found else None
+        return check(GivesMotion(self.system, self.lagrangian)) if self.lagrangian else None
 
     def _conserved(self, f: Element) -> Conserved:
         """One claim for each, so that it is checked and tidied once."""
-        whole = self.motion.whole_energy if f is self.motion.energy else None
+        whole = self.system.energy if f is self.state.energy else None
         return self._claims.setdefault(id(f), Conserved(self.state, f, self.manifold, whole))
 
     def _with_symmetries(self, result: FirstIntegrals) -> FirstIntegrals:
         shown, parts = [], list[Verified[Any]]()
-        system, lagrangian = self.motion.system, self.motion.lagrangian
+        system, lagrangian = self.system, self.lagrangian
         with self.state.field.working(SYMMETRY_WORK):
             found = self._symmetries()
         for generator, integral in found:
             if (claim := Symmetric(self.state, generator, self.manifold)).holds():  # some hold on one sheet only
                 parts.append(symmetry := check(claim))
                 value = None
-                if integral and system and lagrangian and Generated(system, lagrangian, integral).holds():
+                if integral and lagrangian and Generated(system, lagrangian, integral).holds():
                     parts.append(value := self._conserved(integral.value).verified)
                 shown.append(PointSymmetry(symmetry.statement, value and value.statement))
         return replace(result, symmetries=tuple(shown), _parts=(*result._parts, *parts))
@@ -165,7 +168,7 @@ class _Finder:
             (y, integral)
             for y, integral in noether
             if symmetries.keeps_walls(state, y)
-            and (self.motion.is_free or len(symmetries.independent(state, [*others, y])) == len(others))
+            and (self.system.is_free or len(symmetries.independent(state, [*others, y])) == len(others))
         ]
         pairs: list[tuple[symmetries.Symmetry, Integral | None]] = [*kept, *((y, None) for y in others)]
         return [pairs[k] for k in symmetries.independent(state, [y for y, _ in pairs])]

@@ -11,11 +11,13 @@ from helmholtz.claims.check import check
 from helmholtz.claims.strata import Delimited, Settled, maybe_empty
 from helmholtz.claims.verified import Verified
 from helmholtz.invariants.integrals import Integrals
+from helmholtz.invariants.on_sheet import OnSheet
+from helmholtz.invariants.sheets import near_relations
 from helmholtz.invariants.special import ConservedByMembers, counts
+from helmholtz.inverse.supplied import system_with_lagrangian
 from helmholtz.mechanics.members import Members, check_few_unknowns, of_members, parameter_space
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.strata import Case
-from helmholtz.questions.any_motion import AnyMotion, motion_of
 from helmholtz.results.result import Result
 from helmholtz.results.strata import CountedIntegrals, InfinitelyMany, IntegralStratum, MaybeEmpty, Pending, Undefined
 
@@ -39,11 +41,16 @@ class Survey(NamedTuple):
         return replace(result, **fields, complete=not fields["stopped"], warnings=warnings, _parts=parts)
 
 
-def surveys(problem: Problem, motion: AnyMotion) -> Iterator[Survey]:
+def state_of(problem: Problem) -> OnSheet:
+    """Where the integrals of a problem are sought."""
+    return OnSheet.of(system_with_lagrangian(near_relations(problem)))
+
+
+def surveys(problem: Problem, state: OnSheet) -> Iterator[Survey]:
     """Ever better ones: first the counts, and then the integrals of each stratum."""
     check_few_unknowns(problem)
     degree = DEFAULT_DEGREE if problem.options.degree is None else problem.options.degree
-    state, mass = motion.state, motion.system.flow.mass if motion.system else None
+    mass = None if state.system.space.quasi else state.system.flow.mass
     needed = [] if mass is None else [determinant(mass)]
     for table, top in counts(parameter_space(problem, state.field), state, needed, degree):
         yield (survey := _counted(table, CountedIntegrals(degree, bool(state.positions), top)))
@@ -76,15 +83,15 @@ def _why_no_count(case: Case) -> str:
 
 
 def _integrals(members: Members, degree: int, dimension: int | None) -> ConservedByMembers:
-    motion = motion_of(members.problem)
-    search = Integrals(motion.state, motion.momenta)
-    with motion.state.field.tentatively():
-        for _ in search.search(degree, list(filter(None, [motion.energy])), only_polynomials=True):
+    state = state_of(members.problem)
+    search = Integrals(state, state.momenta)
+    with state.field.tentatively():
+        for _ in search.search(degree, list(filter(None, [state.energy])), only_polynomials=True):
             if search.dimension(degree) == dimension:
                 break
-    typed = [members.restored(motion.state.restored(f)) for f in search.steady]
-    whole = motion_of(members.with_residual) if members.locus.chart.residual else motion
-    chart = members.chart(whole.state.field)
-    kept = [f for f in map(whole.read, typed) if not chart(whole.state.flow(f))]
-    independent = motion.state.rank(search.steady) if len(kept) == len(typed) else min(len(kept), 1)
-    return ConservedByMembers(members, whole.state, kept, independent)
+    typed = [members.restored(state.restored(f)) for f in search.steady]
+    whole = state_of(members.with_residual) if members.locus.chart.residual else state
+    chart = members.chart(whole.field)
+    kept = [f for f in map(whole.read, typed) if not chart(whole.flow(f))]
+    independent = state.rank(search.steady) if len(kept) == len(typed) else min(len(kept), 1)
+    return ConservedByMembers(members, whole, kept, independent)

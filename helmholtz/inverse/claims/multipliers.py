@@ -16,7 +16,7 @@ from helmholtz.claims.check import Claim
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import generically
 from helmholtz.claims.writing import Writer
-from helmholtz.invariants.state import StateSpace
+from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.inverse.answer import General
 from helmholtz.inverse.claims import equations_of
 from helmholtz.inverse.formulations.base import OnMultiplier
@@ -67,7 +67,7 @@ class IsGeneral(Claim[dict[str, Any]]):
         With matrices that are independent at a point, each function of m integrals has (m + k choose k) of order k.
         Both counts are polynomials in k, of a degree that the number of variables bounds.
         """
-        terms, state = self.general.terms, StateSpace.of(self.question.system)
+        terms, state = self.general.terms, OnSheet.of(self.question.system)
         if pointwise_rank([g for g, _ in terms]) < len(terms) or any(state.rank(fs) < len(fs) for _, fs in terms):
             return False
         if not self.decision.is_proved() or not (freedom := self.decision.freedom):

@@ -13,7 +13,7 @@ from helmholtz.claims.check import Claim
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import off_jumps
 from helmholtz.claims.writing import Form, Writer
-from helmholtz.invariants.state import StateSpace
+from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.inverse.answer import Family, Witness
 from helmholtz.inverse.claims import IsLagrangian, write_sum
 from helmholtz.inverse.question import Question
@@ -91,7 +91,7 @@ class IsFamily(Claim[dict[str, Any]]):
 class AreConserved(Claim[tuple[Expr, ...]]):
     """Those of the candidates that are first integrals, and independent of the earlier ones."""
 
-    state: StateSpace
+    state: OnSheet
     candidates: Sequence[Element]
     form: Form = brief
 

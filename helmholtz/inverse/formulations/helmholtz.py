@@ -8,7 +8,7 @@ from helmholtz.algebra.locus import Locus
 from helmholtz.algebra.matrices import Array, each
 from helmholtz.invariants.integrals import Integrals
 from helmholtz.invariants.noether import noether_integrals
-from helmholtz.invariants.state import StateSpace
+from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.inverse.answer import General, Witness
 from helmholtz.inverse.choose import normalised
 from helmholtz.inverse.formulations.base import OnMultiplier
@@ -113,7 +113,7 @@ class Helmholtz(OnMultiplier):
     @cached_property
     def integrals(self) -> Integrals:
         """Those that hold the time too. Noether's, of the best Lagrangian so far, give them their form."""
-        found, known = Integrals(StateSpace.of(self.system), with_time=True), []
+        found, known = Integrals(OnSheet.of(self.system), with_time=True), []
         for first in self.found.best()[:1]:
             with attempt("Noether's integrals"):
                 known = [integral.value for integral in noether_integrals(self.system, first.lagrangian)]

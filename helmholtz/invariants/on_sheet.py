@@ -1,15 +1,14 @@
-"""A motion as the search for first integrals sees it: a vector field, and the variables that count as velocities."""
+"""A system on one sheet of its relations, and the tests that a search for first integrals makes there."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from dataclasses import field as default
 from functools import cached_property
 from itertools import combinations_with_replacement, islice
 from typing import Any
 
 import numpy as np
-from sympy import Symbol
+from sympy import Expr, Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element, divisors, inner_arguments
@@ -33,36 +32,51 @@ MOST_SIDES = 6  # across one wall, on which ranks are taken
 
 
 @dataclass(frozen=True, eq=False)
-class StateSpace:
-    """The degree of an integral is that in the `speeds`. In a first-order system every variable is one."""
+class OnSheet:
+    """Each relation is solved for one coordinate, so that identities on that sheet are identities."""
 
-    flow: VectorField  # its first component is that of the time
-    speeds: tuple[Symbol, ...]
-    sheets: Sheets = default(default_factory=lambda: Sheets(Relations()))
-    ambient: VectorField | None = None  # the flow before the relations were solved
-
-    @classmethod
-    def of(cls, system: System) -> "StateSpace":
-        return cls(system.flow, system.space.free_velocities)
+    system: System
+    sheets: Sheets
+    flow: VectorField  # of the system, without those coordinates
 
     @classmethod
-    def on(cls, flow: VectorField, speeds: Sequence[Symbol], relations: Relations) -> "StateSpace":
-        """Each relation is solved for one coordinate, so that identities on that sheet are identities."""
-        if not relations.functions:
-            return cls(flow, tuple(speeds))
-        tied = (sheets := Sheets(relations)).home.tied
-        with flow.field.tentatively():  # what is found here is tested again without these signs
-            rates = {x: rate.subs(tied) for x, rate in flow.components.items() if x not in tied}
-        return cls(VectorField(flow.field, rates), tuple(speeds), sheets, flow)
+    def of(cls, system: System) -> "OnSheet":
+        sheets = Sheets(system.space.relations)
+        if not (tied := sheets.home.tied):
+            return cls(system, sheets, system.flow)
+        rates = system.flow.components
+        with system.field.tentatively():  # what is found here is tested again without these signs
+            rates = {x: rate.subs(tied) for x, rate in rates.items() if x not in tied}
+        return cls(system, sheets, VectorField(system.field, rates))
 
     @property
     def tied(self) -> Mapping[Symbol, Element]:
         return self.sheets.home.tied
 
     @cached_property
-    def whole(self) -> "StateSpace":
+    def whole(self) -> "OnSheet":
         """In all the variables as typed."""
-        return self if self.ambient is None else StateSpace(self.ambient, self.speeds)
+        return OnSheet(self.system, Sheets(Relations()), self.system.flow) if self.tied else self
+
+    def read(self, expr: Expr) -> Element:
+        return self.system.read(expr).subs(self.tied)
+
+    @cached_property
+    def energy(self) -> Element | None:
+        return None if self.system.given_lagrangian is None else self._here(self.system.energy)
+
+    @cached_property
+    def momenta(self) -> list[Element]:
+        return [] if self.system.given_lagrangian is None else list(map(self._here, self.system.free_momenta))
+
+    def _here(self, f: Element) -> Element:
+        with self.field.tentatively():
+            return f.subs(self.tied) if self.tied else f
+
+    @property
+    def speeds(self) -> tuple[Symbol, ...]:
+        """The degree of an integral is that in these."""
+        return self.system.speeds
 
     @property
     def leading(self) -> tuple[Symbol, ...]:
@@ -75,11 +89,11 @@ class StateSpace:
 
     @cached_property
     def variables(self) -> tuple[Symbol, ...]:
-        return tuple(self.flow.components)
+        return tuple(x for x in self.system.space.variables if x not in self.tied)
 
     @property
     def time(self) -> Symbol:
-        return self.variables[0]
+        return self.system.space.time
 
     @cached_property
     def positions(self) -> tuple[Symbol, ...]:
