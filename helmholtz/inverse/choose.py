@@ -1,15 +1,17 @@
 """What to show of a space of multipliers: simple regular members, scaled and ordered as a physicist would."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from flint import nmod_mat
+from sympy import Expr
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import local_sign
 from helmholtz.algebra.matrices import Array, array, constant_factor, each, modular_image
+from helmholtz.algebra.sampling import Sample
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import discontinuities, restricted_hessian
 from helmholtz.mechanics.system import System
@@ -17,6 +19,7 @@ from helmholtz.pde.ansatz import independent
 from helmholtz.pde.system import LinearPDE, Solution, combine, evaluate
 
 LARGEST_MASS = 99  # of whole numbers that are the masses' ratios; beyond it they are decimals without their points
+SAMPLES = 200  # of the constants, at which a Hessian is looked at
 
 
 def regular_members(pde: LinearPDE, basis: Sequence[Solution]) -> Iterator[Solution]:
@@ -185,6 +188,24 @@ def is_locally_positive(g: Array) -> bool:
     """Positive definite at the field's real point. It orders the answers and is never reported."""
     values = each(lambda entry: float(entry.value()) if entry else 0.0, g).astype(float)
     return bool(np.isfinite(values).all() and np.linalg.eigvalsh(values).min() > 0)
+
+
+def stays_definite(space: EvolutionSpace, lagrangian: Element) -> bool:
+    """Whether no sampled constants, large or small, give positive masses on the constraints and others off them."""
+    g, anchor, rng = restricted_hessian(space, lagrangian), space.field.anchor, np.random.default_rng(0)
+    variables = space.unconstrained().variables
+
+    def leaf(x: Expr) -> Any:
+        return float(anchor[x]) * (1 if x in variables else 10 ** rng.uniform(-2, 2, SAMPLES))
+
+    def at(matrix: Array) -> Any:
+        values = [np.broadcast_to(sample(x.expr()), SAMPLES) for x in matrix.flat]
+        return np.nan_to_num(np.transpose(values), posinf=0, neginf=0).reshape(SAMPLES, *matrix.shape)
+
+    sample = Sample(leaf)
+    whole, along = at(g), at(space.displacements)
+    inner, outer = np.linalg.eigvalsh(along @ whole @ along.transpose(0, 2, 1)), np.linalg.eigvalsh(whole)
+    return not np.any((inner[:, 0] > 0) & (outer[:, 0] < -1e-12 * outer[:, -1]))
 
 
 def _modular_images(matrices: list[Array]) -> list[nmod_mat]:

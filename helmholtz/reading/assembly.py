@@ -14,6 +14,7 @@ from helmholtz.mechanics.first_order import speeds_of
 from helmholtz.mechanics.problem import Candidate, Options, Pairs, Problem
 from helmholtz.reading import entries, limits, roles
 from helmholtz.reading.entries import Table
+from helmholtz.reading.masses import with_whole_masses
 from helmholtz.reading.notation import arithmetic
 from helmholtz.reading.notation.arithmetic import vanishes
 from helmholtz.reading.notation.meaning import Meaning
@@ -225,11 +226,12 @@ class Assembly:
 
     def _difference(self, node: Node) -> Expr:
         if node.kind != "relation":
-            return self.meaning(node)
+            return with_whole_masses(self.meaning(node), S.Zero)[0]
         if node.value != ["="]:
             many = "one = to an equation; separate equations with ;" if set(node.value) == {"="} else ""
             raise node.args[-1].error(many or "an equation is wanted here; inequalities go in `assume`")
-        return arithmetic.total([self.meaning(node.args[0]), -self.meaning(node.args[1])], node)
+        left, right = with_whole_masses(*map(self.meaning, node.args))
+        return arithmetic.total([left, -right], node)
 
     def _links(self, chain: Node) -> list[Node]:
         """The equations of a = b = c. Sides that only rewrite one another give none."""

@@ -147,3 +147,25 @@ def test_friction_beside_known_forces_gives_one_lagrangian():
     [lagrangian] = answer.lagrangians
     assert same(lagrangian, "(m*x_dot**2 + M*y_dot**2 - k*(x - y)**2)/2") and same(answer.dissipation, "-b*x_dot**2/2")
     assert len(helmholtz.solve(equations, forces={"y": "u(t)"}, dissipative=True, at_least=2).lagrangians) > 1
+
+
+@pytest.mark.parametrize(
+    "equation",
+    [
+        "{0}*x'' - {1}*x'' + k*x = 0",
+        "-k*x = {0}*x'' - {1}*x''",
+        "{0}*x'' = {1}*x'' - k*x",
+        "{0}*(x'' + x) - {1}*(x'' + x) + (k - {0} + {1})*x = 0",
+    ],
+)
+@pytest.mark.parametrize("masses", ["Mm", "mM"])
+def test_so_does_one_that_is_multiplied_out(masses, equation):
+    energy = helmholtz.analyze(equation.format(*masses)).energy
+    assert same(energy, "({} - {})*x_dot**2/2 + k*x**2/2".format(*masses))
+
+
+@pytest.mark.parametrize(("inertia", "radius"), [("J", "R"), ("2", "5")])
+def test_typed_masses_do_not_make_the_first_lagrangian_indefinite(inertia, radius):
+    g = helmholtz.solve(["m*x'' = 0", f"{inertia}*th'' = 0", f"y' = {radius}*th'"]).hessians[0]
+    for m, j, r in (1, 1, 1), (1, 1, 10), (3, 50, 1):
+        assert g.subs({"m": m, "J": j, "R": r}).is_positive_definite

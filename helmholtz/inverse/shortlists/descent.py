@@ -25,6 +25,7 @@ class Faults(NamedTuple):
 
     lost_rank: tuple[int, int]  # of the k-matrix, and of the Hessian
     bad_masses: int  # entries of the diagonal that are not positive
+    couplings: int  # entries off the diagonal, where those are to be avoided
     length: tuple[int, int, int]
 
     @property
@@ -41,7 +42,10 @@ class _Sum(NamedTuple):
 
 
 class Descent:
-    def __init__(self, space: EvolutionSpace, members: Sequence[Member], is_scaled: bool) -> None:
+    def __init__(
+        self, space: EvolutionSpace, members: Sequence[Member], is_scaled: bool, uncoupled: bool = False
+    ) -> None:
+        self.uncoupled = uncoupled
         self.space, self.is_scaled, lagrangians = space, is_scaled, [m.lagrangian for m in members]
         hessians = (restricted_hessian(space, lagrangian) for lagrangian in lagrangians)
         entries = [*lagrangians, *space.displacements.flat, *(x for g in hessians for x in g.flat)]
@@ -117,7 +121,8 @@ class Descent:
         k = self.frame * total.hessian * self.frame.transpose()
         unscaled = self.is_scaled and not total.member.scale
         lost_rank = k.nrows() - k.rank() + unscaled, total.hessian.nrows() - total.hessian.rank()
-        return Faults(lost_rank, int((total.masses <= 0).sum()), total.member.length)
+        couplings = sum(map(bool, total.hessian.entries())) - np.count_nonzero(total.masses) if self.uncoupled else 0
+        return Faults(lost_rank, int((total.masses <= 0).sum()), int(couplings), total.member.length)
 
     def _needed(self, members: Sequence[Member]) -> list[Member]:
         """The early members, up to a total length, and of the later ones those that raise the rank of their sum."""

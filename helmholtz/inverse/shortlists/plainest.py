@@ -8,7 +8,7 @@ from itertools import islice
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.inverse.answer import Family, Witness, free_constants
-from helmholtz.inverse.choose import is_unit, natural_scale, normalised
+from helmholtz.inverse.choose import is_unit, natural_scale, normalised, stays_definite
 from helmholtz.inverse.extension import with_dissipation
 from helmholtz.inverse.formulations.base import Formulation
 from helmholtz.inverse.methods import Method
@@ -71,9 +71,23 @@ class Plainest(Shortlist):
             zero = Member(field.zero, field.zero)
             sums = [reduce(lambda total, k: total.plus(w[k], members[k]), w, zero) for w in basis]
             best, is_physical = Descent(self.space, sums, self.question.is_scaled).plainest()
+            if best and is_physical and not stays_definite(self.space, best.lagrangian):
+                wider = members if dynamics.forces is None else sums
+                best = self._uncoupled(sums) or self._with_squares(best) or self._uncoupled(wider) or best
             if best and (is_physical or not must_be_physical):
                 return best, is_physical
         return None
+
+    def _with_squares(self, member: Member) -> Member | None:
+        """Its value on the constraints plus their squares, which has the same masses, if that gives the motion too."""
+        space = self.space
+        lagrangian = space.restrict(member.lagrangian) + space.field.sum(g * g / 2 for g in space.constraint_functions)
+        witness = Witness(lagrangian / member.scale if self.question.is_scaled else lagrangian)
+        return Member(lagrangian, member.scale) if self.question.accepts(witness, guessed=True) else None
+
+    def _uncoupled(self, members: Sequence[Member]) -> Member | None:
+        best, is_physical = Descent(self.space, members, self.question.is_scaled, uncoupled=True).plainest()
+        return best if best and is_physical and stays_definite(self.space, best.lagrangian) else None
 
     def _show(self, best: Member, members: Sequence[Member]) -> bool:
         system = self.question.system
