@@ -111,7 +111,9 @@ def adopted(job: Request) -> tuple[Request, Naming | None]:
 
     if job.source is not None and not is_sympy_model(job.source):
         return job, None
-    naming = from_sympy(job.source, highest_order(job.verb.form), job.verb.form.speeds, **job.keys)[1]
+    form = job.verb.form
+    takes_loads = form.on_the_lagrangian and not form.speeds and job.arguments.get("lagrangian") is None
+    naming = from_sympy(job.source, highest_order(form), form.speeds, takes_loads, **job.keys)[1]
     arguments = {name: naming.argument(value) for name, value in job.arguments.items()}
     return job._replace(source=naming.draft, keys={}, arguments=arguments), naming
 

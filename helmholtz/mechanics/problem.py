@@ -94,6 +94,7 @@ class Problem:
     decimals: tuple[Rational, ...] = field(default=(), compare=False)  # as typed, where they may carry rounding
     definitions: Mapping[Symbol, Expr] = field(default_factory=dict, compare=False)  # of what was typed, and is gone
     vectors: Mapping[str, int] = field(default_factory=dict, compare=False)  # each with the number of its components
+    holonomic: tuple[Expr, ...] = field(default=(), compare=False)  # zero at the start; their rates are `constraints`
 
     @property
     def jets(self) -> JetSpace:
@@ -146,7 +147,9 @@ def _leaves(value: object) -> list[Expr]:
     if isinstance(value, Basic):
         return [value] if isinstance(value, Expr) else []
     if isinstance(value, Problem | Candidate | Options):
-        value = tuple(item for name, item in vars(value).items() if name not in ("decimals", "definitions"))
+        value = tuple(
+            item for name, item in vars(value).items() if name not in ("decimals", "definitions", "holonomic")
+        )
     elif not isinstance(value, tuple):
         value = tuple(value.values()) if isinstance(value, Mapping) else ()
     return [e for item in value if isinstance(item, Basic) or (item and item is not True) for e in _leaves(item)]

@@ -2,12 +2,12 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from sympy import Expr
+from sympy import Add, Expr, S
 
 from helmholtz.errors import InputError
 from helmholtz.mechanics.problem import Problem, as_table
@@ -36,6 +36,7 @@ __all__ = ["read_expression", "read_problem"]
 
 _KEYS = [*PROBLEM_KEYS, *OPTION_KEYS, "dimension", "expect"]
 _MERGED = ("values", "initial", "box")  # a keyword replaces the entries that it names, and keeps the others
+ROUNDING = 0.002  # by which a typed start may miss a holonomic constraint, as a share of the size of its terms
 
 
 def read_problem(source: object = None, highest_order: int = 2, /, **keys: Any) -> Problem:
@@ -48,7 +49,20 @@ def read_problem(source: object = None, highest_order: int = 2, /, **keys: Any) 
         return source
     problem = assemble(source, keys).draft(highest_order).finished()
     _check_unchanged(source, problem, keys.get("dimension"))
-    return replace(problem, vectors=source.vectors).with_decimals(source.decimals)
+    problem = replace(problem, vectors=source.vectors).with_decimals(source.decimals)
+    return problem if keys.get("constraints") is not None else with_holonomic(problem, source.holonomic)
+
+
+def with_holonomic(problem: Problem, constraints: Sequence[Expr]) -> Problem:
+    """The problem holds their rates alone, so a start that misses them would give the motion of another system."""
+    constraints = [c.xreplace(problem.values) for c in constraints]
+    start = {problem.time: S.Zero, **problem.initial}
+    for c in (c for c in constraints if c.has(*problem.initial)):
+        miss = c.xreplace(start)
+        sizes = [*Add.make_args(c), *(x * c.diff(x) for x in problem.coordinates)]
+        if miss.is_number and abs(miss) > ROUNDING * Add(*(abs(x.xreplace(start)) for x in sizes)):
+            raise InputError(f"initial: the values miss the holonomic constraint {c} = 0, by {float(abs(miss)):.3g}")
+    return replace(problem, holonomic=tuple(constraints))
 
 
 def _check_unchanged(loaded: Problem, problem: Problem, dimension: object) -> None:

@@ -31,6 +31,12 @@ class Model(NamedTuple):
     keys: dict[str, Any]
     gone: Mapping[Expr, Expr] = {}  # the speeds that the keys do not hold, each with what stands for it
     rates: Mapping[Expr, Expr] = {}  # the free rates in those speeds
+    holonomic: Sequence[Expr] = ()  # the constraints of which the keys hold only the rates
+
+
+class Wanted(NamedTuple):
+    speeds: bool  # whether the model may stay in its own speeds
+    loads: bool  # whether its Lagrangian is wanted beside a force list
 
 
 def kind_of(source: object) -> str:
@@ -38,9 +44,9 @@ def kind_of(source: object) -> str:
     return next((kind for kind in _MODELS if mechanics and isinstance(source, getattr(mechanics, kind))), "")
 
 
-def model_of(source: object, given: Keys, takes_speeds: bool) -> Model:
-    """`given` are the keywords that come with it. Without `takes_speeds`, it is in the rates of the coordinates."""
-    model = _MODELS[kind_of(source)](copy(source), given, takes_speeds)  # forming the equations changes the object
+def model_of(source: object, given: Keys, wanted: Wanted) -> Model:
+    """`given` are the keywords that come with it."""
+    model = _MODELS[kind_of(source)](copy(source), given, wanted)  # forming the equations changes the object
     own = "lagrangian" if "lagrangian" in model.keys else "constraints"
     for key in ("equations", own, "velocities", "controls", "kinematics"):
         if key in given:
@@ -50,17 +56,20 @@ def model_of(source: object, given: Keys, takes_speeds: bool) -> Model:
     return model
 
 
-def _lagrange(method: Any, given: Keys, takes_speeds: bool) -> Model:
-    """The Lagrangian, if it is the whole story; with a force list, the equations of motion."""
+def _lagrange(method: Any, given: Keys, wanted: Wanted) -> Model:
+    """The Lagrangian, if it is the whole story; or it is wanted with its loads; else the equations."""
     q = list(method.q)
     time = q[0].args[0]
-    constraints = list(method.coneqs)
+    # SymPy has no public names for the Lagrangian, the holonomic constraints and the generalised forces.
+    constraints, holonomic = list(method.coneqs), list(method._hol_coneqs or ())
+    own = {"coordinates": q, "time": time, "lagrangian": method._L[0], "constraints": constraints}
     if not method.loads:
-        # SymPy has no public name for the Lagrangian.
-        return Model({"coordinates": q, "time": time, "lagrangian": method._L[0], "constraints": constraints})
+        return Model(own, holonomic=holonomic)
     if method.inertial is None:
         raise InputError("the LagrangesMethod has a forcelist but no frame")
     equations = method.form_lagranges_equations().xreplace(dict.fromkeys(method.lam_vec, S.Zero))
+    if wanted.loads and given.keys().isdisjoint(_ABOUT_LOADS) and not _has_potential(method._term4, q):
+        return Model(own | {"forces": {x: f for x, f in zip(q, method._term4) if f != 0}}, holonomic=holonomic)
     rates = [x.diff(time) for x in q]
 
     def directions(solved: Mapping[Expr, Expr]) -> Matrix:
@@ -70,10 +79,19 @@ def _lagrange(method: Any, given: Keys, takes_speeds: bool) -> Model:
     free = _free(directions(_solved(constraints, rates)), q, asked, is_scaled=False)
     solved = _solved(constraints, _dependent_first(rates, asked, free))
     # D'Alembert's principle: the equations along each free direction, in which the constraint forces do no work.
-    return Model(_on_constraints(q, directions(solved).T * equations, solved))
+    return Model(_on_constraints(q, directions(solved).T * equations, solved), holonomic=holonomic)
 
 
-def _kane(method: Any, given: Keys, takes_speeds: bool) -> Model:
+def _has_potential(forces: Matrix, q: Sequence[Expr]) -> bool:
+    """Then they belong in the energy, as a weight does."""
+    plain = [Dummy() for _ in q]
+    if forces.has(Derivative) or (forces := forces.xreplace(dict(zip(q, plain)))).has(*q[0].args):
+        return False
+    slopes = forces.jacobian(plain)
+    return all(map(vanishes, slopes - slopes.T))
+
+
+def _kane(method: Any, given: Keys, wanted: Wanted) -> Model:
     """In the rates of the coordinates, unless that divides by something that can vanish and speeds will do."""
     try:
         kinematics = method.kindiffdict()
@@ -90,15 +108,16 @@ def _kane(method: Any, given: Keys, takes_speeds: bool) -> Model:
     at_rest = dict.fromkeys(method._uaux, S.Zero)
     constraints = list((method._k_nh * Matrix(u) + method._f_nh).xreplace(at_rest)) if method._k_nh else []
     kinematics = {v: kinematics[v].xreplace(at_rest) for v in rates}
+    holonomic = list(method._f_h)
     speeds = u[: len(u) - len(constraints)]
     equations = Matrix((method.mass_matrix * Matrix(u).diff(time) - method.forcing)[: len(speeds)])
     bound = _solved(constraints, [*u[len(speeds) :], *speeds])
     own = {v: rate.xreplace(bound) for v, rate in kinematics.items()}
     asked = _dependent(given, q, kinematics)
     free = _free(Matrix(list(own.values())).jacobian(speeds), q, asked, is_scaled=True)
-    if takes_speeds and not (free and free.is_plain) and given.keys().isdisjoint(_ABOUT_RATES):
+    if wanted.speeds and not (free and free.is_plain) and given.keys().isdisjoint(_ABOUT_RATES):
         keys = _on_constraints(q, equations, bound)
-        return Model(keys | {"velocities": speeds, "kinematics": dict(zip(q, own.values()))}, bound)
+        return Model(keys | {"velocities": speeds, "kinematics": dict(zip(q, own.values()))}, bound, {}, holonomic)
     relations = [v - rate for v, rate in kinematics.items()]
     solved = _solved([*relations, *constraints], [*u, *_dependent_first(rates, asked, free)])
     if missing := [speed for speed in u if speed not in solved]:
@@ -107,23 +126,24 @@ def _kane(method: Any, given: Keys, takes_speeds: bool) -> Model:
     # Each equation is a force along one speed. Along the coordinates they make up the symmetric mass matrix.
     equations = Matrix([solved[speed] for speed in speeds]).jacobian(left).T * equations
     gone = {speed: solved[speed] for speed in u}
-    return Model(_on_constraints(q, equations, solved), gone, {v: kinematics[v] for v in left})
+    return Model(_on_constraints(q, equations, solved), gone, {v: kinematics[v] for v in left}, holonomic)
 
 
-def _system(system: Any, given: Keys, takes_speeds: bool) -> Model:
+def _system(system: Any, given: Keys, wanted: Wanted) -> Model:
     if system.eom_method is None:
         if not (system.u and system.bodies) or any(body.potential_energy != 0 for body in system.bodies):
             raise InputError("call form_eoms() on the System first: its motion depends on the method chosen")
         system.form_eoms()
-    return _MODELS[kind_of(system.eom_method)](copy(system.eom_method), given, takes_speeds)
+    return _MODELS[kind_of(system.eom_method)](copy(system.eom_method), given, wanted)
 
 
-_MODELS: dict[str, Callable[[Any, Keys, bool], Model]] = {
+_MODELS: dict[str, Callable[[Any, Keys, Wanted], Model]] = {
     "LagrangesMethod": _lagrange,
     "KanesMethod": _kane,
     "System": _system,
 }
 _ABOUT_RATES = "dependent", "lagrangian"  # keywords that have no meaning in speeds
+_ABOUT_LOADS = "lagrangian", "forces", "dissipation"  # keywords that share out the forces in another way
 
 
 def _dependent(given: Keys, q: Sequence[Expr], kinematics: Mapping[Expr, Expr]) -> list[int]:

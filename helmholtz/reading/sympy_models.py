@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -16,8 +16,8 @@ from helmholtz.mechanics.problem import Problem
 from helmholtz.reading.assembly import Draft
 from helmholtz.reading.entries import Entries, is_list
 from helmholtz.reading.notation.from_sympy import spelled
-from helmholtz.reading.problems import assemble, meaning_in
-from helmholtz.reading.sympy_methods import Model, kind_of, model_of
+from helmholtz.reading.problems import assemble, meaning_in, with_holonomic
+from helmholtz.reading.sympy_methods import Model, Wanted, kind_of, model_of
 
 _PROSE = "title", "source"
 
@@ -114,13 +114,13 @@ def is_sympy_model(source: object) -> bool:
 
 
 def from_sympy(
-    source: object, highest_order: int = 2, takes_speeds: bool = True, /, **keys: Any
+    source: object, highest_order: int = 2, takes_speeds: bool = True, takes_loads: bool = False, /, **keys: Any
 ) -> tuple[Problem, Naming]:
     """The problem of equations, a `LagrangesMethod`, a `KanesMethod`, a `System` or a pair (mass matrix, forcing)."""
     model, keys = Model({}), {key: value for key, value in keys.items() if value is not None}
     if kind_of(source):
-        model = model_of(source, keys, takes_speeds)
-        source = model.keys
+        model = model_of(source, keys, Wanted(takes_speeds, takes_loads))
+        source, keys = model.keys, _with_constants(model, keys)
     elif isinstance(source, tuple | list) and len(source) == 2 and isinstance(source[0], MatrixBase):
         if "equations" in keys:
             raise InputError("`equations` cannot be given with a mass matrix and a forcing, which state them")
@@ -133,7 +133,20 @@ def from_sympy(
     if "velocities" in model.keys and (rates := [x for x in problem.coordinates if dot(x) in problem.initial]):
         speeds = ", ".join(map(str, problem.velocities))
         raise InputError(f"initial: the state of this model holds its speeds {speeds}, and not {rates[0]}'")
-    return problem, Naming(problem, assembly.originals, draft.seeks_speeds, model.gone)
+    naming = Naming(problem, assembly.originals, draft.seeks_speeds, model.gone)
+    holonomic = list(map(naming.adopt, model.holonomic))
+    naming.problem = with_holonomic(replace(naming.problem, decimals=problem.decimals), holonomic)
+    return naming.problem, naming
+
+
+def _with_constants(model: Model, keys: dict[str, Any]) -> dict[str, Any]:
+    """The l of x^2 + y^2 = l^2 is a constant of the problem, although differentiating has removed it."""
+    held: list[Basic] = []
+    _throughout(lambda expr: held.extend(expr.free_symbols), model.keys)
+    if not (lost := sorted({x for c in model.holonomic for x in c.free_symbols} - set(held), key=str)):
+        return keys
+    declared = keys.get("parameters", [])
+    return keys | {"parameters": [*(declared if is_list(declared) else [declared]), *lost]}
 
 
 def _in_terms_of(model: Model, keys: dict[str, Any]) -> dict[str, Any]:
@@ -179,7 +192,7 @@ def _without(gone: Mapping[Expr, Expr], value: Any, where: str) -> Any:
     return value
 
 
-def _throughout(change: Callable[[Basic], Basic], value: Any) -> Any:
+def _throughout(change: Callable[[Basic], Any], value: Any) -> Any:
     if isinstance(value, Mapping):
         return {_throughout(change, key): _throughout(change, item) for key, item in value.items()}
     if isinstance(value, list | tuple):

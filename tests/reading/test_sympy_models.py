@@ -4,6 +4,7 @@ import pytest
 import sympy as sp
 from sympy.physics import mechanics as me
 
+import helmholtz
 from helmholtz.errors import InputError
 from helmholtz.reading.problems import read_problem
 from helmholtz.reading.sympy_models import from_sympy, is_sympy_model
@@ -204,3 +205,32 @@ def test_a_derivative_that_sympy_has_spoilt_is_refused():
     s, lost = sp.Dummy("xi"), sp.Symbol("_x**2")  # as SymPy 1.14 writes W(x_dot**2, x**2).diff(x).diff(x_dot)
     with pytest.raises(InputError, match=r"lost the argument x\*\*2"):
         read_problem(x_ddot - sp.Subs(sp.Function("W")(s, lost).diff(s, lost), s, x_dot**2))
+
+
+def pendulum(load=None):
+    """A unit mass on a rod of length l, in Cartesian coordinates."""
+    frame, bob = me.ReferenceFrame("N"), me.Point("P")
+    bob.set_vel(frame, velocity := q1.diff(t) * frame.x + q2.diff(t) * frame.y)
+    loads = load and [(bob, load(velocity, frame))]
+    rod = [q1**2 + q2**2 - sp.Symbol("l") ** 2]
+    return me.LagrangesMethod(velocity.dot(velocity) / 2 - 10 * q2, [q1, q2], loads, frame=frame, hol_coneqs=rod)
+
+
+@pytest.mark.parametrize("load", [None, lambda velocity, _: -velocity])
+def test_a_holonomic_constraint_keeps_its_constants_and_binds_the_start(load):
+    keys = {"values": {sp.Symbol("l"): 1}, "initial": {q1: 0.6, q2: -0.8}}
+    assert from_sympy(pendulum(load), **keys)[0].initial
+    with pytest.raises(InputError, match="miss the holonomic constraint"):
+        from_sympy(pendulum(load), **keys | {"initial": {q1: 0.6, q2: -0.7}})
+    with pytest.raises(InputError, match="miss the holonomic constraint"):
+        read_problem(from_sympy(pendulum(load))[0], values={"l": 2}, initial={"q1": 0.6, "q2": -0.8})
+
+
+def test_the_energy_of_a_model_with_friction_is_that_of_its_lagrangian():
+    answer = helmholtz.analyze(pendulum(lambda velocity, _: -velocity))
+    state = {q1.diff(t): 4, q2.diff(t): 3, q1: sp.Rational(3, 5), q2: sp.Rational(-4, 5)}
+    assert answer.energy.xreplace(state) == sp.Rational(9, 2) and not answer.energy_conserved
+
+
+def test_a_load_with_a_potential_stays_in_the_energy():
+    assert from_sympy(pendulum(lambda _, frame: -q1 * frame.x), 2, False, True)[0].equations
