@@ -41,6 +41,11 @@ class Sample:
                 self._known[expr] = self._value(expr)
         return self._known[expr]
 
+    @property
+    def is_finite(self) -> bool:
+        """At one point, and of each value on the way too: what is divided by an overflow becomes a wrong 0."""
+        return all(map(math.isfinite, self._known.values()))
+
     def _value(self, expr: Expr) -> Any:
         if isinstance(expr, FREE):
             return self._leaf(expr)

@@ -43,3 +43,21 @@ def test_the_start_chooses_the_sheet_of_a_constraint(rate):
 def test_a_start_that_the_constraints_deny_is_refused():
     with pytest.raises(helmholtz.InputError, match="make z' = 2, and not -1"):
         helmholtz.motion(["x'' = 0", "z' = 2*x'"], initial={"x": 0, "z": 0, "x'": 1, "z'": -1})
+
+
+@pytest.mark.parametrize(
+    ("equations", "state", "acceleration"),
+    [
+        (["x'' = -tanh(100*x')", "y'' = 0", "z' = y*x'"], [0, 0, 0, 8, 0], -1),
+        (["x'' = -exp(100*x)/(1 + exp(100*x))"], [10, 0], -1),
+        (["x'' = exp(70*x)/(1 + exp(71*x))"], [10, 0], math.exp(-10)),
+        (["cosh(100*x)*x'' = exp(100*x)"], [10, 0], 2),
+    ],
+)
+def test_an_overflow_on_the_way_does_not_reach_the_rates(equations, state, acceleration):
+    motion = helmholtz.motion(equations)
+    assert motion(0, state)[list(map(str, motion.variables)).index("x_dot")] == pytest.approx(acceleration)
+
+
+def test_a_tower_of_exponentials_is_not_evaluated():
+    assert not np.isfinite(helmholtz.motion("x'' = exp(exp(exp(x)))")(0, [100, 0])[1])
