@@ -13,6 +13,7 @@ from flint import arb, fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 from numpy.typing import NDArray
 from sympy import Expr, Integral, Symbol
 
+from helmholtz.algebra.factoring import factored
 from helmholtz.algebra.reasons import Suspicion
 
 if TYPE_CHECKING:
@@ -208,7 +209,7 @@ class Ring:
         for factor in self._hidden_candidates(poly):
             while not poly.is_constant() and (quotient := factor.divide(poly)) is not None:
                 poly, powers[factor] = quotient, powers.get(factor, 0) + 1
-        number, parts = poly.factor()
+        number, parts = factored(poly)
         for part, power in parts:
             factor = self._intern(part)
             powers[factor] = powers.get(factor, 0) + int(power)

@@ -9,7 +9,9 @@ from sympy import Expr, Symbol
 from helmholtz.algebra import formal
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element, divisors
+from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import Array, array, gradient, jacobian
+from helmholtz.algebra.tidy.laws import merged_laws
 from helmholtz.algebra.tidy.typed import logarithms, tangents
 from helmholtz.algebra.univariate import homogeneous_part
 from helmholtz.errors import Undecided
@@ -44,12 +46,35 @@ def shared_out(space: EvolutionSpace, forces: Array, autonomous: bool = False) -
 def dissipation_of(space: EvolutionSpace, forces: Array) -> Element:
     """The D with these derivatives by the free velocities."""
     u = space.free_velocities
+    apart = space.field.sum(_law_by_law(force, v, u) for force, v in zip(forces, u))
+    forces = forces - gradient(apart, u)
     whole = [_without_closed_form(force, v, u) for force, v in zip(forces, u)]
-    result = potential(dict(zip(u, forces - array(whole))))
+    result = apart + potential(dict(zip(u, forces - array(whole))))
     result += space.field.sum(formal.integral(part, v, sp.S.Zero) for part, v in zip(whole, u) if part)
     with attempt("integrals from rest"):
         result = _from_rest(result, u)
     return _without_constant(result, space.velocities)
+
+
+def _law_by_law(force: Element, v: Symbol, u: Sequence[Symbol]) -> Element:
+    """The integral of laws that share an exponential. A quadrature of their sum is slow, and loses their functions."""
+    field, parts = force.field, []
+    for c, law in merged_laws(force):
+        term = c * field(law)
+        has_pole = any(v in pole.symbols and pole.size > 1 for pole in divisors([field(law)]))
+        if not (has_pole and term.symbols.isdisjoint(set(u) - {v}) and _is_finite_at_rest(term, v)):
+            continue
+        closed = None if v in c.symbols else _closed_alone(field, law, v)
+        parts.append(formal.integral(term, v, sp.S.Zero) if closed is None else c * closed)
+    return field.sum(parts)
+
+
+def _closed_alone(field: Field, law: Expr, v: Symbol) -> Element | None:
+    """Of a law in one function, in a field of its own: there tanh(1000*v) is of degree 2."""
+    if len(law.atoms(sp.Function)) == 1:
+        with attempt("the integral of a law"):
+            return field(antiderivative(Field([v], [law])(law), v, unevaluated=False).expr())
+    return None
 
 
 def _without_closed_form(force: Element, v: Symbol, u: Sequence[Symbol]) -> Element:

@@ -18,6 +18,7 @@ from helmholtz.algebra.elementary import exp, log
 from helmholtz.algebra.kinks import kinks
 from helmholtz.algebra.ring import Factor, Generator, closure
 from helmholtz.algebra.sampling import nodes
+from helmholtz.algebra.tidy.laws import merged_laws
 from helmholtz.errors import InputError
 
 Write = Callable[[Element], Expr]
@@ -39,7 +40,7 @@ class _Call(NamedTuple):
 
 def in_typed_functions(x: Element, write: Write) -> Expr | None:
     """An equal expression, whose other parts `write` gives. None if x holds none of these functions."""
-    if not _calls_in(x):
+    if not (_calls_in(x) or _has_exponential_pole(x)):
         return None
     with attempt("the functions as typed"), suppress(InputError):
         field = x.field.fresh(x)  # so that nothing is adjoined to that of x
@@ -53,7 +54,7 @@ def _written(x: Element, write: Write) -> Expr | None:
     def part(y: Element) -> Expr:
         return write(y) if (typed := _written(y, write)) is None else typed
 
-    for step in (lambda y: _integrals(y, write), lambda y: _with_twos(logarithms(y)), tangents):
+    for step in (lambda y: _integrals(y, write), lambda y: _with_twos(logarithms(y)), _fractions):
         terms, rest = step(x)
         if terms:
             return sp.Add(*(_times(part(c), function) for c, function in terms), part(rest))
@@ -115,6 +116,10 @@ def tangents(x: Element) -> Parted:
     return Parted(terms, x)
 
 
+def _fractions(x: Element) -> Parted:
+    return Parted(terms, x.field.zero) if (terms := merged_laws(x)) else tangents(x)
+
+
 def _residue(x: Element, y: Element, pole: Factor) -> Element | None:
     """The value of x/y at a pole that they share, if that is free of the pole's generators."""
     field, own = x.field, set(pole.generators)
@@ -131,13 +136,13 @@ def _residue(x: Element, y: Element, pole: Factor) -> Element | None:
 
 
 def _integrals(x: Element, write: Write) -> Parted:
-    """Unevaluated integrals between the same limits, joined where their integrands add up to multiples of tanh(a)."""
+    """Unevaluated integrals between the same limits, joined where their integrands add up to typed functions."""
     groups: dict[tuple[Expr, ...], list[Generator]] = {}
     for g in (g for g in x.generators if g.kind == "integral" and g.arguments[0].denominator):
         groups.setdefault(tuple(g.expr.limits[-1]), []).append(g)
     for (s, lower, v), integrals in groups.items():
         weights = {g: c for g in integrals if (c := _slope(x, g)) and v not in c.symbols}
-        terms, rest = tangents(x.field.dot((c, g.arguments[0]) for g, c in weights.items()))
+        terms, rest = _fractions(x.field.dot((c, g.arguments[0]) for g, c in weights.items()))
         if terms and not any(g.kind == "exp" for f in rest.denominator for g in f.generators):
             products = (_times(write(c), function).as_independent(v, as_Add=False) for c, function in terms)
             joined = sp.Add(*(c * sp.Integral(f.xreplace({v: s}), (s, lower, v)) for c, f in products))
@@ -162,10 +167,13 @@ def _logs(x: Element) -> list[Generator]:
     return [g for g in x.generators if g.kind == "log" and g.symbols]
 
 
+def _has_exponential_pole(x: Element) -> bool:
+    return any(g.kind == "exp" for f in x.denominator for g in f.generators if len(f.poly) > 1)
+
+
 def _calls_in(x: Element) -> list[_Call]:
     """Those that x may hold, the highest multiple of an argument first."""
-    below = (g for f in x.denominator for g in f.generators if len(f.poly) > 1)
-    if not (any(g.kind in ("log", "integral") for g in x.generators) or any(g.kind == "exp" for g in below)):
+    if not (any(g.kind in ("log", "integral") for g in x.generators) or _has_exponential_pole(x)):
         return []
     held = frozenset().union(*(g.symbols for g in closure(x.generators) if g.kind in ("exp", "log")))
     return [call for call in _calls(x.field.typed, x.field.variables) if call.argument.free_symbols <= held]
