@@ -41,7 +41,8 @@ def test_a_candidate_integral_may_be_written_in_momenta(problem, conserved, not_
     [
         ({"equations": "x'' = -x - x'"}, "Euler-Lagrange as typed"),
         ({"equations": ["x'' = -x + y", "y'' = 2*x"]}, "Euler-Lagrange as typed"),
-        ({"equations": ["x' = v", "v' = -x"]}, "this order"),
+        ({"equations": ["x' = v", "v' = -x - v"]}, "Euler-Lagrange as typed"),
+        ({"equations": ["x' = y", "y' = z", "z' = -x"]}, "this order"),
         ({"equations": ["x'' = 0", "y'' = -x*x'*y'/(1 + x^2)", "z' = -x*y'"]}, "constraints"),
         ({"lagrangian": "w^2/2", "velocities": ["w"], "kinematics": {"x": "w"}}, "the momenta are p_w"),
     ],
@@ -55,7 +56,7 @@ def test_a_candidate_hamiltonian_is_in_the_momenta_of_the_equations_as_typed():
     assert helmholtz.hamiltonize("2*x'' = -2*x", candidate={"hamiltonian": "p_x^2/4 + x^2"}).valid
     assert not helmholtz.hamiltonize("x'' = -x", candidate={"hamiltonian": "p_x^2/4 + x^2"}).valid
     with pytest.raises(helmholtz.InputError, match="p_x is a momentum"):
-        helmholtz.hamiltonize(["x' = v", "v' = -x"], candidate={"density": "p_x"})
+        helmholtz.hamiltonize(["x' = v", "v' = -x - v"], candidate={"density": "p_x"})
 
 
 @pytest.mark.parametrize(
@@ -90,3 +91,15 @@ def test_a_momentum_may_start_a_motion():
 
 def test_a_declared_constant_may_be_called_like_a_momentum():
     assert helmholtz.verify("x'' = -p_x*x", "x'^2 - p_x*x^2", parameters=["p_x"]).valid
+
+
+def test_a_momentum_needs_a_gauge_where_there_is_a_magnetic_term():
+    with pytest.raises(helmholtz.InputError, match="gauge; give the `lagrangian`"):
+        helmholtz.integrals(["m*x'' = q*B*y'", "m*y'' = -q*B*x'"], candidate={"integral": "p_x - q*B*y/2"})
+
+
+def test_equations_in_state_space_form_have_momenta():
+    equations = ["x' = v", "m*v' = -k*x"]
+    assert helmholtz.integrals(equations, candidate={"integral": "p_x^2/m + k*x^2"}).valid
+    assert not helmholtz.integrals(equations, candidate={"integral": "p_x^2 + k*x^2"}).valid
+    assert helmholtz.motion(equations, values={"m": 2, "k": 1}, initial={"x": 1, "p_x": 6}).start == (1, 3)

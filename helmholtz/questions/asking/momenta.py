@@ -13,6 +13,7 @@ from helmholtz.geometry.jets import dot
 from helmholtz.hamiltonian.phase import PhaseSpace
 from helmholtz.inverse.own import with_own_lagrangian
 from helmholtz.mechanics.construction import forward_system, space_of
+from helmholtz.mechanics.first_order import flow_of
 from helmholtz.mechanics.legendre import free_momenta, whole_momenta
 from helmholtz.mechanics.problem import Options, Problem, momentum
 from helmholtz.mechanics.system import System
@@ -76,7 +77,8 @@ class _Momenta:
         if not held:
             return initial
         if not (form.starts and form.in_momenta) and not problem.constraints:
-            values, speeds = self._values(held, "initial"), problem.velocities or map(dot, problem.coordinates)
+            values = self._values(held, "initial")
+            speeds = problem.velocities or problem.eliminated or map(dot, problem.coordinates)
             misses, sought = [(values[p] - p).xreplace(initial) for p in held], [u for u in speeds if u not in initial]
             if found := _solved(misses, sought, {problem.time, *problem.coordinates, *sought}):
                 return {x: value for x, value in initial.items() if x not in held} | found
@@ -92,10 +94,18 @@ class _Momenta:
         own = PhaseSpace.of(system, frame).legendre if frame else free_momenta(system)
         for values in own, whole_momenta(system):
             if values.keys() >= set(held):
-                return {p: brief(values[p], system.space.velocities) for p in held}
+                return {p: brief(values[p], system.space.velocities).xreplace(self._rates) for p in held}
         known = ", ".join(map(str, own))
         stranger = next(p for p in held if p not in own)
         raise InputError(f"{place}: {stranger} has no meaning here, as the momenta are {known}")
+
+    @cached_property
+    def _rates(self) -> dict[Symbol, Expr]:
+        """Equations in state-space form have other variables in the place of the velocities."""
+        if not self.problem.eliminated:
+            return {}
+        flow = flow_of(self.problem)
+        return {dot(x): brief(flow[x]) for x in self.problem.coordinates}
 
     @cached_property
     def _system(self) -> System:
