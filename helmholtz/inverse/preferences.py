@@ -94,6 +94,16 @@ def are_forces_typed(system: System) -> bool:
     )
 
 
+def holds_known_forces(system: System, g: Array) -> bool:
+    """Whether a Lagrangian with this Hessian carries a part of them, which the user meant to stay outside."""
+    if system.forces is None:
+        return False
+    if traces := _traces_of_forces(system, [g], [system.field.one]):
+        return bool(np.any(traces[0]))
+    typed = (np.array_equal(beside_mass(system, g), mass) for mass in masses_as_typed(system.mass))
+    return are_forces_typed(system) and not any(typed)
+
+
 def _traces_of_forces(system: System, hessians: Sequence[Array], scales: Sequence[Element]) -> list[Array]:
     """What each Lagrangian holds of the inputs: the constants and given functions that the known forces multiply.
 

@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from sympy import Expr
+from sympy import Basic, Expr, Ne
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import gradient, is_regular
-from helmholtz.claims.check import check
+from helmholtz.algebra.tidy import tidy
+from helmholtz.claims.check import Definition, check
 from helmholtz.claims.legendre import IsEnergy
+from helmholtz.claims.region import Region
 from helmholtz.errors import InputError, Undecided
 from helmholtz.invariants.claims import Conserved, Energy, Generated, GivesMotion, Independent
 from helmholtz.invariants.integrals import Integrals
@@ -17,6 +19,7 @@ from helmholtz.invariants.noether import Integral, noether_integrals, trace_inte
 from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.invariants.reasons import FromEquations, FromTrace
 from helmholtz.inverse.answer import Witness
+from helmholtz.inverse.damped import damped_form
 from helmholtz.inverse.extension import check_tangency
 from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.question import Question
@@ -40,13 +43,17 @@ def run(
     problem: Problem, lagrangian: Expr | None, other: Expr | None = None
 ) -> Iterator[Analysis | SystemView | Reason]:
     typed = problem.lagrangian if lagrangian is None else lagrangian
+    friction = None
     if typed is None:
         yield SeekingLagrangian()
-        typed = with_lagrangian(problem).lagrangian
+        typed, friction = (other is None and _damped(problem)) or (with_lagrangian(problem).lagrangian, None)
     if not problem.equations:
         problem = replace(problem, lagrangian=typed)
     check_first_order(problem, given := [typed] if other is None else [typed, other])
     system = plain_system(problem, *given)
+    if friction is not None:
+        forces = gradient(system.field(friction), system.space.velocities)
+        system = replace(system, forces=forces if system.forces is None else forces + system.forces)
     space, state = system.space, OnSheet.of(system)
     check_tangency(system)
     first = _checked(system, typed, "the Lagrangian")
@@ -56,7 +63,11 @@ def run(
         raise InputError("a second Lagrangian gives first integrals only without constraints and external forces")
     second = None if other is None else _checked(system, other, "the second Lagrangian")
     yield (view := system_view(problem, system))
-    yield (result := _legendre_part(problem, view, system, typed, first))
+    result = _legendre_part(problem, view, system, typed, first)
+    if friction is not None:
+        written = check(Definition(lambda write: write.as_(friction, space.field(friction))))
+        result = replace(result, _dissipation=written.statement, _claims=(*result._claims, written))
+    yield result
     yield SeekingSymmetries()
     with space.field.tentatively():
         integrals = noether_integrals(system, first, problem.options.degree)
@@ -67,17 +78,35 @@ def run(
         known = integrals if second is None else []  # the user's own pair is shown even if it adds nothing new
         traces = _new_traces(system, first, alternative, known, len(result.alternatives) + 2)
         if traces or second is not None:
-            integrals += traces
             found = check(GivesMotion(system, alternative))
+            if second is None and (_narrows(result, found.region) or not (traces := listing.fitting(result, traces))):
+                continue
+            integrals += traces
             alternatives = (*result.alternatives, found.statement)
             result = replace(result, alternatives=alternatives, _claims=(*result._claims, found))
             yield (result := listing.extended(result, integrals))
     yield SeekingFurther()
     with space.field.tentatively():
-        integrals += _further(system, state, first, integrals) if second is None else []
+        integrals += listing.fitting(result, _further(system, state, first, integrals)) if second is None else []
     yield (result := listing.extended(result, integrals))
     if problem.options.cross_check:
         yield replace(result, cross_checks=cross_checks(system, Witness(first), problem))
+
+
+def _damped(problem: Problem) -> tuple[Expr, Expr] | None:
+    """The L and the D of damped equations, whose mechanical energy is the one that is asked for."""
+    question = Question.of(problem)
+    with question.space.field.tentatively():
+        witness = damped_form(question)
+    if witness is None or witness.dissipation is None:
+        return None
+    return tidy(witness.lagrangian, question.space.velocities), tidy(witness.dissipation, question.space.velocities)
+
+
+def _narrows(result: Analysis, region: Region) -> bool:
+    """Whether something that was not asked for would confine the whole answer. A pole shows in its own formula."""
+    is_new = (a not in result.assumptions for a in region.conditions if isinstance(a, Basic) and not isinstance(a, Ne))
+    return any(is_new) or not set(region.where) <= set(result.where)
 
 
 def _checked(system: System, typed: Expr, name: str) -> Element:
@@ -115,11 +144,18 @@ class _Listing:
 
     def __init__(self, system: System, state: OnSheet, lagrangian: Element) -> None:
         self.system, self.state, self.lagrangian, self.conserved = system, state, lagrangian, list[Conserved]()
+        self._claims: dict[int, Conserved] = {}  # by the id of the value, which each keeps alive
+
+    def _claim(self, value: Element) -> Conserved:
+        return self._claims.setdefault(id(value), Conserved(self.state, value))
+
+    def fitting(self, result: Analysis, integrals: Sequence[Integral]) -> list[Integral]:
+        return [f for f in integrals if not _narrows(result, self._claim(f.value).verified.region)]
 
     def extended(self, result: Analysis, integrals: Sequence[Integral]) -> Analysis:
         if not (new := integrals[len(self.conserved) :]):
             return result
-        self.conserved += (Conserved(self.state, integral.value) for integral in new)
+        self.conserved += (self._claim(integral.value) for integral in new)
         values = [integral.verified for integral in self.conserved[-len(new) :]]
         generators = [None if i.generator is None else check(Generated(self.system, self.lagrangian, i)) for i in new]
         count = check(Independent(self.state, self.conserved, self.state.rank([i.value for i in integrals])))

@@ -8,6 +8,7 @@ from helmholtz.claims.check import check
 from helmholtz.claims.region import Region
 from helmholtz.errors import InputError, Undecided
 from helmholtz.inverse.answer import Answer
+from helmholtz.inverse.damped import carries_known_forces
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.reasons import Because, Ground
 from helmholtz.inverse.solve import answers, natural_dissipative_form
@@ -41,7 +42,7 @@ def run(problem: Problem) -> Iterator[Solution | SystemView | Working]:
         answer, result = _chosen(answer, present)
         yield result
     if _wants_dissipative_form(answer, question):
-        yield (result := _with_dissipative_form(result, question))
+        yield (result := _with_dissipative_form(result, answer, question))
     settled = result.lagrangians or answer.decision.exists is False or result.positive
     if not (settled or kinks(system.flow.data) or system.is_large or system.space.is_first_order):
         yield Working(Stage.FIT)
@@ -79,11 +80,13 @@ def _wants_dissipative_form(answer: Answer, question: Question) -> bool:
         return False
     if not answer.witnesses or discontinuities(space, answer.witnesses[0].lagrangian):
         return True
+    if carries_known_forces(question, answer.witnesses[0]):
+        return True
     g = restricted_hessian(space, answer.witnesses[0].lagrangian)
     return any(entry.depends_on(space.time, *space.velocities) for entry in g.flat if entry)
 
 
-def _with_dissipative_form(result: Solution, question: Question) -> Solution:
+def _with_dissipative_form(result: Solution, answer: Answer, question: Question) -> Solution:
     with question.space.field.tentatively():
         claim = natural_dissipative_form(question)
     if claim is None:
@@ -92,7 +95,9 @@ def _with_dissipative_form(result: Solution, question: Question) -> Solution:
     region = result.region & found.region & Region(found.region.where)
     own = tuple(a for a in region.conditions if a not in result.assumptions)
     form = DissipativeForm(found.statement.lagrangian, found.statement.dissipation, own)
-    return replace(result, dissipative_form=form, _parts=(*result._parts, found))
+    is_needed = any(carries_known_forces(question, first) for first in answer.witnesses[:1])
+    leads = is_needed and not carries_known_forces(question, claim.witness)
+    return replace(result, dissipative_form=form, _form_leads=leads, _parts=(*result._parts, found))
 
 
 def _fitted(answer: Answer, result: Solution, present: Presenter) -> tuple[Answer, Solution]:

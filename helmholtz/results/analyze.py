@@ -44,6 +44,7 @@ class Analysis(Result):
     independent: int = claimed(0)  # how many of the integrals are functionally independent
     alternatives: tuple[Expr, ...] = ()  # the Lagrangians L_2, L_3, ... that the traces come from
     cross_checks: tuple[Check, ...] = unchecked(default=())
+    _dissipation: Expr | None = None  # that was found with the Lagrangian
     _needless: tuple[Basic | str, ...] = unchecked(default=(), init=False)  # for the Lagrangian
 
     def __post_init__(self) -> None:
@@ -52,4 +53,4 @@ class Analysis(Result):
 
     def handed_on(self, origin: Origin) -> Problem:
         needed = (a for a in self.assumptions if a not in self._needless)
-        return origin.with_lagrangian(self.lagrangian, origin.posed.dissipation, needed)
+        return origin.with_lagrangian(self.lagrangian, self._dissipation or origin.posed.dissipation, needed)

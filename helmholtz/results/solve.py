@@ -91,6 +91,7 @@ class Solution(Judged):
     dissipative_form: DissipativeForm | None = None  # offered beside a plain answer that is not T - V
     approximate: Approximate | None = unchecked(default=None)
     cross_checks: tuple[Check, ...] = ()
+    _form_leads: bool = False  # since the Lagrangians hold the known forces, and that of `dissipative_form` does not
     _wanted: int = 1  # how many Lagrangians were asked for
     _needless: tuple[Basic | str, ...] = unchecked(default=(), init=False)  # for the first Lagrangian
 
@@ -110,6 +111,8 @@ class Solution(Judged):
         if not self.lagrangians:
             return origin.alone()
         needed = (a for a in self.assumptions if a not in self._needless)
+        if self._form_leads and (form := self.dissipative_form):
+            return origin.with_lagrangian(form.lagrangian, form.dissipation, form.assumptions)
         return origin.with_lagrangian(self.lagrangians[0], self.dissipation, needed)
 
     def confined(self, side: tuple[Basic, ...]) -> Self:

@@ -161,3 +161,15 @@ def test_the_hamiltonian_is_the_energy_on_the_branch_that_is_stated(kinetic, ass
     energy = u * kinetic.diff(u) - kinetic + x
     assert float(result.hamiltonian.subs(at[0])) == pytest.approx(float(energy.subs(at[0])))
     assert [all(r.subs(point) for r in result.assumptions) for point in at] == [True, False]
+
+
+@pytest.mark.parametrize("friction", ["c*x'", "c*sign(x')", "c*(x^2 - 1)*x'"])
+def test_damped_equations_have_their_mechanical_energy_everywhere(friction):
+    result = helmholtz.analyze(f"m*x'' + {friction} + a*x = 0")
+    assert same(result.energy, (m * u**2 + a * x**2) / 2) and not result.energy_conserved
+    assert not result.where and not any(isinstance(r, sp.Gt | sp.Lt) for r in result.assumptions)
+    assert helmholtz.analyze(result).energy == result.energy
+
+
+def test_a_force_that_is_even_in_the_velocity_is_no_damping():
+    assert helmholtz.analyze("x'' = -x*(1 - x'^2)^(3/2)").energy_conserved

@@ -101,3 +101,39 @@ def test_a_rolling_disk():
     answer = helmholtz.solve(["(J + m*R^2)*a'' = -mu*tanh(10*a')", "K*b'' = 0", *rolling], dissipative=True)
     assert same(answer.lagrangians[0], "(J*a_dot**2 + K*b_dot**2 + m*x_dot**2 + m*y_dot**2)/2")
     assert same(answer.dissipation, "-mu*log(cosh(10*a_dot))/10")
+
+
+@pytest.mark.parametrize(
+    ("friction", "dissipation"),
+    [
+        (
+            "(0.3 + 0.1/cosh(10*x'))*tanh(100*x')",
+            "-0.003*log(cosh(100*x_dot)) - Integral(tanh(100*s)/cosh(10*s), (s, 0, x_dot))/10",
+        ),
+        ("a*tanh(1000*x') + b*x'*exp(-x')", "-a*log(cosh(1000*x_dot))/1000 + b*(x_dot + 1)*exp(-x_dot)"),
+    ],
+)
+def test_laws_that_share_an_exponential_stay_as_typed(friction, dissipation):
+    assert same(solved(friction).dissipation, dissipation)
+
+
+def test_equations_with_a_given_friction_are_not_euler_lagrange_as_written():
+    keys = {"lagrangian": "m*x'^2/2 - k*x^2/2"}
+    assert helmholtz.solve(**keys, dissipation="-c*x'^2/2").as_written is False
+    assert helmholtz.solve(**keys, dissipation="a*x'").as_written is True
+
+
+@pytest.mark.parametrize(
+    ("equation", "force"),
+    [
+        ("m*x'' + c*x' + k*x = F(t)", "F(t)"),
+        ("x'' = (u - c*x' - k*x)/m", "u"),
+        ("m*x'' + c*x' + k*x = 3", "3"),
+    ],
+)
+def test_no_lagrangian_that_holds_the_known_force_comes_first(equation, force):
+    answer = helmholtz.solve(equation, forces={"x": force})
+    first = next(line for line in answer.text().splitlines() if line.startswith("  L"))
+    assert answer.verdict == "variational" and first == "  L = m*x'^2/2 - k*x^2/2"
+    for analysis in helmholtz.analyze(answer), helmholtz.analyze(equation, forces={"x": force}):
+        assert same(analysis.energy, "m*x_dot**2/2 + k*x**2/2") and not analysis.energy_conserved

@@ -32,7 +32,8 @@ class AsWritten(Claim[dict[str, Any]]):
 
     @cached_property
     def is_so(self) -> bool | None:
-        return not self.problem.equations or is_euler_lagrange_as_written(self.question.system)
+        is_from_lagrangian_alone = not (self.problem.equations or self.problem.dissipation)
+        return is_from_lagrangian_alone or is_euler_lagrange_as_written(self.question.system)
 
     def holds(self) -> bool:
         """If they are, nothing can obstruct a Lagrangian."""

@@ -72,7 +72,7 @@ class Plainest(Shortlist):
             sums = [reduce(lambda total, k: total.plus(w[k], members[k]), w, zero) for w in basis]
             best, is_physical = Descent(self.space, sums, self.question.is_scaled).plainest()
             if best and is_physical and not stays_definite(self.space, best.lagrangian):
-                wider = members if dynamics.forces is None else sums
+                wider = members if system.forces is None else sums
                 best = self._uncoupled(sums) or self._with_squares(best) or self._uncoupled(wider) or best
             if best and (is_physical or not must_be_physical):
                 return best, is_physical

@@ -7,6 +7,7 @@ from helmholtz.invariants.reasons import FromTrace
 from helmholtz.mechanics.problem import Problem
 from helmholtz.results.analyze import Analysis, SeekingFurther, SeekingLagrangian, SeekingSymmetries, SeekingTraces
 from helmholtz.views.answers import document, plots
+from helmholtz.views.answers.system import convention
 from helmholtz.views.checks import described, plots_of
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, Plot
 from helmholtz.views.wording import Words
@@ -24,6 +25,8 @@ def _analysis(result: Analysis) -> Iterator[Block]:
     yield Heading("Energy, momenta and Hamiltonian")
     if result.system.lagrangian is None:
         yield Formula("L", result.lagrangian)
+    if result._dissipation is not None:
+        yield Formula("D", result._dissipation, convention(result.system))
     yield Formula("E", result.energy, "conserved" if result.energy_conserved else "not conserved")
     yield from (Formula(Symbol(name), value) for name, value in result.momenta.items())
     if result.hamiltonian is None:
@@ -43,4 +46,5 @@ def _analysis(result: Analysis) -> Iterator[Block]:
 
 @plots.register
 def _plots(result: Analysis, problem: Problem) -> Iterator[Plot]:
-    return plots_of(replace(problem, lagrangian=result.lagrangian), result.lagrangian, None)
+    given = replace(problem, lagrangian=result.lagrangian, dissipation=result._dissipation)
+    return plots_of(given, result.lagrangian, result._dissipation)

@@ -59,6 +59,10 @@ def _solution(result: Solution) -> Iterator[Block]:
         yield Paragraph("No closed form was found.")
     if result.multiplier is not None:
         yield Formula("g", result.multiplier, "a multiplier; it could not be integrated")
+    form = list(_dissipative_form(result.dissipative_form, convention(system))) if result.dissipative_form else []
+    if result._form_leads and form:
+        yield from form
+        yield Paragraph("That leaves the known forces outside $L$. What follows needs no $D$, but holds them.")
     yield from map(abbreviated, _lagrangians(result))
     yield from (Formula(Symbol(name), value, "conserved") for name, value in result.names.items())
     yield from map(abbreviated, _general(result.general) if result.general else ())
@@ -68,7 +72,7 @@ def _solution(result: Solution) -> Iterator[Block]:
     if result.remarks:
         yield Heading("Remarks")
         yield Items(list(map(Paragraph, result.remarks)))
-    yield from _dissipative_form(result.dissipative_form, convention(system)) if result.dissipative_form else ()
+    yield from () if result._form_leads else form
     yield from approximation(result.approximate) if result.approximate else ()
     yield from described(result.cross_checks)
 
