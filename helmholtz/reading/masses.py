@@ -1,6 +1,8 @@
 """A mass that is a difference, such as M - m, has a sign only while it stands on the side where it was typed."""
 
-from sympy import Add, Expr, Mul, S
+from collections import Counter
+
+from sympy import Add, Expr, Mul, S, preorder_traversal
 
 from helmholtz.words import undotted
 
@@ -11,7 +13,9 @@ def with_whole_masses(left: Expr, right: Expr) -> tuple[Expr, Expr]:
     """The sides of the same equation, with M*x'' - m*x'' as (M - m)*x''. One that is on both sides goes to the left."""
     orders = {x: undotted(x.name)[1] for x in left.free_symbols | right.free_symbols}
     top = max([1, *orders.values()])
-    highest = {x for x, order in orders.items() if order == top}
+    counts = Counter(x for side in (left, right) for x in preorder_traversal(side) if x.is_Symbol)
+    if not (highest := {x for x, order in orders.items() if order == top and counts[x] > 1}):
+        return left, right
     first, second = _linear(left, highest), _linear(right, highest)
     if first is None or second is None:
         return left, right

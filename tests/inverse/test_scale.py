@@ -169,3 +169,9 @@ def test_typed_masses_do_not_make_the_first_lagrangian_indefinite(inertia, radiu
     g = helmholtz.solve(["m*x'' = 0", f"{inertia}*th'' = 0", f"y' = {radius}*th'"]).hessians[0]
     for m, j, r in (1, 1, 1), (1, 1, 10), (3, 50, 1):
         assert g.subs({"m": m, "J": j, "R": r}).is_positive_definite
+
+
+def test_and_one_with_a_minus_in_front():
+    x, (heavy, light, k) = mechanics.dynamicsymbols("x"), sp.symbols("M m k")
+    energy = helmholtz.analyze(-((heavy - light) * x.diff().diff()) - k * x).energy
+    assert sp.expand(energy - ((heavy - light) * x.diff() ** 2 + k * x**2) / 2) == 0
