@@ -66,7 +66,7 @@ def run(
     result = _legendre_part(problem, view, system, typed, first)
     if friction is not None:
         written = check(Definition(lambda write: write.as_(friction, space.field(friction))))
-        result = replace(result, _dissipation=written.statement, _claims=(*result._claims, written))
+        result = replace(result, dissipation=written.statement, _claims=(*result._claims, written))
     yield result
     yield SeekingSymmetries()
     with space.field.tentatively():

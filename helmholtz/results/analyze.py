@@ -34,6 +34,7 @@ class Analysis(Result):
     """`origins` and `generators` run parallel to `integrals`. With constraints, everything is taken on them."""
 
     lagrangian: Expr
+    dissipation: Expr | None = None  # that was found with the Lagrangian, for damped equations
     energy: Expr
     energy_conserved: bool = claimed()
     momenta: Mapping[str, Expr]  # by the momentum's name, such as p_x
@@ -44,7 +45,6 @@ class Analysis(Result):
     independent: int = claimed(0)  # how many of the integrals are functionally independent
     alternatives: tuple[Expr, ...] = ()  # the Lagrangians L_2, L_3, ... that the traces come from
     cross_checks: tuple[Check, ...] = unchecked(default=())
-    _dissipation: Expr | None = None  # that was found with the Lagrangian
     _needless: tuple[Basic | str, ...] = unchecked(default=(), init=False)  # for the Lagrangian
 
     def __post_init__(self) -> None:
@@ -53,4 +53,4 @@ class Analysis(Result):
 
     def handed_on(self, origin: Origin) -> Problem:
         needed = (a for a in self.assumptions if a not in self._needless)
-        return origin.with_lagrangian(self.lagrangian, self._dissipation or origin.posed.dissipation, needed)
+        return origin.with_lagrangian(self.lagrangian, self.dissipation or origin.posed.dissipation, needed)

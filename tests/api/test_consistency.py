@@ -128,9 +128,10 @@ def test_a_loaded_problem_takes_no_second_value():
         helmholtz.solve(helmholtz.load("r'' = -r", dimension=2), dimension=3)
 
 
-def test_a_lagrangian_that_is_found_needs_no_dissipation_function():
+def test_a_lagrangian_that_is_found_comes_with_its_dissipation_function():
     problem = {"equations": "x'' = -x' - x", "options": {"dissipative": True}}
-    assert helmholtz.verify("x'' = -x' - x", lagrangian=helmholtz.analyze(problem).lagrangian).valid
+    found = helmholtz.analyze(problem)
+    assert helmholtz.verify("x'' = -x' - x", lagrangian=found.lagrangian, dissipation=found.dissipation).valid
 
 
 def test_a_lagrangian_that_is_found_says_so_and_defines_no_momentum():

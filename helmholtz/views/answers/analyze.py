@@ -25,8 +25,8 @@ def _analysis(result: Analysis) -> Iterator[Block]:
     yield Heading("Energy, momenta and Hamiltonian")
     if result.system.lagrangian is None:
         yield Formula("L", result.lagrangian)
-    if result._dissipation is not None:
-        yield Formula("D", result._dissipation, convention(result.system))
+    if result.dissipation is not None:
+        yield Formula("D", result.dissipation, convention(result.system))
     yield Formula("E", result.energy, "conserved" if result.energy_conserved else "not conserved")
     yield from (Formula(Symbol(name), value) for name, value in result.momenta.items())
     if result.hamiltonian is None:
@@ -46,5 +46,5 @@ def _analysis(result: Analysis) -> Iterator[Block]:
 
 @plots.register
 def _plots(result: Analysis, problem: Problem) -> Iterator[Plot]:
-    given = replace(problem, lagrangian=result.lagrangian, dissipation=result._dissipation)
-    return plots_of(given, result.lagrangian, result._dissipation)
+    given = replace(problem, lagrangian=result.lagrangian, dissipation=result.dissipation)
+    return plots_of(given, result.lagrangian, result.dissipation)
