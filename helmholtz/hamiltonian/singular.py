@@ -17,6 +17,7 @@ from helmholtz.algebra.locus import Locus, ParameterSpace
 from helmholtz.algebra.matrices import gradient
 from helmholtz.algebra.relations import Relations
 from helmholtz.algebra.span import Span
+from helmholtz.geometry.jets import dot
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.hamiltonian.vakonomic import Vakonomic, solved_symbols
 
@@ -38,7 +39,7 @@ class ConstraintAlgorithm:
         self.state = (*self.inputs, *vakonomic.costates, *system.space.coordinates)  # in the order of solving
         self.drift = VectorField(self.field, {**system.space.coasting.components, **vakonomic.adjoint_rates})
         self.primary = [*vakonomic.stationarity, *system.space.relations.functions]
-        self.input_rates = tuple(map(system.space.affgebroid.acceleration, self.inputs))
+        self.input_rates = tuple(map(dot, self.inputs))
 
     def final_sets(self) -> Iterator[FinalSet]:
         """Together they hold every motion, but for those that stay where a rank drops."""

@@ -153,7 +153,7 @@ class Vakonomic:
             raise InputError(f"{taken[0]} is the name of a Lagrange multiplier; call the other {taken[0]} otherwise")
         penalty = field.dot((field(name), field(y) - system.space.solved[y]) for y, name in names.items())
         whole = system.space.unconstrained()
-        rates = {y: field(bundle.acceleration(y)) for y in bundle.velocities}
+        rates = {y: field(dot(y)) for y in bundle.velocities}
         rates |= {name: field(dot(name)) for name in names.values()}
         values = {name: field(bundle.momentum(y)) - system.lagrangian.diff(y) for y, name in names.items()}
         along = VectorField(field, {**whole.coasting.components, **rates})

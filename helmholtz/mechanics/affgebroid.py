@@ -16,7 +16,7 @@ from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import Array, array, solve
 from helmholtz.algebra.relations import Relations
 from helmholtz.errors import InputError
-from helmholtz.geometry.jets import ddot, dot
+from helmholtz.geometry.jets import dot
 from helmholtz.geometry.tensors import VectorField, lie, nonzero
 from helmholtz.mechanics.problem import Problem, momentum
 
@@ -73,9 +73,6 @@ class Affgebroid:
 
     def momentum(self, velocity: Symbol) -> Symbol:
         return momentum(self.labels[velocity])
-
-    def acceleration(self, velocity: Symbol) -> Symbol:
-        return ddot(self.labels[velocity]) if self.is_jet_bundle and velocity in self.labels else dot(velocity)
 
     def section(self, components: Iterable[Element], drift: bool = False) -> Section:
         return nonzero([*zip(self.velocities, components), (self.time, self.field(int(drift)))])

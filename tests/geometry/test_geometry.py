@@ -11,7 +11,7 @@ from helmholtz.reading.problems import read_problem
 
 t, x, y, u, v = VARIABLES = sp.symbols("t x y x_dot y_dot")
 FORCES = sp.Matrix([t * y * u**2 + sp.sin(x) * v, u * v * x - y**2 * v**3])
-SODE = plain_system(read_problem([f"x'' = {FORCES[0]}", f"y'' = {FORCES[1]}"]))
+SYSTEM = plain_system(read_problem([f"x'' = {FORCES[0]}", f"y'' = {FORCES[1]}"]))
 FLOW = sp.Matrix([1, u, v, *FORCES])
 HORIZONTAL = [sp.Matrix([0, *sp.eye(2)[a, :], *FORCES.diff(w) / 2]) for a, w in enumerate((u, v))]
 
@@ -26,12 +26,12 @@ def vertical(components):
 
 def test_connection_and_jacobi_endomorphism_are_the_parts_of_the_bracket_with_the_flow():
     for a in range(2):
-        along = sum((SODE.connection[b, a].expr() * HORIZONTAL[b] for b in range(2)), vertical(SODE.jacobi[:, a]))
+        along = sum((SYSTEM.connection[b, a].expr() * HORIZONTAL[b] for b in range(2)), vertical(SYSTEM.jacobi[:, a]))
         assert (bracket(FLOW, HORIZONTAL[a]) - along).expand(trig=True).applyfunc(sp.trigsimp).is_zero_matrix
 
 
 def test_curvature_is_the_bracket_of_the_horizontal_fields():
-    assert (bracket(*HORIZONTAL) - vertical(SODE.curvature[:, 0, 1])).expand().is_zero_matrix
+    assert (bracket(*HORIZONTAL) - vertical(SYSTEM.curvature[:, 0, 1])).expand().is_zero_matrix
 
 
 def test_the_cartan_form_is_annihilated_by_its_own_motion_only():
@@ -45,21 +45,21 @@ def test_the_cartan_form_is_annihilated_by_its_own_motion_only():
 
 
 def test_the_lie_derivative_of_a_field_is_the_bracket():
-    found = lie(SODE.flow, SODE.horizontal[0])
+    found = lie(SYSTEM.flow, SYSTEM.horizontal[0])
     difference = sp.Matrix([found[z].expr() for z in VARIABLES]) - bracket(FLOW, HORIZONTAL[0])
     assert difference.expand().applyfunc(sp.trigsimp).is_zero_matrix
 
 
 def test_components_may_be_unknown_functions():
-    field, (a, b) = SODE.field, (Unknown(name, VARIABLES) for name in "ab")
+    field, (a, b) = SYSTEM.field, (Unknown(name, VARIABLES) for name in "ab")
     values = {a: field(x * v**2), b: field(sp.sin(x) * t)}
-    unknown = lie(SODE.flow, VectorField(field, {x: Linear.of(field, a), v: Linear.of(field, b)}))
-    known = lie(SODE.flow, VectorField(field, {x: values[a], v: values[b]}))
+    unknown = lie(SYSTEM.flow, VectorField(field, {x: Linear.of(field, a), v: Linear.of(field, b)}))
+    known = lie(SYSTEM.flow, VectorField(field, {x: values[a], v: values[b]}))
     assert all(Linear.of(field, unknown[z])(values) == known[z] for z in VARIABLES)
 
 
 def test_the_lie_derivative_of_a_form_obeys_the_product_rule():
-    field, gamma, h = SODE.field, SODE.flow, SODE.horizontal[1]
+    field, gamma, h = SYSTEM.field, SYSTEM.flow, SYSTEM.horizontal[1]
     alpha = one_form(VARIABLES, [field(c) for c in (x * u, t, v**2, y * x, u * t)])
     assert not d(d(alpha))
     assert gamma(interior(h, alpha)[()]) == interior(h, lie(gamma, alpha))[()] + interior(lie(gamma, h), alpha)[()]

@@ -34,7 +34,7 @@ PARTICLE = "z' = -x*y'"
 
 
 def forward(lagrangian, *constraints, **keys):
-    """The dynamics, L, and a reader of further expressions."""
+    """The system, L, and a reader of further expressions."""
     problem = read_problem({"lagrangian": lagrangian, "constraints": list(constraints), **keys})
     system = plain_system(problem)
     field = system.field

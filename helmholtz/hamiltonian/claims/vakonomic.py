@@ -29,7 +29,7 @@ from helmholtz.mechanics.problem import Problem
 def equations(problem: Problem, vakonomic: Vakonomic) -> Definition[Fields]:
     system, flow, bracket = vakonomic.system, vakonomic.flow, vakonomic.bracket()
     state, p = (*system.space.free_velocities, *vakonomic.multipliers), vakonomic.costates
-    rates = {system.space.affgebroid.acceleration(y): flow[y] for y in system.space.free_velocities} if flow else {}
+    rates = {dot(y): flow[y] for y in system.space.free_velocities} if flow else {}
     rates |= {dot(x): vakonomic.momentum_rates[x] for x in vakonomic.multipliers}
     momentum_rates = {dot(x): vakonomic.momentum_rates[x] for x in vakonomic.momenta}
     primary = [] if flow else vakonomic.primary_constraints()
@@ -51,7 +51,7 @@ def equations(problem: Problem, vakonomic: Vakonomic) -> Definition[Fields]:
 
 def with_multipliers(vakonomic: Vakonomic) -> Definition[Fields]:
     bundle, (multipliers, expressions) = vakonomic.system.space.affgebroid, vakonomic.with_multipliers()
-    leading = (*map(bundle.acceleration, bundle.velocities), *map(dot, multipliers), *multipliers, *bundle.velocities)
+    leading = (*map(dot, bundle.velocities), *map(dot, multipliers), *multipliers, *bundle.velocities)
 
     def written(write: Writer) -> Fields:
         return {
