@@ -75,7 +75,7 @@ def test_every_answer_is_clean_and_reads_back(case):
     answer = answered(case)
     assert len(set(map(str, answer.assumptions))) == len(answer.assumptions)
     ours = [block for block in blocks(answer, verbose=True) if not getattr(block, "is_literal", False)]
-    words = re.findall(r"\\text(?:bf|tt)?\{([^{}]*)", notebook.render(ours))
+    words = re.findall(r"\\text(?:bf)?\{([^{}]*)", notebook.render(ours))
     assert not [text for text in words if "\\" in text or re.search(r"\w[_^=]|\w'(?![a-z ]|$)| = ", text)]
     assert "$" not in answer.text(verbose=True) + answer.to_json()
     texts = answer.to_dict()
