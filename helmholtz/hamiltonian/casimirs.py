@@ -1,18 +1,20 @@
 """The Casimirs of a bracket: in closed form where an ansatz holds them, and else by the equations that define them."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 
 from flint import fmpq
 from sympy import Symbol
 
-from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.elementary import local_power, local_sign, log
 from helmholtz.algebra.matrices import array, constant_factor, gradient
 from helmholtz.geometry.bivector import Bivector, generic_rank
+from helmholtz.hamiltonian.reasons import Seeking, Way
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.connection import Connection, reduce_to_connection
+from helmholtz.pde.reasons import Abandoned
+from helmholtz.pde.search import Method, Rung, Search
 from helmholtz.pde.system import Linear, LinearPDE, Solution, Unknown
 
 TOP_DEGREE, MOST_TRIALS = 4, 1500
@@ -41,6 +43,7 @@ class Casimirs:
         self.is_magnetic = any(x.subs(at_rest) for x in bracket.matrix[first:, first:].flat)  # so a term without p
         terms = [*map(self.field, momenta), *([self.field.one] if self.is_magnetic else [])]
         self.weights = {Unknown("c", self.shape): term for term in terms}
+        self._engine = Search(self.field)
 
     @cached_property
     def count(self) -> int:
@@ -49,14 +52,27 @@ class Casimirs:
 
     @cached_property
     def found(self) -> list[Element]:
-        found, z = list[Element](), self.bracket.variables
-        spaces = self._on_relations() if self.bracket.relations.functions else self._spaces()
-        with attempt("Casimirs"):
-            while len(found) < self.count and (space := next(spaces, None)) is not None:
-                for c in space:
-                    if self.are_independent([*found, c]) and not self.bracket.hamiltonian_field(c).components:
-                        found.append(c / constant_factor(array([c]), z))
+        found, bracket = list[Element](), self.bracket
+
+        def take(candidates: Sequence[Element], _: Method) -> Iterator[Element]:
+            for c in candidates:
+                if self.are_independent([*found, c]) and not bracket.hamiltonian_field(c).components:
+                    yield c / constant_factor(array([c]), bracket.variables)
+
+        methods = [
+            Method(Seeking(Way.LINEAR_CASIMIRS), self._linear),
+            Method(
+                Seeking(Way.POLYNOMIAL_CASIMIRS), self._on_relations if bracket.relations.functions else self._plain
+            ),
+        ]
+        for casimir in self._engine.run(methods, take=take, wants=lambda _: len(found) < self.count):
+            found.append(casimir)  # the search reads the list
         return found
+
+    @property
+    def abandoned(self) -> tuple[Abandoned, ...]:
+        """The searches that might have given a missing one."""
+        return self._engine.abandoned if len(self.found) < self.count else ()
 
     @cached_property
     def connection(self) -> Connection | None:
@@ -72,15 +88,15 @@ class Casimirs:
     def linear_function(self, solution: Solution) -> Element:
         return self.field.dot((x, self.weights[c]) for c, x in solution.items())
 
-    def _spaces(self) -> Iterator[list[Element]]:
-        if self.connection and self.connection.frame:
-            yield from self._linear(self.connection)
+    def _plain(self) -> Iterator[Rung]:
         f = Unknown("C", self.bracket.variables)
         pde = self._pde(Linear.of(self.field, f))
         space = plain_functions(f, list(self.bracket.matrix.flat), self.known)
-        yield [solution[f] for solution in ansatz.solve(pde, space)]
+        yield Rung(trials.size(space), lambda: [solution[f] for solution in ansatz.solve(pde, space)])
 
-    def _linear(self, connection: Connection) -> Iterator[list[Element]]:
+    def _linear(self) -> Iterator[Rung]:
+        if not ((connection := self.connection) and connection.frame):
+            return
         data = [x for a in connection.matrices.values() for x in a.flat] + [
             x for seed in connection.frame for x in seed.values()
         ]
@@ -89,10 +105,14 @@ class Casimirs:
             trials.poles_of(data),
         )
         degree = trials.highest_degree(generators, TOP_DEGREE, MOST_TRIALS // len(connection.frame), poles)
-        for front in self._fronts(connection, data):
+        size = len(connection.frame) * trials.count_monomials(generators, degree, poles)
+
+        def solve(front: Element) -> list[Element]:
             seeds = [{c: x * front for c, x in seed.items()} for seed in connection.frame]
             space = trials.polynomials(self._linear_pde, seeds, generators, degree, poles)
-            yield [self.linear_function(solution) for solution in ansatz.solve(self._linear_pde, space)]
+            return [self.linear_function(solution) for solution in ansatz.solve(self._linear_pde, space)]
+
+        yield from (Rung(size, partial(solve, front)) for front in self._fronts(connection, data))
 
     def _fronts(self, connection: Connection, data: Sequence[Element]) -> Iterator[Element]:
         yield self.field.one
@@ -100,7 +120,7 @@ class Casimirs:
             yield local_power(f, fmpq(-1, 2))
         yield from (f for f in connection.factors() if not any(g.is_integral for g in f.generators))
 
-    def _on_relations(self) -> Iterator[list[Element]]:
+    def _on_relations(self) -> Iterator[Rung]:
         """The ansatz solver knows nothing of relations, so each trial function gets a constant weight."""
         field, z, reduce = self.field, self.bracket.variables, self.bracket.relations.reduce
         generators = [field.generator(x) for x in z]
@@ -109,10 +129,14 @@ class Casimirs:
             field.monomial(generators, row) for row in trials.exponent_rows((False,) * len(z), degree).tolist()
         )
         weighted = {Unknown("w", ()): m for m in monomials if reduce(m) == m}
+        yield Rung(len(weighted), partial(self._weighted, weighted))
+
+    def _weighted(self, weighted: Mapping[Unknown, Element]) -> list[Element]:
+        field, z, reduce = self.field, self.bracket.variables, self.bracket.relations.reduce
         rates = self.bracket.hamiltonian_field(Linear(field, {(w, ()): m for w, m in weighted.items()}))
         pde = LinearPDE.of(field, z, [e.cleared().map(reduce) for e in rates.components.values()], unknowns=weighted)
         basis = ansatz.solve(pde, [trials.single({w: field.one}) for w in weighted])
-        yield [field.dot((x, weighted[w]) for w, x in solution.items()) for solution in basis]
+        return [field.dot((x, weighted[w]) for w, x in solution.items()) for solution in basis]
 
     @cached_property
     def _codimension(self) -> int:

@@ -4,15 +4,14 @@ A Poisson bracket that generates X is carried along by it, which is a linear con
 one on a few constants. With all but one of the first integrals, Nambu's bracket of rank two needs no search.
 """
 
-import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations, islice, product
+from functools import partial
+from itertools import combinations, islice
 
 import numpy as np
 from sympy import Dummy, Symbol
 
-from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elimination import branches
 from helmholtz.algebra.matrices import Array, array, constant_factor, determinant, jacobian
@@ -20,12 +19,15 @@ from helmholtz.algebra.relations import Relations
 from helmholtz.geometry.bivector import Bivector
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.hamiltonian.casimirs import plain_functions
+from helmholtz.hamiltonian.reasons import Brackets, Seeking, Way
 from helmholtz.hamiltonian.structure import Structure
 from helmholtz.invariants.integrals import Integrals
 from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.inverse.state_space import Phase
 from helmholtz.mechanics.system import System
 from helmholtz.pde import ansatz, trials
+from helmholtz.pde.reasons import Abandoned
+from helmholtz.pde.search import Method, Rung, Search
 from helmholtz.pde.system import UNIT, Linear, LinearPDE, Solution, Unknown, combine, evaluate, skew, unscaled
 
 TOP_DEGREE, MOST_TRIALS = 3, 8000  # of the components of the bracket
@@ -44,16 +46,23 @@ class FirstOrder:
         self.rates = array(motion[z] for z in variables)
         self.state = OnSheet.of(System.of_rates(self.field, time, self.motion.components))
         self.degree = 0  # up to which the brackets have been searched
+        self._engine, self._dimension = Search(self.field), 0  # that of the last space of carried brackets
         self._unknowns = {pair: Unknown("pi", self.variables) for pair in combinations(range(len(variables)), 2)}
         self._forms = skew(self.field, len(variables), self._unknowns)
-        self.integrals = Integrals(self.state).searched([phase.energy] if phase else []).steady
+        self._conserved = Integrals(self.state).searched([phase.energy] if phase else [])
+        self.integrals = self._conserved.steady
+
+    @property
+    def abandoned(self) -> tuple[Abandoned, ...]:
+        """With the searches for integrals, among which a Hamiltonian might be."""
+        return (*self._engine.abandoned, *self._conserved.abandoned)
 
     def structures(self) -> Iterator[Structure]:
         """Verified ones, by rising degree and then by falling rank. That of the equations as typed comes first."""
-        typed = list[Structure]()
-        with attempt("the bracket of the equations as typed"), self.field.working(WORK):
-            typed = list(self._as_typed())
-        yield from typed
+        yield from self._engine.run([Method(Seeking(Way.AS_TYPED), lambda: [Rung(1, self._as_typed)], WORK)])
+        yield from self._engine.run(self._methods(), take=lambda found, _: sorted(self._verified(found), key=_merit))
+
+    def _methods(self) -> Iterator[Method]:
         data = [*map(self.field, self.variables), *self.rates]
         generators, poles = trials.generators_in(data, self.variables), trials.poles_of(self.rates)
         carried = LinearPDE.of(
@@ -62,18 +71,21 @@ class FirstOrder:
         # A bracket with plain numbers for coefficients, as a Lie algebra has, is the one that a textbook gives.
         constants = sorted({c for rate in self.rates for c in rate.symbols} - set(self.variables), key=str)
         numeric = replace(carried, variables=(*self.variables, *constants))
-        seeds, size = [{f: self.field.one} for f in self._unknowns.values()], 0
+        seeds = [{f: self.field.one} for f in self._unknowns.values()]
+
+        def solve(pde: LinearPDE, degree: int) -> Iterator[Structure]:
+            basis = ansatz.solve(pde, trials.polynomials(carried, seeds, generators, degree, poles))
+            yield from self._among(basis) if basis and len(basis) != self._dimension else ()
+            self.degree, self._dimension = degree, len(basis)
+
+        def rungs(degree: int) -> Iterator[Rung]:
+            size = len(seeds) * trials.count_monomials(generators, degree, poles)
+            for pde in [numeric, carried] if constants else [carried]:
+                yield Rung(size, partial(solve, pde, degree), work=WORK)
+
         top = trials.highest_degree(generators, TOP_DEGREE, MOST_TRIALS // len(seeds), poles)
-        for degree, pde in product(range(top + 1), [numeric, carried] if constants else [carried]):
-            found = list[Structure]()
-            with attempt(f"brackets of degree {degree}", logging.INFO), self.field.working(WORK):
-                basis = ansatz.solve(pde, trials.polynomials(carried, seeds, generators, degree, poles))
-                for structure in self._among(basis) if basis and len(basis) != size else ():
-                    found.append(structure)
-                self.degree, size = degree, len(basis)
-            yield from sorted(self._verified(found), key=lambda s: (-s.scaled.rank, _length(s)))
-        with attempt("Nambu's bracket", logging.INFO):
-            yield from self._verified(self._nambu())
+        yield from (Method(Brackets(degree), partial(rungs, degree)) for degree in range(top + 1))
+        yield Method(Seeking(Way.NAMBU), self._nambu_rungs)
 
     def _as_typed(self) -> Iterator[Structure]:
         if self.phase and (matrix := self.phase.bracket()) is not None:
@@ -127,20 +139,24 @@ class FirstOrder:
         generated = bracket.hamiltonian_field(hamiltonian)
         return LinearPDE.of(self.field, self.variables, [generated[z] - self.motion[z] for z in self.variables])
 
-    def _nambu(self) -> Iterator[Structure]:
-        """{f, g} is a multiple of the Jacobian determinant of f, g and the other integrals."""
+    def _nambu_rungs(self) -> Iterator[Rung]:
+        """One for each integral as the Hamiltonian, if there are enough of them."""
         z, chosen = self.variables, list[Element]()
         for f in self.integrals if len(z) <= MOST_FOR_NAMBU else ():
             if self.state.rank([*chosen, f]) > len(chosen):
                 chosen.append(f)
         for hamiltonian in chosen[::-1] if len(chosen) == len(z) - 1 else ():
-            slopes, entries = jacobian([f for f in chosen if f is not hamiltonian], z), {}
-            for i, j in self._unknowns:
-                minor = determinant(np.delete(slopes, [i, j], axis=1)) if len(z) > 2 else self.field.one
-                entries[z[i], z[j]] = minor * (-1) ** (i + j)
-            bracket = Bivector.of(self.field, z, entries, Relations())
-            for x, rate in islice(bracket.hamiltonian_field(hamiltonian).components.items(), 1):
-                yield Structure(bracket / (rate / self.motion[x]), hamiltonian, self.field.one)
+            yield Rung(1, partial(self._nambu, hamiltonian, [f for f in chosen if f is not hamiltonian]))
+
+    def _nambu(self, hamiltonian: Element, others: Sequence[Element]) -> Iterator[Structure]:
+        """{f, g} is a multiple of the Jacobian determinant of f, g and the other integrals."""
+        z, slopes, entries = self.variables, jacobian(others, self.variables), {}
+        for i, j in self._unknowns:
+            minor = determinant(np.delete(slopes, [i, j], axis=1)) if len(z) > 2 else self.field.one
+            entries[z[i], z[j]] = minor * (-1) ** (i + j)
+        bracket = Bivector.of(self.field, z, entries, Relations())
+        for x, rate in islice(bracket.hamiltonian_field(hamiltonian).components.items(), 1):
+            yield Structure(bracket / (rate / self.motion[x]), hamiltonian, self.field.one)
 
     def _verified(self, structures: Iterable[Structure]) -> Iterator[Structure]:
         """With the constant factor of the bracket moved into the Hamiltonian, whose terms are not all negative."""
@@ -166,5 +182,5 @@ def are_compatible(first: Bivector, second: Bivector) -> bool:
     return not is_multiple and not replace(first, matrix=first.matrix + second.matrix).jacobiator
 
 
-def _length(structure: Structure) -> int:
-    return sum(x.size for x in structure.scaled.entries.values())
+def _merit(structure: Structure) -> tuple[int, int]:
+    return -structure.scaled.rank, sum(x.size for x in structure.scaled.entries.values())

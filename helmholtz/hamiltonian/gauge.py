@@ -5,24 +5,24 @@ motion stays. The Jacobi identity on one coordinate and two momenta is linear in
 momenta is checked afterwards.
 """
 
-import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations, product
 
 import numpy as np
 
-from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, each, gradient
 from helmholtz.algebra.span import Span
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.hamiltonian.phase import PhaseSpace, Typed
-from helmholtz.hamiltonian.reasons import FailsOnMomenta, JacobiIdentity, NoClosedMultiplier, Tried, Unfinished
+from helmholtz.hamiltonian.reasons import FailsOnMomenta, Gauge, JacobiIdentity, NoClosedMultiplier, Tried, Unfinished
 from helmholtz.hamiltonian.reduction import Reduction, further_reductions
 from helmholtz.hamiltonian.scaling import jacobi_condition, solve_scaling
 from helmholtz.hamiltonian.structure import Structure
 from helmholtz.mechanics.system import System
+from helmholtz.pde.reasons import Abandoned
+from helmholtz.pde.search import Search
 from helmholtz.pde.system import UNIT, Jet, Linear, Unknown
 from helmholtz.reason import Reason
 
@@ -30,24 +30,25 @@ WORK = 40_000_000  # for one reduction, so that the smaller ones get their turn
 
 
 @dataclass(frozen=True)
-class Search:
-    """It ends at the first reduction that has a structure, or else at the smallest."""
+class Gauged:
+    """The search ends at the first reduction that has a structure, or else at the smallest."""
 
     reduction: Reduction
     structure: Structure | None
     tried: tuple[Tried, ...]
+    abandoned: tuple[Abandoned, ...] = ()  # only if there is no structure
 
 
-def searched(system: System, frame: Typed, start: Reduction) -> Search:
-    tried = list[Tried]()
+def searched(system: System, frame: Typed, start: Reduction) -> Gauged:
+    search, tried = Search(system.field), list[Tried]()
     for reduction in _reductions(system, frame, start):
         found: Structure | Reason = Unfinished()
-        with attempt("a gauge", logging.INFO), system.field.working(WORK):
+        with search.attempt(Gauge(reduction.bracket.variables), WORK):
             found = gauged_structure(reduction)
         if isinstance(found, Structure):
-            return Search(reduction, found, tuple(tried))
+            return Gauged(reduction, found, tuple(tried))
         tried.append(Tried(reduction.bracket.variables, found))
-    return Search(reduction, None, tuple(tried))
+    return Gauged(reduction, None, tuple(tried), search.abandoned)
 
 
 def _reductions(system: System, frame: Typed, start: Reduction) -> Iterator[Reduction]:

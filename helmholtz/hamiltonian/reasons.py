@@ -1,5 +1,7 @@
 """Why a bracket, a reduction, a change of time or a structure exists or does not."""
 
+from enum import Enum, auto
+
 from sympy import Symbol
 
 from helmholtz.reason import Reason
@@ -108,6 +110,33 @@ class ExplicitTime(Reason):
 
 class Trivial(Reason):
     """A single variable, or rest."""
+
+
+class Way(Enum):
+    """Of seeking a structure, or its Casimirs."""
+
+    AS_TYPED = auto()
+    NAMBU = auto()
+    LINEAR_CASIMIRS = auto()
+    POLYNOMIAL_CASIMIRS = auto()
+
+
+class Seeking(Reason):
+    """The name of a method."""
+
+    way: Way
+
+
+class Brackets(Reason):
+    """The name of a method."""
+
+    degree: int
+
+
+class Gauge(Reason):
+    """The name of a method."""
+
+    variables: tuple[Symbol, ...]
 
 
 class Exhausted(Reason):

@@ -1,9 +1,9 @@
 """The search for first integrals, and the short list that is kept of them."""
 
-import logging
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations_with_replacement, islice, product
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, combinations_with_replacement, islice, product
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -12,11 +12,13 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import local_sign
 from helmholtz.algebra.matrices import array, constant_factor, each, hessian
-from helmholtz.invariants.logarithmic import darboux_factors, in_the_plane, of_logarithms
+from helmholtz.invariants import logarithmic
 from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.invariants.polynomial import Polynomials
-from helmholtz.invariants.reasons import Kind, Searched, UntilFull
+from helmholtz.invariants.reasons import Kind, Searched, Sought, UntilFull
 from helmholtz.pde import ansatz, trials
+from helmholtz.pde.reasons import Abandoned
+from helmholtz.pde.search import Method, Rung, Search
 from helmholtz.reason import Reason
 
 DEFAULT_DEGREE = 4
@@ -49,7 +51,7 @@ class Integrals:
     ) -> None:
         self.state, self.field, self.factors = state, state.field, factors
         self.with_time = with_time or len(state.rates) == 1
-        self.finished: list[Kind] = []  # the searches that ran to their end
+        self.engine = Search(self.field)
         self.polynomials, self.found, self.rank = Polynomials(state, momenta, factors), list[FirstIntegral](), 0
         self._known: Sequence[Element] = ()  # such as an energy, which keeps its form
 
@@ -72,12 +74,19 @@ class Integrals:
             else self.rank == size
         )
 
+    @property
+    def abandoned(self) -> tuple[Abandoned, ...]:
+        """The searches that might have given more."""
+        abandoned = self.engine.abandoned
+        return () if abandoned and self.is_full else abandoned
+
     def scope(self) -> Reason:
         if self.is_full:
             return UntilFull(self.state.is_autonomous)
         searched, has_positions = self.polynomials.searched, bool(self.state.positions)
         coefficients = tuple(searched[k] for k in sorted(searched)) if has_positions else ()
-        others = tuple(kind for kind in self.finished if kind not in (Kind.POLYNOMIALS, Kind.KNOWN))
+        finished = (name.kind for name in self.engine.finished if isinstance(name, Sought))
+        others = tuple(kind for kind in finished if kind not in (Kind.POLYNOMIALS, Kind.KNOWN))
         return Searched(max(searched, default=0), has_positions, coefficients, others)
 
     def search(
@@ -88,19 +97,10 @@ class Integrals:
         Each kind of integral gets a bounded amount of work, except the polynomials of a degree that is asked for.
         """
         self._known = known
-        for kind, spaces in self._plan(degree or DEFAULT_DEGREE, known):
-            if only_polynomials and kind is not Kind.POLYNOMIALS:
-                return
-            end = math.inf if degree and kind is Kind.POLYNOMIALS else self.field.work + WORK[kind]
-            with attempt(f"integrals, {kind.name.lower()}", logging.INFO):
-                while not self.is_full:
-                    with self.field.working(end - self.field.work):
-                        found = next(spaces, None)
-                    if found is None:
-                        self.finished.append(kind)
-                        break
-                    if self.add(found):
-                        yield
+        methods = self._polynomial_methods(degree)
+        if not only_polynomials:
+            methods += self._other_methods(min(degree or DEFAULT_DEGREE, DEFAULT_DEGREE))
+        return self.engine.run(methods, take=self._take, wants=lambda _: not self.is_full)
 
     def searched(self, known: Sequence[Element] = ()) -> Self:
         """With the whole search done."""
@@ -138,23 +138,33 @@ class Integrals:
         """Of the space that those products span, less the constants."""
         return len(ansatz.independent_places(self.state.variables, [[x] for x in self.products(degree)])) - 1
 
-    def _plan(self, top: int, known: Sequence[Element]) -> Iterator[tuple[Kind, Iterator[Sequence[Element]]]]:
-        state, polynomials = self.state, self.polynomials
-        steady = [f for f in known if state.time not in f.symbols]
+    def _take(self, candidates: Sequence[Element], _: Method) -> Iterator[None]:
+        if self.add(candidates):
+            yield
 
-        def of_degree(k: int) -> Iterator[Sequence[Element]]:
-            yield [f for f in steady if self._degree(f) == k]
-            yield from polynomials.of_degree(k, [f for f, degree in self.found if degree == k])
+    def _polynomial_methods(self, top: int | None) -> list[Method]:
+        def rungs(k: int) -> Iterator[Rung]:
+            yield _given([f for f in self._steady_known if self._degree(f) == k])
+            yield from self.polynomials.of_degree(k, [f for f, degree in self.found if degree == k])
 
-        yield from ((Kind.POLYNOMIALS, of_degree(k)) for k in range(1, top + 1))
-        yield Kind.KNOWN, iter([steady])
-        factors = darboux_factors(state, self.factors)
-        yield Kind.LOGARITHMS, (find(state, some) for some in factors for find in (of_logarithms, in_the_plane))
-        if len(state.rates) == 2 and state.is_autonomous:
-            evident = islice(darboux_factors(state, self.factors), 1)
-            yield Kind.QUADRATURES, (in_the_plane(state, some, unevaluated=True) for some in evident)
-        yield Kind.TIME_POWERS, (found() for found in (lambda: known, polynomials.in_time))
-        yield Kind.TIME_EXPONENTIALS, polynomials.growing(min(top, DEFAULT_DEGREE))
+        work, degrees = math.inf if top else WORK[Kind.POLYNOMIALS], range(1, (top or DEFAULT_DEGREE) + 1)
+        return [Method(Sought(Kind.POLYNOMIALS, k), partial(rungs, k), work) for k in degrees]
+
+    def _other_methods(self, top: int) -> list[Method]:
+        table: dict[Kind, Callable[[], Iterable[Rung]]] = {
+            Kind.KNOWN: lambda: [_given(self._steady_known)],
+            Kind.LOGARITHMS: partial(logarithmic.in_closed_form, self.state, self.factors),
+            Kind.QUADRATURES: partial(logarithmic.by_quadrature, self.state, self.factors),
+            Kind.TIME_POWERS: lambda: chain([_given(self._known)], self.polynomials.in_time()),
+            Kind.TIME_EXPONENTIALS: partial(self.polynomials.growing, top),
+        }
+        if not logarithmic.is_planar(self.state):
+            del table[Kind.QUADRATURES]
+        return [Method(Sought(kind, None), rungs, WORK[kind]) for kind, rungs in table.items()]
+
+    @property
+    def _steady_known(self) -> list[Element]:
+        return [f for f in self._known if self.state.time not in f.symbols]
 
     def _degree(self, f: Element) -> int | None:
         moving = trials.generators_in([f], self.state.speeds)
@@ -210,3 +220,7 @@ class Integrals:
         table, speeds = f.collect(moving), [k for k, g in enumerate(moving) if g.symbols & set(self.state.speeds)]
         leading = table[max(table, key=lambda key: (sum(key[k] for k in speeds), key))]
         return f if leading.numerator.leading_coefficient() > 0 else -f
+
+
+def _given(candidates: Sequence[Element]) -> Rung:
+    return Rung(len(candidates), lambda: candidates)

@@ -2,22 +2,40 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 
-from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import exp, local_sign, log
+from helmholtz.errors import TooLarge, Undecided
 from helmholtz.invariants.darboux import distinct, evident_factors, invariant_curves
 from helmholtz.invariants.last_multiplier import last_multiplier
 from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.quadrature import potential
+from helmholtz.pde.search import Rung
 from helmholtz.pde.system import Linear, LinearPDE, Unknown
 
 MOST_FACTORS = 40
 MOST_MONOMIALS = 500  # beside the logarithms
 QUADRATURE_WORK = 500_000
 MOST_VARIABLES = 4  # up to which Darboux polynomials are sought; their coefficients solve nonlinear equations
+
+
+def is_planar(state: OnSheet) -> bool:
+    return len(state.rates) == 2 and state.is_autonomous
+
+
+def in_closed_form(state: OnSheet, given: Sequence[Element]) -> Iterator[Rung]:
+    for factors in darboux_factors(state, given):
+        yield Rung(len(factors), partial(of_logarithms, state, factors))
+        if is_planar(state):
+            yield Rung(len(factors), partial(in_the_plane, state, factors), work=QUADRATURE_WORK)
+
+
+def by_quadrature(state: OnSheet, given: Sequence[Element]) -> Iterator[Rung]:
+    evident = next(darboux_factors(state, given))
+    yield Rung(len(evident), partial(in_the_plane, state, evident, unevaluated=True), work=QUADRATURE_WORK)
 
 
 def darboux_factors(state: OnSheet, given: Sequence[Element] = ()) -> Iterator[list[Element]]:
@@ -57,11 +75,14 @@ def of_logarithms(state: OnSheet, factors: Sequence[Element]) -> list[Element]:
 
 def in_the_plane(state: OnSheet, factors: Sequence[Element], *, unevaluated: bool = False) -> list[Element]:
     """For two variables and no time: a last multiplier M makes M (X dy - Y dx) closed."""
-    if len(z := state.variables[1:]) != 2 or not state.is_autonomous:
-        return []
-    with attempt("the integral of a last multiplier"), state.field.working(QUADRATURE_WORK):
+    z = state.variables[1:]
+    try:
         if found := last_multiplier(state.flow, factors, state.generators, z):
             m = found.element()
             f = potential({z[0]: -m * state.flow[z[1]], z[1]: m * state.flow[z[0]]}, unevaluated=unevaluated)
             return [] if any(g.is_integral and g.symbols >= set(z) for g in f.generators) else [f]
+    except TooLarge:
+        raise
+    except Undecided:
+        pass  # it has no closed form, so the search is done
     return []

@@ -2,23 +2,25 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations_with_replacement
 
 from flint import fmpq
 from sympy import Symbol
 
-from helmholtz.algebra.budget import attempt, log
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.elementary import exp, local_power
 from helmholtz.algebra.matrices import array, jacobian
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.ring import Generator
+from helmholtz.errors import TooLarge
 from helmholtz.invariants.darboux import distinct
 from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.connection import eigenvalues, reduce_to_connection
 from helmholtz.pde.quadrature import potential
+from helmholtz.pde.search import Rung
 from helmholtz.pde.system import Linear, LinearPDE, Unknown
 
 MOST_TRIALS = 6000  # in one space, which takes about a second
@@ -42,69 +44,71 @@ class Polynomials:
         self.rate = state.flow(Linear.of(self.field, self.unknown))
         self.searched: dict[int, int] = {}  # for each degree in the speeds, that of the coefficients
 
-    def of_degree(self, degree: int, known: Sequence[Element] = ()) -> Iterator[list[Element]]:
-        """Bases of ever larger spaces. The `known` integrals are of this degree."""
+    def of_degree(self, degree: int, known: Sequence[Element] = ()) -> Iterator[Rung]:
+        """Ever larger spaces. The `known` integrals are of this degree."""
         state = self.state
         if not state.positions:
-            if self._size(block := ([self.field.one], state.generators, degree), self.poles) <= MOST_TRIALS:
-                yield self._solved([block], self.poles)
-                self.searched[degree] = 0
+            yield self._rung([([self.field.one], state.generators, degree)], self.poles, MOST_TRIALS, (degree, 0))
             return
         if degree == 1:
             yield from self._linear()
         if degree > 1 and (blocks := self._natural(degree)):
-            yield self._solved(blocks)
-            self.searched[degree] = blocks[0][2]
+            yield self._rung(blocks, reach=(degree, blocks[0][2]))
         if degree == 2 and self.momenta:
             yield from self._separated(known)
         for speeds in filter(None, [self.momenta, self.speeds]):
             yield from self._generic(speeds, degree)
 
-    def growing(self, top: int) -> Iterator[list[Element]]:
+    def growing(self, top: int) -> Iterator[Rung]:
         """exp(lambda t) P. The lowest terms of P make -lambda a sum of eigenvalues of the linear part of the flow."""
-        time, generators = self.field(self.state.time), self.state.generators
-        most = MOST_TRIALS // 6
-        if degree := trials.highest_degree(generators, top + 2, most, self.poles):
-            for rate in self._rates(top)[:MOST_RATES]:
-                pde = LinearPDE.of(
-                    self.field, self.state.variables, [self.rate + Linear.of(self.field, self.unknown) * rate]
-                )
-                space = trials.polynomials(pde, [{self.unknown: self.field.one}], generators, degree, self.poles)
-                yield [s[self.unknown] * exp(rate * time) for s in ansatz.solve(pde, space)]
+        field, f, generators = self.field, self.unknown, self.state.generators
 
-    def in_time(self) -> list[Element]:
+        def solve(rate: Element) -> list[Element]:
+            pde = LinearPDE.of(field, self.state.variables, [self.rate + Linear.of(field, f) * rate])
+            space = trials.polynomials(pde, [{f: field.one}], generators, degree, self.poles)
+            return [s[f] * exp(rate * field(self.state.time)) for s in ansatz.solve(pde, space)]
+
+        if degree := trials.highest_degree(generators, top + 2, MOST_TRIALS // 6, self.poles):
+            size = trials.count_monomials(generators, degree, self.poles)
+            yield from (Rung(size, partial(solve, rate)) for rate in self._rates(top)[:MOST_RATES])
+
+    def in_time(self) -> Iterator[Rung]:
         """Those of low degree whose coefficients are polynomials in the time too, such as the centre of mass."""
         time = self.field.generator(self.state.time)
         seeds = [time.element**k for k in range(3)]
         degree = trials.highest_degree(self.state.generators, 2, MOST_TRIALS // 6)
         blocks: list[Block] = [(seeds, self.state.generators, degree)]
         blocks += [([s * shape for s in seeds], self.plain, k) for shape, k in self._potentials if self.state.positions]
-        return self._solved(blocks, by_quadrature=False) if sum(map(self._size, blocks)) <= MOST_TRIALS else []
+        yield Rung(sum(map(self._size, blocks)), partial(self._solved, blocks, by_quadrature=False), MOST_TRIALS)
 
-    def _linear(self) -> Iterator[list[Element]]:
+    def _linear(self) -> Iterator[Rung]:
         """Coefficients that solve linear ODEs in the positions that the rates hold; then roots of the denominators."""
-        state, field, f = self.state, self.field, self.unknown
+        state = self.state
         if len(self._shape) == 1:
-            with attempt("the ODE of a linear integral"), field.limited(MOST_TRIALS // 4):
-                pde = LinearPDE.of(field, state.variables, [self.rate])
-                connection = reduce_to_connection(pde, self._shape, [{f: u} for u in self.speeds])
-                if connection and connection.frame:
-                    seeds = [seed[f] * factor for factor in distinct(connection.factors()) for seed in connection.frame]
-                    yield self._solved([(seeds, self._kinetic, 0)])
+            yield Rung(len(self.speeds), self._by_ode)
         below = [x for x in divisors(state.rates) if x.size > 1 and x.symbols.isdisjoint(state.speeds)]
         roots = [local_power(x, fmpq(-1, 2)) for x in below[:3] if x.symbols & set(state.positions)]
         for front in distinct([*self.factors, *roots]):
             seeds = [front * u for u in self.speeds]
-            yield self._solved(
-                [(seeds, self._kinetic, trials.highest_degree(self._kinetic, 4, MOST_TRIALS // len(seeds)))]
-            )
+            degree = trials.highest_degree(self._kinetic, 4, MOST_TRIALS // len(seeds))
+            yield self._rung([(seeds, self._kinetic, degree)])
 
-    def _separated(self, known: Sequence[Element]) -> Iterator[list[Element]]:
+    def _by_ode(self) -> list[Element]:
+        field, f = self.field, self.unknown
+        with field.limited(MOST_TRIALS // 4):
+            pde = LinearPDE.of(field, self.state.variables, [self.rate])
+            connection = reduce_to_connection(pde, self._shape, [{f: u} for u in self.speeds])
+            if not (connection and connection.frame):
+                return []
+            seeds = [seed[f] * factor for factor in distinct(connection.factors()) for seed in connection.frame]
+            return self._solved([(seeds, self._kinetic, 0)])
+
+    def _separated(self, known: Sequence[Element]) -> Iterator[Rung]:
         """Constants of separation: products of momenta, and the energy, times functions of one position."""
         seeds = [*trials.products(self.momenta, 2), *known, *(() if self._is_reversible else self.momenta)]
         for x in self._shape if len(seeds) <= MOST_SEEDS // 10 else ():
             own = [g for g in self._kinetic if g.symbols.intersection(self.state.variables) == {x}]
-            yield self._solved([(seeds, own, 4)], [g for g in own if g.kind in ("sin", "symbol")])
+            yield self._rung([(seeds, own, 4)], [g for g in own if g.kind in ("sin", "symbol")])
 
     @cached_property
     def _shape(self) -> list[Symbol]:
@@ -130,12 +134,12 @@ class Polynomials:
                 return blocks
         return []
 
-    def _generic(self, speeds: Sequence[Element], degree: int) -> Iterator[list[Element]]:
+    def _generic(self, speeds: Sequence[Element], degree: int) -> Iterator[Rung]:
         """Every lower degree too, unless reversing the motion keeps the equations. Then the parity is kept."""
         lowest = int(self.state.coframe is not None)
         degrees = [k for k in range(lowest, degree + 1) if not (self._is_reversible and (degree - k) % 2)]
         if sum(math.comb(len(speeds) + k - 1, k) for k in degrees) > MOST_SEEDS:
-            return
+            raise TooLarge("there are too many products of speeds")
         top, lower = trials.products(speeds, degree), [m for k in degrees[:-1] for m in trials.products(speeds, k)]
         fronts, poles = distinct([self.field.one, *self.factors, *(1 / x for x in self._kinetic_poles)]), self.poles
         for front in fronts:
@@ -145,8 +149,7 @@ class Polynomials:
             if lower:
                 more = trials.highest_degree(self.base, TOP_DEGREE, share // len(lower), poles)
                 blocks.append(([front * m for m in lower], self.base, more))
-            yield self._solved(blocks, poles)
-            self.searched[degree] = max(k, self.searched.get(degree, 0))
+            yield self._rung(blocks, poles, reach=(degree, k))
 
     @cached_property
     def _kinetic(self) -> list[Generator]:
@@ -207,6 +210,24 @@ class Polynomials:
     def _size(self, block: Block, poles: Sequence[Generator] = ()) -> int:
         return len(block[0]) * trials.count_monomials(block[1], block[2], poles)
 
+    def _rung(
+        self,
+        blocks: Sequence[Block],
+        poles: Sequence[Generator] = (),
+        limit: float = math.inf,
+        reach: tuple[int, int] | None = None,
+    ) -> Rung:
+        """Its `reach`, a degree in the speeds and that of the coefficients, is noted once it has been solved."""
+
+        def solve() -> list[Element]:
+            found = self._solved(blocks, poles)
+            if reach:
+                degree, k = reach
+                self.searched[degree] = max(k, self.searched.get(degree, 0))
+            return found
+
+        return Rung(sum(self._size(block, poles) for block in blocks), solve, limit)
+
     def _solved(
         self, blocks: Sequence[Block], poles: Sequence[Generator] = (), by_quadrature: bool = True
     ) -> list[Element]:
@@ -219,9 +240,7 @@ class Polynomials:
             for seeds, generators, k in blocks
             for t in trials.polynomials(pde, ({f: s} for s in seeds), generators, k, poles)
         ]
-        basis = ansatz.solve(pde, space)
-        log.info("first integrals, size %d: dimension %d", trials.size(space), len(basis))
-        for value in (solution[f] for solution in basis):
+        for value in (solution[f] for solution in ansatz.solve(pde, space)):
             with attempt("the potential term of an integral"):
                 rate = state.flow(value) if by_quadrature else self.field.zero
                 found.append(value - potential(state.differential(rate)) if rate else value)

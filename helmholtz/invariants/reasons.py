@@ -47,6 +47,13 @@ class FromTrace(Reason):
     power: int
 
 
+class Sought(Reason):
+    """The name of a method."""
+
+    kind: Kind
+    degree: int | None  # of polynomials
+
+
 class Searched(Reason):
     degree: int
     has_positions: bool

@@ -12,7 +12,7 @@ from helmholtz.hamiltonian.claims import quick
 from helmholtz.hamiltonian.claims.scaling import ByTimeAlone, InNewTime, InvariantMeasure, reduced_system
 from helmholtz.hamiltonian.claims.structure import Generates
 from helmholtz.hamiltonian.flows import reduced_spaces
-from helmholtz.hamiltonian.gauge import Search, searched
+from helmholtz.hamiltonian.gauge import Gauged, searched
 from helmholtz.hamiltonian.hamiltonization import time_change
 from helmholtz.hamiltonian.proposal import ForFlow, ForSystem, Momenta, parts_of
 from helmholtz.hamiltonian.reduction import Reduction, adapted_to, is_posed_for_bracket, reduction_of
@@ -119,7 +119,7 @@ def _of_any_reduction(problem: Problem, view: SystemView, system: System, whole:
     yield from _concluded(problem, replace(answer, by_time_alone=None), search)
 
 
-def _concluded(problem: Problem, answer: Hamiltonization, search: Search) -> Iterator[Hamiltonization]:
+def _concluded(problem: Problem, answer: Hamiltonization, search: Gauged) -> Iterator[Hamiltonization]:
     answer, reduction = replace(answer, tried=search.tried), search.reduction
     if search.structure is None:
         yield answer

@@ -1,6 +1,13 @@
 from helmholtz.hamiltonian import reasons
 from helmholtz.views.wording import Words
 
+_WAYS = {
+    reasons.Way.AS_TYPED: "the bracket of the equations as typed",
+    reasons.Way.NAMBU: "Nambu's bracket",
+    reasons.Way.LINEAR_CASIMIRS: "Casimirs linear in the momenta",
+    reasons.Way.POLYNOMIAL_CASIMIRS: "polynomial Casimirs",
+}
+
 
 def _no_change_of_time(reason: reasons.NoChangeOfTime) -> str:
     multiplier = "$N({shape})$" if reason.shape else "constant $N$"
@@ -55,6 +62,9 @@ WORDS: Words = {
     reasons.Tried: "on {variables}: {cause}",
     reasons.ExplicitTime: "none is sought for equations with explicit time",
     reasons.Trivial: "a bracket says nothing of a single variable, or of rest",
+    reasons.Seeking: lambda r: _WAYS[r.way],
+    reasons.Brackets: "brackets of degree {degree}",
+    reasons.Gauge: "a gauge on ({variables})",
     reasons.Exhausted: (
         "brackets of degree up to {degree} in the functions of the equations were tried, and Nambu's, "
         "which needs {needed} independent first integral(s), with the {found} found"

@@ -5,6 +5,7 @@ from helmholtz.invariants.reasons import (
     FromTrace,
     Kind,
     Searched,
+    Sought,
     Transformation,
     UnsureJump,
     UntilFull,
@@ -21,6 +22,8 @@ _TRANSFORMATIONS = {
     Transformation.OTHER: "symmetry",
 }
 _KINDS = {
+    Kind.POLYNOMIALS: "polynomials of degree {degree}",
+    Kind.KNOWN: "integrals of the Lagrangian",
     Kind.LOGARITHMS: "sums of logarithms, and products of powers",
     Kind.QUADRATURES: "unevaluated integrals of a last multiplier",
     Kind.TIME_POWERS: "low degrees times powers of the time",
@@ -40,6 +43,7 @@ WORDS: Words = {
     FromCyclic: "translation in {coordinate}",
     FromEquations: lambda r: "of degree {degree} in the velocities" if r.degree else "from the equations",
     FromTrace: lambda r: "$tr((g1^-1 g{number})^{power})$" if r.power > 1 else "$tr(g1^-1 g{number})$",
+    Sought: lambda r: _KINDS[r.kind],
     Searched: _searched,
     UntilFull: lambda r: "until no more could be independent" + " without the time" * r.is_steady,
     UnsureJump: "the candidate jumps where ${wall} = 0$, and it is not known whether motions cross there",
