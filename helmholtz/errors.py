@@ -20,6 +20,10 @@ class OutputError(HelmholtzError, OSError):
 class Undecided(HelmholtzError):
     """An exact method does not apply. The verbs report this as `unknown`, with the message as the reason."""
 
+    def __init__(self, *message: object, abandoned: tuple[Any, ...] = ()) -> None:
+        super().__init__(*message)
+        self.abandoned = abandoned  # the searches that might have given an answer
+
     @property
     def reason(self) -> str:
         """The message, which is a `Reason` if it was given as one."""

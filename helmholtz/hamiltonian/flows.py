@@ -13,6 +13,7 @@ from helmholtz.hamiltonian.reduction import closed_under
 from helmholtz.hamiltonian.structure import Structure
 from helmholtz.inverse.state_space import Phase
 from helmholtz.mechanics.system import System
+from helmholtz.pde.reasons import Abandoned
 from helmholtz.reason import Reason
 
 Space = tuple[Symbol, ...]
@@ -46,7 +47,7 @@ def reduced_spaces(system: System, symmetry: Collection[Symbol]) -> list[Space]:
 
 
 def first_structure(flow: VectorField, time: Symbol, spaces: Sequence[Space], phase: Phase | None = None) -> Found:
-    tried = []
+    tried, abandoned = [], list[Abandoned]()
     for z in spaces:
         cause: Reason
         if any(flow[x].depends_on(time) for x in z):
@@ -58,5 +59,6 @@ def first_structure(flow: VectorField, time: Symbol, spaces: Sequence[Space], ph
             if first := next(structures, None):
                 return Found(search, first, structures)
             cause = Exhausted(search.degree, needed=len(z) - 1, found=len(search.integrals))
+            abandoned += search.abandoned
         tried.append(TriedFlow(z, cause))
-    raise Undecided(NoStructure(tuple(tried)))
+    raise Undecided(NoStructure(tuple(tried)), abandoned=tuple(dict.fromkeys(abandoned)))

@@ -12,6 +12,7 @@ from helmholtz.inverse.question import Question
 from helmholtz.inverse.reasons import SignUndecided
 from helmholtz.inverse.solve import decisions
 from helmholtz.mechanics.problem import Problem
+from helmholtz.pde.search import Search
 from helmholtz.pde.verdict import Decision
 from helmholtz.questions.echo import system_view
 from helmholtz.reason import Reason
@@ -27,9 +28,12 @@ def run(problem: Problem) -> Iterator[Verdict | SystemView]:
     yield (view := system_view(problem, system))
     if problem.two_form:
         question.check_two_form()
-    for decision in system.field.exploring(decisions(question)):
+    search = Search(system.field)
+    for decision in system.field.exploring(decisions(question, search)):
         decided = check(Decided(problem, question, decision, tuple(_provisos(problem))))
         yield (result := Verdict(system=view, **vars(decided.statement), _claims=(decided,)))
+    if decision.exists is None and search.abandoned:
+        yield (result := replace(result, abandoned=search.abandoned))
     has_grounds = question.is_free and not options.homogeneous and len(system.space.free) > 1
     if has_grounds and (claim := HasSpectrum(spectra(system, options.seed))).holds():
         grounds = check(claim), check(Explains(explain(system, _levels(decision))))

@@ -36,13 +36,22 @@ def of_flow(
         casimirs = Casimirs(structure.scaled, known=found.search.integrals)
         return stages(Generates(problem, structure, found.search.motion, casimirs))
 
-    for first, claims in stages_of(found.first):
+    for first, claims, abandoned in stages_of(found.first):
         answer = Hamiltonization(
-            system=view, verdict="hamiltonizable", reason=reason, structure=first, cross_checks=checks, _claims=claims
+            system=view,
+            verdict="hamiltonizable",
+            reason=reason,
+            structure=first,
+            cross_checks=checks,
+            abandoned=abandoned,
+            _claims=claims,
         )
         yield answer
     yield SeekingStructure(is_second=True)
     if other := found.second():
         compatible = check(AreCompatible(found.first, other))
-        for second, claims in stages_of(other):
-            yield replace(answer, second_structure=second, _claims=(*answer._claims, *claims, compatible))
+        for second, claims, more in stages_of(other):
+            both = tuple(dict.fromkeys((*abandoned, *more)))
+            yield replace(
+                answer, second_structure=second, abandoned=both, _claims=(*answer._claims, *claims, compatible)
+            )

@@ -120,15 +120,16 @@ def _of_any_reduction(problem: Problem, view: SystemView, system: System, whole:
 
 
 def _concluded(problem: Problem, answer: Hamiltonization, search: Gauged) -> Iterator[Hamiltonization]:
-    answer, reduction = replace(answer, tried=search.tried), search.reduction
+    answer, reduction = replace(answer, tried=search.tried, abandoned=search.abandoned), search.reduction
     if search.structure is None:
         yield answer
         return
     phase = reduction.phase
     casimirs = Casimirs(search.structure.scaled, [p for p in phase.momenta if p not in reduction.removed])
     motion = reduction.bracket.hamiltonian_field(phase.hamiltonian)
-    for structure, claims in stages(Generates(problem, search.structure, motion, casimirs, phase)):
-        yield replace(answer, verdict="hamiltonizable", structure=structure, _claims=(*answer._claims, *claims))
+    for structure, claims, abandoned in stages(Generates(problem, search.structure, motion, casimirs, phase)):
+        claims = (*answer._claims, *claims)
+        yield replace(answer, verdict="hamiltonizable", structure=structure, abandoned=abandoned, _claims=claims)
 
 
 def _by_time_alone(problem: Problem, view: SystemView, reduction: Reduction) -> Iterator[Hamiltonization]:

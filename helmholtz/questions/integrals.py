@@ -7,7 +7,6 @@ from typing import Any
 
 from sympy import Expr
 
-from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.claims.check import Definition, check
 from helmholtz.claims.manifold import Manifold
@@ -31,15 +30,19 @@ from helmholtz.invariants.counting import count_quadratic
 from helmholtz.invariants.integrals import Integrals
 from helmholtz.invariants.noether import Integral, in_scale_of, noether_integrals
 from helmholtz.invariants.on_sheet import OnSheet
-from helmholtz.invariants.reasons import UnsureJump
+from helmholtz.invariants.reasons import Kind, Sought, UnsureJump
 from helmholtz.mechanics.problem import Candidate, Problem
+from helmholtz.pde.reasons import Abandoned
+from helmholtz.pde.search import Search
 from helmholtz.questions import special_integrals
 from helmholtz.questions.asking.strangers import check_known_functions
 from helmholtz.questions.echo import system_view
 from helmholtz.reason import Reason
 from helmholtz.results.integrals import (
+    Beside,
     Conservation,
     ConstantCandidate,
+    Extra,
     FirstIntegrals,
     PointSymmetry,
     SeekingIntegrals,
@@ -93,21 +96,34 @@ class _Finder:
         self.lagrangian = system.lagrangian if is_plain and system.given_lagrangian is not None else None
         factors = [f for f in map(state.read, problem.options.factors) if f.symbols & set(self.state.variables)]
         self.integrals, self._claims = Integrals(self.state, state.momenta, factors), dict[int, Conserved]()
-        self.noether: list[Integral] = []
+        self.noether, self._extras = list[Integral](), Search(state.field)
         if self.lagrangian:
-            with attempt("Noether's integrals"), self.state.field.working(SYMMETRY_WORK):
+            with self._extras.attempt(Beside(Extra.NOETHER), SYMMETRY_WORK):
                 self.noether = noether_integrals(system, self.lagrangian)
 
     def results(self) -> Iterator[FirstIntegrals]:
+        """Each with what has been abandoned by then."""
+        for result in self._stages():
+            abandoned = self._abandoned(result)
+            yield (told := replace(result, abandoned=abandoned) if abandoned else result)
+        if (abandoned := self._abandoned(result)) != told.abandoned:
+            yield replace(result, abandoned=abandoned)
+
+    def _abandoned(self, result: FirstIntegrals) -> tuple[Abandoned, ...]:
+        """Those that the count leaves nothing to find do not matter."""
+        settled = [Sought(Kind.POLYNOMIALS, k) for k in (1, 2) if result.exhaustive]
+        return (*(search for search in self.integrals.abandoned if search.name not in settled), *self._extras.abandoned)
+
+    def _stages(self) -> Iterator[FirstIntegrals]:
         state = self.state
         known = [*filter(None, [state.energy]), *(integral.value for integral in self.noether)]
         steps = self.integrals.search(self.problem.options.degree, known)
         yield from (self._listed() for _ in state.field.exploring(steps))
         yield (result := self._listed())
-        with attempt("point symmetries"):
+        with self._extras.attempt(Beside(Extra.SYMMETRIES)):
             yield (result := self._with_symmetries(result))
         if self.lagrangian and self.system.is_free and len(state.speeds) <= LARGEST_BRACKETED:
-            with attempt("Poisson brackets"):
+            with self._extras.attempt(Beside(Extra.BRACKETS)):
                 with state.field.working(SYMMETRY_WORK):
                     found = check(InInvolution(state, self.lagrangian, self.integrals.values))
                 yield (result := replace(result, **found.statement, _parts=(*result._parts, found)))

@@ -14,6 +14,7 @@ from helmholtz.inverse.reasons import Because, Ground
 from helmholtz.inverse.solve import answers, natural_dissipative_form
 from helmholtz.mechanics.lagrangian import discontinuities, restricted_hessian
 from helmholtz.mechanics.problem import Problem
+from helmholtz.pde.search import Search
 from helmholtz.pde.verdict import Decision
 from helmholtz.questions.checks import cross_checks
 from helmholtz.questions.echo import system_view
@@ -33,14 +34,16 @@ def run(problem: Problem) -> Iterator[Solution | SystemView | Working]:
     if options.positive and options.sparse:
         raise InputError("`positive` and `sparse` each choose the Lagrangian; give one of them")
     yield Working(Stage.SEARCH)
-    present = Presenter(problem, question, view)
-    for answer in system.field.exploring(answers(question)):
+    present, search = Presenter(problem, question, view), Search(system.field)
+    for answer in system.field.exploring(answers(question, search)):
         # Until it has been tested, no Lagrangian may pass for a positive one.
         untested = replace(answer, witnesses=(), family=None, unintegrated=())
         yield (result := present(untested if options.positive else answer))
     if answer.witnesses and (options.positive or options.sparse):
         answer, result = _chosen(answer, present)
         yield result
+    if search.abandoned and _falls_short(result, options.at_least):
+        yield (result := replace(result, abandoned=search.abandoned))
     if _wants_dissipative_form(answer, question):
         yield (result := _with_dissipative_form(result, answer, question))
     settled = result.lagrangians or answer.decision.exists is False or result.positive
@@ -69,6 +72,13 @@ def _chosen(answer: Answer, present: Presenter) -> tuple[Answer, Solution]:
     if definite is None:
         return answer, present(answer)
     return answer, replace(present(answer), positive=Definiteness(**definite.statement), _parts=(definite,))
+
+
+def _falls_short(result: Solution, wanted: int) -> bool:
+    """Whether it has fewer Lagrangians than were asked for, and than there may be."""
+    if result.is_no():
+        return False
+    return len(result.lagrangians) < max(1, min(wanted, (result.freedom or {}).get("constants", wanted)))
 
 
 def _wants_dissipative_form(answer: Answer, question: Question) -> bool:
@@ -119,4 +129,6 @@ def _fitted(answer: Answer, result: Solution, present: Presenter) -> tuple[Answe
             answer, decision=question.witnessed(Decision(True, Because(Ground.FOUND_BY_FIT)), fit.promoted)
         )
     answer = replace(answer, witnesses=(fit.promoted,))
-    return answer, replace(present(answer), dissipative_form=result.dissipative_form, _parts=result._parts)
+    promoted = replace(present(answer), dissipative_form=result.dissipative_form, _parts=result._parts)
+    is_short = _falls_short(promoted, question.options.at_least)
+    return answer, replace(promoted, abandoned=result.abandoned) if is_short else promoted

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from helmholtz.claims.check import check
 from helmholtz.claims.verified import Verified
 from helmholtz.hamiltonian.claims.structure import Generates, HasCasimirs
+from helmholtz.pde.reasons import Abandoned
 from helmholtz.results.bracket import Alternating, Bracket
 from helmholtz.results.structure import CasimirEquations, PoissonStructure
 
@@ -14,6 +15,7 @@ from helmholtz.results.structure import CasimirEquations, PoissonStructure
 class Stage(NamedTuple):
     structure: PoissonStructure
     claims: tuple[Verified[Any], ...]
+    abandoned: tuple[Abandoned, ...] = ()
 
 
 def stages(claim: Generates) -> Iterator[Stage]:
@@ -26,4 +28,4 @@ def stages(claim: Generates) -> Iterator[Stage]:
     casimirs = check(HasCasimirs(claim.problem, claim.casimirs))
     equations = casimirs.statement["casimir_equations"]
     fields = casimirs.statement | {"casimir_equations": equations and CasimirEquations(**equations)}
-    yield Stage(replace(structure, **fields), (generates, casimirs))
+    yield Stage(replace(structure, **fields), (generates, casimirs), claim.casimirs.abandoned)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Any
 
 from sympy import Expr
@@ -14,6 +15,18 @@ from helmholtz.results.strata import IntegralStratum
 
 class SeekingIntegrals(Reason):
     pass
+
+
+class Extra(Enum):
+    NOETHER = auto()
+    SYMMETRIES = auto()
+    BRACKETS = auto()
+
+
+class Beside(Reason):
+    """The name of a step beside the search for integrals."""
+
+    extra: Extra
 
 
 class ConstantCandidate(Reason):

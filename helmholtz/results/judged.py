@@ -26,5 +26,5 @@ class Judged(Result):
 
     @classmethod
     def undecided(cls, unknown: Unknown) -> Self:
-        kept = "system", "reason", "sides", "warnings", "complete", "stopped"
+        kept = "system", "reason", "sides", "warnings", "complete", "stopped", "abandoned"
         return cls.without_answer(**{name: getattr(unknown, name) for name in kept}).on(unknown.region)

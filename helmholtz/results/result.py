@@ -16,6 +16,7 @@ from sympy import Basic, Expr, S
 from helmholtz.claims.region import Region
 from helmholtz.claims.verified import Verified, check_stated, unchecked
 from helmholtz.mechanics.problem import Problem
+from helmholtz.pde.reasons import Abandoned
 from helmholtz.reason import Reason
 from helmholtz.results.frozen import dumps, freeze_fields
 from helmholtz.results.origin import Origin
@@ -53,6 +54,7 @@ class Result:
     warnings: tuple[str, ...] = ()
     complete: bool = True  # false if the computation was cut short
     stopped: str = ""  # what cut it short
+    abandoned: tuple[Abandoned, ...] = ()  # searches that might have given what the answer lacks
     _claims: tuple[Verified[Any], ...] = ()  # the answer holds where all of these do
     _parts: tuple[Verified[Any], ...] = ()  # claims that are shown with regions of their own
     _region: Region | None = unchecked(default=None)  # that of the claims, once it is set against the user's

@@ -58,7 +58,7 @@ class Asking:
         except Undecided as error:
             if self.best is not None:
                 raise
-            yield Unknown(system=system, reason=error.reason)
+            yield Unknown(system=system, reason=error.reason, abandoned=error.abandoned)
 
     def origin(self, read: Problem) -> Origin:
         """Friction that was posed as forces is handed on as it was read."""

@@ -5,8 +5,10 @@ from sympy import Add, Symbol
 from helmholtz.invariants.reasons import UntilFull
 from helmholtz.mechanics.problem import Problem
 from helmholtz.results.integrals import (
+    Beside,
     Conservation,
     ConstantCandidate,
+    Extra,
     FirstIntegrals,
     SeekingIntegrals,
 )
@@ -15,7 +17,13 @@ from helmholtz.views.answers.strata import plane_of_integrals, special_integrals
 from helmholtz.views.document import Block, Details, Formula, Heading, Paragraph, Plot
 from helmholtz.views.wording import Words
 
+_EXTRAS = {
+    Extra.NOETHER: "Noether's integrals",
+    Extra.SYMMETRIES: "point symmetries",
+    Extra.BRACKETS: "Poisson brackets",
+}
 WORDS: Words = {
+    Beside: lambda step: _EXTRAS[step.extra],
     SeekingIntegrals: "looking for first integrals",
     ConstantCandidate: "the candidate is a constant",
 }

@@ -13,6 +13,7 @@ from helmholtz.views.answers.system import document as system_document
 from helmholtz.views.document import Block, Details, Formula, Heading, Items, Paragraph, expressions, flattened, listed
 from helmholtz.views.letters import with_free_letters
 from helmholtz.views.printing import with_primes
+from helmholtz.views.reasons.pde import abandoned
 from helmholtz.views.wording import Words
 
 WORDS: Words = {OutOfTime: "the time budget ended"}
@@ -52,6 +53,7 @@ def blocks(result: Result, verbose: bool = False) -> list[Block]:
     taken = _names(expressions(system)) | {name for name in _names(expressions(answer)) if name.isalpha()}
     shown: list[Block] = [Paragraph("Warning: ", w, ".") for w in plain.warnings]
     shown += with_free_letters(answer, taken - (set(own) - _names(expressions(system))), own)
+    shown += abandoned(plain.abandoned)
     if plain.sides:
         lines = [Paragraph("where ", *listed(side.where, " and "), ": ", side.answer) for side in plain.sides]
         shown += [Heading("Each side"), Items(lines)]

@@ -1,5 +1,8 @@
+from collections.abc import Iterator, Sequence
+
 from helmholtz.pde import reasons
 from helmholtz.reason import Reason
+from helmholtz.views.document import Paragraph, listed
 from helmholtz.views.wording import Words
 from helmholtz.words import counted
 
@@ -10,17 +13,25 @@ def _freedom(freedom: reasons.Freedom) -> str:
     return f"{counted(counts['functions'], 'function')} of {counted(counts['variables'], 'variable')}"
 
 
-CAUSES = {
+_CAUSES = {
     reasons.Outcome.TOO_MANY_TRIALS: "too many trial functions",
     reasons.Outcome.TOO_MUCH_WORK: "too much work",
     reasons.Outcome.CHECK_FAILED: "a failed check",
 }
 
 
+def abandoned(searches: Sequence[reasons.Abandoned]) -> Iterator[Paragraph]:
+    """One line for each cause."""
+    for outcome, cause in _CAUSES.items():
+        names = [s.name if isinstance(s.name, Reason) else f"`{s.name}`" for s in searches if s.outcome is outcome]
+        if names:
+            yield Paragraph(f"Search abandoned for {cause}: ", *listed(names, "; "), ".")
+
+
 def _abandoned(search: reasons.Abandoned) -> str:
     name = "{name}" if isinstance(search.name, Reason) else "the method `{name}`"
     size = " ({size})" if search.outcome is reasons.Outcome.TOO_MANY_TRIALS else ""
-    return f"{name}: {CAUSES[search.outcome]}{size}"
+    return f"{name}: {_CAUSES[search.outcome]}{size}"
 
 
 WORDS: Words = {
