@@ -23,13 +23,17 @@ _CAUSES = {
 def abandoned(searches: Sequence[reasons.Abandoned]) -> Iterator[Paragraph]:
     """One line for each cause."""
     for outcome, cause in _CAUSES.items():
-        names = [s.name if isinstance(s.name, Reason) else f"`{s.name}`" for s in searches if s.outcome is outcome]
+        names = [s.name if isinstance(s.name, Reason) else _method(s.name) for s in searches if s.outcome is outcome]
         if names:
             yield Paragraph(f"Search abandoned for {cause}: ", *listed(names, "; "), ".")
 
 
+def _method(label: str) -> str:
+    return f"the method `{label}`"
+
+
 def _abandoned(search: reasons.Abandoned) -> str:
-    name = "{name}" if isinstance(search.name, Reason) else "the method `{name}`"
+    name = "{name}" if isinstance(search.name, Reason) else _method("{name}")
     size = " ({size})" if search.outcome is reasons.Outcome.TOO_MANY_TRIALS else ""
     return f"{name}: {_CAUSES[search.outcome]}{size}"
 
