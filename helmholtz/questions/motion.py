@@ -17,6 +17,7 @@ from helmholtz.claims.region import Region
 from helmholtz.claims.validity import on_relations, relation
 from helmholtz.errors import InputError, Undecided
 from helmholtz.geometry.jets import dot
+from helmholtz.inverse.extension import check_tangency
 from helmholtz.mechanics.construction import system_of
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.typed_rates import Rates, typed_rates
@@ -27,7 +28,7 @@ ROUNDING = 0.01  # by which a typed starting value may miss the constraints
 
 
 def run(problem: Problem) -> Iterator[Motion]:
-    system = system_of(problem)
+    check_tangency(system := system_of(problem))
     field, variables, flow = system.field, system.space.variables, system.flow
     if system.space.brackets:  # on relations only the solved rates are reduced; and a motion may change its sheet
         mass, right = None, [[flow[x]] for x in variables[1:]]

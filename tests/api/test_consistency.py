@@ -185,3 +185,8 @@ def test_multipliers_with_a_special_function_are_listed_with_a_doubt():
 def test_a_reason_is_shown_with_primes():
     answer = helmholtz.multipliers("x'' = erf(x')")
     assert "erf(x')" in str(answer) and "erf(x')" in answer.reason
+
+
+def test_a_motion_refuses_an_equation_that_its_constraint_contradicts():
+    with pytest.raises(helmholtz.InputError, match="contradict the constraint"):
+        helmholtz.motion(["x'' = 0", "y'' = 0", "z'' = 1", "z' = y*x'"])
