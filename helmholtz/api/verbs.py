@@ -43,7 +43,7 @@ class _Conditions(k.System, k.LagrangianClass, k.Homogeneous): ...
 @verb(
     "the Helmholtz conditions as PDEs",
     "results.conditions.Conditions",
-    form=Form(first_order="either"),
+    form=Form(first_order="either", sides="at once"),
     idle=[
         Idle(
             " ".join([*k.LagrangianClass.__annotations__, "homogeneous"]),
@@ -99,7 +99,7 @@ class _Solve(_Decide, k.Choice, k.CrossCheck, k.Start): ...
 @verb(
     "Lagrangians in closed form, best first",
     "results.solve.Solution",
-    form=Form(first_order="either", in_coordinates=True),
+    form=Form(first_order="either", in_coordinates=True, sides="verdict first", fits=True),
     idle=[
         idle.GIVEN_HESSIAN,
         Idle("box initial", idle.stays_first_order, "on equations that stay of first order"),
@@ -126,7 +126,7 @@ class _Verify(k.Equations, k.Run, k.Reactions, k.CrossCheck, k.Start): ...
 @verb(
     "is a candidate Lagrangian right",
     "results.verify.Verification",
-    form=Form(first_order="either"),
+    form=Form(first_order="either", sides="at once"),
     arguments=[Argument("lagrangian", needed_as="a candidate"), Argument("dissipation")],
     idle=[idle.UNDRAWN_START],
 )
@@ -148,7 +148,7 @@ class _Analyze(k.Equations, k.Run, k.Degree, k.CrossCheck, k.Start): ...
 @verb(
     "energy, momenta, Hamiltonian and first integrals of a Lagrangian",
     "results.analyze.Analysis",
-    form=Form(on_the_lagrangian=True),
+    form=Form(on_the_lagrangian=True, sides="at once"),
     arguments=[
         Argument("lagrangian"),
         Argument("other", "second Lagrangian", "L2", "an alternative Lagrangian, for the integrals of the pair"),
@@ -184,7 +184,7 @@ def integrals(
     "first integrals and point symmetries, from the equations alone",
     "results.integrals.FirstIntegrals",
     "results.integrals.Conservation",
-    form=Form(any_order=True, speeds=True, first_order="as typed", on_the_lagrangian=True),
+    form=Form(any_order=True, speeds=True, first_order="as typed", on_the_lagrangian=True, sides="at once"),
     idle=[Idle("degree factors unknowns", idle.has_candidate, "on the test of a `candidate`")],
 )
 def integrals(
@@ -219,6 +219,7 @@ class _Compare(k.Setting, k.Run): ...
 @verb(
     "are two Lagrangians equivalent, alternative or different",
     "results.compare.Comparison",
+    form=Form(sides="at once"),
     arguments=[
         Argument("other", "second Lagrangian"),
         Argument("other_dissipation", "second dissipation", "D2", "the second Lagrangian's"),
@@ -262,7 +263,7 @@ class _Classify(k.System, k.LagrangianClass, k.Homogeneous, k.Unknowns): ...
 @verb(
     "the verdict and the freedom for every value of the unknowns",
     "results.classify.Classification",
-    form=Form(in_coordinates=True),
+    form=Form(in_coordinates=True, sides="own"),
 )
 def classify(
     problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[_Classify]
@@ -280,7 +281,7 @@ class _Jacobiator(k.System, k.Bracket): ...
 @verb(
     "the nonholonomic bracket and its Jacobiator",
     "results.jacobiator.Jacobiator",
-    form=Form(on_the_lagrangian=True, in_momenta=True),
+    form=Form(on_the_lagrangian=True, in_momenta=True, sides="at once"),
     idle=[
         Idle("frame complement", idle.has_bivector, "on a given `bivector`"),
         Idle("forces brackets controls", idle.has_bivector, "on a given `bivector`", "physics"),
@@ -359,7 +360,9 @@ class _Motion(k.System, k.Start): ...
 @verb(
     "",
     "results.motion.Motion",
-    form=Form(any_order=True, speeds=True, first_order="as typed", on_the_lagrangian=True, starts=True),
+    form=Form(
+        any_order=True, speeds=True, first_order="as typed", on_the_lagrangian=True, starts=True, sides="at once"
+    ),
     idle=[idle.KEPT_VARIABLES],
 )
 def motion(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Unpack[_Motion]) -> "Motion":

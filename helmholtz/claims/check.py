@@ -1,14 +1,15 @@
 """The one gate between the mathematics and the results."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from sympy import Basic
+from sympy import Basic, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.claims.manifold import Manifold
+from helmholtz.claims.readings import Nonzero, Readings, stays_nonzero
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import between_limits, where_defined
 from helmholtz.claims.verified import Verified, facts, named_facts
@@ -41,6 +42,33 @@ class Claim(ABC, Generic[T]):
         """If it is given, the claim is about its points only, and formulas are written in their short forms there."""
         return None
 
+    def defined_symbols(self) -> Collection[Symbol]:
+        """Those that it makes functions of the variables, such as momenta. A bound on them is only their range."""
+        return ()
+
+    def denials(self, statement: T) -> Collection[str]:
+        """The fields that say that something fails, or that there is no more of it. By default, all its verdicts.
+
+        Where decimals may have been rounded, these are shown only if it `is_firm`.
+        """
+        return [fact[0] for fact in _verdicts(statement)]
+
+    def obstructions(self) -> Nonzero:
+        """What its denials find to be non-zero, under keys that are the same for every reading of the decimals."""
+        return {}
+
+    def is_firm(self, readings: Readings) -> bool:
+        """Whether its denials are shown to outlast the moving of the decimals. Without a test, they are not."""
+        own = self.obstructions()
+        return bool(own) and stays_nonzero([own, *(other.obstructions() for other in readings.counterparts())])
+
+
+class Affirmation(Claim[T]):
+    """It only says that something exists or vanishes, and that is so for the decimals as they were typed."""
+
+    def denials(self, statement: T) -> Collection[str]:
+        return ()
+
 
 def check(claim: Claim[T]) -> Verified[T]:
     """Tests the claim, has it written, and finds the region from what was written. Nothing is rewritten after that."""
@@ -55,7 +83,7 @@ def check(claim: Claim[T]) -> Verified[T]:
     region = where_defined([*claim.subject(), *write.elements]) & between_limits(formulas) & claim.region()
     region = manifold.within(region) if manifold else region
     verified = object.__new__(Verified)
-    vars(verified).update(statement=statement, region=region, facts=stated.union(named_facts(statement)))
+    vars(verified).update(claim=claim, statement=statement, region=region, facts=stated.union(named_facts(statement)))
     return verified
 
 
@@ -72,7 +100,7 @@ class Definition(Claim[T]):
 
     def statement(self, write: Writer) -> T:
         statement = self.written(write)
-        if verdicts := [fact for fact in (*facts(statement), *named_facts(statement)) if _is_verdict(fact)]:
+        if verdicts := _verdicts(statement):
             raise CheckFailed(f"a definition cannot state {verdicts[0]}")
         return statement
 
@@ -83,8 +111,9 @@ class Definition(Claim[T]):
         return self.on
 
 
-def _is_verdict(fact: object) -> bool:
-    return isinstance(fact, tuple) and _says_something(fact[1])
+def _verdicts(statement: object) -> list[tuple[str, object]]:
+    stated = (*facts(statement), *named_facts(statement))
+    return [fact for fact in stated if isinstance(fact, tuple) and _says_something(fact[1])]
 
 
 def _says_something(value: object) -> bool:

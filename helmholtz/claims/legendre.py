@@ -1,6 +1,6 @@
 """What is claimed of a Hamiltonian."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -40,3 +40,6 @@ class IsEnergy(Claim[Expr]):
 
     def region(self) -> Region:
         return Region(tuple(relation(Gt, x) for x in self._branch or ()))
+
+    def defined_symbols(self) -> Collection[Symbol]:
+        return self.momenta.keys()

@@ -1,6 +1,6 @@
 """What is claimed of a row in a table of cases."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -59,6 +59,11 @@ class Settled(Claim[Mapping[str, Any]]):
     def statement(self, write: Writer) -> Mapping[str, Any]:
         return self.fields
 
+    def denials(self, statement: Mapping[str, Any]) -> Collection[str]:
+        """No test at a point covers a whole case, in which rounding may hide further special values."""
+        stated = [name for name, value in statement.items() if value is not None]
+        return [name for name in stated if name != "verdict" or self.case.exists is False]
+
 
 @dataclass(frozen=True, eq=False)
 class Covers(Claim[Mapping[str, Any]]):
@@ -82,6 +87,9 @@ class Covers(Claim[Mapping[str, Any]]):
         assumed = Region(tuple(r for r in problem.assume if r.free_symbols & set(problem.unknowns)))
         return assumed & self.granted & generically(replace(problem, unknowns=()))
 
+    def denials(self, statement: Mapping[str, Any]) -> Collection[str]:
+        return ["complete"]
+
 
 class Tabulates(Covers):
     """The cases are a table, whose last row has all the values that are left."""
@@ -89,6 +97,9 @@ class Tabulates(Covers):
     def holds(self) -> bool:
         last = self.cases[-1].locus
         return super().holds() and last.contains(last.space.whole)
+
+    def denials(self, statement: Mapping[str, Any]) -> Collection[str]:
+        return ()
 
 
 def maybe_empty(cases: Sequence[Case]) -> tuple[int, ...]:

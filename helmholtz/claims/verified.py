@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import MISSING, Field, field, fields, is_dataclass
-from typing import Any, Generic, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar
 
 from sympy import Basic, MatrixBase
 from sympy.core.relational import Relational
@@ -10,12 +10,16 @@ from sympy.core.relational import Relational
 from helmholtz.claims.region import Region
 from helmholtz.errors import CheckFailed
 
+if TYPE_CHECKING:
+    from helmholtz.claims.check import Claim
+
 T_co = TypeVar("T_co", covariant=True)
 
 
 class Verified(Generic[T_co]):
     """Made by `claims.check.check` alone."""
 
+    claim: "Claim[Any]"
     statement: T_co
     region: Region
     facts: frozenset[Hashable]  # its formulas, and each verdict or count with the name of its field

@@ -1,6 +1,6 @@
 """What is claimed of first integrals and symmetries. On relations, each is stated and tested in all their variables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -13,14 +13,15 @@ from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.kinks import has_step, jumps
 from helmholtz.algebra.matrices import gradient
 from helmholtz.algebra.tidy import tidy
-from helmholtz.claims.check import Claim, check
+from helmholtz.claims.check import Affirmation, Claim, check
 from helmholtz.claims.manifold import Manifold
+from helmholtz.claims.readings import Nonzero, Readings
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import between_limits, generically, relation
 from helmholtz.claims.verified import Verified
 from helmholtz.claims.writing import Writer
 from helmholtz.invariants import symmetries
-from helmholtz.invariants.counting import is_integrable, poisson_brackets
+from helmholtz.invariants.counting import has_firm_count, is_integrable, poisson_brackets
 from helmholtz.invariants.integrals import Integrals
 from helmholtz.invariants.noether import Integral, is_generated
 from helmholtz.invariants.on_sheet import OnSheet
@@ -74,7 +75,7 @@ class Conserved(Claim[Expr]):
 
 
 @dataclass(frozen=True, eq=False)
-class Independent(Claim[Fields]):
+class Independent(Affirmation[Fields]):
     """So many of these integrals are functionally independent. Its region is that of them all."""
 
     state: OnSheet
@@ -101,7 +102,7 @@ class Independent(Claim[Fields]):
 
 
 @dataclass(frozen=True, eq=False)
-class Scope(Claim[Fields]):
+class Scope(Affirmation[Fields]):
     """What was searched; or that the search ended because no further integral could be independent."""
 
     search: Integrals
@@ -124,6 +125,7 @@ class NoOthers(Claim[Fields]):
 
     search: Integrals
     count: Decision
+    state_of: Callable[[Problem], OnSheet]  # for another reading of the decimals
 
     def holds(self) -> bool:
         """The count is made on one sheet, and speaks for the others only if they have the same equations."""
@@ -136,6 +138,12 @@ class NoOthers(Claim[Fields]):
 
     def statement(self, write: Writer) -> Fields:
         return {"exhaustive": True, "certificate": self.count.certificate}
+
+    def denials(self, statement: Fields) -> Collection[str]:
+        return ["exhaustive"]
+
+    def is_firm(self, readings: Readings) -> bool:
+        return has_firm_count(list(map(self.state_of, readings.problems)), self.count)
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,7 +188,7 @@ class Generated(Claim[dict[str, Expr]]):
 
 
 @dataclass(frozen=True, eq=False)
-class InInvolution(Claim[Fields]):
+class InInvolution(Affirmation[Fields]):
     """These pairs commute, and perhaps enough of them for Liouville's theorem."""
 
     state: OnSheet
@@ -250,6 +258,12 @@ class Energy(Claim[Fields]):
     def region(self) -> Region:
         return generically(self.problem)
 
+    def denials(self, statement: Fields) -> Collection[str]:
+        return ["energy_conserved"] if self._rate else []
+
+    def obstructions(self) -> Nonzero:
+        return {"rate": self._rate}
+
 
 @dataclass(frozen=True, eq=False)
 class Proposed(Claim[Fields]):
@@ -296,3 +310,9 @@ class Proposed(Claim[Fields]):
 
     def manifold(self) -> Manifold:
         return Manifold(self.problem)
+
+    def denials(self, statement: Fields) -> Collection[str]:
+        return ["valid"] if self.faults else []
+
+    def obstructions(self) -> Nonzero:
+        return self.faults

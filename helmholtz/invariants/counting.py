@@ -1,6 +1,7 @@
 """What a list of first integrals amounts to: whether it is complete, and whether it makes the system integrable."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 
 import numpy as np
 from sympy import Symbol
@@ -17,6 +18,7 @@ from helmholtz.pde.system import Linear, LinearPDE, Unknown
 from helmholtz.pde.verdict import Decision
 
 EFFORT = 1.0  # about a second at each point
+PROLONGING_WORK = 3_000_000  # for the conditions of one reading of the decimals: a few seconds
 MOST_WEIGHTS = 1000  # of a space that is searched for special values: a few seconds
 
 
@@ -46,9 +48,24 @@ def count_quadratic(state: OnSheet, seed: int) -> Decision | None:
     """None if the field may have missed a relation between the functions in the equations."""
     if doubts(state.rates):
         return None
+    return decide(_on_coefficients(state), seed, effort=EFFORT)
+
+
+def has_firm_count(states: Sequence[OnSheet], count: Decision) -> bool:
+    """Of the quadratic integrals. The first motion is as typed, and the others have its decimals moved."""
+    from helmholtz.pde.firmness import is_firmly_bounded
+
+    with ExitStack() as bounds:
+        for state in states:
+            bounds.enter_context(state.field.working(PROLONGING_WORK))
+        pde, *moved = map(_on_coefficients, states)
+        return is_firmly_bounded(pde, moved, count.freedom or {})
+
+
+def _on_coefficients(state: OnSheet) -> LinearPDE:
     pde = conservation(state, 2)
     equations = [part for e in pde.equations.values() for part in e.split([state.time, *state.speeds])]
-    return decide(LinearPDE.of(pde.field, state.positions, equations, unknowns=pde.unknowns), seed, effort=EFFORT)
+    return LinearPDE.of(pde.field, state.positions, equations, unknowns=pde.unknowns)
 
 
 def poisson_brackets(state: OnSheet, lagrangian: Element, integrals: Sequence[Element]) -> Array:

@@ -7,7 +7,7 @@ from typing import Any
 from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.independence import doubts
 from helmholtz.algebra.locus import ParameterSpace
-from helmholtz.claims.check import Claim
+from helmholtz.claims.check import Affirmation
 from helmholtz.claims.writing import Writer
 from helmholtz.invariants.counting import conservation, polynomial_conservation
 from helmholtz.invariants.on_sheet import OnSheet
@@ -31,7 +31,7 @@ def counts(
 
 
 @dataclass(frozen=True, eq=False)
-class ConservedByMembers(Claim[dict[str, Any]]):
+class ConservedByMembers(Affirmation[dict[str, Any]]):
     """These are integrals for all members, and so many of them are independent for most."""
 
     members: Members

@@ -1,6 +1,6 @@
 """Whether equations, exactly as typed, already are Euler-Lagrange equations. No acceleration is solved for."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from sympy import Symbol
@@ -58,21 +58,34 @@ def defects(a: int, row: dict[int, Pieces], sign: int) -> Iterable[tuple[tuple[i
 
 
 def is_self_adjoint(space: EvolutionSpace, expressions: Sequence[Pieces]) -> bool:
-    for symmetry in SELF_ADJOINT:
+    return next(_failing(space, expressions), None) is None
+
+
+def _failing(space: EvolutionSpace, expressions: Sequence[Pieces]) -> Iterator[tuple[tuple[int, ...], Pieces]]:
+    for k, symmetry in enumerate(SELF_ADJOINT):
         sums: dict[tuple[int, int], Pieces] = {}
         for a, expression in enumerate(expressions):
             for pair, x in defects(a, entries(space, expression, symmetry), symmetry.sign):
                 sums[pair] = sums[pair] + x if pair in sums else x
-        if not all(x.is_zero() for x in sums.values()):
-            return False
-    return True
+        yield from (((k, *pair), x) for pair, x in sums.items() if not x.is_zero())
+
+
+def _signed(system: System) -> Iterator[tuple[Sequence[int], list[Pieces]]]:
+    """The equations with each mass on the positive side, and as they stand."""
+    whole, upright = system.extension or system, upright_signs(system.mass)
+    for signs in [upright, *([[1] * len(upright)] if len(set(upright)) > 1 else [])]:
+        yield signs, [e if sign > 0 else -e for e, sign in zip(whole.equations, signs)]
+
+
+def asymmetries(system: System) -> list[dict[tuple[int, ...], Pieces]]:
+    """What keeps the equations from being self-adjoint, for each choice of their signs."""
+    return [dict(_failing((system.extension or system).space, equations)) for _, equations in _signed(system)]
 
 
 def hessian_as_written(system: System) -> Array | None:
     """The mass matrix, if the equations are self-adjoint as they stand or with each mass on the positive side."""
-    whole, upright = system.extension or system, upright_signs(system.mass)
-    for signs in [upright, *([[1] * len(upright)] if len(set(upright)) > 1 else [])]:
-        if is_self_adjoint(whole.space, [e if sign > 0 else -e for e, sign in zip(whole.equations, signs)]):
+    for signs, equations in _signed(system):
+        if is_self_adjoint((system.extension or system).space, equations):
             return system.mass * array(signs)[:, None]
     return None
 

@@ -1,11 +1,11 @@
-"""Whether a linear PDE still has no regular solution once its numbers move by more than their rounding.
+"""Whether a linear PDE can gain solutions, or a regular one, when its numbers move by more than their rounding.
 
 The PDE is prolonged, and evaluated at the real point in floating point. A singular value that rounding alone keeps
 from zero changes several times over when the numbers move; the others hardly change, and only they are believed.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import combinations_with_replacement, islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,10 +20,13 @@ HARMLESS_SPREAD = 1e5  # of the sizes of the unknowns, beyond which they are res
 SWEEPS = 20  # of the balancing that estimates those sizes
 MOST_PROLONGATIONS = 4
 MOST_EQUATIONS = 3000
+DEEPEST_COUNT, LARGEST_COUNT = 9, 1_500_000  # prolongations, and entries of a matrix: about a second for each reading
+LEAST_COMPONENT = 1e-8  # of a unit vector of the kernel, that is told from zero
 Key = tuple[str, ...]  # a jet by its names, which are the same in every reading
+Table = dict[tuple[str, tuple[int, ...]], Linear]  # equations, by label and by the variables that they were derived by
 
 
-def is_firm(value: Floats, moved: Sequence[Floats]) -> NDArray[np.bool_]:
+def is_firm(value: Floats, moved: Iterable[Floats]) -> NDArray[np.bool_]:
     return np.all([abs(other - value) < FIRM * abs(value) for other in moved], axis=0)
 
 
@@ -32,24 +35,98 @@ def is_firmly_singular(pde: LinearPDE, moved: Sequence[LinearPDE]) -> bool:
     prolongations = zip(*(islice(_prolonged(system), MOST_PROLONGATIONS + 1) for system in (pde, *moved)))
     forms = [form for matrix in pde.invertible for form in matrix.flat]
     for tables in prolongations:
-        labels = list(dict.fromkeys(label for table in tables for label in table))
         jets = dict.fromkeys(_key(jet) for table in tables for e in (*forms, *table.values()) for jet in e.terms)
         columns = {jet: k for k, jet in enumerate(jets)}
-        empty = Linear(pde.field)
-        matrices = [_values([table.get(label, empty) for label in labels], columns) for table in tables]
+        matrices = _matrices(tables, columns)
         regular = [_values(list(m.flat), columns).reshape(*m.shape, -1) for m in pde.invertible]
         if _leaves_singular(matrices, regular) and _is_singular_in_good_units(matrices, regular):
             return True
     return False
 
 
+def is_firmly_bounded(pde: LinearPDE, moved: Sequence[LinearPDE], freedom: Mapping[str, int]) -> bool:
+    """Whether the firm part of the equations leaves no more than this freedom, by Cartan's bound at some order."""
+    for tables in islice(zip(*map(_prolonged, (pde, *moved))), DEEPEST_COUNT + 1):
+        top = max((len(by) for table in tables for e in table.values() for _, by in e.terms), default=0)
+        columns = _jets(pde, max(top, 1))
+        if len(columns) * len(tables[0]) > LARGEST_COUNT:
+            return False
+        kernel = _kernel(*(matrices := _matrices(tables, columns)))
+        # A kernel that is only near to the true one has a blurred symbol, though it has enough dimensions.
+        is_blurred = abs(matrices[0] @ kernel.T).max(initial=0) > NOISE * abs(matrices[0]).max(initial=0)
+        bounds = (_cartan_bound(pde, kernel, columns, order) for order in range(1, max(top, 1) + 1))
+        if ("constants" in freedom or not is_blurred) and freedom in bounds:
+            return True
+    return False
+
+
+def has_firm_polynomials(pde: LinearPDE, moved: Sequence[LinearPDE], degree: int, count: int) -> bool:
+    """Whether the firm part of the equations leaves only `count` solutions that are polynomials up to the degree."""
+    columns = _jets(pde, degree)
+    for tables in islice(zip(*(_prolonged(system, degree) for system in (pde, *moved))), DEEPEST_COUNT + 1):
+        if len(columns) * len(tables[0]) > LARGEST_COUNT:
+            return False
+        if firm_nullity(_matrices(tables, columns)) == count:
+            return True
+    return False
+
+
+def firm_nullity(matrices: Sequence[Floats]) -> int:
+    """A bound on that of the first for any rounding, of which the others are samples."""
+    return len(_kernel(*matrices))
+
+
+def _cartan_bound(pde: LinearPDE, kernel: Floats, columns: dict[Key, int], order: int) -> dict[str, int]:
+    """The last character of the symbol of this order that is not zero; or, with no symbol, the number of constants."""
+    lower = [key for key in columns if len(key) <= order]
+    known = kernel[:, [columns[key] for key in lower]]
+    rank, rng = _rank(known), np.random.default_rng(0)
+    bound = {"constants": rank}
+    for variables in range(1, len(pde.variables) + 1):
+        along = {str(x): rng.normal() for x in pde.variables}
+        slopes = np.zeros((len(columns), len(lower)))
+        for k, (name, *by) in enumerate(lower):
+            for x, weight in along.items():
+                if (key := (name, *sorted([*by, x]))) in columns:
+                    slopes[columns[key], k] = weight
+        known = np.hstack([known, kernel @ slopes])
+        if not (character := _rank(known) - rank):
+            break
+        bound, rank = {"functions": character, "variables": variables}, rank + character
+    return bound
+
+
+def _rank(matrix: Floats) -> int:
+    return int(np.linalg.matrix_rank(matrix, LEAST_COMPONENT)) if matrix.size else 0
+
+
+def _jets(pde: LinearPDE, top: int) -> dict[Key, int]:
+    """A column for each jet up to this order."""
+    keys = (
+        (f.name, *by)
+        for order in range(top + 1)
+        for f in pde.unknowns
+        for by in combinations_with_replacement(sorted(map(str, f.variables)), order)
+    )
+    return {key: k for k, key in enumerate(dict.fromkeys(keys))}
+
+
+def _matrices(tables: Sequence[Table], columns: dict[Key, int]) -> list[Floats]:
+    labels = list(dict.fromkeys(label for table in tables for label in table))
+    return [_values([table.get(label) for label in labels], columns) for table in tables]
+
+
 def _key(jet: Jet) -> Key:
     return jet[0].name, *map(str, jet[1])
 
 
-def _prolonged(pde: LinearPDE) -> Iterator[dict[tuple[str, tuple[int, ...]], Linear]]:
-    """The equations with all their derivatives up to each total order in turn."""
-    table = {(label, tuple[int, ...]()): equation for label, equation in pde.equations.items()}
+def _prolonged(pde: LinearPDE, degree: float = np.inf) -> Iterator[Table]:
+    """The equations with all their derivatives up to each total order in turn, for polynomials up to the `degree`."""
+
+    def cut(equation: Linear) -> Linear:
+        return Linear(pde.field, {jet: c for jet, c in equation.terms.items() if len(jet[1]) <= degree})
+
+    table: Table = {(label, ()): cut(equation) for label, equation in pde.equations.items()}
     orders = {label: max(len(by) for _, by in equation.terms) for label, equation in pde.equations.items()}
     order = min(orders.values(), default=0)
     while len(table) <= MOST_EQUATIONS:
@@ -57,14 +134,14 @@ def _prolonged(pde: LinearPDE) -> Iterator[dict[tuple[str, tuple[int, ...]], Lin
         for (label, by), equation in list(table.items()):
             if orders[label] + len(by) == order:
                 for k in range(by[-1] if by else 0, len(pde.variables)):
-                    table[label, (*by, k)] = equation.diff(pde.variables[k])
+                    table[label, (*by, k)] = cut(equation.diff(pde.variables[k]))
         order += 1
 
 
-def _values(forms: Sequence[Linear], columns: dict[Key, int]) -> Floats:
+def _values(forms: Sequence[Linear | None], columns: dict[Key, int]) -> Floats:
     matrix = np.zeros((len(forms), len(columns)))
     for row, form in zip(matrix, forms):
-        for jet, c in form.terms.items():
+        for jet, c in form.terms.items() if form else ():
             row[columns[_key(jet)]] = float(c.value())
     return matrix
 
@@ -75,7 +152,8 @@ def _kernel(matrix: Floats, *moved: Floats) -> Floats:
     kept = np.all([np.linalg.norm(other - matrix, axis=1) < FIRM * sizes for other in moved], axis=0)
     if not kept.any():
         return np.identity(matrix.shape[1])
-    _, values, directions = np.linalg.svd(matrix[kept] / sizes[kept, None])
+    is_wide = kept.sum() < matrix.shape[1]
+    _, values, directions = np.linalg.svd(matrix[kept] / sizes[kept, None], full_matrices=is_wide)
     others = [np.linalg.svd(other[kept] / sizes[kept, None], compute_uv=False) for other in moved]
     believed = is_firm(values, others) & (values > LEAST_BELIEVED)
     return directions[int(np.cumprod(believed).sum()) :]

@@ -40,6 +40,7 @@ from helmholtz.results.hamiltonize import (
     SeekingGauge,
     SeekingLagrangian,
 )
+from helmholtz.results.status import Standing
 from helmholtz.results.system import SystemView
 
 Answers = Iterator[Hamiltonization | Judgement | SystemView | Reason]
@@ -100,10 +101,10 @@ def _of_lagrangian(problem: Problem, is_found: bool) -> Answers:
 def _of_reduction(problem: Problem, view: SystemView, system: System, reduction: Reduction) -> Answers:
     """One that was named, or is Chaplygin's: first the verdict without a gauge, and then the structure."""
     for answer in _by_time_alone(problem, view, reduction):
-        yield replace(answer, verdict="unknown") if answer.is_no() else answer  # a gauge may yet help
+        yield replace(answer, verdict="unknown") if answer.standing is Standing.NO else answer  # a gauge may yet help
     yield SeekingGauge()
     search = searched(system, problem.frame, reduction)
-    if search.structure and answer.is_no():
+    if search.structure and answer.standing is Standing.NO:
         answer = replace(answer, reason=NotByTimeAlone(answer.reason))
     yield from _concluded(problem, answer, search)
 
@@ -113,7 +114,7 @@ def _of_any_reduction(problem: Problem, view: SystemView, system: System, whole:
     yield SeekingGauge()
     search = searched(system, problem.frame, whole)
     *_, answer = _by_time_alone(problem, view, search.reduction)
-    if answer.is_no():
+    if answer.standing is Standing.NO:
         reason = ByGaugeOrReduction() if search.structure else NotChaplygin(len(search.tried))
         answer = replace(answer, verdict="unknown", reason=reason, obstruction=None)
     yield from _concluded(problem, replace(answer, by_time_alone=None), search)

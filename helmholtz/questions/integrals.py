@@ -129,7 +129,7 @@ class _Finder:
                 yield (result := replace(result, **found.statement, _parts=(*result._parts, found)))
         if state.positions and len(state.speeds) <= LARGEST_COUNTED:
             count = count_quadratic(state, self.problem.options.seed)
-            if count is not None and (claim := NoOthers(self.integrals, count)).holds():
+            if count is not None and (claim := NoOthers(self.integrals, count, special_integrals.state_of)).holds():
                 found = check(claim)
                 yield replace(result, **found.statement, _parts=(*result._parts, found))
 

@@ -61,7 +61,7 @@ def _of_bivector(problem: Problem) -> Jacobiator:
 
 
 def _with_reduced(result: Jacobiator, claim: HasJacobiator) -> Jacobiator:
-    found = check(claim)
+    found = check(replace(claim, is_reduced=True))
     return replace(result, reduced=ReducedBracket(**_tables(claim.problem, found)), _claims=(*result._claims, found))
 
 

@@ -1,15 +1,13 @@
 """`multipliers`: a basis of all multipliers that are polynomials up to a degree."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from helmholtz.algebra.independence import doubts
 from helmholtz.claims.check import check
 from helmholtz.errors import InputError, Undecided
-from helmholtz.inverse.claims.multipliers import IsBasis
+from helmholtz.inverse.claims.multipliers import IsBasis, for_all_multipliers
 from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.formulations.base import OnMultiplier
-from helmholtz.inverse.question import Question
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde import trials
 from helmholtz.questions.common import check_coefficients
@@ -26,10 +24,7 @@ def run(problem: Problem) -> Iterator[Multipliers | SystemView]:
     options = problem.options
     if problem.constraints or problem.forces:
         raise InputError("`multipliers` is for systems without constraints or known forces; use `solve` for these")
-    question = Question.of(problem)
-    # Every multiplier is listed, so one that is given, by a metric or a two-form, is left aside.
-    class_ = replace(question.class_, metric=None, homogeneous=None)
-    posed = formulate(replace(question, class_=class_, two_form=None, as_typed=False))
+    posed = formulate(for_all_multipliers(problem))
     assert isinstance(posed, OnMultiplier)
     system, multiplier, pde = posed.system, posed.multiplier, posed.pde
     generators = [system.field.generator(x) for x in multiplier.variables]

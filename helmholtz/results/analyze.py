@@ -1,7 +1,8 @@
 """The answer of `analyze`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from sympy import Basic, Expr
 
@@ -11,6 +12,7 @@ from helmholtz.mechanics.problem import Problem
 from helmholtz.reason import Reason
 from helmholtz.results.origin import Origin
 from helmholtz.results.result import Result
+from helmholtz.results.rounding import Decimals
 
 
 class SeekingLagrangian(Reason):
@@ -36,7 +38,7 @@ class Analysis(Result):
     lagrangian: Expr
     dissipation: Expr | None = None  # that was found with the Lagrangian, for damped equations
     energy: Expr
-    energy_conserved: bool = claimed()
+    energy_conserved: bool | None = claimed()  # None if a no may rest on rounding
     momenta: Mapping[str, Expr]  # by the momentum's name, such as p_x
     hamiltonian: Expr | None = None
     integrals: tuple[Expr, ...] = ()
@@ -54,3 +56,6 @@ class Analysis(Result):
     def handed_on(self, origin: Origin) -> Problem:
         needed = (a for a in self.assumptions if a not in self._needless)
         return origin.with_lagrangian(self.lagrangian, self.dissipation or origin.posed.dissipation, needed)
+
+    def _without(self, field: str, decimals: Decimals) -> Self | None:
+        return replace(self, energy_conserved=None) if field == "energy_conserved" else None

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from sympy import Eq, Expr
 
 from helmholtz.claims.verified import claimed
-from helmholtz.results.result import Result
-from helmholtz.results.status import Status
+from helmholtz.results.result import OnCandidate
+from helmholtz.results.status import Standing
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,10 +27,9 @@ class Branch(OpenBranch):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Judgement(Result):
+class Judgement(OnCandidate):
     """Whether a proposed Hamiltonization is `valid`; with unknowns, whether it is for all of their values."""
 
-    valid: bool = claimed()
     reason: str
     residuals: Mapping[str, Expr]  # "f,g,h": a Jacobiator; "z_dot": a wrong rate; "E_x": an Euler-Lagrange expression
     reciprocal: bool = claimed(False)  # whether it would pass with 1/N in the place of N
@@ -41,10 +40,10 @@ class Judgement(Result):
     open_branches: tuple[OpenBranch, ...] = ()  # of which it is not known whether they have a solution
 
     @property
-    def exit_status(self) -> int:
+    def standing(self) -> Standing:
         if self.branches:
-            return Status.ANSWERED
-        return Status.UNKNOWN if self.open_branches else super().exit_status
+            return Standing.PARTLY
+        return Standing.UNKNOWN if self.open_branches else super().standing
 
-    def is_no(self) -> bool:
-        return not (self.valid or self.branches)
+    def _is_only_a_verdict(self) -> bool:
+        return not (self.branches or self.open_branches)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 from sympy import Basic, Expr, Symbol
 
@@ -10,7 +10,8 @@ from helmholtz.claims.verified import claimed, unchecked
 from helmholtz.inverse.reasons import Lagrangians
 from helmholtz.reason import Reason
 from helmholtz.results.result import Result
-from helmholtz.results.status import Status
+from helmholtz.results.rounding import Decimals, DoubtfulNo
+from helmholtz.results.status import Standing
 from helmholtz.results.strata import Values
 
 
@@ -61,25 +62,25 @@ class Classification(Result):
     certificate: Mapping[str, Any]
     _table: tuple[Stratum, ...]
 
-    @property
-    def exit_status(self) -> int:
-        return super().exit_status if self._settles_any() else Status.UNKNOWN
-
     def _settles_any(self) -> bool:
         return any(stratum.verdict not in ("unknown", "undefined") for stratum in self.strata)
 
     def listing(self) -> list[Stratum]:
         return [stratum for stratum in self.strata if stratum.verdict in ("variational", "dissipative")]
 
-    def is_no(self) -> bool:
-        return any(stratum.verdict.startswith("not-") for stratum in self.strata)
+    @property
+    def standing(self) -> Standing:
+        if not self._settles_any():
+            return Standing.UNKNOWN
+        found = self.listing()
+        return Standing.PARTLY if 0 < len(found) < len(self.strata) else Standing.of(bool(found))
 
-    def evidence(self) -> Mapping[str, Expr]:
-        return {}
+    def _without(self, field: str, decimals: Decimals) -> Self | None:
+        def doubted(stratum: Stratum) -> Stratum:
+            if field == "freedom":  # the reason of a yes compares the freedoms of its sides
+                return replace(stratum, freedom=None, reason="") if stratum.freedom else stratum
+            is_no = Standing.of_verdict(stratum.verdict) is Standing.NO
+            return replace(stratum, verdict="unknown", reason=DoubtfulNo(decimals)) if is_no else stratum
 
-    def without_verdict(self, reason: str) -> "Classification":
-        def doubted(strata: tuple[Stratum, ...]) -> tuple[Stratum, ...]:
-            return tuple(replace(s, verdict="unknown", reason=reason) if "not-" in s.verdict else s for s in strata)
-
-        strata, table = doubted(self.strata), doubted(self._table)
-        return replace(self, strata=strata, _table=table, complete=False, stopped=self.stopped or Unsettled())
+        lesser = replace(self, strata=tuple(map(doubted, self.strata)), _table=tuple(map(doubted, self._table)))
+        return lesser if field == "freedom" else replace(lesser, complete=False, stopped=self.stopped or Unsettled())

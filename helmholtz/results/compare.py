@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sympy import Expr, S
+from sympy import Expr
 
 from helmholtz.claims.verified import claimed, unchecked
 from helmholtz.results.result import Result
+from helmholtz.results.status import Standing
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,9 +22,9 @@ class Comparison(Result):
     gauge: Expr | None = None
     accelerations: tuple[Mapping[str, Expr] | None, ...] = ()
 
-    def evidence(self) -> Mapping[str, Expr]:
-        first, second = self.accelerations
-        return {x: first[x] - second[x] for x in first} if first and second else {"singular": S.One}
+    @property
+    def standing(self) -> Standing:
+        return {"gauge": Standing.YES, "alternative": Standing.PARTLY, "different": Standing.NO}[self.relation]
 
-    def is_no(self) -> bool:
-        return self.relation == "different"
+    def _is_only_a_verdict(self) -> bool:
+        return self.standing is Standing.NO

@@ -1,12 +1,14 @@
 """The answer of `conditions`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from sympy import Expr, ImmutableMatrix, Symbol
 
 from helmholtz.claims.verified import claimed
 from helmholtz.results.result import Result
+from helmholtz.results.rounding import Decimals
 
 Table = Mapping[str, Expr]
 
@@ -31,3 +33,6 @@ class Conditions(Result):
     lagrange_multipliers: Table = field(default_factory=dict)
     cartan_one_form: Table = field(default_factory=dict)
     cartan_two_form: Table = field(default_factory=dict)
+
+    def _without(self, field: str, decimals: Decimals) -> Self | None:
+        return replace(self, nonholonomic=None) if field == "nonholonomic" else None

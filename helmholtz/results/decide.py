@@ -1,12 +1,17 @@
 """The answer of `decide`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from sympy import ImmutableMatrix, Symbol
 
 from helmholtz.claims.verified import claimed
 from helmholtz.reason import Reason
 from helmholtz.results.judged import Judged
+from helmholtz.results.rounding import Decimals, DoubtfulNo
+
+_NO_SOLUTION: dict[str, Any] = dict.fromkeys(["admissible", "kernel"])
+_NO_GROUNDS = _NO_SOLUTION | dict.fromkeys(["spectral_type", "jordan_blocks", "douglas_case"]) | {"jacobi": ()}
 
 
 class ClassifyFinds(Reason):
@@ -26,14 +31,14 @@ class Verdict(Judged):
     admissible: tuple[ImmutableMatrix, ...] | None = None  # spans the g that make each g T symmetric
     kernel: ImmutableMatrix | None = None  # a vector that all of `admissible` annihilates
 
-    def without_verdict(self, reason: str) -> "Verdict":
-        return Verdict(
-            system=self.system,
-            verdict="unknown",
-            reason=reason,
-            class_=self.class_,
-            freedom=None,
-            certificate=None,
-            _claims=self._claims,
-            _region=self._region,
-        )
+    def _is_only_a_verdict(self) -> bool:
+        return True
+
+    def _without(self, field: str, decimals: Decimals) -> Self | None:
+        if field == "verdict":
+            doubt = DoubtfulNo(decimals, has_fit=True)
+            return replace(self, verdict="unknown", reason=doubt, freedom=None, certificate=None, **_NO_GROUNDS)
+        if field == "freedom":
+            return replace(self, freedom=None)
+        hidden = {"spectral_type": _NO_GROUNDS, "admissible": _NO_SOLUTION}.get(field)
+        return replace(self, **hidden) if hidden else None

@@ -2,17 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Self
 
 from sympy import Expr, Symbol
 
 from helmholtz.checks.reasons import Check
-from helmholtz.claims.region import Region
 from helmholtz.claims.verified import claimed, unchecked
 from helmholtz.reason import Reason
 from helmholtz.results.bracket import Bracket
 from helmholtz.results.result import Result
+from helmholtz.results.rounding import Decimals, DoubtfulNo
+from helmholtz.results.status import Standing
 from helmholtz.results.structure import PoissonStructure
-from helmholtz.results.unknown import Unknown
 
 
 class SeekingLagrangian(Reason):
@@ -91,18 +92,17 @@ class Hamiltonization(Result):
     tried: tuple[str, ...] = ()  # the reductions that gave no structure, each with the cause
     _is_chaplygin: bool = False
 
-    def is_no(self) -> bool:
-        return self.by_time_alone == "not-hamiltonizable"
+    @property
+    def standing(self) -> Standing:
+        return Standing.of_verdict(self.verdict)
 
-    def __bool__(self) -> bool:
-        return self.verdict == "hamiltonizable"
-
-    def without_verdict(self, reason: str) -> Result:
+    def _without(self, field: str, decimals: Decimals) -> Self | None:
         """A structure has been checked, whatever becomes of the no beside it."""
+        if field == "invariant_measure":
+            return replace(self, invariant_measure=None)
+        if field != "by_time_alone" or self.by_time_alone is None:
+            return self if field == "by_time_alone" else None
+        lesser, doubt = replace(self, by_time_alone="unknown", obstruction=None), DoubtfulNo(decimals)
         if self.structure is None:
-            return Unknown(system=self.system, reason=reason).on(Region(where=self.where))
-        reason, measure = DoubtedByTimeAlone(reason), self.invariant_measure or None
-        return replace(self, by_time_alone="unknown", reason=reason, obstruction=None, invariant_measure=measure)
-
-    def evidence(self) -> Mapping[str, Expr]:
-        return {} if self.obstruction is None else {"obstruction": self.obstruction}
+            return replace(lesser, verdict="unknown", reason=doubt)
+        return replace(lesser, reason=DoubtedByTimeAlone(doubt))

@@ -1,15 +1,16 @@
 """The answers of `integrals`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
-from typing import Any
+from typing import Any, Self
 
 from sympy import Expr
 
 from helmholtz.claims.verified import claimed, unchecked
 from helmholtz.reason import Reason
-from helmholtz.results.result import Result
+from helmholtz.results.result import OnCandidate, Result
+from helmholtz.results.rounding import Decimals, DoubtfulCount
 from helmholtz.results.strata import IntegralStratum
 
 
@@ -56,9 +57,19 @@ class FirstIntegrals(Result):
     def listing(self) -> tuple[object, ...]:
         return (*self.integrals, *(s for s in self.strata or () if s.dimension or s.integrals))
 
+    def _without(self, field: str, decimals: Decimals) -> Self | None:
+        if field == "exhaustive":
+            return replace(self, exhaustive=False, certificate=None)
+        if field != "dimension":
+            return None
+        doubt = DoubtfulCount(decimals)
+        strata = tuple(
+            s if s.dimension is None else replace(s, dimension=None, reason=doubt) for s in self.strata or ()
+        )
+        return replace(self, strata=strata, complete=False, stopped=self.stopped or doubt)
+
 
 @dataclass(frozen=True, kw_only=True)
-class Conservation(Result):
-    valid: bool = claimed()
+class Conservation(OnCandidate):
     integral: Expr = unchecked()  # as typed
     residuals: Mapping[str, Expr]  # its `rate` along the motion, or a `jump` of it

@@ -1,7 +1,8 @@
 """The answer of `jacobiator`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from sympy import Expr, Symbol
 
@@ -9,6 +10,8 @@ from helmholtz.claims.verified import claimed
 from helmholtz.reason import Reason
 from helmholtz.results.bracket import Alternating, Bracket
 from helmholtz.results.result import Result
+from helmholtz.results.rounding import Decimals
+from helmholtz.results.status import Standing
 
 
 class CheckingRoutes(Reason):
@@ -20,8 +23,8 @@ class ReducedBracket:
     variables: tuple[Symbol, ...]
     bracket: Bracket
     jacobiator: Alternating
-    poisson: bool = claimed()
-    integrable: bool = claimed()  # its characteristic distribution
+    poisson: bool | None = claimed()  # None if a no may rest on rounding
+    integrable: bool | None = claimed()  # its characteristic distribution
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,16 +43,19 @@ class Jacobiator(Result):
     variables: tuple[Symbol, ...]
     bracket: Bracket
     jacobiator: Alternating
-    poisson: bool = claimed()
-    integrable: bool = claimed()  # its characteristic distribution
+    poisson: bool | None = claimed()  # None if a no may rest on rounding
+    integrable: bool | None = claimed()  # its characteristic distribution
     momenta: Mapping[str, Expr] = field(default_factory=dict)
     hamiltonian: Expr | None = None
     routes: tuple[str, ...] = claimed(())  # the ways in which the Jacobiator was computed; they agree
     in_frame: InFrame | None = None
     reduced: ReducedBracket | None = None
 
-    def is_no(self) -> bool:
-        return not self.poisson
+    @property
+    def standing(self) -> Standing:
+        return Standing.of(self.poisson)
 
-    def evidence(self) -> Mapping[str, Expr]:
-        return self.jacobiator
+    def _without(self, field: str, decimals: Decimals) -> Self | None:
+        if field == "reduced" and self.reduced:
+            return replace(self, reduced=replace(self.reduced, poisson=None, integrable=None))
+        return replace(self, poisson=None, integrable=None) if field == "poisson" else None

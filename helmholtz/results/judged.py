@@ -7,6 +7,7 @@ from typing import Any, Self
 from helmholtz.claims.verified import claimed
 from helmholtz.inverse.reasons import Lagrangians
 from helmholtz.results.result import Result
+from helmholtz.results.status import Standing
 from helmholtz.results.unknown import Unknown
 
 
@@ -28,3 +29,10 @@ class Judged(Result):
     def undecided(cls, unknown: Unknown) -> Self:
         kept = "system", "reason", "sides", "warnings", "complete", "stopped", "abandoned"
         return cls.without_answer(**{name: getattr(unknown, name) for name in kept}).on(unknown.region)
+
+    @property
+    def standing(self) -> Standing:
+        return Standing.of_verdict(self.verdict)
+
+    def _agrees_with(self, other: Result) -> bool:
+        return isinstance(other, Judged) and (self.verdict, self.freedom) == (other.verdict, other.freedom)

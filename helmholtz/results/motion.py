@@ -40,7 +40,7 @@ class Motion(Result):
                 found.append(values)
         return found[0]
 
-    def confined(self, side: tuple[Basic, ...]) -> NoReturn:
+    def _confined(self, side: tuple[Basic, ...]) -> NoReturn:
         raise Undecided("the equations could not be solved on all sides of their abs and sign at once")
 
 

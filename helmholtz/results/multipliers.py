@@ -1,7 +1,8 @@
 """The answer of `multipliers`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from sympy import Expr, ImmutableMatrix
 
@@ -9,6 +10,7 @@ from helmholtz.claims.verified import claimed, unchecked
 from helmholtz.inverse.reasons import Lagrangians
 from helmholtz.reason import Reason
 from helmholtz.results.result import Result
+from helmholtz.results.rounding import Decimals, DoubtfulCount
 
 
 class NoBasis(Reason):
@@ -29,6 +31,7 @@ class Multipliers(Result):
     degree: int = claimed()
     class_: Lagrangians = claimed()
     factors: tuple[Expr, ...] = unchecked(default=())  # by which the polynomials may be multiplied
+    _is_whole: bool = True  # false if there may be more of this degree
 
     def listing(self) -> tuple[ImmutableMatrix, ...]:
         return self.basis
@@ -41,3 +44,6 @@ class Multipliers(Result):
 
     def __iter__(self) -> Iterator[ImmutableMatrix]:
         return iter(self.basis)
+
+    def _without(self, field: str, decimals: Decimals) -> Self | None:
+        return replace(self, complete=False, stopped=DoubtfulCount(decimals), _is_whole=False)

@@ -14,17 +14,24 @@ from typing import TYPE_CHECKING, Any, Self
 from sympy import Basic, Expr, S
 
 from helmholtz.claims.region import Region
-from helmholtz.claims.verified import Verified, check_stated, unchecked
+from helmholtz.claims.verified import Verified, check_stated, claimed, unchecked
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.reasons import Abandoned
 from helmholtz.reason import Reason
 from helmholtz.results.frozen import dumps, freeze_fields
 from helmholtz.results.origin import Origin
-from helmholtz.results.status import Status
+from helmholtz.results.rounding import Decimals
+from helmholtz.results.status import Standing, Status
 from helmholtz.results.system import SystemView
 
 if TYPE_CHECKING:
     from helmholtz.results.unknown import Unknown
+
+
+class OnSides(Reason):
+    """Progress."""
+
+    where: tuple[Basic, ...]
 
 
 class OutOfTime(Reason):
@@ -80,36 +87,50 @@ class Result:
         return located
 
     @property
-    def exit_status(self) -> int:
-        """From `verdict` and `valid`, where a result has them. A part of a list must not pass for the whole."""
-        if getattr(self, "valid", None) is False:
-            return Status.WRONG_CANDIDATE
-        is_partial = self.listing() is not None and not self.complete
-        return Status.UNKNOWN if is_partial or getattr(self, "verdict", None) == "unknown" else Status.ANSWERED
+    def standing(self) -> Standing | None:
+        """None unless it is a verdict. Its truth value, its exit status and the choice among sides follow from it."""
+        return None
 
     def listing(self) -> Sequence[object] | None:
         """What was found, where the answer is a list."""
         return None
 
+    @property
+    def exit_status(self) -> int:
+        """A part of a list must not pass for the whole."""
+        is_partial = self.listing() is not None and not self.complete
+        return Status.UNKNOWN if is_partial or self.standing is Standing.UNKNOWN else Status.ANSWERED
+
     def __bool__(self) -> bool:
         """False for a wrong candidate, a no, an `unknown` and an empty list."""
         if (found := self.listing()) is not None:
             return bool(found)
-        return not self.is_no() and getattr(self, "verdict", None) != "unknown"
+        return self.standing not in (Standing.NO, Standing.UNKNOWN)
 
-    def is_no(self) -> bool:
-        """From `verdict` and `valid`, where a result has them."""
-        return getattr(self, "valid", None) is False or getattr(self, "verdict", "").startswith("not-")
+    def _without(self, field: str, decimals: Decimals) -> Self | None:
+        """With a field withheld that may rest on rounding. None if nothing can be left; itself if that is not shown."""
+        return None
 
-    def evidence(self) -> Mapping[str, Expr]:
-        """What a no finds to be non-zero."""
-        return getattr(self, "residuals", None) or {"singular": S.One}
+    def _is_only_a_verdict(self) -> bool:
+        """Whether it holds on each side of an abs that has the same verdict. Its formulas are then mere grounds."""
+        return False
 
-    def confined(self, side: tuple[Basic, ...]) -> Self:
+    def _agrees_with(self, other: Result) -> bool:
+        """With the answer on another side."""
+        return self.standing is other.standing
+
+    def _has_closed_form(self) -> bool:
+        return True
+
+    def _joined(self, sides: Sequence[Result]) -> Self:
+        """Computed for all sides of an abs at once, and with what the answers on each of them add."""
+        return self
+
+    def _confined(self, side: tuple[Basic, ...]) -> Self:
         """Computed on one side of an abs or a sign, and with nothing that would be read as true of all."""
         return self
 
-    def on_a_root(self) -> Self:
+    def _on_a_root(self) -> Self:
         """Computed for one root of equations that are nonlinear in the accelerations, and not for them as typed."""
         return self
 
@@ -175,6 +196,24 @@ class Result:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickled, (type(self), dumps(self.__dict__ | {"_claims": (), "_parts": ()}))
+
+
+@dataclass(frozen=True, kw_only=True)
+class OnCandidate(Result):
+    """The verdict on something that the user proposed."""
+
+    valid: bool = claimed()
+
+    @property
+    def standing(self) -> Standing:
+        return Standing.of(self.valid)
+
+    @property
+    def exit_status(self) -> int:
+        return Status.WRONG_CANDIDATE if self.standing is Standing.NO else super().exit_status
+
+    def _is_only_a_verdict(self) -> bool:
+        return True
 
 
 def _rebuilt(kind: type, state: dict[str, Any]) -> Any:

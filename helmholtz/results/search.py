@@ -1,7 +1,8 @@
 """The answer of `search`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from sympy import Expr, Symbol
 
@@ -9,6 +10,7 @@ from helmholtz.claims.verified import claimed
 from helmholtz.inverse.reasons import Lagrangians
 from helmholtz.reason import Reason
 from helmholtz.results.result import Result
+from helmholtz.results.rounding import Decimals, DoubtfulCount
 
 
 class Ansatz(Reason):
@@ -56,7 +58,7 @@ class SolvedValues:
 class Branch(SolvedValues):
     """`dimension` is that of the multipliers within the ansatz. `dissipation` goes with the first Lagrangian."""
 
-    dimension: int = claimed()
+    dimension: int | None = claimed()  # None if it may rest on rounding
     lagrangians: tuple[Expr, ...]
     dissipation: Expr | None
     dissipations: tuple[Expr, ...]
@@ -75,3 +77,8 @@ class Branches(Result):
 
     def listing(self) -> tuple[Branch, ...]:
         return self.branches
+
+    def _without(self, field: str, decimals: Decimals) -> Self | None:
+        if field == "dimension":
+            return replace(self, branches=tuple(replace(branch, dimension=None) for branch in self.branches))
+        return replace(self, complete=False, stopped=self.stopped or DoubtfulCount(decimals))

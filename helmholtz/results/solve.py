@@ -1,6 +1,6 @@
 """The answer of `solve`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any, Self
@@ -9,10 +9,14 @@ from sympy import Basic, Expr, ImmutableMatrix, Symbol
 
 from helmholtz.checks.reasons import Check
 from helmholtz.claims.verified import claimed, unchecked
+from helmholtz.inverse.reasons import Searched, TooFew
 from helmholtz.mechanics.problem import Problem
 from helmholtz.reason import Reason
 from helmholtz.results.judged import Judged
 from helmholtz.results.origin import Origin
+from helmholtz.results.result import Result
+from helmholtz.results.rounding import Decimals, DoubtfulNo
+from helmholtz.results.status import Standing
 
 
 class Stage(Enum):
@@ -46,12 +50,12 @@ class Approximate:
     error: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Definiteness:
     """Whether the multipliers named by `among` hold a positive-definite one; None if that is open."""
 
     exists: bool | None = claimed()
-    proved: bool = claimed()  # false if it was only sampled, or holds under conditions that the remarks give
+    proved: bool = claimed(False)  # false if it was only sampled, or holds under conditions that the remarks give
     among: str = claimed()
 
 
@@ -66,7 +70,7 @@ class DissipativeForm:
 class GeneralSolution:
     multiplier: ImmutableMatrix  # in arbitrary functions of the names of `integrals`
     integrals: Mapping[str, Expr]
-    whole: bool = claimed()  # whether that is proved to be all of the freedom
+    whole: bool = claimed(False)  # whether that is proved to be all of the freedom
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,7 +105,7 @@ class Solution(Judged):
 
     def listing(self) -> tuple[Expr, ...] | None:
         is_short = self._wanted > max(1, len(self.lagrangians))
-        return self.lagrangians if is_short and not self.is_no() else None
+        return self.lagrangians if is_short and self.standing is not Standing.NO else None
 
     @classmethod
     def without_answer(cls, **known: Any) -> Self:
@@ -115,13 +119,41 @@ class Solution(Judged):
             return origin.with_lagrangian(form.lagrangian, form.dissipation, form.assumptions)
         return origin.with_lagrangian(self.lagrangians[0], self.dissipation, needed)
 
-    def confined(self, side: tuple[Basic, ...]) -> Self:
+    def _confined(self, side: tuple[Basic, ...]) -> Self:
         remarks = tuple(OnSide(side, remark) for remark in self.remarks)
         return replace(self, remarks=remarks, as_written=None if self.as_written else self.as_written)
 
-    def on_a_root(self) -> Self:
+    def _on_a_root(self) -> Self:
         """Euler-Lagrange equations are linear in the accelerations."""
         return replace(self, as_written=None if self.as_written is None else False)
 
-    def without_verdict(self, reason: str) -> Self:
-        return replace(self, verdict="unknown", reason=reason, certificate=None, sides=(), dissipative_form=None)
+    def _is_only_a_verdict(self) -> bool:
+        return self.standing is Standing.NO
+
+    def _has_closed_form(self) -> bool:
+        return bool(self.lagrangians)
+
+    def _joined(self, sides: Sequence[Result]) -> Self:
+        """The freedom is counted on each side."""
+        if not sides:
+            return self
+        is_shared = isinstance(first := sides[0], Judged) and all(map(first._agrees_with, sides))
+        freedom = first.freedom if isinstance(first, Judged) and is_shared else None
+        return replace(self, freedom=freedom, _parts=(*self._parts, *first._claims))
+
+    def _without(self, field: str, decimals: Decimals) -> Self | None:
+        match field:
+            case "verdict":
+                unsure: dict[str, Any] = dict.fromkeys(["freedom", "certificate", "as_written", "dissipative_form"])
+                return replace(self, verdict="unknown", reason=DoubtfulNo(decimals), **unsure)
+            case "freedom":
+                remarks = tuple(r for r in self.remarks if not (isinstance(r, TooFew) and r.is_all))
+                return replace(self, freedom=None, remarks=remarks)
+            case "as_written":
+                return replace(self, as_written=None)
+            case "whole" if self.general:
+                return replace(self, general=replace(self.general, whole=False))
+            case "positive" if self.positive:
+                remarks = tuple(r for r in self.remarks if not isinstance(r, Searched))
+                return replace(self, positive=replace(self.positive, exists=None, proved=False), remarks=remarks)
+        return None

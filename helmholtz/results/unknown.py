@@ -8,6 +8,7 @@ from sympy import Expr
 from helmholtz.errors import Undecided
 from helmholtz.reason import Reason
 from helmholtz.results.result import Result
+from helmholtz.results.status import Standing
 
 
 class NoMethod(Reason):
@@ -35,3 +36,10 @@ class Unknown(Result):
     def __getattr__(self, name: str) -> NoReturn:
         """So to a type checker, an attribute of `Record | Unknown` is that of the record."""
         raise AttributeError(f"no `{name}`, because the verdict is unknown: {self.__dict__.get('reason')}")
+
+    @property
+    def standing(self) -> Standing:
+        return Standing.UNKNOWN
+
+    def _is_only_a_verdict(self) -> bool:
+        return True

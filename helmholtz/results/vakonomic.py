@@ -1,7 +1,8 @@
 """The answer of `vakonomic`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from sympy import Expr, Symbol
 
@@ -9,6 +10,7 @@ from helmholtz.claims.verified import claimed, unchecked
 from helmholtz.reason import Reason
 from helmholtz.results.bracket import Bracket
 from helmholtz.results.result import Result
+from helmholtz.results.rounding import Decimals
 
 Table = Mapping[str, Expr]
 
@@ -78,3 +80,8 @@ class VakonomicEquations(Result):
     equations: tuple[Expr, ...] = ()  # (3.7)
     lagrange_multipliers: Table = field(default_factory=dict)  # the lambda of (3.7)
     nonholonomic: Comparison | None = None
+
+    def _without(self, field: str, decimals: Decimals) -> Self | None:
+        if field != "included" or self.nonholonomic is None:
+            return None
+        return replace(self, nonholonomic=replace(self.nonholonomic, included=None, reason=NotCompared()))

@@ -9,14 +9,13 @@ from helmholtz.checks.reasons import Check
 from helmholtz.claims.verified import claimed, unchecked
 from helmholtz.mechanics.problem import Problem
 from helmholtz.results.origin import Origin
-from helmholtz.results.result import Result
+from helmholtz.results.result import OnCandidate
 
 
 @dataclass(frozen=True, kw_only=True)
-class Verification(Result):
+class Verification(OnCandidate):
     """A valid candidate is regular and leaves no residual. `residuals` holds the failing equations, by coordinate."""
 
-    valid: bool = claimed()
     regular: bool = claimed()
     residuals: Mapping[str, Expr]
     lagrangian: Expr = unchecked()  # as typed

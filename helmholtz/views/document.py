@@ -22,9 +22,15 @@ class Heading:
     text: str
     is_literal: bool = False  # it holds the user's own words, so a dollar sign marks nothing
     remark: tuple[Part, ...] = ()  # follows in brackets
+    answer: str = ""  # in a word or two, if this is the headline
 
     def sentence(self) -> "Paragraph":
         return Paragraph(self.text, " (", *self.remark, ")") if self.remark else Paragraph(self.text)
+
+
+def headline(topic: str, answer: str) -> Heading:
+    """The heading that gives the answer. It is made to name any part of the region to which that is confined."""
+    return Heading(f"{topic}: {answer}", answer=answer)
 
 
 @dataclass(frozen=True, init=False)

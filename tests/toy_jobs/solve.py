@@ -8,9 +8,10 @@ import flint
 from sympy import Expr, Matrix, Mul, S
 
 from helmholtz.algebra.budget import remaining
+from helmholtz.claims.verified import unchecked
 from helmholtz.errors import InputError, Undecided
 from helmholtz.geometry.jets import ddot, dot
-from helmholtz.questions.legacy import Result
+from helmholtz.results.result import Result
 from helmholtz.results.system import SystemView
 from helmholtz.views.answers import document, plots
 from helmholtz.views.document import Curve, Formula, Heading, Plot
@@ -20,8 +21,8 @@ from helmholtz.views.document import Curve, Formula, Heading, Plot
 class Toy(Result):
     verdict: str = "variational"
     class_: str | None = None
-    lagrangians: tuple[Expr, ...]
-    hessians: tuple[Matrix, ...]
+    lagrangians: tuple[Expr, ...] = unchecked()
+    hessians: tuple[Matrix, ...] = unchecked()
     pid: int
     left: float
     folder: str

@@ -1,6 +1,6 @@
 """What is claimed of a proposed Hamiltonization."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,7 +13,8 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import determinant
 from helmholtz.algebra.relations import Relations
 from helmholtz.algebra.univariate import degree
-from helmholtz.claims.check import Claim, Definition
+from helmholtz.claims.check import Affirmation, Claim, Definition
+from helmholtz.claims.readings import Nonzero
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import generically, on_relations
 from helmholtz.claims.writing import Writer
@@ -71,9 +72,15 @@ class Judged(Claim[Fields]):
         generic = Region(_assumed_of_unknowns(problem)) & generically(problem)
         return (generic if self.residuals else Region()) & on_relations(problem)
 
+    def denials(self, statement: Fields) -> Collection[str]:
+        return [] if statement["valid"] else ["valid"]
+
+    def obstructions(self) -> Nonzero:
+        return self.residuals or ({} if self.is_regular else {"singular": self.proposal.field.one})
+
 
 @dataclass(frozen=True, eq=False)
-class Mends(Claim[Fields]):
+class Mends(Affirmation[Fields]):
     """The conditions have a real solution that leaves the candidate non-degenerate, and with it no residual."""
 
     judged: Judged

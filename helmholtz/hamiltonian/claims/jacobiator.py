@@ -1,12 +1,13 @@
 """A bracket is Poisson, or has this Jacobiator."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.claims.check import Claim, Definition
+from helmholtz.claims.check import Affirmation, Claim, Definition
+from helmholtz.claims.readings import Nonzero
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import generically, on_relations
 from helmholtz.claims.writing import Writer
@@ -21,7 +22,7 @@ from helmholtz.reason import Reason
 
 
 @dataclass(frozen=True, eq=False)
-class Agree(Claim[Fields]):
+class Agree(Affirmation[Fields]):
     """Each of these routes gives the cyclic sum of the bracket."""
 
     bracket: Bivector
@@ -43,6 +44,7 @@ class HasJacobiator(Claim[Fields]):
     jacobiator: Trivector
     momenta: tuple[Symbol, ...] = ()
     is_in_coordinates: bool = False  # then the distribution is C, which is integrable only if the bracket is Poisson
+    is_reduced: bool = False
 
     def holds(self) -> bool:
         is_certain = all(map(self.bracket.relations.is_nonzero, self.jacobiator.values()))
@@ -63,6 +65,12 @@ class HasJacobiator(Claim[Fields]):
 
     def region(self) -> Region:
         return (generically(self.problem) if self.jacobiator else Region()) & on_relations(self.problem)
+
+    def denials(self, statement: Fields) -> Collection[str]:
+        return ["reduced" if self.is_reduced else "poisson"] if self.jacobiator else []
+
+    def obstructions(self) -> Nonzero:
+        return self.jacobiator
 
 
 def momenta_and_energy(phase: PhaseSpace) -> Definition[Fields]:

@@ -1,12 +1,13 @@
 """What is claimed of a reduced system without a gauge: a change of time, and an invariant measure."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.tidy import tidy
 from helmholtz.claims.check import Claim, Definition
 from helmholtz.claims.manifold import Manifold
+from helmholtz.claims.readings import Nonzero
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import generically, where_defined
 from helmholtz.claims.writing import Writer
@@ -52,6 +53,9 @@ class _OfScaling(Claim[Fields]):
     def manifold(self) -> Manifold:
         return Manifold(self.problem)
 
+    def obstructions(self) -> Nonzero:
+        return {"obstruction": found.value} if (found := self.scaling.obstruction) else {}
+
 
 class ByTimeAlone(_OfScaling):
     """The reduced bracket divided by a function N of the shape is Poisson; or no such N exists."""
@@ -68,6 +72,9 @@ class ByTimeAlone(_OfScaling):
             "obstruction": write.aside(obstruction.value, (), quick) if obstruction else None,
         }
 
+    def denials(self, statement: Fields) -> Collection[str]:
+        return ["by_time_alone"] if self.scaling.obstruction else []
+
 
 class InvariantMeasure(_OfScaling):
     """The motion preserves f dr dp for a function f of the shape; or for none."""
@@ -76,6 +83,9 @@ class InvariantMeasure(_OfScaling):
         f = self.scaling.function
         density = None if f is None else write.aside(f, (), tidy)
         return {"invariant_measure": not self.scaling.obstruction, "density": density}
+
+    def denials(self, statement: Fields) -> Collection[str]:
+        return ["invariant_measure"] if self.scaling.obstruction else []
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from sympy import Expr, Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import array
 from helmholtz.algebra.tidy import tidy
-from helmholtz.claims.check import Claim
+from helmholtz.claims.check import Affirmation
 from helmholtz.claims.manifold import Manifold
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import generically, where_defined
@@ -26,7 +26,7 @@ from helmholtz.pde.connection import Connection
 
 
 @dataclass(frozen=True, eq=False)
-class Generates(Claim[Fields]):
+class Generates(Affirmation[Fields]):
     """The bracket is Poisson, has this rank, and dz/dt = N {z, H}. With a `phase`, it is a gauge of that's bracket."""
 
     problem: Problem
@@ -75,7 +75,7 @@ class Generates(Claim[Fields]):
 
 
 @dataclass(frozen=True, eq=False)
-class AreCompatible(Claim[Fields]):
+class AreCompatible(Affirmation[Fields]):
     """The sum of two Poisson brackets is Poisson."""
 
     first: Structure
@@ -89,7 +89,7 @@ class AreCompatible(Claim[Fields]):
 
 
 @dataclass(frozen=True, eq=False)
-class HasCasimirs(Claim[Fields]):
+class HasCasimirs(Affirmation[Fields]):
     """These are independent Casimirs, and so many are missing. Equations may define more."""
 
     problem: Problem

@@ -1,16 +1,18 @@
 """What is claimed of vakonomic motion."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from sympy import Expr, Gt
+from sympy import Expr, Gt, Symbol
 
 from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.matrices import jacobian
 from helmholtz.algebra.relations import Relations
-from helmholtz.claims.check import Claim, Definition
+from helmholtz.claims.check import Affirmation, Claim, Definition
 from helmholtz.claims.legendre import IsEnergy
+from helmholtz.claims.readings import Nonzero
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import on_relations, relation, where_defined
 from helmholtz.claims.writing import Writer
@@ -63,7 +65,7 @@ def with_multipliers(vakonomic: Vakonomic) -> Definition[Fields]:
 
 
 @dataclass(frozen=True, eq=False)
-class Regularity(Claim[Fields]):
+class Regularity(Affirmation[Fields]):
     """The matrix R is regular, or it has a kernel."""
 
     vakonomic: Vakonomic
@@ -110,6 +112,9 @@ class IsStationaryValue(Claim[Expr]):
             signs += own
         return signs
 
+    def defined_symbols(self) -> Collection[Symbol]:
+        return self.vakonomic.momenta.keys()
+
 
 def hamiltonian(vakonomic: Vakonomic) -> Claim[Expr] | None:
     """None if there is no closed form, or it was not seen to be on the branch of the region."""
@@ -123,7 +128,7 @@ def hamiltonian(vakonomic: Vakonomic) -> Claim[Expr] | None:
 
 
 @dataclass(frozen=True, eq=False)
-class IsFinal(Claim[Fields]):
+class IsFinal(Affirmation[Fields]):
     """Pontryagin's function is stationary on this set and, if it is settled, the motion stays on it."""
 
     algorithm: ConstraintAlgorithm
@@ -180,3 +185,9 @@ class Compared(Claim[Fields]):
             "reason": Included(bool(fixed)) if is_included else NotIncluded(),
             "multipliers": write.table(fixed, state, quick),
         }
+
+    def denials(self, statement: Fields) -> Collection[str]:
+        return [] if statement["included"] else ["included"]
+
+    def obstructions(self) -> Nonzero:
+        return {} if (found := self.inclusion.obstruction) is None else {"obstruction": found}

@@ -1,6 +1,7 @@
 """What is claimed of Lagrangians. The claims that only one verb makes are in the modules of this package."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -16,6 +17,7 @@ from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.tidy import tidy
 from helmholtz.algebra.tidy.sums import in_sums, sum_of
 from helmholtz.claims.check import Claim
+from helmholtz.claims.readings import Nonzero, Readings
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import generically, locally, off_jumps, where_defined
 from helmholtz.claims.verified import claimed
@@ -28,10 +30,12 @@ from helmholtz.mechanics.lagrangian import is_regular_lagrangian, regular_matric
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.system import System
 from helmholtz.pde.quadrature.related import settled
+from helmholtz.pde.system import LinearPDE
 from helmholtz.pde.verdict import EXACT, Decision
 from helmholtz.reason import Reason
 
 LARGEST_DETERMINANT, DETERMINANT_TERMS = 6, 2000  # rows and terms of one whose factors are named
+PROLONGING_WORK = 3_000_000  # for the conditions of one reading of the decimals: a few seconds
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,39 @@ class Decided(Claim[Judgement]):
 
     def region(self) -> Region:
         return locally() & generically(self.problem) & Region(self.provisos)
+
+    def denials(self, statement: Judgement) -> Collection[str]:
+        if self.decision.exists is False:
+            return ["verdict"]
+        return ["freedom"] if self.decision.freedom else []
+
+    def is_firm(self, readings: Readings) -> bool:
+        from helmholtz.pde.firmness import is_firmly_singular
+
+        if self.decision.exists:
+            return has_firm_freedom(self.decision, readings)
+        with conditions_of(map(Question.of, readings.problems)) as (pde, *moved):
+            return is_firmly_singular(pde, moved)
+
+
+def has_firm_freedom(decision: Decision, readings: Readings) -> bool:
+    from helmholtz.pde.firmness import is_firmly_bounded
+
+    solved = (replace(Question.of(problem), as_typed=False) for problem in readings.problems)
+    with conditions_of(solved) as (pde, *moved):
+        return is_firmly_bounded(pde, moved, decision.freedom or {})
+
+
+@contextmanager
+def conditions_of(questions: Iterable[Question]) -> Iterator[Sequence[LinearPDE]]:
+    """With a bound on the work that is done with each."""
+    from helmholtz.inverse.formulations import formulate
+
+    with ExitStack() as bounds:
+        posed = list(map(formulate, questions))
+        for formulation in posed:
+            bounds.enter_context(formulation.field.working(PROLONGING_WORK))
+        yield [formulation.pde for formulation in posed]
 
 
 def verdict_of(exists: bool | None, dissipative: bool) -> str:
@@ -211,6 +248,12 @@ class Examined(Claim[dict[str, Any]]):
             *(witness.lagrange_multipliers(system).items() if self.problem.options.zero_multipliers else ()),
         ]
         return [(x, Pieces.of(settled(residual))) for x, residual in residuals]
+
+    def denials(self, statement: dict[str, Any]) -> Collection[str]:
+        return [] if self.is_valid else ["valid"]
+
+    def obstructions(self) -> Nonzero:
+        return self.residuals or ({} if self.is_regular else {"singular": self.witness.lagrangian.field.one})
 
 
 def elements_of(witnesses: Iterable[Witness]) -> list[Element]:

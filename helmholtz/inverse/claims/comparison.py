@@ -1,6 +1,6 @@
 """What is claimed of two Lagrangians."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,7 @@ from sympy import Expr
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.tidy import tidy
 from helmholtz.claims.check import Claim
+from helmholtz.claims.readings import Nonzero
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import off_jumps, where_defined
 from helmholtz.claims.writing import Writer
@@ -59,6 +60,17 @@ class AreRelated(Claim[dict[str, Any]]):
             return where_defined([], [self.relation.scale]) & smooth
         constants = {x for e in self.subject() for x in e.symbols} - {*self.space.variables, *self.space.velocities}
         return smooth & Region((MayBeCloser(tuple(sorted(constants, key=str))),) if constants else ())
+
+    def denials(self, statement: dict[str, Any]) -> Collection[str]:
+        return ["relation"] if self.relation.kind == "different" else []
+
+    def obstructions(self) -> Nonzero:
+        if self.relation.kind != "different":
+            return {}
+        one, other = self.relation.motions
+        if one is None or other is None:
+            return {"singular": self.space.field.one}
+        return dict(enumerate(one.accelerations - other.accelerations))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """What is claimed of the Lagrangians of many members of a family at once."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -110,6 +110,9 @@ class SolvesBranch(Claim[dict[str, Any]]):
             "dissipations": frictions,
             "lagrange_multipliers": tuple(write.table(table, u) for table in reactions),
         }
+
+    def denials(self, statement: dict[str, Any]) -> Collection[str]:
+        return ["dimension"]
 
 
 def _if_short(x: Element, velocities: Sequence[Symbol]) -> Expr:

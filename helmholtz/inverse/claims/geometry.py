@@ -1,15 +1,18 @@
 """What is claimed of the Jacobi endomorphism, and of the constraints."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from helmholtz.claims.check import Claim
+from helmholtz.claims.readings import Nonzero, Readings
 from helmholtz.claims.writing import Writer
 from helmholtz.inverse.obstructions.explanation import Explanation
+from helmholtz.inverse.obstructions.firmness import has_firm_admissible, has_firm_spectrum
 from helmholtz.inverse.obstructions.spectrum import Spectrum
+from helmholtz.inverse.question import Question
 from helmholtz.inverse.reasons import SpectralType
 from helmholtz.mechanics.nonholonomy import constraint_curvature, drift_curvature
 from helmholtz.mechanics.system import System
@@ -27,6 +30,12 @@ class HasSpectrum(Claim[dict[str, Any]]):
     def statement(self, write: Writer) -> dict[str, Any]:
         blocks, case = self.at_points[0].blocks, self.at_points[0].douglas_case
         return {"spectral_type": SpectralType(blocks), "jordan_blocks": blocks, "douglas_case": case}
+
+    def denials(self, statement: dict[str, Any]) -> Collection[str]:
+        return ["spectral_type"]
+
+    def is_firm(self, readings: Readings) -> bool:
+        return has_firm_spectrum([Question.of(problem).system for problem in readings.problems], self.at_points[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +58,13 @@ class Explains(Claim[dict[str, Any]]):
             "kernel": None if found.kernel is None else write.matrix(found.kernel[:, None]),
         }
 
+    def denials(self, statement: dict[str, Any]) -> Collection[str]:
+        return [] if self.found.basis is None else ["admissible"]
+
+    def is_firm(self, readings: Readings) -> bool:
+        systems = [Question.of(problem).system for problem in readings.problems]
+        return has_firm_admissible(systems, len(self.found.tensors), len(self.found.basis or ()))
+
 
 @dataclass(frozen=True, eq=False)
 class Integrable(Claim[dict[str, Any]]):
@@ -67,3 +83,11 @@ class Integrable(Claim[dict[str, Any]]):
 
     def statement(self, write: Writer) -> dict[str, Any]:
         return {"nonholonomic": self.count < len(self.system.space.psi)}
+
+    def denials(self, statement: dict[str, Any]) -> Collection[str]:
+        return ["nonholonomic"] if statement["nonholonomic"] else []
+
+    def obstructions(self) -> Nonzero:
+        if not self.system.space.is_affine:
+            return {"nonlinear": self.system.field.one}
+        return dict(enumerate([*drift_curvature(self.system).flat, *constraint_curvature(self.system).flat]))

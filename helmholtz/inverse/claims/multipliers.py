@@ -1,7 +1,7 @@
 """What is claimed of multipliers: that a matrix is one, and that some of them are all."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 from math import comb
@@ -13,12 +13,13 @@ from sympy import Expr, Function, ImmutableMatrix, Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, constant_factor, is_regular
 from helmholtz.claims.check import Claim
+from helmholtz.claims.readings import Readings
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import generically
 from helmholtz.claims.writing import Writer
 from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.inverse.answer import General
-from helmholtz.inverse.claims import equations_of
+from helmholtz.inverse.claims import conditions_of, equations_of, has_firm_freedom
 from helmholtz.inverse.formulations.base import OnMultiplier
 from helmholtz.inverse.general import has_regular_member, pointwise_rank
 from helmholtz.inverse.multiplier import helmholtz_conditions
@@ -99,6 +100,12 @@ class IsGeneral(Claim[dict[str, Any]]):
             "whole": self.is_whole(),
         }
 
+    def denials(self, statement: dict[str, Any]) -> Collection[str]:
+        return ["whole"] if statement["whole"] else []
+
+    def is_firm(self, readings: Readings) -> bool:
+        return has_firm_freedom(self.decision, readings)
+
 
 @dataclass(frozen=True, eq=False)
 class IsBasis(Claim[dict[str, Any]]):
@@ -132,6 +139,22 @@ class IsBasis(Claim[dict[str, Any]]):
 
     def region(self) -> Region:
         return generically(self.problem)
+
+    def denials(self, statement: dict[str, Any]) -> Collection[str]:
+        return ["complete"]
+
+    def is_firm(self, readings: Readings) -> bool:
+        from helmholtz.pde.firmness import has_firm_polynomials
+
+        with conditions_of(map(for_all_multipliers, readings.problems)) as (pde, *moved):
+            return not self.problem.options.factors and has_firm_polynomials(pde, moved, self.degree, len(self.basis))
+
+
+def for_all_multipliers(problem: Problem) -> Question:
+    """One that is given, by a metric or a two-form, is left aside."""
+    question = Question.of(problem)
+    class_ = replace(question.class_, metric=None, homogeneous=None)
+    return replace(question, class_=class_, two_form=None, as_typed=False)
 
 
 def unused_names(system: System, stem: str, first: int = 1) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """What `solve` claims beside its verdict and its Lagrangians."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,6 +10,7 @@ from sympy import Expr, S
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.tidy import brief
 from helmholtz.claims.check import Claim
+from helmholtz.claims.readings import Readings, stays_nonzero
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import off_jumps
 from helmholtz.claims.writing import Form, Writer
@@ -17,7 +18,7 @@ from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.inverse.answer import Family, Witness
 from helmholtz.inverse.claims import IsLagrangian, write_sum
 from helmholtz.inverse.question import Question
-from helmholtz.inverse.written import is_euler_lagrange_as_written
+from helmholtz.inverse.written import asymmetries, is_euler_lagrange_as_written
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.verdict import Decision
 
@@ -42,6 +43,15 @@ class AsWritten(Claim[dict[str, Any]]):
 
     def statement(self, write: Writer) -> dict[str, Any]:
         return {"as_written": self.is_so}
+
+    def denials(self, statement: dict[str, Any]) -> Collection[str]:
+        is_implied = self.decision.exists is False or self.question.space.psi
+        return ["as_written"] if self.is_so is False and not is_implied else []
+
+    def is_firm(self, readings: Readings) -> bool:
+        """Without an asymmetry, it is a jump of the Lagrangian that is denied."""
+        by_signs = zip(*(asymmetries(Question.of(problem).system) for problem in readings.problems))
+        return all(not found[0] or stays_nonzero(found) for found in by_signs)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -1,6 +1,6 @@
 """Physical choices within a family of Lagrangians: a positive-definite member, or the sparsest one."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -35,6 +35,9 @@ class Definite(Claim[dict[str, Any]]):
 
     def statement(self, write: Writer) -> dict[str, Any]:
         return {"exists": self.found.exists, "proved": self.found.proved, "among": self.among}
+
+    def denials(self, statement: dict[str, Any]) -> Collection[str]:
+        return ["positive"] if self.found.exists is False else []
 
 
 class LagrangianSpan:

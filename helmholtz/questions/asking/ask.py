@@ -13,9 +13,10 @@ from helmholtz.claims.region import Region
 from helmholtz.errors import Undecided
 from helmholtz.mechanics.branches import on_branch, sheets
 from helmholtz.mechanics.problem import Problem
-from helmholtz.questions.asking import rounding
+from helmholtz.questions.asking import sides
 from helmholtz.questions.asking.form import Form
 from helmholtz.questions.asking.posing import posed_for
+from helmholtz.questions.asking.rounding import Rounding
 from helmholtz.results.origin import Origin
 from helmholtz.results.result import Result
 from helmholtz.results.system import SystemView
@@ -71,9 +72,9 @@ class Asking:
         problem, root = on_branch(self.posed)
         is_solved = problem.equations != self.posed.equations
         self.posed = posed_for(self._form, problem, self._arguments.values())
-        for item in rounding.run(job, self.posed, self._arguments):
+        for item in sides.run(Rounding(job, self._form, self._arguments), self.posed):
             if isinstance(item, Result):
-                item = item.on_a_root() if is_solved else item
+                item = item._on_a_root() if is_solved else item
                 if chosen := (*self._where, *root, *sheets(self.posed, item.system.constraints)):
                     item = item.on(Region.only(*chosen) & item.region)
             yield item

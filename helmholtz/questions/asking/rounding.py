@@ -1,139 +1,156 @@
-"""A no must not rest on the last digits of a decimal. It is shown only if it survives moving them."""
+"""A no or a count must not rest on the last digits of a decimal. It is shown only if it survives moving them."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, suppress
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import islice
 from random import Random
 from types import ModuleType
+from typing import Any, TypeAlias
 
-import numpy as np
 import sympy as sp
 from sympy import Expr, Rational
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.decimals import Rounded, rounded
 from helmholtz.algebra.sampling import nodes
+from helmholtz.claims.check import Claim
+from helmholtz.claims.readings import Readings
 from helmholtz.claims.region import Region
-from helmholtz.errors import InputError
+from helmholtz.errors import InputError, Undecided
 from helmholtz.mechanics.problem import Problem
-from helmholtz.questions.asking import sides
-from helmholtz.questions.asking.sides import Item
+from helmholtz.questions.asking.form import Form
 from helmholtz.results.result import Result
+from helmholtz.results.rounding import Decimals, DoubtfulNo, ReadAsFractions, TakenAsExact, Testing, Withheld
+from helmholtz.results.status import Standing
+from helmholtz.results.system import SystemView
 from helmholtz.results.unknown import Unknown
 
-Arguments = Mapping[str, Expr | None]
+Item: TypeAlias = Result | SystemView | str
 READINGS = 3  # with moved digits. Each lets about one in fifty of the noes that rest on rounding pass for firm.
 MOVE = 10  # units of the last digit, at least
 LONG = 100  # a numerator or denominator from which a number may have come from a rounded decimal
-WORK = 3_000_000  # for prolonging the conditions of one reading: a few seconds
-MOST_NAMED = 3
 
 
-def run(job: ModuleType, problem: Problem, arguments: Arguments) -> Iterator[Item]:
-    """The answers of a job, with what was made of the decimals."""
-    readings = [reading for value in problem.decimals if (reading := rounded(value))]
-    answers = sides.run(job, problem, arguments)
-    return _Rounding(job, problem, arguments, readings).answers(answers) if readings else answers
+@dataclass(frozen=True)
+class Rounding:
+    """A question whose answers say what was made of the decimals, and withhold what may rest on their rounding."""
+
+    job: ModuleType
+    form: Form
+    arguments: Mapping[str, Expr | None]
+
+    def answers(self, problem: Problem) -> Iterator[Item]:
+        return self._tested(problem, self.job.run(problem, **self.arguments), self.form.fits)
+
+    def first_answer(self, problem: Problem) -> Iterator[Item]:
+        results = (item for item in self.job.run(problem, **self.arguments) if isinstance(item, Result))
+        return self._tested(problem, islice(results, 1), fits=False)
+
+    def _tested(self, problem: Problem, items: Iterator[Item], fits: bool) -> Iterator[Item]:
+        readings = [reading for value in problem.decimals if (reading := rounded(value))]
+        return _Doubts(self, problem, readings).answers(items, fits) if readings else items
 
 
 @dataclass
-class _Rounding:
-    job: ModuleType
+class _Doubts:
+    question: Rounding
     problem: Problem
-    arguments: Arguments
     readings: list[Rounded]
 
-    def answers(self, answers: Iterator[Item]) -> Iterator[Item]:
-        doubted = None
-        for item in answers:
+    def answers(self, items: Iterable[Item], fits: bool) -> Iterator[Item]:
+        """The tests come last, so that they take no time from the search. Until then, every denial is withheld."""
+        last = None
+        for item in items:
             if isinstance(item, Result):
-                doubted = item if self._doubtful and item.is_no() else None
-                item = self._noted(item if doubted is None else self._withheld(item))
+                last, item = item, self._noted(self._withheld(item, self._denials(item)))
             yield item
-        if doubted is None:
+        if last is None or not (denials := self._denials(last)):
             return
-        yield "testing whether the answer rests on rounding"
-        if self._is_firm(doubted):
-            yield self._noted(doubted)
-        elif hasattr(self.job, "with_fit"):
-            yield self.job.with_fit(self._on_side(doubted), self._noted(self._withheld(doubted)))
+        yield Testing()
+        doubted = list(denials)
+        for field, claims in denials.items():
+            if all(self._is_firm(claim, last) for claim in claims):
+                doubted.remove(field)
+                yield self._noted(self._withheld(last, doubted))
+        if (
+            fits
+            and last.standing is Standing.NO
+            and (lesser := self._withheld(last, doubted)).standing is not Standing.NO
+        ):
+            yield self.question.job.with_fit(self.problem, self._noted(lesser))
 
     @cached_property
     def _doubtful(self) -> list[Rounded]:
         return [reading for reading in self.readings if reading.meant is None]
 
-    def _noted(self, result: Result) -> Result:
-        read = [f"{r.typed:g} as {r.meant}" for r in self.readings if r.meant is not None]
-        warnings = [f"rounded decimals were read as fractions: {_some(read)}"] if read else []
-        exact = [f"decimals are taken as exact: {self._names}"] if self._doubtful else []
-        return replace(result, warnings=(*result.warnings, *warnings)).on(result.region & Region(tuple(exact)))
-
     @cached_property
-    def _names(self) -> str:
-        return _some([f"{reading.typed:g}" for reading in self._doubtful])
+    def _named(self) -> Decimals:
+        return Decimals(tuple(reading.typed for reading in self._doubtful))
 
-    def _withheld(self, no: Result) -> Result:
-        reason = (
-            f"with the decimals taken as exact the answer is no, but that may rest on their rounding ({self._names}). "
-            "Write them as fractions or as symbols"
-        )
-        if not hasattr(no, "without_verdict"):
-            return Unknown(system=no.system, reason=reason).on(Region(where=no.where))
-        if hasattr(no, "freedom") and not hasattr(self.job, "with_fit"):
-            reason += "; `solve` gives a least-squares fit"
-        return no.without_verdict(reason)
+    def _denials(self, result: Result) -> dict[str, list[Claim[Any]]]:
+        """The claims behind each field that is in doubt."""
+        found = defaultdict(list)
+        for verified in (*result._claims, *result._parts) if self._doubtful else ():
+            for field in verified.claim.denials(verified.statement):
+                found[field].append(verified.claim)
+        return {field: claims for field, claims in found.items() if result._without(field, self._named) is not result}
 
-    def _is_firm(self, no: Result) -> bool:
-        from helmholtz.pde.firmness import is_firm
+    def _withheld(self, result: Result, fields: Iterable[str]) -> Result:
+        lesser, fields = result, tuple(fields)
+        for field in fields:
+            if (left := lesser._without(field, self._named)) is None:
+                reason = DoubtfulNo(self._named) if result.standing is Standing.NO else Withheld((field,), self._named)
+                return Unknown(system=result.system, reason=reason).on(Region(where=result.where))
+            lesser = left
+        is_said = any(isinstance(value, DoubtfulNo) for value in vars(lesser).values())
+        if is_said or not fields:
+            return lesser
+        return replace(lesser, warnings=(*lesser.warnings, Withheld(fields, self._named)))
 
-        if not no.evidence():
-            return False
-        stated = [*self.problem.stated(), *filter(None, self.arguments.values())]
-        # Moving a number inside exp or sin would change the field itself, so two such are never trusted.
-        if len({abs(x) for inner in nodes(stated) for x in _arguments(inner) if _is_long(x)}) > 1:
-            return False
-        with attempt("moving the decimals"), suppress(InputError):
-            if hasattr(no, "freedom"):
-                return self._has_firm_obstruction(self._on_side(no))
-            value, *moved = (self._evidence(no, seed) for seed in range(READINGS + 1))
-            keys = [key for key in value if all(key in other for other in moved)]
-            table = np.array([[values[key] for key in keys] for values in (value, *moved)])
-            return bool(is_firm(table[0], list(table[1:])).any())
+    def _noted(self, result: Result) -> Result:
+        if read := tuple((r.typed, r.meant) for r in self.readings if r.meant is not None):
+            result = replace(result, warnings=(*result.warnings, ReadAsFractions(read)))
+        return result.on(result.region & Region((TakenAsExact(self._named),))) if self._doubtful else result
+
+    def _is_firm(self, claim: Claim[Any], result: Result) -> bool:
+        if self._problems:
+            with attempt("moving the decimals"), suppress(InputError, ZeroDivisionError):
+                return claim.is_firm(Readings(self._problems, partial(self._counterparts, claim, result)))
         return False
 
-    def _has_firm_obstruction(self, problem: Problem) -> bool:
-        from helmholtz.inverse.formulations import formulate
-        from helmholtz.inverse.question import Question
-        from helmholtz.pde.firmness import is_firmly_singular
+    @cached_property
+    def _problems(self) -> Sequence[Problem]:
+        """None if two numbers inside functions would move: that would change the relations between those functions."""
+        stated = [*self.problem.stated(), *filter(None, self.question.arguments.values())]
+        if len({abs(x) for inner in nodes(stated) for x in _arguments(inner) if _is_long(x)}) > 1:
+            return []
+        return [self.problem.mapped(_Mover(self._doubtful, seed)) for seed in range(READINGS + 1)]
 
-        readings = [problem.mapped(self._mover(seed)) for seed in range(READINGS + 1)]
-        pde, *moved = (formulate(Question.of(reading)).pde for reading in readings)
-        with ExitStack() as bounds:
-            for system in pde, *moved:
-                bounds.enter_context(system.field.working(WORK))
-            return is_firmly_singular(pde, moved)
+    def _counterparts(self, claim: Claim[Any], result: Result) -> list[Claim[Any]]:
+        place = next(k for k, other in enumerate(_like(claim, result)) if other is claim)
+        return [self._counterpart(claim, place, seed) for seed in range(1, READINGS + 1)]
 
-    def _evidence(self, no: Result, seed: int) -> dict[str, float]:
-        """What the no says is not zero, at the real point, for one reading of the decimals."""
-        move, problem = self._mover(seed), self._on_side(no)
-        arguments = {name: x and move(x) for name, x in self.arguments.items()}
-        answers = sides.run(self.job, problem.mapped(move), arguments) if seed else [no]
-        evidence = [item for item in answers if isinstance(item, Result)][-1].evidence()
-        region = sides.StatedRegion(problem, list(filter(None, self.arguments.values())))
-        return {key: region.anchor.value(x) for key, x in evidence.items()}
+    def _counterpart(self, claim: Claim[Any], place: int, seed: int) -> Claim[Any]:
+        """The question is asked again, only until it makes that claim."""
+        move = _Mover(self._doubtful, seed)
+        arguments = {name: x and move(x) for name, x in self.question.arguments.items()}
+        with closing(self.question.job.run(self._problems[seed], **arguments)) as items:
+            for item in items:
+                if isinstance(item, Result) and (found := _like(claim, item)[place:]):
+                    return found[0]
+        raise Undecided("no such claim is made once the decimals are moved")
 
-    def _on_side(self, no: Result) -> Problem:
-        side = no.where or (no.sides[0].where if no.sides else ())
-        return replace(self.problem, assume=(*self.problem.assume, *side))
 
-    def _mover(self, seed: int) -> "_Mover":
-        return _Mover(self._doubtful, seed)
+def _like(claim: Claim[Any], result: Result) -> list[Claim[Any]]:
+    return [other.claim for other in (*result._claims, *result._parts) if type(other.claim) is type(claim)]
 
 
 @dataclass
 class _Mover:
-    """Moves every long coefficient, since arithmetic has mixed the decimals with other numbers. Seed 0 moves none."""
+    """Moves every long number, since arithmetic has mixed the decimals with other numbers. Seed 0 moves none."""
 
     doubtful: list[Rounded]
     seed: int
@@ -142,9 +159,8 @@ class _Mover:
         if self.seed and _is_long(expr):
             rng = Random(f"{self.seed} {abs(expr)}")
             return expr + sp.sign(expr) * self._unit(abs(expr)) * rng.choice((1, -1)) * rng.randint(MOVE, 3 * MOVE)
-        if not self.seed or not (expr.is_Add or expr.is_Mul or expr.is_Pow):
-            return expr
-        return self(expr.base) ** expr.exp if expr.is_Pow else expr.func(*map(self, expr.args))
+        is_compound = expr.is_Add or expr.is_Mul or expr.is_Pow or expr.is_Function
+        return expr.func(*map(self, expr.args)) if self.seed and is_compound else expr
 
     def _unit(self, size: Rational) -> Rational:
         """A power of ten: the coarsest rounding, relative or to a fixed place, that the number can have had."""
@@ -163,8 +179,3 @@ def _arguments(expr: Expr) -> set[Expr]:
     """The numbers in a function's arguments or in an exponent."""
     inner = expr.args if expr.is_Function else expr.args[1:] if expr.is_Pow else ()
     return sp.Tuple(*inner).atoms(Rational)
-
-
-def _some(words: list[str]) -> str:
-    more = len(words) - MOST_NAMED
-    return ", ".join(words[:MOST_NAMED]) + (f" and {more} more" if more > 0 else "")

@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import product
-from types import ModuleType
 from typing import Any
 
 import sympy as sp
@@ -27,26 +26,22 @@ from helmholtz.errors import InputError, Undecided
 from helmholtz.geometry.jets import dot
 from helmholtz.mechanics.construction import plain_system
 from helmholtz.mechanics.problem import Problem, momentum
+from helmholtz.questions.asking.rounding import Item, Rounding
 from helmholtz.questions.echo import system_view
-from helmholtz.results.result import Result, Side
+from helmholtz.results.result import OnSides, Result, Side
+from helmholtz.results.status import Standing
 from helmholtz.results.system import SystemView
 from helmholtz.results.unknown import Unknown
 
-Item = Result | SystemView | str
 Where = tuple[Relational, ...]
 MOST_WALLS = 4  # whose sides are all examined; with more, an answer is for all sides at once or for one
-# The verbs that can work with sign(f) as a generator.
-ON_ALL_SIDES = {"solve", "verify", "compare", "conditions", "analyze", "integrals", "motion"}
-JUDGES = {"solve", "decide", "verify", "compare"}  # and `hamiltonize` with a candidate: one side can refute the claim
-WEAKEST_FIRST = "no", "unknown", "alternative", "yes"
 
 
-def run(job: ModuleType, problem: Problem, arguments: Mapping[str, Expr | None]) -> Iterator[Item]:
-    region = StatedRegion(problem, [x for x in arguments.values() if x is not None])
-    verb = job.__name__.rpartition(".")[2]
-    if not region.walls or verb == "classify":  # which takes each side by itself
-        return map(region.located, job.run(problem, **arguments))
-    return _Sides(verb, lambda stated: job.run(stated, **arguments), region).answers()
+def run(question: Rounding, problem: Problem) -> Iterator[Item]:
+    region = StatedRegion(problem, [x for x in question.arguments.values() if x is not None])
+    if not region.walls or question.form.sides == "own":
+        return (region.located(x) if isinstance(x, Result) else x for x in question.answers(problem))
+    return _Sides(question, region).answers()
 
 
 @dataclass
@@ -110,12 +105,12 @@ class StatedRegion:
             return system_view(problem, plain_system(stated))
         return SystemView.of(problem)
 
-    def located(self, item: Item, side: Where = ()) -> Item:
+    def located(self, item: Result, side: Where = ()) -> Result:
         """With the side in its headline, and each assumption on the variables that cuts off a part of the region."""
-        if not isinstance(item, Result):
-            return item
         solved = self._discriminants(item.system.constraints)
-        where = [*side, *item.where, *(a for a in item.assumptions if self._cuts_off(a, *solved))]
+        defined = {x for verified in item._claims for x in verified.claim.defined_symbols()}
+        bounds = (a for a in item.assumptions if isinstance(a, Relational) and a.free_symbols.isdisjoint(defined))
+        where = [*side, *item.where, *(a for a in bounds if self._cuts_off(a, *solved))]
         if not where:
             return item
         needed = list(_distinct(where))
@@ -158,90 +153,128 @@ class StatedRegion:
         )
 
 
-@dataclass
 class _Sides:
-    verb: str
-    run: Callable[[Problem], Iterator[Item]]
-    region: StatedRegion
+    """An answer that was found on one side names that side, unless it is shown to hold on all."""
+
+    def __init__(self, question: Rounding, region: StatedRegion) -> None:
+        self.question, self.region, self.home = question, region, tuple(region.walls)
+        self.verdicts: dict[Where, Result] = {}  # of every side, or of none
 
     def answers(self) -> Iterator[Item]:
         yield self.region.echo
-        problem, home = self.region.problem, tuple(self.region.walls)
-        judged: dict[Where, Result] = {}
-        if (self.verb in JUDGES or problem.candidate) and len(home) <= MOST_WALLS:
-            for side in self.region.sides():
-                yield f"examining the side where {' and '.join(map(str, side))}"
-                judged[side] = self._verdict_on(side)
-        weakest = min(judged, key=lambda side: _strength(judged[side]), default=home)
-        refuted = bool(judged) and judged[weakest].is_no()
-        if self.verb == "solve":
-            yield from self._solutions(weakest if refuted else home, judged)
-        elif self.verb not in ON_ALL_SIDES or refuted or not (yield from self._on_all_sides(judged)):
-            answers = [judged[weakest]] if judged else self._on(weakest)
-            yield from (self._one_sided(x, weakest, judged) for x in answers if not isinstance(x, SystemView))
+        if self.question.form.sides == "verdict first":
+            yield from self._judging(self.question.first_answer)
+            yield from self._with_closed_forms(self._weakest if self._is_refuted else self.home)
+        elif self.question.form.sides == "one" or not (yield from self._at_once()):
+            yield from self._side_by_side()
 
-    def _solutions(self, side: Where, judged: Mapping[Where, Result]) -> Iterator[Item]:
-        """One side is the easier problem: all sides at once are tried only when it has a closed form."""
-        tried = False
-        for item in (item for item in self._on(side) if not isinstance(item, SystemView)):
-            yield self._one_sided(item, side, judged)
-            if getattr(item, "lagrangians", None) and not tried:
-                if (yield from self._on_all_sides(judged)):
-                    return
-                tried = True
+    def _side_by_side(self) -> Iterator[Item]:
+        if not self.verdicts:
+            last = yield from self._at_home()
+            if last is None or last.standing is None:
+                return
+            yield from self._judging(self.question.answers, {self.home: last})
+        else:
+            last = next(iter(self.verdicts.values()))
+        # Formulas for one side say more than an `unknown` for another.
+        is_kept = self._standing is Standing.UNKNOWN and not last._is_only_a_verdict()
+        side = self.home if is_kept else self._weakest
+        yield self._one_sided(self.verdicts.get(side, last), side)
 
-    def _on(self, side: Where) -> Iterator[Item]:
-        return self.run(replace(self.region.problem, assume=(*self.region.problem.assume, *side)))
-
-    def _verdict_on(self, side: Where) -> Result:
-        """`solve` gives its verdict first, and the other verbs last."""
-        answers = (item for item in self._on(side) if isinstance(item, Result))
+    def _at_home(self) -> Generator[Item, None, Result | None]:
+        """Returns its last answer. A mere verdict is not yielded, since the other sides may overturn it."""
+        last = None
         try:
-            return next(answers) if self.verb == "solve" else list(answers)[-1]
+            for item in self.question.answers(self._on(self.home)):
+                if isinstance(item, Result):
+                    last = item
+                    yield from [] if item._is_only_a_verdict() else [self._one_sided(item, self.home)]
+                elif not isinstance(item, SystemView):
+                    yield item
+        except Undecided as why:
+            if last is not None and not last._is_only_a_verdict():
+                raise
+            return Unknown(system=self.region.echo, reason=why.reason)
+        return last
+
+    def _with_closed_forms(self, side: Where) -> Iterator[Item]:
+        """One side is the easier problem: all sides at once are tried only when it has a closed form."""
+        is_tried = False
+        for item in self.question.answers(self._on(side)):
+            if isinstance(item, Result):
+                yield self._one_sided(item, side)
+                if item._has_closed_form() and not is_tried:
+                    if (yield from self._at_once()):
+                        return
+                    is_tried = True
+            elif not isinstance(item, SystemView):
+                yield item
+
+    def _at_once(self) -> Generator[Item, None, bool]:
+        """The answers with sign(f) as a generator, as far as they say more than one side does; and if any did."""
+        is_found = False
+        with attempt("all sides at once"), suppress(InputError):
+            for item in self.question.answers(self.region.problem):
+                if not (isinstance(item, Result) and item._has_closed_form()):
+                    continue
+                if item.standing is not None and not self.verdicts:
+                    yield from self._judging(self.question.answers)
+                if self._is_refuted:
+                    return False
+                located = self.region.located(item._joined(list(self.verdicts.values())))
+                # A branch of a root that `assume` leaves open is still fixed here, while the sides cover them all.
+                if not (self.verdicts and located.where != item.where and item._is_only_a_verdict()):
+                    is_found = True
+                    yield located
+        return is_found
+
+    def _judging(
+        self, ask: Callable[[Problem], Iterator[Item]], known: Mapping[Where, Result] | None = None
+    ) -> Iterator[OnSides]:
+        """Finds the `verdicts`. There are none if the answer on some side is no verdict."""
+        found = dict(known or {})
+        for side in self.region.sides() if len(self.home) <= MOST_WALLS else ():
+            if side not in found:
+                yield OnSides(side)
+                found[side] = self._last(ask, side)
+            if found[side].standing is None:
+                return
+        self.verdicts = found if len(self.home) <= MOST_WALLS else {}
+
+    def _last(self, ask: Callable[[Problem], Iterator[Item]], side: Where) -> Result:
+        try:
+            return [item for item in ask(self._on(side)) if isinstance(item, Result)][-1]
         except (Undecided, InputError) as why:
-            if isinstance(why, InputError) and side == tuple(self.region.walls):
+            if isinstance(why, InputError) and side == self.home:
                 raise
             return Unknown(system=self.region.echo, reason=str(why))
 
-    def _on_all_sides(self, judged: Mapping[Where, Result]) -> Generator[Result, None, bool]:
-        """The answers with sign(f) as a generator, as far as they say more than one side does; and if any did."""
-        freedoms = [getattr(answer, "freedom", None) for answer in judged.values()]
-        shared: dict[str, Any] = (
-            {"freedom": freedoms[0]} if any(freedoms) and all(f == freedoms[0] for f in freedoms) else {}
-        )
-        proofs = tuple(claim for answer in judged.values() for claim in answer._claims) if shared else ()
-        found = False
-        with attempt("all sides at once"), suppress(InputError):
-            for item in (item for item in self.run(self.region.problem) if isinstance(item, Result)):
-                located = self._located(replace(item, **shared, _parts=(*item._parts, *proofs)))
-                # A branch of a root that `assume` leaves open is still fixed here, while `judged` covers them all.
-                if (
-                    getattr(item, "lagrangians", None)
-                    if self.verb == "solve"
-                    else not judged or located.where == item.where
-                ):
-                    found = True
-                    yield located
-        return found
+    def _on(self, side: Where) -> Problem:
+        return replace(self.region.problem, assume=(*self.region.problem.assume, *side))
 
-    def _located(self, result: Result, side: Where = ()) -> Result:
-        located = self.region.located(result, side)
-        assert isinstance(located, Result)
-        return located
+    @property
+    def _weakest(self) -> Where:
+        return min(self.verdicts, key=lambda side: self.verdicts[side].standing or Standing.YES, default=self.home)
 
-    def _one_sided(self, item: Result | str, side: Where, judged: Mapping[Where, Result]) -> Item:
+    @property
+    def _standing(self) -> Standing | None:
+        return self.verdicts[self._weakest].standing if self.verdicts else None
+
+    @property
+    def _is_refuted(self) -> bool:
+        return self._standing is Standing.NO
+
+    def _one_sided(self, item: Result, side: Where) -> Result:
         """The side leaves the headline only if the others agree, and the answer is no more than a verdict."""
-        if isinstance(item, str):
-            return item
-        sides = tuple(Side(where, answer.headline()) for where, answer in judged.items())
+        sides = tuple(Side(where, answer.headline()) for where, answer in self.verdicts.items())
+        is_agreed = all(other._is_only_a_verdict() and item._agrees_with(other) for other in self.verdicts.values())
         item = replace(item, system=self._echoed(item.system), sides=sides)
-        claims = {(answer.headline(), str(getattr(answer, "freedom", None))) for answer in judged.values()}
-        if len(claims) != 1 or (self.verb in ("solve", "compare") and _kind(item) != "no"):
-            return self._located(item.confined(side), side)
+        if not (sides and is_agreed and item._is_only_a_verdict()):
+            return self.region.located(item._confined(side), side)
         surfaces = [sp.Ne(wall.lhs, wall.rhs, evaluate=False) for wall in self.region.walls]
         others = [a for a in item.assumptions if not any(_is_same(a, wall) for wall in side)]
         item = replace(item, sides=_shown_first(sides, side)).on(Region(_distinct([*surfaces, *others]), item.where))
-        return self._located(item)
+        return self.region.located(item)
 
     def _echoed(self, view: SystemView) -> SystemView:
         whole = self.region.echo
@@ -282,11 +315,3 @@ def _distinct(assumptions: Iterable[Any]) -> tuple[Any, ...]:
 
 def _shown_first(sides: Sequence[Side], shown: Where) -> tuple[Side, ...]:
     return tuple(sorted(sides, key=lambda side: side.where != shown))
-
-
-def _kind(result: Result) -> str:
-    return "no" if result.is_no() else word if (word := result.headline()) in WEAKEST_FIRST else "yes"
-
-
-def _strength(result: Result) -> int:
-    return WEAKEST_FIRST.index(_kind(result))

@@ -27,7 +27,7 @@ def _analysis(result: Analysis) -> Iterator[Block]:
         yield Formula("L", result.lagrangian)
     if result.dissipation is not None:
         yield Formula("D", result.dissipation, convention(result.system))
-    yield Formula("E", result.energy, "conserved" if result.energy_conserved else "not conserved")
+    yield Formula("E", result.energy, {True: "conserved", False: "not conserved", None: ""}[result.energy_conserved])
     yield from (Formula(Symbol(name), value) for name, value in result.momenta.items())
     if result.hamiltonian is None:
         yield Paragraph("No closed form was found for the inverse of the Legendre map, so there is no $H$ to show.")

@@ -6,14 +6,14 @@ from helmholtz.results.candidate import Judgement, OpenBranch
 from helmholtz.views.answers import document
 from helmholtz.views.answers.bracket import formulas
 from helmholtz.views.answers.structure import NEW_TIME
-from helmholtz.views.document import Block, Formula, Heading, Paragraph, sentence
+from helmholtz.views.document import Block, Formula, Heading, Paragraph, headline, sentence
 from helmholtz.words import undotted
 
 
 @document.register
 def _judgement(result: Judgement) -> Iterator[Block]:
     if result.branches:
-        yield Heading("Candidate: valid only for special values of its unknowns")
+        yield headline("Candidate", "valid only for special values of its unknowns")
         yield from _branches(result.branches, "Branch")
     else:
         yield from _verdict(result)
@@ -25,7 +25,7 @@ def _judgement(result: Judgement) -> Iterator[Block]:
 
 def _verdict(result: Judgement) -> Iterator[Block]:
     scope = " for arbitrary unknowns" if result.open_branches else ""
-    yield Heading(f"Candidate: {'valid' if result.valid else 'not valid'}{scope}")
+    yield headline("Candidate", f"{'valid' if result.valid else 'not valid'}{scope}")
     yield sentence(result.reason)
     for key, value in result.residuals.items():
         if "," in key:

@@ -5,12 +5,12 @@ from sympy import Symbol
 from helmholtz.geometry.jets import ddot
 from helmholtz.results.compare import Comparison
 from helmholtz.views.answers import document
-from helmholtz.views.document import Block, Formula, Heading, sentence
+from helmholtz.views.document import Block, Formula, headline, sentence
 
 
 @document.register
 def _comparison(result: Comparison) -> Iterator[Block]:
-    yield Heading(f"Relation: {result.relation}")
+    yield headline("Relation", result.relation)
     yield sentence(result.reason)
     for k, (lagrangian, dissipation) in enumerate(zip(result.lagrangians, result.dissipations), 1):
         yield Formula(f"L_{k}", lagrangian)

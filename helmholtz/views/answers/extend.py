@@ -20,7 +20,8 @@ def _extensions(result: Extensions) -> Iterator[Block]:
 
 @verbatim.register
 def _verbatim(result: Extensions) -> str:
-    return result.problem.rstrip("\n")
+    where = " and ".join(map(with_primes, result.where))
+    return (f"# These are the extensions where {where}.\n" if where else "") + result.problem.rstrip("\n")
 
 
 def problem_file(result: Extensions, problem: Problem) -> str:

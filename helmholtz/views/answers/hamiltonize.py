@@ -9,7 +9,7 @@ from helmholtz.results.structure import PoissonStructure
 from helmholtz.views import checks
 from helmholtz.views.answers import document, structure
 from helmholtz.views.answers.bracket import formulas
-from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, listed, sentence
+from helmholtz.views.document import Block, Formula, Heading, Items, Paragraph, headline, listed, sentence
 from helmholtz.views.wording import Words
 from helmholtz.words import series
 
@@ -40,7 +40,7 @@ def _hamiltonization(result: Hamiltonization) -> Iterator[Block]:
 
 
 def _of_flow(result: Hamiltonization) -> Iterator[Block]:
-    yield Heading(f"Verdict: {result.verdict}")
+    yield headline("Verdict", result.verdict)
     yield sentence(result.reason)
     if result.structure:
         yield Heading("Poisson structure, verified")
@@ -73,7 +73,7 @@ def _of_bracket(result: Hamiltonization, reduced: Bracket) -> Iterator[Block]:
 def _with_structure(result: Hamiltonization, found: PoissonStructure) -> Iterator[Block]:
     steps = {"a reduction": found.removed, "a gauge": found.gauge, "a change of time": found.multiplier != 1}
     how = series([step for step, is_taken in steps.items() if is_taken])
-    yield Heading(f"Verdict: Hamiltonian after {how}" if how else "Verdict: Hamiltonian")
+    yield headline("Verdict", f"Hamiltonian after {how}" if how else "Hamiltonian")
     yield from structure.described(found)
     if result.by_time_alone not in ("hamiltonizable", None):
         yield sentence(result.reason)
@@ -81,7 +81,7 @@ def _with_structure(result: Hamiltonization, found: PoissonStructure) -> Iterato
 
 def _without_gauge(result: Hamiltonization) -> Iterator[Block]:
     scope = " by a change of time alone" if result.verdict == "not-hamiltonizable" else ""
-    yield Heading(f"Verdict: {result.verdict}{scope}")
+    yield headline("Verdict", f"{result.verdict}{scope}")
     yield sentence(result.reason)
     if result.obstruction is not None and result.class_:
         yield Formula(None, Ne(result.obstruction, 0, evaluate=False), "obstruction")

@@ -14,7 +14,7 @@ from helmholtz.results.integrals import (
 )
 from helmholtz.views.answers import document, plots
 from helmholtz.views.answers.strata import plane_of_integrals, special_integrals
-from helmholtz.views.document import Block, Details, Formula, Heading, Paragraph, Plot
+from helmholtz.views.document import Block, Details, Formula, Heading, Paragraph, Plot, headline
 from helmholtz.views.wording import Words
 
 _EXTRAS = {
@@ -48,7 +48,7 @@ def _first_integrals(result: FirstIntegrals) -> Iterator[Block]:
 
 @document.register
 def _conservation(result: Conservation) -> Iterator[Block]:
-    yield Heading(f"Candidate: {'valid' if result.valid else 'not valid'}")
+    yield headline("Candidate", "valid" if result.valid else "not valid")
     yield Formula("I", result.integral, "conserved" if result.valid else "")
     for name, value in result.residuals.items():
         yield Formula(name, value, "should vanish" if name == "rate" else "where this vanishes")

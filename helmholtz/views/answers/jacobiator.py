@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from helmholtz.results.jacobiator import CheckingRoutes, Jacobiator, ReducedBracket
 from helmholtz.views.answers import document
 from helmholtz.views.answers.bracket import formulas
-from helmholtz.views.document import Block, Formula, Heading, Paragraph, listed
+from helmholtz.views.document import Block, Formula, Heading, Paragraph, headline, listed
 from helmholtz.views.wording import Words
 
 WORDS: Words = {CheckingRoutes: "checking the Jacobiator by other routes"}
@@ -31,9 +31,10 @@ def _bracket(title: str, found: Jacobiator | ReducedBracket) -> Iterator[Block]:
     yield Heading(title)
     yield Paragraph("On ", *listed(found.variables), ". Components that are not listed vanish.")
     yield from formulas(found.bracket, "{*}")
-    yield Heading(f"{title}: {'Poisson' if found.poisson else 'not Poisson'}")
+    yield headline(title, {True: "Poisson", False: "not Poisson", None: "not known to be Poisson"}[found.poisson])
     if found.poisson:
         yield Paragraph("The Jacobiator ${f,{g,h}}$ + cyclic vanishes.")
     else:
         yield from formulas(found.jacobiator, "Jac(*)")
+    if found.poisson is False:
         yield Paragraph(f"Its characteristic distribution is {'' if found.integrable else 'not '}integrable.")

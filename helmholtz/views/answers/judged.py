@@ -3,7 +3,7 @@ from collections.abc import Iterator, Mapping
 from helmholtz.inverse.reasons import Restriction
 from helmholtz.pde.reasons import Freedom
 from helmholtz.results.judged import Judged
-from helmholtz.views.document import Block, Details, Heading, Paragraph, Part, sentence
+from helmholtz.views.document import Block, Details, Paragraph, Part, headline, sentence
 
 _MEANINGS = {
     "variational": "These equations come from a Lagrangian.",
@@ -15,7 +15,7 @@ _MEANINGS = {
 
 def judgement(result: Judged) -> Iterator[Block]:
     """What the verdict means; and under details, why."""
-    yield Heading(f"Verdict: {result.verdict}")
+    yield headline("Verdict", result.verdict)
     if result.verdict == "unknown":
         yield from [] if result.reason == result.stopped else [sentence(result.reason)]
         return

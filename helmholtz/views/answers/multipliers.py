@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from helmholtz.results.multipliers import MayBeNoBasis, Multipliers, NoBasis
 from helmholtz.views.answers import document
-from helmholtz.views.document import Block, Formula, Heading, Paragraph, listed
+from helmholtz.views.document import Block, Formula, Paragraph, headline, listed
 from helmholtz.views.wording import Words
 
 WORDS: Words = {
@@ -13,7 +13,8 @@ WORDS: Words = {
 
 @document.register
 def _multipliers(result: Multipliers) -> Iterator[Block]:
-    yield Heading(f"Polynomial multipliers up to degree {result.degree}: dimension {len(result)}")
+    dimension = f"dimension {'' if result._is_whole else 'at least '}{len(result)}"
+    yield headline(f"Polynomial multipliers up to degree {result.degree}", dimension)
     if not result.class_.is_everything:
         yield Paragraph("Class: ", result.class_, ".")
     if result.factors:

@@ -1,11 +1,13 @@
 """What every answer is set in: its warnings before it, and after it the system and the assumptions."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from sympy import Basic, Symbol
 from sympy.core.function import AppliedUndef
 
-from helmholtz.results.result import OutOfTime, Result
+from helmholtz.results.result import OnSides, OutOfTime, Result
+from helmholtz.results.status import Standing
 from helmholtz.views import pages
 from helmholtz.views.abbreviations import abbreviated
 from helmholtz.views.answers import document, load, own_symbols, verbatim
@@ -16,7 +18,7 @@ from helmholtz.views.printing import with_primes
 from helmholtz.views.reasons.pde import abandoned
 from helmholtz.views.wording import Words
 
-WORDS: Words = {OutOfTime: "the time budget ended"}
+WORDS: Words = {OutOfTime: "the time budget ended", OnSides: "examining the side where {where: and }"}
 LONGEST_WHERE = 70  # characters of a region that a headline spells out
 
 
@@ -45,7 +47,7 @@ def blocks(result: Result, verbose: bool = False) -> list[Block]:
     load(plain := result._plain)
     system, answer, own = list(system_document(plain.system)), _located(plain), own_symbols(plain)
     if not verbose:
-        is_cut = plain.is_no() and any(isinstance(block, Details) for block in answer)
+        is_cut = plain.standing is Standing.NO and any(isinstance(block, Details) for block in answer)
         answer = [
             *flattened(answer, verbose=False),
             *([Paragraph("`--verbose` shows the obstruction.")] if is_cut else []),
@@ -70,30 +72,22 @@ def blocks(result: Result, verbose: bool = False) -> list[Block]:
 def headline(result: Result) -> str:
     """The answer in a word or two, such as `not valid`."""
     load(result)
-    own = list(document(result))
-    heading = own[_headline(own)] if own else None
-    return heading.text.partition(": ")[2] if isinstance(heading, Heading) else ""
+    return next((block.answer for block in document(result) if isinstance(block, Heading) and block.answer), "")
 
 
 def _located(result: Result) -> list[Block]:
-    """The answer, whose headline names any part of the region to which it is confined."""
+    """The answer. It names any part of the region to which it is confined at its start, and in its headline."""
     own = list(document(result))
-    if not (result.where or result.sides):
-        return own
-    heading = own[place := _headline(own)]
+    place = next((k for k, block in enumerate(own) if isinstance(block, Heading) and block.answer), 0)
     if not result.where:
-        own.insert(place + 1, Paragraph("That holds on every side; the details are those of the first."))
-    elif isinstance(heading, Heading):
-        is_short = len(" and ".join(map(with_primes, result.where))) <= LONGEST_WHERE
-        where = listed(result.where, " and ") if is_short else ["the inequalities under Assumptions hold"]
-        own[place] = Heading(heading.text, remark=("where ", *where))
-    return own
-
-
-def _headline(blocks: list[Block]) -> int:
-    """The place of the heading that gives the answer in a word; or else 0."""
-    texts = (block.text if isinstance(block, Heading) else "" for block in blocks)
-    return next((k for k, text in enumerate(texts) if text.startswith(("Verdict:", "Candidate:", "Relation:"))), 0)
+        agreed = [Paragraph("That holds on every side; the details are those of the first.")] if result.sides else []
+        return [*own[: place + 1], *agreed, *own[place + 1 :]]
+    is_short = len(" and ".join(map(with_primes, result.where))) <= LONGEST_WHERE
+    where = listed(result.where, " and ") if is_short else ["the inequalities under Assumptions hold"]
+    for k, block in enumerate(own):
+        if k in (0, place) and isinstance(block, Heading):
+            own[k] = replace(block, remark=("where ", *where))
+    return own if own and isinstance(own[0], Heading) else [Paragraph("This is where ", *where, "."), *own]
 
 
 def _names(formulas: Iterable[Basic]) -> set[str]:

@@ -38,7 +38,7 @@ def _branches(result: Branches) -> Iterator[Block]:
     if not result.branches:
         yield Paragraph("There may be Lagrangians outside it: `classify` examines every value, with no ansatz.")
     for k, branch in enumerate(result.branches, 1):
-        yield Heading(f"Branch {k}: multipliers of dimension {branch.dimension}")
+        yield Heading(f"Branch {k}" + (f": multipliers of dimension {branch.dimension}" if branch.dimension else ""))
         yield _described(branch)
         yield from _lagrangians(branch)
     if result.unresolved:

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from helmholtz.results.unknown import NoMethod, Unknown
 from helmholtz.views.answers import document
-from helmholtz.views.document import Block, Heading, sentence
+from helmholtz.views.document import Block, headline, sentence
 from helmholtz.views.wording import Words
 
 WORDS: Words = {NoMethod: "no method applied"}
@@ -10,6 +10,6 @@ WORDS: Words = {NoMethod: "no method applied"}
 
 @document.register
 def _unknown(result: Unknown) -> Iterator[Block]:
-    yield Heading("Verdict: unknown")
+    yield headline("Verdict", "unknown")
     if result.reason != result.stopped:
         yield sentence(result.reason)

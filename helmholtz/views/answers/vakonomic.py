@@ -7,7 +7,7 @@ from helmholtz.results import vakonomic as records
 from helmholtz.results.vakonomic import Comparison, Extremals, VakonomicEquations
 from helmholtz.views.answers import document, plots
 from helmholtz.views.answers.bracket import formulas
-from helmholtz.views.document import Block, Curve, Formula, Heading, Paragraph, Plot, listed, sentence
+from helmholtz.views.document import Block, Curve, Formula, Heading, Paragraph, Plot, headline, listed, sentence
 from helmholtz.views.wording import Words
 
 WORDS: Words = {
@@ -20,7 +20,7 @@ WORDS: Words = {
 
 @document.register
 def _equations(result: VakonomicEquations) -> Iterator[Block]:
-    yield Heading(f"Vakonomic equations: {'regular' if result.regular else 'singular'}")
+    yield headline("Vakonomic equations", "regular" if result.regular else "singular")
     if result.system.accelerations and result.system.constraints:
         yield Paragraph("The accelerations under System are the nonholonomic ones. The vakonomic motion is:")
     yield from formulas(result.rates)

@@ -7,12 +7,12 @@ from helmholtz.results.verify import Verification
 from helmholtz.views.answers import document, plots
 from helmholtz.views.answers.system import convention
 from helmholtz.views.checks import described, plots_of
-from helmholtz.views.document import Block, Formula, Heading, Paragraph, Plot, listed
+from helmholtz.views.document import Block, Formula, Paragraph, Plot, headline, listed
 
 
 @document.register
 def _verification(result: Verification) -> Iterator[Block]:
-    yield Heading(f"Candidate: {'valid' if result.valid else 'not valid'}")
+    yield headline("Candidate", "valid" if result.valid else "not valid")
     yield Formula("L", result.lagrangian)
     if result.dissipation is not None:
         yield Formula("D", result.dissipation)

@@ -1,0 +1,45 @@
+"""What an answer says of its decimals."""
+
+from decimal import Decimal
+
+from sympy import Rational
+
+from helmholtz.reason import Reason
+
+
+class Decimals(Reason):
+    """The first few that may have been rounded."""
+
+    typed: tuple[Decimal, ...]
+
+
+class ReadAsFractions(Reason):
+    pairs: tuple[tuple[Decimal, Rational], ...]
+
+
+class TakenAsExact(Reason):
+    decimals: Decimals
+
+
+class DoubtfulNo(Reason):
+    """It is the answer for the decimals as typed."""
+
+    decimals: Decimals
+    has_fit: bool = False  # `solve` would give one
+
+
+class DoubtfulCount(Reason):
+    """There may be more for the numbers that were meant."""
+
+    decimals: Decimals
+
+
+class Withheld(Reason):
+    """These fields of an answer, beside its verdict."""
+
+    fields: tuple[str, ...]
+    decimals: Decimals
+
+
+class Testing(Reason):
+    """Progress."""

@@ -1,0 +1,54 @@
+from collections.abc import Sequence
+
+from helmholtz.results import rounding
+from helmholtz.views.wording import Words
+from helmholtz.words import series
+
+MOST_NAMED = 3
+_ADVICE = "Write them as fractions or as symbols"
+_FIELDS = {
+    "freedom": "the number of Lagrangians",
+    "whole": "whether that is all of the freedom",
+    "exhaustive": "whether there are other integrals",
+    "complete": "whether there are others",
+    "dimension": "the dimensions",
+    "verdict": "each no",
+    "as_written": "whether the equations are Euler-Lagrange as written",
+    "positive": "whether a Hessian can be positive definite",
+    "spectral_type": "the spectral type",
+    "admissible": "which multipliers are admissible",
+    "nonholonomic": "whether the constraints are integrable",
+    "energy_conserved": "whether the energy is conserved",
+    "poisson": "whether the bracket is Poisson",
+    "reduced": "whether the reduced bracket is Poisson",
+    "by_time_alone": "whether a change of time suffices",
+    "invariant_measure": "whether there is an invariant measure",
+    "included": "whether nonholonomic motions are vakonomic",
+}
+
+
+def _some(words: Sequence[str]) -> str:
+    more = len(words) - MOST_NAMED
+    return ", ".join(words[:MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+
+
+def _withheld(reason: rounding.Withheld) -> str:
+    what = series([_FIELDS.get(name, f"`{name}`") for name in reason.fields])
+    return f"the answer leaves open {what}, since that may rest on the rounding of decimals ({{decimals}}). {_ADVICE}"
+
+
+WORDS: Words = {
+    rounding.Decimals: lambda r: _some([f"{x:g}" for x in r.typed]),
+    rounding.ReadAsFractions: lambda r: (
+        f"rounded decimals were read as fractions: {_some([f'{typed:g} as {meant}' for typed, meant in r.pairs])}"
+    ),
+    rounding.TakenAsExact: "decimals are taken as exact: {decimals}",
+    rounding.DoubtfulNo: lambda r: (
+        "with the decimals taken as exact the answer is no, but that may rest on their rounding ({decimals}). "
+        + _ADVICE
+        + ("; `solve` gives a least-squares fit" if r.has_fit else "")
+    ),
+    rounding.DoubtfulCount: "a count may rest on the rounding of decimals ({decimals})",
+    rounding.Withheld: _withheld,
+    rounding.Testing: "testing whether the answer rests on rounding",
+}
