@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import numpy as np
 from sympy import Symbol
 
-from helmholtz.algebra.element import Element
+from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.independence import doubts
 from helmholtz.algebra.matrices import Array, gradient, hessian, inverse, modular_image
 from helmholtz.geometry.tensors import VectorField
@@ -48,7 +48,9 @@ def count_quadratic(state: OnSheet, seed: int) -> Decision | None:
     """None if the field may have missed a relation between the functions in the equations."""
     if doubts(state.rates):
         return None
-    return decide(_on_coefficients(state), seed, effort=EFFORT)
+    pde = conservation(state, 2)
+    equations = [part for e in pde.equations.values() for part in e.split([state.time, *state.speeds])]
+    return decide(LinearPDE.of(pde.field, state.positions, equations, unknowns=pde.unknowns), seed, effort=EFFORT)
 
 
 def has_firm_count(states: Sequence[OnSheet], count: Decision) -> bool:
@@ -58,14 +60,19 @@ def has_firm_count(states: Sequence[OnSheet], count: Decision) -> bool:
     with ExitStack() as bounds:
         for state in states:
             bounds.enter_context(state.field.working(PROLONGING_WORK))
-        pde, *moved = map(_on_coefficients, states)
+        pde, *moved = map(_with_true_sizes, states)
         return is_firmly_bounded(pde, moved, count.freedom or {})
 
 
-def _on_coefficients(state: OnSheet) -> LinearPDE:
-    pde = conservation(state, 2)
-    equations = [part for e in pde.equations.values() for part in e.split([state.time, *state.speeds])]
-    return LinearPDE.of(pde.field, state.positions, equations, unknowns=pde.unknowns)
+def _with_true_sizes(state: OnSheet) -> LinearPDE:
+    """The equations of the count. None is divided by its content, which may be all that rounding has left of it."""
+    pde, absent = conservation(state, 2), {state.time, *state.speeds}
+    equations = list(pde.equations.values())
+    if any(not x.symbols.isdisjoint(absent) for x in divisors(pde.coefficients())):
+        equations = [e.cleared() for e in equations]
+    held = {g for c in pde.coefficients() for g in c.generators if not g.symbols.isdisjoint(absent)}
+    parts = [part for e in equations for part in e.collect(sorted(held, key=lambda g: g.index))]
+    return LinearPDE.of(pde.field, state.positions, parts, unknowns=pde.unknowns)
 
 
 def poisson_brackets(state: OnSheet, lagrangian: Element, integrals: Sequence[Element]) -> Array:

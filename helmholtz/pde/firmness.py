@@ -21,6 +21,7 @@ SWEEPS = 20  # of the balancing that estimates those sizes
 MOST_PROLONGATIONS = 4
 MOST_EQUATIONS = 3000
 DEEPEST_COUNT, LARGEST_COUNT = 9, 1_500_000  # prolongations, and entries of a matrix: about a second for each reading
+SPARE_PROLONGATIONS = 2  # after the first in which a rank is not firm: other conditions may yet make up for it
 LEAST_COMPONENT = 1e-8  # of a unit vector of the kernel, that is told from zero
 Key = tuple[str, ...]  # a jet by its names, which are the same in every reading
 Table = dict[tuple[str, tuple[int, ...]], Linear]  # equations, by label and by the variables that they were derived by
@@ -46,17 +47,21 @@ def is_firmly_singular(pde: LinearPDE, moved: Sequence[LinearPDE]) -> bool:
 
 def is_firmly_bounded(pde: LinearPDE, moved: Sequence[LinearPDE], freedom: Mapping[str, int]) -> bool:
     """Whether the firm part of the equations leaves no more than this freedom, by Cartan's bound at some order."""
+    spare = SPARE_PROLONGATIONS
     for tables in islice(zip(*map(_prolonged, (pde, *moved))), DEEPEST_COUNT + 1):
-        top = max((len(by) for table in tables for e in table.values() for _, by in e.terms), default=0)
-        columns = _jets(pde, max(top, 1))
+        top = max([1, *(len(by) for table in tables for e in table.values() for _, by in e.terms)])
+        columns = _jets(pde, top)
         if len(columns) * len(tables[0]) > LARGEST_COUNT:
             return False
-        kernel = _kernel(*(matrices := _matrices(tables, columns)))
-        # A kernel that is only near to the true one has a blurred symbol, though it has enough dimensions.
-        is_blurred = abs(matrices[0] @ kernel.T).max(initial=0) > NOISE * abs(matrices[0]).max(initial=0)
-        bounds = (_cartan_bound(pde, kernel, columns, order) for order in range(1, max(top, 1) + 1))
-        if ("constants" in freedom or not is_blurred) and freedom in bounds:
+        typed, *others = _matrices(tables, columns)
+        kernel, exact = _kernel(typed, *others), _kernel(typed, typed, least=NOISE)
+        # A kernel that is only near to the true one has enough dimensions, but a blurred symbol.
+        is_sharp = "constants" in freedom or len(kernel) == len(exact)
+        if is_sharp and freedom in (_cartan_bound(pde, kernel, columns, k) for k in range(1, top + 1)):
             return True
+        spare -= len(kernel) > len(exact)
+        if spare < 0:
+            return False
     return False
 
 
@@ -146,7 +151,7 @@ def _values(forms: Sequence[Linear | None], columns: dict[Key, int]) -> Floats:
     return matrix
 
 
-def _kernel(matrix: Floats, *moved: Floats) -> Floats:
+def _kernel(matrix: Floats, *moved: Floats, least: float = LEAST_BELIEVED) -> Floats:
     """Rows that span all that the firm part of the matrix annihilates."""
     sizes = np.linalg.norm(matrix, axis=1)
     kept = np.all([np.linalg.norm(other - matrix, axis=1) < FIRM * sizes for other in moved], axis=0)
@@ -155,7 +160,7 @@ def _kernel(matrix: Floats, *moved: Floats) -> Floats:
     is_wide = kept.sum() < matrix.shape[1]
     _, values, directions = np.linalg.svd(matrix[kept] / sizes[kept, None], full_matrices=is_wide)
     others = [np.linalg.svd(other[kept] / sizes[kept, None], compute_uv=False) for other in moved]
-    believed = is_firm(values, others) & (values > LEAST_BELIEVED)
+    believed = is_firm(values, others) & (values > least)
     return directions[int(np.cumprod(believed).sum()) :]
 
 

@@ -264,3 +264,62 @@ def test_a_typed_integral_is_read_on_the_side_of_its_lower_limit():
 
 def test_a_removable_pole_confines_nothing():
     assert not helmholtz.solve("x'' = -sin(x)/x").where
+
+
+@pytest.mark.parametrize(("slope", "side"), [("x + abs(x)", x > 0), ("x - abs(x)", x < 0)])
+def test_a_bracket_is_poisson_only_if_it_is_so_on_every_side(slope, side):
+    """z' = 2 x y' is not integrable, and z' = 0 is."""
+    answer = helmholtz.jacobiator(lagrangian=FREE, constraints=f"z' = ({slope})*y'")
+    assert not answer and answer.poisson is False and answer.where == (side,)
+    assert f"Bracket: not Poisson (where {side})" in str(answer)
+    assert {s.answer for s in answer.sides} == {"Poisson", "not Poisson"}
+
+
+@pytest.mark.parametrize(
+    ("bivector", "poisson", "where"),
+    [
+        ({"x,y": "1", "y,z": "y - abs(y)"}, False, (y < 0,)),  # the Jacobiator is the slope of the second
+        ({"x,y": "abs(z)"}, True, ()),
+        ({"x,y": "1", "y,z": "sign(y)"}, True, (sp.Ne(y, 0),)),
+    ],
+)
+def test_a_given_bivector_is_examined_on_every_side(bivector, poisson, where):
+    answer = helmholtz.jacobiator(bivector=bivector, coordinates="x,y,z")
+    assert (answer.poisson, answer.where) == (poisson, where)
+
+
+def test_a_change_of_time_is_sought_on_every_side():
+    kinked = {"lagrangian": FREE, "constraints": "z' = (x - abs(x))*y'"}
+    answer = helmholtz.hamiltonize(kinked)
+    assert answer.where == (x > 0,) and [s.answer for s in answer.sides] == ["hamiltonizable"] * 2
+
+
+@pytest.mark.parametrize(
+    ("verb", "keys"),
+    [
+        ("vakonomic", {"lagrangian": FREE, "constraints": "z' = (x - abs(x))*y'"}),
+        ("extend", {"equations": ["x'' = 0", "y'' = 0"], "constraints": "z' = abs(x)*y'"}),
+        ("search", {"equations": ["x'' = -abs(x) - 2*x*y", "y'' = -y - c*x^2"], "unknowns": "c", "degree": 0}),
+    ],
+)
+def test_an_answer_that_was_found_on_one_side_names_it(verb, keys):
+    answer = getattr(helmholtz, verb)(**keys)
+    assert answer.where == (x > 0,) and "where x > 0" in str(answer).splitlines()[0]
+
+
+@pytest.mark.parametrize("slope", ["k + abs(k)", "k - abs(k)"])
+def test_a_count_of_integrals_is_not_that_of_one_side(slope):
+    """Where the slope is zero, the angular momentum is conserved too."""
+    assert not helmholtz.integrals(["x'' = -x", f"y'' = -y - ({slope})*y^3"]).exhaustive
+
+
+def test_the_range_of_a_momentum_excludes_no_motion():
+    answer = helmholtz.vakonomic(lagrangian="exp(x') - x")
+    assert not answer.where and (sp.Symbol("p_x") > 0) in answer.assumptions
+    assert helmholtz.vakonomic(lagrangian="x'^3/3 - x").where == (u > 0,)
+
+
+def test_a_radicand_that_is_positive_on_the_relations_excludes_nothing():
+    """On the sphere it is the sum of g_i^2 I_i / (I_i + m R^2)."""
+    answer = helmholtz.hamiltonize("brackets/marble-ball-gauged")
+    assert answer.valid and not answer.where and any(r.has(sp.Symbol("g1")) for r in inequalities(answer))

@@ -1,4 +1,7 @@
-"""Rounded decimals are read as the fractions that they stand for, and no verdict of no rests on their last digits."""
+"""Rounded decimals are read as the fractions that they stand for, and no answer rests on their last digits."""
+
+from dataclasses import dataclass
+from types import SimpleNamespace
 
 import pytest
 import sympy as sp
@@ -7,7 +10,12 @@ from hypothesis import strategies as st
 from sympy.physics.mechanics import LagrangesMethod, dynamicsymbols
 
 import helmholtz
+from helmholtz.claims.check import Claim, check
+from helmholtz.claims.verified import claimed
+from helmholtz.questions.asking.form import Form
+from helmholtz.questions.asking.rounding import Rounding
 from helmholtz.reading.problems import read_problem
+from helmholtz.results.system import SystemView
 
 x, y = dynamicsymbols("x y")
 t = dynamicsymbols._t
@@ -108,3 +116,90 @@ def test_badly_chosen_units_give_no_false_obstruction(k):
 
 def test_an_obstruction_stands_in_badly_chosen_units():
     assert helmholtz.decide(["x'' = -1.234567e6*y'", "y'' = -1.765432*y"]).verdict == "not-variational"
+
+
+def henon_heiles(stiffness):
+    """With equal stiffnesses it separates in x + y and x - y, and each part has Lagrangians of its own."""
+    return [f"x'' = -{stiffness}*x - 2*x*y", "y'' = -y/3 - x^2 - y^2"]
+
+
+@pytest.mark.parametrize("verb", [helmholtz.decide, helmholtz.solve])
+def test_unique_is_said_only_if_it_is_firm(verb):
+    doubted, firm = verb(henon_heiles("0.3333")), verb(henon_heiles("0.7312"))
+    assert doubted.verdict == "variational" and doubted.freedom is None and "unique" not in str(doubted)
+    assert "0.3333" in doubted.warnings[0] and doubted.exit_status == 0
+    assert firm.freedom == {"constants": 1} and not firm.warnings
+    assert verb is helmholtz.decide or doubted.lagrangians
+
+
+def test_a_spectral_type_is_said_only_if_it_is_firm():
+    doubted, firm = (helmholtz.decide([f"x'' = -{k}*x", "y'' = -y/3"]) for k in ("0.3333", "0.7312"))
+    assert (doubted.freedom, doubted.douglas_case, doubted.admissible) == (None, None, None)
+    assert firm.freedom == {"functions": 2, "variables": 2} and firm.douglas_case == "II"
+
+
+def test_a_pendulum_keeps_its_freedom():
+    answer = helmholtz.solve("x'' = -9.81*sin(x) - 0.2337*x'")
+    assert answer.freedom == {"functions": 1, "variables": 2} and answer.as_written is False and not answer.warnings
+
+
+def test_equations_that_may_be_self_adjoint_are_not_said_to_need_a_multiplier():
+    assert helmholtz.solve(["x'' = -x - 0.3333*y", "y'' = -y - x/3"]).as_written is None
+
+
+@pytest.mark.parametrize(("stiffness", "is_firm"), [("1.3333", False), ("0.7312", True)])
+def test_no_others_is_said_only_if_it_is_firm(stiffness, is_firm):
+    """With frequencies of 2 to 1 there is a third quadratic integral."""
+    answer = helmholtz.integrals([f"x'' = -{stiffness}*x", "y'' = -y/3"], degree=2)
+    assert answer.integrals and answer.exhaustive is is_firm and bool(answer.warnings) is not is_firm
+
+
+def test_a_basis_is_called_whole_only_if_that_is_firm():
+    doubted, firm = (helmholtz.multipliers(henon_heiles(k), degree=0) for k in ("0.3333", "0.7312"))
+    assert len(doubted) == 1 and not doubted.complete and "at least 1" in str(doubted)
+    assert len(firm) == 1 and firm.complete
+
+
+def test_not_poisson_is_said_only_if_it_is_firm():
+    """The Jacobiator of {x, y} = 1, {y, z} = a y, {z, x} = x/3 is a multiple of a - 1/3."""
+    brackets = ({"x,y": "1", "y,z": f"{a}*y", "z,x": "x/3"} for a in ("0.3333", "0.7312"))
+    doubted, firm = (helmholtz.jacobiator(bivector=b, coordinates="x,y,z") for b in brackets)
+    assert doubted.poisson is None and doubted.bracket and doubted.exit_status == 3 and not doubted
+    assert firm.poisson is False and firm.exit_status == 0
+
+
+def test_strata_keep_their_lagrangians_and_lose_their_counts():
+    family = ["x'' = -0.3333*x - 2*x*y", "y'' = -y/3 - x^2 - c*y^2"]
+    strata = helmholtz.classify(family, unknowns="c").strata
+    assert all(s.verdict == "variational" and s.lagrangians and s.freedom is None for s in strata)
+    found = helmholtz.search(family, unknowns="c", degree=0)
+    assert not found.complete and all(b.lagrangians and b.dimension is None for b in found.branches)
+    counted = helmholtz.integrals(family, unknowns="c", degree=1)
+    assert not counted.complete and all(s.dimension is None for s in counted.strata)
+
+
+def test_a_decimal_inside_a_function_is_moved_too():
+    assert helmholtz.verify("x'' = -x'/3", "exp(0.3333*t)*x'^2/2").verdict == "unknown"
+    assert helmholtz.verify("x'' = -x'/3", "exp(0.7312*t)*x'^2/2").valid is False
+
+
+def test_a_count_that_cannot_test_itself_is_withheld():
+    class Counted(Claim):
+        def holds(self):
+            return True
+
+        def statement(self, write):
+            return {"count": 2}
+
+    @dataclass(frozen=True, kw_only=True)
+    class Count(helmholtz.Result):
+        count: int = claimed()
+
+    def run(problem):
+        yield Count(system=SystemView.of(problem), count=2, _claims=(check(Counted()),))
+
+    def answers(equation):
+        items = Rounding(SimpleNamespace(run=run), Form(), {}).answers(helmholtz.load(equation))
+        return [type(item) for item in items if isinstance(item, helmholtz.Result)]
+
+    assert answers("x'' = -0.5*x") == [Count] and answers("x'' = -0.7312*x") == [helmholtz.Unknown]

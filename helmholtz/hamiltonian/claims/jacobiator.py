@@ -3,13 +3,14 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
-from sympy import Symbol
+from sympy import Ne, Symbol
 
 from helmholtz.algebra.element import Element
+from helmholtz.algebra.kinks import jumps
 from helmholtz.claims.check import Affirmation, Claim, Definition
 from helmholtz.claims.readings import Nonzero
 from helmholtz.claims.region import Region
-from helmholtz.claims.validity import generically, on_relations
+from helmholtz.claims.validity import generically, on_relations, relation
 from helmholtz.claims.writing import Writer
 from helmholtz.geometry.bivector import Bivector, Trivector
 from helmholtz.hamiltonian.claims import Fields, quick
@@ -64,7 +65,10 @@ class HasJacobiator(Claim[Fields]):
         return self.bracket.matrix.flat
 
     def region(self) -> Region:
-        return (generically(self.problem) if self.jacobiator else Region()) & on_relations(self.problem)
+        """Across a jump of the bracket, its Jacobiator need not vanish."""
+        if self.jacobiator:
+            return generically(self.problem) & on_relations(self.problem)
+        return Region.only(*(relation(Ne, wall) for wall in jumps(self.subject()))) & on_relations(self.problem)
 
     def denials(self, statement: Fields) -> Collection[str]:
         return ["reduced" if self.is_reduced else "poisson"] if self.jacobiator else []
