@@ -57,7 +57,7 @@ def is_firmly_bounded(pde: LinearPDE, moved: Sequence[LinearPDE], freedom: Mappi
         kernel, exact = _kernel(typed, *others), _kernel(typed, typed, least=NOISE)
         # A kernel that is only near to the true one has enough dimensions, but a blurred symbol.
         is_sharp = "constants" in freedom or len(kernel) == len(exact)
-        if is_sharp and freedom in (_cartan_bound(pde, kernel, columns, k) for k in range(1, top + 1)):
+        if is_sharp and any(_cartan_bound(pde, kernel, columns, k) == freedom for k in range(1, top + 1)):
             return True
         spare -= len(kernel) > len(exact)
         if spare < 0:

@@ -20,6 +20,7 @@ from helmholtz.questions.checks import cross_checks
 from helmholtz.questions.echo import system_view
 from helmholtz.questions.solution import Presenter
 from helmholtz.results.solve import Approximate, Definiteness, DissipativeForm, NoFit, Solution, Stage, Working
+from helmholtz.results.status import Standing
 from helmholtz.results.system import SystemView
 
 LONGEST_FORCE = 40  # terms; beyond it a dissipative form is too long to offer unasked
@@ -76,7 +77,7 @@ def _chosen(answer: Answer, present: Presenter) -> tuple[Answer, Solution]:
 
 def _falls_short(result: Solution, wanted: int) -> bool:
     """Whether it has fewer Lagrangians than were asked for, and than there may be."""
-    if result.is_no():
+    if result.standing is Standing.NO:
         return False
     return len(result.lagrangians) < max(1, min(wanted, (result.freedom or {}).get("constants", wanted)))
 

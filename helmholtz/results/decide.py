@@ -11,7 +11,9 @@ from helmholtz.results.judged import Judged
 from helmholtz.results.rounding import Decimals, DoubtfulNo
 
 _NO_SOLUTION: dict[str, Any] = dict.fromkeys(["admissible", "kernel"])
-_NO_GROUNDS = _NO_SOLUTION | dict.fromkeys(["spectral_type", "jordan_blocks", "douglas_case"]) | {"jacobi": ()}
+_NO_GROUNDS: dict[str, Any] = (
+    _NO_SOLUTION | dict.fromkeys(["spectral_type", "jordan_blocks", "douglas_case"]) | {"jacobi": ()}
+)
 
 
 class ClassifyFinds(Reason):

@@ -89,9 +89,13 @@ class Decided(Claim[Judgement]):
 
 
 def has_firm_freedom(decision: Decision, readings: Readings) -> bool:
+    from helmholtz.inverse.obstructions.firmness import is_firmly_conformal
     from helmholtz.pde.firmness import is_firmly_bounded
 
-    solved = (replace(Question.of(problem), as_typed=False) for problem in readings.problems)
+    solved = [replace(Question.of(problem), as_typed=False) for problem in readings.problems]
+    is_unique = decision.freedom == {"constants": 1} and solved[0].is_free
+    if is_unique and is_firmly_conformal([question.system for question in solved]):
+        return True
     with conditions_of(solved) as (pde, *moved):
         return is_firmly_bounded(pde, moved, decision.freedom or {})
 
@@ -253,7 +257,9 @@ class Examined(Claim[dict[str, Any]]):
         return [] if self.is_valid else ["valid"]
 
     def obstructions(self) -> Nonzero:
-        return self.residuals or ({} if self.is_regular else {"singular": self.witness.lagrangian.field.one})
+        if self.residuals or self.is_regular:
+            return self.residuals
+        return {"singular": self.witness.lagrangian.field.one}
 
 
 def elements_of(witnesses: Iterable[Witness]) -> list[Element]:

@@ -1,7 +1,7 @@
 """Whether what is said of the Jacobi endomorphism outlasts the moving of decimals. The first system is as typed."""
 
 from collections.abc import Sequence
-from itertools import combinations, combinations_with_replacement
+from itertools import combinations_with_replacement
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from helmholtz.mechanics.system import System
 from helmholtz.pde.firmness import FIRM, LEAST_BELIEVED, firm_nullity
 
 WORK = 1_000_000  # for the tensors of one reading: about a second
+MOST_EQUATIONS = 30  # the conditions on g have about n**4 entries
 
 
 def has_firm_spectrum(systems: Sequence[System], spectrum: Spectrum) -> bool:
@@ -19,6 +20,8 @@ def has_firm_spectrum(systems: Sequence[System], spectrum: Spectrum) -> bool:
     if _distinct_eigenvalues(phis) != len(spectrum.blocks):
         return False
     if any(sizes[0] > 1 for sizes in spectrum.blocks):
+        if len(phis[0]) > MOST_EQUATIONS:
+            return False
         one = np.identity(len(phis[0]))
         commutant = sum(min(a, b) for sizes in spectrum.blocks for a in sizes for b in sizes)
         if firm_nullity([np.kron(phi, one) - np.kron(one, phi.T) for phi in phis]) != commutant:
@@ -27,6 +30,12 @@ def has_firm_spectrum(systems: Sequence[System], spectrum: Spectrum) -> bool:
         return True
     free = DOUGLAS.index(spectrum.douglas_case)
     return free == 3 or any(has_firm_admissible(systems, count, free) for count in range(3 - free, 5))
+
+
+def is_firmly_conformal(systems: Sequence[System]) -> bool:
+    """Whether the hierarchy fixes g up to a function. With two equations or more, that must then be a constant."""
+    is_small = 1 < len(systems[0].space.free) <= MOST_EQUATIONS
+    return is_small and any(has_firm_admissible(systems, count, 1) for count in (2, 3))
 
 
 def has_firm_admissible(systems: Sequence[System], count: int, dimension: int) -> bool:
@@ -48,7 +57,7 @@ def _symmetry_conditions(tensors: Sequence[Floats]) -> Floats:
     for a, b in combinations_with_replacement(range(n), 2):
         g = np.zeros((n, n))
         g[a, b] = g[b, a] = 1
-        columns.append([(g @ t - t.T @ g)[pair] for t in tensors for pair in combinations(range(n), 2)])
+        columns.append(np.concatenate([(g @ t - t.T @ g)[np.triu_indices(n, 1)] for t in tensors]))
     return np.array(columns).T
 
 
