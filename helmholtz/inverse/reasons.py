@@ -242,3 +242,11 @@ class NoneDefinite(Reason):
     box: tuple[InRange, ...]
     conditions: tuple[Basic, ...]
     has_constants: bool
+
+
+class Recovery(Reason):
+    """The name of the step from a solution to its checked Lagrangian."""
+
+
+class ToConnection(Reason):
+    """The name of the step that turns the conditions into ODEs."""

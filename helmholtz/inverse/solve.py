@@ -46,9 +46,11 @@ def decisions(question: Question, search: Search | None = None) -> Iterator[Deci
         yield from inquiry.fall_back(decisions)
 
 
-def best_witness(question: Question, *, screened: bool = False, quick: bool = False) -> Witness | None:
+def best_witness(
+    question: Question, search: Search | None = None, *, screened: bool = False, quick: bool = False
+) -> Witness | None:
     """For a smaller question on the way."""
-    inquiry = _ForWitness(question)
+    inquiry = _ForWitness(question, search)
     for _ in inquiry.route(screened=screened, quick=quick):
         pass
     return next(iter(inquiry.shortlist.best()), None)
@@ -69,7 +71,7 @@ class Inquiry:
 
     def __init__(self, question: Question, search: Search | None = None) -> None:
         self.question, self.posed = question, formulate(question)
-        self.search = search or Search(question.space.field)
+        self.search = self.posed.search = search or self.posed.search
         self.decision = Decision(None, Because(Ground.NOT_YET))
         self.shortlist = self.posed.shortlist()
         self.given: tuple[Witness, ...] = ()  # shown unless the search has one as physical

@@ -9,6 +9,7 @@ from helmholtz.errors import TooLarge
 from helmholtz.hamiltonian import casimirs, first_order, gauge
 from helmholtz.invariants import integrals
 from helmholtz.invariants.reasons import Kind
+from helmholtz.inverse.shortlists import alternatives
 from helmholtz.pde.reasons import Outcome
 from helmholtz.questions import integrals as question
 from helmholtz.questions.asking.ask import Asking
@@ -90,3 +91,9 @@ def test_a_missing_casimir_comes_with_its_search(monkeypatch):
     monkeypatch.setattr(casimirs, "plain_functions", too_large)
     answer = asked("hamiltonize", TOP)
     assert answer.structure.missing_casimirs == 1 and answer.abandoned == ("polynomial Casimirs: too much work",)
+
+
+def test_a_multiplier_that_was_too_hard_to_integrate_is_named(monkeypatch):
+    monkeypatch.setattr(alternatives, "FIRST_WORK", 0)
+    answer = asked("solve", "x'' = -x*(1 - x'^2)^(3/2)*(2 + x'^2)", at_least=2)
+    assert "the Lagrangian of a multiplier: too much work" in answer.abandoned

@@ -26,6 +26,7 @@ from helmholtz.inverse.obstructions.decide import with_witness
 from helmholtz.inverse.obstructions.hierarchy import Hierarchy, hierarchy_at_point
 from helmholtz.inverse.preferences import are_forces_typed
 from helmholtz.inverse.question import Question
+from helmholtz.inverse.reasons import Recovery
 from helmholtz.inverse.recover import affine_lagrangian, kinetic
 from helmholtz.inverse.shortlists import Shortlist
 from helmholtz.pde.search import Rung
@@ -141,7 +142,7 @@ class _First(Shortlist):
     posed: AsTyped
 
     def add(self, solutions: Sequence[Combination], method: Method) -> Iterator[None]:
-        with attempt("the Lagrangian of the equations as typed"):
+        with self.posed.search.attempt(Recovery()):
             for combination in self._regular(solutions):
                 # Only the pieces of the conditions that are cheap were imposed, so this may well fail.
                 if self.question.accepts(witness := self.posed.recover(combination, self.question), guessed=True):

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.locus import Locus
 from helmholtz.algebra.matrices import Array
 from helmholtz.inverse.answer import General, Witness
@@ -13,9 +12,10 @@ from helmholtz.inverse.methods import Method
 from helmholtz.inverse.methods.ingredients import Ingredients
 from helmholtz.inverse.multiplier import Conditions, Multiplier
 from helmholtz.inverse.question import Question
-from helmholtz.inverse.reasons import Because, Ground
+from helmholtz.inverse.reasons import Because, Ground, Recovery
 from helmholtz.inverse.shortlists import Shortlist
 from helmholtz.pde.decide import decide
+from helmholtz.pde.search import Search
 from helmholtz.pde.system import Linear, LinearPDE, Solution
 from helmholtz.pde.verdict import Decision
 from helmholtz.reason import Reason
@@ -29,6 +29,7 @@ class Formulation(ABC):
     def __init__(self, question: Question) -> None:
         self.question, self.system, self.class_ = question, question.system, question.class_
         self.space, self.field = question.space, question.space.field
+        self.search = Search(self.field)  # the record, which the smaller questions on the way share
 
     @property
     @abstractmethod
@@ -47,7 +48,7 @@ class Formulation(ABC):
     def witness(self, solution: Solution, question: Question | None = None) -> Witness | None:
         """The Lagrangian of a regular solution, if it has a closed form and passes the gate."""
         question = question or self.question
-        with attempt("the Lagrangian of a solution"):
+        with self.search.attempt(Recovery()):
             return found if question.accepts(found := self.recover(solution, question)) else None
         return None
 

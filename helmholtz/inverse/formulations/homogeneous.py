@@ -29,7 +29,7 @@ TOP_DEGREE = 4  # of the numerator, beyond K
 def from_the_free_problem(posed: "Homogeneous") -> Iterator[Rung]:
     """Its best Lagrangian or, since a power of a geodesic one is one too, that raised to the right degree."""
     plain = replace(posed.question, class_=replace(posed.class_, homogeneous=None), given=None)
-    if (witness := best_witness(plain, screened=True)) is not None:
+    if (witness := best_witness(plain, posed.search, screened=True)) is not None:
         lagrangian, u = witness.whole().lagrangian, posed.space.rates
         if degree := (gradient(lagrangian, posed.space.velocities) @ u / lagrangian).number:
             exponent = fmpq(posed.degree) / degree

@@ -16,7 +16,7 @@ def each_apart(posed: OnMultiplier) -> Iterator[Rung]:
         found = []
         for block in blocks:
             part = posed.question.about(posed.system.part(block))
-            if (witness := best_witness(part)) is None:
+            if (witness := best_witness(part, posed.search)) is None:
                 return []
             g = np.full(posed.system.mass.shape, posed.field.zero)
             g[np.ix_(block, block)] = restricted_hessian(part.space, witness.lagrangian)

@@ -6,7 +6,6 @@ from itertools import combinations_with_replacement
 from flint import fmpq
 from sympy import Symbol
 
-from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import divisors
 from helmholtz.algebra.elementary import local_power
 from helmholtz.algebra.matrices import hessian
@@ -14,6 +13,7 @@ from helmholtz.invariants.darboux import distinct, is_darboux
 from helmholtz.inverse.formulations.base import OnMultiplier
 from helmholtz.inverse.methods import MEDIUM, polynomials, spanned
 from helmholtz.inverse.multiplier import horizontal_closure
+from helmholtz.inverse.reasons import ToConnection
 from helmholtz.pde import trials
 from helmholtz.pde.connection import reduce_to_connection
 from helmholtz.pde.search import Rung
@@ -75,7 +75,7 @@ def by_connection(
     if not variables or len(posed.space.free) > MOST_FREEDOM or posed.system.forces is not None:
         return
     connection = None
-    with attempt("reduction to a connection"), field.limited(MOST_TERMS):
+    with posed.search.attempt(ToConnection()), field.limited(MOST_TERMS):
         # Horizontal closure follows from the others, but only after a prolongation.
         whole = multiplier.pde({**equations, **horizontal_closure(posed.system, multiplier.matrix)})
         connection = reduce_to_connection(whole, variables, frame or multiplier.seeds(field.one))

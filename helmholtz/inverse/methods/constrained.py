@@ -69,7 +69,7 @@ def with_reactions_allowed(posed: Dalembert) -> Iterator[Rung]:
 def _associated(posed: Dalembert) -> Iterator[Rung]:
     def solve(system: System) -> Sequence[Member]:
         free = replace(system, typed_mass=identity(posed.field, len(system.accelerations)))
-        witness: Witness | None = best_witness(posed.question.about(free), screened=True)
+        witness: Witness | None = best_witness(posed.question.about(free), posed.search, screened=True)
         return [Member(witness.whole().lagrangian, posed.field.zero)] if witness else []
 
     if not posed.class_.quadratic and posed.system.forces is None:

@@ -62,7 +62,7 @@ def none_needed(posed: OnMultiplier) -> Iterator[Rung]:
     """A multiplier of the free problem."""
 
     def solve() -> list[Solution]:
-        witness = best_witness(posed.question.about(posed.system))
+        witness = best_witness(posed.question.about(posed.system), posed.search)
         return [posed.multiplier.solution(restricted_hessian(posed.space, witness.lagrangian))] if witness else []
 
     yield Rung(1, solve)

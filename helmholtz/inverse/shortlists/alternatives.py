@@ -11,6 +11,7 @@ from helmholtz.inverse.choose import is_locally_positive, rank, regular_members
 from helmholtz.inverse.formulations.base import Formulation
 from helmholtz.inverse.methods import Method
 from helmholtz.inverse.preferences import preferred_members
+from helmholtz.inverse.reasons import Recovery
 from helmholtz.inverse.shortlists import Shortlist
 from helmholtz.mechanics.lagrangian import discontinuities, restricted_hessian
 from helmholtz.pde import ansatz
@@ -102,7 +103,7 @@ class Alternatives(Shortlist):
     def _recovered(self, solution: Solution) -> Witness | None:
         field, entries = self.space.field, solution.values()
         moving = [g for entry in entries for g in entry.generators if g.symbols & set(self.space.velocities)]
-        with attempt("the Lagrangian of a multiplier"), ExitStack() as bounds:
+        with self.posed.search.attempt(Recovery()), ExitStack() as bounds:
             if any(g.kind != "symbol" for g in moving) or (moving and any(entry.denominator for entry in entries)):
                 bounds.enter_context(field.limited(MOST_TERMS))
                 bounds.enter_context(

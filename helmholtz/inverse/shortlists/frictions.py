@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.matrices import Array
 from helmholtz.algebra.univariate import homogeneous_part
 from helmholtz.inverse.answer import Witness
@@ -15,6 +14,7 @@ from helmholtz.inverse.dissipation import dissipative_form
 from helmholtz.inverse.formulations.base import OnMultiplier
 from helmholtz.inverse.methods import Method
 from helmholtz.inverse.methods.friction import MASS_MATRIX
+from helmholtz.inverse.reasons import Recovery
 from helmholtz.inverse.rest import at_rest
 from helmholtz.inverse.shortlists import MOST_SHOWN, Shortlist
 from helmholtz.inverse.wishes import wishes
@@ -76,7 +76,7 @@ class Frictions(Shortlist):
 
     def _as_typed(self, mass: Solution) -> Witness | None:
         """The mass matrix keeps its scale."""
-        with attempt("the Lagrangian of the mass matrix"):
+        with self.posed.search.attempt(Recovery()):
             pair = dissipative_form(self.posed.system, self.multiplier.at(mass), self.question.class_.autonomous)
             return Witness(*pair) if self.question.accepts(Witness(*pair)) else None
         return None

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import reduce
 from itertools import islice
 
-from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.inverse.answer import Family, Witness, free_constants
 from helmholtz.inverse.choose import is_unit, natural_scale, normalised, stays_definite
@@ -13,6 +12,7 @@ from helmholtz.inverse.extension import with_dissipation
 from helmholtz.inverse.formulations.base import Formulation
 from helmholtz.inverse.methods import Method
 from helmholtz.inverse.preferences import preferred_spans
+from helmholtz.inverse.reasons import Recovery
 from helmholtz.inverse.recover import by_parts
 from helmholtz.inverse.shortlists import MOST_SHOWN, Shortlist
 from helmholtz.inverse.shortlists.descent import Descent
@@ -116,7 +116,7 @@ class Plainest(Shortlist):
 
     def _verified(self, lagrangian: Element) -> Witness | None:
         question = self.question
-        with attempt("a Lagrangian under constraints"):
+        with self.posed.search.attempt(Recovery()):
             lagrangian = self._regularised(by_parts(self.space.unconstrained(), lagrangian))
             friction = question.options.dissipative
             witness = with_dissipation(question.system, lagrangian) if friction else Witness(lagrangian)
