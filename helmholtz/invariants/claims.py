@@ -33,6 +33,10 @@ from helmholtz.pde.verdict import Decision
 Fields = dict[str, Any]
 
 
+def _granted(state: OnSheet, rates: Iterable[Element]) -> Region:
+    return Region(tuple(relation(Gt, state.restored(x)) for x in state.sheets.granted(rates)))
+
+
 @dataclass(frozen=True, eq=False)
 class Conserved(Claim[Expr]):
     """A function that a search found is a first integral: on all sheets, or else on that of the search."""
@@ -48,11 +52,15 @@ class Conserved(Claim[Expr]):
         return lifted if lifted is self.value or self.state.sheets.is_zero_at_home(lifted - self.value) else self.value
 
     @cached_property
+    def _rate(self) -> Element:
+        return self.state.whole.flow(self.shown)
+
+    @cached_property
     def is_confined(self) -> bool:
         state = self.state
         if not state.tied:
             return False
-        return bool(jumps([self.shown])) or not state.sheets.is_zero(state.whole.flow(self.shown))
+        return bool(jumps([self.shown])) or not state.sheets.is_zero(self._rate)
 
     @cached_property
     def verified(self) -> Verified[Expr]:
@@ -66,9 +74,11 @@ class Conserved(Claim[Expr]):
 
     def region(self) -> Region:
         state = self.state
-        sides = state.sheets.home.sides if self.is_confined else ()
-        cuts = state.whole.cuts([self.shown])
-        return Region.only(*(relation(Gt, state.restored(x)) for x in sides), *(relation(Ne, x) for x in cuts))
+        cuts = Region.only(*(relation(Ne, x) for x in state.whole.cuts([self.shown])))
+        if not self.is_confined:
+            return _granted(state, [self._rate]) & cuts if state.tied else cuts
+        sides = (relation(Gt, state.restored(x)) for x in state.sheets.sides_at_home(self._rate))
+        return Region.only(*sides, *(relation(Ne, x) for x in state.sheets.home.others)) & cuts
 
     def manifold(self) -> Manifold | None:
         return self.on
@@ -95,7 +105,9 @@ class Independent(Affirmation[Fields]):
 
     def region(self) -> Region:
         checked = [integral.verified for integral in self.integrals]
-        return Region.only(*(r for c in checked for r in c.region.where)) & between_limits(c.statement for c in checked)
+        granted = _granted(self.state, (i._rate for i in self.integrals if not i.is_confined))
+        where = Region.only(*(r for c in checked for r in c.region.where))
+        return granted & where & between_limits(c.statement for c in checked)
 
     def manifold(self) -> Manifold | None:
         return self.on
@@ -306,7 +318,8 @@ class Proposed(Claim[Fields]):
         if self.faults:
             return generically(self.problem)
         walls = [*jumps([self.value]), *self.state.whole.cuts([self.value])]
-        return Region.only(*(relation(Ne, wall) for wall in walls))
+        granted = _granted(self.state, [self.state.whole.flow(self.value)])
+        return granted & Region.only(*(relation(Ne, wall) for wall in walls))
 
     def manifold(self) -> Manifold:
         return Manifold(self.problem)

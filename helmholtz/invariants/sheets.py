@@ -1,6 +1,6 @@
 """Relations solved for some coordinates. A search works on one sheet; what it finds is lifted, and tested on all."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.elementary import is_plainly_positive
+from helmholtz.algebra.elementary import is_plainly_positive, local_sign
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.relations import Relations
 from helmholtz.algebra.ring import Generator, closure
@@ -21,6 +21,7 @@ from helmholtz.mechanics.problem import Problem
 class Sheet(NamedTuple):
     tied: Mapping[Symbol, Element]  # some coordinates, in terms of the others
     sides: tuple[Element, ...]  # what is positive on it
+    others: tuple[Element, ...] = ()  # factors of the relations, whose zeros no sheet reaches
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,7 @@ class Sheets:
         if not (x := self.relations.reduce(x)) or not self.relations.functions:
             return not x
         with suppress(Undecided, ZeroDivisionError):
-            return all(_vanishes_on(sheet, x) for sheet in self._all)
+            return all(not sheet.others and _vanishes_on(sheet, x) for sheet in self._all)
         return False
 
     def is_zero_at_home(self, x: Element) -> bool:
@@ -66,8 +67,24 @@ class Sheets:
                 return True
         raise Undecided("an expression could not be told from zero on the relations")
 
+    def granted(self, zeros: Iterable[Element]) -> list[Element]:
+        """What `assume` makes positive, if these vanish only because it leaves out a sheet."""
+        if not self.relations.functions or not any(map(self.relations.reduce, zeros)):
+            return []
+        return [side for side in self.home.sides if all(side in sheet.sides for sheet in self._all)]
+
+    def sides_at_home(self, x: Element) -> list[Element]:
+        """What is positive on the home sheet, and on the part of it where x has the form that it has there."""
+        field, known = x.field, len(x.field.signs)
+        with field.tentatively():
+            x.subs(self.home.tied)
+            taken = [s for s in map(self.lifted, field.signs[known:]) if field.anchor.allows(-s.expr())]
+        return [*self.home.sides, *taken]
+
     def are_alike(self, elements: Sequence[Element]) -> bool:
-        """Whether no root or sign in these can make them differ from sheet to sheet."""
+        """Whether no root or sign in these, nor a relation that factors, can make them differ from sheet to sheet."""
+        if any(len(self._factors(relation)) > 1 for relation in self.relations.functions):
+            return False
         branched = (g for g in closure(g for x in elements for g in x.generators) if g.kind in ("root", "sign"))
         return all(g.symbols.isdisjoint(self.relations.coordinates) for g in branched)
 
@@ -89,12 +106,24 @@ class Sheets:
             # The two roots of a quadratic lie on either side of the zero of its slope.
             offset = relation.diff(x) / relation.diff(x).diff(x)
             side = offset if offset in sides else -offset
-            mirrored = [(value - 2 * offset.subs({x: value}), (-side,))] if field.anchor.allows(-side.expr()) else []
+            side *= self._outside_root(reach := offset.subs({x: value}))
+            mirrored = [(value - 2 * reach, (-side,))] if field.anchor.allows(-side.expr()) else []
             choices = [(value, (side,)), *mirrored]
+        others = (*sheet.others, *(f for f in self._factors(relation) if not f.depends_on(x)))
         for root, own in choices:
             with field.tentatively():
                 tied = {y: old.subs({x: root}) for y, old in sheet.tied.items()} | {x: root}
-            yield from self._through(Sheet(tied, (*sheet.sides, *own)), left[1:])
+            yield from self._through(Sheet(tied, (*sheet.sides, *own), others), left[1:])
+
+    def _factors(self, x: Element) -> list[Element]:
+        """Those that hold a coordinate, and may vanish."""
+        moving = (f for f, k in x.factors()[1] if k > 0 and f.depends_on(*self.relations.coordinates))
+        return [f for f in moving if not is_plainly_positive(f) and all(g.kind != "root" for g in f.generators)]
+
+    def _outside_root(self, reach: Element) -> Element:
+        """Where this changes sign the sheets cross, as y = x and y = -x do. It is positive at the real point."""
+        odd = reach.field.product(f for f, k in reach.factors()[1] if k % 2)
+        return reach.field.product(f * local_sign(f) for f in self._factors(odd))
 
     def _root_of(self, value: Element) -> Generator | None:
         """The last that moves; or else a constant one, as two planes have."""

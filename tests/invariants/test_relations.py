@@ -95,3 +95,40 @@ def test_a_motion_starts_on_either_half_and_crosses_to_the_other(angle):
 def test_a_start_off_the_relations_is_refused():
     with pytest.raises(InputError, match="relation 1"):
         helmholtz.motion(**CIRCLE, lagrangian="w^2/2 - y", initial={"x": 1, "y": 1, "w": 0})
+
+
+LINES = CIRCLE | {"relations": ["y^2 = x^2"], "kinematics": ["x' = x*w", "y' = y*w"]}
+AXES = LINES | {"relations": ["x*y = 0"]}
+HYPERBOLA = CIRCLE | {"relations": ["x^2 - y^2 = 1"], "kinematics": ["x' = y*w", "y' = x*w"]}
+
+
+@pytest.mark.parametrize(
+    ("curve", "potential", "flow", "points"),
+    [
+        (LINES, x - y, (x, y), [(2, 2), (2, -2), (-2, 2), (-2, -2)]),
+        (AXES, y, (x, y), [(2, 0), (-2, 0), (0, 2), (0, -2)]),
+        (HYPERBOLA, sp.sqrt(1 + y**2) - x, (y, x), [(a * 1.25, b * 0.75) for a in (1, -1) for b in (1, -1)]),
+    ],
+    ids=["lines", "axes", "hyperbola"],
+)
+def test_an_integral_holds_on_every_part_of_a_curve_that_its_region_allows(curve, potential, flow, points):
+    answer = helmholtz.integrals(**curve, lagrangian=w**2 / 2 - potential, degree=2)
+    rates = {x: flow[0] * w, y: flow[1] * w, w: -potential.diff(x) * flow[0] - potential.diff(y) * flow[1]}
+    states = ({x: a, y: b, w: 3} for a, b in points)
+    allowed = [state for state in states if all(r.subs(state) for r in answer.where)]
+    assert answer.integrals and allowed and not answer.exhaustive
+    for f in answer.integrals:
+        assert all(abs(sum(f.diff(z) * rate for z, rate in rates.items()).subs(state)) < 1e-12 for state in allowed)
+
+
+@pytest.mark.parametrize(("assume", "valid"), [("y > 0", False), ("x*y > 0", True), ("x*y < 0", False)])
+def test_lines_that_cross_are_told_apart(assume, valid):
+    """w' = y - x."""
+    answer = helmholtz.integrals(**LINES, lagrangian="w^2/2 - x + y", assume=assume, candidate={"integral": "w"})
+    assert answer.valid is valid
+
+
+def test_the_half_that_a_candidate_needs_is_among_its_assumptions():
+    lower = {"lagrangian": "w^2/2 - y", "assume": "y < 0", **CIRCLE}
+    assert (y < 0) in helmholtz.integrals(**lower, candidate={"integral": "w^2/2 - sqrt(1 - x^2)"}).assumptions
+    assert (y < 0) not in helmholtz.integrals(**lower, candidate={"integral": "w^2/2 + y"}).assumptions
