@@ -76,6 +76,9 @@ class Classification(Result):
         return Standing.PARTLY if 0 < len(found) < len(self.strata) else Standing.of(bool(found))
 
     def _without(self, field: str, decimals: Decimals) -> Self | None:
+        if field not in ("verdict", "freedom"):
+            return None
+
         def doubted(stratum: Stratum) -> Stratum:
             if field == "freedom":  # the reason of a yes compares the freedoms of its sides
                 return replace(stratum, freedom=None, reason="") if stratum.freedom else stratum

@@ -100,8 +100,10 @@ class Hamiltonization(Result):
         """A structure has been checked, whatever becomes of the no beside it."""
         if field == "invariant_measure":
             return replace(self, invariant_measure=None)
-        if field != "by_time_alone" or self.by_time_alone is None:
-            return self if field == "by_time_alone" else None
+        if field != "by_time_alone":
+            return None
+        if self.by_time_alone is None:  # the user named no reduction, so that no is not shown
+            return self
         lesser, doubt = replace(self, by_time_alone="unknown", obstruction=None), DoubtfulNo(decimals)
         if self.structure is None:
             return replace(lesser, verdict="unknown", reason=doubt)

@@ -46,4 +46,6 @@ class Multipliers(Result):
         return iter(self.basis)
 
     def _without(self, field: str, decimals: Decimals) -> Self | None:
+        if field != "complete":
+            return None
         return replace(self, complete=False, stopped=DoubtfulCount(decimals), _is_whole=False)

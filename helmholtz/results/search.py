@@ -81,4 +81,5 @@ class Branches(Result):
     def _without(self, field: str, decimals: Decimals) -> Self | None:
         if field == "dimension":
             return replace(self, branches=tuple(replace(branch, dimension=None) for branch in self.branches))
-        return replace(self, complete=False, stopped=self.stopped or DoubtfulCount(decimals))
+        stopped = self.stopped or DoubtfulCount(decimals)
+        return replace(self, complete=False, stopped=stopped) if field == "complete" else None

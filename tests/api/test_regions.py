@@ -292,6 +292,10 @@ def test_a_change_of_time_is_sought_on_every_side():
     kinked = {"lagrangian": FREE, "constraints": "z' = (x - abs(x))*y'"}
     answer = helmholtz.hamiltonize(kinked)
     assert answer.where == (x > 0,) and [s.answer for s in answer.sides] == ["hamiltonizable"] * 2
+    lower = helmholtz.hamiltonize(lagrangian=FREE, constraints="z' = 2*y*(x' + x^2*y')")
+    assert lower.verdict == "not-hamiltonizable"
+    answer = helmholtz.hamiltonize(lagrangian=FREE, constraints="z' = (y - abs(y))*(x' + x^2*y')")
+    assert not answer and answer.verdict == "not-hamiltonizable" and answer.where == (y < 0,)
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,8 @@ def test_a_gradient_with_float_coefficients_is_variational_and_the_reading_is_st
 
 def test_a_double_pendulum_in_floats():
     equations = double_pendulum(1.3, 0.7, 1.1, 0.9, 9.81)
-    assert helmholtz.solve(equations).lagrangians
+    answer = helmholtz.solve(equations)
+    assert answer.lagrangians and answer.freedom == {"constants": 1}
     assert helmholtz.decide([equations[0] + 0.3 * x.diff(t), equations[1]]).verdict == "not-variational"
 
 
