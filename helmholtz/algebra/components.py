@@ -10,6 +10,7 @@ from helmholtz.algebra.cells import is_feasible
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.groebner import LIFT_ERROR, LIMITS, leader, lifted_basis, reduced_basis, remainder
+from helmholtz.algebra.reasons import Obstacle, Stuck
 from helmholtz.algebra.ring import Generator
 from helmholtz.errors import TooLarge, Undecided
 
@@ -30,7 +31,7 @@ class Ideals:
 
     def polynomial(self, x: Element) -> fmpq_mpoly:
         if strangers := [g for g in x.generators if g not in self.generators]:
-            raise Undecided(f"special values of the unknowns in {strangers[0].expr} cannot be found")
+            raise Undecided(Stuck(Obstacle.SPECIAL_VALUES, strangers[0].expr))
         return x.numerator.project_to_context(self.lex)
 
     def element(self, poly: fmpq_mpoly) -> Element:

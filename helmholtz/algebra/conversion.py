@@ -15,6 +15,7 @@ from helmholtz.algebra import formal
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import asin, atan, cos_sin, exp, log, pi, power, sign
 from helmholtz.algebra.kinks import absolute, even_parts, signum, where_nonzero
+from helmholtz.algebra.reasons import Obstacle, Stuck
 from helmholtz.errors import InputError, Undecided
 
 if TYPE_CHECKING:
@@ -88,7 +89,7 @@ def _convert(field: Field, expr: Expr) -> Element:
         raise InputError("an expression is not real: it holds the square root of a negative number")
     if isinstance(expr, (sp.Function, sp.NumberSymbol)) and not isinstance(expr, sp.Piecewise):
         return formal.opaque(field, expr)
-    raise Undecided(f"{expr} is outside the functions that can be differentiated exactly")
+    raise Undecided(Stuck(Obstacle.DERIVATIVE, expr))
 
 
 def _real_power(base: Element, exponent: Element) -> Element:
@@ -103,7 +104,7 @@ def _derivative(field: Field, expr: sp.Derivative) -> Element:
     """SymPy writes V'(m(t)) as a derivative by m(t), which is no symbol."""
     applied, by_argument = expr.expr, [x for x in expr.variables if not x.is_Symbol]
     if any(applied.args.count(x) != 1 for x in by_argument):
-        raise Undecided(f"{expr} is outside the functions that can be differentiated exactly")
+        raise Undecided(Stuck(Obstacle.DERIVATIVE, expr))
     result = formal.function(applied.func, tuple(map(field, applied.args)), tuple(map(by_argument.count, applied.args)))
     for x in expr.variables:
         result = result.diff(x) if x.is_Symbol else result
@@ -120,5 +121,5 @@ def _integral(field: Field, expr: sp.Integral) -> Element:
         return formal.opaque(field, expr)
     walls = integrand.atoms(sp.Abs, sp.sign, sp.Heaviside, sp.Max, sp.Min)
     if any(wall.has(s) and wall.has(*field.variables - {s}) for wall in walls):
-        raise Undecided(f"another variable moves a wall under {expr}, which is not differentiated")
+        raise Undecided(Stuck(Obstacle.MOVING_WALL, expr))
     return formal.integral(field(integrand.subs(s, upper)), upper, lower)

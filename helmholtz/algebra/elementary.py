@@ -15,6 +15,7 @@ import sympy as sp
 from flint import arb, fmpq, fmpz
 
 from helmholtz.algebra.element import Element, expand_powers, rational
+from helmholtz.algebra.reasons import Obstacle, Stuck
 from helmholtz.algebra.ring import Generator, Kind
 from helmholtz.errors import InputError, Undecided
 
@@ -40,7 +41,7 @@ def sign(x: Element) -> int:
 def local_sign(x: Element) -> int:
     if (value := x.value()) > 0 or value < 0:
         return 1 if value > 0 else -1
-    raise Undecided(f"the sign of {x} could not be determined")
+    raise Undecided(Stuck(Obstacle.SIGN, x.expr()))
 
 
 def is_plainly_positive(x: Element) -> bool:
@@ -204,7 +205,7 @@ def _positive_factors(x: Element) -> list[tuple[Element, int]]:
         raise ZeroDivisionError
     number, factors = x.factors()
     if number * math.prod(local_sign(f) for f, k in factors if k % 2) < 0:
-        raise Undecided(f"a root or logarithm of {x} is needed where that is negative; choose a region with `assume`")
+        raise Undecided(Stuck(Obstacle.NEGATIVE, x.expr()))
     if max(number.p.bit_length(), number.q.bit_length()) > FACTORED_BITS:
         raise Undecided(f"the number {number} under a root or logarithm is too large to factor")
     primes = [*abs(number.p).factor(), *((p, -k) for p, k in fmpz(number.q).factor())]

@@ -14,7 +14,7 @@ from sympy.core.function import AppliedUndef, UndefinedFunction
 from helmholtz.algebra.anchor import short_of_poles
 from helmholtz.algebra.arbitrary import derivative_at, differentiated, unused_symbol
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.reasons import Suspicion
+from helmholtz.algebra.reasons import Obstacle, Stuck, Suspicion
 from helmholtz.algebra.ring import Generator, closure
 from helmholtz.errors import Undecided
 
@@ -117,7 +117,7 @@ def _integral_of_term(term: Element, x: Symbol, lower: sp.Rational) -> Element:
 
     def differentiate(y: Symbol) -> Element:
         if y != x and any(g.kind == "sign" and {x, y} <= g.symbols for g in closure(term.generators)):
-            raise Undecided(f"{y} moves a wall under {expr}, which is not differentiated")
+            raise Undecided(Stuck(Obstacle.MOVING_WALL, expr))
         return term if y == x else integral(term.diff(y), x, lower)
 
     def substitute(values: Mapping[Symbol, Element]) -> Element:

@@ -18,7 +18,7 @@ from helmholtz.algebra.field import Field
 from helmholtz.algebra.formal import values_are_trusted
 from helmholtz.algebra.kinks import is_absolute_value
 from helmholtz.algebra.modular import ModularPoint, Unlucky
-from helmholtz.algebra.reasons import Doubt, Suspicion
+from helmholtz.algebra.reasons import Doubt, Obstacle, Stuck, Suspicion
 from helmholtz.algebra.ring import Generator, closure
 from helmholtz.algebra.univariate import is_rootless
 from helmholtz.errors import CheckFailed, Undecided
@@ -44,13 +44,13 @@ def is_nonzero(x: Element) -> bool:
         return False
     if not (reasons := doubts([x])) or _has_nonzero_value(x):
         return True
-    raise Undecided(f"an expression could not be told from zero: {reasons[0]}")
+    raise Undecided(Stuck(Obstacle.ZERO, reasons[0]))
 
 
 def require_zero(residuals: Iterable[Element], fault: str) -> None:
     """A check that must pass, unless the field does not know all relations between the generators."""
     if left := list(filter(None, residuals)):
-        raise Undecided(f"a check is in doubt, as {reasons[0]}") if (reasons := doubts(left)) else CheckFailed(fault)
+        raise Undecided(Stuck(Obstacle.CHECK, reasons[0])) if (reasons := doubts(left)) else CheckFailed(fault)
 
 
 def region(field: Field, elements: Iterable[Element]) -> list[Element]:

@@ -1,4 +1,4 @@
-"""Why the generators of a field may be dependent."""
+"""Why the generators of a field may be dependent, and which formula stopped a method."""
 
 from enum import Enum, auto
 
@@ -20,3 +20,21 @@ class Suspicion(Enum):
 class Doubt(Reason):
     suspicion: Suspicion
     subjects: tuple[Expr, ...]
+
+
+class Obstacle(Enum):
+    DERIVATIVE = auto()
+    MOVING_WALL = auto()
+    SERIES = auto()
+    SIGN = auto()
+    NEGATIVE = auto()
+    ZERO = auto()
+    ZERO_ON_RELATIONS = auto()
+    CHECK = auto()
+    INTEGRABILITY = auto()
+    SPECIAL_VALUES = auto()
+
+
+class Stuck(Reason):
+    obstacle: Obstacle
+    at: Expr | Doubt

@@ -8,6 +8,7 @@ from sympy import Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.groebner import groebner, remainder
 from helmholtz.algebra.independence import is_nonzero
+from helmholtz.algebra.reasons import Obstacle, Stuck
 from helmholtz.algebra.ring import Generator
 from helmholtz.errors import InputError, TooLarge, Undecided
 
@@ -44,7 +45,7 @@ class Relations:
         x = self.reduce(x)
         tied = [g for g in x.generators if g.kind != "symbol" and not g.symbols.isdisjoint(self.coordinates)]
         if tied and (len(x.collect(tied)) > 1 or any(map(self._may_vanish, tied))):
-            raise Undecided(f"an expression in {tied[0].expr} could not be told from zero on the relations")
+            raise Undecided(Stuck(Obstacle.ZERO_ON_RELATIONS, tied[0].expr))
         return is_nonzero(x)
 
     def nonzero(self, components: Iterable[tuple[K, Element]]) -> dict[K, Element]:

@@ -16,6 +16,7 @@ from sympy import Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.modular import ModularPoint
+from helmholtz.algebra.reasons import Obstacle, Stuck
 from helmholtz.algebra.residues import PRIME_BITS, Residues
 from helmholtz.algebra.ring import Generator, closure
 from helmholtz.algebra.series import Series, monomials
@@ -210,7 +211,7 @@ class Expansion:
             elif g.kind == "atan":  # from (1 + x^2) y' = 1
                 top, bottom = (1 if k == 1 else -2 * a * (k - 1) * c[-1] - (k - 2) * c[-2]), k * (1 + a * a)
             else:
-                raise Undecided(f"{g.expr} has no known Taylor series")
+                raise Undecided(Stuck(Obstacle.SERIES, g.expr))
             c.append(top * invert(bottom) % p)
         return c
 

@@ -8,6 +8,7 @@ import numpy as np
 from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.independence import doubts
 from helmholtz.algebra.matrices import Array, array, each, solve
+from helmholtz.algebra.reasons import Obstacle, Stuck
 from helmholtz.errors import Undecided
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import k_matrix, restricted_hessian
@@ -41,7 +42,7 @@ def holonomic_count(space: EvolutionSpace) -> int:
     # The equation was split by the functions of the velocities, which must be independent for that.
     split = [g.element for x in space.rates for g in x.generators if not g.symbols.isdisjoint(space.velocities)]
     if count < len(space.psi) and (reasons := doubts(split)):
-        raise Undecided(f"the constraints may be integrable after all, since {reasons[0]}")
+        raise Undecided(Stuck(Obstacle.INTEGRABILITY, reasons[0]))
     return count
 
 

@@ -16,6 +16,7 @@ from helmholtz.algebra.locus import Locus, ParameterSpace
 from helmholtz.errors import TooLarge, Undecided
 from helmholtz.pde.completion import Completion
 from helmholtz.pde.first_order import separated
+from helmholtz.pde.reasons import Untrusted
 from helmholtz.pde.special import check_posable, risk, vanishing, zeros
 from helmholtz.pde.strata import Case, Examined, Family
 from helmholtz.pde.system import Linear, LinearPDE
@@ -60,7 +61,7 @@ class Completed(Family):
         chart, start = locus.chart, self.space.field.work
         pde = separated(self.pde.subs(chart.values))
         if reasons := doubts(pde.entries()):
-            raise Undecided(f"no obstruction or count can be trusted, because {reasons[0]}")
+            raise Undecided(Untrusted(reasons[0]))
         completion = Completion(pde, chart.reduce, partial(risk, self.space))
         exists = completion.is_regular(self.consequences(chart))
         special = [v for x in (*chart.nonzero, *completion.pivots) for v in vanishing(locus, x)]

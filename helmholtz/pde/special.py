@@ -6,6 +6,7 @@ from itertools import combinations
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import as_generator
 from helmholtz.algebra.locus import Locus, ParameterSpace
+from helmholtz.algebra.reasons import Obstacle, Stuck
 from helmholtz.algebra.ring import Generator, closure
 from helmholtz.errors import Undecided
 
@@ -58,7 +59,7 @@ def check_posable(space: ParameterSpace, elements: Sequence[Element]) -> None:
     """Unknowns may stand in coefficients, in the exponent of a variable, and in that of an exponential."""
     for g in hidden(space, elements):
         if not _is_power(space, g):
-            raise Undecided(f"special values of the unknowns in {g.expr} cannot be found")
+            raise Undecided(Stuck(Obstacle.SPECIAL_VALUES, g.expr))
 
 
 def hidden(space: ParameterSpace, elements: Sequence[Element]) -> list[Generator]:
