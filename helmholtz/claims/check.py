@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from sympy import Basic, Symbol
 
@@ -17,6 +17,7 @@ from helmholtz.claims.writing import Writer
 from helmholtz.errors import CheckFailed
 
 T = TypeVar("T")
+Fields = dict[str, Any]  # a statement that is a table of a record's fields
 
 
 class Claim(ABC, Generic[T]):

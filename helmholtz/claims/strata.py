@@ -9,7 +9,7 @@ from sympy import Expr, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.locus import Locus, maximal
-from helmholtz.claims.check import Claim
+from helmholtz.claims.check import Claim, Fields
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import generically, subtracted
 from helmholtz.claims.writing import Writer
@@ -19,7 +19,7 @@ from helmholtz.pde.verdict import USELESS_ERROR
 
 
 @dataclass(frozen=True, eq=False)
-class Delimited(Claim[dict[str, Any]]):
+class Delimited(Claim[Fields]):
     """These polynomials cut out a locus less the earlier ones, and real values are left in it."""
 
     locus: Locus
@@ -28,7 +28,7 @@ class Delimited(Claim[dict[str, Any]]):
     def holds(self) -> bool:
         return not self.locus.is_empty and not any(other.contains(self.locus) for other in self.earlier)
 
-    def statement(self, write: Writer) -> dict[str, Any]:
+    def statement(self, write: Writer) -> Fields:
         locus, unknowns = self.locus, self.locus.space.unknowns
         parts = maximal(part for other in self.earlier for part in locus.meet(other))
         zero = locus.equations(locus.space.whole)
@@ -84,7 +84,7 @@ class Covers(Claim[Mapping[str, Any]]):
 
     def region(self) -> Region:
         problem = self.problem
-        assumed = Region(tuple(r for r in problem.assume if r.free_symbols & set(problem.unknowns)))
+        assumed = Region(problem.assumed_of_unknowns())
         return assumed & self.granted & generically(replace(problem, unknowns=()))
 
     def denials(self, statement: Mapping[str, Any]) -> Collection[str]:

@@ -12,6 +12,12 @@ from helmholtz.claims.manifold import Manifold
 from helmholtz.errors import CheckFailed
 
 Form = Callable[[Any, Sequence[Symbol]], Expr]  # a function of `algebra.tidy`; each checks its own result
+POLISHED = 12  # terms of a formula that `quick` gives the whole search for its best form
+
+
+def quick(x: Element, leading: Sequence[Symbol] = ()) -> Expr:
+    """For answers with many long formulas, which would cost far more to polish than to compute."""
+    return brief(x, leading, POLISHED)
 
 
 class Writer:

@@ -13,7 +13,7 @@ from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.kinks import has_step, jumps
 from helmholtz.algebra.matrices import gradient
 from helmholtz.algebra.tidy import tidy
-from helmholtz.claims.check import Affirmation, Claim, check
+from helmholtz.claims.check import Affirmation, Claim, Fields, check
 from helmholtz.claims.manifold import Manifold
 from helmholtz.claims.readings import Nonzero, Readings
 from helmholtz.claims.region import Region
@@ -29,8 +29,6 @@ from helmholtz.mechanics.lagrangian import energy
 from helmholtz.mechanics.problem import Problem, momentum
 from helmholtz.mechanics.system import System
 from helmholtz.pde.verdict import Decision
-
-Fields = dict[str, Any]
 
 
 def _granted(state: OnSheet, rates: Iterable[Element]) -> Region:

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.independence import doubts
 from helmholtz.algebra.locus import ParameterSpace
-from helmholtz.claims.check import Affirmation
+from helmholtz.claims.check import Affirmation, Fields
 from helmholtz.claims.writing import Writer
 from helmholtz.invariants.counting import conservation, polynomial_conservation
 from helmholtz.invariants.on_sheet import OnSheet
@@ -31,7 +30,7 @@ def counts(
 
 
 @dataclass(frozen=True, eq=False)
-class ConservedByMembers(Affirmation[dict[str, Any]]):
+class ConservedByMembers(Affirmation[Fields]):
     """These are integrals for all members, and so many of them are independent for most."""
 
     members: Members
@@ -44,7 +43,7 @@ class ConservedByMembers(Affirmation[dict[str, Any]]):
         is_conserved = not any(chart(self.state.flow(f)) for f in self.integrals)
         return is_conserved and self.independent <= (self.state.rank(self.integrals) if self.integrals else 0)
 
-    def statement(self, write: Writer) -> dict[str, Any]:
+    def statement(self, write: Writer) -> Fields:
         speeds = self.state.speeds if self.state.positions else ()
         integrals = tuple(write(self.state.restored(f), speeds) for f in self.integrals)
         return {"integrals": integrals, "independent": self.independent}

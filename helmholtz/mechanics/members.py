@@ -53,6 +53,14 @@ def parameter_space(problem: Problem, field: Field) -> ParameterSpace:
     return ParameterSpace(field, problem.unknowns, bounds)
 
 
+def is_excluded(problem: Problem, values: Mapping[Expr, Expr]) -> bool:
+    """Whether these values of the unknowns plainly break `assume`, given the constants that it makes positive."""
+    strict = (r for r in problem.assume if isinstance(r, sp.Gt | sp.Lt))
+    signs = {r.gts: sp.Dummy(positive=True) for r in strict if r.gts.is_Symbol and r.lts.is_nonnegative}
+    differences = ((r.func, (r.lhs - r.rhs).xreplace(values).xreplace(signs)) for r in problem.assumed_of_unknowns())
+    return any(x.is_real is False or x is sp.nan or compare(x, 0) is sp.S.false for compare, x in differences)
+
+
 def side_of(problem: Problem, space: ParameterSpace, where: Where, family: Family) -> Side:
     """With the inequalities that say for which values of the unknowns there is such a side."""
     field, typed = space.field, sp.Tuple(*problem.stated())

@@ -121,6 +121,14 @@ class Problem:
         """Those that state the system, on which every answer rests."""
         return replace(self, candidate=None, options=Options()).expressions()
 
+    def names(self) -> set[str]:
+        """Of its symbols and functions, which a name of ours must avoid."""
+        symbols = {x.name for e in self.expressions() for x in e.free_symbols}
+        return symbols | {f.func.__name__ for f in self.functions}
+
+    def assumed_of_unknowns(self) -> tuple[Relational, ...]:
+        return tuple(r for r in self.assume if r.free_symbols & set(self.unknowns))
+
     def mapped(self, change: Callable[[Expr], Expr]) -> "Problem":
         """With a change made to every expression."""
         return _mapped(self, change)

@@ -88,9 +88,11 @@ class Search:
         while wants(method):
             start = time.perf_counter()
             with field.working(end - field.work):
-                rung = next(rungs := rungs or iter(method.rungs(*subject)), None)
+                rungs = rungs or iter(method.rungs(*subject))  # making the first is work too
+                rung = next(rungs, None)
             if rung is None:
-                self.finished += [method.name] if is_whole else []
+                if is_whole:
+                    self.finished.append(method.name)
                 return
             solutions = self._solved(method.name, rung, min(rung.work, end - field.work), start)
             is_solved = self.steps[-1].outcome is Outcome.SOLVED

@@ -12,6 +12,7 @@ from sympy import Symbol
 from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.ring import Generator
 from helmholtz.algebra.sparse import Integers
+from helmholtz.errors import InputError
 from helmholtz.pde.system import LinearPDE, Solution
 
 
@@ -123,3 +124,11 @@ def exponent_rows(signed: tuple[bool, ...], degree: int) -> Integers:
         step, kept = np.nonzero(abs(steps)[:, None] + abs(rows).sum(axis=1) <= degree)
         rows = np.column_stack([rows[kept], steps[step]])
     return rows
+
+
+def check_coefficients(degree: int, count: int, most: int) -> None:
+    if count > most:
+        raise InputError(
+            f"degree {degree} needs {count} coefficients, past the limit of {most}; "
+            "lower `degree`, or restrict `variables` or `shape`"
+        )

@@ -29,8 +29,8 @@ from helmholtz.mechanics.lagrangian import discontinuities, k_matrix
 from helmholtz.mechanics.legendre import legendre, substituted
 from helmholtz.mechanics.problem import Options, Problem, momentum
 from helmholtz.mechanics.system import System
+from helmholtz.questions.asking.strangers import check_no_accelerations
 from helmholtz.questions.checks import cross_checks
-from helmholtz.questions.common import check_first_order
 from helmholtz.questions.echo import system_view
 from helmholtz.reason import Reason
 from helmholtz.results.analyze import Analysis, SeekingFurther, SeekingLagrangian, SeekingSymmetries, SeekingTraces
@@ -46,10 +46,11 @@ def run(
     friction = None
     if typed is None:
         yield SeekingLagrangian()
-        typed, friction = (other is None and _damped(problem)) or (with_lagrangian(problem).lagrangian, None)
+        damped = _damped(problem) if other is None else None
+        typed, friction = damped or (with_lagrangian(problem).lagrangian, None)
     if not problem.equations:
         problem = replace(problem, lagrangian=typed)
-    check_first_order(problem, given := [typed] if other is None else [typed, other])
+    check_no_accelerations(problem, given := [typed] if other is None else [typed, other])
     system = plain_system(problem, *given)
     if friction is not None:
         forces = gradient(system.field(friction), system.space.velocities)
@@ -86,8 +87,9 @@ def run(
             result = replace(result, alternatives=alternatives, _claims=(*result._claims, found))
             yield (result := listing.extended(result, integrals))
     yield SeekingFurther()
-    with space.field.tentatively():
-        integrals += listing.fitting(result, _further(system, state, first, integrals)) if second is None else []
+    if second is None:
+        with space.field.tentatively():
+            integrals += listing.fitting(result, _further(system, state, first, integrals))
     yield (result := listing.extended(result, integrals))
     if problem.options.cross_check:
         yield replace(result, cross_checks=cross_checks(system, Witness(first), problem))

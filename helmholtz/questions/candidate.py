@@ -6,7 +6,7 @@ from helmholtz.claims.check import check
 from helmholtz.hamiltonian.branches import Unknowns
 from helmholtz.hamiltonian.claims.candidate import Judged, Mends, stated
 from helmholtz.hamiltonian.proposal import Proposal
-from helmholtz.questions.common import is_excluded
+from helmholtz.mechanics.members import is_excluded
 from helmholtz.results.candidate import Branch, Judgement, OpenBranch
 from helmholtz.results.system import SystemView
 

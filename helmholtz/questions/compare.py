@@ -14,7 +14,7 @@ from helmholtz.inverse.claims.comparison import AreRelated, IsGauge
 from helmholtz.inverse.equivalence import gauge_function, relate
 from helmholtz.mechanics.construction import forces_of, space_of
 from helmholtz.mechanics.problem import Problem
-from helmholtz.questions.common import check_first_order
+from helmholtz.questions.asking.strangers import check_no_accelerations
 from helmholtz.results.compare import Comparison
 from helmholtz.results.system import SystemView
 
@@ -24,7 +24,7 @@ def run(problem: Problem, other: Expr | None, other_dissipation: Expr | None) ->
         raise InputError("`compare` needs two Lagrangians")
     typed = [(problem.lagrangian, problem.dissipation), (other, other_dissipation)]
     expressions = [e for pair in typed for e in pair if e is not None]
-    check_first_order(problem, expressions)
+    check_no_accelerations(problem, expressions)
     space = space_of(problem, *expressions)
     field, u = space.field, space.velocities
     constraints = {x: tidy(psi, u) for x, psi in space.psi.items()}

@@ -89,9 +89,7 @@ def _of_lagrangian(system: System, lagrangian: Element, write: Writer) -> dict[s
 
 def _apart(names: list[str], problem: Problem) -> dict[str, Symbol]:
     """A symbol for each unknown. Where the problem uses its name, the first letter is repeated: gg_11."""
-    used = {x.name for e in problem.expressions() for x in e.free_symbols}
-    used |= {f.func.__name__ for f in problem.functions}
-    symbols = {}
+    used, symbols = problem.names(), {}
     for name in dict.fromkeys(names):
         spellings = (name[0] * k + name for k in count())
         used.add(free := next(s for s in spellings if s not in used and (s == name or s not in names)))

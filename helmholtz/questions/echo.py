@@ -4,13 +4,12 @@ import sympy as sp
 
 from helmholtz.algebra.tidy import brief, tidy
 from helmholtz.claims.manifold import Manifold
+from helmholtz.claims.writing import quick
 from helmholtz.geometry.flow import Flow
 from helmholtz.geometry.jets import ddot, dot
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.system import MANY, System
 from helmholtz.results.system import SystemView
-
-SHORT = 12  # terms of a formula in quasi-velocities that gets the whole search for its best form
 
 
 def system_view(problem: Problem, system: System) -> SystemView:
@@ -39,12 +38,8 @@ def _forward_view(problem: Problem, system: System) -> SystemView:
     typed = {y for y, x in labels.items() if x in problem.kinematics}  # a control system's, which are shown as such
     return SystemView.of(
         problem,
-        {labels[y]: short(brief(rate, free, SHORT)) for y, rate in rates.items()},
-        {
-            labels.get(y, y): short(brief(value, free, SHORT))
-            for y, value in system.space.solved.items()
-            if y not in typed
-        },
+        {labels[y]: short(quick(rate, free)) for y, rate in rates.items()},
+        {labels.get(y, y): short(quick(value, free)) for y, value in system.space.solved.items() if y not in typed},
     )
 
 

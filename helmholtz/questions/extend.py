@@ -33,7 +33,6 @@ def run(problem: Problem) -> Iterator[Extensions | SystemView]:
 
 
 def _new_constants(problem: Problem, number: int) -> tuple[Symbol, ...]:
-    taken = {s.name for e in problem.expressions() for s in e.free_symbols}
-    taken |= {f.func.__name__ for f in problem.functions}
+    taken = problem.names()
     stem = next(s for k in count(1) for c in "abc" if not any(name.startswith(s := c * k) for name in taken))
     return tuple(Symbol(f"{stem}{k}") for k in range(1, number + 1))

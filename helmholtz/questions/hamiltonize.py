@@ -6,9 +6,9 @@ from dataclasses import replace
 from helmholtz.algebra.element import Element
 from helmholtz.checks.reasons import Check
 from helmholtz.claims.check import check
+from helmholtz.claims.writing import quick
 from helmholtz.errors import InputError
 from helmholtz.hamiltonian.casimirs import Casimirs
-from helmholtz.hamiltonian.claims import quick
 from helmholtz.hamiltonian.claims.scaling import ByTimeAlone, InNewTime, InvariantMeasure, reduced_system
 from helmholtz.hamiltonian.claims.structure import Generates
 from helmholtz.hamiltonian.flows import reduced_spaces

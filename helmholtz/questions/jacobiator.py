@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from helmholtz.claims.check import check
+from helmholtz.claims.check import Fields, check
 from helmholtz.claims.verified import Verified
-from helmholtz.hamiltonian.claims import Fields
 from helmholtz.hamiltonian.claims.jacobiator import Agree, HasJacobiator, in_frame, momenta_and_energy
 from helmholtz.hamiltonian.jacobiators import Splitting, koon_marsden
 from helmholtz.hamiltonian.phase import PhaseSpace
@@ -21,7 +20,10 @@ from helmholtz.results.system import SystemView
 
 
 def run(problem: Problem) -> Iterator[Jacobiator | SystemView | Reason]:
-    yield from [_of_bivector(problem)] if problem.bivector else _of_system(problem)
+    if problem.bivector:
+        yield _of_bivector(problem)
+    else:
+        yield from _of_system(problem)
 
 
 def _of_system(problem: Problem) -> Iterator[Jacobiator | SystemView | Reason]:

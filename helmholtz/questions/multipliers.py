@@ -10,7 +10,6 @@ from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.formulations.base import OnMultiplier
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde import trials
-from helmholtz.questions.common import check_coefficients
 from helmholtz.questions.echo import system_view
 from helmholtz.results.multipliers import MayBeNoBasis, Multipliers, NoBasis
 from helmholtz.results.system import SystemView
@@ -30,7 +29,7 @@ def run(problem: Problem) -> Iterator[Multipliers | SystemView]:
     generators = [system.field.generator(x) for x in multiplier.variables]
     top = DEFAULT_DEGREE if options.degree is None else options.degree
     sizes = [len(pde.unknowns) * trials.count_monomials(generators, degree) for degree in range(top + 1)]
-    check_coefficients(top, sizes[-1], MOST_COEFFICIENTS)
+    trials.check_coefficients(top, sizes[-1], MOST_COEFFICIENTS)
     if reasons := doubts(system.accelerations):
         raise Undecided(NoBasis(reasons[0]))
     unsure = doubts([*system.accelerations, *map(system.field, options.factors)])[:1]

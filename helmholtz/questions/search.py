@@ -15,7 +15,7 @@ from helmholtz.inverse.search import Search, Solved, Trials
 from helmholtz.mechanics.members import parameter_space
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.strata import Case
-from helmholtz.questions.common import check_coefficients
+from helmholtz.pde.trials import check_coefficients
 from helmholtz.questions.echo import system_view
 from helmholtz.results import search
 from helmholtz.results.search import Branch, Branches, SolvedValues
@@ -37,7 +37,7 @@ def run(problem: Problem) -> Iterator[Branches | SystemView | str]:
     tried, space = Trials(question), parameter_space(problem, question.space.field)
     doubted = [*(search.Unexamined(g.expr) for g in tried.unexamined(space)), *doubts(tried.given)]
     for degree in (degrees := _degrees(tried, asked)):
-        yield f"degree {degree}"
+        yield search.AtDegree(degree)
         try:
             with space.field.tentatively():
                 found, unresolved = Search(space, tried, degree).branches()

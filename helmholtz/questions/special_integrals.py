@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from sympy import Basic
 
@@ -18,22 +18,19 @@ from helmholtz.inverse.supplied import system_with_lagrangian
 from helmholtz.mechanics.members import Members, check_few_unknowns, of_members, parameter_space
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.strata import Case
-from helmholtz.results.result import Result
+from helmholtz.results.integrals import FirstIntegrals
 from helmholtz.results.strata import CountedIntegrals, InfinitelyMany, IntegralStratum, MaybeEmpty, Pending, Undefined
 
 DEFAULT_DEGREE = 2
-R = TypeVar("R", bound=Result)
 
 
 class Survey(NamedTuple):
-    """`views.answers.strata` has `special_integrals` and `plane_of_integrals` to show it."""
-
     strata: tuple[IntegralStratum, ...]
     counted: CountedIntegrals
     parts: tuple[Verified[Any], ...]  # the claims of the strata, for the `_parts` of a result
     warnings: tuple[str, ...] = ()
 
-    def added_to(self, result: R) -> R:
+    def added_to(self, result: FirstIntegrals) -> FirstIntegrals:
         """The answer for generic values, with its `strata`. It is complete if each has a count or is undefined."""
         doubts = (s.reason for s in self.strata if s.dimension is None and not isinstance(s.reason, Undefined))
         fields: dict[str, Any] = {"strata": self.strata, "counted": self.counted, "stopped": next(doubts, "")}

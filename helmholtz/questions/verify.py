@@ -10,9 +10,8 @@ from helmholtz.inverse.claims import Examined
 from helmholtz.inverse.extension import check_tangency
 from helmholtz.mechanics.construction import plain_system
 from helmholtz.mechanics.problem import Problem
-from helmholtz.questions.asking.strangers import check_known, check_known_functions
+from helmholtz.questions.asking.strangers import check_known, check_known_functions, check_no_accelerations
 from helmholtz.questions.checks import cross_checks
-from helmholtz.questions.common import check_first_order
 from helmholtz.questions.echo import system_view
 from helmholtz.results.system import SystemView
 from helmholtz.results.verify import Verification
@@ -20,7 +19,7 @@ from helmholtz.results.verify import Verification
 
 def run(problem: Problem, lagrangian: Expr, dissipation: Expr | None) -> Iterator[Verification | SystemView]:
     problem, typed = problem.motion_alone(), [lagrangian] if dissipation is None else [lagrangian, dissipation]
-    check_first_order(problem, typed)
+    check_no_accelerations(problem, typed)
     check_tangency(system := plain_system(problem, *typed))
     yield (view := system_view(problem, system))
     found = check(candidate := Examined(problem, system, lagrangian, dissipation))

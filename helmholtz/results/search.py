@@ -13,6 +13,12 @@ from helmholtz.results.result import Result
 from helmholtz.results.rounding import Decimals, DoubtfulCount
 
 
+class AtDegree(Reason):
+    """Progress."""
+
+    degree: int
+
+
 class Ansatz(Reason):
     """The multipliers that were tried."""
 

@@ -13,15 +13,14 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import determinant
 from helmholtz.algebra.relations import Relations
 from helmholtz.algebra.univariate import degree
-from helmholtz.claims.check import Affirmation, Claim, Definition
+from helmholtz.claims.check import Affirmation, Claim, Definition, Fields
 from helmholtz.claims.readings import Nonzero
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import generically, on_relations
-from helmholtz.claims.writing import Writer
+from helmholtz.claims.writing import Writer, quick
 from helmholtz.errors import InputError
 from helmholtz.hamiltonian.branches import Conditions
 from helmholtz.hamiltonian.candidate import Residuals
-from helmholtz.hamiltonian.claims import Fields, quick
 from helmholtz.hamiltonian.proposal import Proposal, parts_of
 from helmholtz.hamiltonian.reasons import Faults, Passes
 from helmholtz.mechanics.problem import Problem
@@ -69,7 +68,7 @@ class Judged(Claim[Fields]):
 
     def region(self) -> Region:
         problem = self.proposal.problem
-        generic = Region(_assumed_of_unknowns(problem)) & generically(problem)
+        generic = Region(problem.assumed_of_unknowns()) & generically(problem)
         return (generic if self.residuals else Region()) & on_relations(problem)
 
     def denials(self, statement: Fields) -> Collection[str]:
@@ -180,7 +179,3 @@ def stated(case: Conditions) -> Definition[Fields]:
 def _has_no_real_root(f: Element) -> bool:
     is_univariate = len(f.generators) == 1 and f.generators[0].kind == "symbol" and not f.denominator
     return is_univariate and not sp.Poly(f.expr()).count_roots()
-
-
-def _assumed_of_unknowns(problem: Problem) -> tuple[sp.Basic, ...]:
-    return tuple(r for r in problem.assume if r.free_symbols & set(problem.unknowns))

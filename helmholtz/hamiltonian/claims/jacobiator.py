@@ -7,13 +7,12 @@ from sympy import Ne, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.kinks import jumps
-from helmholtz.claims.check import Affirmation, Claim, Definition
+from helmholtz.claims.check import Affirmation, Claim, Definition, Fields
 from helmholtz.claims.readings import Nonzero
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import generically, on_relations, relation
-from helmholtz.claims.writing import Writer
+from helmholtz.claims.writing import Writer, quick
 from helmholtz.geometry.bivector import Bivector, Trivector
-from helmholtz.hamiltonian.claims import Fields, quick
 from helmholtz.hamiltonian.jacobiators import Splitting
 from helmholtz.hamiltonian.phase import PhaseSpace
 from helmholtz.hamiltonian.reasons import OtherTerms

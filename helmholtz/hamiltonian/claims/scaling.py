@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.tidy import tidy
-from helmholtz.claims.check import Claim, Definition
+from helmholtz.claims.check import Claim, Definition, Fields
 from helmholtz.claims.manifold import Manifold
 from helmholtz.claims.readings import Nonzero
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import generically, where_defined
-from helmholtz.claims.writing import Writer
-from helmholtz.hamiltonian.claims import Fields, quick
+from helmholtz.claims.writing import Writer, quick
 from helmholtz.hamiltonian.hamiltonization import TimeChange, retimed_euler_lagrange
 from helmholtz.hamiltonian.reasons import ChangesOfTime, NoChangeOfTime, PoissonInNewTime
 from helmholtz.hamiltonian.reduction import Reduction

@@ -10,14 +10,13 @@ from sympy import Expr, Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import array
 from helmholtz.algebra.tidy import tidy
-from helmholtz.claims.check import Affirmation
+from helmholtz.claims.check import Affirmation, Fields
 from helmholtz.claims.manifold import Manifold
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import generically, where_defined
-from helmholtz.claims.writing import Writer
+from helmholtz.claims.writing import Writer, quick
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.hamiltonian.casimirs import Casimirs
-from helmholtz.hamiltonian.claims import Fields, quick
 from helmholtz.hamiltonian.first_order import are_compatible
 from helmholtz.hamiltonian.phase import PhaseSpace
 from helmholtz.hamiltonian.structure import Structure

@@ -10,16 +10,15 @@ from sympy import Expr, Gt, Symbol
 from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.matrices import jacobian
 from helmholtz.algebra.relations import Relations
-from helmholtz.claims.check import Affirmation, Claim, Definition
+from helmholtz.claims.check import Affirmation, Claim, Definition, Fields
 from helmholtz.claims.legendre import IsEnergy
 from helmholtz.claims.readings import Nonzero
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import on_relations, relation, where_defined
-from helmholtz.claims.writing import Writer
+from helmholtz.claims.writing import Writer, quick
 from helmholtz.geometry.flow import is_regular_on
 from helmholtz.geometry.jets import dot
 from helmholtz.geometry.tensors import VectorField
-from helmholtz.hamiltonian.claims import Fields, quick
 from helmholtz.hamiltonian.comparison import Inclusion, multiplier_equations
 from helmholtz.hamiltonian.reasons import Included, NotIncluded
 from helmholtz.hamiltonian.singular import ConstraintAlgorithm, FinalSet

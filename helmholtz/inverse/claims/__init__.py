@@ -16,7 +16,7 @@ from helmholtz.algebra.matrices import determinant
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.tidy import tidy
 from helmholtz.algebra.tidy.sums import in_sums, sum_of
-from helmholtz.claims.check import Claim
+from helmholtz.claims.check import Claim, Fields
 from helmholtz.claims.readings import Nonzero, Readings
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import generically, locally, off_jumps, where_defined
@@ -183,7 +183,7 @@ def equations_of(system: System) -> list[Element]:
 
 
 @dataclass(frozen=True, eq=False)
-class Examined(Claim[dict[str, Any]]):
+class Examined(Claim[Fields]):
     """A user's Lagrangian is valid, or else it is singular or leaves these residuals."""
 
     problem: Problem
@@ -215,7 +215,7 @@ class Examined(Claim[dict[str, Any]]):
         is_singular = not (left or self.is_regular) and bool(space.free)
         return not is_singular or not all(map(is_nonzero, regularity(space, self.witness.lagrangian)))
 
-    def statement(self, write: Writer) -> dict[str, Any]:
+    def statement(self, write: Writer) -> Fields:
         space, form = self.system.space, in_sums if self.system.is_large else tidy
         has_reactions = self.is_valid and space.psi and space.free
         reactions = self.witness.lagrange_multipliers(self.system) if has_reactions else None
@@ -253,7 +253,7 @@ class Examined(Claim[dict[str, Any]]):
         ]
         return [(x, Pieces.of(settled(residual))) for x, residual in residuals]
 
-    def denials(self, statement: dict[str, Any]) -> Collection[str]:
+    def denials(self, statement: Fields) -> Collection[str]:
         return [] if self.is_valid else ["valid"]
 
     def obstructions(self) -> Nonzero:

@@ -2,13 +2,12 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from sympy import Expr
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.tidy import tidy
-from helmholtz.claims.check import Claim
+from helmholtz.claims.check import Claim, Fields
 from helmholtz.claims.readings import Nonzero
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import off_jumps, where_defined
@@ -21,7 +20,7 @@ from helmholtz.mechanics.evolution import EvolutionSpace
 
 
 @dataclass(frozen=True, eq=False)
-class AreRelated(Claim[dict[str, Any]]):
+class AreRelated(Claim[Fields]):
     space: EvolutionSpace
     witnesses: Sequence[Witness]
     relation: Relation
@@ -38,7 +37,7 @@ class AreRelated(Claim[dict[str, Any]]):
             return relation.kind == "different"
         return relation.kind == "alternative" and constant_ratio(self.space, relation.pairs) is None
 
-    def statement(self, write: Writer) -> dict[str, Any]:
+    def statement(self, write: Writer) -> Fields:
         relation, space = self.relation, self.space
         return {
             "relation": relation.kind,
@@ -61,7 +60,7 @@ class AreRelated(Claim[dict[str, Any]]):
         constants = {x for e in self.subject() for x in e.symbols} - {*self.space.variables, *self.space.velocities}
         return smooth & Region((MayBeCloser(tuple(sorted(constants, key=str))),) if constants else ())
 
-    def denials(self, statement: dict[str, Any]) -> Collection[str]:
+    def denials(self, statement: Fields) -> Collection[str]:
         return ["relation"] if self.relation.kind == "different" else []
 
     def obstructions(self) -> Nonzero:

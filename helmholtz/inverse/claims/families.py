@@ -3,14 +3,14 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sympy import Expr, Symbol
 
 from helmholtz.algebra.element import Element, divisors, inner_arguments
 from helmholtz.algebra.locus import Locus
 from helmholtz.algebra.tidy import tidy
-from helmholtz.claims.check import Claim
+from helmholtz.claims.check import Claim, Fields
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import off_jumps, where_defined, where_real
 from helmholtz.claims.writing import Writer
@@ -72,7 +72,7 @@ class GivesMembers(Claim[Shown]):
 
 
 @dataclass(frozen=True, eq=False)
-class HasValues(Claim[dict[str, Any]]):
+class HasValues(Claim[Fields]):
     """These formulas give a locus, which was not found to be empty."""
 
     locus: Locus
@@ -80,7 +80,7 @@ class HasValues(Claim[dict[str, Any]]):
     def holds(self) -> bool:
         return not self.locus.is_empty
 
-    def statement(self, write: Writer) -> dict[str, Any]:
+    def statement(self, write: Writer) -> Fields:
         locus = self.locus
         return {
             "values": write.table({x: locus.values[x] for x in sorted(locus.values, key=str)}, form=tidy),
@@ -90,7 +90,7 @@ class HasValues(Claim[dict[str, Any]]):
 
 
 @dataclass(frozen=True, eq=False)
-class SolvesBranch(Claim[dict[str, Any]]):
+class SolvesBranch(Claim[Fields]):
     """At the values of a branch, each witness gives the motion, is regular, and lies in the class."""
 
     case: Solved
@@ -99,7 +99,7 @@ class SolvesBranch(Claim[dict[str, Any]]):
         case = self.case
         return len(case.witnesses) <= case.dimension and all(case.question.accepts(w) for w in case.witnesses)
 
-    def statement(self, write: Writer) -> dict[str, Any]:
+    def statement(self, write: Writer) -> Fields:
         question, witnesses, u = self.case.question, self.case.witnesses, self.case.question.space.velocities
         frictions = tuple(write.aside(w.dissipation, u, _if_short) for w in witnesses if w.dissipation is not None)
         reactions = (w.lagrange_multipliers(question.system) for w in witnesses if question.space.psi)
@@ -111,7 +111,7 @@ class SolvesBranch(Claim[dict[str, Any]]):
             "lagrange_multipliers": tuple(write.table(table, u) for table in reactions),
         }
 
-    def denials(self, statement: dict[str, Any]) -> Collection[str]:
+    def denials(self, statement: Fields) -> Collection[str]:
         return ["dimension"]
 
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from helmholtz.claims.check import Claim
+from helmholtz.claims.check import Claim, Fields
 from helmholtz.claims.readings import Nonzero, Readings
 from helmholtz.claims.writing import Writer
 from helmholtz.inverse.obstructions.explanation import Explanation
@@ -19,7 +18,7 @@ from helmholtz.mechanics.system import System
 
 
 @dataclass(frozen=True, eq=False)
-class HasSpectrum(Claim[dict[str, Any]]):
+class HasSpectrum(Claim[Fields]):
     """Phi has this Jordan structure at generic points."""
 
     at_points: Sequence[Spectrum]
@@ -27,11 +26,11 @@ class HasSpectrum(Claim[dict[str, Any]]):
     def holds(self) -> bool:
         return len(self.at_points) > 1 and len(set(self.at_points)) == 1
 
-    def statement(self, write: Writer) -> dict[str, Any]:
+    def statement(self, write: Writer) -> Fields:
         blocks, case = self.at_points[0].blocks, self.at_points[0].douglas_case
         return {"spectral_type": SpectralType(blocks), "jordan_blocks": blocks, "douglas_case": case}
 
-    def denials(self, statement: dict[str, Any]) -> Collection[str]:
+    def denials(self, statement: Fields) -> Collection[str]:
         return ["spectral_type"]
 
     def is_firm(self, readings: Readings) -> bool:
@@ -39,7 +38,7 @@ class HasSpectrum(Claim[dict[str, Any]]):
 
 
 @dataclass(frozen=True, eq=False)
-class Explains(Claim[dict[str, Any]]):
+class Explains(Claim[Fields]):
     """Each matrix of the basis makes the tensors symmetric, and annihilates the kernel."""
 
     found: Explanation
@@ -50,7 +49,7 @@ class Explains(Claim[dict[str, Any]]):
             return False
         return kernel is None or (any(kernel) and not any(np.any(g @ kernel) for g in basis))
 
-    def statement(self, write: Writer) -> dict[str, Any]:
+    def statement(self, write: Writer) -> Fields:
         found = self.found
         return {
             "jacobi": tuple(map(write.matrix, found.tensors)),
@@ -58,7 +57,7 @@ class Explains(Claim[dict[str, Any]]):
             "kernel": None if found.kernel is None else write.matrix(found.kernel[:, None]),
         }
 
-    def denials(self, statement: dict[str, Any]) -> Collection[str]:
+    def denials(self, statement: Fields) -> Collection[str]:
         return [] if self.found.basis is None else ["admissible"]
 
     def is_firm(self, readings: Readings) -> bool:
@@ -67,7 +66,7 @@ class Explains(Claim[dict[str, Any]]):
 
 
 @dataclass(frozen=True, eq=False)
-class Integrable(Claim[dict[str, Any]]):
+class Integrable(Claim[Fields]):
     """So many of the constraints are, by Frobenius's theorem."""
 
     system: System
@@ -81,10 +80,10 @@ class Integrable(Claim[dict[str, Any]]):
         )
         return is_flat == (self.count == len(space.psi))
 
-    def statement(self, write: Writer) -> dict[str, Any]:
+    def statement(self, write: Writer) -> Fields:
         return {"nonholonomic": self.count < len(self.system.space.psi)}
 
-    def denials(self, statement: dict[str, Any]) -> Collection[str]:
+    def denials(self, statement: Fields) -> Collection[str]:
         return ["nonholonomic"] if statement["nonholonomic"] else []
 
     def obstructions(self) -> Nonzero:

@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 from math import comb
-from typing import Any
 
 import numpy as np
 from sympy import Expr, Function, ImmutableMatrix, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, constant_factor, is_regular
-from helmholtz.claims.check import Claim
+from helmholtz.claims.check import Claim, Fields
 from helmholtz.claims.readings import Readings
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import generically
@@ -50,7 +49,7 @@ class IsMultiplier(Claim[ImmutableMatrix]):
 
 
 @dataclass(frozen=True, eq=False)
-class IsGeneral(Claim[dict[str, Any]]):
+class IsGeneral(Claim[Fields]):
     """The sum is a multiplier for any functions, and regular for most. It may also be all of the freedom."""
 
     question: Question
@@ -83,7 +82,7 @@ class IsGeneral(Claim[dict[str, Any]]):
             for r in range(len(characters) + 1)
         )
 
-    def statement(self, write: Writer) -> dict[str, Any]:
+    def statement(self, write: Writer) -> Fields:
         system = self.question.system
         names, functions, constants = (unused_names(system, stem) for stem in "IFK")
         named: list[tuple[Element, Symbol]] = []
@@ -100,7 +99,7 @@ class IsGeneral(Claim[dict[str, Any]]):
             "whole": self.is_whole(),
         }
 
-    def denials(self, statement: dict[str, Any]) -> Collection[str]:
+    def denials(self, statement: Fields) -> Collection[str]:
         return ["whole"] if statement["whole"] else []
 
     def is_firm(self, readings: Readings) -> bool:
@@ -108,7 +107,7 @@ class IsGeneral(Claim[dict[str, Any]]):
 
 
 @dataclass(frozen=True, eq=False)
-class IsBasis(Claim[dict[str, Any]]):
+class IsBasis(Claim[Fields]):
     """Of the multipliers that are polynomials up to a degree, times the seeds. `ansatz.solve` proves it complete."""
 
     problem: Problem
@@ -130,7 +129,7 @@ class IsBasis(Claim[dict[str, Any]]):
     def holds(self) -> bool:
         return len(self.basis) == len(self.solutions) and all(map(self.posed.pde.is_solved_by, self.basis))
 
-    def statement(self, write: Writer) -> dict[str, Any]:
+    def statement(self, write: Writer) -> Fields:
         matrices = tuple(write.matrix(self.posed.multiplier.at(g), lambda x, _: x.expr()) for g in self.basis)
         return {"basis": matrices, "degree": self.degree, "class_": self.posed.question.in_words()}
 
@@ -140,7 +139,7 @@ class IsBasis(Claim[dict[str, Any]]):
     def region(self) -> Region:
         return generically(self.problem)
 
-    def denials(self, statement: dict[str, Any]) -> Collection[str]:
+    def denials(self, statement: Fields) -> Collection[str]:
         return ["complete"]
 
     def is_firm(self, readings: Readings) -> bool:

@@ -3,13 +3,12 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from sympy import Expr, S
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.tidy import brief
-from helmholtz.claims.check import Claim
+from helmholtz.claims.check import Claim, Fields
 from helmholtz.claims.readings import Readings, stays_nonzero
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import off_jumps
@@ -24,7 +23,7 @@ from helmholtz.pde.verdict import Decision
 
 
 @dataclass(frozen=True, eq=False)
-class AsWritten(Claim[dict[str, Any]]):
+class AsWritten(Claim[Fields]):
     """Whether the equations are self-adjoint as they stand."""
 
     problem: Problem
@@ -41,10 +40,10 @@ class AsWritten(Claim[dict[str, Any]]):
         is_widest = bool(self.problem.equations) and self.question.is_free and self.question.in_words().is_everything
         return not (self.is_so and is_widest and self.decision.exists is False)
 
-    def statement(self, write: Writer) -> dict[str, Any]:
+    def statement(self, write: Writer) -> Fields:
         return {"as_written": self.is_so}
 
-    def denials(self, statement: dict[str, Any]) -> Collection[str]:
+    def denials(self, statement: Fields) -> Collection[str]:
         is_implied = self.decision.exists is False or self.question.space.psi
         return ["as_written"] if self.is_so is False and not is_implied else []
 
@@ -65,7 +64,7 @@ class IsQuadrature(IsLagrangian):
 
 
 @dataclass(frozen=True, eq=False)
-class IsFamily(Claim[dict[str, Any]]):
+class IsFamily(Claim[Fields]):
     """Each member gives the motion, and most are regular."""
 
     question: Question
@@ -76,7 +75,7 @@ class IsFamily(Claim[dict[str, Any]]):
         is_linear = all(x.symbols.isdisjoint(self.family.constants) for x in parts)
         return is_linear and self.question.accepts(self.family.witness, guessed=True)
 
-    def statement(self, write: Writer) -> dict[str, Any]:
+    def statement(self, write: Writer) -> Fields:
         weights, members = [S.One, *self.family.constants], [self.family.fixed(), *self._parts]
         has_friction = self.question.options.dissipative and members[0].dissipation is not None
 

@@ -8,6 +8,7 @@ from sympy import Basic, Tuple
 from sympy.core.function import AppliedUndef
 
 from helmholtz.errors import InputError
+from helmholtz.geometry.jets import ddot
 from helmholtz.mechanics.problem import Problem
 from helmholtz.words import undotted
 
@@ -30,6 +31,13 @@ def check_known_functions(problem: Problem, given: Iterable[Basic], where: str) 
     own = {f.name for f in _own(problem).atoms(AppliedUndef)}
     if lacking := sorted(str(f) for f in Tuple(*given).atoms(AppliedUndef) if f.name not in own):
         raise InputError(f"{where}: the problem has no {lacking[0]}. If it is arbitrary, list it in `functions`")
+
+
+def check_no_accelerations(problem: Problem, typed: Iterable[Basic]) -> None:
+    held = Tuple(*typed).free_symbols
+    for x in problem.coordinates:
+        if ddot(x) in held:
+            raise InputError(f"the candidate holds {x}''; it may depend on the time, positions and velocities only")
 
 
 def _own(problem: Problem, also: Iterable[Basic] = ()) -> Tuple:

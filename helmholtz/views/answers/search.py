@@ -21,6 +21,7 @@ def _ansatz(ansatz: Ansatz) -> str:
 
 WORDS: Words = {
     Ansatz: _ansatz,
+    search.AtDegree: "degree {degree}",
     search.Unexamined: "special values of the unknowns in {function} were not examined",
     search.Unresolved: "some branches could not be resolved",
     search.NoneFound: "no branch was found, but {caveat}",

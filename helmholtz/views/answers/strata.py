@@ -25,9 +25,7 @@ def _counted_integrals(reason: CountedIntegrals) -> str:
     narrowed = (
         "" if reason.top is None else ", with coefficients of degree {top} in the functions that the equations hold"
     )
-    return f"integrals free of the time and of degree at most {{degree}} in the {speeds}" + (
-        narrowed if reason.top is not None else ""
-    )
+    return f"integrals free of the time and of degree at most {{degree}} in the {speeds}" + narrowed
 
 
 WORDS: Words = {
