@@ -18,7 +18,7 @@ from pathlib import Path
 
 import helmholtz
 
-# Runs the command, then waits for its worker, so that the peak of the children is the job's.
+# Runs the command, then waits for its worker, so that the peak of the children is the worker's.
 COMMAND = """
 import resource, sys
 from helmholtz.cli.main import main

@@ -1,4 +1,4 @@
-"""For the tests of brackets and vakonomic mechanics: the jobs run in this process, and plain SymPy to judge them."""
+"""For the tests of brackets and vakonomic mechanics: questions run in this process, and plain SymPy judges them."""
 
 import random
 from importlib import import_module
@@ -13,7 +13,7 @@ CASES = Path(__file__).parent.parent / "cases"
 
 
 def answer(verb, source=None, **keys):
-    """The last result of a job. A source such as "chaplygin/particle" is a case."""
+    """The last result of a question. A source such as "chaplygin/particle" is a case."""
     source = CASES / f"{source}.toml" if isinstance(source, str) else source
     *_, result = import_module(f"helmholtz.questions.{verb}").run(read_problem(source, **keys))
     return result

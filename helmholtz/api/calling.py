@@ -24,10 +24,10 @@ if TYPE_CHECKING:
     from helmholtz.reading.sympy_models import Naming
 
 DEFAULT_TIMEOUT = 60.0
-JOBS = "helmholtz.questions"
+QUESTIONS = "helmholtz.questions"
 
 
-def request(verb: Verb, source: Any, keys: Mapping[str, Any], timeout: float) -> Request:
+def request_for(verb: Verb, source: Any, keys: Mapping[str, Any], timeout: float) -> Request:
     """Of the keys, those that are the verb's own arguments are set apart."""
     keys = {key: value for key, value in keys.items() if value is not None}
     arguments = {argument.name: keys.pop(argument.name, None) for argument in verb.arguments}
@@ -39,7 +39,7 @@ def request(verb: Verb, source: Any, keys: Mapping[str, Any], timeout: float) ->
             raise InputError(f"{verb.name} needs {needed_as}: give it with --{name.replace('_', '-')} ({name}=...)")
         if name == "lagrangian" and not needed_as and source is None and "equations" not in keys:
             keys[name], arguments[name] = arguments[name], None  # it states the problem
-    return Request(f"{JOBS}.{verb.name}", gallery.resolve(source), keys, arguments, timeout, verb, asked=asked)
+    return Request(f"{QUESTIONS}.{verb.name}", gallery.resolve(source), keys, arguments, timeout, verb, asked=asked)
 
 
 def is_forces(source: object) -> bool:
@@ -60,13 +60,13 @@ def call(
     start = time.monotonic()
     if overwrite and report is None:
         raise InputError("`overwrite` goes with `report`")
-    job, naming = adopted(request(verb, source, keys, timeout))
+    request, naming = adopted(request_for(verb, source, keys, timeout))
     if report is not None:
         check_writable(report, overwrite)
-        job = job._replace(views=("object", "html"))
-    outcome = checked(worker.run(job, progress, start))
+        request = request._replace(views=("object", "html"))
+    outcome = checked(worker.run(request, progress, start))
     result = _result(verb, outcome)._renamed(naming.restore) if naming else _result(verb, outcome)
-    chaining.remember(result, job, outcome, naming)
+    chaining.remember(result, request, outcome, naming)
     if report is not None:
         try:
             write_whole(report, outcome.html(verb.name), overwrite)
@@ -86,36 +86,38 @@ def _result(verb: Verb, outcome: Outcome) -> Any:
 
 
 def run_on_copy(
-    job: Request, content: bytes, suffix: str, progress: Callable[[str], None] | None, start: float | None = None
+    request: Request, content: bytes, suffix: str, progress: Callable[[str], None] | None, start: float | None = None
 ) -> Outcome:
     """For a file that the worker cannot open: a pipe, or one on another machine."""
     import tempfile
 
     with ExitStack() as held:
-        with writing(f"a temporary copy of {job.source}"):
+        with writing(f"a temporary copy of {request.source}"):
             copy = Path(held.enter_context(tempfile.TemporaryDirectory()), f"problem{suffix}")
             copy.write_bytes(content)
-        outcome = worker.run(job._replace(source=copy), progress, start)
-    outcome.refusal = outcome.refusal.replace(str(copy), str(job.source))
+        outcome = worker.run(request._replace(source=copy), progress, start)
+    outcome.refusal = outcome.refusal.replace(str(copy), str(request.source))
     return outcome
 
 
-def adopted(job: Request) -> tuple[Request, Naming | None]:
+def adopted(request: Request) -> tuple[Request, Naming | None]:
     """A SymPy model is read here: it need not survive pickling, and the answer goes back into its symbols."""
-    if chaining.is_result(job.source):
-        return chaining.handed_on(job)
-    if "sympy" not in sys.modules or _is_text(job.source, job.keys.get("lagrangian"), job.keys.get("equations")):
-        return job, None
+    if chaining.is_result(request.source):
+        return chaining.handed_on(request)
+    if "sympy" not in sys.modules or _is_text(
+        request.source, request.keys.get("lagrangian"), request.keys.get("equations")
+    ):
+        return request, None
     from helmholtz.questions.asking.posing import highest_order
     from helmholtz.reading.sympy_models import from_sympy, is_sympy_model
 
-    if job.source is not None and not is_sympy_model(job.source):
-        return job, None
-    form = job.verb.form
-    takes_loads = form.on_the_lagrangian and not form.speeds and job.arguments.get("lagrangian") is None
-    naming = from_sympy(job.source, highest_order(form), form.speeds, takes_loads, **job.keys)[1]
-    arguments = {name: naming.argument(value) for name, value in job.arguments.items()}
-    return job._replace(source=naming.draft, keys={}, arguments=arguments), naming
+    if request.source is not None and not is_sympy_model(request.source):
+        return request, None
+    form = request.verb.form
+    takes_loads = form.on_the_lagrangian and not form.speeds and request.arguments.get("lagrangian") is None
+    naming = from_sympy(request.source, highest_order(form), form.speeds, takes_loads, **request.keys)[1]
+    arguments = {name: naming.argument(value) for name, value in request.arguments.items()}
+    return request._replace(source=naming.draft, keys={}, arguments=arguments), naming
 
 
 def _is_text(*values: object) -> bool:

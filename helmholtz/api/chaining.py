@@ -31,24 +31,24 @@ def is_result(source: object) -> bool:
     return module is not None and isinstance(source, module.Result)
 
 
-def remember(result: Result, job: Request, outcome: Outcome, naming: Naming | None) -> None:
+def remember(result: Result, request: Request, outcome: Outcome, naming: Naming | None) -> None:
     if outcome.answer:
         vars(result)["_trail"] = _Trail(naming, outcome.answer.origin)
     else:
-        keys = {key: value for key, value in job.keys.items() if key not in (*Question.__annotations__, "options")}
-        vars(result)["_trail"] = _Trail(naming, source=job.source, keys=keys)
+        keys = {key: value for key, value in request.keys.items() if key not in (*Question.__annotations__, "options")}
+        vars(result)["_trail"] = _Trail(naming, source=request.source, keys=keys)
 
 
-def handed_on(job: Request) -> tuple[Request, Naming | None]:
+def handed_on(request: Request) -> tuple[Request, Naming | None]:
     """The request with a problem in the place of its result, and the symbols of the SymPy model that it came from."""
-    if (trail := vars(job.source).get("_trail")) is None:
+    if (trail := vars(request.source).get("_trail")) is None:
         raise InputError("this result holds no equations to hand on; give the problem itself")
-    result = job.source._plain
+    result = request.source._plain
     source = result.handed_on(pickle.loads(trail.origin)) if trail.origin else trail.source
-    job = job._replace(where=tuple(r for r in result.where if r in getattr(source, "assume", ())))
+    request = request._replace(where=tuple(r for r in result.where if r in getattr(source, "assume", ())))
     if trail.naming is None:
-        return job._replace(source=source, keys={**trail.keys, **job.keys}), None
+        return request._replace(source=source, keys={**trail.keys, **request.keys}), None
     naming = trail.naming.for_next(source)
-    keys = {**trail.keys, **{key: naming.plain(value, key) for key, value in job.keys.items()}}
-    arguments = {name: naming.argument(value) for name, value in job.arguments.items()}
-    return job._replace(source=source, keys=keys, arguments=arguments), naming
+    keys = {**trail.keys, **{key: naming.plain(value, key) for key, value in request.keys.items()}}
+    arguments = {name: naming.argument(value) for name, value in request.arguments.items()}
+    return request._replace(source=source, keys=keys, arguments=arguments), naming

@@ -41,7 +41,7 @@ class Setting(TypedDict, total=False):
 class Run(TypedDict, total=False):
     report: str | os.PathLike[str] | None  # write an HTML page there
     overwrite: bool  # ... even if the file exists
-    progress: Callable[[str], None] | None  # called a few times a second with what the job is doing
+    progress: Callable[[str], None] | None  # called a few times a second with what the question is doing
 
 
 class Equations(Setting, total=False):

@@ -118,7 +118,7 @@ def _answer(
     elif not operands and "lagrangian" not in keys:
         raise InputError(f"{verb} needs a problem: equations, a file or a case's name (see `helmholtz {verb} --help`)")
     source = operands[0] if len(operands) == 1 else operands or None
-    request = calling.request(VERBS[verb], source, keys, timeout)._replace(views=(view,), verbose=verbose or debug)
+    request = calling.request_for(VERBS[verb], source, keys, timeout)._replace(views=(view,), verbose=verbose or debug)
     if report is not None:
         check_writable(report, overwrite)
         request = request._replace(views=(view, "html"))

@@ -1,6 +1,6 @@
 """Integrals of a family of motions: how many there are for each value of its unknowns, and which."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from helmholtz.algebra.element import Element, divisors
@@ -9,8 +9,10 @@ from helmholtz.algebra.locus import ParameterSpace
 from helmholtz.claims.check import Affirmation, Fields
 from helmholtz.claims.writing import Writer
 from helmholtz.invariants.counting import conservation, polynomial_conservation
+from helmholtz.invariants.integrals import Integrals
 from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.mechanics.members import Members
+from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.completed import Completed
 from helmholtz.pde.special import hidden
 from helmholtz.pde.strata import EFFORTS, Case, split, table
@@ -47,3 +49,21 @@ class ConservedByMembers(Affirmation[Fields]):
         speeds = self.state.speeds if self.state.positions else ()
         integrals = tuple(write(self.state.restored(f), speeds) for f in self.integrals)
         return {"integrals": integrals, "independent": self.independent}
+
+
+def integrals_of(
+    members: Members, state_of: Callable[[Problem], OnSheet], degree: int, dimension: int | None
+) -> ConservedByMembers:
+    """Polynomial ones, which are sought until they have the `dimension` that was counted."""
+    state = state_of(members.problem)
+    search = Integrals(state, state.momenta)
+    with state.field.tentatively():
+        for _ in search.search(degree, list(filter(None, [state.energy])), only_polynomials=True):
+            if search.dimension(degree) == dimension:
+                break
+    typed = [members.restored(state.restored(f)) for f in search.steady]
+    whole = state_of(members.with_residual) if members.locus.chart.residual else state
+    chart = members.chart(whole.field)
+    kept = [f for f in map(whole.read, typed) if not chart(whole.flow(f))]
+    independent = state.rank(search.steady) if len(kept) == len(typed) else min(len(kept), 1)
+    return ConservedByMembers(members, whole, kept, independent)

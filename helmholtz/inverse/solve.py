@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from helmholtz.algebra.budget import attempt, log
 from helmholtz.inverse.answer import Answer, Witness
 from helmholtz.inverse.choose import rank
-from helmholtz.inverse.claims import IsLagrangian
+from helmholtz.inverse.claims.lagrangians import IsLagrangian
 from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.methods import Method

@@ -6,6 +6,8 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.tidy import tidy
 from helmholtz.errors import Undecided
+from helmholtz.invariants.on_sheet import OnSheet
+from helmholtz.invariants.sheets import near_relations
 from helmholtz.inverse.extension import check_tangency
 from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.question import Question
@@ -42,6 +44,11 @@ def system_with_lagrangian(problem: Problem) -> System:
         return replace(system, given_lagrangian=_glance(system, problem.options))
     phase = phase_of(problem, system.flow) if problem.is_first_order else None
     return replace(system, given_lagrangian=phase.lagrangian()) if phase else system
+
+
+def state_of(problem: Problem) -> OnSheet:
+    """Where the integrals of a problem are sought."""
+    return OnSheet.of(system_with_lagrangian(near_relations(problem)))
 
 
 def _glance(system: System, options: Options) -> Element | None:

@@ -15,7 +15,7 @@ from helmholtz.algebra.tidy import tidy
 from helmholtz.claims.check import check
 from helmholtz.claims.verified import Verified
 from helmholtz.inverse.answer import Witness
-from helmholtz.inverse.claims import WrittenLagrangian
+from helmholtz.inverse.claims.lagrangians import WrittenLagrangian
 from helmholtz.inverse.claims.solution import IsQuadrature
 from helmholtz.inverse.question import Question
 from helmholtz.pde.quadrature import antiderivative

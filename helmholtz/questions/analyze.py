@@ -14,10 +14,9 @@ from helmholtz.claims.legendre import IsEnergy
 from helmholtz.claims.region import Region
 from helmholtz.errors import InputError, Undecided
 from helmholtz.invariants.claims import Conserved, Energy, Generated, GivesMotion, Independent
-from helmholtz.invariants.integrals import Integrals
-from helmholtz.invariants.noether import Integral, noether_integrals, trace_integrals
+from helmholtz.invariants.further import further_integrals, new_traces
+from helmholtz.invariants.noether import Integral, noether_integrals
 from helmholtz.invariants.on_sheet import OnSheet
-from helmholtz.invariants.reasons import FromEquations, FromTrace
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.damped import damped_form
 from helmholtz.inverse.extension import check_tangency
@@ -77,7 +76,7 @@ def run(
     yield SeekingTraces()
     for alternative in _alternatives(system, problem, integrals) if second is None else [second]:
         known = integrals if second is None else []  # the user's own pair is shown even if it adds nothing new
-        traces = _new_traces(system, first, alternative, known, len(result.alternatives) + 2)
+        traces = new_traces(system, first, alternative, known, len(result.alternatives) + 2)
         if traces or second is not None:
             found = check(GivesMotion(system, alternative))
             if second is None and (_narrows(result, found.region) or not (traces := listing.fitting(result, traces))):
@@ -89,7 +88,7 @@ def run(
     yield SeekingFurther()
     if second is None:
         with space.field.tentatively():
-            integrals += listing.fitting(result, _further(system, state, first, integrals))
+            integrals += listing.fitting(result, further_integrals(system, state, first, integrals))
     yield (result := listing.extended(result, integrals))
     if problem.options.cross_check:
         yield replace(result, cross_checks=cross_checks(system, Witness(first), problem))
@@ -172,15 +171,6 @@ class _Listing:
         )
 
 
-def _further(system: System, state: OnSheet, lagrangian: Element, known: Sequence[Integral]) -> list[Integral]:
-    """Those that come from no point symmetry, as the Runge-Lenz vector does."""
-    space, values = system.space, [integral.value for integral in known]
-    found = Integrals(state, list(gradient(space.restrict(lagrangian), space.free_velocities)))
-    found.add(values)
-    count = len(found.found)
-    return [Integral(f, FromEquations(k)) for f, k in found.searched().found[count:]]
-
-
 def _alternatives(system: System, problem: Problem, integrals: list[Integral]) -> Iterator[Element]:
     """Other Lagrangians of a small free system, for as long as `integrals`, which grows, is not a full set."""
     from helmholtz.inverse.solve import answers
@@ -203,17 +193,3 @@ def _alternatives(system: System, problem: Problem, integrals: list[Integral]) -
                 yield witness.whole().lagrangian
         if is_full() or (answer.decision.freedom or {}).get("constants") == 1:
             return
-
-
-def _new_traces(
-    system: System, first: Element, second: Element, known: Sequence[Integral], index: int
-) -> list[Integral]:
-    """Those that are functionally independent of the known integrals and of each other."""
-    values, found = [integral.value for integral in known], []
-    state = OnSheet.of(system)
-    rank = state.rank(values)
-    for k, trace in enumerate(trace_integrals(system, first, second), 1):
-        if state.is_integral(trace) and state.rank([*values, trace]) > rank:
-            values, rank = [*values, trace], rank + 1
-            found.append(Integral(trace, FromTrace(index, k)))
-    return found

@@ -1,4 +1,4 @@
-"""The check behind the constructors of `api.structures`. It is a job, so that it has a time budget."""
+"""The check behind the constructors of `api.structures`. It is a question, so that it has a time budget."""
 
 from collections.abc import Iterator
 

@@ -12,7 +12,7 @@ from helmholtz.claims.strata import Delimited, Settled, Tabulates, maybe_empty
 from helmholtz.claims.validity import locally
 from helmholtz.claims.verified import Verified
 from helmholtz.errors import InputError
-from helmholtz.inverse.claims import verdict_of
+from helmholtz.inverse.claims.verdict import verdict_of
 from helmholtz.inverse.classify import SOLVING_WORK, Classifier, Row
 from helmholtz.mechanics.members import check_few_unknowns
 from helmholtz.mechanics.problem import Problem

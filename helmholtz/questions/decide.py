@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from helmholtz.claims.check import check
-from helmholtz.inverse.claims import Decided
 from helmholtz.inverse.claims.geometry import Explains, HasSpectrum
+from helmholtz.inverse.claims.verdict import Decided
 from helmholtz.inverse.obstructions.explanation import explain
 from helmholtz.inverse.obstructions.spectrum import spectra
 from helmholtz.inverse.question import Question

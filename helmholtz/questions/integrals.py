@@ -14,7 +14,6 @@ from helmholtz.claims.region import Region
 from helmholtz.claims.validity import generically, off_jumps
 from helmholtz.claims.verified import Verified
 from helmholtz.errors import InputError
-from helmholtz.invariants import symmetries
 from helmholtz.invariants.claims import (
     Conserved,
     Generated,
@@ -27,10 +26,12 @@ from helmholtz.invariants.claims import (
     Symmetric,
 )
 from helmholtz.invariants.counting import count_quadratic
+from helmholtz.invariants.further import all_symmetries
 from helmholtz.invariants.integrals import Integrals
-from helmholtz.invariants.noether import Integral, in_scale_of, noether_integrals
+from helmholtz.invariants.noether import Integral, noether_integrals
 from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.invariants.reasons import Kind, Sought, UnsureJump
+from helmholtz.inverse.supplied import state_of
 from helmholtz.mechanics.problem import Candidate, Problem
 from helmholtz.pde.reasons import Abandoned
 from helmholtz.pde.search import Search
@@ -57,7 +58,7 @@ SYMMETRY_WORK = 2_000_000  # for the symmetries, and again for the brackets: abo
 
 
 def run(problem: Problem) -> Iterator[FirstIntegrals | Conservation | Unknown | SystemView | Reason]:
-    state = special_integrals.state_of(problem)
+    state = state_of(problem)
     yield (view := system_view(problem, state.system))
     if problem.candidate is not None:
         yield _judged(problem, view, state, problem.candidate)
@@ -129,7 +130,7 @@ class _Finder:
                 yield (result := replace(result, **found.statement, _parts=(*result._parts, found)))
         if state.positions and len(state.speeds) <= LARGEST_COUNTED:
             count = count_quadratic(state, self.problem.options.seed)
-            if count is not None and (claim := NoOthers(self.integrals, count, special_integrals.state_of)).holds():
+            if count is not None and (claim := NoOthers(self.integrals, count, state_of)).holds():
                 found = check(claim)
                 yield replace(result, **found.statement, _parts=(*result._parts, found))
 
@@ -165,7 +166,7 @@ class _Finder:
         shown, parts = [], list[Verified[Any]]()
         system, lagrangian = self.system, self.lagrangian
         with self.state.field.working(SYMMETRY_WORK):
-            found = self._symmetries()
+            found = all_symmetries(self.state, self.noether, self.integrals.values)
         for generator, integral in found:
             if (claim := Symmetric(self.state, generator, self.manifold)).holds():  # some hold on one sheet only
                 parts.append(symmetry := check(claim))
@@ -174,17 +175,3 @@ class _Finder:
                     parts.append(value := self._conserved(integral.value).verified)
                 shown.append(PointSymmetry(symmetry.statement, value and value.statement))
         return replace(result, symmetries=tuple(shown), _parts=(*result._parts, *parts))
-
-    def _symmetries(self) -> list[tuple[symmetries.Symmetry, Integral | None]]:
-        """Noether's come first. Under constraints or forces, the field of such an integral need be no symmetry."""
-        state, scaled = self.state, (in_scale_of(self.state, i, self.integrals.values) for i in self.noether)
-        noether = [(i.generator, i) for i in scaled if i.generator]
-        others = symmetries.point_symmetries(state)
-        kept = [
-            (y, integral)
-            for y, integral in noether
-            if symmetries.keeps_walls(state, y)
-            and (self.system.is_free or len(symmetries.independent(state, [*others, y])) == len(others))
-        ]
-        pairs: list[tuple[symmetries.Symmetry, Integral | None]] = [*kept, *((y, None) for y in others)]
-        return [pairs[k] for k in symmetries.independent(state, [y for y, _ in pairs])]

@@ -8,8 +8,8 @@ from helmholtz.claims.check import check
 from helmholtz.claims.strata import Covers, maybe_empty
 from helmholtz.claims.validity import where_real
 from helmholtz.errors import InputError, Undecided
-from helmholtz.inverse.claims import elements_of
 from helmholtz.inverse.claims.families import HasValues, SolvesBranch
+from helmholtz.inverse.claims.lagrangians import elements_of
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.search import Search, Solved, Trials
 from helmholtz.mechanics.members import parameter_space

@@ -8,8 +8,9 @@ from helmholtz.claims.check import Definition, check
 from helmholtz.claims.validity import where_defined
 from helmholtz.claims.verified import Verified
 from helmholtz.inverse.answer import Answer, Witness
-from helmholtz.inverse.claims import Decided, IsLagrangian, WrittenLagrangian, constants_of_regularity
+from helmholtz.inverse.claims.lagrangians import IsLagrangian, WrittenLagrangian, constants_of_regularity
 from helmholtz.inverse.claims.solution import AsWritten, IsFamily
+from helmholtz.inverse.claims.verdict import Decided
 from helmholtz.inverse.question import Question
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.verdict import Decision

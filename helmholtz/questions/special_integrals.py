@@ -10,11 +10,9 @@ from helmholtz.algebra.matrices import determinant
 from helmholtz.claims.check import check
 from helmholtz.claims.strata import Delimited, Settled, maybe_empty
 from helmholtz.claims.verified import Verified
-from helmholtz.invariants.integrals import Integrals
 from helmholtz.invariants.on_sheet import OnSheet
-from helmholtz.invariants.sheets import near_relations
-from helmholtz.invariants.special import ConservedByMembers, counts
-from helmholtz.inverse.supplied import system_with_lagrangian
+from helmholtz.invariants.special import counts, integrals_of
+from helmholtz.inverse.supplied import state_of
 from helmholtz.mechanics.members import Members, check_few_unknowns, of_members, parameter_space
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.strata import Case
@@ -38,11 +36,6 @@ class Survey(NamedTuple):
         return replace(result, **fields, complete=not fields["stopped"], warnings=warnings, _parts=parts)
 
 
-def state_of(problem: Problem) -> OnSheet:
-    """Where the integrals of a problem are sought."""
-    return OnSheet.of(system_with_lagrangian(near_relations(problem)))
-
-
 def surveys(problem: Problem, state: OnSheet) -> Iterator[Survey]:
     """Ever better ones: first the counts, and then the integrals of each stratum."""
     check_few_unknowns(problem)
@@ -54,7 +47,7 @@ def surveys(problem: Problem, state: OnSheet) -> Iterator[Survey]:
     for k, (case, stratum) in enumerate(zip(table, survey.strata)):
         if case.is_defined and stratum.dimension != 0:
             with of_members("the integrals of a stratum"):
-                found = check(_integrals(Members(problem, case.locus), degree, stratum.dimension))
+                found = check(integrals_of(Members(problem, case.locus), state_of, degree, stratum.dimension))
                 own = tuple(a for a in found.region.conditions if isinstance(a, Basic) and a.has(*problem.unknowns))
                 shown = replace(stratum, **found.statement, assumptions=own)
                 strata = (*survey.strata[:k], shown, *survey.strata[k + 1 :])
@@ -77,18 +70,3 @@ def _why_no_count(case: Case) -> str:
     if not case.is_defined:
         return Undefined()
     return InfinitelyMany(case.freedom) if case.freedom else Pending() if case.is_pending else case.reason
-
-
-def _integrals(members: Members, degree: int, dimension: int | None) -> ConservedByMembers:
-    state = state_of(members.problem)
-    search = Integrals(state, state.momenta)
-    with state.field.tentatively():
-        for _ in search.search(degree, list(filter(None, [state.energy])), only_polynomials=True):
-            if search.dimension(degree) == dimension:
-                break
-    typed = [members.restored(state.restored(f)) for f in search.steady]
-    whole = state_of(members.with_residual) if members.locus.chart.residual else state
-    chart = members.chart(whole.field)
-    kept = [f for f in map(whole.read, typed) if not chart(whole.flow(f))]
-    independent = state.rank(search.steady) if len(kept) == len(typed) else min(len(kept), 1)
-    return ConservedByMembers(members, whole, kept, independent)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from sympy import Expr
 
 from helmholtz.claims.check import check
-from helmholtz.inverse.claims import Examined
+from helmholtz.inverse.claims.lagrangians import Examined
 from helmholtz.inverse.extension import check_tangency
 from helmholtz.mechanics.construction import plain_system
 from helmholtz.mechanics.problem import Problem

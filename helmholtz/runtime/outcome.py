@@ -10,7 +10,7 @@ from helmholtz.views import pages
 class Outcome:
     def __init__(self) -> None:
         self.answer: Rendered | None = None
-        self.finished = False  # the job gave its last answer; only figures can be missing
+        self.finished = False  # the question gave its last answer; only figures can be missing
         self.figures = ""
         self.cause = ""  # why the exchange ended early
         self.refusal = ""

@@ -12,13 +12,13 @@ LAST = "done", "stopped", "refused", "failed"  # each ends the exchange
 
 
 class Request(NamedTuple):
-    job: str | None  # the job's module; None only reads the problem
+    question: str | None  # the question's module; None only reads the problem
     source: Any
     keys: Mapping[str, Any]
     arguments: Mapping[str, Any]
     timeout: float
     verb: Any = None  # its row in the table of verbs
-    views: tuple[View, ...] = ("object",)  # with none, the job is only imported
+    views: tuple[View, ...] = ("object",)  # with none, the question is only imported
     verbose: bool = False  # whether text and LaTeX show the details
     asked: tuple[str, ...] = ()  # the keys that were given as flags or keywords
     where: tuple[Any, ...] = ()  # the relations to which an earlier answer has confined the problem
@@ -33,7 +33,7 @@ class Rendered(NamedTuple):
     stopped: str = ""
     placeholder: bool = False  # it only shows how the input was read
     warnings: tuple[str, ...] = ()
-    is_list: bool = False  # so that it is no answer unless the job ends
+    is_list: bool = False  # so that it is no answer unless the question ends
     origin: bytes = b""  # beside an object: the problem that it answers
 
 

@@ -1,4 +1,4 @@
-"""The time budget: jobs run in worker processes, which are killed when time is up and reused otherwise.
+"""The time budget: questions run in worker processes, which are killed when time is up and reused otherwise.
 
 A thread cannot be stopped and a signal cannot interrupt FLINT, but a process can always be killed.
 """
@@ -144,8 +144,8 @@ def checked_timeout(seconds: object) -> float:
 def run(request: Request, progress: Callable[[str], None] | None = None, start: float | None = None) -> Outcome:
     """Serve the request within its timeout, which counts from `start` or from now.
 
-    `progress` is called a few times a second with the job's last line.
-    A KeyboardInterrupt, from Ctrl-C or from `progress`, ends the job and is reported in the outcome.
+    `progress` is called a few times a second with the question's last line.
+    A KeyboardInterrupt, from Ctrl-C or from `progress`, ends the question and is reported in the outcome.
     """
     end = (start or time.monotonic()) + checked_timeout(request.timeout)
     try:
@@ -170,10 +170,10 @@ def run(request: Request, progress: Callable[[str], None] | None = None, start: 
     return outcome
 
 
-def warm(job: str | None, progress: Callable[[str], None] | None = None) -> None:
+def warm(question: str | None, progress: Callable[[str], None] | None = None) -> None:
     """Start a worker, if none is free, so that its imports are not charged to the next problem's budget."""
     if not _idle:
-        run(Request(job, None, {}, {}, START_UP, views=()), progress)
+        run(Request(question, None, {}, {}, START_UP, views=()), progress)
 
 
 def _folder() -> str | None:
@@ -184,7 +184,7 @@ def _folder() -> str | None:
 
 
 def _listen(worker: Worker, outcome: Outcome, end: float, progress: Callable[[str], None]) -> bool:
-    """Fill in the outcome, and say whether the worker is fit for another job."""
+    """Fill in the outcome, and say whether the worker is fit for another question."""
     line = "reading the problem"
     while (left := end - time.monotonic()) > 0:
         progress(line)

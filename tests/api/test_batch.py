@@ -12,7 +12,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
 import sympy as sp
-from toy_jobs.running import TESTS, eventually, running, start
+from toy_questions.running import TESTS, eventually, running, start
 
 import helmholtz
 from helmholtz.api import calling
@@ -22,8 +22,8 @@ NAP = "x'' = a_nap + b_answer + k"
 
 
 @pytest.fixture(autouse=True)
-def toy_jobs(monkeypatch, tmp_path):
-    monkeypatch.setattr(calling, "JOBS", "toy_jobs")
+def toy_questions(monkeypatch, tmp_path):
+    monkeypatch.setattr(calling, "QUESTIONS", "toy_questions")
     monkeypatch.chdir(tmp_path)
 
 

@@ -8,7 +8,7 @@ import sys
 from dataclasses import fields
 
 import pytest
-from toy_jobs.running import running, start
+from toy_questions.running import running, start
 
 import helmholtz
 from helmholtz.api import calling
@@ -23,9 +23,9 @@ from helmholtz.runtime import worker
 
 @pytest.fixture
 def run(monkeypatch, capsys, tmp_path):
-    monkeypatch.setattr(calling, "JOBS", "toy_jobs")
+    monkeypatch.setattr(calling, "QUESTIONS", "toy_questions")
     monkeypatch.chdir(tmp_path)
-    worker.warm("toy_jobs.solve")
+    worker.warm("toy_questions.solve")
     return lambda *words: (main([str(word) for word in words]), *capsys.readouterr())
 
 

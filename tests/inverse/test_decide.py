@@ -25,7 +25,7 @@ from helmholtz.mechanics.construction import plain_system
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.decide import decide
 from helmholtz.pde.verdict import THOROUGH
-from helmholtz.questions import decide as job
+from helmholtz.questions import decide as question_module
 from helmholtz.reading.problems import read_problem
 
 CASES = Path(__file__).parents[2] / "cases"
@@ -40,7 +40,7 @@ def decided(source=None, effort=THOROUGH, **keys):
 
 
 def result(source=None, **keys):
-    *_, last = job.run(read_problem(source, **keys))
+    *_, last = question_module.run(read_problem(source, **keys))
     return last
 
 

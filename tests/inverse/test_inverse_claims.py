@@ -9,10 +9,11 @@ from helmholtz.algebra.matrices import array
 from helmholtz.claims.check import check
 from helmholtz.errors import CheckFailed
 from helmholtz.inverse.answer import Witness
-from helmholtz.inverse.claims import Decided, IsLagrangian
 from helmholtz.inverse.claims.comparison import AreRelated, IsGauge
+from helmholtz.inverse.claims.lagrangians import IsLagrangian
 from helmholtz.inverse.claims.multipliers import IsMultiplier
 from helmholtz.inverse.claims.solution import IsQuadrature
+from helmholtz.inverse.claims.verdict import Decided
 from helmholtz.inverse.equivalence import relate
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.solve import decisions

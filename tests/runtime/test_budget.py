@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from sympy import ImmutableMatrix, Symbol
-from toy_jobs.running import eventually, running, start
+from toy_questions.running import eventually, running, start
 
 import helmholtz
 from helmholtz.api import calling
@@ -17,9 +17,9 @@ from helmholtz.runtime import worker
 
 
 @pytest.fixture(autouse=True)
-def toy_jobs(monkeypatch):
-    monkeypatch.setattr(calling, "JOBS", "toy_jobs")
-    worker.warm("toy_jobs.solve")
+def toy_questions(monkeypatch):
+    monkeypatch.setattr(calling, "QUESTIONS", "toy_questions")
+    worker.warm("toy_questions.solve")
 
 
 def test_a_worker_is_reused_and_knows_its_deadline():
@@ -117,7 +117,7 @@ def test_relative_paths_follow_the_callers_folder(tmp_path, monkeypatch):
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_a_forked_child_has_its_own_worker():
     code = (
-        "import os, sys, helmholtz; from helmholtz.api import calling; calling.JOBS = 'toy_jobs'\n"
+        "import os, sys, helmholtz; from helmholtz.api import calling; calling.QUESTIONS = 'toy_questions'\n"
         "ask = lambda: helmholtz.solve(\"x'' = 0\").pid\n"
         "mine = ask()\n"
         "if not os.fork(): sys.exit(ask() == mine)\n"

@@ -65,7 +65,7 @@ def tasks(problems: Any, command: str, grid: Mapping[Any, Any], keys: dict[str, 
     made: dict[object, Task] = {}
     for number, source in enumerate(sources):
         file, content = (str(source), _content(source)) if isinstance(source, Path) else (None, None)
-        request = calling.request(VERBS[command], source, keys, timeout)._replace(views=("json",))
+        request = calling.request_for(VERBS[command], source, keys, timeout)._replace(views=("json",))
         for values in itertools.product(*axes.values()):
             point = dict(zip(axes, values))
             at_point = {**request.keys, "values": {**keys.get("values", {}), **point}} if point else request.keys
@@ -156,11 +156,11 @@ def _spaced(name: str, text: str) -> list[str]:
 
 
 def perform(task: Task, progress: Callable[[str], None] | None = None) -> Record:
-    """One line of the output. The job runs in this process's worker, so its crash spares the executor."""
+    """One line of the output. The question runs in this process's worker, so its crash spares the executor."""
     if task.refusal:
         return line(task, Status.BAD_INPUT, error=task.refusal)
     request = task.request
-    worker.warm(request.job, progress)
+    worker.warm(request.question, progress)
     start = time.perf_counter()
     if task.content is None or task.content == _content(request.source):
         outcome = worker.run(request, progress)

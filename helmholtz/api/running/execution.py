@@ -54,13 +54,13 @@ def _request(data: bytes) -> Request:
 
 def _execute(request: Request, reply: Reply) -> None:
     if not request.views:
-        import_module(request.job or __name__)
+        import_module(request.question or __name__)
         return
     problem = read_problem(request.source, highest_order(request.verb.form), **request.keys)
-    if request.job is None:
+    if request.question is None:
         reply("answer", Rendered({"object": dumps(problem)}, Status.ANSWERED))
         return
-    asking = Asking(request.job, request.verb.form, *_with_arguments(request, problem), request.where)
+    asking = Asking(request.question, request.verb.form, *_with_arguments(request, problem), request.where)
     posed, origin = None, b""
     for item in asking:
         if isinstance(item, str):

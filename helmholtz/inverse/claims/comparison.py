@@ -13,7 +13,7 @@ from helmholtz.claims.region import Region
 from helmholtz.claims.validity import off_jumps, where_defined
 from helmholtz.claims.writing import Writer
 from helmholtz.inverse.answer import Witness
-from helmholtz.inverse.claims import elements_of
+from helmholtz.inverse.claims.lagrangians import elements_of
 from helmholtz.inverse.equivalence import Relation, any_nonzero, constant_ratio, restricted_cartan_form
 from helmholtz.inverse.reasons import MayBeCloser
 from helmholtz.mechanics.evolution import EvolutionSpace

@@ -16,7 +16,7 @@ from helmholtz.claims.validity import off_jumps, where_defined, where_real
 from helmholtz.claims.writing import Writer
 from helmholtz.errors import Undecided
 from helmholtz.inverse.answer import Witness
-from helmholtz.inverse.claims import elements_of
+from helmholtz.inverse.claims.lagrangians import elements_of
 from helmholtz.inverse.question import witness_of
 from helmholtz.inverse.search import Solved
 from helmholtz.mechanics.construction import plain_system

@@ -18,7 +18,8 @@ from helmholtz.claims.validity import generically
 from helmholtz.claims.writing import Writer
 from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.inverse.answer import General
-from helmholtz.inverse.claims import conditions_of, equations_of, has_firm_freedom
+from helmholtz.inverse.claims.lagrangians import equations_of
+from helmholtz.inverse.claims.verdict import conditions_of, has_firm_freedom
 from helmholtz.inverse.formulations.base import OnMultiplier
 from helmholtz.inverse.general import has_regular_member, pointwise_rank
 from helmholtz.inverse.multiplier import helmholtz_conditions

@@ -15,7 +15,7 @@ from helmholtz.claims.validity import off_jumps
 from helmholtz.claims.writing import Form, Writer
 from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.inverse.answer import Family, Witness
-from helmholtz.inverse.claims import IsLagrangian, write_sum
+from helmholtz.inverse.claims.lagrangians import IsLagrangian, write_sum
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.written import asymmetries, is_euler_lagrange_as_written
 from helmholtz.mechanics.problem import Problem

@@ -32,12 +32,17 @@ def until(end: float) -> AbstractContextManager[object]:
 
 
 class Asking:
-    """`job` names the question's module. `where` is assumed already, but not by the user: each headline names it."""
+    """`question` names its module. `where` is assumed already, but not by the user: each headline names it."""
 
     def __init__(
-        self, job: str, form: Form, problem: Problem, arguments: Mapping[str, Expr | None], where: Iterable[Basic] = ()
+        self,
+        question: str,
+        form: Form,
+        problem: Problem,
+        arguments: Mapping[str, Expr | None],
+        where: Iterable[Basic] = (),
     ) -> None:
-        self._job, self._form, self._arguments = job, form, arguments
+        self._question, self._form, self._arguments = question, form, arguments
         self._where = [r for r in (r.xreplace(problem.values) for r in where) if r.free_symbols]
         self.posed = problem  # as the question gets it, once there is an answer
         self.best: Result | None = None
@@ -68,11 +73,11 @@ class Asking:
         return Origin(read, self.posed)
 
     def _located(self) -> Iterator[Result | SystemView | str]:
-        job = import_module(self._job)
+        question = import_module(self._question)
         problem, root = on_branch(self.posed)
         is_solved = problem.equations != self.posed.equations
         self.posed = posed_for(self._form, problem, self._arguments.values())
-        for item in sides.run(Rounding(job, self._form, self._arguments), self.posed):
+        for item in sides.run(Rounding(question, self._form, self._arguments), self.posed):
             if isinstance(item, Result):
                 item = item._on_a_root() if is_solved else item
                 if chosen := (*self._where, *root, *sheets(self.posed, item.system.constraints)):

@@ -38,15 +38,15 @@ LONG = 100  # a numerator or denominator from which a number may have come from 
 class Rounding:
     """A question whose answers say what was made of the decimals, and withhold what may rest on their rounding."""
 
-    job: ModuleType
+    module: ModuleType
     form: Form
     arguments: Mapping[str, Expr | None]
 
     def answers(self, problem: Problem) -> Iterator[Item]:
-        return self._tested(problem, self.job.run(problem, **self.arguments), self.form.fits)
+        return self._tested(problem, self.module.run(problem, **self.arguments), self.form.fits)
 
     def first_answer(self, problem: Problem) -> Iterator[Item]:
-        results = (item for item in self.job.run(problem, **self.arguments) if isinstance(item, Result))
+        results = (item for item in self.module.run(problem, **self.arguments) if isinstance(item, Result))
         return self._tested(problem, islice(results, 1), fits=False)
 
     def _tested(self, problem: Problem, items: Iterator[Item], fits: bool) -> Iterator[Item]:
@@ -80,7 +80,7 @@ class _Doubts:
             and last.standing is Standing.NO
             and (lesser := self._withheld(last, doubted)).standing is not Standing.NO
         ):
-            yield self.question.job.with_fit(self.problem, self._noted(lesser))
+            yield self.question.module.with_fit(self.problem, self._noted(lesser))
 
     @cached_property
     def _doubtful(self) -> list[Rounded]:
@@ -137,7 +137,7 @@ class _Doubts:
         """The question is asked again, only until it makes that claim."""
         move = _Mover(self._doubtful, seed)
         arguments = {name: x and move(x) for name, x in self.question.arguments.items()}
-        with closing(self.question.job.run(self._problems[seed], **arguments)) as items:
+        with closing(self.question.module.run(self._problems[seed], **arguments)) as items:
             for item in items:
                 if isinstance(item, Result) and (found := _like(claim, item)[place:]):
                     return found[0]

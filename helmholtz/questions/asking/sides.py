@@ -1,6 +1,6 @@
 """Where an answer holds: on which sides of each abs and sign, and on which branch of each root.
 
-A job runs in one field, whose roots follow one real point. This module runs it on the other sides too, and puts
+A question runs in one field, whose roots follow one real point. This module runs it on the other sides too, and puts
 into the headline whatever narrows the region that the user stated.
 """
 

@@ -1,4 +1,4 @@
-"""Running the command with the toy jobs in place of the real ones."""
+"""Running the command with the toy questions in place of the real ones."""
 
 import os
 import subprocess
@@ -10,7 +10,8 @@ TESTS = Path(__file__).parent.parent
 MAIN = (
     # A shell's background job inherits an ignored SIGINT, and the tests of Ctrl-C must pass there too.
     "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
-    "import sys; from helmholtz.api import calling; from helmholtz.cli.main import main; calling.JOBS = 'toy_jobs'; "
+    "import sys; from helmholtz.api import calling; from helmholtz.cli.main import main; "
+    "calling.QUESTIONS = 'toy_questions'; "
     "status = main(); assert 'sympy' not in sys.modules; sys.exit(status)"
 )
 

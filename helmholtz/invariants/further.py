@@ -1,0 +1,56 @@
+"""What other searches add to the integrals and the symmetries of Noether's theorem."""
+
+from collections.abc import Sequence
+
+from helmholtz.algebra.element import Element
+from helmholtz.algebra.matrices import gradient
+from helmholtz.invariants.integrals import Integrals
+from helmholtz.invariants.noether import Integral, in_scale_of, trace_integrals
+from helmholtz.invariants.on_sheet import OnSheet
+from helmholtz.invariants.reasons import FromEquations, FromTrace
+from helmholtz.invariants.symmetries import Symmetry, independent, keeps_walls, point_symmetries
+from helmholtz.mechanics.system import System
+
+
+def further_integrals(system: System, state: OnSheet, lagrangian: Element, known: Sequence[Integral]) -> list[Integral]:
+    """Those that come from no point symmetry, as the Runge-Lenz vector does."""
+    space, values = system.space, [integral.value for integral in known]
+    found = Integrals(state, list(gradient(space.restrict(lagrangian), space.free_velocities)))
+    found.add(values)
+    count = len(found.found)
+    return [Integral(f, FromEquations(k)) for f, k in found.searched().found[count:]]
+
+
+def new_traces(
+    system: System, first: Element, second: Element, known: Sequence[Integral], index: int
+) -> list[Integral]:
+    """Those that are functionally independent of the known integrals and of each other."""
+    values, found = [integral.value for integral in known], []
+    state = OnSheet.of(system)
+    rank = state.rank(values)
+    for k, trace in enumerate(trace_integrals(system, first, second), 1):
+        if state.is_integral(trace) and state.rank([*values, trace]) > rank:
+            values, rank = [*values, trace], rank + 1
+            found.append(Integral(trace, FromTrace(index, k)))
+    return found
+
+
+def all_symmetries(
+    state: OnSheet, noether: Sequence[Integral], known: Sequence[Element]
+) -> list[tuple[Symmetry, Integral | None]]:
+    """Independent ones. Noether's come first, each with its integral in the scale of the `known` ones."""
+    scaled = [in_scale_of(state, integral, known) for integral in noether]
+    others = point_symmetries(state)
+
+    def is_symmetry(y: Symmetry) -> bool:
+        """Under constraints or forces, the field of an integral need not be one."""
+        if not keeps_walls(state, y):
+            return False
+        return state.system.is_free or len(independent(state, [*others, y])) == len(others)
+
+    pairs: list[tuple[Symmetry, Integral | None]]
+    pairs = [
+        (integral.generator, integral) for integral in scaled if integral.generator and is_symmetry(integral.generator)
+    ]
+    pairs += [(y, None) for y in others]
+    return [pairs[k] for k in independent(state, [y for y, _ in pairs])]

@@ -1,1 +1,0 @@
-"""Jobs that misbehave on request, for testing everything around the mathematics."""

@@ -1,0 +1,1 @@
+"""Questions that misbehave on request, for testing everything around the mathematics."""
