@@ -4,8 +4,8 @@ A motion stays where Pontryagin's function is stationary, so the rates of those 
 condition fixes the rate of a velocity or control, or is a new constraint, whose rate must vanish in turn.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import combinations
 
 from sympy import Symbol
@@ -40,13 +40,15 @@ class ConstraintAlgorithm:
         self.drift = VectorField(self.field, {**system.space.coasting.components, **vakonomic.adjoint_rates})
         self.primary = [*vakonomic.stationarity, *system.space.relations.functions]
         self.input_rates = tuple(map(dot, self.inputs))
+        self.derived: list[Element] = []  # the constraints that the rounds have added
 
-    def final_sets(self) -> Iterator[FinalSet]:
+    @cached_property
+    def final_sets(self) -> list[FinalSet]:
         """Together they hold every motion, but for those that stay where a rank drops."""
         poles = divisors([*self.primary, *self.drift.components.values()])
         whole = ParameterSpace(self.field, self.state).whole
-        for locus in refine(whole.excluding(poles), self.primary, smooth=True):
-            yield from self._stabilised(locus, len(self.state))
+        parts = refine(whole.excluding(poles), self.primary, smooth=True)
+        return [final for part in parts for final in self._stabilised(part, len(self.state))]
 
     def _stabilised(self, locus: Locus, rounds: int) -> list[FinalSet]:
         """Each round lowers the dimension, so there are no more of them than variables."""
@@ -55,6 +57,7 @@ class ConstraintAlgorithm:
                 fixed, new = self._tangency(locus, relations)
                 if not new:
                     return [self._final(locus, fixed)]
+                self.derived += new
                 parts = refine(locus, new, smooth=True)
                 return [final for part in parts for final in self._stabilised(part, rounds - 1)]
         return [] if self._is_plainly_empty(locus) else [FinalSet(locus, settled=False)]

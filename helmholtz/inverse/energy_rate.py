@@ -13,28 +13,36 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import as_generator, local_sign, odd_powers
 from helmholtz.algebra.matrices import Array, array, hessian
 from helmholtz.algebra.sampling import leaves
-from helmholtz.algebra.tidy import tidy
 from helmholtz.algebra.univariate import homogeneous_part
+from helmholtz.claims.check import check
 from helmholtz.errors import InputError
 from helmholtz.inverse.answer import Witness
+from helmholtz.inverse.claims.remarks import IsEnergyRate
 from helmholtz.inverse.reasons import EnergyRate
 from helmholtz.inverse.rest import by_constants
 from helmholtz.mechanics.evolution import EvolutionSpace
+from helmholtz.mechanics.system import System
 from helmholtz.pde.trials import generators_in
 
 INCREASING = (sp.tanh, sp.atan, sp.erf, sp.sinh, sp.asinh, sp.atanh, sp.exp, sp.log, sp.sign)
 PROOF_WORK = 300_000  # for the sign of a rate in such functions: a fraction of a second
 
 
-def energy_remark(space: EvolutionSpace, witness: Witness, forces: Array | None) -> EnergyRate:
+def energy_remarks(system: System, witness: Witness, forces: Array | None) -> tuple[EnergyRate, ...]:
     """Whether the energy u.dL/du - L can only fall. `forces` are all that L does not carry, reactions included."""
-    field, u = space.field, space.free_velocities
+    space, field = system.space, system.field
     rate = -space.restrict(witness.lagrangian.diff(space.time))
     if forces is not None:
         rate += field.dot(zip(space.rates, map(space.restrict, forces)))
+    with attempt("the rate of the energy"):
+        return (_with_sign(space, rate, check(IsEnergyRate(system, witness, rate)).statement),)
+    return ()
+
+
+def _with_sign(space: EvolutionSpace, rate: Element, shown: Expr) -> EnergyRate:
+    field = space.field
     if not rate:
-        return EnergyRate(sp.S.Zero)
-    shown = tidy(rate, u)
+        return EnergyRate(shown)
     if _never_negative(space, -rate) or _never_negative_in_bounds(space, -shown):
         constants = sorted(rate.symbols - set(space.variables), key=str)
         return EnergyRate(shown, True, tuple(c < 0 if -field(c) in field.signs else c > 0 for c in constants))

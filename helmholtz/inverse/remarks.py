@@ -9,7 +9,7 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.tidy import tidy
 from helmholtz.geometry.jets import dot
 from helmholtz.inverse.answer import Witness
-from helmholtz.inverse.energy_rate import energy_remark
+from helmholtz.inverse.energy_rate import energy_remarks
 from helmholtz.inverse.extension import with_dissipation
 from helmholtz.inverse.reasons import FrictionOffConstraints, Holonomy, NoReactions, Reactions, SolvingFails
 from helmholtz.mechanics.evolution import EvolutionSpace
@@ -23,7 +23,7 @@ def remarks(system: System, witnesses: Sequence[Witness]) -> tuple[Reason, ...]:
     found = [*constraint_remarks(space), *_reactions(system, witnesses)] if space.psi else []
     for first in witnesses[:1]:
         if first.dissipation is not None and not system.extension:
-            found.append(energy_remark(space, first, system.euler_lagrange(first.lagrangian)))
+            found += energy_remarks(system, first, system.euler_lagrange(first.lagrangian))
         elif first.dissipation is None and system.extension:
             with attempt("a D off the constraints"):
                 friction = with_dissipation(system, first.lagrangian).dissipation or space.field.zero

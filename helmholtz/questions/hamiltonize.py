@@ -143,7 +143,7 @@ def _by_time_alone(problem: Problem, view: SystemView, reduction: Reduction) -> 
     )
     fields = reduced.statement | verdict.statement | measure.statement
     fields["bracket"] = Bracket(fields["bracket"], bracket.variables, problem.moving)
-    yield (answer := Hamiltonization(system=view, **fields, _is_chaplygin=reduction.is_chaplygin, _claims=claims))
+    yield (answer := Hamiltonization(system=view, **fields, _claims=claims))
     if (n := multiplier.function) is not None and reduction.is_chaplygin:
         changed = check(InNewTime(reduction, n, time_change(reduction, n)))
         yield (answer := replace(answer, **changed.statement, _claims=(*claims, changed)))

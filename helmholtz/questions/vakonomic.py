@@ -40,8 +40,9 @@ def run(problem: Problem) -> Iterator[VakonomicEquations | Reason]:
     if not vakonomic.flow:
         yield Stabilising()
         algorithm = ConstraintAlgorithm(vakonomic)
-        parts = [check(claims.IsFinal(algorithm, final)) for final in algorithm.final_sets()]
-        yield (answer := _with(answer, *parts, final_constraints=[Extremals(**part.statement) for part in parts]))
+        parts = [check(claims.IsFinal(algorithm, final)) for final in algorithm.final_sets]
+        grounds = parts or [check(claims.NoMotion(algorithm))]
+        yield (answer := _with(answer, *grounds, final_constraints=[Extremals(**part.statement) for part in parts]))
     elif claim := claims.hamiltonian(vakonomic):
         hamiltonian = check(claim)
         yield (answer := _with(answer, hamiltonian, hamiltonian=hamiltonian.statement))

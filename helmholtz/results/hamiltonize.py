@@ -73,7 +73,7 @@ class Hamiltonization(Result):
     verdict: str = claimed()
     by_time_alone: str | None = claimed(None)  # None if no reduction was named, and Chaplygin's does not close
     reason: str
-    class_: str | None = None  # the changes of time that `by_time_alone` is about
+    class_: str | None = claimed(None)  # the changes of time that `by_time_alone` is about
     reducing_multiplier: Expr | None = None  # None, with a yes, if no closed form was found or it takes a gauge
     obstruction: Expr | None = None  # with a no: a function that would have to vanish
     invariant_measure: bool | None = claimed(None)  # None if its absence may rest on rounding
@@ -90,7 +90,7 @@ class Hamiltonization(Result):
     structure: PoissonStructure | None = None
     second_structure: PoissonStructure | None = None  # compatible with the first
     tried: tuple[str, ...] = ()  # the reductions that gave no structure, each with the cause
-    _is_chaplygin: bool = False
+    _is_chaplygin: bool = claimed(False)  # then the want of a measure rules out every gauge too
 
     @property
     def standing(self) -> Standing:

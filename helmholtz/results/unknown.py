@@ -5,6 +5,7 @@ from typing import NoReturn, Self
 
 from sympy import Expr
 
+from helmholtz.claims.verified import claimed
 from helmholtz.errors import Undecided
 from helmholtz.reason import Reason
 from helmholtz.results.result import Result
@@ -19,7 +20,7 @@ class NoMethod(Reason):
 class Unknown(Result):
     """What a verb returns when it has no answer at all. It is false, and has no length and no other attribute."""
 
-    verdict: str = "unknown"
+    verdict: str = claimed("unknown")
     reason: str = ""
     lagrangians: tuple[Expr, ...] = ()
 

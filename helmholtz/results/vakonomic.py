@@ -80,8 +80,15 @@ class VakonomicEquations(Result):
     equations: tuple[Expr, ...] = ()  # (3.7)
     lagrange_multipliers: Table = field(default_factory=dict)  # the lambda of (3.7)
     nonholonomic: Comparison | None = None
+    _has_no_motion: bool = claimed(False)  # what an empty `final_constraints` says
+
+    def __post_init__(self) -> None:
+        vars(self).update(_has_no_motion=self.final_constraints is not None and not self.final_constraints)
+        super().__post_init__()
 
     def _without(self, field: str, decimals: Decimals) -> Self | None:
+        if field == "final_constraints":
+            return replace(self, final_constraints=None)
         if field != "included" or self.nonholonomic is None:
             return None
         return replace(self, nonholonomic=replace(self.nonholonomic, included=None, reason=NotCompared()))

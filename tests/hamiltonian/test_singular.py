@@ -1,9 +1,14 @@
 """The constraint algorithm, against singular arcs and constrained motions that are known by hand."""
 
+from dataclasses import replace
+
+import pytest
 import sympy as sp
 from brackets_reference import formula
 
 import helmholtz
+from helmholtz.errors import CheckFailed
+from helmholtz.questions import vakonomic
 
 DOUBLE_INTEGRATOR = {"controls": "u", "kinematics": ["x' = v", "v' = u"]}
 
@@ -68,3 +73,18 @@ def test_a_multiplier_as_a_coordinate_comes_out_as_the_centripetal_force():
     point = {"x": sp.Rational(3, 5), "y": sp.Rational(4, 5), "p_y": 3}  # on the circle, at the speed 5
     assert part.settled and part.zero[0].subs(point) == 0
     assert part.values["z"].subs(point) == -sp.Rational(25, 2)
+
+
+def test_no_motion_is_claimed_only_if_it_outlasts_the_rounding():
+    """The two equations of (x' - y')^2/2 + a*x + b*y add up to a + b = 0."""
+    doubted = helmholtz.vakonomic(lagrangian="(x' - y')^2/2 + 0.3333*x - y/3")
+    assert doubted.final_constraints is None and "no motion" not in str(doubted)
+    assert "whether there is any motion" in doubted.warnings[0]
+    assert final(lagrangian="(x' - y')^2/2 + x/3 - y/3")
+    assert final(lagrangian="(x' - y')^2/2 + 0.4142*x + y") == ()
+
+
+def test_no_motion_needs_a_claim():
+    *_, result = vakonomic.run(helmholtz.load(**DOUBLE_INTEGRATOR, lagrangian="x^2/2"))
+    with pytest.raises(CheckFailed):
+        replace(result, final_constraints=())

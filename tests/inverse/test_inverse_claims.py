@@ -12,6 +12,7 @@ from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.claims.comparison import AreRelated, IsGauge
 from helmholtz.inverse.claims.lagrangians import IsLagrangian
 from helmholtz.inverse.claims.multipliers import IsMultiplier
+from helmholtz.inverse.claims.remarks import IsEnergyRate
 from helmholtz.inverse.claims.solution import IsQuadrature
 from helmholtz.inverse.claims.verdict import Decided
 from helmholtz.inverse.equivalence import relate
@@ -21,6 +22,8 @@ from helmholtz.pde.verdict import EXACT, Decision
 from helmholtz.questions import solve
 from helmholtz.reading import limits
 from helmholtz.reading.problems import read_problem
+from helmholtz.results.system import SystemView
+from helmholtz.results.unknown import Unknown
 from helmholtz.views import written_decimals
 
 t, x, u = sp.symbols("t x x_dot")
@@ -82,3 +85,17 @@ def test_a_solution_holds_nothing_unchecked(change):
 
 def test_the_file_of_an_extension_has_no_decimal_too_long_to_read():
     assert written_decimals.DIGITS == limits.DIGITS
+
+
+def test_the_rate_of_the_energy_is_checked_along_the_motion():
+    """Multiply x'' + 3*x' + x = 0 by x'."""
+    system = Question.of(read_problem("x'' + 3*x' + x = 0", dissipative=True)).system
+    witness = Witness(system.field((u**2 - x**2) / 2), system.field(-3 * u**2 / 2))
+    assert check(IsEnergyRate(system, witness, system.field(-3 * u**2))).statement == -3 * u**2
+    with pytest.raises(CheckFailed):
+        check(IsEnergyRate(system, witness, system.field(-3 * u**2 / 2)))
+
+
+def test_an_unknown_cannot_hold_a_verdict():
+    with pytest.raises(CheckFailed):
+        Unknown(system=SystemView(), verdict="variational")

@@ -81,7 +81,11 @@ class InvariantMeasure(_OfScaling):
     def statement(self, write: Writer) -> Fields:
         f = self.scaling.function
         density = None if f is None else write.aside(f, (), tidy)
-        return {"invariant_measure": not self.scaling.obstruction, "density": density}
+        return {
+            "invariant_measure": not self.scaling.obstruction,
+            "density": density,
+            "_is_chaplygin": self.reduction.is_chaplygin,
+        }
 
     def denials(self, statement: Fields) -> Collection[str]:
         return ["invariant_measure"] if self.scaling.obstruction else []
@@ -89,7 +93,7 @@ class InvariantMeasure(_OfScaling):
 
 @dataclass(frozen=True, eq=False)
 class InNewTime(Claim[Fields]):
-    """In the time tau, the reduced motion of a Chaplygin system solves this Lagrangian's equations."""
+    """In the time tau, the reduced motion of a Chaplygin system solves this Lagrangian's equations; H is its energy."""
 
     reduction: Reduction
     multiplier: Element
@@ -99,7 +103,9 @@ class InNewTime(Claim[Fields]):
         system = self.reduction.phase.system
         on_shape = EvolutionSpace(system.field, system.space.time, self.reduction.shape, {})
         free = System.of_lagrangian(on_shape, self.changed.lagrangian)
-        return not any(retimed_euler_lagrange(free, system.regular_flow(), self.multiplier))
+        if any(retimed_euler_lagrange(free, system.regular_flow(), self.multiplier)):
+            return False
+        return self.changed.hamiltonian.subs(dict(zip(self.changed.momenta, free.momenta))) == free.energy
 
     def statement(self, write: Writer) -> Fields:
         phase, changed = self.reduction.phase, self.changed

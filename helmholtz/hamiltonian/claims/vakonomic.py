@@ -12,7 +12,7 @@ from helmholtz.algebra.matrices import jacobian
 from helmholtz.algebra.relations import Relations
 from helmholtz.claims.check import Affirmation, Claim, Definition, Fields
 from helmholtz.claims.legendre import IsEnergy
-from helmholtz.claims.readings import Nonzero
+from helmholtz.claims.readings import Nonzero, Readings, stays_nonzero
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import on_relations, relation, where_defined
 from helmholtz.claims.writing import Writer, quick
@@ -159,6 +159,30 @@ class IsFinal(Affirmation[Fields]):
             "rates": write.table(rates, (), quick),
             "arbitrary": final.arbitrary,
         }
+
+
+@dataclass(frozen=True, eq=False)
+class NoMotion(Claim[Fields]):
+    """The constraints and their rates have no common zero: exact elimination leaves no set."""
+
+    algorithm: ConstraintAlgorithm
+
+    def holds(self) -> bool:
+        return not self.algorithm.final_sets
+
+    def statement(self, write: Writer) -> Fields:
+        return {"_has_no_motion": True}
+
+    def denials(self, statement: Fields) -> Collection[str]:
+        return ["final_constraints"]
+
+    def is_firm(self, readings: Readings) -> bool:
+        """The contradiction rests on every constraint that led to it, so none may be made of rounding."""
+        algorithms = [self.algorithm, *(other.algorithm for other in readings.counterparts())]
+        constraints = [list(filter(None, [*a.primary, *a.derived])) for a in algorithms]
+        if len(set(map(len, constraints))) > 1:
+            return False
+        return all(stays_nonzero([{"constraint": c} for c in versions]) for versions in zip(*constraints))
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,7 @@ from helmholtz.algebra.pieces import aligned
 from helmholtz.inverse.answer import Combination, Witness
 from helmholtz.inverse.choose import natural_scale, orientation, regular_members, upright_signs
 from helmholtz.inverse.dissipation import shared_out
-from helmholtz.inverse.energy_rate import energy_remark
+from helmholtz.inverse.energy_rate import energy_remarks
 from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.formulations.base import Formulation
 from helmholtz.inverse.methods import Method, combinations
@@ -121,11 +121,11 @@ class AsTyped(Formulation):
         return _First(self)
 
     def remarks(self, witnesses: Sequence[Witness]) -> tuple[Reason, ...]:
-        plain = [] if self.question.is_free or len(self.space.free) > LONGEST_REMARK else witnesses[:1]
-        steady = [
-            w for w in plain if not any(p.dissipation or self.space.time in p.lagrangian.symbols for p in w.apart)
-        ]
-        return tuple(energy_remark(self.space, w, w.forces(self.system)) for w in steady)
+        if not witnesses or self.question.is_free or len(self.space.free) > LONGEST_REMARK:
+            return ()
+        first = witnesses[0]
+        is_steady = not any(part.dissipation or self.space.time in part.lagrangian.symbols for part in first.apart)
+        return energy_remarks(self.system, first, first.forces(self.system)) if is_steady else ()
 
     def _carrying(self, forces: dict[int, Any]) -> Witness:
         places = sorted({*forces, *(b for x in forces.values() for b in self.space.jets.places(x.symbols))})

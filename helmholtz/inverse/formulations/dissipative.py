@@ -8,7 +8,7 @@ from helmholtz.algebra.matrices import Array, gradient
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.choose import natural_scale
 from helmholtz.inverse.dissipation import dissipative_form
-from helmholtz.inverse.energy_rate import energy_remark
+from helmholtz.inverse.energy_rate import energy_remarks
 from helmholtz.inverse.formulations.base import OnMultiplier
 from helmholtz.inverse.formulations.helmholtz import (
     GENERAL,
@@ -74,4 +74,4 @@ class Dissipative(OnMultiplier):
         return Frictions(self)
 
     def remarks(self, witnesses: Sequence[Witness]) -> tuple[Reason, ...]:
-        return tuple(energy_remark(self.space, first, first.forces(self.system)) for first in witnesses[:1])
+        return energy_remarks(self.system, witnesses[0], witnesses[0].forces(self.system)) if witnesses else ()

@@ -6,7 +6,7 @@ import numpy as np
 
 from helmholtz.algebra.matrices import Array
 from helmholtz.inverse.answer import Witness
-from helmholtz.inverse.energy_rate import energy_remark
+from helmholtz.inverse.energy_rate import energy_remarks
 from helmholtz.inverse.formulations.base import OnMultiplier
 from helmholtz.inverse.formulations.helmholtz import GENERAL, HIGHER_METRIC, METRIC, PLAIN, POLYNOMIAL
 from helmholtz.inverse.methods import Method, polynomial
@@ -34,4 +34,4 @@ class Forced(OnMultiplier):
         return Preferred(self)
 
     def remarks(self, witnesses: Sequence[Witness]) -> tuple[Reason, ...]:
-        return tuple(energy_remark(self.space, first, self.system.forces) for first in witnesses[:1])
+        return energy_remarks(self.system, witnesses[0], self.system.forces) if witnesses else ()
