@@ -1,6 +1,8 @@
 """Where a claim holds."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
 
 from sympy import Basic, Gt, Lt, Ne
 
@@ -15,6 +17,10 @@ class Region:
     def __and__(self, other: "Region") -> "Region":
         conditions, where = (*self.conditions, *other.conditions), (*self.where, *other.where)
         return Region(_needed(conditions), _needed(where))
+
+    @classmethod
+    def common(cls, regions: Iterable["Region"]) -> "Region":
+        return reduce(cls.__and__, regions, cls())
 
     @classmethod
     def only(cls, *where: Basic) -> "Region":

@@ -12,7 +12,7 @@ from helmholtz.algebra.locus import Locus, maximal
 from helmholtz.claims.check import Claim, Fields
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import generically, subtracted
-from helmholtz.claims.writing import Writer
+from helmholtz.claims.writing import Writer, expanded
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.strata import Case
 from helmholtz.pde.verdict import USELESS_ERROR
@@ -105,11 +105,6 @@ class Tabulates(Covers):
 def maybe_empty(cases: Sequence[Case]) -> tuple[int, ...]:
     """The numbers of those that say something, and in which no real value was found."""
     return tuple(k for k, case in enumerate(cases, 1) if case.exists is not None and not case.locus.is_inhabited)
-
-
-def expanded(x: Element, _: Sequence[Symbol] = ()) -> Expr:
-    """The element itself, term by term."""
-    return x.expr()
 
 
 def _zero_with_all(polynomials: Sequence[Element], _: Sequence[Symbol]) -> Expr:

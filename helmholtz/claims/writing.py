@@ -20,6 +20,11 @@ def quick(x: Element, leading: Sequence[Symbol] = ()) -> Expr:
     return brief(x, leading, POLISHED)
 
 
+def expanded(x: Element, _: Sequence[Symbol] = ()) -> Expr:
+    """The element itself, term by term."""
+    return x.expr()
+
+
 class Writer:
     """Notes each formula that it gives out. A claim holds only where those that it `write`s are real and finite."""
 

@@ -292,7 +292,8 @@ class Proposed(Claim[Fields]):
         sheets = self.state.sheets
         if sheets.is_nonzero(rate := self.state.whole.flow(self.value)):
             return {"rate": min(rate, sheets.relations.reduce(rate), key=lambda x: x.size)}
-        return dict(zip(["jump"], (wall for wall, is_crossed in self._steps if is_crossed)))
+        crossed = [wall for wall, is_crossed in self._steps if is_crossed]
+        return {"jump": crossed[0]} if crossed else {}
 
     @property
     def doubtful_walls(self) -> list[Element]:

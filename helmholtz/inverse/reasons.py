@@ -244,6 +244,10 @@ class NoneDefinite(Reason):
     has_constants: bool
 
 
+class SeekingLagrangian(Reason):
+    """Progress, of a verb that needs one and was given equations."""
+
+
 class Recovery(Reason):
     """The name of the step from a solution to its checked Lagrangian."""
 

@@ -7,13 +7,16 @@ branch, and may overflow, where those that were typed are real and finite.
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import sympy as sp
-from sympy import Expr, ImmutableMatrix, Symbol
+from numpy.typing import NDArray
+from sympy import Expr, ImmutableMatrix, S, Symbol
 from sympy.core.function import AppliedUndef
 
-from helmholtz.algebra.sampling import nodes
+from helmholtz.algebra.sampling import Sample, nodes
 from helmholtz.geometry.jets import dot
 from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.wide import Wide
 
 MOST_NODES = 2000  # distinct subexpressions of what SymPy is asked to differentiate
 
@@ -23,6 +26,32 @@ class Rates(NamedTuple):
     right: tuple[Expr, ...]
     mass: ImmutableMatrix  # that the last of `right` are still to be divided by
     region: tuple[Expr, ...] = ()  # positive where these formulas hold
+
+
+def evaluated(rates: Rates, state: Sequence[float], is_wide: bool) -> NDArray[np.float64] | None:
+    """None where floats do not suffice."""
+    point, n = dict(zip(rates.variables, state)), rates.mass.rows
+
+    def leaf(x: Expr) -> float:
+        return point[x] if x.is_Symbol else float(x.subs(point).evalf())  # an integral
+
+    at = Wide(leaf) if is_wide else Sample(leaf)
+    if any(float(at(x)) < 0 for x in rates.region):
+        return np.full(len(state) - 1, np.nan)
+    right = list(map(at, rates.right))
+    rows = [[*map(at, row), force] for row, force in zip(rates.mass.tolist(), right[-n:])]
+    if isinstance(at, Wide):  # an equation may be beyond the floats as a whole
+        sizes = (max((abs(x) for x in row[:-1] if x is not S.NaN), default=0) for row in rows)
+        rows = [[x / size if size else x for x in row] for row, size in zip(rows, sizes)]
+    elif not at.is_finite:
+        return None
+    values, system = np.array(right, dtype=float), np.array(rows, dtype=float)
+    if n > 0:
+        try:
+            values[-n:] = np.linalg.solve(system[:, :-1], system[:, -1])
+        except np.linalg.LinAlgError:  # the equations do not fix the accelerations at this point
+            values[-n:] = np.nan
+    return values
 
 
 def typed_rates(problem: Problem, variables: Sequence[Symbol]) -> Rates | None:

@@ -22,6 +22,7 @@ from helmholtz.inverse.damped import damped_form
 from helmholtz.inverse.extension import check_tangency
 from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.question import Question
+from helmholtz.inverse.reasons import SeekingLagrangian
 from helmholtz.inverse.supplied import with_lagrangian
 from helmholtz.mechanics.construction import plain_system
 from helmholtz.mechanics.lagrangian import discontinuities, k_matrix
@@ -32,7 +33,7 @@ from helmholtz.questions.asking.strangers import check_no_accelerations
 from helmholtz.questions.checks import cross_checks
 from helmholtz.questions.echo import system_view
 from helmholtz.reason import Reason
-from helmholtz.results.analyze import Analysis, SeekingFurther, SeekingLagrangian, SeekingSymmetries, SeekingTraces
+from helmholtz.results.analyze import Analysis, SeekingFurther, SeekingSymmetries, SeekingTraces
 from helmholtz.results.system import SystemView
 
 LARGEST_SEARCHED = 4  # degrees of freedom up to which alternative Lagrangians are looked for

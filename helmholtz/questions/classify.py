@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache, reduce
+from functools import cache
 from typing import Any
 
 from helmholtz.algebra.budget import attempt
@@ -102,7 +102,7 @@ class _Tables:
                 judged["freedom"] = case.freedom
                 claims.append(check(Settled(case, judged)))
             claims += [values, *row.lagrangians]
-            own = reduce(Region.__and__, (shown.region for shown in row.lagrangians), Region())
+            own = Region.common(shown.region for shown in row.lagrangians)
             yield Stratum(
                 case=row.number,
                 **values.statement,

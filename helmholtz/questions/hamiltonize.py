@@ -18,6 +18,7 @@ from helmholtz.hamiltonian.proposal import ForFlow, ForSystem, Momenta, parts_of
 from helmholtz.hamiltonian.reduction import Reduction, adapted_to, is_posed_for_bracket, reduction_of
 from helmholtz.hamiltonian.scaling import invariant_density, reducing_multiplier
 from helmholtz.inverse.own import with_own_lagrangian
+from helmholtz.inverse.reasons import SeekingLagrangian
 from helmholtz.inverse.state_space import phase_of
 from helmholtz.inverse.supplied import with_lagrangian
 from helmholtz.mechanics.construction import forward_system, plain_system
@@ -38,7 +39,6 @@ from helmholtz.results.hamiltonize import (
     NotChaplygin,
     NothingToCheck,
     SeekingGauge,
-    SeekingLagrangian,
 )
 from helmholtz.results.status import Standing
 from helmholtz.results.system import SystemView

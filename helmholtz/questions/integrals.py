@@ -105,9 +105,9 @@ class _Finder:
     def results(self) -> Iterator[FirstIntegrals]:
         """Each with what has been abandoned by then."""
         for result in self._stages():
-            abandoned = self._abandoned(result)
-            yield (told := replace(result, abandoned=abandoned) if abandoned else result)
-        if (abandoned := self._abandoned(result)) != told.abandoned:
+            told = self._abandoned(result)
+            yield replace(result, abandoned=told) if told else result
+        if (abandoned := self._abandoned(result)) != told:
             yield replace(result, abandoned=abandoned)
 
     def _abandoned(self, result: FirstIntegrals) -> tuple[Abandoned, ...]:

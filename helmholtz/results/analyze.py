@@ -15,10 +15,6 @@ from helmholtz.results.result import Result
 from helmholtz.results.rounding import Decimals
 
 
-class SeekingLagrangian(Reason):
-    pass
-
-
 class SeekingSymmetries(Reason):
     pass
 

@@ -16,10 +16,6 @@ from helmholtz.results.status import Standing
 from helmholtz.results.structure import PoissonStructure
 
 
-class SeekingLagrangian(Reason):
-    """Progress."""
-
-
 class SeekingGauge(Reason):
     """Progress."""
 

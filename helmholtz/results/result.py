@@ -7,7 +7,6 @@ import pickle
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
-from functools import reduce
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Self
 
@@ -74,7 +73,7 @@ class Result:
 
     def _settle(self) -> None:
         check_stated(self, (*self._claims, *self._parts))
-        region = self._region or reduce(Region.__and__, (claim.region for claim in self._claims), Region())
+        region = self._region or Region.common(claim.region for claim in self._claims)
         vars(self).update(assumptions=tuple(dict.fromkeys(region.conditions)), where=region.where)
 
     @property

@@ -15,7 +15,7 @@ from helmholtz.claims.check import Claim, Fields
 from helmholtz.claims.readings import Readings
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import generically
-from helmholtz.claims.writing import Writer
+from helmholtz.claims.writing import Writer, expanded
 from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.inverse.answer import General
 from helmholtz.inverse.claims.lagrangians import equations_of
@@ -131,7 +131,7 @@ class IsBasis(Claim[Fields]):
         return len(self.basis) == len(self.solutions) and all(map(self.posed.pde.is_solved_by, self.basis))
 
     def statement(self, write: Writer) -> Fields:
-        matrices = tuple(write.matrix(self.posed.multiplier.at(g), lambda x, _: x.expr()) for g in self.basis)
+        matrices = tuple(write.matrix(self.posed.multiplier.at(g), expanded) for g in self.basis)
         return {"basis": matrices, "degree": self.degree, "class_": self.posed.question.in_words()}
 
     def subject(self) -> Iterable[Element]:

@@ -5,7 +5,7 @@ from sympy import Symbol
 
 from helmholtz.invariants.reasons import FromTrace
 from helmholtz.mechanics.problem import Problem
-from helmholtz.results.analyze import Analysis, SeekingFurther, SeekingLagrangian, SeekingSymmetries, SeekingTraces
+from helmholtz.results.analyze import Analysis, SeekingFurther, SeekingSymmetries, SeekingTraces
 from helmholtz.views.answers import document, plots
 from helmholtz.views.answers.system import convention
 from helmholtz.views.checks import described, plots_of
@@ -13,7 +13,6 @@ from helmholtz.views.document import Block, Formula, Heading, Paragraph, Plot
 from helmholtz.views.wording import Words
 
 WORDS: Words = {
-    SeekingLagrangian: "looking for a Lagrangian",
     SeekingSymmetries: "looking for symmetries",
     SeekingTraces: "looking for the integrals of alternative Lagrangians",
     SeekingFurther: "looking for further integrals",

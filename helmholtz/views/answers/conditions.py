@@ -12,7 +12,8 @@ def _document(result: Conditions) -> Iterator[Block]:
     if result.connection is None and not result.unknowns:
         yield Paragraph("These are the forward equations. Conditions are posed in coordinates only.")
         return
-    yield from () if result.connection is None else _geometry(result)
+    if result.connection is not None:
+        yield from _geometry(result)
     yield from _conditions(result)
 
 

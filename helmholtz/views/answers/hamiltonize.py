@@ -15,7 +15,6 @@ from helmholtz.words import series
 
 FOUND = "a gauge or a further reduction gives a structure"
 WORDS: Words = {
-    records.SeekingLagrangian: "looking for a Lagrangian",
     records.SeekingGauge: "looking for a gauge and a reduction",
     records.SeekingStructure: lambda r: f"looking for a {'second' if r.is_second else 'Poisson'} structure",
     records.Generated: lambda r: (

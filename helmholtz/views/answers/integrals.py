@@ -43,7 +43,8 @@ def _first_integrals(result: FirstIntegrals) -> Iterator[Block]:
     if result.integrable:
         yield Paragraph("They make the system integrable, in Liouville's sense.")
     yield from _symmetries(result)
-    yield from special_integrals(result.strata, result.counted) if result.strata else ()
+    if result.strata:
+        yield from special_integrals(result.strata, result.counted)
 
 
 @document.register

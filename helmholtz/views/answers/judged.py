@@ -17,7 +17,8 @@ def judgement(result: Judged) -> Iterator[Block]:
     """What the verdict means; and under details, why."""
     yield headline("Verdict", result.verdict)
     if result.verdict == "unknown":
-        yield from [] if result.reason == result.stopped else [sentence(result.reason)]
+        if result.reason != result.stopped:
+            yield sentence(result.reason)
         return
     yield Paragraph(_MEANINGS[result.verdict], *_among(result), _count(result.freedom))
     if result.certificate and (error := result.certificate.get("error_probability")):

@@ -65,15 +65,18 @@ def _solution(result: Solution) -> Iterator[Block]:
         yield Paragraph("That leaves the known forces outside $L$. What follows needs no $D$, but holds them.")
     yield from map(abbreviated, _lagrangians(result))
     yield from (Formula(Symbol(name), value, "conserved") for name, value in result.names.items())
-    yield from map(abbreviated, _general(result.general) if result.general else ())
+    if result.general:
+        yield from map(abbreviated, _general(result.general))
     yield from map(abbreviated, _pairs(result.pair_integrals))
     if _has_more(result):
         yield Paragraph(f"There are more; `--at-least {len(result.lagrangians) + 1}` looks for them.")
     if result.remarks:
         yield Heading("Remarks")
         yield Items(list(map(Paragraph, result.remarks)))
-    yield from () if result._form_leads else form
-    yield from approximation(result.approximate) if result.approximate else ()
+    if not result._form_leads:
+        yield from form
+    if result.approximate:
+        yield from approximation(result.approximate)
     yield from described(result.cross_checks)
 
 

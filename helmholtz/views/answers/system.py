@@ -11,7 +11,8 @@ LONGEST_DERIVED = 300  # characters of an acceleration from a given Lagrangian, 
 
 
 def convention(system: SystemView) -> str:
-    return f"$d/d{system.time} dL/dq' - dL/dq = dD/dq'$".replace("dq", "dq" if system.time.name == "x" else "dx")
+    x = "q" if system.time.name == "x" else "x"
+    return f"$d/d{system.time} dL/d{x}' - dL/d{x} = dD/d{x}'$"
 
 
 def document(system: SystemView) -> Iterator[Block]:

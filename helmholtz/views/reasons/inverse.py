@@ -209,6 +209,7 @@ WORDS: Words = {
     reasons.Reactions: _reactions,
     reasons.ConservedLagrangian: "The first Lagrangian is conserved, so any function of it that is regular is one too.",
     reasons.TooFew: _too_few,
+    reasons.SeekingLagrangian: "looking for a Lagrangian",
     reasons.Recovery: "the Lagrangian of a multiplier",
     reasons.ToConnection: "the reduction of the conditions to ODEs",
     reasons.Sparsest: "This is the sparsest regular member that an $L1$ objective found in the family.",
