@@ -18,7 +18,8 @@ from helmholtz.mechanics.members import check_few_unknowns
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.strata import Case, Where
 from helmholtz.pde.verdict import EXACT, rounded_up
-from helmholtz.questions.asking.sides import MOST_WALLS, StatedRegion
+from helmholtz.questions.asking.sides import MOST_WALLS
+from helmholtz.questions.asking.stated import StatedRegion
 from helmholtz.questions.echo import system_view
 from helmholtz.results.classify import Classification, Disputed, MostMembers, OnSide, SidesDiffer, Stratum, Unsettled
 from helmholtz.results.strata import Confirming, MaybeEmpty, Pending, Solving, Splitting, Undefined

@@ -1,0 +1,164 @@
+"""The region that the user stated: its walls, its sides, and what of an answer narrows it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from itertools import product
+from typing import Any
+
+import sympy as sp
+from sympy import Expr
+from sympy.core.relational import Relational
+
+from helmholtz.algebra.anchor import Anchor
+from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.elementary import is_plainly_positive, local_sign
+from helmholtz.algebra.field import Field
+from helmholtz.algebra.sampling import nodes
+from helmholtz.claims.region import Region
+from helmholtz.claims.validity import relation
+from helmholtz.errors import InputError
+from helmholtz.geometry.jets import dot
+from helmholtz.mechanics.construction import plain_system
+from helmholtz.mechanics.problem import Problem, momentum
+from helmholtz.questions.echo import system_view
+from helmholtz.results.result import Result
+from helmholtz.results.system import SystemView
+
+Where = tuple[Relational, ...]
+
+
+@dataclass
+class StatedRegion:
+    """The points at which the user's assumptions hold, and at which all that was typed is real."""
+
+    problem: Problem
+    arguments: Sequence[Expr]
+
+    def __post_init__(self) -> None:
+        p = self.problem
+        self.variables = (p.time, *p.coordinates, *map(dot, p.coordinates), *p.velocities, *p.controls)
+        self._moving = {*self.variables, *map(momentum, self.variables)}
+        self.expressions = [*p.expressions(), *self.arguments]
+        self._allows = cache(self._has_point)
+
+    @cached_property
+    def anchor(self) -> Anchor:
+        return Anchor(self.variables, self.expressions, self.problem.assume)
+
+    @cached_property
+    def _system_alone(self) -> Anchor:
+        """A candidate that is real on a part of the region only is valid on that part at most."""
+        return Anchor(self.variables, self.problem.stated(), self.problem.assume)
+
+    @cached_property
+    def _given(self) -> set[Expr]:
+        """Sums that are positive wherever the system is real. A search for a point where one is not would be slow."""
+        return {sp.expand(x) for x in self._system_alone.conditions if x.is_Add and sp.count_ops(x) < 50}
+
+    @cached_property
+    def walls(self) -> list[Relational]:
+        """For each surface at which a formula changes, the side that holds the real point.
+
+        A root of a product changes where its factors do. That counts only in symbols that `assume` speaks of:
+        otherwise sqrt(k*x) is meant for positive k and x.
+        """
+        parts = sorted(filter(_has_branches, nodes(self.expressions)), key=sp.default_sort_key)
+        if not parts:
+            return []
+        field = Field(self.variables, assume=self.problem.assume)
+        field.anchor, mentioned = self.anchor, sp.Tuple(*self.problem.assume).free_symbols
+        for part in parts:
+            with attempt("the walls of a term"):
+                field(part)
+        kinks = [g.arguments[0] * local_sign(g.element) for g in field.ring.kinks]
+        branches = [x for x in field.signs if x.symbols & mentioned and self.anchor.allows(-x.expr())]
+        return [relation(sp.Gt, x) for x in [*kinks, *branches] if not is_plainly_positive(x)]
+
+    def sides(self) -> list[Where]:
+        """Those in which a point was found. The first holds the real point."""
+        choices = product(*((wall, wall.func(wall.rhs, wall.lhs, evaluate=False)) for wall in self.walls))
+        return [tuple(map(_as_written, side)) for side in choices if self.anchor.allows(*(r.gts - r.lts for r in side))]
+
+    @cached_property
+    def echo(self) -> SystemView:
+        """The system on all sides: solved for the accelerations if that can be done there, or else as typed."""
+        problem = self.problem
+        with attempt("the echo on all sides"), suppress(InputError):
+            stated = replace(problem, lagrangian=None) if problem.equations else problem
+            return system_view(problem, plain_system(stated))
+        return SystemView.of(problem)
+
+    def located(self, item: Result, side: Where = ()) -> Result:
+        """With the side in its headline, and each assumption on the variables that cuts off a part of the region."""
+        solved = self._discriminants(item.system.constraints)
+        defined = {x for verified in item._claims for x in verified.claim.defined_symbols()}
+        bounds = (a for a in item.assumptions if isinstance(a, Relational) and a.free_symbols.isdisjoint(defined))
+        where = [*side, *item.where, *(a for a in bounds if self._cuts_off(a, *solved))]
+        if not where:
+            return item
+        needed = list(distinct(where))
+        for r in [r for r in reversed(needed) if _is_strict(r) and len(needed) > 1]:
+            others = (o.gts - o.lts for o in needed if o is not r and _is_strict(o))
+            if not Anchor(self.variables, []).allows(r.lts - r.gts, *others):
+                needed.remove(r)
+        return item.on(Region(distinct([*where, *item.assumptions]), tuple(needed)))
+
+    def _discriminants(self, constraints: Mapping[str, Expr]) -> list[Expr]:
+        """Of the constraints that are quadratic in a dependent velocity: positive on them, so no restriction."""
+        velocities = self.problem.velocities or list(map(dot, self.problem.coordinates))
+        solved = {
+            u: psi for x, psi in constraints.items() for u in (sp.Symbol(x), dot(sp.Symbol(x))) if u in velocities
+        }
+        pairs = ((c, u) for c in self.problem.constraints for u in solved if c.is_polynomial(u) and c.diff(u, 2) != 0)
+        return [
+            (c.diff(u) ** 2 - 2 * c.diff(u, 2) * c).xreplace({**solved, u: sp.S.Zero})
+            for c, u in pairs
+            if c.diff(u, 3) == 0
+        ]
+
+    def _has_point(self, *positive: Expr) -> bool:
+        """With each constant of the sign that it has at the real point: no one means a negative mass."""
+        anchor, constants = self._system_alone, sp.Tuple(*positive).free_symbols - self._moving
+        return anchor.allows(*positive, *(c * sp.sign(anchor[c]) for c in sorted(constants, key=str)))
+
+    def _cuts_off(self, assumption: Any, *known: Expr) -> bool:
+        moving = _is_strict(assumption) and not assumption.free_symbols.isdisjoint(self._moving)
+        return (
+            moving
+            and sp.expand(assumption.gts - assumption.lts) not in self._given
+            and self._allows(assumption.lts - assumption.gts, *known)
+            # A part that lies wholly on one side of a relation has no point of it.
+            and all(
+                self._allows(assumption.lts - assumption.gts, *known, side)
+                for c in self.problem.relations
+                for side in (c, -c)
+            )
+        )
+
+
+def _has_branches(expr: Expr) -> bool:
+    return isinstance(expr, sp.Abs | sp.sign | sp.log | sp.asin | sp.acos) or (expr.is_Pow and not expr.exp.is_Integer)
+
+
+def _as_written(side: Relational) -> Relational:
+    return side.reversed if side.lhs.is_number else side
+
+
+def _is_strict(assumption: object) -> bool:
+    return isinstance(assumption, sp.Gt | sp.Lt)
+
+
+def is_same(first: Any, second: Any) -> bool:
+    if _is_strict(first) and _is_strict(second):
+        return bool(first.gts - first.lts == second.gts - second.lts)
+    return bool(first == second)
+
+
+def distinct(assumptions: Iterable[Any]) -> tuple[Any, ...]:
+    found: list[Any] = []
+    for assumption in assumptions:
+        if not any(is_same(assumption, known) for known in found):
+            found.append(assumption)
+    return tuple(found)
