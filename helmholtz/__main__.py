@@ -1,5 +1,17 @@
+"""The way into the command. Its worker takes longest to load, so it starts while the flags are still being read."""
+
 import sys
 
-from helmholtz.cli.main import main
+from helmholtz.runtime import worker
 
-sys.exit(main())
+
+def main() -> int:
+    if sys.argv[2:] and {"-h", "--help", "cases", "batch"}.isdisjoint(sys.argv):
+        worker.start_ahead()
+    from helmholtz.cli.main import main
+
+    return main()
+
+
+if __name__ == "__main__":
+    sys.exit(main())

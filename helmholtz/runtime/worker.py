@@ -170,6 +170,12 @@ def run(request: Request, progress: Callable[[str], None] | None = None, start: 
     return outcome
 
 
+def start_ahead() -> None:
+    """Start a worker without waiting for it. If that fails, the request that needs one will say why."""
+    with contextlib.suppress(OSError):
+        _idle.append(Worker())
+
+
 def warm(question: str | None, progress: Callable[[str], None] | None = None) -> None:
     """Start a worker, if none is free, so that its imports are not charged to the next problem's budget."""
     if not _idle:
