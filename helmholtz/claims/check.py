@@ -12,7 +12,7 @@ from helmholtz.claims.manifold import Manifold
 from helmholtz.claims.readings import Nonzero, Readings, stays_nonzero
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import between_limits, where_defined
-from helmholtz.claims.verified import Verified, facts, named_facts
+from helmholtz.claims.verified import Verified, facts, named_facts, roles
 from helmholtz.claims.writing import Writer
 from helmholtz.errors import CheckFailed
 
@@ -30,6 +30,10 @@ class Claim(ABC, Generic[T]):
     @abstractmethod
     def statement(self, write: Writer) -> T:
         """As users see it: a record, or a table of a record's fields. Every formula in it comes from `write`."""
+
+    def role(self) -> str:
+        """What its formulas are stated as, if the statement has no fields to say so."""
+        return ""
 
     def subject(self) -> Iterable[Element]:
         """What it is about, such as the equations. It holds only where these are defined, as its formulas are."""
@@ -84,7 +88,8 @@ def check(claim: Claim[T]) -> Verified[T]:
     region = where_defined([*claim.subject(), *write.elements]) & between_limits(formulas) & claim.region()
     region = manifold.within(region) if manifold else region
     verified = object.__new__(Verified)
-    vars(verified).update(claim=claim, statement=statement, region=region, facts=stated.union(named_facts(statement)))
+    stated = stated.union(named_facts(statement), roles(statement, claim.role()))
+    vars(verified).update(claim=claim, statement=statement, region=region, facts=stated)
     return verified
 
 
@@ -95,6 +100,10 @@ class Definition(Claim[T]):
     written: Callable[[Writer], T]
     granted: Region = Region()
     on: Manifold | None = None
+    defines: str = ""  # the role of a lone formula
+
+    def role(self) -> str:
+        return self.defines
 
     def holds(self) -> bool:
         return True

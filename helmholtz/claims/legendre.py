@@ -35,6 +35,9 @@ class IsEnergy(Claim[Expr]):
     def holds(self) -> bool:
         return self._branch is not None
 
+    def role(self) -> str:
+        return "hamiltonian"
+
     def statement(self, write: Writer) -> Expr:
         return write(self.hamiltonian, self.leading or tuple(self.momenta), self.form)
 

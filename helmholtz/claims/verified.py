@@ -1,10 +1,10 @@
 """A claim that has passed its check, and the test that a record states nothing else."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from dataclasses import MISSING, Field, field, fields, is_dataclass
+from dataclasses import MISSING, Field, dataclass, field, fields, is_dataclass
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar
 
-from sympy import Basic, MatrixBase
+from sympy import Basic, ImmutableMatrix, MatrixBase
 from sympy.core.relational import Relational
 
 from helmholtz.claims.region import Region
@@ -22,7 +22,7 @@ class Verified(Generic[T_co]):
     claim: "Claim[Any]"
     statement: T_co
     region: Region
-    facts: frozenset[Hashable]  # its formulas, and each verdict or count with the name of its field
+    facts: frozenset[Hashable]  # its formulas, also in their roles, and each verdict or count with its field
 
     def __init__(self) -> None:
         raise TypeError("only `check` makes a Verified")
@@ -34,6 +34,26 @@ class Verified(Generic[T_co]):
 def claimed(default: Any = MISSING) -> Any:
     """A field with a verdict, a count or a flag. It needs a claim unless it is None, "unknown" or its default."""
     return field(default=default, metadata={"claimed": True})
+
+
+def stated_as(role: str, **settings: Any) -> Any:
+    """A field of principal answers. Each, even a bare symbol or a number, needs a claim that gives it this role."""
+    return field(**settings, metadata={"role": role})
+
+
+@dataclass(frozen=True)
+class InRole:
+    role: str
+    formula: Hashable
+
+
+def roles(statement: object, role: str) -> Iterator[InRole]:
+    """A formula's role is the name of its field in the statement, unless the claim names one for all."""
+    if role:
+        yield from _in_role(role, statement)
+    elif isinstance(statement, Mapping) or is_dataclass(statement):
+        for name, value in (statement if isinstance(statement, Mapping) else vars(statement)).items():
+            yield from (fact for fact in _in_role(name, value) if isinstance(fact.formula, Basic))
 
 
 def unchecked(**settings: Any) -> Any:
@@ -74,8 +94,18 @@ def check_stated(record: object, claims: Iterable[Verified[Any]]) -> None:
 def _of_field(own: Field[Any], value: object) -> Iterator[Hashable]:
     if own.metadata.get("claimed"):
         yield from [] if value in (None, "unknown", own.default) else [(own.name, _plain(value))]
+    elif role := own.metadata.get("role"):
+        yield from _in_role(role, value)
     elif not own.metadata.get("unchecked"):
         yield from facts(value)
+
+
+def _in_role(role: str, value: object) -> Iterator[InRole]:
+    if isinstance(value, Mapping | tuple | list):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _in_role(role, item)
+    elif value is not None:
+        yield InRole(role, ImmutableMatrix(value) if isinstance(value, MatrixBase) else value)
 
 
 def _is_name(expr: Basic) -> bool:

@@ -67,6 +67,9 @@ class Conserved(Claim[Expr]):
     def holds(self) -> bool:
         return self.state.is_integral(self.value)
 
+    def role(self) -> str:
+        return "integrals"
+
     def statement(self, write: Writer) -> Expr:
         return write(self.shown, self.state.leading)
 
@@ -230,6 +233,9 @@ class GivesMotion(Claim[Expr]):
 
     def holds(self) -> bool:
         return not any(map(is_nonzero, self.system.dalembert(self.lagrangian, self.system.forces)))
+
+    def role(self) -> str:
+        return "lagrangian"
 
     def statement(self, write: Writer) -> Expr:
         return write(self.lagrangian, self.system.space.velocities)

@@ -66,7 +66,7 @@ def run(
     yield (view := system_view(problem, system))
     result = _legendre_part(problem, view, system, typed, first)
     if friction is not None:
-        written = check(Definition(lambda write: write.as_(friction, space.field(friction))))
+        written = check(Definition(lambda write: write.as_(friction, space.field(friction)), defines="dissipation"))
         result = replace(result, dissipation=written.statement, _claims=(*result._claims, written))
     yield result
     yield SeekingSymmetries()

@@ -154,7 +154,7 @@ class _Finder:
     def _lagrangian(self) -> Verified[Expr] | None:
         """The motion was derived from one that is given."""
         if (typed := self.problem.lagrangian) is not None:
-            return check(Definition(lambda write: write.as_(typed, self.state.field(typed))))
+            return check(Definition(lambda write: write.as_(typed, self.state.field(typed)), defines="lagrangian"))
         return check(GivesMotion(self.system, self.lagrangian)) if self.lagrangian else None
 
     def _conserved(self, f: Element) -> Conserved:

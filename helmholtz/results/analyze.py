@@ -7,7 +7,7 @@ from typing import Self
 from sympy import Basic, Expr
 
 from helmholtz.checks.reasons import Check
-from helmholtz.claims.verified import claimed, unchecked
+from helmholtz.claims.verified import claimed, stated_as, unchecked
 from helmholtz.mechanics.problem import Problem
 from helmholtz.reason import Reason
 from helmholtz.results.origin import Origin
@@ -31,17 +31,19 @@ class SeekingFurther(Reason):
 class Analysis(Result):
     """`origins` and `generators` run parallel to `integrals`. With constraints, everything is taken on them."""
 
-    lagrangian: Expr
-    dissipation: Expr | None = None  # that was found with the Lagrangian, for damped equations
-    energy: Expr
+    lagrangian: Expr = stated_as("lagrangian")
+    # that was found with the Lagrangian, for damped equations
+    dissipation: Expr | None = stated_as("dissipation", default=None)
+    energy: Expr = stated_as("energy")
     energy_conserved: bool | None = claimed()  # None if a no may rest on rounding
     momenta: Mapping[str, Expr]  # by the momentum's name, such as p_x
-    hamiltonian: Expr | None = None
-    integrals: tuple[Expr, ...] = ()
+    hamiltonian: Expr | None = stated_as("hamiltonian", default=None)
+    integrals: tuple[Expr, ...] = stated_as("integrals", default=())
     origins: tuple[str, ...] = ()
     generators: tuple[Mapping[str, Expr] | None, ...] = ()
     independent: int = claimed(0)  # how many of the integrals are functionally independent
-    alternatives: tuple[Expr, ...] = ()  # the Lagrangians L_2, L_3, ... that the traces come from
+    # the Lagrangians L_2, L_3, ... that the traces come from
+    alternatives: tuple[Expr, ...] = stated_as("lagrangian", default=())
     cross_checks: tuple[Check, ...] = unchecked(default=())
     _needless: tuple[Basic | str, ...] = unchecked(default=(), init=False)  # for the Lagrangian
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from sympy import Basic, Expr, Symbol
 
-from helmholtz.claims.verified import claimed, unchecked
+from helmholtz.claims.verified import claimed, stated_as, unchecked
 from helmholtz.inverse.reasons import Lagrangians
 from helmholtz.reason import Reason
 from helmholtz.results.result import Result
@@ -47,8 +47,9 @@ class Stratum(Values):
     verdict: str = claimed()  # also `undefined`, where the equations are
     freedom: Mapping[str, int] | None = claimed(None)
     reason: str = ""  # why it is unknown or undefined, or how the sides of an abs differ
-    lagrangians: tuple[Expr, ...] = ()  # each is regular at all its values that meet the `assumptions`
-    dissipations: tuple[Expr, ...] = ()  # one for each Lagrangian
+    # each is regular at all its values that meet the `assumptions`
+    lagrangians: tuple[Expr, ...] = stated_as("lagrangian", default=())
+    dissipations: tuple[Expr, ...] = stated_as("dissipation", default=())  # one for each Lagrangian
     assumptions: tuple[Basic | str, ...] = unchecked(default=())
 
 

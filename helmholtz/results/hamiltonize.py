@@ -7,7 +7,7 @@ from typing import Self
 from sympy import Expr, Symbol
 
 from helmholtz.checks.reasons import Check
-from helmholtz.claims.verified import claimed, unchecked
+from helmholtz.claims.verified import claimed, stated_as, unchecked
 from helmholtz.reason import Reason
 from helmholtz.results.bracket import Bracket
 from helmholtz.results.result import Result
@@ -70,17 +70,18 @@ class Hamiltonization(Result):
     by_time_alone: str | None = claimed(None)  # None if no reduction was named, and Chaplygin's does not close
     reason: str
     class_: str | None = claimed(None)  # the changes of time that `by_time_alone` is about
-    reducing_multiplier: Expr | None = None  # None, with a yes, if no closed form was found or it takes a gauge
+    # None, with a yes, if no closed form was found or it takes a gauge
+    reducing_multiplier: Expr | None = stated_as("reducing_multiplier", default=None)
     obstruction: Expr | None = None  # with a no: a function that would have to vanish
     invariant_measure: bool | None = claimed(None)  # None if its absence may rest on rounding
-    density: Expr | None = None
+    density: Expr | None = stated_as("density", default=None)
     shape: tuple[Symbol, ...] | None = None
     removed: tuple[Symbol, ...] | None = None
     momenta: Mapping[str, Expr] = field(default_factory=dict)
     bracket: Bracket | None = None  # the reduced one
-    reduced_hamiltonian: Expr | None = None
-    lagrangian: Expr | None = None  # in the new time
-    hamiltonian: Expr | None = None  # in the new time and the canonical momenta
+    reduced_hamiltonian: Expr | None = stated_as("reduced_hamiltonian", default=None)
+    lagrangian: Expr | None = stated_as("lagrangian", default=None)  # in the new time
+    hamiltonian: Expr | None = stated_as("hamiltonian", default=None)  # in the new time and the canonical momenta
     canonical_momenta: Mapping[str, Expr] = field(default_factory=dict)
     cross_checks: tuple[Check, ...] = unchecked(default=())
     structure: PoissonStructure | None = None

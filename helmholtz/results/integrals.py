@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from sympy import Expr
 
-from helmholtz.claims.verified import claimed, unchecked
+from helmholtz.claims.verified import claimed, stated_as, unchecked
 from helmholtz.reason import Reason
 from helmholtz.results.result import OnCandidate, Result
 from helmholtz.results.rounding import Decimals, DoubtfulCount
@@ -37,18 +37,19 @@ class ConstantCandidate(Reason):
 @dataclass(frozen=True)
 class PointSymmetry:
     generator: Mapping[str, Expr]  # its components along the time and the coordinates
-    integral: Expr | None = None  # Noether's, if it has one for the `lagrangian`
+    integral: Expr | None = stated_as("integrals", default=None)  # Noether's, if it has one for the `lagrangian`
 
 
 @dataclass(frozen=True, kw_only=True)
 class FirstIntegrals(Result):
-    integrals: tuple[Expr, ...]
+    integrals: tuple[Expr, ...] = stated_as("integrals")
     independent: int = claimed()
     class_: str = claimed()  # what was searched
     exhaustive: bool = claimed(False)  # whether they give all that are free of the time and of degree at most two
     certificate: Mapping[str, Any] | None = None  # of that count
     symmetries: tuple[PointSymmetry, ...] = ()
-    lagrangian: Expr | None = None  # given or found; the brackets and Noether's integrals are its own
+    # given or found; the brackets and Noether's integrals are its own
+    lagrangian: Expr | None = stated_as("lagrangian", default=None)
     involution: tuple[tuple[int, int], ...] | None = claimed(None)  # the pairs that commute, counted from 1
     integrable: bool | None = claimed(None)  # True, or not known
     strata: tuple[IntegralStratum, ...] | None = None  # with unknowns; all else is about generic values

@@ -6,7 +6,7 @@ from typing import Self
 
 from sympy import Expr, ImmutableMatrix
 
-from helmholtz.claims.verified import claimed, unchecked
+from helmholtz.claims.verified import claimed, stated_as, unchecked
 from helmholtz.inverse.reasons import Lagrangians
 from helmholtz.reason import Reason
 from helmholtz.results.result import Result
@@ -27,7 +27,7 @@ class MayBeNoBasis(Reason):
 class Multipliers(Result):
     """A basis of the multipliers up to `degree`, singular ones too. It is also a sequence of its matrices."""
 
-    basis: tuple[ImmutableMatrix, ...]
+    basis: tuple[ImmutableMatrix, ...] = stated_as("basis")
     degree: int = claimed()
     class_: Lagrangians = claimed()
     factors: tuple[Expr, ...] = unchecked(default=())  # by which the polynomials may be multiplied

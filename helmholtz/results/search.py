@@ -6,7 +6,7 @@ from typing import Self
 
 from sympy import Expr, Symbol
 
-from helmholtz.claims.verified import claimed
+from helmholtz.claims.verified import claimed, stated_as
 from helmholtz.inverse.reasons import Lagrangians
 from helmholtz.reason import Reason
 from helmholtz.results.result import Result
@@ -65,10 +65,10 @@ class Branch(SolvedValues):
     """`dimension` is that of the multipliers within the ansatz. `dissipation` goes with the first Lagrangian."""
 
     dimension: int | None = claimed()  # None if it may rest on rounding
-    lagrangians: tuple[Expr, ...]
-    dissipation: Expr | None
-    dissipations: tuple[Expr, ...]
-    lagrange_multipliers: tuple[Mapping[str, Expr], ...]
+    lagrangians: tuple[Expr, ...] = stated_as("lagrangians")
+    dissipation: Expr | None = stated_as("dissipation")
+    dissipations: tuple[Expr, ...] = stated_as("dissipations")
+    lagrange_multipliers: tuple[Mapping[str, Expr], ...] = stated_as("lagrange_multipliers")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,7 +8,7 @@ from typing import Any, Self
 from sympy import Basic, Expr, ImmutableMatrix, Symbol
 
 from helmholtz.checks.reasons import Check
-from helmholtz.claims.verified import claimed, unchecked
+from helmholtz.claims.verified import claimed, stated_as, unchecked
 from helmholtz.inverse.reasons import Searched, TooFew
 from helmholtz.mechanics.problem import Problem
 from helmholtz.reason import Reason
@@ -61,15 +61,15 @@ class Definiteness:
 
 @dataclass(frozen=True)
 class DissipativeForm:
-    lagrangian: Expr
-    dissipation: Expr
+    lagrangian: Expr = stated_as("lagrangian")
+    dissipation: Expr = stated_as("dissipation")
     assumptions: tuple[Basic | str, ...] = unchecked(default=())  # beyond those of the answer
 
 
 @dataclass(frozen=True)
 class GeneralSolution:
-    multiplier: ImmutableMatrix  # in arbitrary functions of the names of `integrals`
-    integrals: Mapping[str, Expr]
+    multiplier: ImmutableMatrix = stated_as("multiplier")  # in arbitrary functions of the names of `integrals`
+    integrals: Mapping[str, Expr] = stated_as("integrals")
     whole: bool = claimed(False)  # whether that is proved to be all of the freedom
 
 
@@ -78,18 +78,20 @@ class Solution(Judged):
     """Verified Lagrangians. `hessians`, `dissipations` and `lagrange_multipliers` run parallel to `lagrangians`."""
 
     as_written: bool | None = claimed(False)  # None if unknown, or known only on each side of an abs or a sign
-    lagrangians: tuple[Expr, ...] = ()
-    hessians: tuple[ImmutableMatrix, ...] = ()
-    dissipation: Expr | None = None  # of the first Lagrangian
-    dissipations: tuple[Expr, ...] = ()
-    lagrange_multipliers: tuple[Mapping[str, Expr], ...] = ()
-    family: Expr | None = None
-    family_dissipation: Expr | None = None
+    lagrangians: tuple[Expr, ...] = stated_as("lagrangian", default=())
+    hessians: tuple[ImmutableMatrix, ...] = stated_as("hessian", default=())
+    dissipation: Expr | None = stated_as("dissipation", default=None)  # of the first Lagrangian
+    dissipations: tuple[Expr, ...] = stated_as("dissipation", default=())
+    lagrange_multipliers: tuple[Mapping[str, Expr], ...] = stated_as("lagrange_multipliers", default=())
+    family: Expr | None = stated_as("family", default=None)
+    family_dissipation: Expr | None = stated_as("family_dissipation", default=None)
     family_constants: tuple[Symbol, ...] = ()
     general: GeneralSolution | None = None
-    pair_integrals: Mapping[str, tuple[Expr, ...]] = field(default_factory=dict)  # keyed "i,j", counted from 1
+    # keyed "i,j", counted from 1
+    pair_integrals: Mapping[str, tuple[Expr, ...]] = stated_as("integrals", default_factory=dict)
     names: Mapping[str, Expr] = field(default_factory=dict)  # that the text gives to long parts of the Lagrangians
-    multiplier: ImmutableMatrix | None = None  # a regular one, where no Lagrangian could be written
+    # a regular one, where no Lagrangian could be written
+    multiplier: ImmutableMatrix | None = stated_as("multiplier", default=None)
     remarks: tuple[Reason, ...] = ()
     positive: Definiteness | None = None
     dissipative_form: DissipativeForm | None = None  # offered beside a plain answer that is not T - V

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sympy import Basic, Eq, Expr
 
-from helmholtz.claims.verified import claimed, unchecked
+from helmholtz.claims.verified import claimed, stated_as, unchecked
 from helmholtz.reason import Reason
 
 
@@ -65,6 +65,6 @@ class IntegralStratum(Values):
 
     dimension: int | None = claimed()
     reason: str = ""  # why there is no count
-    integrals: tuple[Expr, ...] = ()  # found there, and verified
+    integrals: tuple[Expr, ...] = stated_as("integrals", default=())  # found there, and verified
     independent: int = claimed(0)  # of those, at most values
     assumptions: tuple[Basic | str, ...] = unchecked(default=())

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from sympy import Eq, Expr, Symbol
 
-from helmholtz.claims.verified import claimed
+from helmholtz.claims.verified import claimed, stated_as
 from helmholtz.results.bracket import Alternating, Bracket
 
 
@@ -23,13 +23,13 @@ class PoissonStructure:
 
     variables: tuple[Symbol, ...]
     bracket: Bracket
-    hamiltonian: Expr
-    multiplier: Expr
+    hamiltonian: Expr = stated_as("hamiltonian")
+    multiplier: Expr = stated_as("multiplier")
     rank: int = claimed()
     gauge: Alternating
     momenta: Mapping[str, Expr] = field(default_factory=dict)
     removed: tuple[Symbol, ...] = ()
-    casimirs: tuple[Expr, ...] = ()
+    casimirs: tuple[Expr, ...] = stated_as("casimirs", default=())
     missing_casimirs: int = claimed()  # how many more there are
     casimir_equations: CasimirEquations | None = None
     _printed: Mapping[str, Expr]  # H, and N times the bracket; in the velocities where that is shorter

@@ -6,7 +6,7 @@ from typing import Self
 
 from sympy import Expr, Symbol
 
-from helmholtz.claims.verified import claimed, unchecked
+from helmholtz.claims.verified import claimed, stated_as, unchecked
 from helmholtz.reason import Reason
 from helmholtz.results.bracket import Bracket
 from helmholtz.results.result import Result
@@ -76,9 +76,9 @@ class VakonomicEquations(Result):
     conditions: tuple[Expr, ...] = ()  # on redundant controls
     primary_constraints: tuple[Expr, ...] = ()
     final_constraints: tuple[Extremals, ...] | None = None  # of a singular system
-    hamiltonian: Expr | None = None
+    hamiltonian: Expr | None = stated_as("hamiltonian", default=None)
     equations: tuple[Expr, ...] = ()  # (3.7)
-    lagrange_multipliers: Table = field(default_factory=dict)  # the lambda of (3.7)
+    lagrange_multipliers: Table = stated_as("lagrange_multipliers", default_factory=dict)  # the lambda of (3.7)
     nonholonomic: Comparison | None = None
     _has_no_motion: bool = claimed(False)  # what an empty `final_constraints` says
 

@@ -91,6 +91,9 @@ class IsStationaryValue(Claim[Expr]):
             return False
         return self.hamiltonian == self.vakonomic.pontryagin.subs(optimal)
 
+    def role(self) -> str:
+        return "hamiltonian"
+
     def statement(self, write: Writer) -> Expr:
         return write(self.hamiltonian, self.vakonomic.costates, quick)
 

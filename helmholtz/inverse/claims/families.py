@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 from sympy import Expr, Symbol
 
@@ -27,7 +26,8 @@ from helmholtz.mechanics.system import System
 LONGEST_TIDIED = 40  # terms
 
 
-class Shown(NamedTuple):
+@dataclass(frozen=True)
+class Shown:
     lagrangian: Expr
     dissipation: Expr | None
 

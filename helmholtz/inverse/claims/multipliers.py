@@ -42,6 +42,9 @@ class IsMultiplier(Claim[ImmutableMatrix]):
     def holds(self) -> bool:
         return _is_multiplier(self.question, self.g) and is_regular(self.g)
 
+    def role(self) -> str:
+        return "multiplier"
+
     def statement(self, write: Writer) -> ImmutableMatrix:
         return write.matrix(self.g / constant_factor(self.g, self.question.space.variables))
 

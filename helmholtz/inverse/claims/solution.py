@@ -114,5 +114,8 @@ class AreConserved(Claim[tuple[Expr, ...]]):
     def holds(self) -> bool:
         return self.state.rank(self.kept) == len(self.kept)
 
+    def role(self) -> str:
+        return "integrals"
+
     def statement(self, write: Writer) -> tuple[Expr, ...]:
         return tuple(write.aside(f, self.state.speeds, self.form) for f in self.kept)
