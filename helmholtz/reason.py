@@ -20,6 +20,10 @@ class Reason(str):
         return _rebuilt, (type(self), str(self), vars(self))
 
 
+class Finding(Reason):
+    """A remark that states something. A result holds it only if a claim has stated it, with all of its data."""
+
+
 def _rebuilt(kind: Any, text: str, data: dict[str, Any]) -> Any:
     reason = str.__new__(kind, text)
     vars(reason).update(data)

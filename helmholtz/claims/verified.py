@@ -9,6 +9,7 @@ from sympy.core.relational import Relational
 
 from helmholtz.claims.region import Region
 from helmholtz.errors import CheckFailed
+from helmholtz.reason import Finding, Reason
 
 if TYPE_CHECKING:
     from helmholtz.claims.check import Claim
@@ -73,6 +74,11 @@ def facts(statement: object) -> Iterator[Hashable]:
         yield from facts(list(statement.values()))
     elif isinstance(statement, tuple | list):
         yield from (fact for item in statement for fact in facts(item))
+    elif isinstance(statement, Finding):
+        yield statement
+        yield from facts(vars(statement))
+    elif isinstance(statement, Reason):
+        yield from facts([part for part in vars(statement).values() if isinstance(part, Reason)])
     elif is_dataclass(statement):
         for own in fields(statement):
             yield from _of_field(own, getattr(statement, own.name))

@@ -10,11 +10,13 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import Array, gradient, hessian
 from helmholtz.algebra.pieces import Pieces, aligned
+from helmholtz.claims.verified import Verified
 from helmholtz.geometry.jets import dot
 from helmholtz.mechanics.system import System
 from helmholtz.pde.verdict import Decision
 from helmholtz.reason import Reason
 
+Remark = Reason | Verified[Reason]  # one that states something comes with its claim
 Combination = Mapping[tuple[int, int], Element]  # a sparse matrix, to multiply the equations by
 
 
@@ -148,7 +150,7 @@ class Answer:
     decision: Decision
     witnesses: tuple[Witness, ...] = ()  # best first
     family: Family | None = None
-    remarks: tuple[Reason, ...] = ()
+    remarks: tuple[Remark, ...] = ()
     general: General | None = None
     unintegrated: tuple[Array, ...] = ()  # regular multipliers whose Lagrangians have no short closed form
 

@@ -1,6 +1,7 @@
 """What becomes of the energy under forces that the Lagrangian does not carry."""
 
 from contextlib import suppress
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -15,6 +16,7 @@ from helmholtz.algebra.matrices import Array, array, hessian
 from helmholtz.algebra.sampling import leaves
 from helmholtz.algebra.univariate import homogeneous_part
 from helmholtz.claims.check import check
+from helmholtz.claims.verified import Verified
 from helmholtz.errors import InputError
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.claims.remarks import IsEnergyRate
@@ -28,14 +30,14 @@ INCREASING = (sp.tanh, sp.atan, sp.erf, sp.sinh, sp.asinh, sp.atanh, sp.exp, sp.
 PROOF_WORK = 300_000  # for the sign of a rate in such functions: a fraction of a second
 
 
-def energy_remarks(system: System, witness: Witness, forces: Array | None) -> tuple[EnergyRate, ...]:
+def energy_remarks(system: System, witness: Witness, forces: Array | None) -> tuple[Verified[EnergyRate], ...]:
     """Whether the energy u.dL/du - L can only fall. `forces` are all that L does not carry, reactions included."""
     space, field = system.space, system.field
     rate = -space.restrict(witness.lagrangian.diff(space.time))
     if forces is not None:
         rate += field.dot(zip(space.rates, map(space.restrict, forces)))
     with attempt("the rate of the energy"):
-        return (_with_sign(space, rate, check(IsEnergyRate(system, witness, rate)).statement),)
+        return (check(IsEnergyRate(system, witness, rate, partial(_with_sign, space, rate))),)
     return ()
 
 

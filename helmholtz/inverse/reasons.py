@@ -5,7 +5,7 @@ from enum import Enum, auto
 from sympy import Basic, Expr, ImmutableMatrix, Symbol
 
 from helmholtz.pde.reasons import Freedom, InRange
-from helmholtz.reason import Reason
+from helmholtz.reason import Finding, Reason
 
 
 class Restriction(Enum):
@@ -155,32 +155,32 @@ class MayBeCloser(Reason):
 # Remarks
 
 
-class EnergyRate(Reason):
+class EnergyRate(Finding):
     rate: Expr
     falls: bool | None = None  # whether it can only fall; None if that is open
     signs: tuple[Basic, ...] = ()  # of the constants, under which it does
 
 
-class FrictionOffConstraints(Reason):
+class FrictionOffConstraints(Finding):
     dissipation: Expr
 
 
-class Holonomy(Reason):
+class Holonomy(Finding):
     integrable: int
     constraints: int
     is_affine: bool
 
 
-class SolvingFails(Reason):
+class SolvingFails(Finding):
     velocities: tuple[Symbol, ...]
     places: tuple[Basic, ...]
 
 
-class NoReactions(Reason):
+class NoReactions(Finding):
     """The Lagrange multipliers vanish."""
 
 
-class Reactions(Reason):
+class Reactions(Finding):
     pairs: tuple[tuple[int, int], ...]  # of Lagrangians, counted from 1
     are_same: bool
 

@@ -2,48 +2,49 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-
-import sympy as sp
+from typing import Any
 
 from helmholtz.algebra.budget import attempt
-from helmholtz.algebra.tidy import tidy
-from helmholtz.geometry.jets import dot
-from helmholtz.inverse.answer import Witness
+from helmholtz.claims.check import Claim, check
+from helmholtz.inverse.answer import Remark, Witness
+from helmholtz.inverse.claims.remarks import (
+    AreSingular,
+    CompareReactions,
+    GivesExtension,
+    HasHolonomy,
+    NeedsNoReactions,
+)
 from helmholtz.inverse.energy_rate import energy_remarks
 from helmholtz.inverse.extension import with_dissipation
-from helmholtz.inverse.reasons import FrictionOffConstraints, Holonomy, NoReactions, Reactions, SolvingFails
-from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.nonholonomy import holonomic_count, singular_locus
+from helmholtz.mechanics.nonholonomy import singular_locus
 from helmholtz.mechanics.system import System
-from helmholtz.reason import Reason
 
 
-def remarks(system: System, witnesses: Sequence[Witness]) -> tuple[Reason, ...]:
-    space = system.space
-    found = [*constraint_remarks(space), *_reactions(system, witnesses)] if space.psi else []
+def remarks(system: System, witnesses: Sequence[Witness]) -> tuple[Remark, ...]:
+    claims = list(_of_constraints(system, witnesses)) if system.space.psi else []
+    for first in witnesses[:1]:
+        if first.dissipation is None and system.extension:
+            with attempt("a D off the constraints"):
+                claims.append(GivesExtension(system, with_dissipation(system, first.lagrangian)))
+    found: list[Remark] = []
+    for claim in claims:
+        with attempt("a remark on the constraints"):
+            found += [check(claim)] if claim.holds() else []
     for first in witnesses[:1]:
         if first.dissipation is not None and not system.extension:
             found += energy_remarks(system, first, system.euler_lagrange(first.lagrangian))
-        elif first.dissipation is None and system.extension:
-            with attempt("a D off the constraints"):
-                friction = with_dissipation(system, first.lagrangian).dissipation or space.field.zero
-                found.append(FrictionOffConstraints(tidy(friction, space.velocities)))
     return tuple(found)
 
 
-def constraint_remarks(space: EvolutionSpace) -> Iterator[Reason]:
-    """Whether the constraints are really nonholonomic, and where the choice of dependent velocities fails."""
-    with attempt("the test for holonomy"):
-        yield Holonomy(holonomic_count(space), len(space.psi), space.is_affine)
-    if locus := [sp.Eq(tidy(f), 0, evaluate=False) for f in singular_locus(space) if f.symbols & set(space.variables)]:
-        yield SolvingFails(tuple(map(dot, space.psi)), tuple(locus))
-
-
-def _reactions(system: System, witnesses: Sequence[Witness]) -> Iterator[Reason]:
+def _of_constraints(system: System, witnesses: Sequence[Witness]) -> Iterator[Claim[Any]]:
+    """Whether they are really nonholonomic, where the choice of dependent velocities fails, and their reactions."""
+    yield HasHolonomy(space := system.space)
+    if poles := [f for f in singular_locus(space) if f.symbols & set(space.variables)]:
+        yield AreSingular(space, poles)
     multipliers = [list(w.lagrange_multipliers(system).values()) for w in witnesses]
-    if len(witnesses) == 1 and not any(multipliers[0]):
-        yield NoReactions()
+    if len(witnesses) == 1:
+        yield NeedsNoReactions(multipliers[0])
     pairs = list(combinations(range(len(witnesses)), 2))
     for same in True, False:
-        if named := tuple((a + 1, b + 1) for a, b in pairs if (multipliers[a] == multipliers[b]) == same):
-            yield Reactions(named, same)
+        if named := [(a, b) for a, b in pairs if (multipliers[a] == multipliers[b]) == same]:
+            yield CompareReactions(multipliers, named, same)

@@ -7,7 +7,7 @@ import numpy as np
 
 from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.independence import doubts
-from helmholtz.algebra.matrices import Array, array, each, solve
+from helmholtz.algebra.matrices import Array, array, each, gradient, hessian, solve
 from helmholtz.algebra.reasons import Obstacle, Stuck
 from helmholtz.errors import Undecided
 from helmholtz.mechanics.evolution import EvolutionSpace
@@ -44,6 +44,15 @@ def holonomic_count(space: EvolutionSpace) -> int:
     if count < len(space.psi) and (reasons := doubts(split)):
         raise Undecided(Stuck(Obstacle.INTEGRABILITY, reasons[0]))
     return count
+
+
+def integrability_defects(space: EvolutionSpace) -> list[Element]:
+    """All vanish exactly if the constraints are integrable: each Psi is affine, and closed along the displacements."""
+    u, defects = space.free_velocities, list[Element]()
+    for psi in space.psi.values():
+        along = space.displacements @ gradient(psi, space.coordinates)
+        defects += [*hessian(psi, u).flat, *(space.coasting(psi.diff(v)) - x for v, x in zip(u, along))]
+    return defects
 
 
 def singular_locus(space: EvolutionSpace) -> list[Element]:

@@ -38,9 +38,10 @@ class Presenter:
         return Solution(
             system=self.view,
             **{name: value for fields, _ in parts for name, value in fields.items()},
-            remarks=answer.remarks,
+            remarks=tuple(r.statement if isinstance(r, Verified) else r for r in answer.remarks),
             _wanted=self.problem.options.at_least,
             _claims=tuple(claim for _, claims in parts for claim in claims),
+            _parts=tuple(r for r in answer.remarks if isinstance(r, Verified)),
         )
 
     def _verdict(self, decision: Decision) -> Part:

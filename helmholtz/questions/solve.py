@@ -72,7 +72,8 @@ def _chosen(answer: Answer, present: Presenter) -> tuple[Answer, Solution]:
         definite = check(claim) if claim else None
     if definite is None:
         return answer, present(answer)
-    return answer, replace(present(answer), positive=Definiteness(**definite.statement), _parts=(definite,))
+    result = present(answer)
+    return answer, replace(result, positive=Definiteness(**definite.statement), _parts=(*result._parts, definite))
 
 
 def _falls_short(result: Solution, wanted: int) -> bool:
@@ -130,6 +131,7 @@ def _fitted(answer: Answer, result: Solution, present: Presenter) -> tuple[Answe
             answer, decision=question.witnessed(Decision(True, Because(Ground.FOUND_BY_FIT)), fit.promoted)
         )
     answer = replace(answer, witnesses=(fit.promoted,))
-    promoted = replace(present(answer), dissipative_form=result.dissipative_form, _parts=result._parts)
+    promoted = present(answer)
+    promoted = replace(promoted, dissipative_form=result.dissipative_form, _parts=(*promoted._parts, *result._parts))
     is_short = _falls_short(promoted, question.options.at_least)
     return answer, replace(promoted, abandoned=result.abandoned) if is_short else promoted

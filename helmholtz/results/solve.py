@@ -9,7 +9,7 @@ from sympy import Basic, Expr, ImmutableMatrix, Symbol
 
 from helmholtz.checks.reasons import Check
 from helmholtz.claims.verified import claimed, stated_as, unchecked
-from helmholtz.inverse.reasons import Searched, TooFew
+from helmholtz.inverse.reasons import Holonomy, Reactions, Searched, TooFew
 from helmholtz.mechanics.problem import Problem
 from helmholtz.reason import Reason
 from helmholtz.results.judged import Judged
@@ -152,6 +152,11 @@ class Solution(Judged):
             case "freedom":
                 remarks = tuple(r for r in self.remarks if not (isinstance(r, TooFew) and r.is_all))
                 return replace(self, freedom=None, remarks=remarks)
+            case "nonholonomic":
+                return replace(self, remarks=tuple(r for r in self.remarks if not isinstance(r, Holonomy)))
+            case "reactions":
+                remarks = tuple(r for r in self.remarks if not isinstance(r, Reactions) or r.are_same)
+                return replace(self, remarks=remarks)
             case "as_written":
                 return replace(self, as_written=None)
             case "whole" if self.general:

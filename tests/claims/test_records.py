@@ -6,9 +6,12 @@ from importlib import import_module
 import pytest
 import sympy as sp
 
+import helmholtz
 from helmholtz.errors import CheckFailed
+from helmholtz.inverse.reasons import EnergyRate, FrictionOffConstraints, Holonomy, Reactions, SolvingFails
 from helmholtz.reading.problems import read_problem as posed
 from helmholtz.results.result import Result
+from helmholtz.results.solve import OnSide
 
 PARTICLE = {"lagrangian": "(x'^2 + y'^2 + z'^2)/2", "constraints": ["z' = -x*y'"]}
 
@@ -38,3 +41,21 @@ def test_a_principal_answer_needs_a_claim_in_its_own_role():
     refuses(found, density=sp.S.One)
     refuses(found, reducing_multiplier=found.hamiltonian)
     refuses(found, structure=replace(found.structure, casimirs=(found.structure.hamiltonian,)))
+
+
+def test_a_remark_that_states_something_needs_a_claim():
+    solution, x = answer("solve", posed(["x'' = 0", "y'' = 0", "z' = y'/x"])), sp.Symbol("x")
+    assert Holonomy(0, 1, True) in solution.remarks and any(isinstance(r, SolvingFails) for r in solution.remarks)
+    pole = SolvingFails((sp.Symbol("z_dot"),), (sp.Eq(x - 1, 0),))
+    for remark in Holonomy(1, 1, True), pole, FrictionOffConstraints(x), Reactions(((7, 8),), True), EnergyRate(x):
+        refuses(solution, remarks=(remark,))
+        refuses(solution, remarks=(OnSide((x > 0,), remark),))
+
+
+@pytest.mark.parametrize(
+    ("constraint", "is_said"), [("z' = 0.3127*y*x' + x*y'", True), ("z' = 0.3333*y*x' + x*y'/3", False)]
+)
+def test_nonholonomic_is_said_only_if_it_outlasts_rounding(constraint, is_said):
+    """With 1/3 for 0.3333, the second is the derivative of z = x*y/3."""
+    solution = helmholtz.solve(["x'' = 0", "y'' = 0", constraint])
+    assert any("really nonholonomic" in remark for remark in solution.remarks) == is_said

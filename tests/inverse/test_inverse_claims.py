@@ -91,7 +91,7 @@ def test_the_rate_of_the_energy_is_checked_along_the_motion():
     """Multiply x'' + 3*x' + x = 0 by x'."""
     system = Question.of(read_problem("x'' + 3*x' + x = 0", dissipative=True)).system
     witness = Witness(system.field((u**2 - x**2) / 2), system.field(-3 * u**2 / 2))
-    assert check(IsEnergyRate(system, witness, system.field(-3 * u**2))).statement == -3 * u**2
+    assert check(IsEnergyRate(system, witness, system.field(-3 * u**2))).statement.rate == -3 * u**2
     with pytest.raises(CheckFailed):
         check(IsEnergyRate(system, witness, system.field(-3 * u**2 / 2)))
 

@@ -15,7 +15,7 @@ import numpy as np
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.matrices import Array, array
 from helmholtz.algebra.pieces import aligned
-from helmholtz.inverse.answer import Combination, Witness
+from helmholtz.inverse.answer import Combination, Remark, Witness
 from helmholtz.inverse.choose import natural_scale, orientation, regular_members, upright_signs
 from helmholtz.inverse.dissipation import shared_out
 from helmholtz.inverse.energy_rate import energy_remarks
@@ -32,7 +32,6 @@ from helmholtz.inverse.shortlists import Shortlist
 from helmholtz.pde.search import Rung
 from helmholtz.pde.system import Linear, LinearPDE, Unknown
 from helmholtz.pde.verdict import Decision
-from helmholtz.reason import Reason
 
 HIERARCHY_EFFORT = 5.0  # enough for a chain of 200
 LONGEST_REMARK = 30  # degrees of freedom up to which the sign of the energy's rate is examined
@@ -120,7 +119,7 @@ class AsTyped(Formulation):
     def shortlist(self) -> Shortlist:
         return _First(self)
 
-    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Reason, ...]:
+    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Remark, ...]:
         if not witnesses or self.question.is_free or len(self.space.free) > LONGEST_REMARK:
             return ()
         first = witnesses[0]

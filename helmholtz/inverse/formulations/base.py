@@ -7,7 +7,7 @@ from functools import cached_property
 
 from helmholtz.algebra.locus import Locus
 from helmholtz.algebra.matrices import Array
-from helmholtz.inverse.answer import General, Witness
+from helmholtz.inverse.answer import General, Remark, Witness
 from helmholtz.inverse.methods import Method
 from helmholtz.inverse.methods.ingredients import Ingredients
 from helmholtz.inverse.multiplier import Conditions, Multiplier
@@ -100,7 +100,7 @@ class Formulation(ABC):
         """The multiplier with its arbitrary functions, once the methods have run."""
         return None
 
-    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Reason, ...]:
+    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Remark, ...]:
         return ()
 
 

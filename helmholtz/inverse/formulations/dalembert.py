@@ -13,7 +13,7 @@ from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import array
 from helmholtz.errors import InputError
 from helmholtz.geometry.jets import ddot
-from helmholtz.inverse.answer import Witness
+from helmholtz.inverse.answer import Remark, Witness
 from helmholtz.inverse.choose import natural_scale
 from helmholtz.inverse.extension import check_tangency, with_dissipation
 from helmholtz.inverse.formulations.base import Formulation
@@ -100,7 +100,7 @@ class Dalembert(Formulation):
     def shortlist(self) -> Shortlist:
         return Plainest(self)
 
-    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Reason, ...]:
+    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Remark, ...]:
         return remarks(self.system, witnesses)
 
     def _by_degree(self) -> Decision | None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, gradient
-from helmholtz.inverse.answer import Witness
+from helmholtz.inverse.answer import Remark, Witness
 from helmholtz.inverse.choose import natural_scale
 from helmholtz.inverse.dissipation import dissipative_form
 from helmholtz.inverse.energy_rate import energy_remarks
@@ -26,7 +26,6 @@ from helmholtz.inverse.shortlists import Shortlist
 from helmholtz.inverse.shortlists.frictions import Frictions
 from helmholtz.pde.system import Linear, LinearPDE, Solution, Unknown
 from helmholtz.pde.verdict import Decision
-from helmholtz.reason import Reason
 
 
 class Dissipative(OnMultiplier):
@@ -73,5 +72,5 @@ class Dissipative(OnMultiplier):
     def shortlist(self) -> Shortlist:
         return Frictions(self)
 
-    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Reason, ...]:
+    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Remark, ...]:
         return energy_remarks(self.system, witnesses[0], witnesses[0].forces(self.system)) if witnesses else ()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from helmholtz.algebra.matrices import Array
-from helmholtz.inverse.answer import Witness
+from helmholtz.inverse.answer import Remark, Witness
 from helmholtz.inverse.energy_rate import energy_remarks
 from helmholtz.inverse.formulations.base import OnMultiplier
 from helmholtz.inverse.formulations.helmholtz import GENERAL, HIGHER_METRIC, METRIC, PLAIN, POLYNOMIAL
@@ -16,7 +16,6 @@ from helmholtz.inverse.recover import lagrangian_of
 from helmholtz.inverse.shortlists import Shortlist
 from helmholtz.inverse.shortlists.preferred import Preferred
 from helmholtz.pde.system import Solution, unscaled
-from helmholtz.reason import Reason
 
 
 class Forced(OnMultiplier):
@@ -33,5 +32,5 @@ class Forced(OnMultiplier):
     def shortlist(self) -> Shortlist:
         return Preferred(self)
 
-    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Reason, ...]:
+    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Remark, ...]:
         return energy_remarks(self.system, witnesses[0], self.system.forces) if witnesses else ()

@@ -9,7 +9,7 @@ from helmholtz.algebra.matrices import Array, each
 from helmholtz.invariants.integrals import Integrals
 from helmholtz.invariants.noether import noether_integrals
 from helmholtz.invariants.on_sheet import OnSheet
-from helmholtz.inverse.answer import General, Witness
+from helmholtz.inverse.answer import General, Remark, Witness
 from helmholtz.inverse.choose import normalised
 from helmholtz.inverse.formulations.base import OnMultiplier
 from helmholtz.inverse.general import general_multiplier
@@ -24,7 +24,6 @@ from helmholtz.inverse.shortlists import Shortlist
 from helmholtz.inverse.shortlists.alternatives import Alternatives
 from helmholtz.pde.system import Linear, Solution
 from helmholtz.pde.verdict import QUICK, THOROUGH, Decision
-from helmholtz.reason import Reason
 
 PLAIN = (
     Method("equations as typed", polynomial.rows_as_typed, finds_alternatives=True),
@@ -119,7 +118,7 @@ class Helmholtz(OnMultiplier):
                 known = [integral.value for integral in noether_integrals(self.system, first.lagrangian)]
         return found.searched(known)
 
-    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Reason, ...]:
+    def remarks(self, witnesses: Sequence[Witness]) -> tuple[Remark, ...]:
         is_wanted = self.question.options.at_least > 1 and self.class_.is_everything
         if is_wanted and witnesses and not self.system.flow(witnesses[0].lagrangian):
             return (ConservedLagrangian(),)

@@ -18,6 +18,7 @@ _FIELDS = {
     "spectral_type": "the spectral type",
     "admissible": "which multipliers are admissible",
     "nonholonomic": "whether the constraints are integrable",
+    "reactions": "whether the reaction forces differ",
     "energy_conserved": "whether the energy is conserved",
     "poisson": "whether the bracket is Poisson",
     "reduced": "whether the reduced bracket is Poisson",
