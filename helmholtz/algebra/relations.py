@@ -1,6 +1,7 @@
 """Polynomial relations among redundant coordinates, such as the length of a unit vector."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
 from sympy import Symbol
@@ -74,6 +75,14 @@ class Relations:
 
     def _remainder(self, x: Element) -> Element:
         return Element(x.field, remainder(x.numerator, [f.numerator for f in self._basis]))
+
+
+def outside_ideal(elements: Iterable[Element], functions: Sequence[Element]) -> list[Element]:
+    """Those that are not shown to vanish with the functions, which need not be polynomials."""
+    basis = list(functions)
+    with suppress(TooLarge):
+        basis = _groebner([Element(f.field, f.numerator) for f in functions]) if functions[1:] else basis
+    return [x for x in elements if x and x not in functions and remainder(x.numerator, [f.numerator for f in basis])]
 
 
 def _groebner(functions: Sequence[Element]) -> list[Element]:

@@ -15,7 +15,7 @@ from helmholtz.claims.validity import generically, subtracted
 from helmholtz.claims.writing import Writer, expanded
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.strata import Case
-from helmholtz.pde.verdict import USELESS_ERROR
+from helmholtz.pde.verdict import EXACT, USELESS_ERROR, rounded_up
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +97,11 @@ class Tabulates(Covers):
     def holds(self) -> bool:
         last = self.cases[-1].locus
         return super().holds() and last.contains(last.space.whole)
+
+    def statement(self, write: Writer) -> Mapping[str, Any]:
+        error = max(case.error for case in self.cases)
+        certificate = {"method": "jets", "error_probability": rounded_up(error)} if error else EXACT
+        return {**self.fields, "certificate": certificate}
 
     def denials(self, statement: Mapping[str, Any]) -> Collection[str]:
         return ()

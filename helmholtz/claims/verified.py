@@ -87,7 +87,9 @@ def facts(statement: object) -> Iterator[Hashable]:
 def named_facts(statement: object) -> Iterator[Hashable]:
     """A statement may be a table of a record's fields."""
     if isinstance(statement, Mapping):
-        yield from ((name, _plain(value)) for name, value in statement.items() if _is_plain(value))
+        for name, value in statement.items():
+            if _is_plain(value) or (name == "certificate" and value):  # which also holds floats and gaps
+                yield name, _plain(value)
 
 
 def check_stated(record: object, claims: Iterable[Verified[Any]]) -> None:

@@ -4,7 +4,7 @@ A motion stays where Pontryagin's function is stationary, so the rates of those 
 condition fixes the rate of a velocity or control, or is a new constraint, whose rate must vanish in turn.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -15,7 +15,7 @@ from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.elimination import refine
 from helmholtz.algebra.locus import Locus, ParameterSpace
 from helmholtz.algebra.matrices import gradient
-from helmholtz.algebra.relations import Relations
+from helmholtz.algebra.relations import Relations, outside_ideal
 from helmholtz.algebra.span import Span
 from helmholtz.geometry.jets import dot
 from helmholtz.geometry.tensors import VectorField
@@ -60,7 +60,13 @@ class ConstraintAlgorithm:
                 self.derived += new
                 parts = refine(locus, new, smooth=True)
                 return [final for part in parts for final in self._stabilised(part, rounds - 1)]
-        return [] if self._is_plainly_empty(locus) else [FinalSet(locus, settled=False)]
+        if self._is_plainly_empty(locus):
+            return []
+        return [FinalSet(replace(locus, residual=(*locus.residual, *self.unmet(locus))), settled=False)]
+
+    def unmet(self, locus: Locus) -> list[Element]:
+        """The primary constraints that its equations are not shown to imply."""
+        return outside_ideal([c.subs(locus.values) for c in self.primary], locus.residual)
 
     def _is_plainly_empty(self, locus: Locus) -> bool:
         """A sine and its cosine do not vanish together, nor a root without what is under it."""

@@ -17,7 +17,6 @@ from helmholtz.inverse.classify import SOLVING_WORK, Classifier, Row
 from helmholtz.mechanics.members import check_few_unknowns
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.strata import Case, Where
-from helmholtz.pde.verdict import EXACT, rounded_up
 from helmholtz.questions.asking.sides import MOST_WALLS
 from helmholtz.questions.asking.stated import StatedRegion
 from helmholtz.questions.echo import system_view
@@ -78,14 +77,13 @@ class _Tables:
         covers = check(Tabulates(self.problem, cases, scope, self.region))
         strata = tuple(self._strata(rows, covers.region, parts))
         table = tuple(self._strata([row for row in rows if not row.is_part], covers.region, parts))
-        is_settled, error = all(row.verdict != "unknown" for row in table), max(case.error for case in cases)
+        is_settled = all(row.verdict != "unknown" for row in table)
         return Classification(
             system=self.view,
             unknowns=self.problem.unknowns,
             strata=strata,
             _table=table,
             **covers.statement,
-            certificate={"method": "jets", "error_probability": rounded_up(error)} if error else EXACT,
             warnings=(MaybeEmpty(unseen),) if (unseen := maybe_empty(cases)) else (),
             complete=is_settled,
             stopped="" if is_settled or any(case.is_pending for case in cases) else Unsettled(),

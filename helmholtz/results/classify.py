@@ -60,7 +60,7 @@ class Classification(Result):
     unknowns: tuple[Symbol, ...]
     strata: tuple[Stratum, ...]
     class_: Lagrangians = claimed()
-    certificate: Mapping[str, Any]
+    certificate: Mapping[str, Any] = claimed()
     _table: tuple[Stratum, ...]
 
     def _settles_any(self) -> bool:

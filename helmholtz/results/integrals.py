@@ -46,7 +46,7 @@ class FirstIntegrals(Result):
     independent: int = claimed()
     class_: str = claimed()  # what was searched
     exhaustive: bool = claimed(False)  # whether they give all that are free of the time and of degree at most two
-    certificate: Mapping[str, Any] | None = None  # of that count
+    certificate: Mapping[str, Any] | None = claimed(None)  # of that count
     symmetries: tuple[PointSymmetry, ...] = ()
     # given or found; the brackets and Noether's integrals are its own
     lagrangian: Expr | None = stated_as("lagrangian", default=None)

@@ -68,7 +68,7 @@ class Comparison:
 class VakonomicEquations(Result):
     """The equations of a constrained action, or of optimal control, with their Hamiltonian and bracket."""
 
-    regular: bool = claimed()
+    regular: bool | None = claimed()  # None if it is so for the decimals as typed, and that may rest on their rounding
     rates: Table  # of the free velocities or controls, if it is regular, and of the multipliers
     momenta: Table  # those that are not multipliers
     momentum_rates: Table  # their time derivatives, (3.6)
@@ -87,6 +87,8 @@ class VakonomicEquations(Result):
         super().__post_init__()
 
     def _without(self, field: str, decimals: Decimals) -> Self | None:
+        if field == "regular":
+            return replace(self, regular=None)
         if field == "final_constraints":
             return replace(self, final_constraints=None)
         if field != "included" or self.nonholonomic is None:

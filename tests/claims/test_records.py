@@ -7,8 +7,14 @@ import pytest
 import sympy as sp
 
 import helmholtz
-from helmholtz.errors import CheckFailed
+from helmholtz.claims.check import check
+from helmholtz.claims.reasons import Local
+from helmholtz.errors import CheckFailed, Undecided
+from helmholtz.hamiltonian.claims.vakonomic import IsFinal
+from helmholtz.hamiltonian.singular import FinalSet
 from helmholtz.inverse.reasons import EnergyRate, FrictionOffConstraints, Holonomy, Reactions, SolvingFails
+from helmholtz.questions.asking.sides import _Sides
+from helmholtz.questions.asking.stated import StatedRegion
 from helmholtz.reading.problems import read_problem as posed
 from helmholtz.results.result import Result
 from helmholtz.results.solve import OnSide
@@ -59,3 +65,39 @@ def test_nonholonomic_is_said_only_if_it_outlasts_rounding(constraint, is_said):
     """With 1/3 for 0.3333, the second is the derivative of z = x*y/3."""
     solution = helmholtz.solve(["x'' = 0", "y'' = 0", constraint])
     assert any("really nonholonomic" in remark for remark in solution.remarks) == is_said
+
+
+def test_a_certificate_needs_a_claim():
+    forged = {"method": "jets", "error_probability": 1e-300}
+    refuses(answer("integrals", posed("x'' = -x")), certificate=forged)
+    refuses(answer("classify", posed("x'' = -c*x", unknowns="c")), certificate=forged)
+
+
+def test_an_unsettled_set_must_imply_the_primary_constraints():
+    equations = answer("vakonomic", posed(lagrangian="x'^2/2 + x*y'"))
+    algorithm = next(found.claim.algorithm for found in equations._claims if isinstance(found.claim, IsFinal))
+    whole = algorithm.final_sets[0].locus.space.whole
+    check(IsFinal(algorithm, FinalSet(replace(whole, residual=tuple(algorithm.primary)), settled=False)))
+    with pytest.raises(CheckFailed, match="does not hold"):
+        check(IsFinal(algorithm, FinalSet(replace(whole, residual=tuple(algorithm.primary[:1])), settled=False)))
+
+
+@pytest.mark.parametrize(("inertia", "regular"), [("0.7312", True), ("0.3333", None)])
+def test_regular_is_said_only_if_it_outlasts_rounding(inertia, regular):
+    """With 1/3, the kinetic energy is the square (3*x' + y')^2/3."""
+    assert helmholtz.vakonomic(lagrangian=f"3*x'^2 + 2*x'*y' + {inertia}*y'^2 - x^2").regular is regular
+
+
+@pytest.mark.parametrize(("charge", "is_shown"), [("0.7312", True), ("0.3333", False)])
+def test_final_constraints_are_shown_only_if_they_outlast_rounding(charge, is_shown):
+    """With 1/3, the terms in t are the derivative of t*y^2/3, and y is arbitrary. Otherwise y = 0."""
+    equations = helmholtz.vakonomic(lagrangian=f"x'^2/2 + 2*t*y*y'/3 + {charge}*y^2")
+    assert (equations.final_constraints is not None) == is_shown
+
+
+def test_a_side_keeps_the_reason_why_it_is_unknown():
+    def ask(problem):
+        raise Undecided(Local())
+
+    sides = _Sides(None, StatedRegion(posed("x'' = -abs(x)"), []))
+    assert isinstance(sides._last(ask, sides.home).reason, Local)

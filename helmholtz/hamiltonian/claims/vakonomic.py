@@ -8,9 +8,9 @@ from itertools import islice
 from sympy import Expr, Gt, Symbol
 
 from helmholtz.algebra.element import Element, divisors
-from helmholtz.algebra.matrices import jacobian
+from helmholtz.algebra.matrices import determinant, jacobian
 from helmholtz.algebra.relations import Relations
-from helmholtz.claims.check import Affirmation, Claim, Definition, Fields
+from helmholtz.claims.check import Claim, Definition, Fields
 from helmholtz.claims.legendre import IsEnergy
 from helmholtz.claims.readings import Nonzero, Readings, stays_nonzero
 from helmholtz.claims.region import Region
@@ -64,7 +64,7 @@ def with_multipliers(vakonomic: Vakonomic) -> Definition[Fields]:
 
 
 @dataclass(frozen=True, eq=False)
-class Regularity(Affirmation[Fields]):
+class Regularity(Claim[Fields]):
     """The matrix R is regular, or it has a kernel."""
 
     vakonomic: Vakonomic
@@ -77,6 +77,13 @@ class Regularity(Affirmation[Fields]):
 
     def statement(self, write: Writer) -> Fields:
         return {"regular": self.vakonomic.flow is not None}
+
+    def denials(self, statement: Fields) -> Collection[str]:
+        return ["regular"] if statement["regular"] else []
+
+    def obstructions(self) -> Nonzero:
+        matrix, relations = self.vakonomic.regularity, self.vakonomic.system.space.relations
+        return {"determinant": relations.reduce(determinant(matrix)) if len(matrix) else self.vakonomic.field.one}
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +137,7 @@ def hamiltonian(vakonomic: Vakonomic) -> Claim[Expr] | None:
 
 
 @dataclass(frozen=True, eq=False)
-class IsFinal(Affirmation[Fields]):
+class IsFinal(Claim[Fields]):
     """Pontryagin's function is stationary on this set and, if it is settled, the motion stays on it."""
 
     algorithm: ConstraintAlgorithm
@@ -139,7 +146,7 @@ class IsFinal(Affirmation[Fields]):
     def holds(self) -> bool:
         algorithm, final, locus = self.algorithm, self.final, self.final.locus
         if not final.settled:
-            return not any(c.subs(locus.values) for c in algorithm.primary) or bool(locus.residual)
+            return not algorithm.unmet(locus)
         field, relations = algorithm.field, Relations(locus.residual, algorithm.state)
         rate_of = dict(zip(algorithm.inputs, map(field, algorithm.input_rates)))
         motion = VectorField(field, {**algorithm.drift.components, **rate_of, **final.rates})
@@ -163,6 +170,13 @@ class IsFinal(Affirmation[Fields]):
             "arbitrary": final.arbitrary,
         }
 
+    def denials(self, statement: Fields) -> Collection[str]:
+        """There is no motion off the final sets. The first speaks for them all."""
+        return ["final_constraints"] if self.final is self.algorithm.final_sets[0] else []
+
+    def is_firm(self, readings: Readings) -> bool:
+        return _has_firm_constraints(self.algorithm, readings)
+
 
 @dataclass(frozen=True, eq=False)
 class NoMotion(Claim[Fields]):
@@ -180,12 +194,16 @@ class NoMotion(Claim[Fields]):
         return ["final_constraints"]
 
     def is_firm(self, readings: Readings) -> bool:
-        """The contradiction rests on every constraint that led to it, so none may be made of rounding."""
-        algorithms = [self.algorithm, *(other.algorithm for other in readings.counterparts())]
-        constraints = [list(filter(None, [*a.primary, *a.derived])) for a in algorithms]
-        if len(set(map(len, constraints))) > 1:
-            return False
-        return all(stays_nonzero([{"constraint": c} for c in versions]) for versions in zip(*constraints))
+        return _has_firm_constraints(self.algorithm, readings)
+
+
+def _has_firm_constraints(algorithm: ConstraintAlgorithm, readings: Readings) -> bool:
+    """Where the algorithm ends rests on every constraint that led there, so none may be made of rounding."""
+    algorithms = [algorithm, *(other.algorithm for other in readings.counterparts())]
+    constraints = [list(filter(None, [*a.primary, *a.derived])) for a in algorithms]
+    if len(set(map(len, constraints))) > 1:
+        return False
+    return all(stays_nonzero([{"constraint": c} for c in versions]) for versions in zip(*constraints))
 
 
 @dataclass(frozen=True, eq=False)

@@ -126,7 +126,7 @@ class _Sides:
         except (Undecided, InputError) as why:
             if isinstance(why, InputError) and side == self.home:
                 raise
-            return Unknown(system=self.region.echo, reason=str(why))
+            return Unknown(system=self.region.echo, reason=why.reason if isinstance(why, Undecided) else str(why))
 
     def _on(self, side: Where) -> Problem:
         return replace(self.region.problem, assume=(*self.region.problem.assume, *side))

@@ -20,12 +20,14 @@ WORDS: Words = {
 
 @document.register
 def _equations(result: VakonomicEquations) -> Iterator[Block]:
-    yield headline("Vakonomic equations", "regular" if result.regular else "singular")
+    is_singular = result.regular is False
+    regular = "regular" if result.regular else "regular for the decimals as typed"
+    yield headline("Vakonomic equations", "singular" if is_singular else regular)
     if result.system.accelerations and result.system.constraints:
         yield Paragraph("The accelerations under System are the nonholonomic ones. The vakonomic motion is:")
     yield from formulas(result.rates)
     yield from (Formula(condition, 0, "optimality") for condition in result.conditions)
-    if not result.regular:
+    if is_singular:
         yield Paragraph("The equations do not fix every acceleration, and the momenta are not independent.")
         yield from (Formula(constraint, 0, "primary constraint") for constraint in result.primary_constraints)
     if result.final_constraints is not None:
@@ -37,10 +39,10 @@ def _equations(result: VakonomicEquations) -> Iterator[Block]:
         yield Heading("With Lagrange multipliers")
         yield from formulas(result.lagrange_multipliers)
         yield from (Formula(equation, 0) for equation in result.equations)
-    yield Heading("Hamiltonian and bracket" if result.regular else "Bracket")
+    yield Heading("Bracket" if is_singular else "Hamiltonian and bracket")
     if result.hamiltonian is not None:
         yield Formula("H", result.hamiltonian)
-    elif result.regular:
+    elif not is_singular:
         yield Paragraph("No closed form of the Hamiltonian was found.")
     yield from formulas(result.bracket, "{*}")
     if result.nonholonomic:
