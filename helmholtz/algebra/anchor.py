@@ -16,6 +16,7 @@ from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
+from helmholtz.algebra.arbitrary import symbols_of
 from helmholtz.algebra.sampling import Sample, leaves, nodes
 from helmholtz.errors import InputError
 from helmholtz.words import dotted, undotted
@@ -165,7 +166,7 @@ class Anchor:
 
 def constants_in(expressions: Sequence[Expr], variables: Sequence[Symbol]) -> list[Symbol]:
     """First those that stand alone, as a problem lists them; then any others."""
-    held = sorted({s for e in expressions for s in e.free_symbols}, key=str)
+    held = sorted({s for e in expressions for s in symbols_of(e)}, key=lambda s: s.name)
     moving = set(variables)
     return [c for c in dict.fromkeys([*(e for e in expressions if e.is_Symbol), *held]) if c not in moving]
 

@@ -87,3 +87,9 @@ def partial(value: Expr, variable: Expr) -> Expr:
     result = differentiated(value.replace(Abs, _RealAbs).replace(sign, _RealSign), variable)
     result = result.replace(_RealSign, lambda z: sign(z, evaluate=False))
     return result.replace(_RealAbs, lambda z: Abs(z, evaluate=False))
+
+
+@lru_cache(maxsize=1024)
+def symbols_of(expr: Expr) -> frozenset[Symbol]:
+    """SymPy walks the whole expression each time it is asked, and one problem's are asked about many times."""
+    return frozenset(expr.free_symbols)

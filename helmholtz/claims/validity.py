@@ -43,7 +43,7 @@ def where_real(elements: Iterable[Element]) -> Region:
 
 def between_limits(formulas: Iterable[Basic]) -> Region:
     """What an unevaluated integral needs. Only the side of a pole that is linear in its variable is stated apart."""
-    integrals = [i for formula in formulas for i in formula.atoms(sp.Integral)]
+    integrals = [i for formula in formulas if formula.has(sp.Integral) for i in formula.atoms(sp.Integral)]
     has_pole = any(p.exp.is_negative and p.base.has(*i.variables) for i in integrals for p in i.function.atoms(sp.Pow))
     return Region((FiniteIntegrands(),)) if has_pole else Region()
 

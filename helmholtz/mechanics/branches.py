@@ -6,6 +6,7 @@ from dataclasses import replace
 import sympy as sp
 
 from helmholtz.algebra.anchor import radicands
+from helmholtz.algebra.arbitrary import symbols_of
 from helmholtz.algebra.odd_roots import degree_in, linear_in_one, odd_power, unwrapped
 from helmholtz.algebra.sampling import nodes
 from helmholtz.errors import InputError
@@ -68,7 +69,7 @@ def _without_odd_powers(problem: Problem) -> Problem:
     """The same motion: an odd power has one real root. A constraint is changed only if nothing else would solve it."""
     q = problem.coordinates
     highest = {dot(x, k) for x, k in problem.orders().items() if k} | set(map(dot, problem.velocities))
-    held = sp.Tuple(*problem.equations).free_symbols
+    held = {x for e in problem.equations for x in symbols_of(e)}
     bound = [dot(x) for x in q if ddot(x) not in held] or list(map(dot, q))
     return replace(
         problem,

@@ -10,6 +10,7 @@ from typing import Any
 from sympy import Basic, Expr, Rational, Symbol
 from sympy.core.relational import Relational
 
+from helmholtz.algebra.arbitrary import symbols_of
 from helmholtz.geometry.jets import JetSpace, dot
 
 Pairs = Mapping[tuple[Symbol, Symbol], Expr]
@@ -102,7 +103,7 @@ class Problem:
 
     def orders(self) -> dict[Symbol, int]:
         """The highest derivative of each coordinate in the equations."""
-        return self.jets.orders({x for e in self.equations for x in e.free_symbols})
+        return self.jets.orders({x for e in self.equations for x in symbols_of(e)})
 
     @property
     def is_first_order(self) -> bool:
