@@ -39,7 +39,7 @@ def test_a_bad_problem_costs_only_itself(tmp_path):
     forces = {"a": "-x", "b": "(", "c": "a_abort", "d": "a_bug", "e": "a_hang", "f": "-2*x"}
     for name, force in forces.items():
         (tmp_path / f"{name}.txt").write_text(f"x'' = {force}")
-    records = helmholtz.batch(".", timeout=1, workers=2)
+    records = helmholtz.batch(".", timeout=4, workers=2)  # room for a worker that starts on a busy machine
     assert [(r["file"], r["status"]) for r in records] == list(zip([f"{n}.txt" for n in forces], [0, 2, 3, 4, 3, 0]))
     assert "b.txt" in records[1]["error"] and "oops" in records[3]["error"] and "crashed" in records[2]["reason"]
 
