@@ -17,8 +17,8 @@ from helmholtz.reading import limits
 
 SUM = " + ".join(f"a{k}*x^{k % 9}" for k in range(12_000))
 TOO_MUCH = {
-    "file length": "x'' = -x\n" + "# remark\n" * limits.FILE_LENGTH,
-    "length": "x'' = " + "x + " * limits.LENGTH + "1",
+    "file length": "x'' = -x\n" + "# remark\n" * (limits.FILE_LENGTH // 9),
+    "length": "x'' = " + "x + " * (limits.LENGTH // 4) + "1",
     "nesting": "x'' = " + "(" * 20_000 + "x" + ")" * 20_000,
     "nested functions": "x'' = " + "sin(" * 20 + "x" + ")" * 20,
     "nested number": "x'' = x*" + "sqrt(3 + " * 20 + "2" + ")" * 20,

@@ -1,7 +1,7 @@
 """The stated limits on input. Each is far above real use, and is checked before the work that it bounds."""
 
-FILE_LENGTH = 1_000_000  # characters
-LENGTH = 100_000  # characters of mathematics in one problem
+FILE_LENGTH = 4_000_000  # characters
+LENGTH = 2_000_000  # characters of mathematics in one problem; SymPy writes 600,000 for a pendulum of 20 links
 NODES = 200_000  # symbols and operations in one SymPy expression
 NESTING = 50  # brackets, functions and powers inside one another
 PROGRAM_STEPS = 500_000  # operations in following a program, with all the lengths of its state that are tried
@@ -11,7 +11,9 @@ EXPONENT = 1000  # a numerical exponent, or the product of those in a power of p
 INDEX = 200  # of a special function of a number: mpmath takes seconds over besselk(999, 999)
 DIGITS = 1000  # of a numerator or a denominator, typed or computed
 ROOT_DIGITS = 100  # of a number under a root
-DIMENSION = 128  # coordinates, or quasi-velocities
+DIMENSION = 4096  # coordinates, or quasi-velocities
+TRIED_LENGTH = 128  # of the state of a program that does not give its `dimension`: each length up to it is tried
+ARRAY_ENTRIES = 65_536  # of one array in a program
 DERIVATIVE_ORDER = 20
 DERIVATIVE_NODES = 20_000  # symbols and operations that all the `diff`s of one problem may produce
 HYPERBOLIC_TERMS = 5000  # in the argument of a hyperbolic function, multiplied out over the complex numbers

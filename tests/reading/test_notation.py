@@ -277,7 +277,7 @@ def nested(pattern, levels, core="x"):
 
 
 PAST_LIMITS = {
-    "length": "x + " * limits.LENGTH + "x",
+    "length": "x + " * (limits.LENGTH // 4) + "x",
     "brackets": nested("(#)", 5000),
     "fractions": nested(r"\frac{1}{#}", 500),
     "accents": nested(r"\dot{#}", 500),

@@ -15,7 +15,7 @@ from helmholtz.reading.programs.syntax import JULIA, MATLAB, MODELICA, Fault, La
 from helmholtz.reading.programs.terms import ZERO, Term, Variable, integer, unread, whole
 from helmholtz.reading.programs.values import Record
 
-LARGEST = (2 * limits.DIMENSION) ** 2  # entries: the matrix of a first-order system of the largest size
+LARGEST = limits.ARRAY_ENTRIES
 _SCALARS = ("G", "GM")  # other capitals are likely matrices
 _BY_ENTRY: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,

@@ -70,7 +70,7 @@ def of_any_length(attempt: Callable[[int], Rates], name: str) -> Rates:
     """At the length of the state that fits. If several do, at the only one that is half positions, half velocities."""
     fitting: list[Rates] = []
     faults: list[Misfit] = []
-    for n in range(1, limits.DIMENSION + 1):
+    for n in range(1, limits.TRIED_LENGTH + 1):
         if fitting and n > 2 * len(fitting[0].state) + 4:
             break
         try:

@@ -253,7 +253,7 @@ def sampled_forces(side: RightSide, n: int) -> Callable[[float, Any, Any], Any]:
 def length_of(side: RightSide) -> int | None:
     """The even length of a state for which the function gives as many rates, if there is just one."""
     fitting = []
-    for n in range(2, limits.DIMENSION + 1, 2):
+    for n in range(2, limits.TRIED_LENGTH + 1, 2):
         try:
             if len(side.at(0.5, np.linspace(0.1, 0.4, n), {})) == n:
                 fitting.append(n)
