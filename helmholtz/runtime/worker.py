@@ -1,4 +1,4 @@
-"""The time budget: questions run in worker processes, which are killed when time is up and reused otherwise.
+"""The budgets: questions run in worker processes, which are killed when time or memory is up, and reused otherwise.
 
 A thread cannot be stopped and a signal cannot interrupt FLINT, but a process can always be killed.
 """
@@ -19,11 +19,12 @@ from numbers import Real
 from typing import Any
 
 from helmholtz.errors import InputError
+from helmholtz.runtime import memory
 from helmholtz.runtime.outcome import Outcome
 from helmholtz.runtime.protocol import LAST, Kind, Request, receive, send
 
 log = logging.getLogger("helmholtz")
-TICK = 0.2  # seconds between looks at the clock, and between calls of `progress`
+TICK = 0.2  # seconds between looks at the clock and the memory, and between calls of `progress`
 START_UP = 60.0
 _BOOT = "import sys; sys.path[:] = sys.argv[2:]; from helmholtz.api.running.serve import main; main(int(sys.argv[1]))"
 _ONE_THREAD = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"
@@ -69,6 +70,10 @@ class Worker:
                     self.messages.put((kind, content))
         self.messages.put(None)
         self.release()
+
+    @property
+    def memory(self) -> int:
+        return memory.resident(self.process.pid)
 
     def release(self) -> None:
         with contextlib.suppress(KeyError):
@@ -147,7 +152,7 @@ def run(request: Request, progress: Callable[[str], None] | None = None, start: 
     `progress` is called a few times a second with the question's last line.
     A KeyboardInterrupt, from Ctrl-C or from `progress`, ends the question and is reported in the outcome.
     """
-    end = (start or time.monotonic()) + checked_timeout(request.timeout)
+    end, gigabytes = (start or time.monotonic()) + checked_timeout(request.timeout), memory.gigabytes_allowed()
     try:
         data = _pickled(request)
     except (pickle.PicklingError, TypeError, AttributeError, RecursionError) as error:
@@ -156,14 +161,14 @@ def run(request: Request, progress: Callable[[str], None] | None = None, start: 
     worker = _acquire()
     try:
         worker.requests.put((data, _folder(), end, max(log.getEffectiveLevel(), logging.DEBUG)))
-        reusable = _listen(worker, outcome, end, progress or (lambda _: None))
+        reusable = _listen(worker, outcome, end, gigabytes, progress or (lambda _: None))
         if not reusable:
             outcome.stop(f"the time budget of {request.timeout:g} s ended")
     except KeyboardInterrupt:
         outcome.interrupted = True
         outcome.stop("it was interrupted")
     finally:
-        if reusable:
+        if reusable and worker.memory <= memory.IDLE:
             _idle.append(worker)
         else:
             worker.kill()
@@ -198,11 +203,16 @@ def _folder() -> str | None:
         return None
 
 
-def _listen(worker: Worker, outcome: Outcome, end: float, progress: Callable[[str], None]) -> bool:
+def _listen(worker: Worker, outcome: Outcome, end: float, gigabytes: float, progress: Callable[[str], None]) -> bool:
     """Fill in the outcome, and say whether the worker is fit for another question."""
-    line = "reading the problem"
+    line, look = "reading the problem", time.monotonic() + TICK
     while (left := end - time.monotonic()) > 0:
         progress(line)
+        if time.monotonic() >= look:
+            look = time.monotonic() + TICK
+            if worker.memory > gigabytes * memory.GB:
+                outcome.stop(f"the memory budget of {gigabytes:g} GB ended (HELMHOLTZ_MEMORY sets it)")
+                return False
         try:
             message = worker.messages.get(timeout=min(left, TICK))
         except queue.Empty:

@@ -59,6 +59,26 @@ def test_a_failure_keeps_the_answer_and_spares_the_next_call(step, cause):
     assert cause in helmholtz.solve(f"x'' = a_{step}").reason
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="memory is read from /proc")
+def test_the_budget_of_memory_ends_a_call_into_flint_and_keeps_the_answer(monkeypatch):
+    monkeypatch.setenv("HELMHOLTZ_MEMORY", "0.5")
+    result = helmholtz.solve("x'' = a_answer + b_hoard + c_hang")
+    assert result.lagrangians and "memory budget of 0.5 GB" in result.stopped and not running(result.pid)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="memory is read from /proc")
+def test_a_worker_that_holds_much_memory_is_not_kept():
+    result = helmholtz.solve("x'' = a_hoard + b_answer")
+    assert result.complete and not running(result.pid)
+
+
+@pytest.mark.parametrize("text", ["8GB", "0", "-1", "nan"])
+def test_a_budget_of_memory_that_is_no_number(monkeypatch, text):
+    monkeypatch.setenv("HELMHOLTZ_MEMORY", text)
+    with pytest.raises(helmholtz.InputError, match="gigabytes"):
+        helmholtz.solve("x'' = 0")
+
+
 def test_an_internal_error_raises_or_warns():
     with pytest.raises(helmholtz.InternalError, match="oops"):
         helmholtz.solve("x'' = a_bug")

@@ -35,6 +35,9 @@ def _toy(result: Toy):
     yield from (Formula("g", hessian) for hessian in result.hessians)
 
 
+HOARD = []
+
+
 def run(problem):
     x = problem.coordinates[0]
     system = SystemView.of(problem, {x: ddot(x) - problem.equations[0]})
@@ -56,6 +59,8 @@ def run(problem):
                 os.abort()
             case "memory":
                 raise MemoryError
+            case "hoard":
+                HOARD.append(b"x" * 600_000_000)
             case "bug":
                 raise KeyError("oops")
             case "undecided":

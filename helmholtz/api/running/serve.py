@@ -9,12 +9,14 @@ import signal
 import sys
 import time
 from collections.abc import Callable
+from itertools import count
 from typing import IO
 
 from helmholtz.runtime.protocol import LAST, Kind, receive, send
 
 GRACE = 3.0  # seconds past the deadline after which a worker concludes that nobody is left to kill it
 FOREVER = 1e6
+SWEPT = 128  # requests, after which the caches hold some 10 MB of problems that are done with
 
 
 def main(lifeline: int) -> None:
@@ -38,7 +40,7 @@ def main(lifeline: int) -> None:
     log = logging.getLogger("helmholtz")
     log.addHandler(_Relay(reply))
     with contextlib.suppress(EOFError, BrokenPipeError), open(os.devnull, "w") as nowhere:
-        while True:
+        for served in count(1):
             request, folder, end, level = receive(requests)
             log.setLevel(level)
             if sys.platform != "linux":  # this watchdog is a C thread, which needs no GIL
@@ -49,7 +51,20 @@ def main(lifeline: int) -> None:
             execute(request, end, reply)
             faulthandler.cancel_dump_traceback_later()
             gc.collect(0)  # now, while nobody waits, and not in the middle of the next request
+            if served % SWEPT == 0:
+                _forget()
     os._exit(0)
+
+
+def _forget() -> None:
+    """Empty our caches and SymPy's. They are sized for one large problem, and small ones would go on filling them."""
+    from sympy.core.cache import clear_cache
+
+    ours = [module for name, module in list(sys.modules.items()) if name.startswith("helmholtz.")]
+    for function in (f for module in ours for f in vars(module).values() if hasattr(type(f), "cache_clear")):
+        function.cache_clear()
+    clear_cache()
+    gc.collect()
 
 
 class _Relay(logging.Handler):
