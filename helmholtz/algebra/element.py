@@ -8,11 +8,13 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from itertools import starmap
 from typing import TYPE_CHECKING, Any
 
 from flint import arb, ctx, fmpq, fmpq_mpoly
 from sympy import Expr, Mul, Rational, Symbol
 
+from helmholtz.algebra import products
 from helmholtz.algebra.ring import Factor, Generator, closure
 from helmholtz.algebra.writing import written
 from helmholtz.errors import TooLarge, Undecided
@@ -25,7 +27,7 @@ NUMBERS = (int, fmpq)
 PRECISION = 256
 VALUE_WORK = 20  # a term costs about so many times more in ball arithmetic than in a product
 LONG_PRODUCT, LONG_WORK = 20_000, 20  # a hundred denominators multiply out to 2^100 terms; count before memory ends
-LONGEST_PRODUCT = 4_000_000  # terms, which take half a gigabyte among a hundred variables
+MANY_GENERATORS = 50  # of an element, from which those that hold a symbol are looked up, not searched
 
 
 class Element:
@@ -34,7 +36,7 @@ class Element:
     A false element is zero. A true one is non-zero if its generators are independent: see `independence`.
     """
 
-    __slots__ = ("_expr", "_generators", "_numerator", "_symbols", "denominator", "field")
+    __slots__ = ("_expr", "_generators", "_holders", "_numerator", "_symbols", "denominator", "field")
 
     def __init__(self, field: Field, numerator: fmpq_mpoly, denominator: Powers | None = None) -> None:
         self.field, self._numerator = field, numerator
@@ -132,7 +134,7 @@ class Element:
             return self.field.zero
         if self is self.field.one or other is self.field.one:
             return other if self is self.field.one else self
-        product = self.field.ring.reduce(self.numerator * other.numerator)
+        product = self.field.ring.reduce(products.product(self.numerator, other.numerator))
         self.field.spend(len(product))
         if not (self.denominator or other.denominator):
             return Element(self.field, product)
@@ -154,7 +156,7 @@ class Element:
     def __pow__(self, n: int) -> Element:
         if n <= 0:
             return self.inverse() ** -n if n else self.field.one
-        power = self.field.ring.reduce(self.numerator**n)
+        power = self.field.ring.reduce(products.power(self.numerator, n))
         return Element.quotient(self.field, power, {f: k * n for f, k in self.denominator.items()})
 
     def inverse(self) -> Element:
@@ -191,7 +193,7 @@ class Element:
         field = self.field
         if x not in self.symbols:
             return field.zero
-        moving = [(g, rate) for g in self.generators if x in g.symbols and (rate := g.differentiate(x))]
+        moving = [(g, rate) for g in self._holding(x) if (rate := g.differentiate(x))]
         if len(moving) == 1 and moving[0][0].kind == "symbol":
             (symbol, _), top = moving[0], self.numerator
             if not any(symbol in factor.generators for factor in self.denominator):
@@ -200,6 +202,16 @@ class Element:
         top, slot = self.numerator, field.ring.slot
         parts = [(Element(field, top.derivative(slot(g)), self.denominator), rate) for g, rate in moving]
         return field.dot([*parts, *((self, rate * -k) for _, k, rate in rates)])
+
+    def _holding(self, x: Symbol) -> list[Generator]:
+        if len(generators := self.generators) < MANY_GENERATORS:
+            return [g for g in generators if x in g.symbols]
+        if not hasattr(self, "_holders"):
+            self._holders: dict[Symbol, list[Generator]] = {}
+            for g in generators:
+                for symbol in g.symbols:
+                    self._holders.setdefault(symbol, []).append(g)
+        return self._holders[x]
 
     def depends_on(self, *symbols: Symbol) -> bool:
         """Through a sign too, although its derivative vanishes."""
@@ -226,13 +238,11 @@ class Element:
     def value(self) -> arb:
         """An enclosure of its value at the field's real point."""
         with ctx.workprec(PRECISION):
-            generators = self.field.ring.generators
-            power = cache(lambda i, e: generators[i].value() ** e)
+            ring, power = self.field.ring, cache(lambda g, e: g.value() ** e)
             self.field.spend(VALUE_WORK * self.size)
 
             def at(poly: fmpq_mpoly) -> arb:
-                rows = zip(self.field.ring.exponents(poly).tolist(), poly.coeffs())
-                return sum((math.prod(power(i, e) for i, e in enumerate(m) if e) * arb(c) for m, c in rows), arb(0))
+                return sum((math.prod(starmap(power, m)) * arb(c) for m, c in ring.terms(poly)), arb(0))
 
             return at(self.numerator) / math.prod(at(f.poly) ** k for f, k in self.denominator.items())
 
@@ -270,9 +280,7 @@ def expand_powers(field: Field, powers: Powers) -> fmpq_mpoly:
     total = field.one.numerator
     for f, k in powers.items():
         if k:
-            total *= f.poly**k
-            if len(total) > LONGEST_PRODUCT:
-                raise TooLarge(f"a common denominator grew past {LONGEST_PRODUCT} terms")
+            total = products.product(total, products.power(f.poly, k))
             if len(total) > LONG_PRODUCT:
                 field.spend(LONG_WORK * len(total))
     return total
@@ -285,13 +293,15 @@ def over_common_denominator(field: Field, elements: Iterable[Element]) -> tuple[
         for factor, power in element.denominator.items():
             common[factor] = max(power, common.get(factor, 0))
 
-    def raised(element: Element) -> fmpq_mpoly:
-        if element.denominator == common:
-            return element.numerator
-        missing = expand_powers(field, {f: k - element.denominator.get(f, 0) for f, k in common.items()})
-        return field.ring.reduce(element.numerator * missing)
-
-    return [raised(element) for element in elements], common
+    numerators, terms = [], 0
+    for element in elements:
+        numerator = element.numerator
+        if element.denominator != common:
+            missing = expand_powers(field, {f: k - element.denominator.get(f, 0) for f, k in common.items()})
+            numerator = field.ring.reduce(products.product(numerator, missing))
+            products.require_room(terms := terms + len(numerator), numerator)
+        numerators.append(numerator)
+    return numerators, common
 
 
 def _reciprocal(field: Field, factor: Factor) -> Element | None:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, reduce
 from itertools import islice
-from operator import mul
+from operator import itemgetter, mul
 from typing import Any, TypeVar
 
 from flint import arb, ctx, fmpq, fmpq_mpoly
@@ -18,6 +18,7 @@ from helmholtz.algebra.anchor import Anchor, constants_in
 from helmholtz.algebra.conversion import convert
 from helmholtz.algebra.element import PRECISION, Element, multiply_powers, over_common_denominator
 from helmholtz.algebra.pieces import Pieces
+from helmholtz.algebra.products import SAFE, product, require_room
 from helmholtz.algebra.ring import Generator, Kind, Ring, closure
 from helmholtz.errors import TooLarge, Undecided
 
@@ -191,7 +192,7 @@ class Field:
     def sum(self, elements: Iterable[Element]) -> Element:
         """As the built-in, but cancelling once."""
         numerators, denominator = over_common_denominator(self, [e for e in elements if e])
-        return Element.quotient(self, sum(numerators, self.zero.numerator), denominator)
+        return Element.quotient(self, self.ring.sum(numerators), denominator)
 
     def dot(self, pairs: Iterable[tuple[Element, Element]]) -> Element:
         """The sum of the products, cancelling once."""
@@ -199,18 +200,30 @@ class Field:
         if not any(a.denominator or b.denominator for a, b in pairs):
             if len(pairs) == 1:
                 return pairs[0][0] * pairs[0][1]
-            total = sum([a.numerator * b.numerator for a, b in pairs], self.zero.numerator)
-            return Element.quotient(self, self.ring.reduce(total), {})
-        groups: dict[frozenset[Any], fmpq_mpoly] = {}
+            return Element.quotient(self, self._sum_of_products(pairs), {})
+        groups: dict[frozenset[Any], list[tuple[Element, Element]]] = {}
         for a, b in pairs:
-            key = frozenset(multiply_powers(a.denominator, b.denominator).items())
-            product = a.numerator * b.numerator
-            groups[key] = groups[key] + product if key in groups else product
-        ordered = ((dict(sorted(key, key=lambda power: power[0].index)), poly) for key, poly in groups.items())
-        return self.sum(Element(self, self.ring.reduce(poly), powers) for powers, poly in ordered)
+            groups.setdefault(frozenset(multiply_powers(a.denominator, b.denominator).items()), []).append((a, b))
+        parts, terms = [], 0
+        for key, group in groups.items():
+            poly = self._sum_of_products(group)
+            require_room(terms := terms + len(poly), poly)
+            parts.append(Element(self, poly, dict(sorted(key, key=lambda power: power[0].index))))
+        return self.sum(parts)
+
+    def _sum_of_products(self, pairs: Iterable[tuple[Element, Element]]) -> fmpq_mpoly:
+        """Of the numerators. Long products are added up as they come, since they mostly cancel."""
+        polys, terms, most = list[fmpq_mpoly](), 0, SAFE
+        for a, b in pairs:
+            polys.append(poly := product(a.numerator, b.numerator))
+            if (terms := terms + len(poly)) > most:
+                polys = [self.ring.sum(polys)]
+                require_room(terms := len(polys[0]), poly)
+                most = SAFE + terms
+        return self.ring.reduce(self.ring.sum(polys))
 
     def monomial(self, generators: Iterable[Generator], exponents: Iterable[int]) -> Element:
-        powers = [(g, k) for g, k in zip(generators, exponents) if k]
+        powers = list(filter(itemgetter(1), zip(generators, exponents)))
         if any(k < 0 or g.degree for g, k in powers):
             return self.product(g.element**k for g, k in powers)
         return Element(self, math.prod((g.element.numerator**k for g, k in powers), start=self.one.numerator))

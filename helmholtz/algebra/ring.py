@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, compress
-from typing import TYPE_CHECKING, Literal
+from operator import add
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import numpy as np
 from flint import arb, fmpq, fmpq_mpoly, fmpq_mpoly_ctx
@@ -14,7 +15,10 @@ from numpy.typing import NDArray
 from sympy import Expr, Integral, Symbol
 
 from helmholtz.algebra.factoring import factored
+from helmholtz.algebra.products import SAFE, product, require_room
 from helmholtz.algebra.reasons import Suspicion
+from helmholtz.algebra.sparse_polynomials import SparseContext, SparsePolynomial, indices_of
+from helmholtz.errors import TooLarge
 
 if TYPE_CHECKING:
     from helmholtz.algebra.element import Element
@@ -23,6 +27,10 @@ Kind = Literal[
     "symbol", "constant", "exp", "log", "sin", "cos", "root", "atan", "sign", "function", "integral", "opaque"
 ]
 SPARE = 4  # unused FLINT variables: moving a polynomial to a wider context costs ten products
+MOST_SYMBOLS, MOST_GENERATORS = 150, 300  # at the start and in the end, beyond which polynomials are sparse
+WIDE = 100  # variables, from which FLINT's own moving and factoring, which cost their square, are avoided
+MOST_EXPONENTS = 80_000_000  # in one table, of eight bytes each
+FEW_RELATIONS = 30  # up to which each is tried in turn, and not only those of the generators at hand
 NORM_DEGREE = 5  # of the highest root that is cleared from a denominator
 NORM_WORK = 400_000  # products of terms allowed for one step of a norm
 
@@ -96,7 +104,7 @@ class Factor:
             return None
         norm, *conjugates = rationalised
         for conjugate in conjugates:
-            poly = self.ring.reduce(poly * conjugate)
+            poly = self.ring.reduce(product(poly, conjugate))
         quotient, remainder = divmod(poly, norm)
         return quotient if remainder.is_zero() else None
 
@@ -107,17 +115,47 @@ class Ring:
     def __init__(self, capacity: int) -> None:
         self.generators: list[Generator] = []
         self.kinks: list[Generator] = []  # those of the kind `sign`
-        self._relations: list[tuple[Generator, fmpq_mpoly]] = []
+        self._relations: dict[Generator, fmpq_mpoly] = {}  # the latest last
         self._factors: dict[str, Factor] = {}
+        self._sparse = SparseContext(capacity) if capacity > MOST_SYMBOLS else None
         self._widen(capacity + SPARE)
 
     def _widen(self, capacity: int) -> None:
         self.capacity = capacity
-        self.context = fmpq_mpoly_ctx.get(tuple(f"g{i}" for i in reversed(range(capacity))), "lex")
-        self._relations = [(g, self.current(relation)) for g, relation in self._relations]
+        self.context: fmpq_mpoly_ctx
+        if self._sparse or capacity > MOST_GENERATORS:
+            self._sparse = self._sparse or SparseContext(capacity)
+            self._sparse.width = capacity
+            self.context = cast(fmpq_mpoly_ctx, self._sparse)
+        else:
+            self.context = fmpq_mpoly_ctx.get(tuple(f"g{i}" for i in reversed(range(capacity))), "lex")
+
+    @property
+    def is_sparse(self) -> bool:
+        return self._sparse is not None
 
     def current(self, poly: fmpq_mpoly) -> fmpq_mpoly:
-        return poly if poly.context() is self.context else poly.project_to_context(self.context)
+        if (old := poly.context()) is self.context:
+            return poly
+        if self._sparse:
+            return cast(fmpq_mpoly, self._sparse.unpacked(poly, indices_of(old)))
+        if old.nvars() > WIDE and old.names() == self.context.names()[-old.nvars() :]:
+            new = (0,) * (self.capacity - old.nvars())
+            return self.context.from_dict({new + monomial: c for monomial, c in poly.terms()})
+        return poly.project_to_context(self.context)
+
+    def _relation(self, generator: Generator) -> fmpq_mpoly:
+        self._relations[generator] = relation = self.current(self._relations[generator])
+        return relation
+
+    def sum(self, polys: Iterable[fmpq_mpoly]) -> fmpq_mpoly:
+        """In pairs, so that a long sum is not copied for each of its terms."""
+        if self._sparse:
+            return cast(fmpq_mpoly, self._sparse.sum(cast(Any, polys)))
+        sums = list(polys)
+        while len(sums) > 2:
+            sums = [*map(add, sums[::2], sums[1::2]), *sums[len(sums) & ~1 :]]
+        return sums[0] + sums[1] if sums[1:] else sums[0] if sums else self.context.constant(0)
 
     def subring(self, generators: Iterable[Generator], ordering: str) -> fmpq_mpoly_ctx:
         """With the first of them ranking highest. FLINT moves a polynomial there, and `current` brings it back."""
@@ -136,18 +174,28 @@ class Ring:
             self.kinks.append(generator)
         variable = self.context.gen(self.slot(generator))
         if generator.radicand is not None:
-            self._relations.insert(0, (generator, variable**generator.degree - generator.radicand.numerator))
+            self._relations[generator] = variable**generator.degree - generator.radicand.numerator
         return variable
 
     def reduce(self, poly: fmpq_mpoly) -> fmpq_mpoly:
         """The normal form: every algebraic generator below its degree."""
-        if self._relations:
-            degrees = poly.degrees()
-            for generator, relation in self._relations:
-                if degrees[self.slot(generator)] >= generator.degree:
-                    poly %= relation
-                    degrees = poly.degrees()
+        while self._relations and (generator := self._reducible(poly)):
+            poly %= self._relation(generator)
+            if len(poly) > SAFE:
+                require_room(2 * len(poly), poly)  # the next relation may double it
         return poly
+
+    def _reducible(self, poly: fmpq_mpoly) -> Generator | None:
+        """The latest generator that reaches its degree."""
+        if isinstance(poly, SparsePolynomial):
+            powers = ((self.generators[i], k) for i, k in poly.degrees().monomial)
+            return next((g for g, k in powers if 0 < g.degree <= k), None)
+        degrees = poly.degrees()
+        held = compress(reversed(self.generators), degrees[-len(self.generators) :])
+        for g in held if len(self._relations) > FEW_RELATIONS else reversed(self._relations):
+            if 0 < g.degree <= degrees[-1 - g.index]:
+                return g
+        return None
 
     def vanishes_on_a_side(self, poly: fmpq_mpoly) -> bool:
         """Whether some choice of the signs makes it zero."""
@@ -157,12 +205,30 @@ class Ring:
         return poly.is_zero()
 
     def generators_of(self, poly: fmpq_mpoly) -> list[Generator]:
+        if isinstance(poly, SparsePolynomial):
+            return [self.generators[i] for i in sorted(poly.indices)]
         if poly.is_constant():
             return []
         return list(compress(self.generators, reversed(poly.degrees())))
 
+    def terms(self, poly: fmpq_mpoly) -> list[tuple[list[tuple[Generator, int]], fmpq]]:
+        """The powers that each term holds, oldest first, and its coefficient."""
+        if isinstance(poly, SparsePolynomial):
+            return [([(self.generators[i], k) for i, k in reversed(m.monomial)], c) for m, c in poly.terms()]
+        slots = [(g, self.slot(g)) for g in self.generators_of(poly)]
+        return [([(g, int(k)) for g, s in slots if (k := m[s])], c) for m, c in zip(poly.monoms(), poly.coeffs())]
+
     def exponents(self, *polys: fmpq_mpoly) -> NDArray[np.int64]:
         """One row for each term, in the order of `coeffs()`, and one column for each generator."""
+        if sum(map(len, polys)) * self.capacity > MOST_EXPONENTS:
+            raise TooLarge("too many terms among too many variables")
+        if self._sparse:
+            rows = [cast(Any, m).monomial for poly in polys for m in poly.monoms()]
+            table = np.zeros((len(rows), len(self.generators)), dtype=np.int64)
+            for row, monomial in enumerate(rows):
+                for index, k in monomial:
+                    table[row, index] = k
+            return table
         flat = np.fromiter(chain.from_iterable(m for poly in polys for m in poly.monoms()), dtype=np.int64)
         return flat.reshape(-1, self.capacity)[:, ::-1][:, : len(self.generators)]
 
@@ -173,6 +239,14 @@ class Ring:
 
     def collect(self, poly: fmpq_mpoly, generators: list[Generator]) -> dict[tuple[int, ...], fmpq_mpoly]:
         """The coefficient of each monomial in `generators`."""
+        if isinstance(poly, SparsePolynomial):
+            places, found = {g.index: place for place, g in enumerate(generators)}, {}
+            for monomial, part in poly.collected(set(places)).items():
+                key = [0] * len(generators)
+                for index, k in monomial:
+                    key[places[index]] = k
+                found[tuple(key)] = part
+            return found
         slots = [self.slot(g) for g in generators]
         groups: dict[tuple[int, ...], dict[tuple[int, ...], fmpq]] = {}
         for monomial, coefficient in poly.terms():
@@ -184,22 +258,21 @@ class Ring:
 
     def rationalise(self, poly: fmpq_mpoly) -> list[fmpq_mpoly] | None:
         """As `Factor.rationalised`; None for high roots, or where the norm would be too large."""
-        conjugates = []
-        for generator, _ in self._relations:
-            slot = self.slot(generator)
-            if poly.degrees()[slot] > 0:
-                if generator.degree > NORM_DEGREE or len(poly) ** generator.degree > NORM_WORK:
-                    return None
-                conjugates.append(self._conjugate(poly, generator))
-                poly = self.reduce(poly * conjugates[-1])
+        conjugates, below = [], len(self.generators)
+        while poly and (algebraic := [g for g in self.generators_of(poly) if g.degree and g.index < below]):
+            generator, below = algebraic[-1], algebraic[-1].index
+            if generator.degree > NORM_DEGREE or len(poly) ** generator.degree > NORM_WORK:
+                return None
+            conjugates.append(self._conjugate(poly, generator))
+            poly = self.reduce(poly * conjugates[-1])
         return None if poly.is_zero() else [poly, *conjugates]
 
     def _conjugate(self, poly: fmpq_mpoly, generator: Generator) -> fmpq_mpoly:
         """The adjugate of multiplication by `poly`, by Faddeev and LeVerrier. A trace is the part free of the root."""
         slot, adjugate = self.slot(generator), self.context.constant(1)
         for j in range(1, generator.degree):
-            product = self.reduce(poly * adjugate)
-            adjugate = product.subs({slot: 0}) * fmpq(generator.degree, j) - product
+            step = self.reduce(poly * adjugate)
+            adjugate = step.subs({slot: 0}) * fmpq(generator.degree, j) - step
         return adjugate
 
     def factor(self, poly: fmpq_mpoly) -> tuple[fmpq, dict[Factor, int]]:
@@ -209,20 +282,33 @@ class Ring:
         for factor in self._hidden_candidates(poly):
             while not poly.is_constant() and (quotient := factor.divide(poly)) is not None:
                 poly, powers[factor] = quotient, powers.get(factor, 0) + 1
-        number, parts = factored(poly)
+        number, parts = self.factored(poly)
         for part, power in parts:
             factor = self._intern(part)
             powers[factor] = powers.get(factor, 0) + int(power)
         return number, powers
 
+    def factored(self, poly: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
+        """Into irreducible polynomials, without regard to the relations."""
+        if self.capacity <= WIDE and not self._sparse:
+            return factored(poly)
+        if poly.is_constant():
+            return poly.leading_coefficient(), []
+        if len(poly) == 1:
+            exponents, held = poly.degrees(), reversed(self.generators_of(poly))
+            return poly.leading_coefficient(), [(g.element.numerator, exponents[self.slot(g)]) for g in held]
+        number, parts = factored(poly.project_to_context(self.subring(self.generators_of(poly)[::-1], "lex")))
+        return number, [(self.current(part), power) for part, power in parts]
+
     def _hidden_candidates(self, poly: fmpq_mpoly) -> list[Factor]:
         if not self._relations:
             return []
         present = set(self.generators_of(poly))
-        for generator, _ in self._relations:
-            if generator in present or (generator.kind == "cos" and generator.sine in present):
-                present.add(generator)
-                self._intern(self.context.gen(self.slot(generator)))
+        present |= {g.cosine for g in present if g.kind == "sin" and g.index + 1 < len(self.generators)}
+        if not (algebraic := sorted((g for g in present if g.degree), key=lambda g: -g.index)):
+            return []
+        for generator in algebraic:
+            self._intern(self.context.gen(self.slot(generator)))
         known = (f for f in self._factors.values() if f.algebraic and present.issuperset(f.generators))
         return [f for f in known if (polys := f.rationalised()) and not polys[0].is_constant()]
 

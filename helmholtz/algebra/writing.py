@@ -17,13 +17,11 @@ Part = tuple[Key, Expr]
 
 
 def written(ring: Ring, poly: fmpq_mpoly) -> Expr:
-    present, terms = ring.generators_of(poly), zip(poly.monoms(), poly.coeffs())
-    if any(type(g.expr) is not Symbol for g in present):
-        powers = [(g.expr, ring.slot(g)) for g in present]
-        return Add(*(Mul(Rational(int(c.p), int(c.q)), *(x ** int(m[i]) for x, i in powers if m[i])) for m, c in terms))
-    slots, products = [(g.expr.name, g.expr, ring.slot(g)) for g in present], []
-    for monomial, c in terms:
-        factors = sorted([_power(name, x, int(k)) for name, x, slot in slots if (k := monomial[slot])], key=_key)
+    terms, products = ring.terms(poly), []
+    if any(type(g.expr) is not Symbol for powers, _ in terms for g, _ in powers):
+        return Add(*(Mul(Rational(int(c.p), int(c.q)), *(g.expr**k for g, k in powers)) for powers, c in terms))
+    for powers, c in terms:
+        factors = sorted([_power(g.expr.name, g.expr, k) for g, k in powers], key=_key)
         if c != 1 or not factors:
             factors.insert(0, _number(int(c.p), int(c.q)))
         keys, arguments = zip(*factors)
