@@ -91,5 +91,14 @@ def partial(value: Expr, variable: Expr) -> Expr:
 
 @lru_cache(maxsize=1024)
 def symbols_of(expr: Expr) -> frozenset[Symbol]:
-    """SymPy walks the whole expression each time it is asked, and one problem's are asked about many times."""
-    return frozenset(expr.free_symbols)
+    """SymPy walks each shared part wherever it stands, and each time that it is asked."""
+    found, seen, pending = set[Symbol](), set[int](), [expr]
+    for part in pending:
+        if isinstance(part, Symbol):
+            found.add(part)
+        elif not (part.is_Add or part.is_Mul or part.is_Pow or isinstance(part, Function)):
+            found |= part.free_symbols  # it may bind some
+        elif id(part) not in seen:
+            seen.add(id(part))
+            pending += part.args
+    return frozenset(found)

@@ -11,8 +11,9 @@ from itertools import permutations
 from typing import Any
 
 import numpy as np
-from sympy import Expr, Symbol, Tuple
+from sympy import Expr, Symbol
 
+from helmholtz.algebra.arbitrary import symbols_of
 from helmholtz.algebra.numeric import Floats
 from helmholtz.algebra.sampling import FREE, UFUNCS, Sample
 from helmholtz.geometry.jets import dot
@@ -30,8 +31,8 @@ class Pairing:
     def __init__(self, equations: Sequence[Expr], coordinates: Sequence[Symbol], orders: Sequence[int]) -> None:
         self.equations, self.coordinates = equations, coordinates
         self.highest = list(map(dot, coordinates, orders))
-        self.symbols = [e.free_symbols for e in equations]
-        self.holds = np.array([[a in held for a in self.highest] for held in self.symbols])
+        self.symbols = list(map(symbols_of, equations))
+        self.holds = self._holding(self.highest)
         self.as_listed: Order = tuple(range(len(equations)))
         self._rates = {dot(x, k) for x, order in zip(coordinates, orders) for k in range(1, order + 1)}
 
@@ -108,11 +109,18 @@ class Pairing:
 
     @cached_property
     def _holds_rate(self) -> Any:
-        return np.array([[dot(x, 1) in held for x in self.coordinates] for held in self.symbols])
+        return self._holding([dot(x, 1) for x in self.coordinates])
+
+    def _holding(self, symbols: Sequence[Symbol]) -> Any:
+        """Whether each equation holds each of them."""
+        columns, holds = {x: k for k, x in enumerate(symbols)}, np.zeros((len(self.symbols), len(symbols)), dtype=bool)
+        for row, held in zip(holds, self.symbols):
+            row[[columns[x] for x in held if x in columns]] = True
+        return holds
 
     @cached_property
     def _constants(self) -> list[Symbol]:
-        return sorted(Tuple(*self.equations).free_symbols - {*self.coordinates, *self._rates}, key=str)
+        return sorted(frozenset().union(*self.symbols) - {*self.coordinates, *self._rates}, key=str)
 
     @cached_property
     def _generic(self) -> dict[Symbol, Any]:

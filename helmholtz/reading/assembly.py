@@ -7,6 +7,7 @@ from typing import Any
 from sympy import Add, Expr, Rel, S, Symbol
 from sympy.core.relational import Relational
 
+from helmholtz.algebra.arbitrary import symbols_of
 from helmholtz.algebra.budget import attempt
 from helmholtz.errors import InputError
 from helmholtz.geometry.jets import ddot, dot
@@ -72,7 +73,8 @@ class Assembly:
             return Draft(hamiltonians.hamiltons_equations(problem, self.trees["lagrangian"][0]), seeks_speeds=True)
         problem = textbooks.restated(problem, self._holonomic, self._first_order, self.declared)
         named, z = _symbols(self.declared["coordinates"]), problem.coordinates
-        others = tuple(x for x in z if x not in named and dot(x) not in map(problem.definitions.get, problem.currents))
+        taken = {*named, *map(problem.definitions.get, problem.currents)}
+        others = tuple(x for x in z if x not in taken and dot(x) not in taken)
         if not problem.is_first_order:
             if problem.eliminated or (named and others):
                 raise InputError(
@@ -95,9 +97,10 @@ class Assembly:
         kinematics = meaning.rates = self._kinematics()
         values |= {Symbol(head.text): meaning(body) for head, body in self.outline.definitions}
         meaning.values |= values
-        equations, constraints = self._equations()
         order = 1 if self.outline.stated_by in ("hamiltonian", "line element") else meaning.highest_order // 2
-        lagrangian = next((self._up_to(order, node, "a Lagrangian") for node in trees["lagrangian"]), None)
+        with meaning.sharing():
+            equations, constraints = self._equations()
+            lagrangian = next((self._up_to(order, node, "a Lagrangian") for node in trees["lagrangian"]), None)
         if not scope.moving:
             raise trees["lagrangian"][0].error("no velocity occurs here; write one as x', or list the `coordinates`")
         if is_metric := self.outline.stated_by == "line element":
@@ -237,7 +240,7 @@ class Assembly:
         """Each value, after those that it refers to."""
         pending = self._table(self.trees["values"], None, "", lambda node: node, True)
         for key, _ in self.trees["values"]:
-            if key.order or key.text in self.scope.variables | self.scope.applied:
+            if key.order or key.text in self.scope.variables or key.text in self.scope.applied:
                 raise key.error(f"{key.text} is not a constant; starting values go in `initial`")
         order = list(pending)
         for _ in range(limits.NESTING):
@@ -258,7 +261,7 @@ class Assembly:
 
     def _order(self, value: Expr) -> int:
         """The highest derivative in `value`. A quasi-velocity counts as a first derivative."""
-        names = (undotted(symbol.name) for symbol in value.free_symbols)
+        names = (undotted(symbol.name) for symbol in symbols_of(value))
         return max((n + (x in self.scope.velocities) for x, n in names if x in self.scope.moving), default=0)
 
     def _up_to(self, order: int, node: Node, what: str) -> Expr:

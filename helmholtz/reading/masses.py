@@ -2,8 +2,10 @@
 
 from collections import Counter
 
-from sympy import Add, Expr, Mul, S, preorder_traversal
+from sympy import Add, Expr, Mul, S
+from sympy.core.traversal import iterargs
 
+from helmholtz.algebra.arbitrary import symbols_of
 from helmholtz.words import undotted
 
 Linear = dict[Expr, Expr]  # the coefficient of each highest derivative, and under 1 the rest
@@ -11,10 +13,12 @@ Linear = dict[Expr, Expr]  # the coefficient of each highest derivative, and und
 
 def with_whole_masses(left: Expr, right: Expr) -> tuple[Expr, Expr]:
     """The sides of the same equation, with M*x'' - m*x'' as (M - m)*x''. One that is on both sides goes to the left."""
-    orders = {x: undotted(x.name)[1] for x in left.free_symbols | right.free_symbols}
+    orders = {x: undotted(x.name)[1] for x in symbols_of(left) | symbols_of(right)}
     top = max([1, *orders.values()])
-    counts = Counter(x for side in (left, right) for x in preorder_traversal(side) if x.is_Symbol)
-    if not (highest := {x for x, order in orders.items() if order == top and counts[x] > 1}):
+    tops = {x for x, order in orders.items() if order == top}
+    holders = (side for side in (left, right) if not tops.isdisjoint(symbols_of(side)))
+    counts = Counter(x for side in holders for x in iterargs(side) if x.is_Symbol)
+    if not (highest := {x for x in tops if counts[x] > 1}):
         return left, right
     first, second = _linear(left, highest), _linear(right, highest)
     if first is None or second is None:

@@ -260,7 +260,8 @@ class Outline:
         others = {*velocities, *declared["parameters"], *declared["unknowns"], *declared["functions"], ""}
         coordinates = list(declared["coordinates"] or dict.fromkeys(name for name in found if name not in others))
         if trees["equations"] and not (trees["lagrangian"] or velocities) and max(orders.values(), default=0) == 1:
-            coordinates += [name for name in orders if name not in {*others, *coordinates}]  # to be eliminated
+            listed = {*others, *coordinates}
+            coordinates += [name for name in orders if name not in listed]  # to be eliminated
         if time in {*coordinates, *others}:
             raise InputError(f"{time} is the independent variable; to use the name otherwise, choose another `time`")
         if max(len(coordinates), len(velocities)) > limits.DIMENSION:

@@ -75,7 +75,7 @@ class Sorting:
         needy = {name for node in self.equations if not cast.order(node) for name in node.names()}
         for node in list(self.equations):
             name = node.args[0].bare if node.kind == "relation" and len(node.args) == 2 else ""
-            if name in needy - cast.moving - self._definitions.keys() and cast.order(node):
+            if name in needy and name not in cast.moving and name not in self._definitions and cast.order(node):
                 self._definitions[name] = Definition(*node.args)
                 self.equations = [other for other in self.equations if other is not node]
 
@@ -100,13 +100,13 @@ class Sorting:
         spare = [name for name in definitions if cast.uses[name] == 1]
         for key, body in given:
             is_head = key.kind in ("name", "call") and not key.order and all(a.bare for a in key.args)
-            if not is_head or key.text in {*cast.moving, cast.time}:
+            if not is_head or cast.is_variable(key.text):
                 self.values.append((key, body))  # to be refused with the other faults of `values`
             else:
                 definitions[key.text] = Definition(key, body)
-        varying = self._varying()
+        varying, is_numerical = self._varying(), bool(spare) and self._is_numerical()
         for name in spare:
-            if name in varying or cast.is_variational or not self._is_numerical():
+            if name in varying or cast.is_variational or not is_numerical:
                 raise unused(definitions[name].head, cast)
         for head, body in (*definitions.values(), *self.beside["initial"]):
             check_units(head, body, cast)

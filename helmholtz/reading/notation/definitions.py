@@ -21,9 +21,14 @@ class Expansion:
         self.definitions, self.time = definitions, time
         self._open: list[str] = []
         self._room, self._depth = Room(), 0
+        self._room.allow_for(body for _, body in definitions.values())
+        self._shared: dict[str, tuple[Node, int, int]] = {}  # the bodies that took no arguments: with size and depth
 
     def __call__(self, node: Node) -> Node:
-        return self._expanded(node, {}) if node.names() & self.definitions.keys() else node
+        if not self.definitions or self.definitions.keys().isdisjoint(node.names()):
+            return node
+        self._room.allow_for([node])
+        return self._expanded(node, {})
 
     def _expanded(self, node: Node, given: Mapping[str, Node]) -> Node:
         self._depth += 1
@@ -53,7 +58,7 @@ class Expansion:
         if node.text in self._open:
             raise node.error(f"{node.text} is defined by itself")
         self._open.append(node.text)
-        value = self._expanded(body, inner)
+        value = self._expanded(body, inner) if inner else self._once(node, body)
         self._open.pop()
         by = inner.get(head.args[0].text, head.args[0]) if head.args else None
         if head.vector and not node.vector:
@@ -63,6 +68,19 @@ class Expansion:
                 raise node.error(f"write this derivative of {node.text} out, or as diff({node.text}(...), x)")
             return _joined(Node("derivative", node.token, (_grouped(value), *[by] * node.order), "diff"), node)
         return self._applied(node, value)
+
+    def _once(self, name: Node, body: Node) -> Node:
+        """All uses of a name share one tree, so that common subexpressions are read once."""
+        room = self._room
+        if name.text in self._shared:
+            value, size, depth = self._shared[name.text]
+            room.repeat(name, size, self._depth + depth)
+            return value
+        size, deepest, room.deepest = room.size, room.deepest, self._depth
+        value = self._expanded(body, {})
+        self._shared[name.text] = value, room.size - size, room.deepest - self._depth
+        room.deepest = max(deepest, room.deepest)
+        return value
 
     def _definition(self, node: Node) -> Definition:
         """After V = x^4, the argument of V(x) and V'(x) only repeats what V depends on."""

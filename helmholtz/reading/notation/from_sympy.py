@@ -1,7 +1,6 @@
 """SymPy objects to the same trees that text gives, so that both are checked and understood by the same code."""
 
 import re
-from collections import Counter
 from dataclasses import replace
 
 import sympy as sp
@@ -10,6 +9,7 @@ from sympy.core.function import AppliedUndef, UndefinedFunction
 from sympy.core.relational import Relational
 from sympy.matrices.expressions.matexpr import MatrixElement
 
+from helmholtz.algebra.arbitrary import symbols_of
 from helmholtz.errors import InputError
 from helmholtz.reading import limits
 from helmholtz.reading.notation.arithmetic import number
@@ -26,26 +26,43 @@ class Translator:
     def __init__(self) -> None:
         self.originals: dict[str, Symbol | UndefinedFunction] = {}
         self._names: dict[Symbol | UndefinedFunction, str] = {}
-        self._in_model: set[Symbol | UndefinedFunction] = set()
-        self._room = 0
+        self._in_model: dict[str, Symbol | UndefinedFunction] = {}
+        self._room = self._deepest = 0
+        self._shared: dict[int, tuple[Node, int, int, Basic]] = {}  # by identity: with size, depth and the original
 
     def tree(self, value: Basic, where: str) -> Node:
-        self._room = limits.NODES
+        self._room, self._shared = limits.NODES, {}
         node = self._node(value, Token("sympy", "", 0, Source("", where)), 0)
         if where.startswith(("equation", "lagrangian", "constraint")):
             # Elsewhere, as in `coordinates` or `assume`, the symbol x may stand for the function x(t).
-            self._in_model |= {x for x in value.free_symbols if x.is_Symbol and not isinstance(x, Dummy)}
-            self._in_model |= {f.func for f in value.atoms(AppliedUndef)}
-            if twice := sorted(name for name, n in Counter(x.name for x in self._in_model).items() if n > 1):
+            symbols = frozenset().union(*map(symbols_of, value.args if isinstance(value, Relational) else [value]))
+            held = [x for x in symbols if x.is_Symbol and not isinstance(x, Dummy)]
+            held += [f.func for *_, f in self._shared.values() if isinstance(f, AppliedUndef)]
+            if twice := sorted(x.name for x in held if self._in_model.setdefault(x.name, x) != x):
                 raise InputError(f"{where}: a SymPy symbol and a function are both named {twice[0]}; rename one")
         return node
 
     def _node(self, value: Basic, token: Token, depth: int) -> Node:
-        self._room -= 1
+        """SymPy shares equal parts, and so do the trees. The limits are on them as they would be written out."""
+        if id(value) in self._shared:
+            node, size, height, _ = self._shared[id(value)]
+            self._spend(size, token, depth + height)
+            return node
+        room, deepest, self._deepest = self._room, self._deepest, depth
+        self._spend(1, token, depth)
+        node = self._translated(value, token, depth)
+        self._shared[id(value)] = node, room - self._room, self._deepest - depth, value
+        self._deepest = max(deepest, self._deepest)
+        return node
+
+    def _spend(self, count: int, token: Token, depth: int) -> None:
+        self._room, self._deepest = self._room - count, max(self._deepest, depth)
         if self._room < 0:
             raise token.error(f"the expression is too large: the limit is {limits.NODES} operations")
         if depth > 2 * limits.NESTING:  # a bracket in text holds a sum and a product
             raise token.error(f"nested more deeply than the limit of {limits.NESTING} levels")
+
+    def _translated(self, value: Basic, token: Token, depth: int) -> Node:
         value = _on_the_reals(value)
         if isinstance(value, Symbol | Indexed | MatrixElement):
             name, order = undotted(self._name(value, token))

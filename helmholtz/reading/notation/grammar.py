@@ -333,7 +333,7 @@ class Grammar(Cursor):
 
     def index_size(self, name: str) -> int:
         """How many tokens an index in square brackets takes here. In Maple it may be a name."""
-        if name in {*FUNCTIONS, *DERIVATIVES}:
+        if self.token.text != "[" or name in FUNCTIONS or name in DERIVATIVES:
             return 0
         if self.ahead("[", "name", "]") and not self.token.spaced:
             is_maple = self.peek(3).text == "(" and self.peek(4).kind == "name" and self.peek(5).text == ")"

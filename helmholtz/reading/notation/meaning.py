@@ -1,12 +1,14 @@
 """Trees to SymPy expressions in plain symbols: x, x_dot, x_ddot. Nothing is expanded or simplified."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
-from sympy import Derivative, Expr, Integral, Mul, Rational, S, Subs, Symbol, Tuple, meijerg
+from sympy import Add, Derivative, Expr, Integral, Mul, Rational, S, Subs, Symbol, Tuple, meijerg
 from sympy.core.function import AppliedUndef
 
-from helmholtz.algebra.arbitrary import derivative_at, partial
+from helmholtz.algebra.arbitrary import derivative_at, partial, symbols_of
 from helmholtz.algebra.decimals import rounded
 from helmholtz.geometry.jets import dot
 from helmholtz.mechanics.problem import HIGHEST_ORDER
@@ -37,11 +39,35 @@ class Meaning:
         self._bound: frozenset[str] = frozenset()
         self._euler: set[str] = set()
         self._derived = 0
+        self._built: dict[tuple[Any, ...], Expr] = {}  # by operation and operands
+        self._shared: dict[tuple[int, bool], tuple[Node, Expr]] | None = None  # by identity, with what keeps that valid
 
     def __call__(self, node: Node) -> Expr:
+        if self._shared is None or not node.args or self._bound:
+            return self._evaluated(node)
+        if (key := (id(node), bool(self.rates))) not in self._shared:  # inside a derivative there are no rates
+            self._shared[key] = node, self._evaluated(node)
+        return self._shared[key][1]
+
+    @contextmanager
+    def sharing(self) -> Iterator[None]:
+        """A tree that stands in several places is evaluated once. No name may change its meaning meanwhile."""
+        self._shared = {}
+        try:
+            yield
+        finally:
+            self._shared = None
+
+    def _evaluated(self, node: Node) -> Expr:
         if node.kind in ("function", "operator"):
             arithmetic.check_typed_depth(node)
         return getattr(self, f"_{node.kind}")(node)
+
+    def _once(self, operation: Callable[..., Expr], place: Node, *operands: Any) -> Expr:
+        """Long equations repeat most of their parts. Each is built and checked once, and is then one object."""
+        if (value := self._built.get(key := (operation, *operands))) is None:
+            value = self._built[key] = operation(*operands, place)
+        return value
 
     def _number(self, node: Node) -> Expr:
         value = arithmetic.checked(node.value, node)
@@ -71,13 +97,13 @@ class Meaning:
         return self.total([self(term) for term in node.args], node)
 
     def total(self, terms: Sequence[Expr], node: Node) -> Expr:
-        value = arithmetic.total(terms, node)
+        value = self._once(arithmetic.total, node, tuple(terms))
         if groups := [group for term in terms for group in self.groups.get(term, ())]:
             self.groups[value] = groups[:MOST_GROUPS]
         return value
 
     def product(self, factors: Sequence[Expr], node: Node) -> Expr:
-        value = arithmetic.product(factors, node)
+        value = self._once(arithmetic.product, node, tuple(factors))
         if value.is_Add and len(sums := [f for f in factors if not f.is_Rational]) == 1:
             number = Mul(*(f for f in factors if f.is_Rational))
             self.groups[value] = list(dict.fromkeys([value, *(number * g for g in self.groups.get(sums[0], ()))]))
@@ -88,6 +114,8 @@ class Meaning:
 
     def _factors(self, node: Node) -> list[Expr]:
         """Kept apart until the whole product is known, because SymPy would multiply out 2*(a + b)."""
+        if node.kind == "name":  # as most factors are
+            return [self._name(node)]
         if node.kind != "over":
             return [self(part) for part in self._split(node)]
         divisor = node.args[0]
@@ -97,7 +125,7 @@ class Meaning:
         values = (
             [v for factor in inner.args for v in self._factors(factor)] if inner.kind == "product" else [self(inner)]
         )
-        return [arithmetic.power(value, S.NegativeOne, node) for value in values]
+        return [self._once(arithmetic.power, node, value, S.NegativeOne) for value in values]
 
     def _runs_on(self, node: Node) -> bool:
         """Whether further factors follow a function without brackets, as in sin x x' or sin^2 x (1 + x)."""
@@ -127,7 +155,7 @@ class Meaning:
         value = self(exponent)
         if node.early and base.text in self.scope.applied and value == -1:
             raise node.error(f"ambiguous: inverse functions are not read; write 1/{base.text}(...) for the reciprocal")
-        return arithmetic.power(self(base), value, node)
+        return self._once(arithmetic.power, node, self(base), value)
 
     def _is_euler(self, base: Node, exponent: Node) -> bool:
         """An undeclared e or E with a variable exponent is Euler's number. In e^2 it is a constant, like a charge."""
@@ -171,7 +199,7 @@ class Meaning:
                 raise node.error(f"{name} is an operator and lacks its operand{cause}")
         self.constants.setdefault(name, node)
         self._check_euler(node)
-        return self.values.get(Symbol(name), Symbol(name))
+        return self.values.get(symbol := Symbol(name), symbol)
 
     def _rate(self, x: Symbol, order: int, place: Node) -> Expr:
         if order > self.highest_order:
@@ -214,7 +242,7 @@ class Meaning:
         return derivative_at(function, tuple(arguments), (derivative_order(str(node.order), node),))
 
     def _function(self, node: Node) -> Expr:
-        return arithmetic.function(node.text, [self(argument) for argument in node.args], node)
+        return self._once(arithmetic.function, node, node.text, tuple(map(self, node.args)))
 
     def _operator(self, node: Node, exponent: Expr = S.One) -> Expr:
         """sin ωt is sin(ω*t), and sin θ φ' is sin(θ)*φ': constants and one variable, before velocities or brackets."""
@@ -265,7 +293,8 @@ class Meaning:
 
     def _check_partial(self, node: Node, value: Expr, by: Symbol) -> None:
         operand, scope = node.args[0], self.scope
-        is_known = undotted(by.name)[0] in scope.variables | scope.constants | self._bound or not by.is_Symbol
+        is_variable = (name := undotted(by.name)[0]) in scope.variables or name in self._bound
+        is_known = is_variable or name in scope.constants or not by.is_Symbol
         if not is_known and self._moving(value) and not any(f.has(by) for f in value.atoms(AppliedUndef)):
             raise node.error(
                 f"a derivative by {by}, but the independent variable is {scope.time}, and {FIELD_EQUATION}. "
@@ -276,7 +305,7 @@ class Meaning:
                 f"{operand.text} is not known to depend on {by}; "
                 f'declare functions = ["{operand.text}({by})"], or make {by} the independent variable with `time`'
             )
-        if node.text == "total" and undotted(by.name)[0] not in scope.variables | self._bound:
+        if node.text == "total" and not is_variable:
             raise node.error(f"a derivative by {by}, but the independent variable is {scope.time}; set `time`")
 
     def _is_partial(self, node: Node, value: Expr) -> bool:
@@ -293,7 +322,7 @@ class Meaning:
         return False
 
     def _moving(self, value: Expr) -> list[Symbol]:
-        return sorted((s for s in value.free_symbols if undotted(s.name)[0] in self.scope.moving), key=str)
+        return sorted((s for s in symbols_of(value) if undotted(s.name)[0] in self.scope.moving), key=str)
 
     def _total(self, value: Expr, node: Node) -> Expr:
         if not value.is_Symbol and not self._moving(value) and not value.has(self._time(node)) and not node.exact:
@@ -309,10 +338,14 @@ class Meaning:
     def _partial(self, value: Expr, by: Symbol, node: Node) -> Expr:
         if value.is_Symbol:
             return S.One if value == by else S.Zero
+        if value.is_Add and by.is_Symbol:  # each term of a long potential holds few of the coordinates
+            self._derived += len(value.args)
+            value = Add(*(term for term in value.args if by in symbols_of(term)))
         size, derived = arithmetic.sizes(value, by)
-        self._derived += size // 10 + derived
-        if self._derived > limits.DERIVATIVE_NODES:
-            raise node.error(f"the derivatives are too large: the limit is {limits.DERIVATIVE_NODES} operations")
+        self._derived += (cost := size // 10 + derived)
+        if cost > limits.DERIVATIVE_NODES or self._derived > limits.NODES:
+            most = limits.DERIVATIVE_NODES if cost > limits.DERIVATIVE_NODES else limits.NODES
+            raise node.error(f"the derivatives are too large: the limit is {most} operations")
         result = partial(value, by) if derived else S.Zero
         if result.has(meijerg):
             raise node.error("a special function cannot be differentiated by its index")

@@ -47,6 +47,8 @@ def check_number(source: Source, start: int, end: int, declared: Container[str])
 
 def check_bracket(source: Source, start: int) -> None:
     """(3b) before or after an equation."""
+    if not (_LEADING_TAG.match(source.text, start) or _TRAILING_TAG.match(source.text, start)):
+        return
     before = source.text[max(start - 40, 0) : start].rpartition("\n")[2]
     follows_a_factor = before.endswith(" ") and re.search(r"[\w')\]}] +$", before) and not source.mathematica
     if (_TRAILING_TAG if follows_a_factor else _LEADING_TAG).match(source.text, start) and (

@@ -86,6 +86,7 @@ _PATTERN = re.compile(
     "|".join(
         f"(?P<{kind}>{pattern})"
         for kind, pattern in {
+            "operator": r"[+)]|\*(?!\*)|-(?!>)",  # the commonest tokens, which start nothing else
             "newline": r"\n",
             "continuation": r"(?:\.\.\.|(?<=\s)\\) *\n(?=\s*\S)",  # MATLAB's and Python's
             "space": r"[^\S\n]+|[\u200b\u2061\u2062\ufeff]",
@@ -131,6 +132,7 @@ _CONSTANT_TERM = re.compile(
     r"(?:(?<=\.\d\d )|(?<=\.\d{3} )|(?<=\d{4} ))1(?= \+ | *$)", re.MULTILINE
 )  # PySINDy's 9.810 1
 _TILDE = re.compile(r"(?m)^[^=~\n]*[\w)] ?~(?!~)[^=\n]*$|\bD\([^=~\n]{1,200}\) ?~")
+_WORDS = frozenset({*LINKS, *PROSE})
 _EULER = [_SIGNS["("], ("name", "exp"), _SIGNS["("], ("number", "1"), _SIGNS[")"], _SIGNS[")"]]
 
 
@@ -178,6 +180,9 @@ class Lexer:
             spaced = spaced or (not pieces and match.lastgroup != "size")
         yield Token("end", "", len(self.source.text.rstrip()), self.source)
 
+    def _operator(self, text: str) -> list[Piece]:
+        return [_SIGNS[text]]
+
     def _space(self, text: str) -> list[Piece]:
         return []
 
@@ -210,7 +215,8 @@ class Lexer:
 
     def _is_prose(self, word: str) -> bool:
         """A common word that stands between spaces, and is followed by no operator."""
-        before, after = self.source.text[: self.position][-40:], self.source.text[self.position + len(word) :][:40]
+        start, end = self.position, self.position + len(word)
+        before, after = self.source.text[max(start - 40, 0) : start], self.source.text[end : end + 40]
         is_apart = not before[-1:].strip(" \t\n,;") and re.match(r"[.,]?\s*$|,?\s+[^\s=+*/^<>-]", after) is not None
         is_operand = before.rstrip()[-1:] in tuple("=+-*/^(<>") or (self.source.latex and len(word) < 3)
         return is_apart and not is_operand and word not in self.declared
@@ -262,7 +268,7 @@ class Lexer:
         return [("open" if "left" in text else "close", "|")]
 
     def _word(self, text: str) -> list[Piece]:
-        if text.lower() in (*LINKS, *PROSE) and text[1:].islower() and self._is_prose(text):
+        if text.lower() in _WORDS and text[1:].islower() and self._is_prose(text):
             if text.lower() in LINKS and not self.brackets:
                 return [("line", "")]
             raise self.source.error(

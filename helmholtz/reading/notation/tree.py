@@ -1,6 +1,6 @@
 """Tokens and syntax trees. Each remembers its place in the text, so that any later refusal can point at it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -53,14 +53,23 @@ class Room:
     """One bound on all that the rewriting of trees may produce, in size and in depth."""
 
     def __init__(self) -> None:
-        self._left = limits.EXPANDED_NODES
+        self.size = self.deepest = 0  # of all that was produced
+        self._built, self._allowed = 0, limits.EXPANDED_NODES
+
+    def allow_for(self, typed: Iterable["Node"]) -> None:
+        self._allowed += limits.GROWTH * sum(1 for tree in typed for _ in tree.walk())
 
     def spend(self, place: "Node", count: int = 1, depth: int = 0) -> None:
-        self._left -= count
-        if self._left < 0 or depth > 3 * limits.NESTING:  # a bracket in text holds a sum and a product
-            raise place.error(
-                f"written out, this passes the limit of {limits.EXPANDED_NODES} operations or {limits.NESTING} levels"
-            )
+        self._built += count
+        self.repeat(place, count, depth)
+
+    def repeat(self, place: "Node", count: int, depth: int) -> None:
+        """For a tree that is shared, and so costs nothing to build."""
+        self.size, self.deepest = self.size + count, max(self.deepest, depth)
+        # A bracket in text holds a sum and a product.
+        if self._built > self._allowed or self.size > limits.NODES or depth > 3 * limits.NESTING:
+            most = self._allowed if self._built > self._allowed else limits.NODES
+            raise place.error(f"written out, this passes the limit of {most} operations or {limits.NESTING} levels")
 
     def measured(self, tree: "Node", depth: int = 0) -> "Node":
         """Trees may share their parts, so only a walk tells their size."""
@@ -134,7 +143,10 @@ class Node:
         return [name, replace(self, args=(group, self.args[1]), sign="")]
 
     def names(self) -> set[str]:
-        return {node.text for node in self.walk() if node.kind in ("name", "call")}
+        nodes = [self]
+        for node in nodes:
+            nodes += node.args
+        return {node.text for node in nodes if node.kind in ("name", "call")}
 
     def mapped(self, change: Callable[["Node"], "Node"]) -> "Node":
         """With a change made to every node, from the leaves up."""
@@ -146,7 +158,8 @@ class Node:
         while stack:
             node = stack.pop()
             yield node
-            stack.extend(reversed(node.args))
+            if node.args:
+                stack += node.args[::-1]
 
 
 def joined(kind: str, parts: list[Node]) -> Node:

@@ -38,6 +38,7 @@ class Components:
         self.dimension, self.moving, self.time = dimension, moving, time
         marked = [node.text for tree in trees for node in tree.walk() if node.vector]
         self.is_marked, self._room = bool(marked), Room()
+        self._room.allow_for(trees)
         self._scaled: set[str] = set()  # constants taken for vectors, though they have a factor that may be one
         self._known: dict[int, tuple[Node, Value]] = {}  # by identity, with the node that keeps it valid
         self.vectors = {name for name in marked if "_hat" not in name} if marked else set(moving if dimension else ())

@@ -89,7 +89,7 @@ class Writer:
         self._token, self._kept = Token("program", "", 0, Source("", where)), wishes.kept
         self._names: dict[Variable, str] = {}
         self._replaced: dict[str, object] = {}
-        self._room = limits.NODES
+        self._room = limits.LISTED_NODES
         self.time = self._names[time] = wishes.time or _plain(time.name)
         for x in state:
             self._names[x] = self._free([x.alias or x.name, x.name], self._names.values())
@@ -128,7 +128,8 @@ class Writer:
         self._room -= 1
         if self._room < 0 or depth > 2 * limits.NESTING:
             raise Fault(
-                f"written out, the equations pass the limit of {limits.NODES} operations or {limits.NESTING} levels"
+                f"written out, the equations pass the limit of {limits.LISTED_NODES} operations or "
+                f"{limits.NESTING} levels"
             )
         if isinstance(term, Unread):
             raise term.fault

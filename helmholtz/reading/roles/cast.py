@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 from helmholtz.reading.notation.definitions import Definition
 from helmholtz.reading.notation.scope import Survey
@@ -40,31 +41,40 @@ class Cast:
         if node.kind == "derivative":
             by_time = sum(by.kind == "time" or by.bare == self.time for by in node.args[1:])
             return self.order(node.args[0]) + (by_time if node.args[0].names() & self.moving else 0)
-        own = node.order + (node.text in self.declared["velocities"] or node.text in self.declared["controls"])
-        return max([own if node.text in self.moving else 0, *map(self.order, node.args)])
+        inner = max(map(self.order, node.args)) if node.args else 0
+        if node.text not in self.moving:
+            return inner
+        is_speed = node.text in self.declared["velocities"] or node.text in self.declared["controls"]
+        return max(node.order + is_speed, inner)
+
+    def is_variable(self, name: str) -> bool:
+        return name in self.moving or name == self.time
 
     def is_declared(self, name: str) -> bool:
         return any(name in names for names in self.declared.values())
 
     def is_spare(self, node: Node) -> bool:
         """A name, perhaps with arguments, that stands nowhere else."""
-        is_name = node.kind in ("name", "call") and not node.order and node.text not in {*self.moving, self.time}
+        is_name = node.kind in ("name", "call") and not node.order and not self.is_variable(node.text)
         is_head = all(argument.kind == "name" for argument in node.args)
         return is_name and is_head and self.uses[node.text] == 1 and not self.is_declared(node.text)
 
     def is_nonlinear(self, node: Node) -> bool:
         """In the velocities, or in the names that stand for them."""
-        named = (s.args for s in self.statements if s.kind == "relation" and s.args[0].text not in self.moving)
-        speeds = {sides[0].text for sides in named if self.order(sides[1])}
 
         def moves(part: Node) -> bool:
-            return self.order(part) > 0 or not speeds.isdisjoint(part.names())
+            return self.order(part) > 0 or not self._speeds.isdisjoint(part.names())
 
         return any(
             (part.kind == "power" and moves(part)) or sum(map(moves, part.args)) > 1
             for part in node.walk()
             if part.kind in ("power", "product")
         )
+
+    @cached_property
+    def _speeds(self) -> set[str]:
+        named = (s.args for s in self.statements if s.kind == "relation" and s.args[0].text not in self.moving)
+        return {sides[0].text for sides in named if self.order(sides[1])}
 
     def _holds_a_lagrangian(self) -> bool:
         """No acceleration, and an L or a T that is more than linear in the velocities, as the T of T = m v' is not."""

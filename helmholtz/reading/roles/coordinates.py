@@ -43,7 +43,7 @@ def product(scope: Scope, motion: Survey) -> None:
     orders = scope.survey.orders(scope.time)
     names = {*scope.survey.alone, *orders} - scope.constants - {"mu", "nu"}
     for name, d in {d.node.text: d for d in reversed(scope.survey.derived)}.items():
-        if d.node.exact or name not in scope.coordinates or is_letter(name):
+        if d.node.exact or is_letter(name) or name not in scope.coordinates:
             continue
         usual = _USUAL_COORDINATE.fullmatch(name)
         for tail in [name[cut:] for cut in range(1, min(len(name), 12)) if is_letter(name[:cut])]:

@@ -48,7 +48,7 @@ def independent_variable(c: Constant) -> str | None:
         return None
     if c.name in ("t", "time"):
         return meant
-    if any(d.variable for d in survey.derived):
+    if c.name not in ("x", "theta", "phi", *_ARGUMENTS) or any(d.variable for d in survey.derived):
         return None
     has_primes = not any(d.node.dotted for d in survey.derived)
     if c.name == "x" and has_primes:
@@ -137,7 +137,7 @@ def metric_function(c: Constant) -> str | None:
 
 def axis(c: Constant) -> str | None:
     """A lone z may be a damping ratio or a charge number."""
-    own = {"x", "y", "z"} & set(c.scope.coordinates)
+    own = {"x", "y", "z"} & c.usage.coordinates
     if c.name in ("x", "y", "z") and len(own) > (c.name == "z") and c.uses:
         return f"a coordinate whose equation is missing: add that; or the independent variable: --time {c.name}"
     return None
@@ -145,13 +145,10 @@ def axis(c: Constant) -> str | None:
 
 def angular_velocity(c: Constant) -> str | None:
     """Of the only angle, whose rate is not written. A frequency multiplies the angle or the time."""
-    usage, x = c.usage, min(c.usage.angles, default="")
-    if (
-        c.name not in ("omega", "w")
-        or usage.angles != {x}
-        or x not in usage.accelerated
-        or dotted(x, 1) in usage.present
-    ):
+    usage = c.usage
+    if c.name not in ("omega", "w") or len(usage.angles) != 1:
+        return None
+    if (x := min(usage.angles)) not in usage.accelerated or dotted(x, 1) in usage.present:
         return None
     own = [names for _, names in usage.expressions if dotted(x, 2) in names]
     is_cyclic = x not in usage.present and all(c.scope.time not in use.beside for use in c.uses)
@@ -161,7 +158,7 @@ def angular_velocity(c: Constant) -> str | None:
 
 def speed(c: Constant) -> str | None:
     usage = c.usage
-    if c.name not in (*_SPEEDS, "V") or not (moved := sorted(usage.positions & usage.accelerated)):
+    if c.name not in (*_SPEEDS, "V") or not (moved := sorted(usage.moved)):
         return None
     rates, x = {dotted(x, 1) for x in moved if x not in _AMOUNTS}, moved[0]
     is_planar = usage.is_cartesian and len(moved) > 1
@@ -184,7 +181,7 @@ def _length(components: list[str]) -> str:
 
 def distance(c: Constant) -> str | None:
     usage = c.usage
-    if not (moved := usage.positions & usage.accelerated) or not _is_distance(c, moved):
+    if not (moved := usage.moved) or not _is_distance(c, moved):
         return None
     is_from_origin = not c.index and not usage.stems
     example = f", as in {c.name} = {_length(sorted(moved)[:3])}" if is_from_origin else " in the coordinates"
@@ -242,7 +239,7 @@ def idle_term(c: Constant) -> str | None:
     """It stands only in terms of a Lagrangian that have no effect on the motion."""
     usage = c.usage
     is_lively = (c.stem in _LIVELY and c.index != "0") or c.name in ("R", "E_p", "E_k", "E_pot", "E_kin")
-    if not (is_lively or (c.stem == "A" and c.index in c.scope.coordinates)) or not c.uses:
+    if not (usage.lagrangians and (is_lively or (c.stem == "A" and c.index in usage.coordinates)) and c.uses):
         return None
     if c.name == "R" and all(use.is_factor for use in c.uses):
         return None
@@ -278,7 +275,7 @@ def _is_idle(term: Expr, usage: Usage) -> bool:
 
 def shifted_function(c: Constant) -> str | None:
     scope = c.scope
-    for call in (call for call in scope.survey.calls if call.text == c.name and not call.spaced):
+    for call in (call for call in c.usage.calls.get(c.name, ()) if not call.spaced):
         if (
             call.args[0].kind == "sum"
             and call.args[0].args[0].bare == scope.time

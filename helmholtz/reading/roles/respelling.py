@@ -21,10 +21,9 @@ class Respelling:
         derived = {node.text for node in nodes if node.order} | {
             n.args[0].text for n in nodes if n.kind == "derivative"
         }
-        derived |= {
-            m[2] + (m[4] or "") for node in nodes if (m := _QUOTIENT.fullmatch(node.bare)) and node.text not in taken
-        }
-        dotted = [m for node in nodes if (m := _DOTTED.fullmatch(node.bare))]
+        bare = dict.fromkeys(node.bare for node in nodes)
+        derived |= {m[2] + (m[4] or "") for name in bare if (m := _QUOTIENT.fullmatch(name)) and name not in taken}
+        dotted = [m for name in bare if (m := _DOTTED.fullmatch(name))]
         # xdot is a derivative if x has others, or if nothing has any. Otherwise mdot is a constant.
         stems = {m[1] + (m[3] or ""): m[2] != "dot" for m in sorted(dotted, key=lambda m: len(m[2]))}
         self._moving = {*coordinates, *(derived or (x for x, is_second in stems.items() if is_second))} or set(stems)

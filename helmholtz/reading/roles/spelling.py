@@ -7,7 +7,7 @@ from helmholtz.errors import InputError
 from helmholtz.reading.notation.scope import Scope
 from helmholtz.reading.notation.tree import Node
 from helmholtz.reading.notation.vocabulary import FIELD_EQUATION, OPERATORS, SPELLED_LETTERS, is_letter, split_index
-from helmholtz.reading.roles.usage import Constant
+from helmholtz.reading.roles.usage import Constant, letters
 from helmholtz.words import dotted
 
 _RUN_TOGETHER = re.compile(r"((?:arc|a)?(?:sin|cos|tan)h?|exp|sqrt|log|ln|abs|sgn)(.+)")
@@ -48,12 +48,13 @@ def function(c: Constant) -> str | None:
 
 def other_spelling(c: Constant) -> str | None:
     usage = c.usage
-    for x in c.scope.coordinates:
+    for x in c.scope.coordinates if c.name.isalpha() else usage.spellings.get(letters(c.name), ()):
         # A coordinate that never stands without a derivative may be missing for this reason.
         is_lost = x in usage.accelerated and x not in usage.present and x != "r"
-        is_lost = is_lost and not any(dotted(x, 2) in use.beside for use in c.uses)  # the C of C*c'' is a mass
         is_short = len(x) > 2 and len(c.name) > 1 and x.startswith(c.name) and any(use.is_angle for use in c.uses)
-        if _plain(c.name) == _plain(x) or (is_lost and (c.name.lower() == x.lower() or is_short)):
+        is_lost = is_lost and (c.name.lower() == x.lower() or is_short)
+        is_lost = is_lost and not any(dotted(x, 2) in use.beside for use in c.uses)  # the C of C*c'' is a mass
+        if _plain(c.name) == _plain(x) or is_lost:
             return f"another spelling of the coordinate {x}: use one of the two"
     twins = {f"{c.stem}{c.index}", f"{c.stem}_{c.index}"} - {c.name}
     if c.index.isdigit() and (twin := min(twins & usage.met.keys(), default=None)):
@@ -74,7 +75,7 @@ def derivative(c: Constant) -> str | None:
     if prefixed and not c.name.startswith(("d_", "D_")):
         stems.append(prefixed["after"])
     for x in stems:
-        if x in c.scope.coordinates and not c.is_offset_of(x) and c.name not in SPELLED_LETTERS:
+        if x in c.usage.coordinates and not c.is_offset_of(x) and c.name not in SPELLED_LETTERS:
             return f"the velocity or another derivative of {x}: write {x}' or {x}''"
     if suffixed and c.name.endswith("dot") and (x := suffixed["before"]) in c.usage.loose:
         return f"the derivative of {x}, which has no equation: write {x}', and give one"
@@ -111,7 +112,7 @@ def _owners(c: Constant, heads: str) -> list[str]:
     """The x of v_x or vx, and the x1 or q_1 of v1."""
     if not (match := re.fullmatch(f"(?:{heads})_?(.+)", c.name)):
         return []
-    return [x for (_, index), x in c.usage.indexed.items() if match[1] in (x, index)]
+    return c.usage.by_index.get(match[1], [])
 
 
 def slope(c: Constant) -> str | None:
@@ -149,7 +150,7 @@ def difference(c: Constant) -> str | None:
             return f"the Laplacian of {x}, but {FIELD_EQUATION}; or a difference: {define}. For a product, write *"
         if x in usage.stems:
             return f"a difference of coordinates: {define}"
-    operands = (call.args[0].names() & c.scope.moving for call in c.scope.survey.calls if call.text == c.name)
+    operands = (call.args[0].names() & c.scope.moving for call in usage.calls.get(c.name, ()))
     if c.name == "Delta" and any(len(fields) == 1 for fields in operands):
         return f"a Laplacian, but {FIELD_EQUATION}. For a product, write *"
     if c.name in ("Delta", "delta") and len(usage.angles) > 1 and any(use.is_angle for use in c.uses):
@@ -184,8 +185,8 @@ def product(c: Constant) -> str | None:
     name, scope = c.name, c.scope
     if len(name) == 1 or name.rstrip("0123456789_") in SPELLED_LETTERS or len(name) > _LONGEST_PRODUCT:
         return None
-    for x in scope.variables:
-        if (head := name.removesuffix(x)) != name and is_letter(head) and head[-1].isdigit():
+    for head, x in ((name[:cut], name[cut:]) for cut in range(1, len(name))):
+        if x in scope.variables and is_letter(head) and head[-1].isdigit():
             return f"a product: write {head}*{x}"
     glued = (parts for parts in _factorings(name, scope, 1) if _is_glued(parts, scope))
     return next((f"a product: write {'*'.join(parts)}" for parts in glued if not _is_subscripted(c, parts)), None)

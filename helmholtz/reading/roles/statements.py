@@ -170,7 +170,7 @@ def _stands_for_others(name: str, right: Node, cast: Cast) -> bool:
     if name not in cast.orders or name in cast.declared["coordinates"] or cast.order(right):
         return False
     is_list = right.ungrouped().kind == "tuple" or (right.kind == "call" and has_vectors(right))
-    varies = not right.names().isdisjoint({*cast.moving, cast.time} - {name})
+    varies = any(map(cast.is_variable, right.names() - {name}))
     return is_list or (cast.orders[name] == 1 and varies and (cast.is_variational or max(cast.orders.values()) > 1))
 
 
@@ -196,9 +196,9 @@ def energy_balance(node: Node, cast: Cast) -> Parts | None:
     if not _is_equality(node) or node.exact or cast.order(node) != 1 or not cast.is_nonlinear(node):
         return None
     left = node.args[0]
-    named = [*left.walk()] if left.names().isdisjoint({*cast.moving, cast.time}) else []
+    named = [] if any(map(cast.is_variable, left.names())) else [*left.walk()]
     named += [part for part in node.walk() if part.bare == "E" and cast.is_spare(part)]
-    names = [part for part in named if part.bare not in ("", "pi", *cast.definitions)]
+    names = [part for part in named if part.bare not in ("", "pi") and part.bare not in cast.definitions]
     if names and not any(cast.is_declared(x.text) for x in names) and _is_known_to_move(node, node, cast):
         name = next((x for x in names if x.text in ("E", "H")), names[0])
         raise name.error(

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sympy import Basic, Expr, Pow, S, Symbol
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
+from helmholtz.algebra.arbitrary import symbols_of
 from helmholtz.reading.notation.scope import Scope
 from helmholtz.reading.notation.tree import Node
 from helmholtz.reading.notation.vocabulary import ANGLES, split_index
@@ -47,15 +48,44 @@ class Usage:
         scope = self.scope
         self.loose = {name: node for name, node in self.met.items() if name not in scope.constants and not node.exact}
         self.expressions = [
-            (e, {x.name for x in e.free_symbols}) for e in (*self.equations, *self.lagrangians) if self.loose
+            (e, {x.name for x in symbols_of(e)}) for e in (*self.equations, *self.lagrangians) if self.loose
         ]
-        self.present = {name for _, names in self.expressions for name in names}
+        self.holders: dict[str, list[Expr]] = {}
+        for e, names in self.expressions:
+            for name in names:
+                self.holders.setdefault(name, []).append(e)
+        self.present, self.coordinates = set(self.holders), set(scope.coordinates)
         self.indexed = {split_index(x): x for x in scope.coordinates}
         self.stems = {stem for stem, index in self.indexed if index}
         self.positions = {x for x in scope.coordinates if split_index(x)[0] not in _ANGLES}
         self.angles = set(scope.coordinates) - self.positions
         self.is_cartesian = all(stem in ("x", "y", "z") for stem, _ in self.indexed)
         self.accelerated = {x for x in scope.coordinates if self.lagrangians or dotted(x, 2) in self.present}
+        self.moved = self.positions & self.accelerated
+
+    @cached_property
+    def spellings(self) -> dict[str, list[str]]:
+        """The coordinates, by their letters alone: without case, underscores or `var`."""
+        found: dict[str, list[str]] = {}
+        for x in self.scope.coordinates:
+            found.setdefault(letters(x), []).append(x)
+        return found
+
+    @cached_property
+    def by_index(self) -> dict[str, list[str]]:
+        """The coordinates, under their indices and under their own names."""
+        found: dict[str, list[str]] = {}
+        for (_, index), x in self.indexed.items():
+            for key in {x, index}:
+                found.setdefault(key, []).append(x)
+        return found
+
+    @cached_property
+    def calls(self) -> dict[str, list[Node]]:
+        found: dict[str, list[Node]] = {}
+        for call in self.scope.survey.calls:
+            found.setdefault(call.text, []).append(call)
+        return found
 
     @cached_property
     def inverse_cubes(self) -> set[str]:
@@ -86,7 +116,7 @@ class Constant:
 
     @cached_property
     def uses(self) -> list[Use]:
-        holders = (e for e, names in self.usage.expressions if self.name in names)
+        holders = self.usage.holders.get(self.name, ())
         return [use for e in holders for use in _uses(e, self.symbol, frozenset(), None, is_top=True)]
 
     @property
@@ -107,6 +137,10 @@ class Constant:
         return text[max(token.start - 40, 0) : token.start], text[end : end + 80]
 
 
+def letters(name: str) -> str:
+    return name.lower().replace("_", "").removeprefix("var")
+
+
 def _uses(expr: Basic, x: Symbol, beside: frozenset[str], inside: Basic | None, is_top: bool = False) -> Iterator[Use]:
     if expr == x or (expr.is_Pow and expr.base == x and not expr.exp.has(x)):
         yield Use(expr.exp if expr.is_Pow else S.One, beside, inside, ())
@@ -117,7 +151,7 @@ def _uses(expr: Basic, x: Symbol, beside: frozenset[str], inside: Basic | None, 
         elif expr.is_Add:
             yield from _uses(part, x, beside, inside)
         elif expr.is_Mul:
-            others = {s.name for other in expr.args if other is not part for s in other.free_symbols}
+            others = {s.name for other in expr.args if other is not part for s in symbols_of(other)}
             yield from _uses(part, x, beside | others, inside)
         else:
             yield from _uses(part, x, frozenset(), expr)
