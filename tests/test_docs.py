@@ -1,8 +1,10 @@
-"""The examples of the README and the manual run: Python blocks in one namespace a page, and commands.
+"""The examples of the README, the manual and the docstrings run: Python blocks in one namespace a page, and commands.
 
 The output that a page shows is compared with the real one.
 """
 
+import doctest
+import inspect
 import re
 import shlex
 import subprocess
@@ -10,6 +12,8 @@ import sys
 from pathlib import Path
 
 import pytest
+
+import helmholtz
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -60,3 +64,10 @@ def test_commands(page, checkout):
         done = subprocess.run(["bash", "-o", "pipefail", "-c", line], capture_output=True, text=True, timeout=180)
         assert done.returncode in (0, 1) and "Traceback" not in done.stderr, f"helmholtz{arguments}\n{done.stderr}"
         assert shows(done.stdout, shown), f"helmholtz{arguments}\n{done.stdout}"
+
+
+@pytest.mark.parametrize("name", [name for name in helmholtz.__all__ if inspect.isfunction(getattr(helmholtz, name))])
+def test_docstring_examples(name):
+    (example,) = doctest.DocTestFinder().find(getattr(helmholtz, name), globs={"helmholtz": helmholtz})
+    outcome = doctest.DocTestRunner(verbose=False).run(example)
+    assert outcome.attempted and not outcome.failed

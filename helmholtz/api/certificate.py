@@ -12,7 +12,11 @@ from helmholtz.views.json import data
 def recheck(problem: Any, certificate: Mapping[str, Any], **keys: Any) -> bool:
     """Whether `problem` has the recorded ranks at the recorded points and primes, computed afresh.
 
-    `certificate` is that of a result, or its JSON. `keys` are the options that the question was asked with.
+    `certificate` is that of a result, or its JSON. `keys` are those of `decide` that the question was asked with.
+
+    >>> equations = ["x'' = x^2 + y^2", "y'' = x"]
+    >>> helmholtz.recheck(equations, helmholtz.decide(equations).to_dict()["certificate"])
+    True
     """
     if not isinstance(certificate, Mapping) or "method" not in certificate:
         raise InputError("expected the `certificate` of a verdict, which names its `method`")

@@ -40,7 +40,13 @@ def _case(name: str, path: Path) -> Case:
 
 
 def cases(containing: str = "") -> tuple[Case, ...]:
-    """The gallery's entries: all, those of one folder, or those whose name or title contains the given text."""
+    """The gallery's entries: all, those of one folder, or those whose name or title contains the given text.
+
+    Each has a `name`, a `title`, the `command` that it was written for, and a `path`.
+
+    >>> "snakeboard" in helmholtz.cases("snakeboard")[0].name
+    True
+    """
     found = [_case(name, path) for name, path in _paths().items()]
     folder = tuple(case for case in found if case.path.parent.name == containing)
     return folder or tuple(case for case in found if containing.casefold() in f"{case.name} {case.title}".casefold())

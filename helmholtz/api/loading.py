@@ -22,6 +22,9 @@ def load(problem: Source = None, *, timeout: float = DEFAULT_TIMEOUT, **keys: Un
     """Read a problem once, to inspect it or to pass it to several verbs.
 
     Its `values` are put in for good. It is in plain symbols, and so are the answers to it, also for a SymPy model.
+
+    >>> helmholtz.load("m*x'' = -k*x", values={"m": 2}).parameters
+    (k,)
     """
     given = {key: value for key, value in keys.items() if value is not None}
     outcome = checked(worker.run(adopted(Request(None, resolve(problem), given, {}, timeout, _LOAD))[0]))

@@ -21,7 +21,11 @@ from helmholtz.results.unknown import Unknown
 
 
 def jet_bundle(names: Expressions, /, **keys: Unpack[ProblemKeys]) -> Problem:
-    """Coordinates with these names, and their ordinary velocities x'."""
+    """Coordinates with these names, and their ordinary velocities x'.
+
+    >>> helmholtz.jet_bundle("x, y").coordinates
+    (x, y)
+    """
     return _structure(keys, coordinates=names)
 
 
@@ -31,6 +35,11 @@ def moving_frame(
     """Velocities along vector fields, as in `{"v": {"x": "cos(a)", "y": "sin(a)"}, ...}`, one for each coordinate.
 
     The rates of the coordinates are `drift` plus the sum of velocity times field. The brackets follow.
+
+    >>> fields = {"u": {"x": "cos(a)", "y": "sin(a)"}, "s": {"x": "-sin(a)", "y": "cos(a)"}, "w": {"a": 1}}
+    >>> skate = helmholtz.moving_frame("x, y, a", fields, lagrangian="(u^2 + s^2 + w^2)/2 + x", constraints="s = 0")
+    >>> helmholtz.vakonomic(skate).nonholonomic.included
+    False
     """
     declared = {key: value for key, value in keys.items() if key in ("time", "parameters", "functions")}
     read = _structure(declared, coordinates=names, frame=fields, complement={"drift": drift or {}})
@@ -43,12 +52,21 @@ def moving_frame(
 
 
 def lie_algebra(names: Expressions, table: Table, /, **keys: Unpack[ProblemKeys]) -> Problem:
-    """Velocities with these names and no coordinates. The table holds the brackets, as in `{"w1,w2": "w3", ...}`."""
+    """Velocities with these names and no coordinates. The table holds the brackets, as in `{"w1,w2": "w3", ...}`.
+
+    >>> body = helmholtz.lie_algebra("w1, w2, w3", {"w1,w2": "w3", "w2,w3": "w1", "w3,w1": "w2"})
+    >>> helmholtz.vakonomic(body, lagrangian="(w1^2 + w2^2)/2", constraints="w3 = 0").rates["w2_dot"]
+    p_w3*w1
+    """
     return _structure(keys, velocities=names, brackets=table)
 
 
 def atiyah(base: Table, names: Expressions, table: Table, /, **keys: Unpack[ProblemKeys]) -> Problem:
-    """The product of a jet bundle and a Lie algebra. `base` names each coordinate's velocity: `{"x": "u", ...}`."""
+    """The product of a jet bundle and a Lie algebra. `base` names each coordinate's velocity: `{"x": "u", ...}`.
+
+    >>> helmholtz.atiyah({"x": "u"}, "w1, w2, w3", {"w1,w2": "w3", "w2,w3": "w1", "w3,w1": "w2"}).velocities
+    (u, w1, w2, w3)
+    """
     if not isinstance(base, Mapping):
         raise InputError('the base is a table of coordinates and their velocities, such as {"x": "u"}')
     algebra = _structure({}, velocities=names).velocities

@@ -4,6 +4,7 @@ Free of SymPy, so that the command can list and refuse flags before it starts a 
 """
 
 from collections.abc import Callable, Iterable
+from enum import Enum
 from importlib import import_module
 from typing import Any, NamedTuple, TypeVar, get_args
 
@@ -13,6 +14,18 @@ from helmholtz.questions.asking.form import Form
 
 F = TypeVar("F", bound=Callable[..., Any])
 SECOND_ORDER = Form()
+
+
+class Asks(Enum):
+    """The questions under which `--help` lists the commands, in its order."""
+
+    EXISTENCE = "Do these equations have a Lagrangian?"
+    GIVEN = "Is this Lagrangian right, and what follows from it?"
+    CONSERVED = "What is conserved?"
+    RECORDED = "Which Lagrangian fits this recording?"
+    FAMILY = "Which members of a family have a Lagrangian?"
+    HAMILTONIAN = "Is this motion Hamiltonian, as it rolls or is steered?"
+    OTHER = "What else is there?"
 
 
 class Argument(NamedTuple):
@@ -43,6 +56,7 @@ class Verb(NamedTuple):
     idle: tuple[Idle, ...] = EVERYWHERE
     operands: Operands | None = None
     on_recordings: bool = False  # its source is tables of numbers, and not a problem
+    asks: Asks = Asks.OTHER
 
     def unused(self, keys: Iterable[str]) -> list[str]:
         """Those of the keys that only other verbs take."""
@@ -59,6 +73,7 @@ VERBS: dict[str, Verb] = {}
 def verb(
     summary: str,
     *records: str,
+    asks: Asks = Asks.OTHER,
     form: Form = SECOND_ORDER,
     arguments: Iterable[Argument] = (),
     idle: Iterable[Idle] = (),
@@ -75,7 +90,7 @@ def verb(
         keys -= {"problem", "recordings", "timeout", "return"}
         rules = (*(rule for rule in EVERYWHERE if rule != spared), *idle)
         VERBS[name] = Verb(
-            name, summary, records, frozenset(keys), form, tuple(arguments), rules, operands, on_recordings
+            name, summary, records, frozenset(keys), form, tuple(arguments), rules, operands, on_recordings, asks
         )
         return function
 

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from helmholtz import __version__
 from helmholtz.api.calling import DEFAULT_TIMEOUT
-from helmholtz.api.table import VERBS, batched, commands
+from helmholtz.api.table import VERBS, Asks, batched, commands
 from helmholtz.errors import InputError
 from helmholtz.runtime.protocol import LANGUAGES
 
@@ -147,13 +147,18 @@ class _Flags(argparse.ArgumentParser):
         raise InputError(f"{message.replace(_SHIELD, '')} (see `{self.prog} --help`)")
 
 
+def _answering(question: Asks) -> str:
+    names = [name for name in _SUMMARIES if (VERBS[name].asks if name in VERBS else Asks.OTHER) is question]
+    return "\n".join([question.value, *(f"  {name:13}{_SUMMARIES[name]}" for name in names)])
+
+
 def overview() -> argparse.ArgumentParser:
     parser = _Flags(
         prog="helmholtz",
         usage="helmholtz COMMAND PROBLEM... [flags]",
-        description="From equations of motion to verified Lagrangians.\n\ncommands:\n"
-        + "\n".join(f"  {name:13}{summary}" for name, summary in _SUMMARIES.items()),
+        description="\n\n".join(["From equations of motion to verified Lagrangians.", *map(_answering, Asks)]),
         epilog="example:\n  helmholtz solve \"x'' = -x - 2*x*y\" \"y'' = -y - x^2 - y^2\"\n\n"
+        "`helmholtz COMMAND --help` lists the flags of a command.\n"
         "exit status: 0 answered, yes or no; 1 a candidate is wrong; 2 bad input; 3 unknown; 4 internal error",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )

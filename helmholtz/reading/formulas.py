@@ -21,6 +21,9 @@ def expression(text: str) -> Basic:
 
     Use it in place of `sympify`, which runs its text as Python, fails on `lambda`, and takes `gamma`, `E`, `I`, `N`
     and `S` for objects of its own. Here every name but `pi` is a plain symbol, and `x_dot` is one too.
+
+    >>> helmholtz.expression("gamma*x_dot + lambda")
+    gamma*x_dot + lambda
     """
     if not isinstance(text, str):
         raise InputError(f"expected the text of one expression, not a value of type {type(text).__name__}")
@@ -31,9 +34,12 @@ def expression(text: str) -> Basic:
 
 
 def latex(formula: Basic | MatrixBase | str) -> str:
-    """LaTeX for one expression or matrix, with dots for time derivatives and no dollar signs. It needs only amsmath.
+    r"""LaTeX for one expression or matrix, with dots for time derivatives and no dollar signs. It needs only amsmath.
 
     A string is read by `expression`.
+
+    >>> print(helmholtz.latex("omega*x_dot"))
+    \omega \dot{x}
     """
     formula = formula if isinstance(formula, Basic | MatrixBase) else expression(str(formula))
     plain = _plain_names(formula)

@@ -41,6 +41,11 @@ def batch(
     each result is appended to that JSON Lines file as it arrives, and a second call does only what is missing.
     The work is done by `workers` local processes, by an `executor`, or by the Dask cluster at `scheduler`.
     `progress(done, total)` is called as it goes. A bad problem gets a line with `error`, and raises nothing.
+
+    The other `keys` are those of the command, except `report` and `overwrite`.
+
+    >>> [line["grid"] for line in helmholtz.batch("x'' = -k*x", "decide", grid={"k": [1, 2]}, workers=1)]
+    [{'k': '1'}, {'k': '2'}]
     """
     where = {"workers": workers, "executor": executor, "scheduler": scheduler}
     lines = records(problems, command, grid=grid, output=output, timeout=timeout, progress=progress, **where, **keys)
