@@ -376,6 +376,7 @@ def test_a_program_is_never_run(read, tmp_path):
         ("m", "function d = f(t, x)\nd = [x(2); -(t > 1)*x(1)];\nend", "`>` is a branch"),
         ("m", "[t, y] = ode45(@vdp1, [0 1], [1 0]);", "vdp1 is not in this file"),
         ("m", "k = 1;\nload values.mat\node45(@(t,x) [x(2); -k*x(1)], [0 1], [1 0])", "--set k="),
+        ("m", "k = 1;\nfigure; tuning;\node45(@(t,x) [x(2); -k*x(1)], [0 1], [1 0])", "`tuning` may change"),
         ("jl", "function f!(du, u, p, t)\n for i in 1:2\n  du[i] = u[i]\n end\nend", "line 2: `for` is a loop"),
         ("jl", "function f!(du, u, p, t)\n du[1] = u[2]\n du[2] = t > 0 ? 1 : 0\nend", "is a branch"),
         ("jl", "function f!(du, u, p, t)\n du[1] = u[2]\nend", "never set"),

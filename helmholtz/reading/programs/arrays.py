@@ -10,6 +10,7 @@ import numpy as np
 
 from helmholtz.reading import limits
 from helmholtz.reading.programs import linear
+from helmholtz.reading.programs.dtypes import cast, dtype_of, of_one_type
 from helmholtz.reading.programs.linear import Array
 from helmholtz.reading.programs.syntax import JULIA, MATLAB, MODELICA, Fault, Language, Misfit
 from helmholtz.reading.programs.terms import ZERO, Term, Variable, integer, unread, whole
@@ -35,7 +36,7 @@ def array(value: Any) -> Array:
     if not isinstance(value, list | tuple):
         raise Fault("a number or an array of numbers is wanted here")
     _check_size([_count(value, 0)])
-    return np.stack(list(map(array, value))) if value else np.empty(0, dtype=object)
+    return of_one_type(np.stack(list(map(array, value)))) if value else np.empty(0, dtype=object)
 
 
 def _count(value: Any, depth: int) -> int:
@@ -50,7 +51,7 @@ def plain(value: Any, language: Language) -> Any:
         return value
     if value.ndim == 0 or (language is MATLAB and value.size == 1):
         return value.flat[0]
-    return np.atleast_2d(value) if language is MATLAB else value
+    return np.atleast_2d(value) if language is MATLAB else of_one_type(value) if language.is_python else value
 
 
 def filled(shape: Sequence[int], value: Term) -> Array:
@@ -78,7 +79,7 @@ def operate(sign: str, a: Any, b: Any, language: Language) -> Any:
     if sign == "//":
         if count(a) < 0 or count(b) <= 0:
             raise Fault("whole division is read for sizes only")
-        return whole(count(a) // count(b))
+        return whole(count(a) // count(b), int)
     if language.is_python and (listed := _on_lists(sign, a, b)) is not None:
         return listed
     x, y = array(a), array(b)
@@ -172,6 +173,8 @@ def items(value: Any, language: Language) -> list[Any]:
 def _position(index: Any, language: Language) -> Any:
     if index is None or isinstance(index, slice):
         return index
+    if dtype_of(array(index)) is bool:
+        raise Fault("an index of truth values is not read")
     found = np.vectorize(count, otypes=[int])(array(index)) - language.first
     if language.first and (found < 0).any():
         raise Misfit(f"an index in {language.name} starts at 1")
@@ -231,6 +234,7 @@ def put(target: Any, indices: Sequence[Any], value: Any, language: Language) -> 
         _check_scalar(value, "+", target, language)
     if not language.is_python and new.size == math.prod(shape) and new.size in new.shape:
         new = new.reshape(shape)
+    new = cast(new, dtype_of(target)) if language.is_python else new
     target[where] = new if shape else new.item()
     return plain(target, language)
 

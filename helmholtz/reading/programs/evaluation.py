@@ -11,13 +11,13 @@ from helmholtz.errors import InputError
 from helmholtz.reading import limits
 from helmholtz.reading.programs import arrays, library, terms
 from helmholtz.reading.programs.arrays import count
-from helmholtz.reading.programs.syntax import JULIA, MATLAB, Fault, Language, Misfit, Syntax
-from helmholtz.reading.programs.terms import Term, Unread, Variable, integer, unread, whole
-from helmholtz.reading.programs.values import Class, Frame, Function, Library, Record, part, spoil
+from helmholtz.reading.programs.dtypes import dtype_of, of_one_type
+from helmholtz.reading.programs.sharing import inside, sharing, with_shares
+from helmholtz.reading.programs.syntax import JULIA, Fault, Language, Misfit, Syntax
+from helmholtz.reading.programs.terms import Term, Unread, Variable, integer, typed, unread, whole
+from helmholtz.reading.programs.values import Class, Frame, Function, Library, Record, part
 
 Solver = Callable[[Library, list[Any], dict[str, Any], int], Any]
-_METHODS = {"dot", "reshape", "ravel", "flatten", "copy", "tolist", "sum", "transpose", "squeeze"}
-_KEEPING = {"get", "keys", "values", "items", "min", "max", "mean", "format", "astype", "round"}  # change nothing
 
 
 class Evaluation:
@@ -46,13 +46,28 @@ class Evaluation:
                 result = getattr(self, f"_{node.kind}")(node)
                 if isinstance(result, Unread) and not self.is_lenient:
                     raise result.fault
-                return result
+                return self.used(result) if node.kind in ("name", "attribute") else result
         except Fault as fault:
             if not self.is_lenient:
                 raise
             return self.lost(node, Unread(fault))
         finally:
             self.depth -= 1
+
+    def used(self, value: Any) -> Any:
+        if isinstance(value, Function) and self.is_lenient:
+            self.first_uses.setdefault(id(value.syntax), self.steps)
+        return value
+
+    def attempt(self, line: int, work: Callable[[], Any]) -> Any:
+        """A part of a statement, whose other parts have their effects even if this one cannot be read."""
+        try:
+            with _faults(line):
+                return work()
+        except Fault as fault:
+            if not self.is_lenient:
+                raise
+            return Unread(fault)
 
     def lost(self, node: Syntax, value: Unread) -> Unread:
         """What is left of a statement that could not be read."""
@@ -61,11 +76,10 @@ class Evaluation:
     def apply(self, called: Function | Class, arguments: Sequence[Any], keywords: dict[str, Any]) -> Any:
         raise NotImplementedError
 
-    def changed(self, container: Any, is_new: bool = False) -> None:
-        raise NotImplementedError
-
     def _number(self, node: Syntax) -> Term:
-        return terms.literal(node.text)
+        if node.text in ("True", "False"):
+            return whole(node.text == "True", bool)
+        return typed(terms.literal(node.text), int if node.text.isdigit() else float)
 
     def _string(self, node: Syntax) -> str:
         return node.text
@@ -84,6 +98,9 @@ class Evaluation:
     def _refused(self, node: Syntax) -> None:
         raise Fault(node.text)
 
+    def _opaque(self, node: Syntax) -> None:
+        raise with_shares(Fault(node.text), [self.value(operand) for operand in node.args if self.is_lenient])
+
     _starred = _keyword = _fields = lambda self, node: self._refused(replace(node, text="this syntax is not read"))
 
     def _name(self, node: Syntax) -> Any:
@@ -91,8 +108,6 @@ class Evaluation:
         if holder is not None and name not in holder.names:  # declared global, and never set
             holder.names[name] = self.open(name)
         value = self._built_in(name) if holder is None else holder.names[name]
-        if isinstance(value, Function) and self.is_lenient:
-            self.first_uses.setdefault(id(value.syntax), self.steps)
         if isinstance(value, Unread) and not self.is_lenient and holder is not None:
             raise type(value.fault)(
                 f"the value of {name} is not known (line {value.fault.line or node.line}: {value.fault}). "
@@ -134,7 +149,7 @@ class Evaluation:
         for link in reversed(chain):
             with _faults(link.line):
                 result = arrays.operate(link.text, result, self.value(link.args[1]), self.language)
-        return result
+        return Unread(result.fault) if isinstance(result, Unread) else result  # a grid no longer starts where it did
 
     def _negative(self, node: Syntax) -> Any:
         return arrays.plain(-arrays.array(self.value(node.args[0])), self.language)
@@ -174,7 +189,8 @@ class Evaluation:
         return slice(*(None if end is None else count(end) for end in map(self.value, node.args)))
 
     def _attribute(self, node: Syntax) -> Any:
-        return self.field(self.value(node.args[0]), node.text)
+        with sharing([owner := self.value(node.args[0])]):
+            return self.field(owner, node.text)
 
     def field(self, owner: Any, name: str) -> Any:
         if isinstance(owner, Unread):
@@ -185,6 +201,12 @@ class Evaluation:
             kind = owner if isinstance(owner, Class) else owner.kind
             if isinstance(owner, Record) and name in owner.fields:
                 return self.as_kept(name, owner.fields[name])
+            if (
+                isinstance(owner, Record)
+                and owner.lost is not None
+                and not (kind and isinstance(kind.members.get(name), Function))
+            ):
+                return self.as_kept(name, owner.lost)
             if kind is None or name not in kind.members:
                 raise Fault(f"there is no field {name}")
             member = kind.members[name]
@@ -194,6 +216,8 @@ class Evaluation:
             return replace(member, bound=(owner,)) if is_method else self.as_kept(name, member)
         if self.language.is_python and name in ("T", "size", "shape") and not isinstance(owner, Variable):
             return self.library(Library("transpose" if name == "T" else name), [owner], {}, False)
+        if name == "dtype" and isinstance(owner, np.ndarray):
+            return Library(dtype_of(owner).__name__)
         if not isinstance(owner, Variable):
             raise Fault(f".{name} is not read")
         return self.as_kept(name, part(owner, name, name))
@@ -212,16 +236,20 @@ class Evaluation:
         return Library(path) if known is None or name == "random" else known
 
     def _index(self, node: Syntax) -> Any:
-        found = self._entry(self.value(node.args[0]), node.args[1:])
+        owner, written = self.value(node.args[0]), node.args[1:]
+        with sharing([owner] if any(index.kind == "slice" for index in written) else inside(owner)):
+            found = self._entry(owner, written)
         is_shared = self.language.is_python or node.text == "view" or not isinstance(found, np.ndarray)
         return found if is_shared else found.copy()
 
     def _entry(self, owner: Any, written: Sequence[Syntax]) -> Any:
         indices = self.indices(owner, written)
         if lost := unread(owner, *indices):
-            return lost[0]
+            raise lost[0].fault
         if isinstance(owner, Library) and owner.name == "r_":
-            return np.hstack(list(map(arrays.array, indices)))
+            return of_one_type(np.hstack(list(map(arrays.array, indices))))
+        if isinstance(owner, Record) and owner.kind and "__getitem__" in owner.kind.members:
+            return self.apply(self.field(owner, "__getitem__"), indices, {})
         if len(indices) == 1 and isinstance(indices[0], str):
             return self.field(owner, indices[0])
         if not isinstance(owner, Variable) or owner.is_scalar:
@@ -245,103 +273,26 @@ class Evaluation:
         return found
 
     def _arguments(self, written: Sequence[Syntax]) -> tuple[list[Any], dict[str, Any]]:
+        return self.spread(written, self.operands(written))
+
+    def operands(self, written: Sequence[Syntax]) -> list[Any]:
+        return [self.value(node.args[0] if node.kind in ("keyword", "starred") else node) for node in written]
+
+    def spread(self, written: Sequence[Syntax], values: Sequence[Any]) -> tuple[list[Any], dict[str, Any]]:
+        """Those that are given by their place, and those by a keyword."""
         arguments, keywords = [], {}
-        for node in written:
-            value = self.value(node.args[0] if node.kind in ("keyword", "starred") else node)
+        for node, value in zip(written, values):
             if node.kind == "starred":
                 arguments += arrays.items(value, self.language)
             elif node.kind != "keyword":
                 arguments.append(value)
             elif node.text:
                 keywords[node.text] = value
-            elif isinstance(value, Record):
+            elif isinstance(value, Record) and value.lost is None:
                 keywords |= value.fields
             else:
                 raise Fault("the keywords after ** are not known")
         return arguments, keywords
-
-    def _call(self, node: Syntax) -> Any:
-        head, written = node.args[0], node.args[1:]
-        if head.kind == "attribute" and self.language.is_python:
-            owner = self.value(head.args[0])
-            if isinstance(owner, np.ndarray | list) or (isinstance(owner, Record) and owner.kind is None):
-                return self._method(owner, head, *self._arguments(written))
-            called = self.field(owner, head.text)
-        else:
-            called = self.value(head)
-        called, takes_all = self.callable(called), node is self.unpacked
-        if (
-            self.language is MATLAB
-            and isinstance(called, Term | np.ndarray)
-            and not isinstance(called, Variable | Unread)
-        ):
-            return self._entry(called, written)
-        arguments, keywords = self._arguments(written)
-        if isinstance(called, Function) and node.text:
-            each = np.frompyfunc(lambda *entries: self.apply(called, entries, keywords), len(arguments), 1)
-            return each(*map(arrays.array, arguments))
-        if isinstance(called, Function) and self.language is MATLAB:
-            self.unpacked = called.syntax.args[2] if takes_all else None  # a handle passes the results on
-            results = self.apply(called, arguments, keywords)
-            return results[0] if called.syntax.args[1].args[1:] and not takes_all else results
-        if isinstance(called, Function | Class):
-            return self.apply(called, arguments, keywords)
-        if isinstance(called, Library) and called.name in self.solvers:
-            return self.solvers[called.name](called, arguments, keywords, node.line)
-        self._note_changes(head.text, arguments, keywords, node.line)
-        if isinstance(called, Library):
-            return self.library(called, arguments, keywords, bool(node.text))
-        is_vector = isinstance(called, Variable) and called.is_given and called.name not in self.arbitrary
-        is_entry = is_vector and (called.role == "state" or all(integer(x) is not None for x in arguments))
-        if self.language is MATLAB and is_entry:
-            return self._entry(called, written)
-        return called if unread(called) else self._arbitrary(called, head.text, arguments)
-
-    def _arbitrary(self, called: Any, name: str, arguments: list[Any]) -> Term:
-        """A function that is passed in, such as a force u(t), stays arbitrary."""
-        if not isinstance(called, Variable) or called.role != "constant":
-            raise Fault(f"{name or 'this'} is not a function; a product needs *")
-        name = called.alias or called.name
-        if not (name in self.arbitrary or called.is_given):
-            raise Fault(f'the function {name} is not in this file; if it is arbitrary, list "{name}(x)" in `functions`')
-        if not arguments or not all(isinstance(x, Term) for x in arguments):
-            raise Fault(f"{name} is not in this file, and is read as an arbitrary function of numbers only")
-        return unread(*arguments)[0] if unread(*arguments) else Term("call", arguments, called)
-
-    def _note_changes(self, name: str, arguments: list[Any], keywords: dict[str, Any], line: int) -> None:
-        """Of a function that is not followed, and may write into what it is given."""
-        lost = Unread(Fault(f"`{name}` may change it").at(line))
-        if name in library.CHANGING or (name.endswith("!") and not name.startswith(("plot", "scatter"))):
-            spoil(next(iter(arguments), None), lost)
-        spoil(keywords.get("out"), lost)
-        if name in ("exec", "eval", "globals", "evalin", "assignin", "include", "run") and self.is_lenient:
-            self.frame.names |= {key: lost for key, x in self.frame.names.items() if isinstance(x, Term | np.ndarray)}
-
-    def _method(self, owner: Any, head: Syntax, arguments: list[Any], keywords: dict[str, Any]) -> Any:
-        name = head.text
-        if isinstance(owner, Record):
-            if isinstance(own := owner.fields.get(name), Function):
-                return self.apply(own, arguments, keywords)
-            if name == "get" and arguments and isinstance(arguments[0], str):
-                return self.as_kept(arguments[0], owner.fields.get(arguments[0], [*arguments, None][1]))
-            if name == "update" and all(isinstance(x, Record) for x in arguments):
-                for given in (*(x.fields for x in arguments), keywords):
-                    for key, value in list(given.items()):
-                        owner.fields[key] = self.as_kept(key, value)
-                        self.changed((owner, key))
-                return None
-            if name in ("values", "copy"):
-                return list(owner.fields.values()) if name == "values" else Record(dict(owner.fields))
-        elif isinstance(owner, list) and name in ("append", "extend") and len(arguments) == 1:
-            self.changed(owner)
-            return owner.extend(arguments if name == "append" else arrays.items(arguments[0], self.language))
-        elif name in _METHODS:
-            return self.library(
-                Library("list" if isinstance(owner, list) else name), [owner, *arguments], keywords, False
-            )
-        if name not in _KEEPING:
-            spoil(owner, Unread(Fault(f".{name}() may change it").at(head.line)))
-        raise Fault(f".{name}() is not read")
 
 
 @contextmanager

@@ -8,21 +8,24 @@ from typing import Any
 import numpy as np
 
 from helmholtz.reading.notation.vocabulary import FUNCTIONS, OPERATORS
-from helmholtz.reading.programs import arrays, linear
+from helmholtz.reading.programs import arrays, dtypes, linear
 from helmholtz.reading.programs.arrays import array, count, filled
+from helmholtz.reading.programs.dtypes import cast, dtype_of
 from helmholtz.reading.programs.linear import Array
+from helmholtz.reading.programs.sharing import copied
 from helmholtz.reading.programs.syntax import JULIA, MATLAB, Fault, Language, Misfit, not_straight
-from helmholtz.reading.programs.terms import ONE, PI, ZERO, Term, Unread, Variable, function, literal, unread, whole
+from helmholtz.reading.programs.terms import ONE, PI, ZERO, Term, Unread, Variable, function, of, typed, unread
 from helmholtz.reading.programs.values import Class, Function, Library, Record
 
 PACKAGES = {"numpy", "math", "scipy", "jax", "sympy", "torch", "autograd", "mpmath", "pylab", "numba", "matplotlib"}
-PACKAGES |= {"functools", "collections", "types", "dataclasses", "typing", "random", "cmath", "seaborn"}
+PACKAGES |= {"functools", "collections", "types", "dataclasses", "typing", "random", "cmath", "seaborn", "copy"}
 USUAL_NAMES = {"np": "numpy", "jnp": "jax.numpy", "plt": "matplotlib.pyplot", "integrate": "scipy.integrate"}
 USUAL_NAMES |= {name: name for name in ("numpy", "math", "scipy", "Modelica", "Base", "LinearAlgebra", "MathConstants")}
 SILENT = {"print", "println", "disp", "display", "fprintf", "assert"}
-CHANGING = {"fill_diagonal", "copyto", "put", "place", "putmask", "shuffle", "at", "setattr"}  # their first argument
 _CHOICES = "max min maximum minimum fmax fmin where ifelse clip clamp select piecewise heaviside heav copysign"
 _NO_NUMBERS = {"rand", "randn", "random", "Inf", "inf", "NaN", "nan", "eps", "im", "nargin", "true", "false", "tic"}
+_OTHER_ARRAYS = {"random", "cmath", "sparse", "matlib"}  # modules in which the same names mean something else
+_PLACE_OF_DTYPE = dict.fromkeys(["array", "asarray", "astype", "identity", "zeros", "ones", "empty"], 1) | {"full": 2}
 _DEGREE, _EULER = PI / 180, function("exp", 1)
 
 SCALAR: dict[str, Callable[..., Term]] = {
@@ -34,7 +37,7 @@ SCALAR: dict[str, Callable[..., Term]] = {
     **dict.fromkeys(["rad2deg", "degrees", "to_deg"], lambda x: x / _DEGREE),
     **dict.fromkeys(["pow", "power", "float_power"], lambda x, n: x**n),
     **dict.fromkeys(["square", "abs2"], lambda x: x**2),
-    **dict.fromkeys(["float", "float64", "Float64", "double", "real", "noEvent"], lambda x: x),
+    **dict.fromkeys(["float", "float64", "Float64", "double", "real", "noEvent"], lambda x: typed(x, float)),
     "absolute": partial(function, "Abs"),
     "hypot": lambda *sides: function("sqrt", sum(x**2 for x in sides)),
     "expm1": lambda x: function("exp", x) - 1,
@@ -52,7 +55,7 @@ def constant(name: str, language: Language, is_qualified: bool) -> Term | None:
         return _EULER
     if name in _NO_NUMBERS or (language is MATLAB and name in "ij"):
         return Unread(Fault(f"{name} is no fixed, real and finite number"))
-    return {"g_n": literal("9.80665"), "tau": 2 * PI}.get(name) if is_qualified else None
+    return {"g_n": of(9.80665), "tau": 2 * PI}.get(name) if is_qualified else None
 
 
 def is_known(name: str) -> bool:
@@ -71,15 +74,29 @@ class Functions:
             return None
         if name in _CHOICES.split():
             raise not_straight(name, "branch")
-        if not is_known(name) or "random" in called.path or "cmath" in called.path or called.path.count(".") > 2:
+        if not is_known(name) or _OTHER_ARRAYS & set(called.path.split(".")) or called.path.count(".") > 2:
             raise Fault(f"the function {name} is not read")
-        if "int" in str(keywords.get("dtype", "")) or "complex" in str(keywords.pop("dtype", "")):
-            raise Fault("an array of whole or complex numbers is not read")
+        if called.path.startswith("copy."):
+            return copied(arguments[0], is_deep=name == "deepcopy")
+        dtype, place = keywords.get("dtype"), _PLACE_OF_DTYPE.get(name.removesuffix("_like"))
+        if (
+            self.language.is_python
+            and place == len(arguments) - 1
+            and isinstance(arguments[-1], Library | Variable | str)
+        ):
+            *arguments, dtype = arguments
+        result = self.applied(called, arguments, {k: x for k, x in keywords.items() if k != "dtype"}, is_broadcast)
+        if dtype is None or (dtypes.named(dtype) is float and not isinstance(result, np.ndarray)):
+            return typed(result, float) if dtype is not None and isinstance(result, Term) else result
+        return arrays.plain(cast(array(result), dtypes.named(dtype)), self.language)
+
+    def applied(self, called: Library, arguments: list[Any], keywords: dict[str, Any], is_broadcast: bool) -> Any:
+        name = called.name
         if name not in ("partial", "struct", "Dict", "odeset", "linspace") and (lost := unread(*arguments)):
             return lost[0]
         if name in SCALAR and not keywords:
             return self.by_entry(name, arguments, is_broadcast)
-        if is_broadcast or name in SCALAR or (name in ("solve", "inv") and called.path.startswith("sympy")):
+        if is_broadcast or name in SCALAR or called.path.startswith("sympy"):
             raise Fault(f"this use of {name} is not read")
         try:
             return arrays.plain(getattr(self, f"_{name}")(*arguments, **keywords), self.language)
@@ -117,13 +134,16 @@ class Functions:
             raise Fault(f"the program does not give the entries of {value.alias or value.name}")
         return array(value)
 
-    def _array(self, value: Any, dtype: Any = None) -> Any:
-        return value if isinstance(value, Variable | Record) else array(value).copy()
+    def _array(self, value: Any) -> Any:
+        return copied(value if isinstance(value, Variable | Record) else array(value))
 
-    def _asarray(self, value: Any, dtype: Any = None) -> Any:
+    def _asarray(self, value: Any) -> Any:
         return value if isinstance(value, Variable) else array(value)
 
-    _copy = _collect = _tensor = _array
+    _copy = _collect = _tensor = _astype = _array
+
+    def _deepcopy(self, value: Any) -> Any:
+        return copied(value, is_deep=True)
 
     def _SVector(self, *entries: Any) -> Array:
         return array(entries).ravel()
@@ -137,11 +157,20 @@ class Functions:
     def _empty(self, *sizes: Any) -> Array:
         return filled(self.shape(sizes), unset())
 
-    def _zeros_like(self, value: Any) -> Array:
-        return filled(self.known(value).shape, ZERO)
+    def _full(self, sizes: Any, value: Any) -> Array:
+        return filled(self.shape((sizes,)), self.known(value).item())
 
-    def _empty_like(self, value: Any) -> Array:
-        return filled(self.known(value).shape, unset())
+    def _full_like(self, model: Any, value: Any) -> Array:
+        return cast(filled(self.known(model).shape, self.known(value).item()), dtype_of(self.known(model)))
+
+    def _zeros_like(self, model: Any) -> Array:
+        return self._full_like(model, ZERO)
+
+    def _ones_like(self, model: Any) -> Array:
+        return self._full_like(model, ONE)
+
+    def _empty_like(self, model: Any) -> Array:
+        return self._full_like(model, unset())
 
     _zero, _similar = _zeros_like, _empty_like
 
@@ -153,25 +182,27 @@ class Functions:
     def _diag(self, value: Any) -> Array:
         matrix = self.known(value)
         if matrix.ndim == 2 and (self.language is not MATLAB or 1 not in matrix.shape):
+            if self.language.is_python:  # a view
+                return np.einsum("ii->i", matrix[: len(matrix.T), : len(matrix)])
             return matrix.diagonal().copy().reshape((-1, 1) if self.language is MATLAB else -1)
-        return self._eye(whole(matrix.size)) * matrix.ravel()
+        return cast(self._eye(of(matrix.size)), dtype_of(matrix)) * matrix.ravel()
 
     _Diagonal = _diagm = _diagonal = lambda self, value: self._diag(self.vector(value))
 
     def _len(self, value: Any) -> Term:
         if isinstance(value, list) and unread(*value):
             return unread(*value)[0]
-        return whole(len(value if isinstance(value, list | tuple) else self.known(value)))
+        return of(len(value if isinstance(value, list | tuple) else self.known(value)))
 
     def _numel(self, value: Any) -> Term:
-        return whole(self.known(value).size)
+        return of(self.known(value).size)
 
     def _length(self, value: Any) -> Term:
-        return whole(max(self.known(value).shape, default=1)) if self.language is MATLAB else self._numel(value)
+        return of(max(self.known(value).shape, default=1)) if self.language is MATLAB else self._numel(value)
 
     def _shape(self, value: Any) -> tuple[Term, ...]:
         return tuple(
-            map(whole, np.atleast_2d(self.known(value)).shape if self.language is MATLAB else self.known(value).shape)
+            map(of, np.atleast_2d(self.known(value)).shape if self.language is MATLAB else self.known(value).shape)
         )
 
     def _size(self, value: Any, axis: Any = None) -> Any:
@@ -179,10 +210,15 @@ class Functions:
             return self._shape(value)[count(axis) - self.language.first]
         return self._numel(value) if self.language.is_python else array(self._shape(value))
 
-    def _int(self, value: Any) -> Term:
-        return whole(count(value))
+    def _round(self, value: Any) -> Term:
+        return of(count(value))
 
-    _Int = _round = _int
+    def _int(self, value: Any) -> Term:
+        if not dtypes.is_whole(value) and count(value):
+            raise Fault("in floats this falls just short of a whole number, and int() cuts it down; use round()")
+        return self._round(value)
+
+    _Int = _round
 
     def _div(self, a: Any, b: Any) -> Any:
         return arrays.operate("//", a, b, self.language)
@@ -220,7 +256,7 @@ class Functions:
         return self.known(value).reshape(shape, order="F" if self.language.order == "F" else "C")
 
     def _ravel(self, value: Any) -> Array:
-        return self._reshape(value, whole(-1))
+        return self.known(value).ravel("F" if self.language.order == "F" else "C")
 
     _vec = _ravel
 
@@ -255,7 +291,7 @@ class Functions:
     def _sum(self, value: Any) -> Term:
         if self.language.is_python and self.known(value).ndim > 1:
             raise Fault("the sum of a matrix is not read")
-        return sum(self.vector(value), ZERO)
+        return sum(self.vector(value), of(0))
 
     def _dot(self, a: Any, b: Any) -> Any:
         if self.language.is_python:
@@ -295,7 +331,8 @@ class Functions:
     def _list(self, value: Any = ()) -> list[Any]:
         return arrays.items(value, self.language)
 
-    _tolist = _list
+    def _tolist(self, value: Any) -> Any:
+        return array(value).tolist()
 
     def _tuple(self, value: Any) -> tuple[Any, ...]:
         return tuple(self._list(value))
@@ -309,8 +346,10 @@ class Functions:
         grid.value = start
         return grid
 
-    def _dict(self, **fields: Any) -> Record:
-        return Record(fields)
+    def _dict(self, other: Any = None, /, **fields: Any) -> Record:
+        if other is not None and not isinstance(other, Record):
+            raise Fault("the keys of this dictionary are not known")
+        return Record(fields) if other is None else replace(other, fields=other.fields | fields)
 
     _SimpleNamespace = _ComponentArray = _ComponentVector = _dict
 

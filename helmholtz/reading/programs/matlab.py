@@ -119,7 +119,7 @@ class _Parser(Parser):
             return made("call", token.line, made("name", token.line, text="run"))
         left = self.expression()
         if not self.at("=", "+=", "-=", "*=", "/="):
-            return left
+            return made("call", token.line, left) if left.kind == "name" else left  # a function or a script
         sign, value = self.advance().text, self.expression()
         if left.kind == "rows" and len(left.args) == 1:
             targets = left.args[0].args

@@ -6,7 +6,7 @@ import textwrap
 import warnings
 from collections.abc import Sequence
 
-from helmholtz.reading.programs.syntax import Fault, Syntax, made, not_straight
+from helmholtz.reading.programs.syntax import Fault, Syntax, made
 
 _SIGNS = {
     ast.Add: ".+",
@@ -20,6 +20,7 @@ _SIGNS = {
 _HARMLESS = re.compile(
     r"(\w+\.)*(n?jit|staticmethod|dataclass|property$|partial\((jax\.)?jit).*", re.DOTALL
 )  # decorators
+_OTHER_OPERATOR = "only + - * / ** and @ are read, and % jumps like a branch"
 _RECORDS = ("NamedTuple", "object")
 _MAGIC = re.compile(r"^(?:%%?|!)[a-z]+\b(?: [^=()\n]*(?:==\S*)?)?$", re.MULTILINE)  # a notebook's
 
@@ -27,12 +28,16 @@ _MAGIC = re.compile(r"^(?:%%?|!)[a-z]+\b(?: [^=()\n]*(?:==\S*)?)?$", re.MULTILIN
 def parse(text: str) -> Syntax:
     try:
         with warnings.catch_warnings(action="ignore"):  # of escapes in the labels of a plot
-            tree = ast.parse(textwrap.dedent(_MAGIC.sub("", text.replace("\N{NO-BREAK SPACE}", " "))))
+            tree = ast.parse(textwrap.dedent(_MAGIC.sub(_unmagic, text.replace("\N{NO-BREAK SPACE}", " "))))
     except SyntaxError as error:
         raise Fault(f"this is not valid Python: {error.msg}").at(error.lineno or 1) from None
     except (ValueError, MemoryError):
         raise Fault("this is not valid Python").at(1) from None
     return _block(tree.body, 1)
+
+
+def _unmagic(line: re.Match[str]) -> str:
+    return "exec()" if line[0].startswith("%run") else ""
 
 
 def _block(body: Sequence[ast.stmt], line: int) -> Syntax:
@@ -50,7 +55,8 @@ def _statement(node: ast.stmt) -> Syntax:
         case ast.AugAssign() if type(node.op) in _SIGNS:
             return made("update", line, _value(node.target), _value(node.value), text=_SIGNS[type(node.op)])
         case ast.AugAssign():
-            return made("refused", line, _value(node.target), text="this operator is not read")
+            operand = made("opaque", line, _value(node.value), text="this operator is not read")
+            return made("update", line, _value(node.target), operand, text=".+")
         case ast.Expr():
             return _value(node.value)
         case ast.Return():
@@ -62,19 +68,27 @@ def _statement(node: ast.stmt) -> Syntax:
         case ast.Global() | ast.Nonlocal():
             names = (made("name", line, text=name) for name in node.names)
             return made("global", line, *names, text=type(node).__name__.lower())
-        case ast.If(test=ast.Compare(left=ast.Name(id="__name__"), ops=[ast.Eq()])) | ast.With():
+        case ast.If(test=ast.Compare(left=ast.Name(id="__name__"), ops=[ast.Eq()])):
             return _block(node.body, line)
+        case ast.With():
+            return made("block", line, *(_value(item.context_expr) for item in node.items), _block(node.body, line))
         case ast.If():
-            return made("branch", line, _block(node.body, line), _block(node.orelse, line), text="if")
+            return made(
+                "branch", line, _value(node.test), _block(node.body, line), _block(node.orelse, line), text="if"
+            )
         case ast.Try():
             bodies = [[*node.body, *node.orelse], *(handler.body for handler in node.handlers), node.finalbody]
             return made("branch", line, *(_block(body, line) for body in bodies), text="try")
         case ast.Match():
             return made("branch", line, *(_block(case.body, line) for case in node.cases), text="match")
         case ast.For():
-            return made("loop", line, _value(node.target), _block([*node.body, *node.orelse], line), text="for")
+            body = _block([*node.body, *node.orelse], line)
+            return made("loop", line, _value(node.target), body, _value(node.iter), text="for")
         case ast.While():
-            return made("loop", line, made("nothing", line), _block([*node.body, *node.orelse], line), text="while")
+            body = made("block", line, _value(node.test), _block([*node.body, *node.orelse], line))
+            return made("loop", line, made("nothing", line), body, text="while")
+        case ast.Delete() if parts := [_value(x) for x in node.targets if not isinstance(x, ast.Name)]:
+            return made("refused", line, *parts, text="`del` is not read")
         case ast.Pass() | ast.Assert() | ast.AnnAssign() | ast.Delete():
             return made("nothing", line)
     return made("refused", line, text=f"`{type(node).__name__.lower()}` is not read")
@@ -87,22 +101,36 @@ def _import(node: ast.Import | ast.ImportFrom, name: ast.alias) -> Syntax:
 
 
 def _definition(node: ast.FunctionDef | ast.ClassDef) -> Syntax:
-    line, name = node.lineno, made("name", node.lineno, text=node.name)
-    if not all(_HARMLESS.fullmatch(ast.unparse(decorator)) for decorator in node.decorator_list):
-        return made("refused", line, name, text=f"a decorator may change what {node.name} does")
+    line, decorators = node.lineno, list(map(ast.unparse, node.decorator_list))
+    if cause := _why_unread(node, decorators):  # a call of it may still do what its functions do
+        functions = (_function(f, "") for f in ast.walk(node) if isinstance(f, ast.FunctionDef))
+        return made("assign", line, made("name", line, text=node.name), made("opaque", line, *functions, text=cause))
     if isinstance(node, ast.FunctionDef):
-        is_property = any(ast.unparse(decorator) == "property" for decorator in node.decorator_list)
-        results = made("tuple", line, text="property" * is_property)
-        return made("function", line, _parameters(node.args, line), results, _block(node.body, line), text=node.name)
-    if not all(ast.unparse(base).endswith(_RECORDS) for base in node.bases):
-        return made("refused", line, name, text=f"{node.name} inherits from another class")
+        return _function(node, node.name, "property" in decorators)
+    has_fields = any("dataclass" in x or "NamedTuple" in x for x in (*decorators, *map(ast.unparse, node.bases)))
     members = (
         made("field", line, *map(_default, filter(None, [s.value])), text=ast.unparse(s.target))
-        if isinstance(s, ast.AnnAssign)
+        if has_fields and isinstance(s, ast.AnnAssign)
         else _statement(s)
         for s in node.body
     )
     return made("class", line, *members, text=node.name)
+
+
+def _why_unread(node: ast.FunctionDef | ast.ClassDef, decorators: list[str]) -> str | None:
+    if not all(map(_HARMLESS.fullmatch, decorators)):
+        return f"a decorator may change what {node.name} does"
+    if isinstance(node, ast.ClassDef):
+        inherits = not all(ast.unparse(base).endswith(_RECORDS) for base in node.bases)
+        return f"{node.name} inherits from another class" if inherits else None
+    is_generator = any(isinstance(inner, ast.Yield | ast.YieldFrom) for inner in ast.walk(node))
+    return f"{node.name} is a generator" if is_generator else None
+
+
+def _function(node: ast.FunctionDef, name: str, is_property: bool = False) -> Syntax:
+    line = node.lineno
+    results = made("tuple", line, text="property" * is_property)
+    return made("function", line, _parameters(node.args, line), results, _block(node.body, line), text=name)
 
 
 def _default(node: ast.expr) -> Syntax:
@@ -125,6 +153,7 @@ def _parameters(node: ast.arguments, line: int) -> Syntax:
         for p, default in zip(placed, [*defaults, *node.defaults])
     ]
     found += [made("starred", line, text=node.vararg.arg)] if node.vararg else []
+    found += [made("record", line, text=node.kwarg.arg)] if node.kwarg else []
     for p, default in zip(node.kwonlyargs, node.kw_defaults):
         found.append(made("field", line, *map(_value, filter(None, [default])), text=p.arg))
     return made("parameters", line, *found)
@@ -136,7 +165,7 @@ def _value(node: ast.expr | None, line: int = 0) -> Syntax:
         case None | ast.Constant(value=None):
             return made("nothing", line)
         case ast.Constant(value=bool() | int() | float() as number) if abs(number) < 1e300:
-            return made("number", line, text=repr(number + 0))
+            return made("number", line, text=repr(number))
         case ast.Constant(value=str() as text):
             return made("string", line, text=text)
         case ast.Constant():
@@ -148,7 +177,7 @@ def _value(node: ast.expr | None, line: int = 0) -> Syntax:
         case ast.UnaryOp(op=ast.USub()):
             return made("negative", line, _value(node.operand))
         case ast.UnaryOp(op=ast.UAdd()):
-            return _value(node.operand)
+            return made("operator", line, made("number", line, text="1"), _value(node.operand), text=".*")  # a copy
         case ast.Tuple() | ast.List():
             return made(type(node).__name__.lower(), line, *map(_value, node.elts))
         case ast.Starred():
@@ -171,16 +200,21 @@ def _value(node: ast.expr | None, line: int = 0) -> Syntax:
         case ast.Lambda():
             return made("function", line, _parameters(node.args, line), made("tuple", line), _value(node.body))
         case ast.ListComp() | ast.GeneratorExp() | ast.SetComp() | ast.DictComp():
-            targets = made("tuple", line, *(_value(part.target) for part in node.generators))
-            return made(
-                "loop", line, targets, _value(node.value if isinstance(node, ast.DictComp) else node.elt), text="for"
-            )
+            found = _value(node.value if isinstance(node, ast.DictComp) else node.elt)
+            for part in reversed(node.generators):
+                found = made("loop", line, _value(part.target), found, _value(part.iter), text="for")
+            scope = made("function", line, made("parameters", line), made("tuple", line), found)  # of its variables
+            return made("call", line, scope)
         case ast.IfExp() | ast.Compare() | ast.BoolOp():
             written = "if" if isinstance(node, ast.IfExp) else ast.unparse(node)[:40]
-            return made("refused", line, text=str(not_straight(written, "branch")))
+            return made("branch", line, *_operands(node), text=written)
         case ast.NamedExpr():
             return made("assign", line, _value(node.target), _value(node.value))
-    return made("refused", line, text="this kind of expression is not read")
+    return made("opaque", line, *_operands(node), text="this kind of expression is not read")
+
+
+def _operands(node: ast.expr) -> list[Syntax]:
+    return [_value(inner) for inner in ast.iter_child_nodes(node) if isinstance(inner, ast.expr)]
 
 
 def _operation(node: ast.expr) -> Syntax:
@@ -190,9 +224,10 @@ def _operation(node: ast.expr) -> Syntax:
         node = node.left
     result = _value(node)
     for link in reversed(chain):
-        if isinstance(link.op, ast.BitXor):
-            return made("refused", link.lineno, text="^ is no power in Python; write **")
-        if type(link.op) not in _SIGNS:
-            return made("refused", link.lineno, text="only + - * / ** and @ are read, and % jumps like a branch")
-        result = made("operator", link.right.lineno, result, _value(link.right), text=_SIGNS[type(link.op)])
+        if type(link.op) in _SIGNS:
+            result = made("operator", link.right.lineno, result, _value(link.right), text=_SIGNS[type(link.op)])
+        else:
+            is_power = isinstance(link.op, ast.BitXor)
+            cause = "^ is no power in Python; write **" if is_power else _OTHER_OPERATOR
+            result = made("opaque", link.lineno, result, _value(link.right), text=cause)
     return result

@@ -14,7 +14,7 @@ from helmholtz.reading.programs import arrays, library, linear
 from helmholtz.reading.programs.listing import Wishes, Writer, equations_of, name_state, positions
 from helmholtz.reading.programs.machine import Machine
 from helmholtz.reading.programs.syntax import JULIA, MATLAB, Fault, Misfit, Syntax
-from helmholtz.reading.programs.terms import Term, Unread, Variable, integer, unread
+from helmholtz.reading.programs.terms import ZERO, Term, Unread, Variable, integer, unread
 from helmholtz.reading.programs.values import Class, Function, Library, Record
 
 _MATLAB_SOLVERS = "ode45 ode23 ode113 ode78 ode89 ode15s ode23s ode23t ode23tb".split()  # noqa: SIM905
@@ -216,7 +216,7 @@ class Search:
                 else "it is no function of this file"
             )
             raise function.fault if isinstance(function, Unread) else Fault(f"the right-hand side is not read: {cause}")
-        layout = "yt" if name == "lsode" or (name == "odeint" and integer(given.get("tfirst")) != 1) else "ty"
+        layout = "yt" if name == "lsode" or (name == "odeint" and not arrays.count(given.get("tfirst", ZERO))) else "ty"
         extra = given.get("args")
         if name.endswith("Problem"):
             state = "vy" if name.startswith("Second") else "y"
@@ -289,7 +289,7 @@ class Search:
         )
         others = [
             *names[len(layout) :],
-            *(p.text for p in function.syntax.args[0].args if p.kind in ("field", "starred")),
+            *(p.text for p in function.syntax.args[0].args if p.kind in ("field", "starred", "record")),
         ]
         given = {*function.keywords, *(() if is_called else function.defaults)}
         return Call(function, layout, keywords={x: self.machine.open(x) for x in others if x not in given})
@@ -297,12 +297,22 @@ class Search:
     def _gives_no_rates(self, call: Call) -> bool:
         """As an energy, an event or a Jacobian does not."""
         try:
-            return len(self._rates(call).state) == 1
+            return len(self._applied(call, self._length(call)).state) == 1
         except Fault as fault:
             return isinstance(fault, Misfit)
 
     def _listed(self, call: Call) -> Listing:
-        time, state, rates = self._rates(call)
+        """The function is applied twice, so that the second call shows what it remembers of the first."""
+        n = self._length(call)
+        first, second = (self._written(call, self._applied(call, n)) for _ in range(2))
+        if first.shape() != second.shape():
+            raise Fault("the right-hand side changes values that it reads at its next call").at(
+                call.function.syntax.line
+            )
+        return second
+
+    def _written(self, call: Call, found: Rates) -> Listing:
+        time, state, rates = found
         name_state(state, rates, self.wishes.coordinates)
         start = self._start(call)
         starts = dict(zip(state, start)) if call.starts_at_zero else {}
@@ -313,17 +323,15 @@ class Search:
         entries = list(np.ravel(np.array(call.start, dtype=object))) if is_known else []
         return entries if all(isinstance(x, Term) for x in entries) and len(unread(*entries)) < len(entries) else []
 
-    def _rates(self, call: Call) -> Rates:
+    def _length(self, call: Call) -> int:
         n = len(self._start(call)) or self.wishes.length
         if not n and isinstance(call.start, Term) and call.start.number is not None:
             n = 1
         if n and n > limits.DIMENSION:
             raise Fault(f"the state has more entries than the limit of {limits.DIMENSION}")
-        n = n or len(of_any_length(lambda k: self._applied(call, k), call.function.name or "the function").state) // (
-            1 + ("v" in call.layout)
-        )
-        self._applied(call, n)  # so that the second call shows what it remembers of the first
-        return self._applied(call, n)
+        return n or len(
+            of_any_length(lambda k: self._applied(call, k), call.function.name or "the function").state
+        ) // (1 + ("v" in call.layout))
 
     def _applied(self, call: Call, n: int) -> Rates:
         machine, language, function = self.machine, self.machine.language, call.function

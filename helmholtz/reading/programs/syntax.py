@@ -11,6 +11,7 @@ class Fault(InputError):
 
     line = 0
     progress = 0  # how far the program got, to choose among the faults at several lengths of its state
+    shares: tuple[object, ...] = ()  # the containers that the value may be, which could not be read
 
     def at(self, line: int) -> "Fault":
         self.line = self.line or line
@@ -36,12 +37,13 @@ class Syntax:
     attribute   the field; its owner
     tuple, list, rows (of `row`s), record (of `keyword`s), fields (a target that takes them by name)
     function    the name; `parameters` (names, or `keyword`s with defaults), the `tuple` of results, the body.
-                That tuple has the text "property" if it is one
+                That tuple has the text "property" if it is one. A parameter `starred` or `record` takes the rest
     class       the name; its body, in which a `field` is one argument of the constructor
     assign      "." if in place; the target, the value. `update` is the same for an operator, such as +=
     equation, pair (a => b), declare (the role; a name, its sizes, its value and its start)
     block, return, import (the path; the name), global
-    loop        its keyword; its target, its body. A `branch` has its alternatives
+    loop        its keyword; its target, its body, and perhaps what it runs over. A `branch` has its alternatives
+    opaque      the cause why it is not read; its operands, which are
     refused     the cause; the targets that it may set
     """
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from copy import copy
 from fractions import Fraction
 from numbers import Integral, Real
 from typing import Any, Literal, NoReturn
@@ -17,6 +18,9 @@ _TURN = 360  # a float is a multiple of pi only if it is one of pi/360 or a coar
 class Term:
     """`kind` is that of the notation's node. `number` is its value, if that is known and rational."""
 
+    dtype: type = float  # or int or bool, if it is one in Python
+    shares: tuple[Any, ...] = ()  # the containers that it may be, if it is not known to be a number
+
     def __init__(self, kind: str, args: Iterable["Term"] = (), value: Any = None, number: Fraction | None = None):
         self.kind, self.args, self.value = kind, tuple(args), value
         is_short = number is not None and number.numerator.bit_length() + number.denominator.bit_length() < _BITS
@@ -30,7 +34,7 @@ class Term:
         return any(x.role != "constant" for x in self.variables)
 
     def __neg__(self) -> "Term":
-        return product(whole(-1), self)
+        return -1 * self
 
     def __pos__(self) -> "Term":
         return self
@@ -87,6 +91,7 @@ class Variable(Term):
         self.variables = frozenset([self])
         self.alias = ""  # the name that the program gave it, as in x = y[0]
         self.owner = ""  # the p of p.k
+        self.package = ""  # from which it is imported
         self.parts: dict[object, Variable] = {}
         self.meaning: Term | None = None  # in a model of equations, what it stands for
         self.replaces: object = None  # the program's own value, if the user keeps this as a symbol
@@ -98,11 +103,20 @@ class Unread(Term):
 
     def __init__(self, fault: Fault) -> None:
         super().__init__("unread")
-        self.fault = fault
+        self.fault, self.shares = fault, fault.shares
 
 
-def whole(n: int | Fraction) -> Term:
-    return Term("number", value=Fraction(n), number=Fraction(n))
+def whole(n: int | Fraction, dtype: type = float) -> Term:
+    term = Term("number", value=Fraction(n), number=Fraction(n))
+    term.dtype = dtype
+    return term
+
+
+def typed(term: Term, dtype: type) -> Term:
+    if term.dtype is not dtype:
+        term = copy(term)
+        term.dtype = dtype
+    return term
 
 
 ZERO, ONE, PI = whole(0), whole(1), Term("pi")
@@ -122,7 +136,9 @@ def of(value: Any) -> Term:
     if isinstance(value, Term):
         return value
     if isinstance(value, Integral | Fraction):
-        return whole(Fraction(int(value.numerator), int(value.denominator)))
+        return whole(
+            Fraction(int(value.numerator), int(value.denominator)), int if isinstance(value, Integral) else float
+        )
     if not isinstance(value, Real) or not math.isfinite(value):
         raise Fault(f"a real, finite number is wanted, not {str(value)[:40]}")
     turns = Fraction(float(value) / math.pi).limit_denominator(_TURN)
@@ -134,7 +150,12 @@ def of(value: Any) -> Term:
 def _binary(operation: Callable[[Term, Term], Term], a: Any, b: Any) -> Any:
     if not (isinstance(a, Term | Real) and isinstance(b, Term | Real)):
         return NotImplemented
-    return next((x for x in (a, b) if isinstance(x, Unread)), None) if unread(a, b) else operation(of(a), of(b))
+    if lost := unread(a, b):
+        return lost[0]
+    a, b = of(a), of(b)
+    result = operation(a, b)
+    stays_int = float not in (a.dtype, b.dtype) and operation is not quotient and integer(result) is not None
+    return typed(result, int if stays_int else float)
 
 
 def unread(*values: object) -> list[Unread]:
@@ -171,12 +192,17 @@ def quotient(a: Term, b: Term) -> Term:
 
 def power(a: Term, b: Term) -> Term:
     is_small = b.number is not None and b.number.denominator == 1 and 0 <= b.number <= limits.NESTING
-    return Term("power", [a, b], number=a.number ** int(b.number or 0) if is_small and a.number else None)
+    return Term("power", [a, b], number=a.number ** int(b.number or 0) if is_small and a.number is not None else None)
 
 
 def function(name: str, *arguments: Any) -> Term:
     """One that the notation knows."""
-    return next(iter(unread(*arguments))) if unread(*arguments) else Term("function", map(of, arguments), name)
+    if lost := unread(*arguments):
+        return lost[0]
+    first = of(arguments[0])
+    if name in ("Abs", "sign") and first.dtype is int and (n := integer(first)) is not None:
+        return whole(abs(n) if name == "Abs" else (n > 0) - (n < 0), int)
+    return Term("function", map(of, arguments), name)
 
 
 def integer(value: object) -> int | None:

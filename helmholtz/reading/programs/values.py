@@ -16,6 +16,7 @@ class Frame:
     names: dict[str, Any] = field(default_factory=dict)
     outer: dict[str, "Frame"] = field(default_factory=dict)  # where the names live that were declared global
     holds_state: bool = False  # so what it calls an entry of the state is that entry's name
+    left: tuple[int, Fault] | None = None  # the step of a `return` that a branch may have taken, and its value's fault
 
     def holder(self, name: str) -> "Frame | None":
         if name in self.outer or name in self.names:
@@ -49,6 +50,7 @@ class Record:
     fields: dict[str, Any]
     kind: "Class | None" = None
     is_ordered: bool = False  # it can be unpacked
+    lost: Unread | None = None  # the value of any other field, if something may have added fields
 
 
 @dataclass(eq=False)
@@ -81,16 +83,6 @@ def part(owner: Variable, key: object, name: str) -> Variable:
     if owner.is_scalar:
         raise Fault(f"{owner.alias or owner.name} is one number, and has no entries")
     if key not in owner.parts:
-        owner.parts[key] = Variable(name, is_given=owner.is_given)
-        owner.parts[key].owner = owner.name if isinstance(key, str) else ""
+        x = owner.parts[key] = Variable(name, is_given=owner.is_given)
+        x.owner, x.package, x.shares = owner.name if isinstance(key, str) else "", owner.package, owner.shares
     return owner.parts[key]
-
-
-def spoil(value: Any, unread: Unread) -> None:
-    """For a container that something may have changed in a way that is not followed."""
-    if isinstance(value, Record):
-        value.fields = dict.fromkeys(value.fields, unread)
-    elif isinstance(value, list):
-        value[:] = [unread] * max(len(value), 1)
-    elif hasattr(value, "fill"):
-        value.fill(unread)
