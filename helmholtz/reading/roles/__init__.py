@@ -34,6 +34,7 @@ CONSTANTS = (  # any other name is one, unless it looks like
     spelling.other_spelling,  # x1 for x_1
     spelling.derivative,  # xd, dx, x_t
     spelling.partial_derivative,  # u_xx, lap_u
+    spelling.by_another_variable,  # x_tau, f_eta
     spelling.velocity,  # v_x, v1
     spelling.momentum,  # p_x
     spelling.slope,  # W_x, dV

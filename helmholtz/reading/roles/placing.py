@@ -11,6 +11,8 @@ from helmholtz.words import dotted, undotted
 
 _RADII = {"r", "rho", "xi", "s", "eta", "tau"}  # or conformal times
 _ARGUMENTS = {*_RADII, "u", "z", "zeta"}  # of a function
+_SIMILARITY = {"eta", "xi", "zeta"}  # variables, or else a viscosity and damping ratios
+_PROFILES = {*"fFgGH", "Theta"}  # functions of such a variable, and no body's coordinates
 _MATERIAL = {"rho", "eta"}  # beside other constants, a density and a viscosity
 _MECHANICAL = {*"xzqs", "theta", "vartheta", "th", "varphi", "alpha"}  # stems of a body's coordinates
 _OF_A_BODY = {*"gmMkcbIJGTFv", "tau"}  # with these constants, y and phi are too
@@ -74,6 +76,8 @@ def _is_coefficient(c: Constant) -> bool:
         return is_single and not is_ratio
     if not usage.accelerated:
         return False
+    if c.name in _SIMILARITY and is_single and not usage.lagrangians and _is_of_a_profile(c):
+        return True
     if c.name in ("theta", "phi"):  # but not a slope, under gravity
         is_slope = is_mechanical or "g" in usage.met
         return is_single and not is_slope and not usage.angles and any(use.is_angle for use in c.uses)
@@ -85,6 +89,18 @@ def _is_coefficient(c: Constant) -> bool:
     swings = any(f.has(*map(Symbol, usage.angles)) for e, _ in usage.expressions for f in e.atoms(sin, cos))
     is_wave = is_single and not (is_mechanical or swings or usage.lagrangians)
     return _is_in_a_laplacian(c, uses, is_wave) or (is_wave and _is_in_a_potential(c, uses))
+
+
+def _is_of_a_profile(c: Constant) -> bool:
+    """f'' + 2 η f' = 0, θ'' + Pr η θ' = 0, or Airy's y'' = ξ y. A body has its η beside a spring, a mass or a force."""
+    usage, u = c.usage, c.scope.coordinates[0]
+    if u in _PROFILES:
+        return any(usage.varies(use) for use in c.uses)
+    if u in ("x", "z", "q", "s") or not usage.met.keys().isdisjoint(_OF_A_BODY):
+        return False
+    is_stiffness = any(use.power == 1 and use.beside == {u} for use in c.uses)
+    terms = [term for e in usage.equations for term in Add.make_args(e)]
+    return is_stiffness or (u not in usage.present and all(_orders(term, usage) for term in terms))
 
 
 def _is_in_a_laplacian(c: Constant, uses: list[Use], is_wave: bool) -> bool:

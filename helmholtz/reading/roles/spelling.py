@@ -82,6 +82,15 @@ def derivative(c: Constant) -> str | None:
     return None
 
 
+def by_another_variable(c: Constant) -> str | None:
+    """Unlike x - x_d, the x - x_tau of a delayed feedback has no fixed reference."""
+    x, _, by = c.name.rpartition("_")
+    if x not in c.scope.coordinates or by not in ("tau", "eta", "xi", "zeta") or (by != "tau" and c.is_offset_of(x)):
+        return None
+    delayed = f"{x} at an earlier time, but delays are not read; or " if by == "tau" else ""
+    return f"{delayed}the derivative of {x} by {by}: write {x}', and name {by} in `time`"
+
+
 def partial_derivative(c: Constant) -> str | None:
     if (match := _LAPLACIAN.fullmatch(c.name)) and match[1] in ("", *c.scope.coordinates):
         return f"a Laplacian, but {FIELD_EQUATION}"
