@@ -98,6 +98,8 @@ class Element:
         return not self._numerator.is_zero()
 
     def __eq__(self, other: object) -> bool:
+        if isinstance(other, Element) and self.denominator == other.denominator:
+            return bool(self.numerator == other.numerator)
         return not self - other if isinstance(other, (Element, *NUMBERS)) else NotImplemented
 
     def __repr__(self) -> str:

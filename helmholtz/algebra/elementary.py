@@ -10,7 +10,6 @@ import math
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import sympy as sp
 from flint import arb, fmpq, fmpz
 
@@ -33,8 +32,8 @@ def sign(x: Element) -> int:
     if not x:
         return 0
     result = local_sign(x)
-    if x * result not in x.field.signs and not is_plainly_positive(x * result):
-        x.field.signs.append(x * result)
+    if (positive := x * result) not in x.field.signs and not is_plainly_positive(positive):
+        x.field.signs.append(positive)
     return result
 
 
@@ -53,12 +52,11 @@ def is_plainly_positive(x: Element) -> bool:
 
 def odd_powers(p: Element) -> set[Generator]:
     """The generators that can make a term of this polynomial negative. sign(x) counts as x."""
-    generators, exponents = p.field.ring.generators, p.field.ring.exponents(p.numerator).copy()
-    for g in p.field.ring.kinks:
-        if inner := as_generator(g.arguments[0]):
-            exponents[:, inner.index] += exponents[:, g.index]
-            exponents[:, g.index] = 0
-    odd = (generators[i] for i in np.flatnonzero((exponents % 2).any(axis=0)))
+    inner = {g: as_generator(g.arguments[0]) or g for g in p.generators if g.kind == "sign"}
+    odd = set[Generator]()
+    for monomial, _ in p.field.ring.terms(p.numerator):
+        held = [inner.get(g, g) for g, k in monomial if k % 2]
+        odd.update(g for g in held if held.count(g) % 2)
     return {g for g in odd if g.kind not in ("exp", "root", "constant")}
 
 

@@ -11,6 +11,7 @@ from functools import lru_cache
 from random import Random
 
 from flint import fmpq_mat, fmpz
+from sympy import Symbol
 
 from helmholtz.algebra.element import Element, over_common_denominator
 from helmholtz.algebra.elementary import as_generator, is_plainly_positive
@@ -56,11 +57,18 @@ def require_zero(residuals: Iterable[Element], fault: str) -> None:
 def region(field: Field, elements: Iterable[Element]) -> list[Element]:
     """What is taken to be positive: the radicands and logarithms' arguments of these elements, and the branches."""
     generators = closure(g for e in elements for g in e.generators)
-    positive: list[Element] = []
-    for x in [*field.signs, *(x for g in generators for x in g.domain)]:
-        if x not in positive and not is_plainly_positive(x) and not is_absolute_value(x) and not is_rootless(x):
-            positive.append(x)
-    return positive
+    taken = distinct([*field.signs, *(x for g in generators for x in g.domain)])
+    return [x for x in taken if not (is_plainly_positive(x) or is_absolute_value(x) or is_rootless(x))]
+
+
+def distinct(elements: Iterable[Element]) -> list[Element]:
+    """The first of each value. Only those with the same symbols are compared, so there may be thousands."""
+    kept, alike = list[Element](), dict[frozenset[Symbol], list[Element]]()
+    for x in elements:
+        if x not in (known := alike.setdefault(x.symbols, [])):
+            known.append(x)
+            kept.append(x)
+    return kept
 
 
 def _has_nonzero_value(x: Element) -> bool:
@@ -107,7 +115,7 @@ def _doubts_by_norms(generators: Sequence[Generator]) -> Iterable[Doubt]:
         if radicand.number is not None or (inner and inner.kind == "root"):
             continue
         norm = radicand.field.ring.rationalise(radicand.numerator)
-        factors = {str(factor): power for factor, power in norm[0].factor()[1]} if norm else {}
+        factors = {str(factor): power for factor, power in radicand.field.ring.factored(norm[0])[1]} if norm else {}
         if not any(power == 1 and factor not in seen for factor, power in factors.items()):
             yield Doubt(Suspicion.RATIONAL_ROOT, (g.expr,))
         seen.update(factors)
@@ -128,15 +136,36 @@ def _doubts_of_transcendentals(generators: Sequence[Generator]) -> Iterable[Doub
             yield Doubt(Suspicion.RELATED_NUMBER, (g.expr,))
         else:
             constant.append(g)
-    if len(moving) > 1 and _rank_of_differentials(moving) < len(moving):
+    if len(moving) > 1 and not _are_independent(moving):
         yield Doubt(Suspicion.RELATED_FUNCTIONS, tuple(g.expr for g in moving))
 
 
-def _rank_of_differentials(generators: Sequence[Generator]) -> int:
+def _are_independent(generators: Sequence[Generator]) -> bool:
+    """Whether the differentials of their logarithms are, over Q."""
     field = generators[0].element.field
     logarithms = [g.arguments[0] if g.kind in ("exp", "sin") else g.element for g in generators]
+    forms = _entangled([{x: slope for x in f.symbols if (slope := f.diff(x))} for f in logarithms])
     rows: list[list[int]] = []
-    for x in sorted(frozenset().union(*(g.symbols for g in generators)), key=str):
-        tables = [p.to_dict() for p in over_common_denominator(field, [f.diff(x) for f in logarithms])[0]]
+    for x in sorted({x for form in forms for x in form}, key=str):
+        tables = [p.to_dict() for p in over_common_denominator(field, [form.get(x, field.zero) for form in forms])[0]]
         rows += [[table.get(monomial, 0) for table in tables] for monomial in set().union(*tables)]
-    return fmpq_mat(rows).rank() if rows else 0
+    return (fmpq_mat(rows).rank() if rows else 0) == len(forms)
+
+
+def _entangled(forms: list[dict[Symbol, Element]]) -> list[dict[Symbol, Element]]:
+    """Those that may stand in a relation. One with a component or a pole that no other has cannot."""
+    # A factor that holds a root may hide another in its norm.
+    are_poles_plain = not any(f.algebraic for form in forms for slope in form.values() for f in slope.denominator)
+    marks = [{*form, *(f for slope in form.values() for f in slope.denominator if are_poles_plain)} for form in forms]
+    holders: dict[object, set[int]] = {}
+    for k, own in enumerate(marks):
+        for mark in own:
+            holders.setdefault(mark, set()).add(k)
+    left, pending = dict(enumerate(forms)), list(holders)
+    for mark in pending:
+        if len(holders[mark]) == 1:
+            del left[k := min(holders[mark])]
+            for other in marks[k]:
+                holders[other].remove(k)
+            pending += marks[k]
+    return list(left.values())

@@ -28,10 +28,13 @@ def where_defined(elements: Iterable[Element], nonzero: Iterable[Element] = ()) 
     angles = [g for g in closure(g for x in elements for g in x.generators) if g.kind == "atan"]
     factors = divisors([*elements, *nonzero, *(g.arguments[0] for g in angles)])  # an arctangent jumps at a pole
     factors += [f for x in nonzero if x for f, _ in x.factors()[1]]
-    inequations: list[Element] = []
+    inequations, known = list[Element](), dict[frozenset[sp.Symbol], list[Element]]()
+    for x in signs:
+        known.setdefault(x.symbols, []).append(x)
     roots = ((f, as_generator(f)) for f in factors)  # a root vanishes with its radicand
     for f in (g.arguments[0] if g and g.kind == "root" else f for f, g in roots):
-        if not any(f == known or f == -known for known in [*signs, *inequations]) and not never_zero(f):
+        if f not in (alike := known.setdefault(f.symbols, [])) and -f not in alike and not never_zero(f):
+            alike.append(f)
             inequations.append(f)
     return Region((*(relation(sp.Gt, x) for x in signs), *(relation(sp.Ne, x) for x in inequations)))
 

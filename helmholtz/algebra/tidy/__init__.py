@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from flint import fmpq
 from sympy import Expr, Symbol
 
 from helmholtz.algebra.budget import attempt
-from helmholtz.algebra.element import Element
+from helmholtz.algebra.element import Element, rational
 from helmholtz.algebra.independence import region
 from helmholtz.algebra.kinks import kinks
+from helmholtz.algebra.shapes import Shape
 from helmholtz.algebra.tidy.absolute import with_absolute_values
 from helmholtz.algebra.tidy.search import ShortForms
 from helmholtz.algebra.tidy.typed import in_typed_functions
@@ -35,16 +37,33 @@ def _with_kinks(x: Element, leading: Sequence[Symbol], effort: float) -> Expr:
 
 
 def _shortest(x: Element, leading: Sequence[Symbol], effort: float) -> Expr:
-    rational = all(g.kind == "symbol" for g in x.generators)
-    if rational and x.size <= 1 + len(x.denominator):
+    """Among many variables, the search is made once for each shape."""
+    if x.size <= 1 + len(x.denominator) and all(g.kind == "symbol" for g in x.generators):
         return x.expr()
+    if (shape := Shape.of([x])) is None:
+        return _searched(x, leading, effort)
+    key = tidy, shape.key, effort, tuple(symbol in leading for symbol in shape.symbols)
+    known: dict[fmpq, tuple[Shape, Expr]] = x.field.by_shape.setdefault(key, {})
+    if shape.scale in known:
+        other, form = known[shape.scale]
+        return shape.formula(form, other)
+    for other, form in known.values():
+        number, product = form.as_coeff_Mul()
+        if not product.is_Add:  # a sum may be shorter with the number inside
+            return rational(shape.scale / other.scale) * number * shape.formula(product, other)
+    known[shape.scale] = shape, (form := _searched(x, leading, effort))
+    return form
+
+
+def _searched(x: Element, leading: Sequence[Symbol], effort: float) -> Expr:
+    is_rational = all(g.kind == "symbol" for g in x.generators)
     if x.field.ring.capacity > WIDE + 4 * len(x.generators) and not kinks([x]):
         x = x.field.fresh(x)(x.expr())
     search = ShortForms(x, frozenset(leading), effort)
     for method in (search.shortest, search.plain):
         with attempt("tidying"), x.field.limited(SWELL * max(x.size, SHORT)):
             result = search.writer.write(method(x))
-            if x.field(result) == x if rational else _is_equal(result, x):
+            if x.field(result) == x if is_rational else _is_equal(result, x):
                 return result
     return x.expr()
 

@@ -10,6 +10,7 @@ from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.independence import require_zero
 from helmholtz.algebra.kinks import jumps, kinks, reduced_step
 from helmholtz.algebra.ring import closure
+from helmholtz.algebra.shapes import Shape
 from helmholtz.algebra.univariate import linear_poles
 from helmholtz.errors import Undecided
 from helmholtz.pde.quadrature import fallback, risch_norman
@@ -85,13 +86,34 @@ def potential(form: Mapping[Symbol, Element], *, unevaluated: bool = True, apart
     """A function with these partial derivatives, one variable at a time. Raises Undecided if none is found.
 
     No unevaluated integral over a variable of the form may hold two of the variables `apart`.
+    Of forms that differ only in their names, the first is integrated, and its potential is a guess for the others.
     """
+    if not form or (shape := Shape.of(list(form.values()))) is None or not form.keys() <= set(shape.symbols):
+        return _potential(form, unevaluated, apart)
+    field, places = shape.generators[0].element.field, {x: k for k, x in enumerate(shape.symbols)}
+    key = potential, shape.key, unevaluated, tuple(places[x] for x in form)
+    if key not in field.by_shape:
+        field.by_shape[key] = shape, (result := _potential(form, unevaluated, apart))
+        return result
+    other, known = field.by_shape[key]
+    with attempt("a potential of the same shape"), field.tentatively():
+        result = shape.element(known, other) * (shape.scale / other.scale)
+        if not any(g.is_integral for g in result.generators) and _is_potential(result, form):
+            return result
+    return _potential(form, unevaluated, apart)
+
+
+def _is_potential(f: Element, form: Mapping[Symbol, Element]) -> bool:
+    return all(f.diff(x) == component for x, component in form.items())
+
+
+def _potential(form: Mapping[Symbol, Element], unevaluated: bool, apart: Set[Symbol]) -> Element:
     passes = (False, True) if unevaluated and len(form) > 1 else (unevaluated,)
     for allowed, order in product(passes, _orders(form)):
         with attempt("a potential"):
             if (result := _potential_in_order(form, order, allowed, apart)) is None:
                 break
-            if all(result.diff(x) == component for x, component in form.items()):
+            if _is_potential(result, form):
                 return result
     raise Undecided("a one-form could not be integrated")
 
