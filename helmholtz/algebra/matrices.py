@@ -1,6 +1,8 @@
 """Linear algebra over the field. Vectors and matrices are NumPy arrays of elements, so `@` and `.T` work."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import product
+from operator import itemgetter
 from random import Random
 from typing import Any
 
@@ -21,6 +23,8 @@ from helmholtz.algebra.span import Span
 
 Array = NDArray[Any]
 Row = dict[int, Element]
+SMALL = 400  # entries, up to which each is looked at
+FILL = 200  # times that FLINT's dense elimination is quicker, step for step, than a sparse one in Python
 
 
 def array(entries: Iterable[Any]) -> Array:
@@ -32,7 +36,33 @@ def each(function: Callable[[Any], Any], entries: Array) -> Array:
 
 
 def identity(field: Field, n: int) -> Array:
-    return each(field, np.identity(n, dtype=object))
+    matrix = np.full((n, n), field.zero)
+    np.fill_diagonal(matrix, field.one)
+    return matrix
+
+
+def nonzeros(entries: Array) -> dict[Any, Any]:
+    """By their places, row by row. Most zeros are one and the same object, and are passed over by its address."""
+    if entries.size <= SMALL or not isinstance(first := entries.flat[0], Element):
+        return {place: x for place, x in zip(product(*map(range, entries.shape)), entries.flat) if x}
+    found = np.flatnonzero(np.frombuffer(entries.tobytes(), np.uintp) != id(first.field.zero))
+    places = zip(*(axis.tolist() for axis in np.unravel_index(found, entries.shape)))
+    return {place: x for place, x in zip(places, entries.flat[found]) if x}
+
+
+def each_nonzero(function: Callable[[Any], Any], entries: Array) -> Array:
+    """As `each`, for a function that keeps zero."""
+    if entries.size <= SMALL:
+        return each(function, entries)
+    result = entries.copy()
+    for place, x in nonzeros(entries).items():
+        result[place] = function(x)
+    return result
+
+
+def depends_on(entries: Array, symbols: Iterable[Symbol]) -> bool:
+    wanted = set(symbols)
+    return any(x.depends_on(*sorted(x.symbols & wanted, key=str)) for x in nonzeros(entries).values())
 
 
 def gradient(f: Any, symbols: Sequence[Symbol]) -> Array:
@@ -40,8 +70,14 @@ def gradient(f: Any, symbols: Sequence[Symbol]) -> Array:
 
 
 def jacobian(fs: Iterable[Any], symbols: Sequence[Symbol]) -> Array:
-    rows = [[f.diff(x) for x in symbols] for f in fs]
-    return array(rows).reshape(len(rows), len(symbols))
+    fs = list(fs)
+    if len(fs) * len(symbols) <= SMALL or not all(isinstance(f, Element) for f in fs):
+        return array([f.diff(x) for x in symbols] for f in fs).reshape(len(fs), len(symbols))
+    matrix, columns = np.full((len(fs), len(symbols)), fs[0].field.zero), {x: b for b, x in enumerate(symbols)}
+    for a, f in enumerate(fs):
+        for b in sorted(columns[x] for x in f.symbols if x in columns):
+            matrix[a, b] = f.diff(symbols[b])
+    return matrix
 
 
 def hessian(f: Any, symbols: Sequence[Symbol]) -> Array:
@@ -74,7 +110,12 @@ def nullspace(field: Field, rows: Iterable[Mapping[int, Element]], columns: int)
 
 
 def sparse(matrix: Iterable[Iterable[Element]]) -> list[Row]:
-    return [{j: x for j, x in enumerate(row) if x} for row in matrix]
+    if not isinstance(matrix, np.ndarray) or matrix.size <= SMALL:
+        return [{j: x for j, x in enumerate(row) if x} for row in matrix]
+    rows: list[Row] = [{} for _ in range(len(matrix))]
+    for (i, j), x in nonzeros(matrix).items():
+        rows[i][j] = x
+    return rows
 
 
 def solve(matrix: Array, right: Array) -> Array | None:
@@ -107,24 +148,57 @@ def determinant(matrix: Array) -> Element:
 
 def modular_image(matrix: Array, side: Mapping[Generator, int] | None = None) -> nmod_mat:
     """The matrix at a fixed generic point modulo a 61-bit prime. A rank there is never above the true one."""
+    return _dense(matrix.shape, *_residues(nonzeros(matrix), side))
+
+
+def _residues(entries: Mapping[Any, Element], side: Mapping[Generator, int] | None) -> tuple[dict[Any, int], int]:
     rng = Random(0)
     while True:
-        point = ModularPoint.draw(rng, {g for x in matrix.flat for g in x.generators}, 61, side)
+        point = ModularPoint.draw(rng, {g for x in entries.values() for g in x.generators}, 61, side)
         try:
-            return nmod_mat(*matrix.shape, [point(x) if x else 0 for x in matrix.flat], point.prime)
+            return {place: point(x) for place, x in entries.items()}, point.prime
         except Unlucky:
             continue
 
 
+def _dense(shape: Sequence[int], residues: Mapping[Any, int], prime: int) -> nmod_mat:
+    matrix = nmod_mat(shape[0], shape[1], prime)
+    for place, value in residues.items():
+        matrix[place] = value
+    return matrix
+
+
+def _has_independent_rows(shape: Sequence[int], residues: Mapping[Any, int], prime: int) -> bool:
+    """By sparse elimination, unless the rows fill up."""
+    rows, pivots, steps = [dict[int, int]() for _ in range(shape[0])], dict[int, dict[int, int]](), 0
+    for (i, j), value in filter(itemgetter(1), residues.items()):
+        rows[i][j] = value
+    for row in rows:
+        while row and (first := min(row)) in pivots:
+            weight = row[first]
+            for j, value in pivots[first].items():
+                row[j] = (row.get(j, 0) - weight * value) % prime
+                if not row[j]:
+                    del row[j]
+            if (steps := steps + len(pivots[first])) * FILL > shape[0] ** 3:
+                return bool(_dense(shape, residues, prime).rank() == shape[0])
+        if not row:
+            return False
+        scale = pow(row[first], -1, prime)
+        pivots[first] = {j: value * scale % prime for j, value in row.items()}
+    return True
+
+
 def is_regular(matrix: Array) -> bool:
     """True only with proof that the determinant is not the zero function, on any side of an abs or a sign."""
-    if all(x.number for x in matrix.diagonal()) and np.count_nonzero(matrix) == len(matrix):
+    entries = nonzeros(matrix)
+    if len(entries) == len(matrix) and all(x.number for x in matrix.diagonal()):
         return True
-    if any(modular_image(matrix, side).rank() < len(matrix) for side in sides(matrix.flat)):
+    if not all(_has_independent_rows(matrix.shape, *_residues(entries, side)) for side in sides(entries.values())):
         return False
-    if not doubts(matrix.flat):
+    if not doubts(entries.values()):
         return True
-    if not values_are_trusted(matrix.flat):
+    if not values_are_trusted(entries.values()):
         return is_nonzero(determinant(matrix))
     with ctx.workprec(PRECISION):
         value = arb_mat(each(Element.value, matrix).tolist()).det()
@@ -151,7 +225,8 @@ def primitive(entries: Array) -> Array:
 def constant_factor(entries: Array, variables: Collection[Symbol]) -> Element:
     """The factor that all entries share, and that is free of the variables."""
     field, coefficients = entries.flat[0].field, list[Element]()
-    for entry in filter(None, entries.flat):
+    variables = set(variables)
+    for entry in nonzeros(entries).values():
         below = {
             f: k for f, k in entry.denominator.items() if all(g.symbols.isdisjoint(variables) for g in f.generators)
         }

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import MISSING, Field, dataclass, field, fields, is_dataclass
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar
 
-from sympy import Basic, ImmutableMatrix, MatrixBase
+from sympy import Basic, MatrixBase
 from sympy.core.relational import Relational
 
 from helmholtz.claims.region import Region
@@ -113,7 +113,7 @@ def _in_role(role: str, value: object) -> Iterator[InRole]:
         for item in value.values() if isinstance(value, Mapping) else value:
             yield from _in_role(role, item)
     elif value is not None:
-        yield InRole(role, ImmutableMatrix(value) if isinstance(value, MatrixBase) else value)
+        yield InRole(role, value.as_immutable() if isinstance(value, MatrixBase) else value)
 
 
 def _is_name(expr: Basic) -> bool:

@@ -3,15 +3,16 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from sympy import Add, Expr, ImmutableMatrix, S, Symbol
+from sympy import Add, Expr, ImmutableMatrix, ImmutableSparseMatrix, S, Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.matrices import Array
+from helmholtz.algebra.matrices import Array, nonzeros
 from helmholtz.algebra.tidy import brief, tidy
 from helmholtz.claims.manifold import Manifold
 from helmholtz.errors import CheckFailed
 
 Form = Callable[[Any, Sequence[Symbol]], Expr]  # a function of `algebra.tidy`; each checks its own result
+LARGEST_DENSE = 128  # rows of a matrix whose zeros are stored and shown
 POLISHED = 12  # terms of a formula that `quick` gives the whole search for its best form
 
 
@@ -50,9 +51,16 @@ class Writer:
         keys = (",".join(map(str, key)) if isinstance(key, tuple) else str(key) for key in table)
         return {key: self.aside(x, leading, form) for key, x in zip(keys, table.values())}
 
-    def matrix(self, matrix: Array, form: Form = brief) -> ImmutableMatrix:
-        """Aside."""
-        return ImmutableMatrix(*matrix.shape, [self.aside(x, (), form) if x else S.Zero for x in matrix.flat])
+    def matrix(self, matrix: Array, form: Form = brief, is_symmetric: bool = False) -> ImmutableMatrix:
+        """Aside. A large one is sparse."""
+        (rows, columns), entries = matrix.shape, dict[tuple[int, int], Expr]()
+        for (a, b), x in nonzeros(matrix).items():
+            entries[a, b] = entries[b, a] if is_symmetric and a > b else self.aside(x, (), form)
+        if rows > LARGEST_DENSE:
+            return ImmutableSparseMatrix(rows, columns, entries)
+        return ImmutableMatrix(
+            rows, columns, [entries.get((a, b), S.Zero) for a in range(rows) for b in range(columns)]
+        )
 
     def as_(self, formula: Expr, x: Element, is_zero: Callable[[Element], bool] = lambda x: not x) -> Expr:
         """A form from elsewhere, such as the user's own. `is_zero` may take relations into account."""

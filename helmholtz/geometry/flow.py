@@ -10,7 +10,7 @@ from sympy import Symbol
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.matrices import Array, array, determinant, each, is_regular, solve
+from helmholtz.algebra.matrices import Array, array, determinant, each, each_nonzero, is_regular, nonzeros, solve
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.relations import Relations
 from helmholtz.errors import InputError
@@ -43,7 +43,8 @@ class Flow(VectorField):
     ) -> None:
         self.field, self.rates, self.implicit, self.forcing = field, rates, implicit, forcing
         self.relations = relations or Relations()
-        self.mass = None if mass is None else each(self.relations.reduce, mass)
+        self._explicit, self._implicit = VectorField(field, rates), frozenset(implicit)
+        self.mass = None if mass is None else each_nonzero(self.relations.reduce, mass)
 
     @cached_property
     def is_regular(self) -> bool:
@@ -51,7 +52,7 @@ class Flow(VectorField):
 
     @cached_property
     def is_diagonal(self) -> bool:
-        return self.mass is None or np.count_nonzero(self.mass) == np.count_nonzero(self.mass.diagonal())
+        return self.mass is None or all(a == b for a, b in nonzeros(self.mass))
 
     @cached_property
     def is_short(self) -> bool:
@@ -80,7 +81,7 @@ class Flow(VectorField):
         """What the implicit rates are written with: themselves if they are short, and else M and the pieces of f."""
         if self.is_short:
             return list(self.solved)
-        masses = () if self.mass is None else filter(None, self.mass.flat)
+        masses = () if self.mass is None else nonzeros(self.mass).values()
         return [*(x for f in self.forcing for x in Pieces.of(f).terms), *masses]
 
     @cached_property
@@ -89,4 +90,4 @@ class Flow(VectorField):
 
     def __call__(self, f: Any) -> Any:
         """Only a function of the implicit variables needs their rates."""
-        return VectorField(self.field, self.rates if f.symbols.isdisjoint(self.implicit) else self.components)(f)
+        return self._explicit(f) if self._implicit.isdisjoint(f.symbols) else super().__call__(f)

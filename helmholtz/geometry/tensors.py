@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from typing import Any
 
@@ -19,6 +20,8 @@ from helmholtz.algebra.relations import Relations
 from helmholtz.errors import InputError
 from helmholtz.pde.system import Linear, dot
 
+FEW = 30  # components that a function does not depend on, up to which all are gone through
+
 
 def nonzero(components: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
     return {key: value for key, value in components if value}
@@ -30,9 +33,17 @@ class VectorField:
 
     def __call__(self, f: Any) -> Any:
         """The derivative of a function."""
-        symbols = f.symbols
-        pairs = [(c, f.diff(x)) for x, c in self.components.items() if x in symbols]
+        symbols, components = f.symbols, self.components
+        if len(components) > FEW + len(symbols):
+            held = sorted(filter(components.__contains__, symbols), key=self._places.__getitem__)
+            pairs = [(components[x], f.diff(x)) for x in held]
+        else:
+            pairs = [(c, f.diff(x)) for x, c in components.items() if x in symbols]
         return dot(self.field, pairs) if pairs else f * 0
+
+    @cached_property
+    def _places(self) -> dict[Symbol, int]:
+        return {x: k for k, x in enumerate(self.components)}
 
     def __getitem__(self, x: Symbol) -> Any:
         return self.components.get(x, self.field.zero)

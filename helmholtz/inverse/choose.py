@@ -1,6 +1,7 @@
 """What to show of a space of multipliers: simple regular members, scaled and ordered as a physicist would."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,17 @@ from sympy import Expr
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import local_sign
-from helmholtz.algebra.matrices import Array, array, constant_factor, each, modular_image
+from helmholtz.algebra.matrices import (
+    Array,
+    array,
+    constant_factor,
+    depends_on,
+    each,
+    each_nonzero,
+    modular_image,
+    nonzeros,
+    sparse,
+)
 from helmholtz.algebra.sampling import Sample
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import discontinuities, restricted_hessian
@@ -73,14 +84,22 @@ def natural_scale(system: System, lagrangian: Element) -> Element:
     """The constant that gives the kinetic term its mass as typed or, failing that, no constant factor at all."""
     space, mass = system.space, system.mass
     g = restricted_hessian(space, lagrangian)
-    if not np.any(g):
+    if not nonzeros(g):
         return space.field.one
     scale = None if space.psi and is_unit(mass) else typed_scale(space, beside_mass(system, g), mass)
     if scale is None:
         scale = _without_factor(system, lagrangian, g)
-    elif len({orientation(array([[x]])) for x in g.diagonal() if x}) > 1 and np.array_equal(g * scale, mass):
+    elif len({orientation(array([[x]])) for x in g.diagonal() if x}) > 1 and _are_equal(_times(g, scale), mass):
         return scale  # no sign makes it positive, so the one that was typed stays
-    return scale * orientation(g * scale)
+    return scale * orientation(_times(g, scale))
+
+
+def _times(g: Array, scale: Element) -> Array:
+    return each_nonzero(lambda x: x * scale, g)
+
+
+def _are_equal(g: Array, mass: Array) -> bool:
+    return g.shape == mass.shape and nonzeros(g) == nonzeros(mass)
 
 
 def typed_scale(space: EvolutionSpace, g: Array, mass: Array) -> Element | None:
@@ -100,7 +119,7 @@ def typed_scale(space: EvolutionSpace, g: Array, mass: Array) -> Element | None:
 def _without_factor(system: System, lagrangian: Element, g: Array) -> Element:
     space, variables = system.space, system.space.unconstrained().variables
     scale = 1 / constant_factor(g, variables)
-    if any(entry.depends_on(*space.velocities) for entry in g.flat if entry):
+    if depends_on(g, space.velocities):
         # Integrating powers of the velocities leaves factors such as 1/(a*(a - 1)), which no one would keep.
         factors = constant_factor(array([lagrangian * scale]), variables).factors()[1]
         scale /= space.field.product(f**k for f, k in factors)
@@ -109,7 +128,7 @@ def _without_factor(system: System, lagrangian: Element, g: Array) -> Element:
     for factor, power in (lagrangian * scale).denominator.items():
         if factor in divisors and len(factor.poly) == 1 and _is_constant(space, Element(space.field, factor.poly)):
             scale *= Element(space.field, factor.poly) ** power
-    first = next(filter(None, (*g.diagonal(), *g.flat))) * scale
+    first = next(filter(None, chain(g.diagonal(), g.flat))) * scale
     number = max(map(abs, first.numerator.coeffs()))
     return scale / number if number > LARGEST_MASS else scale
 
@@ -126,12 +145,12 @@ def masses_as_typed(mass: Array) -> list[Array]:
 
 def upright_signs(mass: Array) -> list[int]:
     """One for each row, so that the rows agree on their shared entries and each block starts with a positive mass."""
-    signs: dict[int, int] = {}
+    signs, rows = dict[int, int](), sparse(mass)
     for start in (a for a in range(len(mass)) if a not in signs):
         signs[start], pending = orientation(array([[mass[start, start]]])), [start]
         while pending:
             a = pending.pop()
-            for b in (int(b) for b in np.flatnonzero(mass[a]) if b not in signs):
+            for b in (b for b in rows[a] if b not in signs):
                 signs[b] = signs[a] if mass[a, b] == mass[b, a] else -signs[a]
                 pending.append(b)
     return [signs[a] for a in range(len(mass))]
@@ -145,7 +164,7 @@ def beside_mass(system: System, g: Array) -> Array:
 
 def is_unit(mass: Array) -> bool:
     """Whether these rows are those of equations that are solved for the accelerations."""
-    entries = list(filter(None, mass.flat))
+    entries = list(nonzeros(mass).values())
     return len(entries) == len(np.atleast_2d(mass)) and all(x.number in (1, -1) for x in entries)
 
 
@@ -218,7 +237,7 @@ def _modular_images(matrices: list[Array]) -> list[nmod_mat]:
 def orientation(g: Array) -> int:
     """The sign of the first non-zero entry, the diagonal first."""
     with attempt("the sign of a mass"):
-        return next((local_sign(entry) for entry in (*g.diagonal(), *g.flat) if entry), 1)
+        return next((local_sign(entry) for entry in chain(g.diagonal(), g.flat) if entry), 1)
     return 1
 
 
@@ -233,12 +252,12 @@ def _ratio(g: Array, mass: Array) -> Element | None:
 def _row_ratios(g: Array, mass: Array) -> dict[int, Element]:
     """For rows of the mass matrix, the multiples of them that are the non-zero rows of g. Empty if one is no such."""
     by_pattern: dict[tuple[int, ...], list[int]] = {}
-    for a, row in enumerate(mass):
-        by_pattern.setdefault(tuple(np.flatnonzero(row)), []).append(a)
+    for a, typed in enumerate(sparse(mass)):
+        by_pattern.setdefault(tuple(typed), []).append(a)
     ratios: dict[int, Element] = {}
-    for row in filter(np.any, g):
-        alike = (a for a in by_pattern.get(tuple(np.flatnonzero(row)), ()) if a not in ratios)
-        if not (found := next(((a, r) for a in alike if (r := _ratio(row, mass[a]))), None)):
+    for row in filter(None, sparse(g)) if g.shape[1] == mass.shape[1] else ():
+        alike, entries = (a for a in by_pattern.get(tuple(row), ()) if a not in ratios), array(row.values())
+        if not (found := next(((a, r) for a in alike if (r := _ratio(entries, mass[a, list(row)]))), None)):
             return {}
         ratios[found[0]] = found[1]
     return ratios

@@ -6,7 +6,7 @@ import numpy as np
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.matrices import Array, array, gradient, hessian, identity
+from helmholtz.algebra.matrices import Array, array, gradient, hessian, identity, nonzeros
 from helmholtz.errors import InputError
 from helmholtz.inverse.multiplier import Multiplier
 from helmholtz.inverse.reasons import Restriction
@@ -43,8 +43,8 @@ class LagrangianClass:
     def multiplier(self) -> Multiplier:
         """The general Hessian, were no metric given."""
         space = self.space
-        excluded = [*([space.time] if self.autonomous else []), *(space.velocities if self.quadratic else [])]
-        named = space.variables if self.named is None else self.named
+        excluded = {*([space.time] if self.autonomous else []), *(space.velocities if self.quadratic else [])}
+        named = set(space.variables if self.named is None else self.named)
         return Multiplier(space, tuple(x for x in space.variables if x in named and x not in excluded), self.diagonal)
 
     @property
@@ -70,7 +70,7 @@ class LagrangianClass:
 
     def admits_hessian(self, g: Array) -> bool:
         absent = self.multiplier.absent
-        if any(entry.symbols & absent for entry in g.flat) or (self.diagonal and np.any(np.triu(g, 1))):
+        if any(entry.symbols & absent or (self.diagonal and a < b) for (a, b), entry in nonzeros(g).items()):
             return False
         return self.metric is None or not np.any(g - self.metric)
 

@@ -11,11 +11,13 @@ from sympy import Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, array, each, jacobian
+from helmholtz.errors import TooLarge
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.system import System
 from helmholtz.pde.system import Linear, LinearPDE, Solution, Unknown, evaluate
 
 Conditions = dict[str, Any]  # by label; each must vanish
+MOST_ROWS = 200  # the closure has n^3/2 conditions, which then take a gigabyte
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +29,18 @@ class Multiplier:
     diagonal: bool = False
     kept: dict[tuple[int, int], Unknown] | None = None  # some entries of a wider multiplier; the others vanish
 
+    @property
+    def count(self) -> int:
+        """Of the unknowns."""
+        n = len(self.space.free)
+        return len(self.kept) if self.kept is not None else n if self.diagonal else n * (n + 1) // 2
+
     @cached_property
     def unknowns(self) -> dict[tuple[int, int], Unknown]:
         if self.kept is not None:
             return self.kept
-        q = self.space.free
+        if len(q := self.space.free) > MOST_ROWS:
+            raise TooLarge(f"a multiplier with {len(q)} rows has too many conditions: the limit is {MOST_ROWS} rows")
         # The diagonal comes first, so that a basis of solutions shows the diagonal ones apart.
         pairs = sorted(combinations_with_replacement(range(len(q)), 2), key=lambda pair: pair[0] != pair[1])
         names = {

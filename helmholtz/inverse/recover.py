@@ -8,7 +8,7 @@ from sympy import Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element, divisors
-from helmholtz.algebra.matrices import Array, array, gradient, hessian, jacobian
+from helmholtz.algebra.matrices import Array, array, gradient, hessian, jacobian, nonzeros
 from helmholtz.algebra.univariate import homogeneous_part
 from helmholtz.errors import Undecided
 from helmholtz.geometry.tensors import Form, two_form
@@ -33,8 +33,9 @@ def field_strength(space: EvolutionSpace, magnetic: Array, electric: Array) -> F
 def kinetic(space: EvolutionSpace, g: Array) -> Element:
     """A function with Hessian g in the velocities, and with no terms that are affine in them."""
     field, u = space.field, space.velocities
-    if all(entry.symbols.isdisjoint(u) for entry in g.flat if entry):
-        return field.dot((g[a, b], field(u[a]) * field(u[b])) for a, b in zip(*np.nonzero(g))) / 2
+    entries = nonzeros(g)
+    if set(u).isdisjoint(x for entry in entries.values() for x in entry.symbols):
+        return field.dot((entry, field(u[a]) * field(u[b])) for (a, b), entry in entries.items()) / 2
     if shortcut := _of_a_root(space, g):
         return shortcut
     result = _velocity_potential(space, [_velocity_potential(space, row) for row in g])

@@ -8,7 +8,7 @@ from sympy import Symbol
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.kinks import kinks
-from helmholtz.algebra.matrices import Array, array
+from helmholtz.algebra.matrices import Array, each_nonzero
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.univariate import homogeneous_part
 from helmholtz.geometry.jets import ddot, dot
@@ -86,7 +86,9 @@ def hessian_as_written(system: System) -> Array | None:
     """The mass matrix, if the equations are self-adjoint as they stand or with each mass on the positive side."""
     for signs, equations in _signed(system):
         if is_self_adjoint((system.extension or system).space, equations):
-            return system.mass * array(signs)[:, None]
+            g, turned = system.mass.copy(), [a for a, sign in enumerate(signs) if sign < 0]
+            g[turned] = each_nonzero(Element.__neg__, g[turned])
+            return g
     return None
 
 

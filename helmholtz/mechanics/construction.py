@@ -144,7 +144,7 @@ def _normal_form(space: EvolutionSpace, typed: tuple[Expr, ...]) -> System:
     mass = np.full((len(unknown), len(unknown)), field.zero)
     forcing, column = np.empty(len(unknown), dtype=object), {x: b for b, x in enumerate(unknown)}
     for a, equation in enumerate(equations):
-        held = sorted(equation.symbols & column.keys(), key=column.__getitem__)
+        held = sorted(filter(column.__contains__, equation.symbols), key=column.__getitem__)
         mass[a, [column[x] for x in held]] = row = [equation.diff(x).total() for x in held]
         inertia = (term.diff(x) * field(x) for term in equation.terms for x in held if x in term.symbols)
         forcing[a] = force = Pieces(field, [*inertia, *(-equation).terms])

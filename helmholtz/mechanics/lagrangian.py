@@ -10,7 +10,17 @@ import numpy as np
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.kinks import jumps, kinks
-from helmholtz.algebra.matrices import Array, array, determinant, each, gradient, hessian, is_regular, jacobian
+from helmholtz.algebra.matrices import (
+    Array,
+    array,
+    determinant,
+    each,
+    each_nonzero,
+    gradient,
+    hessian,
+    is_regular,
+    jacobian,
+)
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.geometry.flow import Flow
 from helmholtz.geometry.tensors import Form, VectorField, one_form
@@ -37,7 +47,7 @@ def dalembert(space: EvolutionSpace, along: VectorField, lagrangian: Any, forces
 
 
 def restricted_hessian(space: EvolutionSpace, lagrangian: Any) -> Array:
-    return each(space.restrict, hessian(lagrangian, space.velocities))
+    return each_nonzero(space.restrict, hessian(lagrangian, space.velocities))
 
 
 def k_matrix(space: EvolutionSpace, lagrangian: Any) -> Array:

@@ -13,7 +13,7 @@ from sympy import Expr, Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.matrices import Array, array, each, gradient, identity, jacobian, solve
+from helmholtz.algebra.matrices import Array, array, each, gradient, identity, jacobian, nonzeros, solve, sparse
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.errors import InputError
 from helmholtz.geometry.flow import LONGEST, Flow
@@ -93,7 +93,8 @@ class System:
     def equations(self) -> list[Pieces]:
         """M u' - f."""
         field, flow, a = self.field, self.flow, [self.field(dot(u)) for u in self.space.free_velocities]
-        inertia = a if flow.mass is None else [field.dot(zip(row, a)) for row in flow.mass]
+        rows = [] if flow.mass is None else sparse(flow.mass)
+        inertia = [field.dot((m, a[b]) for b, m in row.items()) for row in rows] or a
         return [-Pieces.of(f) + x for f, x in zip(flow.forcing, inertia)]
 
     @property
@@ -215,10 +216,11 @@ class System:
         """The entries of A = g M^-1. Only if neither M nor A is diagonal does that take an inverse."""
         mass = identity(self.field, len(g)) if self.flow.mass is None else self.flow.mass
         if self.flow.is_diagonal:
-            return {(int(a), int(b)): g[a, b] / mass[b, b] for a, b in zip(*np.nonzero(g))}
-        pivots = [min(np.flatnonzero(row), key=lambda b: row[b].size) for row in mass]
-        scales = array(g[a, b] / mass[a, b] for a, b in enumerate(pivots))
-        if not np.any(g - scales[:, None] * mass):
+            return {(a, b): x / mass[b, b] for (a, b), x in nonzeros(g).items()}
+        rows = sparse(mass)
+        pivots = [min(row, key=lambda b: row[b].size) for row in rows]
+        scales = [g[a, b] / mass[a, b] for a, b in enumerate(pivots)]
+        if sparse(g) == [{b: m * scale for b, m in row.items() if scale} for row, scale in zip(rows, scales)]:
             return {(a, a): scale for a, scale in enumerate(scales)}
         with self.field.limited(LONGEST):
             return {(a, b): x for (b, a), x in np.ndenumerate(np.asarray(solve(mass.T, g.T))) if x}

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.kinks import kinks
+from helmholtz.algebra.matrices import depends_on
 from helmholtz.claims.check import check
 from helmholtz.claims.region import Region
 from helmholtz.errors import InputError, Undecided
@@ -149,7 +150,7 @@ def _wants_dissipative_form(answer: Answer, question: Question) -> bool:
     if carries_known_forces(question, answer.witnesses[0]):
         return True
     g = restricted_hessian(space, answer.witnesses[0].lagrangian)
-    return any(entry.depends_on(space.time, *space.velocities) for entry in g.flat if entry)
+    return depends_on(g, (space.time, *space.velocities))
 
 
 def _with_dissipative_form(result: Solution, answer: Answer, question: Question) -> Solution:

@@ -58,7 +58,7 @@ def spelling(key: object) -> object:
 def frozen(value: Any, change: Callable[[Basic], Basic] | None = None) -> Any:
     """An immutable copy, all the way down, with `change` applied to every expression."""
     if isinstance(value, MatrixBase):
-        matrix = value if isinstance(value, ImmutableMatrix) else ImmutableMatrix(value)
+        matrix = value if isinstance(value, Basic) else ImmutableMatrix(value)
         return matrix.applyfunc(change) if change else matrix
     if isinstance(value, Basic):
         return change(value) if change else value

@@ -6,7 +6,7 @@ from dataclasses import fields, is_dataclass
 from numbers import Integral, Real
 from typing import Any
 
-from sympy import Basic, MatrixBase
+from sympy import Basic, ImmutableSparseMatrix, MatrixBase
 
 from helmholtz.reason import Reason
 from helmholtz.views.printing import sympy_syntax
@@ -32,6 +32,8 @@ def data(value: object, shown: Callable[[Basic], Basic] | None = None) -> Any:
         return plain(value, shown)
     if isinstance(value, str):
         return str(value)  # a reason's text alone
+    if isinstance(value, ImmutableSparseMatrix):
+        return {"shape": list(value.shape), "entries": data(dict(sorted(value.todok().items())), shown)}
     if isinstance(value, MatrixBase):
         return data(value.tolist(), shown)
     if isinstance(value, Basic):

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
 from sympy import Expr, ImmutableMatrix, S, Symbol
 
 from helmholtz.algebra.budget import attempt
@@ -81,8 +80,7 @@ class IsLagrangian(Claim[WrittenLagrangian]):
         g = restricted_hessian(self.question.space, self.witness.lagrangian)
         if not self.question.system.is_large:
             return write.matrix(g)
-        upper = write.matrix(np.triu(g), in_sums).tolist()
-        return ImmutableMatrix([[upper[min(a, b)][max(a, b)] for b in range(len(g))] for a in range(len(g))])
+        return write.matrix(g, in_sums, is_symmetric=True)
 
 
 def write_sum(write: Writer, system: System, parts: Iterable[Element | None]) -> Expr:

@@ -4,7 +4,7 @@ The unknown is a matrix A with A (M x'' - f) = E(L) - dD/du, so that the multipl
 """
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 
 from helmholtz.algebra.budget import attempt
-from helmholtz.algebra.matrices import Array, array
+from helmholtz.algebra.element import Element, divisors
+from helmholtz.algebra.matrices import Array, Row, array, sparse
 from helmholtz.algebra.pieces import aligned
 from helmholtz.inverse.answer import Combination, Remark, Witness
 from helmholtz.inverse.choose import natural_scale, orientation, regular_members, upright_signs
@@ -34,6 +35,8 @@ from helmholtz.pde.system import Linear, LinearPDE, Unknown
 from helmholtz.pde.verdict import Decision
 
 HIERARCHY_EFFORT = 5.0  # enough for a chain of 200
+WIDEST_GROUP = 30  # equations, whose forces are integrated together; that costs the square of their number
+MOST_SOLVED = 128  # equations for the ordinary methods, whose conditions grow as the cube of their number
 LONGEST_REMARK = 30  # degrees of freedom up to which the sign of the energy's rate is examined
 
 
@@ -73,7 +76,7 @@ class AsTyped(Formulation):
 
     def fallback(self) -> Formulation | None:
         with attempt("solving for the accelerations", logging.INFO):
-            return self.solved if self.system.accelerations.size else None
+            return self.solved if len(self.space.free) <= MOST_SOLVED and self.system.accelerations.size else None
         return None
 
     @cached_property
@@ -104,17 +107,28 @@ class AsTyped(Formulation):
     def recover(self, solution: Any, question: Question) -> Witness:
         """The kinetic term, and then each group of the forces that it leaves over, in its own coordinates."""
         leading = Witness(kinetic(self.space, self.hessian(solution)), combination=solution)
-        parts = [self._carrying(forces) for forces in aligned(leading.unbalanced(self.system)) if forces]
+        groups = (forces for vector in aligned(leading.unbalanced(self.system)) for forces in self._apart(vector))
+        parts = [self._carrying(forces) for forces in groups if forces]
         witness = replace(Witness.of([leading, *parts], question.options.dissipative), combination=solution)
         return witness if question.is_scaled else witness.times(natural_scale(self.system, witness.lagrangian))
 
     def hessian(self, combination: Combination) -> Array:
-        mass = self.system.mass
-        g = np.full(mass.shape, self.field.zero)
-        for (a, b), weight in combination.items():
-            for c in np.flatnonzero(mass[b]):
-                g[a, c] += weight * mass[b, c]
+        g = np.full(self.system.mass.shape, self.field.zero)
+        for place, x in self.entries(combination).items():
+            g[place] = x
         return g
+
+    def entries(self, combination: Combination) -> dict[tuple[int, int], Element]:
+        """Those of the Hessian that do not vanish: the diagonal first, then row by row."""
+        g: dict[tuple[int, int], Element] = {}
+        for (a, b), weight in combination.items():
+            for c, mass in self._masses[b].items():
+                g[a, c] = g.get((a, c), self.field.zero) + weight * mass
+        return {place: g[place] for place in sorted(g, key=lambda p: (p[0] != p[1], p)) if g[place]}
+
+    @cached_property
+    def _masses(self) -> list[Row]:
+        return sparse(self.system.mass)
 
     def shortlist(self) -> Shortlist:
         return _First(self)
@@ -126,7 +140,18 @@ class AsTyped(Formulation):
         is_steady = not any(part.dissipation or self.space.time in part.lagrangian.symbols for part in first.apart)
         return energy_remarks(self.system, first, first.forces(self.system)) if is_steady else ()
 
-    def _carrying(self, forces: dict[int, Any]) -> Witness:
+    def _apart(self, forces: Row) -> Iterable[Row]:
+        """Forces on many coordinates, by those that each term acts on and depends on. So are their potentials."""
+        places = self.space.jets.places
+        if len(forces) <= WIDEST_GROUP or any(places(x.symbols) for x in divisors(forces.values())):
+            return [forces]
+        groups: dict[frozenset[int], dict[int, list[Element]]] = {}
+        for a, force in forces.items():
+            for term in force.terms():
+                groups.setdefault(frozenset([a, *places(term.symbols)]), {}).setdefault(a, []).append(term)
+        return ({a: self.field.sum(terms) for a, terms in group.items()} for group in groups.values())
+
+    def _carrying(self, forces: Row) -> Witness:
         places = sorted({*forces, *(b for x in forces.values() for b in self.space.jets.places(x.symbols))})
         space = self.space.unconstrained([self.space.coordinates[a] for a in places])
         vector = array(forces.get(a, self.field.zero) for a in places)
@@ -156,7 +181,7 @@ class _First(Shortlist):
         if len({a for solution in basis for a, _ in solution}) < n:
             return
         if sum(map(len, basis)) == n:  # each member serves its own rows
-            signs = (orientation(self.posed.hessian(s)) for s in basis)
+            signs = (orientation(array([list(self.posed.entries(s).values())])) for s in basis)
             yield {place: x * sign for s, sign in zip(basis, signs) for place, x in s.items()}
             return
         unknowns = {place: Unknown("A", self.space.base) for solution in basis for place in solution}

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
 from itertools import product
 from typing import TYPE_CHECKING
+
+from sympy import Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import exp
 from helmholtz.algebra.matrices import gradient
 from helmholtz.algebra.pieces import Pieces, aligned
+from helmholtz.geometry.jets import dot
+from helmholtz.geometry.tensors import nonzero
 from helmholtz.inverse import written
 from helmholtz.inverse.answer import Combination
+from helmholtz.inverse.methods.ratios import tied_weights
 from helmholtz.inverse.written import MASSES, NO_MAGNETIC_TERM, POTENTIAL, SELF_ADJOINT, SPEEDS, Symmetry
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.quadrature import potential
@@ -29,57 +34,85 @@ UNDER_FRICTION = (MASSES, POTENTIAL, NO_MAGNETIC_TERM), (MASSES, POTENTIAL), (MA
 
 def scaled_rows(posed: AsTyped) -> Iterator[Rung]:
     """Each equation times its own integrating factor and a constant."""
-    return _rungs(posed, [(a, a) for a in range(len(posed.space.free))])
+    return _rungs(posed, [(a, a) for a in range(len(posed.space.free))], is_diagonal=True)
 
 
 def mixed_rows(posed: AsTyped) -> Iterator[Rung]:
     """Constant combinations of them. If they are solved for the accelerations, numbers say which entries vanish."""
-    places = [(a, b) for a in range(len(posed.space.free)) for b in range(len(posed.space.free))]
-    if posed.system.flow.is_diagonal and posed.question.is_free:
-        places = [(a, b) for a, b in places if (min(a, b), max(a, b)) not in posed.hierarchy.vanishing]
-    yield from (rung._replace(limit=MOST_ENTRIES) for rung in _rungs(posed, places))
+    n, is_solved = len(posed.space.free), posed.system.flow.is_diagonal and posed.question.is_free
+    vanishing = posed.hierarchy.vanishing if is_solved else set()
+    if (size := n * n - sum(1 + (a != b) for a, b in vanishing)) > MOST_ENTRIES:
+        yield Rung(size, list, MOST_ENTRIES)
+    else:
+        yield from _rungs(posed, [p for p in product(range(n), repeat=2) if (min(p), max(p)) not in vanishing])
 
 
-def _rungs(posed: AsTyped, places: Sequence[tuple[int, int]]) -> Iterator[Rung]:
+def _rungs(posed: AsTyped, places: Sequence[tuple[int, int]], is_diagonal: bool = False) -> Iterator[Rung]:
     ones = [posed.field.one] * len(posed.space.free)
     # Where a dissipation function may carry the friction, the factor need not grow with the time to absorb it.
     timings = [True] if posed.question.is_free else [True, False]
-    factors = [[_integrating_factor(posed, a, with_time) for a in range(len(ones))] for with_time in timings]
+    slopes = [_slopes(posed, a) for a in range(len(ones))]
+    if is_diagonal and _have_rival_rates(posed, slopes):
+        timings.remove(True)
+    factors = [[_integrating_factor(posed, form, with_time) for form in slopes] for with_time in timings]
     choices = [*(own for k, own in enumerate(factors) if own not in (ones, *factors[:k])), ones]
     attempts = product([SELF_ADJOINT], choices) if posed.question.is_free else product(UNDER_FRICTION, choices[::-1])
     return (Rung(len(places), partial(_combinations, posed, places, *choice)) for choice in attempts)
 
 
-def _integrating_factor(posed: AsTyped, a: int, with_time: bool) -> Element:
-    """The mu(t, x) that the diagonal of the second condition asks of row a: d(log mu)/dt = X_aa/M_aa. Or else 1."""
+def _slopes(posed: AsTyped, a: int) -> dict[Symbol, Element]:
+    """Of log mu(t, x), for the factor that the second condition asks of row a: d(log mu)/dt = X_aa/M_aa."""
     space, field, mass = posed.space, posed.field, posed.system.mass[a, a]
     with attempt("the integrating factor of a row"):
         rate = posed.system.equations[a].map(lambda e: SPEEDS.entry(space, e, space.free[a])).total()
         if rate and mass:
-            slopes = gradient(rate / mass, space.velocities)
-            form = dict(zip(space.base, [rate / mass - field.dot(zip(slopes, space.rates)), *slopes]))
-            if not with_time:
-                del form[space.time]
-            if all(x.symbols.isdisjoint([*space.velocities, *space.accelerations]) for x in form.values()):
-                return exp(potential({x: slope for x, slope in form.items() if slope}, unevaluated=False))
-    return field.one
+            growth = rate / mass
+            q = [space.coordinates[b] for b in space.jets.places(growth.symbols)]
+            slopes = gradient(growth, list(map(dot, q)))
+            steady = growth - field.dot((slope, field(dot(x))) for slope, x in zip(slopes, q))
+            return nonzero(zip([space.time, *q], [steady, *slopes]))
+    return {}
+
+
+def _integrating_factor(posed: AsTyped, slopes: Mapping[Symbol, Element], with_time: bool) -> Element:
+    """That with these slopes of its logarithm, or else 1."""
+    form = {x: slope for x, slope in slopes.items() if with_time or x != posed.space.time}
+    if form and not any(posed.space.jets.order(x) for slope in form.values() for x in slope.symbols):
+        with attempt("the integrating factor of a row"):
+            return exp(potential(form, unevaluated=False))
+    return posed.field.one
+
+
+def _have_rival_rates(posed: AsTyped, slopes: Sequence[Mapping[Symbol, Element]]) -> bool:
+    """Whether two coupled equations without the time ask for factors that grow at different constant rates."""
+    space, symbols = posed.space, [equation.symbols for equation in posed.system.equations]
+    rates = {a: form.get(space.time, posed.field.zero) for a, form in enumerate(slopes) if space.time not in symbols[a]}
+    steady = {a: rate for a, rate in rates.items() if not space.jets.places(rate.symbols)}
+    return any(steady.get(b, rate) != rate for a, rate in steady.items() for b in space.jets.places(symbols[a]))
 
 
 def _combinations(
     posed: AsTyped, places: Sequence[tuple[int, int]], symmetries: Sequence[Symmetry], factors: Sequence[Element]
 ) -> list[Combination]:
     """A basis of those whose entry (a, b) is a constant times the factor of row b."""
-    space, field, weights = posed.space, posed.field, {place: Unknown("w", ()) for place in places}
+    space, field = posed.space, posed.field
     row = cache(lambda b, symmetry: written.entries(space, posed.system.equations[b] * factors[b], symmetry))
-    sums: dict[tuple[Symmetry, tuple[int, int]], list[tuple[Unknown, Pieces]]] = {}
-    for symmetry, ((a, b), weight) in product(symmetries, weights.items()):
+    sums: dict[tuple[Symmetry, tuple[int, int]], list[tuple[int, Pieces]]] = {}
+    for symmetry, (k, (a, b)) in product(symmetries, enumerate(places)):
         for pair, x in written.defects(a, row(b, symmetry), symmetry.sign):
-            sums.setdefault((symmetry, pair), []).append((weight, x))
+            sums.setdefault((symmetry, pair), []).append((k, x))
     equations = [
-        Linear.gather(field, (((terms[k][0], ()), x) for k, x in vector.items()))
+        {terms[j][0]: x for j, x in vector.items()}
         for terms in sums.values()
         for vector in aligned([x for _, x in terms])
     ]
-    pde = LinearPDE.of(field, [*space.variables, *space.accelerations], equations, unknowns=weights.values())
-    basis = ansatz.solve(pde, [trials.single({w: field.one}) for w in weights.values()])
-    return [{(a, b): s[w] * factors[b] for (a, b), w in weights.items() if w in s} for s in basis]
+    variables = [*space.variables, *space.accelerations]
+    if all(a == b for a, b in places):
+        basis = list(tied_weights(field, len(places), equations, set(variables)))[::-1]
+    else:
+        weights = [Unknown("w", ()) for _ in places]
+        forms = [Linear(field, {(weights[k], ()): x for k, x in equation.items()}) for equation in equations]
+        pde = LinearPDE.of(field, variables, forms, unknowns=weights)
+        solutions = ansatz.solve(pde, [trials.single({w: field.one}) for w in weights])
+        basis = [{k: s[w] for k, w in enumerate(weights) if w in s} for s in solutions]
+    return [{places[k]: w * factors[places[k][1]] for k, w in s.items()} for s in basis]

@@ -11,7 +11,7 @@ from random import Random
 import numpy as np
 
 from helmholtz.algebra.independence import doubts
-from helmholtz.algebra.residues import Residues
+from helmholtz.algebra.residues import MOST_ENTRIES, Residues
 from helmholtz.algebra.series import Series
 from helmholtz.algebra.sparse import Integers
 from helmholtz.algebra.taylor import Expansion, Formulas, Jacobian, Point
@@ -22,6 +22,7 @@ from helmholtz.pde.jets import generic_rank
 from helmholtz.pde.verdict import THOROUGH, at_random_point
 
 STEPS_PER_TERM = 10_000  # to prepare a term of a derivative for expansion
+PRODUCTS = 10  # of a matrix with each of n others, which the first two conditions take at least
 DENSE = 12  # equations, up to which the first condition is solved entry by entry
 
 
@@ -36,7 +37,7 @@ class Hierarchy:
 
 def hierarchy_at_point(system: System, multiplier: Multiplier, seed: int = 0, *, effort: float = THOROUGH) -> Hierarchy:
     """Where the computation is too large, or the generators may be dependent, it claims nothing."""
-    nothing = Hierarchy(len(multiplier.unknowns), set())
+    nothing = Hierarchy(multiplier.count, set())
     if doubts(system.flow.data):
         return nothing
 
@@ -45,7 +46,10 @@ def hierarchy_at_point(system: System, multiplier: Multiplier, seed: int = 0, *,
         if multiplier.diagonal:
             family = point.residues.matmul(family, point.residues.nullspace(family[np.triu_indices(motion.n, 1)])[0])
         is_singular = generic_rank(point.residues, family) < motion.n
-        return Hierarchy(family.shape[2], {pair for pair in multiplier.unknowns if not family[pair].any()}, is_singular)
+        vanishing = np.argwhere(np.triu(~family.any(axis=2))).tolist()
+        return Hierarchy(
+            family.shape[2], {(a, b) for a, b in vanishing if a == b or not multiplier.diagonal}, is_singular
+        )
 
     try:
         motion = Motion(system, effort)
@@ -69,14 +73,14 @@ class Motion:
 
     def __init__(self, system: System, effort: float) -> None:
         field, space = system.field, system.space
-        self.system, self.n, self._implicit = system, len(space.free), not system.flow.is_short
+        if (n := len(space.free)) ** 3 > MOST_ENTRIES or PRODUCTS * n**4 / 5 > effort * 1e9:
+            raise TooLarge(f"the conditions on {n} equations pass the bound on their size")
+        self.system, self.n, self._implicit = system, n, not system.flow.is_short
         # Long accelerations are never formed: M x'' - f = 0 is solved, and differentiated, as series.
         rows = [e.terms for e in system.equations] if self._implicit else [[f] for f in system.accelerations]
-        terms, variables = (
-            [x for row in rows for x in row],
-            [*space.variables, *(space.accelerations if self._implicit else ())],
-        )
-        if sum(x.size * len(x.symbols & set(variables)) for x in terms) * STEPS_PER_TERM > effort * 1e9:
+        terms = [x for row in rows for x in row]
+        variables = {*space.variables, *(space.accelerations if self._implicit else ())}
+        if sum(x.size * len(x.symbols & variables) for x in terms) * STEPS_PER_TERM > effort * 1e9:
             raise TooLarge("the accelerations have too many terms")
         self._starts = np.cumsum([0, *map(len, rows[:-1])])
         self._forces, self._slopes = (

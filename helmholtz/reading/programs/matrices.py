@@ -15,6 +15,8 @@ from helmholtz.reading.programs.listing import Wishes, Writer, rate_of
 from helmholtz.reading.programs.terms import ZERO, Term, Variable
 from helmholtz.reading.programs.values import Equation
 
+MOST_ENTRIES = 100_000  # of one matrix, that are not zero
+
 
 def are_matrices(source: object) -> bool:
     """Two of SymPy's are a mass matrix and a forcing."""
@@ -32,37 +34,50 @@ def _is_rows(value: object) -> bool:
 def read_matrices(source: Any, wishes: Wishes) -> Listing:
     orders = dict(zip("MCK", (2, 1, 0)) if len(source) == 3 else zip("MK", (2, 0)))
     matrices = {name: _entries(matrix, name) for name, matrix in zip(orders, source)}
-    n = len(matrices["M"])
-    for name, matrix in matrices.items():
-        if matrix.shape != (n, n):
+    n = matrices["M"][0][0]
+    for name, (shape, _) in matrices.items():
+        if shape != (n, n):
             raise InputError(f"({', '.join(orders)}): M has {n} rows, so {name} should be {n} by {n}")
     if len(names := wishes.coordinates or [f"q_{k}" for k in range(n)]) != n:
         raise InputError(f"coordinates: the matrices have {n} columns, so {n} names are wanted")
     q = [Variable(name, "state") for name in names]
     jets = [q, list(map(rate_of, q)), [rate_of(rate_of(x)) for x in q]]
-    sides = sum(matrices[name] @ np.array(jets[order], dtype=object) for name, order in orders.items())
+    rows: list[list[Term]] = [[] for _ in q]
+    for name, order in orders.items():
+        for (a, b), entry in matrices[name][1].items():
+            rows[a].append(entry * jets[order][b])
     writer = Writer(f"({', '.join(orders)})", Variable("t", "time"), q, wishes)
-    equations = [Equation(side, ZERO) for side in np.asarray(sides)]
+    equations = [Equation(Term("sum", row) if row[1:] else sum(row, ZERO), ZERO) for row in rows]
     return writer.listing(equations, {}, coordinates=list(map(writer.tree, q)))
 
 
-def _entries(matrix: Any, name: str) -> Any:
+def _entries(matrix: Any, name: str) -> tuple[tuple[int, ...], dict[tuple[int, int], Term]]:
+    """Its shape, and those that are not zero, row by row."""
     if max(getattr(matrix, "shape", [len(matrix)] if isinstance(matrix, list | tuple) else [0])) > limits.DIMENSION:
         raise InputError(f"{name} has more rows or columns than the limit of {limits.DIMENSION}")
-    rows = (
-        matrix.toarray()
-        if hasattr(matrix, "toarray")
-        else matrix.tolist()
-        if isinstance(matrix, MatrixBase)
-        else matrix
-    )
-    rows = [list(row) for row in (np.asarray(rows) if hasattr(rows, "shape") else rows)]
-    if not rows or len(set(map(len, rows))) > 1:
+    if not hasattr(matrix, "shape") and len(set(map(len, matrix))) > 1:
         raise InputError(f"{name}: its rows should be of one length")
+    shape, values = _nonzeros(matrix)
+    if not shape[0]:
+        raise InputError(f"{name} has no rows")
+    if len(values) > MOST_ENTRIES:
+        raise InputError(f"{name} has {len(values)} entries that are not zero: the limit is {MOST_ENTRIES}")
     try:
-        return np.array([[_entry(x, name) for x in row] for row in rows], dtype=object)
+        return shape, {place: _entry(values[place], name) for place in sorted(values)}
     except InputError as fault:
         raise InputError(f"{name}: {fault}") from None
+
+
+def _nonzeros(matrix: Any) -> tuple[tuple[int, ...], dict[tuple[int, int], Any]]:
+    if isinstance(matrix, MatrixBase):
+        return matrix.shape, matrix.todok()
+    if hasattr(matrix, "tocoo"):
+        (listed := matrix.tocoo(copy=True)).sum_duplicates()
+        listed.eliminate_zeros()
+        return matrix.shape, dict(zip(zip(listed.row.tolist(), listed.col.tolist()), listed.data))
+    dense = np.asarray(matrix) if hasattr(matrix, "shape") else np.array(matrix, dtype=object)
+    rows, columns = np.nonzero(dense != 0)
+    return dense.shape, dict(zip(zip(rows.tolist(), columns.tolist()), dense[rows, columns]))
 
 
 def _entry(value: Any, name: str) -> Term:
