@@ -8,6 +8,7 @@ their places in the problem, so none changes with the names.
 import math
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,7 @@ SCALES = 2.0 ** -np.arange(24)  # by which the variables move towards the origin
 # How reluctantly a leaf takes a new value: a positive one, a negative one.
 VARIABLE_COSTS, CONSTANT_COSTS = (1, 3), (2, 8)
 CROSSING_COST = 4  # of lying beyond a landmark, as seen from the origin
+_sort_key = lru_cache(maxsize=2048)(sp.default_sort_key)  # one problem has several anchors
 Points = dict[Expr, Any]  # each leaf's value, or its values at a batch of points
 
 
@@ -197,7 +199,7 @@ def _masses(expressions: Sequence[Expr], variables: frozenset[Symbol]) -> list[E
 
 def radicands(expressions: Iterable[Expr]) -> list[Expr]:
     """What must be positive for these expressions to be real."""
-    return sorted({c for part in nodes(expressions) for c in _must_be_positive(part)}, key=sp.default_sort_key)
+    return sorted({c for part in nodes(expressions) for c in _must_be_positive(part)}, key=_sort_key)
 
 
 def short_of_poles(integral: sp.Integral) -> list[Expr]:

@@ -152,7 +152,10 @@ def _adjoin(
 
 
 def _find(field: Field, kind: Kind, x: Element) -> Generator | None:
-    return next((g for g in field.ring.generators if g.kind == kind and g.arguments[0] == x), None)
+    """Polynomials are equal only if they have the same generators, which is quicker to see."""
+    own = (g for g in field.ring.generators if g.kind == kind)
+    alike = (g for g in own if x.denominator or (a := g.arguments[0]).denominator or a.generators == x.generators)
+    return next((g for g in alike if g.arguments[0] == x), None)
 
 
 def _terms(x: Element) -> Iterator[tuple[fmpq, Element]]:

@@ -31,6 +31,7 @@ MOST_SYMBOLS, MOST_GENERATORS = 150, 300  # at the start and in the end, beyond 
 WIDE = 100  # variables, from which FLINT's own moving and factoring, which cost their square, are avoided
 MOST_EXPONENTS = 80_000_000  # in one table, of eight bytes each
 FEW_RELATIONS = 30  # up to which each is tried in turn, and not only those of the generators at hand
+SHORT_FACTOR = 50  # terms of a polynomial that is looked up among the known factors before it is factored
 NORM_DEGREE = 5  # of the highest root that is cleared from a denominator
 NORM_WORK = 400_000  # products of terms allowed for one step of a norm
 
@@ -297,6 +298,8 @@ class Ring:
         if len(poly) == 1:
             exponents, held = poly.degrees(), reversed(self.generators_of(poly))
             return poly.leading_coefficient(), [(g.element.numerator, exponents[self.slot(g)]) for g in held]
+        if len(poly) <= SHORT_FACTOR and (known := self._factors.get(str(poly))):
+            return fmpq(1), [(known.poly, 1)]
         number, parts = factored(poly.project_to_context(self.subring(self.generators_of(poly)[::-1], "lex")))
         return number, [(self.current(part), power) for part, power in parts]
 

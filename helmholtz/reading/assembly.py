@@ -56,6 +56,11 @@ class Draft:
         return self.problem
 
 
+def check_size(problem: Problem) -> None:
+    if arithmetic.is_oversized(problem.equations):
+        raise InputError(f"equations: {arithmetic.OVERSIZED}")
+
+
 class Assembly:
     def __init__(self, outline: Outline) -> None:
         self.given, self.where = outline.given, outline.where
@@ -71,6 +76,8 @@ class Assembly:
         problem = in_order(self._as_typed(), [*self.trees["equations"], *self.trees["lagrangian"]], self.declared)
         if self.outline.stated_by == "hamiltonian":
             return Draft(hamiltonians.hamiltons_equations(problem, self.trees["lagrangian"][0]), seeks_speeds=True)
+        if problem.constraints or self._holonomic:
+            check_size(problem)
         problem = textbooks.restated(problem, self._holonomic, self._first_order, self.declared)
         named, z = _symbols(self.declared["coordinates"]), problem.coordinates
         taken = {*named, *map(problem.definitions.get, problem.currents)}
@@ -287,6 +294,7 @@ class Assembly:
             return [chain]
         sides: list[tuple[Node, Expr]] = []
         for node, value in ((node, self.meaning(node)) for node in chain.args):
+            arithmetic.check_size([value], node)
             if not any(vanishes(value - earlier) for _, earlier in sides):
                 sides.append((node, value))
         top = max(self._order(value) for _, value in sides)
@@ -306,6 +314,8 @@ class Assembly:
                 order = self._order(value)
                 if node.kind == "group" and value.is_number:
                     raise node.error("this looks like an equation's number; remove it")
+                if not order:
+                    arithmetic.check_size([value], node)
                 if not order and (rates := [x for x in node.names() if x.endswith(("_t", "_tt"))]):
                     raise node.error(f"{min(rates)}: {SUBSCRIPTED_DERIVATIVE}")
                 if not order and value.has(*_symbols(self.scope.coordinates)):

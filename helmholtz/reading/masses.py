@@ -6,6 +6,7 @@ from sympy import Add, Expr, Mul, S
 from sympy.core.traversal import iterargs
 
 from helmholtz.algebra.arbitrary import symbols_of
+from helmholtz.reading.notation.arithmetic import is_oversized
 from helmholtz.words import undotted
 
 Linear = dict[Expr, Expr]  # the coefficient of each highest derivative, and under 1 the rest
@@ -16,9 +17,14 @@ def with_whole_masses(left: Expr, right: Expr) -> tuple[Expr, Expr]:
     orders = {x: undotted(x.name)[1] for x in symbols_of(left) | symbols_of(right)}
     top = max([1, *orders.values()])
     tops = {x for x, order in orders.items() if order == top}
-    holders = (side for side in (left, right) if not tops.isdisjoint(symbols_of(side)))
-    counts = Counter(x for side in holders for x in iterargs(side) if x.is_Symbol)
+    sides = (side for side in (left, right) if not tops.isdisjoint(symbols_of(side)))
+    holders = [term for side in sides for term in Add.make_args(side) if not tops.isdisjoint(symbols_of(term))]
+    if is_oversized(holders):
+        return left, right
+    counts = Counter(x for term in holders for x in iterargs(term) if x.is_Symbol)
     if not (highest := {x for x in tops if counts[x] > 1}):
+        return left, right
+    if is_oversized([left, right]):
         return left, right
     first, second = _linear(left, highest), _linear(right, highest)
     if first is None or second is None:

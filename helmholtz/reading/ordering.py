@@ -12,6 +12,7 @@ from sympy.core.function import AppliedUndef
 from helmholtz.geometry.jets import dot
 from helmholtz.mechanics.pairing import Pairing
 from helmholtz.mechanics.problem import HIGHEST_ORDER, Problem
+from helmholtz.reading.notation.arithmetic import is_oversized
 from helmholtz.reading.notation.tree import Node
 
 
@@ -55,7 +56,7 @@ def _constants(problem: Problem) -> tuple[Symbol, ...]:
             visit(part, formula, hash((path, shape(e), 0 if e.is_Add or e.is_Mul else k)))
 
     formulas = [*problem.equations, problem.lagrangian, *problem.constraints, *problem.kinematics.values()]
-    for number, formula in enumerate(filter(None, formulas)):
+    for number, formula in enumerate(filter(None, () if is_oversized(problem.equations) else formulas)):
         visit(formula, number, 0)
     return tuple(sorted(problem.parameters, key=lambda c: (not places[c], sorted(places[c]), _alphabetical(c))))
 

@@ -1,6 +1,7 @@
 """The keys of a problem, parsed, with every name given its role. Nothing is evaluated yet."""
 
 from collections.abc import Callable, Collection, Mapping
+from itertools import accumulate
 from typing import Any, Literal
 
 from helmholtz.errors import InputError
@@ -131,11 +132,9 @@ class Outline:
         for head, body in trees["initial"]:
             check_units(head, body, sorting.cast)
         declared["functions"] = sorting.functions_of_definitions() | declared["functions"]
-        found = [
-            list(map(expand, nodes))
-            for nodes in (sorting.equations, sorting.lagrangian, trees["constraints"], frictions)
-        ]
-        defined = [(head, expand(head)) for head in sorting.defined() if not head.args]
+        found = [[expand.sized(node)[0] for node in sorting.equations]]  # their limit comes once they are read
+        found += [list(map(expand, nodes)) for nodes in (sorting.lagrangian, trees["constraints"], frictions)]
+        defined = _shortest([(head, *expand.sized(head)) for head in sorting.defined() if not head.args])
         everything = [node for nodes in found for node in nodes]
         if self.dimension or any(map(has_vectors, everything)):
             found, defined = self._in_components(found, defined, sorting)
@@ -278,6 +277,13 @@ class Outline:
             scope, Survey.of([*trees["equations"], *trees["lagrangian"]]), bool(declared["coordinates"])
         )
         return scope
+
+
+def _shortest(definitions: list[tuple[Node, Node, int]]) -> Table:
+    """Those that the answer repeats. Written out, the common subexpressions of a long model would swamp it."""
+    sizes = sorted(size for *_, size in definitions)
+    most = max((size for size, total in zip(sizes, accumulate(sizes)) if total <= limits.EXPANDED_NODES), default=0)
+    return [(head, body) for head, body, size in definitions if size <= most]
 
 
 def _changed(trees: Any, change: Callable[[Node], Node]) -> Any:

@@ -13,7 +13,7 @@ from sympy import Add, Expr, S
 from helmholtz.errors import InputError
 from helmholtz.mechanics.problem import HIGHEST_ORDER, Problem, as_table
 from helmholtz.reading import roles
-from helmholtz.reading.assembly import Assembly, Draft
+from helmholtz.reading.assembly import Assembly, Draft, check_size
 from helmholtz.reading.entries import Entries, Listing, is_list, items
 from helmholtz.reading.fields import Reading
 from helmholtz.reading.notation.definitions import Definition, Expansion
@@ -45,13 +45,13 @@ ROUNDING = 0.002  # by which a typed start may miss a holonomic constraint, as a
 def read_problem(source: object = None, highest_order: int = 2, /, **keys: Any) -> Problem:
     """The problem in a file, in equations, in a table of keys or in a `Problem`; `keys` override what it says."""
     if isinstance(source, Draft):
-        source = source.finished()
+        source = _finished(source)
     if not isinstance(source, Problem):
-        problem = assemble(source, keys).draft(highest_order).finished()
+        problem = _finished(assemble(source, keys).draft(highest_order))
         return with_holonomic(problem, problem.holonomic)
     if all(value is None for value in keys.values()):
         return source
-    problem = assemble(source, keys).draft(highest_order).finished()
+    problem = _finished(assemble(source, keys).draft(highest_order))
     _check_unchanged(source, problem, keys.get("dimension"))
     problem = replace(problem, vectors=source.vectors).with_decimals(source.decimals, source.typed_decimals)
     problem = replace(problem, definitions=source.definitions) if source.is_partial else problem
@@ -64,6 +64,11 @@ def read_problem(source: object = None, highest_order: int = 2, /, **keys: Any) 
             currents=source.currents,
         )
     return problem if keys.get("constraints") is not None else with_holonomic(problem, source.holonomic)
+
+
+def _finished(draft: Draft) -> Problem:
+    check_size(problem := draft.finished())
+    return problem
 
 
 def with_holonomic(problem: Problem, constraints: Sequence[Expr]) -> Problem:

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain, count
 from typing import Any, ClassVar
 
-from sympy import Add, Basic, Derivative, Dummy, Expr, Mul, Subs, Symbol
+from sympy import Add, Basic, Derivative, Dummy, Expr, Function, Mul, Pow, Subs, Symbol
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
+from helmholtz.algebra.sampling import FREE, nodes
 from helmholtz.algebra.writing import is_written_negative
 from helmholtz.words import undotted
 
@@ -111,6 +112,7 @@ def ordered_factors(expr: Expr) -> list[Expr]:
     return ([number] if number != 1 else []) + sorted((f for f in factors if not f.is_Number), key=_factor_key)
 
 
+@lru_cache(maxsize=CACHED, typed=True)
 def _product(expr: Expr) -> Expr:
     return Mul(*ordered_factors(expr), evaluate=False) if expr.is_Mul else expr
 
@@ -139,7 +141,8 @@ def primed(at: Subs) -> tuple[str, int] | None:
 
 def without_dummies(expr: Basic) -> Basic:
     """Give each variable of integration an ordinary name that the expression does not use."""
-    if not (dummies := expr.atoms(Dummy)):
+    binders = (part for part in nodes([expr]) if isinstance(part, FREE))
+    if not (dummies := {dummy for part in binders for dummy in part.atoms(Dummy)}):
         return expr
     taken, names = {symbol.name for symbol in expr.atoms(Symbol) - dummies}, {}
     for dummy in sorted(dummies, key=lambda d: d.dummy_index):
@@ -182,6 +185,11 @@ class TextbookOrder:
 class _SympySyntax(TextbookOrder, StrPrinter):
     """`E` and `I` are ordinary names here, so the two constants are spelled out."""
 
+    def _print(self, expr: Any, **kwargs: Any) -> str:
+        """A part that recurs, as a distance does in each of its forces, is printed once."""
+        is_shared = self._print_level and not kwargs and isinstance(expr, Add | Mul | Pow | Function)
+        return _part(type(self), expr) if is_shared else super()._print(expr, **kwargs)
+
     def _print_Exp1(self, _: Expr) -> str:
         return "exp(1)"
 
@@ -209,6 +217,19 @@ class _Primes(_SympySyntax):
     def _print_Relational(self, relation: Relational) -> str:
         left, right = (self.parenthesize(side, PRECEDENCE["Relational"]) for side in relation.args)
         return f"{left} {'=' if relation.rel_op == '==' else relation.rel_op} {right}"
+
+
+@lru_cache(maxsize=CACHED, typed=True)
+def _part(kind: type[_SympySyntax], expr: Expr) -> str:
+    return StrPrinter._print(_printer(kind), expr)
+
+
+@cache
+def _printer(kind: type[_SympySyntax]) -> _SympySyntax:
+    """One that is inside a formula already."""
+    printer = kind(full_prec=False)
+    printer._print_level = 1
+    return printer
 
 
 @lru_cache(maxsize=CACHED, typed=True)

@@ -138,7 +138,7 @@ def test_a_problem_with_definitions_is_saved_and_read_back(tmp_path):
         ("x'' = f(2*x), f = x^2", "without arguments"),
         ("[x''; y''] = [1,2;3,4]*[x; y]", "matrix as"),
         ("x'' = sin[2](x)", "ambiguous"),
-        ("x'' = a0;" + ";".join(f"a{k} = {'+'.join([f'a{k + 1}*x'] * 9)}" for k in range(10)), "limit"),
+        ("x'' = a0;" + ";".join(f"a{k} = a{k + 1}*x + 1/(x + a{k + 1})" for k in range(20)), "limit"),
     ],
 )
 def test_refusals(text, word):

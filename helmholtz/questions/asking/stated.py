@@ -12,6 +12,7 @@ from sympy import Expr
 from sympy.core.relational import Relational
 
 from helmholtz.algebra.anchor import Anchor
+from helmholtz.algebra.arbitrary import symbols_of
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.elementary import is_plainly_positive, local_sign
 from helmholtz.algebra.field import Field
@@ -26,6 +27,7 @@ from helmholtz.questions.echo import system_view
 from helmholtz.results.result import Result
 from helmholtz.results.system import SystemView
 
+LONGEST_GIVEN = 50  # operations in a radicand that is multiplied out, to be recognised in an assumption
 Where = tuple[Relational, ...]
 
 
@@ -53,12 +55,21 @@ class StatedRegion:
     @cached_property
     def _system_alone(self) -> Anchor:
         """A candidate that is real on a part of the region only is valid on that part at most."""
-        return Anchor(self.variables, self.problem.stated(), self.problem.assume)
+        stated = self.problem.stated()
+        return self.anchor if stated == self.expressions else Anchor(self.variables, stated, self.problem.assume)
 
     @cached_property
-    def _given(self) -> set[Expr]:
-        """Sums that are positive wherever the system is real. A search for a point where one is not would be slow."""
-        return {sp.expand(x) for x in self._system_alone.conditions if x.is_Add and sp.count_ops(x) < 50}
+    def _given(self) -> dict[frozenset[sp.Symbol], list[Expr]]:
+        """Sums that are positive wherever the system is real, by their symbols."""
+        found: dict[frozenset[sp.Symbol], list[Expr]] = {}
+        for x in (x for x in self._system_alone.conditions if x.is_Add):
+            found.setdefault(symbols_of(x), []).append(x)
+        return found
+
+    def _is_given(self, positive: Expr) -> bool:
+        """A search for a point where such a sum is not positive would be slow."""
+        alike = self._given.get(symbols_of(positive), [])
+        return positive in alike or any(sp.count_ops(x) < LONGEST_GIVEN and not sp.expand(x - positive) for x in alike)
 
     @cached_property
     def walls(self) -> list[Relational]:
@@ -67,12 +78,14 @@ class StatedRegion:
         A root of a product changes where its factors do. That counts only in symbols that `assume` speaks of:
         otherwise sqrt(k*x) is meant for positive k and x.
         """
-        parts = sorted(filter(_has_branches, nodes(self.expressions)), key=sp.default_sort_key)
-        if not parts:
+        if not (parts := list(filter(_has_branches, nodes(self.expressions)))):
+            return []
+        mentioned = sp.Tuple(*self.problem.assume).free_symbols
+        if all(_is_plain_root(part) and mentioned.isdisjoint(symbols_of(part)) for part in parts):
             return []
         field = Field(self.variables, assume=self.problem.assume)
-        field.anchor, mentioned = self.anchor, sp.Tuple(*self.problem.assume).free_symbols
-        for part in parts:
+        field.anchor = self.anchor
+        for part in sorted(parts, key=sp.default_sort_key):
             with attempt("the walls of a term"):
                 field(part)
         kinks = [g.arguments[0] * local_sign(g.element) for g in field.ring.kinks]
@@ -130,7 +143,7 @@ class StatedRegion:
         moving = _is_strict(assumption) and not assumption.free_symbols.isdisjoint(self._moving)
         return (
             moving
-            and sp.expand(assumption.gts - assumption.lts) not in self._given
+            and not self._is_given(assumption.gts - assumption.lts)
             and self._allows(assumption.lts - assumption.gts, *known)
             # A part that lies wholly on one side of a relation has no point of it.
             and all(
@@ -143,6 +156,19 @@ class StatedRegion:
 
 def _has_branches(expr: Expr) -> bool:
     return isinstance(expr, sp.Abs | sp.sign | sp.log | sp.asin | sp.acos) or (expr.is_Pow and not expr.exp.is_Integer)
+
+
+def _is_plain_root(part: Expr) -> bool:
+    """A power of a polynomial without a repeated factor, such as a distance. It has no kink."""
+    if not (part.is_Pow and part.exp.is_Rational and part.base.is_Add):
+        return False
+    held = list(nodes([part.base]))
+    if not all(x.is_Rational or x.is_Symbol or x.is_Add or x.is_Mul or (x.is_Pow and x.exp == 2) for x in held):
+        return False
+    with attempt("the factors of a radicand"):
+        radicand = Field(sorted(symbols_of(part), key=str))(part.base)
+        return bool(radicand) and all(k == 1 for _, k in radicand.factors()[1])
+    return False
 
 
 def _as_written(side: Relational) -> Relational:
@@ -160,8 +186,7 @@ def is_same(first: Any, second: Any) -> bool:
 
 
 def distinct(assumptions: Iterable[Any]) -> tuple[Any, ...]:
-    found: list[Any] = []
-    for assumption in assumptions:
-        if not any(is_same(assumption, known) for known in found):
-            found.append(assumption)
-    return tuple(found)
+    found: dict[Any, Any] = {}
+    for a in assumptions:
+        found.setdefault((_is_strict(a), a.gts - a.lts if _is_strict(a) else a), a)
+    return tuple(found.values())

@@ -1,7 +1,7 @@
 """SymPy's constructors, guarded. SymPy computes as it builds, so each size is checked before it can cost anything."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from random import Random
 
@@ -39,6 +39,7 @@ _WORKING_BITS = 30 * _BITS  # before common factors cancel
 _TOO_LARGE = f"a number is too large: the limit is {limits.DIGITS} digits"
 _TOO_HIGH = f"an exponent is too large: the limit is {limits.EXPONENT}, also for a power of powers"
 _TOO_DEEP = f"functions and roots are nested more deeply than the limit of {limits.FUNCTION_NESTING}"
+OVERSIZED = f"written out, this passes the limit of {limits.NODES} operations"
 _NOT_REAL = "this is not a real number"
 _HYPERBOLIC = {"sinh", "cosh", "sech", "csch", "tanh", "coth"}
 _INDICES = {"sqrt": S(2), "cbrt": S(3)}
@@ -91,6 +92,8 @@ def product(factors: Sequence[Expr], place: Node) -> Expr:
 def power(base: Expr, exponent: Expr, place: Node) -> Expr:
     if base is S.Zero and not (exponent.is_Rational and exponent > 0):
         raise place.error("division by zero" if exponent.is_negative else "zero to this power is undefined")
+    if not exponent.is_Integer:
+        check_size([base, exponent], place)
     if exponent is not S.NegativeOne:
         height = _height(exponent)
         if height * _tower(base) > limits.EXPONENT or (exponent.is_Rational and exponent.q > limits.EXPONENT**2):
@@ -101,9 +104,11 @@ def power(base: Expr, exponent: Expr, place: Node) -> Expr:
             raise place.error(f"a number under a root is too large: the limit is {limits.ROOT_DIGITS} digits")
     if exponent.is_Rational and exponent.q % 2 and exponent.q > 1 and base.is_number and base.is_extended_negative:
         raise place.error(f"{_NOT_REAL}; the real root of a negative x is real_root(x, {exponent.q})")
-    if exponent.is_Integer and base.has(sign) and (signed := as_odd_power(base)) and signed[1] > 0:  # as in cbrt(x)^2
+    if exponent.is_Integer and _has_sign(base) and (signed := as_odd_power(base)) and signed[1] > 0:  # as in cbrt(x)^2
         z, p = signed[0], signed[1] * exponent
         return checked(odd_power(z, p) if exponent % 2 else Abs(z, evaluate=False) ** p, place)
+    if exponent.is_Integer and not base.is_number:
+        return checked(Pow(base, exponent), place)
     if not exponent.is_Integer:
         _check_depth([base, exponent], place)
         if base.is_Pow and base.base.is_Function:  # SymPy would seek the function's phase, slowly and in vain
@@ -111,6 +116,10 @@ def power(base: Expr, exponent: Expr, place: Node) -> Expr:
                 raise place.error("a function's argument is past the limit of size for a root of its power; use abs")
             return _real(checked(Pow(base, exponent, evaluate=False), place), place)
     return _real(checked(Pow(base, exponent), place), place)
+
+
+def _has_sign(product: Expr) -> bool:
+    return any(isinstance(f.base if f.is_Pow else f, sign | Abs) for f in Mul.make_args(product)) and product.has(sign)
 
 
 def root(radicand: Expr, index: Expr, place: Node) -> Expr:
@@ -129,6 +138,7 @@ def function(name: str, arguments: Sequence[Expr], place: Node) -> Expr:
         hint = "; the decimal mark is a point, not a comma" if len(arguments) > ARITIES[name][-1] else ""
         noun = "argument" if counts == "1" else "arguments"
         raise place.error(f"{name} takes {counts} {noun}, not {len(arguments)}{hint}")
+    check_size(arguments, place)
     if name in _INDICES or name == "real_root":
         return root(arguments[0], _INDICES.get(name, arguments[-1]), place)
     if name in _LOGARITHMS:
@@ -214,11 +224,32 @@ def _check_depth(arguments: Sequence[Expr], place: Node) -> None:
         raise place.error(_TOO_DEEP)
 
 
+def is_oversized(values: Iterable[Expr]) -> bool:
+    """Whether they pass the limit once their shared parts are written out, as SymPy walks and prints them."""
+    known: dict[int, int] = {}
+
+    def size(value: Expr) -> int:
+        if value.args and id(value) not in known:
+            known[id(value)] = 1 + sum(map(size, value.args))
+        return known.get(id(value), 1)
+
+    return sum(map(size, values)) > limits.NODES
+
+
+def check_size(values: Iterable[Expr], place: Node) -> None:
+    if is_oversized(values):
+        raise place.error(OVERSIZED)
+
+
 def check_typed_depth(place: Node) -> None:
     """Before anything is evaluated: csc(atan(...)) evaluates to something shallow, but twice as long each time."""
 
+    known: dict[int, int] = {}
+
     def depth(node: Node) -> int:
-        return max(map(depth, node.args), default=0) + (bool(node.args) and node.text in ARITIES)
+        if node.args and id(node) not in known:
+            known[id(node)] = max(map(depth, node.args)) + (node.text in ARITIES)
+        return known.get(id(node), 0)
 
     if depth(place) > limits.FUNCTION_NESTING:
         raise place.error(_TOO_DEEP)
@@ -269,11 +300,18 @@ def _magnitude(constant: Expr, digits: int) -> float:
 
 def _tower(base: Expr) -> float:
     """The largest product of numerical exponents inside `base`."""
-    if base.is_Pow:
-        return max(1.0, _height(base.exp)) * _tower(base.base)
-    if isinstance(base, exp):
-        return max(1.0, _height(base.args[0]))
-    return max(map(_tower, base.args)) if base.is_Add or base.is_Mul else 1.0
+    known: dict[int, float] = {}
+
+    def tower(part: Expr) -> float:
+        if part.is_Pow:
+            return max(1.0, _height(part.exp)) * tower(part.base)
+        if isinstance(part, exp):
+            return max(1.0, _height(part.args[0]))
+        if (part.is_Add or part.is_Mul) and id(part) not in known:
+            known[id(part)] = max(map(tower, part.args))
+        return known.get(id(part), 1.0)
+
+    return tower(base)
 
 
 def _split(value: Expr) -> int:

@@ -30,6 +30,12 @@ class Expansion:
         self._room.allow_for([node])
         return self._expanded(node, {})
 
+    def sized(self, node: Node) -> tuple[Node, int]:
+        """With the size that it would have written out, on which there is no limit here."""
+        with self._room.uncounted():
+            before = self._room.size
+            return self(node), self._room.size - before
+
     def _expanded(self, node: Node, given: Mapping[str, Node]) -> Node:
         self._depth += 1
         self._room.spend(node, 1, self._depth)

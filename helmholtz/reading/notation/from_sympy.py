@@ -19,6 +19,8 @@ from helmholtz.reading.notation.tree import Node, Source, Token
 from helmholtz.reading.notation.vocabulary import RESERVED, SYMPY_FUNCTIONS
 from helmholtz.words import dotted, undotted
 
+_ENDLESS = 10**30  # operations
+
 
 class Translator:
     """Builds trees, and remembers which of the user's symbols and functions stands behind each name."""
@@ -31,7 +33,8 @@ class Translator:
         self._shared: dict[int, tuple[Node, int, int, Basic]] = {}  # by identity: with size, depth and the original
 
     def tree(self, value: Basic, where: str) -> Node:
-        self._room, self._shared = limits.NODES, {}
+        # Equations have their limit once they are read: solved for the accelerations, they may become short again.
+        self._room, self._shared = _ENDLESS if where.startswith("equation") else limits.NODES, {}
         node = self._node(value, Token("sympy", "", 0, Source("", where)), 0)
         if where.startswith(("equation", "lagrangian", "constraint")):
             # Elsewhere, as in `coordinates` or `assume`, the symbol x may stand for the function x(t).

@@ -40,12 +40,14 @@ class Meaning:
         self._euler: set[str] = set()
         self._derived = 0
         self._built: dict[tuple[Any, ...], Expr] = {}  # by operation and operands
-        self._shared: dict[tuple[int, bool], tuple[Node, Expr]] | None = None  # by identity, with what keeps that valid
+        self._shared: dict[tuple[Any, ...], tuple[Node, Expr]] | None = None  # by identity, with what keeps that valid
 
     def __call__(self, node: Node) -> Expr:
-        if self._shared is None or not node.args or self._bound:
+        if self._shared is None or not node.args:
             return self._evaluated(node)
-        if (key := (id(node), bool(self.rates))) not in self._shared:  # inside a derivative there are no rates
+        if (
+            key := (id(node), bool(self.rates), self._bound)
+        ) not in self._shared:  # a derivative has no rates
             self._shared[key] = node, self._evaluated(node)
         return self._shared[key][1]
 
@@ -231,6 +233,7 @@ class Meaning:
                 raise node.error(f"{node.text} varies with a variable that is bound here")
             return self._rate(Symbol(node.text), node.order, node)
         arguments = [self(argument) for argument in node.args]
+        arithmetic.check_size(arguments, node)
         function = arithmetic.arbitrary(node.text)
         first = self.functions.setdefault(node.text, function(*arguments))
         if len(first.args) != len(arguments):
@@ -274,6 +277,7 @@ class Meaning:
         operand, *variables = node.args
         rates, self.rates = self.rates, {}
         value, time = self(operand), self._time(node)
+        arithmetic.check_size([value], node)
         for variable in variables:
             by = self(variable)
             if not (by.is_Symbol or (isinstance(by, AppliedUndef) and operand.text in self.scope.applied)):
@@ -360,6 +364,7 @@ class Meaning:
             raise node.error(f"{taken[0]} has a meaning of its own; give the bound variable another name")
         self._bound = outer | bound_names(node)
         body = self(node.args[0])
+        arithmetic.check_size([body], node)
         if node.text == "Subs":
             self._bound = outer
             return self._subs(node, body)

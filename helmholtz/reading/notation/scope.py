@@ -31,11 +31,12 @@ class Survey:
     calls: list[Node] = field(default_factory=list)
     raised: set[int] = field(default_factory=set)  # the id of each base of a power
     evident: set[str] = field(default_factory=set)  # names that can only be functions
+    _added: set[tuple[int, frozenset[str]]] = field(default_factory=set)  # sums and products, which may be shared
 
     @classmethod
     def of(cls, trees: Iterable[Node]) -> "Survey":
         survey = cls()
-        for tree in trees:
+        for tree in list(trees):  # which keeps their ids valid
             survey.add(tree)
         return survey
 
@@ -46,7 +47,11 @@ class Survey:
             if node.order:
                 self.derived.append(Derived(node, "", node.order, node.marks))
             return
-        if node.kind == "call":
+        if node.kind in ("sum", "product"):
+            if (id(node), bound) in self._added:
+                return
+            self._added.add((id(node), bound))
+        elif node.kind == "call":
             self._call(node, bound)
         elif node.kind == "derivative":
             self._derivative(node, bound)

@@ -1,6 +1,7 @@
 """Tokens and syntax trees. Each remembers its place in the text, so that any later refusal can point at it."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -54,7 +55,14 @@ class Room:
 
     def __init__(self) -> None:
         self.size = self.deepest = 0  # of all that was produced
-        self._built, self._allowed = 0, limits.EXPANDED_NODES
+        self._built, self._allowed, self._is_counting = 0, limits.EXPANDED_NODES, True
+
+    @contextmanager
+    def uncounted(self) -> Iterator[None]:
+        """What is shared in the block counts for its depth alone."""
+        size, self._is_counting = self.size, False
+        yield
+        self.size, self._is_counting = size, True
 
     def allow_for(self, typed: Iterable["Node"]) -> None:
         self._allowed += limits.GROWTH * sum(1 for tree in typed for _ in tree.walk())
@@ -66,8 +74,8 @@ class Room:
     def repeat(self, place: "Node", count: int, depth: int) -> None:
         """For a tree that is shared, and so costs nothing to build."""
         self.size, self.deepest = self.size + count, max(self.deepest, depth)
-        # A bracket in text holds a sum and a product.
-        if self._built > self._allowed or self.size > limits.NODES or depth > 3 * limits.NESTING:
+        is_long = self._built > self._allowed or (self._is_counting and self.size > limits.NODES)
+        if is_long or depth > 3 * limits.NESTING:  # a bracket in text holds a sum and a product
             most = self._allowed if self._built > self._allowed else limits.NODES
             raise place.error(f"written out, this passes the limit of {most} operations or {limits.NESTING} levels")
 
@@ -143,22 +151,33 @@ class Node:
         return [name, replace(self, args=(group, self.args[1]), sign="")]
 
     def names(self) -> set[str]:
-        nodes = [self]
+        nodes, seen = [self], set[int]()
         for node in nodes:
-            nodes += node.args
+            if node.args and id(node) not in seen:
+                seen.add(id(node))
+                nodes += node.args
         return {node.text for node in nodes if node.kind in ("name", "call")}
 
     def mapped(self, change: Callable[["Node"], "Node"]) -> "Node":
         """With a change made to every node, from the leaves up."""
-        return change(replace(self, args=tuple(inner.mapped(change) for inner in self.args)))
+        done: dict[int, Node] = {}
+
+        def changed(node: Node) -> Node:
+            if not node.args or id(node) not in done:
+                done[id(node)] = change(replace(node, args=tuple(map(changed, node.args))))
+            return done[id(node)]
+
+        return changed(self)
 
     def walk(self) -> Iterator["Node"]:
-        """This node and all below it, from left to right."""
-        stack = [self]
+        """This node and all below it, from left to right. A branch that is shared comes once."""
+        stack, seen = [self], set[int]()
         while stack:
-            node = stack.pop()
-            yield node
-            if node.args:
+            if not (node := stack.pop()).args:
+                yield node
+            elif id(node) not in seen:
+                seen.add(id(node))
+                yield node
                 stack += node.args[::-1]
 
 

@@ -23,9 +23,14 @@ class _NewVectorError(Exception):
 
 
 def has_vectors(node: Node) -> bool:
-    return node.kind != "binder" and (
-        node.vector or node.kind in ("tuple", "gradient") or any(map(has_vectors, node.args))
-    )
+    nodes, seen = [node], set[int]()
+    for part in (part for part in nodes if part.kind != "binder"):
+        if part.vector or part.kind in ("tuple", "gradient"):
+            return True
+        if part.args and id(part) not in seen:
+            seen.add(id(part))
+            nodes += part.args
+    return False
 
 
 class Components:

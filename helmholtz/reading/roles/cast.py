@@ -26,6 +26,7 @@ class Cast:
         declared: Declared,
     ) -> None:
         self.declared, self.statements = declared, statements
+        self._orders: dict[int, tuple[Node, int]] = {}  # by identity, with the node that keeps it valid
         everything = [node for node in (*statements, *energies, *others) if not is_at_an_instant(node)]
         survey = self.survey = Survey.of(everything)
         self.time = next(iter(declared["time"]), "") or survey.time(declared["functions"], declared["coordinates"])
@@ -38,14 +39,22 @@ class Cast:
 
     def order(self, node: Node) -> int:
         """The highest derivative of a coordinate. A quasi-velocity counts as a first one."""
+        if not node.args:
+            return self._own_order(node)
+        if id(node) not in self._orders:
+            self._orders[id(node)] = node, self._order(node)
+        return self._orders[id(node)][1]
+
+    def _order(self, node: Node) -> int:
         if node.kind == "derivative":
             by_time = sum(by.kind == "time" or by.bare == self.time for by in node.args[1:])
             return self.order(node.args[0]) + (by_time if node.args[0].names() & self.moving else 0)
-        inner = max(map(self.order, node.args)) if node.args else 0
+        return max(self._own_order(node), *map(self.order, node.args))
+
+    def _own_order(self, node: Node) -> int:
         if node.text not in self.moving:
-            return inner
-        is_speed = node.text in self.declared["velocities"] or node.text in self.declared["controls"]
-        return max(node.order + is_speed, inner)
+            return 0
+        return node.order + (node.text in self.declared["velocities"] or node.text in self.declared["controls"])
 
     def is_variable(self, name: str) -> bool:
         return name in self.moving or name == self.time

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from sympy import Basic, Expr, Pow, S, Symbol
+from sympy import Basic, Expr, S, Symbol
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from helmholtz.algebra.arbitrary import symbols_of
+from helmholtz.algebra.sampling import nodes
+from helmholtz.reading.notation.arithmetic import is_oversized
 from helmholtz.reading.notation.scope import Scope
 from helmholtz.reading.notation.tree import Node
 from helmholtz.reading.notation.vocabulary import ANGLES, split_index
@@ -89,7 +91,7 @@ class Usage:
 
     @cached_property
     def inverse_cubes(self) -> set[str]:
-        return {p.base.name for e in self.equations for p in e.atoms(Pow) if p.exp == -3 and p.base.is_Symbol}
+        return {p.base.name for p in nodes(self.equations) if p.is_Pow and p.base.is_Symbol and p.exp == -3}
 
     def order(self, use: Use) -> int:
         """The highest derivative beside it; -1 if nothing beside it moves."""
@@ -116,7 +118,9 @@ class Constant:
 
     @cached_property
     def uses(self) -> list[Use]:
+        """None are sought in what is too long to write out: a program wrote that, and means what it says."""
         holders = self.usage.holders.get(self.name, ())
+        holders = () if is_oversized(holders) else holders
         return [use for e in holders for use in _uses(e, self.symbol, frozenset(), None, is_top=True)]
 
     @property
