@@ -16,6 +16,7 @@ import helmholtz
 from helmholtz.api.keys import ProblemKeys
 from helmholtz.api.verbs import VERBS
 from helmholtz.cli import arguments
+from helmholtz.reading import limits
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted((ROOT / "docs").glob("*.md"))
@@ -115,3 +116,14 @@ def test_the_tables_of_keys_say_which_verbs_take_each():
 def test_the_tables_of_keys_name_the_flag_of_each():
     for flag, settings in (arguments.PROBLEM | arguments.OPTIONS).items():
         assert re.match(f"`{flag}[ `]", KEYS[settings.get("dest", flag[2:].replace("-", "_"))]["flag"]), flag
+
+
+def test_each_record_is_named():
+    names = {code.text for name in ("api", "fields") for code in rendered(ROOT / f"docs/{name}.md").select("code")}
+    assert not {path.rpartition(".")[2] for verb in VERBS.values() for path in verb.records} - names
+
+
+def test_each_limit_on_input_is_stated():
+    text = "".join(rendered(ROOT / f"docs/{name}.md").text for name in ("notation", "programs"))
+    stated = {int(number.replace(",", "")) for number in re.findall(r"\d+(?:,\d{3})*", text)}
+    assert not {name: limit for name, limit in vars(limits).items() if name.isupper() and limit not in stated}
