@@ -18,16 +18,16 @@ OPTION_KEYS = [f.name for f in fields(Options)]
 CANDIDATE_KEYS = [f.name for f in fields(Candidate)]
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most: int = limits.FILE_LENGTH, remedy: str = "save it with that encoding") -> str:
     try:
         with path.open(encoding="utf-8-sig") as file:
-            text = file.read(limits.FILE_LENGTH + 1)
+            text = file.read(most + 1)
     except UnicodeDecodeError:
-        raise InputError(f"{path}: the file is not UTF-8 text; save it with that encoding") from None
+        raise InputError(f"{path}: the file is not UTF-8 text; {remedy}") from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    if len(text) > limits.FILE_LENGTH:
-        raise InputError(f"{path}: the file is longer than the limit of {limits.FILE_LENGTH} characters")
+    if len(text) > most:
+        raise InputError(f"{path}: the file is longer than the limit of {most} characters")
     if not text.strip():
         raise InputError(f"{path}: the file is empty")
     return text

@@ -2,14 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from typing import Any
 
 from sympy import Expr, I, Symbol
 
 from helmholtz.errors import InputError
 from helmholtz.mechanics.problem import HIGHEST_ORDER, Problem
 from helmholtz.reading import entries
-from helmholtz.reading.assembly import Assembly, Draft
+from helmholtz.reading.assembly import Draft
+from helmholtz.reading.evaluator import Evaluator
 from helmholtz.reading.fields import box, names
 from helmholtz.reading.fields.cast import PLAINEST
 from helmholtz.reading.fields.meaning import UNIT, FieldMeaning, FieldScope, parts_of
@@ -17,21 +17,22 @@ from helmholtz.reading.fields.outline import FieldOutline
 from helmholtz.reading.notation import arithmetic
 from helmholtz.reading.notation.scope import Survey
 from helmholtz.reading.notation.tree import Node
+from helmholtz.reading.options import options_of
 from helmholtz.reading.roles.spelling import ambiguous
 from helmholtz.reading.roles.usage import Usage
 
 SHOWN_UNIT = Symbol("i")
 
 
-class FieldAssembly(Assembly):
-    """It shares the reading of assumptions and options. The fields `are_real` if they are known to be."""
+class FieldAssembly(Evaluator):
+    """The fields `are_real` if they are known to be."""
 
     meaning: FieldMeaning
     scope: FieldScope
 
     def __init__(self, outline: FieldOutline, are_real: bool = False) -> None:
         self.cast, self.given, self.where = outline, outline.given, outline.where
-        self.trees: dict[str, Any] = {**outline.trees, "box": []}
+        self.declared, self.trees = outline.declared, {**outline.trees, "box": []}
         self.originals = outline.entries.translator.originals
         self.stated = [tree for key in ("equations", "lagrangian", "dissipation") for tree in outline.trees[key]]
         self.fields = [*outline.fields, *outline.potentials]
@@ -46,7 +47,7 @@ class FieldAssembly(Assembly):
         self.units = self._units()
         self._read_as([] if are_real else self._complex_fields())
 
-    def draft(self, highest_order: int = HIGHEST_ORDER) -> Draft:
+    def draft(self) -> Draft:
         cast, meaning = self.cast, self.meaning
         for node in filter(None, self.scope.functions.values()):
             meaning(node)
@@ -56,8 +57,8 @@ class FieldAssembly(Assembly):
         )
         values, definitions = self._defined()
         typed_decimals, own = tuple(meaning.typed_decimals), list(meaning.constants)
-        assume = [relation for node in self.trees["assume"] for relation in self._inequalities(node)]
-        options = self._options()
+        assume = self.inequalities()
+        options = options_of(self)
         self.check_names([*equations, *(x for x in (lagrangian, dissipation) if x is not None)])
         meaning.values |= values
         jets, unknowns = meaning.jets, self._unknowns(values)
@@ -70,7 +71,7 @@ class FieldAssembly(Assembly):
             dissipation=dissipation,
             parameters=tuple(
                 c
-                for c in map(Symbol, dict.fromkeys([*cast.declared["parameters"], *own]))
+                for c in map(Symbol, dict.fromkeys([*self.declared["parameters"], *own]))
                 if c not in (*values, *unknowns)
             ),
             unknowns=unknowns,
@@ -81,13 +82,12 @@ class FieldAssembly(Assembly):
             decimals=tuple(meaning.decimals),
             typed_decimals=typed_decimals,
             definitions=definitions,
-            title=entries.text(*self.given.get("title", [("", "")])[-1]),
-            source=entries.text(*self.given.get("source", [("", "")])[-1]),
+            **self.labels(),
         )
         self._check_fields(problem)
         if cast.box:
             box.check_convention(problem, cast.box)
-        if not (cast.declared["coordinates"] or meaning.complex) and len(equations) == len(problem.coordinates):
+        if not (self.declared["coordinates"] or meaning.complex) and len(equations) == len(problem.coordinates):
             problem = replace(problem, coordinates=_by_equation(problem))
         self._note_applications()
         return Draft(problem, seeks_speeds=not problem.is_partial and problem.is_first_order)
@@ -103,16 +103,16 @@ class FieldAssembly(Assembly):
 
     def check_names(self, expressions: list[Expr]) -> None:
         usage = Usage(self.scope, self.meaning.constants, expressions)
-        are_listed = bool(self.cast.declared["coordinates"]) and not self.cast.is_candidate
-        is_open = not (are_listed or self.cast.declared["independent"])  # a subscript may then show a further variable
+        are_listed = bool(self.declared["coordinates"]) and not self.cast.is_candidate
+        is_open = not (are_listed or self.declared["independent"])  # a subscript may then show a further variable
         variables = dict.fromkeys([*self.cast.variables, *(PLAINEST if is_open else ())])
         names.check_constants(usage, self.fields, self.cast.variables, list(variables), are_listed)
-        for name in (*self.meaning.constants, *self.cast.declared["parameters"]):
+        for name in (*self.meaning.constants, *self.declared["parameters"]):
             if jet := self.meaning.jets.jet(Symbol(name)):
                 raise InputError(f"{name} belongs to the field {jet.variable}; give the constant another name")
 
     def _unknowns(self, values: Collection[Symbol]) -> tuple[Symbol, ...]:
-        sought = {name: node for name, node in self.cast.declared["unknowns"].items() if Symbol(name) not in values}
+        sought = {name: node for name, node in self.declared["unknowns"].items() if Symbol(name) not in values}
         for name, node in sought.items():
             if name not in {*self.cast.typed_names, *self.meaning.constants, *self.meaning.functions}:
                 raise node.error(f"{name} is not a constant or a function of this problem")
@@ -138,7 +138,7 @@ class FieldAssembly(Assembly):
         """The values of constants; and what else was typed and is gone, the complex fields among it."""
         meaning, values, definitions = self.meaning, dict[Symbol, Expr](), dict[Symbol, Expr]()
         for head, _ in self.cast.set:
-            if head.text in self.fields or head.text not in {*self.cast.typed_names, *self.cast.declared["parameters"]}:
+            if head.text in self.fields or head.text not in {*self.cast.typed_names, *self.declared["parameters"]}:
                 raise head.error(f"{head.text} is not a constant of this problem")
         for head, body in self.cast.defined:
             value = meaning(body)
@@ -241,7 +241,7 @@ class FieldAssembly(Assembly):
         for node in {n.text: n for n in calls}.values() if len(self.cast.variables) > 1 else ():
             self.originals[node.text] = self.originals[node.text](*(self.originals[a.text] for a in node.args))
 
-    def _symbol(self, node: Node, allowed: Collection[str] | None, what: str) -> Symbol:
+    def symbol(self, node: Node, allowed: Collection[str] | None, what: str) -> Symbol:
         x = self.meaning(node)
         if x not in self.meaning.jets.independent and not (x.is_Symbol and self.meaning.jets.jet(x)):
             raise node.error(f"this is not {what}")

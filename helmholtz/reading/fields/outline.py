@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -11,8 +11,9 @@ from helmholtz.errors import InputError
 from helmholtz.reading import entries, limits
 from helmholtz.reading.entries import Entries, Table
 from helmholtz.reading.fields import grammar
-from helmholtz.reading.fields.cast import Sightings, split
-from helmholtz.reading.fields.grammar import GAP, USUAL, by_letters
+from helmholtz.reading.fields.cast import Sightings
+from helmholtz.reading.fields.grammar import GAP, USUAL
+from helmholtz.reading.fields.subscripts import Subscripts
 from helmholtz.reading.fields.vectors import Components
 from helmholtz.reading.notation.definitions import Definition, Expansion
 from helmholtz.reading.notation.tree import Node
@@ -60,6 +61,7 @@ class FieldOutline:
             self._is_meant |= is_named
             self.time = next(iter(self.declared["time"]), "t")
             self.known = self.entries.variables = tuple(self.declared["independent"]) or (*USUAL, *self._doubled())
+            self.subscripts = Subscripts(self.known, self.declared["parameters"])
             self.set = self._values()
             if is_candidate:  # its SymPy objects are the user's, and those above were the problem's
                 self.entries.translator = grammar.ComplexTranslator()
@@ -137,7 +139,9 @@ class FieldOutline:
     def _sorted(self) -> dict[str, Definition]:
         """Sets definitions and inequalities apart, and finds L = ... among the equations."""
         trees, definitions = self.trees, dict[str, Definition]()
-        uses = Counter(name for tree in (*trees["equations"], *trees["lagrangian"]) for name in self._stems(tree))
+        uses = Counter(
+            name for tree in (*trees["equations"], *trees["lagrangian"]) for name in self.subscripts.stems(tree)
+        )
         kept: dict[str, list[Node]] = {"equations": [], "lagrangian": []}
         for key, node in [(own, node) for own in kept for node in trees[own]]:
             head, *sides = node.args if node.kind == "relation" else (node,)
@@ -159,31 +163,25 @@ class FieldOutline:
 
     def _is_definition(self, node: Node, uses: Counter[str], earlier: Mapping[str, Definition]) -> bool:
         """m = u - u_xx, beside a statement that holds m; or k_x = 2. `uses` counts the statements with each name."""
-        head, body, stem = node.args[0], node.args[-1], self._stem(node.args[0].text)
+        head, body, stem = node.args[0], node.args[-1], self.subscripts.stem(node.args[0].text)
         is_name = head.kind in ("name", "call") and not head.order and all(a.bare for a in head.args)
         if not is_name or node.args[2:] or uses[head.text] < 2 or {head.text, stem} & {*self.declared["coordinates"]}:
             return False
-        held = self._stems(body)
+        held = self.subscripts.stems(body)
         if stem != head.text:
-            is_constant = held.isdisjoint({*self.known, *(self._stem(x) for x in uses if self._stem(x) != x)})
+            is_constant = held.isdisjoint(
+                {*self.known, *(self.subscripts.stem(x) for x in uses if self.subscripts.stem(x) != x)}
+            )
             is_label = head.text[len(stem) + 1 :] in set(self.known) - {self.time}
             return is_constant and is_label and uses[stem] == uses[head.text]
-        through = {name for other in held & earlier.keys() for name in self._stems(earlier[other].body)}
+        through = {name for other in held & earlier.keys() for name in self.subscripts.stems(earlier[other].body)}
         return head.text not in held | through
-
-    def _stems(self, tree: Node) -> set[str]:
-        names = {re.sub("_bar(?=_|$)", "", name) for name in tree.names()}
-        return names | set(map(self._stem, names))
-
-    def _stem(self, name: str) -> str:
-        found = None if name in self.declared["parameters"] else split(name, self.known)
-        return found[0] if found else name
 
     def _expanded(self, tree: Node) -> Node:
         """With the definitions put in, and with a bar as a conjugate where there is an i."""
 
         def respelled(node: Node) -> Node:
-            return self._respelled(self._unbarred(node), self.definitions)
+            return self.subscripts.respelled(self._unbarred(node), self.definitions)
 
         definitions = {name: Definition(head, respelled(body)) for name, (head, body) in self.definitions.items()}
         return Expansion(definitions, self.time)(respelled(tree))
@@ -200,35 +198,6 @@ class FieldOutline:
             return Node("function", node.token, (inner,), "conj", sign=node.sign)
 
         return tree.mapped(conjugated)
-
-    def _respelled(self, node: Node, stems: Collection[str], is_tight: bool = False) -> Node:
-        """With each subscript on one of the `stems` as a derivative. uu_x is a product, unless it `is_tight`."""
-        tight = node.kind in ("power", "over", "derivative")
-        node = replace(node, args=tuple(self._respelled(inner, stems, tight) for inner in node.args))
-        if node.kind == "power" and node.args[0].kind == "product":  # the exponent of u_x(1 + u)^2 is the bracket's
-            first, bracket = node.args[0].args
-            return replace(node.args[0], args=(first, replace(node, args=(bracket, node.args[1]), sign="")))
-        if node.kind not in ("name", "call") or node.text in stems or node.text in self.declared["parameters"]:
-            return node
-        if not (found := self._derivative(node, stems, is_tight)):
-            return node
-        if node.kind == "name" or all(a.bare in self.known for a in node.args):
-            return found
-        if node.args[1:] or node.order:
-            raise node.error(f"{node.text} takes the independent variables as its arguments, or none")
-        slope, bracket = self._respelled(node.factors()[0], stems), node.factors()[1]
-        return Node("product", node.token, (slope, bracket), sign=node.sign)
-
-    def _derivative(self, node: Node, stems: Collection[str], is_tight: bool) -> Node | None:
-        for cut in (k for k, c in reversed(list(enumerate(node.text))) if c == "_"):
-            stem, by = node.text[:cut], grammar.letters(node.text[cut + 1 :].replace("_", ""), self.known)
-            by = by or grammar.letters(node.text[cut + 1 :], self.known)
-            if by and stem in stems:
-                return by_letters(replace(node, text=stem, sign=""), by, node)
-            if by and len(stem) == 2 and set(stem) <= set(stems) and not (is_tight or node.args):
-                factors = replace(node, text=stem[0]), by_letters(replace(node, text=stem[1]), by, node)
-                return Node("group", node.token, (Node("product", node.token, factors),), sign=node.sign)
-        return None
 
     def _sightings(self, keys: Sequence[str], change: Any = lambda tree: tree) -> Sightings:
         others = {*self.declared["parameters"], *self.declared["functions"], *self.declared["independent"]}
@@ -275,17 +244,19 @@ class FieldOutline:
         self.fields = self._declared_fields(components) or sightings.fields(len(self.trees["equations"]) or None)
         self.variables = list(self.declared["independent"]) or sightings.variables(self.fields, self._typed_variables())
         self._check_variables()
-        self.known = tuple(self.variables)
+        self.known = self.subscripts.known = tuple(self.variables)
         self.potentials = self._potentials() if is_candidate or self.trees["equations"] else []
         given = [name for name, node in self.declared["functions"].items() if node.args]
-        self._mapped(lambda tree: self._respelled(tree, {*self.fields, *self.potentials, *given}))
+        self._mapped(lambda tree: self.subscripts.respelled(tree, {*self.fields, *self.potentials, *given}))
         heads = (head for head, body in self.definitions.values() if not (head.args or head.vector))
         defined = ((head, components.scalars(self._expanded(head))) for head in heads)
-        self.defined = [(head, self._respelled(own[0], self.fields)) for head, own in defined if len(own) == 1]
+        self.defined = [
+            (head, self.subscripts.respelled(own[0], self.fields)) for head, own in defined if len(own) == 1
+        ]
 
     def _declared_fields(self, components: Components) -> list[str]:
         """A vector stands for its components."""
-        names = {name for trees in self.trees.values() for tree in trees for name in self._stems(tree)}
+        names = {name for trees in self.trees.values() for tree in trees for name in self.subscripts.stems(tree)}
         listed = (
             [u] if u in names or f"{u}_1" not in names else [f"{u}_{k + 1}" for k in range(len(components.space))]
             for u in self.declared["coordinates"]
@@ -318,8 +289,8 @@ class FieldOutline:
         derivatives = (n for key in _STATING for tree in self.trees[key] for n in tree.walk() if n.kind == "derivative")
         for operand, *by in (node.args for node in derivatives):
             is_given = operand.kind == "call" and operand.text not in self.fields
-            if not is_given and not self._stems(operand).isdisjoint(self.fields):
-                yield from (v.bare for v in by if v.bare and self._stem(v.bare) not in self.fields)
+            if not is_given and not self.subscripts.stems(operand).isdisjoint(self.fields):
+                yield from (v.bare for v in by if v.bare and self.subscripts.stem(v.bare) not in self.fields)
         yield from self._space()
 
     def _check_variables(self) -> None:
@@ -343,7 +314,7 @@ class FieldOutline:
 
     def _potentials(self) -> list[str]:
         """The new fields of a Lagrangian that lacks some of those of the equations."""
-        held = {name for tree in self.trees["lagrangian"] for name in self._stems(tree)}
+        held = {name for tree in self.trees["lagrangian"] for name in self.subscripts.stems(tree)}
         if held.issuperset(self.fields) or not held or len(self.variables) == 1:
             return []
         return [name for name in self._sightings(["lagrangian"]).seen if name not in self.fields]

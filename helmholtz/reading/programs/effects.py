@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from helmholtz.reading.programs.library import PACKAGES
+from helmholtz.reading.programs.names import PACKAGES
 from helmholtz.reading.programs.sharing import inside, shared
 from helmholtz.reading.programs.syntax import JULIA, MATLAB, Language
 from helmholtz.reading.programs.terms import Unread, Variable

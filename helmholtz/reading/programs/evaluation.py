@@ -12,6 +12,7 @@ from helmholtz.reading import limits
 from helmholtz.reading.programs import arrays, library, terms
 from helmholtz.reading.programs.arrays import count
 from helmholtz.reading.programs.dtypes import dtype_of, of_one_type
+from helmholtz.reading.programs.names import USUAL_NAMES, constant
 from helmholtz.reading.programs.sharing import inside, sharing, with_shares
 from helmholtz.reading.programs.syntax import JULIA, Fault, Language, Misfit, Syntax
 from helmholtz.reading.programs.terms import Term, Unread, Variable, integer, typed, unread, whole
@@ -116,10 +117,10 @@ class Evaluation:
         return value
 
     def _built_in(self, name: str) -> Any:
-        if name not in self.kept and (known := library.constant(name, self.language, False)) is not None:
+        if name not in self.kept and (known := constant(name, self.language, False)) is not None:
             return known
-        if name in library.USUAL_NAMES:
-            return Library(library.USUAL_NAMES[name])
+        if name in USUAL_NAMES:
+            return Library(USUAL_NAMES[name])
         if name not in self.kept and (library.is_known(name) or name in self.solvers):
             return Library(name)
         return self._undefined.setdefault(name, self.open(name, is_given=False))
@@ -232,7 +233,7 @@ class Evaluation:
         package, name = path.rpartition(".")[::2]
         if package == "scipy.constants" and name != "pi":
             return self._undefined.setdefault(path, self.open(name))
-        known = library.constant(name, self.language, True)
+        known = constant(name, self.language, True)
         return Library(path) if known is None or name == "random" else known
 
     def _index(self, node: Syntax) -> Any:

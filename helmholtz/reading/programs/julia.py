@@ -4,8 +4,9 @@ import re
 import unicodedata
 from dataclasses import replace
 
-from helmholtz.reading.programs.parsing import CHOICE, NUMBER, POWER, SIGN, Parser, Token, tokens_of
-from helmholtz.reading.programs.syntax import Fault, Syntax, made, not_straight
+from helmholtz.reading.programs.julia_macros import macro, viewed
+from helmholtz.reading.programs.parsing import CHOICE, NUMBER, POWER, SEPARATORS, SIGN, Parser, Token, tokens_of
+from helmholtz.reading.programs.syntax import Fault, Syntax, made
 
 _PATTERN = re.compile(
     r"(?P<space>#=(?s:.*?)(?:=#|\Z)|[^\S\n]+|#.*)|(?P<newline>\n)"
@@ -17,19 +18,15 @@ _PATTERN = re.compile(
 _QUOTED = re.compile(r"'(?:[^'\\\n]|\\.)'")
 _BLOCKS = ("function", "begin", "let", "module", "for", "while", "if", "try", "struct", "do", "quote", "macro")
 _ALTERNATIVES = ("elseif", "else", "catch", "finally")
-_SEPARATORS = ("\n", ";")
 _AS_CALLS = {"⋅": "dot", "×": "cross", "÷": "div"}
-_TRANSPARENT = {"inbounds", "fastmath", "inline", "muladd", "time", "SVector", "SMatrix", "MVector", "kwdef", "with_kw"}
-_TRANSPARENT |= {"named", "mtkbuild", "mtkcompile", "simd"}
-_DECLARING = {"variables": "state", "parameters": "constant", "constants": "constant", "independent_variables": "time"}
 
 
 def parse(text: str) -> Syntax:
     text = unicodedata.normalize("NFC", text).replace("−", "-").replace("·", "⋅")  # as Julia does
-    return _Parser(tokens_of(text, _PATTERN, _QUOTED)).block(("",))
+    return JuliaParser(tokens_of(text, _PATTERN, _QUOTED)).block(("",))
 
 
-class _Parser(Parser):
+class JuliaParser(Parser):
     keywords = (*_BLOCKS, *_ALTERNATIVES, "end")
 
     def block(self, ends: tuple[str, ...] = ("end",)) -> Syntax:
@@ -38,7 +35,7 @@ class _Parser(Parser):
             while not self.at(*ends):
                 if self.at("", "end", *_ALTERNATIVES):
                     raise self.unexpected("a statement" if "" in ends else "`end`")
-                if not self.accept(*_SEPARATORS):
+                if not self.accept(*SEPARATORS):
                     found.append(self.recovered())
         return made("block", line, *found)
 
@@ -46,7 +43,7 @@ class _Parser(Parser):
         start = self.index
         try:
             found = self.statement()
-            if not self.at("", "end", *_SEPARATORS, *_ALTERNATIVES):
+            if not self.at("", "end", *SEPARATORS, *_ALTERNATIVES):
                 raise self.unexpected("an operator")
         except Fault as fault:
             return self.skipped_whole(start, fault)
@@ -56,11 +53,11 @@ class _Parser(Parser):
         """With the blocks that open in it."""
         if self.tokens[start].text in _BLOCKS:
             raise fault
-        found = self.skipped(start, fault, ("end", *_SEPARATORS, *_BLOCKS))
+        found = self.skipped(start, fault, ("end", *SEPARATORS, *_BLOCKS))
         while self.at(*_BLOCKS):
-            self.skipped(self.index, fault, _SEPARATORS)
+            self.skipped(self.index, fault, SEPARATORS)
             while self.block(("end", *_ALTERNATIVES)) and not self.accept("end"):
-                self.skipped(self.index, fault, _SEPARATORS)
+                self.skipped(self.index, fault, SEPARATORS)
         return found
 
     def statement(self) -> Syntax:
@@ -74,7 +71,7 @@ class _Parser(Parser):
             )
             return made("block", token.line, made("global", token.line, *names), *([found] if found.args else []))
         if self.accept("return"):
-            is_bare = self.at("", "end", *_SEPARATORS)
+            is_bare = self.at("", "end", *SEPARATORS)
             return made("return", token.line, made("nothing", token.line) if is_bare else self.assignment())
         if self.at("using", "import", "export"):
             return self.imports()
@@ -83,7 +80,7 @@ class _Parser(Parser):
     def imports(self) -> Syntax:
         """Only ModelingToolkit's t and D matter."""
         start, line = self.index, self.token.line
-        self.skipped(start, Fault(""), _SEPARATORS)
+        self.skipped(start, Fault(""), SEPARATORS)
         words = [token.text for token in self.tokens[start : self.index]]
         return made(
             "block",
@@ -162,7 +159,7 @@ class _Parser(Parser):
                 mark = "." if self.accept(".") else ""
                 self.advance()
                 found = made("call", line, found, *self.arguments()[0], text=mark)
-                found = _viewed(made("index", line, *found.args[1:])) if found.args[0].text == "view" else found
+                found = viewed(made("index", line, *found.args[1:])) if found.args[0].text == "view" else found
             elif self.accept("["):
                 is_array = found.kind == "name" and re.fullmatch("SA(_F64)?|Float64|Equation|Num", found.text)
                 found = (
@@ -175,7 +172,7 @@ class _Parser(Parser):
             elif self.accept("'"):
                 found = made("transpose", line, found)
             elif self.accept("."):
-                found = self.macro() if self.at("@") else made("attribute", line, found, text=self.name().text)
+                found = macro(self) if self.at("@") else made("attribute", line, found, text=self.name().text)
             else:
                 break
         return found
@@ -250,7 +247,7 @@ class _Parser(Parser):
         if self.at(":") and self.peek().kind == "name" and self.advance():
             return made("string", line, text=self.advance().text)
         if self.at("@", "@."):
-            return self.macro()
+            return macro(self)
         if self.in_index and self.accept("end", "begin"):
             return made("last", line) if token.text == "end" else made("number", line, text="1")
         if self.accept("nothing"):
@@ -262,7 +259,7 @@ class _Parser(Parser):
         line, word = token.line, token.text
         if word == "struct":
             name = self.name().text
-            self.skipped(self.index - 1, Fault(""), _SEPARATORS)
+            self.skipped(self.index - 1, Fault(""), SEPARATORS)
             found = made("class", line, *map(_as_field, self.block().args), text=name)
         elif word == "function":
             head = self.relation()
@@ -274,10 +271,10 @@ class _Parser(Parser):
         elif word == "begin":
             found = self.block()
         else:
-            header, blocks = self.skipped(self.index - 1, Fault(""), _SEPARATORS), [self.block(("end", *_ALTERNATIVES))]
+            header, blocks = self.skipped(self.index - 1, Fault(""), SEPARATORS), [self.block(("end", *_ALTERNATIVES))]
             target = self.tokens[self.tokens.index(token) + 1]
             while not self.at("end"):
-                self.advance() if self.at("else") else self.skipped(self.index, Fault(""), _SEPARATORS)
+                self.advance() if self.at("else") else self.skipped(self.index, Fault(""), SEPARATORS)
                 blocks.append(self.block(("end", *_ALTERNATIVES)))
             if word in ("for", "while"):
                 names = [made("name", line, text=target.text)] if word == "for" else []
@@ -288,48 +285,6 @@ class _Parser(Parser):
                 found = made("branch", line, header, *blocks, text=word)
         self.expect("end")
         return found
-
-    def macro(self) -> Syntax:
-        line = self.token.line
-        name = "." if self.advance().text == "@." else self.name().text
-        if name in _DECLARING:
-            return self.declarations(_DECLARING[name])
-        if name in ("show", "info", "debug", "printf", "assert"):
-            self.skipped(self.index - 1, Fault(""), _SEPARATORS)
-            return made("nothing", line)
-        if name not in (".", "view", "views", "unpack", *_TRANSPARENT):
-            raise Fault(f"the macro @{name} is not read").at(line)
-        is_whole = (
-            name != "view"
-            and not self.in_row
-            and self.tokens[self.index - 2 - (name != ".")].text in ("\n", ";", "", ".")
-        )
-        found = self.statement() if is_whole or name == "unpack" else self.assignment(has_commas=False)
-        if name == "unpack" and found.kind == "assign":
-            names = (n for n in found.args[0].walk() if n.kind == "name")
-            return made("assign", line, made("fields", line, *names), found.args[1])
-        return _dotted(found) if name == "." else _viewed(found) if name.startswith("view") else found
-
-    def declarations(self, role: str) -> Syntax:
-        """@variables x(t) = 1 v(t), on one line or between begin and end."""
-        line, found, is_block = self.token.line, [], self.accept("begin")
-        while not (self.accept("end") if is_block else self.at("", "end", *_SEPARATORS)):
-            if self.accept(",", *_SEPARATORS):
-                continue
-            with self.inside(is_row=True):
-                head = self.applied()
-                value = self.expression() if self.accept("=") else made("nothing", line)
-            is_input = self.accept("[") and any(
-                n.text == "input" for row in self.rows("]", self.assignment) for x in row for n in x.walk()
-            )
-            name, nothing = head.args[0] if head.kind == "call" else head, made("nothing", line)
-            if name.kind != "name":
-                raise Fault("declare each variable by its own name, as in x(t)").at(line)
-            own = "input" if is_input or (head.kind == "call" and role == "constant") else role
-            own = "constant" if own == "state" and head.kind == "name" else own
-            values = (value, nothing) if own == "constant" else (nothing, value)
-            found.append(made("declare", line, name, made("tuple", line), *values, text=own))
-        return made("block", line, *found)
 
 
 def _function(name: str, parameters: tuple[Syntax, ...], body: Syntax) -> Syntax:
@@ -357,16 +312,3 @@ def _as_field(node: Syntax) -> Syntax:
     if node.kind == "function":
         raise Fault("a struct with a constructor of its own is not read").at(node.line)
     return replace(node, kind="field") if node.kind == "name" else node
-
-
-def _viewed(node: Syntax) -> Syntax:
-    return replace(node, args=tuple(map(_viewed, node.args)), text="view" if node.kind == "index" else node.text)
-
-
-def _dotted(node: Syntax) -> Syntax:
-    """As @. has it: every operation entry by entry, and every assignment in place."""
-    if node.kind in ("loop", "branch"):
-        raise not_straight(node.text, node.kind).at(node.line)
-    is_marked = node.kind in ("operator", "update", "assign", "call") and not node.text.startswith(".")
-    inner = node.args if node.kind == "index" else tuple(map(_dotted, node.args))
-    return replace(node, args=inner, text=f".{node.text}" if is_marked else node.text)

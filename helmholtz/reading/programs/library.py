@@ -1,61 +1,24 @@
-"""The functions and constants that the languages bring with them, by their names."""
+"""The functions that the languages bring with them, applied to terms and to arrays of them."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from helmholtz.reading.notation.vocabulary import FUNCTIONS, OPERATORS
 from helmholtz.reading.programs import arrays, dtypes, linear
 from helmholtz.reading.programs.arrays import array, count, filled
 from helmholtz.reading.programs.dtypes import cast, dtype_of
 from helmholtz.reading.programs.linear import Array
+from helmholtz.reading.programs.names import SCALAR
 from helmholtz.reading.programs.sharing import copied
 from helmholtz.reading.programs.syntax import JULIA, MATLAB, Fault, Language, Misfit, not_straight
-from helmholtz.reading.programs.terms import ONE, PI, ZERO, Term, Unread, Variable, function, of, typed, unread
+from helmholtz.reading.programs.terms import ONE, ZERO, Term, Unread, Variable, function, of, typed, unread
 from helmholtz.reading.programs.values import Class, Function, Library, Record
 
-PACKAGES = {"numpy", "math", "scipy", "jax", "sympy", "torch", "autograd", "mpmath", "pylab", "numba", "matplotlib"}
-PACKAGES |= {"functools", "collections", "types", "dataclasses", "typing", "random", "cmath", "seaborn", "copy"}
-USUAL_NAMES = {"np": "numpy", "jnp": "jax.numpy", "plt": "matplotlib.pyplot", "integrate": "scipy.integrate"}
-USUAL_NAMES |= {name: name for name in ("numpy", "math", "scipy", "Modelica", "Base", "LinearAlgebra", "MathConstants")}
 SILENT = {"print", "println", "disp", "display", "fprintf", "assert"}
 _CHOICES = "max min maximum minimum fmax fmin where ifelse clip clamp select piecewise heaviside heav copysign"
-_NO_NUMBERS = {"rand", "randn", "random", "Inf", "inf", "NaN", "nan", "eps", "im", "nargin", "true", "false", "tic"}
 _OTHER_ARRAYS = {"random", "cmath", "sparse", "matlib"}  # modules in which the same names mean something else
 _PLACE_OF_DTYPE = dict.fromkeys(["array", "asarray", "astype", "identity", "zeros", "ones", "empty"], 1) | {"full": 2}
-_DEGREE, _EULER = PI / 180, function("exp", 1)
-
-SCALAR: dict[str, Callable[..., Term]] = {
-    **{name: partial(function, known) for name, known in OPERATORS.items() if name.islower()},
-    **{name: partial(function, FUNCTIONS[name]) for name in ("atan2", "arctan2", "nthroot", "besselj", "bessely")},
-    **{f"{f}d": partial(lambda f, x: function(f, x * _DEGREE), f) for f in ("sin", "cos", "tan")},
-    **{f"{f}pi": partial(lambda f, x: function(f, x * PI), f) for f in ("sin", "cos")},
-    **dict.fromkeys(["deg2rad", "radians", "from_deg"], lambda x: x * _DEGREE),
-    **dict.fromkeys(["rad2deg", "degrees", "to_deg"], lambda x: x / _DEGREE),
-    **dict.fromkeys(["pow", "power", "float_power"], lambda x, n: x**n),
-    **dict.fromkeys(["square", "abs2"], lambda x: x**2),
-    **dict.fromkeys(["float", "float64", "Float64", "double", "real", "noEvent"], lambda x: typed(x, float)),
-    "absolute": partial(function, "Abs"),
-    "hypot": lambda *sides: function("sqrt", sum(x**2 for x in sides)),
-    "expm1": lambda x: function("exp", x) - 1,
-    "log1p": lambda x: function("log", 1 + x),
-    "multiply": lambda a, b: a * b,
-    "divide": lambda a, b: a / b,
-}
-
-
-def constant(name: str, language: Language, is_qualified: bool) -> Term | None:
-    """A bare e is Euler's number only in Octave, which shares MATLAB's files."""
-    if name in ("pi", "π"):
-        return PI
-    if name == "ℯ" or (name == "e" and (is_qualified or language is MATLAB)):
-        return _EULER
-    if name in _NO_NUMBERS or (language is MATLAB and name in "ij"):
-        return Unread(Fault(f"{name} is no fixed, real and finite number"))
-    return {"g_n": of(9.80665), "tau": 2 * PI}.get(name) if is_qualified else None
 
 
 def is_known(name: str) -> bool:

@@ -168,10 +168,7 @@ class _Parser(Parser):
     def atom(self) -> Syntax:
         line = self.token.line
         if self.accept("("):
-            with self.inside():
-                found = self.expression()
-            self.expect(")")
-            return found
+            return self.bracketed()
         if self.accept("["):
             return made("rows", line, *(made("row", line, *row) for row in self.rows("]", self.expression)))
         if self.accept("{"):

@@ -190,9 +190,7 @@ class _Parser(Parser):
         if self.at("if"):
             raise not_straight("if", "branch").at(line)
         if self.accept("("):
-            found = self.expression()
-            self.expect(")")
-            return found
+            return self.bracketed()
         if self.accept("{"):
             return made("list", line, *self.listed("}", self.expression))
         if self.accept("["):

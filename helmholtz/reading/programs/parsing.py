@@ -10,6 +10,7 @@ from helmholtz.reading.programs.syntax import Fault, Syntax, made, not_straight
 
 NUMBER = r"(?:[0-9]+(?:\.(?![*/\\^'.])[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 CHOICE, RANGE, SUM, PRODUCT, SIGN, POWER = range(1, 7)
+SEPARATORS = ("\n", ";")  # of statements
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _BINDING = {
     **dict.fromkeys(["<", ">", "<=", ">=", "==", "!=", "~=", "<>", "≤", "≥", "≠", "&&", "||", "&", "|", "?"], CHOICE),
@@ -150,6 +151,13 @@ class Parser:
 
     def operand(self) -> Syntax:
         raise NotImplementedError
+
+    def bracketed(self) -> Syntax:
+        """After the opening bracket."""
+        with self.inside():
+            found = self.expression()
+        self.expect(")")
+        return found
 
     def literal(self) -> Syntax:
         token = self.token

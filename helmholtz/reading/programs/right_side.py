@@ -1,18 +1,19 @@
 """Finds the function that is the right-hand side, and applies it to a state of symbols."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from helmholtz.reading import limits
 from helmholtz.reading.entries import Listing
 from helmholtz.reading.programs import arrays, library, linear
-from helmholtz.reading.programs.listing import Wishes, Writer, equations_of, name_state, positions
+from helmholtz.reading.programs.listing import Wishes, Writer, equations_of, name_state
 from helmholtz.reading.programs.machine import Machine
+from helmholtz.reading.programs.state import PLACE, TIME, Rates, layout_of, of_any_length, time_named
 from helmholtz.reading.programs.syntax import JULIA, MATLAB, Fault, Misfit, Syntax
 from helmholtz.reading.programs.terms import ZERO, Term, Unread, Variable, integer, unread
 from helmholtz.reading.programs.values import Class, Function, Library, Record
@@ -22,17 +23,9 @@ _OTHER_EQUATIONS = (
     "ode15i dde23 ddesd SDEProblem DDEProblem DAEProblem DiscreteProblem DynamicalODEProblem SplitODEProblem"
 )
 _PROBLEMS = {"ODEProblem": "f u0 tspan p", "SecondOrderODEProblem": "f du0 u0 tspan p"}  # their fields
-_TIME = re.compile(r"_?(?:tt?|time)_?|_+|~")
-_PLACE = re.compile(r"[xrsz]|tau|τ|T|xi|eta|phi|theta")  # which may be the independent variable
 _OF_FORCES = re.compile(r"(?i)^(?:a|acc\w*|forces?|grad\w*|jac\w*)$|_(?:acc\w*|forces?|jac\w*)$")  # they give no rates
 _OF_A_STEPPER = {"dt", "h", "f", "fun", "func", "rhs", "steps", "tspan", "t_span", "y0"}
 Run = tuple[int, list[Function], Listing | Fault]  # the line, the functions that were called, and what was read
-
-
-class Rates(NamedTuple):
-    time: Variable
-    state: list[Variable]
-    rates: list[Term]
 
 
 @dataclass(frozen=True)
@@ -46,62 +39,6 @@ class Call:
     starts_at_zero: bool = False
     mass: Any = None
     keywords: dict[str, Any] = field(default_factory=dict)
-
-
-def layout_of(names: Sequence[str], time: str, is_used: Callable[[str], bool]) -> str:
-    """By the names of the parameters: (t, y, ...) or (y, t, ...), and a state alone if neither is the time."""
-    first, second = [*names, "", ""][:2]
-    if time in (first, second) and time:
-        return "ty" if time == first else "yt"
-    if second not in ("", "t") and (_TIME.fullmatch(first) or first in ("tau", "τ") or not is_used(first)):
-        return "ty"
-    if _TIME.fullmatch(second):
-        return "yt"
-    if {first, second} == {"x", "y"}:
-        return "ty" if first == "x" else "yt"
-    return "ty" if _PLACE.fullmatch(first) and second in ("y", "Y", "state") else "y"
-
-
-def time_named(name: str) -> Variable:
-    return Variable("t" if _TIME.fullmatch(name) else name, "time")
-
-
-def of_any_length(attempt: Callable[[int], Rates], name: str) -> Rates:
-    """At the length of the state that fits. If several do, at the only one that is half positions, half velocities."""
-    fitting: list[Rates] = []
-    faults: list[Misfit] = []
-    for n in range(1, limits.TRIED_LENGTH + 1):
-        if fitting and n > 2 * len(fitting[0].state) + 4:
-            break
-        try:
-            fitting.append(attempt(n))
-        except Misfit as fault:
-            faults.append(fault)
-        except Fault:
-            if not fitting:
-                raise
-    if not fitting:
-        raise max(faults, key=lambda fault: (fault.progress, fault.line))
-    whole = [fitting[0], *(found for found in fitting if not _is_padded(found, len(fitting[0].state)))]
-    chosen = whole if len(whole) == 1 else [found for found in whole if positions(found.state, found.rates)]
-    if len(chosen) > 1:  # in [y[2:], a] with eight entries, the velocities of some are the positions of others
-        chosen = [found for found in chosen if not _has_chains(found)]
-    if len(chosen) != 1:
-        lengths = ", ".join(str(len(found.state)) for found in (chosen or whole)[:3])
-        raise Fault(
-            f"{name} takes a state of {lengths} or more entries; give their number in `dimension` (--dimension N)"
-        )
-    return chosen[0]
-
-
-def _is_padded(found: Rates, n: int) -> bool:
-    """As zeros_like(y) leaves it."""
-    return all(rate.number == 0 for rate in found.rates[n:])
-
-
-def _has_chains(found: Rates) -> bool:
-    places: dict[Term, int] = {x: k for k, x in enumerate(found.state)}
-    return 2 * sum(places.get(rate, -1) > k for k, rate in enumerate(found.rates)) > len(places)
 
 
 class Search:
@@ -257,7 +194,7 @@ class Search:
     def _made_by(self, function: Function) -> Function:
         """The function that a factory returns; any other as it is."""
         is_factory = any(node.kind == "function" for node in function.syntax.args[2].walk())
-        names = function.parameters if is_factory and not any(map(_TIME.fullmatch, function.parameters)) else None
+        names = function.parameters if is_factory and not any(map(TIME.fullmatch, function.parameters)) else None
         made = None if names is None else self._leniently(replace(function, defaults={}))
         return made if isinstance(made, Function) else function
 
@@ -274,13 +211,13 @@ class Search:
 
     def _guessed(self, function: Function, name: str, program: Syntax) -> Call | None:
         names, used = function.parameters, {node.text for node in function.syntax.args[2].walk()}
-        if self.machine.language is JULIA and len(names) in (3, 4, 5) and _TIME.fullmatch(names[-1]):
+        if self.machine.language is JULIA and len(names) in (3, 4, 5) and TIME.fullmatch(names[-1]):
             layout = {3: "ypt", 4: "rypt", 5: "rvypt"}[len(names)]
             return Call(function, layout, [self.machine.open(names[-2])])
         if not names or _OF_FORCES.search(name):
             return None
         layout = layout_of(names, self.wishes.time, used.__contains__)
-        if layout == "y" and names[1:] and _PLACE.fullmatch(names[1]) and names[0] in ("y", "Y", "u", "state"):
+        if layout == "y" and names[1:] and PLACE.fullmatch(names[1]) and names[0] in ("y", "Y", "u", "state"):
             raise Fault(f"if {names[1]} is the independent variable, say so with `time` (--time {names[1]})").at(
                 function.syntax.line
             )

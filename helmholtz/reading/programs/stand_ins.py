@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from helmholtz.reading.programs import library, terms
+from helmholtz.reading.programs.names import SCALAR
 from helmholtz.reading.programs.syntax import PYTHON, not_straight
 from helmholtz.reading.programs.terms import Term
 from helmholtz.reading.programs.values import Library
@@ -87,7 +88,7 @@ def _names(code: types.CodeType) -> set[str]:
 
 def _on_terms(function: Any) -> Callable[..., Any]:
     name = getattr(function, "__name__", "")
-    if name not in {*_MAKERS, *_CONVERTERS, *_OF_ARRAYS, *_STEPS, *library.SCALAR}:
+    if name not in {*_MAKERS, *_CONVERTERS, *_OF_ARRAYS, *_STEPS, *SCALAR}:
         return function
 
     def stand_in(*arguments: Any, **keywords: Any) -> Any:

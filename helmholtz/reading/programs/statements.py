@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from helmholtz.reading.programs import arrays, library
+from helmholtz.reading.programs import arrays
 from helmholtz.reading.programs.dtypes import cast, dtype_of
 from helmholtz.reading.programs.effects import READING_PACKAGES
 from helmholtz.reading.programs.evaluation import Evaluation
+from helmholtz.reading.programs.names import PACKAGES, constant
 from helmholtz.reading.programs.sharing import inside, reached, shared, sharing, spoil, with_shares
 from helmholtz.reading.programs.syntax import JULIA, MATLAB, Fault, Language, Misfit, Syntax, not_straight
 from helmholtz.reading.programs.terms import Unread, Variable, unread
@@ -85,7 +86,7 @@ class Statements(Evaluation):
         for names in (self.file.names, self.frame.names):
             for name, x in names.items():
                 is_data = not isinstance(x, Variable | Library | Function | Class)
-                if is_data and x is not library.constant(name, self.language, True):
+                if is_data and x is not constant(name, self.language, True):
                     names[name] = self.as_kept(name, Unread(with_shares(fault, [x])))
 
     def bind(self, name: str, value: Any) -> None:
@@ -223,7 +224,7 @@ class Statements(Evaluation):
             self.frame.names["e"] = self.imported("math.e")
         elif name == "*" and self.language.is_python and package not in READING_PACKAGES:
             self.lose_all(Fault("`import *` may set it").at(node.line))
-        elif name != "*" and package in library.PACKAGES:
+        elif name != "*" and package in PACKAGES:
             self.bind(name, self.imported(path))
         elif name != "*":
             imported = self.open(name, is_given=False)

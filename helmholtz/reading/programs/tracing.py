@@ -18,8 +18,8 @@ from helmholtz.reading.entries import Listing
 from helmholtz.reading.notation.tree import Node
 from helmholtz.reading.programs import terms
 from helmholtz.reading.programs.listing import Wishes, Writer, equations_of, name_state
-from helmholtz.reading.programs.right_side import Rates, layout_of, of_any_length, time_named
 from helmholtz.reading.programs.stand_ins import StandIns
+from helmholtz.reading.programs.state import Rates, layout_of, of_any_length, time_named
 from helmholtz.reading.programs.syntax import Fault, Misfit
 from helmholtz.reading.programs.terms import Variable
 

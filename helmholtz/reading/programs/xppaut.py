@@ -125,9 +125,7 @@ class _Parser(Parser):
     def operand(self) -> Syntax:
         line = self.token.line
         if self.accept("("):
-            found = self.expression()
-            self.expect(")")
-            return found
+            return self.bracketed()
         found = self.literal()
         if found.kind == "number":
             return found

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -10,6 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from helmholtz.errors import InputError
+from helmholtz.reading.problem_file import read_text
 from helmholtz.reading.tables.table import MISSING, UNIT, Heading, Table
 
 MOST_BYTES = 2 << 30
@@ -54,19 +56,11 @@ def read_table(path: Path, wanted: Collection[str]) -> Table:
 
 
 def _text(path: Path) -> str:
-    try:
-        if path.stat().st_size > MOST_BYTES:
-            raise InputError(f"{path}: the file is larger than the limit of {MOST_BYTES >> 30} GB")
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MOST_BYTES)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f'{path}: the file is not UTF-8 text; in a spreadsheet, save it as "CSV UTF-8"') from None
+    if os.path.isfile(path) and path.stat().st_size > MOST_BYTES:
+        raise InputError(f"{path}: the file is larger than the limit of {MOST_BYTES >> 30} GB")
+    text = read_text(path, MOST_BYTES, 'in a spreadsheet, save it as "CSV UTF-8"')
     if (place := text.find("\0")) >= 0:  # pandas would end a number there
         raise InputError(f"{path}, line {text.count(chr(10), 0, place) + 1}: a zero byte has no place in UTF-8 text")
-    if not text.strip():
-        raise InputError(f"{path}: the file is empty")
     return text
 
 
