@@ -1,7 +1,6 @@
 """The linear equations whose solutions are the integrals that are free of the time and polynomial in the speeds."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
 
 from sympy import Symbol
 
@@ -12,7 +11,6 @@ from helmholtz.pde import trials
 from helmholtz.pde.cases import on_weights
 from helmholtz.pde.system import Linear, LinearPDE, Unknown
 
-PROLONGING_WORK = 3_000_000  # for the conditions of one reading of the decimals: a few seconds
 MOST_WEIGHTS = 1000  # of a space that is searched for special values: a few seconds
 
 
@@ -54,11 +52,9 @@ def polynomial_conservation(state: OnSheet, degree: int, unknowns: Sequence[Symb
 
 def has_firm_count(states: Sequence[OnSheet], degree: int, variables: Sequence[Symbol], dimension: int) -> bool:
     """The first motion is as typed, and the others have its decimals moved."""
-    from helmholtz.pde.firmness import is_firmly_bounded
+    from helmholtz.pde.firmness import is_firmly_bounded, prolonging
 
-    with ExitStack() as bounds:
-        for state in states:
-            bounds.enter_context(state.field.working(PROLONGING_WORK))
+    with prolonging(state.field for state in states):
         pde, *moved = (_with_true_sizes(conservation(state, degree, variables)) for state in states)
         return is_firmly_bounded(pde, moved, {"constants": 1 + dimension})
 

@@ -5,11 +5,13 @@ from zero changes several times over when the numbers move; the others hardly ch
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from itertools import combinations_with_replacement, islice
 
 import numpy as np
 from numpy.typing import NDArray
 
+from helmholtz.algebra.field import Field
 from helmholtz.algebra.numeric import Floats
 from helmholtz.pde.system import Jet, Linear, LinearPDE
 
@@ -25,6 +27,16 @@ SPARE_PROLONGATIONS = 2  # after the first in which a rank is not firm: other co
 LEAST_COMPONENT = 1e-8  # of a unit vector of the kernel, that is told from zero
 Key = tuple[str, ...]  # a jet by its names, which are the same in every reading
 Table = dict[tuple[str, tuple[int, ...]], Linear]  # equations, by label and by the variables that they were derived by
+PROLONGING_WORK = 3_000_000  # for the conditions of one reading of the decimals: a few seconds
+
+
+@contextmanager
+def prolonging(fields: Iterable[Field]) -> Iterator[None]:
+    """Bounds the work that is done with each reading."""
+    with ExitStack() as bounds:
+        for field in fields:
+            bounds.enter_context(field.working(PROLONGING_WORK))
+        yield
 
 
 def is_firm(value: Floats, moved: Iterable[Floats]) -> NDArray[np.bool_]:

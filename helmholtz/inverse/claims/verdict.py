@@ -1,7 +1,7 @@
 """There are Lagrangians of a class, and so many; or there are none."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,8 +19,6 @@ from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.system import LinearPDE
 from helmholtz.pde.verdict import EXACT, Decision
 from helmholtz.reason import Reason
-
-PROLONGING_WORK = 3_000_000  # for the conditions of one reading of the decimals: a few seconds
 
 
 @dataclass(frozen=True)
@@ -89,11 +87,10 @@ def has_firm_freedom(decision: Decision, readings: Readings) -> bool:
 def conditions_of(questions: Iterable[Question]) -> Iterator[Sequence[LinearPDE]]:
     """With a bound on the work that is done with each."""
     from helmholtz.inverse.formulations import formulate
+    from helmholtz.pde.firmness import prolonging
 
-    with ExitStack() as bounds:
-        posed = list(map(formulate, questions))
-        for formulation in posed:
-            bounds.enter_context(formulation.field.working(PROLONGING_WORK))
+    posed = list(map(formulate, questions))
+    with prolonging(formulation.field for formulation in posed):
         yield [formulation.pde for formulation in posed]
 
 

@@ -10,6 +10,7 @@ from helmholtz.results.result import Result
 from helmholtz.results.system import SystemView
 from helmholtz.views.answers import document, own_symbols, plots
 from helmholtz.views.answers.compare import relation_of
+from helmholtz.views.answers.judged import chance_of_error, why_unknown
 from helmholtz.views.document import (
     Block,
     Details,
@@ -37,7 +38,7 @@ _MEANINGS = {
 def _verdict(result: fields.FieldVerdict | fields.FieldSolution) -> Iterator[Block]:
     if result.verdict == "unknown":
         yield headline("Verdict", "unknown")
-        yield from [sentence(result.reason)] if result.reason != result.stopped else []
+        yield from why_unknown(result.reason, result.stopped)
         return
     if result.verdict.startswith("not-") and result.class_:
         yield Heading(f"Verdict: {result.verdict}, for {result.class_}", answer=result.verdict)
@@ -53,8 +54,7 @@ def _verdict(result: fields.FieldVerdict | fields.FieldSolution) -> Iterator[Blo
         )
         yield Heading(f"Verdict: {result.verdict}{potentials}", answer=result.verdict)
         yield Paragraph(_MEANINGS[result.verdict], *_after(result.substitution), ".", _count(result.freedom))
-    if result.certificate and (error := result.certificate.get("error_probability")):
-        yield Paragraph(f"The probability of error is below ${error:.0e}$.")
+    yield from chance_of_error(result.certificate)
     yield Details(sentence(result.reason))
 
 

@@ -8,6 +8,7 @@ from helmholtz.errors import Undecided
 from helmholtz.mechanics.problem import Problem
 from helmholtz.results.identify import Identification, Neighbour, Validation
 from helmholtz.views.answers import document, plots, verbatim
+from helmholtz.views.answers.judged import why_unknown
 from helmholtz.views.document import (
     Block,
     Curve,
@@ -34,7 +35,7 @@ MOST_DRAWN = 6  # coordinates
 def _identification(result: Identification) -> Iterator[Block]:
     if result.validation is None:
         yield headline("Verdict", _NO_MODEL[result.verdict])
-        yield from [sentence(result.reason)] if result.reason != result.stopped else []
+        yield from why_unknown(result.reason, result.stopped)
         yield from [Items(list(map(sentence, result.remarks)))] if result.remarks else []
         return
     doubts = Paragraph(*listed(result.doubts, "; ")).parts

@@ -1,4 +1,5 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from helmholtz.inverse.reasons import Restriction
 from helmholtz.pde.reasons import Freedom
@@ -23,18 +24,26 @@ def judgement(result: Judged) -> Iterator[Block]:
     """What the verdict means; and under details, why."""
     yield headline("Verdict", result.verdict)
     if result.verdict == "unknown":
-        if result.reason != result.stopped:
-            yield sentence(result.reason)
+        yield from why_unknown(result.reason, result.stopped)
         return
     if result.system._is_paths and result.class_:
         yield paths.meaning(result.standing is not Standing.NO, result.class_, result.freedom, result.system)
     else:
         yield Paragraph(_MEANINGS[result.verdict], *_among(result), _count(result))
-    if result.certificate and (error := result.certificate.get("error_probability")):
-        yield Paragraph(f"The probability of error is below ${error:.0e}$.")
+    yield from chance_of_error(result.certificate)
     if result._may_be_mistyped and result.standing is Standing.NO:
         yield Paragraph(POINTER)
     yield Details(sentence(result.reason))
+
+
+def why_unknown(reason: str, stopped: str) -> list[Block]:
+    """Why a search stopped is said above every answer, and so not again."""
+    return [] if reason == stopped else [sentence(reason)]
+
+
+def chance_of_error(certificate: Mapping[str, Any] | None) -> Iterator[Block]:
+    if certificate and (error := certificate.get("error_probability")):
+        yield Paragraph(f"The probability of error is below ${error:.0e}$.")
 
 
 def _among(result: Judged) -> list[Part]:
