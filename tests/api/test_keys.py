@@ -102,3 +102,38 @@ def test_the_rules_name_real_keys():
     known = {f.name for f in (*fields(Problem), *fields(Options))}
     for verb in table.VERBS.values():
         assert {key for rule in verb.idle for key in rule.keys.split()} <= known
+
+
+@pytest.mark.parametrize(
+    "verb, keys, cause",
+    [
+        ("decide", {"positive": True}, "decide does not use `positive`, which is for solve"),
+        ("search", {"cross_check": True}, "search does not use `cross_check`"),
+        ("solve", {"metric": [[2]]}, 'only with form = "natural"'),
+        ("decide", {"relations": ["x^2 = 1"]}, "`relations` goes with `velocities`"),
+        ("solve", {"two_form": {"x',x": "1", "t,x'": "x'"}, "form": "mechanical"}, "`two_form` fixes the Lagrangian"),
+    ],
+)
+def test_what_would_have_no_effect_is_refused(verb, keys, cause):
+    with pytest.raises(InputError, match=cause):
+        getattr(helmholtz, verb)("x'' = 0", **keys)
+
+
+@pytest.mark.parametrize("words", [["decide", "--cross-check"], ["extend", "--dissipative"], ["solve", "--overwrite"]])
+def test_so_is_such_a_flag(words, capsys):
+    assert main([*words, "x'' = 0"]) == 2
+    assert words[1] in capsys.readouterr().err
+
+
+def test_a_file_may_hold_the_options_of_other_verbs():
+    problem = {"equations": ["x'' = -x", "y'' = -2*y"], "options": {"sparse": True, "at_least": 2}}
+    assert helmholtz.recheck(problem, helmholtz.decide(problem).certificate, cross_check=True)
+
+
+def test_a_loaded_problem_takes_no_second_value():
+    loaded = helmholtz.load("x'' = -k*x - a*x^3", values={"k": "2*a"})
+    assert helmholtz.motion(loaded, values={"a": 1})(0, (1, 0))[1] == -3
+    with pytest.raises(helmholtz.InputError, match="loaded with k = 2"):
+        helmholtz.solve(loaded, values={"k": 3})
+    with pytest.raises(helmholtz.InputError, match="dimension"):
+        helmholtz.solve(helmholtz.load("r'' = -r", dimension=2), dimension=3)

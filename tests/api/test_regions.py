@@ -327,3 +327,8 @@ def test_a_radicand_that_is_positive_on_the_relations_excludes_nothing():
     """On the sphere it is the sum of g_i^2 I_i / (I_i + m R^2)."""
     answer = helmholtz.hamiltonize("brackets/marble-ball-gauged")
     assert answer.valid and not answer.where and any(r.has(sp.Symbol("g1")) for r in inequalities(answer))
+
+
+def test_an_assumption_has_its_number_on_the_right():
+    shown = helmholtz.decide("x'' = log(-x) + sqrt(1 - t)", assume="x < 0").assumptions
+    assert {"x < 0", "t < 1"} <= set(map(str, shown))

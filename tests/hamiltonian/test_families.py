@@ -47,3 +47,9 @@ def test_irrational_values_and_an_undefined_one():
 def test_a_no_that_may_rest_on_rounding_is_withheld():
     table = helmholtz.hamiltonize(lagrangian=FREE, constraints="z' = (0.3719*y + a*x)*x'", unknowns="a")
     assert [s.by_time_alone for s in table.strata] == ["hamiltonizable", "unknown"] and not table.complete
+
+
+def test_special_values_obey_the_assumptions():
+    asked = {"candidate": {"density": 1}, "unknowns": "a"}
+    assert helmholtz.hamiltonize(["x' = a*x", "y' = y"], **asked).branches
+    assert not helmholtz.hamiltonize(["x' = a*x", "y' = y"], assume="a > 0", **asked).branches

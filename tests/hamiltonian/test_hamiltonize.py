@@ -6,6 +6,7 @@ import pytest
 import sympy as sp
 from brackets_reference import CASES, answer, formula, vanishes
 
+import helmholtz
 from helmholtz import InputError, Undecided
 
 EXPECTED = {path.stem: tomllib.loads(path.read_text())["expect"] for path in sorted(CASES.glob("chaplygin/*.toml"))}
@@ -185,3 +186,9 @@ def test_a_singular_lagrangian_is_no_hamiltonization():
 def test_bad_candidates(candidate, message):
     with pytest.raises(InputError, match=message):
         answer("hamiltonize", PARTICLE, candidate=candidate)
+
+
+def test_a_lagrangian_that_is_found_says_so_and_defines_no_momentum():
+    assert "(found)" in str(helmholtz.hamiltonize("x'' = -x"))
+    with pytest.raises(helmholtz.InputError, match="p_x is a momentum"):
+        helmholtz.hamiltonize("x'' = -x - x'^2", candidate={"hamiltonian": "p_x^2/4 + x^2"})

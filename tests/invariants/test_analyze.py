@@ -173,3 +173,9 @@ def test_damped_equations_have_their_mechanical_energy_everywhere(friction):
 
 def test_a_force_that_is_even_in_the_velocity_is_no_damping():
     assert helmholtz.analyze("x'' = -x*(1 - x'^2)^(3/2)").energy_conserved
+
+
+def test_a_lagrangian_that_is_found_comes_with_its_dissipation_function():
+    problem = {"equations": "x'' = -x' - x", "options": {"dissipative": True}}
+    found = helmholtz.analyze(problem)
+    assert helmholtz.verify("x'' = -x' - x", lagrangian=found.lagrangian, dissipation=found.dissipation).valid

@@ -279,3 +279,21 @@ def test_constrained_and_forced_problems_reach_their_own_solvers():
     damped = ["x'' = -x - x'", "y'' = -y + x^2"]
     assert result(damped).verdict == "not-variational"
     assert result(damped, forces={"x": "-x'", "y": "x^2"}).verdict == "variational"
+
+
+def test_an_exact_certificate_belongs_to_its_verdict():
+    yes = helmholtz.decide("x'' = -x", form="natural").certificate
+    assert helmholtz.recheck("x'' = -x", yes, form="natural")
+    assert not helmholtz.recheck("x'' = -x'", yes, form="natural")
+
+
+@pytest.mark.parametrize("equation", ["x'' = -x", "x'' = -x'"])
+def test_a_certificate_that_records_nothing_confirms_nothing(equation):
+    with pytest.raises(helmholtz.InputError, match="records nothing"):
+        helmholtz.recheck(equation, {"method": "exact", "error_probability": 0.0}, form="natural")
+    assert not helmholtz.recheck(equation, {"method": "jets"}, form="natural")
+
+
+def test_a_singular_metric_is_an_obstruction():
+    answer = helmholtz.decide(["x'' = 0", "y'' = 0"], form="natural", metric=[[1, 0], [0, 0]])
+    assert answer.verdict == "not-variational" and "singular" in answer.reason

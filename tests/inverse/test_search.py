@@ -139,3 +139,14 @@ def test_an_extension_keeps_rounded_decimals_in_doubt(number):
 def test_refusals(verb, problem, keys, message):
     with pytest.raises(InputError, match=message):
         verb(problem, **keys)
+
+
+def test_special_values_obey_the_assumptions():
+    asked = {"unknowns": "a", "degree": 0}
+    assert helmholtz.search("x'' = -x - (a + 1)*x'", **asked).branches
+    assert not helmholtz.search("x'' = -x - (a + 1)*x'", assume="a > 0", **asked).branches
+
+
+def test_a_value_at_which_an_assumption_is_not_real_is_left_out():
+    for assume in "1/(a + 1) < 5", "sqrt(a) < 2":
+        assert not helmholtz.search("x'' = -x - (a + 1)*x'", unknowns="a", degree=0, assume=assume).branches

@@ -191,3 +191,12 @@ def test_a_lagrangian_with_its_dissipation_states_a_motion():
     assert helmholtz.motion(**given, values={"m": 2, "k": 4, "c": 6})(0, [1, 1])[1] == -5
     with pytest.raises(helmholtz.InputError, match="goes with a `lagrangian`"):
         helmholtz.solve("x'' = -x'", dissipation="-x'^2/2")
+
+
+def test_known_forces_are_echoed_and_nothing_is_said_of_rescaling():
+    text = str(helmholtz.solve("x'' = -x - x'", forces={"x": "-x'"}))
+    assert "known force" in text and "rescaled" not in text
+
+
+def test_unrelated_decimal_rates_are_answered():
+    assert helmholtz.solve("x'' = exp(-1.2345*x) - exp(-0.7771*x)", timeout=30).lagrangians

@@ -61,3 +61,8 @@ def test_an_overflow_on_the_way_does_not_reach_the_rates(equations, state, accel
 
 def test_a_tower_of_exponentials_is_not_evaluated():
     assert not np.isfinite(helmholtz.motion("x'' = exp(exp(exp(x)))")(0, [100, 0])[1])
+
+
+def test_a_motion_refuses_an_equation_that_its_constraint_contradicts():
+    with pytest.raises(helmholtz.InputError, match="contradict the constraint"):
+        helmholtz.motion(["x'' = 0", "y'' = 0", "z'' = 1", "z' = y*x'"])

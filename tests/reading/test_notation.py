@@ -8,8 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sympy import Abs, Derivative, Rational, cos, exp, log, pi, sin, sqrt
 
+import helmholtz
 from helmholtz.errors import InputError
 from helmholtz.reading import limits
+from helmholtz.reading.notation.statements import parse
 from helmholtz.reading.problems import read_expression, read_problem
 from helmholtz.views.printing import sympy_syntax, with_primes
 
@@ -408,3 +410,20 @@ def test_a_function_spelt_out_in_latex_is_not_a_product_of_letters():
 def test_a_mixed_derivative_keeps_both_arguments():
     (equation, _) = read_problem("x'' = diff(A(2*x, 3*y), x, y, x); y'' = 0").equations
     assert same(equation.replace(A, lambda p, q: p**3 * q**2), a - ((2 * x) ** 3 * (3 * y) ** 2).diff(x, y, x))
+
+
+@pytest.mark.parametrize("tower", ["9^9^9^9", "x^(2^10)", "x^9^999", "x^((9^9)^9)"])
+def test_a_typed_tower_is_refused_before_anything_is_evaluated(tower):
+    with pytest.raises(InputError, match="exponent is too large"):
+        parse(tower, "equation")
+    assert parse("x^2^3 + x^((2^10)^0.5) + x^0.5^999", "equation")
+
+
+def test_an_empty_list_is_bad_input():
+    with pytest.raises(InputError, match="nothing to read"):
+        helmholtz.solve([])
+
+
+@pytest.mark.parametrize("text", ["2. x''[t] == -x[t]", "1. + 2*x'' = 1 - x", "1. - x = 1 + 2*x''", "(2) * x'' = -x"])
+def test_a_leading_number_that_is_no_label(text):
+    assert helmholtz.verify(text, "x'^2 - x^2/2").valid

@@ -234,3 +234,11 @@ def test_the_energy_of_a_model_with_friction_is_that_of_its_lagrangian():
 
 def test_a_load_with_a_potential_stays_in_the_energy():
     assert from_sympy(pendulum(lambda _, frame: -q1 * frame.x), 2, False, True)[0].equations
+
+
+def test_an_equation_between_matrices():
+    t = sp.Symbol("t")
+    q = sp.Matrix([sp.Function("x")(t), sp.Function("y")(t)])
+    mass = sp.Matrix([[2, 1], [1, 3]])
+    result = helmholtz.solve(sp.Eq(mass * q.diff(t, 2), -q))
+    assert result.as_written and result.hessians[0] == mass

@@ -11,9 +11,11 @@ import sympy as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import helmholtz
 from helmholtz.reading.problems import read_expression, read_problem
 from helmholtz.results.frozen import dumps
 from helmholtz.views import html, latex, mathml, notebook, pages, text
+from helmholtz.views.checks import plots_of
 from helmholtz.views.document import Formula, Heading, Items, Paragraph, Verbatim
 from helmholtz.views.printing import sympy_syntax, with_primes
 
@@ -153,3 +155,9 @@ def test_latex_compiles(tmp_path):
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "page.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace", timeout=120)
     assert done.returncode == 0, done.stdout[-1000:]
+
+
+def test_the_default_plot_is_of_a_motion_that_stays():
+    problem = helmholtz.load(["x'' = -x - 2*x*y", "y'' = -y - x^2 - y^2"])
+    plot = next(plots_of(problem, helmholtz.solve(problem).lagrangians[0], None))
+    assert all(curve.x[-1] == pytest.approx(10) and max(map(abs, curve.y)) < 1 for curve in plot.curves)
