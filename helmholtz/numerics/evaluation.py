@@ -10,23 +10,15 @@ import sympy as sp
 from numpy.typing import NDArray
 from sympy import Expr, Symbol
 
+from helmholtz.algebra.sampling import UFUNCS
 from helmholtz.errors import InputError
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
-_SAME_NAME = "sin", "cos", "tan", "sinh", "cosh", "tanh", "exp", "log", "sign"
-_FUNCTIONS: dict[Any, Callable[..., Any]] = {
+_FUNCTIONS: dict[Any, Callable[..., Any]] = UFUNCS | {
     sp.Add: lambda *terms: reduce(operator.add, terms),
     sp.Mul: lambda *factors: reduce(operator.mul, factors),
-    sp.Pow: np.power,
-    sp.Abs: np.abs,
     sp.DiracDelta: lambda x, *_: 0 * x,  # away from the kink
-    sp.cot: lambda x: 1 / np.tan(x),
-    sp.sec: lambda x: 1 / np.cos(x),
-    sp.csc: lambda x: 1 / np.sin(x),
-    sp.sech: lambda x: 1 / np.cosh(x),
-    **{getattr(sp, name): getattr(np, name) for name in _SAME_NAME},
-    **{getattr(sp, f"a{name}"): getattr(np, f"arc{name}") for name in ("sin", "cos", "tan", "tan2", "sinh", "tanh")},
 }
 MULTIPLIED_OUT = 8  # the highest power that is quicker by products than by `pow`
 

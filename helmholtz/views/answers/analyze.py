@@ -5,7 +5,6 @@ from sympy import Symbol
 
 from helmholtz.invariants.manipulator import ManipulatorForm, PowerBalance
 from helmholtz.invariants.reasons import FromTrace
-from helmholtz.inverse.repair.statements import Repaired
 from helmholtz.mechanics.problem import Problem
 from helmholtz.results.analyze import (
     Analysis,
@@ -15,8 +14,8 @@ from helmholtz.results.analyze import (
     SeekingSymmetries,
     SeekingTraces,
 )
+from helmholtz.results.motion import Integrator
 from helmholtz.results.repair import repaired_problem
-from helmholtz.results.system import SystemView
 from helmholtz.views.answers import document, plots
 from helmholtz.views.answers.system import convention
 from helmholtz.views.checks import described, plots_of
@@ -35,12 +34,7 @@ WORDS: Words = {
 
 @document.register
 def _analysis(result: Analysis) -> Iterator[Block]:
-    yield from of_repair(result.repair, result.system)
-    yield Heading(f"Energy, momenta and Hamiltonian{' of the repaired equations' if result.repair else ''}")
-    if result.system.lagrangian is None:
-        yield Formula("L", result.lagrangian)
-    if result.dissipation is not None:
-        yield Formula("D", result.dissipation, convention(result.system))
+    yield from opening(result, "Energy, momenta and Hamiltonian", "of")
     yield Formula("E", result.energy, {True: "conserved", False: "not conserved", None: ""}[result.energy_conserved])
     yield from (Formula(Symbol(name), value) for name, value in result.momenta.items())
     if result.hamiltonian is None:
@@ -60,13 +54,19 @@ def _analysis(result: Analysis) -> Iterator[Block]:
     yield from described(result.cross_checks)
 
 
-def of_repair(repair: Repaired | None, system: SystemView) -> Iterator[Block]:
-    if repair:
+def opening(result: Analysis | Integrator, title: str, preposition: str) -> Iterator[Block]:
+    """Of an answer that starts from a Lagrangian, which may have been found, and for repaired equations."""
+    if repair := result.repair:
         from helmholtz.views.answers.repair import changes
 
         yield Heading("Last digits repaired")
-        yield from changes(repair, bool(system.eliminated))
+        yield from changes(repair, bool(result.system.eliminated))
         yield Details(*(Formula(equation, 0, "repaired") for equation in repair.equations))
+    yield Heading(f"{title} {preposition} the repaired equations" if repair else title)
+    if result.system.lagrangian is None:
+        yield Formula("L", result.lagrangian)
+    if result.dissipation is not None:
+        yield Formula("D", result.dissipation, convention(result.system))
 
 
 def _manipulator(form: ManipulatorForm, coordinates: Sequence[Symbol]) -> Iterator[Block]:
