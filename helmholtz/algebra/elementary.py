@@ -95,7 +95,7 @@ def cos_sin(x: Element) -> tuple[Element, Element]:
     terms = list(_terms(x))
     if sum(_is_nonlinear(term) for _, term in terms) > MOST_NONLINEAR:
         terms = [(multiple := x.numerator.leading_coefficient(), x / multiple)]
-    for multiple, term in terms:
+    for multiple, term in _in_basic_angles(x.field, terms):
         c1, s1, count = _basic_angle(multiple, term)
         for _ in range(abs(count)):
             c, s = (c * c1 - s * s1, s * c1 + c * s1) if count > 0 else (c * c1 + s * s1, s * c1 - c * s1)
@@ -165,6 +165,18 @@ def _terms(x: Element) -> Iterator[tuple[fmpq, Element]]:
     for term in [*parts[0].terms(), *parts[1].terms()]:
         multiple = term.numerator.leading_coefficient()
         yield multiple, term / multiple
+
+
+def _in_basic_angles(field: Field, terms: list[tuple[fmpq, Element]]) -> Iterator[tuple[fmpq, Element]]:
+    multiples = {}
+    for multiple, term in terms:
+        if field.angles.shares and (g := as_generator(term)) and g.expr in field.angles.shares:
+            multiples[g.expr] = multiple
+        else:
+            yield multiple, term
+    for multiple, parts in field.angles.parts(multiples):
+        angle = field.sum(field(x) * k for x, k in parts.items())
+        yield multiple * (leading := angle.numerator.leading_coefficient()), angle / leading
 
 
 def _is_nonlinear(term: Element) -> bool:

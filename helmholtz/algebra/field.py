@@ -15,6 +15,7 @@ from sympy import Expr, Symbol
 from sympy.core.relational import Relational
 
 from helmholtz.algebra.anchor import Anchor, constants_in
+from helmholtz.algebra.angles import BasicAngles
 from helmholtz.algebra.conversion import convert
 from helmholtz.algebra.element import PRECISION, Element, multiply_powers, over_common_denominator
 from helmholtz.algebra.pieces import Pieces
@@ -48,6 +49,7 @@ class Field:
         self.most_terms = self.most_work = math.inf
         self.work = 0  # the terms of all products and fractions formed so far
         self.units: dict[tuple[Kind, Expr], fmpq] = {}  # the gcd of the multiples of each term met in exp or sin
+        self.angles = BasicAngles.of(self.typed, variables)
         constants = constants_in(self.typed, variables)
         # exp(x) is a poor generator once exp(x/2) turns up, so start again until the units have settled.
         for _ in range(4):
@@ -96,7 +98,7 @@ class Field:
         """A field with the symbols of x alone, the same real point and the same basic angles."""
         field = Field([g.expr for g in closure(x.generators) if g.kind == "symbol"])
         field.variables, field.anchor, field.units = self.variables, self.anchor, dict(self.units)
-        field.typed = self.typed
+        field.typed, field.angles = self.typed, self.angles
         return field
 
     def _symbol(self, x: Symbol) -> Element:

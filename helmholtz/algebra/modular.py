@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.ring import Generator, closure
-from helmholtz.errors import Undecided
+from helmholtz.errors import TooLarge, Undecided
 
 ATTEMPTS = 200
 FEW_ROOTS = 6  # up to which a random walk soon finds a point where all exist
 MOST_REDRAWS = 20_000  # of one generator: enough for the last of twelve bodies
+MOST_OWNED = 11  # roots that those redraws must bring about together
+FEW_TERMS = 30  # up to which a loop is quicker than arrays
 LARGEST_ROOT = 1024  # degree of a polynomial whose roots are sought
 
 
@@ -28,6 +30,21 @@ def random_prime(rng: Random, bits: int) -> int:
     while not fmpz(candidate := rng.getrandbits(bits) | 1 | 1 << (bits - 1)).is_prime():
         pass
     return candidate
+
+
+def require_point(generators: Iterable[Generator]) -> None:
+    """Raises TooLarge if no point is likely to be found: each square root halves the chance."""
+    roots = [g for g in closure(generators) if g.kind == "root" and g.symbols and g.degree % 2 == 0]
+    if max(map(len, _by_owner(roots).values()), default=0) > MOST_OWNED:
+        raise TooLarge("the equations hold too many roots for all to exist at a point modulo a prime")
+
+
+def _by_owner(roots: Iterable[Generator]) -> dict[Generator, list[Generator]]:
+    owned: dict[Generator, list[Generator]] = {}
+    for root in roots:
+        free = [g for g in closure([root]) if g.kind not in ("root", "cos", "sign")]
+        owned.setdefault(free[-1], []).append(root)
+    return owned
 
 
 class ModularPoint:
@@ -42,7 +59,7 @@ class ModularPoint:
         cls, rng: Random, generators: Iterable[Generator], bits: int, side: Mapping[Generator, int] | None = None
     ) -> "ModularPoint":
         """A point and a prime at which all these generators have values. Signs are those of `side`, or else 1."""
-        generators = closure(generators)
+        require_point(generators := closure(generators))
         for _ in range(ATTEMPTS):
             point = cls(rng, random_prime(rng, bits), side)
             if point._settle(generators):
@@ -68,10 +85,7 @@ class ModularPoint:
 
     def _settle_in_turn(self, roots: list[Generator]) -> None:
         """Each root belongs to the last free generator under it, which is redrawn until all its roots exist."""
-        owned: dict[Generator, list[Generator]] = {}
-        for root in roots:
-            free = [g for g in closure([root]) if g.kind not in ("root", "cos", "sign")]
-            owned.setdefault(free[-1], []).append(root)
+        owned = _by_owner(roots)
         for owner in sorted(owned, key=lambda g: g.index):
             users = [g for g in closure(owned[owner]) if owner in closure([g])]
             for _ in range(min(20 << len(owned[owner]), MOST_REDRAWS)):
@@ -114,7 +128,11 @@ class ModularPoint:
         return pow(value, -1, self.prime)
 
     def _polynomial(self, x: Element, poly: fmpq_mpoly) -> int:
-        return int(self.terms(poly.coeffs(), x.field.ring.exponents(poly), x.generators).sum()) % self.prime
+        if len(poly) > FEW_TERMS:
+            return int(self.terms(poly.coeffs(), x.field.ring.exponents(poly), x.generators).sum()) % self.prime
+        p, values = self.prime, {g: self[g] for g in x.generators}
+        terms = x.field.ring.terms(poly)
+        return sum(self.number(c) * math.prod([pow(values[g], k, p) for g, k in m]) for m, c in terms) % p
 
     def terms(
         self, coefficients: Iterable[fmpq], exponents: NDArray[np.int64], generators: Iterable[Generator]
@@ -131,7 +149,7 @@ class ModularPoint:
         p = self.prime
         # The part of the degree that is prime to p - 1 is undone by a power.
         shared = math.gcd(degree, (p - 1) ** degree.bit_length())
-        if value == 0 or shared > LARGEST_ROOT:
+        if value == 0 or shared > LARGEST_ROOT or pow(value, (p - 1) // math.gcd(degree, p - 1), p) != 1:
             raise Unlucky
         value, degree = pow(value, pow(degree // shared, -1, p - 1), p), shared
         roots = nmod_poly([-value, *[0] * (degree - 1), 1], p).roots()

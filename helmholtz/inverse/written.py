@@ -64,10 +64,13 @@ def is_self_adjoint(space: EvolutionSpace, expressions: Sequence[Pieces]) -> boo
 def _failing(space: EvolutionSpace, expressions: Sequence[Pieces]) -> Iterator[tuple[tuple[int, ...], Pieces]]:
     for k, symmetry in enumerate(SELF_ADJOINT):
         sums: dict[tuple[int, int], Pieces] = {}
+        waiting: dict[int, dict[tuple[int, int], None]] = {}  # by their later row
         for a, expression in enumerate(expressions):
             for pair, x in defects(a, entries(space, expression, symmetry), symmetry.sign):
                 sums[pair] = sums[pair] + x if pair in sums else x
-        yield from (((k, *pair), x) for pair, x in sums.items() if not x.is_zero())
+                waiting.setdefault(pair[1], {})[pair] = None
+            # No later row adds to these, so a wrong scale shows after a few rows.
+            yield from (((k, *pair), sums[pair]) for pair in waiting.pop(a, ()) if not sums[pair].is_zero())
 
 
 def _signed(system: System) -> Iterator[tuple[Sequence[int], list[Pieces]]]:

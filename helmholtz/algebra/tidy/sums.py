@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from sympy import Add, Expr, Mul, Rational, Symbol
+from sympy import Add, Expr, Mul, Rational, S, Symbol
 
-from helmholtz.algebra.element import Element
+from helmholtz.algebra.element import Element, rational
 from helmholtz.algebra.tidy import SHORT, UNREADABLE, tidy
 from helmholtz.algebra.tidy.typed import in_typed_functions
 
@@ -39,8 +39,12 @@ def in_sums(x: Element, leading: Sequence[Symbol] = ()) -> Expr:
 
 def _product(weight: Element, shape: Expr) -> Expr:
     number, shape = shape.as_coeff_Mul()
-    inner, constant = _short(weight * weight.field(number)).as_coeff_Mul()
-    return _times(inner, constant * shape)
+    if len(sizes := set(map(abs, weight.numerator.coeffs()))) == 1:  # 2*(m1 + m2), and not 2*m1 + 2*m2
+        outer, weight = number * rational(size := sizes.pop()), weight / size
+    else:
+        outer, weight = S.One, weight * weight.field(number)
+    inner, constant = _short(weight).as_coeff_Mul()
+    return _times(outer * inner, constant * shape)
 
 
 def _times(number: Expr, x: Expr) -> Expr:

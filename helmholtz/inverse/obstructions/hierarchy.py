@@ -11,6 +11,7 @@ from random import Random
 import numpy as np
 
 from helmholtz.algebra.independence import doubts
+from helmholtz.algebra.modular import require_point
 from helmholtz.algebra.residues import MOST_ENTRIES, Residues
 from helmholtz.algebra.series import Series
 from helmholtz.algebra.sparse import Integers
@@ -21,7 +22,7 @@ from helmholtz.mechanics.system import System
 from helmholtz.pde.jets import generic_rank
 from helmholtz.pde.verdict import THOROUGH, at_random_point
 
-STEPS_PER_TERM = 10_000  # to prepare a term of a derivative for expansion
+STEPS_PER_TERM, STEPS_PER_GENERATOR = 10_000, 50  # to prepare a term of a derivative for expansion
 PRODUCTS = 10  # of a matrix with each of n others, which the first two conditions take at least
 DENSE = 12  # equations, up to which the first condition is solved entry by entry
 
@@ -80,8 +81,10 @@ class Motion:
         rows = [e.terms for e in system.equations] if self._implicit else [[f] for f in system.accelerations]
         terms = [x for row in rows for x in row]
         variables = {*space.variables, *(space.accelerations if self._implicit else ())}
-        if sum(x.size * len(x.symbols & variables) for x in terms) * STEPS_PER_TERM > effort * 1e9:
+        steps = STEPS_PER_TERM + STEPS_PER_GENERATOR * len(field.ring.generators)
+        if sum(x.size * len(x.symbols & variables) for x in terms) * steps > effort * 1e9:
             raise TooLarge("the accelerations have too many terms")
+        require_point(g for x in terms for g in x.generators)
         self._starts = np.cumsum([0, *map(len, rows[:-1])])
         self._forces, self._slopes = (
             Formulas(field, terms, variables),

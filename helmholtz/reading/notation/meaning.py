@@ -45,9 +45,7 @@ class Meaning:
     def __call__(self, node: Node) -> Expr:
         if self._shared is None or not node.args:
             return self._evaluated(node)
-        if (
-            key := (id(node), bool(self.rates), self._bound)
-        ) not in self._shared:  # a derivative has no rates
+        if (key := (id(node), bool(self.rates), self._bound)) not in self._shared:  # a derivative has no rates
             self._shared[key] = node, self._evaluated(node)
         return self._shared[key][1]
 
