@@ -2,11 +2,12 @@
 
 import sys
 
+from helmholtz.cli import OTHER_COMMANDS
 from helmholtz.runtime import worker
 
 
 def main() -> int:
-    if sys.argv[2:] and {"-h", "--help", "cases", "batch"}.isdisjoint(sys.argv):
+    if sys.argv[2:] and {"-h", "--help", *OTHER_COMMANDS}.isdisjoint(sys.argv):
         worker.start_ahead()
     from helmholtz.cli.main import main
 

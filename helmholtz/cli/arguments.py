@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 from helmholtz import __version__
 from helmholtz.api.calling import DEFAULT_TIMEOUT
 from helmholtz.api.table import VERBS, Asks, batched, commands
+from helmholtz.cli import OTHER_COMMANDS
 from helmholtz.errors import InputError
 from helmholtz.runtime.protocol import LANGUAGES
 
@@ -120,11 +121,7 @@ RECORDINGS: dict[str, dict[str, Any]] = {
     "--problem-file": _switch("print the model as a problem file, for the other commands"),
 }
 _TABLES = "forces", "values", "initial", "box", "candidate", "grid"
-_SUMMARIES = {
-    **{name: verb.summary for name, verb in commands().items()},
-    "batch": "one of the above over many problems",
-    "cases": "list the worked problems, or print one",
-}
+_SUMMARIES = {name: verb.summary for name, verb in commands().items()} | OTHER_COMMANDS
 _A_PROBLEM = "PROBLEM...", "equations, a file, a case's name, or - for standard input"
 _CODED = "solve", "repair", "verify", "analyze", "integrals"  # whose formulas are functions of the state
 _SHIELD = "\0"  # no real argument holds one

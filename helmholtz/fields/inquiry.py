@@ -1,7 +1,7 @@
 """The one route to a verdict on field equations: constant multipliers, the conditions, closed forms, potentials."""
 
 import logging
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
@@ -135,17 +135,16 @@ class Inquiry:
             (yield from self._by_constants([self.own]))
             or (yield from self._by_functions([self.own]))
             or (yield from self._by_constants(self._in_potentials()))
-            or (
-                yield from self._by_functions(
-                    f for f in map(self._form, potentials.alike(self.problem)) if is_small(f.system)
-                )
-            )
+            or (yield from self._by_functions(self._small_and_alike()))
         ):
             is_refuted = self._refuted and self._refuted[0][0] is self.own
             yield self._no(self._refuted) if is_refuted else Answer(self._open, class_of(self.system), self.system)
 
     def _in_potentials(self) -> Iterator[Form]:
         return map(self._form, chain(potentials.alike(self.problem), potentials.mixed(self.problem)))
+
+    def _small_and_alike(self) -> Iterator[Form]:
+        return (form for form in map(self._form, potentials.alike(self.problem)) if is_small(form.system))
 
     def _by_constants(self, forms: Iterable[Form]) -> Generator[Answer, None, bool]:
         """Returns whether the question is settled."""
@@ -190,8 +189,7 @@ class Inquiry:
                 if not system.relation(expressions).is_equivalence:
                     continue
                 test = partial(is_variational, system.variation, expressions)
-                decision = Decision(True, Because(Ground.FOUND), certificate=EXACT, tests=(test,))
-                answer = Answer(decision, class_of(self.system), system, form.substitution, matrix)
+                answer = self._found(form, matrix, test)
                 if not self._wants_lagrangian:
                     return answer
                 bare = bare or answer
@@ -210,9 +208,7 @@ class Inquiry:
         for form in self._in_potentials():
             if answer := self._first(form, form.constant_multipliers()):
                 return replace(answer, dissipation=form.system.field.zero)
-        for form in (
-            f for f in map(self._form, potentials.alike(self.problem)) if is_small(f.system) and f.is_by_space
-        ):
+        for form in (f for f in self._small_and_alike() if f.is_by_space):
             if answer := self._damped(form):
                 return answer
         if answer := self._damped(own, may_drive=True):
@@ -229,10 +225,7 @@ class Inquiry:
                 with form.search.attempt("friction", RECOVERING_WORK), system.field.tentatively():
                     lagrangian, friction = dissipation.with_friction(system, matrix @ system.cleared, may_drive)
                     if (test := partial(system.follows_from, lagrangian, friction))():
-                        decision = Decision(True, Because(Ground.FOUND), certificate=EXACT, tests=(test,))
-                        return Answer(
-                            decision, class_of(self.system), system, form.substitution, matrix, lagrangian, friction
-                        )
+                        return replace(self._found(form, matrix, test), lagrangian=lagrangian, dissipation=friction)
         return None
 
     def _frictional_multipliers(self, form: Form, may_drive: bool) -> Iterator[Array]:
@@ -244,6 +237,10 @@ class Inquiry:
         variables = [x for x in lower_jets(system) if not system.jets.order(x) and x != system.time]
         if not may_drive and form.decision(conditions := Conditions(system, variables, **chosen)).exists:
             yield from form.general_multipliers(conditions)
+
+    def _found(self, form: Form, matrix: Array, test: Callable[[], bool]) -> Answer:
+        decision = Decision(True, Because(Ground.FOUND), certificate=EXACT, tests=(test,))
+        return Answer(decision, class_of(self.system), form.system, form.substitution, matrix)
 
     def _no(self, refuted: Sequence[tuple[Form, Decision, Conditions]]) -> Answer:
         forms, decisions, grounds = zip(*refuted)

@@ -30,14 +30,7 @@ class JuliaParser(Parser):
     keywords = (*_BLOCKS, *_ALTERNATIVES, "end")
 
     def block(self, ends: tuple[str, ...] = ("end",)) -> Syntax:
-        line, found = self.token.line, []
-        with self.inside(is_index=False):
-            while not self.at(*ends):
-                if self.at("", "end", *_ALTERNATIVES):
-                    raise self.unexpected("a statement" if "" in ends else "`end`")
-                if not self.accept(*SEPARATORS):
-                    found.append(self.recovered())
-        return made("block", line, *found)
+        return self.statements(ends, ("end", *_ALTERNATIVES), SEPARATORS, self.recovered)
 
     def recovered(self) -> Syntax:
         start = self.index

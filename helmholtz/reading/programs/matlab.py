@@ -40,14 +40,7 @@ class _Parser(Parser):
         return self.block(("",))
 
     def block(self, ends: tuple[str, ...]) -> Syntax:
-        line, found = self.token.line, []
-        with self.inside():
-            while not self.at(*ends):
-                if self.at("", *_ENDS, *_ALTERNATIVES):
-                    raise self.unexpected("a statement" if "" in ends else "`end`")
-                if not self.accept(*_SEPARATORS):
-                    found.append(self.statement())
-        return made("block", line, *found)
+        return self.statements(ends, (*_ENDS, *_ALTERNATIVES), _SEPARATORS, self.statement)
 
     def statement(self) -> Syntax:
         token, start = self.token, self.index

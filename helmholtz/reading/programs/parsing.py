@@ -113,6 +113,19 @@ class Parser:
                     raise self.unexpected(f"`,` or `{closer}`")
         return found
 
+    def statements(
+        self, ends: Collection[str], closers: Collection[str], separators: Collection[str], one: Callable[[], Syntax]
+    ) -> Syntax:
+        """A block, up to one of the `ends`. Any other of the `closers` is out of place."""
+        line, found = self.token.line, []
+        with self.inside(is_index=False):
+            while not self.at(*ends):
+                if self.at("", *closers):
+                    raise self.unexpected("a statement" if "" in ends else "`end`")
+                if not self.accept(*separators):
+                    found.append(one())
+        return made("block", line, *found)
+
     def expression(self, least: int = CHOICE) -> Syntax:
         with self.inside(is_row=self.in_row):
             left = self.signed()

@@ -16,7 +16,7 @@ from helmholtz.results.analyze import (
 )
 from helmholtz.results.motion import Integrator
 from helmholtz.results.repair import repaired_problem
-from helmholtz.views.answers import document, plots
+from helmholtz.views.answers import document, parts, plots
 from helmholtz.views.answers.system import convention
 from helmholtz.views.checks import described, plots_of
 from helmholtz.views.document import Block, Details, Formula, Heading, Paragraph, Plot, listed
@@ -35,7 +35,7 @@ WORDS: Words = {
 @document.register
 def _analysis(result: Analysis) -> Iterator[Block]:
     yield from opening(result, "Energy, momenta and Hamiltonian", "of")
-    yield Formula("E", result.energy, {True: "conserved", False: "not conserved", None: ""}[result.energy_conserved])
+    yield parts.energy(result.energy, result.energy_conserved)
     yield from (Formula(Symbol(name), value) for name, value in result.momenta.items())
     if result.hamiltonian is None:
         yield Paragraph("No closed form was found for the inverse of the Legendre map, so there is no $H$ to show.")
@@ -63,10 +63,8 @@ def opening(result: Analysis | Integrator, title: str, preposition: str) -> Iter
         yield from changes(repair, bool(result.system.eliminated))
         yield Details(*(Formula(equation, 0, "repaired") for equation in repair.equations))
     yield Heading(f"{title} {preposition} the repaired equations" if repair else title)
-    if result.system.lagrangian is None:
-        yield Formula("L", result.lagrangian)
-    if result.dissipation is not None:
-        yield Formula("D", result.dissipation, convention(result.system))
+    found = result.lagrangian if result.system.lagrangian is None else None
+    yield from parts.pair(found, result.dissipation, convention(result.system))
 
 
 def _manipulator(form: ManipulatorForm, coordinates: Sequence[Symbol]) -> Iterator[Block]:

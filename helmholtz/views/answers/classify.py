@@ -6,9 +6,9 @@ from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.reasons import Freedom
 from helmholtz.results import classify
 from helmholtz.results.classify import Classification, OnSide, SidesDiffer, Stratum
-from helmholtz.views.answers import document, plots
+from helmholtz.views.answers import document, parts, plots
 from helmholtz.views.answers.strata import in_words, plane, remarks_on, spelled_out
-from helmholtz.views.document import Block, Formula, Heading, Paragraph, Part, Plot, Table, listed, numbered
+from helmholtz.views.document import Block, Heading, Paragraph, Part, Plot, Table, listed
 from helmholtz.views.wording import Words
 from helmholtz.words import counted
 
@@ -62,8 +62,6 @@ def _freedom(stratum: Stratum) -> str:
 
 
 def _lagrangians(stratum: Stratum, is_part: bool) -> Iterator[Block]:
-    provided = [", where ", *listed(stratum.assumptions, " and ")] if stratum.assumptions else []
-    yield Paragraph(f"Case {stratum.case}", *([", for ", *spelled_out(stratum)] if is_part else []), *provided, ":")
-    for k, lagrangian in enumerate(stratum.lagrangians):
-        yield Formula(numbered("L", k, len(stratum.lagrangians)), lagrangian)
-        yield from (Formula(numbered("D", k, len(stratum.lagrangians)), x) for x in stratum.dissipations[k : k + 1])
+    yield parts.case(stratum.case, stratum.assumptions, *([", for ", *spelled_out(stratum)] if is_part else []))
+    for k in range(len(stratum.lagrangians)):
+        yield from parts.kth_pair(k, stratum.lagrangians, stratum.dissipations)

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from sympy import Symbol
 
 from helmholtz.results.conditions import Conditions, Table
-from helmholtz.views.answers import document, own_symbols
+from helmholtz.views.answers import document, own_symbols, parts
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, listed
 from helmholtz.views.paths import unknowns_of_paths
 
@@ -38,7 +38,7 @@ def _geometry(result: Conditions) -> Iterator[Block]:
         yield from _components("omega", result.cartan_two_form, "Cartan two-form")
         if result.k_matrix is not None:
             yield Formula("k", result.k_matrix, "$k$-matrix")
-        yield from (Formula(f"lambda_{z}", value) for z, value in result.lagrange_multipliers.items())
+        yield from parts.lagrange_multipliers(result.lagrange_multipliers)
 
 
 def _conditions(result: Conditions) -> Iterator[Block]:

@@ -8,7 +8,7 @@ from helmholtz.pde.reasons import Freedom
 from helmholtz.results import fields
 from helmholtz.results.result import Result
 from helmholtz.results.system import SystemView
-from helmholtz.views.answers import document, own_symbols, plots
+from helmholtz.views.answers import document, own_symbols, parts, plots
 from helmholtz.views.answers.compare import relation_of
 from helmholtz.views.answers.judged import chance_of_error, why_unknown
 from helmholtz.views.document import (
@@ -63,9 +63,7 @@ def _solution(result: fields.FieldSolution) -> Iterator[Block]:
     yield from _verdict(result)
     if result.lagrangians:
         yield Heading("Lagrangian density" if result.system.independent[1:] else "Lagrangian")
-        yield Formula("L", result.lagrangians[0])
-        if result.dissipation is not None:
-            yield Formula("D", result.dissipation, _SIGN)
+        yield from parts.pair(result.lagrangians[0], result.dissipation, _SIGN)
     elif result.verdict in ("variational", "dissipative"):
         yield Paragraph("No Lagrangian was found in closed form.")
     yield from _multiplier(result.multiplier)
@@ -75,9 +73,7 @@ def _solution(result: fields.FieldSolution) -> Iterator[Block]:
 @document.register
 def _verification(result: fields.FieldVerification) -> Iterator[Block]:
     yield headline("Candidate", "valid" if result.valid else "not valid")
-    yield Formula("L", result.lagrangian)
-    if result.dissipation is not None:
-        yield Formula("D", result.dissipation, _SIGN)
+    yield from parts.pair(result.lagrangian, result.dissipation, _SIGN)
     if result.valid:
         yield Paragraph("Its equations are equivalent to the given ones", *_after(result.substitution), ".")
         yield from _multiplier(result.multiplier)
@@ -127,14 +123,11 @@ def _analysis(result: fields.FieldAnalysis) -> Iterator[Block]:
     is_field = len(result.system.independent) > 1
     density = " density" * is_field
     yield Heading(f"Lagrangian{density}")
-    yield Formula("L", result.lagrangian)
-    if result.dissipation is not None:
-        yield Formula("D", result.dissipation, _SIGN)
+    yield from parts.pair(result.lagrangian, result.dissipation, _SIGN)
     yield from (Formula(Symbol(u), w, "potential") for u, w in result.substitution.items())
     if result.energy is not None:
         yield Heading(f"Energy{density} and momenta")
-        fate = {True: "conserved", False: "not conserved", None: ""}
-        yield Formula("E", result.energy, fate[result.energy_conserved])
+        yield parts.energy(result.energy, result.energy_conserved)
         yield from (Formula(Symbol(p), value) for p, value in result.momenta.items())
         if result.hamiltonian is not None:
             is_higher = any(p.partition("_")[0][-1].isdigit() for p in result.momenta)
@@ -166,8 +159,8 @@ def _laws(system: SystemView, laws: tuple["fields.ConservationLaw", ...]) -> Ite
         yield Paragraph(f"On every solution, ${' + '.join(terms)} = 0$.")
     for k, law in enumerate(laws):
         if law.generator:
-            parts = ((c, " along ", Symbol(x)) for x, c in law.generator.items())
-            yield Paragraph("From the symmetry with ", *[p for part in parts for p in (", ", *part)][1:], ":")
+            terms_along = ((c, " along ", Symbol(x)) for x, c in law.generator.items())
+            yield Paragraph("From the symmetry with ", *[p for part in terms_along for p in (", ", *part)][1:], ":")
         else:
             yield Paragraph(f"With the {plural('multiplier', len(law.multiplier))} ", *listed(law.multiplier), ":")
         if law.density is not None:
@@ -196,7 +189,7 @@ def _count(freedom: Mapping[str, int] | None) -> str:
 
 def _multiplier(matrix: ImmutableMatrix | None) -> Iterator[Block]:
     if matrix is not None and ImmutableMatrix.eye(matrix.rows) not in (matrix, -matrix):
-        yield Formula("g", matrix if matrix.rows > 1 else matrix[0], "multiplier")
+        yield parts.multiplier("g", matrix, "multiplier")
 
 
 def _no_plots(result: Result, problem: Problem) -> Iterable[Plot]:

@@ -4,8 +4,8 @@ from sympy import Eq, Ne, Symbol
 
 from helmholtz.results import search
 from helmholtz.results.search import Ansatz, Branch, Branches, SolvedValues
-from helmholtz.views.answers import document
-from helmholtz.views.document import Block, Formula, Heading, Paragraph, listed, numbered
+from helmholtz.views.answers import document, parts
+from helmholtz.views.document import Block, Heading, Paragraph, listed
 from helmholtz.views.wording import Words
 from helmholtz.words import plural
 
@@ -54,9 +54,7 @@ def _described(part: SolvedValues) -> Paragraph:
 
 
 def _lagrangians(branch: Branch) -> Iterator[Block]:
-    for k, lagrangian in enumerate(branch.lagrangians):
-        yield Formula(numbered("L", k, len(branch.lagrangians)), lagrangian, "verified")
-        if branch.dissipations:
-            yield Formula(numbered("D", k, len(branch.lagrangians)), branch.dissipations[k])
-        for z, value in branch.lagrange_multipliers[k].items() if branch.lagrange_multipliers else ():
-            yield Formula(f"lambda_{z}", value, "Lagrange multiplier")
+    for k in range(len(branch.lagrangians)):
+        yield from parts.kth_pair(k, branch.lagrangians, branch.dissipations, "verified")
+        if branch.lagrange_multipliers:
+            yield from parts.lagrange_multipliers(branch.lagrange_multipliers[k], "Lagrange multiplier")

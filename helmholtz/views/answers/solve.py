@@ -22,7 +22,7 @@ from helmholtz.results.solve import (
     Working,
 )
 from helmholtz.results.system import SystemView
-from helmholtz.views.answers import document, plots
+from helmholtz.views.answers import document, parts, plots
 from helmholtz.views.answers.judged import judgement
 from helmholtz.views.answers.repair import changes, repaired
 from helmholtz.views.answers.system import convention
@@ -128,30 +128,25 @@ def _lagrangians(result: Solution) -> Iterator[Block]:
                 "" if k else convention(result.system),
             )
         if result.hessians[k].rows <= LARGEST_SHOWN and not result.system.rates:
-            g = result.hessians[k]
-            yield Details(Formula(numbered("g", k, len(result.lagrangians)), g if g.rows > 1 else g[0], "Hessian"))
-        for z, value in result.lagrange_multipliers[k].items() if result.lagrange_multipliers else ():
-            yield Formula(f"lambda_{z}", value, "Lagrange multiplier")
+            yield Details(parts.multiplier(numbered("g", k, len(result.lagrangians)), result.hessians[k], "Hessian"))
+        if result.lagrange_multipliers:
+            yield from parts.lagrange_multipliers(result.lagrange_multipliers[k], "Lagrange multiplier")
     if result.family is not None:
         yield Heading("Family, verified")
         yield Paragraph("For any ", *listed(result.family_constants), " that keep it regular:")
-        yield Formula("L", result.family)
-        if result.family_dissipation is not None:
-            yield Formula("D", result.family_dissipation)
+        yield from parts.pair(result.family, result.family_dissipation)
 
 
 def _dissipative_form(form: DissipativeForm, equations: str) -> Iterator[Block]:
     yield Heading("With a dissipation function, verified")
-    yield from (Formula("L", form.lagrangian), Formula("D", form.dissipation, equations))
+    yield from parts.pair(form.lagrangian, form.dissipation, equations)
     if form.assumptions:
         yield Paragraph("where ", *listed(form.assumptions, " and "), ".")
 
 
 def _general(general: GeneralSolution) -> Iterator[Block]:
     yield Heading("General multiplier")
-    yield Formula(
-        "g", general.multiplier if general.multiplier.rows > 1 else general.multiplier[0], "for any functions"
-    )
+    yield parts.multiplier("g", general.multiplier, "for any functions")
     yield from (Formula(Symbol(name), value, "first integral") for name, value in general.integrals.items())
     yield Paragraph("That is all of the freedom." if general.whole else "That is not known to be all of the freedom.")
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from helmholtz.results.hamiltonize import Hamiltonization, ScaledStratum
+from helmholtz.views.answers import parts
 from helmholtz.views.answers.strata import in_words, remarks_on
-from helmholtz.views.document import Block, Formula, Heading, Paragraph, Table, listed
+from helmholtz.views.document import Block, Formula, Heading, Paragraph, Table
 from helmholtz.words import counted
 
 _BY_TIME = {"hamiltonizable": "yes", "not-hamiltonizable": "no", "unknown": "unknown", None: "undefined"}
@@ -19,9 +20,7 @@ def described(result: Hamiltonization, rows: Sequence[ScaledStratum]) -> Iterato
     yield Paragraph("Asked for: ", result.strata_class, "; and a density in the same variables.", bound)
     yield from remarks_on([(s, s.reason) for s in rows])
     for s in (s for s in rows if s.reducing_multiplier is not None or s.density is not None):
-        yield Paragraph(
-            f"Case {s.case}", *([", where ", *listed(s.assumptions, " and ")] if s.assumptions else []), ":"
-        )
+        yield parts.case(s.case, s.assumptions)
         named = ("N", s.reducing_multiplier, "change of time"), ("f", s.density, "density")
         yield from (Formula(name, x, role) for name, x, role in named if x is not None)
     yield Paragraph("All that follows is for generic values.")

@@ -11,6 +11,7 @@ from helmholtz.errors import Undecided
 from helmholtz.pde.reasons import Freedom
 from helmholtz.results import strata
 from helmholtz.results.strata import CountedIntegrals, IntegralStratum, Values
+from helmholtz.views.answers import parts
 from helmholtz.views.document import Block, Contour, Curve, Formula, Heading, Paragraph, Part, Plot, Table, listed
 from helmholtz.views.printing import with_primes
 from helmholtz.views.wording import Words
@@ -50,8 +51,7 @@ def special_integrals(rows: Sequence[IntegralStratum], class_: str, time: Symbol
     yield Paragraph("Counted exactly, up to linear dependence and with their products: ", class_, ".")
     yield from remarks_on([(s, s.reason) for s in rows])
     for s in (s for s in rows if (s.integrals and s.zero) or s.darboux):
-        provided = [", where ", *listed(s.assumptions, " and ")] if s.assumptions else []
-        yield Paragraph(f"Case {s.case}", *provided, ":")
+        yield parts.case(s.case, s.assumptions)
         yield from (Formula(f"I_{k}", f) for k, f in enumerate(s.integrals if s.zero else (), 1))
         for k, (p, cofactor) in enumerate(zip(s.darboux, s.cofactors), 1):
             yield from (Formula(f"P_{k}", p, "Darboux polynomial"), Formula(f"K_{k}", cofactor, "its cofactor"))
@@ -91,11 +91,11 @@ def _is_long(values: Values) -> bool:
 
 def spelled_out(values: Values) -> list[Part]:
     single = [sp.Ne(*e[0].args, evaluate=False) for e in values._excluded if len(e) == 1]
-    parts = listed([*values._equations, *single])
+    words = listed([*values._equations, *single])
     for *others, last in (e for e in values._excluded if len(e) > 1):
         negation = "not both " if len(others) == 1 else "not all of "
-        parts += [f"; {negation}" if parts else negation, *listed(others), " and ", last]
-    return parts
+        words += [f"; {negation}" if words else negation, *listed(others), " and ", last]
+    return words
 
 
 def plane(unknowns: Sequence[Symbol], rows: Sequence[tuple[Values, str]]) -> Iterator[Plot]:

@@ -5,7 +5,7 @@ from sympy import StrictGreaterThan, StrictLessThan
 from helmholtz.errors import Undecided
 from helmholtz.mechanics.problem import Problem
 from helmholtz.results.verify import Verification
-from helmholtz.views.answers import document, plots
+from helmholtz.views.answers import document, parts, plots
 from helmholtz.views.answers.system import convention
 from helmholtz.views.checks import described, plots_of
 from helmholtz.views.document import Block, Formula, Paragraph, Plot, headline, listed
@@ -15,15 +15,13 @@ from helmholtz.views.paths import time_change
 @document.register
 def _verification(result: Verification) -> Iterator[Block]:
     yield headline("Candidate", "valid" if result.valid else "not valid")
-    yield Formula("L", result.lagrangian)
-    if result.dissipation is not None:
-        yield Formula("D", result.dissipation)
+    yield from parts.pair(result.lagrangian, result.dissipation)
     yield from _residuals(result) if result.residuals else _region(result)
     if result.time_change:
         yield from time_change(result.time_change, result.system)
     if not result.regular:
         yield Paragraph(f"It is not regular: its {_irregularity(result)}.")
-    yield from (Formula(f"lambda_{z}", value) for z, value in (result.lagrange_multipliers or {}).items())
+    yield from parts.lagrange_multipliers(result.lagrange_multipliers)
     yield from described(result.cross_checks)
 
 
