@@ -21,5 +21,17 @@ class Unrelated(Reason):
     applications: tuple[Expr, ...]
 
 
+class TimesMassMatrix(Reason):
+    """The equations that are shown stand for those that were typed, but for this probability."""
+
+    error: float
+
+
+class ZeroAtPoint(Reason):
+    """What is said to vanish does so at a random point, and elsewhere but for this probability."""
+
+    error: float
+
+
 class FiniteIntegrands(Reason):
     """No unevaluated integral runs across a pole."""

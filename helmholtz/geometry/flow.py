@@ -8,7 +8,7 @@ import numpy as np
 from sympy import Symbol
 
 from helmholtz.algebra.budget import attempt
-from helmholtz.algebra.element import Element
+from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import Array, array, determinant, each, each_nonzero, is_regular, nonzeros, solve
 from helmholtz.algebra.pieces import Pieces
@@ -19,6 +19,15 @@ from helmholtz.geometry.tensors import VectorField
 # Terms of one rate. A three-link pendulum has 100, one of four links 2,000, and one of five 47,000.
 SHORT, LONGEST = 1000, 300_000
 SHORT_WORK = 300_000  # a tenth of a second
+# The terms of all rates times those of their longest divisor, whose powers each derivative raises. The curvature of a
+# three-link arm, with 2,200, takes a second; that of a cart with three links, with 5,000, takes five.
+SHORT_QUOTIENTS = 4000
+
+
+def are_short(rates: Sequence[Element]) -> bool:
+    below = [x.size for x in divisors(rates) if not x.symbols.isdisjoint(x.field.variables)]
+    sizes = [rate.size for rate in rates]
+    return max(sizes, default=0) <= SHORT and sum(sizes) * max(below, default=0) <= SHORT_QUOTIENTS
 
 
 def is_regular_on(matrix: Array, relations: Relations) -> bool:
@@ -62,7 +71,7 @@ class Flow(VectorField):
         if len(factors) > 2 and not all(f.is_cheap for f in sums):
             return False
         with attempt("solving for the rates"), self.field.working(SHORT_WORK), self.field.limited(SHORT):
-            return all(rate.size <= SHORT for rate in self.solved)
+            return are_short(list(self.solved))
         return False
 
     @cached_property

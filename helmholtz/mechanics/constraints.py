@@ -1,5 +1,6 @@
 """First-order constraints, solved for some of the velocities."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from flint import fmpq
@@ -9,8 +10,10 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import local_sign, power
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.univariate import completed_square
-from helmholtz.errors import InputError, Undecided
+from helmholtz.errors import InputError, TooLarge, Undecided
 from helmholtz.mechanics.problem import Problem
+
+SWELL = 500  # terms that a velocity may have beyond those typed; the kinetic energy then has the square of that
 
 
 def solve_constraints(field: Field, problem: Problem, names: Mapping[Symbol, Symbol]) -> dict[Symbol, Element]:
@@ -19,6 +22,7 @@ def solve_constraints(field: Field, problem: Problem, names: Mapping[Symbol, Sym
     It takes the first that will do: of `problem.dependent`, of those that stand alone as typed, or of `names`.
     """
     solved: dict[Symbol, Element] = {}
+    longest = SWELL + sum(field(typed).size for typed in problem.constraints) if problem.constraints[1:] else math.inf
     for number, typed in enumerate(problem.constraints, 1):
         constraint = field(typed).subs(solved)
         if not constraint:
@@ -29,6 +33,8 @@ def solve_constraints(field: Field, problem: Problem, names: Mapping[Symbol, Sym
         alone = [u for u in present if u in (typed, *typed.args) and constraint.diff(u) == 1]
         u, value = solved_for(constraint, [*(u for u in problem.dependent if u in present), *alone, *present], number)
         solved = {v: old.subs({u: value}) for v, old in solved.items()} | {u: value}
+        if any(x.size > longest for x in solved.values()):
+            raise TooLarge(f"a velocity that the constraints give has more than {longest} terms")
     return {names[u]: value for u, value in solved.items()}
 
 

@@ -1,10 +1,12 @@
 """`jacobiator`: the nonholonomic bracket, or a given one, and its Jacobiator."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from sympy import Symbol
+
+from helmholtz.algebra.budget import attempt
 from helmholtz.claims.check import Fields, check
-from helmholtz.claims.verified import Verified
 from helmholtz.hamiltonian.claims.jacobiator import Agree, HasJacobiator, in_frame, momenta_and_energy
 from helmholtz.hamiltonian.claims.quotient import Reduces
 from helmholtz.hamiltonian.jacobiators import Splitting, koon_marsden
@@ -21,18 +23,57 @@ from helmholtz.results.bracket import Alternating, Bracket
 from helmholtz.results.jacobiator import CheckingRoutes, InFrame, Jacobiator, ReducedBracket
 from helmholtz.results.system import SystemView
 
+LONGEST = (
+    1000  # terms of a formula. A car with three trailers stays below; with four, the answer would take a megabyte.
+)
+
 
 def run(problem: Problem) -> Iterator[Jacobiator | SystemView | Reason]:
     if problem.bivector:
         yield _of_bivector(problem)
-    else:
-        yield from _of_system(problem)
+        return
+    splitting = None
+    if _may_be_abbreviated(problem):
+        with attempt("the Jacobiator, multiplied out"):
+            splitting = _short(_splitting(problem))
+        if splitting is None:
+            with attempt("the Jacobiator, with abbreviations"):
+                yield _abbreviated(problem)
+                return
+    yield from _of_system(problem, splitting or _splitting(problem))
 
 
-def _of_system(problem: Problem) -> Iterator[Jacobiator | SystemView | Reason]:
+def _splitting(problem: Problem) -> Splitting:
     system = adapted_to(forward_system(problem), problem.symmetry)
-    phase = PhaseSpace.of(system, problem.frame)
-    splitting = Splitting.of(phase, problem.complement)
+    return Splitting.of(PhaseSpace.of(system, problem.frame), problem.complement)
+
+
+def _may_be_abbreviated(problem: Problem) -> bool:
+    has_own_frame = problem.frame or problem.complement or problem.velocities or problem.controls
+    return bool(problem.constraints) and not (has_own_frame or problem.equations or is_by_generators(problem))
+
+
+def _short(splitting: Splitting) -> Splitting:
+    """Raises TooLarge if it is not."""
+    with splitting.phase.field.limited(LONGEST):
+        _ = splitting.phase.hamiltonian, splitting.phase.bracket.jacobiator
+    return splitting
+
+
+def _abbreviated(problem: Problem) -> Jacobiator:
+    from helmholtz.hamiltonian.abbreviated import AbbreviatedPhase
+    from helmholtz.hamiltonian.claims.abbreviated import HasAbbreviatedJacobiator
+
+    found = check(HasAbbreviatedJacobiator(problem, AbbreviatedPhase(problem)))
+    outside = (*problem.moving, *map(Symbol, found.statement["abbreviations"]))
+    fields = _tables(found.statement, outside)
+    if problem.symmetry:
+        fields["reduced"] = ReducedBracket(**_tables(vars(fields["reduced"]), outside))
+    return Jacobiator(system=SystemView.of(problem), **fields, _claims=(found,))
+
+
+def _of_system(problem: Problem, splitting: Splitting) -> Iterator[Jacobiator | SystemView | Reason]:
+    phase, system = splitting.phase, splitting.phase.system
     reduction: Reduction | None = None
     if is_by_generators(problem):
         reduction = next(quotients.of_phase(problem, phase, problem.symmetry))
@@ -44,7 +85,7 @@ def _of_system(problem: Problem) -> Iterator[Jacobiator | SystemView | Reason]:
     routes = {GlobalFormula(): jacobiator, CyclicSum(): bracket.jacobiator}
     energy, agreed = check(momenta_and_energy(phase)), check(Agree(bracket, routes))
     found = check(HasJacobiator(problem, bracket, jacobiator, phase.momenta, is_in_coordinates))
-    fields = _tables(problem, found) | energy.statement | agreed.statement
+    fields = _tables(found.statement, problem.moving) | energy.statement | agreed.statement
     result = Jacobiator(system=view, **fields, _claims=(found, energy, agreed))
     if problem.frame or problem.complement:
         result = _with_frame(result, splitting)
@@ -67,7 +108,7 @@ def _of_bivector(problem: Problem) -> Jacobiator:
     reduced = quotient.bracket(bracket) if quotient else reduced_bracket(bracket, problem.symmetry)
     found = check(HasJacobiator(problem, bracket, bracket.jacobiator))
     route = check(Agree(bracket, {CyclicSum(): bracket.jacobiator}))
-    fields = _tables(problem, found) | route.statement
+    fields = _tables(found.statement, problem.moving) | route.statement
     result = Jacobiator(system=SystemView.of(problem), **fields, _claims=(found, route))
     result = _with_invariants(result, Reduces(problem, quotient, None)) if quotient else result
     return _with_reduced(result, HasJacobiator(problem, reduced, reduced.jacobiator)) if problem.symmetry else result
@@ -80,7 +121,11 @@ def _with_invariants(result: Jacobiator, claim: Reduces) -> Jacobiator:
 
 def _with_reduced(result: Jacobiator, claim: HasJacobiator) -> Jacobiator:
     found = check(replace(claim, is_reduced=True))
-    return replace(result, reduced=ReducedBracket(**_tables(claim.problem, found)), _claims=(*result._claims, found))
+    return replace(
+        result,
+        reduced=ReducedBracket(**_tables(found.statement, claim.problem.moving)),
+        _claims=(*result._claims, found),
+    )
 
 
 def _with_frame(result: Jacobiator, splitting: Splitting) -> Jacobiator:
@@ -93,9 +138,9 @@ def _with_frame(result: Jacobiator, splitting: Splitting) -> Jacobiator:
     return replace(result, in_frame=tables, _claims=(*result._claims, found))
 
 
-def _tables(problem: Problem, found: Verified[Fields]) -> Fields:
-    stated, z = found.statement, found.statement["variables"]
+def _tables(stated: Fields, outside: Sequence[Symbol]) -> Fields:
+    z = stated["variables"]
     return stated | {
-        "bracket": Bracket(stated["bracket"], z, problem.moving),
+        "bracket": Bracket(stated["bracket"], z, outside),
         "jacobiator": Alternating(stated["jacobiator"], z, rank=3),
     }

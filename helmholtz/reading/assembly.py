@@ -11,6 +11,7 @@ from helmholtz.errors import InputError
 from helmholtz.geometry.jets import ddot, dot
 from helmholtz.mechanics.first_order import speeds_of
 from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.unsolving import with_mass_matrix
 from helmholtz.reading import entries, hamiltonians, limits, line_element, roles, textbooks
 from helmholtz.reading.evaluator import Evaluator
 from helmholtz.reading.masses import with_whole_masses
@@ -35,6 +36,9 @@ class Draft:
     seeks_speeds: bool = False  # among the variables of first-order equations
 
     def finished(self) -> Problem:
+        has_speeds = self.seeks_speeds or bool(self.problem.eliminated)
+        if (unsolved := with_mass_matrix(self.problem, has_speeds)) is not self.problem:
+            return unsolved
         if self.seeks_speeds and self.problem.momenta:
             with attempt("the Lagrangian of a Hamiltonian"):
                 return hamiltonians.in_velocities(self.problem)

@@ -48,6 +48,8 @@ class Jacobiator(Result):
     integrable: bool | None = claimed()  # its characteristic distribution
     momenta: Mapping[str, Expr] = field(default_factory=dict)
     hamiltonian: Expr | None = None
+    # Where the formulas would be too long: names in them, each for a function of the coordinates and earlier names.
+    abbreviations: Mapping[str, Expr] = field(default_factory=dict)
     routes: tuple[str, ...] = claimed(())  # the ways in which the Jacobiator was computed; they agree
     in_frame: InFrame | None = None
     reduced: ReducedBracket | None = None
@@ -56,6 +58,13 @@ class Jacobiator(Result):
     @property
     def standing(self) -> Standing:
         return Standing.of(self.poisson)
+
+    def written_out(self, formula: Expr) -> Expr:
+        """Without the `abbreviations`. Its parts are shared, and it may be far too long to print."""
+        values: dict[Symbol, Expr] = {}
+        for name, value in self.abbreviations.items():
+            values[Symbol(name)] = value.xreplace(values)
+        return formula.xreplace(values)
 
     def _without(self, field: str, decimals: Decimals) -> Self | None:
         if field == "reduced" and self.reduced:

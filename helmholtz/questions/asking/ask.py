@@ -10,6 +10,7 @@ from sympy import Basic, Expr
 
 from helmholtz.algebra.budget import deadline
 from helmholtz.algebra.decimals import scaled_for_decimals
+from helmholtz.claims.reasons import TimesMassMatrix
 from helmholtz.claims.region import Region
 from helmholtz.errors import Undecided
 from helmholtz.mechanics.branches import on_branch, sheets
@@ -86,7 +87,9 @@ class Asking:
         self.posed = posed_for(self._form, problem, self._arguments.values())
         for item in sides.run(Rounding(question, self._form, self._arguments), self.posed):
             if isinstance(item, Result):
-                item = item._on_a_root() if is_solved else item
+                item = item._on_a_root() if is_solved or problem.unsolving_error else item
+                if problem.unsolving_error:
+                    item = item.on(item.region & Region((TimesMassMatrix(problem.unsolving_error),)))
                 if chosen := (*self._where, *root, *sheets(self.posed, item.system.constraints)):
                     item = item.on(Region.only(*chosen) & item.region)
             yield item

@@ -27,6 +27,10 @@ def _jacobiator(result: Jacobiator) -> Iterator[Block]:
         yield from structure.reduction(result.reduction)
     if result.reduced:
         yield from _bracket("Reduced bracket", result.reduced)
+    if result.abbreviations:
+        yield Heading("Abbreviations")
+        yield Paragraph("Each is a function of the coordinates.")
+        yield from formulas(result.abbreviations)
 
 
 def _bracket(title: str, found: Jacobiator | ReducedBracket) -> Iterator[Block]:

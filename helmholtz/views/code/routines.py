@@ -63,7 +63,7 @@ def _rates(motion: Motion) -> Routine:
 
 def _formulas(result: Any) -> Iterator[tuple[str, str, Any]]:
     """By the names that the records share. A candidate that failed is no answer."""
-    own = {} if result.standing is Standing.NO else vars(result)
+    own = {} if result.standing is Standing.NO or getattr(result, "abbreviations", None) else vars(result)
     lagrangian = own.get("lagrangian", next(iter(own.get("lagrangians") or ()), None))
     named = [
         ("lagrangian", "L", lagrangian),

@@ -5,5 +5,8 @@ WORDS: Words = {
     reasons.Local: "the answer is local: it holds near almost every point of the region",
     reasons.Generic: "generic {free}: special values may have more solutions, or fewer",
     reasons.Unrelated: "{applications:series} count as unrelated, as they are where their arguments differ",
+    reasons.TimesMassMatrix: "the equations that are shown are the typed ones times a mass matrix; that was tested at "
+    "a random point, with a probability of error below ${error:.0e}$",
+    reasons.ZeroAtPoint: "what vanishes was tested at a random point, with a probability of error below ${error:.0e}$",
     reasons.FiniteIntegrands: "each integrand is finite between the limits of its integral",
 }
