@@ -41,6 +41,7 @@ READ = [
     ("tune(p.copy()); tune(K.copy()); tune(list(ks)); tune(dict(p)); tune(2 * K)", "p['k'] * K[0, 0] * ks[0]"),
     ("q = {'K': K}; r = copy.deepcopy(q); tune(r); s = copy.copy(q); s['K'][1, 1] = 7", "K[0, 0] * K[1, 1]"),
     ("for i, k in enumerate(ks):\n k *= 2; elsewhere.same(ks[i])", "ks[0]"),
+    ("elsewhere.same(f'{p} and {K}')", "p['k'] * K[0, 0]"),
     ("tune(p); p['k'] = 5", "p['k']"),
     ("q = dict(p, c=3); q['k'] = 7", "p['k'] + q['k'] * q['c']"),
     ("q = {'K': K}; q['K'] *= 2", "K[0, 0]"),

@@ -208,6 +208,9 @@ def _value(node: ast.expr | None, line: int = 0) -> Syntax:
         case ast.IfExp() | ast.Compare() | ast.BoolOp():
             written = "if" if isinstance(node, ast.IfExp) else ast.unparse(node)[:40]
             return made("branch", line, *_operands(node), text=written)
+        case ast.JoinedStr():  # a text, and so none of the containers that it shows
+            shown = (_value(part.value) for part in node.values if isinstance(part, ast.FormattedValue))
+            return made("block", line, *shown, made("refused", line, text="a formatted text is not read"))
         case ast.NamedExpr():
             return made("assign", line, _value(node.target), _value(node.value))
     return made("opaque", line, *_operands(node), text="this kind of expression is not read")
