@@ -1,4 +1,4 @@
-"""Long chains of constraints: the formulas with abbreviations, against those in full and against a numerical cyclic sum."""
+"""Long chains of constraints: the formulas with abbreviations, against those in full and a numerical cyclic sum."""
 
 from itertools import combinations
 
