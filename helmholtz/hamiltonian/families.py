@@ -14,7 +14,7 @@ from helmholtz.errors import Undecided
 from helmholtz.geometry.bivector import Bivector
 from helmholtz.hamiltonian.reduction import ByInvariants, Reduction
 from helmholtz.hamiltonian.scaling import Scaling, invariant_density, reducing_multiplier
-from helmholtz.pde.completed import WORK_PER_TERM
+from helmholtz.pde.bases import within
 from helmholtz.pde.special import check_independent, poles, radicands_on, special_parts
 from helmholtz.pde.strata import Case, Examined, Family
 
@@ -54,7 +54,7 @@ class Scalable(Family):
 
     def examine(self, locus: Locus, effort: float) -> Examined:
         field, generic, shape = self.space.field, self.reduction.bracket, self.reduction.shape
-        with field.tentatively(), field.working(effort), field.limited(int(effort) // WORK_PER_TERM):
+        with field.tentatively(), within(field, effort):
             pivots = radicands_on(locus, list(generic.entries.values()))
             entries = {pair: locus.chart(x) for pair, x in generic.entries.items()}
             check_independent(list(entries.values()))

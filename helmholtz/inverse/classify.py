@@ -18,6 +18,7 @@ from helmholtz.claims.verified import Verified
 from helmholtz.errors import InputError, Undecided
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.claims.families import GivesMembers, Shown
+from helmholtz.inverse.counting import what_counts
 from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.formulations.helmholtz import Helmholtz
 from helmholtz.inverse.multiplier import jacobi_symmetry
@@ -27,13 +28,13 @@ from helmholtz.inverse.solve import answers
 from helmholtz.mechanics.function_members import members_of
 from helmholtz.mechanics.members import divided_out, of_members, parameter_space, side_of
 from helmholtz.mechanics.problem import Problem
-from helmholtz.pde.completed import Completed
+from helmholtz.pde.completed import Completed, Counted
 from helmholtz.pde.decide import decide
 from helmholtz.pde.orbits import is_one_orbit
 from helmholtz.pde.points import degenerate
 from helmholtz.pde.sides import OnEverySide
 from helmholtz.pde.special import special_parts
-from helmholtz.pde.strata import EFFORTS, Case, Examined, Where
+from helmholtz.pde.strata import EFFORTS, Case, Examined, Family, Where
 from helmholtz.pde.system import LinearPDE
 from helmholtz.pde.verdict import QUICK, THOROUGH, Decision
 
@@ -65,6 +66,14 @@ class Classifier(Rows):
         region = Region((*walls, *(a for a in real[0] if all(a in own for own in real))))
         super().__init__(problem, family, self.first.question.in_words(), region)
         self._lagrangians = partial(_lagrangians, problem) if others else self.first.lagrangians
+
+    def counted(self) -> Family | None:
+        sides = []
+        for side in self.family.sides:
+            if not (found := what_counts((own := self._sides[side.where]).posed)):
+                return None
+            sides.append(replace(side, family=Counted(own.family, *found)))
+        return replace(self.family, sides=sides)
 
     def second_opinion(self, case: Case) -> Case:
         """By jets at random points, which share no code with the splitting."""
@@ -124,6 +133,7 @@ class _OneSide:
         needed = [determinant(posed.system.mass), *divided_out(problem, question.space)]
         otherwise = hierarchy if is_counted or problem.unknown_functions else [self._by_a_lagrangian]
         family = Completed(space, posed.pde, needed, posed.consequences, is_counted, otherwise, self.by_jets)
+        family = replace(family, swells=not question.is_free)
         if not problem.unknown_functions:
             family = replace(family, otherwise=[*otherwise, self._by_one_member], is_hard=self._is_hard)
         self.family = family

@@ -13,6 +13,7 @@ import numpy as np
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.matrices import Array, array, gradient, jacobian
 from helmholtz.inverse.formulations import formulate
+from helmholtz.inverse.formulations.base import Formulation
 from helmholtz.inverse.formulations.dalembert import Dalembert
 from helmholtz.inverse.formulations.direct import balance
 from helmholtz.inverse.formulations.dissipative import Dissipative
@@ -29,15 +30,18 @@ def counted(question: Question, decision: Decision, work: int) -> Decision:
     """A yes with its freedom, if this much work gives that; otherwise the same decision."""
     field = question.space.field
     with attempt("the count of Lagrangians"), field.tentatively(), field.working(work), field.limited(LONGEST_ENTRY):
-        posed = formulate(question)
-        if isinstance(posed, Dissipative) and not posed.gap():
-            pde, form = posed.pde, list(posed.multiplier.matrix.flat)
-        elif isinstance(posed, Dalembert) and not posed.gap():
-            pde, form = _mechanical(posed) if posed.class_.quadratic else _general(posed)
-        else:
-            return decision
-        return replace(decision, freedom=freedom_modulo(pde, form), is_counted_apart=True)
+        if found := what_counts(formulate(question)):
+            return replace(decision, freedom=freedom_modulo(*found), is_counted_apart=True)
     return decision
+
+
+def what_counts(posed: Formulation) -> tuple[LinearPDE, list[Linear]] | None:
+    """A PDE, and the forms whose values on its solutions are counted. None where nothing is counted in this way."""
+    if isinstance(posed, Dissipative) and not posed.gap():
+        return posed.pde, list(posed.multiplier.matrix.flat)
+    if isinstance(posed, Dalembert) and not posed.gap():
+        return _mechanical(posed) if posed.class_.quadratic else _general(posed)
+    return None
 
 
 def restricted_form(space: EvolutionSpace, momenta: Array, magnetic: Array | None = None) -> list[Linear]:

@@ -1,6 +1,7 @@
 """The rows of a table of Lagrangians, in three stages: `splitting`, `confirm` and `solve`."""
 
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -13,7 +14,7 @@ from helmholtz.errors import CheckFailed
 from helmholtz.inverse.claims.families import Shown
 from helmholtz.inverse.reasons import Lagrangians
 from helmholtz.mechanics.problem import Problem
-from helmholtz.pde.strata import Case, Family, split, table
+from helmholtz.pde.strata import EFFORTS, Case, Family, split, table
 
 SOLVING_WORK = 400_000, 4_000_000  # on one stratum: a quick round over all, then a longer one over those left
 
@@ -48,6 +49,22 @@ class Rows(ABC):
                         with attempt("the parts of a stratum"):
                             self.solve(row, SOLVING_WORK[0])
                 yield
+
+    def count(self) -> bool:
+        """Whether the rows were refined by a freedom that the first splitting left out. No verdict is lost by that."""
+        if not (any(row.case.exists for row in self.rows) and (family := self.counted())):
+            return False
+        with attempt("the freedom of the strata"):
+            cases, before = table(deque(split(family, EFFORTS[:1]), 1)[0]), {row.case.locus.key for row in self.rows}
+            is_lost = any(c.exists is None and c.is_defined and c.locus.key not in before for c in cases)
+            if any(case.freedom for case in cases) and not is_lost:
+                self.rows = [Row(case, number) for number, case in enumerate(cases, 1)]
+                return True
+        return False
+
+    def counted(self) -> Family | None:
+        """The family with its freedom, if its own cases have none."""
+        return None
 
     def confirm(self, row: Row) -> None:
         """By a second opinion, which also says what most members of an open case are."""

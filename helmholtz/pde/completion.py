@@ -88,10 +88,13 @@ class Completion:
         self.pivots += determinants if all(determinants) else []
         return all(determinants)
 
+    def leaders(self) -> list[list[tuple[int, ...]]]:
+        """For each unknown, how often each of its leaders is differentiated by each variable."""
+        return [[tuple(-k for k in rule.leader.minus) for rule in rules] for rules in self._rules]
+
     def freedom(self) -> dict[str, int]:
         """Of the completed system: the derivatives that no leader divides are the data that may be chosen."""
-        leaders = [[tuple(-k for k in rule.leader.minus) for rule in rules] for rules in self._rules]
-        size = len(self._variables)
+        leaders, size = self.leaders(), len(self._variables)
         # A variable that has a leader to itself is free in no cone.
         open_ = [[k for k in range(size) if all(leader[k] < sum(leader) for leader in own)] for own in leaders]
         for variables in reversed(range(size + 1)):

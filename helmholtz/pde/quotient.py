@@ -21,25 +21,32 @@ Polynomial = list[int]  # by rising powers
 
 def freedom_modulo(pde: LinearPDE, forms: Iterable[Linear]) -> dict[str, int]:
     """That of the values of these forms on the solutions, singular ones included."""
-    whole = replace(pde, invertible=())
-    hidden = replace(whole, equations={**pde.equations, **{f"hidden {k}": e for k, e in enumerate(forms) if e}})
-    if reasons := doubts(hidden.coefficients()):
+    both = with_and_without(pde, forms)
+    if reasons := doubts(both[1].coefficients()):
         raise Undecided(Untrusted(reasons[0]))
+    completions = [Completion(separated(own), lambda x: x, lambda _: 0) for own in both]
+    for completion in completions:
+        completion.is_regular()
+    return freedom_between(*completions)
+
+
+def with_and_without(pde: LinearPDE, forms: Iterable[Linear]) -> tuple[LinearPDE, LinearPDE]:
+    """For all its solutions, and for those on which the forms vanish."""
+    whole = replace(pde, invertible=())
+    return whole, replace(whole, equations={**pde.equations, **{f"hidden {k}": e for k, e in enumerate(forms) if e}})
+
+
+def freedom_between(whole: Completion, hidden: Completion) -> dict[str, int]:
+    """Of those two, once they are complete."""
     # The generating function of the free derivatives is this over (1 - z)^variables.
-    numerator, variables = _minus(_Counted(whole).numerator(), _Counted(hidden).numerator()), len(pde.variables)
+    numerator, variables = _minus(_numerator(whole), _numerator(hidden)), len(whole.pde.variables)
     while variables and not sum(numerator):
         numerator, variables = [sum(numerator[: k + 1]) for k in range(len(numerator))], variables - 1
     return {"functions": sum(numerator), "variables": variables} if variables else {"constants": sum(numerator)}
 
 
-class _Counted(Completion):
-    def __init__(self, pde: LinearPDE) -> None:
-        super().__init__(separated(pde), lambda x: x, lambda _: 0)
-        self.is_regular()
-
-    def numerator(self) -> Polynomial:
-        each = (_hilbert([tuple(-k for k in rule.leader.minus) for rule in rules]) for rules in self._rules)
-        return list(map(sum, zip_longest(*each, fillvalue=0)))
+def _numerator(completion: Completion) -> Polynomial:
+    return list(map(sum, zip_longest(*map(_hilbert, completion.leaders()), fillvalue=0)))
 
 
 def _hilbert(leaders: Sequence[Monomial]) -> Polynomial:

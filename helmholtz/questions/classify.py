@@ -64,9 +64,11 @@ class Tables:
     def results(self) -> Iterator[Classification | str]:
         classifier = self.classifier
         yield from (self._result() for _ in classifier.splitting())
+        if classifier.count():
+            yield self._result()
         yield Confirming()
         for row in classifier.rows:
-            if row.case.exists is not None:
+            if row.case.exists is not None or (row.case.reason and row.generic is None):
                 classifier.confirm(row)
         yield self._result()
         for work in SOLVING_WORK:
