@@ -91,6 +91,11 @@ class Element:
         return self._numerator.leading_coefficient() if self else fmpq(0)
 
     @property
+    def parts(self) -> Sequence[Element]:
+        """They add up to it. Only a `LongSum` has several."""
+        return (self,)
+
+    @property
     def size(self) -> int:
         return len(self._numerator) + sum(len(f.poly) for f in self.denominator)
 

@@ -113,6 +113,8 @@ class ModularPoint:
         return self.values[generator]
 
     def __call__(self, x: Element) -> int:
+        if len(x.parts) > 1:
+            return sum(map(self, x.parts)) % self.prime
         value = self._polynomial(x, x.numerator)
         for factor, power in x.denominator.items():
             value *= pow(self.invert(self._polynomial(x, factor.poly)), power, self.prime)

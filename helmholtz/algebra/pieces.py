@@ -32,7 +32,7 @@ class Pieces:
 
     def __init__(self, field: Field, terms: Iterable[Element] = ()) -> None:
         self.field, self.by_key = field, dict[Key, Element]()
-        pending = list(filter(None, terms))
+        pending = [part for x in terms for part in x.parts if part]
         if len(pending) == 1:
             self.by_key, pending = {_key(pending[0]): pending[0]}, []
         while pending:  # a sum may cancel a factor, and so belong to another piece

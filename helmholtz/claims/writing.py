@@ -5,6 +5,7 @@ from typing import Any
 
 from sympy import Add, Expr, ImmutableMatrix, ImmutableSparseMatrix, S, Symbol
 
+from helmholtz.algebra.apart import read_apart
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, nonzeros
 from helmholtz.algebra.tidy import brief, tidy
@@ -64,7 +65,7 @@ class Writer:
 
     def as_(self, formula: Expr, x: Element, is_zero: Callable[[Element], bool] = lambda x: not x) -> Expr:
         """A form from elsewhere, such as the user's own. `is_zero` may take relations into account."""
-        if not is_zero(x.field(formula) - x):
+        if not is_zero(read_apart(x.field, formula) - x):
             raise CheckFailed("a formula does not read back as what was checked")
         self.elements.append(x)
         return self._noted(formula)

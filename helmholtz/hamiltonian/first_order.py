@@ -18,9 +18,10 @@ from helmholtz.algebra.elimination import branches
 from helmholtz.algebra.matrices import Array, array, constant_factor, determinant, jacobian
 from helmholtz.algebra.relations import Relations
 from helmholtz.algebra.ring import Generator
+from helmholtz.errors import TooLarge
 from helmholtz.geometry.bivector import Bivector, generic_rank
 from helmholtz.geometry.tensors import VectorField
-from helmholtz.hamiltonian import mechanical
+from helmholtz.hamiltonian import mechanical, separated
 from helmholtz.hamiltonian.casimirs import plain_functions
 from helmholtz.hamiltonian.measure import density_of
 from helmholtz.hamiltonian.reasons import Brackets, Seeking, Way
@@ -35,6 +36,7 @@ from helmholtz.pde.system import UNIT, Linear, LinearPDE, Solution, Unknown, com
 
 TOP_DEGREE, MOST_TRIALS = 3, 8000  # of the components of the bracket
 MOST_CONSTANTS, MOST_STEPS, MOST_BRANCHES = 12, 150, 12  # in solving the Jacobi identity
+MOST_TERMS = 8000  # of the conditions on a bracket with unknown entries: 25 variables
 MOST_FOR_NAMBU = 8  # variables
 WORK = 6_000_000  # for each degree: some seconds
 MOST_ON_RELATIONS = 500  # trial functions, each of which is reduced on its own
@@ -51,7 +53,7 @@ class FirstOrder:
         self.field, self.variables = motion.field, tuple(motion.components)
         self.motion, self.time, self.relations, self.known = motion, time, relations, known
         self.rates = array(motion.components.values())
-        self.degree = 0  # up to which the brackets have been searched
+        self.degree: int | None = None  # up to which the brackets have been searched
         self._engine, self._dimension = Search(self.field), 0  # that of the last space of carried brackets
         self._unknowns = {pair: Unknown("pi", self.variables) for pair in combinations(range(len(self.rates)), 2)}
         self._forms = skew(self.field, len(self.rates), self._unknowns)
@@ -102,6 +104,8 @@ class FirstOrder:
         """Where the rates have denominators, polynomial brackets are unlikely and dear."""
         polynomial = [Method(Brackets(k), partial(self._polynomial, k, self.field.one)) for k in self._degrees]
         early = 0 if any(f.size > 1 and f.depends_on(*self.variables) for f in divisors(self.rates)) else EARLY_DEGREES
+        if len(self.variables) > MOST_FOR_NAMBU and not (self._is_found or self.relations.functions):
+            yield Method(Seeking(Way.SEPARATED), self._separated, WORK)
         yield from polynomial[:early]
         if not self._is_found:
             yield Method(Seeking(Way.MECHANICAL), self._mechanical, MECHANICAL_WORK)
@@ -117,6 +121,7 @@ class FirstOrder:
 
     def _polynomial(self, degree: int, multiplier: Element) -> Iterator[Rung]:
         """Brackets that are tangent to the relations, and carried along in the time of this multiplier."""
+        self._require_size()
         field, general, poles = self.field, self._bivector(self._forms), trials.poles_of(self.rates)
         retimed = VectorField(field, {x: rate / multiplier for x, rate in self.motion.components.items()})
         tangent = [x for c in self.relations.functions for x in general.hamiltonian_field(c).components.values()]
@@ -131,12 +136,22 @@ class FirstOrder:
             basis = modulo.solve(pde, space, self.relations)
             if basis and len(basis) != self._dimension:
                 yield from map(self._plain, self._among(basis, multiplier))
-            self.degree, self._dimension = max(degree, self.degree), len(basis)
+            self.degree, self._dimension = max(degree, self.degree or 0), len(basis)
 
         size = len(seeds) * trials.count_monomials(self._generators, degree, poles)
         yield from (
             Rung(size, partial(solve, pde), work=WORK) for pde in ([numeric, carried] if constants else [carried])
         )
+
+    def _require_size(self) -> None:
+        """Each unknown stands in the conditions of its row and its column, with a derivative by every variable."""
+        if len(self._unknowns) * len(self.variables) > MOST_TERMS or any(len(x.parts) > 1 for x in self.rates):
+            raise TooLarge("the conditions on a general bracket are too long")
+
+    def _separated(self) -> Iterator[Rung]:
+        """With each integral for a Hamiltonian."""
+        for hamiltonian in takewhile(lambda _: not self._is_found, self.integrals):
+            yield Rung(len(self.variables), partial(separated.with_hamiltonian, self.motion, hamiltonian))
 
     def _retimed(self) -> Iterator[Rung]:
         """In the time in which the motion keeps volumes, as that of most polynomial brackets does."""
@@ -147,6 +162,7 @@ class FirstOrder:
 
     def _mechanical(self) -> Iterator[Rung]:
         """With the integrals in hand for an energy, and then with those of an ansatz."""
+        self._require_size()
         splits = mechanical.splits(self.motion)
         for speeds, is_sought in [*((v, False) for v in splits), *((v, True) for v in splits[:MOST_SOUGHT])]:
             # A relation that holds a speed must turn out to be a Casimir.

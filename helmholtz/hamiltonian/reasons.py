@@ -130,6 +130,7 @@ class Way(Enum):
     """Of seeking a structure, or its Casimirs."""
 
     AS_TYPED = auto()
+    SEPARATED = auto()
     MECHANICAL = auto()
     RETIMED = auto()
     SYMMETRIES = auto()
@@ -159,7 +160,7 @@ class Gauge(Reason):
 class Exhausted(Reason):
     """Brackets up to this degree were tried, and Nambu's."""
 
-    degree: int
+    degree: int | None
     needed: int  # first integrals
     found: int
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from sympy import Symbol
 
+from helmholtz.algebra.apart import dotted, slope
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import jacobian
 from helmholtz.geometry.bivector import Bivector, generic_rank
@@ -36,5 +37,7 @@ class Structure:
         return is_tangent and not (self.scaled / self.multiplier).jacobiator
 
     def generates(self, motion: VectorField) -> bool:
-        rates = self.scaled.hamiltonian_field(self.hamiltonian)
-        return not any(self.scaled.relations.reduce(rates[z] - motion[z]) for z in self.scaled.variables)
+        bracket = self.scaled
+        slopes = [slope(self.hamiltonian, z) for z in bracket.variables]
+        rates = (dotted(bracket.field, zip(row, slopes)) for row in bracket.matrix)
+        return not any(bracket.relations.reduce(rate - motion[z]) for z, rate in zip(bracket.variables, rates))

@@ -5,23 +5,24 @@ points modulo a prime, so that rates with different denominators are never added
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache, partial
+from functools import cache, partial, reduce
 from itertools import permutations
 from random import Random
 
 import numpy as np
 from flint import fmpq, fmpq_mpoly
 
+from helmholtz.algebra.apart import dotted
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import array, primitive
 from helmholtz.algebra.modular import random_prime
-from helmholtz.algebra.pieces import telescoped
 from helmholtz.algebra.residues import PRIME_BITS, Residues
-from helmholtz.algebra.ring import Generator
+from helmholtz.algebra.ring import Factor, Generator
 from helmholtz.algebra.sparse import Integers, reconstruct
 from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.invariants.powers import as_integral
 from helmholtz.pde import ansatz, trials
+from helmholtz.pde.apart import apart
 from helmholtz.pde.powers import ProductOfPowers
 from helmholtz.pde.search import Rung
 from helmholtz.pde.system import Linear, LinearPDE, Unknown
@@ -51,7 +52,9 @@ def balances(state: OnSheet, keep: Callable[[Element], None]) -> Iterator[Rung]:
 
     yield Rung(len(z), linear)
     if len(z) > MANY:
-        factors = [x for x, rate in zip(z, state.rates) if rate and not rate.numerator % x.numerator]
+        factors = [
+            x for x, rate in zip(z, state.rates) if rate and not any(p.numerator % x.numerator for p in rate.parts)
+        ]
         yield Rung(len(factors), partial(monomials, factors))
 
 
@@ -65,7 +68,7 @@ def relations(functions: Sequence[Element]) -> Iterator[dict[int, Element]]:
     for vector in basis[::-1, ::-1].T:
         weights = {k: reconstruct(int(vector[k]), residues.prime) for k in np.flatnonzero(vector).tolist()}
         is_numeric = all(c is not None for c in weights.values())
-        if is_numeric and not telescoped(field, [(field(c), functions[k]) for k, c in weights.items()]):
+        if is_numeric and not dotted(field, [(field(c), functions[k]) for k, c in weights.items()]):
             numbers.append(weights)
         else:
             others.append(list(weights))
@@ -73,7 +76,7 @@ def relations(functions: Sequence[Element]) -> Iterator[dict[int, Element]]:
     for support in others:
         unknowns = {k: Unknown("a", ()) for k in support}
         total = Linear.gather(field, [((a, ()), functions[k]) for k, a in unknowns.items()])
-        pde = LinearPDE.of(field, list(field.variables), [total])
+        pde = LinearPDE.of(field, list(field.variables), apart(total))
         for s in ansatz.solve(pde, [trials.single({a: field.one}) for a in unknowns.values()]):
             yield {k: s[a] for k, a in unknowns.items() if a in s}
 
@@ -97,11 +100,14 @@ def _values(functions: Sequence[Element], residues: Residues) -> Integers:
             total += term
         return total % p
 
-    columns = [at(f.numerator) for f in functions]
-    for column, f in zip(columns, functions):
-        for factor, k in f.denominator.items():
-            column[:] = column * [pow(x, (p - 2) * k, p) for x in at(factor.poly).tolist()] % p
-    return np.column_stack(columns)
+    @cache
+    def reciprocal(factor: Factor, k: int) -> Integers:
+        return np.array([pow(x, (p - 2) * k, p) for x in at(factor.poly).tolist()])
+
+    def fraction(f: Element) -> Integers:
+        return reduce(lambda x, below: x * reciprocal(*below) % p, f.denominator.items(), at(f.numerator))
+
+    return np.column_stack([sum(map(fraction, f.parts)) % p for f in functions])
 
 
 def _plainest(basis: Sequence[Weights]) -> list[Weights]:

@@ -102,7 +102,8 @@ class Census:
     def _applies(self) -> bool:
         """Not if the field may have missed a relation between the functions in the equations."""
         is_affordable = self.degree is not None or not self.positions or len(self.speeds) <= LARGEST_UNASKED
-        return is_affordable and bool(self.speeds) and not doubts(self.state.rates)
+        is_affordable = is_affordable and (self.degree is not None or self.state.has_short_rates)
+        return is_affordable and bool(self.speeds) and not doubts(self.state.data)
 
     def _polynomials(self, found: Found) -> list[tuple[Element, int]]:
         return [(f, k) for f, k in found if k and f.symbols.isdisjoint(self.hidden) and not doubts([f])]

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from sympy import Expr, Gt, Ne, S
 
@@ -11,6 +11,7 @@ from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.kinks import has_step, jumps
 from helmholtz.algebra.matrices import gradient
 from helmholtz.algebra.tidy import tidy
+from helmholtz.algebra.tidy.lengths import long_form
 from helmholtz.claims.check import Affirmation, Claim, Fields, check
 from helmholtz.claims.manifold import Manifold
 from helmholtz.claims.readings import Nonzero, Readings
@@ -22,6 +23,7 @@ from helmholtz.invariants import powers, symmetries
 from helmholtz.invariants.integrals import Integrals
 from helmholtz.invariants.noether import Integral, is_generated
 from helmholtz.invariants.on_sheet import OnSheet
+from helmholtz.invariants.poisson import has_brackets
 from helmholtz.mechanics.lagrangian import energy
 from helmholtz.mechanics.problem import Problem, momentum
 from helmholtz.mechanics.system import System
@@ -47,7 +49,7 @@ class Conserved(Claim[Expr]):
 
     @cached_property
     def _rate(self) -> Element:
-        return self.state.whole.flow(self.shown)
+        return self.state.system.rate(self.shown)
 
     @cached_property
     def is_confined(self) -> bool:
@@ -67,7 +69,7 @@ class Conserved(Claim[Expr]):
         return "integrals"
 
     def statement(self, write: Writer) -> Expr:
-        return write(self.shown, self.state.leading, powers.written)
+        return write(self.shown, self.state.leading, partial(long_form, short=powers.written))
 
     def region(self) -> Region:
         state = self.state
@@ -119,7 +121,7 @@ class Scope(Affirmation[Fields]):
 
     def holds(self) -> bool:
         search = self.search
-        return not search.is_full or search.rank >= len(search.state.rates) - 1
+        return not search.is_full or search.rank >= search.state.dimension - 1
 
     def statement(self, write: Writer) -> Fields:
         return {"class_": self.search.scope()}
@@ -135,6 +137,7 @@ class Symmetric(Claim[dict[str, Expr]]):
     state: OnSheet
     generator: symmetries.Symmetry
     on: Manifold | None = None
+    integral: Integral | None = None  # Noether's for it. Without constraints and forces that is a proof
 
     @cached_property
     def _whole(self) -> symmetries.Symmetry:
@@ -142,7 +145,12 @@ class Symmetric(Claim[dict[str, Expr]]):
 
     @cached_property
     def _is_symmetry(self) -> bool:
-        return symmetries.is_symmetry(self.state, self._whole)
+        state, system, integral = self.state, self.state.system, self.integral
+        if integral and integral.generator == self.generator and has_brackets(state):
+            is_variational = is_generated(system, system.lagrangian, integral) and state.is_integral(integral.value)
+            if is_variational and symmetries.keeps_walls(state, self.generator):
+                return True
+        return symmetries.is_symmetry(state, self._whole)
 
     def holds(self) -> bool:
         return self._is_symmetry
@@ -180,13 +188,13 @@ class GivesMotion(Claim[Expr]):
     lagrangian: Element
 
     def holds(self) -> bool:
-        return not any(map(is_nonzero, self.system.dalembert(self.lagrangian, self.system.forces)))
+        return not any(map(is_nonzero, self.system.unbalanced(self.lagrangian)))
 
     def role(self) -> str:
         return "lagrangian"
 
     def statement(self, write: Writer) -> Expr:
-        return write(self.lagrangian, self.system.space.velocities)
+        return write(self.lagrangian, self.system.space.velocities, long_form)
 
 
 @dataclass(frozen=True, eq=False)
@@ -219,7 +227,7 @@ class Energy(Claim[Fields]):
         momenta = zip(map(momentum, space.free), gradient(space.restrict(self.lagrangian), space.free_velocities))
         return {
             "lagrangian": write.as_(self.typed, self.lagrangian),
-            "energy": write(self.value, space.velocities),
+            "energy": write(self.value, space.velocities, long_form),
             "energy_conserved": not self._rate,
             "momenta": write.table(dict(momenta), space.velocities, tidy),
         }
@@ -255,7 +263,7 @@ class Proposed(Claim[Fields]):
     @cached_property
     def faults(self) -> dict[str, Element]:
         sheets = self.state.sheets
-        if sheets.is_nonzero(rate := self.state.whole.flow(self.value)):
+        if sheets.is_nonzero(rate := self.state.system.rate(self.value)):
             return {"rate": min(rate, sheets.relations.reduce(rate), key=lambda x: x.size)}
         crossed = [wall for wall, is_crossed in self._steps if is_crossed]
         return {"jump": crossed[0]} if crossed else {}
@@ -273,7 +281,7 @@ class Proposed(Claim[Fields]):
         return not self.doubtful_walls
 
     def statement(self, write: Writer) -> Fields:
-        return {"valid": not self.faults, "residuals": write.table(self.faults, self.state.speeds, tidy)}
+        return {"valid": not self.faults, "residuals": write.table(self.faults, self.state.speeds, long_form)}
 
     def subject(self) -> Iterable[Element]:
         return [self.value]
@@ -282,7 +290,7 @@ class Proposed(Claim[Fields]):
         if self.faults:
             return generically(self.problem)
         walls = [*jumps([self.value]), *self.state.whole.cuts([self.value])]
-        granted = _granted(self.state, [self.state.whole.flow(self.value)])
+        granted = _granted(self.state, [self.state.system.rate(self.value)])
         return granted & Region.only(*(relation(Ne, wall) for wall in walls))
 
     def manifold(self) -> Manifold:

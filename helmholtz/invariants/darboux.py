@@ -33,6 +33,12 @@ def evident_factors(flow: VectorField, given: Sequence[Element] = ()) -> list[El
     return distinct(f for f in found if not f.symbols.isdisjoint(variables) and _is_irreducible_kind(f))
 
 
+def own_factor(rate: Element, x: Symbol, variables: Sequence[Symbol]) -> Element:
+    """That of the rate of x which holds no other variable."""
+    factors = rate.factors()[1] if rate and len(rate.parts) == 1 else []
+    return rate.field.product(f**k for f, k in factors if f.symbols.intersection(variables) == {x})
+
+
 def is_darboux(flow: VectorField, f: Element) -> bool:
     """Whether X(f)/f has no pole on f = 0 beyond those of the rates."""
     return set((flow(f) / f).denominator) <= {

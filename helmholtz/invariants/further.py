@@ -41,6 +41,7 @@ def all_symmetries(
 ) -> list[tuple[Symmetry, Integral | None]]:
     """Independent ones. Noether's come first, each with its integral. Those `known` may generate some."""
     system = state.system
+    state.require_short_rates()
     is_free = has_brackets(state) and bool(state.positions) and not state.tied
     others = point_symmetries(state, _generated(state, known) if is_free else (), state.momenta)
     if is_free and len(others) > len(noether):  # Noether's own search takes only polynomials
@@ -58,6 +59,11 @@ def all_symmetries(
     ]
     pairs += [(y, None) for y in others]
     return [pairs[k] for k in independent(state, [y for y, _ in pairs])]
+
+
+def of_noether(state: OnSheet, noether: Sequence[Integral]) -> list[tuple[Symmetry, Integral | None]]:
+    """Where the search for all is too large: those that their integrals prove to be symmetries."""
+    return [(f.generator, f) for f in noether if f.generator and has_brackets(state)]
 
 
 def _generated(state: OnSheet, integrals: Sequence[Element]) -> list[Symmetry]:

@@ -14,11 +14,13 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.elementary import local_sign
 from helmholtz.algebra.matrices import constant_factor, each, hessian
-from helmholtz.invariants import logarithmic, powers
+from helmholtz.invariants import local, logarithmic, powers
+from helmholtz.invariants.affine import has_laws
 from helmholtz.invariants.balances import balances
 from helmholtz.invariants.census import Census
 from helmholtz.invariants.counted import ByCount
 from helmholtz.invariants.level import on_level
+from helmholtz.invariants.noether import Integral, of_affine_symmetries
 from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.invariants.planar.search import Planes
 from helmholtz.invariants.poisson import bracketed
@@ -35,11 +37,13 @@ DEFAULT_DEGREE = 4
 COMPANIONS = 2  # the degree up to which a textbook lists all components of a vector, even if they are dependent
 MOST_PRODUCTS = 120  # of earlier integrals, that a new one is compared with
 LONGEST_PRODUCT = 1_000_000  # terms, by a high estimate: a monomial of degree 50 would bring in 50th powers of sums
+LATTICE = 5  # speeds, from which the products of neighbours are far fewer than all products
 BRACKET_WORK = 200_000
 LAST_WORK = 400_000  # for blind trials of the last degree, unasked, where all lower ones were counted: seldom any gain
 WORK = {  # for polynomials, of each degree. A million is one or two seconds.
     Kind.POLYNOMIALS: 1_500_000,
     Kind.KNOWN: 0,
+    Kind.LOCAL: 3_000_000,
     Kind.PLANAR: 2_000_000,
     Kind.LOGARITHMS: 1_500_000,
     Kind.QUADRATURES: 500_000,
@@ -65,14 +69,16 @@ class Integrals:
         self.state, self.field, self.factors = state, state.field, factors
         self.counted, self._momenta = ByCount(state, momenta, factors), momenta
         self._listed_to = COMPANIONS  # the degree up to which functions of earlier integrals are listed
-        self.with_time = with_time or len(state.rates) == 1
+        self.with_time = with_time or state.dimension == 1
         self.engine = Search(self.field)
         self.polynomials, self.found, self.rank = Polynomials(state, momenta, factors), list[FirstIntegral](), 0
         self._known: Sequence[Element] = ()  # such as an energy, which keeps its form
         self._plain: list[Element] = []  # in their best form already
         self._census: Census | None = None
+        self._degrees = range(0)  # of the polynomials that are sought
         self._unsettled = 0  # candidates that were neither listed nor found to depend on the list
         self.reached = 0  # on the way to a high degree that was asked for
+        self.affine: list[Integral] | None = None  # if they had to be sought
         self._barred: set[Symbol] = set()  # what no integral may hold
 
     @property
@@ -107,8 +113,11 @@ class Integrals:
         counted = self.counted.reach
         coefficients = tuple(searched[k] for k in sorted(searched) if k > counted) if has_positions else ()
         finished = (name.kind for name in self.engine.finished if isinstance(name, Sought))
-        others = tuple(kind for kind in finished if kind not in (Kind.POLYNOMIALS, Kind.KNOWN))
-        return Searched(max([counted, *searched]), has_positions, counted, coefficients, others)
+        has_given = bool(self._known) and self.affine is not None  # where wider searches ended, they hold those
+        implied = [Kind.POLYNOMIALS, Kind.LOCAL, *([] if has_given else [Kind.KNOWN])]
+        others = tuple(dict.fromkeys(kind for kind in finished if kind not in implied))
+        reach = max((k for k in self._degrees if Sought(Kind.LOCAL, k) in self.engine.finished), default=0)
+        return Searched(max([counted, *searched]), has_positions, counted, coefficients, others, reach)
 
     def search(
         self,
@@ -126,6 +135,7 @@ class Integrals:
         self._known, self._census, self._listed_to = known, census, max(degree or 0, COMPANIONS)
         self._barred = census.hidden if census and census.is_restricted else set()
         self.counted = ByCount(self.state, self._momenta, self.factors, self._barred, is_asked=degree is not None)
+        self._degrees = range(1, (degree or DEFAULT_DEGREE) + 1)
         asked = methods = self._polynomial_methods(degree)
         if not only_polynomials:
             first = Method(Sought(Kind.BALANCES, None), partial(balances, self.state, self._plain.append))
@@ -135,6 +145,8 @@ class Integrals:
             yield from self.engine.run(
                 [method], take=self._take, wants=lambda m: (degree and m in asked) or not self.is_full
             )
+            if any(search.name == method.name for search in self.abandoned):
+                yield from self.engine.run(self._narrower(method.name), take=self._take)
             if method in asked[DEFAULT_DEGREE - 1 : -1]:  # the next may not end in time
                 self.reached = asked.index(method) + 1
                 yield
@@ -190,13 +202,49 @@ class Integrals:
         short = (c for c in islice(chosen, 50 * MOST_PRODUCTS) if not c[1:] or _size(c) <= LONGEST_PRODUCT)
         return list(map(self.field.product, islice(short, MOST_PRODUCTS)))
 
+    def _narrower(self, name: str) -> Iterator[Method]:
+        """In the place of a search that was too large: those parts of it that grow only as the system does."""
+        state, with_time = self.state, name == Sought(Kind.WITH_TIME, None)
+        if (with_time or name == Sought(Kind.POLYNOMIALS, 1)) and has_laws(state.system):
+            yield Method(Sought(Kind.AFFINE, None), lambda: [Rung(len(state.speeds), partial(self._affine, with_time))])
+        for k in self._degrees[1:] if len(state.speeds) >= LATTICE and not state.tied else ():
+            if name == Sought(Kind.POLYNOMIALS, k):
+                yield Method(Sought(Kind.LOCAL, k), partial(self._news, local.of_degree(state, k)), WORK[Kind.LOCAL])
+        if name == Sought(Kind.LOGARITHMS, None) and state.system.space.is_first_order and not state.tied:
+            rungs = partial(self._news, local.with_logarithms(state))
+            yield Method(Sought(Kind.PLAIN_LOGARITHMS, None), rungs, WORK[Kind.LOCAL])
+
+    def _affine(self, with_time: bool) -> list[Element]:
+        system = self.state.system
+        if self.affine is None:
+            self.affine = of_affine_symmetries(
+                self.state, None if system.given_lagrangian is None else system.lagrangian
+            )
+            self._plain += [integral.value for integral in self.affine]
+        values = (integral.value for integral in self.affine)
+        return [f for f in values if with_time or (self._degree(f) == 1 and not self._has_timed_coefficients(f))]
+
+    def _news(self, rungs: Iterable[Rung]) -> Iterator[Rung]:
+        """Only what is no function of the list, and in its own form: long integrals are not compared with products."""
+
+        def news(rung: Rung) -> list[Element]:
+            found = [*self.values, *rung.solve()]
+            self._plain += (new := [found[j] for j in self.state.independent(found) if j >= len(self.found)])
+            return new
+
+        return (rung._replace(solve=partial(news, rung)) for rung in rungs)
+
+    def _require_rates(self) -> None:
+        if not self.counted.is_asked:
+            self.state.require_short_rates()
+
     def _take(self, candidates: Sequence[Element], _: Method) -> Iterator[None]:
         if self.add(candidates):
             yield
 
     def _polynomial_methods(self, top: int | None) -> list[Method]:
-        work, degrees = math.inf if top else WORK[Kind.POLYNOMIALS], range(1, (top or DEFAULT_DEGREE) + 1)
-        return [Method(Sought(Kind.POLYNOMIALS, k), partial(self._of_degree, k), work) for k in degrees]
+        work = math.inf if top else WORK[Kind.POLYNOMIALS]
+        return [Method(Sought(Kind.POLYNOMIALS, k), partial(self._of_degree, k), work) for k in self._degrees]
 
     def _of_degree(self, k: int) -> Iterator[Rung]:
         """By their count. Where that leaves some to be found, from those in hand, and then in spaces of trials."""
@@ -207,6 +255,7 @@ class Integrals:
             return
         is_timed = not (self.state.is_autonomous or self._barred)
         yield _given([f for f in self._known if self._degree(f) == k and not self._has_timed_coefficients(f)])
+        self._require_rates()
         # The census is the quicker for high degrees, and for a list that is soon full it need not be taken so far.
         # With a potential whose poles are plain, as Toda's are, one small space is far quicker than long series.
         if self._left_by_census(k) and all(pole.size == 1 for pole in divisors(self.state.rates)):
@@ -231,7 +280,7 @@ class Integrals:
     @property
     def _has_all_linear(self) -> bool:
         """Whether the balances were the whole space of degree one."""
-        is_plain = len(self.state.generators) == len(self.state.rates) and not self.polynomials.poles
+        is_plain = len(self.state.generators) == self.state.dimension and not self.polynomials.poles
         return is_plain and Sought(Kind.BALANCES, None) in self.engine.finished
 
     def _other_methods(self, top: int) -> list[Method]:
@@ -245,12 +294,20 @@ class Integrals:
         }
         if self._barred:
             del table[Kind.WITH_TIME]
-        if not planes.planes:
+        if not self.state.has_short_rates:
+            table |= dict.fromkeys([Kind.PLANAR, Kind.LOGARITHMS], self._too_long)
+            del table[Kind.QUADRATURES]
+        elif not planes.planes:
             del table[Kind.PLANAR], table[Kind.QUADRATURES]
         return [Method(Sought(kind, None), rungs, WORK[kind]) for kind, rungs in table.items()]
 
+    def _too_long(self) -> Iterator[Rung]:
+        self.state.require_short_rates()
+        return iter(())
+
     def _with_time(self, top: int) -> Iterator[Rung]:
         yield _given(self._known)
+        self.state.require_short_rates()
         for k in range(1, top + 1) if self.state.is_autonomous else ():
             yield from self.counted.of_degree(k, True, self.found)
         if not self.counted.is_complete(min(top, COMPANIONS), True):

@@ -1,27 +1,31 @@
 """First integrals of a Lagrangian system: Noether's, and the traces that two Lagrangians of one motion give."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from operator import matmul
+from typing import Any
 
 from sympy import Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, array, hessian, jacobian, solve
+from helmholtz.errors import TooLarge
 from helmholtz.geometry.tensors import VectorField, interior
+from helmholtz.invariants.affine import affine_integrals, balance_laws, has_laws
 from helmholtz.invariants.on_sheet import OnSheet
-from helmholtz.invariants.reasons import FromCyclic, FromSymmetry, Transformation
+from helmholtz.invariants.reasons import FromCyclic, FromEquations, FromSymmetry, Transformation
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import cartan_one_form
 from helmholtz.mechanics.system import System
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.quadrature import potential
-from helmholtz.pde.system import Linear, LinearPDE, Unknown
+from helmholtz.pde.system import Linear, LinearPDE, Unknown, dot
 from helmholtz.reason import Reason
 
 MOST_TRIALS = 700  # beyond this many, generators are of first degree unless a degree is asked for
+EXACTNESS_WORK = 20  # each pair of velocities gives an equation, with a term for each derivative of each component
 
 
 @dataclass(frozen=True)
@@ -43,22 +47,57 @@ def noether_integrals(
     external forces, where a symmetry need not give an integral.
     """
     space, field, state = system.space, system.field, OnSheet.of(system)
+    if not has_laws(system):
+        state.require_short_rates()
+    elif len(lagrangian.parts) > 1:
+        raise TooLarge("the Lagrangian is too long to put over one denominator")
+    field.spend(EXACTNESS_WORK * len(space.base) ** 4)
     components, gauge = {x: Unknown(f"xi_{x}", space.base) for x in space.base}, Unknown("f", space.base)
     symmetry = VectorField(field, {x: Linear.of(field, f) for x, f in components.items()})
     charge = space.restrict(interior(symmetry, cartan_one_form(space, lagrangian))[()])
+    laws = balance_laws(system, lagrangian) if has_laws(system) else None
+
+    def rate(weights: Mapping[Symbol, Any], charge: Any) -> Any:
+        if laws is None:
+            return system.flow(charge)
+        pairs = (
+            pair
+            for x, c in weights.items()
+            for pair in [(c, laws[x].rate.total()), (space.coasting(c), laws[x].density)]
+        )
+        return dot(field, list(pairs))
+
     # Without constraints f follows by quadrature, whatever its form. With them it joins the ansatz.
-    equations = [system.flow(charge - Linear.of(field, gauge))] if space.psi else state.exactness(system.flow(charge))
+    if space.psi:
+        equations = [system.flow(charge - Linear.of(field, gauge))]
+    else:
+        equations = state.exactness(rate(symmetry.components, charge))
     pde = LinearPDE.of(field, space.variables, equations, unknowns=[*components.values(), gauge])
     found = []
     given = [trials.single({components[x]: c for x, c in y.items()}) for y in among]
     for solution in ansatz.solve(pde, given or _trial_space(pde, lagrangian, gauge if space.psi else None, degree)):
         with attempt("the gauge term of a symmetry"):
-            value = charge(solution)
-            value -= solution.get(gauge, field.zero) if space.psi else potential(state.differential(system.flow(value)))
-            generator = {x: solution[f] for x, f in components.items() if f in solution}
+            value, generator = charge(solution), {x: solution[f] for x, f in components.items() if f in solution}
+            value -= (
+                solution.get(gauge, field.zero) if space.psi else potential(state.differential(rate(generator, value)))
+            )
             sign = -1 if space.time in generator else 1  # so that a shift of the time gives the energy itself
             found.append(Integral(value * sign, _kind(space, generator), generator))
     return _linearly_independent(space, [integral for integral in found if state.is_integral(integral.value)])
+
+
+def of_affine_symmetries(state: OnSheet, lagrangian: Element | None) -> list[Integral]:
+    """The classical ones, at any size: functionally independent, with the plainest weights.
+
+    So the centre of mass is kept, and not its product with the momentum. Without a Lagrangian they have no generators.
+    """
+    system = state.system
+    found = affine_integrals(system, lagrangian)
+    plainest = sorted(found, key=lambda f: max((c.size for c in f.weights.values()), default=0))
+    found = [plainest[k] for k in state.independent([f.value for f in plainest])]
+    if lagrangian is None:
+        return [Integral(value, FromEquations(1)) for value, _ in found]
+    return [Integral(value, _kind(system.space, generator), generator) for value, generator in found]
 
 
 def is_generated(system: System, lagrangian: Element, integral: Integral) -> bool:
@@ -73,9 +112,12 @@ def is_generated(system: System, lagrangian: Element, integral: Integral) -> boo
 def in_scale_of(state: OnSheet, integral: Integral, listed: Sequence[Element]) -> Integral:
     """As the listed one that is a multiple of it plus a constant, if there is one. Its generator scales with it."""
     one, f = state.field.one, integral.value
+    if (same := next((other for other in listed if other is f or other == f), None)) is not None:
+        return replace(integral, value=same)
     x = next(x for x in state.variables if f.diff(x))
-    for other in () if any(f is other for other in listed) else listed:
-        if len(ansatz.independent_places(state.variables, [[one], [f], [other]])) == 2:
+    for other in listed:
+        is_comparable = len(f.parts) == len(other.parts) == 1
+        if is_comparable and len(ansatz.independent_places(state.variables, [[one], [f], [other]])) == 2:
             with attempt("the ratio of two integrals"):
                 scale = other.diff(x) / f.diff(x)
                 generator = integral.generator and {z: c * scale for z, c in integral.generator.items()}

@@ -10,26 +10,31 @@ from typing import Any
 import numpy as np
 from sympy import Expr, Symbol
 
+from helmholtz.algebra.apart import slope
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element, divisors, inner_arguments
 from helmholtz.algebra.elementary import is_plainly_positive, local_sign
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.independence import doubts, is_nonzero
 from helmholtz.algebra.kinks import jumps, kinks
-from helmholtz.algebra.matrices import Array, array, inverse, jacobian, modular_image, solve
-from helmholtz.algebra.pieces import telescoped
+from helmholtz.algebra.matrices import Array, array, inverse, jacobian, solve
+from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.reasons import Suspicion
 from helmholtz.algebra.relations import Relations
 from helmholtz.algebra.ring import Generator, closure
+from helmholtz.algebra.sparse import pivots
 from helmholtz.claims.validity import never_zero
-from helmholtz.errors import Undecided
+from helmholtz.errors import TooLarge, Undecided
 from helmholtz.geometry.tensors import VectorField, d, one_form
 from helmholtz.invariants.sheets import Sheets
+from helmholtz.invariants.slopes import Slopes
 from helmholtz.mechanics.system import System
 from helmholtz.pde import trials
 from helmholtz.pde.system import Linear, dot
 
 MOST_SIDES = 6  # across one wall, on which ranks are taken
+LONGEST_RATES, RATES_WORK = 10_000, 1_000_000  # terms of them all; with more, no search among trials ends in its bound
+TERM_WORK = 40  # for one term of a rate, in the equations of one pair of speeds
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,25 +105,55 @@ class OnSheet:
     def positions(self) -> tuple[Symbol, ...]:
         return tuple(x for x in self.variables[1:] if x not in self.speeds)
 
+    @property
+    def dimension(self) -> int:
+        return len(self.variables) - 1
+
     @cached_property
     def rates(self) -> list[Element]:
         return [self.flow[x] for x in self.variables[1:]]
 
+    def rate_of(self, x: Symbol) -> Element:
+        """That of a position needs no acceleration."""
+        explicit = self.system.flow.rates
+        return explicit[x] if x in explicit and not self.tied else self.flow[x]  # type: ignore[no-any-return]
+
+    @cached_property
+    def data(self) -> list[Element]:
+        """What the rates are written with, if they are too long to be solved for; and else they themselves."""
+        flow = self.system.flow
+        return self.rates if self.tied or flow.is_short else [*flow.rates.values(), *flow.data]
+
+    @cached_property
+    def has_short_rates(self) -> bool:
+        """Whether they can be solved for and put over one denominator each, as most searches need them."""
+        flow = self.system.flow
+        if self.tied or (flow.is_short and all(len(x.parts) == 1 for x in self.rates)):
+            return True
+        if sum(Pieces.of(x).swell for x in (*flow.rates.values(), *flow.forcing)) <= LONGEST_RATES:
+            with attempt("solving for the rates"), self.field.working(RATES_WORK), self.field.limited(LONGEST_RATES):
+                return sum(x.size for x in self.rates) <= LONGEST_RATES
+        return False
+
+    def require_short_rates(self) -> None:
+        if not self.has_short_rates:
+            raise TooLarge("the rates are too long to be solved for")
+
     @cached_property
     def is_autonomous(self) -> bool:
-        return not any(self.time in rate.symbols for rate in self.rates)
+        return not any(self.time in rate.symbols for rate in self.data)
 
     @cached_property
     def generators(self) -> list[Generator]:
         """The variables but the time, and the functions that the rates hold."""
-        return trials.generators_in([*map(self.field, self.variables[1:]), *self.rates], self.variables)
+        return trials.generators_in([*map(self.field, self.variables[1:]), *self.data], self.variables)
 
     @cached_property
     def coframe(self) -> Array | None:
         """The inverse of d(x')/d(speeds), if the positions move freely and linearly in the speeds."""
         if len(self.positions) != len(self.speeds):
             return None
-        anchor = jacobian([self.flow[x] for x in self.positions], self.speeds)
+        anchor = jacobian(map(self.rate_of, self.positions), self.speeds)
         return None if any(x.depends_on(*self.speeds) for x in anchor.flat if x) else inverse(anchor)
 
     def speeds_in(self, others: Sequence[Element]) -> dict[Symbol, Element] | None:
@@ -136,10 +171,11 @@ class OnSheet:
             x: dot(self.field, list(zip(slopes, column)))
             for x, column in zip(self.positions, np.asarray(self.coframe).T)
         }
-        return {self.time: rate - dot(self.field, [(slope, self.flow[x]) for x, slope in along.items()])} | along
+        return {self.time: rate - dot(self.field, [(c, self.rate_of(x)) for x, c in along.items()])} | along
 
     def exactness(self, rate: Linear) -> list[Any]:
         """What must vanish for this to be the rate of a function of t and x."""
+        self.field.spend(TERM_WORK * len(rate.terms) * len(self.speeds) ** 2)
         form = self.differential(rate)
         affine = [rate.diff(u).diff(v) for u, v in combinations_with_replacement(self.speeds, 2)]
         return [
@@ -155,9 +191,7 @@ class OnSheet:
         return id(f) in self._proved
 
     def _rate(self, f: Element) -> Element:
-        if self.positions:
-            return self.flow(f)
-        return telescoped(self.field, [(rate, f.diff(x)) for x, rate in self.flow.components.items()])
+        return self.flow(f) if self.tied else self.system.rate(f)
 
     @cached_property
     def _proved(self) -> dict[int, Element]:
@@ -180,14 +214,14 @@ class OnSheet:
         """On some side: a slope may vanish on that of the real point, as the force of a contact does."""
         for x in self.variables[1:]:
             with suppress(Undecided):
-                if is_nonzero(f.diff(x)):
+                if is_nonzero(slope(f, x)):
                     return True
         return bool(kinks([f])) and all(d.suspicion is Suspicion.SIDES for d in doubts([f])) and self.rank([f]) > 0
 
     def cuts(self, functions: Sequence[Element]) -> list[Element]:
         """The poles of the arguments of their arctangents, at which they jump. Those of the rates are no states."""
         angles = [g for g in closure(g for f in functions for g in f.generators) if g.kind == "atan" and not g.domain]
-        own = divisors([*self.rates, *inner_arguments(self.rates)])
+        own = divisors([*self.data, *inner_arguments(self.data)]) if angles else []
         poles = (p for p in divisors(g.arguments[0] for g in angles) if not p.symbols.isdisjoint(self.variables))
         return [p for p in poles if p not in own and not (p.size > 1 and is_plainly_positive(p))]
 
@@ -195,7 +229,7 @@ class OnSheet:
     def sides(self) -> list[dict[Generator, int]]:
         """Of the abs and sign in the rates: that of the real point and, where they have a point, the opposite one and
         those across one wall."""
-        home = {g: local_sign(g.element) for g in kinks(self.rates)}
+        home = {g: local_sign(g.element) for g in kinks(self.data)}
         flipped = [[*home], *([g] for g in islice(home, MOST_SIDES) if len(home) > 1)] if home else []
         others = (home | {g: -home[g] for g in walls} for walls in flipped)
         allows = self.field.anchor.allows
@@ -203,8 +237,15 @@ class OnSheet:
 
     def ranks(self, functions: Sequence[Element]) -> list[int]:
         """How many of them are functionally independent, at a generic point of each side. It can only be too low."""
-        slopes = jacobian(functions, self.variables[1:]) if functions else None
-        return [0 if slopes is None else modular_image(slopes, side).rank() for side in self.sides]
+        return [slopes.of(functions).rank() for slopes in self._slopes]
+
+    def independent(self, functions: Sequence[Element]) -> list[int]:
+        """The places of those that are no functions of earlier ones, on the side of the real point."""
+        return pivots(*self._slopes[0].of(functions).transpose().rref())
+
+    @cached_property
+    def _slopes(self) -> list[Slopes]:
+        return [Slopes(self.variables[1:], side) for side in self.sides]
 
     def rank(self, functions: Sequence[Element]) -> int:
         return max(self.ranks(functions))

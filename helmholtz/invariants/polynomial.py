@@ -31,6 +31,7 @@ from helmholtz.pde.system import Linear, LinearPDE, Unknown
 MOST_TRIALS = 6000  # in one space, which takes about a second
 MOST_SEEDS = 400  # each costs as much as twenty trials
 MOST_RATES = 24  # lambda in exp(lambda t) P
+SPECTRUM_WORK = 100_000  # the minors of a lattice double with each mass
 Block = tuple[Sequence[Element], Sequence[Generator], int]  # seeds, times polynomials in generators to a degree
 
 
@@ -43,10 +44,13 @@ class Polynomials:
         self.momenta = list(momenta) if any(p.symbols & set(state.positions) for p in momenta) else []
         self.base = [g for g in state.generators if g.symbols.isdisjoint(state.speeds)]
         self.plain = [g for g in self.base if g.kind == "symbol"]
-        self.poles = trials.poles_of(state.rates)
+        self.poles = trials.poles_of(state.data)
         self.unknown = Unknown("I", state.variables)
-        self.rate = state.flow(Linear.of(self.field, self.unknown))
         self.searched: dict[int, int] = {}  # for each degree in the speeds, that of the coefficients
+
+    @cached_property
+    def rate(self) -> Linear:
+        return self.state.flow(Linear.of(self.field, self.unknown))  # type: ignore[no-any-return]
 
     def of_degree(self, degree: int, work: float = math.inf) -> Iterator[Rung]:
         """Ever larger spaces. The last ones, which use nothing of the form of the forces, share this much work."""
@@ -120,17 +124,18 @@ class Polynomials:
         state = self.state
         if any(state.flow[u].depends_on(*state.speeds) for u in state.speeds):
             return []
+        orders = [k for k in range(degree // 2 + 1) if degree > 2 * k or state.coframe is None]
+        n, kinds = len(self.speeds), len(self._potentials)
+        if sum(_choices(kinds, k) * _choices(n, degree - 2 * k) for k in orders) > MOST_SEEDS:
+            return []
         for killing in range(degree, -1, -1):
             blocks: list[Block] = []
-            for k in range(degree // 2 + 1):
-                if (left := degree - 2 * k) or state.coframe is None:
-                    for shapes in combinations_with_replacement(self._potentials, k):
-                        seeds = [
-                            self.field.product(shape for shape, _ in shapes) * m
-                            for m in trials.products(self.speeds, left)
-                        ]
-                        blocks.append((seeds, self.plain, killing + sum(more for _, more in shapes)))
-            if sum(map(self._size, blocks)) <= MOST_TRIALS and sum(len(seeds) for seeds, _, _ in blocks) <= MOST_SEEDS:
+            for k in orders:
+                for shapes in combinations_with_replacement(self._potentials, k):
+                    front = self.field.product(shape for shape, _ in shapes)
+                    seeds = [front * m for m in trials.products(self.speeds, degree - 2 * k)]
+                    blocks.append((seeds, self.plain, killing + sum(more for _, more in shapes)))
+            if sum(map(self._size, blocks)) <= MOST_TRIALS:
                 return blocks
         return []
 
@@ -197,7 +202,7 @@ class Polynomials:
         slopes = jacobian(state.rates, state.variables[1:])
         constant = array([[_constant_term(x, state) for x in row] for row in slopes])
         growths = []
-        with attempt("the eigenvalues of the linear part"):
+        with attempt("the eigenvalues of the linear part"), field.working(SPECTRUM_WORK):
             growths = distinct(x for x in _real_sums(constant) if x)
         growths += [-x for x in growths if not (constant - constant.T).any()]
         sums = [field.sum(c) for k in range(1, top + 1) for c in combinations_with_replacement(growths[:4], k)]
@@ -235,6 +240,8 @@ class Polynomials:
         state, f, found = self.state, self.unknown, []
         by_quadrature &= state.coframe is not None
         pde = self._exactness if by_quadrature else LinearPDE.of(self.field, state.variables, [self.rate])
+        terms = sum(len(equation.terms) for equation in pde.equations.values())
+        self.field.spend(terms * sum(len(seeds) for seeds, _, _ in blocks) // 2)  # each seed meets each term
         space = [
             t
             for seeds, generators, k in blocks
@@ -249,6 +256,11 @@ class Polynomials:
     @cached_property
     def _exactness(self) -> LinearPDE:
         return LinearPDE.of(self.field, self.state.variables, self.state.exactness(self.rate), unknowns=[self.unknown])
+
+
+def _choices(kinds: int, count: int) -> int:
+    """With repetition."""
+    return math.comb(kinds + count - 1, count) if count else 1
 
 
 def _real_sums(matrix: Array) -> Iterator[Element]:

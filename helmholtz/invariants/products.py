@@ -49,12 +49,16 @@ def values_of(functions: Sequence[Element], products: Sequence[Word], variables:
     if len(products) > MOST_PRODUCTS:
         raise TooLarge("there are too many products of integrals to compare")
     rng, generators = Random(0), closure(g for f in functions for g in f.generators)
+    if (len(products) + SPARE_POINTS) << sum(g.kind == "root" and bool(g.symbols) for g in generators) > MOST_DRAWS:
+        raise TooLarge("the integrals hold too many roots to be compared at many points")
     first, rows = ModularPoint.draw(rng, generators, 61), list[list[int]]()
     constants = {g: value for g, value in first.values.items() if g.symbols.isdisjoint(variables)}
     for _ in range(MOST_DRAWS):
         point = ModularPoint(rng, first.prime)
         point.values.update(constants)
         with suppress(Unlucky):
+            for g in generators:  # a root that is missing shows before any long formula is evaluated
+                point[g]
             rows.append([point(f) for f in functions])
         if len(rows) == len(products) + SPARE_POINTS:
             table = np.array(rows, dtype=object).reshape(len(rows), len(functions))

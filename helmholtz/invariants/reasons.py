@@ -22,6 +22,9 @@ class Kind(Enum):
 
     POLYNOMIALS = auto()
     KNOWN = auto()
+    AFFINE = auto()
+    LOCAL = auto()
+    PLAIN_LOGARITHMS = auto()
     BALANCES = auto()
     PLANAR = auto()
     LOGARITHMS = auto()
@@ -61,6 +64,7 @@ class Searched(Reason):
     counted: int  # up to this degree, the coefficients were any functions
     coefficients: tuple[int, ...]  # their degree, for each higher degree in the speeds
     kinds: tuple[Kind, ...]  # beside polynomials
+    local: int  # the degree of the products of neighbours, where polynomials were too many
 
 
 class UntilFull(Reason):

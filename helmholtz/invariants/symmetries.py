@@ -18,6 +18,7 @@ from helmholtz.pde.system import Linear, LinearPDE, Unknown
 
 MOST_TRIALS = 1500
 LARGEST_COUNTED, EFFORT = 4, 0.6  # the time and three positions take a third of a second, and four take several
+DEFECT_WORK = 100  # for each term of the equations: every unknown, with its second derivatives
 Symmetry = Mapping[Symbol, Element]  # its components that do not vanish
 
 
@@ -29,6 +30,8 @@ def point_symmetries(state: OnSheet, known: Sequence[Symmetry] = (), hints: Sequ
     field, time = state.field, state.time
     prolonged = set(filter(state.system.jets.order, state.variables))
     base = tuple(x for x in state.variables if x not in prolonged)
+    state.require_short_rates()
+    field.spend(DEFECT_WORK * len(base) ** (3 if prolonged else 2))
     unknowns = {x: Unknown(f"xi_{x}", base if prolonged else (time,) if x == time else base[1:]) for x in base}
     general = _prolongation(state, {x: Linear.of(field, f) for x, f in unknowns.items()})
     pde = LinearPDE.of(field, state.variables, _defects(state, general), unknowns=unknowns.values())
@@ -68,7 +71,7 @@ def _defects(state: OnSheet, prolonged: VectorField) -> list[Any]:
 
 def keeps_walls(state: OnSheet, symmetry: Symmetry) -> bool:
     """Where a force jumps, the field must be tangent to the wall: the equations for it see each side alone."""
-    moved = ((wall, _prolongation(state, symmetry)(wall)) for wall in jumps(state.rates))
+    moved = ((wall, _prolongation(state, symmetry)(wall)) for wall in jumps(state.data))
     return all(not rate or any(k > 0 and f in (wall, -wall) for f, k in rate.factors()[1]) for wall, rate in moved)
 
 

@@ -6,6 +6,7 @@ from itertools import count, islice
 
 from sympy import Symbol
 
+from helmholtz.algebra.apart import summed
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import Array, gradient, hessian
@@ -51,12 +52,10 @@ class Witness:
         return (self, *self.apart)
 
     def whole(self) -> "Witness":
-        """With nothing apart. Raises TooLarge if that needs too long a denominator."""
+        """With nothing apart. Where that would need a long denominator, each is a `LongSum`."""
         field, parts = self.lagrangian.field, self.parts
-        friction = (
-            None if self.dissipation is None else Pieces(field, filter(None, (p.dissipation for p in parts))).total()
-        )
-        return Witness(Pieces(field, (p.lagrangian for p in parts)).total(), friction) if self.apart else self
+        friction = None if self.dissipation is None else summed(field, filter(None, (p.dissipation for p in parts)))
+        return Witness(summed(field, (p.lagrangian for p in parts)), friction) if self.apart else self
 
     def times(self, scale: Element) -> "Witness":
         combination = self.combination and {place: x * scale for place, x in self.combination.items()}

@@ -7,6 +7,7 @@ from sympy import Expr, S
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.matrices import array, gradient, jacobian
 from helmholtz.algebra.tidy import tidy
+from helmholtz.algebra.tidy.lengths import long_form
 from helmholtz.algebra.tidy.sums import sum_of
 from helmholtz.algebra.univariate import homogeneous_part
 from helmholtz.inverse.answer import Witness
@@ -38,7 +39,7 @@ def _found(problem: Problem, question: Question) -> tuple[Expr, Expr | None]:
     space = question.space
     if witness is None or witness.dissipation is None:
         return _in_symmetric_gauge(space, with_lagrangian(problem).lagrangian), None
-    lagrangian, friction = (tidy(x, space.velocities) for x in (witness.lagrangian, witness.dissipation))
+    lagrangian, friction = (long_form(x, space.velocities) for x in (witness.lagrangian, witness.dissipation))
     return _in_symmetric_gauge(space, lagrangian), friction
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import sympy as sp
 from sympy import Expr, Symbol
 
+from helmholtz.algebra.apart import read_apart
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import Array, array, each, gradient
@@ -63,9 +64,10 @@ def plain_system(problem: Problem, *extra: Expr) -> System:
         system = replace(_normal_form(space, problem.equations), forces=forces)
     if problem.lagrangian is None:
         return system
-    if any(map(is_nonzero, system.dalembert(field(problem.lagrangian), acting))):
+    given = read_apart(field, problem.lagrangian)
+    if any(map(is_nonzero, replace(system, forces=acting).unbalanced(given))):
         raise InputError("the `lagrangian` does not give the `equations`; `verify` shows where they differ")
-    return replace(system, given_lagrangian=field(problem.lagrangian))
+    return replace(system, given_lagrangian=given)
 
 
 def forward_system(problem: Problem) -> System:

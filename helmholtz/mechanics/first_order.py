@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import combinations, islice
 
 import numpy as np
 from sympy import Add, Expr, Symbol
 
+from helmholtz.algebra.apart import read_apart
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.kinks import kinks
-from helmholtz.algebra.matrices import array, each, is_regular, jacobian
+from helmholtz.algebra.matrices import Array, array, each, is_regular, jacobian, modular_image
 from helmholtz.algebra.odd_roots import linear_in_one, unwrapped
 from helmholtz.algebra.tidy import brief
 from helmholtz.errors import InputError, Undecided
@@ -20,6 +22,7 @@ from helmholtz.geometry.tensors import VectorField
 from helmholtz.mechanics.constraints import solve_constraints
 from helmholtz.mechanics.problem import Problem
 
+FEW_VARIABLES = 8  # up to which second-order equations are short, however the variables are coupled
 MOST_HALVES = 1000  # choices of the coordinates that are tried: all, for up to twelve variables
 
 
@@ -37,7 +40,7 @@ def flow_of(problem: Problem, *extra: Expr) -> Flow:
     variables = dict.fromkeys([problem.time, *lower, *implicit, *map(dot, problem.coordinates)])
     problem = replace(problem, equations=tuple(unwrapped(e, highest) for e in problem.equations))
     field = Field(list(variables), [*problem.stated(), *extra], problem.assume, hints=problem.expressions())
-    equations = array(map(field, problem.equations))
+    equations = array(read_apart(field, e) for e in problem.equations)
     mass = jacobian(equations, highest)
     for number, row in enumerate(mass, 1):
         if any(x.depends_on(*highest) for x in row if x.symbols):
@@ -45,7 +48,10 @@ def flow_of(problem: Problem, *extra: Expr) -> Flow:
     if not is_regular(mass):
         raise InputError("the equations cannot be solved for the highest derivatives: their matrix is singular")
     rates = {problem.time: field.one} | {x: field(rate) for x, rate in lower.items()}
-    return Flow(field, rates, implicit, mass @ array(map(field, highest)) - equations, mass)
+    flow = Flow(field, rates, implicit, mass @ array(map(field, highest)) - equations, mass)
+    if flow.is_diagonal:  # a long sum, as of the velocities that vortices induce, stays in its parts
+        flow.solved = flow.forcing / mass.diagonal()
+    return flow
 
 
 def speeds_of(problem: Problem) -> tuple[Symbol, ...]:
@@ -56,12 +62,22 @@ def speeds_of(problem: Problem) -> tuple[Symbol, ...]:
     flow = flow_of(problem)
     if 2 * sum(not flow[x].symbols.isdisjoint(set(z) - {x}) for x in z) < len(z):
         return ()
+    is_curved = cache(lambda x, y: y in flow[x].symbols and flow[x].diff(y).depends_on(y))  # most often settles it
     for kept in _halves(z, flow):
         chosen = set(kept)
         others = tuple(x for x in z if x not in chosen)
-        if all(_is_linear(flow[x], others) for x in kept) and is_regular(jacobian([flow[x] for x in kept], others)):
-            return others
+        if any(is_curved(x, y) for x in kept for y in others) or not all(_is_linear(flow[x], others) for x in kept):
+            continue
+        if is_regular(slopes := jacobian([flow[x] for x in kept], others)):
+            return () if len(z) > FEW_VARIABLES and _fills_in(slopes) else others
     return ()
+
+
+def _fills_in(slopes: Array) -> bool:
+    """Whether it holds variables and its inverse is denser, so that eliminating would couple all of a lattice."""
+    if all(x.symbols.isdisjoint(x.field.variables) for x in slopes.flat):
+        return False
+    return sum(map(bool, modular_image(slopes).inv().entries())) > np.count_nonzero(slopes)
 
 
 def second_order(problem: Problem) -> Problem:
@@ -130,7 +146,7 @@ def _is_linear(rate: Element, symbols: Sequence[Symbol]) -> bool:
     terms = []
     for y in held:
         slope = rate.diff(y)
-        if slope.depends_on(y, *held):  # y first, which most often settles it
+        if slope.depends_on(*held):
             return False
         terms.append((slope, rate.field(y)))
     return bool(held) and rate == rate.field.dot(terms)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from sympy import Expr, Symbol
 
+from helmholtz.algebra.apart import slope, summed
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import Array, array, each, gradient, identity, jacobian, nonzeros, solve, sparse
@@ -21,6 +22,7 @@ from helmholtz.geometry.jets import JetSpace, dot
 from helmholtz.geometry.tensors import VectorField, nonzero
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import dalembert, energy, euler_lagrange, flow_of_lagrangian
+from helmholtz.mechanics.rates import rate_along
 
 MANY = 30  # equations, beyond which a general multiplier has too many entries
 
@@ -136,6 +138,10 @@ class System:
         flow = space.flow(put(self.accelerations))
         return System(space, flow, None, forces, put(self.mass), extension and extension.at(values))
 
+    def rate(self, f: Element) -> Element:
+        """df/dt along the motion, found by subtracting multiples of the equations. It may be a `LongSum`."""
+        return rate_along(self.flow, f)
+
     def euler_lagrange(self, lagrangian: Any, forces: Array | None = None) -> Array:
         """The expressions of any Lagrangian along this motion, one for each velocity."""
         return euler_lagrange(self.space, self.flow, lagrangian, forces)
@@ -144,12 +150,22 @@ class System:
         """One for each free velocity. They vanish exactly if L and the forces give this motion."""
         return dalembert(self.space, self.flow, lagrangian, forces)
 
+    def unbalanced(self, lagrangian: Element) -> list[Element]:
+        """As `dalembert` with the known forces; but without constraints, no acceleration is solved for."""
+        space, forces = self.space, self.forces
+        if space.solved or space.quasi:
+            return list(self.dalembert(lagrangian, forces))
+        left = [
+            self.rate(lagrangian.diff(u)) - slope(lagrangian, x) for x, u in zip(space.coordinates, space.velocities)
+        ]
+        return left if forces is None else [e - f for e, f in zip(left, forces)]
+
     # Its own Lagrangian.
 
     @cached_property
     def lagrangian(self) -> Element:
         assert self.given_lagrangian is not None
-        return Pieces.of(self.given_lagrangian).total()
+        return summed(self.field, Pieces.of(self.given_lagrangian).terms)
 
     @cached_property
     def constrained_lagrangian(self) -> Element:

@@ -1,5 +1,6 @@
 """`analyze`: the energy, momenta, Hamiltonian and first integrals of a Lagrangian."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,18 +10,19 @@ from sympy import Basic, Expr, Ne, Symbol
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import array, jacobian
-from helmholtz.algebra.tidy import tidy
 from helmholtz.algebra.tidy.hamiltonians import in_momenta
+from helmholtz.algebra.tidy.lengths import long_form
 from helmholtz.claims.check import Definition, check
 from helmholtz.claims.legendre import IsEnergy
 from helmholtz.claims.region import Region
 from helmholtz.claims.writing import Form
 from helmholtz.errors import InputError, Undecided
 from helmholtz.geometry.flow import LONGEST
+from helmholtz.invariants.affine import has_laws
 from helmholtz.invariants.claims import Conserved, Energy, Generated, GivesMotion, Independent
 from helmholtz.invariants.further import further_integrals, new_traces
 from helmholtz.invariants.manipulator import Driven, IsManipulatorForm, IsPowerBalance
-from helmholtz.invariants.noether import Integral, noether_integrals
+from helmholtz.invariants.noether import Integral, noether_integrals, of_affine_symmetries
 from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.extension import check_tangency
@@ -46,10 +48,12 @@ from helmholtz.results.analyze import (
     SeekingFurther,
     SeekingSymmetries,
     SeekingTraces,
+    WiderSymmetries,
 )
 from helmholtz.results.system import SystemView
 
-LONGEST_HAMILTONIAN = 3000  # terms, for a large system
+LONGEST_HAMILTONIAN = 3000  # terms beyond those of the Lagrangian, where the accelerations are long
+SYMMETRY_WORK = 3_000_000  # unless a degree is asked for: a few seconds
 LONGEST_SEARCHED = 40  # terms of an acceleration. A two-link arm has 20, and with three the search takes minutes.
 LARGEST_SEARCHED = 4  # degrees of freedom up to which alternative Lagrangians are looked for
 
@@ -84,9 +88,11 @@ def run(
         result = replace(result, dissipation=written.statement, _claims=(*result._claims, written))
     if (inputs := inputs_of(system, first)) or system.forces is not None:
         result = _with_balance(result, Driven(system, first, inputs))
-    if system.is_large:
+    longest = LONGEST
+    if not (space.psi or system.flow.is_short):  # the inverse of the mass may be long
+        longest = LONGEST_HAMILTONIAN + first.size
         yield result
-    with attempt("the Hamiltonian"), space.field.limited(LONGEST_HAMILTONIAN if system.is_large else LONGEST):
+    with attempt("the Hamiltonian"), space.field.limited(longest):
         result = _with_hamiltonian(result, energy, names)
     yield result
     for item in _with_integrals(result, problem, system, first, second):
@@ -105,9 +111,16 @@ def _with_integrals(
         yield _given_up(result, PointSymmetries(), FurtherIntegrals())
         return
     yield SeekingSymmetries()
-    with field.tentatively():
+    listing, integrals = _Listing(system, state := OnSheet.of(system), first), None
+    work = SYMMETRY_WORK if degree is None and has_laws(system) else math.inf
+    with attempt("Noether's integrals"), field.tentatively(), field.working(work):
         integrals = noether_integrals(system, first, degree)
-    listing = _Listing(system, state := OnSheet.of(system), first)
+    if integrals is None:
+        with field.tentatively():
+            affine = of_affine_symmetries(state, first) if has_laws(system) else []
+        left = WiderSymmetries() if has_laws(system) else PointSymmetries()
+        yield _given_up(listing.extended(result, affine), left, FurtherIntegrals())
+        return
     yield (result := listing.extended(result, integrals))
     if second is None and (not system.flow.is_short or max(f.size for f in system.accelerations) > LONGEST_SEARCHED):
         yield _given_up(result, FurtherIntegrals())
@@ -165,7 +178,7 @@ def _with_hamiltonian(result: Analysis, energy: Energy, names: Mapping[Symbol, S
     velocities, slopes = transform.velocities, array(transform.momenta.values())
     value = substituted(energy.value, velocities) if space.psi and velocities else transform.hamiltonian
     mass = jacobian(slopes, u)
-    form: Form = tidy
+    form: Form = long_form
     if not space.psi and all(entry.symbols.isdisjoint(u) for entry in mass.flat):
         form = partial(in_momenta, mass, slopes - mass @ array(map(space.field, u)))
     if value is None or not (claim := IsEnergy(value, energy.value, transform.momenta, form=form)).holds():

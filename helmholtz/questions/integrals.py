@@ -8,6 +8,7 @@ from typing import Any
 
 from sympy import Basic, Expr, Symbol
 
+from helmholtz.algebra.apart import read_apart
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.claims.check import Definition, Fields, check
@@ -27,7 +28,7 @@ from helmholtz.invariants.claims import (
     Symmetric,
 )
 from helmholtz.invariants.claims_on_lists import Commuting, Counted, Expressed, InMomenta
-from helmholtz.invariants.further import all_symmetries
+from helmholtz.invariants.further import all_symmetries, of_noether
 from helmholtz.invariants.integrals import Integrals
 from helmholtz.invariants.noether import Integral, in_scale_of, noether_integrals
 from helmholtz.invariants.on_sheet import OnSheet
@@ -140,7 +141,7 @@ class _Finder:
     def _abandoned(self, result: FirstIntegrals) -> tuple[Abandoned, ...]:
         """Those that the count leaves nothing to find do not matter."""
         # Without positions, the search also takes the functions that the rates hold, and the count does not.
-        is_whole = not result.missing and (self.state.positions or len(self.state.generators) == len(self.state.rates))
+        is_whole = not result.missing and (self.state.positions or len(self.state.generators) == self.state.dimension)
         settled = [Sought(Kind.POLYNOMIALS, k) for k in range(1, (result.degree or 0) + 1) if is_whole]
         return (*(search for search in self.integrals.abandoned if search.name not in settled), *self._extras.abandoned)
 
@@ -216,7 +217,7 @@ class _Finder:
     def _listed(self) -> FirstIntegrals:
         lagrangian, state = self.lagrangian, self.state
         conserved = list(map(self._conserved, self.integrals.values))
-        count = check(Independent(state, conserved, self.integrals.rank, state.whole.rates, self.manifold))
+        count = check(Independent(state, conserved, self.integrals.rank, state.whole.data, self.manifold))
         walls = off_jumps(self.system.space, [lagrangian]).where if lagrangian else ()
         scope = check(Scope(self.integrals, Region.only(*walls) & generically(self.problem)))
         return FirstIntegrals(
@@ -224,7 +225,7 @@ class _Finder:
             integrals=tuple(claim.verified.statement for claim in conserved),
             names=self._names,
             variables=self._variables,
-            _has_all=self.integrals.rank == len(state.rates),
+            _has_all=self.integrals.rank == state.dimension,
             _in_velocities=bool(state.positions),
             **count.statement,
             **scope.statement,
@@ -246,7 +247,9 @@ class _Finder:
     def _lagrangian(self) -> Verified[Expr] | None:
         """The motion was derived from one that is given."""
         if (typed := self.problem.lagrangian) is not None:
-            return check(Definition(lambda write: write.as_(typed, self.state.field(typed)), defines="lagrangian"))
+            return check(
+                Definition(lambda write: write.as_(typed, read_apart(self.state.field, typed)), defines="lagrangian")
+            )
         return check(GivesMotion(self.system, self.lagrangian)) if self.lagrangian else None
 
     def _conserved(self, f: Element) -> Conserved:
@@ -256,8 +259,10 @@ class _Finder:
 
     @cached_property
     def _symmetries(self) -> list[tuple[Symmetry, Integral | None]]:
-        with self.state.field.tentatively(), self.state.field.working(SYMMETRY_WORK):
-            return all_symmetries(self.state, self.noether, self.integrals.values)
+        noether = self.noether or self.integrals.affine or []
+        with self.state.field.tentatively(), self._extras.attempt(Beside(Extra.SYMMETRIES), SYMMETRY_WORK):
+            return all_symmetries(self.state, noether, self.integrals.values)
+        return of_noether(self.state, noether)
 
     def _in_scale(self) -> Iterator[tuple[Symmetry, Integral | None]]:
         """Each in the scale of its integral in the list."""
@@ -269,7 +274,8 @@ class _Finder:
         shown, parts, unlisted = list[PointSymmetry](), list[Verified[Any]](), dict[int, Element]()
         for generator, integral in self._in_scale():
             with self.state.field.tentatively():  # what one of them needs narrows neither the others nor the integrals
-                if not (claim := Symmetric(self.state, generator, self.manifold)).holds():  # some hold on one sheet
+                claim = Symmetric(self.state, generator, self.manifold, integral)
+                if not claim.holds():  # some hold on one sheet
                     continue
                 own: list[Verified[Any]] = [symmetry := check(claim)]
                 value = None

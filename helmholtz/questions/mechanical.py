@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 from sympy import Expr
 
+from helmholtz.algebra.apart import read_apart
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import gradient, is_regular
 from helmholtz.claims.verified import Verified
 from helmholtz.errors import InputError
-from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.driven import mechanical_form
 from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.mechanics.construction import plain_system
@@ -54,8 +54,8 @@ def _of_last_digits(problem: Problem) -> Verified[Any] | None:
 
 
 def checked_lagrangian(system: System, typed: Expr, name: str) -> Element:
-    lagrangian = system.field(typed)
-    if any(map(is_nonzero, Witness(lagrangian).residuals(system))):
+    lagrangian = read_apart(system.field, typed)
+    if any(map(is_nonzero, system.unbalanced(lagrangian))):
         raise InputError(f"{name} does not give this motion; `verify` shows which equation fails")
     if not is_regular(k_matrix(system.space, lagrangian)):
         raise InputError(f"{name} is singular: its equations cannot be solved for the accelerations")

@@ -34,6 +34,10 @@ class PointSymmetries(Reason):
     """A search."""
 
 
+class WiderSymmetries(Reason):
+    """A search, beyond the affine ones."""
+
+
 class FurtherIntegrals(Reason):
     """A search."""
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from flint import fmpq
-from sympy import Expr, Symbol
+from sympy import Add, Expr, Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element, rational
@@ -25,6 +25,8 @@ def tidy(x: Element, leading: Sequence[Symbol] = (), *, effort: float = 1) -> Ex
 
     The search is bounded by a count of its steps, which `effort` scales: 0.15 suits long lists of formulas.
     """
+    if len(x.parts) > 1:
+        return Add(*(tidy(part, leading, effort=effort) for part in x.parts))
     typed = in_typed_functions(x, lambda part: _with_kinks(part, leading, effort))
     return _with_kinks(x, leading, effort) if typed is None else typed
 

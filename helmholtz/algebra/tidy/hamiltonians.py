@@ -6,9 +6,11 @@ from itertools import combinations_with_replacement
 import numpy as np
 from sympy import Add, Expr, Mul, Symbol
 
+from helmholtz.algebra.apart import read_apart, summed
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, determinant, each, hessian
 from helmholtz.algebra.tidy import brief, tidy
+from helmholtz.algebra.tidy.lengths import long_form
 from helmholtz.algebra.univariate import homogeneous_part
 
 
@@ -16,18 +18,20 @@ def in_momenta(mass: Array, shifts: Array, hamiltonian: Element, momenta: Sequen
     """T(p - a) + V, as for a charge; or T(p) - p.M^-1 a + W where W is shorter than V, as in a rotating frame."""
     field = hamiltonian.field
     if not np.any(shifts) and not _is_coupled(mass):
-        return tidy(hamiltonian, momenta)
-    rest, linear, kinetic = (homogeneous_part(hamiltonian, momenta, k) for k in range(3))
+        return long_form(hamiltonian, momenta)
+    rest, linear, kinetic = (
+        summed(field, (homogeneous_part(x, momenta, k) for x in hamiltonian.parts)) for k in range(3)
+    )
     potential = rest - shifts @ hessian(kinetic, momenta) @ shifts / 2
     if potential.size <= rest.size:
         shifted = [p - tidy(a) for p, a in zip(momenta, shifts)]
-        written = _kinetic(mass, kinetic, momenta, shifted) + tidy(potential)
+        written = _kinetic(mass, kinetic, momenta, shifted) + long_form(potential)
     else:
-        written = _kinetic(mass, kinetic, momenta, momenta) + tidy(linear, momenta) + tidy(rest)
+        written = _kinetic(mass, kinetic, momenta, momenta) + long_form(linear, momenta) + long_form(rest)
     with field.tentatively():
-        if field(written) == hamiltonian:
+        if read_apart(field, written) == hamiltonian:
             return written
-    return tidy(hamiltonian, momenta)
+    return long_form(hamiltonian, momenta)
 
 
 def _is_coupled(mass: Array) -> bool:
@@ -42,7 +46,7 @@ def _is_coupled(mass: Array) -> bool:
 def _kinetic(mass: Array, kinetic: Element, momenta: Sequence[Symbol], shown: Sequence[Expr]) -> Expr:
     """With coupled masses it is p.adj(M) p/(2 det M), in which the entries of M can be recognised."""
     if not _is_coupled(mass):
-        number, form = tidy(kinetic, momenta).as_coeff_Mul()
+        number, form = long_form(kinetic, momenta).as_coeff_Mul()
         form = form.xreplace(dict(zip(momenta, shown)))
         return Mul(number, form, evaluate=False) if form.is_Add and number != 1 else number * form
     det, terms = determinant(mass), []

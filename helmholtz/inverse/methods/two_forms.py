@@ -6,13 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import TYPE_CHECKING
 
-from sympy import Symbol
-
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import exp
 from helmholtz.algebra.matrices import Row, gradient, sparse
-from helmholtz.invariants.darboux import distinct, evident_factors, invariant_curves, is_darboux
+from helmholtz.invariants.darboux import distinct, evident_factors, invariant_curves, is_darboux, own_factor
 from helmholtz.invariants.last_multiplier import last_multiplier
 from helmholtz.invariants.planar.factor import integrating_factor
 from helmholtz.inverse.methods import SMALL, spanned
@@ -29,7 +27,7 @@ def plain(posed: FirstOrder) -> Iterator[Rung]:
     Where the rate of z is P(z) times a function of the rest, they suggest dz/P(z); and df/f for a Darboux factor f.
     """
     field, flow, z = posed.field, posed.system.flow, posed.space.coordinates
-    own = [_own_factor(flow[x], x, posed.space.variables) for x in z]
+    own = [own_factor(flow[x], x, posed.space.variables) for x in z]
     separated = [{a: 1 / p} for a, p in enumerate(own)]
     for front in distinct([field.one, *posed.question.factors]):
         yield posed.rung(front, 0)
@@ -39,11 +37,6 @@ def plain(posed: FirstOrder) -> Iterator[Rung]:
         steady = (f for f in evident_factors(flow) if posed.space.time not in f.symbols and f not in own)
         if logarithmic := sparse(gradient(f, z) / f for f in steady if is_darboux(flow, f)):
             yield _wedges(posed, [*logarithmic, *separated], field.one)
-
-
-def _own_factor(rate: Element, x: Symbol, variables: Sequence[Symbol]) -> Element:
-    factors = rate.factors()[1] if rate else []
-    return rate.field.product(f**k for f, k in factors if f.symbols.intersection(variables) == {x})
 
 
 def _wedges(posed: FirstOrder, forms: Sequence[Row], front: Element) -> Rung:

@@ -13,6 +13,7 @@ from helmholtz.results.analyze import (
     SeekingFurther,
     SeekingSymmetries,
     SeekingTraces,
+    WiderSymmetries,
 )
 from helmholtz.results.motion import Integrator
 from helmholtz.results.repair import repaired_problem
@@ -25,6 +26,7 @@ from helmholtz.views.wording import Words
 
 WORDS: Words = {
     PointSymmetries: "integrals from point symmetries (give a `degree` to have them sought)",
+    WiderSymmetries: "integrals from point symmetries that are not affine",
     FurtherIntegrals: "integrals that come from no point symmetry (`integrals` looks for them)",
     SeekingSymmetries: "looking for symmetries",
     SeekingTraces: "looking for the integrals of alternative Lagrangians",

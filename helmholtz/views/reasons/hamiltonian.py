@@ -3,6 +3,7 @@ from helmholtz.views.wording import Words
 
 _WAYS = {
     reasons.Way.AS_TYPED: "the bracket of the equations as typed",
+    reasons.Way.SEPARATED: "constant and log-canonical brackets",
     reasons.Way.MECHANICAL: "a bracket of positions and speeds, with a change of time",
     reasons.Way.RETIMED: "brackets in the time of the invariant density",
     reasons.Way.SYMMETRIES: "a reduction by the symmetries",
@@ -76,8 +77,10 @@ WORDS: Words = {
     reasons.Seeking: lambda r: _WAYS[r.way],
     reasons.Brackets: "brackets of degree {degree}",
     reasons.Gauge: "a gauge on ({variables})",
-    reasons.Exhausted: (
-        "brackets of degree up to {degree} in the functions of the equations were tried, and Nambu's, "
+    reasons.Exhausted: lambda r: (
+        "no polynomial brackets were searched in full, and {found} first integral(s) were found"
+        if r.degree is None
+        else "brackets of degree up to {degree} in the functions of the equations were tried, and Nambu's, "
         "which needs {needed} independent first integral(s), with the {found} found"
     ),
     reasons.TriedFlow: lambda r: "on {variables}, {cause}" if r.variables else "no variable is left",

@@ -24,6 +24,9 @@ _TRANSFORMATIONS = {
 _KINDS = {
     Kind.POLYNOMIALS: "polynomials of degree {degree}",
     Kind.KNOWN: "integrals of the Lagrangian",
+    Kind.AFFINE: "sums of momenta whose weights are affine in the time and in neighbouring coordinates",
+    Kind.LOCAL: "sums of products of neighbours, of degree {degree}",
+    Kind.PLAIN_LOGARITHMS: "sums of the variables, their logarithms and those of the denominators",
     Kind.BALANCES: "linear integrals and monomials",
     Kind.PLANAR: "Darboux and Liouvillian integrals of two variables",
     Kind.LOGARITHMS: "sums of logarithms, products of powers, and fractions",
@@ -39,7 +42,9 @@ def _searched(reason: Searched) -> str:
     if reason.coefficients:
         polynomials += ", and beyond it" if reason.counted else ","
         polynomials += " with coefficients of degree {coefficients} in the functions that the equations hold"
-    return "; ".join([polynomials, *(_KINDS[kind] for kind in reason.kinds)])
+    kinds = [*([polynomials] if reason.degree else []), *(_KINDS[kind] for kind in reason.kinds)]
+    kinds += ["sums of products of neighbours, to degree {local}"] * bool(reason.local)
+    return "; ".join(kinds) or "nothing to its end"
 
 
 WORDS: Words = {
