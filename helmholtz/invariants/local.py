@@ -1,5 +1,6 @@
 """The integrals of a lattice: sums of products whose factors touch. Their number grows only as the lattice does."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.elementary import local_sign, log
 from helmholtz.algebra.matrices import array, primitive
 from helmholtz.errors import TooLarge, Undecided
+from helmholtz.invariants.affine import has_laws
 from helmholtz.invariants.balances import relations
 from helmholtz.invariants.darboux import distinct
 from helmholtz.invariants.on_sheet import OnSheet
@@ -29,6 +31,9 @@ def of_degree(state: OnSheet, degree: int) -> Iterator[Rung]:
     atoms = list(_of_energy(state) if state.positions else _of_variables(state))
     # With a potential, each term of an integral has its whole degree. Polynomial rates need not be homogeneous.
     words = [w for w, k in connected(atoms, degree).items() if k == degree or not state.positions]
+    words.sort(key=lambda word: len(set(word)))  # so that a sum of squares comes before the square of a sum
+    if not state.positions and degree > 2 and 2 * len(words) > math.comb(len(atoms) + degree, degree):
+        raise Undecided("most variables are neighbours")
     if state.positions and degree == 2:  # without the square of the first speed, the energy is not found again
         words.remove((0, 0))
 
@@ -82,8 +87,8 @@ def _of_variables(state: OnSheet) -> Iterator[Atom]:
 
 def _of_energy(state: OnSheet) -> Iterator[Atom]:
     """The speeds; and the terms of the potential, with those together that hold the same coordinates."""
-    if state.energy is None or len(state.positions) != len(state.speeds):
-        raise Undecided("no potential is known")
+    if state.energy is None or not has_laws(state.system) or not state.system.flow.is_diagonal:
+        raise Undecided("it is no system of masses in a known potential")
     field, groups = state.field, dict[frozenset[Symbol], list[Element]]()
     yield from (Atom(field(u), 1, frozenset([x])) for x, u in zip(state.positions, state.speeds))
     for term in state.energy.terms():

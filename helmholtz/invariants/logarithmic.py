@@ -15,7 +15,7 @@ from helmholtz.pde.search import Rung
 from helmholtz.pde.system import Linear, LinearPDE, Unknown
 
 MOST_FACTORS = 40  # that are not known to be invariant
-LONGEST_FACTOR = 30  # terms. The numerator of a long acceleration is no invariant, and takes seconds to test
+NORM_WORK = 20  # for a pair of terms over a denominator with cosines, which is cancelled through its norm
 MOST_MONOMIALS = 500  # beside the logarithms
 MOST_VARIABLES = 4  # up to which Darboux polynomials are sought; their coefficients solve nonlinear equations
 EXCESS = 2  # of the degree of a numerator over that of its denominator, as in an energy
@@ -24,6 +24,8 @@ MOST_DENOMINATORS = 12
 
 
 def in_closed_form(state: OnSheet, given: Sequence[Element]) -> Iterator[Rung]:
+    over_norms = (x for x in state.rates if any(f.algebraic and len(f.poly) > 1 for f in x.denominator))
+    state.field.spend(NORM_WORK * sum(x.size for x in over_norms) ** 2)
     for factors in darboux_factors(state, given):
         yield Rung(len(factors), partial(of_logarithms, state, factors))
     if not state.positions:
@@ -33,8 +35,6 @@ def in_closed_form(state: OnSheet, given: Sequence[Element]) -> Iterator[Rung]:
 def darboux_factors(state: OnSheet, given: Sequence[Element] = ()) -> Iterator[list[Element]]:
     """Ever more: the evident ones, then those of low degree."""
     evident = [f for f in evident_factors(state.flow, given) if f.symbols & set(state.variables[1:])]
-    if state.positions:
-        evident = [f for f in evident if f.size <= LONGEST_FACTOR or any(f is g for g in given)]
     # A root or a cosine hides factors, so that the poles of two logarithms may cancel.
     unsure = [f for f in evident if any(g.degree or g.kind == "sin" for g in f.generators)][:MOST_FACTORS]
     yield (factors := [f for f in evident if any(f is g for g in unsure) or _is_invariant(state, f)])

@@ -10,7 +10,7 @@ from sympy import Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.matrices import Array, array, hessian, jacobian, solve
+from helmholtz.algebra.matrices import Array, array, constant_factor, hessian, jacobian, solve
 from helmholtz.errors import TooLarge
 from helmholtz.geometry.tensors import VectorField, interior
 from helmholtz.invariants.affine import affine_integrals, balance_laws, has_laws
@@ -96,7 +96,8 @@ def of_affine_symmetries(state: OnSheet, lagrangian: Element | None) -> list[Int
     plainest = sorted(found, key=lambda f: max((c.size for c in f.weights.values()), default=0))
     found = [plainest[k] for k in state.independent([f.value for f in plainest])]
     if lagrangian is None:
-        return [Integral(value, FromEquations(1)) for value, _ in found]
+        scales = (constant_factor(array(f.parts), state.variables) for f, _ in found)
+        return [Integral(f / scale, FromEquations(1)) for (f, _), scale in zip(found, scales)]
     return [Integral(value, _kind(system.space, generator), generator) for value, generator in found]
 
 
