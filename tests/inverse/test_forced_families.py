@@ -1,6 +1,5 @@
 """Families with constraints, friction or known forces, against `decide` at single values."""
 
-import pytest
 import sympy as sp
 from numerically import stratum_at
 
