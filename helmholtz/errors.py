@@ -20,7 +20,7 @@ class OutputError(HelmholtzError, OSError):
 class Undecided(HelmholtzError):
     """An exact method does not apply. The verbs report this as `unknown`, with the message as the reason."""
 
-    result: Any = None  # of a simulation: the part that was done
+    result: Any = None  # of a simulation, the part that was done; or an answer for which there is no proof
 
     def __init__(self, *message: object, abandoned: tuple[Any, ...] = ()) -> None:
         super().__init__(*message)

@@ -13,10 +13,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from helmholtz.api import chaining, gallery
+from helmholtz.api.side_files import SideFiles
 from helmholtz.api.table import Verb, record
-from helmholtz.errors import InputError, InternalError, OutputError
+from helmholtz.errors import InputError, InternalError, OutputError, Undecided
 from helmholtz.runtime import worker
-from helmholtz.runtime.files import check_writable, write_whole, writing
+from helmholtz.runtime.files import writing
 from helmholtz.runtime.outcome import Outcome
 from helmholtz.runtime.protocol import Request
 
@@ -54,27 +55,25 @@ def call(
     timeout: float,
     *,
     report: str | os.PathLike[str] | None = None,
+    proof: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
     progress: Callable[[str], None] | None = None,
     **keys: Any,
 ) -> Any:
     start = time.monotonic()
-    if overwrite and report is None:
-        raise InputError("`overwrite` goes with `report`")
+    verb.check_taken(["proof"] * (proof is not None))
+    files = SideFiles.checked(report, proof, overwrite, "`{}`".format)
     request, naming = adopted(request_for(verb, source, keys, timeout))
-    if report is not None:
-        check_writable(report, overwrite)
-        request = request._replace(views=("object", "html"))
+    request = request._replace(views=("object", *files.paths))
     outcome = checked(worker.run(request, progress, start))
     result = _result(verb, outcome)._renamed(naming.restore) if naming else _result(verb, outcome)
     result = result._in_subscripts()._in_decimals()
     chaining.remember(result, request, outcome, naming)
-    if report is not None:
-        try:
-            write_whole(report, outcome.html(verb.name), overwrite)
-        except OutputError as error:
-            error.result = result
-            raise
+    try:
+        files.write(outcome, verb.name)
+    except (OutputError, Undecided) as error:
+        error.result = result
+        raise
     return result
 
 

@@ -14,6 +14,7 @@ from helmholtz.runtime.protocol import Request
 
 if TYPE_CHECKING:
     from helmholtz.reading.sympy_models import Naming
+    from helmholtz.results.origin import Origin
     from helmholtz.results.result import Result
 
 
@@ -37,6 +38,11 @@ def remember(result: Result, request: Request, outcome: Outcome, naming: Naming 
     else:
         keys = {key: value for key, value in request.keys.items() if key not in (*Question.__annotations__, "options")}
         vars(result)["_trail"] = _Trail(naming, source=request.source, keys=keys)
+
+
+def origin_of(result: Result) -> Origin | None:
+    trail = vars(result).get("_trail")
+    return pickle.loads(trail.origin) if trail and trail.origin else None
 
 
 def handed_on(request: Request) -> tuple[Request, Naming | None]:

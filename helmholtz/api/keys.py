@@ -45,6 +45,10 @@ class Run(TypedDict, total=False):
     progress: Callable[[str], None] | None  # called a few times a second with what the question is doing
 
 
+class Proof(TypedDict, total=False):
+    proof: str | os.PathLike[str] | None  # write a script there that checks the answer with SymPy alone
+
+
 class Equations(Setting, total=False):
     equations: "Expressions | None"
     hamiltonian: "Expression | None"

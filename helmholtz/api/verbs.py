@@ -78,7 +78,7 @@ def conditions(
     return call(VERBS["conditions"], problem, timeout, **keys)
 
 
-class _Decide(k.System, k.LagrangianClass, k.Homogeneous, k.Paths, k.TwoForm, k.Ansatz): ...
+class _Decide(k.System, k.LagrangianClass, k.Homogeneous, k.Paths, k.TwoForm, k.Ansatz, k.Proof): ...
 
 
 @verb(
@@ -154,7 +154,7 @@ def solve(
     return call(VERBS["solve"], problem, timeout, **keys)
 
 
-class _Verify(k.Equations, k.Run, k.Paths, k.Reactions, k.CrossCheck, k.Start): ...
+class _Verify(k.Equations, k.Run, k.Paths, k.Reactions, k.CrossCheck, k.Start, k.Proof): ...
 
 
 @verb(
@@ -182,7 +182,7 @@ def verify(
     return call(VERBS["verify"], problem, timeout, lagrangian=lagrangian, dissipation=dissipation, **keys)
 
 
-class _Repair(k.Equations, k.Run): ...
+class _Repair(k.Equations, k.Run, k.Proof): ...
 
 
 @verb(
@@ -209,7 +209,7 @@ def repair(
     return call(VERBS["repair"], problem, timeout, dissipative=dissipative, **keys)
 
 
-class _Analyze(k.Equations, k.Run, k.Degree, k.CrossCheck, k.Start): ...
+class _Analyze(k.Equations, k.Run, k.Degree, k.CrossCheck, k.Start, k.Proof): ...
 
 
 @verb(
@@ -242,7 +242,7 @@ def analyze(
     return call(VERBS["analyze"], problem, timeout, lagrangian=lagrangian, dissipation=dissipation, other=other, **keys)
 
 
-class _OfOneSystem(k.System, k.Ansatz, k.Variables): ...
+class _OfOneSystem(k.System, k.Ansatz, k.Variables, k.Proof): ...
 
 
 class _Integrals(_OfOneSystem, k.Unknowns): ...
@@ -319,7 +319,7 @@ def extend(
     return call(VERBS["extend"], problem, timeout, **keys)
 
 
-class _Compare(k.Setting, k.Run): ...
+class _Compare(k.Setting, k.Run, k.Proof): ...
 
 
 @verb(
@@ -354,7 +354,7 @@ def compare(
     return call(VERBS["compare"], None, timeout, lagrangian=first, other=second, **given)
 
 
-class _Search(k.System, k.LagrangianClass, k.Ansatz, k.Several, k.Unknowns): ...
+class _Search(k.System, k.LagrangianClass, k.Ansatz, k.Several, k.Unknowns, k.Proof): ...
 
 
 @verb("values of the unknowns for which a Lagrangian exists", "results.search.Branches", asks=Asks.FAMILY)
@@ -372,7 +372,7 @@ def search(
     return call(VERBS["search"], problem, timeout, **keys)
 
 
-class _Classify(k.System, k.LagrangianClass, k.Homogeneous, k.Paths, k.Unknowns): ...
+class _Classify(k.System, k.LagrangianClass, k.Homogeneous, k.Paths, k.Unknowns, k.Proof): ...
 
 
 @verb(
@@ -395,7 +395,7 @@ def classify(
     return call(VERBS["classify"], problem, timeout, **keys)
 
 
-class _Jacobiator(k.System, k.Bracket): ...
+class _Jacobiator(k.System, k.Bracket, k.Proof): ...
 
 
 @verb(
@@ -420,7 +420,7 @@ def jacobiator(
     return call(VERBS["jacobiator"], problem, timeout, **keys)
 
 
-class _Hamiltonize(k.System, k.Reduction, k.Unknowns, k.CrossCheck): ...
+class _Hamiltonize(k.System, k.Reduction, k.Unknowns, k.CrossCheck, k.Proof): ...
 
 
 @overload

@@ -195,18 +195,21 @@ def _parser(verb: str) -> argparse.ArgumentParser:
     if verb == "batch":
         _batch_flags(run)
     else:
-        _output_flags(run, verb in _CODED)
+        _output_flags(run, verb in _CODED, bool(row and "proof" in row.keys))
     return parser
 
 
-def _output_flags(group: Any, has_code: bool) -> None:
+def _output_flags(group: Any, has_code: bool, has_proof: bool) -> None:
     views = group.add_mutually_exclusive_group()
     views.add_argument("--json", dest="view", action="store_const", const="json", default="text", help="print JSON")
     views.add_argument("--latex", dest="view", action="store_const", const="latex", help="print a LaTeX document")
     if has_code:
         views.add_argument("--code", dest="view", choices=LANGUAGES, help="print the equations and the answer as code")
     group.add_argument("--report", metavar="FILE.html", help="also write a self-contained page, with plots")
-    group.add_argument("--overwrite", action="store_true", help="let --report replace a file")
+    proof = "also write a script that checks the answer with SymPy alone" if has_proof else argparse.SUPPRESS
+    group.add_argument("--proof", metavar="FILE.py", help=proof)
+    files = "--report and --proof" if has_proof else "--report"
+    group.add_argument("--overwrite", action="store_true", help=f"let {files} replace a file")
     group.add_argument("--verbose", action="store_true", help="show the grounds for a verdict, and log each method")
     group.add_argument("--debug", action="store_true", help="log every step that gives up, and show tracebacks")
 

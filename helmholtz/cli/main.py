@@ -14,13 +14,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from helmholtz.api import calling, gallery
+from helmholtz.api.side_files import SideFiles
 from helmholtz.api.table import VERBS
 from helmholtz.cli import arguments
 from helmholtz.cli.terminal import ProgressLine, answer, say
-from helmholtz.errors import InputError, OutputError
+from helmholtz.errors import InputError, OutputError, Undecided
 from helmholtz.results.status import Status
 from helmholtz.runtime import worker
-from helmholtz.runtime.files import check_writable, write_whole
 from helmholtz.runtime.outcome import Outcome
 from helmholtz.runtime.protocol import LANGUAGES, Request, View
 
@@ -37,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             arguments.overview().print_help(sys.stderr)
             return Status.BAD_INPUT
         verb, operands, flags = arguments.parse(words)
-        if sys.stdout is None and not flags.keys() & {"report", "output"}:
+        if sys.stdout is None and not flags.keys() & {"report", "proof", "output"}:
             say("standard output is closed, so the answer has nowhere to go")
             return int(Status.INTERNAL_ERROR)
         command: Any = {"cases": _cases, "batch": _batch}.get(verb, _answer)
@@ -107,10 +107,10 @@ def _answer(
     verbose: bool,
     debug: bool,
     report: str | None = None,
+    proof: str | None = None,
     **keys: Any,
 ) -> int:
-    if overwrite and report is None:
-        raise InputError("--overwrite goes with --report")
+    files = SideFiles.checked(report, proof, overwrite, "--{}".format)
     if own := VERBS[verb].operands:
         if len(operands) != len(own.keys):
             raise InputError(f"{verb} takes {own.spoken}, each in quotes, not {len(operands)} arguments")
@@ -120,17 +120,17 @@ def _answer(
     elif not operands and not keys.keys() & {"lagrangian", "hamiltonian"}:
         raise InputError(f"{verb} needs a problem: equations, a file or a case's name (see `helmholtz {verb} --help`)")
     source = operands[0] if len(operands) == 1 else operands or None
-    request = calling.request_for(VERBS[verb], source, keys, timeout)._replace(views=(view,), verbose=verbose or debug)
-    if report is not None:
-        check_writable(report, overwrite)
-        request = request._replace(views=(view, "html"))
+    request = calling.request_for(VERBS[verb], source, keys, timeout)
+    request = request._replace(views=(view, *files.paths), verbose=verbose or debug)
     with ProgressLine(logging.DEBUG if debug else logging.INFO if verbose else logging.WARNING) as progress:
         outcome = _run(request, progress)
     if outcome.refusal:
         raise InputError(outcome.refusal)
+    unproved = ""
     try:
-        if report is not None:
-            write_whole(report, outcome.html(verb), overwrite)
+        files.write(outcome, verb)
+    except Undecided as why:
+        unproved = str(why)
     finally:  # a full disk must not cost the answer
         answer(_shown(outcome, view))
     for warning in outcome.answer.warnings if outcome.answer else ():
@@ -139,7 +139,9 @@ def _answer(
         say(f"{outcome.cause}\n{outcome.traceback}" if debug else f"{outcome.cause}; --debug shows where")
     elif outcome.cause and not (view == "text" and outcome.stopped and os.isatty(1)):
         say(f"stopped early: {outcome.cause}")
-    return outcome.status
+    if unproved:
+        say(unproved)
+    return outcome.status or (Status.UNKNOWN if unproved else Status.ANSWERED)
 
 
 def _shown(outcome: Outcome, view: View) -> str:

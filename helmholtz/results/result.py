@@ -174,6 +174,10 @@ class Result:
         """Source text in "numpy", "jax" or "c": the `rates` of the state, and a function for each principal formula."""
         return str(import_module("helmholtz.api.code").code(self, language))
 
+    def proof(self) -> str:
+        """A script that checks the answer with SymPy alone. Raises `Undecided` if nothing in it can be checked so."""
+        return str(import_module("helmholtz.api.proof").proof(self))
+
     def to_dict(self) -> dict[str, Any]:
         """The JSON as plain Python data."""
         return import_module("helmholtz.views.json").answer(self._plain._in_subscripts())

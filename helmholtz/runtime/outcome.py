@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from helmholtz.errors import Undecided
 from helmholtz.results.status import Status
 from helmholtz.runtime.protocol import Rendered, View
 from helmholtz.views import pages
@@ -58,6 +59,13 @@ class Outcome:
 
     def code(self, language: View) -> str:
         return pages.code(self._view(language, ""), self.stopped, language)
+
+    def proof(self) -> str:
+        """Raises `Undecided` if there is no script, and says why."""
+        script, why = self._view("proof", None) or ("", "there is no answer to check")
+        if not script:
+            raise Undecided(why)
+        return pages.script(script, self.stopped)
 
     def html(self, verb: str) -> str:
         body = self._view("html", "<h2>Verdict: unknown</h2>") + self.figures

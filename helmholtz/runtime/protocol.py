@@ -4,7 +4,7 @@ import pickle
 from collections.abc import Mapping
 from typing import IO, Any, Literal, NamedTuple
 
-View = Literal["object", "text", "latex", "json", "html", "numpy", "jax", "c"]
+View = Literal["object", "text", "latex", "json", "html", "proof", "numpy", "jax", "c"]
 LANGUAGES = "numpy", "jax", "c"  # the views that are code
 
 # What a worker sends.

@@ -76,6 +76,10 @@ def code(body: str, stopped: str, language: str) -> str:
     return f"{body}\n\n{'//' if language == 'c' else '#'} {note}".lstrip() if stopped else body
 
 
+def script(body: str, stopped: str) -> str:
+    return code(body.rstrip("\n"), stopped, "numpy") + "\n"
+
+
 def latex_body(body: str, stopped: str = "") -> str:
     return f"{body}\n\n{latex_words(_incomplete(stopped))}" if stopped else body
 

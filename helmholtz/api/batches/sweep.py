@@ -81,7 +81,7 @@ def records(
     if sum(place is not None for place in (workers, executor, scheduler)) > 1:
         raise InputError("give only one of workers, executor and scheduler")
     keys = {key: value for key, value in keys.items() if value is not None}
-    if single := sorted(keys.keys() & {"report", "overwrite"}):
+    if single := sorted(keys.keys() & {"report", "proof", "overwrite"}):
         raise InputError(f"batch does not use `{single[0]}`: its answers are lines of JSON")
     every = tasks(problems, command, grid or {}, keys, worker.checked_timeout(timeout))
     with contextlib.ExitStack() as stack:

@@ -124,8 +124,20 @@ def _render(result: Result, view: View, verbose: bool, origin: Callable[[], Orig
             return text(result, verbose)
         case "latex" | "html":
             return import_module(f"helmholtz.views.{view}").render(blocks(result, verbose or view == "html"))
+        case "proof":
+            return origin and _proof(result, origin())
         case _:
             return import_module("helmholtz.api.running.code").code(result, origin(), view) if origin else ""
+
+
+def _proof(result: Result, origin: Origin) -> tuple[str, str]:
+    """The script, or why there is none."""
+    from helmholtz.views.proof import render
+
+    try:
+        return render(result, origin), ""
+    except (InputError, Undecided) as why:
+        return "", str(why)
 
 
 def _draw(problem: Problem, result: Result, reply: Reply) -> None:
