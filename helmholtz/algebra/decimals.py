@@ -7,8 +7,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from decimal import Decimal, localcontext
 from fractions import Fraction
+from functools import lru_cache
 
-from sympy import Rational, multiplicity
+from sympy import Rational
 
 SHORT = 3  # significant digits of a decimal that is exact, unless it is as near to a fraction as 0.333
 LONG = 6  # from here on, a decimal is read as the simple fraction that it stands for
@@ -49,6 +50,7 @@ class Rounded:
     meant: Rational | None  # the simple fraction that it was read as
 
 
+@lru_cache(maxsize=1 << 16)
 def rounded(value: Rational) -> Rounded | None:
     """What to make of a number that was written as a decimal. None if it is plainly exact."""
     with localcontext(prec=value.p.bit_length() + value.q.bit_length() + 2):
@@ -71,7 +73,7 @@ def rounded(value: Rational) -> Rounded | None:
 
 def prime_to_ten(n: int) -> int:
     """Of a denominator: 1 exactly if the decimal ends."""
-    return int(n // (2 ** multiplicity(2, n) * 5 ** multiplicity(5, n)))
+    return int(n // math.gcd(n, 10 ** n.bit_length()))
 
 
 def _nearest(value: Fraction, unit: Fraction, scale: Fraction | int) -> tuple[Fraction, Fraction]:
@@ -83,14 +85,14 @@ def _nearest(value: Fraction, unit: Fraction, scale: Fraction | int) -> tuple[Fr
 
 def _simplest(low: Fraction, high: Fraction) -> Fraction:
     """The fraction with the least denominator between two positive numbers, by their continued fractions."""
-    terms = []
-    while math.ceil(low) > high:
-        terms.append(whole := math.floor(low))
-        low, high = 1 / (high - whole), 1 / (low - whole)
-    result = Fraction(math.ceil(low))
+    (a, b), (c, d), terms = low.as_integer_ratio(), high.as_integer_ratio(), []
+    while (ceiling := -(-a // b)) * d > c:
+        terms.append(whole := a // b)
+        a, b, c, d = d, c - whole * d, b, a - whole * b
+    above, below = ceiling, 1
     for whole in reversed(terms):
-        result = whole + 1 / result
-    return result
+        above, below = whole * above + below, above
+    return Fraction(above, below)
 
 
 def _is_residue(size: Fraction) -> bool:

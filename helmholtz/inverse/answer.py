@@ -67,6 +67,14 @@ class Witness:
         x, u, friction = space.coordinates[a], space.velocities[a], self.dissipation or space.field.zero
         return [space.d_dt(self.lagrangian.diff(u)), -self.lagrangian.diff(x), -friction.diff(u)]
 
+    def expressions(self, space: EvolutionSpace) -> list[list[Element]]:
+        """Those of all its parts, for each coordinate."""
+        rows: list[list[Element]] = [[] for _ in space.coordinates]
+        for part in self.parts:
+            for a in space.jets.places(part.lagrangian.symbols | (part.dissipation or space.field.zero).symbols):
+                rows[a] += part.expression(space, a)
+        return rows
+
     def residuals(self, system: System) -> list[Element]:
         """What is left of each equation, one for each free coordinate, along the given motion."""
         if system.is_large:
@@ -79,10 +87,8 @@ class Witness:
         rows: list[list[Element]] = [
             [] if system.forces is None else [-system.forces[a]] for a in range(len(space.free))
         ]
-        for part in self.parts:
-            lagrangian, friction = part.lagrangian, part.dissipation or space.field.zero
-            for a in space.jets.places(lagrangian.symbols | friction.symbols):
-                rows[a] += part.expression(space, a)
+        for row, terms in zip(rows, self.expressions(space)):
+            row += terms
         for (a, b), weight in (
             self.combination or system.combination(hessian(self.lagrangian, space.velocities))
         ).items():

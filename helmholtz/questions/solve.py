@@ -14,6 +14,7 @@ from helmholtz.inverse.damped import carries_known_forces
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.reasons import Because, Ground
 from helmholtz.inverse.solve import answers, decisions, natural_dissipative_form
+from helmholtz.inverse.written import is_euler_lagrange_as_written
 from helmholtz.mechanics.lagrangian import discontinuities, restricted_hessian
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.search import Search
@@ -92,6 +93,8 @@ def _but_for_rounding(problem: Problem, question: Question, view: SystemView) ->
     if not (has_doubtful_decimals(problem) and may_be_mistyped(problem, question.system)):
         return None
     if options.positive or options.sparse or problem.two_form:
+        return None
+    if question.is_free and is_euler_lagrange_as_written(question.system):
         return None
     from helmholtz.questions.repair import of_rounding
 

@@ -4,7 +4,7 @@ The unknown is a matrix A with A (M x'' - f) = E(L) - dD/du, so that the multipl
 """
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -13,12 +13,11 @@ from typing import Any
 import numpy as np
 
 from helmholtz.algebra.budget import attempt
-from helmholtz.algebra.element import Element, divisors
+from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, Row, array, sparse
-from helmholtz.algebra.pieces import aligned
 from helmholtz.inverse.answer import Combination, Remark, Witness
+from helmholtz.inverse.carried import carrying
 from helmholtz.inverse.choose import natural_scale, orientation, regular_members, upright_signs
-from helmholtz.inverse.dissipation import shared_out
 from helmholtz.inverse.energy_rate import energy_remarks
 from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.formulations.base import Formulation
@@ -28,14 +27,13 @@ from helmholtz.inverse.obstructions.hierarchy import Hierarchy, hierarchy_at_poi
 from helmholtz.inverse.preferences import are_forces_typed
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.reasons import Recovery
-from helmholtz.inverse.recover import affine_lagrangian, kinetic
+from helmholtz.inverse.recover import kinetic
 from helmholtz.inverse.shortlists import Shortlist
 from helmholtz.pde.search import Rung
 from helmholtz.pde.system import Linear, LinearPDE, Unknown
 from helmholtz.pde.verdict import Decision
 
 HIERARCHY_EFFORT = 5.0  # enough for a chain of 200
-WIDEST_GROUP = 30  # equations, whose forces are integrated together; that costs the square of their number
 MOST_SOLVED = 128  # equations for the ordinary methods, whose conditions grow as the cube of their number
 LONGEST_REMARK = 30  # degrees of freedom up to which the sign of the energy's rate is examined
 
@@ -107,8 +105,8 @@ class AsTyped(Formulation):
     def recover(self, solution: Any, question: Question) -> Witness:
         """The kinetic term, and then each group of the forces that it leaves over, in its own coordinates."""
         leading = Witness(kinetic(self.space, self.hessian(solution)), combination=solution)
-        groups = (forces for vector in aligned(leading.unbalanced(self.system)) for forces in self._apart(vector))
-        parts = [self._carrying(forces) for forces in groups if forces]
+        left_over = leading.unbalanced(self.system)
+        parts = carrying(self.space, left_over, self.question.options.dissipative, self.class_.autonomous)
         witness = replace(Witness.of([leading, *parts], question.options.dissipative), combination=solution)
         return witness if question.is_scaled else witness.times(natural_scale(self.system, witness.lagrangian))
 
@@ -139,25 +137,6 @@ class AsTyped(Formulation):
         first = witnesses[0]
         is_steady = not any(part.dissipation or self.space.time in part.lagrangian.symbols for part in first.apart)
         return energy_remarks(self.system, first, first.forces(self.system)) if is_steady else ()
-
-    def _apart(self, forces: Row) -> Iterable[Row]:
-        """Forces on many coordinates, by those that each term acts on and depends on. So are their potentials."""
-        places = self.space.jets.places
-        if len(forces) <= WIDEST_GROUP or any(places(x.symbols) for x in divisors(forces.values())):
-            return [forces]
-        groups: dict[frozenset[int], dict[int, list[Element]]] = {}
-        for a, force in forces.items():
-            for term in force.terms():
-                groups.setdefault(frozenset([a, *places(term.symbols)]), {}).setdefault(a, []).append(term)
-        return ({a: self.field.sum(terms) for a, terms in group.items()} for group in groups.values())
-
-    def _carrying(self, forces: Row) -> Witness:
-        places = sorted({*forces, *(b for x in forces.values() for b in self.space.jets.places(x.symbols))})
-        space = self.space.unconstrained([self.space.coordinates[a] for a in places])
-        vector = array(forces.get(a, self.field.zero) for a in places)
-        if self.question.options.dissipative:
-            return Witness(*shared_out(space, vector, self.class_.autonomous))
-        return Witness(affine_lagrangian(space, -vector))
 
 
 class _First(Shortlist):

@@ -8,8 +8,8 @@ import sympy as sp
 from sympy import Expr
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.matrices import array, hessian, is_regular
-from helmholtz.algebra.pieces import Pieces, aligned
+from helmholtz.algebra.matrices import hessian, is_regular
+from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.tidy import brief
 from helmholtz.algebra.tidy.sums import sum_of
 from helmholtz.claims.check import Affirmation, Fields
@@ -18,10 +18,10 @@ from helmholtz.claims.validity import off_jumps, where_defined
 from helmholtz.claims.writing import Writer
 from helmholtz.errors import CheckFailed
 from helmholtz.inverse.answer import Witness
+from helmholtz.inverse.carried import carrying
 from helmholtz.inverse.claims.verdict import Decided, verdict_of
-from helmholtz.inverse.dissipation import shared_out
 from helmholtz.inverse.lagrangian_class import LagrangianClass
-from helmholtz.inverse.recover import affine_lagrangian, kinetic
+from helmholtz.inverse.recover import kinetic
 from helmholtz.inverse.repair.changes import Edit, nudges, slips
 from helmholtz.inverse.repair.conditions import Friction
 from helmholtz.inverse.repair.digits import Slack
@@ -41,10 +41,9 @@ class IsRepair(Affirmation[Repaired]):
     has_known_forces: bool
 
     def holds(self) -> bool:
-        space, parts = self._space, self.witness.parts
-        for a, equation in enumerate(self._equations):
-            terms = [-self._forces[a], *(x for part in parts for x in part.expression(space, a))]
-            if (left := Pieces(space.field, terms) - equation).is_apart_from_zero() or settled(left.total()):
+        space = self._space
+        for equation, force, terms in zip(self._equations, self._forces, self.witness.expressions(space)):
+            if (left := Pieces(space.field, [-force, *terms]) - equation).is_apart_from_zero() or settled(left.total()):
                 return False
         return is_regular(hessian(self.witness.lagrangian, space.velocities))
 
@@ -87,6 +86,13 @@ class IsRepair(Affirmation[Repaired]):
         return [*slips(self.mend), *nudges(self.mend)]
 
     @cached_property
+    def _edits_by_row(self) -> list[list[Edit]]:
+        rows: list[list[Edit]] = [[] for _ in self.mend.scales]
+        for edit in self._edits:
+            rows[edit.row].append(edit)
+        return rows
+
+    @cached_property
     def _factors(self) -> list[Element]:
         return [scale * self._space.field(f) for scale, f in zip(self.mend.scales, self.mend.ledger.factors)]
 
@@ -95,7 +101,7 @@ class IsRepair(Affirmation[Repaired]):
         """From the equations as typed and the changes as shown, and from nothing that the search kept."""
         field, found = self._space.field, []
         for a, typed in enumerate(self.mend.ledger.typed):
-            changes = [x for e in self._edits if e.row == a for x in (field(e.repaired), -field(e.typed))]
+            changes = [x for e in self._edits_by_row[a] for x in (field(e.repaired), -field(e.typed))]
             found.append((field.pieces(typed) + Pieces(field, changes)) * self._factors[a])
         return found
 
@@ -118,23 +124,17 @@ class IsRepair(Affirmation[Repaired]):
             for a, equation in enumerate(self._equations)
         ]
         with space.field.tentatively():
-            for group in filter(None, aligned(left)):
-                forces = array(group.get(a, space.field.zero) for a in range(len(left)))
-                parts.append(
-                    Witness(*shared_out(space, forces))
-                    if is_dissipative
-                    else Witness(affine_lagrangian(space, -forces))
-                )
+            parts += carrying(space, left, is_dissipative)
         return Witness.of(parts, is_dissipative)
 
     def _written_equation(self, write: Writer, a: int) -> Expr:
         """As typed where nothing changes; otherwise term by term, in the typed functions."""
         mend, ledger = self.mend, self.mend.ledger
         scale, factor = mend.scales[a], ledger.factors[a]
-        if scale == 1 and factor == 1 and not any(e.row == a for e in self._edits):
+        if scale == 1 and factor == 1 and not self._edits_by_row[a]:
             formula = ledger.typed[a]
         else:
-            own = [(s, c * scale) for s, c in zip(ledger.slots, mend.coefficients) if s.row == a and c]
+            own = [(ledger.slots[k], c * scale) for k in ledger.by_row[a] if (c := mend.coefficients[k])]
             terms = [(s.coefficient if c == c.field(s.coefficient) else brief(c)) * s.shape * factor for s, c in own]
             formula = sp.Add(*terms, total(terms_of(brief(scale) * factor * ledger.inputs[a], ledger.variables)))
         field = self._space.field

@@ -50,12 +50,13 @@ def conditions(space: EvolutionSpace, terms: Sequence[tuple[int, Element]], fric
 
 
 def is_frictional(space: EvolutionSpace, term: Element) -> bool:
-    if term.symbols.isdisjoint(space.velocities) or not term.symbols.isdisjoint(space.accelerations):
+    velocities = [x for x in term.symbols if space.jets.order(x)]
+    if not velocities or any(space.jets.order(x) > 1 for x in velocities):
         return False
     shape: Expr = term.expr()
-    backwards = shape.xreplace({u: -u for u in space.velocities})
-    if all(g.kind == "symbol" or g.symbols.isdisjoint(space.velocities) for g in term.generators):
-        return term.subs({u: -space.field(u) for u in space.velocities}) != term
+    backwards = shape.xreplace({u: -u for u in velocities})
+    if all(g.kind == "symbol" or g.symbols.isdisjoint(velocities) for g in term.generators):
+        return term.subs({u: -space.field(u) for u in velocities}) != term
     return bool(backwards != shape)  # a law such as log(x') may have no value there
 
 

@@ -49,7 +49,7 @@ class Digits:
         """Small integers and fractions such as 1/2, 1/4 and 2/3 are what derivations in symbols hold."""
         return any(is_long(x) or x.q % 5 == 0 for *_, x in self._values)
 
-    @property
+    @cached_property
     def are_floats(self) -> bool:
         return any((significant(x) or 0) > DOUBLE for x in self.typed)
 
@@ -74,20 +74,23 @@ class Digits:
         shown = [n for x in self.typed or [x for *_, x in self._values] if (n := significant(x))]
         return min(max([FEWEST, *shown]), DOUBLE)
 
+    @cached_property
+    def _typed(self) -> frozenset[Rational]:
+        return frozenset(self.typed)
+
+    @cached_property
+    def _fewest(self) -> int:
+        return min(filter(None, map(significant, self.typed)))
+
     def _unit(self, x: Rational) -> Rational:
         """Of a typed decimal, its last digit. Zeros at the end are lost, and a product is as good as its factors."""
-        if x in self.typed:
+        if x in self._typed:
             return _place(x, min(significant(x) or DOUBLE, DOUBLE))
         digits = significant(x)
         if digits is None or digits > FEWEST:
             if self.are_floats:
                 return _place(x, DOUBLE)
-            return _place(
-                x,
-                min(filter(None, map(significant, self.typed)))
-                if self.typed
-                else min(digits or DOUBLE, self.precision),
-            )
+            return _place(x, self._fewest if self.typed else min(digits or DOUBLE, self.precision))
         if digits == FEWEST and not self.are_floats:
             return _place(x, digits)
         fixed = min(self._finest, _place(x, 2) if self.precision == FEWEST else _place(x, digits))

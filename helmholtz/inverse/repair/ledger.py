@@ -69,9 +69,21 @@ class Ledger:
         ones, groups = (sp.S.One,) * len(typed), tuple(problem.groups.get(equation, ()) for equation in typed)
         return cls(space, tuple(numbers), tuple(typed), tuple(inputs), tuple(slots), ones, friction, groups)
 
-    @property
+    @cached_property
     def variables(self) -> set[Symbol]:
         return {*self.space.variables, *self.space.accelerations}
+
+    @cached_property
+    def accelerations(self) -> set[Symbol]:
+        return set(self.space.accelerations)
+
+    @cached_property
+    def by_row(self) -> list[list[int]]:
+        """The places of the slots of each equation."""
+        rows: list[list[int]] = [[] for _ in self.typed]
+        for k, slot in enumerate(self.slots):
+            rows[slot.row].append(k)
+        return rows
 
     @property
     def is_multiplied(self) -> bool:
@@ -170,7 +182,7 @@ class Ledger:
         return self.space.field(slot.shape) * self.space.field(self.factors[slot.row])
 
     def is_inertial(self, slot: Slot) -> bool:
-        return bool(slot.shape.has(*self.space.accelerations))
+        return not self.accelerations.isdisjoint(slot.shape.free_symbols)
 
     def is_driven(self, shape: Expr) -> bool:
         return _is_input(self.space, shape)
@@ -185,7 +197,7 @@ class Ledger:
         """Shapes that others add up to, as sin^2 does 1 - cos^2, are given to those: round-off hides between them."""
         slots = []
         for a in range(len(self.typed)):
-            own = sorted((s for s in self.slots if s.row == a), key=lambda s: sp.count_ops(s.shape))
+            own = sorted((self.slots[k] for k in self.by_row[a]), key=lambda s: sp.count_ops(s.shape))
             span = Span[int]()
             rows = relations(dict(enumerate(map(self.element, own))))
             span.absorb(rows, lambda pending: min(((i, min(row)) for i, row in enumerate(pending)), key=lambda p: p[1]))
@@ -197,15 +209,15 @@ class Ledger:
     def multiplied(self) -> Iterator["Ledger"]:
         """With what equations are often divided by put back: a denominator, or the r of r th'' + 2 r' th'."""
         field, seen = self.space.field, {self.factors}
-        cleared, squared = [], []
+        cleared, squared, q, u = [], [], set(self.space.coordinates), set(self.space.velocities)
         for a, acceleration in enumerate(self.space.accelerations):
-            own = [slot for slot in self.slots if slot.row == a]
+            own = [self.slots[k] for k in self.by_row[a]]
             shapes = [field(slot.shape) for slot in own]
-            kinetic = (x for x in shapes if not x.symbols.isdisjoint([*self.space.velocities, acceleration]))
-            poles = (f for f in divisors(kinetic) if f.symbols & set(self.space.coordinates))
+            kinetic = (x for x in shapes if x.symbols & u or acceleration in x.symbols)
+            poles = (f for f in divisors(kinetic) if f.symbols & q)
             typed = [field(p.base) for slot in own for p in slot.shape.atoms(sp.Pow) if p.exp == -1]
             spelt = (next((x for x in typed if (x / f).number), f) for f in poles)
-            factor = field.product(f for f in spelt if f.symbols.isdisjoint(self.space.velocities))
+            factor = field.product(f for f in spelt if f.symbols.isdisjoint(u))
             masses = [x.diff(acceleration) for x in shapes if acceleration in x.symbols]
             cleared.append(brief(factor))
             squared.append(brief(factor**2 * masses[0]) if len(masses) == 1 else cleared[-1])
@@ -217,7 +229,7 @@ class Ledger:
     def balanced(self) -> Iterator["Ledger"]:
         """With the constants put back that equations were divided by. A projection finds only numbers as scales."""
         field, factors = self.space.field, dict[int, Expr]()
-        links = []
+        links: list[list[tuple[int, Expr]]] = [[] for _ in self.typed]
         for condition in self.conditions:
             products = [
                 (self.slots[k].row, monomials((h * field(self.slots[k].coefficient)).expr()))
@@ -225,11 +237,14 @@ class Ledger:
             ]
             if len(products) == 2 and all(len(own) == 1 for _, own in products):
                 (a, (first,)), (b, (second,)) = products
-                links += [(a, b, first / second), (b, a, second / first)]
-        for start in range(len(self.typed)):
-            factors.setdefault(start, sp.S.One)
-            while link := next(((a, b, ratio) for a, b, ratio in links if a in factors and b not in factors), None):
-                factors[link[1]] = factors[link[0]] * link[2]
+                links[a].append((b, first / second))
+                links[b].append((a, second / first))
+        for start in (a for a in range(len(self.typed)) if a not in factors):
+            factors[start], pending = sp.S.One, [start]
+            for a in pending:
+                for b, ratio in (link for link in links[a] if link[0] not in factors):
+                    factors[b] = factors[a] * ratio
+                    pending.append(b)
         if any(factor != 1 for factor in factors.values()):
             yield replace(self, factors=tuple(factors[a] for a in range(len(factors))))
 

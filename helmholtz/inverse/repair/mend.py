@@ -11,7 +11,7 @@ from sympy import Expr
 
 from helmholtz.algebra.decimals import prime_to_ten
 from helmholtz.algebra.element import Element, divisors
-from helmholtz.algebra.matrices import Array, array, is_regular, nullspace
+from helmholtz.algebra.matrices import Array, is_regular, jacobian, nullspace
 from helmholtz.inverse.repair.digits import Slack
 from helmholtz.inverse.repair.ledger import Ledger
 from helmholtz.inverse.repair.sparsest import Proposal
@@ -33,7 +33,7 @@ class Mend:
     def coefficients(self) -> list[Element]:
         ledger, field = self.ledger, self.ledger.space.field
         found = [self.slips.get(k, field(slot.coefficient)) for k, slot in enumerate(ledger.slots)]
-        for j, bracket in enumerate(ledger.brackets, len(found)):
+        for j, bracket in enumerate(ledger.brackets if self.slips else (), len(found)):
             for k, share in bracket.shares.items() if j in self.slips else ():
                 found[k] += field(share) * (self.slips[j] - bracket.factor)
         return [self.nudges.get(k, x) for k, x in enumerate(found)]
@@ -45,14 +45,14 @@ class Mend:
 
     def terms(self, a: int) -> list[Element]:
         """Of the Euler-Lagrange expression of coordinate a, without the inputs."""
-        slots = zip(self.ledger.slots, self.coefficients)
-        return [self.ledger.element(slot) * (c * self.scales[a]) for slot, c in slots if slot.row == a and c]
+        slots = ((self.ledger.slots[k], self.coefficients[k]) for k in self.ledger.by_row[a])
+        return [self.ledger.element(slot) * (c * self.scales[a]) for slot, c in slots if c]
 
     @cached_property
     def mass(self) -> Array:
         space = self.ledger.space
-        rows = (self.terms(a) for a in range(len(self.scales)))
-        return array([[space.field.sum(t.diff(x) for t in row) for x in space.accelerations] for row in rows])
+        rows = ([t for t in self.terms(a) if t.symbols & self.ledger.accelerations] for a in range(len(self.scales)))
+        return jacobian(map(space.field.sum, rows), space.accelerations)
 
     @cached_property
     def is_regular(self) -> bool:

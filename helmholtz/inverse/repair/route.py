@@ -7,13 +7,14 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from helmholtz.algebra.budget import attempt
-from helmholtz.errors import InputError
+from helmholtz.errors import InputError, TooLarge
 from helmholtz.inverse.repair.changes import oddness, slips, unlikeliness
 from helmholtz.inverse.repair.conditions import Friction, is_frictional
 from helmholtz.inverse.repair.digits import Digits, Slack
 from helmholtz.inverse.repair.ledger import Ledger, pairings
 from helmholtz.inverse.repair.mend import Mend, exactly
 from helmholtz.inverse.repair.nearest import nearest
+from helmholtz.inverse.repair.pairs import by_pairs, is_paired
 from helmholtz.inverse.repair.sparsest import Proposal, Sparsest
 from helmholtz.mechanics.construction import space_of
 from helmholtz.mechanics.evolution import EvolutionSpace
@@ -26,6 +27,8 @@ MOST_SLIPS = 4
 TERMS_PER_SLIP = 3  # a change to more than one term in three makes another model, and is no repair
 MOST_PROPOSALS = 40  # of one size that are confirmed; more than a few equal repairs tell nothing
 MOST_FITTED_SLIPS = 2  # with each coefficient loose by some per cent, more would fit anything
+MANY = 30  # equations, beyond which exact scales may gain the digits of every coupling along a chain
+MOST_PROJECTED = 200  # equations; the search grows as the square of their number, and a projection as its cube
 LEDGER_WORK = 20_000_000  # for the conditions of one reading of the equations: some seconds
 
 
@@ -171,6 +174,11 @@ class Repairs:
             if slack is not Slack.ROUNDING:
                 return
             slack = Slack.EXACT
+        if not size and len(ledger.typed) > MANY and slack in (Slack.EXACT, Slack.ROUNDING) and is_paired(ledger):
+            yield from (mend for mend in [by_pairs(digits, slack, is_scaled)] if mend and mend.is_regular)
+            return
+        if len(ledger.typed) > MOST_PROJECTED:
+            raise TooLarge(f"only the last digits of more than {MOST_PROJECTED} equations are repaired")
         proposals: Iterator[Proposal] = self._searches(ledger, slack, is_scaled).proposals(size)
         for proposal in islice(proposals, MOST_PROPOSALS):
             mend = exactly(ledger, proposal, is_scaled) if slack in (Slack.EXACT, Slack.ROUNDING) else None
@@ -198,11 +206,13 @@ def _is_usual(mend: Mend) -> bool:
 
 def _ranked(mends: Sequence[Mend]) -> list[Mend]:
     """Each outcome once."""
+    if len(mends) < 2:
+        return list(mends)
     distinct: dict[object, Mend] = {}
     for mend in sorted(mends, key=oddness):
-        field, slots = mend.ledger.space.field, zip(mend.ledger.slots, mend.coefficients)
-        changes = [(s.row, field(s.shape) * (c - field(s.coefficient))) for s, c in slots]
-        rows = {mend.ledger.numbers[a]: field.sum(x for b, x in changes if b == a) for a in range(len(mend.scales))}
+        ledger, field = mend.ledger, mend.ledger.space.field
+        changes = [field(s.shape) * (c - field(s.coefficient)) for s, c in zip(ledger.slots, mend.coefficients)]
+        rows = {number: field.sum(changes[k] for k in own) for number, own in zip(ledger.numbers, ledger.by_row)}
         distinct.setdefault(frozenset((k, x.expr()) for k, x in rows.items()), mend)
     return list(distinct.values())
 

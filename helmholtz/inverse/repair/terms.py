@@ -18,7 +18,7 @@ LONG = 100  # a numerator or denominator from which a number may have been round
 
 def terms_of(expr: Expr, variables: Set[Symbol]) -> Terms:
     """Products are multiplied out. A power such as (x - y)^3 stays whole, unless it holds a number to be mended."""
-    if not expr.has_free(*variables):
+    if variables.isdisjoint(expr.free_symbols):
         return {sp.S.One: expr} if expr != 0 else {}
     if expr.is_Add:
         return _collected(pair for term in expr.args for pair in terms_of(term, variables).items())
@@ -40,7 +40,7 @@ def terms_of(expr: Expr, variables: Set[Symbol]) -> Terms:
 def brackets_of(expr: Expr, variables: Set[Symbol], outside: Expr = sp.S.One) -> Iterator[Expr]:
     """The products, such as k*(x - y), in which one slip spoils several terms."""
     for term in Add.make_args(expr):
-        sums = [f for f in Mul.make_args(term) if f.is_Add and f.has_free(*variables)]
+        sums = [f for f in Mul.make_args(term) if f.is_Add and not variables.isdisjoint(f.free_symbols)]
         if sums:
             yield outside * term
         for inner in sums:

@@ -1,7 +1,7 @@
 """Fractions as decimals. One whose digits do not end is a quotient of two that do: 27/130 is 0.27/1.3."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import cmp_to_key, lru_cache
@@ -25,9 +25,16 @@ def fraction(number: Rational) -> Fraction:
     return Fraction(int(number.p), int(number.q))
 
 
-def ending(typed: Iterable[Rational]) -> Typed:
+@lru_cache(maxsize=4)  # so that the caches below meet the same set, and need not compare thousands of numbers
+def ending(typed: tuple[Rational, ...]) -> Typed:
     """Without those that were read as fractions such as 1/3."""
     return frozenset(fraction(d) for d in typed if prime_to_ten(d.q) == 1)
+
+
+@lru_cache(maxsize=4)
+def in_order(typed: Typed) -> list[tuple[Fraction, int]]:
+    """Each with its numerator. A large matrix has thousands."""
+    return [(d, d.numerator) for d in sorted(typed)]
 
 
 def magnitude(c: Fraction) -> int:
@@ -52,7 +59,7 @@ def quotient(c: Fraction, typed: Typed) -> tuple[Fraction, Fraction]:
     """Of a positive number: two whose digits end."""
     if (rest := prime_to_ten(c.denominator)) == 1:
         return c, ONE
-    own = sorted(d for d in typed if d.numerator % rest == 0)
+    own = [d for d, top in in_order(typed) if top % rest == 0]
     bottoms = [*own, Fraction(c.denominator), Fraction(rest), Fraction(rest, 10 ** magnitude(Fraction(rest)))]
     return min(((c * d, d) for d in bottoms), key=lambda pair: cost(pair[0], typed) + cost(pair[1], typed))
 
@@ -93,7 +100,7 @@ class Speller:
             return rebuilt(expr, (self(expr.base), expr.exp))  # a root
         args = tuple(map(self, expr.args))
         if expr.is_Add and args != expr.args and not any(term.is_number and term.args for term in args):
-            return Add(*args)
+            return _sum(args)
         return rebuilt(expr, args)
 
     def _product(self, expr: Expr) -> Expr:
@@ -106,7 +113,7 @@ class Speller:
                 c, factor = self._surd(c, int(factor.base))
             rest.append(factor if factor.is_Pow and factor.base.is_Number and factor.exp.is_Rational else self(factor))
         top, bottom = self._parts(c, rest, is_exact)
-        above = self._number(top) * (1 if number > 0 else -1)
+        above = self._number(top) if number > 0 else -self._number(top)
         if bottom == 1 and above.is_Rational and rest == [f for f in factors if not f.is_Rational]:
             return expr
         below = [] if bottom == 1 else [Pow(self._number(bottom), -1, evaluate=False)]
@@ -148,6 +155,14 @@ class Speller:
             radicands += [(c * root, d)] if root**2 == n / d else []
         c, d = min(radicands, key=lambda pair: cost(pair[0], self._typed) + cost(pair[1], self._typed))
         return c, Pow(self._number(d), S.Half, evaluate=False)
+
+
+def _sum(terms: tuple[Basic, ...]) -> Expr:
+    """As SymPy's, which would first find out a dozen facts of each decimal."""
+    shapes = {tuple(f for f in Mul.make_args(term) if not f.is_Number) for term in terms}
+    if len(shapes) < len(terms) or any(term.is_Add for term in terms):
+        return Add(*terms)
+    return Add(*sorted(terms, key=_CANONICAL), evaluate=False)
 
 
 def _is_surd(expr: Basic) -> bool:

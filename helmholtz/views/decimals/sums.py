@@ -10,7 +10,17 @@ from typing import NamedTuple
 from sympy import Abs, Add, Basic, Derivative, Expr, Float, Mul, Rational, S, sign
 from sympy.core.relational import Relational
 
-from helmholtz.views.decimals.numbers import ONE, Typed, cost, factors_of, fraction, magnitude, quotient, rebuilt
+from helmholtz.views.decimals.numbers import (
+    ONE,
+    Typed,
+    cost,
+    factors_of,
+    fraction,
+    in_order,
+    magnitude,
+    quotient,
+    rebuilt,
+)
 from helmholtz.views.printing import CACHED
 
 WEIGHED = 12  # numbers of a sum by which its scale is judged
@@ -93,7 +103,7 @@ def _numbers(terms: tuple[_Product, ...]) -> list[Fraction]:
 def _scales(terms: tuple[_Product, ...], typed: Typed) -> list[Fraction]:
     """What to divide a sum by, the best first. Among equals it is left as it is."""
     numbers = _numbers(terms) or [ONE]
-    own = (numbers[0] / d for d in sorted(typed)[:MOST_TYPED])
+    own = (numbers[0] / d for d, _ in in_order(typed)[:MOST_TYPED])
     scales = [ONE, Fraction(10) ** magnitude(max(numbers)), *numbers]
     scales += (scale for scale in own if len(numbers) > 1 and numbers[1] / scale in typed)
     return sorted(dict.fromkeys(scales), key=lambda scale: sum(cost(c / scale, typed) for c in numbers))
