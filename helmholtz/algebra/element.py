@@ -53,9 +53,12 @@ class Element:
         if len(numerator) > field.most_terms:
             raise TooLarge(f"an expression grew past {field.most_terms} terms")
         field.spend(len(numerator) * (1 + len(denominator)))
-        left = {}
+        left, shared = {}, None
+        if len(denominator) > MANY_GENERATORS:  # then one pass over the terms beats a division by each generator
+            shared = set(field.ring.generators_of(numerator.term_content()))
         for factor, power in denominator.items():
-            while power and (smaller := factor.divide(numerator)) is not None:
+            is_kept = shared is not None and factor.is_free_generator and factor.generators[0] not in shared
+            while not is_kept and power and (smaller := factor.divide(numerator)) is not None:
                 numerator, power = smaller, power - 1
             if power:
                 left[factor] = power

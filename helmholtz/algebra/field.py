@@ -18,7 +18,7 @@ from helmholtz.algebra.anchor import Anchor, constants_in
 from helmholtz.algebra.angles import BasicAngles
 from helmholtz.algebra.conversion import convert
 from helmholtz.algebra.element import PRECISION, Element, multiply_powers, over_common_denominator
-from helmholtz.algebra.pieces import Pieces
+from helmholtz.algebra.pieces import MANY, Pieces
 from helmholtz.algebra.products import SAFE, product, require_room
 from helmholtz.algebra.ring import Generator, Kind, Ring, closure
 from helmholtz.errors import TooLarge, Undecided
@@ -90,7 +90,8 @@ class Field:
         if expr in self._converted or not (expr.is_Add or expr.is_Mul) or _is_polynomial(expr):
             return Pieces.of(self(expr))
         parts = list(map(self.pieces, expr.args))
-        if all(len(part.by_key) <= 1 for part in parts) and (expr.is_Mul or not any(any(p.by_key) for p in parts)):
+        is_whole = expr.is_Mul or (len(parts) <= MANY and not any(any(part.by_key) for part in parts))
+        if is_whole and all(len(part.by_key) <= 1 for part in parts):
             return Pieces.of(self(expr))
         return Pieces(self, (x for part in parts for x in part.terms)) if expr.is_Add else reduce(mul, parts)
 

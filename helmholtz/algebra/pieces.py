@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from helmholtz.algebra.field import Field
 
 FEW = 6  # factors, beyond which sums are kept apart even if each is cheap
+MANY = 24  # constant factors, such as the capacitances of a ladder, beyond which they too keep terms apart
 SWELL = 10  # times that a cheap sum grows over one denominator; the forces on three bodies in a plane grow 21 times
 MOST_TERMS = 20_000_000  # of a total, by an estimate that is often a hundred times too high
 Key = frozenset[Factor]
@@ -35,15 +36,17 @@ class Pieces:
         pending = [part for x in terms for part in x.parts if part]
         if len(pending) == 1:
             self.by_key, pending = {_key(pending[0]): pending[0]}, []
+        has_many = len(pending) > MANY and len({f for x in pending for f in x.denominator.keys() - _key(x)}) > MANY
+        key_of = _whole_key if has_many else _key
         while pending:  # a sum may cancel a factor, and so belong to another piece
             groups: dict[Key, list[Element]] = {}
             for x in pending:
-                groups.setdefault(_key(x), []).append(x)
+                groups.setdefault(key_of(x), []).append(x)
             pending = []
             for key, group in groups.items():
                 group += [self.by_key.pop(key)] if key in self.by_key else []
                 if x := group[0] if len(group) == 1 else field.sum(group):
-                    if len(group) == 1 or _key(x) == key:
+                    if len(group) == 1 or key_of(x) == key:
                         self.by_key[key] = x
                     else:
                         pending.append(x)
@@ -141,6 +144,10 @@ def telescoped(field: Field, pairs: Iterable[tuple[Element, Element]]) -> Elemen
             min(range(len(terms)), key=lambda k: sum(-1 if f in poles else 1 for f in terms[k].denominator))
         )
     return total
+
+
+def _whole_key(x: Element) -> Key:
+    return frozenset(x.denominator)
 
 
 def _key(x: Element) -> Key:

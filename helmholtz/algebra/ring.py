@@ -79,6 +79,7 @@ class Factor:
         self.ring, self._poly, self.index = ring, poly, index
         self.generators = ring.generators_of(poly)
         self.algebraic = any(g.degree for g in self.generators)
+        self.is_free_generator = len(poly) == 1 and not self.algebraic
         self.logarithmic_derivatives: dict[Symbol, Element] = {}
 
     @property

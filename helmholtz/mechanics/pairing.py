@@ -21,6 +21,7 @@ from helmholtz.geometry.jets import dot
 Order = tuple[int, ...]  # for each equation, the place of its coordinate
 FEW = 5  # equations, up to which every pairing is tried
 MOST_VARIED = 40  # constants, up to which each is made large and small in turn
+SHARING = 100  # equations whose parts are kept together, each as an array as long as all the coordinates
 HUGE = 1e40  # an acceleration beside which the forces vanish
 STEP, TOLERANCE = 1e-4, 1e-5  # of a central difference, and of what counts as equal
 
@@ -90,7 +91,8 @@ class Pairing:
         from scipy.optimize import linear_sum_assignment
 
         yield self.as_listed
-        rows, columns = np.sort(abs(self._mass), axis=1), np.sort(abs(self._mass.T), axis=1)
+        most = max(np.count_nonzero(self._mass, axis=axis).max() for axis in (0, 1))
+        rows, columns = (np.sort(abs(m), axis=1)[:, -most:] for m in (self._mass, self._mass.T))
         differ = np.array([~_are_close(row, columns).all(axis=1) for row in rows])
         costs = -self._sizes[0] - TOLERANCE * (self._stiffness != 0)
         for cost in costs, costs + differ * (1 + len(costs) * np.ptp(costs)):
@@ -159,8 +161,10 @@ class Pairing:
         def leaf(x: Expr) -> Any:
             return point[x] if x.is_Symbol else _some_function(point[y] for y in x.free_symbols)
 
-        sample = _Finite(leaf)
-        values = [np.broadcast_to(sample(e), (count, len(self.highest))) for e in self.equations]
+        values = []
+        for start in range(0, len(self.equations), SHARING):
+            sample, equations = _Finite(leaf), self.equations[start : start + SHARING]
+            values += [np.broadcast_to(sample(e), (count, len(self.highest))) for e in equations]
         return np.nan_to_num(np.stack(values, axis=1), posinf=0, neginf=0)
 
 

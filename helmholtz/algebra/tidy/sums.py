@@ -1,6 +1,7 @@
 """A long formula as the sum that a physicist would write: many short terms, each tidied apart."""
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 
 from sympy import Add, Expr, Mul, Rational, S, Symbol
 
@@ -13,8 +14,9 @@ def sum_of(parts: Sequence[Element], leading: Sequence[Symbol] = ()) -> Expr:
     """Each part `in_sums`, with the exponentials that all their terms share in front."""
     if not parts:
         return Add()
-    field, powers = parts[0].field, parts[0].field.ring.exponents(*(x.numerator for x in parts)).min(axis=0)
-    front = field.product(g.element ** int(k) for g, k in zip(field.ring.generators, powers) if k and g.kind == "exp")
+    field = parts[0].field
+    shared = reduce(lambda a, b: a.gcd(b), (x.numerator.term_content() for x in parts))
+    front = field.product(g.element**k for powers, _ in field.ring.terms(shared) for g, k in powers if g.kind == "exp")
     return tidy(front) * Add(*(in_sums(x / front, leading) for x in parts))
 
 
@@ -26,8 +28,9 @@ def in_sums(x: Element, leading: Sequence[Symbol] = ()) -> Expr:
         return tidy(x, leading)
     if (typed := in_typed_functions(x, lambda part: in_sums(part, leading))) is not None:
         return typed
-    field, speeds = x.field, [g for g in x.generators if g.kind == "symbol" and g.expr in set(leading)]
-    is_dashpots = x.symbols & field.variables <= set(leading) and any(max(key) == 1 for key in x.collect(speeds) if key)
+    field, wanted = x.field, set(leading)
+    speeds = [g for g in x.generators if g.kind == "symbol" and g.expr in wanted]
+    is_dashpots = x.symbols & field.variables <= wanted and any(max(key) == 1 for key in x.collect(speeds) if key)
     if not speeds or is_dashpots:
         return Add(*(_product(weight, Add(*_by_pairs(shape))) for weight, shape in _by_constants(x)))
     monomials: dict[tuple[Expr, Expr], list[Expr]] = {}
@@ -39,6 +42,8 @@ def in_sums(x: Element, leading: Sequence[Symbol] = ()) -> Expr:
 
 def _product(weight: Element, shape: Expr) -> Expr:
     number, shape = shape.as_coeff_Mul()
+    if len(terms := Add.make_args(shape)) > SHORT and len({term.as_coeff_Mul()[0] for term in terms}) == 1:
+        number, shape = number * terms[0].as_coeff_Mul()[0], Add(*(term.as_coeff_Mul()[1] for term in terms))
     if len(sizes := set(map(abs, weight.numerator.coeffs()))) == 1:  # 2*(m1 + m2), and not 2*m1 + 2*m2
         outer, weight = number * rational(size := sizes.pop()), weight / size
     else:
@@ -68,16 +73,20 @@ def _by_constants(x: Element) -> Iterator[tuple[Element, Element]]:
     return ((field.one, shape * weight) if weight.number else (weight, shape) for weight, shape in found.values())
 
 
+def _is_polynomial(x: Element) -> bool:
+    return all(g.kind == "symbol" for g in x.generators)
+
+
 def _by_pairs(x: Element) -> Iterator[Expr]:
     """Polynomials in the difference of two variables, such as springs give; then the rest, by its variables."""
-    field = x.field
-    if len(x.symbols & field.variables) <= 2 or x.denominator or any(g.kind != "symbol" for g in x.generators):
+    field, count = x.field, len(x.symbols & x.field.variables)
+    if count <= 2 or x.denominator or (count <= SHORT and not _is_polynomial(x)):
         yield _short(x)
         return
     groups: dict[frozenset[Symbol], list[Element]] = {}
     for term in x.terms():
         groups.setdefault(term.symbols, []).append(term)
-    for symbols in [s for s in groups if len(s) == 2]:
+    for symbols in [s for s, terms in groups.items() if len(s) == 2 and all(map(_is_polynomial, terms))]:
         a, b = sorted(symbols, key=lambda s: field.generator(s).index)
         mixed, (first, second) = field.sum(groups[symbols]), (field.generator(s) for s in (a, b))
         # In f(b - a), the term linear in a is -a f'(b).

@@ -1,5 +1,6 @@
 """A no or a count must not rest on the last digits of a decimal. It is shown only if it survives moving them."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
@@ -167,11 +168,17 @@ class _Mover:
 
     def _unit(self, size: Rational) -> Rational:
         """A power of ten: the coarsest rounding, relative or to a fixed place, that the number can have had."""
-        if own := [r.unit for r in self.doubtful if Rational(str(r.typed)) == size]:
-            return own[0]
-        relative = max(r.unit / abs(Rational(str(r.typed))) for r in self.doubtful)
-        fixed = [r.unit for r in self.doubtful if (size / r.unit).is_Integer]
-        return max([sp.Integer(10) ** sp.floor(sp.log(float(size * relative), 10).evalf()), *fixed])
+        own, relative, units = self._roundings
+        if size in own:
+            return own[size]
+        fixed = [unit for unit in units if (size / unit).is_Integer]
+        return max([sp.Integer(10) ** math.floor(math.log10(size * relative)), *fixed])
+
+    @cached_property
+    def _roundings(self) -> tuple[dict[Rational, Rational], Rational, set[Rational]]:
+        """The unit of each decimal; the largest beside its decimal; and all that there are."""
+        own = {Rational(*r.typed.as_integer_ratio()): r.unit for r in reversed(self.doubtful)}
+        return own, max(unit / abs(typed) for typed, unit in own.items()), set(own.values())
 
 
 def _is_long(x: Expr) -> bool:

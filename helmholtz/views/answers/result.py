@@ -30,6 +30,7 @@ from helmholtz.views.reasons.pde import abandoned
 from helmholtz.views.wording import Words
 
 WORDS: Words = {OutOfTime: "the time budget ended", OnSides: "examining the side where {where: and }"}
+MOST_ASSUMPTIONS = 128  # that get a line each
 LONGEST_WHERE = 70  # characters of a region that a headline spells out
 
 
@@ -75,7 +76,10 @@ def blocks(result: Result, verbose: bool = False) -> list[Block]:
         system[given] = with_free_letters(system[given], taken, ())
     shown += system if verbose else flattened(system, verbose=False)
     if ordered := sorted(plain.assumptions, key=lambda item: isinstance(item, str)):
-        shown += [Heading("Assumptions"), Items(list(map(Paragraph, ordered)))]
+        formulas = [item for item in ordered if not isinstance(item, str)]
+        joined = formulas if len(formulas) > MOST_ASSUMPTIONS else []
+        lines = [Paragraph(*listed(joined))] if joined else []
+        shown += [Heading("Assumptions"), Items([*lines, *map(Paragraph, ordered[len(joined) :])])]
     if plain.system.independent[1:]:
         from helmholtz.views.subscripts import with_slopes
 

@@ -8,6 +8,7 @@ from helmholtz.views.document import Block, Details, Formula, Heading, Paragraph
 from helmholtz.views.printing import with_primes
 
 LONGEST_SOLVED = 120  # characters of an acceleration that a reader can still check against what was typed
+MOST_SHOWN, FIRST = 128, 5  # equations; of more, only the first, so that the answer stays in sight
 LONGEST_DERIVED = 300  # characters of an acceleration from a given Lagrangian, beyond which they are details
 
 
@@ -20,6 +21,13 @@ def _is_better_as_typed(system: SystemView, lengths: Sequence[int]) -> bool:
     if not system._typed or max(lengths, default=0) <= LONGEST_SOLVED:
         return False
     return sum(len(with_primes(equation)) for equation in system._typed) < sum(lengths)
+
+
+def _abridged(equations: Sequence[Block]) -> Sequence[Block]:
+    if len(equations) <= MOST_SHOWN:
+        return equations
+    note = Paragraph(f"These are the first of {len(equations)} equations; `--verbose` and `--json` give all.")
+    return [*equations[:FIRST], note, Details(*equations[FIRST:])]
 
 
 def document(system: SystemView) -> Iterator[Block]:
@@ -40,11 +48,11 @@ def document(system: SystemView) -> Iterator[Block]:
     ]
     lengths = [len(with_primes(f.right)) for f in motion]
     if _is_better_as_typed(system, lengths):
-        yield from (Formula(equation, 0, "as typed") for equation in system._typed)
+        yield from _abridged([Formula(equation, 0, "as typed") for equation in system._typed])
         yield Details(*motion)
     else:
         is_long = system.lagrangian is not None and max(lengths, default=0) > LONGEST_DERIVED
-        yield from [Details(*motion)] if is_long else motion
+        yield from [Details(*motion)] if is_long else _abridged(motion)
     for z, rate in system.constraints.items():
         yield Formula(dot(Symbol(z)) if Symbol(z) in system.coordinates else Symbol(z), rate, "constraint")
     yield from (Formula(dot(Symbol(z)), rate, "first order") for z, rate in system.rates.items())
@@ -52,7 +60,7 @@ def document(system: SystemView) -> Iterator[Block]:
         yield Formula(
             Symbol(y), value, "a current: the rate of a charge" if Symbol(y) in system._currents else "eliminated"
         )
-    yield from (Formula(equation, 0) for equation in system.unsolved)
+    yield from _abridged([Formula(equation, 0) for equation in system.unsolved])
     yield from (Formula(f"Q_{x}", force, "known force") for x, force in system.forces.items())
     yield from (Formula(Symbol(name), value, "set") for name, value in system.values.items())
     if system.lagrangian is None and not (system.accelerations or system.rates or system.unsolved):
