@@ -181,22 +181,25 @@ class Ring:
 
     def reduce(self, poly: fmpq_mpoly) -> fmpq_mpoly:
         """The normal form: every algebraic generator below its degree."""
-        while self._relations and (generator := self._reducible(poly)):
+        while self._relations and (found := self._reducible(poly)):
+            generator, power = found
+            if power > generator.degree * SAFE:  # FLINT keeps a term of the quotient for each step down
+                raise TooLarge("a root is raised to too high a power")
             poly %= self._relation(generator)
             if len(poly) > SAFE:
                 require_room(2 * len(poly), poly)  # the next relation may double it
         return poly
 
-    def _reducible(self, poly: fmpq_mpoly) -> Generator | None:
-        """The latest generator that reaches its degree."""
+    def _reducible(self, poly: fmpq_mpoly) -> tuple[Generator, int] | None:
+        """The latest generator that reaches its degree, and its highest power."""
         if isinstance(poly, SparsePolynomial):
             powers = ((self.generators[i], k) for i, k in poly.degrees().monomial)
-            return next((g for g, k in powers if 0 < g.degree <= k), None)
+            return next(((g, k) for g, k in powers if 0 < g.degree <= k), None)
         degrees = poly.degrees()
         held = compress(reversed(self.generators), degrees[-len(self.generators) :])
         for g in held if len(self._relations) > FEW_RELATIONS else reversed(self._relations):
-            if 0 < g.degree <= degrees[-1 - g.index]:
-                return g
+            if 0 < g.degree <= (k := degrees[-1 - g.index]):
+                return g, k
         return None
 
     def vanishes_on_a_side(self, poly: fmpq_mpoly) -> bool:

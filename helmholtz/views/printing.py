@@ -117,6 +117,10 @@ def _product(expr: Expr) -> Expr:
     return Mul(*ordered_factors(expr), evaluate=False) if expr.is_Mul else expr
 
 
+def _is_square(expr: Expr) -> bool:
+    return bool(expr.is_Pow and expr.exp == 2)
+
+
 def _flattened(operation: type, expr: Expr) -> list[Expr]:
     """Unevaluated sums and products may be nested."""
     return [e for arg in expr.args for e in _flattened(operation, arg)] if expr.func is operation else [expr]
@@ -189,6 +193,13 @@ class _SympySyntax(TextbookOrder, StrPrinter):
         """A part that recurs, as a distance does in each of its forces, is printed once."""
         is_shared = self._print_level and not kwargs and isinstance(expr, Add | Mul | Pow | Function)
         return _part(type(self), expr) if is_shared else super()._print(expr, **kwargs)
+
+    def _print_Mul(self, expr: Mul) -> Any:
+        """A decimal times symbols, as a large matrix gives by the thousand, needs none of SymPy's questions."""
+        number, *rest = Mul.make_args(_product(expr))
+        if number.is_Float and rest and all(x.is_Symbol or _is_square(x) for x in rest):
+            return "*".join(map(self._print, [number, *rest]))
+        return super()._print_Mul(expr)
 
     def _print_Exp1(self, _: Expr) -> str:
         return "exp(1)"

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, partial
+from functools import cache, partial, reduce
 from itertools import product
 from typing import TYPE_CHECKING
 
+from flint import fmpq
 from sympy import Symbol
 
 from helmholtz.algebra.budget import attempt
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from helmholtz.inverse.formulations.as_typed import AsTyped
 
 MOST_ENTRIES = 900  # of a matrix of constants: thirty equations, or more if most entries are known to vanish
+HIGHEST_POWER = 10**9  # of an exponential, so that exponents and their products fit in 64 bits
 UNDER_FRICTION = (MASSES, POTENTIAL, NO_MAGNETIC_TERM), (MASSES, POTENTIAL), (MASSES,)  # the most physical first
 
 
@@ -52,7 +54,7 @@ def _rungs(posed: AsTyped, places: Sequence[tuple[int, int]], is_diagonal: bool 
     # Where a dissipation function may carry the friction, the factor need not grow with the time to absorb it.
     timings = [True] if posed.question.is_free else [True, False]
     slopes = [_slopes(posed, a) for a in range(len(ones))]
-    if is_diagonal and _have_rival_rates(posed, slopes):
+    if (is_diagonal and _have_rival_rates(posed, slopes)) or not _with_common_unit(posed, slopes):
         timings.remove(True)
     factors = [[_integrating_factor(posed, form, with_time) for form in slopes] for with_time in timings]
     choices = [*(own for k, own in enumerate(factors) if own not in (ones, *factors[:k])), ones]
@@ -81,6 +83,15 @@ def _integrating_factor(posed: AsTyped, slopes: Mapping[Symbol, Element], with_t
         with attempt("the integrating factor of a row"):
             return exp(potential(form, unevaluated=False))
     return posed.field.one
+
+
+def _with_common_unit(posed: AsTyped, slopes: Sequence[Mapping[Symbol, Element]]) -> bool:
+    """Makes all factors exp(c t) whole powers of one, unless the numbers c differ in too many digits for that."""
+    t = posed.space.time
+    if len(rates := {abs(c) for form in slopes if t in form and (c := form[t].number)}) < 2:
+        return True
+    unit = reduce(fmpq.gcd, rates)
+    return max(rates) <= unit * HIGHEST_POWER and bool(exp(posed.field(t) * unit))
 
 
 def _have_rival_rates(posed: AsTyped, slopes: Sequence[Mapping[Symbol, Element]]) -> bool:

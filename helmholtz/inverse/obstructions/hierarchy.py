@@ -12,12 +12,12 @@ import numpy as np
 
 from helmholtz.algebra.independence import doubts
 from helmholtz.algebra.modular import require_point
-from helmholtz.algebra.residues import MOST_ENTRIES, Residues
+from helmholtz.algebra.residues import Residues
 from helmholtz.algebra.series import Series
 from helmholtz.algebra.sparse import Integers
 from helmholtz.algebra.taylor import Expansion, Formulas, Jacobian, Point
 from helmholtz.errors import TooLarge, Undecided
-from helmholtz.inverse.multiplier import Multiplier
+from helmholtz.inverse.multiplier import MOST_ROWS, Multiplier
 from helmholtz.mechanics.system import System
 from helmholtz.pde.jets import generic_rank
 from helmholtz.pde.verdict import THOROUGH, at_random_point
@@ -74,8 +74,8 @@ class Motion:
 
     def __init__(self, system: System, effort: float) -> None:
         field, space = system.field, system.space
-        if (n := len(space.free)) ** 3 > MOST_ENTRIES or PRODUCTS * n**4 / 5 > effort * 1e9:
-            raise TooLarge(f"the conditions on {n} equations pass the bound on their size")
+        if (n := len(space.free)) > MOST_ROWS or PRODUCTS * n**4 / 5 > effort * 1e9:
+            raise TooLarge(f"{n} equations are too many to search for an obstruction")
         self.system, self.n, self._implicit = system, n, not system.flow.is_short
         # Long accelerations are never formed: M x'' - f = 0 is solved, and differentiated, as series.
         rows = [e.terms for e in system.equations] if self._implicit else [[f] for f in system.accelerations]
