@@ -17,6 +17,7 @@ from helmholtz.views.proof.script import Script
 def render(result: Result, origin: Origin) -> str:
     """Raises `Undecided`, with the reason, if there is nothing in the answer that a script could check."""
     script = Script(result, origin)
+    script.abbreviate(getattr(result, "abbreviations", {}))
     side = result.sides[0].where if result.sides and not result.where and result.standing is Standing.NO else ()
     if side:  # the grounds in the record are those of the first
         script.note(f"Only the side where {' and '.join(map(with_primes, side))} is checked here.")

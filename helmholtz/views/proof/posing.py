@@ -12,8 +12,8 @@ from helmholtz.algebra.arbitrary import unused_symbol
 from helmholtz.algebra.odd_roots import degree_in
 from helmholtz.errors import Undecided
 from helmholtz.geometry.jets import ddot, dot
-from helmholtz.mechanics.problem import Problem
-from helmholtz.results.result import Result
+from helmholtz.mechanics.problem import Problem, momentum
+from helmholtz.results.result import OnCandidate, Result
 from helmholtz.results.status import Standing
 from helmholtz.results.strata import Values
 from helmholtz.views.printing import with_primes
@@ -25,7 +25,8 @@ MOTION, MECHANICS, JETS = Code("motion"), Code("mechanics"), Code("jets")
 @singledispatch
 def cover(result: Result, posing: "Posing") -> None:
     """States the formulas of an answer, and their checks."""
-    posing.script.omits("an unknown" if result.standing is Standing.UNKNOWN else "the verdict on such a candidate")
+    kind = "the verdict on such a candidate" if isinstance(result, OnCandidate) else "this kind of answer"
+    posing.script.omits("an unknown" if result.standing is Standing.UNKNOWN else kind)
 
 
 @dataclass(frozen=True)
@@ -136,8 +137,9 @@ class Posing:
         if not p.constraints:
             return
         velocities = {y.name: y for y in p.velocities} or {x.name: dot(x) for x in p.coordinates}
-        accelerated = sp.Tuple(*p.equations).free_symbols
-        order = sorted(velocities.values(), key=lambda u: dot(u) not in accelerated)[::-1]
+        accelerated, momenta = sp.Tuple(*p.equations).free_symbols, getattr(self.result, "momenta", None) or {}
+        free = [u for name, u in velocities.items() if dot(u) in accelerated or momentum(Symbol(name)).name in momenta]
+        order = sorted(velocities.values(), key=lambda u: u not in free)[::-1]
         dependent = [velocities[name] for name in solved] or order
         constraints = script.let("constraints", list(p.constraints))
         if all(degree_in(c, dependent) <= 1 for c in p.constraints):

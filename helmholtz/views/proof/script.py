@@ -43,6 +43,7 @@ class Script:
         self.proved: list[str] = []
         self.omitted: list[str] = []
         self.notes: list[str] = []
+        self._abbreviations: set[Symbol] = set()
         self._lines: list[str] = []
         self._values: dict[str, str] = {}
         typed = Tuple(*(e for p in problems for e in p.stated())).free_symbols
@@ -83,6 +84,14 @@ class Script:
             self._lines.append(_wrapped(f"{name} = ({text})" if is_bare else f"{name} = {text}"))
         return Code(name)
 
+    def abbreviate(self, names: Mapping[str, Basic]) -> None:
+        """Each name becomes a variable that holds its formula."""
+        if names:
+            self.section("Abbreviations in the answer.")
+        for name, value in names.items():
+            self._abbreviations.add(x := Symbol(name))
+            self._lines.append(_wrapped(f"{self.code(x)} = ({self.code(value)})"))
+
     def let_if(self, label: str, value: Basic | None) -> Code | None:
         return None if value is None or value == 0 else self.let(label, value)
 
@@ -115,7 +124,7 @@ class Script:
         jets = JetSpace(self.independent, dependent := tuple(dict.fromkeys(self.dependent)))
         made = self.call("Jets", list(self.independent), list(dependent))
         derivatives = {x: jet for x, jet in jets.among(self.print.symbols).items() if jet.by}
-        plain = [x for x in self.print.symbols if x not in derivatives]
+        plain = [x for x in self.print.symbols if x not in derivatives and x not in self._abbreviations]
         functions = self.print.functions.items()
         lines = [
             *(f"{self.code(x)} = {self.call('Symbol', _own_name(x), real=True)}" for x in plain),

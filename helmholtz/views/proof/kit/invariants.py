@@ -20,11 +20,13 @@ def check_symmetry(motion: Motion, name: str, field: Mapping[Symbol, Expr]) -> N
 
     def change(x: Symbol) -> Expr:
         u, by = jets.places[x]
-        if u in motion.rules and u not in field:  # a quasi-velocity that the constraints fix
-            return jets.total(linearised(motion.on(u)), *by)
-        return jets.total(field.get(u, S.Zero) - field.get(t, S.Zero) * jets(u, t), *by)
+        if by:
+            return motion.rate(change(jets(u, *by[1:]))) - x * motion.rate(field.get(t, S.Zero))
+        is_fixed = u in motion.rules and u not in field  # a quasi-velocity, by the constraints
+        return applied(motion.on(u)) if is_fixed else field.get(u, S.Zero)
 
-    def linearised(f: Expr) -> Expr:
-        return Add(*(derivative(f, x) * change(x) for x in held(f) if x in jets.places))
+    def applied(f: Expr) -> Expr:
+        moved = (derivative(f, x) * change(x) for x in held(f) if x in jets.places)
+        return field.get(t, S.Zero) * derivative(f, t) + Add(*moved)
 
-    motion.vanish(f"{name} maps motions to motions", map(linearised, motion.equations))
+    motion.vanish(f"{name} maps motions to motions", map(applied, motion.equations))

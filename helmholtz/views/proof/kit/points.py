@@ -29,12 +29,12 @@ from sympy.core.function import AppliedUndef
 from helmholtz.views.proof.kit.calculus import derivative, held, put
 
 DIGITS = 40  # a value counts as not zero if its first ten digits stay when these are doubled
-MOST_POINTS, MOST_STEPS = 30, 2000  # of the random walk that finds points
+MOST_POINTS, MOST_STEPS = 20, 2000  # of the random walk that finds points
 
 
 def is_free(f: Expr) -> bool:
-    """Whether it can take any value: a symbol, or an arbitrary function, its derivative or its integral."""
-    return isinstance(f, Symbol | AppliedUndef) or (isinstance(f, Integral) and f.has(AppliedUndef))
+    """Whether it can take any value: a symbol, an arbitrary function, or an integral of one or of an integral."""
+    return isinstance(f, Symbol | AppliedUndef) or (isinstance(f, Integral) and f.function.has(AppliedUndef, Integral))
 
 
 @cache
