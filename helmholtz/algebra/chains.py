@@ -22,7 +22,7 @@ from helmholtz.algebra.locus import UNBOUNDED, Locus, ParameterSpace
 from helmholtz.algebra.ranking import Rank, Ranking, along
 from helmholtz.algebra.real import Bounds
 from helmholtz.algebra.ring import Generator, closure
-from helmholtz.algebra.univariate import coefficients
+from helmholtz.algebra.univariate import coefficients, degree
 from helmholtz.errors import Undecided
 
 COMPARING_WORK = 300_000  # to tell whether two chains meet; beyond it, they are taken to
@@ -250,9 +250,14 @@ class Chain(Locus):
     def equations(self, inside: Locus) -> list[Element]:
         return [f for f in self.residual if not self.space.chain([f]).contains(inside)]
 
+    def _has_real_zeros(self, rule: _Rule) -> bool:
+        """It has, if it is of odd degree in its leader, or in a derivative that no other equation holds."""
+        held = {g for other in self._rules if other is not rule for g in other.equation.generators}
+        own = (g for g in rule.equation.generators if g not in held and self.space.ranking.has_function(g.element))
+        return any(degree(rule.equation, g) % 2 for g in (rule.leader, *own))
+
     @cached_property
     def is_inhabited(self) -> bool | None:
-        """An equation of odd degree in its leader has real solutions."""
         bounds, of_constants = self.space.bounds, [f for f, r in zip(self.residual, self._rules) if r.rank.order < 0]
         with suppress(ZeroDivisionError):
             signed = map(self.reduce, (*bounds.positive, *bounds.nonnegative))
@@ -261,6 +266,6 @@ class Chain(Locus):
             )
             values = self.space.of_constants.whole.where(of_constants) if of_constants else [self]
             if is_allowed and all(map(self.reduce, bounds.nonzero)) and values:
-                is_real = all(len(rule.terms) % 2 == 0 for rule in self._rules[len(of_constants) :])
+                is_real = all(map(self._has_real_zeros, self._rules[len(of_constants) :]))
                 return (is_real and (not of_constants or any(part.is_inhabited for part in values))) or None
         return False

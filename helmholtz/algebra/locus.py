@@ -277,7 +277,7 @@ class Locus:
         """With one more equation solved for an unknown in which it is linear."""
         space = self.space
         slopes = [(f, x, s) for x in space.unknowns for f in chart.residual if (s := f.diff(x)) and not s.diff(x)]
-        for f, x, slope in sorted(slopes, key=lambda choice: (choice[2].size, len(choice[2].symbols))):
+        for f, x, slope in sorted(slopes, key=lambda choice: self._cost(*choice)):
             is_fixed = slope.symbols.isdisjoint(space.unknowns)
             if is_fixed or (may_divide and not self._annuls(space.ideals.polynomial(slope))):
                 new = {x: space.field(x) - f / slope}
@@ -286,6 +286,12 @@ class Locus:
                 values = {y: old.subs(new) for y, old in chart.values.items()} | new
                 return Locus(space, values, residual, (*chart.nonzero, *([] if is_fixed else [slope])))
         return None
+
+    def _cost(self, f: Element, x: Symbol, slope: Element) -> tuple[int, int, bool]:
+        """Of solving f for x. An angle must not be divided, since the field has its sine already."""
+        is_angle = any(g.kind == "sin" and x in g.symbols for g in self.space.field.ring.generators)
+        is_divided = bool(is_angle and slope.number and any(c.q != 1 for c in (f / slope).numerator.coeffs()))
+        return slope.size, len(slope.symbols), is_divided
 
     def _vanishing_part(self, x: Element) -> Element:
         """A factor of the numerator that vanishes on it, or else all of that."""

@@ -36,7 +36,7 @@ class Delimited(Claim[Fields]):
         return integrated(self.locus, frozenset(self.family.names())) if isinstance(self.locus, Chain) else None
 
     def holds(self) -> bool:
-        if self._solved and any(map(self._solved.chain.reduce, self.locus.residual)):
+        if self._solved and any(map(self._solved.reduce, self.locus.residual)):
             return False
         return not self.locus.is_empty and not any(other.contains(self.locus) for other in self.earlier)
 
@@ -52,20 +52,23 @@ class Delimited(Claim[Fields]):
             "nonzero": tuple(write.aside(fs, form=_zero_with_all) for fs in excluded),
             "_equations": tuple(map(equation, zero)),
             "_excluded": tuple(tuple(map(equation, fs)) for fs in excluded),
+            "_unrelated": unrelated(self.family),
         }
-        return stated | self._in_closed_form(write, self._solved.chain, excluded) if self._solved else stated
+        return stated | self._in_closed_form(write, self._solved, excluded) if self._solved else stated
 
-    def _in_closed_form(self, write: Writer, solved: Chain, excluded: Sequence[Sequence[Element]]) -> Fields:
+    def _in_closed_form(self, write: Writer, solved: Integrated, excluded: Sequence[Sequence[Element]]) -> Fields:
         """What is excluded becomes a condition on the constants of integration, or on the other unknowns."""
         space = solved.space
-        leaders = [space.ranking.leading(f)[0].element for f in solved.residual]
-        values = {write.aside(f, form=expanded): write.aside(solved.reduce(f), form=tidy) for f in leaders}
+        values = {write.aside(f, form=expanded): write.aside(value, form=tidy) for f, value in solved.values}
+        equations = tuple(sp.Eq(f, value, evaluate=False) for f, value in values.items())
+        if not solved.is_complete:
+            return {"generic_solution": {str(f): value for f, value in values.items()}, "_in_general": equations}
         conditions = ([_plain(x) for x in space.parts(map(solved.reduce, fs))] for fs in excluded)
         left = [dict.fromkeys(_equation(write, x, ()) for x in xs) for xs in conditions if all(x.symbols for x in xs)]
         left = [own for own in left if not any(other.keys() < own.keys() for other in left)]
         return {
             "solution": {str(f): value for f, value in values.items()},
-            "_equations": tuple(sp.Eq(f, value, evaluate=False) for f, value in values.items()),
+            "_equations": equations,
             "_excluded": tuple(dict.fromkeys(map(tuple, left))),
         }
 
@@ -110,9 +113,7 @@ class Covers(Claim[Mapping[str, Any]]):
     def region(self) -> Region:
         problem = self.problem
         others = tuple(f for f in problem.functions if f not in problem.unknown_functions)
-        stated = sp.Tuple(*problem.stated())
-        uses = (tuple(sorted(stated.atoms(f.func), key=str)) for f in problem.unknown_functions)
-        assumed = Region((*problem.assumed_of_unknowns(), *(Unrelated(own) for own in uses if own[1:])))
+        assumed = Region((*problem.assumed_of_unknowns(), *unrelated(problem)))
         return assumed & self.granted & generically(replace(problem, unknowns=(), functions=others))
 
     def denials(self, statement: Mapping[str, Any]) -> Collection[str]:
@@ -133,6 +134,19 @@ class Tabulates(Covers):
 
     def denials(self, statement: Mapping[str, Any]) -> Collection[str]:
         return ()
+
+
+def unrelated(problem: Problem) -> tuple[Unrelated, ...]:
+    """One for each unknown function that has several lists of arguments."""
+    uses = (_applications(sp.Tuple(*problem.stated()), f) for f in problem.unknown_functions)
+    return tuple(Unrelated(own) for own in uses if own[1:])
+
+
+def _applications(stated: sp.Tuple, f: Expr) -> tuple[Expr, ...]:
+    """A derivative at an expression, such as f'(2*x), is written with a dummy."""
+    shifted = (x for x in stated.atoms(sp.Subs) if x.has(f.func))
+    plain = stated.xreplace({x: next(iter(x.atoms(f.func))).subs(dict(zip(x.variables, x.point))) for x in shifted})
+    return tuple(sorted(plain.atoms(f.func), key=str))
 
 
 def maybe_empty(cases: Sequence[Case]) -> tuple[int, ...]:

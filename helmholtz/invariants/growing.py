@@ -34,12 +34,13 @@ def growing(space: ParameterSpace, state: OnSheet, degree: int) -> Iterator[Grow
 
 
 def refined(rows: Sequence[Case], loci: Iterable[Locus]) -> list[Case]:
-    """The table, with rows for these too. Each has the outcome of the row that it lies in."""
-    known, waiting = {row.locus.key: row for row in rows}, list(loci)
+    """The table, with rows for these too, and for where they meet. Each has the outcome of the row that it lies in."""
+    known, waiting, added = {row.locus.key: row for row in rows}, list(loci), list[Locus]()
     while waiting:
         locus = waiting.pop()
         place = next(k for k, row in enumerate(rows) if row.locus.contains(locus))
         if locus.key not in known and rows[place].is_defined and not locus.is_empty:
             known[locus.key] = replace(rows[place], locus=locus)
-            waiting += [part for row in rows[:place] for part in locus.meet(row.locus)]
+            waiting += [part for other in (*(row.locus for row in rows[:place]), *added) for part in locus.meet(other)]
+            added.append(locus)
     return [*(row for row in rows if not row.is_defined), *by_place(c for c in known.values() if c.is_defined)]

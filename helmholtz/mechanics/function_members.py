@@ -42,7 +42,7 @@ class FunctionMembers(Members):
         def put(expr: Expr) -> Expr:
             leaves = expr.atoms(AppliedUndef, sp.Derivative, sp.Subs, sp.Symbol)
             unknown = (x for x in leaves if _names(x) & {c.name for c in family.unknowns})
-            return expr.xreplace({x: solved.chain.reduce(field(x)).expr() for x in sorted(unknown, key=str)})
+            return expr.xreplace({x: solved.reduce(field(x)).expr() for x in sorted(unknown, key=str)})
 
         problem = replace(family, functions=(), unknowns=()).mapped(put)
         left = {name for x in problem.stated() for name in _names(x)}

@@ -102,15 +102,16 @@ def _of_powers(
 
 
 def _of_frequencies(space: ParameterSpace, moving: Sequence[Generator], terms: Terms) -> Iterator[list[Element]]:
-    """Products of waves are independent, unless a whole combination of their angles is constant."""
+    """Products of waves are sums of harmonics, which are independent unless the angles of two differ by a constant."""
     field, waves = space.field, [(k, g.sine) for k, g in enumerate(moving) if g.kind in ("sin", "cos")]
     sines = list(dict.fromkeys(sine for _, sine in waves))
-    degrees = [2 * max(sum(m[k] for k, own in waves if own is sine) for m in terms) for sine in sines]
-    if math.prod(2 * k + 1 for k in degrees) > MOST_RESONANCES:
+    degrees = {tuple(sum(m[k] for k, own in waves if own is sine) for sine in sines) for m in terms}
+    if math.prod(4 * max(own) + 1 for own in zip(*degrees)) > MOST_RESONANCES:
         raise TooLarge("the frequencies have too many resonances")
-    for step in product(*(range(-k, k + 1) for k in degrees)):
-        angle = field.sum(sine.arguments[0] * k for sine, k in zip(sines, step))
-        if math.gcd(*step) == 1 and next(filter(None, step)) > 0 and space.occurs_in(angle):
+    harmonics = {h for own in degrees for h in product(*(range(-k, k + 1, 2) for k in own))}
+    steps = ([b - a for a, b in zip(*pair)] for pair in combinations(sorted(harmonics), 2))
+    for step in sorted({tuple(k // math.gcd(*step) for k in step) for step in steps}):
+        if space.occurs_in(angle := field.sum(sine.arguments[0] * k for sine, k in zip(sines, step))):
             yield space.coefficients(angle)
 
 

@@ -1,79 +1,148 @@
-"""The general solution of a chain of differential equations, where they are linear and have finitely many constants."""
+"""The general solution of a chain of differential equations, where that is easy.
 
-from collections.abc import Iterator, Sequence
+An equation may give a function outright, or be linear with finitely many constants, or become so in a power or the
+logarithm of its function.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import count, groupby
-from typing import NamedTuple
 
 from sympy import Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.chains import Chain, FunctionSpace
 from helmholtz.algebra.element import Element
+from helmholtz.algebra.elementary import exp
+from helmholtz.algebra.ranking import along
+from helmholtz.algebra.ring import Generator
+from helmholtz.algebra.univariate import coefficients
 from helmholtz.errors import Undecided
 from helmholtz.pde.closed import Solutions
+from helmholtz.pde.linearised import linearised
+from helmholtz.pde.quadrature import antiderivative
 from helmholtz.pde.system import UNIT, Linear, LinearPDE, Unknown, dot
 
 WORK = 1_000_000  # for one chain: about a second
 
 
-class Integrated(NamedTuple):
-    chain: Chain  # that gives some functions and constants in terms of the others
-    constants: tuple[Symbol, ...]  # of integration
-
-
 @lru_cache(maxsize=64)
-def integrated(chain: Chain, taken: frozenset[str]) -> Integrated | None:
+def integrated(chain: Chain, taken: frozenset[str]) -> "Integrated | None":
     """One unknown after another, lowest first. The constants avoid the `taken` names."""
     space = chain.space
-    solved, constants = space.whole, list[Symbol]()
-    names = (Symbol(name) for k in count(1) if (name := f"k_{k}") not in taken)
 
     def unknown_of(equation: Element) -> tuple[int, int]:
         return space.ranking.leading(equation)[1].unknown
 
     first = list(dict.fromkeys(map(unknown_of, chain.residual)))
     ordered = sorted(chain.residual, key=lambda f: first.index(unknown_of(f)))
-    with attempt("solving the equations of a case"), space.field.working(WORK):
-        if chain.uncharted():
-            raise Undecided("it has singular solutions too")
-        for _, own in groupby(ordered, key=unknown_of):
-            equations = list(own)
-            _, rank, degree = space.ranking.leading(equations[0])
-            if rank.order > 0 or degree > 1:
-                equations = [_general(space, equations, solved, names, constants)]
-            solved = space.chain([*solved.residual, *equations])
-        return Integrated(solved, tuple(constants))
+    with attempt("solving the equations of a case"), space.field.working(WORK), space.field.tentatively():
+        solved = Integrated(space, taken, is_complete=not chain.uncharted())
+        with suppress(ZeroDivisionError):
+            for _, own in groupby(ordered, key=unknown_of):
+                solved.solve(list(own))
+            if not any(map(solved.reduce, chain.residual)):
+                return solved
     return None
 
 
-def _general(
-    space: FunctionSpace, equations: Sequence[Element], solved: Chain, names: Iterator[Symbol], constants: list[Symbol]
-) -> Element:
-    """The function less its general solution, for which new `constants` are noted."""
-    field, ranking = space.field, space.ranking
-    rank = ranking.leading(equations[0])[1]
-    if rank.order < 0:
-        raise Undecided("the constants are not given by rational functions")
-    function = ranking.function(rank)
-    f = Unknown("f", tuple(sorted(function.symbols & field.variables, key=str)))
-    forms = [_linear(space, solved.reduce(equation), function, f) for equation in equations]
-    forms += [
-        dot(field, [(Linear.of(field, f).diff(z), c) for z, c in along.items()])
-        for along in ranking.tangents(rank, function)
-    ]
-    if any(not c.symbols.isdisjoint(constants) for e in forms for (g, _), c in e.terms.items() if g is f):
-        raise Undecided("the solutions may change their form at special values of the constants")
-    pde = LinearPDE.of(field, f.variables, forms)
-    solutions = Solutions(pde)
-    basis = [(s.get(f, field.zero), s.get(UNIT, field.zero)) for s in solutions.closed_forms()]
-    if solutions.missing:
-        raise Undecided("not all solutions were found")
-    particular = next((value / scale for value, scale in basis if scale), field.zero)
-    shapes = [x for value, scale in basis if (x := value - particular * scale)]
-    constants += (new := [space.constant(next(names)) for _ in shapes])
-    plain = (x / x.factors()[0] for x in sorted(shapes, key=lambda x: x.size))
-    return function - particular - field.dot(zip(map(field, new), plain))
+class Integrated:
+    """Some functions and constants in terms of the others, and of `constants` of integration."""
+
+    def __init__(self, space: FunctionSpace, taken: frozenset[str], is_complete: bool) -> None:
+        self.space, self.constants = space, list[Symbol]()
+        self.is_complete = is_complete  # or else singular solutions, limits, or those of another sign may be left out
+        self._values: dict[tuple[int, int], tuple[Element, Element]] = {}
+        self._names = (Symbol(name) for k in count(1) if (name := f"k_{k}") not in taken)
+
+    @property
+    def values(self) -> list[tuple[Element, Element]]:
+        return [(unknown, self.reduce(value)) for unknown, value in self._values.values()]
+
+    def reduce(self, x: Element) -> Element:
+        """With the values put in."""
+        ranking, known = self.space.ranking, dict[Generator, Element]()
+        for g in x.generators:
+            if (rank := ranking.rank(g)) and rank.unknown in self._values:
+                known[g] = self.reduce(self._values[rank.unknown][1])
+                for slot in (slot for slot, k in enumerate(rank.orders) for _ in range(k)):
+                    known[g] = along(ranking.dual(rank, slot), known[g])
+        return x.replaced(known)
+
+    def solve(self, equations: Sequence[Element]) -> None:
+        """Those that have the same unknown in their leaders."""
+        space, ranking = self.space, self.space.ranking
+        equations = [Element(space.field, x.numerator) for x in map(self.reduce, equations) if x]
+        if not all(map(space.occurs_in, equations)):
+            raise Undecided("the equations tie the constants of integration")
+        if not equations:
+            return
+        leader, rank, _ = ranking.leading(equations[0])
+        if self._is_given(equations[0], leader):
+            return
+        if rank.order < 0:
+            raise Undecided("the constants are not given by rational functions")
+        function = ranking.function(rank)
+        with suppress(Undecided):
+            self._values[rank.unknown] = function, self._general(equations, function)
+            return
+        if not any(self._is_given(equations[0], g) for g in equations[0].generators if ranking.has_function(g.element)):
+            self._values[rank.unknown], self.is_complete = (function, self._nonlinear(equations[0])), False
+
+    def _is_given(self, equation: Element, g: Generator) -> bool:
+        """Whether it can be solved for this function or constant, with no quadrature. It then is."""
+        space, ranking = self.space, self.space.ranking
+        rank, terms = ranking.leading(g.element)[1], coefficients(equation, g)
+        own = [h for h in equation.generators if (other := ranking.rank(h)) and other.unknown == rank.unknown]
+        if rank.order > 0 or len(terms) != 2 or own != [g]:
+            return False
+        if any(along(d, terms[0] / terms[1]) for d in ranking.tangents(rank, equation)):
+            return False
+        self._values[rank.unknown] = g.element, -terms[0] / terms[1]
+        self.is_complete &= not space.occurs_in(terms[1]) and terms[1].symbols.isdisjoint(self.constants)
+        return True
+
+    def _general(self, equations: Sequence[Element], function: Element) -> Element:
+        """Of linear equations."""
+        space, field = self.space, self.space.field
+        f = Unknown("f", tuple(sorted(function.symbols & field.variables, key=str)))
+        forms = [_linear(space, equation, function, f) for equation in equations]
+        forms += [
+            dot(field, [(Linear.of(field, f).diff(z), c) for z, c in direction.items()])
+            for direction in space.ranking.tangents(space.ranking.leading(function)[1], function)
+        ]
+        if any(not c.symbols.isdisjoint(self.constants) for e in forms for (g, _), c in e.terms.items() if g is f):
+            raise Undecided("the solutions may change their form at special values of the constants")
+        solutions = Solutions(LinearPDE.of(field, f.variables, forms))
+        basis = [(s.get(f, field.zero), s.get(UNIT, field.zero)) for s in solutions.closed_forms()]
+        if solutions.missing:
+            raise Undecided("not all solutions were found")
+        particular = next((value / scale for value, scale in basis if scale), field.zero)
+        shapes = [x for value, scale in basis if (x := value - particular * scale)]
+        plain = (x / x.factors()[0] for x in sorted(shapes, key=lambda x: x.size))
+        return particular + field.dot((self._constant(), x) for x in plain)
+
+    def _nonlinear(self, equation: Element) -> Element:
+        """For a function of one argument."""
+        ranking = self.space.ranking
+        rank = ranking.leading(equation)[1]
+        function, found = ranking.function(rank), linearised(self.space, equation)
+        value = (found.back or self._exponential)(self._general([found.equation], function))
+        if found.quadratures and list(ranking.dual(rank, 0).values()) != [self.space.field.one]:
+            raise Undecided("a quadrature is by an expression")
+        for _ in range(found.quadratures):
+            value = antiderivative(value, *ranking.dual(rank, 0), unevaluated=False) + self._constant()
+        return value
+
+    def _exponential(self, x: Element) -> Element:
+        """With a constant term as a factor, which may have either sign."""
+        factor = next((self.space.field(k) for k in reversed(self.constants) if x.diff(k) == 1), None)
+        return exp(x) if factor is None else factor * exp(x - factor)
+
+    def _constant(self) -> Element:
+        self.constants.append(self.space.constant(next(self._names)))
+        return self.space.field(self.constants[-1])
 
 
 def _linear(space: FunctionSpace, equation: Element, function: Element, f: Unknown) -> Linear:

@@ -11,7 +11,7 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.locus import Locus
 from helmholtz.algebra.matrices import determinant
 from helmholtz.claims.check import check
-from helmholtz.claims.strata import Delimited, Settled, maybe_empty
+from helmholtz.claims.strata import Delimited, Settled, maybe_empty, unrelated
 from helmholtz.claims.verified import Verified
 from helmholtz.invariants import cofactors
 from helmholtz.invariants.growing import Growing, growing, may_grow, refined
@@ -109,7 +109,8 @@ def _counted(problem: Problem, table: Sequence[Case], counted: CountedIntegrals)
             strata.append(IntegralStratum(case=k + 1, **values.statement, **count.statement))
         else:
             strata.append(IntegralStratum(case=k + 1, **values.statement, dimension=None, reason=_why_no_count(case)))
-    return Survey(tuple(strata), counted, tuple(parts), (MaybeEmpty(unseen),) if (unseen := maybe_empty(table)) else ())
+    doubts = [MaybeEmpty(unseen)] if (unseen := maybe_empty(table)) else []
+    return Survey(tuple(strata), counted, tuple(parts), (*unrelated(problem), *doubts))
 
 
 def _why_no_count(case: Case) -> str:

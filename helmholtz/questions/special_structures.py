@@ -33,6 +33,7 @@ class Survey(NamedTuple):
 
     def added_to(self, result: Hamiltonization) -> Hamiltonization:
         """The answer for generic values, with its `strata`."""
+        result = replace(result, warnings=(*result.warnings, *self.fields["strata"][0]._unrelated))
         if unseen := maybe_empty(self.cases):
             result = replace(result, warnings=(*result.warnings, MaybeEmpty(unseen)))
         if left := [case for case in self.cases if case.exists is None and case.is_defined]:

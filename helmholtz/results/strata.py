@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sympy import Basic, Eq, Expr
 
+from helmholtz.claims.reasons import Unrelated
 from helmholtz.claims.verified import claimed, stated_as, unchecked
 from helmholtz.pde.strata import Case
 from helmholtz.reason import Reason
@@ -64,6 +65,9 @@ class Values:
     _equations: tuple[Eq, ...]
     _excluded: tuple[tuple[Eq, ...], ...]
     solution: Mapping[str, Expr] | None = None  # of `zero` for unknown functions, with constants of integration
+    generic_solution: Mapping[str, Expr] | None = None  # in its place, if singular solutions or limits may be left out
+    _in_general: tuple[Eq, ...] = ()
+    _unrelated: tuple[Unrelated, ...] = ()  # the same in each row
 
 
 @dataclass(frozen=True, kw_only=True)

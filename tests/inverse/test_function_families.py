@@ -121,3 +121,44 @@ def test_a_sympy_function_is_an_unknown_without_its_arguments():
     p, q = sp.Function("p")(t), sp.Function("q")(t)
     table = helmholtz.classify([sp.Eq(p.diff(t, 2), q.diff(t)), sp.Eq(q.diff(t, 2), q * f(t))], unknowns=[f])
     assert [(s.zero, s.verdict) for s in table.strata] == [((f(t),), "variational"), ((), "not-variational")]
+
+
+@pytest.mark.parametrize(
+    ("condition", "constants"),
+    [
+        ("f(t)*f''(t) - f'(t)^2", 2),
+        ("f(t)*f''(t) - 3*f'(t)^2", 2),
+        ("f'(t)^2 - c*f(t)", 1),
+        ("f'(t)^2 - c*f(t)^3", 1),
+        ("f'(t) - f(t) + t*f(t)^2", 1),
+        ("2*f'(t)*f'''(t) - 3*f''(t)^2", 3),
+    ],
+)
+def test_easy_nonlinear_conditions_are_solved(condition, constants):
+    table = helmholtz.classify(["x'' = y'", f"y'' = y*({condition})"], unknowns="f(t)")
+    stratum, t = table.strata[-2], sp.Symbol("t")
+    body = stratum.generic_solution["f(t)"]
+    assert sp.simplify(stratum.zero[0].replace(f, sp.Lambda(t, body)).doit()) == 0
+    assert len(body.free_symbols - set(sp.symbols("t c"))) == constants
+    assert stratum.solution is None and stratum.lagrangians and not table.warnings
+
+
+def test_a_condition_may_give_the_lower_function():
+    """The forces are the gradient of -x^2 f(y)/2, for some masses."""
+    table = helmholtz.classify(["x'' = x*f(y)", "y'' = x^2*g(y)"], unknowns="f(y), g(y)", form="natural")
+    (stratum,) = [s for s in table.strata if s.verdict == "variational"]
+    assert stratum.solution == {"g(y)": f(y).diff(y) / 2} and stratum.lagrangians
+
+
+def test_the_headline_says_that_one_function_counts_as_two():
+    table = helmholtz.classify(["x'' = f(y)", "y'' = f(x)"], functions="f", unknowns="f", form="natural")
+    assert "with f(x) and f(y) as unrelated functions" in str(table).splitlines()[0]
+    table = helmholtz.integrals(["x'' = f'(2*x)", "y'' = f(y)"], functions="f", unknowns="f", degree=1)
+    assert "f(2*x) and f(y) as unrelated functions" in str(table) and "unrelated" in table.warnings[0]
+
+
+def test_a_row_is_given_where_two_integrals_with_the_time_meet():
+    """At a = 0 it is x that grows at a fixed rate, and at b = 0 it is y."""
+    table = helmholtz.integrals(["x' = x + a*z^2", "y' = 3*y + b*z^2", "z' = 1 + x*y + z^3"], unknowns="a,b", degree=1)
+    (both,) = [s for s in table.strata if len(s.zero) == 2]
+    assert set(both.integrals) == {x * sp.exp(-sp.Symbol("t")), y * sp.exp(-3 * sp.Symbol("t"))}

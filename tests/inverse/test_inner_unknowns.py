@@ -76,3 +76,8 @@ def test_competing_species_have_a_third_invariant_line_where_it_joins_their_rest
             assert sp.cancel((sum(p.diff(z) * rate for z, rate in rates.items()) - cofactor * p).subs(values)) == 0
     lines = {s.zero: s.darboux for s in table.strata}
     assert set(lines[()]) == {x, y} and b * x + y - b in lines[(a * b - b + 2,)]
+
+
+def test_two_frequencies_meet_only_where_their_harmonics_do():
+    table = helmholtz.classify(["x'' = y'", "y'' = y*(sin(a*t) - sin(b*t))"], unknowns="a,b")
+    assert [str(s.zero) for s in table.strata] == ["(a - b,)", "()"] and table.complete

@@ -7,7 +7,7 @@ from helmholtz.pde.reasons import Freedom
 from helmholtz.results import classify
 from helmholtz.results.classify import Classification, OnSide, SidesDiffer, Stratum
 from helmholtz.views.answers import document, parts, plots
-from helmholtz.views.answers.strata import in_words, plane, remarks_on, spelled_out
+from helmholtz.views.answers.strata import apart, in_words, plane, remarks_on, spelled_out
 from helmholtz.views.document import Block, Heading, Paragraph, Part, Plot, Table, listed
 from helmholtz.views.wording import Words
 from helmholtz.words import counted
@@ -29,7 +29,7 @@ WORDS: Words = {
 @document.register
 def _classification(result: Classification) -> Iterator[Block]:
     rows = result._table
-    yield Heading(f"Classification: {counted(len(rows), 'case')}")
+    yield Heading(f"Classification: {counted(len(rows), 'case')}{apart(rows)}")
     width = 4 if any(row.freedom for row in rows) else 3
     cells = ([[str(row.case)], in_words(row, len(rows) == 1), _verdict(row), [_freedom(row)]] for row in rows)
     header = ["case", "values", "verdict", "multipliers"][:width]

@@ -14,7 +14,7 @@ from helmholtz.results.integrals import (
     SeekingIntegrals,
 )
 from helmholtz.views.answers import document, plots
-from helmholtz.views.answers.strata import in_words, plane_of_integrals, remarks_on, special_integrals
+from helmholtz.views.answers.strata import apart, in_words, plane_of_integrals, remarks_on, special_integrals
 from helmholtz.views.document import Block, Details, Formula, Heading, Paragraph, Plot, Table, headline, listed
 from helmholtz.views.wording import Words
 from helmholtz.words import counted, series
@@ -69,7 +69,7 @@ def _conservation(result: Conservation) -> Iterator[Block]:
 @document.register
 def _candidate_cases(result: CandidateCases) -> Iterator[Block]:
     rows, answers = result.strata, {True: "yes", False: "no", None: "unknown"}
-    yield Heading(f"Integrals of this shape: {counted(len(rows), 'case')}")
+    yield Heading(f"Integrals of this shape: {counted(len(rows), 'case')}{apart(rows)}")
     yield Formula("I", result.integral)
     cells = (([str(row.case)], in_words(row, len(rows) == 1), [answers[row.valid]]) for row in rows)
     yield Table(["case", "values", "there is one"], [[Paragraph(*cell) for cell in row] for row in cells])

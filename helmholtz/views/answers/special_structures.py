@@ -4,20 +4,26 @@ from collections.abc import Iterator, Sequence
 
 from helmholtz.results.hamiltonize import Hamiltonization, ScaledStratum
 from helmholtz.views.answers import parts
-from helmholtz.views.answers.strata import in_words, remarks_on
+from helmholtz.views.answers.strata import apart, in_words, remarks_on
 from helmholtz.views.document import Block, Formula, Heading, Paragraph, Table
-from helmholtz.words import counted
+from helmholtz.words import counted, plural
 
 _BY_TIME = {"hamiltonizable": "yes", "not-hamiltonizable": "no", "unknown": "unknown", None: "undefined"}
 
 
 def described(result: Hamiltonization, rows: Sequence[ScaledStratum]) -> Iterator[Block]:
-    yield Heading(f"Changes of time and invariant measures: {counted(len(rows), 'case')}")
+    yield Heading(f"Changes of time and invariant measures: {counted(len(rows), 'case')}{apart(rows)}")
     cells = (([str(s.case)], in_words(s, len(rows) == 1), [_BY_TIME[s.by_time_alone]], [_measure(s)]) for s in rows)
     yield Table(["case", "values", "by time alone", "measure"], [[Paragraph(*cell) for cell in row] for row in cells])
     error = (result.certificate or {}).get("error_probability")
     bound = f" The probability of any error is below ${error:.0e}$." if error else ""
-    yield Paragraph("Asked for: ", result.strata_class, "; and a density in the same variables.", bound)
+    density = "density in the same variables" if result.shape else "constant density"
+    yield Paragraph("Asked for: ", result.strata_class, f"; and a {density}.", bound)
+    if result.bracket and len(result.bracket.variables) <= 2:
+        yield Paragraph("A yes by time alone is trivial here: in up to two dimensions every bracket is Poisson.")
+    if cases := [str(s.case) for s in rows if s.invariant_measure and s.by_time_alone == "not-hamiltonizable"]:
+        advice = "with a measure, a gauge may still give a Poisson bracket. Give `--set` such values to try."
+        yield Paragraph(f"{plural('Case', len(cases))} {', '.join(cases)}: {advice}")
     yield from remarks_on([(s, s.reason) for s in rows])
     for s in (s for s in rows if s.reducing_multiplier is not None or s.density is not None):
         yield parts.case(s.case, s.assumptions)

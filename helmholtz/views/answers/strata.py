@@ -15,7 +15,7 @@ from helmholtz.views.answers import parts
 from helmholtz.views.document import Block, Contour, Curve, Formula, Heading, Paragraph, Part, Plot, Table, listed
 from helmholtz.views.printing import with_primes
 from helmholtz.views.wording import Words
-from helmholtz.words import counted, plural
+from helmholtz.words import counted, plural, series
 
 GRID = 301
 LONGEST = 120  # operations in the conditions that a table spells out
@@ -43,18 +43,26 @@ WORDS: Words = {
 
 
 def special_integrals(rows: Sequence[IntegralStratum], class_: str, time: Symbol) -> Iterator[Block]:
-    yield Heading("Special values")
+    yield Heading(f"Special values{apart(rows)}")
     cells = (
         (str(s.case), in_words(s, len(rows) == 1), _count(s) + _with_time(s, time) + _with_darboux(s)) for s in rows
     )
     yield Table(["case", "values", "integrals"], [[Paragraph(a), Paragraph(*b), Paragraph(c)] for a, b, c in cells])
     yield Paragraph("Counted exactly, up to linear dependence and with their products: ", class_, ".")
+    if any(s.darboux or _with_time(s, time) for s in rows):
+        yield Paragraph("What is marked as found is not counted: there may be more of it, here or at other values.")
     yield from remarks_on([(s, s.reason) for s in rows])
     for s in (s for s in rows if (s.integrals and s.zero) or s.darboux):
         yield parts.case(s.case, s.assumptions)
         yield from (Formula(f"I_{k}", f) for k, f in enumerate(s.integrals if s.zero else (), 1))
         for k, (p, cofactor) in enumerate(zip(s.darboux, s.cofactors), 1):
             yield from (Formula(f"P_{k}", p, "Darboux polynomial"), Formula(f"K_{k}", cofactor, "its cofactor"))
+
+
+def apart(rows: Sequence[Values]) -> str:
+    """For a headline: that one unknown function at several arguments was taken for several."""
+    uses = [series(list(map(with_primes, a.applications))) for a in rows[0]._unrelated]
+    return f", with {'; '.join(uses)} as unrelated functions" if uses else ""
 
 
 def plane_of_integrals(unknowns: Sequence[Symbol], rows: Sequence[IntegralStratum]) -> Iterator[Plot]:
@@ -71,7 +79,7 @@ def _with_time(stratum: IntegralStratum, time: Symbol) -> str:
 
 
 def _with_darboux(stratum: IntegralStratum) -> str:
-    return f"; {counted(len(stratum.darboux), 'Darboux polynomial')}" if stratum.darboux else ""
+    return f"; {counted(len(stratum.darboux), 'Darboux polynomial')} found" if stratum.darboux else ""
 
 
 def in_words(values: Values, is_alone: bool = False) -> list[Part]:
@@ -144,6 +152,8 @@ def remarks_on(rows: Sequence[tuple[Values, str]]) -> Iterator[Block]:
     for values in (values for values, _ in rows if _is_long(values) and sp.count_ops(values.zero) <= LONGEST_BELOW):
         yield Paragraph(f"Case {values.case}, outside the cases before it:")
         yield from (Formula(f, 0) for f in values.zero)
+    for values in (values for values, _ in rows if values._in_general):
+        yield Paragraph(f"Case {values.case} is solved by ", *listed(values._in_general), "; it may hold more.")
     for reason in dict.fromkeys(reason for _, reason in rows if reason):
         cases = [str(values.case) for values, own in rows if own == reason]
         yield Paragraph(f"{plural('Case', len(cases))} {', '.join(cases)}: ", reason, ".")
