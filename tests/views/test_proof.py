@@ -17,7 +17,7 @@ from helmholtz.cli.main import main
 from helmholtz.views.proof import sources
 from helmholtz.views.proof.kit.calculus import Jets, derivative, integral
 from helmholtz.views.proof.kit.elementary import Elementary
-from helmholtz.views.proof.kit.motion import Motion
+from helmholtz.views.proof.kit.motion import Motion, MotionWithFunctions
 from helmholtz.views.proof.python import Names, Printer
 
 PARTICLE = {"lagrangian": "(x'^2 + y'^2 + z'^2)/2", "constraints": ["z' = y*x'"]}
@@ -34,10 +34,12 @@ QUESTIONS = {
     "paths": ("solve", [["x'' = 2*x'*y'/y", "y'' = (y'^2 - x'^2)/y"]], {"paths": True, "form": "mechanical"}),
     "a potential": ("solve", ["u_t + 6*u*u_x + u_xxx = 0"], {}),
     "a no": ("decide", [NO], {}),
+    "a no of solve": ("solve", [NO], {}),
     "a no on each side": ("decide", [["x'' = abs(y)*x", "y'' = x^3*y"]], {}),
     "repair": ("repair", [["x'' = -x - 2*x*y", "y'' = -y - x^2 + 3*y*x^3"]], {}),
     "a wrong candidate": ("verify", ["x'' = -x", "x'^2/2 - x*abs(x)/2"], {}),
     "gauge": ("compare", ["x'^2/2 - x^2/2", "x'^2 - x^2 + x*x'"], {}),
+    "different": ("compare", ["x'^2 - x^2", "x'^2 - 2*x^2"], {}),
     "strata": ("classify", ["damped-pair"], {}),
     "integrals": ("integrals", ["x'' = -x^3"], {}),
     "Darboux": ("integrals", [["x' = y - x", "y' = r*x - y - x*z", "z' = x*y - b*z"]], {"unknowns": ["b"]}),
@@ -198,6 +200,12 @@ def test_the_exact_test_knows_the_elementary_functions(zero, positive):
 def test_each_side_of_the_region_counts(formula, positive, holds, capsys):
     Motion(Jets([a], [x, y]), Elementary, positive).vanish("it", [formula])
     assert capsys.readouterr().out.startswith("ok") == holds
+
+
+def test_an_equation_for_an_unknown_function_is_differentiated_too():
+    f, slope, curvature = (sp.Function(name, real=True)(x) for name in ("f", "f,1", "f,1,1"))
+    (motion := MotionWithFunctions(Jets([a], [x]), Elementary)).given({slope: f**2})
+    assert motion.on(curvature) == 2 * f**3
 
 
 def test_derivatives_agree_with_those_of_sympy():

@@ -7,11 +7,13 @@ from itertools import zip_longest
 
 from sympy import Expr, ImmutableMatrix, Symbol
 
-from helmholtz.geometry.jets import dot
+from helmholtz.geometry.jets import ddot, dot
 from helmholtz.inverse.claims.lagrangians import Examined
+from helmholtz.inverse.obstructions.explanation import explain
 from helmholtz.inverse.reasons import AlgebraicObstruction
 from helmholtz.inverse.repair.statements import Repaired
 from helmholtz.mechanics.construction import plain_system
+from helmholtz.mechanics.problem import Problem
 from helmholtz.questions.paths import examined
 from helmholtz.results.classify import Classification
 from helmholtz.results.compare import Comparison
@@ -112,10 +114,15 @@ def _no(result: Judged, posing: Posing, tensors: Sequence[ImmutableMatrix] = ())
     posing.motion()
     script.section("The Jacobi endomorphism Phi, and as many covariant derivatives as it takes.")
     computed = script.let("tensors", script.call("jacobi_tensors", MOTION, list(p.coordinates), levels))
-    for k, tensor in enumerate(tensors[:levels]):
-        stated = script.let("nabla_" * k + "Phi", list(tensor))
+    for k, entries in enumerate([list(tensor) for tensor in tensors[:levels]] or _phi(p)):
+        stated = script.let("nabla_" * k + "Phi", entries)
         script.do("check_equal", MOTION, f"{stated} is as stated", Code(f"list({computed}[{k}])"), stated)
     script.do("check_no_multiplier", MOTION, computed, everywhere=is_everywhere)
+
+
+def _phi(problem: Problem) -> list[list[Expr]]:
+    """If it is short. Other equations have no Lagrangian either, so only this shows a slip in copying them."""
+    return [[x.expr() for x in tensor.flat] for tensor in explain(plain_system(problem), 0).tensors]
 
 
 @cover.register
@@ -188,6 +195,11 @@ def _comparison(result: Comparison, posing: Posing) -> None:
         for k, lagrangian, friction in zip((1, 2), result.lagrangians, result.dissipations)
     )
     first, second = script.call("mechanics.equations", L1, D1), script.call("mechanics.equations", L2, D2)
+    for k, own, table in zip((1, 2), (first, second), result.accelerations):
+        if table:
+            stated = script.let(f"accelerations{k}", {ddot(x): value for x, value in by_symbol(table).items()})
+            left = Code(f"[put(motion.on(e), {stated}) for e in {own}]")
+            script.do("motion.vanish", f"{stated} solve the equations of their Lagrangian", left)
     if result.scale is not None:
         script.proves("the equations of the second Lagrangian are a constant times those of the first")
         scale = script.let("scale", result.scale)

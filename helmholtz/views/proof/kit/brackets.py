@@ -38,7 +38,7 @@ def check_generates(motion: Motion, claim: str, bracket: Bracket, H: Expr, N: Ex
 
 
 def check_measure(motion: Motion, rates: Mapping[Symbol, Expr], density: Expr) -> None:
-    divergence = Add(*(derivative(density * rate, z) for z, rate in rates.items())) + derivative(density, motion.time)
+    divergence = motion.rate(density) + density * Add(*(derivative(rate, z) for z, rate in rates.items()))
     motion.vanish("the motion preserves the measure with this density", [divergence])
     motion.differ("the density is not zero", [density])
 
