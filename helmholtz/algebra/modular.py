@@ -53,6 +53,7 @@ class ModularPoint:
     def __init__(self, rng: Random, prime: int, side: Mapping[Generator, int] | None = None) -> None:
         self.rng, self.prime, self._side = rng, prime, side or {}
         self.values: dict[Generator, int] = {}
+        self._read: dict[int, tuple[fmpq_mpoly, list[Any]]] = {}  # terms, by identity: a radicand is tried many times
 
     @classmethod
     def draw(
@@ -133,8 +134,9 @@ class ModularPoint:
         if len(poly) > FEW_TERMS:
             return int(self.terms(poly.coeffs(), x.field.ring.exponents(poly), x.generators).sum()) % self.prime
         p, values = self.prime, {g: self[g] for g in x.generators}
-        terms = x.field.ring.terms(poly)
-        return sum(self.number(c) * math.prod([pow(values[g], k, p) for g, k in m]) for m, c in terms) % p
+        if id(poly) not in self._read:
+            self._read[id(poly)] = poly, [(m, self.number(c)) for m, c in x.field.ring.terms(poly)]
+        return sum(c * math.prod([pow(values[g], k, p) for g, k in m]) for m, c in self._read[id(poly)][1]) % p
 
     def terms(
         self, coefficients: Iterable[fmpq], exponents: NDArray[np.int64], generators: Iterable[Generator]

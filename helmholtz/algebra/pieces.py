@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING
+from operator import itemgetter
+from typing import TYPE_CHECKING, TypeVar
 
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.formal import values_are_trusted
 from helmholtz.algebra.ring import Factor
+from helmholtz.algebra.shapes import WIDE
 from helmholtz.errors import TooLarge
 
 if TYPE_CHECKING:
@@ -20,11 +22,23 @@ FEW = 6  # factors, beyond which sums are kept apart even if each is cheap
 MANY = 24  # constant factors, such as the capacitances of a ladder, beyond which they too keep terms apart
 SWELL = 10  # times that a cheap sum grows over one denominator; the forces on three bodies in a plane grow 21 times
 MOST_TERMS = 20_000_000  # of a total, by an estimate that is often a hundred times too high
+FAR = 40  # terms of the power of a factor that a piece would be multiplied by, beyond which it stays apart
 Key = frozenset[Factor]
+T = TypeVar("T")
+
+
+class _Lower(Key):
+    """The key of a further piece with the same factors, in far lower powers. It equals no other."""
+
+    __hash__ = object.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return self is other
 
 
 class Pieces:
-    """One element for each set of factors, of those that hold a variable, in a denominator.
+    """One element for each set of factors, of those that hold a variable, in a denominator. Among many bodies, far
+    powers of one distance stay apart too, as the r^-12 and r^-6 of Lennard-Jones do.
 
     It is zero if there are no pieces. If there are several, they may still cancel: `total` tells.
     """
@@ -35,21 +49,21 @@ class Pieces:
         self.field, self.by_key = field, dict[Key, Element]()
         pending = [part for x in terms for part in x.parts if part]
         if len(pending) == 1:
-            self.by_key, pending = {_key(pending[0]): pending[0]}, []
+            self.by_key = {_key(pending[0]): pending[0]}
+            return
         has_many = len(pending) > MANY and len({f for x in pending for f in x.denominator.keys() - _key(x)}) > MANY
         key_of = _whole_key if has_many else _key
+        settled: dict[Key, list[Element]] = {}
         while pending:  # a sum may cancel a factor, and so belong to another piece
             groups: dict[Key, list[Element]] = {}
             for x in pending:
                 groups.setdefault(key_of(x), []).append(x)
             pending = []
             for key, group in groups.items():
-                group += [self.by_key.pop(key)] if key in self.by_key else []
-                if x := group[0] if len(group) == 1 else field.sum(group):
-                    if len(group) == 1 or key_of(x) == key:
-                        self.by_key[key] = x
-                    else:
-                        pending.append(x)
+                for layer in _layers(key, group + settled.pop(key, []), lambda x: x):
+                    if x := layer[0] if len(layer) == 1 else field.sum(layer):
+                        (settled.setdefault(key, []) if len(layer) == 1 or key_of(x) == key else pending).append(x)
+        self.by_key = {_Lower(key) if k else key: x for key, own in settled.items() for k, x in enumerate(own)}
 
     @staticmethod
     def of(x: Element | Pieces) -> Pieces:
@@ -104,6 +118,11 @@ class Pieces:
     def total(self) -> Element:
         if len(terms := self.terms) == 1:
             return terms[0]
+        if any(isinstance(key, _Lower) for key in self.by_key):  # those are the likeliest to cancel
+            groups: dict[Key, list[Element]] = {}
+            for key, x in self.by_key.items():
+                groups.setdefault(frozenset(key), []).append(x)
+            return Pieces(self.field, map(self.field.sum, groups.values())).total()
         if self.swell > MOST_TERMS:
             raise TooLarge("a sum is too large to put over one denominator")
         return self.field.sum(terms)
@@ -125,11 +144,31 @@ def aligned(sums: Sequence[Pieces]) -> list[dict[int, Element]]:
     terms.by_key = {key: term for x in sums for key, term in x.by_key.items()}  # one of each kind
     if len(frozenset().union(*terms.by_key)) <= FEW and terms.is_cheap:
         return [{k: total for k, x in enumerate(sums) if x and (total := x.total())}]
-    vectors: dict[Key, dict[int, Element]] = {}
+    groups: dict[Key, list[tuple[int, Element]]] = {}
     for k, x in enumerate(sums):
         for key, term in x.by_key.items():
-            vectors.setdefault(key, {})[k] = term
-    return list(vectors.values())
+            groups.setdefault(frozenset(key), []).append((k, term))
+    vectors: list[dict[int, Element]] = []
+    for layer in (layer for key, group in groups.items() for layer in _layers(key, group, itemgetter(1))):
+        vectors.append(vector := {})
+        for k, term in layer:
+            vector[k] = vector[k] + term if k in vector else term
+    return vectors
+
+
+def _layers(key: Key, group: list[T], term: Callable[[T], Element]) -> list[list[T]]:
+    """The highest powers first. Neighbouring ones stay together, since differentiating mixes them."""
+    if not key or len(group) == 1 or len(term(group[0]).field.ring.generators) <= WIDE:
+        return [group]
+    factor = max(key, key=lambda f: (len(f.poly), f.index))
+    powers, layers = [term(x).denominator[factor] for x in group], dict[int, list[T]]()
+    heights = sorted(set(powers), reverse=True)
+    for higher, k in zip([0, *heights], heights):
+        is_near = higher and (higher - k == 1 or math.comb(len(factor.poly) + higher - k - 1, higher - k) <= FAR)
+        layers[k] = layers[higher] if is_near else []
+    for x, k in zip(group, powers):
+        layers[k].append(x)
+    return list({id(layer): layer for layer in layers.values()}.values())
 
 
 def telescoped(field: Field, pairs: Iterable[tuple[Element, Element]]) -> Element:
