@@ -99,6 +99,8 @@ class Factor:
 
     def divide(self, poly: fmpq_mpoly) -> fmpq_mpoly | None:
         """The exact quotient modulo the relations, if one is found."""
+        if self.ring.is_sparse and not self.algebraic and poly and not self.poly.indices <= poly.indices:
+            return None
         quotient, remainder = divmod(poly, self.poly)
         if remainder.is_zero():
             return self.ring.reduce(quotient) if self.algebraic else quotient

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from sympy import Symbol
 
@@ -18,6 +19,8 @@ from helmholtz.inverse.rest import at_rest
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import discontinuities
 from helmholtz.mechanics.system import System
+
+_SIGNS = WeakKeyDictionary[System, Sequence[int] | None]()  # the search and the answer both ask
 
 
 class Symmetry(NamedTuple):
@@ -85,14 +88,21 @@ def asymmetries(system: System) -> list[dict[tuple[int, ...], Pieces]]:
     return [dict(_failing((system.extension or system).space, equations)) for _, equations in _signed(system)]
 
 
+def self_adjoint_signs(system: System) -> Sequence[int] | None:
+    """If the equations are self-adjoint as they stand, or with each mass on the positive side: their signs then."""
+    if system not in _SIGNS:
+        space = (system.extension or system).space
+        _SIGNS[system] = next((signs for signs, rows in _signed(system) if is_self_adjoint(space, rows)), None)
+    return _SIGNS[system]
+
+
 def hessian_as_written(system: System) -> Array | None:
-    """The mass matrix, if the equations are self-adjoint as they stand or with each mass on the positive side."""
-    for signs, equations in _signed(system):
-        if is_self_adjoint((system.extension or system).space, equations):
-            g, turned = system.mass.copy(), [a for a, sign in enumerate(signs) if sign < 0]
-            g[turned] = each_nonzero(Element.__neg__, g[turned])
-            return g
-    return None
+    """The mass matrix with those signs."""
+    if (signs := self_adjoint_signs(system)) is None:
+        return None
+    g, turned = system.mass.copy(), [a for a, sign in enumerate(signs) if sign < 0]
+    g[turned] = each_nonzero(Element.__neg__, g[turned])
+    return g
 
 
 def lagrangian_as_written(system: System) -> Element | None:

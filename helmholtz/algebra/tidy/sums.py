@@ -22,7 +22,7 @@ def sum_of(parts: Sequence[Element], leading: Sequence[Symbol] = ()) -> Expr:
 
 def in_sums(x: Element, leading: Sequence[Symbol] = ()) -> Expr:
     """An equal expression, grouped by monomials in `leading`, then by the constants, then by pairs of variables."""
-    if len(x.numerator) == 1 and all(g.kind == "symbol" for g in x.generators):
+    if x.size == 1 + len(x.denominator) and all(g.kind == "symbol" for g in x.generators):
         return x.expr()
     if x.size <= SHORT and len(x.symbols & x.field.variables) <= SHORT // 4:
         return tidy(x, leading)

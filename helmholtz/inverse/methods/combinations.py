@@ -36,7 +36,9 @@ UNDER_FRICTION = (MASSES, POTENTIAL, NO_MAGNETIC_TERM), (MASSES, POTENTIAL), (MA
 
 def scaled_rows(posed: AsTyped) -> Iterator[Rung]:
     """Each equation times its own integrating factor and a constant."""
-    return _rungs(posed, [(a, a) for a in range(len(posed.space.free))], is_diagonal=True)
+    if posed.question.is_free and (signs := written.self_adjoint_signs(posed.system)):
+        yield Rung(1, lambda: [{(a, a): posed.field(sign) for a, sign in enumerate(signs)}])
+    yield from _rungs(posed, [(a, a) for a in range(len(posed.space.free))], is_diagonal=True)
 
 
 def mixed_rows(posed: AsTyped) -> Iterator[Rung]:
