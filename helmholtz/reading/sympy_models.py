@@ -10,6 +10,7 @@ from typing import Any
 from sympy import Basic, Derivative, Dummy, Expr, Integral, Matrix, MatrixBase, Subs, Symbol
 from sympy.core.function import AppliedUndef, UndefinedFunction
 
+from helmholtz.algebra.arbitrary import symbols_of
 from helmholtz.errors import InputError
 from helmholtz.geometry.jets import ddot, dot
 from helmholtz.mechanics.problem import Problem
@@ -50,7 +51,7 @@ class Naming:
             return expr.xreplace(symbols)
 
         value = _throughout(adopted, _without(self.gone, value, key))
-        vars(self).pop("_symbols")
+        self._forget()
         return value
 
     def argument(self, value: Any) -> Any:
@@ -64,18 +65,28 @@ class Naming:
         entries, value = Entries(), _without(self.gone, value, "expression")
         adopted, self.problem = meaning_in(self.problem, value, "expression", entries)
         self.originals = entries.translator.originals | self.originals
-        vars(self).pop("_symbols", None)
+        self._forget()
         return adopted
+
+    def _forget(self) -> None:
+        """What was worked out from the `originals`."""
+        for name in ("_symbols", "_parts"):
+            vars(self).pop(name, None)
+
+    @cached_property
+    def _parts(self) -> dict[Basic, Basic]:
+        """Those that were restored. A distance recurs in each of its forces, and again in the answer."""
+        return {}
 
     def restore(self, value: Any) -> Any:
         """An expression or matrix in the problem's symbols, in the user's."""
         if isinstance(value, MatrixBase):
             return value.applyfunc(self.restore)
-        return self._restored(value, self._symbols | self._slopes(value))
+        return value if value.is_Number else self._restored(value, self._symbols | self._slopes(value))
 
     def _slopes(self, value: Basic) -> dict[Symbol, Expr]:
         """The derivatives past the second, and those of fields."""
-        held, own = self.problem.jets.among(value.free_symbols).items(), self._symbols
+        held, own = self.problem.jets.among(symbols_of(value)).items(), self._symbols
         known = ((x, jet) for x, jet in held if jet.by and isinstance(own.get(jet.variable), AppliedUndef))
         return {x: own[u].diff(*(own.get(s, s) for s in by)) for x, (u, by) in known}
 
@@ -93,6 +104,11 @@ class Naming:
     def _restored(self, value: Basic, symbols: Mapping[Symbol, Expr]) -> Basic:
         if not value.args:
             return symbols.get(value, value)
+        if value not in self._parts:
+            self._parts[value] = self._rebuilt(value, symbols)
+        return self._parts[value]
+
+    def _rebuilt(self, value: Basic, symbols: Mapping[Symbol, Expr]) -> Basic:
         time = self.problem.time
         if isinstance(value, Integral | Subs) and not symbols.keys().isdisjoint(value.bound_symbols):
             value = value.as_dummy()
