@@ -29,6 +29,9 @@ TOO_MUCH = {
     "digits": "x'' = x*" + "7" * (limits.DIGITS + 1),
     "root": f"x'' = x*sqrt({'7' * (limits.ROOT_DIGITS + 1)})",
     "dimension": "\n".join(f"x{k}'' = 0" for k in range(limits.DIMENSION + 1)),
+    "definitions": "x'' = a0\n" + "\n".join(f"a{k} = x*a{k + 1} + 1/(x + a{k + 1})" for k in range(24)),
+    "arguments": "x'' = f0(x)\n" + "\n".join(f"f{k}(x) = f{k + 1}(2*x) + f{k + 1}(x + 1)" for k in range(20)),
+    "derivatives": "x'' = " + "diff(tan(x*" * 7 + "x" + "), x)" * 7,
     "derivative": f"x'' = diff(V(x), x, {limits.DERIVATIVE_ORDER + 1})",
 }
 ANGLES = "abcdefg"

@@ -6,6 +6,7 @@ from dataclasses import replace
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.kinks import kinks
 from helmholtz.algebra.matrices import depends_on
+from helmholtz.algebra.pieces import Pieces
 from helmholtz.claims.check import check
 from helmholtz.claims.region import Region
 from helmholtz.errors import InputError, Undecided
@@ -17,6 +18,7 @@ from helmholtz.inverse.solve import answers, decisions, natural_dissipative_form
 from helmholtz.inverse.written import is_euler_lagrange_as_written
 from helmholtz.mechanics.lagrangian import discontinuities, restricted_hessian
 from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.system import System
 from helmholtz.pde.search import Search
 from helmholtz.pde.verdict import Decision
 from helmholtz.questions.checks import cross_checks
@@ -29,6 +31,7 @@ from helmholtz.results.status import Standing
 from helmholtz.results.system import SystemView
 
 LONGEST_FORCE = 40  # terms; beyond it a dissipative form is too long to offer unasked
+MOST_PULLS = 6  # fractions in one force, beyond which that is so too if nothing rubs
 
 
 def run(problem: Problem) -> Iterator[Solution | SystemView | Working]:
@@ -148,12 +151,21 @@ def _wants_dissipative_form(answer: Answer, question: Question) -> bool:
         return False
     if not system.is_large and max(f.size for f in system.flow.data) > LONGEST_FORCE:
         return False
+    if _is_long_and_static(system):  # a D would only collect the forces that have no potential, one by one
+        return False
     if not answer.witnesses or discontinuities(space, answer.witnesses[0].lagrangian):
         return True
     if carries_known_forces(question, answer.witnesses[0]):
         return True
     g = restricted_hessian(space, answer.witnesses[0].lagrangian)
     return depends_on(g, (space.time, *space.velocities))
+
+
+def _is_long_and_static(system: System) -> bool:
+    sums = list(map(Pieces.of, system.flow.forcing))
+    is_long = any(len(f.terms) > MOST_PULLS for f in sums)
+    rates = {system.space.time, *system.space.velocities}
+    return is_long and system.forces is None and all(rates.isdisjoint(x.symbols) for x in system.flow.data)
 
 
 def _with_dissipative_form(result: Solution, answer: Answer, question: Question) -> Solution:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import reduce
 
-from sympy import Add, Expr, Mul, Rational, S, Symbol
+from flint import fmpq
+from sympy import Add, Expr, Mul, Rational, Symbol
 
 from helmholtz.algebra.element import Element, rational
 from helmholtz.algebra.tidy import SHORT, UNREADABLE, tidy
@@ -44,12 +45,10 @@ def _product(weight: Element, shape: Expr) -> Expr:
     number, shape = shape.as_coeff_Mul()
     if len(terms := Add.make_args(shape)) > SHORT and len({term.as_coeff_Mul()[0] for term in terms}) == 1:
         number, shape = number * terms[0].as_coeff_Mul()[0], Add(*(term.as_coeff_Mul()[1] for term in terms))
-    if len(sizes := set(map(abs, weight.numerator.coeffs()))) == 1:  # 2*(m1 + m2), and not 2*m1 + 2*m2
-        outer, weight = number * rational(size := sizes.pop()), weight / size
-    else:
-        outer, weight = S.One, weight * weight.field(number)
-    inner, constant = _short(weight).as_coeff_Mul()
-    return _times(outer * inner, constant * shape)
+    numbers = (weight := weight * weight.field(number)).numerator.coeffs()
+    outer = numbers[0] if len(set(numbers)) == 1 else fmpq(1 if max(numbers) > 0 else -1)  # as in -2*(m1 + m2)
+    inner, constant = _short(weight / outer).as_coeff_Mul()
+    return _times(rational(outer) * inner, constant * shape)
 
 
 def _times(number: Expr, x: Expr) -> Expr:

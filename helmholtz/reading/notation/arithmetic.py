@@ -107,6 +107,10 @@ def power(base: Expr, exponent: Expr, place: Node) -> Expr:
     if exponent.is_Integer and _has_sign(base) and (signed := as_odd_power(base)) and signed[1] > 0:  # as in cbrt(x)^2
         z, p = signed[0], signed[1] * exponent
         return checked(odd_power(z, p) if exponent % 2 else Abs(z, evaluate=False) ** p, place)
+    if base.is_Add and exponent.is_Rational and exponent not in (0, 1) and not base.is_number:
+        if not exponent.is_Integer:
+            _check_depth([base], place)
+        return checked(Pow(base, exponent, evaluate=False), place)  # SymPy would ask much about it, and change nothing
     if exponent.is_Integer and not base.is_number:
         return checked(Pow(base, exponent), place)
     if not exponent.is_Integer:
