@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import chain, count
 from typing import Any, ClassVar
 
@@ -192,7 +192,7 @@ class _SympySyntax(TextbookOrder, StrPrinter):
     def _print(self, expr: Any, **kwargs: Any) -> str:
         """A part that recurs, as a distance does in each of its forces, is printed once."""
         is_shared = self._print_level and not kwargs and isinstance(expr, Add | Mul | Pow | Function)
-        return _part(type(self), expr) if is_shared else super()._print(expr, **kwargs)
+        return _part(_INSIDE[type(self)], expr) if is_shared else super()._print(expr, **kwargs)
 
     def _print_Mul(self, expr: Mul) -> Any:
         """A decimal times symbols, as a large matrix gives by the thousand, needs none of SymPy's questions."""
@@ -230,17 +230,17 @@ class _Primes(_SympySyntax):
         return f"{left} {'=' if relation.rel_op == '==' else relation.rel_op} {right}"
 
 
-@lru_cache(maxsize=CACHED, typed=True)
-def _part(kind: type[_SympySyntax], expr: Expr) -> str:
-    return StrPrinter._print(_printer(kind), expr)
-
-
-@cache
-def _printer(kind: type[_SympySyntax]) -> _SympySyntax:
-    """One that is inside a formula already."""
-    printer = kind(full_prec=False)
+def _inside(printer: _SympySyntax) -> _SympySyntax:
     printer._print_level = 1
     return printer
+
+
+_INSIDE = {kind: _inside(kind(full_prec=False)) for kind in (_SympySyntax, _Primes)}  # for the parts of a formula
+
+
+@lru_cache(maxsize=CACHED, typed=True)
+def _part(printer: _SympySyntax, expr: Expr) -> str:
+    return StrPrinter._print(printer, expr)
 
 
 @lru_cache(maxsize=CACHED, typed=True)
