@@ -70,14 +70,15 @@ class Completed(Family):
             if (case := self.of_a_member(locus)).exists is None:
                 raise
             return case, []
-        log.info("where %s: %s, with %d parts", locus.equations(self.space.whole), case.exists, len(special))
+        log.info("where %s: %s, with %d parts", locus.residual, case and case.exists, len(special))
         return case, smaller(locus, special)
 
     def _by_any_way(self, locus: Locus, effort: float) -> Examined:
         field = self.space.field
         with suppress(TooLarge), within(field, AT_ONCE * effort if self.swells else effort):
             return self._case(completed(locus, self.pde, self.consequences(locus.chart)))
-        for method in [self._prolonged, *self.otherwise, self._symmetric] if self.swells else self.otherwise:
+        last = [self._prolonged] if self.pde.invertible else []  # a plain count has cheaper ways to fall back on
+        for method in [self._prolonged, *self.otherwise, self._symmetric] if self.swells else [*self.otherwise, *last]:
             with attempt("another way on a locus", logging.INFO), field.working(OTHER_EFFORT * effort):
                 return method(locus, effort)
         raise TooLarge("the conditions grew too long to tell where they change")

@@ -1,0 +1,40 @@
+"""Tables from prolongation, against those from plain completion, on families that both can do."""
+
+from dataclasses import replace
+from itertools import product
+from random import Random
+
+import pytest
+import sympy as sp
+
+import helmholtz
+from helmholtz.inverse.formulations import formulate
+from helmholtz.inverse.question import Question
+from helmholtz.mechanics.members import parameter_space
+from helmholtz.pde import completed, prolonged
+from helmholtz.pde.strata import EFFORTS, split, table
+
+a, b = sp.symbols("a b")
+WEIGHTS = ["a", "b", "1", "(-2)", "(a + b)", "(a - 1)"]
+TERMS = ["x", "y", "x'", "y'", "x*y", "x^2", "y^2", "y*x'", "sin(x)"]
+
+
+def outcome_at(cases, point):
+    case = next(c for c in cases if not any(f.expr().subs(point) for f in c.locus.residual))
+    return case.exists, case.freedom
+
+
+@pytest.mark.parametrize("seed", [2, 3, 5, 7, 8, 10])
+def test_the_tables_agree(seed, monkeypatch):
+    rng = Random(seed)
+    forces = [" + ".join(f"{rng.choice(WEIGHTS)}*{term}" for term in rng.sample(TERMS, 2)) for _ in "xy"]
+    problem = helmholtz.load([f"x'' = a*y + {forces[0]}", f"y'' = b*x + {forces[1]}"], unknowns="a,b")
+    posed = formulate(Question.of(problem))
+    family = completed.Completed(parameter_space(problem, posed.field), posed.pde, consequences=posed.consequences)
+    *_, plain = map(table, split(family, EFFORTS[:1]))
+    monkeypatch.setattr(completed, "AT_ONCE", 0)
+    monkeypatch.setattr(prolonged, "SHORT_ROW", 0)  # so that most rests on minors
+    *_, other = map(table, split(replace(family, swells=True), EFFORTS[:1]))
+    points = [{a: i, b: j} for i, j in product(map(sp.S, (-2, -1, "-1/2", 0, "1/2", 1, 2)), repeat=2)]
+    assert all(outcome_at(plain, point) == outcome_at(other, point) for point in points)
+    assert other[-1].exists is not None and plain[-1].error < other[-1].error < 1e-9
