@@ -1,7 +1,7 @@
 """Decimals that may carry rounding: 0.233333333333333 stands for 7/30, while 0.1 is exactly 1/10."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -63,8 +63,7 @@ def rounded(value: Rational) -> Rounded | None:
     if digits >= DOUBLE - 3 and _is_residue(abs(exact)):
         return Rounded(typed, Rational(abs(exact)), Rational(0))
     # A power of ten is as simple as any fraction: 2.33333e-5 stands for 7/300000.
-    scales = {1, *(Fraction(10) ** (k - typed.adjusted()) for k in range(digits // 2) if digits > SHORT)}
-    chance, meant = min(_nearest(exact, unit, scale) for scale in scales)
+    chance, meant = _nearest(exact, unit, {0, *(k - typed.adjusted() for k in range(digits // 2) if digits > SHORT)})
     if (meant == exact and chance <= PLAUSIBLE) or (digits == SHORT and chance > PLAUSIBLE):
         return None
     is_read = digits >= LONG and chance <= CERTAIN and unit < 1
@@ -76,23 +75,28 @@ def prime_to_ten(n: int) -> int:
     return int(n // math.gcd(n, 10 ** n.bit_length()))
 
 
-def _nearest(value: Fraction, unit: Fraction, scale: Fraction | int) -> tuple[Fraction, Fraction]:
-    """The chance of a fraction as simple as the simplest that, over `scale`, rounds to the value; and that one."""
-    low, high = (abs(value) - unit / 2) * scale, (abs(value) + unit * Fraction(3, 4)) * scale
-    simplest = _simplest(low, high)
-    return simplest.denominator**2 * unit * scale, simplest / scale * (1 if value > 0 else -1)
+def _nearest(value: Fraction, unit: Fraction, powers: Collection[int]) -> tuple[Fraction, Fraction]:
+    """The chance of a fraction as simple as the simplest that, over a power of ten, rounds to the value; and it."""
+    (a, b), (c, d) = ((abs(value) + unit * share).as_integer_ratio() for share in (Fraction(-1, 2), Fraction(3, 4)))
+    least, found = min(powers), []
+    for k in powers:
+        up, down = 10 ** max(k, 0), 10 ** max(-k, 0)
+        above, below = _simplest(a * up, b * down, c * up, d * down)
+        found.append((below**2 * 10 ** (k - least), above * down, below * up))
+    weight, above, below = min(found)
+    return weight * unit * Fraction(10) ** least, Fraction(above if value > 0 else -above, below)
 
 
-def _simplest(low: Fraction, high: Fraction) -> Fraction:
-    """The fraction with the least denominator between two positive numbers, by their continued fractions."""
-    (a, b), (c, d), terms = low.as_integer_ratio(), high.as_integer_ratio(), []
+def _simplest(a: int, b: int, c: int, d: int) -> tuple[int, int]:
+    """The fraction with the least denominator between the positive a/b and c/d, by their continued fractions."""
+    terms = []
     while (ceiling := -(-a // b)) * d > c:
         terms.append(whole := a // b)
         a, b, c, d = d, c - whole * d, b, a - whole * b
     above, below = ceiling, 1
     for whole in reversed(terms):
         above, below = whole * above + below, above
-    return Fraction(above, below)
+    return above, below
 
 
 def _is_residue(size: Fraction) -> bool:

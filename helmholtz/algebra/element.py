@@ -54,12 +54,15 @@ class Element:
             raise TooLarge(f"an expression grew past {field.most_terms} terms")
         field.spend(len(numerator) * (1 + len(denominator)))
         left, shared = {}, None
-        if len(denominator) > MANY_GENERATORS:  # then one pass over the terms beats a division by each generator
-            shared = set(field.ring.generators_of(numerator.term_content()))
+        if sum(denominator.values()) > MANY_GENERATORS:  # then one pass over the terms beats all those divisions
+            shared = dict(field.ring.terms(numerator.term_content())[0][0])
         for factor, power in denominator.items():
-            is_kept = shared is not None and factor.is_free_generator and factor.generators[0] not in shared
-            while not is_kept and power and (smaller := factor.divide(numerator)) is not None:
-                numerator, power = smaller, power - 1
+            if shared is not None and factor.is_free_generator:
+                if k := min(power, shared.get(factor.generators[0], 0)):
+                    numerator, power = numerator / factor.poly**k, power - k
+            else:
+                while power and (smaller := factor.divide(numerator)) is not None:
+                    numerator, power = smaller, power - 1
             if power:
                 left[factor] = power
         return Element(field, numerator, left)

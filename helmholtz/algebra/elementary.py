@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from helmholtz.algebra.field import Field
 
 LARGEST_MULTIPLE = 24  # sin(n*x) beyond this gets its own generator: expanding it would swamp everything
+HIGHEST_ROOT = 10**6  # of an exponential; beyond it, as for the ratio of two floats, it gets its own generator
 MOST_NONLINEAR = 2  # terms of an angle, beyond which it stays whole: each term doubles the products
 FACTORED_BITS = 128  # of a number under a root or a logarithm
 MOST_TERMS = 2_000_000  # of an expanded power
@@ -199,8 +200,10 @@ def _exp_of_term(multiple: fmpq, term: Element) -> Element:
     if (inner := as_generator(term)) and inner.kind == "log":
         return _power_of_factor(inner.arguments[0], multiple)
     unit, family = _family("exp", multiple, term)
-    if family:
-        return _root_power(family[0][1].element, multiple / family[0][0])
+    for ratio, g in family:
+        if (multiple / ratio).q <= HIGHEST_ROOT:
+            return _root_power(g.element, multiple / ratio)
+    unit = abs(multiple) if family else unit
     x = term * unit
     expr = sp.exp(x.expr())
     for g in term.generators:

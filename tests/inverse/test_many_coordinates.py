@@ -58,7 +58,7 @@ def test_float_rows_that_were_divided_by_their_masses_are_repaired_in_their_last
 
 
 def test_modes_whose_float_dampings_share_no_unit_get_a_dissipation_function():
-    matrices = np.identity(35), *(np.diag(row) for row in np.random.default_rng(2).uniform(1, 2, (2, 35)))
+    matrices = np.identity(N), *(np.diag(row) for row in np.random.default_rng(2).uniform(1, 2, (2, N)))
     form = helmholtz.solve(matrices, timeout=300).dissipative_form
     assert_gives(matrices, form.lagrangian, form.dissipation)
 

@@ -8,7 +8,7 @@ from helmholtz.inverse.repair.statements import Change, Repaired
 from helmholtz.results.repair import KeptFriction, NoSmallRepair, ReadAsKinematics, Repair, Repairing
 from helmholtz.results.system import SystemView
 from helmholtz.views.answers import document
-from helmholtz.views.answers.system import convention
+from helmholtz.views.answers.system import abridged, convention
 from helmholtz.views.document import (
     Block,
     Details,
@@ -94,8 +94,7 @@ def changes(repair: Repair | Repaired, is_renumbered: bool, is_explained: bool =
 
 def repaired(repair: Repair | Repaired, system: SystemView, which: str = "") -> Iterator[Block]:
     yield Heading(f"Repaired equations{which}")
-    for equation in repair.equations:
-        yield Formula(equation, 0)
+    yield from abridged([Formula(equation, 0) for equation in repair.equations])
     if any(abs(f) != 1 for f in repair.factors):
         yield Paragraph("In this order, they have been multiplied by ", *listed(repair.factors), ".")
     yield Heading("Lagrangian of the repaired equations, verified")

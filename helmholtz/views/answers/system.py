@@ -23,7 +23,7 @@ def _is_better_as_typed(system: SystemView, lengths: Sequence[int]) -> bool:
     return sum(len(with_primes(equation)) for equation in system._typed) < sum(lengths)
 
 
-def _abridged(equations: Sequence[Block]) -> Sequence[Block]:
+def abridged(equations: Sequence[Block]) -> Sequence[Block]:
     if len(equations) <= MOST_SHOWN:
         return equations
     note = Paragraph(f"These are the first of {len(equations)} equations; `--verbose` and `--json` give all.")
@@ -48,11 +48,11 @@ def document(system: SystemView) -> Iterator[Block]:
     ]
     lengths = [len(with_primes(f.right)) for f in motion]
     if _is_better_as_typed(system, lengths):
-        yield from _abridged([Formula(equation, 0, "as typed") for equation in system._typed])
+        yield from abridged([Formula(equation, 0, "as typed") for equation in system._typed])
         yield Details(*motion)
     else:
         is_long = system.lagrangian is not None and max(lengths, default=0) > LONGEST_DERIVED
-        yield from [Details(*motion)] if is_long else _abridged(motion)
+        yield from [Details(*motion)] if is_long else abridged(motion)
     for z, rate in system.constraints.items():
         yield Formula(dot(Symbol(z)) if Symbol(z) in system.coordinates else Symbol(z), rate, "constraint")
     yield from (Formula(dot(Symbol(z)), rate, "first order") for z, rate in system.rates.items())
@@ -60,7 +60,7 @@ def document(system: SystemView) -> Iterator[Block]:
         yield Formula(
             Symbol(y), value, "a current: the rate of a charge" if Symbol(y) in system._currents else "eliminated"
         )
-    yield from _abridged([Formula(equation, 0) for equation in system.unsolved])
+    yield from abridged([Formula(equation, 0) for equation in system.unsolved])
     yield from (Formula(f"Q_{x}", force, "known force") for x, force in system.forces.items())
     yield from (Formula(Symbol(name), value, "set") for name, value in system.values.items())
     if system.lagrangian is None and not (system.accelerations or system.rates or system.unsolved):

@@ -59,9 +59,14 @@ def quotient(c: Fraction, typed: Typed) -> tuple[Fraction, Fraction]:
     """Of a positive number: two whose digits end."""
     if (rest := prime_to_ten(c.denominator)) == 1:
         return c, ONE
-    own = [d for d, top in in_order(typed) if top % rest == 0]
+    own = _multiples(rest, typed)
     bottoms = [*own, Fraction(c.denominator), Fraction(rest), Fraction(rest, 10 ** magnitude(Fraction(rest)))]
     return min(((c * d, d) for d in bottoms), key=lambda pair: cost(pair[0], typed) + cost(pair[1], typed))
+
+
+@lru_cache(maxsize=CACHED)
+def _multiples(n: int, typed: Typed) -> list[Fraction]:
+    return [d for d, top in in_order(typed) if top % n == 0]
 
 
 def factors_of(expr: Expr) -> Iterator[Expr]:

@@ -42,9 +42,18 @@ def balanced(expr: Basic, typed: Typed) -> Basic:
     if isinstance(expr, Relational) and expr.rhs == 0 and expr.lhs.is_Add:
         terms = _terms(expr.lhs, typed)
         return rebuilt(expr, (_sum(terms, 1 / _scales(terms, typed)[0], typed), S.Zero))
+    if all(map(_is_monomial, Add.make_args(expr))):
+        return expr
     if expr.is_Add or expr.is_Mul or _around_a_sum(expr):
         return _sum(_terms(expr, typed), ONE, typed)
     return rebuilt(expr, tuple(balanced(argument, typed) for argument in expr.args))
+
+
+def _is_monomial(term: Basic) -> bool:
+    """With no bracket for its number to move into."""
+    first, *others = Mul.make_args(term)
+    factors = others if first.is_Rational else [first, *others]
+    return all(f.is_Symbol or (f.is_Pow and f.base.is_Symbol and f.exp.is_Integer) for f in factors)
 
 
 def _is_plain(expr: Basic) -> bool:
