@@ -1,6 +1,11 @@
 """Models of any size, as the equations that users bring."""
 
+import re
 from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy import sparse
 
 
 def pairs(n: int, force: Callable[[int, int, str], str], axes: str = "xyz") -> list[str]:
@@ -42,3 +47,41 @@ def relative_pendulum(n: int) -> list[str]:
 
     torques = [f"{' + '.join(pull(i, j) for j in links)} + {load(i)}*g*l{i}*sin{total(1, i)}" for i in links]
     return [f"{' + '.join(torques[k:])} = 0" for k in range(n)]
+
+
+def chain(n: int, spring: str = "d + alpha*d^2 + beta*d^3", mass: str = "1", is_ring: bool = False) -> list[str]:
+    """Solved for the accelerations. `spring` is the force at the stretch d. There and in `mass`, {i} counts."""
+    q = [f"q{n}" if is_ring else "0", *(f"q{i}" for i in range(1, n + 1)), "q1" if is_ring else "0"]
+    pulls = [re.sub(r"\bd\b", f"({q[i + 1]} - {q[i]})", spring.format(i=i % n if is_ring else i)) for i in range(n + 1)]
+    return [f"q{i}'' = ({pulls[i]} - ({pulls[i - 1]}))/{mass.format(i=i)}" for i in range(1, n + 1)]
+
+
+def toda(n: int) -> list[str]:
+    return chain(n, "-exp(-d)")
+
+
+def unequal_ring(n: int) -> list[str]:
+    return chain(n, "k{i}*d + b*d^3", "m{i}", is_ring=True)
+
+
+def lattice(side: int) -> list[str]:
+    """Square, with cubic springs and a fixed rim."""
+
+    def u(i: int, j: int) -> str:
+        return f"u{i}_{j}" if 0 <= i < side and 0 <= j < side else "0"
+
+    def force(i: int, j: int) -> str:
+        stretches = (f"({u(i + a, j + b)} - {u(i, j)})" for a, b in ((0, 1), (1, 0), (0, -1), (-1, 0)))
+        return " + ".join(f"k*{d} + b*{d}^3" for d in stretches)
+
+    return [f"m*{u(i, j)}'' = {force(i, j)}" for i in range(side) for j in range(side)]
+
+
+def matrices(n: int, are_floats: bool = False, are_scaled: bool = False) -> tuple[Any, Any, Any]:
+    """Sparse (M, C, K) of a chain with a gyroscopic C. With `are_scaled`, each row has a factor of its own."""
+    rng = np.random.default_rng(0)
+    m, c, k, s = rng.uniform(1, 2, (4, n + 1)) if are_floats else rng.integers(1, 9, (4, n + 1))
+    bands = [m[:n]], [0 * c[:n], c[1:n], -c[1:n]], [k[:-1] + k[1:], -k[1:-1], -k[1:-1]]
+    scale = sparse.diags_array(s[:n] ** int(are_scaled), dtype=None)
+    mass, turning, stiffness = (scale @ sparse.diags_array(b, offsets=[0, 1, -1][: len(b)], dtype=None) for b in bands)
+    return mass, turning, stiffness
