@@ -1,7 +1,7 @@
-"""Hypothesis strategies for systems whose answer is known, to test any solver of the inverse problem.
+"""Systems whose answer is known, and changes to a question that must not change its answer.
 
-Everything here is plain SymPy and shares only the reader with the rest of the library, so it can check that too.
-The time is `t`, the coordinates are `x`, `y`, `z`, `w`, and the derivatives of `x` are `x_dot` and `x_ddot`.
+All here is plain SymPy and mpmath and shares only the reader with the rest of the library, so it can check that too.
+In the strategies the time is `t`, the coordinates are `x`, `y`, `z`, `w`, and `x_dot` and `x_ddot` are derivatives.
 """
 
 from importlib.util import find_spec

@@ -36,7 +36,7 @@ def evaluated(question: Question, answer: Any) -> Findings:
     findings = Findings()
     with suppress(Unevaluated):
         if question.verb in _CLAIMS and type(answer).__name__ != "Unknown" and not answer.rounded:
-            findings += _headline(Motion(question), answer)
+            findings += _headline(posed(question, answer), answer)
             for motion, claims in _CLAIMS[question.verb](question, answer):
                 findings += tested(motion, claims)
     return findings
@@ -67,13 +67,18 @@ def members(motion: Motion, zero: Sequence[Expr], nonzero: Sequence[Expr] = ()) 
             yield motion.within([f**2 for f in nonzero], values)
 
 
-def motion_of(question: Question, answer: Any, *names: Mapping[str, Expr] | None) -> Motion:
-    """In the variables of the answer, where its assumptions hold, and with its names for functions."""
+def posed(question: Question, answer: Any) -> Motion:
+    """In the variables of the answer."""
     if question.has("eliminated") and not answer.system.rates:
         question = _in_second_order(question, answer.system.eliminated)
     if substitution := getattr(answer, "substitution", None):
         question = _in_potentials(question, substitution)
-    motion = Motion(question)
+    return Motion(question)
+
+
+def motion_of(question: Question, answer: Any, *names: Mapping[str, Expr] | None) -> Motion:
+    """Where the assumptions of the answer hold, and with its names for functions."""
+    motion = posed(question, answer)
     definitions = {Symbol(name): motion.read(f) for table in names for name, f in (table or {}).items()}
     return motion.within(motion.inequalities(answer.assumptions), {x: f for x, f in definitions.items() if x != f})
 
@@ -93,11 +98,13 @@ def _in_potentials(question: Question, substitution: Mapping[str, Expr]) -> Ques
     new = {u: substitution.get(u.name, u) for u in question.coordinates}
     if not all(w.is_Symbol for w in new.values()):
         raise Unevaluated("the potentials are SymPy's functions")
-    posed = question.changed(coordinates=[Symbol(w.name.rpartition("_")[0]) if w != u else u for u, w in new.items()])
+    restated = question.changed(
+        coordinates=[Symbol(w.name.rpartition("_")[0]) if w != u else u for u, w in new.items()]
+    )
     equations = question.keys["equations"]
     held = question.jets.among(symbols(*equations))
-    values = {x: posed.jets.derivative(new[u], *by) for x, (u, by) in held.items()}
-    return posed.changed(equations=[e.xreplace(values) for e in equations])
+    values = {x: restated.jets.derivative(new[u], *by) for x, (u, by) in held.items()}
+    return restated.changed(equations=[e.xreplace(values) for e in equations])
 
 
 def lagrangians_of(record: Any) -> list[tuple[Expr, Expr | None]]:
@@ -116,8 +123,7 @@ def _solve(question: Question, answer: Any) -> Claims:
     family = [] if answer.family is None else [*is_lagrangian(motion, answer.family, answer.family_dissipation)][:1]
     yield motion, [*_lagrangians(motion, answer), *traces, *family]
     if form := answer.dissipative_form:
-        motion = Motion(question)
-        motion = motion.within(motion.inequalities([*answer.assumptions, *form.assumptions]))
+        motion = motion.within(motion.inequalities(form.assumptions))
         yield motion, is_lagrangian(motion, form.lagrangian, form.dissipation)
 
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, NamedTuple
 
+import sympy as sp
 from sympy import Expr, S, Symbol
 
-from helmholtz.testing.calculus import add, inner, jacobian, minus, symbols, times
+from helmholtz.testing.calculus import add, inner, jacobian, minus, parts, symbols, times
 from helmholtz.testing.motions import Motion
-from helmholtz.testing.points import NotReal, Point, Rows
+from helmholtz.testing.points import NotReal, Point, Rows, rank
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,20 @@ def is_symmetry(motion: Motion, generator: Mapping[str, Expr]) -> Claim:
 def are_equal(motion: Motion, what: str, first: Expr, second: Expr) -> Claim:
     """The first is of the answer."""
     return Claim(f"{what}, {first}, is wrong", [[minus(f := motion.read(first), second)]], 0, [f])
+
+
+def span(motion: Motion, matrices: Sequence[Sequence[Sequence[Expr]]]) -> int:
+    """A lower bound on how many are independent over the constants, near one point."""
+    rows = [[x for row in matrix for x in row] for matrix in matrices]
+    has_integral = any(isinstance(part, sp.Integral) for part in parts(x for row in rows for x in row))
+    if not rows or has_integral or (start := next(motion.points(), None)) is None:
+        return 0
+    samples = []
+    with suppress(ArithmeticError):
+        for point in start.neighbours(len(rows) + 1, motion.question.constants):
+            samples.append(point.numbers(rows))
+        return rank(*([[x for sample in samples for x in sample[n][k]] for k in range(len(rows))] for n in range(2)))
+    return 0
 
 
 class Bracket:

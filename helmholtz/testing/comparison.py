@@ -11,10 +11,10 @@ import sympy as sp
 from sympy import Expr, S, Symbol
 
 from helmholtz.testing.answers import equations_of, lagrangians_of, members
-from helmholtz.testing.calculus import inner, jacobian, parts, times
-from helmholtz.testing.claims import Findings, are_equal, are_independent, is_conserved, is_lagrangian, tested
+from helmholtz.testing.calculus import inner, jacobian, times
+from helmholtz.testing.claims import Findings, are_equal, are_independent, is_conserved, is_lagrangian, span, tested
 from helmholtz.testing.motions import Motion
-from helmholtz.testing.points import FEWEST_POINTS, Point, Unevaluated, rank
+from helmholtz.testing.points import FEWEST_POINTS, Point, Unevaluated
 from helmholtz.testing.questions import Question
 from helmholtz.testing.relations import Changed, Depth
 
@@ -38,8 +38,8 @@ class Fact(NamedTuple):
         return None
 
 
-def _found(name: str, value: Callable[[Any], Any]) -> Fact:
-    return Fact(name, value=value, is_yield=True)
+def _found(name: str, value: Callable[[Any], Any], depth: Depth = Depth.TIMED) -> Fact:
+    return Fact(name, depth, value, is_yield=True)
 
 
 _VERDICT = Fact("verdict"), Fact("freedom", value=lambda a: None if getattr(a, "substitution", None) else a.freedom)
@@ -55,18 +55,18 @@ FACTS: dict[str, tuple[Fact, ...]] = {
     "solve": (*_VERDICT, Fact("as_written", Depth.TEXT), _CLOSED_FORM),
     "verify": (Fact("valid"), Fact("regular")),
     "repair": (
-        Fact("as_typed", value=lambda a: a.as_typed),
+        Fact("as_typed"),
         Fact("least", Depth.TEXT, lambda a: len(a.changes) if a.least else None),
         _CLOSED_FORM,
     ),
     "analyze": (
         Fact("energy_conserved", Depth.POINT, lambda a: None if a.system._is_found else a.energy_conserved),
-        _found("integrals", lambda a: a.independent),
+        _found("integrals", lambda a: a.independent, Depth.POINT),
         _found("a Hamiltonian", lambda a: a.hamiltonian is not None),
     ),
     "integrals": (
         Fact("valid"),
-        _found("integrals", lambda a: len(getattr(a, "conservation_laws", ())) or a.independent),
+        _found("integrals", lambda a: len(getattr(a, "conservation_laws", ())) or a.independent, Depth.POINT),
     ),
     "extend": (Fact("unknowns", Depth.LINEAR, lambda a: len(a.unknowns)),),
     "compare": (Fact("relation"),),
@@ -126,7 +126,8 @@ class _Pair:
     def common(self) -> Motion:
         """The original motion, where the assumptions of both answers hold."""
         is_substituted = any(getattr(answer, "substitution", None) for answer in (self.before, self.after))
-        if is_substituted or self.question.has("eliminated") or not self.is_exact:
+        is_eliminated = self.question.has("eliminated") and not self.before.system.rates
+        if is_substituted or is_eliminated or not self.is_exact:
             raise Unevaluated("the answers are in other variables")
         motion = Motion(self.question)
         relations = (a for a in self.after.assumptions if isinstance(a, sp.Gt | sp.Ge | sp.Lt | sp.Le))
@@ -154,8 +155,8 @@ class _Pair:
         ):
             every = [motion.read(f) for f in (*self.before.lagrangians, *(f for f, _ in theirs))]
             masses = [jacobian(motion.euler(f), motion.leaders) for f in every]
-            if (span := _span(motion, masses)) > most:
-                yield Findings((f"the Lagrangians span {span} dimensions, and the freedom is {most}",))
+            if (found := span(motion, masses)) > most:
+                yield Findings((f"the Lagrangians span {found} dimensions, and the freedom is {most}",))
 
     def multipliers(self) -> Iterator[Findings]:
         motion, after = self.common(), self.after
@@ -166,8 +167,8 @@ class _Pair:
         theirs = [
             _pulled(g.applyfunc(lambda x: motion.read(self.changed.back(x))).tolist(), frame) for g in after.basis
         ]
-        if span := _span(motion, ours + theirs):
-            yield _set_against("the span of the multipliers", len(ours), span)
+        if found := span(motion, ours + theirs):
+            yield _set_against("the span of the multipliers", len(ours), found)
 
     def conditions(self) -> Iterator[Findings]:
         """The Jacobi endomorphism is a tensor, of the dimension of a squared frequency."""
@@ -251,6 +252,11 @@ class _Pair:
                 is_right = np.allclose(found := answer(*t, z, *c), wanted, rtol=RATE_TOLERANCE, atol=0)
                 yield Findings(() if is_right else (f"the rates at {point} are {found}, not {wanted}",), checks=1)
 
+    def integrator(self) -> Iterator[Findings]:
+        if not (self.after.repair or self.question.has("dissipation") or self.after.dissipation):
+            motion = self.common()
+            yield tested(motion, is_lagrangian(motion, self.changed.back(self.after.lagrangian)))
+
     def identify(self) -> Iterator[Findings]:
         """Both models have the same accelerations at recorded states."""
         if not self.before.verdict == self.after.verdict == "identified":
@@ -304,20 +310,6 @@ def _lies_in(point: Point, zero: Sequence[Expr], nonzero: Sequence[Expr]) -> boo
 def _pulled(metric: list[list[Expr]], frame: list[list[Expr]]) -> list[list[Expr]]:
     columns = list(zip(*frame))
     return [[inner(a, (inner(row, b) for row in metric)) for b in columns] for a in columns]
-
-
-def _span(motion: Motion, matrices: Sequence[Sequence[Sequence[Expr]]]) -> int:
-    """A lower bound on how many are independent over the constants, near one point."""
-    rows = [[x for row in matrix for x in row] for matrix in matrices]
-    has_integral = any(isinstance(part, sp.Integral) for part in parts(x for row in rows for x in row))
-    if not rows or has_integral or (start := next(motion.points(), None)) is None:
-        return 0
-    samples = []
-    with suppress(ArithmeticError):
-        for point in start.neighbours(len(rows) + 1, motion.question.constants):
-            samples.append(point.numbers(rows))
-        return rank(*([[x for sample in samples for x in sample[n][k]] for k in range(len(rows))] for n in range(2)))
-    return 0
 
 
 def _degree(f: Expr, variables: set[Symbol]) -> float:

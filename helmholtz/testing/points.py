@@ -23,6 +23,7 @@ NEARBY = 1e-3  # the share by which the values at a neighbour differ
 FEWEST_POINTS = 3
 MOST_SIGNS = 8  # whose combinations are all tried; further symbols get random ones
 ROUNDS = 6  # through the combinations, each with other sizes
+FEWEST_ATTEMPTS = 60  # where there are walls, so that one as far out as x = 3 is crossed
 MOST_ATTEMPTS = 300  # to find the fewest points, in a narrow region
 
 # Without branches, an identity on one open set holds for every sign.
@@ -200,7 +201,9 @@ def points(
     deciding = [x for x in symbols(*walls, *region) if x not in space.definitions and not space.solved(x)][:MOST_SIGNS]
     combinations, seen, found = 2 ** len(deciding), set(), 0
     for number in range(max(ROUNDS * combinations, MOST_ATTEMPTS)):
-        if found >= FEWEST_POINTS and number >= (ROUNDS * combinations if walls else combinations):
+        if found >= FEWEST_POINTS and number >= (
+            max(ROUNDS * combinations, FEWEST_ATTEMPTS) if walls else combinations
+        ):
             return
         point = Point(space, number, {x: 1 - 2 * (number >> k & 1) for k, x in enumerate(deciding)})
         try:
