@@ -96,16 +96,15 @@ def second_order(problem: Problem) -> Problem:
     u = [dot(x) for x in kept]
     values = {y: brief(solved[y], u) for y in gone}
     equations = _as_typed(flow, kept, solved) or tuple(ddot(x) - brief(flow(flow[x]).subs(solved), u) for x in kept)
+    signs = [x.expr() > 0 for x in field.signs if x.symbols.isdisjoint(gone)]
     return replace(
         problem,
         coordinates=kept,
         equations=equations,
         eliminated=(),
         definitions=values,
-        assume=(
-            *(r.xreplace(values) for r in problem.assume),
-            *(x.expr() > 0 for x in field.signs if x.symbols.isdisjoint(gone)),
-        ),
+        assume=(*(r.xreplace(values) for r in problem.assume), *signs),
+        taken=tuple(r for r in signs if r not in problem.assume),
         initial=_start(problem, flow),
     )
 

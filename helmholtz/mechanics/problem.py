@@ -119,6 +119,8 @@ class Problem:
     )  # for `paths`: one equation, whose time is now a coordinate
     hamiltonian: Expr | None = field(default=None, compare=False)  # as typed; the motion is in the keys above
     momenta: Mapping[Symbol, Symbol] = field(default_factory=dict, compare=False)  # their names there, by coordinate
+    # Those of `assume` that are not the user's: the branch on which momenta or speeds were eliminated.
+    taken: tuple[Relational, ...] = field(default=(), compare=False)
     # If the equations were typed as a long x'' = a: the probability that M x'' = f, which stands for them, is wrong.
     unsolving_error: float | None = field(default=None, compare=False)
 

@@ -61,6 +61,7 @@ def read_problem(source: object = None, highest_order: int = 2, /, **keys: Any) 
             definitions={x: value.xreplace(problem.values) for x, value in source.definitions.items()},
             hamiltonian=None if source.hamiltonian is None else source.hamiltonian.xreplace(problem.values),
             momenta=source.momenta,
+            taken=source.taken,
             unsolving_error=source.unsolving_error or problem.unsolving_error,
             currents=source.currents,
         )

@@ -113,6 +113,13 @@ def test_the_branch_of_roots_that_cancel_is_in_the_headline():
     assert headline(helmholtz.decide(pair, assume=["x < 0", "y < 0"])) == "Verdict: variational"
 
 
+@pytest.mark.parametrize("typed", ["x' = v; v' = -x*{}", "H = p_x^2*{}/2 + x"])
+def test_the_branch_on_which_a_variable_was_eliminated_is_in_the_headline(typed):
+    problem = typed.format("sqrt(x^2-1)*sqrt((x-1)/(x+1))")
+    assert headline(helmholtz.decide(problem)) == "Verdict: variational (where x > 1)"
+    assert not helmholtz.decide(problem, assume="x < -1").where and not helmholtz.decide(typed.format("sqrt(x)")).where
+
+
 @pytest.mark.parametrize("name", ["closed-form/schwarzschild", "free/damped-gyroscopic-oscillator"])
 def test_no_sign_leaks_from_an_abandoned_attempt(name):
     answer = helmholtz.solve(name)

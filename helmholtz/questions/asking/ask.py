@@ -20,6 +20,7 @@ from helmholtz.questions.asking import sides
 from helmholtz.questions.asking.form import Form
 from helmholtz.questions.asking.posing import posed_for
 from helmholtz.questions.asking.rounding import Rounding
+from helmholtz.questions.asking.stated import distinct, taken_in_posing
 from helmholtz.results.origin import Origin
 from helmholtz.results.result import Result
 from helmholtz.results.system import SystemView
@@ -85,13 +86,15 @@ class Asking:
         problem, root = on_branch(self.posed)
         is_solved = problem.equations != self.posed.equations
         self.posed = posed_for(self._form, problem, self._arguments.values())
+        taken = taken_in_posing(problem, self.posed)
         for item in sides.run(Rounding(question, self._form, self._arguments), self.posed):
             if isinstance(item, Result):
                 item = item._on_a_root() if is_solved or problem.unsolving_error else item
                 if problem.unsolving_error:
                     item = item.on(item.region & Region((TimesMassMatrix(problem.unsolving_error),)))
-                if chosen := (*self._where, *root, *sheets(self.posed, item.system.constraints)):
-                    item = item.on(Region.only(*chosen) & item.region)
+                if chosen := (*self._where, *root, *taken, *sheets(self.posed, item.system.constraints)):
+                    region = Region.only(*chosen) & item.region
+                    item = item.on(Region(distinct(region.conditions), region.where))
             yield item
 
     def _on_fields(self) -> Iterator[Result | SystemView | str]:

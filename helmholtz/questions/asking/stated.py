@@ -114,12 +114,16 @@ class StatedRegion:
         where = [*side, *item.where, *(a for a in bounds if self._cuts_off(a, *solved))]
         if not where:
             return item
+        return item.on(Region(distinct([*where, *item.assumptions]), self.needed(where)))
+
+    def needed(self, where: Iterable[Any]) -> Where:
+        """Without those that the others imply."""
         needed = list(distinct(where))
         for r in [r for r in reversed(needed) if _is_strict(r) and len(needed) > 1]:
             others = (o.gts - o.lts for o in needed if o is not r and _is_strict(o))
             if not Anchor(self.variables, []).allows(r.lts - r.gts, *others):
                 needed.remove(r)
-        return item.on(Region(distinct([*where, *item.assumptions]), tuple(needed)))
+        return tuple(needed)
 
     def _discriminants(self, constraints: Mapping[str, Expr]) -> list[Expr]:
         """Of the constraints that are quadratic in a dependent velocity: positive on them, so no restriction."""
@@ -152,6 +156,17 @@ class StatedRegion:
                 for side in (c, -c)
             )
         )
+
+
+def taken_in_posing(typed: Problem, posed: Problem) -> Where:
+    """Of the signs that were chosen to restate a problem, those that cut off a part of it as it was typed."""
+    if not posed.taken:
+        return ()
+    own = tuple(r for r in typed.assume if r not in typed.taken)
+    stated = typed.lagrangian if typed.hamiltonian is None else typed.hamiltonian
+    region = StatedRegion(replace(typed, assume=own, lagrangian=stated), [])
+    field = Field(region.variables, assume=posed.assume)
+    return region.needed(relation(sp.Gt, field(r.gts - r.lts)) for r in posed.taken if region._cuts_off(r))
 
 
 def _has_branches(expr: Expr) -> bool:
