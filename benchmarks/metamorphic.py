@@ -27,10 +27,10 @@ from helmholtz.testing import Changed, Findings, Question, compared, evaluated
 from helmholtz.testing.relations import RELATIONS
 
 # Of every 100 problems or so. The verbs that people ask most come most often, and the costliest least.
-SHARES = dict.fromkeys(MAKERS, 4) | {"solve": 16, "decide": 14, "verify": 8, "integrals": 8, "motion": 6, "compare": 6}
+SHARES = dict.fromkeys(MAKERS, 4) | {"solve": 16, "decide": 14, "verify": 8, "integrals": 6, "motion": 6, "compare": 6}
 SHARES |= {"identify": 1, "extend": 2, "integrator": 2, "search": 3, "classify": 3}
 COLUMNS = "problems", "checks", "contradictions", "crashes", "losses", "timed out", "refused", "not judged"
-VARIANTS = 3  # problems that are made from one original, which is answered once
+VARIANTS = 4  # problems that are made from one original, which is answered once
 JUDGE_SECONDS = 5  # of CPU time, for the checks of one problem
 LONGEST_LINE = 3000  # a recording is replayed with --only
 
