@@ -93,7 +93,7 @@ def compared(changed: Changed, before: Any, after: Any) -> Findings:
     findings = Findings()
     for fact in FACTS[changed.original.verb]:
         if pair.keeps(fact.depth):
-            findings += _set_against(fact.name, fact.of(before), fact.of(after), fact.is_yield)
+            findings += _set_against(fact.name, fact.of(before), fact.of(after), is_yield=fact.is_yield)
     if (formulas := getattr(pair, changed.original.verb, None)) and "Unknown" not in map(_kind, (before, after)):
         with suppress(Unevaluated):
             for found in formulas():
@@ -105,7 +105,8 @@ def _kind(answer: Any) -> str:
     return type(answer).__name__
 
 
-def _set_against(name: str, first: Any, second: Any, is_yield: bool = False) -> Findings:
+def _set_against(name: str, *values: Any, is_yield: bool = False) -> Findings:
+    first, second = values
     if first == second:
         return Findings(checks=first is not None)
     difference = (f"{name}: {first} became {second}",)

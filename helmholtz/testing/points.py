@@ -158,7 +158,7 @@ class Point:
             at_zero.update(dict.fromkeys(linear.unknowns, values.context.zero))
             for row, equation in zip(table, linear.equations):
                 row.append(-at_zero[equation])
-        pivots = _eliminate(*tables, columns=len(linear.unknowns))
+        pivots = _eliminate(tables[0], tables[1], len(linear.unknowns))
         if len(pivots) < len(linear.unknowns):
             raise Unevaluated("the equations are singular")
         for values, table in zip(self._values, tables):
