@@ -85,3 +85,39 @@ def matrices(n: int, are_floats: bool = False, are_scaled: bool = False) -> tupl
     scale = sparse.diags_array(s[:n] ** int(are_scaled), dtype=None)
     mass, turning, stiffness = (scale @ sparse.diags_array(b, offsets=[0, 1, -1][: len(b)], dtype=None) for b in bands)
     return mass, turning, stiffness
+
+
+def solved_pendulum(n: int) -> list[str]:
+    """Planar, solved for its accelerations by elimination, with a definition for each step."""
+    links, lines = range(1, n + 1), []
+
+    def define(value: str) -> str:
+        lines.append(f"s{len(lines)} = {value}")
+        return f"s{len(lines) - 1}"
+
+    def load(i: int, j: int) -> str:
+        return f"({' + '.join(f'm{k}' for k in range(max(i, j), n + 1))})"
+
+    def force(i: int) -> str:
+        pulls = (f" - {load(i, j)}*l{i}*l{j}*sin(q{i} - q{j})*q{j}'^2" for j in links if j != i)
+        return f"-{load(i, i)}*g*l{i}*sin(q{i}){''.join(pulls)}"
+
+    rows = [[*(define(f"{load(i, j)}*l{i}*l{j}*cos(q{i} - q{j})") for j in links), define(force(i))] for i in links]
+    for k in range(n):
+        for row in rows[k + 1 :]:
+            row[k + 1 :] = [define(f"{x} - {row[k]}*{y}/{rows[k][k]}") for x, y in zip(row[k + 1 :], rows[k][k + 1 :])]
+    found: dict[int, str] = {}
+    for k in reversed(range(n)):
+        found[k] = define(f"({rows[k][n]}{''.join(f' - {rows[k][j]}*{a}' for j, a in found.items())})/{rows[k][k]}")
+    return [*lines, *(f"q{k + 1}'' = {found[k]}" for k in range(n))]
+
+
+def trailers(n: int, hitch: str = "0") -> dict[str, Any]:
+    """The keys for a car with n trailers, each hitched this far behind the axle before it."""
+    vx, vy, energies, constraints = "x'", "y'", [], []
+    for i in range(n + 1):
+        energies.append(f"m*(({vx})^2 + ({vy})^2)/2 + J*a{i}'^2/2")
+        constraints.append(f"({vy})*cos(a{i}) = ({vx})*sin(a{i})")
+        vx += f" + {hitch}*sin(a{i})*a{i}' + d*sin(a{i + 1})*a{i + 1}'"
+        vy += f" - {hitch}*cos(a{i})*a{i}' - d*cos(a{i + 1})*a{i + 1}'"
+    return {"lagrangian": " + ".join(energies), "constraints": constraints}

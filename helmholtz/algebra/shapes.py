@@ -15,7 +15,7 @@ from sympy import Expr, Mul, Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.ring import Generator, closure
 
-WIDE = 60  # generators of a field, from which shapes recur often enough to be worth finding
+WIDE = 30  # generators of a field, from which shapes recur often enough to be worth finding
 MOST_GENERATORS, MOST_TERMS = 60, 300  # of what may recur
 # The others are not fixed by their kind, degree and arguments.
 KINDS = frozenset({"symbol", "exp", "log", "sin", "cos", "root"})

@@ -1,27 +1,29 @@
 """A polynomial as a SymPy expression, quickly.
 
-Distinct monomials in symbols cannot combine, so SymPy's costly search for like terms is skipped and the arguments
-are put in its order directly. A property test compares the result with what SymPy builds.
+Distinct monomials in symbols, sines and cosines cannot combine, so SymPy's costly search for like terms is skipped
+and the arguments are put in its order directly. A property test compares the result with what SymPy builds.
 """
 
-from functools import lru_cache
+from functools import cmp_to_key, lru_cache
 from typing import Any
 
 from flint import fmpq_mpoly
-from sympy import Add, Expr, Mul, Rational, Symbol
+from sympy import Add, Basic, Expr, Mul, Rational, Symbol, cos, sin
 
 from helmholtz.algebra.ring import Ring
 
-Key = tuple[Any, ...]  # sorts as `Basic.compare` does: numbers, symbols, powers, products
+Key = tuple[Any, ...]  # sorts as `Basic.compare` does: numbers, symbols, powers, products, functions
 Part = tuple[Key, Expr]
 
 
 def written(ring: Ring, poly: fmpq_mpoly) -> Expr:
     terms, products = ring.terms(poly), []
-    if any(type(g.expr) is not Symbol for powers, _ in terms for g, _ in powers):
+    functions = {g.expr for powers, _ in terms for g, _ in powers if type(g.expr) is not Symbol}
+    if any(type(f) not in (sin, cos) for f in functions):
         return Add(*(Mul(Rational(int(c.p), int(c.q)), *(g.expr**k for g, k in powers)) for powers, c in terms))
+    ranks = {f: (4, rank) for rank, f in enumerate(sorted(functions, key=cmp_to_key(Basic.compare)))}
     for powers, c in terms:
-        factors = sorted([_power(g.expr.name, g.expr, k) for g, k in powers], key=_key)
+        factors = sorted([_power(ranks.get(g.expr) or (1, g.expr.name), g.expr, k) for g, k in powers], key=_key)
         if c != 1 or not factors:
             factors.insert(0, _number(int(c.p), int(c.q)))
         keys, arguments = zip(*factors)
@@ -34,8 +36,8 @@ def _key(part: Part) -> Key:
 
 
 @lru_cache(maxsize=4096)
-def _power(name: str, x: Expr, k: int) -> Part:
-    return ((1, name), x) if k == 1 else ((2, name, k), x**k)
+def _power(key: Key, x: Expr, k: int) -> Part:
+    return (key, x) if k == 1 else ((2, key, k), x**k)
 
 
 @lru_cache(maxsize=4096)

@@ -12,8 +12,11 @@ from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import Array, gradient, hessian
 from helmholtz.algebra.pieces import Pieces, aligned
 from helmholtz.claims.verified import Verified
+from helmholtz.geometry.flow import SHORT
 from helmholtz.geometry.jets import dot
+from helmholtz.geometry.tensors import VectorField
 from helmholtz.mechanics.evolution import EvolutionSpace
+from helmholtz.mechanics.lagrangian import euler_lagrange
 from helmholtz.mechanics.system import System
 from helmholtz.pde.verdict import Decision
 from helmholtz.reason import Reason
@@ -105,6 +108,15 @@ class Witness:
         space = system.space
         unbalanced = system.euler_lagrange(self.lagrangian, self._applied(system))
         return {x: value for x, value in zip(space.coordinates, unbalanced) if x in space.psi and space.free}
+
+    def shown_multipliers(self, system: System) -> dict[Symbol, Element]:
+        """The same, but with symbols for the free accelerations where those are too long to put in."""
+        space = system.space
+        if all(a.size <= SHORT for a in system.accelerations):
+            return self.lagrange_multipliers(system)
+        rates = {**space.coasting.components, **{u: space.field(dot(u)) for u in space.free_velocities}}
+        unbalanced = euler_lagrange(space, VectorField(space.field, rates), self.lagrangian, self._applied(system))
+        return {x: value for x, value in zip(space.coordinates, unbalanced) if x in space.psi}
 
     def forces(self, system: System) -> Array | None:
         """The known external forces together with dD/du."""

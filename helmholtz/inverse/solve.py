@@ -4,9 +4,11 @@ import logging
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, TypeVar
 
 from helmholtz.algebra.budget import attempt, log
+from helmholtz.geometry.flow import SHORT
 from helmholtz.inverse.answer import Answer, Witness
 from helmholtz.inverse.choose import rank
 from helmholtz.inverse.claims.lagrangians import IsLagrangian
@@ -155,7 +157,16 @@ class Inquiry:
             self.decision, self.posed.freedom = new, new.freedom or {}
 
     def _wants(self, method: Method) -> bool:
-        return self.shortlist.wants(method, self.decision)
+        return not self._given_will_do and self.shortlist.wants(method, self.decision)
+
+    @cached_property
+    def _given_will_do(self) -> bool:
+        """Under constraints every method puts the accelerations in, which for long ones is not done unasked."""
+        options, system = self.question.options, self.question.system
+        is_asked = options.at_least > 1 or options.degree is not None or options.factors
+        return bool(
+            self.given and system.space.psi and not is_asked and any(a.size > SHORT for a in system.accelerations)
+        )
 
     def _take(self, solutions: Sequence[Any], method: Method) -> Iterator[None]:
         for _ in self.shortlist.add(solutions, method):

@@ -20,12 +20,13 @@ from helmholtz.algebra.matrices import Row, array, nullspace, primitive
 from helmholtz.algebra.modular import ModularPoint
 from helmholtz.algebra.ring import Generator
 from helmholtz.algebra.sparse import Integers, modular_nullspace, pivots, reconstruct
-from helmholtz.errors import Undecided
+from helmholtz.errors import TooLarge, Undecided
 from helmholtz.pde.system import UNIT, Linear, LinearPDE, Solution, Unknown, combine, unscaled
 from helmholtz.pde.trials import Ansatz, later, single
 
 PRIME_BITS = 49  # leaves 14 bits of an int64 for small multipliers and for sums
 TERM_WORK, ENTRY_WORK = 8, 0.2  # to read a term, and to place an entry, in units of `Field.work`
+MOST_ENTRIES = 60_000_000  # of one matrix, zeros of differentiation included: some gigabytes
 Partial = tuple[int, ...]  # a derivative of the monomial by generators, as positions in its trial's list
 
 
@@ -111,12 +112,15 @@ class CoefficientMatrix:
         alike: dict[tuple[int, tuple[Generator, ...]], int] = {}  # trials with the same monomials go together
         kinds = [alike.setdefault((id(t.exponents), t.generators), k) for k, t in enumerate(self.ansatz)]
         kind_of, pieces = np.array(kinds, dtype=int)[trial_of], [(base[:0],) * 4]
+        entries = 0
         for k in alike.values():
             trial, terms = self.ansatz[k], np.flatnonzero(kind_of == k)
             partials = [self._parts[i][2] for i in self._part[terms].tolist()]
             if not partials:
                 continue
             self.pde.field.spend(int(ENTRY_WORK * len(terms) * len(trial.exponents)))
+            if (entries := entries + len(terms) * len(trial.exponents)) > MOST_ENTRIES:
+                raise TooLarge(f"the matrix of an ansatz would have more than {MOST_ENTRIES} entries")
             shifts = by_generator[[g.index for g in trial.generators]]
             distinct = {partial: i for i, partial in enumerate(dict.fromkeys(partials))}
             which = [distinct[partial] for partial in partials]

@@ -127,10 +127,31 @@ class Completion:
         return Linear(self.field, {(self.pde.unknowns[jet.unknown], spelled(jet)): c for jet, c in row.items()})
 
     def _add_all(self, rows: list[Row]) -> bool:
-        before = len(self.pivots)
-        while rows:
-            rows = self._add_lowest(rows)
+        """Equations without derivatives, the best first. A step revisits only those that hold its unknown."""
+        before, left = len(self.pivots), dict[int, tuple[tuple[int, ...], Derivative, Row]]()
+
+        def put(number: int, row: Row) -> None:
+            if row := self._normal(row):
+                risk, (_, leader) = self._safest([(row, jet) for jet in row])
+                left[number] = (risk, row[leader].size, len(row), number), leader, row
+
+        for number, row in enumerate(rows):
+            put(number, row)
+        while left:
+            _, leader, row = left.pop(min(rank for rank, _, _ in left.values())[-1])
+            self._solve(row, leader)
+            for number in [k for k, (_, _, other) in left.items() if leader in other]:
+                put(number, left.pop(number)[2])
         return len(self.pivots) > before
+
+    def _safest(self, choices: list[tuple[Row, Derivative]]) -> tuple[int, tuple[Row, Derivative]]:
+        """The shortest pivot of those with the least risk, and that risk."""
+        ranked = []
+        for row, jet in sorted(choices, key=lambda c: (c[0][c[1]].size, len(c[0]))):
+            ranked.append((self._risk(row[jet]), (row, jet)))
+            if not ranked[-1][0]:
+                break
+        return min(ranked, key=lambda entry: entry[0])
 
     def _add_lowest(self, pending: list[Row]) -> list[Row]:
         """Solves the best of the equations of lowest order. The others come back, with any rule that it displaced."""
@@ -141,7 +162,7 @@ class Completion:
             return later
         lowest = min(map(_order, rows))
         choices = [(row, jet) for row in rows if _order(row) == lowest for jet in ([max(row)] if lowest else row)]
-        row, leader = min(choices, key=lambda c: (self._risk(c[0][c[1]]), c[0][c[1]].size, len(c[0])))
+        _, (row, leader) = self._safest(choices)
         return [*(other for other in rows if other is not row), *later, *self._solve(row, leader)]
 
     def _solve(self, row: Row, leader: Derivative) -> list[Row]:

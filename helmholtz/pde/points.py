@@ -22,7 +22,8 @@ from helmholtz.pde.special import hidden, risk
 from helmholtz.pde.system import LinearPDE
 
 MOST_POINTS, ENOUGH_MINORS = 60, 12
-WORK = 300_000  # at one point
+WORK, WORK_PER_UNKNOWN = 300_000, 3000  # at one point, whichever is more
+FEWEST_MINORS = 3  # once they are costly. What a few have in common by chance is only one more part to examine.
 ON_THE_CIRCLE = [(0, 1), (1, 0), (fmpq(3, 5), fmpq(4, 5)), (fmpq(-4, 5), fmpq(3, 5))]
 
 
@@ -32,14 +33,15 @@ def degenerate(locus: Locus, pde: LinearPDE, dimension: int) -> list[Locus]:
     if hidden(space, pde.entries()) or doubts(pde.entries()):
         raise Undecided("the functions in the equations cannot take independent values")
     cleared = [e.cleared() for e in pde.equations.values()]
+    start, work = space.field.work, max(WORK, WORK_PER_UNKNOWN * len(pde.unknowns))
     for point in _points(space, closure(g for e in cleared for c in e.terms.values() for g in c.generators)):
         equations = {str(k): e.map(partial(_at, point)) for k, e in enumerate(cleared)}
         at_point = replace(pde, variables=(), equations=equations)
         completion = Completion(at_point, locus.chart.reduce, partial(risk, space))
-        with attempt("a minor at a point"), space.field.working(WORK):
+        with attempt("a minor at a point"), space.field.working(work):
             if completion.is_regular() and completion.freedom() == {"constants": dimension}:
                 minors.append(space.field.product(Element(x.field, x.numerator) for x in completion.pivots))
-        if len(minors) == ENOUGH_MINORS:
+        if len(minors) >= (FEWEST_MINORS if space.field.work > start + WORK else ENOUGH_MINORS):
             break
     if not minors:
         raise Undecided("no simple point attains the rank")

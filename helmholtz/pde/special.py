@@ -79,9 +79,9 @@ def risk(space: ParameterSpace, x: Element) -> int:
     """Of a pivot: 0 if it cannot vanish, 1 if that takes several equations, and 2 if it may take one."""
     if not space.occurs_in(x):
         return 0
-    if not all(map(space.occurs_in, space.coefficients(x))):
-        return 0
-    return 2 if space.holds(Element(x.field, x.numerator)) else 1
+    if space.holds(numerator := Element(x.field, x.numerator) if x.denominator else x):
+        return 2 if space.occurs_in(numerator) else 0
+    return int(all(map(space.occurs_in, space.coefficients(x))))
 
 
 def check_posable(space: ParameterSpace, elements: Sequence[Element]) -> None:

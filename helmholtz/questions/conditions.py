@@ -1,7 +1,7 @@
 """`conditions`: the PDEs of the inverse problem, and the geometry that they are written with."""
 
 from collections.abc import Iterator, Mapping
-from functools import partial
+from functools import cache, partial
 from itertools import count
 from typing import Any
 
@@ -98,9 +98,19 @@ def _apart(names: list[str], problem: Problem) -> dict[str, Symbol]:
 
 
 def _written(pde: LinearPDE, names: Mapping[str, Symbol], write: Writer) -> Table:
+    known: dict[Expr, Expr] = {}  # each entry of Phi stands in a whole row of conditions
+
+    @cache
+    def jet(name: str, by: tuple[Symbol, ...]) -> Expr:
+        return sp.Derivative(names[name], *by) if by else names[name]
+
+    def coefficient(c: Element) -> Expr:
+        if c.expr() not in known:
+            known[c.expr()] = write.aside(c)
+        return known[c.expr()]
+
     def expression(equation: Linear) -> Expr:
-        jets = (sp.Derivative(names[f.name], *by) if by else names[f.name] for f, by in equation.terms)
-        return write.combination(zip(jets, map(write.aside, equation.terms.values())))
+        return write.combination((jet(f.name, by), coefficient(c)) for (f, by), c in equation.terms.items())
 
     return {label: expression(equation) for label, equation in pde.equations.items()}
 

@@ -5,7 +5,7 @@ import sympy as sp
 from helmholtz.algebra.tidy import brief, tidy
 from helmholtz.claims.manifold import Manifold
 from helmholtz.claims.writing import quick
-from helmholtz.geometry.flow import Flow
+from helmholtz.geometry.flow import SHORT, Flow
 from helmholtz.geometry.jets import ddot, dot
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.system import MANY, System
@@ -23,10 +23,13 @@ def system_view(problem: Problem, system: System) -> SystemView:
     u, typed = system.space.velocities, _solved_as_typed(problem, system)
     if not system.space.psi and len(typed) < len(u) and (len(u) > MANY or not system.flow.is_short):
         return SystemView.of(problem)
+    constraints = {x: tidy(psi, u) for x, psi in system.space.psi.items()}
+    if len(typed) < len(system.space.free) and any(a.size > SHORT for a in system.accelerations):
+        return SystemView.of(problem, None, constraints)
     accelerations = {
         x: typed[x] if x in typed else brief(system.accelerations[a], u) for a, x in enumerate(system.space.free)
     }
-    return SystemView.of(problem, accelerations, {x: tidy(psi, u) for x, psi in system.space.psi.items()})
+    return SystemView.of(problem, accelerations, constraints)
 
 
 def _forward_view(problem: Problem, system: System) -> SystemView:

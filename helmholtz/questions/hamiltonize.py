@@ -7,7 +7,8 @@ from functools import cache, partial
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.checks.reasons import Check
-from helmholtz.claims.check import check
+from helmholtz.claims.check import Fields, check
+from helmholtz.claims.verified import Verified
 from helmholtz.claims.writing import quick
 from helmholtz.errors import InputError
 from helmholtz.geometry.bivector import Bivector
@@ -65,6 +66,7 @@ from helmholtz.results.status import Standing
 from helmholtz.results.system import SystemView
 
 LONG = 300  # terms of a bracket. Chaplygin's ball has 97 in Euler's angles, and thousands if those are mixed
+LONGEST_MEASURE = 50_000  # terms on the way to it; the conditions for four trailers pass five million
 SYMMETRY_WORK = 30_000_000  # to find symmetries that nobody asked for, and to reduce by them
 Answers = Iterator[Hamiltonization | Judgement | SystemView | Reason]
 
@@ -265,13 +267,16 @@ def _with_invariants(problem: Problem, answer: Hamiltonization, reduction: Reduc
 
 def _by_time_alone(problem: Problem, view: SystemView, reduction: Reduction) -> Iterator[Hamiltonization]:
     bracket, shape = reduction.bracket, reduction.shape
-    multiplier, density = reducing_multiplier(bracket, shape), invariant_density(bracket, shape)
-    claims = (
-        system := check(reduced_system(problem, reduction)),
-        verdict := check(ByTimeAlone(problem, reduction, multiplier)),
-        measure := check(InvariantMeasure(problem, reduction, density)),
+    multiplier = reducing_multiplier(bracket, shape)
+    claims: tuple[Verified[Fields], ...] = (
+        check(reduced_system(problem, reduction)),
+        check(ByTimeAlone(problem, reduction, multiplier)),
     )
-    fields = system.statement | verdict.statement | measure.statement
+    with attempt("the invariant measure"):
+        with bracket.field.limited(LONGEST_MEASURE):
+            density = invariant_density(bracket, shape)
+        claims = (*claims, check(InvariantMeasure(problem, reduction, density)))
+    fields = {name: value for claim in claims for name, value in claim.statement.items()}
     fields["bracket"] = Bracket(fields["bracket"], bracket.variables, problem.moving)
     yield (answer := _with_invariants(problem, Hamiltonization(system=view, **fields, _claims=claims), reduction))
     if (n := multiplier.function) is not None and reduction.is_chaplygin:

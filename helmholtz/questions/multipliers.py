@@ -35,8 +35,9 @@ def run(problem: Problem) -> Iterator[Multipliers | SystemView]:
     unsure = doubts([*system.accelerations, *map(system.field, options.factors)])[:1]
     view = system_view(problem, system)
     seeds = [seed for factor in (None, *map(system.field, options.factors)) for seed in trials.unit_seeds(pde, factor)]
+    claim = None
     for degree in [d for d in range(top) if sizes[d + 1] > AT_ONCE] + [top]:
-        found = check(IsBasis(problem, posed, seeds, degree))
+        found = check(claim := IsBasis(problem, posed, seeds, degree, lower=claim))
         yield Multipliers(
             system=view,
             **found.statement,

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from helmholtz.checks.trajectories import Trajectories
 
 ABNORMAL_WORK = 1_000_000  # about a second
+LONGEST = 50_000  # terms on the way to the Hamiltonian or the comparison, which are left out beyond that
 
 
 def run(problem: Problem) -> Iterator[VakonomicEquations | Reason]:
@@ -49,8 +50,7 @@ def run(problem: Problem) -> Iterator[VakonomicEquations | Reason]:
         parts = [check(claims.IsFinal(algorithm, final)) for final in algorithm.final_sets]
         grounds = parts or [check(claims.NoMotion(algorithm))]
         yield (answer := _with(answer, *grounds, final_constraints=[Extremals(**part.statement) for part in parts]))
-    elif claim := claims.hamiltonian(vakonomic):
-        hamiltonian = check(claim)
+    elif hamiltonian := _hamiltonian(vakonomic):
         yield (answer := _with(answer, hamiltonian, hamiltonian=hamiltonian.statement))
     yield SeekingAbnormal()
     yield (answer := _with_abnormal(problem, answer))
@@ -90,6 +90,12 @@ def _with(answer: VakonomicEquations, *checked: Verified[Any], **fields: Any) ->
     return replace(answer, **fields, _claims=(*answer._claims, *checked))
 
 
+def _hamiltonian(vakonomic: Vakonomic) -> Verified[Any] | None:
+    with attempt("the Hamiltonian"), vakonomic.field.limited(LONGEST):
+        return check(claim) if (claim := claims.hamiltonian(vakonomic)) else None
+    return None
+
+
 def _with_abnormal(problem: Problem, answer: VakonomicEquations) -> VakonomicEquations:
     """In a field of their own, so that no sign that they take confines the normal motion."""
     abnormals = Abnormals(forward_system(problem))
@@ -125,7 +131,7 @@ def _integrated(problem: Problem, vakonomic: Vakonomic, inclusion: Inclusion | N
 
 
 def _inclusion(vakonomic: Vakonomic) -> Inclusion | None:
-    with attempt("the comparison with nonholonomic motion"):
+    with attempt("the comparison with nonholonomic motion"), vakonomic.field.limited(LONGEST):
         return nonholonomic_inclusion(vakonomic)
     return None
 

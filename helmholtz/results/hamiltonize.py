@@ -96,7 +96,7 @@ class Hamiltonization(Result):
     # None, with a yes, if no closed form was found or it takes a gauge
     reducing_multiplier: Expr | None = stated_as("reducing_multiplier", default=None)
     obstruction: Expr | None = None  # with a no: a function that would have to vanish
-    invariant_measure: bool | None = claimed(None)  # None if its absence may rest on rounding
+    invariant_measure: bool | None = claimed(None)  # None if its absence may rest on rounding, or is too costly
     density: Expr | None = stated_as("density", default=None)
     shape: tuple[Symbol, ...] | None = None
     removed: tuple[Symbol, ...] | None = None

@@ -143,6 +143,8 @@ def test_matrices_agree_with_sympy():
 def test_polynomials_come_back_as_sympy_would_build_them(terms):
     polynomial = sp.Add(*(sp.S(c) * x**i * y**j * a**k for c, i, j, k in terms))
     assert Field([y, x])(polynomial).expr() == polynomial
+    waves = sp.Add(*(sp.S(c) * sin(x) ** i * cos(y) ** (j % 2) * sin(y) ** j * a**k for c, i, j, k in terms))
+    assert Field([y, x])(waves).expr() == waves
 
 
 @pytest.mark.parametrize("degree", [2, 3, 4, 5])

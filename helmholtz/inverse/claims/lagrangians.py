@@ -57,7 +57,7 @@ class IsLagrangian(Claim[WrittenLagrangian]):
     def statement(self, write: Writer) -> WrittenLagrangian:
         system, space, parts = self.question.system, self.question.space, self.witness.parts
         has_friction = self.question.options.dissipative or self.witness.dissipation is not None
-        reactions = self.witness.lagrange_multipliers(system) if space.psi and space.free else None
+        reactions = self.witness.shown_multipliers(system) if space.psi and space.free else None
         return WrittenLagrangian(
             self._lagrangian(write),
             write_sum(write, system, [part.dissipation for part in parts]) if has_friction else None,
@@ -131,7 +131,7 @@ class Examined(Claim[Fields]):
     def statement(self, write: Writer) -> Fields:
         space, form = self.system.space, in_sums if self.system.is_large else tidy
         has_reactions = self.is_valid and space.psi and space.free
-        reactions = self.witness.lagrange_multipliers(self.system) if has_reactions else None
+        reactions = self.witness.shown_multipliers(self.system) if has_reactions else None
         typed = {x: as_typed(self.system, self.witness, x, r) for x, r in self.residuals.items()}
         return {
             "valid": self.is_valid,

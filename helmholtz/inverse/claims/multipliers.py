@@ -21,6 +21,7 @@ from helmholtz.inverse.answer import General
 from helmholtz.inverse.claims.lagrangians import equations_of
 from helmholtz.inverse.claims.verdict import conditions_of, has_firm_freedom
 from helmholtz.inverse.formulations.base import OnMultiplier
+from helmholtz.inverse.formulations.helmholtz import Helmholtz
 from helmholtz.inverse.general import has_regular_member, pointwise_rank
 from helmholtz.inverse.multiplier import helmholtz_conditions
 from helmholtz.inverse.preferences import starting_as_typed
@@ -118,9 +119,20 @@ class IsBasis(Claim[Fields]):
     posed: OnMultiplier
     seeds: Sequence[Solution]
     degree: int
+    lower: "IsBasis | None" = None  # for a lower degree
+
+    @cached_property
+    def has_all(self) -> bool:
+        """Of any degree. If the hierarchy leaves one function, a regular multiplier is unique: see `with_witness`."""
+        hierarchy = self.posed.hierarchy if type(self.posed) is Helmholtz else None
+        if hierarchy is None or not len(self.solutions) == hierarchy.rank <= 1:
+            return False
+        return all(is_regular(self.posed.multiplier.at(g)) for g in self.solutions)
 
     @cached_property
     def solutions(self) -> Sequence[Solution]:
+        if self.lower and self.lower.has_all:
+            return self.lower.solutions
         pde = self.posed.pde
         generators = list(map(pde.field.generator, self.posed.multiplier.variables))
         found = ansatz.solve(pde, trials.polynomials(pde, self.seeds, generators, self.degree))
