@@ -205,10 +205,9 @@ class SparsePolynomial:
         if len(other) == 1 or not lowered:
             quotient = {lower: self.table[m] / other.table[lead] for m, lower in lowered.items()}
             return self._of(quotient), self._of({m: c for m, c in self.table.items() if m not in lowered})
-        if len(indices := _held(self, other)) <= NARROW:
-            parts = {(): self}
-        else:  # the generators that the divisor lacks are only coefficients
-            parts = self.collected(set(indices).difference(indices := _held(other)))
+        indices, parts = _held(self, other), dict[Monomial, SparsePolynomial]({(): self})
+        if len(indices) > NARROW:  # the generators that the divisor lacks are only coefficients
+            indices, parts = _held(other), self.collected(self.indices - other.indices)
         divisor, context = other.packed(indices), self._context
         pairs = [(self._of({m: fmpq(1)}), divmod(part.packed(indices), divisor)) for m, part in parts.items()]
         whole, rest = (context.sum(front * context.unpacked(pair[k], indices) for front, pair in pairs) for k in (0, 1))

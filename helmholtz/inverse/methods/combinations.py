@@ -48,7 +48,7 @@ def mixed_rows(posed: AsTyped) -> Iterator[Rung]:
     if (size := n * n - sum(1 + (a != b) for a, b in vanishing)) > MOST_ENTRIES:
         yield Rung(size, list, MOST_ENTRIES)
     else:
-        yield from _rungs(posed, [p for p in product(range(n), repeat=2) if (min(p), max(p)) not in vanishing])
+        yield from _rungs(posed, [p for p in product(range(n), range(n)) if (min(p), max(p)) not in vanishing])
 
 
 def _rungs(posed: AsTyped, places: Sequence[tuple[int, int]], is_diagonal: bool = False) -> Iterator[Rung]:

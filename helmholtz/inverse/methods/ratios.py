@@ -19,7 +19,7 @@ def tied_weights(
     ties: list[list[tuple[int, Element]]] = [[] for _ in range(count)]  # w_b = ratio w_a, in the list of a
     vanishing: set[int] = set()
     for equation in equations:
-        if len(equation) == 2 and (ratio := _ratio(*equation.values(), variables)):
+        if len(equation) == 2 and (ratio := _ratio(list(equation.values()), variables)):
             a, b = equation
             ties[a].append((b, ratio))
             ties[b].append((a, 1 / ratio))
@@ -34,9 +34,9 @@ def tied_weights(
             yield weights if is_numeric else dict(zip(weights, primitive(array(weights.values()))))
 
 
-def _ratio(x: Element, y: Element, variables: Set[Symbol]) -> Element | None:
+def _ratio(pair: list[Element], variables: Set[Symbol]) -> Element | None:
     """-x/y, if that is a constant. It is read off one term, since dividing would factor y."""
-    field = x.field
+    (x, y), field = pair, pair[0].field
     if not (x.denominator or y.denominator or x + y):
         return field.one
     x, y = (Element(field, poly) for poly in over_common_denominator(field, (x, y))[0])

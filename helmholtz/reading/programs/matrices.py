@@ -34,7 +34,7 @@ def _is_rows(value: object) -> bool:
 def read_matrices(source: Any, wishes: Wishes) -> Listing:
     orders = dict(zip("MCK", (2, 1, 0)) if len(source) == 3 else zip("MK", (2, 0)))
     matrices = {name: _entries(matrix, name) for name, matrix in zip(orders, source)}
-    n = matrices["M"][0][0]
+    (n, _), _ = matrices["M"]
     for name, (shape, _) in matrices.items():
         if shape != (n, n):
             raise InputError(f"({', '.join(orders)}): M has {n} rows, so {name} should be {n} by {n}")
