@@ -150,7 +150,7 @@ def aligned(sums: Sequence[Pieces]) -> list[dict[int, Element]]:
             groups.setdefault(frozenset(key), []).append((k, term))
     vectors: list[dict[int, Element]] = []
     for layer in (layer for key, group in groups.items() for layer in _layers(key, group, itemgetter(1))):
-        vectors.append(vector := {})
+        vectors.append(vector := dict[int, Element]())
         for k, term in layer:
             vector[k] = vector[k] + term if k in vector else term
     return vectors

@@ -17,6 +17,7 @@ from helmholtz.algebra.writing import is_written_negative
 from helmholtz.words import undotted
 
 WORD = re.compile(r"([^\W\d]\w*)")
+LONGEST_SUM, BRACKETED = 1000, 100  # terms
 CACHED = 4096  # each better answer repeats most formulas of the one before
 POSITIONAL = {"min": -5, "max": 6}  # the powers of ten between which a decimal is written without an exponent
 
@@ -200,6 +201,14 @@ class _SympySyntax(TextbookOrder, StrPrinter):
         if number.is_Float and rest and all(x.is_Symbol or _is_square(x) for x in rest):
             return "*".join(map(self._print, [number, *rest]))
         return super()._print_Mul(expr)
+
+    def _print_Add(self, expr: Add, order: str | None = None) -> Any:
+        """Python cannot compile a sum of 3,000 terms, so a long one is given in brackets of `BRACKETED`."""
+        if len(expr.args) <= LONGEST_SUM:
+            return super()._print_Add(expr, order)
+        terms = ordered_terms(expr, outermost=self._print_level == 1)
+        sums = (Add(*terms[k : k + BRACKETED], evaluate=False) for k in range(0, len(terms), BRACKETED))
+        return " + ".join(f"({self._print(part)})" for part in sums)
 
     def _print_Exp1(self, _: Expr) -> str:
         return "exp(1)"

@@ -9,6 +9,7 @@ import helmholtz
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import array, is_regular
 from helmholtz.inverse.methods.ratios import tied_weights
+from helmholtz.views.printing import sympy_syntax
 
 N = 210  # past every bound on dense work
 
@@ -92,3 +93,24 @@ def test_ties_that_disagree_around_a_cycle_leave_only_the_other_weights():
 def test_a_long_band_is_singular_only_if_its_rows_add_up_to_zero(corner, expected):
     field, rows = Field([]), band(np.r_[corner, np.full(N - 2, 2), 1], np.full(N - 1, -1)).toarray().tolist()
     assert is_regular(array([field(c) if c else field.zero for c in row] for row in rows)) is expected
+
+
+def test_a_sum_too_long_for_python_is_written_in_brackets():
+    names = sp.symbols("x:3100")
+    text = sympy_syntax(sp.Add(*(-x if k % 3 else x for k, x in enumerate(names))))
+    assert eval(text, {x.name: k for k, x in enumerate(names)}) == sum(-k if k % 3 else k for k in range(3100))
+
+
+@pytest.mark.parametrize(
+    ("matrices", "message"),
+    [
+        ((sparse.identity(5000), sparse.identity(5000)), "more rows or columns than the limit"),
+        ((np.identity(400), np.ones((400, 400))), "K has 160000 entries that are not zero"),
+        ((sparse.identity(2), sparse.csr_array([[1, np.nan], [0, 1]])), "K: .*finite"),
+        ((np.identity(2), np.array([[1, None], [0, 1]])), "K: .*finite"),
+        ((sparse.identity(2), sparse.identity(3)), "K should be 2 by 2"),
+    ],
+)
+def test_matrices_that_are_refused(matrices, message):
+    with pytest.raises(helmholtz.InputError, match=message):
+        helmholtz.solve(matrices)
