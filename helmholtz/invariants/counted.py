@@ -26,6 +26,7 @@ from helmholtz.pde.system import LinearPDE, Solution, Unknown
 MOST_JETS = 2500  # unknowns times their derivatives up to the degree + 1: a second, as for degree 3 in 4 positions
 MOST_JETS_ASKED, EFFORT_ASKED = 15_000, 200.0  # for a degree that the user asks for; memory sets the bound
 MOST_JETS_UNSEEN = 600  # with a time that the equations do not hold; such integrals are rare: degree 2 in 3 positions
+MOST_SPEEDS_UNSEEN = 4  # beyond which those are held to the usual effort, even if a degree is asked for
 EFFORT = 4.0  # for one count, in billions of steps
 GROWTH = 20  # of that effort at most, with one more degree or variable; 6 to 22 was measured
 FRAME_WORK = 200_000  # for the flow in the momenta
@@ -67,7 +68,8 @@ class ByCount:
             return
         if degree > 2 and not self.is_asked and not self.is_complete(degree - 1, in_time):
             return  # most would be products of those that have no closed form
-        if not self.is_asked and self._expected_effort(degree, in_time) > EFFORT:
+        is_aside = in_time and state.is_autonomous and len(state.speeds) > MOST_SPEEDS_UNSEEN
+        if (is_aside or not self.is_asked) and self._expected_effort(degree, in_time) > EFFORT:
             return
         variables = tuple(x for x in (state.time,) * in_time + state.positions if x not in self._barred)
         limit = MOST_JETS_ASKED if self.is_asked else MOST_JETS

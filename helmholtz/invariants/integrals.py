@@ -256,7 +256,7 @@ class Integrals:
         is_timed = not (self.state.is_autonomous or self._barred)
         yield _given([f for f in self._known if self._degree(f) == k and not self._has_timed_coefficients(f)])
         self._require_rates()
-        # The census is the quicker for high degrees, and for a list that is soon full it need not be taken so far.
+        # The census is the quicker for high degrees and many speeds; for a list that is soon full it can stop early.
         # With a potential whose poles are plain, as Toda's are, one small space is far quicker than long series.
         if self._left_by_census(k) and all(pole.size == 1 for pole in divisors(self.state.rates)):
             yield from self.polynomials.natural(k)
@@ -275,7 +275,8 @@ class Integrals:
             yield from self.polynomials.of_degree(k, LAST_WORK if is_last else math.inf)
 
     def _left_by_census(self, k: int) -> int | None:
-        return self._census.missing(k, self.found) if self._census and k > COMPANIONS and self.state.positions else None
+        is_quicker = k > COMPANIONS or (k == COMPANIONS and len(self.state.speeds) >= LATTICE and self.counted.is_asked)
+        return self._census.missing(k, self.found) if self._census and is_quicker and self.state.positions else None
 
     @property
     def _has_all_linear(self) -> bool:

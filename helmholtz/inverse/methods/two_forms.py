@@ -20,6 +20,8 @@ from helmholtz.pde.system import Solution
 if TYPE_CHECKING:
     from helmholtz.inverse.formulations.first_order import FirstOrder
 
+MANY = 8  # variables, beyond which only factors that are seen to be invariant are tried
+
 
 def plain(posed: FirstOrder) -> Iterator[Rung]:
     """Constant, in the coordinates as typed and in those that the rates suggest; then polynomial.
@@ -57,7 +59,11 @@ def _wedges(posed: FirstOrder, forms: Sequence[Row], front: Element) -> Rung:
 
 
 def by_last_multiplier(posed: FirstOrder) -> Iterator[Rung]:
-    return _of_factors(posed, evident_factors(posed.system.flow, posed.question.factors))
+    flow = posed.system.flow
+    factors = evident_factors(flow, posed.question.factors)
+    if len(posed.space.coordinates) > MANY:  # the poles of the others would be multiplied out
+        factors = [f for f in factors if is_darboux(flow, f)]
+    return _of_factors(posed, factors)
 
 
 def over_invariant_curves(posed: FirstOrder) -> Iterator[Rung]:
