@@ -69,12 +69,17 @@ class LongSum(Element):
 
     def __bool__(self) -> bool:
         if self._is_nonzero is None:
-            self._is_nonzero = (
-                self._has_lone_pole()
-                or self._pieces.is_apart_from_zero()
-                or bool(telescoped(self.field, [(x, self.field.one) for x in self.parts]))
-            )
+            self._is_nonzero = self._has_lone_pole() or self._pieces.is_apart_from_zero() or bool(self._cancelled())
         return self._is_nonzero
+
+    def _cancelled(self) -> Element:
+        """First the parts whose poles hold the same symbols, as those of three particles do; then neighbours."""
+        field, groups = self.field, dict[frozenset[Symbol], list[Element]]()
+        for key, part in self._pieces.by_key.items():
+            groups.setdefault(frozenset(x for f in key for g in f.generators for x in g.symbols), []).append(part)
+        with field.limited(LONGEST_TOTAL):
+            left = Pieces(field, map(field.sum, groups.values()))
+            return telescoped(field, [(x, field.one) for x in left.terms])
 
     def _has_lone_pole(self) -> bool:
         """One that no other part can cancel. Factors with a root or a cosine need not be coprime."""

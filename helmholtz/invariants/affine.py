@@ -13,6 +13,7 @@ from sympy import Symbol
 
 from helmholtz.algebra.apart import dotted, slope_terms
 from helmholtz.algebra.element import Element
+from helmholtz.algebra.matrices import array, constant_factor
 from helmholtz.algebra.pieces import Pieces, aligned
 from helmholtz.algebra.ring import Generator
 from helmholtz.errors import Undecided
@@ -76,8 +77,9 @@ def affine_integrals(system: System, lagrangian: Element | None) -> list[Weighte
     ]
     found = []
     for s in ansatz.solve(pde, [_gauges(system, gauge, clocks, near), *trials.later(tried)]):
-        own = {x: s[xi] for x, xi in weights.items() if xi in s}
-        value = dotted(field, ((c, laws[x].density) for x, c in own.items())) - s.get(gauge, field.zero)
+        scale = constant_factor(array(s[xi] for xi in weights.values() if xi in s), space.variables)
+        own = {x: s[xi] / scale for x, xi in weights.items() if xi in s}
+        value = dotted(field, ((c, laws[x].density) for x, c in own.items())) - s.get(gauge, field.zero) / scale
         found.append(Weighted(-value if time in own else value, own))  # so that a shift of the time gives the energy
     return found
 

@@ -332,6 +332,8 @@ class Integrals:
         """A function of earlier ones that a textbook would list, as it does the last component of a vector."""
         if degree is None or degree > self._listed_to or self.state.time in f.symbols:
             return False
+        if len(f.parts) > 1 or any(f is g or len(g.parts) > 1 for g in self.values):
+            return False
         products = self.products(degree)
         return len(products) in ansatz.independent_places(self.state.variables, [[x] for x in (*products, f)])
 
