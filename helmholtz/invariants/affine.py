@@ -78,6 +78,7 @@ def affine_integrals(system: System, lagrangian: Element | None) -> list[Weighte
     found = []
     for s in ansatz.solve(pde, [_gauges(system, gauge, clocks, near), *trials.later(tried)]):
         scale = constant_factor(array(s[xi] for xi in weights.values() if xi in s), space.variables)
+        scale *= 1 if scale.numerator.leading_coefficient() > 0 else -1
         own = {x: s[xi] / scale for x, xi in weights.items() if xi in s}
         value = dotted(field, ((c, laws[x].density) for x, c in own.items())) - s.get(gauge, field.zero) / scale
         found.append(Weighted(-value if time in own else value, own))  # so that a shift of the time gives the energy

@@ -102,7 +102,7 @@ class Census:
     def _applies(self) -> bool:
         """Not if the field may have missed a relation between the functions in the equations."""
         is_affordable = self.degree is not None or not self.positions or len(self.speeds) <= LARGEST_UNASKED
-        is_affordable = is_affordable and (self.degree is not None or self.state.has_short_rates)
+        is_affordable &= self.state.has_short_rates if self.degree is None else not self.state.has_many_poles
         return is_affordable and bool(self.speeds) and not doubts(self.state.data)
 
     def _polynomials(self, found: Found) -> list[tuple[Element, int]]:

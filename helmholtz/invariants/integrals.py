@@ -234,10 +234,6 @@ class Integrals:
 
         return (rung._replace(solve=partial(news, rung)) for rung in rungs)
 
-    def _require_rates(self) -> None:
-        if not self.counted.is_asked:
-            self.state.require_short_rates()
-
     def _take(self, candidates: Sequence[Element], _: Method) -> Iterator[None]:
         if self.add(candidates):
             yield
@@ -255,7 +251,7 @@ class Integrals:
             return
         is_timed = not (self.state.is_autonomous or self._barred)
         yield _given([f for f in self._known if self._degree(f) == k and not self._has_timed_coefficients(f)])
-        self._require_rates()
+        self.state.require_short_rates(self.counted.is_asked)
         # The census is the quicker for high degrees and many speeds; for a list that is soon full it can stop early.
         # With a potential whose poles are plain, as Toda's are, one small space is far quicker than long series.
         if self._left_by_census(k) and all(pole.size == 1 for pole in divisors(self.state.rates)):

@@ -18,7 +18,7 @@ from helmholtz.algebra.field import Field
 from helmholtz.algebra.independence import doubts, is_nonzero
 from helmholtz.algebra.kinks import jumps, kinks
 from helmholtz.algebra.matrices import Array, array, inverse, jacobian, solve
-from helmholtz.algebra.pieces import Pieces
+from helmholtz.algebra.pieces import FEW, Pieces
 from helmholtz.algebra.reasons import Suspicion
 from helmholtz.algebra.relations import Relations
 from helmholtz.algebra.ring import Generator, closure
@@ -128,6 +128,8 @@ class OnSheet:
     def has_short_rates(self) -> bool:
         """Whether they can be solved for and put over one denominator each, as most searches need them."""
         flow = self.system.flow
+        if self.has_many_poles:
+            return False
         if self.tied or (flow.is_short and all(len(x.parts) == 1 for x in self.rates)):
             return True
         if sum(Pieces.of(x).swell for x in (*flow.rates.values(), *flow.forcing)) <= LONGEST_RATES:
@@ -135,8 +137,17 @@ class OnSheet:
                 return sum(x.size for x in self.rates) <= LONGEST_RATES
         return False
 
-    def require_short_rates(self) -> None:
-        if not self.has_short_rates:
+    @cached_property
+    def has_many_poles(self) -> bool:
+        """In the forces, as between many pairs. An integral of them is far too long over one denominator."""
+        forces = (
+            [x for f in self.system.flow.forcing for x in Pieces.of(f).terms] if not self.system.space.solved else []
+        )
+        return sum(f.size > 1 and not f.symbols.isdisjoint(self.positions) for f in divisors(forces)) > FEW
+
+    def require_short_rates(self, is_asked: bool = False) -> None:
+        """For a search that `is_asked` for, they may be long."""
+        if self.has_many_poles or not (is_asked or self.has_short_rates):
             raise TooLarge("the rates are too long to be solved for")
 
     @cached_property

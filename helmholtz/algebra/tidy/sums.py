@@ -38,7 +38,8 @@ def in_sums(x: Element, leading: Sequence[Symbol] = ()) -> Expr:
     for key, c in x.collect(speeds).items():
         below = max(*key, 1)  # the 1/2 of a square stays outside its mass
         monomials.setdefault((Rational(1, below), in_sums(c * below)), []).append(field.monomial(speeds, key).expr())
-    return Add(*(_times(share, c * Add(*alike)) for (share, c), alike in monomials.items()))
+    weighted = ((share, c, Add(*alike)) for (share, c), alike in monomials.items())
+    return Add(*(_times(share * c, x) if c.is_Number else _times(share, c * x) for share, c, x in weighted))
 
 
 def _product(weight: Element, shape: Expr) -> Expr:
