@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sympy import Symbol
 
-from helmholtz.algebra.apart import dotted
+from helmholtz.algebra.apart import LongSum, dotted
 from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.elementary import local_sign, log
 from helmholtz.algebra.matrices import array, primitive
@@ -16,6 +16,7 @@ from helmholtz.invariants.balances import relations
 from helmholtz.invariants.darboux import distinct
 from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.invariants.products import Word
+from helmholtz.mechanics.rates import rate_along
 from helmholtz.pde.search import Rung
 
 MOST_PRODUCTS = 1700  # whose rates are compared in one dense matrix, in about two seconds
@@ -56,7 +57,8 @@ def with_logarithms(state: OnSheet) -> Iterator[Rung]:
 
 
 def _conserved(state: OnSheet, functions: Sequence[Element]) -> Iterator[Element]:
-    for weights in relations(list(map(state.system.rate, functions))):
+    rates = (rate_along(state.system.flow, f) for f in functions)
+    for weights in relations([LongSum(rate) if len(rate.by_key) > 1 else rate.total() for rate in rates]):
         yield dotted(state.field, zip(primitive(array(weights.values())), (functions[k] for k in weights)))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from helmholtz.algebra.apart import dotted, slope, summed
+from helmholtz.algebra.apart import slope, slope_terms
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, array, solve
 from helmholtz.algebra.pieces import Pieces
@@ -15,29 +15,27 @@ from helmholtz.pde.system import Linear, LinearPDE, Unknown
 PLAIN_RATE = 40  # terms, up to which solved rates are the quicker way. A two-link arm has 20, one of three links 100.
 
 
-def rate_along(flow: Flow, f: Element) -> Element:
-    """Terms with different denominators stay apart."""
+def rate_along(flow: Flow, f: Element) -> Pieces:
     field = flow.field
     if flow.relations.functions:
-        return flow(f)  # type: ignore[no-any-return]
-    pairs = [(rate, slope(f, x)) for x, rate in flow.rates.items() if x in f.symbols]
-    if not f.symbols.isdisjoint(flow.implicit):
-        slopes = [slope(f, z) for z in flow.implicit]
-        if not flow.is_diagonal and flow.is_short and max(x.size for x in flow.solved) <= PLAIN_RATE:
-            pairs += zip(slopes, flow.solved)
-        else:
-            weighted = zip(characteristic(flow, slopes), flow.forcing)
-            pairs += [(q, summed(field, Pieces.of(force).terms)) for q, force in weighted if q]
-    return dotted(field, pairs)
-
-
-def characteristic(flow: Flow, slopes: Sequence[Element]) -> Array:
-    """The Q with Q M = slopes. For an energy or a momentum it is affine, however long the inverse of M is."""
-    field, mass = flow.field, flow.mass
-    if mass is None:
-        return array(slopes)
+        return Pieces.of(flow(f))
+    pairs = [(slope_terms(f, x), rate.parts) for x, rate in flow.rates.items() if x in f.symbols]
+    held = [(a, z) for a, z in enumerate(flow.implicit) if z in f.symbols]
     if flow.is_diagonal:
-        return array(x and x / m for x, m in zip(slopes, mass.diagonal()))
+        for a, z in held:
+            terms = slope_terms(f, z) if flow.mass is None else [x / flow.mass[a, a] for x in slope_terms(f, z)]
+            pairs.append((terms, Pieces.of(flow.forcing[a]).terms))
+    elif held and flow.is_short and max(x.size for x in flow.solved) <= PLAIN_RATE:
+        pairs += [(slope_terms(f, z), [flow.solved[a]]) for a, z in held]
+    elif held:
+        weights = _characteristic(flow, np.asarray(flow.mass), [slope(f, z) for z in flow.implicit])
+        pairs += [(q.parts, Pieces.of(force).terms) for q, force in zip(weights, flow.forcing)]
+    return Pieces(field, (x * y for left, right in pairs for x in left for y in right))
+
+
+def _characteristic(flow: Flow, mass: Array, slopes: Sequence[Element]) -> Array:
+    """The Q with Q M = slopes. For an energy or a momentum it is affine, however long the inverse of M is."""
+    field = flow.field
     for a, row in enumerate(mass):  # the momentum of one equation
         if all(bool(m) == bool(x) and m == x for m, x in zip(row, slopes)):
             return array(field(int(a == b)) for b in range(len(mass)))

@@ -140,7 +140,7 @@ class System:
 
     def rate(self, f: Element) -> Element:
         """df/dt along the motion, found by subtracting multiples of the equations. It may be a `LongSum`."""
-        return rate_along(self.flow, f)
+        return summed(self.field, rate_along(self.flow, f).terms)
 
     def euler_lagrange(self, lagrangian: Any, forces: Array | None = None) -> Array:
         """The expressions of any Lagrangian along this motion, one for each velocity."""
