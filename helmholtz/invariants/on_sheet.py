@@ -33,7 +33,7 @@ from helmholtz.pde import trials
 from helmholtz.pde.system import Linear, dot
 
 MOST_SIDES = 6  # across one wall, on which ranks are taken
-LONGEST_RATES, RATES_WORK = 10_000, 1_000_000  # terms of them all; with more, no search among trials ends in its bound
+LONGEST_RATES, RATES_WORK = 4000, 1_000_000  # terms of them all: three bodies in a plane, but not in space
 TERM_WORK = 40  # for one term of a rate, in the equations of one pair of speeds
 
 
