@@ -33,7 +33,8 @@ from helmholtz.pde import trials
 from helmholtz.pde.system import Linear, dot
 
 MOST_SIDES = 6  # across one wall, on which ranks are taken
-LONGEST_RATES, RATES_WORK = 4000, 1_000_000  # terms of them all: three bodies in a plane, but not in space
+LONGEST_RATES, RATES_WORK = 10_000, 1_000_000  # terms of them all; with more, no search among trials ends in its bound
+MOST_LONG_RATES = 6  # accelerations that are not short: three bodies in a plane. In space their series take ten seconds
 TERM_WORK = 40  # for one term of a rate, in the equations of one pair of speeds
 
 
@@ -132,7 +133,8 @@ class OnSheet:
             return False
         if self.tied or (flow.is_short and all(len(x.parts) == 1 for x in self.rates)):
             return True
-        if sum(Pieces.of(x).swell for x in (*flow.rates.values(), *flow.forcing)) <= LONGEST_RATES:
+        swell = sum(Pieces.of(x).swell for x in (*flow.rates.values(), *flow.forcing))
+        if swell <= LONGEST_RATES and len(flow.implicit) <= MOST_LONG_RATES:
             with attempt("solving for the rates"), self.field.working(RATES_WORK), self.field.limited(LONGEST_RATES):
                 return sum(x.size for x in self.rates) <= LONGEST_RATES
         return False
