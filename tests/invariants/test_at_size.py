@@ -141,7 +141,7 @@ def test_the_bracket_of_a_volterra_lattice_is_log_canonical():
 
 def test_a_volterra_lattice_stays_of_first_order():
     u = list(rates := volterra(10))
-    lagrangian = helmholtz.solve(first_order(rates), timeout=120).lagrangian
+    lagrangian = helmholtz.solve(first_order(rates), timeout=120).lagrangians[0]
     momenta = [lagrangian.diff(v) for v in dotted(u)]
     left = (sum(p.diff(z) * rate for z, rate in rates.items()) - lagrangian.diff(x) for p, x in zip(momenta, u))
     assert vanishes(*(e.xreplace(dict(zip(dotted(u), rates.values()))) for e in left))
