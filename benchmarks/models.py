@@ -121,3 +121,24 @@ def trailers(n: int, hitch: str = "0") -> dict[str, Any]:
         vx += f" + {hitch}*sin(a{i})*a{i}' + d*sin(a{i + 1})*a{i + 1}'"
         vy += f" - {hitch}*cos(a{i})*a{i}' - d*cos(a{i + 1})*a{i + 1}'"
     return {"lagrangian": " + ".join(energies), "constraints": constraints}
+
+
+def volterra(n: int, is_ring: bool = False) -> list[str]:
+    def u(i: int) -> str:
+        return f"u{(i - 1) % n + 1}" if is_ring or 1 <= i <= n else "0"
+
+    return [f"u{i}' = u{i}*({u(i + 1)} - {u(i - 1)})" for i in range(1, n + 1)]
+
+
+def flaschka(n: int) -> list[str]:
+    """Toda's ring, in 2n variables."""
+    springs = [f"a{i}' = a{i}*(b{i % n + 1} - b{i})" for i in range(1, n + 1)]
+    return springs + [f"b{i}' = 2*(a{i}^2 - a{(i - 2) % n + 1}^2)" for i in range(1, n + 1)]
+
+
+def vortices(n: int) -> list[str]:
+    def induced(i: int, across: str) -> str:
+        others = (j for j in range(1, n + 1) if j != i)
+        return " + ".join(f"G{j}*({across}{i} - {across}{j})/((x{i} - x{j})^2 + (y{i} - y{j})^2)" for j in others)
+
+    return [e for i in range(1, n + 1) for e in (f"x{i}' = -({induced(i, 'y')})", f"y{i}' = {induced(i, 'x')}")]
