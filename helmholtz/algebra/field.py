@@ -70,7 +70,7 @@ class Field:
         self.refined = False
         self._converted: dict[Expr, Element] = {}
         self._sums: dict[Expr, Pieces] = {}
-        self.by_shape: dict[Any, Any] = {}  # what was worked out for the first of each `Shape`
+        self.by_shape: dict[Any, Any] = {}  # what was worked out for a generator, or for the first of each `Shape`
         for symbol in symbols:
             self(symbol)
 

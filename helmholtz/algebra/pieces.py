@@ -11,7 +11,7 @@ from sympy import Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.formal import values_are_trusted
-from helmholtz.algebra.ring import Factor
+from helmholtz.algebra.ring import Factor, Generator, closure
 from helmholtz.algebra.shapes import WIDE
 from helmholtz.errors import TooLarge
 
@@ -161,7 +161,7 @@ def _layers(key: Key, group: list[T], term: Callable[[T], Element]) -> list[list
     if not key or len(group) == 1 or len(term(group[0]).field.ring.generators) <= WIDE:
         return [group]
     factor = max(key, key=lambda f: (len(f.poly), f.index))
-    powers, layers = [term(x).denominator[factor] for x in group], dict[int, list[T]]()
+    powers, layers = [term(x).denominator.get(factor, 0) for x in group], dict[int, list[T]]()
     heights = sorted(set(powers), reverse=True)
     for higher, k in zip([0, *heights], heights):
         is_near = higher and (higher - k == 1 or math.comb(len(factor.poly) + higher - k - 1, higher - k) <= FAR)
@@ -190,7 +190,21 @@ def _whole_key(x: Element) -> Key:
 
 
 def _key(x: Element) -> Key:
-    if not x.denominator:
-        return frozenset()
-    variables = x.field.variables
-    return frozenset(f for f in x.denominator if any(not g.symbols.isdisjoint(variables) for g in f.generators))
+    """Among many bodies, a length or its logarithm goes by the denominator that its derivative will have."""
+    key = frozenset(f for f in x.denominator if _varies(f, x.field)) if x.denominator else frozenset()
+    if key or len(x.field.ring.generators) <= WIDE:
+        return key
+    return frozenset(f for g in x.generators if g.arguments for f in _poles(g))
+
+
+def _varies(factor: Factor, field: Field) -> bool:
+    return any(not g.symbols.isdisjoint(field.variables) for g in factor.generators)
+
+
+def _poles(g: Generator) -> list[Factor]:
+    field = g.element.field
+    if (_poles, g) not in field.by_shape:
+        inner = (h.arguments[0].numerator for h in closure([g]) if h.kind in ("root", "log"))
+        factors = (f for poly in inner if len(poly) > 1 for f in field.ring.factor(poly)[1])
+        field.by_shape[_poles, g] = [f for f in factors if _varies(f, field)]
+    return field.by_shape[_poles, g]

@@ -66,6 +66,13 @@ def test_far_powers_of_a_distance_stay_apart_and_still_cancel():
     assert (apart - field(sp.expand(1 - f**3) / f**6)).is_zero()
 
 
+def test_lengths_and_logarithms_stay_apart_as_their_forces_do():
+    terms = [*((sp.sqrt(square(0, j)) - 1) ** 2 for j in range(1, 12)), *(sp.log(square(0, j)) for j in range(12, 24))]
+    force = wide(*terms).pieces(sum(terms)).diff(x[0])
+    assert max(term.size for term in force.terms) < 100
+    assert values(sum(term.expr() for term in force.terms)) == pytest.approx(values(sum(terms).diff(x[0])))
+
+
 def test_lennard_jones_pairs():
     bodies = range(7)
 

@@ -67,7 +67,9 @@ class StatedRegion:
         return found
 
     def _is_given(self, positive: Expr) -> bool:
-        """A search for a point where such a sum is not positive would be slow."""
+        """Or a sum of squares. A search for a point where such a sum is negative would be slow."""
+        if all(term.is_Pow and term.exp == 2 for term in sp.Add.make_args(positive)):
+            return True
         alike = self._given.get(symbols_of(positive), [])
         return positive in alike or any(sp.count_ops(x) < LONGEST_GIVEN and not sp.expand(x - positive) for x in alike)
 
@@ -78,18 +80,18 @@ class StatedRegion:
         A root of a product changes where its factors do. That counts only in symbols that `assume` speaks of:
         otherwise sqrt(k*x) is meant for positive k and x.
         """
-        if not (parts := list(filter(_has_branches, nodes(self.expressions)))):
-            return []
-        mentioned = sp.Tuple(*self.problem.assume).free_symbols
-        if all(_is_plain_root(part) and mentioned.isdisjoint(symbols_of(part)) for part in parts):
+        parts = list(filter(_has_branches, nodes(self.expressions)))
+        if len(plain := list(filter(_is_plain_root, parts))) == len(parts):
             return []
         field = Field(self.variables, assume=self.problem.assume)
-        field.anchor = self.anchor
+        field.anchor, mentioned = self.anchor, sp.Tuple(*self.problem.assume).free_symbols
         for part in sorted(parts, key=sp.default_sort_key):
             with attempt("the walls of a term"):
                 field(part)
         kinks = [g.arguments[0] * local_sign(g.element) for g in field.ring.kinks]
-        branches = [x for x in field.signs if x.symbols & mentioned and self.anchor.allows(-x.expr())]
+        real = [field(part.base) for part in plain]
+        doubted = (x for x in field.signs if x.symbols & mentioned and x not in real)
+        branches = [x for x in doubted if self.anchor.allows(-x.expr())]
         return [relation(sp.Gt, x) for x in [*kinks, *branches] if not is_plainly_positive(x)]
 
     def sides(self) -> list[Where]:
@@ -174,7 +176,7 @@ def _has_branches(expr: Expr) -> bool:
 
 
 def _is_plain_root(part: Expr) -> bool:
-    """A power of a polynomial without a repeated factor, such as a distance. It has no kink."""
+    """A power of an irreducible polynomial, such as a distance. It has no kink, and is real on one side only."""
     if not (part.is_Pow and part.exp.is_Rational and part.base.is_Add):
         return False
     held = list(nodes([part.base]))
@@ -182,7 +184,7 @@ def _is_plain_root(part: Expr) -> bool:
         return False
     with attempt("the factors of a radicand"):
         radicand = Field(sorted(symbols_of(part), key=str))(part.base)
-        return bool(radicand) and all(k == 1 for _, k in radicand.factors()[1])
+        return bool(radicand) and [k for _, k in radicand.factors()[1]] == [1]
     return False
 
 
