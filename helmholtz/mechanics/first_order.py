@@ -77,7 +77,7 @@ def _fills_in(slopes: Array) -> bool:
     """Whether it holds variables and its inverse is denser, so that eliminating would couple all of a lattice."""
     if all(x.symbols.isdisjoint(x.field.variables) for x in slopes.flat):
         return False
-    return sum(map(bool, modular_image(slopes).inv().entries())) > np.count_nonzero(slopes)
+    return sum(map(bool, modular_image(slopes).inv().entries())) > int(np.count_nonzero(slopes))
 
 
 def second_order(problem: Problem) -> Problem:

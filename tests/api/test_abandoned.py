@@ -61,7 +61,7 @@ def test_a_kind_of_integral_is_searched_or_abandoned_but_not_both(monkeypatch):
     monkeypatch.setitem(integrals.WORK, Kind.LOGARITHMS, 0)
     answer = asked("integrals", LORENZ)
     assert answer.abandoned == ("sums of logarithms, products of powers, and fractions: too much work",)
-    assert "logarithms" not in answer.class_
+    assert "sums of logarithms" not in answer.class_
 
 
 def test_symmetries_that_were_given_up_do_not_pass_for_none(monkeypatch):

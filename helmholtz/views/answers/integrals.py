@@ -21,8 +21,8 @@ from helmholtz.words import counted, series
 
 SHORTER = 0.85  # in momenta, by which that is worth their definitions
 _EXTRAS = {
-    Extra.NOETHER: "Noether's integrals of higher degree",
-    Extra.SYMMETRIES: "further point symmetries",
+    Extra.NOETHER: "Noether's integrals",
+    Extra.SYMMETRIES: "point symmetries",
     Extra.BRACKETS: "Poisson brackets",
     Extra.GROWING: "special values with integrals that hold the time",
     Extra.COFACTORS: "special values with Darboux polynomials",
