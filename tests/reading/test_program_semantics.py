@@ -47,6 +47,9 @@ READ = [
     ("q = {'K': K}; q['K'] *= 2", "K[0, 0]"),
     ("row = K[0]; row += 1; K.T[1, 0] = 9; column = K[:, 0].ravel(); column[0] = 0", "K[0, 0] * K[0, 1]"),
     ("d = np.diag(K); K[0, 0] = 7", "d[0]"),
+    ("np.real(K)[0, 0] = 7; B = np.float64(K); B *= 2; C = np.multiply(K, 1); C += 1", "K[0, 0]"),
+    ("B = np.kron(K, K); B *= 2; C = np.floor(K); C[0] = 0; tune(np.linalg.pinv(K))", "K[0, 0]"),
+    ("m = np.array([True, False]); B = m * K[0] + m", "B[0] + m.sum() + sum(m)"),
     ("rows = K.tolist(); rows[0][0] = 7; B = +K; B += 1", "K[0, 0] + (rows[1] * 2)[2]"),
     ("other = ks; ks += [4]; ks = ks + [5]", "other[-1]"),
     (CAR + "car = Car(); Car.k = 5", "car.k"),
@@ -99,6 +102,15 @@ REFUSED = [
     ("q = p\nif not fast: q = {}\nq['k'] = 5", "p['k']", "branch"),
     ("K.flat[0] = 5", "K[0, 0]", ".flat"),
     ("np.atleast_2d(K)[0, 0] = 5", "K[0, 0]", "atleast_2d"),
+    ("np.real_if_close(K)[0, 0] = 5", "K[0, 0]", "real_if_close"),
+    ("np.broadcast_arrays(K[0], K)[1][0, 0] = 5", "K[0, 0]", "broadcast_arrays"),
+    ("B = np.require(a=K); B *= 2", "K[0, 0]", "require"),
+    ("np.einsum('ii->i', K)[0] = 5", "K[0, 0]", "einsum"),
+    ("np.linalg.matrix_power(K, 1)[0, 0] = 5", "K[0, 0]", "matrix_power"),
+    ("m = np.array([True, True])", "1 * (m + m)[0]", "two truth values"),
+    ("m = np.array([True, True])", "1 * (m @ m)", "two truth values"),
+    ("m = np.abs(np.array([True, True]))", "1 * (m[0] + m[1])", "two truth values"),
+    ("m = np.array([True, True]); m[0] = 3", "1 * m[0]", "array of truth values"),
     ("np.add(K, K, K)", "K[0, 0]", "`add`"),
     ("q = p; q |= {'k': 5}", "p['k']", "operator"),
     ("K.dot(K.copy(), out=K)", "K[0, 0]", ".dot()"),
@@ -159,3 +171,24 @@ def test_rates_in_an_array_of_integers_are_refused(model):
     path, _ = model("def cut(x):\n out = np.array([0, 0])\n out[1] = x\n return out[1]", "cut(t)")
     with pytest.raises(InputError, match="line 10: NumPy cuts"):
         read_problem(path)
+
+
+@pytest.mark.parametrize(
+    ("setup", "stiffness"),
+    [
+        ("A = jnp.array([2.0, 3.0]); A += 1; A *= 2", 6),
+        ("A = jnp.asarray(K[0]); K[0, 0] = 9", 2),
+        ("K[0] += 1; A = K[0]", 3),
+        ("A = jnp.array([2.0, 3.0]); B = A; B += 1", None),
+        ("def more(B):\n B += 1\n return B\nA = jnp.ones(2); more(A)", None),
+        ("A = np.ones(2); B = A; A += 1; A += 1; B[0] = 7", None),
+    ],
+)
+def test_an_update_in_place_is_not_taken_for_numpys_beside_jax(tmp_path, setup, stiffness):
+    """JAX is not run here. Its arrays never change: B += 1 is B = B + 1."""
+    (path := tmp_path / "model.py").write_text(f"import jax.numpy as jnp\n{HEAD}{setup}{TAIL.format(k='A[0]')}")
+    if stiffness is None:
+        with pytest.raises(InputError, match="not in JAX"):
+            read_problem(str(path))
+    else:
+        assert read_problem(str(path)).equations[1].diff(sp.Symbol("y_0")) == stiffness

@@ -37,6 +37,8 @@ def cast(value: Array, dtype: type) -> Array:
     """The array itself if it has that type. To cut a fraction off is nearly always a slip, so it is refused."""
     if all(x.dtype is dtype for x in value.flat):
         return value
+    if dtype is bool and not all(unread(x) or integer(x) in (0, 1) for x in value.flat):
+        raise Fault("an array of truth values holds no other number. Make it an array of floats, as with dtype=float")
     if dtype is not float and not all(unread(x) or is_whole(x) for x in value.flat):
         raise Fault(
             "NumPy cuts the fraction off what is put into an array of integers. "

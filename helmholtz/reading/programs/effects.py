@@ -23,11 +23,11 @@ KEEPING_METHODS = _words("all any argmax argmin count cumsum index item keys max
 _WRITING = _words(  # into their first argument, or the array whose method they are
     "at copyto fill_diagonal partition place put put_along_axis putmask resize setattr shuffle sort"
 )
-_VIEWING = _words(  # the result may be the argument itself
-    "array array_split asanyarray asarray ascontiguousarray asmatrix atleast_1d atleast_2d as_tensor astype "
-    "expand_dims flip fliplr flipud from_numpy hsplit moveaxis nditer ravel reshape rot90 split swapaxes "
-    "transpose vars vsplit"
+_MAKING = KEEPING_METHODS | _words(  # the result is new. That of any other function on arrays may be an argument
+    "allclose arange cholesky concatenate cond copy det eig eigh eigvals eigvalsh expm hstack inv kron len linspace "
+    "lstsq norm pinv qr solve sum svd tile vstack"
 )
+_ARRAY_PACKAGES = _words("autograd jax numpy pandas pylab scipy torch")
 _TAKING = _words(  # the result may hold what is inside the argument
     "chain enumerate get getattr items iter next product reversed sorted tqdm values zip"
 )
@@ -36,13 +36,8 @@ _READING = _words(  # Python's own, and the methods of texts, files, logs and pl
     "plot3D plot_surface quiver range repr scatter semilogx semilogy set set_data set_xlim set_xticks set_ylim "
     "set_yticks sol str streamplot type warning write writerow writerows"
 )
-_CALLING = (
-    "scipy.optimize",
-    "scipy.integrate",
-    "functools",
-    "numpy.apply",
-    "numpy.vectorize",
-)  # hand their arguments on to the first
+# These hand their arguments on to the first.
+_CALLING = "scipy.optimize", "scipy.integrate", "functools", "numpy.apply", "numpy.vectorize"
 _RUNNING_TEXT = _words("assignin eval evalin exec globals include")
 _COMMANDS = _words(  # MATLAB's, unlike the name of a script
     "axes axis beep box cla clc clear clearvars clf close colorbar drawnow figure gca gcf grid hold legend nexttile "
@@ -77,11 +72,14 @@ def _only_reads(called: Any, name: str, arguments: list[Any]) -> bool:
     if isinstance(called, Variable) and called.package:
         return called.package in READING_PACKAGES
     is_numpys = (name in vars(np) or name in vars(np.linalg)) and name not in _WRITING
-    return is_numpys or name in _READING or name in _TAKING or name in _VIEWING
+    return is_numpys or name in _READING or name in _TAKING or name == "vars"
 
 
 def returned(called: Any, name: str, arguments: list[Any]) -> tuple[Any, ...]:
     """The containers that the result may be, beside those that the call may write into."""
     if name in _TAKING:
         return tuple(x for argument in (called, *arguments) for x in inside(argument))
-    return shared([called, *arguments[:1]]) if name in _VIEWING else ()
+    is_new = name in _MAKING or name in _READING or isinstance(vars(np).get(name), np.ufunc)
+    package = called.path.rpartition(".")[0] if isinstance(called, Library) else getattr(called, "package", "")
+    is_on_arrays = not package or package.partition(".")[0] in _ARRAY_PACKAGES
+    return shared([called, *arguments]) if is_on_arrays and not is_new else ()

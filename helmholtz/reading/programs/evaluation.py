@@ -32,6 +32,7 @@ class Evaluation:
         self.library = library.Functions(language)
         self.first_uses: dict[int, int] = {}  # the step, by the id of a function's syntax
         self.unpacked: Syntax | None = None  # the call of which MATLAB takes more than the first result
+        self.uses_jax = False
         self._undefined: dict[str, Variable] = {}
         self._ends: list[int | None] = []
 
@@ -231,6 +232,7 @@ class Evaluation:
     def imported(self, path: str) -> Any:
         """SciPy's physical constants stay names. Its e is a charge."""
         package, name = path.rpartition(".")[::2]
+        self.uses_jax |= path.partition(".")[0] == "jax"
         if package == "scipy.constants" and name != "pi":
             return self._undefined.setdefault(path, self.open(name))
         known = constant(name, self.language, True)

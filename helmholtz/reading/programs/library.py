@@ -9,7 +9,7 @@ from helmholtz.reading.programs import arrays, dtypes, linear
 from helmholtz.reading.programs.arrays import array, count, filled
 from helmholtz.reading.programs.dtypes import cast, dtype_of
 from helmholtz.reading.programs.linear import Array
-from helmholtz.reading.programs.names import SCALAR
+from helmholtz.reading.programs.names import CONVERSIONS, SCALAR
 from helmholtz.reading.programs.sharing import copied
 from helmholtz.reading.programs.syntax import JULIA, MATLAB, Fault, Language, Misfit, not_straight
 from helmholtz.reading.programs.terms import ONE, ZERO, Term, Unread, Variable, function, of, typed, unread
@@ -49,6 +49,7 @@ class Functions:
         ):
             *arguments, dtype = arguments
         result = self.applied(called, arguments, {k: x for k, x in keywords.items() if k != "dtype"}, is_broadcast)
+        result = copied(result) if called.path.startswith("jax") else result  # its arrays are no views
         if dtype is None or (dtypes.named(dtype) is float and not isinstance(result, np.ndarray)):
             return typed(result, float) if dtype is not None and isinstance(result, Term) else result
         return arrays.plain(cast(array(result), dtypes.named(dtype)), self.language)
@@ -70,6 +71,8 @@ class Functions:
         operands, apply = list(map(array, arguments)), SCALAR[name]
         if self.language is JULIA and not is_broadcast and any(x.ndim for x in operands):
             raise Fault(f"{name} of an array is a function of a matrix; entry by entry it is {name}.(...)")
+        if self.language.is_python and name in CONVERSIONS and len(operands) == 1:  # the same array, if it will do
+            return arrays.plain(operands[0] if name == "real" else cast(operands[0], float), self.language)
         if name == "log" and len(operands) == 2:  # Julia has the base first
             operands = operands[:: -1 if self.language is JULIA else 1]
             apply = lambda x, base: function("log", x) / function("log", base)  # noqa: E731

@@ -12,17 +12,8 @@ from helmholtz.reading.programs.syntax import MATLAB, Fault, Language, Syntax
 from helmholtz.reading.programs.terms import Term, Unread, Variable, integer, unread
 from helmholtz.reading.programs.values import Class, Frame, Function, Library, Record
 
-_METHODS = {
-    "dot",
-    "reshape",
-    "ravel",
-    "flatten",
-    "tolist",
-    "sum",
-    "transpose",
-    "squeeze",
-    "astype",
-}  # NumPy's functions too
+# NumPy has functions of the same names.
+_METHODS = {"dot", "reshape", "ravel", "flatten", "tolist", "sum", "transpose", "squeeze", "astype"}
 
 
 class _Method(NamedTuple):
@@ -118,7 +109,7 @@ class Machine(Statements):
                 self._call_back(function, given, fault.at(head.line))
         for container in reached(changed):
             spoil(container, fault.at(head.line))
-        return [*changed, *effects.returned(called, name, arguments)]
+        return [*changed, *effects.returned(called, name, given[1:])]
 
     def _call_back(self, function: Function, others: list[Any], fault: Fault) -> None:
         """A function of the file that is handed on may be called any number of times, with what goes with it."""

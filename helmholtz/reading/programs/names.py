@@ -14,6 +14,7 @@ USUAL_NAMES |= {name: name for name in ("numpy", "math", "scipy", "Modelica", "B
 _NO_NUMBERS = {"rand", "randn", "random", "Inf", "inf", "NaN", "nan", "eps", "im", "nargin", "true", "false", "tic"}
 _DEGREE, _EULER = PI / 180, function("exp", 1)
 
+CONVERSIONS = "float", "float64", "Float64", "double", "real", "noEvent"
 SCALAR: dict[str, Callable[..., Term]] = {
     **{name: partial(function, known) for name, known in OPERATORS.items() if name.islower()},
     **{name: partial(function, FUNCTIONS[name]) for name in ("atan2", "arctan2", "nthroot", "besselj", "bessely")},
@@ -23,7 +24,7 @@ SCALAR: dict[str, Callable[..., Term]] = {
     **dict.fromkeys(["rad2deg", "degrees", "to_deg"], lambda x: x / _DEGREE),
     **dict.fromkeys(["pow", "power", "float_power"], lambda x, n: x**n),
     **dict.fromkeys(["square", "abs2"], lambda x: x**2),
-    **dict.fromkeys(["float", "float64", "Float64", "double", "real", "noEvent"], lambda x: typed(x, float)),
+    **dict.fromkeys(CONVERSIONS, lambda x: typed(x, float)),
     "absolute": partial(function, "Abs"),
     "hypot": lambda *sides: function("sqrt", sum(x**2 for x in sides)),
     "expm1": lambda x: function("exp", x) - 1,

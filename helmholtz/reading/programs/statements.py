@@ -19,6 +19,7 @@ from helmholtz.reading.programs.terms import Unread, Variable, unread
 from helmholtz.reading.programs.values import Class, Frame, Function, Library, Record, part
 
 IGNORED = ("_", "~")
+_PARTED = "+= and its kin change an array under its other names in NumPy, and not in JAX; write a = a + b"
 
 
 class Returned(Exception):
@@ -45,6 +46,7 @@ class Statements(Evaluation):
         self._functions = Frame()  # MATLAB's, which do not see the variables of the script
         self._changes: list[list[Any]] = []  # for each open loop or branch of a driver, what was set in it
         self._history: list[tuple[int, Any]] = []  # of all that a driver sets again, with the step
+        self._parted: list[tuple[Any, Any]] = []  # arrays before and after a += that may have been JAX's
         self.is_rehearsing = False
         self.file.parent = self._functions
 
@@ -132,6 +134,11 @@ class Statements(Evaluation):
             self._history.append((self.steps, container))
         for changes in self._changes:
             changes.append(container)
+        written = [container] if isinstance(container, np.ndarray) else []
+        for old, new in self._parted:
+            if any(np.may_share_memory(x, old) for x in written):
+                spoil(new, Fault(_PARTED))
+                written.append(new)
 
     def _assign(self, node: Syntax) -> Any:
         self.unpacked = node.args[1] if node.args[0].kind in ("tuple", "list") and node.args[0].args[1:] else None
@@ -152,7 +159,12 @@ class Statements(Evaluation):
         if self.language.is_python or (self.language is JULIA and node.text.startswith(".")):  # in place
             if isinstance(old, np.ndarray):
                 new = cast(arrays.array(new), dtype_of(old)) if self.language.is_python else new
-            if isinstance(old, np.ndarray) or (isinstance(old, list) and isinstance(new, list)):
+            if isinstance(old, np.ndarray) and self.uses_jax:
+                new = np.broadcast_to(new, np.broadcast_shapes(old.shape, new.shape)).copy()
+                self.changed(old)
+                spoil(old, Fault(_PARTED).at(node.line))
+                self._parted.append((old, new))
+            elif isinstance(old, np.ndarray) or (isinstance(old, list) and isinstance(new, list)):
                 old[:], new = new, old
                 self.changed(old)
             else:

@@ -153,6 +153,8 @@ def _binary(operation: Callable[[Term, Term], Term], a: Any, b: Any) -> Any:
     if lost := unread(a, b):
         return lost[0]
     a, b = of(a), of(b)
+    if a.dtype is bool and b.dtype is bool:
+        raise Fault("arithmetic on two truth values is not read, since True + True is True in NumPy; write 1 and 0")
     result = operation(a, b)
     stays_int = float not in (a.dtype, b.dtype) and operation is not quotient and integer(result) is not None
     return typed(result, int if stays_int else float)
@@ -200,6 +202,8 @@ def function(name: str, *arguments: Any) -> Term:
     if lost := unread(*arguments):
         return lost[0]
     first = of(arguments[0])
+    if name == "Abs" and first.dtype is bool:
+        return first
     if name in ("Abs", "sign") and first.dtype is int and (n := integer(first)) is not None:
         return whole(abs(n) if name == "Abs" else (n > 0) - (n < 0), int)
     return Term("function", map(of, arguments), name)
