@@ -53,6 +53,8 @@ class Element:
         if len(numerator) > field.most_terms:
             raise TooLarge(f"an expression grew past {field.most_terms} terms")
         field.spend(len(numerator) * (1 + len(denominator)))
+        if not denominator:
+            return Element(field, numerator)
         left, shared = {}, None
         if sum(denominator.values()) > MANY_GENERATORS:  # then one pass over the terms beats all those divisions
             shared = dict(field.ring.terms(numerator.term_content())[0][0])

@@ -217,7 +217,8 @@ class Field:
 
     def _sum_of_products(self, pairs: Iterable[tuple[Element, Element]]) -> fmpq_mpoly:
         """Of the numerators. Long products are added up as they come, since they mostly cancel."""
-        polys, terms, most = list[fmpq_mpoly](), 0, SAFE
+        polys: list[fmpq_mpoly] = []
+        terms, most = 0, SAFE
         for a, b in pairs:
             polys.append(poly := product(a.numerator, b.numerator))
             if (terms := terms + len(poly)) > most:

@@ -198,9 +198,11 @@ class Ring:
             powers = ((self.generators[i], k) for i, k in poly.degrees().monomial)
             return next(((g, k) for g, k in powers if 0 < g.degree <= k), None)
         degrees = poly.degrees()
-        held = compress(reversed(self.generators), degrees[-len(self.generators) :])
-        for g in held if len(self._relations) > FEW_RELATIONS else reversed(self._relations):
-            if 0 < g.degree <= (k := degrees[-1 - g.index]):
+        suspects: Iterable[Generator] = reversed(self._relations)
+        if len(self._relations) > FEW_RELATIONS:
+            suspects = compress(reversed(self.generators), degrees[-len(self.generators) :])
+        for g in suspects:
+            if (k := degrees[-1 - g.index]) and 0 < g.degree <= k:
                 return g, k
         return None
 

@@ -27,7 +27,8 @@ def with_mass_matrix(problem: Problem, has_speeds: bool) -> Problem:
     if not _is_long(problem.equations, FEWEST_STEPS):
         return problem
     rates = _right_sides(problem.equations, [dot(x) for x in problem.coordinates]) if has_speeds else {}
-    speeds = {x: v for x in problem.coordinates if (v := rates.get(dot(x))) in problem.coordinates}
+    coordinates = set(problem.coordinates)
+    speeds = {x: v for x in problem.coordinates if (v := rates.get(dot(x))) in coordinates}
     if speeds and problem.eliminated and set(problem.eliminated) != set(speeds.values()):
         return problem
     if speeds and len({*speeds, *speeds.values()}) == 2 * len(speeds) == len(rates):
