@@ -88,6 +88,13 @@ def opposite(inputs: Iterable[Input], m: Exponents) -> Exponents:
     return tuple(-k if x.kind == "angle" else k for x, k in zip(inputs, m))
 
 
+def real_parts(inputs: Sequence[Input], monomials: Iterable[Exponents]) -> Iterator[tuple[Exponents, bool]]:
+    """The arguments of `shape` for a real basis of these monomials, among which are their opposites."""
+    for m in monomials:
+        if m >= (other := opposite(inputs, m)):
+            yield from [(m, False)] if m == other else [(m, False), (m, True)]
+
+
 def shape(inputs: Iterable[Input], m: Exponents, is_sine: bool) -> Expr:
     """The real or the imaginary part of a monomial."""
     powers = [(x, k) for x, k in zip(inputs, m) if k]

@@ -27,6 +27,12 @@ class TimesMassMatrix(Reason):
     error: float
 
 
+class FittedMassMatrix(Reason):
+    """The equations that are shown differ from those that were typed by this share."""
+
+    misfit: float
+
+
 class ZeroAtPoint(Reason):
     """What is said to vanish does so at a random point, and elsewhere but for this probability."""
 

@@ -6,6 +6,7 @@ Each trailer multiplies the terms of the velocities by four, and adds only a few
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from sympy import Symbol
@@ -66,7 +67,7 @@ class AbbreviatedPhase:
             solved[a] = value
         return solved
 
-    def _varies(self, x: Element) -> bool:
+    def _varies(self, x: Any) -> bool:
         return bool(x.symbols & self.field.variables or self.names.needed([x]))
 
     @cached_property

@@ -70,6 +70,14 @@ class Candidate:
 
 
 @dataclass(frozen=True)
+class Unsolving:
+    """The equations were typed as a long x'' = a, and M x'' = f stands for them."""
+
+    error: float  # the probability that they differ or, if the numbers were fitted, the share by which they do
+    is_fitted: bool = False
+
+
+@dataclass(frozen=True)
 class Problem:
     """Equations, constraints and relations are stored as typed, left side minus right side."""
 
@@ -121,8 +129,7 @@ class Problem:
     momenta: Mapping[Symbol, Symbol] = field(default_factory=dict, compare=False)  # their names there, by coordinate
     # Those of `assume` that are not the user's: the branch on which momenta or speeds were eliminated.
     taken: tuple[Relational, ...] = field(default=(), compare=False)
-    # If the equations were typed as a long x'' = a: the probability that M x'' = f, which stands for them, is wrong.
-    unsolving_error: float | None = field(default=None, compare=False)
+    unsolving: Unsolving | None = field(default=None, compare=False)
 
     @property
     def jets(self) -> JetSpace:

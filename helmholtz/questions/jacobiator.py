@@ -68,7 +68,7 @@ def _abbreviated(problem: Problem) -> Jacobiator:
     outside = (*problem.moving, *map(Symbol, found.statement["abbreviations"]))
     fields = _tables(found.statement, outside)
     if problem.symmetry:
-        fields["reduced"] = ReducedBracket(**_tables(vars(fields["reduced"]), outside))
+        fields["reduced"] = ReducedBracket(**_tables(dict(vars(fields["reduced"])), outside))
     return Jacobiator(system=SystemView.of(problem), **fields, _claims=(found,))
 
 

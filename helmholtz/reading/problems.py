@@ -62,7 +62,7 @@ def read_problem(source: object = None, highest_order: int = 2, /, **keys: Any) 
             hamiltonian=None if source.hamiltonian is None else source.hamiltonian.xreplace(problem.values),
             momenta=source.momenta,
             taken=source.taken,
-            unsolving_error=source.unsolving_error or problem.unsolving_error,
+            unsolving=source.unsolving or problem.unsolving,
             currents=source.currents,
         )
     return problem if keys.get("constraints") is not None else with_holonomic(problem, source.holonomic)

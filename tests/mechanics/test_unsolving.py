@@ -43,16 +43,21 @@ def read(equations):
     return from_sympy([sp.Eq(left, right, evaluate=False) for left, right in equations])[1].draft.finished()
 
 
+def solved(mass, forcing):
+    list(asking := Asking("helmholtz.questions.solve", Form(), read(zip(A, mass.LUsolve(forcing))), {}))
+    return asking.best
+
+
 def is_multiple(problem, mass, forcing):
     """Of M x'' - f, by one factor."""
     own, found = mass * A - forcing, problem.equations
-    return problem.unsolving_error < 1e-50 and vanishes(*(found[0] * x - y * own[0] for x, y in zip(own, found)))
+    return problem.unsolving.error < 1e-50 and vanishes(*(found[0] * x - y * own[0] for x, y in zip(own, found)))
 
 
 @pytest.mark.parametrize("name", ["pendulum", "cart"])
 def test_the_lagrangian_comes_with_the_probability_of_error(name):
     mass, forcing = mass_and_forcing(name)
-    *_, result = Asking("helmholtz.questions.solve", Form(), read(zip(A, mass.LUsolve(forcing))), {})
+    result = solved(mass, forcing)
     assert vanishes(result.lagrangians[0] - LAGRANGIANS[name]) and result.as_written is False
     assert any("probability of error below 1e-" in str(x) for x in result.assumptions)
 
@@ -85,3 +90,13 @@ def test_a_term_that_no_mass_matrix_explains_is_not_lost():
     rates = mass.LUsolve(forcing) + sp.Matrix([0, 0, 0, 1 / (2 + cos(Q[0] - Q[1]) ** 2)])
     problem = read(zip(A, rates))
     assert vanishes(*sp.Matrix(problem.equations).xreplace(dict(zip(A, rates))))
+
+
+def test_floats_that_elimination_has_rounded_are_fitted_and_say_so():
+    LAGRANGIANS["floats"] = own = chain([1.237, 0.811, 1.73, 0.907], [0.951, 0.433, 0.719, 0.627], Q)
+    mass, forcing = mass_and_forcing("floats")
+    mass = mass.applyfunc(sp.expand).xreplace({cos(x) ** 2: 1 - sin(x) ** 2 for x in Q})
+    result = solved(mass, forcing)
+    ratio = sp.lambdify([*Q, *U, g], result.lagrangians[0] / own)
+    assert ratio(*range(1, 10)) == pytest.approx(ratio(*range(11, 2, -1)), rel=1e-7)
+    assert any(warning.startswith("approximate") for warning in result.warnings)

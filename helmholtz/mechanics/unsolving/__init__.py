@@ -3,13 +3,14 @@
 Multiplied out, an acceleration of five links has 47,000 terms. So a is only evaluated, as it is shared, modulo a prime.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from sympy import Add, Expr, Mul, Symbol
+from sympy import Add, Expr, Mul, Rational, Symbol
 
 from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.decimals import rounded, scaled_for_decimals
 from helmholtz.algebra.sampling import nodes
 from helmholtz.geometry.jets import ddot, dot
 from helmholtz.mechanics.problem import Problem
@@ -41,11 +42,17 @@ def with_mass_matrix(problem: Problem, has_speeds: bool) -> Problem:
         return problem
     from helmholtz.mechanics.unsolving.equations import unsolved
 
-    with attempt("the mass matrix of solved equations"):
-        equations, error = unsolved(accelerations, speeds, problem.options.seed)
+    with attempt("the mass matrix of solved equations"), scaled_for_decimals(bool(problem.typed_decimals)):
+        equations, how = unsolved(accelerations, speeds, problem.options.seed, bool(_doubtful(problem.decimals)))
+        if how.is_fitted:  # so that no verdict rests on their last digits
+            problem = problem.with_decimals(_doubtful(abs(x) for x in nodes(equations) if x.is_Rational))
         values = {x: value for x, value in problem.values.items() if not _is_long([value], LONGEST_KEPT)}
-        return _in_rates(replace(problem, equations=equations, values=values, unsolving_error=error), speeds)
+        return _in_rates(replace(problem, equations=equations, values=values, unsolving=how), speeds)
     return problem
+
+
+def _doubtful(decimals: Iterable[Rational]) -> list[Rational]:
+    return [x for x in decimals if (reading := rounded(x)) and reading.meant is None]
 
 
 def _is_long(expressions: Sequence[Expr], steps: int) -> bool:

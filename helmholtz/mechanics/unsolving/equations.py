@@ -1,45 +1,54 @@
 """M x'' = f from x'' = a: the metric M, then the forces that it leaves over, then the test of M a = f."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import product
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from random import Random
 
-import sympy as sp
-from sympy import Add, Expr, Mul, Symbol
+from sympy import Expr, Symbol
 
 from helmholtz.algebra import laurent
-from helmholtz.algebra.arbitrary import partial
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.circuit import Circuit, Lanes
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.modular import Unlucky
 from helmholtz.errors import InputError, TooLarge, Undecided
 from helmholtz.geometry.flow import SHORT, SHORT_WORK, are_short
 from helmholtz.geometry.jets import ddot
+from helmholtz.mechanics.problem import Unsolving
+from helmholtz.mechanics.unsolving.fitted import fitted_rows
 from helmholtz.mechanics.unsolving.metric import Metric, metric_of
+from helmholtz.mechanics.unsolving.rows import Row, geodesic_rows
 from helmholtz.mechanics.unsolving.spray import Spray
 
 DRAWS = 3  # of the points. A divisor that vanishes in each vanishes everywhere.
+FEWER_UNKNOWNS = 1300  # of an exact metric where rounding has most likely left none: a second in all
 LARGEST_ERROR = 1e-30
 
 
 def unsolved(
-    accelerations: Sequence[Expr], speeds: Mapping[Symbol, Symbol], seed: int
-) -> tuple[tuple[Expr, ...], float]:
-    """The expressions M x'' - f, and a bound on the probability that they differ from M (x'' - a)."""
+    accelerations: Sequence[Expr], speeds: Mapping[Symbol, Symbol], seed: int, are_rounded: bool
+) -> tuple[tuple[Expr, ...], Unsolving]:
+    """The expressions M x'' - f. They are fitted only if the numbers `are_rounded`, and no exact ones are found."""
     rng = Random(seed)
     for _ in range(DRAWS):
         try:
             spray = Spray(accelerations, speeds, rng)
             if _are_short(accelerations, speeds):
                 raise Undecided("the accelerations are short enough to multiply out")
-            rows = _rows(spray, metric_of(spray), rng)
-            error = _error([row.on(accelerations) for row in rows], spray.opaque, rng)
-            return tuple(row.on([ddot(x) for x in speeds]) for row in rows), error
+            rows, how = _rows(spray, rng, are_rounded)
+            return tuple(row.on([ddot(x) for x in speeds]) for row in rows), how
         except Unlucky:
             continue
     raise Undecided("a divisor vanishes at every point that was drawn")
+
+
+def _rows(spray: Spray, rng: Random, are_rounded: bool) -> tuple[list[Row], Unsolving]:
+    with attempt("an exact mass matrix") if are_rounded else nullcontext():
+        rows, error = _exact_rows(spray, metric_of(spray, FEWER_UNKNOWNS) if are_rounded else metric_of(spray), rng)
+        return rows, Unsolving(error)
+    rows, misfit = fitted_rows(spray)
+    return rows, Unsolving(misfit, is_fitted=True)
 
 
 def _are_short(accelerations: Sequence[Expr], speeds: Mapping[Symbol, Symbol]) -> bool:
@@ -51,45 +60,13 @@ def _are_short(accelerations: Sequence[Expr], speeds: Mapping[Symbol, Symbol]) -
         return False
 
 
-class _Row:
-    """Of M x'' - f."""
-
-    def __init__(self, masses: Sequence[Expr], rest: Expr) -> None:
-        self.masses, self.rest = masses, rest
-
-    def on(self, accelerations: Sequence[Expr]) -> Expr:
-        return Add(*(m * a for m, a in zip(self.masses, accelerations)), self.rest)
-
-
-def _rows(spray: Spray, metric: Metric, rng: Random) -> list[_Row]:
+def _exact_rows(spray: Spray, metric: Metric, rng: Random) -> tuple[list[Row], float]:
     """The Euler-Lagrange expressions of the kinetic energy, less their values on the motion."""
-    q, u, n = spray.coordinates, spray.velocities, range(len(spray.coordinates))
-    masses: dict[tuple[int, int], list[tuple[Expr, Expr]]] = defaultdict(list)
-    inertia: list[list[tuple[Expr, Expr]]] = [[] for _ in n]
-    for (a, b, shape), c in metric.items():
-        slopes = [partial(shape, x) for x in q]
-        for i, j in dict.fromkeys([(a, b), (b, a)]):
-            masses[i, j].append((c, shape))
-            for k in n:
-                inertia[i].append((c, slopes[k] * u[j] * u[k]))
-                inertia[k].append((-c / 2, slopes[k] * u[i] * u[j]))
-    mass = {pair: _collected(masses[pair]) for pair in product(n, n)}
-    rows = [_Row([mass[i, j] for j in n], _collected(inertia[i])) for i in n]
+    rows, lanes = geodesic_rows(spray, metric), Lanes(rng, laurent.PRIME_BITS)
     circuit = Circuit([row.on(spray.accelerations) for row in rows], spray.opaque)
-    lanes = Lanes(rng, laurent.PRIME_BITS)
     forces = laurent.interpolated(lanes, circuit.inputs, lambda point: circuit(lanes, point))
-    written = (Add.make_args(laurent.written(lanes, circuit.inputs, f)) for f in forces)
-    split = ([term.as_independent(*q, *u, as_Add=False) for term in terms] for terms in written)
-    return [_Row(row.masses, row.rest - _collected(terms)) for row, terms in zip(rows, split)]
-
-
-def _collected(terms: Iterable[tuple[Expr, Expr]]) -> Expr:
-    """The sum of the products, with one constant factor for each function."""
-    weights: dict[Expr, list[Expr]] = defaultdict(list)
-    for c, function in terms:
-        for number, rest in (term.as_coeff_Mul() for term in Add.make_args(function) if term != 0):
-            weights[rest].append(number * c)
-    return Add(*(Mul(sp.factor_terms(Add(*parts)), function) for function, parts in weights.items()))
+    rows = [row.less(laurent.written(lanes, circuit.inputs, force), spray) for row, force in zip(rows, forces)]
+    return rows, _error([row.on(spray.accelerations) for row in rows], spray.opaque, rng)
 
 
 def _error(residuals: Sequence[Expr], opaque: set[Expr], rng: Random) -> float:

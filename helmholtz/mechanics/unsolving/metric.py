@@ -5,7 +5,7 @@ random numbers for the constants, a large trial space shows which c are needed. 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import combinations_with_replacement
 from typing import NamedTuple, TypeAlias
@@ -16,6 +16,7 @@ from sympy import Add, Expr, Rational
 
 from helmholtz.algebra import laurent
 from helmholtz.algebra.circuit import Input, Lanes, Point, Values
+from helmholtz.algebra.decimals import decade
 from helmholtz.algebra.laurent import Exponents, Laurent
 from helmholtz.algebra.modular import Unlucky
 from helmholtz.errors import TooLarge
@@ -24,7 +25,6 @@ from helmholtz.mechanics.unsolving.spray import Spray
 
 Metric: TypeAlias = dict[tuple[int, int, Expr], Expr]  # the constant factor of each function in each entry, a <= b
 MOST_UNKNOWNS = 3200  # a dense system of this size takes five seconds and half a gigabyte
-MOST_STEPS = 2 * MOST_UNKNOWNS**3  # of elimination, in all trial spaces
 SPARE_STATES = 3
 MOST_ENTRIES = 3_000_000  # of the systems that are solved for the constants, at ten microseconds each
 
@@ -38,19 +38,20 @@ class Term(NamedTuple):
     b: int
 
 
-def metric_of(spray: Spray) -> Metric:
-    """Regular, and of the lowest degree. Where it is a sum of independent parts, each has a scale of its own."""
+def trial_terms(spray: Spray, most: int) -> Iterator[list[Term]]:
+    """Ever longer lists of up to `most`, each by rising degree."""
     pairs, steps = list(combinations_with_replacement(range(len(spray.coordinates)), 2)), 0
-    for space in trial_spaces(spray, MOST_UNKNOWNS // len(pairs)):
-        terms = [
-            Term(m, is_sine, a, b)
-            for m in sorted(space, key=lambda m: (sum(map(abs, m)), max(map(abs, m)), m))
-            for is_sine in (False, True)
-            if m > (other := laurent.opposite(spray.positions, m)) or (m == other and not is_sine)
-            for a, b in pairs
-        ]
-        if (steps := steps + len(terms) ** 3) > MOST_STEPS:
-            break
+    for space in trial_spaces(spray, most // len(pairs)):
+        ordered = sorted(space, key=lambda m: (sum(map(abs, m)), max(map(abs, m)), m))
+        terms = [Term(*part, *pair) for part in laurent.real_parts(spray.positions, ordered) for pair in pairs]
+        if (steps := steps + len(terms) ** 3) > 2 * most**3:  # of elimination, in all of them
+            return
+        yield terms
+
+
+def metric_of(spray: Spray, most: int = MOST_UNKNOWNS) -> Metric:
+    """Regular, and of the lowest degree. Where it is a sum of independent parts, each has a scale of its own."""
+    for terms in trial_terms(spray, most):
         if parts := _regular(spray, terms):
             metric: Metric = {}
             for key, c in (item for part in parts for item in _in_constants(spray, part).items()):
@@ -144,7 +145,7 @@ def _in_constants(spray: Spray, terms: Sequence[Term]) -> Metric:
     numbers = [[part.as_coeff_Mul()[0] for part in Add.make_args(c)] for c in weights]
     content = Rational(math.gcd(*(c.p for x in numbers for c in x)), math.lcm(*(c.q for x in numbers for c in x)))
     trace = sum(sum(x) for t, x in zip(terms, numbers) if t.a == t.b and not t.is_sine)
-    scale = (-1 if trace < 0 else 1) / content
+    scale = (-1 if trace < 0 else 1) / content / decade(c / content for x in numbers for c in x)
     return {(a, b, laurent.shape(spray.positions, m, sine)): c * scale for (m, sine, a, b), c in zip(terms, weights)}
 
 

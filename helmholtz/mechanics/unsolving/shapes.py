@@ -17,7 +17,7 @@ HIGHEST_MULTIPLE = 2  # of one angle in the metric of rigid bodies, and the high
 
 def trial_spaces(spray: Spray, most: int) -> Iterator[set[Exponents]]:
     """Those of up to `most` monomials, the smallest first."""
-    typed = list(_typed(spray, most))
+    typed = list(typed_monomials(spray, most))
     ladders = (
         [[monomials for is_sum, monomials in level if is_sum] for level in typed],
         [[monomials for _, monomials in level] for level in typed],
@@ -58,7 +58,7 @@ def _layers(inputs: list[Input], highest: int) -> Iterator[set[Exponents]]:
         yield layer
 
 
-def _typed(spray: Spray, most: int) -> Iterator[list[tuple[bool, set[Exponents]]]]:
+def typed_monomials(spray: Spray, most: int) -> Iterator[list[tuple[bool, set[Exponents]]]]:
     """The monomials of the parts that stand above no division, by their degree as typed; and which are no products.
 
     Elimination and cofactors leave the entries of the mass matrix among those parts.

@@ -10,11 +10,11 @@ from sympy import Basic, Expr
 
 from helmholtz.algebra.budget import deadline
 from helmholtz.algebra.decimals import scaled_for_decimals
-from helmholtz.claims.reasons import TimesMassMatrix
+from helmholtz.claims.reasons import FittedMassMatrix, TimesMassMatrix
 from helmholtz.claims.region import Region
 from helmholtz.errors import Undecided
 from helmholtz.mechanics.branches import on_branch, sheets
-from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.problem import Problem, Unsolving
 from helmholtz.questions import fields
 from helmholtz.questions.asking import sides
 from helmholtz.questions.asking.form import Form
@@ -89,9 +89,8 @@ class Asking:
         taken = taken_in_posing(problem, self.posed)
         for item in sides.run(Rounding(question, self._form, self._arguments), self.posed):
             if isinstance(item, Result):
-                item = item._on_a_root() if is_solved or problem.unsolving_error else item
-                if problem.unsolving_error:
-                    item = item.on(item.region & Region((TimesMassMatrix(problem.unsolving_error),)))
+                item = item._on_a_root() if is_solved else item
+                item = _of_unsolved(item, problem.unsolving) if problem.unsolving else item
                 if chosen := (*self._where, *root, *taken, *sheets(self.posed, item.system.constraints)):
                     region = Region.only(*chosen) & item.region
                     item = item.on(Region(distinct(region.conditions), region.where))
@@ -102,3 +101,9 @@ class Asking:
         question, arguments = fields.question(self._question, self._arguments)
         for item in sides.run(Rounding(question, Form(sides="own"), arguments), self.posed):
             yield item.on(Region.only(*self._where) & item.region) if isinstance(item, Result) and self._where else item
+
+
+def _of_unsolved(result: Result, how: Unsolving) -> Result:
+    reason, result = (FittedMassMatrix if how.is_fitted else TimesMassMatrix)(how.error), result._on_a_root()
+    result = replace(result, warnings=(*result.warnings, reason)) if how.is_fitted else result
+    return result.on(result.region & Region((reason,)))
