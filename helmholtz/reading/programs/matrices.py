@@ -1,5 +1,6 @@
 """NumPy's, SciPy's or SymPy's matrices (M, C, K) or (M, K), as M q'' + C q' + K q = 0."""
 
+from collections.abc import Sequence
 from numbers import Real
 from typing import Any
 
@@ -41,7 +42,7 @@ def read_matrices(source: Any, wishes: Wishes) -> Listing:
     if len(names := wishes.coordinates or [f"q_{k}" for k in range(n)]) != n:
         raise InputError(f"coordinates: the matrices have {n} columns, so {n} names are wanted")
     q = [Variable(name, "state") for name in names]
-    jets = [q, list(map(rate_of, q)), [rate_of(rate_of(x)) for x in q]]
+    jets: list[Sequence[Term]] = [q, list(map(rate_of, q)), [rate_of(rate_of(x)) for x in q]]
     rows: list[list[Term]] = [[] for _ in q]
     for name, order in orders.items():
         for (a, b), entry in matrices[name][1].items():
