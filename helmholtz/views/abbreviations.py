@@ -1,14 +1,16 @@
 """Names for the long sums that a document repeats: "where r = sqrt(x^2 + y^2)"."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cache, partial
+from itertools import islice
 from random import Random
 
-from sympy import Basic, Expr, Function, Mul, Pow, S, Symbol, cos, cosh, exp, sin, sinh, tan
+from sympy import Basic, Expr, Float, Function, Mul, Pow, S, Symbol, cos, cosh, exp, sin, sinh, tan
 
+from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.field import Field
 from helmholtz.algebra.sampling import FREE, Sample
 from helmholtz.algebra.writing import is_written_negative
 from helmholtz.views.document import Block, Formula, Paragraph, Part, expressions, mapped
@@ -20,6 +22,7 @@ MOST_NAMES = 6
 LEAST_LENGTH, LEAST_BASE, LEAST_SIZE = 7, 14, 40
 LEAST_SAVED = 21  # nodes
 MOST_NODES = 50_000  # of a document; no one reads a longer one
+COMPARING_WORK = 100_000  # for two spellings: a few hundredths of a second
 _SINGLE_VALUED = sin, cos, tan, exp, sinh, cosh
 _LENGTHS, _SUMS = ["rho", "s", "w", "u"], ["Delta", "Sigma", "S", "Q", "U", "X", "Y", "Z", "Xi", "Pi"]
 
@@ -73,7 +76,7 @@ def abbreviated(blocks: list[Block], taken: Collection[str]) -> list[Block]:
 
 
 def _sums(roots: Iterable[Basic], sizes: Callable[[Basic], int]) -> list[_Sum]:
-    """Sums are told apart by their values at two points, since the same one is often spelt in several ways."""
+    """The same sum is often spelt in several ways. Values at two points tell which spellings to compare."""
     samples = [Sample(partial(_drawn, k)) for k in range(2)]
     counts, exponents, pending = Counter[Basic](), defaultdict[Basic, set[Expr]](set), list(roots)
     while pending:
@@ -85,18 +88,30 @@ def _sums(roots: Iterable[Basic], sizes: Callable[[Basic], int]) -> list[_Sum]:
     found: dict[object, _Sum] = {}
     for x in (x for x in counts if x.is_Add):
         values = [float(sample(x)) for sample in samples]
-        is_telling = all(math.isfinite(v) and abs(v) > 1e-6 for v in values) and _is_analytic(x)
-        sign = -1 if is_telling and values[0] < 0 else 1
-        entry = found.setdefault(tuple(float(f"{sign * v:.10e}") for v in values) if is_telling else x, _Sum())
+        sign = -1 if values[0] < 0 else 1
+        entry = found.setdefault((frozenset(x.free_symbols), *(f"{sign * v:.10e}" for v in values)), _Sum())
+        if not all(_are_equal(x, other, sign * own) for other, own in islice(entry.signs.items(), 1)):
+            entry = found.setdefault(x, _Sum())
         entry.signs[x], entry.count = sign, entry.count + counts[x]
         entry.exponents |= exponents[x]
     return [entry for entry in found.values() if entry.count > 1]
 
 
+def _are_equal(x: Expr, y: Expr, sign: int) -> bool:
+    """Exactly: in floats, 10^17 - x^2 has the values of 10^17 - x^4."""
+    if _is_analytic(x) and _is_analytic(y):
+        with attempt("comparing two sums"):
+            algebra = Field(sorted(x.free_symbols | y.free_symbols, key=str))
+            with algebra.working(COMPARING_WORK):
+                return algebra(x) == algebra(y) * sign
+    return False
+
+
 def _is_analytic(x: Basic) -> bool:
-    """Only then do equal values at positive points mean equal values everywhere: abs(x) and sqrt(x^2) are not x."""
+    """Only then does no branch have to be chosen: sqrt(x^2) is x on one side."""
     has_branch = any(not p.exp.is_Integer and not p.base.is_Atom for p in x.atoms(Pow))
-    return not has_branch and not x.has(*FREE[1:]) and all(isinstance(f, _SINGLE_VALUED) for f in x.atoms(Function))
+    is_exact = not x.has(Float, *FREE[1:])
+    return is_exact and not has_branch and all(isinstance(f, _SINGLE_VALUED) for f in x.atoms(Function))
 
 
 def _drawn(seed: int, leaf: Expr) -> float:

@@ -15,6 +15,7 @@ from scipy.integrate import solve_ivp
 
 import helmholtz
 from helmholtz.views import html, latex, notebook, pages
+from helmholtz.views.abbreviations import abbreviated
 from helmholtz.views.answers.result import blocks
 from helmholtz.views.document import Formula, Paragraph
 
@@ -193,3 +194,16 @@ def test_the_formula_that_stopped_a_method_is_typeset():
     bivector = {"x,y": "sqrt(1 - x^2 - y^2)", "y,z": "x", "z,x": "y"}
     stuck = helmholtz.jacobiator(relations=["x^2 + y^2 + z^2 = 1"], bivector=bivector)
     assert r"$\sqrt{1 - x^{2} - y^{2}}$" in stuck.latex() and "$" not in stuck.text() + stuck.to_json()
+
+
+def test_two_sums_share_a_name_only_if_they_are_equal():
+    x, y, u, v = sp.symbols("x y u v")
+    first, second = (299792458**2 - a**2 - b**2 - a * b for a, b in ((x, y), (u, v)))
+    respelt = 299792458**2 - x * (x + y) - y**2
+    typed = [sp.sqrt(first) + sp.sqrt(second), 1 / sp.sqrt(respelt) + 2 / sp.sqrt(second), x / first + u / second]
+    shown = [block for block in abbreviated([Formula("L", f) for f in typed], []) if isinstance(block, Formula)]
+    names = {block.left: block.right for block in shown[len(typed) :]}
+    nearly = abbreviated([Formula("L", sp.sqrt(f) + x / f) for f in (first, first + x * y**2)], [])
+    assert sp.Tuple(*(b.right for b in nearly if isinstance(b, Formula))).has(x * y**2)
+    assert len(names) == 2 and not shown[1].right.has(x)
+    assert all(sp.expand(block.right.xreplace(names) - f) == 0 for block, f in zip(shown, typed))
