@@ -122,3 +122,20 @@ def test_what_cannot_be_written_is_named_or_refused():
     assert done.returncode == 2 and "arbitrary function V" in done.stderr and not done.stdout
     with pytest.raises(helmholtz.InputError, match="numpy, jax, c"):
         helmholtz.motion("x'' = 0").code("fortran")
+
+
+def test_code_in_a_new_time_says_so_and_takes_its_momenta_in_the_state():
+    code = helmholtz.hamiltonize(lagrangian="(x'^2 + y'^2 + z'^2)/2", constraints="z' = -x*y'").code()
+    exec(code, module := {})
+    assert "Parameters" not in code and "rates in tau" in code
+    x, u, v = 0.75, 0.4, -1.1
+    n = module["reducing_multiplier"](0, [x, 0, 0, u, v])
+    energy = (u**2 + v**2 + (x * v) ** 2) / 2
+    assert module["lagrangian"](0, [x, 0, 0, u / n, v / n]) == pytest.approx(energy)
+    assert module["hamiltonian"](0, [x, 0, 0, *module["momenta"](0, [x, 0, 0, u, v])]) == pytest.approx(energy)
+
+
+def test_the_code_of_a_fitted_model_is_not_called_exact():
+    t = np.arange(0, 12, 0.04)
+    code = helmholtz.identify({"t": t, "x": np.cos(3 * t) + np.random.default_rng(0).normal(0, 0.002, len(t))}).code()
+    assert "approximate" in code and "checked exactly" not in code

@@ -3,6 +3,7 @@
 from sympy import Basic
 
 from helmholtz.errors import InputError, Undecided
+from helmholtz.results.identify import Identification
 from helmholtz.results.motion import Motion
 from helmholtz.results.result import Result
 from helmholtz.views.code.languages import LANGUAGES, Names
@@ -32,8 +33,10 @@ def render(result: Result, motion: Motion | str, language: str) -> str:
     def listing(what: str, listed: list[str]) -> list[str]:
         return [f"{what}: {', '.join(listed)}."] if listed else []
 
+    is_fitted = isinstance(result, Identification)
+    grounds = "are approximate: they were fitted to a recording" if is_fitted else "were checked exactly"
     notes = [
-        "Written by helmholtz. The formulas were checked exactly; this code evaluates them in floating point.",
+        f"Written by helmholtz. The formulas {grounds}; this code evaluates them in floating point.",
         *([f"The answer: {headline}."] if (headline := result.headline()) else []),
         *listing("Parameters", [names[x].name for x in parameters]),
         *listing("Inputs, each given by its value at that time", [names[x].name for x in inputs]),

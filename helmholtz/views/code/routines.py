@@ -1,6 +1,6 @@
 """The functions that an answer gives as code, in no language yet."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sympy import Expr, ImmutableMatrix, Symbol, Tuple
@@ -65,12 +65,15 @@ def _formulas(result: Any) -> Iterator[tuple[str, str, Any]]:
     """By the names that the records share. A candidate that failed is no answer."""
     own = {} if result.standing is Standing.NO or getattr(result, "abbreviations", None) else vars(result)
     lagrangian = own.get("lagrangian", next(iter(own.get("lagrangians") or ()), None))
+    factor, momenta = own.get("reducing_multiplier"), _momenta(result) if own else {}
+    new_time = "" if factor is None else " in the time tau"
     named = [
-        ("lagrangian", "L", lagrangian),
+        ("reducing_multiplier", "N, with d(tau) = N dt", factor),
+        ("lagrangian", f"L{new_time}{new_time and ', so the velocities are rates in tau'}", lagrangian),
         ("dissipation", "D, with d/dt dL/dv - dL/dq = dD/dv", own.get("dissipation")),
         ("energy", "E = v.dL/dv - L", own.get("energy")),
-        ("momenta", "dL/dv", tuple((own.get("momenta") or {}).values()) or None),
-        ("hamiltonian", "H", own.get("hamiltonian")),
+        ("momenta", f"The momenta {', '.join(momenta)}", tuple(momenta.values()) or None),
+        ("hamiltonian", f"H{new_time}", own.get("hamiltonian")),
         ("integrals", "The first integrals", own.get("integrals") or None),
     ]
     if form := own.get("manipulator"):
@@ -87,13 +90,20 @@ def _formulas(result: Any) -> Iterator[tuple[str, str, Any]]:
     return (entry for entry in named if entry[2] is not None)
 
 
+def _momenta(result: Result) -> Mapping[str, Expr]:
+    """Those that its Hamiltonian is written in, as functions of the velocities."""
+    plain, canonical = (getattr(result, name, None) or {} for name in ("momenta", "canonical_momenta"))
+    values = {Symbol(name): p for name, p in plain.items()}
+    return {name: p.xreplace(values) for name, p in canonical.items()} or plain
+
+
 def _state(result: Result, motion: Motion | str, held: set[Symbol]) -> tuple[Symbol, ...]:
     """That of the motion where it will do. L may hold further velocities, and H holds the momenta."""
     system = result.system
     q, jets = system.coordinates, JetSpace((system.time,), result.system.coordinates)
-    momenta = [p for p in map(momentum, q) if p.name in (getattr(result, "momenta", None) or ())]
-    if not held.isdisjoint(momenta):
-        return (*q, *momenta)
+    multipliers = (p for p in map(momentum, (*q, *system.velocities)) if p in held and p not in system.parameters)
+    if not held.isdisjoint(momenta := [*map(Symbol, _momenta(result)), *multipliers]):
+        return tuple(dict.fromkeys([*q, *jets.among(held), *momenta]))
     moving = {*jets.among(held), *held.intersection(system.velocities)}
     if isinstance(motion, Motion) and moving <= set(motion.variables):
         return motion.variables
