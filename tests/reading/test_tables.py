@@ -155,3 +155,15 @@ def test_angles_in_other_units_become_radians(saved):
 def test_a_message_names_the_cause(saved, text, keys, message):
     with pytest.raises(InputError, match=message):
         read(saved(text), keys)
+
+
+@pytest.mark.parametrize("heading", ["time (ms),x,F (N)", "t (s),x,F (kN)"])
+def test_tables_are_joined_only_in_the_same_units(heading):
+    frames = [pd.DataFrame(np.c_[TIMES, X, Y], columns=own.split(",")) for own in ("t (s),x,F (N)", heading)]
+    with pytest.raises(InputError, match="in another unit"):
+        read(frames, {"forces": {"x": "F"}})
+
+
+def test_a_unit_counts_in_whichever_table_it_stands():
+    frames = [pd.DataFrame(np.c_[TIMES, X], columns=["t", name]) for name in ("q", "q (deg)")]
+    assert read(frames, {})[1].degrees == read(frames[::-1], {})[1].degrees == {"q"}

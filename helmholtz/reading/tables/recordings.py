@@ -38,12 +38,13 @@ def read(source: object, keys: Mapping[str, Any]) -> tuple[Problem, Recorded]:
     tables = list(_tables(source, wishes))
     chosen = [columns_of(table, wishes) for table in tables]
     table, columns, names = tables[0], chosen[0], list(chosen[0].coordinates)
-    units = _units(table, columns)
+    units: dict[str, str] = {}
     for other, own in zip(tables, chosen):
         if set(own.coordinates) != set(names):
             raise InputError(f"{other.place} has other coordinates than {table.place}; name them with `coordinates`")
-        for name in (name for name, unit in _units(other, own).items() if units.get(name, unit) != unit):
-            raise InputError(f"{other.place} has {name} in another unit than {table.place}")
+        for name, unit in _units(other, own, columns.time_name).items():
+            if units.setdefault(name, unit) != unit:
+                raise InputError(f"{other.place} has {name} in another unit than the tables before it")
     _check_names(columns, table)
     driven = [_coordinate(x, table, columns, "forces") for x in wishes.forces]
     rows = [_rows(table, own, names) for table, own in zip(tables, chosen)]
@@ -63,7 +64,7 @@ def read(source: object, keys: Mapping[str, Any]) -> tuple[Problem, Recorded]:
         frozenset(angles | degrees | set(radians)),
         frozenset(degrees),
         frozenset(radians),
-        units | {columns.time_name: "s"} if table.times(columns.time)[1] else units,
+        {x: unit for x, unit in units.items() if x in (columns.time_name, *names)},
         sum(lost for _, lost in rows),
     ).without_motionless()
     if not recorded.names:
@@ -117,9 +118,11 @@ def _in_memory(source: Any, place: str) -> Table:
     return Table(place, cells.infer_objects(), headings, "row")
 
 
-def _units(table: Table, columns: Columns) -> dict[str, str]:
-    named = {columns.time_name: columns.time, **columns.coordinates}
-    return {x: unit for x, k in named.items() if table.headings and (unit := table.headings[k].unit.strip("-"))}
+def _units(table: Table, columns: Columns, time_name: str) -> dict[str, str]:
+    forces = {f"the force along {x}": k for x, k in columns.forces.items()}
+    named = {time_name: columns.time, **columns.coordinates, **forces}
+    units = {x: unit for x, k in named.items() if table.headings and (unit := table.headings[k].unit.strip("-"))}
+    return units | {time_name: "s"} if table.times(columns.time)[1] else units
 
 
 def _check_names(columns: Columns, table: Table) -> None:
