@@ -164,3 +164,17 @@ def test_plain_names_stay_plain(text, constants):
 def test_refusals(text, keys, word):
     with pytest.raises(InputError, match=re.escape(word)):
         read_problem(text, **keys)
+
+
+@pytest.mark.parametrize(
+    ("term", "dimension"),
+    [(r"(∇×\vec{u})×\vec{u}", 2), (r"\vec{u}×(∇×\vec{u})", 2), (r"\vec{u}·\vec{u}×(∇×\vec{u})", 3)],
+)
+def test_a_cross_product_with_a_scalar_is_not_read_as_a_multiple(term, dimension):
+    with pytest.raises(InputError, match="has a scalar on one side"):
+        read_problem(rf"\vec{{u}}_t + {term} = 0", dimension=dimension)
+
+
+def test_a_cross_product_in_space():
+    first = read_problem(r"\vec{u}_t + 2×(∇×\vec{u})×\vec{u} = 0", dimension=3).equations[0]
+    assert sp.expand(first - expression("u_1_t + 2*u_3*(u_1_z - u_3_x) - 2*u_2*(u_2_x - u_1_y)")) == 0

@@ -21,7 +21,7 @@ class Components:
 
     def scalars(self, node: Node) -> list[Node]:
         """One for each component."""
-        if not any(n.vector or n.kind == "gradient" for n in node.walk()):
+        if not _holds_vectors(node):
             return [node]
         found = self(node)
         if _rank(found) > 1:
@@ -93,14 +93,22 @@ class Components:
     def _product(self, node: Node) -> Tensor:
         scalars: list[Node] = []
         tensor: list[Tensor] | None = None
+        was_of_vectors = False  # the factor before is a scalar that came of vectors, as a curl does in a plane
         for factor in node.args:
             value = self(factor)
+            is_of_vectors = isinstance(value, Node) and _holds_vectors(factor)
+            if factor.sign == "×" and (was_of_vectors if isinstance(value, list) else is_of_vectors and tensor):
+                raise factor.error(
+                    "this cross product has a scalar on one side, as a·b is, and a curl in a plane. Put brackets "
+                    "around a cross product, write the components out, or write * for a multiple"
+                )
             if isinstance(value, list) and tensor is not None:
                 value, tensor = _multiplied(factor, tensor, value), None
             if isinstance(value, list):
                 tensor = value
             else:
                 scalars.append(value)
+            was_of_vectors = isinstance(value, Node) and _holds_vectors(factor)
         if tensor is None:
             return replace(node, args=tuple(scalars))
         return _each(tensor, lambda entry: Node("product", node.token, (*scalars, _grouped(entry))))
@@ -135,6 +143,10 @@ def _alike(node: Node, parts: Sequence[Tensor]) -> Tensor:
     if len(sizes) > 1 or any(isinstance(part, Node) and part.ungrouped().value != 0 for part in parts):
         raise node.error("a vector and a scalar are added here; write each vector's name in bold, or with an arrow")
     return [_alike(node, [part[k] if isinstance(part, list) else part for part in parts]) for k in range(min(sizes))]
+
+
+def _holds_vectors(node: Node) -> bool:
+    return any(n.vector or n.kind == "gradient" for n in node.walk())
 
 
 def _is_position(node: Node) -> bool:
