@@ -33,6 +33,12 @@ class OnSides(Reason):
     where: tuple[Basic, ...]
 
 
+class DetailsOnSide(Reason):
+    """The verdict holds on every side. Its matrices, residuals and certificate are those of this one."""
+
+    where: tuple[Basic, ...]
+
+
 class OutOfTime(Reason):
     """The computation was cut short, and nothing else says by what."""
 

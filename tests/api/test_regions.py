@@ -70,6 +70,13 @@ def test_one_side_that_has_no_lagrangian_is_named():
         assert {side.where: side.answer for side in answer.sides}[x > 0,] == "variational"
 
 
+def test_the_grounds_of_a_shared_verdict_name_their_side():
+    answer = helmholtz.decide(["x'' = abs(y)*x", "y'' = x^3*y"])
+    assert not answer.where and answer.jacobi[0][0, 0] == -sp.Symbol("y")
+    assert any(a.endswith("hold only where y > 0") for a in answer.to_dict()["assumptions"])
+    assert "the details are for y > 0" in str(answer)
+
+
 def test_sides_that_agree_share_a_verdict():
     answer = helmholtz.decide(["m*x'' = 2*sign(x)*x*y", "m*y'' = x*abs(x)"])
     assert headline(answer) == "Verdict: variational" and answer.freedom == {"constants": 1}

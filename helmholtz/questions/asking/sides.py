@@ -16,7 +16,7 @@ from helmholtz.errors import InputError, Undecided
 from helmholtz.mechanics.problem import Problem
 from helmholtz.questions.asking.rounding import Item, Rounding
 from helmholtz.questions.asking.stated import StatedRegion, Where, distinct, is_same
-from helmholtz.results.result import OnSides, Result, Side
+from helmholtz.results.result import DetailsOnSide, OnSides, Result, Side
 from helmholtz.results.status import Standing
 from helmholtz.results.system import SystemView
 from helmholtz.results.unknown import Unknown
@@ -152,8 +152,8 @@ class _Sides:
             return self.region.located(item._confined(side), side)
         surfaces = [sp.Ne(wall.lhs, wall.rhs, evaluate=False) for wall in self.region.walls]
         others = [a for a in item.assumptions if not any(is_same(a, wall) for wall in side)]
-        item = replace(item, sides=_shown_first(sides, side)).on(Region(distinct([*surfaces, *others]), item.where))
-        return self.region.located(item)
+        region = Region(distinct([*surfaces, *others, DetailsOnSide(side)]), item.where)
+        return self.region.located(replace(item, sides=_shown_first(sides, side)).on(region))
 
     def _echoed(self, view: SystemView) -> SystemView:
         whole = self.region.echo

@@ -6,7 +6,7 @@ from dataclasses import replace
 from sympy import Basic, Symbol
 from sympy.core.function import AppliedUndef
 
-from helmholtz.results.result import OnSides, OutOfTime, Result
+from helmholtz.results.result import DetailsOnSide, OnSides, OutOfTime, Result
 from helmholtz.results.status import Standing
 from helmholtz.views import pages
 from helmholtz.views.abbreviations import abbreviated
@@ -29,7 +29,11 @@ from helmholtz.views.printing import with_primes
 from helmholtz.views.reasons.pde import abandoned
 from helmholtz.views.wording import Words
 
-WORDS: Words = {OutOfTime: "the time budget ended", OnSides: "examining the side where {where: and }"}
+WORDS: Words = {
+    OutOfTime: "the time budget ended",
+    OnSides: "examining the side where {where: and }",
+    DetailsOnSide: "the formulas and the other grounds for the verdict hold only where {where: and }",
+}
 MOST_ASSUMPTIONS = 128  # that get a line each
 LONGEST_WHERE = 70  # characters of a region that a headline spells out
 
@@ -107,7 +111,8 @@ def _located(result: Result) -> list[Block]:
     own = list(document(result))
     place = next((k for k, block in enumerate(own) if isinstance(block, Heading) and block.answer), 0)
     if not result.where:
-        agreed = [Paragraph("That holds on every side; the details are those of the first.")] if result.sides else []
+        shown = (listed(side.where, " and ") for side in result.sides[:1])
+        agreed = [Paragraph("That holds on every side; the details are for ", *where, ".") for where in shown]
         return [*own[: place + 1], *agreed, *own[place + 1 :]]
     is_short = len(" and ".join(map(with_primes, result.where))) <= LONGEST_WHERE
     where = listed(result.where, " and ") if is_short else ["the inequalities under Assumptions hold"]
