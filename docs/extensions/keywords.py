@@ -4,7 +4,7 @@ import inspect
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Unpack, get_args, get_origin
 
 from sphinx.application import Sphinx
 
@@ -25,8 +25,9 @@ def rows(page: str) -> Iterator[tuple[str, dict[str, str]]]:
 
 def hidden_keywords(function: Callable[..., Any]) -> list[str]:
     """Those behind `**keys: Unpack[...]`, the function's own first."""
-    typed = get_args(getattr(function, "__annotations__", {}).get("keys"))
-    return sorted((key for keys in typed for key in keys.__annotations__), key=lambda key: (key in SHARED, key))
+    if get_origin(annotation := getattr(function, "__annotations__", {}).get("keys")) is not Unpack:
+        return []
+    return sorted(get_args(annotation)[0].__annotations__, key=lambda key: (key in SHARED, key))
 
 
 def real_signature(_app: Sphinx, _kind: str, _name: str, function: Any, *_: Any) -> tuple[str, None] | None:
