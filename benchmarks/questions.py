@@ -9,7 +9,7 @@ import sympy as sp
 from draws import ARBITRARY, Draw, dot
 from moved import POSITIONS, SYSTEMS
 from scipy.integrate import solve_ivp
-from sympy import Expr, Symbol
+from sympy import Expr, Symbol, atan, log, sqrt
 
 import helmholtz
 from helmholtz.testing import Question, fields, manufactured
@@ -76,6 +76,30 @@ def mechanics(verb: str, rng: Random) -> Question:
     elif verb in ("conditions", "decide", "solve", "repair"):
         keys["dissipative"] = kind == "damped"
     return posed(verb, q, **keys, degree={"multipliers": 1, "integrals": 2}.get(verb))
+
+
+def branched(verb: str, rng: Random) -> Question:
+    """One coordinate, with constants and variables under roots and logarithms, and perhaps on a negative region."""
+    c, v = rng.choice([a, a, -a, a * b, a - b, 2]), dot(x)
+    z = rng.choice([x, x, x, c * x, c * x, x - c, c - x**2, x**2 + c, t * x])
+    potential = rng.choice([sqrt(z), z * sqrt(z), log(z), abs(z), z * abs(z), 1 / sqrt(z), z**b, c * x**2, atan(z)])
+    kinetic = rng.choice([*[v**2] * 5, c * v**2, v**2 * z, v**2 * sqrt(z), sqrt(c - v**2), sqrt(z + v**2), v * log(v)])
+    lagrangian = kinetic - potential
+    dissipation = -rng.choice([0, 0, 0, 0, c * v**2, b * abs(v) ** 3]) * sp.S.One
+    keys: dict[str, object] = {"assume": rng.choice([[], [], [], [x < 0], [a < 0], [v < 0]])}
+    if verb in ("verify", "integrator") or (verb == "analyze" and rng.random() < 0.5):
+        keys |= {"lagrangian": lagrangian, "dissipation": dissipation}
+    if verb == "verify" or "lagrangian" not in keys:
+        keys["equations"] = equations_of([x], lagrangian, dissipation)
+    return posed(verb, [x], **keys, degree=2 if verb == "integrals" else None)
+
+
+def mistyped(verb: str, rng: Random) -> Question:
+    """Two masses in a polynomial potential, mostly with one term off."""
+    potential = sum(rng.choice([1, 2, -1, a]) * sp.Mul(*rng.choices([x, y], k=rng.randint(2, 3))) for _ in range(3))
+    equations = equations_of([x, y], (rng.choice([1, b]) * dot(x) ** 2 + dot(y) ** 2) / 2 - potential)
+    equations[1] += rng.choice([0, x**2, x * y, dot(x)])
+    return posed(verb, [x, y], equations=equations)
 
 
 def textbook(verb: str, rng: Random) -> Question:
@@ -146,22 +170,25 @@ def recording(verb: str, rng: Random) -> Question:
 
 FREE = case("free", "closed-form", "moved")
 MAKERS: dict[str, list[Maker]] = {
-    "conditions": [mechanics, mechanics, rolling, field, FREE],
-    "decide": [mechanics, mechanics, mechanics, textbook, field, FREE, case("dissipative")],
+    "conditions": [mechanics, branched, rolling, field, FREE],
+    "decide": [mechanics, mechanics, mistyped, textbook, field, FREE, case("dissipative")],
     "multipliers": [mechanics, textbook, planted("alternatives")],
-    "solve": [*[mechanics] * 4, textbook, field, planted("first-order"), FREE, case("constrained", "dissipative")],
-    "verify": [mechanics],
-    "repair": [mechanics],
-    "analyze": [mechanics, mechanics, textbook, rolling, field],
-    "integrals": [mechanics, mechanics, textbook, rolling, field, planted("first-order"), planted("structure")],
+    "solve": [
+        *[mechanics, branched, branched] * 2,
+        *[textbook, field, planted("first-order"), FREE, case("constrained", "dissipative")],
+    ],
+    "verify": [mechanics, branched],
+    "repair": [mistyped, mistyped, branched],
+    "analyze": [mechanics, branched, branched, branched, textbook, rolling, field],
+    "integrals": [mechanics, *[branched] * 4, textbook, rolling, field, planted("first-order"), planted("structure")],
     "extend": [rolling],
     "compare": [mechanics],
     "search": [family],
     "classify": [family],
-    "jacobiator": [rolling, rolling, rolling, case("chaplygin")],
-    "hamiltonize": [rolling, rolling, planted("structure"), planted("first-order")],
-    "vakonomic": [rolling],
+    "jacobiator": [rolling, rolling, rolling, case("chaplygin", "brackets")],
+    "hamiltonize": [rolling, rolling, planted("structure"), planted("first-order"), case("brackets")],
+    "vakonomic": [rolling, rolling, rolling, case("vakonomic")],
     "identify": [recording],
-    "motion": [mechanics, rolling, planted("first-order")],
-    "integrator": [mechanics],
+    "motion": [mechanics, branched, rolling, planted("first-order")],
+    "integrator": [mechanics, branched],
 }

@@ -55,7 +55,8 @@ FACTS: dict[str, tuple[Fact, ...]] = {
     "solve": (*_VERDICT, Fact("as_written", Depth.TEXT), _CLOSED_FORM),
     "verify": (Fact("valid"), Fact("regular")),
     "repair": (
-        Fact("as_typed"),
+        Fact("as_typed", value=lambda a: a.as_typed if "variational" in str(a.as_typed) else None),
+        Fact("as_typed, with friction", value=lambda a: a.as_typed if "dissipative" in str(a.as_typed) else None),
         Fact("least", Depth.TEXT, lambda a: len(a.changes) if a.least else None),
         _CLOSED_FORM,
     ),
