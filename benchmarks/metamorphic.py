@@ -23,7 +23,7 @@ from questions import MAKERS
 
 import helmholtz
 from helmholtz.runtime import worker
-from helmholtz.testing import Changed, Findings, Question, compared, evaluated
+from helmholtz.testing import Changed, Coordinates, Findings, Question, compared, evaluated
 from helmholtz.testing.relations import RELATIONS
 
 # Of every 100 problems or so. The verbs that people ask most come most often, and the costliest least.
@@ -31,6 +31,7 @@ SHARES = dict.fromkeys(MAKERS, 4) | {"solve": 16, "decide": 14, "verify": 8, "in
 SHARES |= {"identify": 1, "extend": 2, "integrator": 2, "search": 3, "classify": 3}
 COLUMNS = "problems", "checks", "contradictions", "crashes", "losses", "timed out", "refused", "not judged"
 VARIANTS = 4  # problems that are made from one original, which is answered once
+LONGEST_MOVED = 260  # characters of a call. In other coordinates a longer one would often take seconds
 JUDGE_SECONDS = 5  # of CPU time, for the checks of one problem
 LONGEST_LINE = 3000  # a recording is replayed with --only
 
@@ -73,6 +74,8 @@ def variant(question: Question, rng: Random, kinds: list[str]) -> tuple[Changed,
     relations = [kind(rng.randrange(10**6)) for kind in RELATIONS if kind.__name__ in kinds]
     relations = [relation for relation in relations if relation.applies(question)]
     chosen = rng.sample(relations, min(len(relations), rng.choice([1, 2, 3, 3])))
+    if len(str(question)) > LONGEST_MOVED:
+        chosen = [relation for relation in chosen if not isinstance(relation, Coordinates)] or relations[-1:]
     changed, names = Changed(question, question), []
     for relation in (relation for relation in relations if relation in chosen):
         names += [type(relation).__name__] * relation.applies(changed.question)
@@ -136,7 +139,7 @@ def main() -> int:
     parser.add_argument("--timeout", type=float, default=10, help="of each question")
     parser.add_argument("--verbs", nargs="+", choices=list(MAKERS), default=list(MAKERS))
     parser.add_argument("--relations", nargs="+", choices=kinds, default=kinds)
-    parser.add_argument("--losses", action="store_true", help="print the calls of losses too")
+    parser.add_argument("--losses", action="store_true", help="print the calls of losses, and of slow problems")
     parser.add_argument("--only", type=int, nargs="+")
     options, table, start = parser.parse_args(), defaultdict[str, Counter[str]](Counter), time.monotonic()
     signal.signal(signal.SIGVTALRM, too_slow)
@@ -152,6 +155,8 @@ def main() -> int:
             print(before.answer, after.answer, sep="\n\n")
         for row in changed.original.verb, "all":
             table[row].update(tally, problems=1, seconds=time.monotonic() - now)
+        if (took := time.monotonic() - now) > options.timeout / 3 and options.losses:
+            lines.append(f"slow: {took:.0f} s")
         if tally["contradictions"] or tally["crashes"] or options.only or (options.losses and lines):
             lines += [str(changed.original), str(changed.question)]
         if lines:
