@@ -1,5 +1,6 @@
 """From a problem as stated to its system."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -149,7 +150,7 @@ def _normal_form(space: EvolutionSpace, typed: tuple[Expr, ...]) -> System:
         held = sorted(filter(column.__contains__, equation.symbols), key=column.__getitem__)
         mass[a, [column[x] for x in held]] = row = [equation.diff(x).total() for x in held]
         inertia = (term.diff(x) * field(x) for term in equation.terms for x in held if x in term.symbols)
-        forcing[a] = force = Pieces(field, [*inertia, *(-equation).terms])
+        forcing[a] = force = _cancelled(Pieces(field, [*inertia, *(-equation).terms]), held)
         if any(x.depends_on(*x.symbols.intersection(held)) for x in (*row, *force.terms)):
             raise InputError(f"equation {a + 1} is not linear in the accelerations")
     order = np.argsort(Pairing(typed, space.free, [2] * len(typed)).variational())  # each coordinate's own equation
@@ -157,6 +158,13 @@ def _normal_form(space: EvolutionSpace, typed: tuple[Expr, ...]) -> System:
     if not (flow := space.flow(forcing, mass)).is_regular:
         raise InputError("the equations cannot be solved for the accelerations: their mass matrix is singular")
     return System(space, flow)
+
+
+def _cancelled(force: Pieces, accelerations: Collection[Symbol]) -> Pieces:
+    """A mass may have lost a factor of its term's denominator. Its inertia then lies in another piece than the term."""
+    own = [x for x in force.terms if x.symbols.isdisjoint(accelerations)]
+    apart = [x for x in force.terms if not x.symbols.isdisjoint(accelerations)]
+    return Pieces(force.field, [force.field.sum(apart), *own]) if apart else force
 
 
 def _check_count(space: EvolutionSpace, typed: tuple[Expr, ...]) -> None:

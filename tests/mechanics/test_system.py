@@ -1,8 +1,11 @@
 """However a motion is stated, it is one kind of system. The values are worked by hand."""
 
+import math
+
 import pytest
 import sympy as sp
 
+import helmholtz
 from helmholtz.errors import InputError
 from helmholtz.mechanics.construction import forward_system, plain_system, system_of
 from helmholtz.reading.problems import read_problem
@@ -47,3 +50,8 @@ def test_a_lagrangian_that_fixes_no_motion_is_a_system_only_for_those_who_ask():
         system_of(problem)
     with pytest.raises(InputError, match="not quasi-velocities"):
         plain_system(read_problem(OSCILLATORS["quasi-velocities"][0]))
+
+
+def test_a_mass_may_cancel_a_factor_of_its_denominator():
+    rates = helmholtz.motion("1/sinh(x) + (x''*cosh(x) + x'^2*sinh(x))/(x'*cosh(x)) = 0")(0, [1, 2])
+    assert rates[1] == pytest.approx(-2 / math.sinh(1) - 4 * math.tanh(1))
