@@ -168,6 +168,12 @@ def recording(verb: str, rng: Random) -> Question:
     return Question.of(verb, {"t": times.round(3).tolist(), "x": (path + noise).round(5).tolist()})
 
 
+def own_case(verb: str, rng: Random) -> Question:
+    """One that was written for this verb: a candidate, a bivector, a frame, quasi-velocities or controls."""
+    names = [own.name for folder in ("brackets", "vakonomic") for own in helmholtz.cases(folder) if own.command == verb]
+    return Question.of(verb, rng.choice(names))
+
+
 FREE = case("free", "closed-form", "moved")
 MAKERS: dict[str, list[Maker]] = {
     "conditions": [mechanics, branched, rolling, field, FREE],
@@ -185,9 +191,9 @@ MAKERS: dict[str, list[Maker]] = {
     "compare": [mechanics],
     "search": [family],
     "classify": [family],
-    "jacobiator": [rolling, rolling, rolling, case("chaplygin", "brackets")],
-    "hamiltonize": [rolling, rolling, planted("structure"), planted("first-order"), case("brackets")],
-    "vakonomic": [rolling, rolling, rolling, case("vakonomic")],
+    "jacobiator": [rolling, rolling, rolling, rolling, rolling, case("chaplygin"), own_case],
+    "hamiltonize": [rolling, rolling, planted("structure"), planted("first-order"), own_case],
+    "vakonomic": [rolling, rolling, rolling, own_case],
     "identify": [recording],
     "motion": [mechanics, branched, rolling, planted("first-order")],
     "integrator": [mechanics, branched],

@@ -42,6 +42,13 @@ def _found(name: str, value: Callable[[Any], Any], depth: Depth = Depth.TIMED) -
     return Fact(name, depth, value, is_yield=True)
 
 
+def _as_typed(repair: Any) -> bool | None:
+    """Whether they have a Lagrangian. A repair may keep friction unasked, and its verdict is then of another class."""
+    if repair.dissipation is not None or "dissipative" in str(repair.as_typed):
+        return None
+    return True if repair.verdict == "needless" else repair.as_typed and repair.as_typed == "variational"
+
+
 _VERDICT = Fact("verdict"), Fact("freedom", value=lambda a: None if getattr(a, "substitution", None) else a.freedom)
 _CLOSED_FORM = _found("a Lagrangian", lambda a: bool(a.lagrangians))
 FACTS: dict[str, tuple[Fact, ...]] = {
@@ -55,8 +62,7 @@ FACTS: dict[str, tuple[Fact, ...]] = {
     "solve": (*_VERDICT, Fact("as_written", Depth.TEXT), _CLOSED_FORM),
     "verify": (Fact("valid"), Fact("regular")),
     "repair": (
-        Fact("as_typed", value=lambda a: a.as_typed if "variational" in str(a.as_typed) else None),
-        Fact("as_typed, with friction", value=lambda a: a.as_typed if "dissipative" in str(a.as_typed) else None),
+        Fact("as_typed", value=_as_typed),
         Fact("least", Depth.TEXT, lambda a: len(a.changes) if a.least else None),
         _CLOSED_FORM,
     ),
