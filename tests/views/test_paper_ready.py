@@ -198,8 +198,8 @@ def test_the_formula_that_stopped_a_method_is_typeset():
 
 def test_two_sums_share_a_name_only_if_they_are_equal():
     x, y, u, v = sp.symbols("x y u v")
-    first, second = (299792458**2 - a**2 - b**2 - a * b for a, b in ((x, y), (u, v)))
-    respelt = 299792458**2 - x * (x + y) - y**2
+    first, second = (299792458**2 - a**2 - b**2 - a * b - b**4 for a, b in ((x, y), (u, v)))
+    respelt = 299792458**2 - x * (x + y) - y**2 - y**4
     typed = [sp.sqrt(first) + sp.sqrt(second), 1 / sp.sqrt(respelt) + 2 / sp.sqrt(second), x / first + u / second]
     shown = [block for block in abbreviated([Formula("L", f) for f in typed], []) if isinstance(block, Formula)]
     names = {block.left: block.right for block in shown[len(typed) :]}
