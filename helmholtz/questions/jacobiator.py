@@ -23,9 +23,7 @@ from helmholtz.results.bracket import Alternating, Bracket
 from helmholtz.results.jacobiator import CheckingRoutes, InFrame, Jacobiator, ReducedBracket
 from helmholtz.results.system import SystemView
 
-LONGEST = (
-    1000  # terms of a formula. A car with three trailers stays below; with four, the answer would take a megabyte.
-)
+LONGEST = 1000  # terms of a formula. The classical systems stay below; four trailers would fill a megabyte.
 
 
 def run(problem: Problem) -> Iterator[Jacobiator | SystemView | Reason]:
