@@ -66,8 +66,8 @@ def call(
     request, naming = adopted(request_for(verb, source, keys, timeout))
     request = request._replace(views=("object", *files.paths))
     outcome = checked(worker.run(request, progress, start))
-    result = _result(verb, outcome)._renamed(naming.restore) if naming else _result(verb, outcome)
-    result = result._in_subscripts()._in_decimals()
+    result = _result(verb, outcome)
+    result = (result._renamed(naming.restore) if naming else result)._in_subscripts()._in_decimals()
     chaining.remember(result, request, outcome, naming)
     try:
         files.write(outcome, verb.name)

@@ -24,13 +24,10 @@ def takes_velocities(function: Callable[..., Any], keys: Mapping[str, Any]) -> b
     if keys.get("args") is not None or (needed and len(needed) < 3):
         return len(needed) < 3 and keys.get("args") is None and {p.name for p in parameters_of(function)[2:3]} == {"v"}
     is_named = any(keys.get(key) is not None for key in ("coordinates", "box"))
-    return (
-        is_named
-        if not needed
-        else len(needed) == 3
-        and needed[1] != "t"
-        and (needed[2] in _VELOCITIES or (is_named and needed[1] not in ("y", "state")))
-    )
+    if len(needed) != 3:
+        return is_named and not needed
+    _, second, third = needed
+    return second != "t" and (third in _VELOCITIES or (is_named and second not in ("y", "state")))
 
 
 def in_formulas(request: Request) -> Request:

@@ -103,7 +103,7 @@ class Laws:
         known = [q for identity in self._identities for q in gauge.trivial_multipliers(system, identity, functions)]
         vectors = [*filter(np.any, known), *self._found, *found]
         start = len(vectors) - len(found)
-        return [vectors[k] for k in _independent_places(system, vectors) if k >= start]
+        return [vectors[k] for k in system.independent_places(vectors) if k >= start]
 
     @cached_property
     def _identities(self) -> list[gauge.Identity]:
@@ -175,8 +175,8 @@ class Laws:
 
     def _laws(self, found: Iterable[Array]) -> list[Law]:
         system, known = self.system, len(self._found)
-        vectors = [*self._found, *(q / constant_factor(q, system.moving(_symbols(q))) for q in found)]
-        self._found, laws = [vectors[k] for k in _independent_places(system, vectors)], []
+        vectors = [*self._found, *(q / constant_factor(q, system.moving_in(q)) for q in found)]
+        self._found, laws = [vectors[k] for k in system.independent_places(vectors)], []
         for q in self._found[known:]:
             with self.search.attempt("a flux", FLUX_WORK):
                 flux = flux_of(system.jets, system.variables, system.field.dot(zip(q, system.equations)))
@@ -193,14 +193,5 @@ class Laws:
         return len(self._densities) > len(known)
 
 
-def _symbols(entries: Iterable[Element]) -> set[Symbol]:
-    return {x for entry in entries for x in entry.symbols}
-
-
-def _independent_places(system: FieldSystem, vectors: Sequence[Array]) -> list[int]:
-    return ansatz.independent_places(system.moving(x for q in vectors for x in _symbols(q)), list(map(list, vectors)))
-
-
 def _independent(system: FieldSystem, functions: Sequence[Element]) -> list[Element]:
-    places = ansatz.independent_places(system.moving(_symbols(functions)), [[f] for f in functions])
-    return [functions[k] for k in places]
+    return [functions[k] for k in system.independent_places([[f] for f in functions])]

@@ -107,7 +107,7 @@ def _subsets(system: FieldSystem, pde: LinearPDE) -> list[tuple[Symbol, ...]]:
 def invertible(system: FieldSystem, matrices: Sequence[Array]) -> Array | None:
     """A plain combination of them: diagonal and short ones first, each with a positive kinetic energy."""
     ordered = sorted(matrices, key=lambda m: (np.count_nonzero(m - np.diag(m.diagonal())), sum(x.size for x in m.flat)))
-    members = [oriented(system, m / constant_factor(m, system.moving(_symbols(m)))) for m in ordered if np.any(m)]
+    members = [oriented(system, m / constant_factor(m, system.moving_in(m.flat))) for m in ordered if np.any(m)]
     if not members:
         return None
     total = members[0]
@@ -135,7 +135,3 @@ def oriented(system: FieldSystem, matrix: Array) -> Array:
     with attempt("the sign of a Lagrangian"):
         return -matrix if best and local_sign(best[1]) < 0 else matrix
     return matrix
-
-
-def _symbols(matrix: Array) -> set[Symbol]:
-    return {x for entry in matrix.flat for x in entry.symbols}

@@ -18,6 +18,7 @@ from helmholtz.errors import InputError, Undecided
 from helmholtz.fields.variation import Variation
 from helmholtz.geometry.jets import JetSpace
 from helmholtz.mechanics.problem import Problem
+from helmholtz.pde.ansatz import independent_places
 from helmholtz.pde.system import LinearPDE, Unknown
 from helmholtz.words import counted
 
@@ -122,13 +123,21 @@ class FieldSystem:
         """The independent variables, and those of the symbols that are fields or their derivatives."""
         return (*self.jets.independent, *self.jets.among(set(symbols)))
 
+    def moving_in(self, entries: Iterable[Element]) -> tuple[Symbol, ...]:
+        return self.moving(x for entry in entries for x in entry.symbols)
+
+    def independent_places(self, vectors: Sequence[Iterable[Element]]) -> list[int]:
+        """Of the first that are independent over the constants."""
+        rows = list(map(list, vectors))
+        return independent_places(self.moving_in(x for row in rows for x in row), rows)
+
     def pde(
         self, equations: Iterable[Any], invertible: Sequence[Array] = (), unknowns: Iterable[Unknown] | None = None
     ) -> LinearPDE:
         """Conditions that must hold all over the jet space."""
         equations = list(filter(None, equations))
         forms = [*equations, *(form for matrix in invertible for form in matrix.flat if form)]
-        variables = self.moving(x for form in forms for x in form.symbols)
+        variables = self.moving_in(forms)
         return LinearPDE.of(self.field, variables, equations, invertible, unknowns)
 
     @cached_property

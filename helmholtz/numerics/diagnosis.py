@@ -99,7 +99,7 @@ def doubts(fit: Fit, missed: Floats, curve: Curve, forecasts: Forecasts) -> Iter
 def is_one_orbit(fit: Fit, curve: Curve) -> bool:
     """One coordinate in one run, whose energy nothing changes."""
     is_free = not curve.recording.driven and not any(term.is_friction for term in fit.balance.terms)
-    is_lone = fit.errors.shape[1] == 1 and curve.recording.runs[0] == curve.recording.runs[-1]
+    is_lone = fit.errors.shape[1] == 1 and curve.recording.is_one_run
     return bool(is_free and is_lone and not is_less_than_a_swing(fit, curve))
 
 
@@ -157,8 +157,7 @@ def _is_nearly_singular(fit: Fit) -> bool:
 
 def is_less_than_a_swing(fit: Fit, curve: Curve) -> bool:
     """Of a lone run: several throws of a ball do show its law."""
-    is_lone = curve.recording.runs[0] == curve.recording.runs[-1]
-    return bool(is_lone and max(_turns(v, fit) for v in fit.balance.windows.velocities) < 2)
+    return curve.recording.is_one_run and max(_turns(v, fit) for v in fit.balance.windows.velocities) < 2
 
 
 def _turns(velocity: Floats, fit: Fit) -> int:

@@ -27,7 +27,7 @@ from helmholtz.reason import Reason
 
 # Points of the grid, times the coordinates: on which terms are chosen, noise is drawn, and the last fit is made.
 CHOOSING, DRAWING, FITTING = 48_000, 60_000, 1_500_000
-FEWEST_WINDOWS, ERRORS_A_TERM = 10, 4
+FEWEST_WINDOWS = 10
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ class Study:
             fixed=setting.fixed,
         )
         model = choosing.best_model(windows, library, setting.angles)
-        if model is None or ERRORS_A_TERM * len(model.chosen) > model.fit.errors.size:
+        if model is None or choosing.ERRORS_A_TERM * len(model.chosen) > model.fit.errors.size:
             raise Undecided(reasons.TooShort(self._rows))
         return model
 

@@ -26,6 +26,10 @@ class Recording:
         return replace(self, **picked)
 
     @property
+    def is_one_run(self) -> bool:
+        return bool(self.runs[0] == self.runs[-1])
+
+    @property
     def steps(self) -> Floats:
         """Of the time from each row to the next; infinite between runs."""
         return np.where(np.diff(self.runs) == 0, np.diff(self.times), np.inf)

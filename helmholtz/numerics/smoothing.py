@@ -27,6 +27,7 @@ TRIAL_ROWS, TRIAL_STRETCHES = 24_000, 6  # on which the distance is chosen
 OUTLINE = 0.01  # the error, relative to the motion, of a spline that just follows it: some four knots to a period
 FINEST_DETAIL = 6  # times finer than that. Beyond it a spline follows only noise that is not white
 STRAY = 6.0  # standard deviations from the curve at which a row is an outlier
+MOST_CLEANINGS = 6  # an outlier drags the curve, and so hides the lesser ones near it
 HARMLESS = 2e-4  # of the motion: the least standard deviation that outliers are measured by
 STIFFNESS = 1e-9  # on the highest differences, which settles the coefficients that a gap leaves free
 
@@ -108,7 +109,7 @@ def smoothed(recording: Recording) -> Curve:
     kept = leaps.cut_at_leaps(recording.rows(~(spikes := leaps.spikes(recording))))
     spacing, period = _spacing(kept)
     curve = first = _spline(kept, spacing)
-    for _ in range(6):  # an outlier drags the curve, and so hides the lesser ones near it
+    for _ in range(MOST_CLEANINGS):
         if curve is None or not (stray := _strays(curve)).any():
             break
         kept = curve.recording.rows(~stray)

@@ -86,6 +86,12 @@ class Table:
     rows: Sequence[Sequence[Paragraph]]
 
 
+def table_of(header: Sequence[str], rows: Iterable[Sequence[Part | list[Part]]]) -> Table:
+    """A cell is one part or a list of them. Cells beyond the header are left out."""
+    cells = ((cell if isinstance(cell, list) else [cell] for cell in row[: len(header)]) for row in rows)
+    return Table(header, [[Paragraph(*cell) for cell in row] for row in cells])
+
+
 @dataclass(frozen=True, init=False)
 class Details:
     """For specialists: shown with `verbose`, and folded away in a page."""
@@ -127,7 +133,6 @@ class Plot:
     y_label: str
     curves: Sequence[Curve]
     caption: str = ""
-    log_y: bool = False
     equal_axes: bool = False  # for a path in the plane
     from_zero: bool = False  # the upright axis includes 0, so that round-off in a constant does not fill the picture
     contours: Sequence[Contour] = ()

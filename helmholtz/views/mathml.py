@@ -246,7 +246,7 @@ def _token(token: str | Symbol) -> str:
     if token in " *":
         return _THIN
     if token[0].isalpha() or token == "∂":
-        return tag("mi", token)
+        return tag("mi", escape(token))
     text = escape(_RELATIONS.get(token, token).replace("-", "−"))
     return (
         tag("mn", text) if token[-1].isalnum() else f'<mo stretchy="false"{_TIGHT if token == "/" else ""}>{text}</mo>'

@@ -33,8 +33,6 @@ def _svg(plot: Plot, number: int) -> str:
             for c in curves
         ]
         axes.set(title=_literal(plot.title), xlabel=_literal(plot.x_label), ylabel=_literal(plot.y_label))
-        if plot.log_y:
-            axes.set_yscale("log")
         if plot.from_zero:
             axes.axhline(0, color="gray", linewidth=0.8)
         if plot.equal_axes:

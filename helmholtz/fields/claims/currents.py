@@ -21,7 +21,6 @@ from helmholtz.fields.conservation import Law
 from helmholtz.fields.reasons import Searched
 from helmholtz.fields.system import FieldSystem
 from helmholtz.mechanics.legendre import branch
-from helmholtz.pde.ansatz import independent_places
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,9 +73,7 @@ class Listed(Affirmation[Fields]):
     searched: Searched
 
     def holds(self) -> bool:
-        vectors = [list(law.multiplier) for law in self.laws]
-        variables = self.system.moving(x for vector in vectors for q in vector for x in q.symbols)
-        return len(independent_places(variables, vectors)) == len(vectors)
+        return len(self.system.independent_places([law.multiplier for law in self.laws])) == len(self.laws)
 
     def statement(self, write: Writer) -> Fields:
         return {"independent": len(self.laws), "class_": self.searched}

@@ -5,16 +5,15 @@ from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
-from flint import fmpq
-
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.elementary import atan, local_sign, power
+from helmholtz.algebra.elementary import atan, local_sign
 from helmholtz.algebra.matrices import array, constant_factor
 from helmholtz.algebra.univariate import coefficients
 from helmholtz.errors import Undecided
 from helmholtz.invariants.planar.plane import Curves, PolynomialPlane
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.powers import ProductOfPowers
+from helmholtz.pde.quadrature.logarithms import square_root
 from helmholtz.pde.system import Linear, LinearPDE, Unknown
 
 
@@ -93,9 +92,7 @@ def _with_angle(plane: PolynomialPlane, product: ProductOfPowers, angle: Angle, 
     u, v = min(_multiples(plane, f, [slope, w], degree // 2), key=lambda pair: sum(x.size for x in pair))
     square = -b / a
     is_real = local_sign(square) > 0
-    square *= 1 if is_real else -1
-    outside = field.product(p ** (k // 2) for p, k in square.factors()[1])
-    r = outside * power(square / outside**2, fmpq(1, 2))
+    r = square_root(square if is_real else -square)
     if is_real:
         parts = [g / constant_factor(array([g]), plane.variables) for g in (u + r * v, u - r * v)]
         own = field.sum(a for g, a in product.powers if g is f)

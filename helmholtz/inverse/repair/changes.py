@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import sympy as sp
-from sympy import Add, Expr
+from sympy import Expr
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.tidy import brief
 from helmholtz.inverse.repair.digits import Slack
 from helmholtz.inverse.repair.mend import Mend
-from helmholtz.inverse.repair.terms import monomials
+from helmholtz.inverse.repair.terms import monomials, total
 
 KINDS = "sign", "factor", "constant", "missing", "coefficient", "term", "extra"  # of slips, the likeliest first
 TOLERANCE = 0.02  # within which the ratio of two inexact numbers is called a sign or a whole factor
@@ -83,9 +83,8 @@ def _differing(typed: Expr, repaired: Element) -> tuple[Expr, Expr]:
     old, new = monomials(typed), monomials(repaired.expr())
     if not (same := [m for m, x in old.items() if new.get(m) == x]):
         return typed, brief(repaired)
-    return Add(*(x * m for m, x in old.items() if m not in same)), Add(
-        *(x * m for m, x in new.items() if m not in same)
-    )
+    before, after = (total({m: x for m, x in side.items() if m not in same}) for side in (old, new))
+    return before, after
 
 
 def _kind(old: Element, new: Element, mend: Mend) -> str:

@@ -184,6 +184,10 @@ class Ledger:
     def is_inertial(self, slot: Slot) -> bool:
         return not self.accelerations.isdisjoint(slot.shape.free_symbols)
 
+    def is_friction(self, slot: Slot) -> bool:
+        """Whether it is a force along its own velocity that reverses with it."""
+        return slot.shape.has(self.space.velocities[slot.row]) and is_frictional(self.space, self.element(slot))
+
     def is_driven(self, shape: Expr) -> bool:
         return _is_input(self.space, shape)
 

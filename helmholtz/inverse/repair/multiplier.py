@@ -47,6 +47,6 @@ def _shows_masses(mend: Mend) -> bool:
 
 
 def _drops_friction(mend: Mend) -> bool:
-    ledger, u = mend.ledger, mend.ledger.space.velocities
+    ledger = mend.ledger
     gone = [slot for slot, c in zip(ledger.slots, mend.coefficients) if slot.coefficient != 0 and not c]
-    return any(slot.shape.has(u[slot.row]) and is_frictional(ledger.space, ledger.element(slot)) for slot in gone)
+    return any(map(ledger.is_friction, gone))

@@ -59,9 +59,7 @@ class Repairs:
 
     @property
     def has_friction(self) -> bool:
-        """Whether some equation holds a force along its own velocity that reverses with it."""
-        ledger, u = self.ledgers[0], self.space.velocities
-        return any(s.shape.has(u[s.row]) and is_frictional(self.space, ledger.element(s)) for s in ledger.slots)
+        return any(map(self.ledgers[0].is_friction, self.ledgers[0].slots))
 
     def of_last_digits(self) -> Mend | None:
         """No change at all, or one within the rounding."""

@@ -164,6 +164,6 @@ def _is_nonzero(x: arb | None) -> bool:
 
 def _urgency(row: _Condition, sure: Sequence[int]) -> tuple[int, int]:
     """First a plain contradiction; last one that holds only if what is unsure vanishes. Short rows branch least."""
-    return 0 if len(row.entries) == 1 else 1 if len(sure) == len(row.entries) else 2 + (len(sure) == 1), len(
-        row.columns
-    )
+    if len(row.entries) == 1:
+        return 0, len(row.columns)
+    return (1 if len(sure) == len(row.entries) else 2 if len(sure) > 1 else 3), len(row.columns)

@@ -41,5 +41,6 @@ class Turning:
         if sign > 0:
             pairs = [(exp(rate * beta * k), exp(rate * beta * k) * k) for k in (1, -1)]
         else:
-            pairs = [(cosine, sine) for c, s in [cos_sin(rate * beta)] for cosine, sine in ((c, s), (-s, c))]
+            cosine, sine = cos_sin(rate * beta)
+            pairs = [(cosine, sine), (-sine, cosine)]
         return [frame @ array([first, second / rate]) * exp(alpha) for first, second in pairs]

@@ -68,7 +68,7 @@ def _known_angles(f: Element, x: Symbol, poles: list[Element]) -> Iterator[Trans
                 yield Transcendent(rate, partial(f.field, g.element))
 
 
-def _square_root(square: Element) -> Element:
+def square_root(square: Element) -> Element:
     """Either square root of a positive constant: square factors come out with no assumption on their signs."""
     outside = square.field.product(p ** (k // 2) for p, k in square.factors()[1])
     return outside * power(square / outside**2, HALF)
@@ -80,9 +80,9 @@ def _over_quadratic(s: Element, x: Symbol, c: Element, b: Element, a: Element) -
 
     def primitive() -> Element:
         if local_sign(discriminant) < 0:
-            root = _square_root(-discriminant)
+            root = square_root(-discriminant)
             return 2 * atan(slope / root) / root
-        root = _square_root(discriminant)
+        root = square_root(discriminant)
         return (real_log(slope - root, x) - real_log(slope + root, x)) / root
 
     if a and discriminant and (quadratic := evaluate([c, b, a], s)):
@@ -117,11 +117,11 @@ def _over_biquadratic(s: Element, x: Symbol, c: Element, b: Element) -> Iterator
 
     def primitive(k: int) -> Element:
         if local_sign(b**2 - 4 * c) > 0:
-            root = _square_root(b**2 - 4 * c)
+            root = square_root(b**2 - 4 * c)
             low, high = ((-m) ** k * _primitive_over_quadratic(s, x, m) for m in ((b - root) / 2, (b + root) / 2))
             return (low - high) / root
         q = power(c, HALF)
-        w = _square_root(2 * q - b)  # the quartic is (s**2 + w*s + q)*(s**2 - w*s + q)
+        w = square_root(2 * q - b)  # the quartic is (s**2 + w*s + q)*(s**2 - w*s + q)
         angles = _primitive_over_quadratic(s, x, q, w) + _primitive_over_quadratic(s, x, q, -w)
         logs = (real_log(s**2 + w * s + q, x) - real_log(s**2 - w * s + q, x)) / w
         return (angles - logs) / 4 if k else (angles + logs) / (4 * q)
@@ -208,10 +208,10 @@ def _over_root(s: Element, r: Element, x: Symbol, c: Element, b: Element, a: Ele
 
     def primitive() -> Element:
         if local_sign(a) > 0:
-            root = _square_root(a)
+            root = square_root(a)
             return real_log(2 * a * s + b + 2 * root * r, x) / root
-        root = _square_root(-a)
-        angle = asin(-(2 * a * s + b) / _square_root(b**2 - 4 * a * c)) / root
+        root = square_root(-a)
+        angle = asin(-(2 * a * s + b) / square_root(b**2 - 4 * a * c)) / root
         return angle * (s.diff(x) / r / angle.diff(x))  # a sign, which may change from side to side
 
     return Transcendent(s.diff(x) / r, primitive)

@@ -46,10 +46,7 @@ def columns_of(table: Table, wishes: Wishes) -> Columns:
         raise InputError(f"{table.place}: name the column of the time with `time` (--time); {_listed(table)}")
     time, forces = time or 0, {x: _found(table, name, "forces") for x, name in wishes.forces.items()}
     if wishes.coordinates:
-        names = [
-            word for name in wishes.coordinates for word in ([name] if table.find(name) is not None else name.split())
-        ]
-        chosen = [(name, _found(table, name, "coordinates")) for name in names]
+        chosen = [(name, _found(table, name, "coordinates")) for name in table.parted(wishes.coordinates)]
     else:
         chosen = [
             ("", k) for k in range(table.width) if k not in (time, runs, *forces.values()) and _is_position(table, k)

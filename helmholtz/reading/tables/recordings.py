@@ -53,9 +53,7 @@ def read(source: object, keys: Mapping[str, Any]) -> tuple[Problem, Recorded]:
     radians = {x: size for x in names for unit, size in RADIANS.items() if re.fullmatch(unit, units.get(x, ""), re.I)}
     recording = replace(recording, positions=recording.positions * [radians.get(x, 1) for x in names])
     if "angles" in keys:
-        angles = {
-            _coordinate(x, table, columns, "angles") for name in _words(keys["angles"]) for x in _parted(name, table)
-        }
+        angles = {_coordinate(x, table, columns, "angles") for x in table.parted(_words(keys["angles"]))}
     else:
         angles = {x for x in names if split_index(x)[0].lower() in ANGLE_NAMES and x not in units}
     recorded = Recorded(
@@ -80,10 +78,6 @@ def _words(names: Any) -> list[str]:
     if isinstance(names, str):
         return [name.strip() for name in names.split(",") if name.strip()]
     return [] if names is None else list(map(_word, names)) if np.iterable(names) else [_word(names)]
-
-
-def _parted(name: str, table: Table) -> list[str]:
-    return [name] if table.find(name) is not None else name.split()
 
 
 def _tables(source: Any, wishes: Wishes, place: str = "the recording") -> Iterator[Table]:

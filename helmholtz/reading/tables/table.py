@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -13,26 +13,8 @@ from helmholtz.errors import InputError
 from helmholtz.numerics.evaluation import Floats
 from helmholtz.reading.notation.vocabulary import LETTER_NAMES
 
-MISSING = frozenset(
-    {
-        "",
-        "-",
-        "--",
-        "?",
-        "na",
-        "n/a",
-        "#n/a",
-        "nan",
-        "-nan",
-        "null",
-        "none",
-        "inf",
-        "-inf",
-        "+inf",
-        "infinity",
-        "-infinity",
-    }
-)
+_NOT_FINITE = "nan", "-nan", "inf", "-inf", "+inf", "infinity", "-infinity"
+MISSING = frozenset({"", "-", "--", "?", "na", "n/a", "#n/a", "null", "none", *_NOT_FINITE})
 UNIT = re.compile(
     r"[mµμun]?s|secs?|seconds?|min|h|d|days?|yr|years?"
     r"|[cdkmµμun]?m|px|pixels?|in|ft|au|m?rad(ians?)?|deg(rees?)?|°|[mk]?N([ *.·]?m)?|-",
@@ -99,6 +81,10 @@ class Table:
                     )
                 return found[0]
         return int(wanted) - 1 if re.fullmatch("[0-9]{1,6}", wanted) and 0 < int(wanted) <= self.width else None
+
+    def parted(self, names: Iterable[str]) -> list[str]:
+        """Spaces separate names, unless a column is called so."""
+        return [word for name in names for word in ([name] if self.find(name) is not None else name.split())]
 
     def numbers(self, column: int) -> Floats:
         """NaN where a value is missing."""

@@ -8,7 +8,7 @@ from helmholtz.results import classify
 from helmholtz.results.classify import Classification, OnSide, SidesDiffer, Stratum
 from helmholtz.views.answers import document, parts, plots
 from helmholtz.views.answers.strata import apart, in_words, plane, remarks_on, spelled_out
-from helmholtz.views.document import Block, Heading, Paragraph, Part, Plot, Table, listed
+from helmholtz.views.document import Block, Heading, Paragraph, Part, Plot, listed, table_of
 from helmholtz.views.wording import Words
 from helmholtz.words import counted
 
@@ -30,10 +30,8 @@ WORDS: Words = {
 def _classification(result: Classification) -> Iterator[Block]:
     rows = result._table
     yield Heading(f"Classification: {counted(len(rows), 'case')}{apart(rows)}")
-    width = 4 if any(row.freedom for row in rows) else 3
-    cells = ([[str(row.case)], in_words(row, len(rows) == 1), _verdict(row), [_freedom(row)]] for row in rows)
-    header = ["case", "values", "verdict", "multipliers"][:width]
-    yield Table(header, [[Paragraph(*cell) for cell in row[:width]] for row in cells])
+    header = ["case", "values", "verdict", *(["multipliers"] if any(row.freedom for row in rows) else [])]
+    yield table_of(header, ([str(r.case), in_words(r, len(rows) == 1), _verdict(r), _freedom(r)] for r in rows))
     error = result.certificate["error_probability"]
     bound = f" The probability of any error is below ${error:.0e}$." if error else " The probability of error is zero."
     yield Paragraph("Class: ", result.class_, ".", bound if result._settles_any() else "")

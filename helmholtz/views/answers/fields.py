@@ -9,6 +9,7 @@ from helmholtz.results import fields
 from helmholtz.results.result import Result
 from helmholtz.results.system import SystemView
 from helmholtz.views.answers import document, own_symbols, parts, plots
+from helmholtz.views.answers.bracket import formulas
 from helmholtz.views.answers.compare import relation_of
 from helmholtz.views.answers.judged import chance_of_error, why_unknown
 from helmholtz.views.document import (
@@ -81,7 +82,7 @@ def _verification(result: fields.FieldVerification) -> Iterator[Block]:
         yield Paragraph(
             "Where the given equations hold", *_after(result.substitution), ", its own leave these residuals:"
         )
-        yield from (Formula(f"E_{u}", residual) for u, residual in result.residuals.items())
+        yield from formulas(result.residuals, "E_*")
     if result.opposite_dissipation:
         yield Paragraph("It is valid with the opposite sign of $D$, which here is minus Rayleigh's function.")
     if not (result.regular or result.residuals):
@@ -103,7 +104,7 @@ def _conditions(result: fields.FieldConditions) -> Iterator[Block]:
     yield headline("As written", answer)
     if result.residuals:
         yield Paragraph("The linearisation of the equations, in their order and with their signs, is not self-adjoint:")
-        yield from (Formula(f"H[{key.replace(',', ', ')}]", x) for key, x in result.residuals.items())
+        yield from formulas(result.residuals, "H[*]")
     yield Heading("Necessary conditions on a multiplier" if result._is_necessary_only else "Conditions on a multiplier")
     variables = next(iter(result.unknowns.values()))
     kind = (", which can depend only on ", *listed(variables)) if variables else (", which must be constant",)
@@ -128,7 +129,7 @@ def _analysis(result: fields.FieldAnalysis) -> Iterator[Block]:
     if result.energy is not None:
         yield Heading(f"Energy{density} and momenta")
         yield parts.energy(result.energy, result.energy_conserved)
-        yield from (Formula(Symbol(p), value) for p, value in result.momenta.items())
+        yield from formulas(result.momenta)
         if result.hamiltonian is not None:
             is_higher = any(p.partition("_")[0][-1].isdigit() for p in result.momenta)
             yield Formula("H", result.hamiltonian, "Ostrogradsky's Hamiltonian" if is_higher else "Hamiltonian")
@@ -137,7 +138,7 @@ def _analysis(result: fields.FieldAnalysis) -> Iterator[Block]:
     if result.energy_momentum:
         yield Heading("Energy-momentum tensor")
         yield Paragraph("The canonical one. Its divergence is taken on the first index.")
-        yield from (Formula(f"T[{key.replace(',', ', ')}]", x) for key, x in result.energy_momentum.items())
+        yield from formulas(result.energy_momentum, "T[*]")
     if result.currents:
         yield Heading("Noether's currents" if is_field else "Noether's integrals")
         yield from _laws(result.system, result.currents)

@@ -77,7 +77,12 @@ def _manner(result: Hamiltonization) -> str:
     if result.canonical:
         named = ", but canonical only in other pairs than the names suggest"
         return named if result.paired_otherwise else ", and canonical as written"
-    steps = {"a reduction": result.reduction, "a change of time": found.multiplier != 1}
+    return _after(found, result.reduction, is_gauged=False)
+
+
+def _after(found: PoissonStructure, is_reduced: object, is_gauged: object) -> str:
+    """The steps to it, for a headline."""
+    steps = {"a reduction": is_reduced, "a gauge": is_gauged, "a change of time": found.multiplier != 1}
     how = series([step for step, is_taken in steps.items() if is_taken])
     return (f" after {how}" if how else "") + structure.caveat(found)
 
@@ -105,13 +110,7 @@ def _of_bracket(result: Hamiltonization, reduced: Bracket) -> Iterator[Block]:
 
 
 def _with_structure(result: Hamiltonization, found: PoissonStructure) -> Iterator[Block]:
-    steps = {
-        "a reduction": found.removed or result.reduction,
-        "a gauge": found.gauge,
-        "a change of time": found.multiplier != 1,
-    }
-    how = series([step for step, is_taken in steps.items() if is_taken])
-    yield headline("Verdict", (f"Hamiltonian after {how}" if how else "Hamiltonian") + structure.caveat(found))
+    yield headline("Verdict", "Hamiltonian" + _after(found, found.removed or result.reduction, found.gauge))
     if result.reduction:
         yield from structure.reduction(result.reduction)
         yield Heading("Poisson structure, verified")

@@ -17,11 +17,13 @@ from helmholtz.views.document import (
     Heading,
     Items,
     Paragraph,
+    Part,
     Plot,
     Table,
     headline,
     listed,
     sentence,
+    table_of,
 )
 from helmholtz.views.printing import with_primes
 from helmholtz.words import counted
@@ -29,6 +31,7 @@ from helmholtz.words import counted
 _NO_MODEL = {"no-fit": "no model fits", "too-short": "the recording is too short", "unknown": "unknown"}
 _PARTS = {"lagrangian": "L", "dissipation": "D"}
 MOST_DRAWN = 6  # coordinates
+LONGEST_UNIT = 20  # characters that a cell of the table has room for
 
 
 @document.register
@@ -55,17 +58,11 @@ def _identification(result: Identification) -> Iterator[Block]:
     yield Paragraph(
         f"{counted(result.rows, 'row')} in {counted(result.runs, 'run')}. The model says nothing outside these ranges."
     )
-    rows = [
-        [
-            Paragraph(Symbol(x)),
-            *map(Paragraph, (f"{low:.12g} to {high:.12g}", _number(result.noise.get(x)), _unit(result, x))),
-        ]
+    rows = (
+        [Symbol(x), f"{low:.12g} to {high:.12g}", _number(result.noise.get(x)), _unit(result, x)]
         for x, (low, high) in result.ranges.items()
-    ]
-    yield Table(
-        ["variable", "range", "noise", "unit"][: 3 + bool(result.units)],
-        [row[: 3 + bool(result.units)] for row in rows],
     )
+    yield table_of(["variable", "range", "noise", *(["unit"] if result.units else [])], rows)
     rivals = [
         Paragraph(f"In ${_PARTS[rival.part]}$ the data do not tell ", rival.term, " from ", rival.other, ".")
         for rival in result.indistinguishable
@@ -81,30 +78,24 @@ def _number(value: float | None, form: str = ".2g") -> str:
 
 def _unit(result: Identification, name: str) -> str:
     """It is the user's text, in which nothing marks a formula."""
-    return result.units.get(name, "").replace("$", "").replace("`", "")[:20]
+    return result.units.get(name, "").replace("$", "").replace("`", "")[:LONGEST_UNIT]
 
 
 def _coefficients(result: Identification) -> Iterator[Block]:
-    def row(place: str, term: Expr, value: float, error: float) -> list[Paragraph]:
-        return [
-            *([Paragraph(place)] if place else []),
-            Paragraph(term),
-            Paragraph(f"{value:.15g}"),
-            Paragraph(_number(error) if error else "set"),
-        ]
+    def row(term: Expr, value: float, error: float) -> list[Part]:
+        return [term, f"{value:.15g}", _number(error) if error else "set"]
 
     if result.constants:
         yield Heading("Constants, as far as the motion determines them")
-        rows = [row("", c, found.value, found.error) for c, found in result.constants.items()]
-        yield Table(["constant", "value", "standard error"], rows)
+        rows = [row(c, found.value, found.error) for c, found in result.constants.items()]
+        yield table_of(["constant", "value", "standard error"], rows)
     values, errors = result.coefficients, result.uncertainties
-    rows = [row("$L$", term, value, errors.lagrangian[term]) for term, value in values.lagrangian.items()]
-    rows += [row("$D$", term, value, errors.dissipation[term]) for term, value in values.dissipation.items()]
+    rows = [["$L$", *row(term, value, errors.lagrangian[term])] for term, value in values.lagrangian.items()]
+    rows += [["$D$", *row(term, value, errors.dissipation[term])] for term, value in values.dissipation.items()]
     yield Heading("Coefficients")
-    yield Table(["in", "term", "coefficient", "standard error"], rows)
+    yield table_of(["in", "term", "coefficient", "standard error"], rows)
     if result.inner:
-        rows = [row("", number.within, number.value, number.error) for number in result.inner]
-        yield Table(["inside", "number", "standard error"], rows)
+        yield table_of(["inside", "number", "standard error"], (row(x.within, x.value, x.error) for x in result.inner))
 
 
 def _forecasts(result: Identification, own: Validation) -> Iterator[Block]:

@@ -1,6 +1,6 @@
 from collections.abc import Iterable, Iterator
 
-from sympy import Add, Expr, Symbol, count_ops
+from sympy import Expr, Symbol, count_ops
 
 from helmholtz.invariants.reasons import UntilFull
 from helmholtz.mechanics.problem import Problem
@@ -15,7 +15,8 @@ from helmholtz.results.integrals import (
 )
 from helmholtz.views.answers import document, plots
 from helmholtz.views.answers.strata import apart, in_words, plane_of_integrals, remarks_on, special_integrals
-from helmholtz.views.document import Block, Details, Formula, Heading, Paragraph, Plot, Table, headline, listed
+from helmholtz.views.answers.structure import vector_field
+from helmholtz.views.document import Block, Details, Formula, Heading, Paragraph, Plot, headline, listed, table_of
 from helmholtz.views.wording import Words
 from helmholtz.words import counted, series
 
@@ -71,8 +72,8 @@ def _candidate_cases(result: CandidateCases) -> Iterator[Block]:
     rows, answers = result.strata, {True: "yes", False: "no", None: "unknown"}
     yield Heading(f"Integrals of this shape: {counted(len(rows), 'case')}{apart(rows)}")
     yield Formula("I", result.integral)
-    cells = (([str(row.case)], in_words(row, len(rows) == 1), [answers[row.valid]]) for row in rows)
-    yield Table(["case", "values", "there is one"], [[Paragraph(*cell) for cell in row] for row in cells])
+    cells = ([str(row.case), in_words(row, len(rows) == 1), answers[row.valid]] for row in rows)
+    yield table_of(["case", "values", "there is one"], cells)
     yield from remarks_on([(row, row.reason) for row in rows])
     if result.listing() and result.chosen:
         yield Paragraph("It is conserved for those ", *listed(list(map(Symbol, result.chosen))), " that satisfy")
@@ -105,18 +106,14 @@ def _dimension(result: FirstIntegrals) -> str:
         named = series([f"${x}$" for x in result.variables])
         kind += f", and hold no coordinate but {named}" if named else ", and hold no coordinate"
     if result.missing is None:
-        return f"Integrals that are {kind} span {_dimensions(dimension)}. Higher degrees were not counted."
+        return f"Integrals that are {kind} span {counted(dimension, 'dimension')}. Higher degrees were not counted."
     if not dimension:
         return f"There are none that are {kind}."
-    span = f"span {_dimensions(dimension)}, with products and without the constants"
+    span = f"span {counted(dimension, 'dimension')}, with products and without the constants"
     if result.missing:
         only = "; those are functions of the listed ones" if result._lacks_only_functions else ""
         return f"The list lacks {result.missing} of the integrals that are {kind}{only}. All of them {span}."
     return f"There are no others that are {kind}. They {span}."
-
-
-def _dimensions(count: int) -> str:
-    return f"{count} dimension{'s' * (count != 1)}"
 
 
 def _size(formulas: Iterable[Expr]) -> int:
@@ -142,9 +139,8 @@ def _symmetries(result: FirstIntegrals) -> Iterator[Block]:
     if result.symmetries:
         yield Heading("Point symmetries")
     for k, symmetry in enumerate(result.symmetries, 1):
-        field = Add(*(c * Symbol(f"partial_{x}") for x, c in symmetry.generator.items()))
         same = [name for name, f in zip(result.names, result.integrals) if f == symmetry.integral]
-        yield Formula(f"X_{k}", field, f"conserves ${same[0]}$" if same else "")
+        yield Formula(f"X_{k}", vector_field(symmetry.generator), f"conserves ${same[0]}$" if same else "")
         if symmetry.integral is not None and not same:
             yield Formula(None, symmetry.in_integrals or symmetry.integral, "is conserved by it")
     for needs in dict.fromkeys(symmetry.assumptions for symmetry in result.symmetries if symmetry.assumptions):

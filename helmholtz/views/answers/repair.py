@@ -8,6 +8,7 @@ from helmholtz.inverse.repair.statements import Change, Repaired
 from helmholtz.results.repair import KeptFriction, NoSmallRepair, ReadAsKinematics, Repair, Repairing
 from helmholtz.results.system import SystemView
 from helmholtz.views.answers import document
+from helmholtz.views.answers.judged import chance_of_error
 from helmholtz.views.answers.system import abridged, convention
 from helmholtz.views.document import (
     Block,
@@ -112,8 +113,7 @@ def _summary(result: Repair) -> str:
     if result.verdict == "unknown":
         return "no small one was found"
     if result.verdict == "needless":
-        is_plain = result.factors and all(abs(f) == 1 for f in result.factors) and not result._is_indefinite
-        return "none is needed" if is_plain else "none is needed, given a multiplier"
+        return "none is needed" if _needs_no_multiplier(result) else "none is needed, given a multiplier"
     if result.cause in _CAUSES:
         return "rounding only" if result.cause == "rounding" else "small changes of the numbers"
     size = _terms(sum(c.kind not in _CAUSES for c in result.changes))
@@ -123,10 +123,14 @@ def _summary(result: Repair) -> str:
     return f"{size}; or else a multiplier" if result.as_typed == "variational" else size
 
 
+def _needs_no_multiplier(result: Repair) -> bool:
+    return bool(result.factors) and all(abs(f) == 1 for f in result.factors) and not result._is_indefinite
+
+
 def _needless(result: Repair) -> Iterator[Block]:
     if not result.factors:
         yield Paragraph("These equations come from a Lagrangian, once they are combined or rescaled.")
-    elif all(abs(f) == 1 for f in result.factors) and not result._is_indefinite:
+    elif _needs_no_multiplier(result):
         friction = ", with friction" if result.dissipation else ""
         yield Paragraph(f"As they stand, these are Euler-Lagrange equations{friction}.")
     else:
@@ -180,8 +184,7 @@ def _as_typed(result: Repair) -> Iterator[Block]:
     elif result.as_typed:
         least = " So no change of fewer terms will do." if result.least else ""
         yield Paragraph(f"As typed, no Lagrangian gives them, however they are combined or rescaled.{least}")
-        if error := (result.certificate or {}).get("error_probability"):
-            yield Paragraph(f"The probability of error is below ${error:.0e}$.")
+        yield from chance_of_error(result.certificate)
     if result.cause == "mistake" and not result.least and result.as_typed not in ("variational", "dissipative"):
         yield Paragraph("No smaller repair was found; it is not proved that there is none.")
     if result._is_indefinite:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from helmholtz.results.hamiltonize import Hamiltonization, ScaledStratum
 from helmholtz.views.answers import parts
 from helmholtz.views.answers.strata import apart, in_words, remarks_on
-from helmholtz.views.document import Block, Formula, Heading, Paragraph, Table
+from helmholtz.views.document import Block, Formula, Heading, Paragraph, table_of
 from helmholtz.words import counted, plural
 
 _BY_TIME = {"hamiltonizable": "yes", "not-hamiltonizable": "no", "unknown": "unknown", None: "undefined"}
@@ -13,8 +13,8 @@ _BY_TIME = {"hamiltonizable": "yes", "not-hamiltonizable": "no", "unknown": "unk
 
 def described(result: Hamiltonization, rows: Sequence[ScaledStratum]) -> Iterator[Block]:
     yield Heading(f"Changes of time and invariant measures: {counted(len(rows), 'case')}{apart(rows)}")
-    cells = (([str(s.case)], in_words(s, len(rows) == 1), [_BY_TIME[s.by_time_alone]], [_measure(s)]) for s in rows)
-    yield Table(["case", "values", "by time alone", "measure"], [[Paragraph(*cell) for cell in row] for row in cells])
+    cells = ([str(s.case), in_words(s, len(rows) == 1), _BY_TIME[s.by_time_alone], _measure(s)] for s in rows)
+    yield table_of(["case", "values", "by time alone", "measure"], cells)
     error = (result.certificate or {}).get("error_probability")
     bound = f" The probability of any error is below ${error:.0e}$." if error else ""
     density = "density in the same variables" if result.shape else "constant density"

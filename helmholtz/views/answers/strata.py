@@ -12,7 +12,7 @@ from helmholtz.pde.reasons import Freedom
 from helmholtz.results import strata
 from helmholtz.results.strata import CountedIntegrals, IntegralStratum, Values
 from helmholtz.views.answers import parts
-from helmholtz.views.document import Block, Contour, Curve, Formula, Heading, Paragraph, Part, Plot, Table, listed
+from helmholtz.views.document import Block, Contour, Curve, Formula, Heading, Paragraph, Part, Plot, listed, table_of
 from helmholtz.views.printing import with_primes
 from helmholtz.views.wording import Words
 from helmholtz.words import counted, plural, series
@@ -47,7 +47,7 @@ def special_integrals(rows: Sequence[IntegralStratum], class_: str, time: Symbol
     cells = (
         (str(s.case), in_words(s, len(rows) == 1), _count(s) + _with_time(s, time) + _with_darboux(s)) for s in rows
     )
-    yield Table(["case", "values", "integrals"], [[Paragraph(a), Paragraph(*b), Paragraph(c)] for a, b, c in cells])
+    yield table_of(["case", "values", "integrals"], cells)
     yield Paragraph("Counted exactly, up to linear dependence and with their products: ", class_, ".")
     if any(s.darboux or _with_time(s, time) for s in rows):
         yield Paragraph("What is marked as found is not counted: there may be more of it, here or at other values.")

@@ -1,6 +1,6 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from sympy import Add, Symbol
+from sympy import Add, Expr, Symbol
 
 from helmholtz.results.structure import PoissonStructure, SymmetryReduction
 from helmholtz.views.answers.bracket import formulas
@@ -36,10 +36,14 @@ def caveat(found: PoissonStructure | None) -> str:
     return ", but trivially: in up to two dimensions every bracket is Poisson"
 
 
+def vector_field(components: Mapping[str, Expr]) -> Expr:
+    return Add(*(c * Symbol(f"partial_{x}") for x, c in components.items()))
+
+
 def reduction(found: SymmetryReduction) -> Iterator[Block]:
     yield Heading("Reduction by symmetry")
     for k, generator in enumerate(found.generators, 1):
-        yield Formula(f"Y_{k}", Add(*(c * Symbol(f"partial_{x}") for x, c in generator.items())), "generator")
+        yield Formula(f"Y_{k}", vector_field(generator), "generator")
     yield Paragraph("The invariants are ", *listed(found.variables or ["none"]), ".")
     yield from formulas(found.invariants)
     yield from formulas(found.momenta)

@@ -110,17 +110,8 @@ class _NumPy(_Language):
         self.printer = self.kind({"strict": True})
 
     def reserved(self) -> list[str]:
-        return [
-            *keyword.kwlist,
-            *self.printer.reserved_words,
-            "numpy",
-            "scipy",
-            "jax",
-            "functools",
-            "math",
-            "abs",
-            "float",
-        ]
+        used = "numpy", "scipy", "jax", "functools", "math", "abs", "float"
+        return [*keyword.kwlist, *self.printer.reserved_words, *used]
 
     def function(self, routine: Routine, arguments: Sequence[Symbol], names: Names) -> str:
         xp, (time, *others) = self.module_name, (names[x].name for x in arguments)

@@ -68,8 +68,7 @@ def _terms(expr: Expr, typed: Typed) -> tuple[_Product, ...]:
 
 def _product(expr: Expr, typed: Typed) -> _Product:
     parts = list(factors_of(expr))
-    front = Mul(*(f for f in parts if f.is_Rational or (f.is_Pow and f.base.is_Integer and f.exp.is_Rational)))
-    parts = [f for f in parts if not (f.is_Rational or (f.is_Pow and f.base.is_Integer and f.exp.is_Rational))]
+    front, parts = Mul(*filter(_is_numeral, parts)), [f for f in parts if not _is_numeral(f)]
     carrier = max((f for f in parts if f.is_Add), key=lambda f: len(f.atoms(Rational)), default=None)
     if carrier is not None:
         parts.remove(carrier)
@@ -79,6 +78,10 @@ def _product(expr: Expr, typed: Typed) -> _Product:
         factors.append(factor)
     number, surd = front.as_coeff_Mul()
     return _Product(fraction(number), (surd, *factors), () if carrier is None else _terms(carrier, typed))
+
+
+def _is_numeral(f: Expr) -> bool:
+    return bool(f.is_Rational or (f.is_Pow and f.base.is_Integer and f.exp.is_Rational))
 
 
 def _around_a_sum(expr: Basic) -> tuple[Expr, Rational] | None:
