@@ -1,5 +1,6 @@
 """First integrals built from Darboux factors, in any dimension: products of powers, sums of logarithms, fractions."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
@@ -15,7 +16,7 @@ from helmholtz.pde.search import Rung
 from helmholtz.pde.system import Linear, LinearPDE, Unknown
 
 MOST_FACTORS = 40  # that are not known to be invariant
-NORM_WORK = 20  # for a pair of terms over a denominator with cosines, which is cancelled through its norm
+NORM_WORK = 30  # for each term of a common denominator with cosines, which is cancelled through its norm
 MOST_MONOMIALS = 500  # beside the logarithms
 MOST_VARIABLES = 4  # up to which Darboux polynomials are sought; their coefficients solve nonlinear equations
 EXCESS = 2  # of the degree of a numerator over that of its denominator, as in an energy
@@ -24,8 +25,6 @@ MOST_DENOMINATORS = 12
 
 
 def in_closed_form(state: OnSheet, given: Sequence[Element]) -> Iterator[Rung]:
-    over_norms = (x for x in state.rates if any(f.algebraic and len(f.poly) > 1 for f in x.denominator))
-    state.field.spend(NORM_WORK * sum(x.size for x in over_norms) ** 2)
     for factors in darboux_factors(state, given):
         yield Rung(len(factors), partial(of_logarithms, state, factors))
     if not state.positions:
@@ -46,6 +45,7 @@ def darboux_factors(state: OnSheet, given: Sequence[Element] = ()) -> Iterator[l
 
 def of_logarithms(state: OnSheet, factors: Sequence[Element]) -> list[Element]:
     """sum a_i log(f_i) + P + c t, for a polynomial P."""
+    state.field.spend(NORM_WORK * math.prod(f.size for f in factors if any(g.kind == "cos" for g in f.generators)))
     poles = trials.poles_of(state.rates)
     degree = trials.highest_degree(state.generators, 3, MOST_MONOMIALS, poles)
     found = _solved(state, factors, state.field.one, degree)
