@@ -235,10 +235,10 @@ def _hamiltonize(question: Question, answer: Any) -> Claims:
 
 def _vakonomic(question: Question, answer: Any) -> Claims:
     """The rates solve the equations of L + lambda (z' - Psi), and H is its energy."""
-    constrained = motion_of(question, answer)
     if not (answer.regular and question.has("lagrangian")) or question.has("forces", "dissipation"):
         return
-    motion, lagrangian = constrained, constrained.read(question.keys["lagrangian"])
+    motion = motion_of(question, answer, answer.momenta)
+    lagrangian = motion.read(question.keys["lagrangian"])
     rates = {Symbol(name): motion.read(f) for name, f in answer.rates.items()}
     solved = {
         motion.jets.derivative(Symbol(z), motion.time): motion.read(f) for z, f in answer.system.constraints.items()
@@ -248,8 +248,6 @@ def _vakonomic(question: Question, answer: Any) -> Claims:
     momenta = [
         add([partial(lagrangian, v), inner(multipliers, (partial(c, v) for c in slips))]) for v in motion.velocities
     ]
-    named = {Symbol(name): motion.read(f) for name, f in answer.momenta.items()}
-    motion = motion.within((), named)
     claims = []
     if answer.hamiltonian is not None:
         energy = minus(inner(momenta, motion.velocities), lagrangian)
@@ -262,6 +260,8 @@ def _vakonomic(question: Question, answer: Any) -> Claims:
 
 
 def _along(motion: Motion, rates: Mapping[Symbol, Expr], solved: Mapping[Symbol, Expr]) -> Callable[[Expr], Expr]:
+    """The derivative along the vakonomic motion."""
+
     def rate(x: Symbol) -> Expr:
         return along(solved[x]) if x in solved else rates[dot(x)] if dot(x) in rates else motion.total(x)
 

@@ -156,11 +156,8 @@ class _Pair:
         theirs = [(back(f), d and back(d) / self.changed.pace) for f, d in lagrangians_of(self.after)]
         yield tested(motion, (claim for pair in theirs for claim in is_lagrangian(motion, *pair)))
         most = (self.before.freedom or {}).get("constants")
-        if (
-            most
-            and not self.question.has("constraints", "dissipative", "independent", "forces")
-            and self.keeps(Depth.TIMED)
-        ):
+        counts_hessians = not self.question.has("constraints", "dissipative", "independent", "forces")
+        if most and counts_hessians:
             every = [motion.read(f) for f in (*self.before.lagrangians, *(f for f, _ in theirs))]
             masses = [jacobian(motion.euler(f), motion.leaders) for f in every]
             if (found := span(motion, masses)) > most:
@@ -206,18 +203,10 @@ class _Pair:
             yield from self._strata(before.strata, after.strata, Fact("dimension"), is_partition=True)
         motion, theirs = self.common(), [self.changed.back(f) for f in after.integrals]
         claims = [is_conserved(motion, f) for f in theirs]
-        if (
-            is_kept
-            and before.missing == 0
-            and not before.variables
-            and not sp.Tuple(*before.integrals, *theirs).has(sp.Integral)
-        ):
-            graded = (
-                motion.state[1::2]
-                if before._in_velocities and len(motion.state) == 2 * len(motion.coordinates)
-                else motion.state
-            )
-            counted = [f for f in theirs if not f.has(motion.time) and _degree(f, set(graded)) <= before.degree]
+        has_quadrature = sp.Tuple(*before.integrals, *theirs).has(sp.Integral)
+        if is_kept and before.missing == 0 and not (before.variables or has_quadrature):
+            graded = set(motion.state) - set(motion.coordinates if before._in_velocities else ())
+            counted = [f for f in theirs if not f.has(motion.time) and _degree(f, graded) <= before.degree]
             claim = are_independent(motion, [*before.integrals, *counted], before.independent)
             claims.append(claim._replace(denial="an integral is missing from a list that is said to be whole"))
         yield tested(motion, claims)
@@ -301,12 +290,13 @@ class _Pair:
                 for point in islice(member.points(), 1):
                     holding = [[s for s, *own in table if _lies_in(point, *own)] for table in tables]
                     where = f"{fact.name} at {dict(member.definitions) or 'generic values'}"
-                    if is_partition and [*map(len, holding)] != [1, 1]:
-                        yield Findings((f"{where}: the strata are no partition",))
+                    first, second = ([fact.of(s) for s in own] for own in holding)
+                    if is_partition and len(first) == len(second) == 1:
+                        yield _set_against(where, *first, *second)
                     elif is_partition:
-                        yield _set_against(where, *(fact.of(own[0]) for own in holding))
-                    elif None not in (values := [[fact.of(s) for s in own] for own in holding])[0] + values[1]:
-                        yield _set_against(where, *(max(own, default=0) for own in values))
+                        yield Findings((f"{where}: the strata are no partition",))
+                    elif None not in first + second:  # branches may overlap
+                        yield _set_against(where, max(first, default=0), max(second, default=0))
 
 
 def _lies_in(point: Point, zero: Sequence[Expr], nonzero: Sequence[Expr]) -> bool:

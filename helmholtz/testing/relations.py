@@ -186,7 +186,8 @@ class Rescaling(Relation):
 
     def _changed(self, question: Question, rng: Random) -> Changed:
         def factor() -> Expr:
-            x = rng.choice(question.coordinates) / Rational(str(question.sizes.get(question.coordinates[0], 1)))
+            x = rng.choice(question.coordinates)
+            x /= Rational(question.sizes.get(x, 1)).limit_denominator()
             return rng.choice([*FACTORS, *([] if question.verb == "repair" else [1 + x**2, 1 + x**2, 2 + cos(x)])])
 
         rows = [factor() * e for e in question.keys.get("equations", ())]

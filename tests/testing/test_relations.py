@@ -1,13 +1,14 @@
 """Every verb under every relation that applies to its question."""
 
 from functools import cache
+from itertools import count
 from zlib import crc32
 
 import numpy as np
 import pytest
 
 from helmholtz.api.table import VERBS
-from helmholtz.testing import Changed, Question, Respelling, compared, evaluated
+from helmholtz.testing import Changed, Question, Respelling, Units, compared, evaluated
 from helmholtz.testing.relations import RELATIONS
 from helmholtz.testing.spelling import NOTATIONS
 
@@ -39,6 +40,7 @@ PROBLEMS = {
     "motion": ("motion", ["x'' = -k*x*y + t", "y'' = x' - sqrt(y)"], {}),
     "integrator": ("integrator", None, {"lagrangian": "x'^2/2 + k*cos(x)"}),
 }
+IN_AN_ANSATZ = "multipliers", "search", "extend", "solve, field"  # which other coordinates change
 
 
 @cache
@@ -79,9 +81,6 @@ def test_no_relation_changes_the_answer(name):
             assert relations != shallow or not findings.losses
 
 
-IN_AN_ANSATZ = "multipliers", "search", "extend", "solve, field"  # which other coordinates change
-
-
 @pytest.mark.parametrize("notation", NOTATIONS)
 @pytest.mark.parametrize("name", ["solve, friction", "solve, field"])
 def test_each_notation_gives_the_same_answer(name, notation):
@@ -93,3 +92,10 @@ def test_each_notation_gives_the_same_answer(name, notation):
 def test_a_relation_changes_the_call(kind):
     question = question_of("solve")
     assert str(kind(1)(question).question) != str(question) == str(kind(1)(question).original)
+
+
+def test_a_recording_may_start_long_after_zero():
+    question = question_of("identify")
+    changes = (Units(seed)(question) for seed in count())
+    changed = next(c for c in changes if abs(c.back(question.time).subs(question.time, 0)) > 1000 / c.pace)
+    assert not check("identify", changed).losses
