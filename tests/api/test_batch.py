@@ -10,6 +10,7 @@ import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
+import numpy as np
 import pytest
 import sympy as sp
 from toy_questions.running import TESTS, eventually, running, start
@@ -231,3 +232,8 @@ def test_a_number_is_one_point_however_it_is_spelled(tmp_path):
     again = helmholtz.batch("x'' = -k*x", grid={"k": "0.50,2/2,1.5"}, output="out.jsonl")
     assert [r["grid"]["k"] for r in first] == ["1/2", "1"] and written(tmp_path / "out.jsonl") == 3
     assert [r["seconds"] for r in again[:2]] == [r["seconds"] for r in first]
+
+
+def test_the_matrices_of_one_structure_are_one_problem():
+    (line,) = helmholtz.batch((np.eye(2), np.array([[2, -1], [-1, 2]])), workers=1)
+    assert "error" not in line

@@ -167,3 +167,9 @@ def test_tables_are_joined_only_in_the_same_units(heading):
 def test_a_unit_counts_in_whichever_table_it_stands():
     frames = [pd.DataFrame(np.c_[TIMES, X], columns=["t", name]) for name in ("q", "q (deg)")]
     assert read(frames, {})[1].degrees == read(frames[::-1], {})[1].degrees == {"q"}
+
+
+def test_a_short_row_in_a_list_of_runs_is_refused():
+    rows = [*np.c_[TIMES, X].tolist(), [8.0]]
+    with pytest.raises(InputError, match="recording 1: its rows should be of one length"):
+        read([rows, rows], {})

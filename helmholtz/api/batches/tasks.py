@@ -87,7 +87,9 @@ def _adopted(request: Request) -> tuple[Request, str]:
 
 
 def _is_one_model(problems: Any, keys: Mapping[str, Any]) -> bool:
-    """A column of SymPy equations, a list of them that are coupled, or a mass matrix with its forcing."""
+    """A column of SymPy equations, a list of them that are coupled, a mass matrix with its forcing, or (M, C, K)."""
+    if isinstance(problems, list | tuple) and problems and all(getattr(x, "ndim", 0) == 2 for x in problems):
+        return True
     if (sympy := sys.modules.get("sympy")) is None:
         return False
     if not isinstance(problems, list | tuple):

@@ -94,10 +94,14 @@ def _tables(source: Any, wishes: Wishes, place: str = "the recording") -> Iterat
 
 
 def _is_table(source: Any) -> bool:
+    if isinstance(source, list | tuple):  # np.ndim fails on rows of unequal length
+        return bool(source) and all(isinstance(row, list | tuple | np.ndarray) for row in source)
     return isinstance(source, str | os.PathLike | Mapping) or np.ndim(source) == 2
 
 
 def _in_memory(source: Any, place: str) -> Table:
+    if isinstance(source, list | tuple) and len({len(row) for row in source if isinstance(row, list | tuple)}) > 1:
+        raise InputError(f"{place}: its rows should be of one length, with NaN for a missing value")
     try:
         frame = pd.DataFrame(dict(source) if isinstance(source, Mapping) else source)
     except (ValueError, TypeError):
