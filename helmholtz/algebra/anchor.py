@@ -30,6 +30,7 @@ ROUNDING = sp.Float(1e-14)  # within which a radicand counts as zero
 SCALES = 2.0 ** -np.arange(24)  # by which the variables move towards the origin
 # How reluctantly a leaf takes a new value: a positive one, a negative one.
 VARIABLE_COSTS, CONSTANT_COSTS = (1, 3), (2, 8)
+FAR = 2  # powers of ten from 1, beyond which moderate draws miss the reciprocal or the root of a number
 CROSSING_COST = 4  # of lying beyond a landmark, as seen from the origin
 _sort_key = lru_cache(maxsize=2048)(sp.default_sort_key)  # one problem has several anchors
 Points = dict[Expr, Any]  # each leaf's value, or its values at a batch of points
@@ -129,6 +130,8 @@ class Anchor:
         """Local search: redraw some leaves of a failing condition, and move to the best of a batch of such points."""
         failing, rng = self._failing(conditions, point), np.random.default_rng(0)
         numbers = sorted({float(n) for n in nodes(conditions) if n.is_Rational and abs(n) < 1e100} | {0.0})
+        # In x**2/10**12 - 1 the wall is at none of the numbers that were typed.
+        numbers += [abs(n) ** k for n in numbers if n and FAR < abs(math.log10(abs(n))) < 100 for k in (-1, -0.5, 0.5)]
         for step in range(ROUNDS * (len(failing) + 1)):
             if not failing or not (own := self._leaves(failing[step % len(failing)].xreplace(self._near))):
                 break

@@ -291,7 +291,8 @@ def _prolonged(values: Mapping[Symbol, Expr], jets: JetSpace) -> Callable[[Expr]
 
     def substituted(f: Expr) -> Expr:
         table = {**values, **{x: value(*jet) for x, jet in jets.among(f.free_symbols).items()}}
-        return f.subs(table, simultaneous=True) if f.has(sp.Integral, sp.Derivative) else f.xreplace(table)
+        f = f.subs(table, simultaneous=True) if f.has(sp.Integral, sp.Derivative) else f.xreplace(table)
+        return f.replace(sp.re, lambda z: z)  # SymPy takes abs(exp(t)) for exp(re(t))
 
     return substituted
 

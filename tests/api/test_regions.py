@@ -175,6 +175,11 @@ def test_the_real_point_is_near_the_origin_unless_it_must_not_be():
     assert Anchor([x, y], [funk], [x > 1]).value(funk) < 0
 
 
+@pytest.mark.parametrize("radicand", [x**2 / 10**12 - 1, x / 10**9 - 1])
+def test_the_real_point_is_found_in_any_units(radicand):
+    assert Anchor([x], [sqrt(radicand), sqrt(1 - x / 10**10)]).value(radicand) > 0
+
+
 def test_the_real_point_meets_long_chains_and_narrow_ranges():
     q = sp.symbols("q:12")
     anchor = Anchor(q, [], [q[i] > q[i + 1] for i in range(11)] + [q[0] < 0])
