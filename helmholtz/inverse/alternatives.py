@@ -24,11 +24,12 @@ Conserved = dict[str, Verified[tuple[Expr, ...]]]
 
 def pair_integrals(system: System, witnesses: Sequence[Witness]) -> Conserved:
     """tr((g_i^-1 g_j)^k), keyed "i,j", as far as they are independent."""
-    state, found = OnSheet.of(system), {}
+    found = {}
     with attempt("the integrals of pairs"):
         for (i, first), (j, second) in combinations(enumerate(witnesses, 1), 2):
             with system.field.working(PAIR_WORK // len(witnesses)):
-                claim = AreConserved(state, list(trace_integrals(system, first.lagrangian, second.lagrangian)))
+                traces = trace_integrals(system, first.lagrangian, second.lagrangian)
+                claim = AreConserved(OnSheet.of(system), list(traces))
                 holds = claim.holds()  # the test is bounded, and the writing has bounds of its own
             if holds:
                 found[f"{i},{j}"] = check(claim)
@@ -37,7 +38,8 @@ def pair_integrals(system: System, witnesses: Sequence[Witness]) -> Conserved:
 
 def conserved_roots(system: System, witnesses: Sequence[Witness]) -> Conserved:
     """Names for the long roots that are first integrals, such as the length of an angular momentum."""
+    speeds = system.speeds
     roots = dict.fromkeys(g for w in witnesses for g in w.lagrangian.generators if g.kind == "root" and g.degree == 2)
-    long = (g.element for g in roots if g.arguments[0].size >= LONG_ROOT)
+    long = (g.element for g in roots if g.arguments[0].size >= LONG_ROOT and not g.symbols.isdisjoint(speeds))
     claims = (AreConserved(OnSheet.of(system), [root], tidy) for root in long)
     return dict(zip(unused_names(system, "J", 0), (check(claim) for claim in claims if claim.kept)))

@@ -79,9 +79,7 @@ class Witness:
         return rows
 
     def residuals(self, system: System) -> list[Element]:
-        """What is left of each equation, one for each free coordinate, along the given motion."""
-        if system.is_large:
-            return [x.total() for x in self.unbalanced(system)]
+        """What is left of each free coordinate's equation along the solved accelerations. Of a `whole` one."""
         return list(system.dalembert(self.lagrangian, self._applied(system)))
 
     def unbalanced(self, system: System) -> list[Pieces]:

@@ -202,7 +202,7 @@ def _by_the_hierarchy(posed: Helmholtz, decided: Decided, locus: Locus, _: float
 def _by_jets(question: Question, effort: float) -> Decision:
     """With no search for a Lagrangian."""
     posed = formulate(question)
-    if (decision := posed.screen()).exists is None and not (question.is_large or posed.gap()):
+    if (decision := posed.screen()).exists is None and posed.has_accelerations and not posed.gap():
         return decide(posed.pde, question.options.seed, effort=effort)
     return decision
 

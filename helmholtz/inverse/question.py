@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-from sympy import Expr, Symbol
+from sympy import Symbol
 
 from helmholtz.algebra.budget import log
 from helmholtz.algebra.element import Element
@@ -15,6 +15,7 @@ from helmholtz.geometry.tensors import Form, d, one_form
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.reasons import Lagrangians, Restriction
+from helmholtz.inverse.treatment import treatment
 from helmholtz.mechanics.construction import plain_system
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import is_regular_lagrangian
@@ -38,7 +39,7 @@ class Question:
         system, options = plain_system(problem), problem.options
         space, field = system.space, system.field
         is_given = problem.lagrangian is not None and problem.dissipation is None
-        given = witness_of(system, problem.lagrangian) if is_given else None
+        given = treatment(system).witness(problem.lagrangian) if is_given else None
         self = cls(system, LagrangianClass.of(space, options), options, given)
         if not problem.two_form or not (self.is_free and self._leaves_the_choice):
             return self
@@ -60,10 +61,10 @@ class Question:
         return self.system.forces is not None or self.class_.metric is not None
 
     @property
-    def is_large(self) -> bool:
-        """Whether to leave the equations as typed. A degree or factors ask for a search that needs them solved."""
+    def stays_as_typed(self) -> bool:
+        """A degree or factors ask for a search that needs the accelerations, however long they are."""
         plain = self.class_.metric is None and not (self.factors or self.two_form) and self.options.degree is None
-        return self.as_typed and plain and self.system.is_large
+        return self.as_typed and plain and self.system.stays_as_typed
 
     @cached_property
     def factors(self) -> list[Element]:
@@ -79,7 +80,8 @@ class Question:
         if any(witness is known for known in self._accepted):
             return True
         system, lagrangian = self.system, witness.lagrangian
-        residuals = [*witness.residuals(system), *witness.residuals_off_constraints(system)]
+        residuals = [x.total() for x in treatment(system).residuals(witness)]
+        residuals += witness.residuals_off_constraints(system)
         if not guessed:
             require_zero(residuals, "a Lagrangian that was constructed does not give the equations")
         elif any(map(settled, residuals)):
@@ -140,12 +142,3 @@ class Question:
     @property
     def _leaves_the_choice(self) -> bool:
         return self.class_.is_everything and not (self.options.positive or self.options.sparse)
-
-
-def witness_of(system: System, lagrangian: Expr, dissipation: Expr | None = None) -> Witness:
-    field = system.field
-    if not system.is_large:
-        return Witness(field(lagrangian), None if dissipation is None else field(dissipation))
-    frictions = [] if dissipation is None else field.pieces(dissipation).terms
-    parts = [*map(Witness, field.pieces(lagrangian).terms), *(Witness(field.zero, x) for x in frictions)]
-    return Witness.of([Witness(field.zero), *parts], dissipation is not None)

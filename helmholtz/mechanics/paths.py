@@ -43,7 +43,7 @@ class Paths(System):
         return self
 
     @property
-    def is_large(self) -> bool:
+    def stays_as_typed(self) -> bool:
         return False
 
     @cached_property

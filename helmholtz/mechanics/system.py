@@ -111,8 +111,8 @@ class System:
         return not self.space.solved and self.forces is None
 
     @property
-    def is_large(self) -> bool:
-        """Without constraints, and better left as typed than solved for the accelerations."""
+    def stays_as_typed(self) -> bool:
+        """Whether it is too large to be solved for the accelerations. With constraints it must be."""
         return not self.space.solved and (len(self.space.free) > MANY or not self.flow.is_short)
 
     def read(self, expr: Expr) -> Element:

@@ -85,9 +85,9 @@ def split(family: Family, efforts: Sequence[float] = EFFORTS) -> Iterator[list[C
             try:
                 case, special = family.examine(locus, effort)
             except Undecided as why:
-                is_large = isinstance(why, TooLarge)
-                case, special = Case(locus, reason=why.reason), list(family.suggested(locus)) if is_large else []
-                waiting += [locus] if is_large else []
+                swells = isinstance(why, TooLarge)
+                case, special = Case(locus, reason=why.reason), list(family.suggested(locus)) if swells else []
+                waiting += [locus] if swells else []
             given_up = cases.pop(locus.key).special
             cases |= {locus.key: replace(case, special=frozenset(new.key for new in special))} if case else {}
             for new in special:

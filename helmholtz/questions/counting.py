@@ -12,7 +12,7 @@ def with_freedom(problem: Problem, question: Question, decision: Decision, work:
     """Known forces fix a scale, so that the Lagrangians are no linear space. A rank may rest on rounding."""
     if not decision.exists or decision.freedom or question.is_free or question.space.is_first_order:
         return decision
-    if question.system.forces is not None or question.system.is_large or has_doubtful_decimals(problem):
+    if question.system.forces is not None or has_doubtful_decimals(problem):
         return decision
     from helmholtz.inverse.counting import counted
 

@@ -96,7 +96,7 @@ class Presenter:
         from helmholtz.inverse.alternatives import conserved_roots, pair_integrals
         from helmholtz.inverse.claims.multipliers import IsGeneral
 
-        if question.is_free and not question.system.is_large:
+        if question.is_free:
             pairs, roots = pair_integrals(system, answer.witnesses), conserved_roots(system, answer.witnesses)
             yield {"pair_integrals": {pair: claim.statement for pair, claim in pairs.items()}}, list(pairs.values())
             yield {"names": {name: claim.statement[0] for name, claim in roots.items()}}, list(roots.values())

@@ -12,6 +12,7 @@ from helmholtz.claims.region import Region
 from helmholtz.errors import InputError, Undecided
 from helmholtz.inverse.answer import Answer
 from helmholtz.inverse.damped import carries_known_forces
+from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.reasons import Because, Ground
 from helmholtz.inverse.solve import answers, decisions, natural_dissipative_form
@@ -76,7 +77,10 @@ def _solutions(problem: Problem, question: Question, view: SystemView) -> Iterat
     if _wants_dissipative_form(answer, question):
         yield (result := _with_dissipative_form(result, answer, question))
     settled = result.lagrangians or answer.decision.exists is False or result.positive
-    if not (settled or kinks(system.flow.data) or system.is_large or system.space.is_first_order):
+    if (
+        not (settled or kinks(system.flow.data) or system.space.is_first_order)
+        and formulate(question).has_accelerations
+    ):
         yield Working(Stage.FIT)
         answer, result = _fitted(answer, result, present)
         yield result
@@ -149,7 +153,7 @@ def _wants_dissipative_form(answer: Answer, question: Question) -> bool:
     space, system = question.space, question.system
     if space.psi or question.options.dissipative or question.options.positive:
         return False
-    if not system.is_large and max(f.size for f in system.flow.data) > LONGEST_FORCE:
+    if max(f.size for f in system.flow.data) > LONGEST_FORCE and formulate(question).has_accelerations:
         return False
     if _is_long_and_static(system):  # a D would only collect the forces that have no potential, one by one
         return False

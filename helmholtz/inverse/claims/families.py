@@ -16,8 +16,8 @@ from helmholtz.claims.writing import Writer
 from helmholtz.errors import Undecided
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.claims.lagrangians import elements_of
-from helmholtz.inverse.question import witness_of
 from helmholtz.inverse.search import Solved
+from helmholtz.inverse.treatment import treatment
 from helmholtz.mechanics.construction import plain_system
 from helmholtz.mechanics.lagrangian import regularity
 from helmholtz.mechanics.members import Members
@@ -43,7 +43,7 @@ class GivesMembers(Claim[Shown]):
     def _posed(self) -> tuple[System, Witness]:
         typed = [self.members.restored(x) for x in elements_of([self.found.whole()])]
         system = plain_system(self.members.with_residual, *typed)
-        return system, witness_of(system, *typed).whole()
+        return system, treatment(system).witness(*typed).whole()
 
     @cached_property
     def failures(self) -> tuple[list[Locus], list[Element]]:
@@ -55,7 +55,7 @@ class GivesMembers(Claim[Shown]):
     def holds(self) -> bool:
         """One that was found for a root need not serve the other, which is no fault."""
         system, witness = self._posed
-        is_exact = not any(map(self.members.chart(system.field), witness.residuals(system)))
+        is_exact = not any(self.members.chart(system.field)(x.total()) for x in treatment(system).residuals(witness))
         if not is_exact or any(part.contains(self.members.locus) for part in self.failures[0]):
             raise Undecided("a Lagrangian could not be written for both roots")
         return is_exact

@@ -11,8 +11,6 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import determinant
 from helmholtz.algebra.pieces import Pieces
-from helmholtz.algebra.tidy import tidy
-from helmholtz.algebra.tidy.sums import in_sums, sum_of
 from helmholtz.claims.check import Claim, Fields
 from helmholtz.claims.readings import Nonzero
 from helmholtz.claims.region import Region
@@ -20,9 +18,10 @@ from helmholtz.claims.validity import generically, off_jumps, where_defined
 from helmholtz.claims.writing import Writer
 from helmholtz.errors import Undecided
 from helmholtz.inverse.answer import Witness
-from helmholtz.inverse.question import Question, witness_of
+from helmholtz.inverse.question import Question
 from helmholtz.inverse.reasons import RelatedIntegrals
 from helmholtz.inverse.residuals import as_typed
+from helmholtz.inverse.treatment import treatment
 from helmholtz.mechanics.lagrangian import is_regular_lagrangian, regular_matrices, regularity, restricted_hessian
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.system import System
@@ -60,7 +59,7 @@ class IsLagrangian(Claim[WrittenLagrangian]):
         reactions = self.witness.shown_multipliers(system) if space.psi and space.free else None
         return WrittenLagrangian(
             self._lagrangian(write),
-            write_sum(write, system, [part.dissipation for part in parts]) if has_friction else None,
+            treatment(system).write_sum(write, [part.dissipation for part in parts]) if has_friction else None,
             self._hessian(write) if self.with_hessian else None,
             reactions and write.table(reactions, space.velocities),
         )
@@ -74,21 +73,11 @@ class IsLagrangian(Claim[WrittenLagrangian]):
         return where_defined([], regular) & off_jumps(system.space, (part.lagrangian for part in witness.parts))
 
     def _lagrangian(self, write: Writer) -> Expr:
-        return write_sum(write, self.question.system, [part.lagrangian for part in self.witness.parts])
+        return treatment(self.question.system).write_sum(write, [part.lagrangian for part in self.witness.parts])
 
     def _hessian(self, write: Writer) -> ImmutableMatrix:
         g = restricted_hessian(self.question.space, self.witness.lagrangian)
-        if not self.question.system.is_large:
-            return write.matrix(g)
-        return write.matrix(g, in_sums, is_symmetric=True)
-
-
-def write_sum(write: Writer, system: System, parts: Iterable[Element | None]) -> Expr:
-    """An L or a D. That of a large system stays in its parts."""
-    space, terms = system.space, list(filter(None, parts))
-    if system.is_large:
-        return write(terms, space.velocities, sum_of)
-    return write(terms[0] if len(terms) == 1 else space.field.sum(terms), space.velocities)
+        return treatment(self.question.system).write_hessian(write, g)
 
 
 def equations_of(system: System) -> list[Element]:
@@ -106,7 +95,7 @@ class Examined(Claim[Fields]):
 
     @cached_property
     def witness(self) -> Witness:
-        return witness_of(self.system, self.lagrangian, self.dissipation)
+        return treatment(self.system).witness(self.lagrangian, self.dissipation)
 
     @cached_property
     def residuals(self) -> dict[Symbol, Pieces]:
@@ -129,7 +118,7 @@ class Examined(Claim[Fields]):
         return not is_singular or not all(map(is_nonzero, regularity(space, self.witness.lagrangian)))
 
     def statement(self, write: Writer) -> Fields:
-        space, form = self.system.space, in_sums if self.system.is_large else tidy
+        space, form = self.system.space, treatment(self.system).form
         has_reactions = self.is_valid and space.psi and space.free
         reactions = self.witness.shown_multipliers(self.system) if has_reactions else None
         typed = {x: as_typed(self.system, self.witness, x, r) for x, r in self.residuals.items()}
@@ -158,14 +147,13 @@ class Examined(Claim[Fields]):
 
     def _left_over(self) -> list[tuple[Symbol, Pieces]]:
         witness, system, space = self.witness, self.system, self.system.space
-        if system.is_large:
-            return list(zip(space.free, witness.unbalanced(system)))
-        residuals = [
-            *zip(space.free or space.coordinates, witness.residuals(system)),
+        residuals: list[tuple[Symbol, Element | Pieces]] = [
+            *zip(space.free or space.coordinates, treatment(system).residuals(witness)),
             *zip(space.coordinates, witness.residuals_off_constraints(system)),
-            *(witness.lagrange_multipliers(system).items() if self.problem.options.zero_multipliers else ()),
         ]
-        return [(x, Pieces.of(settled(residual))) for x, residual in residuals]
+        if self.problem.options.zero_multipliers and space.psi:
+            residuals += witness.lagrange_multipliers(system).items()
+        return [(x, Pieces.of(residual).map(settled)) for x, residual in residuals]
 
     def denials(self, statement: Fields) -> Collection[str]:
         return [] if self.is_valid else ["valid"]
@@ -183,7 +171,7 @@ def elements_of(witnesses: Iterable[Witness]) -> list[Element]:
 def constants_of_regularity(system: System, witness: Witness) -> list[Element]:
     """The factors of the determinants that hold parameters only: where one vanishes, L is singular everywhere."""
     space, factors = system.space, list[Element]()
-    is_small = space.free and len(space.coordinates) <= LARGEST_DETERMINANT and not system.is_large
+    is_small = space.free and len(space.coordinates) <= LARGEST_DETERMINANT
     if is_small and not witness.lagrangian.symbols <= set(space.unconstrained().variables):
         for matrix in regular_matrices(space, witness.lagrangian):
             with attempt("the determinant of the Hessian"), space.field.limited(DETERMINANT_TERMS):

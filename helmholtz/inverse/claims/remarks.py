@@ -8,8 +8,6 @@ from sympy import Eq, Expr
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
-from helmholtz.algebra.matrices import hessian
-from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.tidy import tidy
 from helmholtz.claims.check import Affirmation, Claim
 from helmholtz.claims.readings import Readings, stays_nonzero
@@ -17,9 +15,9 @@ from helmholtz.claims.writing import Writer
 from helmholtz.geometry.jets import dot
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.reasons import EnergyRate, FrictionOffConstraints, Holonomy, NoReactions, Reactions, SolvingFails
+from helmholtz.inverse.treatment import treatment
 from helmholtz.mechanics.construction import plain_system
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.lagrangian import energy
 from helmholtz.mechanics.nonholonomy import holonomic_count, integrability_defects, singular_locus
 from helmholtz.mechanics.system import System
 
@@ -34,15 +32,7 @@ class IsEnergyRate(Affirmation[EnergyRate]):
     with_sign: Callable[[Expr], EnergyRate] = EnergyRate  # adds what it can prove of the sign
 
     def holds(self) -> bool:
-        """A large system is not solved for its accelerations. There dE/dt - rate is u.A(M u' - f), as typed."""
-        system, space = self.system, self.system.space
-        if not system.is_large:
-            return system.flow(space.restrict(energy(space, self.witness.whole().lagrangian))) == self.rate
-        terms = [space.d_dt(energy(space, part.lagrangian)) for part in self.witness.parts]
-        g = hessian(self.witness.lagrangian, space.velocities)
-        for (a, b), weight in (self.witness.combination or system.combination(g)).items():
-            terms += [-space.rates[a] * weight * x for x in system.equations[b].terms]
-        return Pieces(space.field, [*terms, -self.rate]).is_zero()
+        return (treatment(self.system).energy_rate(self.witness) - self.rate).is_zero()
 
     def statement(self, write: Writer) -> EnergyRate:
         return self.with_sign(write.aside(self.rate, self.system.space.free_velocities, tidy))

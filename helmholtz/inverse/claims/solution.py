@@ -15,8 +15,9 @@ from helmholtz.claims.validity import off_jumps
 from helmholtz.claims.writing import Form, Writer
 from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.inverse.answer import Family, Witness
-from helmholtz.inverse.claims.lagrangians import IsLagrangian, write_sum
+from helmholtz.inverse.claims.lagrangians import IsLagrangian
 from helmholtz.inverse.question import Question
+from helmholtz.inverse.treatment import treatment
 from helmholtz.inverse.written import asymmetries, is_euler_lagrange_as_written
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.verdict import Decision
@@ -82,8 +83,8 @@ class IsFamily(Claim[Fields]):
         has_friction = self.question.options.dissipative and members[0].dissipation is not None
 
         def total(terms: Iterable[Element | None]) -> Expr:
-            system = self.question.system
-            return write.combination((c, write_sum(write, system, [x])) for c, x in zip(weights, terms) if x)
+            treated = treatment(self.question.system)
+            return write.combination((c, treated.write_sum(write, [x])) for c, x in zip(weights, terms) if x)
 
         return {
             "family": total(w.lagrangian for w in members),

@@ -12,7 +12,7 @@ ROUTES: dict[str, Callable[[Question], object]] = {
     "paths.Finsler": lambda q: q.options.paths,
     "homogeneous.Homogeneous": lambda q: q.class_.homogeneous,
     "first_order.FirstOrder": lambda q: q.space.is_first_order,
-    "as_typed.AsTyped": lambda q: q.is_large,
+    "as_typed.AsTyped": lambda q: q.stays_as_typed,
     "two_form.TwoForm": lambda q: q.two_form is not None,
     "natural.Natural": lambda q: q.is_free and q.class_.metric is not None,
     "helmholtz.Helmholtz": lambda q: q.is_free,

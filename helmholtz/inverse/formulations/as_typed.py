@@ -46,6 +46,7 @@ def _with_their_forces(posed: "AsTyped") -> Iterator[Rung]:
 
 
 class AsTyped(Formulation):
+    has_accelerations = False
     methods: Sequence[Method] = (
         Method("rows with their forces", _with_their_forces),
         Method("scaled rows", combinations.scaled_rows),

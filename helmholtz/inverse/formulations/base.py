@@ -25,6 +25,7 @@ class Formulation(ABC):
     methods: Sequence[Method]
     last_resorts: Sequence[Method] = ()  # too slow to try before an obstruction has been sought
     counts_multipliers = False  # whether the freedom of the PDE is that of the Hessian
+    has_accelerations = True  # whether they are at hand, for what nobody asked for: a fit, or jets at a member
 
     def __init__(self, question: Question) -> None:
         self.question, self.system, self.class_ = question, question.system, question.class_

@@ -109,7 +109,7 @@ class LagrangianSpan:
         lagrangian, dissipation = map(unscaled(member).get, self._unknowns)
         if lagrangian is None:
             return None
-        if self.question.is_large and len(self.basis) == 1:  # its terms that are kept apart go along
+        if len(self.basis) == 1 and self.answer.witnesses[0].combination:  # its terms that are kept apart go along
             return self.answer.witnesses[0].times(lagrangian / self.answer.witnesses[0].lagrangian)
         witness, natural = Witness(lagrangian, dissipation), natural_scale(self.question.system, lagrangian)
         if not self.question.is_scaled and natural.number and natural.number > 0:
