@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.integrate import odeint
 
 
 def pairs(n: int, force: Callable[[int, int, str], str], axes: str = "xyz") -> list[str]:
@@ -19,6 +21,10 @@ def pairs(n: int, force: Callable[[int, int, str], str], axes: str = "xyz") -> l
     return [f"m{i}*{c}{i}'' = {' + '.join(push(c, i, j) for j in every if j != i)}" for i in every for c in axes]
 
 
+def bodies(n: int) -> list[str]:
+    return pairs(n, lambda i, j, square: f"-G*m{i}*m{j}/{square}^(3/2)")
+
+
 def charges(n: int) -> list[str]:
     return pairs(n, lambda i, j, square: f"k*e{i}*e{j}/{square}^(3/2)")
 
@@ -29,6 +35,26 @@ def softened_bodies(n: int) -> list[str]:
 
 def lennard_jones(n: int) -> list[str]:
     return pairs(n, lambda i, j, square: f"24*epsilon*(2*sigma^12/{square}^7 - sigma^6/{square}^4)")
+
+
+def pendulum(n: int) -> list[str]:
+    """Planar, in absolute angles, with a mass and a length for each link."""
+
+    def equation(i: int) -> str:
+        def load(j: int) -> str:
+            return f"({' + '.join(f'm{k}' for k in range(max(i, j), n + 1))})"
+
+        terms = (f"{load(j)}*l{j}*(cos(q{i} - q{j})*q{j}'' + sin(q{i} - q{j})*q{j}'^2)" for j in range(1, n + 1))
+        return f"{' + '.join(terms)} + {load(i)}*g*sin(q{i}) = 0"
+
+    return [equation(i) for i in range(1, n + 1)]
+
+
+def swinging(rows: int) -> dict[str, Any]:
+    """A recording of a damped pendulum, a hundred rows to the second, with noise."""
+    t = np.arange(rows) / 100
+    angle = odeint(lambda y, _: [y[1], -9.81 * np.sin(y[0]) - 0.02 * y[1]], [2.2, 0], t, rtol=1e-10)[:, 0]
+    return {"t": t, "th": angle + np.random.default_rng(0).normal(0, 0.002, rows)}
 
 
 def relative_pendulum(n: int) -> list[str]:
@@ -54,6 +80,13 @@ def chain(n: int, spring: str = "d + alpha*d^2 + beta*d^3", mass: str = "1", is_
     q = [f"q{n}" if is_ring else "0", *(f"q{i}" for i in range(1, n + 1)), "q1" if is_ring else "0"]
     pulls = [re.sub(r"\bd\b", f"({q[i + 1]} - {q[i]})", spring.format(i=i % n if is_ring else i)) for i in range(n + 1)]
     return [f"q{i}'' = ({pulls[i]} - ({pulls[i - 1]}))/{mass.format(i=i)}" for i in range(1, n + 1)]
+
+
+def chain_lagrangian(n: int) -> str:
+    """That of `chain(n, "d + b*d^3")`."""
+    q = ["0", *(f"q{i}" for i in range(1, n + 1)), "0"]
+    springs = (f" - ({b} - {a})^2/2 - b*({b} - {a})^4/4" for a, b in pairwise(q))
+    return " + ".join(f"{x}'^2/2" for x in q[1:-1]) + "".join(springs)
 
 
 def toda(n: int) -> list[str]:
