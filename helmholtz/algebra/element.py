@@ -6,7 +6,7 @@ Denominators stay factored, so sums need no gcd and derivatives raise only the p
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cache
 from itertools import starmap
 from typing import TYPE_CHECKING, Any
@@ -102,6 +102,11 @@ class Element:
     def parts(self) -> Sequence[Element]:
         """They add up to it. Only a `LongSum` has several."""
         return (self,)
+
+    @property
+    def key(self) -> Hashable:
+        """Equal for elements that are written alike."""
+        return self.field.ring.key(self._numerator), tuple(sorted((f.index, k) for f, k in self.denominator.items()))
 
     @property
     def size(self) -> int:

@@ -109,13 +109,13 @@ def _is_new_root(root: Generator, generators: Sequence[Generator]) -> bool:
 def _doubts_by_norms(generators: Sequence[Generator]) -> Iterable[Doubt]:
     """A root is new if the norm of its radicand has a simple prime factor that no earlier one has (Kummer)."""
     algebraic = [(g, g.radicand) for g in generators if g.radicand is not None]
-    seen: set[str] = set()
+    seen: set[object] = set()
     for g, radicand in sorted(algebraic, key=lambda pair: (pair[0].kind != "cos", _is_nested(pair[1]))):
         inner = as_generator(radicand)
         if radicand.number is not None or (inner and inner.kind == "root"):
             continue
-        norm = radicand.field.ring.rationalise(radicand.numerator)
-        factors = {str(factor): power for factor, power in radicand.field.ring.factored(norm[0])[1]} if norm else {}
+        norm = (ring := radicand.field.ring).rationalise(radicand.numerator)
+        factors = {ring.key(factor): power for factor, power in ring.factored(norm[0])[1]} if norm else {}
         if not any(power == 1 and factor not in seen for factor, power in factors.items()):
             yield Doubt(Suspicion.RATIONAL_ROOT, (g.expr,))
         seen.update(factors)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, compress
@@ -120,7 +120,7 @@ class Ring:
         self.generators: list[Generator] = []
         self.kinks: list[Generator] = []  # those of the kind `sign`
         self._relations: dict[Generator, fmpq_mpoly] = {}  # the latest last
-        self._factors: dict[str, Factor] = {}
+        self._factors: dict[Hashable, Factor] = {}
         self._sparse = SparseContext(capacity) if capacity > MOST_SYMBOLS else None
         self._widen(capacity + SPARE)
 
@@ -227,6 +227,14 @@ class Ring:
         slots = [(g, self.slot(g)) for g in self.generators_of(poly)]
         return [([(g, int(k)) for g, s in slots if (k := m[s])], c) for m, c in zip(poly.monoms(), poly.coeffs())]
 
+    def key(self, poly: fmpq_mpoly) -> Hashable:
+        """Equal for equal polynomials, however the ring grows. python-flint 0.9 never frees the text of `str(poly)`."""
+        if isinstance(poly, SparsePolynomial):
+            return tuple((m.monomial, str(c)) for m, c in poly.terms())
+        places = range(poly.context().nvars() - 1, -1, -1)
+        monomials = (tuple(zip(compress(places, m), map(int, filter(None, m)))) for m in poly.monoms())
+        return tuple(zip(monomials, map(str, poly.coeffs())))
+
     def exponents(self, *polys: fmpq_mpoly) -> NDArray[np.int64]:
         """One row for each term, in the order of `coeffs()`, and one column for each generator."""
         if sum(map(len, polys)) * self.capacity > MOST_EXPONENTS:
@@ -306,7 +314,7 @@ class Ring:
         if len(poly) == 1:
             exponents, held = poly.degrees(), reversed(self.generators_of(poly))
             return poly.leading_coefficient(), [(g.element.numerator, exponents[self.slot(g)]) for g in held]
-        if len(poly) <= SHORT_FACTOR and (known := self._factors.get(str(poly))):
+        if len(poly) <= SHORT_FACTOR and (known := self._factors.get(self.key(poly))):
             return fmpq(1), [(known.poly, 1)]
         number, parts = factored(poly.project_to_context(self.subring(self.generators_of(poly)[::-1], "lex")))
         return number, [(self.current(part), power) for part, power in parts]
@@ -324,8 +332,7 @@ class Ring:
         return [f for f in known if (polys := f.rationalised()) and not polys[0].is_constant()]
 
     def _intern(self, poly: fmpq_mpoly) -> Factor:
-        key = str(poly)
-        if key not in self._factors:
+        if (key := self.key(poly)) not in self._factors:
             self._factors[key] = Factor(self, poly, len(self._factors))
         return self._factors[key]
 

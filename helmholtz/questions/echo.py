@@ -8,7 +8,7 @@ from helmholtz.claims.writing import quick
 from helmholtz.geometry.flow import SHORT, Flow
 from helmholtz.geometry.jets import ddot, dot
 from helmholtz.mechanics.problem import Problem
-from helmholtz.mechanics.system import MANY, System
+from helmholtz.mechanics.system import System
 from helmholtz.results.system import SystemView
 
 
@@ -21,7 +21,7 @@ def system_view(problem: Problem, system: System) -> SystemView:
         rates = {z: brief(rate) for z, rate in system.space.psi.items()} if problem.is_first_order else None
         return SystemView.of(problem, rates=rates)
     u, typed = system.space.velocities, _solved_as_typed(problem, system)
-    if not system.space.psi and len(typed) < len(u) and (len(u) > MANY or not system.flow.is_short):
+    if len(typed) < len(u) and system.stays_as_typed:
         return SystemView.of(problem)
     constraints = {x: tidy(psi, u) for x, psi in system.space.psi.items()}
     if len(typed) < len(system.space.free) and any(a.size > SHORT for a in system.accelerations):

@@ -77,10 +77,8 @@ def _solutions(problem: Problem, question: Question, view: SystemView) -> Iterat
     if _wants_dissipative_form(answer, question):
         yield (result := _with_dissipative_form(result, answer, question))
     settled = result.lagrangians or answer.decision.exists is False or result.positive
-    if (
-        not (settled or kinks(system.flow.data) or system.space.is_first_order)
-        and formulate(question).has_accelerations
-    ):
+    is_open = not (settled or kinks(system.flow.data) or system.space.is_first_order)
+    if is_open and formulate(question).has_accelerations:
         yield Working(Stage.FIT)
         answer, result = _fitted(answer, result, present)
         yield result

@@ -10,7 +10,7 @@ from sympy import Expr, Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import as_generator
 from helmholtz.algebra.ring import Generator, closure
-from helmholtz.algebra.tidy.polynomials import Factors, Monomial, fingerprint, is_separable, monomials, rejoined
+from helmholtz.algebra.tidy.polynomials import Factors, Monomial, is_separable, monomials, rejoined
 from helmholtz.algebra.tidy.terms import BRACKET, ONE, Atom, Powers, Term, Writer
 
 EXPONENTIAL = 1.5  # more: it is usual to take one out of a whole Lagrangian
@@ -32,7 +32,7 @@ class Atoms:
         self._opposite: dict[Hashable, bool] = {}
         self._quotients: dict[Atom, tuple[type, Element]] = {}
         self._as_power = {g: power for g in closure(x.generators) if (power := _as_power(g))}
-        self._bases = {str(base.numerator): base for base, _ in self._as_power.values() if base is not None}
+        self._bases = {base.key: base for base, _ in self._as_power.values() if base is not None}
 
     def monomial(self, monomial: Monomial, number: fmpq = ONE) -> Term:
         powers = []
@@ -48,7 +48,7 @@ class Atoms:
         if shared.is_constant():
             return Term(fmpq(sign)), x if sign > 0 else -x
         ((monomial, _),) = monomials(Element(self.field, shared))
-        free = tuple((g, k) for g, k in monomial if g.kind == "symbol" and str(g.element.numerator) not in self._bases)
+        free = tuple((g, k) for g, k in monomial if g.kind == "symbol" and not self._is_base(g))
         divisor = math.prod((g.element.numerator**k for g, k in free), start=sign)
         return self.monomial(free, fmpq(sign)), Element(self.field, x.numerator / divisor, x.denominator)
 
@@ -70,7 +70,7 @@ class Atoms:
             if base is None:
                 return self._exponential(exponent)
             self._powers[term.powers[0][0]] = base, exponent
-        elif self._bases and str(g.element.numerator) in self._bases and term.number == 1:
+        elif self._is_base(g) and term.number == 1:
             self._powers[term.powers[0][0]] = g.element, self.field.one
         return term
 
@@ -85,7 +85,7 @@ class Atoms:
         return int(not symbols.isdisjoint(self.leading)), symbols.isdisjoint(self.field.variables)
 
     def applied(self, function: type, x: Element) -> Atom:
-        key = function, fingerprint(x)
+        key = function, x.key
         if key not in self._known:
             argument = self._shortest(x)
             cost = 1 + self.writer.cost(argument) + EXPONENTIAL * (function is sp.exp)
@@ -96,7 +96,7 @@ class Atoms:
 
     def wave(self, function: type, angle: Element) -> Term:
         """An even or odd function, of the angle or of its opposite, whichever SymPy would keep."""
-        if (key := fingerprint(angle)) not in self._opposite:
+        if (key := angle.key) not in self._opposite:
             self._opposite[key] = angle.expr().could_extract_minus_sign()
         if not self._opposite[key]:
             return self.applied(function, angle) ** 1
@@ -105,15 +105,18 @@ class Atoms:
     def base(self, p: Element) -> Term | None:
         """p as one atom, if it or its opposite is also raised to a fractional or symbolic power."""
         for sign in (1, -1) if self._bases and len(p.numerator) > 1 else ():
-            if (base := self._bases.get(str(p.numerator * sign))) is not None:
+            if (base := self._bases.get((p * sign).key)) is not None:
                 self._powers[atom := self._whole(base)] = base, self.field.one
                 return (atom**1).scaled(sign)
         return None
 
+    def _is_base(self, g: Generator) -> bool:
+        return bool(self._bases) and g.element.key in self._bases
+
     def _whole(self, p: Element) -> Atom:
         if (g := as_generator(p)) and (term := self.generator(g)).number == 1:
             return term.powers[0][0]
-        if (key := fingerprint(p)) not in self._known:
+        if (key := p.key) not in self._known:
             self._known[key] = self._raised([(p, 1)], self.field.one)
         return self._known[key]
 
@@ -152,7 +155,7 @@ class Atoms:
         for atom, k in powers:
             if atom in self._powers:
                 base, exponent = self._powers[atom]
-                key = fingerprint(base)
+                key = base.key
                 totals[key] = base, exponent * k + (totals[key][1] if key in totals else 0)
         return (*(item for item in powers if item[0] not in self._powers), *self._merged(list(totals.values())))
 
@@ -162,7 +165,7 @@ class Atoms:
         for base, exponent in totals:
             if exponent:
                 sign = 1 if exponent.numerator.leading_coefficient() > 0 else -1
-                key = fingerprint(exponent * sign), is_separable(base) or fingerprint(base)
+                key = (exponent * sign).key, is_separable(base) or base.key
                 groups.setdefault(key, (exponent * sign, []))[1].append((base, sign))
         for exponent, factors in groups.values():
             if (n := exponent.number) is not None and n.q == 1:

@@ -72,7 +72,3 @@ def rejoined(factors: Sequence[tuple[Element, int]]) -> Factors:
 def is_separable(p: Element) -> bool:
     """Whether the field can find p again as a factor of a product, which the relations of roots and angles prevent."""
     return not any(g.degree or g.kind == "sin" for g in p.generators)
-
-
-def fingerprint(x: Element) -> tuple[str, tuple[tuple[int, int], ...]]:
-    return str(x.numerator), tuple(sorted((factor.index, k) for factor, k in x.denominator.items()))

@@ -10,7 +10,7 @@ from helmholtz.algebra.tidy import plans
 from helmholtz.algebra.tidy.angles import fourier_series
 from helmholtz.algebra.tidy.atoms import Atoms
 from helmholtz.algebra.tidy.plans import Piece, Plan
-from helmholtz.algebra.tidy.polynomials import Factors, below, fingerprint, monomials, rejoined, spellings
+from helmholtz.algebra.tidy.polynomials import Factors, below, monomials, rejoined, spellings
 from helmholtz.algebra.tidy.squares import powers_of_sums
 from helmholtz.algebra.tidy.terms import ONE, Term, content
 
@@ -51,7 +51,7 @@ class ShortForms:
 
     def plain(self, x: Element) -> Term:
         """Multiplied out, with common factors gathered."""
-        if (key := fingerprint(x)) not in self._forms:
+        if (key := x.key) not in self._forms:
             self._forms[key] = self._plain(min(spellings(x), key=lambda spelling: len(spelling.numerator)))
         return self._forms[key]
 
@@ -63,7 +63,7 @@ class ShortForms:
         if x.size <= 1 + len(x.denominator):
             return self.plain(x)
         front, x = self.atoms.front(x)
-        if (key := (improve, fingerprint(x))) not in self._forms:
+        if (key := (improve, x.key)) not in self._forms:
             self._forms[key] = form = start(x)  # what a plan that leads back to x will find
             self._forms[key] = improve(x, form)
         return self.writer.times(front, self._forms[key])

@@ -1,6 +1,6 @@
 """A long formula as the sum that a physicist would write: many short terms, each tidied apart."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import reduce
 
 from flint import fmpq
@@ -63,12 +63,12 @@ def _short(x: Element) -> Expr:
 
 def _by_constants(x: Element) -> Iterator[tuple[Element, Element]]:
     """Polynomials in the constants, each with the function of the variables that it multiplies."""
-    field, found = x.field, dict[str, tuple[Element, Element]]()
+    field, found = x.field, dict[Hashable, tuple[Element, Element]]()
     constants = [g for g in x.generators if g.symbols.isdisjoint(field.variables)]
     for key, shape in x.collect(constants).items():
         number = shape.numerator.leading_coefficient()
         weight, shape = field.monomial(constants, key) * number, shape / number
-        name = f"{shape.numerator} {[(f.index, k) for f, k in shape.denominator.items()]}"
+        name = shape.key
         found[name] = (found[name][0] + weight if name in found else weight), shape
     return ((field.one, shape * weight) if weight.number else (weight, shape) for weight, shape in found.values())
 
