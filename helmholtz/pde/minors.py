@@ -35,6 +35,9 @@ def dependent(locus: Locus, rows: Sequence[Row], work: float) -> list[Locus]:
         return []
     generators, minors = closure(g for c in (*entries, *locus.chart.residual) for g in c.generators), list[Element]()
     fixed = closure(g for g in generators if g.kind in ("root", "sign") or space.occurs_in(g.element))
+    inside = {x for g in fixed if space.hides(g) for x in g.symbols} & space.field.variables
+    # exp(t) may become exp(a t), so it cannot move while that stays.
+    fixed = closure([*fixed, *(g for g in generators if not inside.isdisjoint(g.symbols))])
     free = [g for g in generators if g not in fixed and g in space.moving([g, *fixed])]
     for curve in _curves(free):
         with attempt("a minor along a curve"), space.field.working(work):

@@ -48,3 +48,9 @@ def test_a_leading_term_that_vanishes_on_the_locus_does_not_count():
     """On the circle the determinant is (a - 1) x, although its terms in 1 and in x^2 are not zero as polynomials."""
     matrix = sp.Matrix([[a**2 * (1 + x**2) + (a - 1) * x, 1 + x**2], [1 - b**2, 1]])
     assert parts_of(matrix, on=[a**2 + b**2 - 1]) == [[a - 1, b]]
+
+
+@pytest.mark.parametrize("function", [sp.exp, sp.sin])
+def test_a_function_with_an_unknown_inside_may_become_another(function):
+    parts = parts_of(sp.Matrix([[function(a * x), function(x)], [y, y]]))
+    assert [a - 1] in parts
