@@ -62,10 +62,10 @@ def completed(locus: Locus, pde: LinearPDE, consequences: Iterable[Sequence[Line
     return Basis(locus, radicands, completion, completion.is_regular(consequences))
 
 
-def prolonged(locus: Locus, pde: LinearPDE, effort: float) -> Basis:
+def prolonged(locus: Locus, pde: LinearPDE, effort: float, seed: int = 0) -> Basis:
     """The same, for a completion that swells on its way to a short basis."""
     (radicands, pde), chart = _on(locus, pde), locus.chart
-    start = Prolongation(pde, chart.reduce, point_on(chart, pde.entries()))
+    start = Prolongation(pde, chart.reduce, point_on(chart, pde.entries(), seed))
     with pde.field.working(effort):
         for simpler in start.stages():
             completion = Completion(simpler, chart.reduce, partial(risk, locus.space))

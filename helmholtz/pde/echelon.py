@@ -20,9 +20,9 @@ MOST_DRAWS = 40  # an irreducible polynomial has a root at one draw in every few
 Image = Mapping[Derivative, int]
 
 
-def point_on(chart: Locus, elements: Iterable[Element]) -> ModularPoint:
+def point_on(chart: Locus, elements: Iterable[Element], seed: int) -> ModularPoint:
     """A random one, for these elements and their derivatives once the chart has reduced them."""
-    rng, generators = Random(0), closure(g for x in (*elements, *chart.residual) for g in x.generators)
+    rng, generators = Random(seed), closure(g for x in (*elements, *chart.residual) for g in x.generators)
     if not (curved := _unsolved(chart)):
         return ModularPoint.draw(rng, generators, PRIME_BITS)
     (equation, unknown), *others = curved

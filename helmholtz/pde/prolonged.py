@@ -62,7 +62,8 @@ class Prolongation(Completion):
         """The probability that the point misled it: that it is a zero of a minor, or of a determinant of minors."""
         entries = [c for rows in self.combined for row in rows for c in row.values()]
         minors = Formulas(self.field, [*entries, *self.pde.entries()], self.pde.variables).degree
-        return minors * sum(map(len, self.combined)) * max(map(len, self.pde.invertible), default=1) / self.point.prime
+        rows = max(1, sum(map(len, self.combined)))
+        return minors * rows * max(map(len, self.pde.invertible), default=1) / self.point.prime
 
     def stages(self) -> Iterator[LinearPDE]:
         """The system with the consequences found so far, whenever a prolongation has shown nothing new."""

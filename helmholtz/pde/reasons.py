@@ -31,6 +31,10 @@ class OnlySingular(Reason):
     size: int
 
 
+class CompletedExactly(Reason):
+    is_regular: bool
+
+
 class SpecialPoints(Reason):
     """What a probability of error covers."""
 

@@ -50,6 +50,8 @@ def _certifies(certificate: Mapping[str, Any], exists: bool, freedom: Mapping[st
     if certificate["method"] == "blocks":
         by_ranks = (block for block in certificate["blocks"] if block["method"] != "exact")
         return exists and not freedom and all(_certifies(block, True, None) for block in by_ranks)
+    if certificate["method"] == "prolongation":
+        return certificate["regular"] == exists and not freedom and certificate["error_probability"] <= USELESS_ERROR
     if len(certificate["points"]) < 2 or certificate["error_probability"] > USELESS_ERROR:
         return False
     if not exists:

@@ -71,8 +71,11 @@ class Formulation(ABC):
         return Decision(None, Because(Ground.NOT_YET))
 
     def obstruct(self) -> Decision:
-        """What jets say, with all their effort."""
-        decision = decide(self.pde, self.question.options.seed)
+        """What jets say, with all their effort; or else a prolongation."""
+        if (decision := decide(self.pde, seed := self.question.options.seed)).exists is None:
+            from helmholtz.pde.exactly import by_prolongation
+
+            decision = by_prolongation(self.pde, seed) or decision
         if decision.exists and (gap := self.gap()):
             return Decision(None, gap)
         return decision if self.counts_multipliers else replace(decision, freedom=None)

@@ -50,6 +50,13 @@ WORDS: Words = {
         "prolonged to order {order}, the conditions leave only solutions at which the matrix that must be regular "
         "has rank at most {rank}, not {size}"
     ),
+    reasons.CompletedExactly: lambda reason: (
+        "completed by all their integrability conditions, the conditions leave a regular solution, "
+        "so by Riquier's theorem analytic solutions exist"
+        if reason.is_regular
+        else "with their integrability conditions, the conditions leave only solutions at which the matrix that must be "
+        "regular is singular"
+    ),
     reasons.SpecialPoints: (
         "that every point, with the other random choices made there, was special (Schwartz-Zippel, from an estimate "
         "of the degrees); not a prime that divides all coefficients of a decisive minor, nor special values of the "

@@ -1,0 +1,34 @@
+"""The verdict on one linear PDE from its prolongation as formulas, for where jets at a point grow too large.
+
+Jets carry every derivative up to their order. A prolongation drops each one that an equation gives, so it goes further
+on conditions that are short and sparse, as those with constraints or friction are.
+"""
+
+import logging
+
+from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.locus import ParameterSpace
+from helmholtz.pde.bases import prolonged
+from helmholtz.pde.reasons import CompletedExactly
+from helmholtz.pde.system import LinearPDE
+from helmholtz.pde.verdict import USELESS_ERROR, Decision, rounded_up
+
+EFFORT = 4_000_000  # what `classify` gives a prolongation in its second round: a few seconds
+
+
+def by_prolongation(pde: LinearPDE, seed: int) -> Decision | None:
+    """None if its effort does not settle it. A yes comes without its freedom, and no random choice can make it wrong."""
+    with attempt("a prolongation of the conditions", logging.INFO), pde.field.tentatively():
+        basis = prolonged(ParameterSpace(pde.field, ()).whole, pde, EFFORT, seed)
+        assert (start := basis.start)
+        if (error := 0.0 if basis.is_regular else basis.error) <= USELESS_ERROR:
+            certificate = {
+                "method": "prolongation",
+                "seed": seed,
+                "prime": start.point.prime,
+                "ranks": [len(rows) for rows in start.combined],
+                "regular": basis.is_regular,
+                "error_probability": rounded_up(error),
+            }
+            return Decision(basis.is_regular, CompletedExactly(basis.is_regular), certificate=certificate)
+    return None
