@@ -11,14 +11,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import combinations
+from random import Random
 from typing import Any, NamedTuple
 
+from flint import nmod_poly
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import is_plainly_positive
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.locus import UNBOUNDED, Locus, ParameterSpace
+from helmholtz.algebra.modular import ModularPoint, Unlucky, random_prime
 from helmholtz.algebra.ranking import Rank, Ranking, along
 from helmholtz.algebra.real import Bounds
 from helmholtz.algebra.ring import Generator, closure
@@ -26,6 +29,7 @@ from helmholtz.algebra.univariate import coefficients, degree
 from helmholtz.errors import Undecided
 
 COMPARING_WORK = 300_000  # to tell whether two chains meet; beyond it, they are taken to
+PRIME_BITS, MOST_DRAWS = 61, 20  # an irreducible polynomial has a root at one draw in every few
 _Task = tuple["Chain", list[Element], Sequence[Element]]  # further equations for a chain, and what does not vanish
 
 
@@ -81,7 +85,7 @@ class FunctionSpace(ParameterSpace):
         while waiting:
             chain, pending, nonzero = waiting.pop()
             try:
-                if not all(map(chain.reduce, nonzero)):
+                if any(map(chain.annuls, nonzero)):
                     continue
                 pending = self.parts(map(chain.reduce, pending)) or self.parts(chain.integrability())
             except ZeroDivisionError:
@@ -182,6 +186,36 @@ class Chain(Locus):
         for rule in reversed(self._rules):
             x = rule.remainder(x)
         return x
+
+    def annuls(self, x: Element) -> bool:
+        """Whether it reduces to zero. A value at one solution modulo a prime spares a remainder, which may be long."""
+        if x.size > 1 and self.residual and (point := self._point):
+            with suppress(Unlucky):
+                if self._image(point, x):
+                    return False
+        return not self.reduce(x)
+
+    @cached_property
+    def _point(self) -> ModularPoint | None:
+        """At which the equations hold, and no initial or separant vanishes."""
+        rng = Random(0)
+        for _ in range(MOST_DRAWS):
+            point = ModularPoint(rng, random_prime(rng, PRIME_BITS))
+            with suppress(Unlucky):
+                for rule in self._rules:
+                    terms = nmod_poly([self._image(point, c) if c else 0 for c in rule.terms], point.prime)
+                    simple = [int(root) for root, k in terms.roots() if k == 1] if terms[len(rule.terms) - 1] else []
+                    if not simple:
+                        raise Unlucky
+                    point.values[rule.leader] = min(simple)
+                return point
+        return None
+
+    def _image(self, point: ModularPoint, x: Element) -> int:
+        for g in x.generators:
+            if g not in point.values and (value := self._value(g)) is not None:
+                point.values[g] = point(value)
+        return point(x)
 
     def _value(self, g: Generator) -> Element | None:
         """Of a leader that occurs linearly, or of a derivative of any leader."""
