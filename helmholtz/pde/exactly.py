@@ -17,11 +17,10 @@ EFFORT = 4_000_000  # what `classify` gives a prolongation in its second round: 
 
 
 def by_prolongation(pde: LinearPDE, seed: int) -> Decision | None:
-    """None if its effort does not settle it. A yes comes without its freedom, and no random choice can make it wrong."""
+    """None if its effort does not settle it. A yes is exact, and comes without its freedom."""
     with attempt("a prolongation of the conditions", logging.INFO), pde.field.tentatively():
         basis = prolonged(ParameterSpace(pde.field, ()).whole, pde, EFFORT, seed)
-        assert (start := basis.start)
-        if (error := 0.0 if basis.is_regular else basis.error) <= USELESS_ERROR:
+        if (start := basis.start) and (error := 0.0 if basis.is_regular else basis.error) <= USELESS_ERROR:
             certificate = {
                 "method": "prolongation",
                 "seed": seed,

@@ -54,8 +54,8 @@ WORDS: Words = {
         "completed by all their integrability conditions, the conditions leave a regular solution, "
         "so by Riquier's theorem analytic solutions exist"
         if reason.is_regular
-        else "with their integrability conditions, the conditions leave only solutions at which the matrix that must be "
-        "regular is singular"
+        else "with their integrability conditions, the conditions leave only solutions at which the matrix that must "
+        "be regular is singular"
     ),
     reasons.SpecialPoints: (
         "that every point, with the other random choices made there, was special (Schwartz-Zippel, from an estimate "
