@@ -38,7 +38,8 @@ WORDS: Words = {
 
 @document.register
 def _first_integrals(result: FirstIntegrals) -> Iterator[Block]:
-    yield Heading("First integrals, verified" if result.integrals else "First integrals: none found")
+    scope = " for generic values of the unknowns" if result.strata else ""
+    yield Heading("First integrals, verified" if result.integrals else f"First integrals: none found{scope}")
     are_typed = result.system._hamiltonian is not None  # the momenta, which the echo then defines
     is_shorter = _size(result.in_momenta or ()) < SHORTER * _size(result.integrals)
     in_momenta = result.in_momenta if are_typed or is_shorter else None
