@@ -44,7 +44,7 @@ class Rows(ABC):
             if stuck := [row for row in self.rows if row.case.reason]:
                 for row in stuck:
                     self.confirm(row)
-                if any(row.generic is False for row in stuck) and not any(case.is_pending for case in cases):
+                if not all(row.generic for row in stuck) and not any(case.is_pending for case in cases):
                     for row in [row for row in self.rows if row.case.exists]:  # the splitting may now take all the time
                         with attempt("the parts of a stratum"):
                             self.solve(row, SOLVING_WORK[0])

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from helmholtz.algebra.budget import attempt, log
+from helmholtz.algebra.chains import Chain
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.locus import Locus, ParameterSpace
 from helmholtz.errors import TooLarge, Undecided
@@ -74,12 +75,15 @@ class Completed(Family):
         return case, smaller(locus, special)
 
     def _by_any_way(self, locus: Locus, effort: float) -> Examined:
-        field = self.space.field
+        field, more = self.space.field, OTHER_EFFORT
         with suppress(TooLarge), within(field, AT_ONCE * effort if self.swells else effort):
-            return self._case(completed(locus, self.pde, self.consequences(locus.chart)))
+            basis = completed(locus, self.pde, self.consequences(locus.chart))
+            if isinstance(locus, Chain) and locus.residual and not self.swells:
+                more = 1  # if splitting the chain swells, it does so after any completion
+            return self._case(basis)
         last = [self._prolonged] if self.pde.invertible else []  # a plain count has cheaper ways to fall back on
         for method in [self._prolonged, *self.otherwise, self._symmetric] if self.swells else [*self.otherwise, *last]:
-            with attempt("another way on a locus", logging.INFO), field.working(OTHER_EFFORT * effort):
+            with attempt("another way on a locus", logging.INFO), field.working(more * effort):
                 return method(locus, effort)
         raise TooLarge("the conditions grew too long to tell where they change")
 
