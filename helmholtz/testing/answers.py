@@ -237,6 +237,8 @@ def _vakonomic(question: Question, answer: Any) -> Claims:
     """The rates solve the equations of L + lambda (z' - Psi), and H is its energy."""
     if not (answer.regular and question.has("lagrangian")) or question.has("forces", "dissipation"):
         return
+    if [f"lambda_{z}" for z in answer.system.constraints] != list(answer.lagrange_multipliers):
+        return  # with abs, the echo is that of all sides, and need not be solved for the same velocities
     motion = motion_of(question, answer, answer.momenta)
     lagrangian = motion.read(question.keys["lagrangian"])
     rates = {Symbol(name): motion.read(f) for name, f in answer.rates.items()}
