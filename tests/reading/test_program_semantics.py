@@ -37,6 +37,7 @@ def same(x): return x
 CAR = "class Car:\n k = 2.0\n"
 
 READ = [
+    ("B = np.asarray(K, dtype=np.float32); C = 2 * B; C[0, 0] = 7", "K[0, 0] * B[0, 0] * C[0, 0]"),
     ("print(p, K); w, V = np.linalg.eig(K); V *= 2; json.dumps(p); '{}'.format(p)", "p['k'] * K[0, 0]"),
     ("tune(p.copy()); tune(K.copy()); tune(list(ks)); tune(dict(p)); tune(2 * K)", "p['k'] * K[0, 0] * ks[0]"),
     ("q = {'K': K}; r = copy.deepcopy(q); tune(r); s = copy.copy(q); s['K'][1, 1] = 7", "K[0, 0] * K[1, 1]"),
@@ -84,6 +85,8 @@ INTEGERS = [
     "np.concatenate([[1], np.array([2]).copy()])",
 ]
 REFUSED = [
+    ("B = np.asarray(K, dtype=np.float32); B[0, 0] = 7", "K[0, 0]", "width of the numbers"),
+    ("A = np.ones(2, 'f4'); B = np.asarray(A, dtype=float); A *= 2", "B[0]", "width of the numbers"),
     ("tune(p)", "p['k']", "line 8: `tune` is not followed"),
     ("elsewhere.tune(x=ks)", "ks[0]", "`tune` is not followed"),
     ("tune({'inner': [K[0]]})", "K[0, 0]", "`tune`"),

@@ -16,11 +16,19 @@ _NAMES = {float: re.compile(r"float(|_|32|64)|(long)?double|f[48]|d|object"), in
 
 def named(dtype: Any) -> type:
     """The type that the program gives as `dtype`."""
-    name = dtype.name if isinstance(dtype, Library | Variable) else dtype if isinstance(dtype, str) else ""
     for found, pattern in _NAMES.items():
-        if pattern.fullmatch(name):
+        if pattern.fullmatch(_name(dtype)):
             return found
     raise Fault("only arrays of floats and of integers are read")
+
+
+def has_other_width(dtype: Any) -> bool:
+    """Than the 64 bits that NumPy takes unasked."""
+    return _name(dtype).endswith(("32", "f4", "i4", "longdouble", "object"))
+
+
+def _name(dtype: Any) -> str:
+    return dtype.name if isinstance(dtype, Library | Variable) else dtype if isinstance(dtype, str) else ""
 
 
 def dtype_of(value: Array) -> type:

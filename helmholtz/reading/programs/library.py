@@ -30,6 +30,8 @@ class Functions:
 
     def __init__(self, language: Language) -> None:
         self.language = language
+        self.converted: list[tuple[Array, Array]] = []  # each may be one array or two, by widths that are not followed
+        self._has_widths = False
 
     def __call__(self, called: Library, arguments: list[Any], keywords: dict[str, Any], is_broadcast: bool) -> Any:
         name = called.name
@@ -52,7 +54,11 @@ class Functions:
         result = copied(result) if called.path.startswith("jax") else result  # its arrays are no views
         if dtype is None or (dtypes.named(dtype) is float and not isinstance(result, np.ndarray)):
             return typed(result, float) if dtype is not None and isinstance(result, Term) else result
-        return arrays.plain(cast(array(result), dtypes.named(dtype)), self.language)
+        self._has_widths |= dtypes.has_other_width(dtype)
+        new = cast(array(result), dtypes.named(dtype))
+        if self._has_widths and any(isinstance(x, np.ndarray) and np.may_share_memory(x, new) for x in arguments):
+            self.converted.append((new, new := new.copy()))
+        return arrays.plain(new, self.language)
 
     def applied(self, called: Library, arguments: list[Any], keywords: dict[str, Any], is_broadcast: bool) -> Any:
         name = called.name

@@ -20,6 +20,7 @@ from helmholtz.reading.programs.values import Class, Frame, Function, Library, R
 
 IGNORED = ("_", "~")
 _PARTED = "+= and its kin change an array under its other names in NumPy, and not in JAX; write a = a + b"
+_CONVERTED = "whether a conversion to another `dtype` copies depends on the width of the numbers; write into a .copy()"
 
 
 class Returned(Exception):
@@ -139,6 +140,10 @@ class Statements(Evaluation):
             if any(np.may_share_memory(x, old) for x in written):
                 spoil(new, Fault(_PARTED))
                 written.append(new)
+        for pair in self.library.converted:
+            for one, other in pair, pair[::-1]:
+                if any(np.may_share_memory(x, one) for x in written):
+                    spoil(other, Fault(_CONVERTED))
 
     def _assign(self, node: Syntax) -> Any:
         self.unpacked = node.args[1] if node.args[0].kind in ("tuple", "list") and node.args[0].args[1:] else None
