@@ -90,6 +90,7 @@ class FunctionSpace(ParameterSpace):
                 pending = self.parts(map(chain.reduce, pending)) or self.parts(chain.integrability())
             except ZeroDivisionError:
                 continue
+            self.field.spend(sum(map(_bits, pending)))  # remainders swell in their numbers more than in their terms
             if not pending:
                 found[chain.key] = chain
             elif all(map(self.occurs_in, pending)):
@@ -124,6 +125,10 @@ class FunctionSpace(ParameterSpace):
         for x in (Element(x.field, x.numerator) for x in equations if x):
             found += self.parts(x.collect(moving).values()) if (moving := self.moving(x.generators)) else [x]
         return found
+
+
+def _bits(x: Element) -> int:
+    return sum(c.height_bits() for c in x.numerator.coeffs())
 
 
 class _Rule(NamedTuple):
@@ -203,7 +208,7 @@ class Chain(Locus):
             point = ModularPoint(rng, random_prime(rng, PRIME_BITS))
             with suppress(Unlucky):
                 for rule in self._rules:
-                    terms = nmod_poly([self._image(point, c) if c else 0 for c in rule.terms], point.prime)
+                    terms = nmod_poly([self._image(point, c) for c in rule.terms], point.prime)
                     simple = [int(root) for root, k in terms.roots() if k == 1] if terms[len(rule.terms) - 1] else []
                     if not simple:
                         raise Unlucky
@@ -212,10 +217,18 @@ class Chain(Locus):
         return None
 
     def _image(self, point: ModularPoint, x: Element) -> int:
+        """A derivative of a leader gets its value from the same derivative of its equation, which is linear in it."""
+        ranking = self.space.ranking
         for g in x.generators:
-            if g not in point.values and (value := self._value(g)) is not None:
-                point.values[g] = point(value)
-        return point(x)
+            rank = ranking.rank(g)
+            for rule in self._rules:
+                if rank and g not in point.values and (slots := ranking.steps(rule.rank, rank)):
+                    equation = rule.equation
+                    for slot in slots:
+                        equation = along(ranking.dual(rule.rank, slot), equation)
+                    rest, slope = (self._image(point, c) for c in coefficients(equation, g))
+                    point.values[g] = -rest * point.invert(slope) % point.prime
+        return point(x) if x else 0
 
     def _value(self, g: Generator) -> Element | None:
         """Of a leader that occurs linearly, or of a derivative of any leader."""
