@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import chain, count
 from typing import Any, ClassVar
 
-from sympy import Add, Basic, Derivative, Dummy, Expr, Function, Mul, Pow, Subs, Symbol
+from sympy import Add, Basic, Derivative, Dummy, Expr, Function, Mul, Pow, S, Subs, Symbol
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.printing.precedence import PRECEDENCE
@@ -90,6 +90,7 @@ def _family_index(term: Expr) -> int:
     return next((int(name[1:]) for name in names if re.fullmatch("C[0-9]{1,6}", name)), 0)
 
 
+@lru_cache(maxsize=CACHED, typed=True)
 def _factor_key(factor: Expr) -> tuple[Any, ...]:
     base = factor.base if factor.is_Pow else factor
     order, _, _, names = _shape(base)
@@ -109,8 +110,9 @@ def ordered_terms(expr: Expr, outermost: bool = True) -> list[Expr]:
 def ordered_factors(expr: Expr) -> list[Expr]:
     """One number, unless it is 1, then constants, functions of position, and velocities."""
     factors = _flattened(Mul, expr)
-    number = Mul(*(f for f in factors if f.is_Number))
-    return ([number] if number != 1 else []) + sorted((f for f in factors if not f.is_Number), key=_factor_key)
+    numbers = [f for f in factors if f.is_Number]
+    number = numbers[0] if len(numbers) == 1 else Mul(*numbers)
+    return ([] if number is S.One else [number]) + sorted((f for f in factors if not f.is_Number), key=_factor_key)
 
 
 @lru_cache(maxsize=CACHED, typed=True)
@@ -118,8 +120,14 @@ def _product(expr: Expr) -> Expr:
     return Mul(*ordered_factors(expr), evaluate=False) if expr.is_Mul else expr
 
 
-def _is_square(expr: Expr) -> bool:
-    return bool(expr.is_Pow and expr.exp == 2)
+def _is_plain(factor: Expr) -> bool:
+    """It stands in the numerator, and needs no brackets."""
+    is_power = factor.is_Pow and factor.exp.is_Integer and factor.exp.p > 1 and not factor.base.is_Number
+    return bool(factor.is_Symbol or is_power or isinstance(factor, Function | Derivative))
+
+
+def _summed(terms: list[str]) -> str:
+    return "".join([*terms[:1], *(f" - {t[1:]}" if t[0] == "-" else f" + {t}" for t in terms[1:])])
 
 
 def _flattened(operation: type, expr: Expr) -> list[Expr]:
@@ -192,23 +200,27 @@ class _SympySyntax(TextbookOrder, StrPrinter):
 
     def _print(self, expr: Any, **kwargs: Any) -> str:
         """A part that recurs, as a distance does in each of its forces, is printed once."""
-        is_shared = self._print_level and not kwargs and isinstance(expr, Add | Mul | Pow | Function)
+        is_shared = (
+            self._print_level and not kwargs and isinstance(expr, Add | Mul | Pow | Function | Derivative | Symbol)
+        )
         return _part(_INSIDE[type(self)], expr) if is_shared else super()._print(expr, **kwargs)
 
     def _print_Mul(self, expr: Mul) -> Any:
-        """A decimal times symbols, as a large matrix gives by the thousand, needs none of SymPy's questions."""
-        number, *rest = Mul.make_args(_product(expr))
-        if number.is_Float and rest and all(x.is_Symbol or _is_square(x) for x in rest):
-            return "*".join(map(self._print, [number, *rest]))
-        return super()._print_Mul(expr)
+        """The terms of a polynomial, which come by the thousand, need none of SymPy's questions."""
+        factors = ordered_factors(expr)
+        number = factors.pop(0) if factors and (factors[0].is_Rational or factors[0].is_Float) else S.One
+        if not (factors and all(map(_is_plain, factors))):
+            return super()._print_Mul(expr)
+        front, divisor = (self._print(number), 1) if number.is_Float else (str(number.p), number.q)
+        text = {"1": "", "-1": "-"}.get(front, f"{front}*") + "*".join(map(self._print, factors))
+        return text if divisor == 1 else f"{text}/{divisor}"
 
     def _print_Add(self, expr: Add, order: str | None = None) -> Any:
         """Python cannot compile a sum of 3,000 terms, so a long one is given in brackets of `BRACKETED`."""
+        terms = [self._print(x) for x in ordered_terms(expr, outermost=self._print_level == 1)]
         if len(expr.args) <= LONGEST_SUM:
-            return super()._print_Add(expr, order)
-        terms = ordered_terms(expr, outermost=self._print_level == 1)
-        sums = (Add(*terms[k : k + BRACKETED], evaluate=False) for k in range(0, len(terms), BRACKETED))
-        return " + ".join(f"({self._print(part)})" for part in sums)
+            return _summed(terms)
+        return " + ".join(f"({_summed(terms[k : k + BRACKETED])})" for k in range(0, len(terms), BRACKETED))
 
     def _print_Exp1(self, _: Expr) -> str:
         return "exp(1)"
@@ -224,7 +236,9 @@ class _Primes(_SympySyntax):
 
     def _print_Mul(self, expr: Expr) -> str:
         """(1 + x^2)^3/2 would be taken for a fractional power, by a reader and by the grammar."""
-        return re.sub(r"(\*\*2\b.*\)\*\*\d*[13579])/2$", r"\1 / 2", super()._print_Mul(expr))
+        text = super()._print_Mul(expr)
+        power = text.endswith("/2") and re.search(r"\)\*\*\d*[13579]/2$", text)
+        return f"{text[:-2]} / 2" if power and re.search(r"\*\*2\b", text[: power.start()]) else text
 
     def _print_Derivative(self, derivative: Derivative) -> str:
         return f"diff({self.stringify((derivative.expr, *derivative.variables), ', ')})"

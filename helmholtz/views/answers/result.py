@@ -6,6 +6,7 @@ from dataclasses import replace
 from sympy import Basic, Symbol
 from sympy.core.function import AppliedUndef
 
+from helmholtz.algebra.sampling import FREE, nodes
 from helmholtz.results.result import DetailsOnSide, OnSides, OutOfTime, Result
 from helmholtz.results.status import Standing
 from helmholtz.views import pages
@@ -123,4 +124,4 @@ def _located(result: Result) -> list[Block]:
 
 
 def _names(formulas: Iterable[Basic]) -> set[str]:
-    return {x.name for formula in formulas for x in formula.atoms(Symbol, AppliedUndef)}
+    return {x.name for leaf in nodes(formulas) if isinstance(leaf, FREE) for x in leaf.atoms(Symbol, AppliedUndef)}
