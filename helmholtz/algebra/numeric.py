@@ -1,7 +1,7 @@
 """Elements in floating point, at one point or at many. No source text is generated, so no name is ever evaluated."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -64,27 +64,40 @@ class _Quotients:
         polys: list[fmpq_mpoly] = [*(elements[i].numerator for i in self._rows), *(f.poly for f in factors)]
         self._starts = np.cumsum([0, *map(len, polys)])[:-1]
         self._coefficients = np.array([float(arb(c)) for poly in polys for c in poly.coeffs()])[:, None]
-        self._below = [np.array([[elements[i].denominator.get(f, 0)] for i in self._rows]) for f in factors]
-        self._powers = []
-        if polys:
-            ring = elements[0].field.ring
-            for generator, column in zip(ring.generators, ring.exponents(*polys).T):
-                if column.any():
-                    distinct, which = np.unique(column, return_inverse=True)
-                    self._powers.append((generator, distinct[:, None], which))
+        terms = [powers for poly in polys for powers, _ in elements[0].field.ring.terms(poly)]
+        self._generators = list(dict.fromkeys(g for powers in terms for g, _ in powers))
+        self._above = _Products(terms, self._generators)
+        self._below = _Products([elements[i].denominator.items() for i in self._rows], factors)
 
     def __call__(self, values: Values, points: Floats) -> Floats:
-        result = np.zeros((self._height, points.shape[1]))
+        result = np.zeros((self._height, count := points.shape[1]))
         if self._rows:
-            terms = np.repeat(self._coefficients, points.shape[1], axis=1)
-            for generator, distinct, which in self._powers:
-                terms *= (values[generator] ** distinct)[which]
-            polys = np.add.reduceat(terms, self._starts)
-            quotients = polys[: len(self._rows)]
-            for factor, powers in zip(polys[len(self._rows) :], self._below):
-                quotients /= factor**powers
+            terms = np.repeat(self._coefficients, count, axis=1)
+            for powers in self._above(np.array([values[g] for g in self._generators])):
+                terms *= powers
+            quotients, factors = np.split(np.add.reduceat(terms, self._starts), [len(self._rows)])
+            for powers in self._below(factors):
+                quotients /= powers
             result[self._rows] = quotients
         return result
+
+
+class _Products:
+    """Of powers. The work is that of the bases which each one holds, however many there are in all."""
+
+    def __init__(self, products: Sequence[Collection[tuple[Any, int]]], bases: Sequence[Any]) -> None:
+        places, numbers = {base: k for k, base in enumerate(bases)}, {(0, 0): 0}  # the zeroth power fills short rows
+        self._slots = np.zeros((max(map(len, products), default=0), len(products)), dtype=int)
+        for column, product in enumerate(products):
+            for slot, (base, k) in enumerate(product):
+                self._slots[slot, column] = numbers.setdefault((places[base], int(k)), len(numbers))
+        self._bases, self._exponents = np.array(list(numbers)).T
+
+    def __call__(self, values: Floats) -> Iterator[Floats]:
+        """The first factor of each product, then the second, and so on."""
+        if len(self._slots):
+            powers = values[self._bases] ** self._exponents[:, None]
+            yield from (powers[slot] for slot in self._slots)
 
 
 def _rule(g: Generator, symbols: Sequence[Symbol]) -> Rule:

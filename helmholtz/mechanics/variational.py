@@ -10,6 +10,7 @@ so without Q the map of (q, p) is symplectic, and keeps the momenta of linear sy
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cache
 from numbers import Real
 from typing import NamedTuple
 
@@ -53,13 +54,28 @@ class Mechanics:
     ) -> None:
         n = self.freedom = len(forces)
         q, v = arguments[1 : n + 1], arguments[n + 1 : 2 * n + 1]
-        momenta = [_slope(lagrangian, u) for u in v]
+        symbols = cache(lambda f: f.free_symbols)
+
+        def slope(f: Expr, x: Symbol) -> Expr:
+            return _slope(_part_with(f, x, symbols), x) if x in symbols(f) else sp.S.Zero
+
+        momenta = [slope(lagrangian, u) for u in v]
         energy = sp.Add(*(p * u for p, u in zip(momenta, v))) - lagrangian
-        masses = [_slope(p, u) for p in momenta for u in v]
+        masses = [slope(p, u) for p in momenta for u in v]
         self.is_quadratic = not sp.Tuple(*masses).has(*v)
-        self.stage = Program.of(arguments, [*momenta, *(_slope(lagrangian, x) + f for x, f in zip(q, forces))])
+        self.stage = Program.of(arguments, [*momenta, *(slope(lagrangian, x) + f for x, f in zip(q, forces))])
         self.legendre = Program.of(arguments, [*momenta, *masses])
         self.observed = Program.of(arguments, [energy.xreplace(dict.fromkeys(inputs, sp.S.Zero)), *bounds])
+
+
+def _part_with(f: Expr, x: Symbol, symbols: Callable[[Expr], set[Symbol]]) -> Expr:
+    """Without the terms that lack x, which in a long chain are nearly all."""
+    if not (f.is_Add or f.is_Mul):
+        return f
+    holding = [arg for arg in f.args if x in symbols(arg)]
+    if f.is_Add:
+        return sp.Add(*(_part_with(term, x, symbols) for term in holding))
+    return f if holding[1:] else sp.Mul(*(_part_with(arg, x, symbols) if arg in holding else arg for arg in f.args))
 
 
 def _slope(f: Expr, x: Symbol) -> Expr:
