@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import lru_cache
@@ -18,6 +18,7 @@ DOUBLE = 15  # digits that a float holds. Arithmetic spoils the last of them.
 CERTAIN, PLAUSIBLE = Fraction(1, 1000), Fraction(1, 10)
 RESIDUE = 1e-13  # what is left when floats of ordinary size cancel is below this
 LARGEST_WHOLE = 99  # of whole coefficients that are ratios; beyond it they are decimals without their points
+MANY_FLOATS = 30  # different ones; with more, one in thirty models has a float that is near a fraction by chance
 _wanted: ContextVar[bool] = ContextVar("decimals", default=False)
 
 
@@ -68,6 +69,18 @@ def rounded(value: Rational) -> Rounded | None:
         return None
     is_read = digits >= LONG and chance <= CERTAIN and unit < 1
     return Rounded(typed, Rational(unit), Rational(meant) if is_read else None)
+
+
+def are_floats(decimals: Iterable[Rational]) -> bool:
+    """Whether they are a program's numbers, as in an assembled matrix: many and long, and often near no fraction."""
+    long = [r for x in decimals if (r := rounded(x)) and len(r.typed.as_tuple().digits) >= DOUBLE - 1]
+    return len(long) > MANY_FLOATS and 4 * sum(r.meant is None for r in long) > len(long)
+
+
+def read(value: Rational, keeps_floats: bool) -> Rounded | None:
+    """Among floats none stands for a fraction, but what they leave when they cancel is still zero."""
+    reading = rounded(value)
+    return replace(reading, meant=None) if keeps_floats and reading and reading.meant else reading
 
 
 def prime_to_ten(n: int) -> int:

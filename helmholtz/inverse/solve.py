@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from helmholtz.algebra.budget import attempt, log
+from helmholtz.errors import TooLarge
 from helmholtz.geometry.flow import SHORT
 from helmholtz.inverse.answer import Answer, Witness
 from helmholtz.inverse.choose import rank
@@ -23,6 +24,8 @@ from helmholtz.pde.system import evaluate
 from helmholtz.pde.verdict import Decision
 
 GLANCE_TERMS = 3000  # the swell at which a dissipative form that nobody asked for is given up
+GLANCE_WORK, WORK_PER_TERM = 3_000_000, 3000  # and the work: some seconds, and for each term of the equations
+GLANCE_BITS = 200  # of one of its numbers: the product of three floats
 GLANCE_FREEDOM = 6  # degrees of freedom, beyond which its metric is diagonal
 MOST_SOLVED = 3  # long equations, that are solved for the accelerations only to find alternatives
 T = TypeVar("T")
@@ -63,12 +66,22 @@ def best_witness(
 
 def natural_dissipative_form(question: Question) -> IsLagrangian | None:
     """A mechanical L with a D, for a free system, if one is quickly found."""
-    class_ = LagrangianClass(question.space, quadratic=True, diagonal=len(question.space.free) > GLANCE_FREEDOM)
-    glance = Question(question.system, class_, Options(dissipative=True))
-    with attempt("a dissipative form"), question.space.field.limited(GLANCE_TERMS):
+    system, field = question.system, question.space.field
+    # Masses that are coupled as they are typed, as a consistent mass matrix is, are the metric themselves.
+    is_diagonal = len(question.space.free) > GLANCE_FREEDOM and (system.flow.is_diagonal or not system.stays_as_typed)
+    class_ = LagrangianClass(question.space, quadratic=True, diagonal=is_diagonal)
+    glance = Question(system, class_, Options(dissipative=True))
+    work = GLANCE_WORK + WORK_PER_TERM * sum(x.size for x in system.flow.data)
+    with attempt("a dissipative form"), field.limited(GLANCE_TERMS), field.working(work):
         if (witness := best_witness(glance, quick=True)) and any(part.dissipation for part in witness.parts):
+            if system.stays_as_typed and _has_long_numbers(witness):
+                raise TooLarge("the exact factors of the rows have gained the digits of every coupling")
             return IsLagrangian(glance, witness, with_hessian=False, names_singular_constants=False)
     return None
+
+
+def _has_long_numbers(witness: Witness) -> bool:
+    return any(c.height_bits() > GLANCE_BITS for c in witness.lagrangian.numerator.coeffs())
 
 
 class Inquiry:

@@ -11,6 +11,7 @@ from sympy import Basic, Expr, Rational, S, Symbol
 from sympy.core.relational import Relational
 
 from helmholtz.algebra.arbitrary import symbols_of
+from helmholtz.algebra.decimals import Rounded, read
 from helmholtz.geometry.jets import JetSpace, dot
 
 Pairs = Mapping[tuple[Symbol, Symbol], Expr]
@@ -116,6 +117,7 @@ class Problem:
     independent: tuple[Symbol, ...] = ()  # of field equations; or the time alone, if derivatives are spelt u_t
     decimals: tuple[Rational, ...] = field(default=(), compare=False)  # as typed, where they may carry rounding
     typed_decimals: tuple[Rational, ...] = field(default=(), compare=False)  # with any, answers are shown in decimals
+    keeps_floats: bool = field(default=False, compare=False)  # none of its decimals was read as a fraction
     definitions: Mapping[Symbol, Expr] = field(default_factory=dict, compare=False)  # of what was typed, and is gone
     # In each equation, what was typed as a number times a bracket, which SymPy multiplies out.
     groups: Mapping[Expr, tuple[Expr, ...]] = field(default_factory=dict, compare=False)
@@ -191,6 +193,15 @@ class Problem:
     def motion_alone(self) -> "Problem":
         """Beside equations its own Lagrangian plays no part, so that a wrong one can be examined too."""
         return replace(self, lagrangian=None, dissipation=None) if self.equations else self
+
+    def readings(self) -> list[Rounded]:
+        """What was made of each of its `decimals`."""
+        return [reading for x in self.decimals if (reading := read(x, self.keeps_floats))]
+
+    @property
+    def misfit(self) -> float | None:
+        """The share by which its equations differ from those that were typed, if they were fitted to them."""
+        return self.unsolving.error if self.unsolving and self.unsolving.is_fitted else None
 
     def with_decimals(self, decimals: Iterable[Rational], typed: Iterable[Rational] = ()) -> "Problem":
         doubted, every = dict.fromkeys([*self.decimals, *decimals]), dict.fromkeys([*self.typed_decimals, *typed])

@@ -1,6 +1,6 @@
 """When an answer should point to `repair`. Nothing here loads its search."""
 
-from helmholtz.algebra.decimals import Rounded, rounded
+from helmholtz.algebra.decimals import Rounded
 from helmholtz.inverse.choose import is_unit
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.system import System
@@ -22,4 +22,4 @@ def has_doubtful_decimals(problem: Problem) -> bool:
 
 
 def doubtful_decimals(problem: Problem) -> list[Rounded]:
-    return [reading for x in problem.decimals if (reading := rounded(x)) and reading.meant is None]
+    return [reading for reading in problem.readings() if reading.meant is None]

@@ -89,7 +89,9 @@ def _solutions(problem: Problem, question: Question, view: SystemView) -> Iterat
 
 def with_fit(problem: Problem, result: Solution) -> Solution:
     """For equations that may be variational but for their rounding."""
-    present = Presenter(problem, Question.of(problem), result.system)
+    if not formulate(question := Question.of(problem)).has_accelerations:
+        return result
+    present = Presenter(problem, question, result.system)
     return _fitted(Answer(Decision(None, result.reason)), result, present)[1]
 
 

@@ -4,9 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sympy import Add, Expr, S, Symbol
+from sympy import Add, Expr, Rational, S, Symbol
 
 from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.decimals import are_floats
 from helmholtz.errors import InputError
 from helmholtz.geometry.jets import ddot, dot
 from helmholtz.mechanics.first_order import speeds_of
@@ -88,8 +89,16 @@ class Assembly(Evaluator):
             return Draft(replace(problem, eliminated=problem.eliminated or others))
         return Draft(problem, seeks_speeds=True)
 
+    def _decimals(self) -> set[Rational]:
+        """Those that state the motion."""
+        bodies = [body for _, body in (*self.outline.definitions, *self.trees["values"])]
+        roots = (*self.trees["equations"], *self.trees["lagrangian"], *bodies)
+        every = Node("tuple", roots[0].token, roots).walk() if roots else ()
+        return {abs(node.value) for node in every if node.decimal}
+
     def _as_typed(self) -> Problem:
         scope, trees, meaning = self.scope, self.trees, self.meaning
+        meaning.keeps_floats = are_floats(self._decimals())
         values = self._values()
         for node in filter(None, scope.functions.values()):
             meaning(node)
@@ -168,6 +177,7 @@ class Assembly(Evaluator):
             options=options,
             decimals=tuple(meaning.decimals),
             typed_decimals=typed_decimals,
+            keeps_floats=meaning.keeps_floats,
             groups={e: tuple(dict.fromkeys(meaning.groups[e])) for e in equations if meaning.groups.get(e)},
             vectors=dict.fromkeys(sorted(self.outline.vectors), self.outline.dimension or 0),
             **self.labels(),

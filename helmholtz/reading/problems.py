@@ -53,7 +53,8 @@ def read_problem(source: object = None, highest_order: int = 2, /, **keys: Any) 
         return source
     problem = _finished(assemble(source, keys).draft(highest_order))
     _check_unchanged(source, problem, keys.get("dimension"))
-    problem = replace(problem, vectors=source.vectors).with_decimals(source.decimals, source.typed_decimals)
+    problem = replace(problem, vectors=source.vectors, keeps_floats=source.keeps_floats or problem.keeps_floats)
+    problem = problem.with_decimals(source.decimals, source.typed_decimals)
     problem = replace(problem, definitions=source.definitions) if source.is_partial else problem
     if all(keys.get(key) is None for key in ("equations", "lagrangian", "constraints")):
         problem = replace(
@@ -128,7 +129,7 @@ def meaning_in(problem: Problem, expression: object, where: str, entries: Entrie
     node = _expression(list(map(Respelling(statements, coordinates, constants), statements)), problem, where)
     scope = Scope(problem.time.name, coordinates, velocities, constants, {**functions}, Survey.of([node]))
     meaning = Meaning(scope, problem.values)
-    meaning.rates, meaning.with_momenta = dict(problem.kinematics), True
+    meaning.rates, meaning.with_momenta, meaning.keeps_floats = dict(problem.kinematics), True, problem.keeps_floats
     meaning.highest_order = HIGHEST_ORDER // 2 if problem.is_of_higher_order else 2
     value = meaning(node)
     roles.check_constants(Usage(scope, meaning.constants, [], [value]))

@@ -28,7 +28,7 @@ class Judged(Result):
 
     @classmethod
     def undecided(cls, unknown: Unknown) -> Self:
-        kept = "system", "reason", "sides", "warnings", "complete", "stopped", "abandoned"
+        kept = "system", "reason", "sides", "warnings", "complete", "stopped", "abandoned", "fitted"
         return cls.without_answer(**{name: getattr(unknown, name) for name in kept}).on(unknown.region)
 
     @property

@@ -68,6 +68,7 @@ class Result:
     stopped: str = ""  # what cut it short
     abandoned: tuple[Abandoned, ...] = ()  # searches that might have given what the answer lacks
     rounded: bool = field(default=False, init=False)  # whether a long number was cut to 17 digits to be shown
+    fitted: float | None = None  # the misfit of the `system`, if it was fitted to the input: then all is approximate
     _claims: tuple[Verified[Any], ...] = ()  # the answer holds where all of these do
     _parts: tuple[Verified[Any], ...] = ()  # claims that are shown with regions of their own
     _region: Region | None = unchecked(default=None)  # that of the claims, once it is set against the user's

@@ -11,6 +11,7 @@ class Decimals(Reason):
     """The first few that may have been rounded."""
 
     typed: tuple[Decimal, ...]
+    are_fitted: bool = False  # the equations were fitted to them
 
 
 class ReadAsFractions(Reason):

@@ -140,7 +140,7 @@ class Solution(Judged):
         return bool(self.lagrangians or self.repair)
 
     def _states_its_decimals(self) -> bool:
-        return self.verdict.startswith("nearly-")
+        return self.verdict.startswith("nearly-") and self.repair is not None
 
     def _joined(self, sides: Sequence[Result]) -> Self:
         """The freedom is counted on each side."""
@@ -154,7 +154,7 @@ class Solution(Judged):
     def _without(self, field: str, decimals: Decimals) -> Self | None:
         match field:
             case "verdict":
-                unsure: dict[str, Any] = dict.fromkeys(["freedom", "certificate", "as_written", "dissipative_form"])
+                unsure: dict[str, Any] = dict.fromkeys(["freedom", "certificate", "as_written"])
                 return replace(self, verdict="unknown", reason=DoubtfulNo(decimals, self._may_be_mistyped), **unsure)
             case "freedom":
                 remarks = tuple(r for r in self.remarks if not (isinstance(r, TooFew) and r.is_all))

@@ -99,4 +99,22 @@ def test_floats_that_elimination_has_rounded_are_fitted_and_say_so():
     result = solved(mass, forcing)
     ratio = sp.lambdify([*Q, *U, g], result.lagrangians[0] / own)
     assert ratio(*range(1, 10)) == pytest.approx(ratio(*range(11, 2, -1)), rel=1e-7)
-    assert any(warning.startswith("approximate") for warning in result.warnings)
+    assert str(result).count("Verdict: nearly-variational (approximate)") == 1
+    data = result.to_dict()
+    assert 0 < data["fitted"] < 1e-7 and data["freedom"] is None and data["certificate"] is None
+
+
+def test_no_no_rests_on_a_fit_whose_first_mass_is_one():
+    loads, lengths = [3.948, 2.811, 1.968, 0.677], [0.913, 0.457, 0.739, 0.621]
+    weights = sp.Matrix(4, 4, lambda i, j: loads[max(i, j)] * lengths[i] * lengths[j])
+    mass = sp.Matrix(4, 4, lambda i, j: weights[i, j] * cos(Q[i] - Q[j]))
+    forcing = -sp.Matrix(4, 4, lambda i, j: weights[i, j] * sin(Q[i] - Q[j])) * U.multiply_elementwise(U)
+    forcing -= sp.Matrix([9.81 * w * length * sin(x) for w, length, x in zip(loads, lengths, Q)]) + 0.5 * U
+    problem = read(zip(A, mass.LUsolve(forcing)))
+    assert problem.misfit
+    *_, result = Asking("helmholtz.questions.solve", Form(), problem, {})
+    assert result.headline() == "unknown (approximate)" and "may rest on the fit" in result.reason
+    ratio = result.dissipative_form.dissipation / sum(u**2 for u in U)
+    assert float(sp.cancel(ratio)) == pytest.approx(-0.25 / float(weights[0, 0]))
+    *_, result = Asking("helmholtz.questions.verify", Form(), problem, {"lagrangian": U.dot(U), "dissipation": None})
+    assert result.headline() == "unknown (approximate)"

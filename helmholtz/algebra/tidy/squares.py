@@ -15,6 +15,7 @@ from helmholtz.algebra.tidy.polynomials import Monomial, monomials, over, reduce
 MOST_PAIRED = 60  # terms among which all pairs are tried
 MOST_COMPLETED = 4  # variables in which a square is completed
 LONGEST_DIVISOR = 30  # prime to ten, that a power may bring into the coefficients
+ROUND_OFF = 10**11  # a number over what is left of it, from which that is no more than its last digits
 Table = dict[Monomial, fmpq]
 
 
@@ -32,8 +33,13 @@ def _plan(x: Element, powers: list[tuple[Element, Element, int]]) -> Iterator[Pl
     if powers:
         rest = over(x, x.numerator - sum(c.numerator * p.numerator**n for c, p, n in powers))
         parts = [rest, *(part for c, p, _ in powers for part in (c, p))]
-        if len(rest.numerator) < len(x.numerator) and not _brings_long_fractions(x, parts):
+        if len(rest.numerator) < len(x.numerator) and not (_brings_long_fractions(x, parts) or is_round_off(rest, x)):
             yield [*(Piece([(over(x, c.numerator), 1), (p, n)]) for c, p, n in powers), Piece([(rest, 1)])]
+
+
+def is_round_off(rest: Element, x: Element) -> bool:
+    """Whether a term of x is all but gone from the rest, as a float on the diagonal is beside its springs."""
+    return any(abs(c) * ROUND_OFF < abs(x.numerator[m]) for m, c in rest.numerator.terms())
 
 
 def _brings_long_fractions(x: Element, parts: list[Element]) -> bool:

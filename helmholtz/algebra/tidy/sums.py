@@ -8,6 +8,7 @@ from sympy import Add, Expr, Mul, Rational, Symbol
 
 from helmholtz.algebra.element import Element, rational
 from helmholtz.algebra.tidy import SHORT, UNREADABLE, tidy
+from helmholtz.algebra.tidy.squares import is_round_off
 from helmholtz.algebra.tidy.typed import in_typed_functions
 
 
@@ -86,6 +87,7 @@ def _by_pairs(x: Element) -> Iterator[Expr]:
     groups: dict[frozenset[Symbol], list[Element]] = {}
     for term in x.terms():
         groups.setdefault(term.symbols, []).append(term)
+    plain, laws = [list(terms) for terms in groups.values()], []
     for symbols in [s for s, terms in groups.items() if len(s) == 2 and all(map(_is_polynomial, terms))]:
         a, b = sorted(symbols, key=lambda s: field.generator(s).index)
         mixed, (first, second) = field.sum(groups[symbols]), (field.generator(s) for s in (a, b))
@@ -97,5 +99,8 @@ def _by_pairs(x: Element) -> Iterator[Expr]:
             del groups[symbols]
             for term in rest:
                 groups.setdefault(term.symbols, []).append(term)
-            yield law.expr().xreplace({b: b - a})
-    yield from (_short(total) for terms in groups.values() if (total := field.sum(terms)))
+            laws.append(law.expr().xreplace({b: b - a}))
+    others = [total for terms in groups.values() if (total := field.sum(terms))]
+    if laws and any(is_round_off(total, x) for total in others):
+        laws, others = [], list(map(field.sum, plain))
+    yield from (*laws, *map(_short, others))

@@ -8,10 +8,10 @@ import numpy as np
 from helmholtz.claims.check import Claim, Fields
 from helmholtz.claims.readings import Nonzero, Readings
 from helmholtz.claims.writing import Writer
+from helmholtz.inverse.claims.verdict import questions_of
 from helmholtz.inverse.obstructions.explanation import Explanation
 from helmholtz.inverse.obstructions.firmness import has_firm_admissible, has_firm_spectrum
 from helmholtz.inverse.obstructions.spectrum import Spectrum
-from helmholtz.inverse.question import Question
 from helmholtz.inverse.reasons import SpectralType
 from helmholtz.mechanics.nonholonomy import constraint_curvature, drift_curvature
 from helmholtz.mechanics.system import System
@@ -34,7 +34,7 @@ class HasSpectrum(Claim[Fields]):
         return ["spectral_type"]
 
     def is_firm(self, readings: Readings) -> bool:
-        return has_firm_spectrum([Question.of(problem).system for problem in readings.problems], self.at_points[0])
+        return has_firm_spectrum([question.system for question in questions_of(readings)], self.at_points[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,7 @@ class Explains(Claim[Fields]):
         return [] if self.found.basis is None else ["admissible"]
 
     def is_firm(self, readings: Readings) -> bool:
-        systems = [Question.of(problem).system for problem in readings.problems]
+        systems = [question.system for question in questions_of(readings)]
         return has_firm_admissible(systems, len(self.found.tensors), len(self.found.basis or ()))
 
 

@@ -6,12 +6,19 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from helmholtz.algebra.numeric import Floats
+from helmholtz.errors import TooLarge
 from helmholtz.inverse.obstructions.spectrum import DOUGLAS, Spectrum
 from helmholtz.mechanics.system import System
 from helmholtz.pde.firmness import FIRM, LEAST_BELIEVED, firm_nullity
 
 WORK = 1_000_000  # for the tensors of one reading: about a second
 MOST_EQUATIONS = 30  # the conditions on g have about n**4 entries
+
+
+def require_small(system: System) -> None:
+    """The bounds on work count terms, and not the digits that the inverse of a matrix of decimals has."""
+    if not (system.flow.is_diagonal or system.flow.is_short):
+        raise TooLarge("the inverse of the mass matrix is too long to test the rounding")
 
 
 def has_firm_spectrum(systems: Sequence[System], spectrum: Spectrum) -> bool:

@@ -41,7 +41,8 @@ def fitted_rows(spray: Spray) -> tuple[list[Row], float]:
     rounded = geodesic_rows(spray, {key: _decimal(float(c)) for key, c in metric.items()})
     rows = [row.less(force, spray) for row, force in zip(rounded, forces)]
     states = _States(spray, rng, TEST_POINTS)
-    terms = [np.array([states(x) for x in Add.make_args(row.on(spray.accelerations))]) for row in rows]
+    accelerations = list(map(states, spray.accelerations))  # as numbers, or SymPy would cancel the terms of a row
+    terms = [np.array([*(states(m) * a for m, a in zip(row.masses, accelerations)), states(row.rest)]) for row in rows]
     if not (misfit := max(np.abs(x.sum(axis=0)).max() / np.abs(x).max() for x in terms)) <= LARGEST_MISFIT:
         raise Undecided("the fitted mass matrix and forces do not give the accelerations")
     return rows, float(f"1e{math.ceil(math.log10(max(misfit, 10.0**-DIGITS)))}")

@@ -69,7 +69,7 @@ class Asking:
         except Undecided as error:
             if self.best is not None:
                 raise
-            yield Unknown(system=system, reason=error.reason, abandoned=error.abandoned)
+            yield Unknown(system=system, reason=error.reason, abandoned=error.abandoned, fitted=self.posed.misfit)
 
     def origin(self, read: Problem) -> Origin:
         """Friction that was posed as forces is handed on as it was read."""
@@ -100,10 +100,12 @@ class Asking:
         """These take their equations as typed, and all sides of an abs at once."""
         question, arguments = fields.question(self._question, self._arguments)
         for item in sides.run(Rounding(question, Form(sides="own"), arguments), self.posed):
+            if isinstance(item, Result) and self.posed.unsolving:
+                item = _of_unsolved(item, self.posed.unsolving)
             yield item.on(Region.only(*self._where) & item.region) if isinstance(item, Result) and self._where else item
 
 
 def _of_unsolved(result: Result, how: Unsolving) -> Result:
     reason, result = (FittedMassMatrix if how.is_fitted else TimesMassMatrix)(how.error), result._on_a_root()
-    result = replace(result, warnings=(*result.warnings, reason)) if how.is_fitted else result
+    result = replace(result, warnings=(reason, *result.warnings), fitted=how.error) if how.is_fitted else result
     return result.on(result.region & Region((reason,)))

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import islice
 from random import Random
 from types import ModuleType
@@ -15,7 +15,7 @@ import sympy as sp
 from sympy import Expr, Rational
 
 from helmholtz.algebra.budget import attempt
-from helmholtz.algebra.decimals import Rounded, rounded
+from helmholtz.algebra.decimals import Rounded
 from helmholtz.algebra.sampling import nodes
 from helmholtz.claims.check import Claim
 from helmholtz.claims.readings import Readings
@@ -51,7 +51,7 @@ class Rounding:
         return self._tested(problem, islice(results, 1), fits=False)
 
     def _tested(self, problem: Problem, items: Iterator[Item], fits: bool) -> Iterator[Item]:
-        readings = [reading for value in problem.decimals if (reading := rounded(value))]
+        readings = problem.readings()
         return _Doubts(self, problem, readings).answers(items, fits) if readings else items
 
 
@@ -89,7 +89,7 @@ class _Doubts:
 
     @cached_property
     def _named(self) -> Decimals:
-        return Decimals(tuple(reading.typed for reading in self._doubtful))
+        return Decimals(tuple(reading.typed for reading in self._doubtful), self.problem.misfit is not None)
 
     def _denials(self, result: Result) -> dict[str, list[Claim[Any]]]:
         """The claims behind each field that is in doubt."""
@@ -113,6 +113,8 @@ class _Doubts:
         return replace(lesser, warnings=(*lesser.warnings, Withheld(fields, self._named)))
 
     def _noted(self, result: Result) -> Result:
+        if self._named.are_fitted:  # its own warning says what became of them
+            return result
         if read := tuple((r.typed, r.meant) for r in self.readings if r.meant is not None):
             result = replace(result, warnings=(*result.warnings, ReadAsFractions(read)))
         if not self._doubtful or result._states_its_decimals():
@@ -127,11 +129,16 @@ class _Doubts:
 
     @cached_property
     def _problems(self) -> Sequence[Problem]:
-        """None if two numbers inside functions would move: that would change the relations between those functions."""
+        """None if two numbers inside functions would move: that would change the relations between those functions.
+
+        Nor if the equations were fitted: a term may be missing from them, which no moved digit would show.
+        """
+        if self.problem.misfit is not None:
+            return []
         stated = [*self.problem.stated(), *filter(None, self.question.arguments.values())]
         if len({abs(x) for inner in nodes(stated) for x in _arguments(inner) if _is_long(x)}) > 1:
             return []
-        return [self.problem.mapped(_Mover(self._doubtful, seed)) for seed in range(READINGS + 1)]
+        return _Moved(self.problem, self._doubtful)
 
     def _counterparts(self, claim: Claim[Any], result: Result) -> list[Claim[Any]]:
         place = next(k for k, other in enumerate(_like(claim, result)) if other is claim)
@@ -150,6 +157,20 @@ class _Doubts:
 
 def _like(claim: Claim[Any], result: Result) -> list[Claim[Any]]:
     return [other.claim for other in (*result._claims, *result._parts) if type(other.claim) is type(claim)]
+
+
+class _Moved(Sequence[Problem]):
+    """Each is made when it is asked for, since a claim may see from the first that its test is too large."""
+
+    def __init__(self, problem: Problem, doubtful: list[Rounded]) -> None:
+        self._problem = cache(lambda seed: problem.mapped(_Mover(doubtful, seed)))
+
+    def __len__(self) -> int:
+        return READINGS + 1
+
+    def __getitem__(self, place: Any) -> Any:
+        seeds = range(len(self))[place]
+        return list(map(self._problem, seeds)) if isinstance(seeds, range) else self._problem(seeds)
 
 
 @dataclass

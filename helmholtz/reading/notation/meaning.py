@@ -9,7 +9,7 @@ from sympy import Add, Derivative, Expr, Integral, Mul, Rational, S, Subs, Symbo
 from sympy.core.function import AppliedUndef
 
 from helmholtz.algebra.arbitrary import derivative_at, partial, symbols_of
-from helmholtz.algebra.decimals import rounded
+from helmholtz.algebra.decimals import read
 from helmholtz.geometry.jets import dot
 from helmholtz.mechanics.problem import HIGHEST_ORDER
 from helmholtz.reading import limits
@@ -31,6 +31,7 @@ class Meaning:
         self.values = dict(values or {})
         self.rates: dict[Symbol, Expr] = {}  # what x' stands for, given kinematics
         self.with_momenta, self.highest_order = False, 2
+        self.keeps_floats = False
         self.decimals: dict[Rational, None] = {}  # those that may carry rounding, in order
         self.typed_decimals: dict[Rational, None] = {}  # all of them, as they were read
         self.groups: dict[Expr, list[Expr]] = {}  # in each sum, the products like 3*(x - y) that SymPy multiplied out
@@ -71,7 +72,7 @@ class Meaning:
 
     def _number(self, node: Node) -> Expr:
         value = arithmetic.checked(node.value, node)
-        if node.decimal and (reading := rounded(value)):
+        if node.decimal and (reading := read(value, self.keeps_floats)):
             self.decimals[abs(value)] = None
             value = value if reading.meant is None else reading.meant
         if node.decimal and value:

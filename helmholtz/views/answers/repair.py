@@ -24,6 +24,7 @@ from helmholtz.views.document import (
 )
 from helmholtz.views.wording import Words
 
+MOST_REPEATED = 12  # equations, that are shown again although only their round-off has changed
 MOST_LISTED = 12  # changes of last digits that are printed unasked
 LARGE = 0.5  # a share by which only a term that is small beside the others changes
 ROUND_OFF = 1e-9  # changes below this are all alike, and are not listed
@@ -94,10 +95,15 @@ def changes(repair: Repair | Repaired, is_renumbered: bool, is_explained: bool =
 
 
 def repaired(repair: Repair | Repaired, system: SystemView, which: str = "") -> Iterator[Block]:
-    yield Heading(f"Repaired equations{which}")
-    yield from abridged([Formula(equation, 0) for equation in repair.equations])
-    if any(abs(f) != 1 for f in repair.factors):
-        yield Paragraph("In this order, they have been multiplied by ", *listed(repair.factors), ".")
+    equations = [Heading(f"Repaired equations{which}"), *abridged([Formula(e, 0) for e in repair.equations])]
+    if is_scaled := any(abs(f) != 1 for f in repair.factors):
+        equations.append(Paragraph("In this order, they have been multiplied by ", *listed(repair.factors), "."))
+    if len(repair.equations) > MOST_REPEATED and all(c.kind in _CAUSES and _is_round_off(c) for c in repair.changes):
+        scaled = ", each times a number" if is_scaled else ""
+        yield Paragraph(f"Otherwise the repaired equations are the typed ones{scaled}.")
+        yield Details(*equations)
+    else:
+        yield from equations
     yield Heading("Lagrangian of the repaired equations, verified")
     yield from _lagrangian(repair, system)
 

@@ -20,6 +20,7 @@ from helmholtz.views.document import (
     Heading,
     Items,
     Paragraph,
+    Part,
     expressions,
     flattened,
     listed,
@@ -104,7 +105,8 @@ def blocks(result: Result, verbose: bool = False) -> list[Block]:
 def headline(result: Result) -> str:
     """The answer in a word or two, such as `not valid`."""
     load(result)
-    return next((block.answer for block in document(result) if isinstance(block, Heading) and block.answer), "")
+    answer = next((block.answer for block in document(result) if isinstance(block, Heading) and block.answer), "")
+    return f"{answer} (approximate)" if answer and result.fitted else answer
 
 
 def _located(result: Result) -> list[Block]:
@@ -112,15 +114,21 @@ def _located(result: Result) -> list[Block]:
     own = list(document(result))
     place = next((k for k, block in enumerate(own) if isinstance(block, Heading) and block.answer), 0)
     if not result.where:
+        own = _remarked(own, place, ["approximate"]) if result.fitted else own
         shown = (listed(side.where, " and ") for side in result.sides[:1])
         agreed = [Paragraph("That holds on every side; the details are for ", *where, ".") for where in shown]
         return [*own[: place + 1], *agreed, *own[place + 1 :]]
     is_short = len(" and ".join(map(with_primes, result.where))) <= LONGEST_WHERE
     where = listed(result.where, " and ") if is_short else ["the inequalities under Assumptions hold"]
-    for k, block in enumerate(own):
-        if k in (0, place) and isinstance(block, Heading):
-            own[k] = replace(block, remark=("where ", *where))
+    own = _remarked(own, place, ["approximate; where " if result.fitted else "where ", *where])
     return own if own and isinstance(own[0], Heading) else [Paragraph("This is where ", *where, "."), *own]
+
+
+def _remarked(own: list[Block], place: int, remark: list[Part]) -> list[Block]:
+    """In the first heading, and in the headline."""
+    return [
+        replace(x, remark=tuple(remark)) if k in (0, place) and isinstance(x, Heading) else x for k, x in enumerate(own)
+    ]
 
 
 def _names(formulas: Iterable[Basic]) -> set[str]:

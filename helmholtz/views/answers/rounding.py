@@ -6,6 +6,7 @@ from helmholtz.words import series
 
 MOST_NAMED = 3
 _ADVICE = "Write them as fractions or as symbols"
+_UNSOLVED = "Give the equations as M x'' = f, or solve them in fractions or symbols"
 _POINTER = "; `repair` looks for the nearest equations that have a Lagrangian"
 _FIELDS = {
     "freedom": "the number of Lagrangians",
@@ -39,7 +40,16 @@ def _some(words: Sequence[str]) -> str:
 
 def _withheld(reason: rounding.Withheld) -> str:
     what = series([_FIELDS.get(name, f"`{name}`") for name in reason.fields])
+    if reason.decimals.are_fitted:
+        return f"the answer leaves open {what}, since that may rest on the fit. {_UNSOLVED}"
     return f"the answer leaves open {what}, since that may rest on the rounding of decimals ({{decimals}}). {_ADVICE}"
+
+
+def _doubtful_no(reason: rounding.DoubtfulNo) -> str:
+    if reason.decimals.are_fitted:
+        return f"for the fitted equations, taken as exact, the answer is no, but that may rest on the fit. {_UNSOLVED}"
+    doubt = "with the decimals taken as exact the answer is no, but that may rest on their rounding ({decimals})"
+    return f"{doubt}. {_ADVICE}{_POINTER * reason.has_repair}"
 
 
 WORDS: Words = {
@@ -48,11 +58,7 @@ WORDS: Words = {
         f"rounded decimals were read as fractions: {_some([f'{typed:g} as {meant}' for typed, meant in r.pairs])}"
     ),
     rounding.TakenAsExact: "decimals are taken as exact: {decimals}",
-    rounding.DoubtfulNo: lambda r: (
-        "with the decimals taken as exact the answer is no, but that may rest on their rounding ({decimals}). "
-        + _ADVICE
-        + _POINTER * r.has_repair
-    ),
+    rounding.DoubtfulNo: _doubtful_no,
     rounding.OnlyRounding: (
         "with the decimals taken as exact the answer is no, but that rests on their rounding ({decimals}): with "
         "other last digits the equations have a Lagrangian. `solve` and `repair` give it"

@@ -21,6 +21,7 @@ from helmholtz.results.solve import (
     Stage,
     Working,
 )
+from helmholtz.results.status import Standing
 from helmholtz.results.system import SystemView
 from helmholtz.views.answers import document, parts, plots
 from helmholtz.views.answers.judged import judgement
@@ -57,11 +58,13 @@ def _solution(result: Solution) -> Iterator[Block]:
     system, abbreviated = result.system, partial(_abbreviated, result.names)
     yield from judgement(result)
     if result.repair:
-        yield from _repair(result.repair, system, is_alone=result.verdict.startswith("nearly-"))
+        yield from _repair(
+            result.repair, system, is_alone=result.verdict.startswith("nearly-") and not result.lagrangians
+        )
     is_free = not (system.constraints or system.rates or system.forces)
     if result.verdict == "variational" and is_free and result.as_written is not None:
         yield Paragraph(_AS_WRITTEN[result.as_written])
-    if result.verdict in ("variational", "dissipative") and not (result.lagrangians or result.positive):
+    if result.standing is Standing.YES and not (result.lagrangians or result.positive or result.repair):
         yield Paragraph("No closed form was found.")
     if result.multiplier is not None:
         yield Formula("g", result.multiplier, "a multiplier; it could not be integrated")
@@ -117,7 +120,8 @@ def _repair(repair: Repaired, system: SystemView, is_alone: bool) -> Iterator[Bl
 
 def _lagrangians(result: Solution) -> Iterator[Block]:
     for k, lagrangian in enumerate(result.lagrangians):
-        yield Heading("Alternative Lagrangian, verified" if k else "Lagrangian, verified")
+        which = " of the fitted equations" if result.fitted else ""
+        yield Heading(f"{'Alternative ' if k else ''}Lagrangian{which}, verified")
         yield Formula(numbered("L", k, len(result.lagrangians)), lagrangian)
         if result.time_changes:
             yield from time_change(result.time_changes[k], result.system)

@@ -35,6 +35,7 @@ def render(result: Result, motion: Motion | str, language: str) -> str:
 
     is_fitted = isinstance(result, Identification)
     grounds = "are approximate: they were fitted to a recording" if is_fitted else "were checked exactly"
+    grounds = "are approximate: they are for fitted equations" if result.fitted else grounds
     notes = [
         f"Written by helmholtz. The formulas {grounds}; this code evaluates them in floating point.",
         *([f"The answer: {headline}."] if (headline := result.headline()) else []),

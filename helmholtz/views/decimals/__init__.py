@@ -10,6 +10,7 @@ from functools import cached_property
 
 from sympy import Basic, MatrixBase, Rational
 
+from helmholtz.algebra.decimals import are_floats
 from helmholtz.results.result import Result
 from helmholtz.views.decimals.numbers import Speller, ending, fraction
 from helmholtz.views.decimals.sums import balanced
@@ -45,7 +46,9 @@ class InDecimals:
     def _speller(self) -> Speller:
         handed_on = (self.balanced(formula) for formula in _handed_on(self._result, False))
         exact = {abs(fraction(c)) for formula in handed_on for c in formula.atoms(Rational)}
-        return Speller(self._typed, exact.__contains__, self._is_printed)
+        return Speller(
+            self._typed, exact.__contains__, self._is_printed, are_floats(self._result._plain.system._decimals)
+        )
 
 
 def _handed_on(value: object, is_wanted: bool) -> Iterator[Basic]:

@@ -86,8 +86,10 @@ def rebuilt(expr: Basic, args: tuple[Basic, ...]) -> Basic:
 class Speller:
     """The numbers that are `exact` keep all of their digits. In print, the 1/2 of a square stays beside its mass."""
 
-    def __init__(self, typed: Typed, exact: Callable[[Fraction], bool], is_printed: bool) -> None:
-        self._typed, self._exact, self._is_printed = typed, exact, is_printed
+    def __init__(
+        self, typed: Typed, exact: Callable[[Fraction], bool], is_printed: bool, are_floats: bool = False
+    ) -> None:
+        self._typed, self._exact, self._is_printed, self._are_floats = typed, exact, is_printed, are_floats
         self._known: dict[Basic, Basic] = {}
         self.has_rounded = False
 
@@ -141,6 +143,8 @@ class Speller:
         if length > KEPT and not (is_exact or top in typed):
             self.has_rounded = True
             return Fraction(_decimal(c, KEPT)), ONE
+        if self._are_floats:
+            return top, bottom
         # The reader takes 0.1666667 for 1/6. Some multiple of it is far enough from every simple fraction.
         k = next((k for k in (1, 3, 7, 11) if not is_exact or not (_is_misread(top * k) or _is_misread(bottom * k))), 1)
         return top * k, bottom * k

@@ -26,5 +26,6 @@ def render(result: Result, origin: Origin) -> str:
         why = f", and none covers {script.omitted[-1]}" if script.omitted else ""
         raise Undecided(f"this answer holds no formula that a script can check{why}")
     if origin.posed.unsolving:
-        script.omits("that these equations are the typed accelerations times a mass matrix")
+        how = "approximately " if result.fitted else ""
+        script.omits(f"that these equations are {how}the typed accelerations times a mass matrix")
     return script.text()
