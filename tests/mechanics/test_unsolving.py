@@ -43,9 +43,13 @@ def read(equations):
     return from_sympy([sp.Eq(left, right, evaluate=False) for left, right in equations])[1].draft.finished()
 
 
-def solved(mass, forcing):
-    list(asking := Asking("helmholtz.questions.solve", Form(), read(zip(A, mass.LUsolve(forcing))), {}))
+def asked(verb, problem, **arguments):
+    list(asking := Asking(f"helmholtz.questions.{verb}", Form(), problem, arguments))
     return asking.best
+
+
+def solved(mass, forcing):
+    return asked("solve", read(zip(A, mass.LUsolve(forcing))))
 
 
 def is_multiple(problem, mass, forcing):
@@ -112,9 +116,8 @@ def test_no_no_rests_on_a_fit_whose_first_mass_is_one():
     forcing -= sp.Matrix([9.81 * w * length * sin(x) for w, length, x in zip(loads, lengths, Q)]) + 0.5 * U
     problem = read(zip(A, mass.LUsolve(forcing)))
     assert problem.misfit
-    *_, result = Asking("helmholtz.questions.solve", Form(), problem, {})
+    result = asked("solve", problem)
     assert result.headline() == "unknown (approximate)" and "may rest on the fit" in result.reason
     ratio = result.dissipative_form.dissipation / sum(u**2 for u in U)
     assert float(sp.cancel(ratio)) == pytest.approx(-0.25 / float(weights[0, 0]))
-    *_, result = Asking("helmholtz.questions.verify", Form(), problem, {"lagrangian": U.dot(U), "dissipation": None})
-    assert result.headline() == "unknown (approximate)"
+    assert asked("verify", problem, lagrangian=U.dot(U), dissipation=None).headline() == "unknown (approximate)"
