@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from sympy import Expr, Symbol
 
+from helmholtz.algebra.arbitrary import partial
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import as_generator, known_signum, local_sign
 from helmholtz.algebra.independence import is_nonzero
@@ -139,7 +140,7 @@ def _in_the_plane(problem: Problem) -> Problem:
     x, (y,) = problem.time, problem.coordinates
     equations: tuple[Expr, ...] = problem.equations
     if not equations and problem.lagrangian is not None:
-        friction = problem.dissipation.diff(dot(y)) if problem.dissipation is not None else 0
+        friction = partial(problem.dissipation, dot(y)) if problem.dissipation is not None else 0
         equations = tuple(-e - friction for e in problem.jets.euler(problem.lagrangian))
     slopes, used = {dot(y): dot(y) / dot(x), ddot(y): ddot(y) / dot(x) ** 2}, problem.names() | {x.name}
     is_rational = all(e.is_rational_function(dot(y), ddot(y)) for e in equations)  # or x' < 0 has other formulas

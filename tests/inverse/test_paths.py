@@ -119,6 +119,11 @@ def test_one_equation_is_over_x_unless_that_has_another_role(equation, keys, pla
     assert tuple(result.system.coordinates) == sp.symbols(plane) and f"({plane.replace(' ', ', ')})" in result.text()
 
 
+def test_the_friction_of_a_graph_may_hold_an_absolute_value():
+    found = helmholtz.decide(lagrangian="y'^2/2", dissipation="-abs(y')^3/3", paths=True)
+    assert found.verdict == "variational"  # as all paths in a plane are
+
+
 def test_a_length_stands_for_its_square():
     assert helmholtz.decide(lagrangian="sqrt(x'^2 + y'^2)/y", **METRIC).freedom == {"constants": 6}
     assert helmholtz.decide(lagrangian="sqrt(x'^2 + y'^2) + x*y'", **METRIC).verdict == "not-variational"
