@@ -1,6 +1,6 @@
 """Equations that are not linear in the accelerations are several systems, one for each root."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import sympy as sp
@@ -15,6 +15,12 @@ from helmholtz.mechanics.problem import Problem
 from helmholtz.words import as_typed
 
 MOST_NAMED = 8
+RANGES = {  # which SymPy disregards when it undoes these functions
+    sp.acosh: (0, sp.oo),
+    sp.acos: (0, sp.pi),
+    sp.asin: (-sp.pi / 2, sp.pi / 2),
+    sp.atan: (-sp.pi / 2, sp.pi / 2),
+}
 Root = dict[sp.Symbol, sp.Expr]
 
 
@@ -42,6 +48,9 @@ def on_branch(problem: Problem) -> tuple[Problem, tuple[sp.Eq, ...]]:
     root, solved = roots[(problem.branch or 1) - 1], iter(unknown)
     equations = tuple((a := next(solved)) - root[a] if e in nonlinear else e for e in problem.equations)
     choice = tuple(sp.Eq(a, root[a], evaluate=False) for a in unknown)
+    signs = [x > 0 for e in nonlinear for x in _in_range(e, root) if not x.is_number]
+    taken = tuple(r for r in signs if r not in problem.assume)
+    problem = replace(problem, assume=(*problem.assume, *taken), taken=(*problem.taken, *taken))
     return replace(problem, equations=equations, branch=None), choice
 
 
@@ -88,6 +97,16 @@ def _real_roots(equations: list[sp.Expr], unknown: list[sp.Symbol]) -> list[Root
     real = [root for root in roots if len(root) == len(unknown) and not sp.Tuple(*root.values()).has(sp.I, sp.CRootOf)]
     shown = {dummy: x for x, dummy in typed.items()}
     return [{a: _with_real_roots(root[a]).xreplace(shown) for a in unknown} for root in real]
+
+
+def _in_range(equation: sp.Expr, root: Root) -> Iterator[sp.Expr]:
+    """What is positive where the root solves it. SymPy solves sqrt(x'') = x by x'' = x**2, which fails for x < 0."""
+    w, ranges = sp.Dummy(), dict.fromkeys(_fractional_powers([equation]), (0, sp.oo))
+    ranges |= {x: RANGES[type(x)] for x in nodes([equation]) if type(x) in RANGES}
+    for inner, (low, high) in ranges.items():
+        if inner.has(*root) and degree_in(linear := equation.xreplace({inner: w}), [w]) == 1:
+            value = (-linear.xreplace({w: sp.S.Zero}) / linear.diff(w)).xreplace(root)
+            yield from (x for x in (value - low, high - value) if not x.has(sp.oo))
 
 
 def _principal_first(roots: list[Root], problem: Problem) -> list[Root]:

@@ -114,6 +114,14 @@ def test_a_branch_is_asked_for_and_named_in_the_headline():
     assert helmholtz.decide("exp(x'') = x").system.accelerations == {"x": sp.log(x)}
 
 
+@pytest.mark.parametrize(
+    ("equation", "inside", "outside"), [("sqrt(x'') = x", 2, -2), ("asin(x'') = x", -1, 2), ("acos(x'') = x", 3, -1)]
+)
+def test_a_root_is_confined_to_the_range_of_the_function_that_was_undone(equation, inside, outside):
+    region = sp.And(*(r for r in helmholtz.decide(equation).where if r.rel_op != "=="))
+    assert region.subs(x, inside) and not region.subs(x, outside)
+
+
 def test_the_funk_spray_gives_the_square_of_its_metric():
     funk = (sp.sqrt((u**2 + v**2) * (1 - x**2 - y**2) + (x * u + y * v) ** 2) + x * u + y * v) / (1 - x**2 - y**2)
     spray = [f"x'' = {-funk * u}", f"y'' = {-funk * v}"]
