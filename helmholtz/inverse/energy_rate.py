@@ -13,6 +13,7 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import as_generator, local_sign, odd_powers
 from helmholtz.algebra.matrices import Array, array, hessian
+from helmholtz.algebra.ring import Generator
 from helmholtz.algebra.sampling import leaves
 from helmholtz.algebra.univariate import homogeneous_part
 from helmholtz.claims.check import check
@@ -108,12 +109,17 @@ def _plain_sign(space: EvolutionSpace, f: Element) -> int:
         return _plain_sign(space, f * f.field.product(walls))
     sign = 1 if number > 0 else -1
     for factor in (factor for factor, k in factors if k % 2):
-        odd = any(g.kind != "symbol" or g.expr in space.variables for g in odd_powers(factor))
+        is_plain = all(_is_positive_constant(space, g) for g in odd_powers(factor))
         if -factor in f.field.signs:
             sign = -sign
-        elif factor not in f.field.signs and (odd or min(factor.numerator.coeffs()) < 0):
+        elif factor not in f.field.signs and not (is_plain and min(factor.numerator.coeffs()) > 0):
             return 0
     return sign
+
+
+def _is_positive_constant(space: EvolutionSpace, g: Generator) -> bool:
+    """A parameter is taken to be, unless the region makes it negative."""
+    return g.kind == "symbol" and g.expr not in space.variables and -g.element not in space.field.signs
 
 
 def _rises_somewhere(space: EvolutionSpace, rate: Element, shown: Expr) -> bool:

@@ -137,3 +137,9 @@ def test_no_lagrangian_that_holds_the_known_force_comes_first(equation, force):
     assert answer.verdict == "variational" and first == "  L = m*x'^2/2 - k*x^2/2"
     for analysis in helmholtz.analyze(answer), helmholtz.analyze(equation, forces={"x": force}):
         assert same(analysis.energy, "m*x_dot**2/2 + k*x**2/2") and not analysis.energy_conserved
+
+
+def test_a_negative_constant_in_a_sum_does_not_count_as_positive():
+    """At c = -2 and b = 1 the energy grows."""
+    assert not solved("sqrt(-c)*x + (c + b)*x'").remarks[0].startswith(FALLS)
+    assert solved("sqrt(-c)*x + (b - c)*x'").remarks[0].startswith(FALLS)
