@@ -252,3 +252,9 @@ def test_views():
 def test_refusals(ask, word):
     with pytest.raises(InputError, match=word):
         ask()
+
+
+def test_a_no_without_the_time_does_not_deny_that_the_equation_is_euler_lagrange():
+    """It is that of (u_t^2 - u_x^2 + t u^2)/2."""
+    answer = helmholtz.solve("u_tt = u_xx + t*u", autonomous=True)
+    assert answer.verdict == "not-variational" and answer.as_written is not False

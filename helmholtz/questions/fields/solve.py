@@ -19,7 +19,8 @@ def run(problem: Problem) -> Iterator[FieldSolution | SystemView]:
     yield (view := echo(inquiry.system))
     for answer in inquiry.answers():
         decided = check(Decided(inquiry.system, answer))
-        as_written = False if answer.decision.exists is False else None
+        # The identity is a multiplier of every class, but its Lagrangian may hold the time.
+        as_written = False if answer.decision.exists is False and not problem.options.autonomous else None
         result = FieldSolution(system=view, **decided.statement, as_written=as_written, _claims=(decided,))
         yield result if answer.lagrangian is None else _with_lagrangian(result, answer)
     if answer.lagrangian is None:
