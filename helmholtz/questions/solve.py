@@ -195,11 +195,14 @@ def _fitted(answer: Answer, result: Solution, present: Presenter) -> tuple[Answe
             fit = approximate(question)
     except Undecided as why:
         return answer, replace(result, remarks=(*result.remarks, NoFit(why.reason)))
+    except TimeoutError:
+        return answer, replace(result, complete=False)
     if fit is None:
         return answer, replace(result, remarks=(*result.remarks, NoFit()))
     if fit.promoted is None:
         box = {x.name: ends for x, ends in fit.box.items()}
-        return answer, replace(result, approximate=Approximate(fit.lagrangian, fit.dissipation, box, fit.error))
+        shown = Approximate(fit.lagrangian, fit.dissipation, box, fit.error)
+        return answer, replace(result, approximate=shown, complete=fit.complete)
     if not answer.decision.exists:
         answer = replace(
             answer, decision=question.witnessed(Decision(True, Because(Ground.FOUND_BY_FIT)), fit.promoted)

@@ -7,8 +7,10 @@ import pytest
 import sympy as sp
 
 import helmholtz
+from helmholtz.algebra.budget import deadline
 from helmholtz.errors import InputError, Undecided
 from helmholtz.inverse.fit.approximate import approximate
+from helmholtz.inverse.fit.short import SECONDS_A_READING
 from helmholtz.inverse.question import Question
 from helmholtz.reading.problems import read_problem
 from helmholtz.views.printing import sympy_syntax
@@ -147,6 +149,12 @@ def test_a_function_of_textbook_terms_gets_them_back():
     found = helmholtz.solve(lambda t, x, v: -19.62 * np.sin(x) - v / 5, coordinates="th", dissipative=True).approximate
     assert sympy_syntax(found.lagrangian) == "th_dot**2/2 + 19.62*cos(th)"
     assert sympy_syntax(found.dissipation) == "-0.1*th_dot**2"
+
+
+def test_a_fit_that_had_no_time_for_textbook_terms_is_incomplete():
+    assert not helmholtz.solve(lambda t, x, v: -np.sin(x), coordinates="th", timeout=SECONDS_A_READING).complete
+    with deadline(SECONDS_A_READING):
+        assert not fit("x'' = -sin(x)").complete
 
 
 def test_a_function_of_the_time():

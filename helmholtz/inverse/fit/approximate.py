@@ -42,10 +42,14 @@ class Approximation:
     box: Ranges
     error: float
     promoted: Witness | None = None  # an exact solution, verified, where the fit was exact to rounding
+    complete: bool = True  # false if more time might have given another
 
 
 def approximate(question: Question) -> Approximation | None:
-    """None if no fit is good. Raises Undecided if a constant has no value or a function is arbitrary."""
+    """None if no fit is good.
+
+    Raises Undecided if a constant has no value or a function is arbitrary, and TimeoutError if time ran out first.
+    """
     system, space, posing = question.system, question.space, Posing(question)
     forces = [] if system.forces is None else list(map(space.restrict, system.forces))
     data = [*system.accelerations, *space.psi.values(), *forces]
@@ -56,7 +60,10 @@ def approximate(question: Question) -> Approximation | None:
     found = fitting.approximation(timed)
     if found and (promoted := fitting.promoted()):
         return replace(found, promoted=promoted)
-    return fitting.short(timed) or found
+    found = fitting.short(timed) or found
+    if found is None and not fitting.complete:
+        raise TimeoutError
+    return found and replace(found, complete=fitting.complete)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +103,10 @@ class Fitting:
             for points in (self._judged.points, self._fresh.points)
         )
         has_friction = bool(self.posing.friction)
-        found = short_fit(space.time, space.coordinates, training, fresh, has_friction, GOOD_ENOUGH * self.size)
+        try:
+            found = short_fit(space.time, space.coordinates, training, fresh, has_friction, GOOD_ENOUGH * self.size)
+        except TimeoutError:
+            found, self.complete = None, False
         if found is None:
             return None
         error = _rounded_up(max(found.error, 1e-13 * self.size))

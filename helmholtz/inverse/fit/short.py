@@ -38,7 +38,7 @@ class Short(NamedTuple):
 def short_fit(
     time: Symbol, coordinates: Sequence[Symbol], training: Sample, fresh: Sample, with_friction: bool, allowed: float
 ) -> Short | None:
-    """None unless some such Lagrangian has at most the error `allowed`."""
+    """None unless some such Lagrangian has at most the error `allowed`. Raises TimeoutError if time is short."""
     if len(coordinates) > MOST_COORDINATES:
         return None
     variables = Variables.named(time.name, [x.name for x in coordinates])
@@ -47,7 +47,7 @@ def short_fit(
     origins: dict[Expr, Expr] = dict.fromkeys([*x, *(a - b for a, b in combinations(x, 2))], S.Zero)
     for angles in islice(_readings(x), MOST_READINGS):
         if remaining() < SECONDS_A_READING:
-            break
+            raise TimeoutError
         model = searched(windows, Library(variables, windows.positions.T, origins, angles, with_friction=with_friction))
         if model and abs(model.fit.errors).max() <= allowed:
             fit = normalised(model.fit)[0]
