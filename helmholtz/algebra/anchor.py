@@ -18,7 +18,7 @@ from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
 from helmholtz.algebra.arbitrary import symbols_of
-from helmholtz.algebra.sampling import Sample, leaves, nodes
+from helmholtz.algebra.sampling import FREE, UFUNCS, Sample, leaves, nodes
 from helmholtz.errors import InputError
 from helmholtz.words import dotted, undotted
 
@@ -28,6 +28,7 @@ ROUNDS = 12  # of the search, for each failing condition
 MARGIN = 0.1  # by which least squares tries to meet each condition
 ROUNDING = sp.Float(1e-14)  # within which a radicand counts as zero
 SCALES = 2.0 ** -np.arange(24)  # by which the variables move towards the origin
+SPREADS = np.geomspace(10, 1e-7, 32)  # of successive clouds of points, relative to their centres
 # How reluctantly a leaf takes a new value: a positive one, a negative one.
 VARIABLE_COSTS, CONSTANT_COSTS = (1, 3), (2, 8)
 FAR = 2  # powers of ten from 1, beyond which moderate draws miss the reciprocal or the root of a number
@@ -95,7 +96,8 @@ class Anchor:
 
     def allows(self, *positive: Expr) -> bool:
         """Whether a point of the region was found at which these are positive. A false answer is no proof."""
-        return not self._search([*self.conditions, *positive], {})[1]
+        point, failing = self._search(conditions := [*self.conditions, *positive], {})
+        return not failing or self._closes_in(conditions, point)
 
     def _alias(self, leaf: Expr) -> str:
         """Its text, were every symbol named after its place."""
@@ -149,6 +151,24 @@ class Anchor:
                 point = {x: float(_on_grid(np.broadcast_to(v, BATCH)[best])) for x, v in batch.items()}
                 failing = self._failing(conditions, point)
         return point, failing
+
+    def _closes_in(self, conditions: Sequence[Expr], start: Points) -> bool:
+        """Ever smaller clouds climb the least of the conditions, into a part that draws miss, such as a small disc.
+
+        A whole cloud has to meet them, which rounding errors near a zero do not bring about.
+        """
+        if not all(type(x) in UFUNCS for x in nodes(conditions) if x.args and not isinstance(x, FREE)):
+            return False  # a special function is evaluated point by point, which takes seconds
+        moved, rng = self._leaves(*(c.xreplace(self._near) for c in conditions)), np.random.default_rng(0)
+        centre = np.array([start.get(leaf, float(self[leaf])) for leaf in moved])[:, None]
+        for spread in SPREADS:
+            cloud = np.hstack([centre, centre + spread * (1 + abs(centre)) * rng.normal(size=(len(moved), BATCH - 1))])
+            sample = self._sample(dict(zip(moved, cloud)))
+            least = np.nan_to_num(np.min([np.broadcast_to(sample(c), BATCH) for c in conditions], axis=0), nan=-np.inf)
+            if least.min() > 0:
+                return True
+            centre = cloud[:, [least.argmax()]]
+        return False
 
     def _descended(self, start: Points) -> Points:
         """Least squares on the shortfalls moves all leaves together, as a long chain of inequalities needs."""

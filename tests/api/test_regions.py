@@ -351,3 +351,10 @@ def test_a_radicand_that_is_positive_on_the_relations_excludes_nothing():
 def test_an_assumption_has_its_number_on_the_right():
     shown = helmholtz.decide("x'' = log(-x) + sqrt(1 - t)", assume="x < 0").assumptions
     assert {"x < 0", "t < 1"} <= set(map(str, shown))
+
+
+def test_a_side_that_is_a_small_disc_far_from_the_origin_is_examined():
+    """Inside the disc the force has a curl, and outside it vanishes."""
+    f = "(x - 3)^2 + (y - 7)^2 - 1/1000"
+    answer = helmholtz.decide([f"x'' = y*(abs({f}) - ({f}))", "y'' = 0"], form="natural")
+    assert answer.verdict == "not-variational" and len(answer.sides) == 2
