@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from sympy import Expr, ImmutableMatrix, S
+from sympy import Add, Expr, ImmutableMatrix, S, expand_mul
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, array, each, gradient, hessian, jacobian
@@ -36,6 +36,7 @@ class ManipulatorForm:
     inputs: tuple[Expr, ...]
     input_matrix: ImmutableMatrix
     forces: ImmutableMatrix  # a column: friction, and what else is neither an input nor from the potential
+    has_scale: bool  # false if no mass was typed, so that a constant factor is open
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +46,7 @@ class Driven:
     system: System
     lagrangian: Element
     inputs: Sequence[Generator]
+    has_scale: bool = True
 
     @cached_property
     def plant(self) -> Element:
@@ -52,7 +54,17 @@ class Driven:
         space, whole = self.system.space, self.lagrangian
         clocks = [g for g in whole.generators if g.symbols & whole.field.variables == {space.time}]
         bare = without(whole, list(dict.fromkeys([*self.inputs, *clocks])))
+        if bare.depends_on(space.time):
+            bare -= self._timed_terms(bare)
         return whole if np.any(hessian(whole - bare, space.velocities)) else bare
+
+    def _timed_terms(self, lagrangian: Element) -> Element:
+        """Those that are a function of the time, such as a saturated input, times one of the state."""
+        space, timed = self.system.space, []
+        for term in Add.make_args(expand_mul(tidy(lagrangian, space.velocities), deep=False)):
+            factor, rest = term.as_independent(*space.coordinates, *space.velocities, as_Add=False)
+            timed += [term] if factor.has(space.time) and not rest.has(space.time) else []
+        return space.field(Add(*timed))
 
     @cached_property
     def forces(self) -> Array:
@@ -146,4 +158,6 @@ class IsManipulatorForm(Claim[ManipulatorForm]):
 
         inputs = tuple(g.expr for g in self.driven.inputs)
         input_matrix = matrix(columns) if inputs else ImmutableMatrix.zeros(len(mass), 0)
-        return ManipulatorForm(matrix(mass), matrix(coriolis), matrix(gravity), inputs, input_matrix, matrix(forces))
+        return ManipulatorForm(
+            matrix(mass), matrix(coriolis), matrix(gravity), inputs, input_matrix, matrix(forces), self.driven.has_scale
+        )

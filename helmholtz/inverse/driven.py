@@ -1,10 +1,12 @@
 """The Lagrangian that an engineer means: T - V, with the friction and the inputs outside it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from sympy import Expr, S
+from sympy import Derivative, Expr, S, Tuple
 
 from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import array, gradient, jacobian
 from helmholtz.algebra.tidy import tidy
 from helmholtz.algebra.tidy.lengths import long_form
@@ -14,23 +16,83 @@ from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.damped import damped_form
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.supplied import with_lagrangian
+from helmholtz.inverse.written import is_euler_lagrange_as_written
 from helmholtz.mechanics.construction import plain_system
 from helmholtz.mechanics.evolution import EvolutionSpace
-from helmholtz.mechanics.inputs import inputs_of
+from helmholtz.mechanics.inputs import coefficient, inputs_of, is_named_as_a_force, signals_of
 from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.system import System
 
 
 def mechanical_form(problem: Problem) -> tuple[Expr, Expr | None]:
     """An L and its D. That holds the power of the inputs too, so that the two give the equations."""
     question = Question.of(problem)
-    inputs = inputs_of(question.system) if question.system.is_free else []
-    if signals := [g.expr for g in inputs if g.kind != "symbol"]:
-        with attempt("a Lagrangian without the inputs"):
-            equations = tuple(e.xreplace(dict.fromkeys(signals, S.Zero)) for e in problem.equations)
-            undriven = replace(problem, equations=equations)
-            if found := _with_inputs(problem, *_found(undriven, Question.of(undriven))):
-                return found
+    lagrangian, friction = _with_inputs_outside(problem, question)
+    if hides_its_masses(problem, question.system):
+        return _at_the_scale_of_the_forces(problem, lagrangian, friction)
+    return lagrangian, friction
+
+
+def hides_its_masses(problem: Problem, system: System) -> bool:
+    """Whether the equations were typed as x'' = a, so that nothing gives L its scale."""
+    masses = [] if system.flow.mass is None else list(filter(None, system.flow.mass.flat))
+    is_solved = len(masses) <= len(problem.coordinates) and all(x in (1, -1) for x in masses)
+    return (is_solved or problem.unsolving is not None) and not (problem.constraints or problem.forces)
+
+
+def _with_inputs_outside(problem: Problem, question: Question) -> tuple[Expr, Expr | None]:
+    system = question.system
+    linear = [g.expr for g in inputs_of(system) if g.kind != "symbol"] if system.is_free else []
+    with attempt("a Lagrangian without the inputs"):
+        undriven = _without(problem, linear)
+        posed = Question.of(undriven) if linear else question
+        if (others := _nonlinear_inputs(undriven, posed.system)) and not _is_mechanical(posed):
+            posed = Question.of(undriven := _without(undriven, others))
+        if posed is not question and (found := _with_inputs(problem, *_found(undriven, posed))):
+            return found
     return _found(problem, question)
+
+
+def _without(problem: Problem, signals: Sequence[Expr]) -> Problem:
+    return replace(problem, equations=tuple(e.xreplace(dict.fromkeys(signals, S.Zero)) for e in problem.equations))
+
+
+def _nonlinear_inputs(problem: Problem, system: System) -> list[Expr]:
+    """Such as a rotor's speed in its thrust. One that sets a mass, a damping or a stiffness is none."""
+    space, found = system.space, []
+    q, signals = array(map(space.field, space.coordinates)), [g.expr for g in signals_of(system) if system.is_free]
+    derivatives = Tuple(*(u for u in signals if isinstance(u, Derivative)))
+    for u in signals:
+        rests = _without(problem, [u]).equations
+        if Tuple(*rests).has(S.ComplexInfinity, S.NaN) or derivatives.has(u):
+            continue
+        with space.field.tentatively():
+            forces = array(space.field(e - rest) for e, rest in zip(problem.equations, rests))
+        is_stiffness = (jacobian(forces, space.coordinates) @ q == forces).all()
+        if not is_stiffness and not any(f.depends_on(*space.velocities, *space.accelerations) for f in forces):
+            found.append(u)
+    return found
+
+
+def _is_mechanical(question: Question) -> bool:
+    with question.space.field.tentatively():
+        return is_euler_lagrange_as_written(question.system) or damped_form(question) is not None
+
+
+def _at_the_scale_of_the_forces(problem: Problem, lagrangian: Expr, friction: Expr | None) -> tuple[Expr, Expr | None]:
+    """An input that is named as a force is taken to be one, which gives the masses back."""
+    system = plain_system(problem, lagrangian, friction or S.Zero)
+    field, space = system.field, system.space
+    whole, power, gains = field(lagrangian), field(friction or S.Zero), []
+    for g in filter(is_named_as_a_force, inputs_of(system, whole)):
+        column = gradient(coefficient(whole, g), space.coordinates) + gradient(coefficient(power, g), space.velocities)
+        entries = list(filter(None, column))
+        gains += entries if len(entries) == 1 and entries[0].symbols.isdisjoint(field.variables) else []
+    gains = [-x if x.expr().could_extract_minus_sign() else x for x in gains]
+    if not gains or gains[0] == 1 or any(x != gains[0] for x in gains):
+        return lagrangian, friction
+    scaled = (long_form(x / gains[0], space.velocities) for x in (whole, power))
+    return next(scaled), None if friction is None else next(scaled)
 
 
 def _found(problem: Problem, question: Question) -> tuple[Expr, Expr | None]:
@@ -39,8 +101,21 @@ def _found(problem: Problem, question: Question) -> tuple[Expr, Expr | None]:
     space = question.space
     if witness is None or witness.dissipation is None:
         return _in_symmetric_gauge(space, with_lagrangian(problem).lagrangian), None
-    lagrangian, friction = (long_form(x, space.velocities) for x in (witness.lagrangian, witness.dissipation))
+    parts = _with_circulatory_forces_outside(space, witness.lagrangian, witness.dissipation)
+    lagrangian, friction = (long_form(x, space.velocities) for x in parts)
     return _in_symmetric_gauge(space, lagrangian), friction
+
+
+def _with_circulatory_forces_outside(
+    space: EvolutionSpace, lagrangian: Element, dissipation: Element
+) -> tuple[Element, Element]:
+    """Of a stiffness matrix, V gets the symmetric part and D the skew one, whichever coordinate comes first."""
+    field, q, u = space.field, space.coordinates, space.velocities
+    slopes = jacobian(gradient(dissipation, u), q)
+    if not all(x.symbols.isdisjoint(field.variables) for x in slopes.flat):
+        return lagrangian, dissipation
+    springs = (slopes + slopes.T) @ array(map(field, q)) / 2
+    return lagrangian + springs @ array(map(field, q)) / 2, dissipation - springs @ array(map(field, u))
 
 
 def _in_symmetric_gauge(space: EvolutionSpace, lagrangian: Expr) -> Expr:

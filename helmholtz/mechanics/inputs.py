@@ -13,6 +13,7 @@ from helmholtz.algebra.ring import Generator, closure
 from helmholtz.mechanics.system import System
 
 _USUAL_NAME = re.compile(r"(tau|u|F|Q|torque|force)(_\w+|[0-9]*|[a-z])")  # of an input that is typed as a constant
+_NAME_OF_A_FORCE = re.compile(r"(tau|F|torque|force)(_\w+|[0-9]*|[a-z])")  # a u may be a voltage, or a duty cycle
 
 
 def inputs_of(system: System, lagrangian: Element | None = None) -> list[Generator]:
@@ -35,6 +36,16 @@ def inputs_of(system: System, lagrangian: Element | None = None) -> list[Generat
             ):
                 found.append((next(a for a, x in enumerate(column) if x), str(g.expr), g))
     return [g for *_, g in sorted(found, key=lambda entry: entry[:2])]
+
+
+def signals_of(system: System) -> list[Generator]:
+    """All arbitrary functions of the time in the forces, however they enter."""
+    held = closure(g for f in system.flow.forcing for x in Pieces.of(f).terms for g in x.generators)
+    return [g for g in held if _is_signal(system, g)]
+
+
+def is_named_as_a_force(g: Generator) -> bool:
+    return _NAME_OF_A_FORCE.fullmatch(getattr(g.expr, "name", "")) is not None
 
 
 def coefficient(x: Element, g: Generator) -> Element:

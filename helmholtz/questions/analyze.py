@@ -25,6 +25,7 @@ from helmholtz.invariants.manipulator import Driven, IsManipulatorForm, IsPowerB
 from helmholtz.invariants.noether import Integral, noether_integrals, of_affine_symmetries
 from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.inverse.answer import Witness
+from helmholtz.inverse.driven import hides_its_masses
 from helmholtz.inverse.extension import check_tangency
 from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.question import Question
@@ -62,6 +63,7 @@ def run(
     problem: Problem, lagrangian: Expr | None, other: Expr | None = None
 ) -> Iterator[Analysis | SystemView | Reason]:
     typed = problem.lagrangian if lagrangian is None else lagrangian
+    is_given = typed is not None
     if typed is None:
         yield SeekingLagrangian()
         model = Mechanical.found(problem) if other is None else Mechanical(problem, with_lagrangian(problem).lagrangian)
@@ -87,7 +89,8 @@ def run(
         written = check(Definition(lambda write: write.as_(friction, space.field(friction)), defines="dissipation"))
         result = replace(result, dissipation=written.statement, _claims=(*result._claims, written))
     if (inputs := inputs_of(system, first)) or system.forces is not None:
-        result = _with_balance(result, Driven(system, first, inputs))
+        has_scale = is_given or not hides_its_masses(read, system)
+        result = _with_balance(result, Driven(system, first, inputs, has_scale))
     longest = LONGEST
     if not (space.psi or system.flow.is_short):  # the inverse of the mass may be long
         longest = LONGEST_HAMILTONIAN + first.size

@@ -93,3 +93,36 @@ def test_last_digits_that_leave_no_lagrangian_are_repaired_and_named():
     assert result.repair.changes and "of the repaired equations" in str(result)
     assert float(result.manipulator.mass[0, 0].subs(y, 0)) == pytest.approx(3.141 + 0.8236, abs=1e-3)
     assert helmholtz.integrator(result).repair is None and helmholtz.integrator(printed).repair
+
+
+@pytest.mark.parametrize("drive", ["tanh(tau(t))", "1/(1 + t^2)"])
+def test_a_saturated_drive_is_no_part_of_gravity(drive):
+    result = helmholtz.analyze(f"m*x'' + b*x' + m*g = a*{drive}", degree=0)
+    force = a * helmholtz.expression(drive) - b * u
+    assert list(result.manipulator.gravity) == [m * g] and same(result.manipulator.forces[0], force)
+    assert same(result.power_balance.energy, m * u**2 / 2 + m * g * x)
+
+
+def test_a_thrust_in_the_squares_of_the_inputs():
+    equations = ["m*x'' = (tau(t)^2 + sigma(t)^2)*cos(y) - m*g", "b*y'' = tau(t)^2 - sigma(t)^2"]
+    result = helmholtz.analyze(equations, degree=0)
+    assert same(result.energy, (m * u**2 + b * v**2) / 2 + m * g * x)
+    assert same(result.manipulator.forces, sp.Matrix([(tau**2 + sigma**2) * sp.cos(y), tau**2 - sigma**2]))
+
+
+def test_a_circulatory_force_adds_nothing_to_the_potential():
+    form = helmholtz.analyze(["m*x'' + b*x' + a*x + h*y = 0", "m*y'' + b*y' + a*y - h*x = 0"], degree=0).manipulator
+    assert list(form.gravity) == [a * x, a * y] and same(form.forces, sp.Matrix([-b * u - h * y, h * x - b * v]))
+    assert form.has_scale
+
+
+@pytest.mark.parametrize("force", ["F", "tau(t)"])
+def test_a_force_gives_back_the_mass_that_was_divided_out(force):
+    result = helmholtz.analyze(f"x'' = ({force} - b*x' - a*sin(x))/m", degree=0)
+    form = result.manipulator
+    assert (form.mass[0], form.gravity[0], form.input_matrix[0]) == (m, a * sp.sin(x), 1)
+    assert not form.has_scale and "up to one constant factor" in str(result)
+
+
+def test_an_integral_that_needs_a_constant_input_says_so():
+    assert "They hold for constant F only." in str(helmholtz.analyze("m*x'' = F", degree=0))

@@ -53,6 +53,9 @@ def _analysis(result: Analysis) -> Iterator[Block]:
         yield Paragraph("The traces that the two Lagrangians give are constants.")
     count = f"Functionally independent: {result.independent}." if result.integrals else "None was found."
     yield Paragraph(f"{count} Others may exist.")
+    inputs = result.manipulator.inputs if result.manipulator else ()
+    held = [u for u in inputs if u in result.system.parameters and any(f.has(u) for f in result.integrals)]
+    yield from [Paragraph("They hold for constant ", *listed(held), " only.")] if held else []
     yield from described(result.cross_checks)
 
 
@@ -80,6 +83,8 @@ def _manipulator(form: ManipulatorForm, coordinates: Sequence[Symbol]) -> Iterat
     yield Formula("G", form.gravity, "from the potential")
     yield from [Formula("B", form.input_matrix)] if form.inputs else []
     yield from [Formula("Q", form.forces, "friction and other forces")] if any(form.forces) else []
+    if not form.has_scale:
+        yield Paragraph("No mass was typed, so the equations fix these and the energy only up to one constant factor.")
 
 
 def _balance(balance: PowerBalance, result: Analysis) -> Iterator[Block]:
