@@ -3,7 +3,7 @@
 Symbols carry no assumptions. The derivatives of the coordinates are symbols too: those of its `jets`.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
@@ -132,6 +132,7 @@ class Problem:
     # Those of `assume` that are not the user's: the branch on which momenta or speeds were eliminated.
     taken: tuple[Relational, ...] = field(default=(), compare=False)
     unsolving: Unsolving | None = field(default=None, compare=False)
+    layout: tuple[str, ...] = field(default=(), compare=False)  # a program's state and arguments, in its own order
 
     @property
     def jets(self) -> JetSpace:
@@ -169,6 +170,13 @@ class Problem:
     def moving(self) -> tuple[Symbol, ...]:
         """What changes along a motion, beside the time."""
         return (*self.coordinates, *map(dot, self.coordinates), *self.velocities, *self.controls)
+
+    def order_of(self, state: Sequence[Symbol]) -> tuple[int, ...]:
+        """Where in this state each entry of the program's own stands. If they are not the same, it stays as it is."""
+        places: dict[Expr, int] = {x: k for k, x in enumerate(state)}
+        own = (self.definitions.get(x, x) for x in map(Symbol, self.layout))
+        order = tuple(dict.fromkeys(places[x] for x in own if x in places))
+        return order if len(order) == len(state) else tuple(range(len(state)))
 
     def expressions(self) -> list[Expr]:
         """Every expression in the problem, so that one field can be built to hold them all."""
@@ -225,7 +233,7 @@ def _leaves(value: object) -> list[Expr]:
         value = tuple(
             item
             for name, item in vars(value).items()
-            if name not in ("decimals", "typed_decimals", "definitions", "groups", "holonomic")
+            if name not in ("decimals", "typed_decimals", "definitions", "groups", "holonomic", "layout")
         )
     elif not isinstance(value, tuple):
         value = tuple(value.values()) if isinstance(value, Mapping) else ()

@@ -86,17 +86,26 @@ def _slope(f: Expr, x: Symbol) -> Expr:
 
 
 def simulated(
-    mechanics: Mechanics, values: Values, time: float, state: Floats, duration: float, step: float, order: int
+    mechanics: Mechanics,
+    values: Values,
+    time: float,
+    state: Floats,
+    duration: float,
+    step: float,
+    order: int,
+    places: Sequence[int],
 ) -> Trajectory:
+    """The user's state, which a feedback gets too, has its entries at these `places` among q and v."""
     count = _count(duration, step)
     if order not in ORDERS:
         raise InputError(f"the order is 2, 4 or 6, and not {order!r}")
     times, states = time + np.linspace(0, duration, count + 1), np.empty((len(state), count + 1))
-    energies, stepper = np.empty(count + 1), _Stepper(mechanics, values, duration / count, int(order) // 2)
+    energies, own, state = np.empty(count + 1), np.array(places), state[np.argsort(places)]
+    stepper = _Stepper(mechanics, lambda t, y: values(t, y[own]), duration / count, int(order) // 2)
     for k, t in enumerate(times.tolist()):
         try:
-            states[:, k] = state = stepper.advanced(float(times[k - 1])) if k else stepper.started(t, state)
-            energies[k] = stepper.energy(t, state)
+            state = stepper.advanced(float(times[k - 1])) if k else stepper.started(t, state)
+            states[:, k], energies[k] = state[own], stepper.energy(t, state)
         except Undecided as why:
             error = Undecided(f"the simulation stopped at the time {t:.6g}: {why}")
             error.result = Trajectory(times[:k], states[:, :k], energies[:k])

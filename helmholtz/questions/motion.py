@@ -70,11 +70,14 @@ def run(problem: Problem) -> Iterator[Motion]:
 
 
 def start_of(problem: Problem, variables: Sequence[Symbol]) -> dict[str, Any]:
-    """The fields of a record that `initial` fills."""
+    """The fields of a record that describe its state, in the user's order, and where that starts."""
+    order = problem.order_of(variables)
+    variables = [variables[k] for k in order]
     start, instant = [problem.initial.get(x) for x in variables], problem.initial.get(problem.time, S.Zero)
     is_given = all(x is not None and x.is_number for x in (*start, instant))
     return {
         "variables": tuple(variables),
+        "_order": order,
         "start": tuple(float(x) for x in start if x is not None) if is_given else None,
         "start_time": float(instant) if instant.is_number else 0.0,
     }

@@ -22,7 +22,7 @@ from helmholtz.reading.notation.meaning import Meaning
 from helmholtz.reading.notation.tree import Node
 from helmholtz.reading.notation.vocabulary import SUBSCRIPTED_DERIVATIVE
 from helmholtz.reading.options import options_of
-from helmholtz.reading.ordering import in_order
+from helmholtz.reading.ordering import in_order, laid_out
 from helmholtz.reading.outline import Outline
 from helmholtz.reading.roles.usage import Usage
 from helmholtz.reading.structures import candidate_of, fields_of, symmetry_of
@@ -55,18 +55,19 @@ def check_size(problem: Problem) -> None:
 
 
 class Assembly(Evaluator):
-    def __init__(self, outline: Outline) -> None:
+    def __init__(self, outline: Outline, layout: tuple[str, ...] = ()) -> None:
         self.given, self.where = outline.given, outline.where
         self.declared, self.trees = outline.declared, outline.trees
         self.originals = outline.entries.translator.originals
         self.scope, self.outline = outline.scope, outline
-        self.meaning = Meaning(self.scope)
+        self.meaning, self._layout = Meaning(self.scope), layout
         self._holonomic: dict[Expr, Node] = {}
         self._first_order: list[Expr] = []  # among the `equations`
 
     def draft(self, highest_order: int = 2) -> Draft:
         self.meaning.highest_order = highest_order
         problem = in_order(self._as_typed(), [*self.trees["equations"], *self.trees["lagrangian"]], self.declared)
+        problem = laid_out(problem, self._layout)
         if self.outline.stated_by == "hamiltonian":
             return Draft(hamiltonians.hamiltons_equations(problem, self.trees["lagrangian"][0]), seeks_speeds=True)
         if problem.constraints or self._holonomic:

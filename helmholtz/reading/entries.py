@@ -25,6 +25,7 @@ class Listing:
     """The keys that a program states, with their mathematics in trees already."""
 
     keys: dict[str, Any]
+    layout: tuple[str, ...] = ()  # the entries of a right-hand side's state, and then its further arguments
 
     def shape(self) -> list[tuple[Any, ...]]:
         """Equal for equal equations."""

@@ -24,6 +24,13 @@ def in_order(problem: Problem, typed: Sequence[Node], declared: Mapping[str, Col
     return replace(problem, parameters=_constants(problem)) if is_sympy and not declared["parameters"] else problem
 
 
+def laid_out(problem: Problem, layout: tuple[str, ...]) -> Problem:
+    """The constants that a right-hand side takes as arguments come first, in their order."""
+    places = {name: k for k, name in enumerate(layout)}
+    parameters = sorted(problem.parameters, key=lambda c: places.get(c.name, len(places)))
+    return replace(problem, layout=layout, parameters=tuple(parameters))
+
+
 def _coordinates(problem: Problem, is_sympy: bool) -> tuple[Symbol, ...]:
     q, orders = sorted(problem.coordinates, key=_alphabetical) if is_sympy else problem.coordinates, problem.orders()
     least = 2 if problem.constraints else 1

@@ -99,14 +99,16 @@ def assemble(source: object, keys: Mapping[str, Any]) -> Reading:
     if keys.get("args") is not None:
         raise InputError("`args` goes with a Python function; for a file or equations, give `values`")
     keys = {key: value for key, value in keys.items() if key != "args"}
+    layout = source.layout if isinstance(source, Problem) else ()
     if (program := _program(source, keys)) is not None:
         if clash := [key for key in ("equations", "hamiltonian", "reactions") if keys.get(key) is not None]:
             raise InputError(f"`{clash[0]}` cannot be given with a program, which states the equations")
-        source, keys = program, {key: value for key, value in keys.items() if key != "dimension"}
+        source, keys = program.keys, {key: value for key, value in keys.items() if key != "dimension"}
+        layout = program.layout
     given = _given(source)
     for key, values in _flattened(keys, "").items():
         given[key] = [*given.get(key, []), *values] if key in _MERGED else values
-    return Reading(given, lambda own: Assembly(Outline(own, source if isinstance(source, Problem) else None)))
+    return Reading(given, lambda own: Assembly(Outline(own, source if isinstance(source, Problem) else None), layout))
 
 
 def read_expression(expression: object, problem: Problem, where: str = "expression") -> Expr:
@@ -156,11 +158,11 @@ def _expression(statements: list[Node], problem: Problem, where: str) -> Node:
     return node
 
 
-def _program(source: object, keys: Mapping[str, Any]) -> Mapping[str, Any] | None:
+def _program(source: object, keys: Mapping[str, Any]) -> Listing | None:
     """The keys that a program states. A Python function comes traced already, by the caller's process."""
     source = source[0] if isinstance(source, list | tuple) and len(source) == 1 else source
     if isinstance(source, Listing):
-        return source.keys
+        return source
     if not isinstance(source, str | os.PathLike) or not (match := _PROGRAM.fullmatch(str(os.fspath(source)))):
         return None
     if isinstance(source, str) and "=" in source and not os.path.exists(match[1]):
@@ -168,7 +170,7 @@ def _program(source: object, keys: Mapping[str, Any]) -> Mapping[str, Any] | Non
     from helmholtz.reading.programs.files import read_program
     from helmholtz.reading.programs.wishes import wishes_of
 
-    return read_program(Path(match[1]), match[2] or "", wishes_of(keys)).keys
+    return read_program(Path(match[1]), match[2] or "", wishes_of(keys))
 
 
 def _given(source: object) -> Given:

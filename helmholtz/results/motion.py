@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NoReturn
 
 import numpy as np
@@ -25,6 +26,7 @@ class _Numerical(Result):
     parameters: tuple[Symbol, ...] = ()  # the constants that have no value yet
     inputs: tuple[Expr, ...] = unchecked(default=())  # the arbitrary functions of the time, and their derivatives
     _arguments: Arguments = unchecked()
+    _order: tuple[int, ...] = unchecked()  # the place of each variable in the formulas
 
     def _filled(self, values: Mapping[Any, Any] | None, named: Mapping[str, Any]) -> tuple[Values, bool]:
         given = self._arguments.named(values or {}, (*self.parameters, *self.inputs))
@@ -70,10 +72,16 @@ class Motion(_Numerical):
 
     def _rates(self, filled: Values, is_single: bool, t: Any, state: ArrayLike) -> Floats:
         array = self._state(state)
-        values = filled(t, array)
+        values, (own, inner) = filled(t, array), _permutations(self._order)
         if is_single and array.ndim == 1 and (isinstance(t, float | int) or np.ndim(t) == 0):
-            return self._formulas.at([float(t), *array.tolist(), *map(float, values)])
-        return self._formulas.at_many([t, *array, *values])
+            return self._formulas.at([float(t), *array[inner].tolist(), *map(float, values)])[own]
+        return self._formulas.at_many([t, *array[inner], *values])[own]
+
+
+@cache
+def _permutations(order: tuple[int, ...]) -> tuple[Any, Any]:
+    """The indices that put a state into the user's order, and into that of the formulas."""
+    return np.array(order), np.argsort(order)
 
 
 def _nothing(t: Any, state: Any) -> tuple[()]:
@@ -112,4 +120,4 @@ class Integrator(_Numerical):
         (filled, is_single), state = self._filled(values, named), self._state(start)
         if state.ndim > 1 or not is_single:
             raise InputError("`simulate` follows one motion, and takes no batch")
-        return simulated(self._mechanics, filled, self.start_time, state, duration, step, order)
+        return simulated(self._mechanics, filled, self.start_time, state, duration, step, order, self._order)

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from scipy.integrate import solve_ivp
 
 import helmholtz
 
@@ -66,3 +67,25 @@ def test_a_tower_of_exponentials_is_not_evaluated():
 def test_a_motion_refuses_an_equation_that_its_constraint_contradicts():
     with pytest.raises(helmholtz.InputError, match="contradict the constraint"):
         helmholtz.motion(["x'' = 0", "y'' = 0", "z'' = 1", "z' = y*x'"])
+
+
+def test_a_right_hand_side_keeps_the_order_of_its_state_and_arguments():
+    def rhs(t, y, m, k, F):
+        return [y[1], (F - k * (y[0] - y[2])) / m, y[3], k * (y[0] - y[2])]
+
+    start, args = [0.1, 0.2, 0.3, 0.4], (2, 3, 5)
+    f = helmholtz.motion(helmholtz.load(rhs), initial="y_0 = 1, y_1 = 2, y_2 = 3, y_3 = 4")
+    assert f(0, start, *args) == pytest.approx(rhs(0, start, *args)) and f.start == (1, 2, 3, 4)
+    assert f(0, np.transpose([start] * 3), *args)[:, 2] == pytest.approx(rhs(0, start, *args))
+    path = helmholtz.integrator(rhs).simulate(0.2, 0.02, start, m=2, k=3, F=5)
+    assert path.y[:, -1] == pytest.approx(solve_ivp(rhs, (0, 0.2), start, args=args, rtol=1e-9).y[:, -1], rel=1e-5)
+
+
+def test_the_entries_of_a_parameter_vector_keep_their_order(tmp_path):
+    (path := tmp_path / "a.jl").write_text("f(u, p, t) = [u[2], (-p[3]*u[2] - p[2]*u[1])/p[1]]")
+    assert list(helmholtz.motion(path)(0, [1, 2], 4, 2, 3)) == [2, -2]
+
+
+def test_an_input_alone_on_its_side_is_no_name_of_an_energy():
+    f = helmholtz.motion(["x' = v", "y' = w", "v' - x*w^2 = 0", "(1 + x^2)*w' + 2*x*v*w = tau(t)"])
+    assert list(f(0, [1, 0, 0, 0], 4)) == [0, 0, 0, 2]

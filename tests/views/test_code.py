@@ -139,3 +139,22 @@ def test_the_code_of_a_fitted_model_is_not_called_exact():
     t = np.arange(0, 12, 0.04)
     code = helmholtz.identify({"t": t, "x": np.cos(3 * t) + np.random.default_rng(0).normal(0, 0.002, len(t))}).code()
     assert "approximate" in code and "checked exactly" not in code
+
+
+CRANE = """
+import numpy as np
+def crane(t, s, m, F):
+    x, v, th, w = s
+    mass = np.array([[5 + m, m*np.cos(th)], [m*np.cos(th), m]])
+    a = np.linalg.solve(mass, np.array([F - v + m*w**2*np.sin(th), -10*m*np.sin(th)]))
+    return [v, a[0], w, a[1]]
+"""
+
+
+@LANGUAGES
+def test_a_program_keeps_the_order_of_its_state_and_arguments(language, load, tmp_path):
+    (path := tmp_path / "crane.py").write_text(CRANE)
+    exec(CRANE, own := {})
+    for result in helmholtz.motion(path), helmholtz.analyze(path, degree=0):
+        call = load(result.code(language), (folder := tmp_path / type(result).__name__).mkdir() or folder)
+        assert call("rates", (4,), STATE, 2, 3) == pytest.approx(own["crane"](0, STATE, 2, 3))

@@ -17,7 +17,7 @@ def code(result: Result, origin: Origin, language: str) -> str:
     problem = result.handed_on(origin)
     if not isinstance(problem, Problem):
         raise InputError("this answer has no equations to write as code")
-    if not _last or _last[0][0] != problem:
+    if not _last or _last[0][0] != problem or _last[0][0].layout != problem.layout:
         _last[:] = [(problem, _motion(problem))]
     return render(result, _last[0][1], language)
 

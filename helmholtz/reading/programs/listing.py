@@ -1,7 +1,7 @@
 """From terms to the notation's trees: every variable gets its name, and a program becomes keys of a problem."""
 
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -101,6 +101,14 @@ class Writer:
         keys |= {"equations": relations, "time": Node("name", self._token, text=self.time)}
         return Listing(keys | ({"initial": [self._relation(*pair) for pair in known.items()]} if known else {}))
 
+    def of_right_side(
+        self, state: Sequence[Variable], rates: Sequence[Term], starts: Mapping[Variable, Term], arguments: Any
+    ) -> Listing:
+        """Its callers pass the state and the further `arguments` by position, so their order is kept."""
+        listing = self.listing(equations_of(state, rates), starts)
+        names = (self._names[x] for x in (*state, *_in_order(arguments)) if x in self._names)
+        return replace(listing, layout=tuple(dict.fromkeys(names)))
+
     def _relation(self, left: Term, right: Term) -> Node:
         return Node("relation", self._token, (self.tree(left), self.tree(right)), value=["="])
 
@@ -168,6 +176,15 @@ class Writer:
         if x.role != "input":
             return Node("name", self._token, text=self._name(x))
         return Node("call", self._token, (Node("name", self._token, text=self.time),), self._name(x))
+
+
+def _in_order(value: Any) -> Iterator[Variable]:
+    """The variables in it, with p[0] before p[1]."""
+    if isinstance(value, Variable):
+        yield value
+        value = [value.parts[key] for key in sorted(value.parts, key=lambda key: key if type(key) is tuple else ())]
+    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ():
+        yield from _in_order(inner)
 
 
 def _is_number(term: object) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 from helmholtz.reading import limits
 from helmholtz.reading.entries import Listing
 from helmholtz.reading.programs import arrays, library, linear
-from helmholtz.reading.programs.listing import Wishes, Writer, equations_of, name_state
+from helmholtz.reading.programs.listing import Wishes, Writer, name_state
 from helmholtz.reading.programs.machine import Machine
 from helmholtz.reading.programs.state import PLACE, TIME, Rates, layout_of, of_any_length, time_named
 from helmholtz.reading.programs.syntax import JULIA, MATLAB, Fault, Misfit, Syntax
@@ -253,7 +253,8 @@ class Search:
         name_state(state, rates, self.wishes.coordinates)
         start = self._start(call)
         starts = dict(zip(state, start)) if call.starts_at_zero else {}
-        return Writer(self.where, time, state, self.wishes).listing(equations_of(state, rates), starts)
+        writer = Writer(self.where, time, state, self.wishes)
+        return writer.of_right_side(state, rates, starts, [call.extra, call.keywords])
 
     def _start(self, call: Call) -> list[Term]:
         is_known = isinstance(call.start, list | tuple | np.ndarray)

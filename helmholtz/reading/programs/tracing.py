@@ -17,7 +17,7 @@ from helmholtz.reading import limits
 from helmholtz.reading.entries import Listing
 from helmholtz.reading.notation.tree import Node
 from helmholtz.reading.programs import terms
-from helmholtz.reading.programs.listing import Wishes, Writer, equations_of, name_state
+from helmholtz.reading.programs.listing import Wishes, Writer, name_state
 from helmholtz.reading.programs.stand_ins import StandIns
 from helmholtz.reading.programs.state import Rates, layout_of, of_any_length, time_named
 from helmholtz.reading.programs.syntax import Fault, Misfit
@@ -109,7 +109,7 @@ def traced(side: RightSide, wishes: Wishes, start: Sequence[Any] = ()) -> Listin
         time, state, rates = _applied(side, stand_ins, n) if n else _of_fitting_length(side, stand_ins, wishes)
         name_state(state, rates, wishes.coordinates)
         writer = Writer(side.name, time, state, wishes)
-        listing = writer.listing(equations_of(state, rates), dict(zip(state, map(terms.of, start))))
+        listing = writer.of_right_side(state, rates, dict(zip(state, map(terms.of, start))), side.extra)
     except Fault as fault:
         raise Untraced(f"{side.name} cannot be traced to formulas: {fault}") from fault
     constants = {x.name: writer.tree(x).text for x in _variables(side.extra)}

@@ -213,7 +213,8 @@ def _is_known_to_move(value: Node, statement: Node, cast: Cast) -> bool:
     if cast.is_variational:
         return True
     solved = (other.args[0] for other in cast.statements if other is not statement and other.kind == "relation")
-    given = {x for left in solved if cast.order(left) for x in left.names()}
+    rates = (part for left in solved for part in left.walk() if part.order or part.kind == "derivative")
+    given = {x for rate in rates if cast.order(rate) for x in rate.names()}
     return all(cast.orders[x] > 1 or x in given for x in value.names() & cast.orders.keys())
 
 

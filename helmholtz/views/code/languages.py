@@ -17,7 +17,7 @@ from helmholtz.views.code.routines import Routine
 from helmholtz.views.printing import replaced
 
 WIDTH = 100  # of a comment
-_OURS = "state", "out", "mass", "solve_in_place"
+_OURS = "state", "out", "mass", "reordered", "solve_in_place"
 _C_WORDS = """
 alignas alignof and asm auto bool break case catch char class compl const constexpr continue default delete do double
 else enum errno explicit export extern false float for friend goto i386 if inline int linux long mutable namespace new
@@ -125,6 +125,8 @@ class _NumPy(_Language):
         if n:
             body.append(f"mass = {self._array(values[size:], (n, n))}")
             body.append(f"out = {xp}.concatenate([out[:-{n}], {xp}.linalg.solve(mass, out[-{n}:])])")
+        if routine.order:
+            body.append(f"out = out[{xp}.array({list(routine.order)})]")
         body += [f"out = {xp}.where({bound} >= 0, out, {xp}.nan)" for bound in bounds]
         signature = f"def {routine.name}({', '.join([time, 'state', *others])}):"
         return "\n".join([*self.heading(routine, names), "\n    ".join([signature, *body, "return out"])])
@@ -184,6 +186,9 @@ class _C(_Language):
             self._solves = True
             body += [f"double mass[{n * n}];", *(f"mass[{k}] = {value};" for k, value in enumerate(values[size:]))]
             body.append(f"solve_in_place({n}, mass, out + {size - n});")
+        if routine.order:
+            body.append(f"const double reordered[{size}] = {{{', '.join(f'out[{k}]' for k in routine.order)}}};")
+            body += [f"out[{k}] = reordered[{k}];" for k, place in enumerate(routine.order) if k != place]
         spoiled = " = ".join(f"out[{k}]" for k in range(size))
         body += [f"if (!({bound} >= 0)) {spoiled} = NAN;" for bound in bounds]
         rows = self.commented([f"out is {' by '.join(map(str, routine.shape))}, row by row."] * len(routine.shape[1:]))

@@ -24,6 +24,7 @@ class Routine(NamedTuple):
     shape: tuple[int, ...]
     coupled: int = 0  # so many of the last rates are still to be divided by a mass, whose entries follow in `values`
     region: tuple[Expr, ...] = ()  # it gives NaN unless these are positive
+    order: tuple[int, ...] = ()  # in which the rates go out once they are divided, unless it is theirs
 
 
 def with_arguments(
@@ -56,9 +57,12 @@ def with_arguments(
 def _rates(motion: Motion) -> Routine:
     best = motion._formulas.best
     plain = {x: Symbol(x.name) for x in best.variables}
-    values, region = (tuple(x.xreplace(plain) for x in group) for group in ((*best.right, *best.mass), best.region))
+    right, order = best.right, motion._order
+    if not best.mass.rows or order == tuple(sorted(order)):
+        right, order = tuple(right[k] for k in order), ()
+    values, region = (tuple(x.xreplace(plain) for x in group) for group in ((*right, *best.mass), best.region))
     meaning = "The derivative of the state by the time"
-    return Routine("rates", meaning, motion.variables, values, (len(best.right),), best.mass.rows, region)
+    return Routine("rates", meaning, motion.variables, values, (len(right),), best.mass.rows, region, order)
 
 
 def _formulas(result: Any) -> Iterator[tuple[str, str, Any]]:
@@ -77,7 +81,8 @@ def _formulas(result: Any) -> Iterator[tuple[str, str, Any]]:
         ("integrals", "The first integrals", own.get("integrals") or None),
     ]
     if form := own.get("manipulator"):
-        equation = f"of M q'' + C q' + G = B u + Q, where u is {', '.join(map(str, form.inputs)) or 'empty'}"
+        q, u = (", ".join(map(str, names)) for names in (result.system.coordinates, form.inputs))
+        equation = f"of M q'' + C q' + G = B u + Q, where q is {q} and u is {u or 'empty'}"
         named += [
             ("mass_matrix", f"M {equation}", form.mass),
             ("coriolis", f"C {equation}", form.coriolis),
