@@ -9,10 +9,11 @@ from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import lru_cache
 
-from sympy import Rational
+from sympy import Expr, Rational
 
 SHORT = 3  # significant digits of a decimal that is exact, unless it is as near to a fraction as 0.333
 LONG = 6  # from here on, a decimal is read as the simple fraction that it stands for
+LONG_FRACTION = 100  # a numerator or denominator from which a number may have come from a rounded decimal
 DOUBLE = 15  # digits that a float holds. Arithmetic spoils the last of them.
 # About how likely a random decimal is to lie as near to so simple a fraction.
 CERTAIN, PLAUSIBLE = Fraction(1, 1000), Fraction(1, 10)
@@ -81,6 +82,10 @@ def read(value: Rational, keeps_floats: bool) -> Rounded | None:
     """Among floats none stands for a fraction, but what they leave when they cancel is still zero."""
     reading = rounded(value)
     return replace(reading, meant=None) if keeps_floats and reading and reading.meant else reading
+
+
+def is_long(x: Expr) -> bool:
+    return bool(x.is_Rational and max(abs(x.p), x.q) >= LONG_FRACTION)
 
 
 def prime_to_ten(n: int) -> int:

@@ -8,16 +8,15 @@ from decimal import Decimal, localcontext
 
 from sympy import Basic, Expr, Rational, S, Symbol, sign
 
-from helmholtz.algebra.decimals import prime_to_ten, rounded
+from helmholtz.algebra.decimals import LONG_FRACTION, is_long, prime_to_ten, rounded
 
 DIGITS = 1000  # the most that a reader of the file takes
-LONG = 100  # a numerator or denominator from which a number may hold a rounded decimal
 
 
 def with_decimals(formula: Basic, decimals: Sequence[Rational]) -> Basic:
     """For printing only: each decimal is a symbol whose name is its digits."""
     typed = [d for d in decimals if (reading := rounded(d)) and reading.meant is None]
-    long = [c for c in formula.atoms(Rational) if max(abs(c.p), c.q) >= LONG] if typed else []
+    long = list(filter(is_long, formula.atoms(Rational))) if typed else []
     return formula.xreplace({c: sign(c) * _factored(abs(c), typed) for c in long})
 
 
@@ -34,7 +33,7 @@ def _factored(number: Rational, typed: Sequence[Rational]) -> Expr:
 def _rest(number: Rational) -> Expr:
     """What sums of decimals leave."""
     above, below = prime_to_ten(number.p), prime_to_ten(number.q)
-    if max(above, below) < LONG:
+    if max(above, below) < LONG_FRACTION:
         return number
     return _decimal(number) if below == 1 else above / _decimal(above / number)
 

@@ -8,8 +8,9 @@ from itertools import combinations
 from sympy import Dummy, Expr
 
 from helmholtz.algebra.element import Element
+from helmholtz.algebra.matrices import Row
 from helmholtz.algebra.pieces import Pieces, aligned
-from helmholtz.inverse.repair.terms import Row, relations
+from helmholtz.inverse.repair.terms import relations
 from helmholtz.inverse.written import SELF_ADJOINT, defects, entries
 from helmholtz.mechanics.evolution import EvolutionSpace
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from sympy import Expr, Rational
 
-from helmholtz.algebra.decimals import prime_to_ten
+from helmholtz.algebra.decimals import is_long, prime_to_ten
 from helmholtz.inverse.repair.ledger import Ledger
-from helmholtz.inverse.repair.terms import is_long, monomials
+from helmholtz.inverse.repair.terms import monomials
 
 FEWEST = 3  # significant digits that a short number is taken to have: 0.5 is 0.500
 DOUBLE = 12  # digits of a float that outlast the arithmetic of a derivation

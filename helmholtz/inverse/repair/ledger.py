@@ -11,12 +11,13 @@ from sympy import Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from helmholtz.algebra.element import Element, divisors
+from helmholtz.algebra.matrices import Row
 from helmholtz.algebra.sampling import Sample
 from helmholtz.algebra.span import Span
 from helmholtz.algebra.tidy import brief
 from helmholtz.inverse.repair.conditions import Friction, conditions, is_frictional
 from helmholtz.inverse.repair.implied import Implied
-from helmholtz.inverse.repair.terms import Row, Terms, brackets_of, monomials, relations, terms_of, total
+from helmholtz.inverse.repair.terms import Terms, brackets_of, monomials, relations, terms_of, total
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.pairing import Pairing
 from helmholtz.mechanics.problem import Problem

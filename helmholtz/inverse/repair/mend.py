@@ -9,13 +9,12 @@ import sympy as sp
 from flint import fmpq
 from sympy import Expr
 
-from helmholtz.algebra.decimals import prime_to_ten
+from helmholtz.algebra.decimals import LONG_FRACTION, prime_to_ten
 from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.matrices import Array, is_regular, jacobian, nullspace
 from helmholtz.inverse.repair.digits import Slack
 from helmholtz.inverse.repair.ledger import Ledger
 from helmholtz.inverse.repair.sparsest import Proposal
-from helmholtz.inverse.repair.terms import LONG
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +95,6 @@ def _usual(ledger: Ledger, scales: Array) -> Element:
     while poles := divisors(s / unit for _, s in held):
         unit /= poles[0]
     for _, s in held:
-        if (below := prime_to_ten(int((s / unit).numerator.leading_coefficient().q))) >= LONG:
+        if (below := prime_to_ten(int((s / unit).numerator.leading_coefficient().q))) >= LONG_FRACTION:
             unit /= fmpq(below, 10 ** (len(str(below)) - 1))
     return unit

@@ -13,7 +13,7 @@ import numpy as np
 import sympy as sp
 from sympy import Rational
 
-from helmholtz.algebra.decimals import prime_to_ten
+from helmholtz.algebra.decimals import LONG_FRACTION, prime_to_ten
 from helmholtz.algebra.element import rational
 from helmholtz.algebra.numeric import Floats
 from helmholtz.algebra.span import Span
@@ -31,7 +31,7 @@ from helmholtz.inverse.repair.ledger import Ledger
 from helmholtz.inverse.repair.mend import Mend, is_upright
 from helmholtz.inverse.repair.sparsest import Proposal
 from helmholtz.inverse.repair.structure import differences, insignificant
-from helmholtz.inverse.repair.terms import LONG, relations
+from helmholtz.inverse.repair.terms import relations
 
 STEPS = 3  # of Gauss and Newton for the scales, which start within a few per cent
 ROUNDED_SPREAD = 0.2  # the standard error of a rounded number, in slacks
@@ -180,7 +180,7 @@ class _Projection:
         number, scale = self.numbers[i], scales[self._rows[i]]
         y, unit = number.value * scale, number.unit * Rational(10) ** math.floor(math.log10(abs(scale)) + 1e-9)
         digits = significant(y)
-        is_short = prime_to_ten(y.q) < LONG if digits is None else digits <= DOUBLE
+        is_short = prime_to_ten(y.q) < LONG_FRACTION if digits is None else digits <= DOUBLE
         is_plain = abs(scale) == 1 or (y / unit).is_Integer or not _is_generic(scale)
         if is_short and is_plain and 2 * abs(step) <= unit <= 2 * abs(y):
             return y

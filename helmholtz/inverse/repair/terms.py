@@ -6,14 +6,14 @@ from typing import TypeAlias
 import sympy as sp
 from sympy import Add, Expr, Mul, Rational, Symbol
 
+from helmholtz.algebra.decimals import is_long
 from helmholtz.algebra.element import Element, over_common_denominator
+from helmholtz.algebra.matrices import Row
 from helmholtz.algebra.ring import Generator
 from helmholtz.errors import TooLarge
 
 Terms: TypeAlias = dict[Expr, Expr]  # the coefficient of each shape
-Row: TypeAlias = dict[int, Element]
 MOST_TERMS = 5000  # of one equation multiplied out; Kane's for a spatial arm of three links has some hundreds
-LONG = 100  # a numerator or denominator from which a number may have been rounded
 
 
 def terms_of(expr: Expr, variables: Set[Symbol]) -> Terms:
@@ -56,10 +56,6 @@ def monomials(coefficient: Expr) -> dict[Expr, Rational]:
     if coefficient.is_Rational:
         return {sp.S.One: coefficient} if coefficient else {}
     return dict(_collected(term.as_coeff_Mul()[::-1] for term in Add.make_args(sp.expand_mul(coefficient))))
-
-
-def is_long(number: Rational) -> bool:
-    return max(abs(number.p), number.q) >= LONG
 
 
 def relations(entries: Mapping[int, Element], over: Set[Symbol] | None = None) -> list[Row]:

@@ -15,7 +15,7 @@ import sympy as sp
 from sympy import Expr, Rational
 
 from helmholtz.algebra.budget import attempt
-from helmholtz.algebra.decimals import Rounded
+from helmholtz.algebra.decimals import Rounded, is_long
 from helmholtz.algebra.sampling import nodes
 from helmholtz.claims.check import Claim
 from helmholtz.claims.readings import Readings
@@ -32,7 +32,6 @@ from helmholtz.results.unknown import Unknown
 Item: TypeAlias = Result | SystemView | str
 READINGS = 3  # with moved digits. Each lets about one in fifty of the noes that rest on rounding pass for firm.
 MOVE = 10  # units of the last digit, at least
-LONG = 100  # a numerator or denominator from which a number may have come from a rounded decimal
 
 
 @dataclass(frozen=True)
@@ -136,7 +135,7 @@ class _Doubts:
         if self.problem.misfit is not None:
             return []
         stated = [*self.problem.stated(), *filter(None, self.question.arguments.values())]
-        if len({abs(x) for inner in nodes(stated) for x in _arguments(inner) if _is_long(x)}) > 1:
+        if len({abs(x) for inner in nodes(stated) for x in _arguments(inner) if is_long(x)}) > 1:
             return []
         return _Moved(self.problem, self._doubtful)
 
@@ -181,7 +180,7 @@ class _Mover:
     seed: int
 
     def __call__(self, expr: Expr) -> Expr:
-        if self.seed and _is_long(expr):
+        if self.seed and is_long(expr):
             rng = Random(f"{self.seed} {abs(expr)}")
             return expr + sp.sign(expr) * self._unit(abs(expr)) * rng.choice((1, -1)) * rng.randint(MOVE, 3 * MOVE)
         is_compound = expr.is_Add or expr.is_Mul or expr.is_Pow or expr.is_Function
@@ -200,10 +199,6 @@ class _Mover:
         """The unit of each decimal; the largest beside its decimal; and all that there are."""
         own = {Rational(*r.typed.as_integer_ratio()): r.unit for r in reversed(self.doubtful)}
         return own, max(unit / abs(typed) for typed, unit in own.items()), set(own.values())
-
-
-def _is_long(x: Expr) -> bool:
-    return bool(x.is_Rational and max(abs(x.p), x.q) >= LONG)
 
 
 def _arguments(expr: Expr) -> set[Expr]:
