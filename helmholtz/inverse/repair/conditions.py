@@ -87,4 +87,4 @@ def _of_friction(space: EvolutionSpace, a: int, term: Element, friction: Frictio
 def _direction(row: Row) -> object:
     """The same for rows that differ by a number."""
     lead = row[min(row)].numerator.leading_coefficient()
-    return tuple((k, str((x / lead).numerator)) for k, x in sorted(row.items()))
+    return tuple((k, x.field.ring.key((x / lead).numerator)) for k, x in sorted(row.items()))

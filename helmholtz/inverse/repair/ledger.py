@@ -286,4 +286,4 @@ def _is_input(space: EvolutionSpace, shape: Expr) -> bool:
 
 def _up_to_a_number(x: Element) -> tuple[object, ...]:
     monic = x.numerator / x.numerator.leading_coefficient()
-    return str(monic), *sorted((f.index, k) for f, k in x.denominator.items())
+    return x.field.ring.key(monic), *sorted((f.index, k) for f, k in x.denominator.items())
