@@ -240,7 +240,7 @@ def _shielded(words: Sequence[str], parser: argparse.ArgumentParser) -> list[str
 
 def parse(words: Sequence[str]) -> tuple[str, list[str], dict[str, Any]]:
     """The verb, its operands, and the flags that were given, under their names in the library."""
-    if words and words[0] not in _SUMMARIES and not words[0].startswith("-"):
+    if words[0] not in _SUMMARIES and not words[0].startswith("-"):
         import difflib
 
         near = difflib.get_close_matches(words[0], _SUMMARIES, 1)

@@ -173,6 +173,3 @@ class Answer:
     remarks: tuple[Remark, ...] = ()
     general: General | None = None
     unintegrated: tuple[Array, ...] = ()  # regular multipliers whose Lagrangians have no short closed form
-
-    def shown(self) -> tuple[Witness, ...]:
-        return (*self.witnesses, self.family.witness) if self.family else self.witnesses

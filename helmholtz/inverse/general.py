@@ -14,6 +14,7 @@ from helmholtz.inverse.multiplier import Multiplier
 from helmholtz.pde.system import LinearPDE, Solution
 
 MOST_TERMS = 4  # with arbitrary functions
+MOST_DIVIDED = 4  # linear integrals, whose ratios are tried as arguments too
 
 
 def general_multiplier(
@@ -22,7 +23,7 @@ def general_multiplier(
     """If g and I g are multipliers, dI ^ Omega = 0, so every F(I) g is one. The others have constant factors."""
     state = found.state
     linear = [f for f, degree in found.found if degree == 1]
-    candidates = [*found.values, *(a / b for a, b in combinations(linear[:4], 2))]
+    candidates = [*found.values, *(a / b for a, b in combinations(linear[:MOST_DIVIDED], 2))]
     terms: list[tuple[Solution, list[Element]]] = []
     for g in basis:
         arguments: list[Element] = []

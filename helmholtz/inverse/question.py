@@ -72,6 +72,10 @@ class Question:
         variables = self.class_.space.variables
         return [f for f in map(self.space.field, self.options.factors) if not f.symbols.isdisjoint(variables)]
 
+    def wanted(self, freedom: Mapping[str, int] | None) -> int:
+        """How many Lagrangians: as many as were asked for, or all that there are."""
+        return min(self.options.at_least, (freedom or {}).get("constants", self.options.at_least))
+
     def accepts(self, witness: Witness, *, guessed: bool = False) -> bool:
         """The gate that every Lagrangian passes before it is shown: the equations, regularity and the class.
 

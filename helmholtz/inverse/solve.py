@@ -132,8 +132,7 @@ class Inquiry:
 
     def lacks_alternatives(self, answer: Answer) -> bool:
         """Whether more were asked for and may exist, for equations few enough to solve for the accelerations."""
-        wanted = self.question.options.at_least
-        wanted = min(wanted, (answer.decision.freedom or {}).get("constants", wanted))
+        wanted = self.question.wanted(answer.decision.freedom)
         return 0 < len(answer.witnesses) < wanted and len(self.question.space.free) <= MOST_SOLVED
 
     def fall_back(self, ask: Callable[[Question, Search], Iterator[T]]) -> Iterator[T]:
@@ -151,8 +150,8 @@ class Inquiry:
 
     def last_answer(self) -> Answer:
         answer, posed, wanted = self.answer(), self.posed, self.question.options.at_least
-        if answer.decision.exists and len(answer.witnesses) < wanted > 1:
-            count = (answer.decision.freedom or {}).get("constants", wanted)
+        if answer.decision.exists and wanted > 1 and len(answer.witnesses) < wanted:
+            count = self.question.wanted(answer.decision.freedom)
             remark = TooFew(count, wanted, True) if count < wanted else TooFew(len(answer.witnesses), wanted, False)
             answer = replace(answer, remarks=(*answer.remarks, remark))
         with attempt("the general multiplier"):

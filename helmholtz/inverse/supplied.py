@@ -71,10 +71,11 @@ def _of_rows(question: Question) -> Witness | None:
         return None
     if len(space.free) <= FEW_EQUATIONS and system.flow.is_short and max(x.size for x in system.data) <= PLAIN_RATE:
         return None
-    from helmholtz.inverse.formulations.as_typed import AsTyped
+    from helmholtz.inverse.formulations.as_typed import SCALED, WITH_FORCES, AsTyped
 
     shortlist = (posed := AsTyped(question)).shortlist()
-    for _ in posed.search.run(posed.methods[:2], posed, take=shortlist.add):
+    methods = (method for method in posed.methods if method in (WITH_FORCES, SCALED))
+    for _ in posed.search.run(methods, posed, take=shortlist.add):
         return shortlist.best()[0]
     return None
 

@@ -72,7 +72,7 @@ def _solutions(problem: Problem, question: Question, view: SystemView) -> Iterat
     if answer.witnesses and (options.positive or options.sparse):
         answer, result = _chosen(answer, present)
         yield result
-    if search.abandoned and _falls_short(result, options.at_least):
+    if search.abandoned and _falls_short(result, question):
         yield (result := replace(result, abandoned=search.abandoned))
     if _wants_dissipative_form(answer, question):
         yield (result := _with_dissipative_form(result, answer, question))
@@ -141,11 +141,9 @@ def _chosen(answer: Answer, present: Presenter) -> tuple[Answer, Solution]:
     return answer, replace(result, positive=Definiteness(**definite.statement), _parts=(*result._parts, definite))
 
 
-def _falls_short(result: Solution, wanted: int) -> bool:
+def _falls_short(result: Solution, question: Question) -> bool:
     """Whether it has fewer Lagrangians than were asked for, and than there may be."""
-    if result.standing is Standing.NO:
-        return False
-    return len(result.lagrangians) < max(1, min(wanted, (result.freedom or {}).get("constants", wanted)))
+    return result.standing is not Standing.NO and len(result.lagrangians) < max(1, question.wanted(result.freedom))
 
 
 def _wants_dissipative_form(answer: Answer, question: Question) -> bool:
@@ -210,5 +208,5 @@ def _fitted(answer: Answer, result: Solution, present: Presenter) -> tuple[Answe
     answer = replace(answer, witnesses=(fit.promoted,))
     promoted = present(answer)
     promoted = replace(promoted, dissipative_form=result.dissipative_form, _parts=(*promoted._parts, *result._parts))
-    is_short = _falls_short(promoted, question.options.at_least)
+    is_short = _falls_short(promoted, question)
     return answer, replace(promoted, abandoned=result.abandoned) if is_short else promoted

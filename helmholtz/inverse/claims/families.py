@@ -58,7 +58,7 @@ class GivesMembers(Claim[Shown]):
         is_exact = not any(self.members.chart(system.field)(x.total()) for x in treatment(system).residuals(witness))
         if not is_exact or any(part.contains(self.members.locus) for part in self.failures[0]):
             raise Undecided("a Lagrangian could not be written for both roots")
-        return is_exact
+        return True
 
     def statement(self, write: Writer) -> Shown:
         system, witness = self._posed

@@ -26,6 +26,7 @@ from helmholtz.pde.trials import Trial
 
 # Errors are relative to the size of the accelerations.
 ROUNDING, GOOD_ENOUGH, WORTH_REFINING, USELESS = 1e-8, 1e-7, 2e-6, 1e-4
+LEAST_ERROR = 1e-13  # that is stated: evaluating the formulas in floating point costs a user some digits too
 REFINEMENTS = 5  # at most; they end sooner once one gains less than a third
 MOST_FUNCTIONS = 900  # in one fit, whose cost is cubic in this; fewer beyond four equations
 WORST_CONDITION = 1e4  # of the Hessian over the whole box, once its rows and columns are scaled
@@ -109,7 +110,7 @@ class Fitting:
             found, self.complete = None, False
         if found is None:
             return None
-        error = _rounded_up(max(found.error, 1e-13 * self.size))
+        error = self._stated(found.error)
         return Approximation(found.lagrangian, found.dissipation if has_friction else None, self.box.ranges, error)
 
     def approximation(self, timed: bool) -> Approximation | None:
@@ -129,8 +130,7 @@ class Fitting:
             g = tidy(constraint, posing.space.velocities)
             lagrangian += fit[p].expr() * g + stiffness * g**2 / 2
         dissipation = fit[posing.friction].expr() if posing.friction else None
-        # Evaluating the formulas in floating point costs a user some digits too.
-        return Approximation(lagrangian, dissipation, self.box.ranges, _rounded_up(max(error, 1e-13 * self.size)))
+        return Approximation(lagrangian, dissipation, self.box.ranges, self._stated(error))
 
     def promoted(self) -> Witness | None:
         """If the best fit is exact to rounding, its space holds an exact solution, which is solved for and verified."""
@@ -150,6 +150,9 @@ class Fitting:
                 if posing.question.accepts(witness, guessed=True):
                     return witness
         return None
+
+    def _stated(self, error: float) -> float:
+        return _rounded_up(max(error, LEAST_ERROR * self.size))
 
     def _climb(self, timed: bool) -> None:
         """Through the spaces of each kind while they converge; then the best space is adapted to its fit."""

@@ -45,18 +45,18 @@ def _with_their_forces(posed: "AsTyped") -> Iterator[Rung]:
         yield Rung(1, lambda: [{(a, a): posed.field(sign) for a, sign in enumerate(signs)}])
 
 
+WITH_FORCES = Method("rows with their forces", _with_their_forces)
+SCALED = Method("scaled rows", combinations.scaled_rows)
+
+
 class AsTyped(Formulation):
     has_accelerations = False
-    methods: Sequence[Method] = (
-        Method("rows with their forces", _with_their_forces),
-        Method("scaled rows", combinations.scaled_rows),
-        Method("mixed rows", combinations.mixed_rows),
-    )
+    methods: Sequence[Method] = (WITH_FORCES, SCALED, Method("mixed rows", combinations.mixed_rows))
 
     def __init__(self, question: Question) -> None:
         super().__init__(question)
         if question.is_scaled:  # no other combination leaves the same forces over
-            self.methods = self.methods[:1]
+            self.methods = (WITH_FORCES,)
 
     @cached_property
     def solved(self) -> Formulation:

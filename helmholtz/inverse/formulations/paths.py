@@ -308,8 +308,7 @@ class _AsFound(Shortlist):
     """Its methods give Lagrangians."""
 
     def wants(self, method: Method, decision: Decision) -> bool:
-        wanted = self.question.options.at_least
-        return len(self.witnesses) < min(wanted, (decision.freedom or {}).get("constants", wanted))
+        return len(self.witnesses) < self.question.wanted(decision.freedom)
 
     def add(self, solutions: Sequence[Witness], method: Method) -> Iterator[None]:
         space, before = self.space, len(self.witnesses)

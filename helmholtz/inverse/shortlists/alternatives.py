@@ -44,7 +44,7 @@ class Alternatives(Shortlist):
     def wants(self, method: Method, decision: Decision) -> bool:
         is_complete = len(self.basis) == (decision.freedom or {}).get("constants")
         if method.on_request or (method.adds_on_request and self.is_satisfied):
-            return not is_complete and len(self.witnesses) < self.wanted > 1
+            return not is_complete and self.wanted > 1 and len(self.witnesses) < self.wanted
         return not is_complete and (method.finds_alternatives or not self.is_satisfied)
 
     def add(self, solutions: Sequence[Solution], method: Method) -> Iterator[None]:

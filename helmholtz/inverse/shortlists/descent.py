@@ -18,6 +18,7 @@ from helmholtz.pde.trials import generators_in
 
 MOST_RATIOS = 12  # multiples of one member that are tried in one step
 MOST_TERMS = 500  # in all members together; a later one is kept only if regularity needs it
+CANCELLED = 1e-12  # of a term, below which a sum of masses is rounding
 
 
 class Faults(NamedTuple):
@@ -69,7 +70,7 @@ class Descent:
             return None, False
         best = min((self._descend([0] * len(order), other) for other in self._orders()), key=self._faults)
         if not self._faults(best).is_physical:
-            masses = [int(step.masses.min() >= 0 < step.masses.max()) for step in self.steps]
+            masses = [int(step.masses.min() >= 0 and step.masses.any()) for step in self.steps]
             best = min(best, self._descend(masses, order), key=self._faults)
         if any(self._faults(best).lost_rank):
             best = min(best, self._descend(generic, order), key=self._faults)
@@ -152,7 +153,7 @@ class Descent:
 
     def _added(self, total: _Sum, weight: Element, step: _Sum) -> _Sum:
         change = step.masses * float(weight.value())
-        masses = np.where(abs(total.masses + change) > 1e-12 * abs(change), total.masses + change, 0.0)
+        masses = np.where(abs(total.masses + change) > CANCELLED * abs(change), total.masses + change, 0.0)
         return _Sum(total.member.plus(weight, step.member), total.hessian + step.hessian * self.point(weight), masses)
 
     def _image(self, matrix: Array) -> nmod_mat:

@@ -85,11 +85,9 @@ class Frictions(Shortlist):
         """Positive multiples of separate masses with which L carries the forces at rest: an equation was divided."""
         if np.count_nonzero(mass) > len(mass):
             return None
-        pde, rows = (
-            self.posed.pde,
-            [trials.single({self.multiplier.unknowns[a, a]: m}) for a, m in enumerate(mass.diagonal())],
-        )
-        wished = ansatz.solve(self._wishes[2], list(map(trials.single, ansatz.solve(pde, rows))))
+        pde, (_, _, no_linear_friction, _) = self.posed.pde, self._wishes
+        rows = [trials.single({self.multiplier.unknowns[a, a]: m}) for a, m in enumerate(mass.diagonal())]
+        wished = ansatz.solve(no_linear_friction, list(map(trials.single, ansatz.solve(pde, rows))))
         member = next(regular_members(pde, wished), None)
         return self.posed.witness(member) if member and is_locally_positive(self.multiplier.at(member)) else None
 

@@ -196,14 +196,17 @@ def _is_strict(assumption: object) -> bool:
     return isinstance(assumption, sp.Gt | sp.Lt)
 
 
+def _key(assumption: Any) -> tuple[bool, Any]:
+    """The same for x > y and y < x."""
+    return (True, assumption.gts - assumption.lts) if _is_strict(assumption) else (False, assumption)
+
+
 def is_same(first: Any, second: Any) -> bool:
-    if _is_strict(first) and _is_strict(second):
-        return bool(first.gts - first.lts == second.gts - second.lts)
-    return bool(first == second)
+    return _key(first) == _key(second)
 
 
 def distinct(assumptions: Iterable[Any]) -> tuple[Any, ...]:
     found: dict[Any, Any] = {}
     for a in assumptions:
-        found.setdefault((_is_strict(a), a.gts - a.lts if _is_strict(a) else a), a)
+        found.setdefault(_key(a), a)
     return tuple(found.values())
