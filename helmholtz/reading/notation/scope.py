@@ -27,6 +27,7 @@ class Survey:
 
     derived: list[Derived] = field(default_factory=list)
     clocks: list[Node] = field(default_factory=list)  # the s of each d/ds(...)
+    outer: list[Node] = field(default_factory=list)  # derivatives of more than a name, such as d/dt(m x')
     alone: dict[str, Node] = field(default_factory=dict)  # names without arguments
     calls: list[Node] = field(default_factory=list)
     raised: set[int] = field(default_factory=set)  # the id of each base of a power
@@ -81,8 +82,10 @@ class Survey:
                 self.derived.append(Derived(operand, operand.args[0].bare, operand.order + len(variables), node.text))
         elif operand.kind == "name" and uniform:
             self.derived.append(Derived(operand, by.bare, operand.order + len(variables), node.text))
-        elif node.text == "total" and by.bare:
-            self.clocks.append(by)
+        else:
+            self.outer.append(node)
+            if node.text == "total" and by.bare:
+                self.clocks.append(by)
 
     def time(self, functions: Iterable[str], coordinates: Iterable[str]) -> str:
         """The variable of the highest derivatives, where it is written; otherwise t."""

@@ -31,6 +31,10 @@ class Cast:
         survey = self.survey = Survey.of(everything)
         self.time = next(iter(declared["time"]), "") or survey.time(declared["functions"], declared["coordinates"])
         self.orders = {x: k for x, k in survey.orders(self.time).items() if x not in declared["functions"]}
+        for node in survey.outer:  # d/dt(m x') holds x''
+            for x, k in Survey.of(node.args[:1]).orders(self.time).items():
+                if x in self.orders:
+                    self.orders[x] = max(self.orders[x], k + self._by_time(node))
         self.moving = {*self.orders, *declared["coordinates"], *declared["velocities"], *declared["controls"]}
         self.uses = Counter(name for node in (*everything, *values) for name in node.names())
         self.is_variational = bool(energies) or self._holds_a_lagrangian()
@@ -47,9 +51,11 @@ class Cast:
 
     def _order(self, node: Node) -> int:
         if node.kind == "derivative":
-            by_time = sum(by.kind == "time" or by.bare == self.time for by in node.args[1:])
-            return self.order(node.args[0]) + (by_time if node.args[0].names() & self.moving else 0)
+            return self.order(node.args[0]) + (self._by_time(node) if node.args[0].names() & self.moving else 0)
         return max(self._own_order(node), *map(self.order, node.args))
+
+    def _by_time(self, derivative: Node) -> int:
+        return sum(by.kind == "time" or by.bare == self.time for by in derivative.args[1:])
 
     def _own_order(self, node: Node) -> int:
         if node.text not in self.moving:
