@@ -2,16 +2,20 @@
 
 from contextlib import suppress
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
+from helmholtz.algebra.kinks import kinks
 from helmholtz.algebra.matrices import gradient
 from helmholtz.errors import InputError, Undecided
 from helmholtz.inverse.answer import Witness
+from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.preferences import holds_known_forces
 from helmholtz.inverse.question import Question
-from helmholtz.inverse.solve import natural_dissipative_form
+from helmholtz.inverse.solve import GLANCE_WORK, best_witness, natural_dissipative_form
 from helmholtz.inverse.written import is_euler_lagrange_as_written
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import restricted_hessian
+from helmholtz.mechanics.problem import Options
 
 
 def carries_known_forces(question: Question, witness: Witness) -> bool:
@@ -28,7 +32,20 @@ def damped_form(question: Question) -> Witness | None:
     if (form := natural_dissipative_form(question)) is None or (witness := form.witness.whole()).dissipation is None:
         return None
     is_damping = not witness.dissipation.depends_on(space.time) and _has_odd_force(space, witness.dissipation)
+    is_damping = is_damping and not _is_electric(question, witness.dissipation)
     return witness if is_damping and not carries_known_forces(question, witness) else None
+
+
+def _is_electric(question: Question, dissipation: Element) -> bool:
+    """In spacetime a field that does work looks like friction, if the metric is taken to be positive. But it brakes no
+    coordinate by its own velocity, and has a Lagrangian without the time."""
+    space = question.space
+    if any(dissipation.diff(v).diff(v) for v in space.velocities) or kinks([dissipation]):
+        return False
+    steady = Question(question.system, LagrangianClass(space, quadratic=True, autonomous=True), Options())
+    with attempt("a Lagrangian in the place of friction"), space.field.working(GLANCE_WORK):
+        return best_witness(steady, quick=True) is not None
+    return False
 
 
 def _has_odd_force(space: EvolutionSpace, dissipation: Element) -> bool:
