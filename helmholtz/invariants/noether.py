@@ -15,6 +15,7 @@ from helmholtz.errors import TooLarge
 from helmholtz.geometry.tensors import VectorField, interior
 from helmholtz.invariants.affine import affine_integrals, balance_laws, has_laws
 from helmholtz.invariants.on_sheet import OnSheet
+from helmholtz.invariants.products import by_degree, in_terms_of
 from helmholtz.invariants.reasons import FromCyclic, FromEquations, FromSymmetry, Transformation
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import cartan_one_form
@@ -24,6 +25,7 @@ from helmholtz.pde.quadrature import potential
 from helmholtz.pde.system import Linear, LinearPDE, Unknown, dot
 from helmholtz.reason import Reason
 
+TIME = Symbol("t")
 MOST_TRIALS = 700  # beyond this many, generators are of first degree unless a degree is asked for
 EXACTNESS_WORK = 20  # each pair of velocities gives an equation, with a term for each derivative of each component
 
@@ -84,6 +86,19 @@ def noether_integrals(
             sign = -1 if space.time in generator else 1  # so that a shift of the time gives the energy itself
             found.append(Integral(value * sign, _kind(space, generator), generator))
     return _linearly_independent(space, [integral for integral in found if state.is_integral(integral.value)])
+
+
+def without_products(state: OnSheet, integrals: Sequence[Integral]) -> list[Integral]:
+    """Less those of a nameless change of the time that are quadratic in the others, as a momentum's square is."""
+    nameless = FromSymmetry(Transformation.OTHER)
+    doubted = [k for k, f in enumerate(integrals) if f.origin == nameless and state.time in (f.generator or {})]
+    others = [f.value for k, f in enumerate(integrals) if k not in doubted]
+    with attempt("products among Noether's integrals"):
+        quadratic = [word for _, word in by_degree([1] * len(others), 2)]
+        found = in_terms_of([integrals[k].value for k in doubted], others, quadratic, state.variables)
+        idle = {k for k, weights in zip(doubted, found) if weights}
+        return [f for k, f in enumerate(integrals) if k not in idle]
+    return list(integrals)
 
 
 def of_affine_symmetries(state: OnSheet, lagrangian: Element | None) -> list[Integral]:
@@ -151,7 +166,10 @@ def _linearly_independent(space: EvolutionSpace, integrals: list[Integral]) -> l
 
 
 def _kind(space: EvolutionSpace, generator: dict[Symbol, Element]) -> Reason:
-    """The usual name of an affine generator. In a cyclic angle, a translation is a rotation."""
+    """The usual name of an affine generator. In a cyclic angle, a translation is a rotation.
+
+    The names that speak of the time go by t, which along a geodesic is a coordinate, and for a ray is absent.
+    """
     if not generator:
         return FromSymmetry(Transformation.IDENTITY)
     base = (space.time, *space.coordinates)
@@ -162,10 +180,16 @@ def _kind(space: EvolutionSpace, generator: dict[Symbol, Element]) -> Reason:
         if len(generator) > 1:
             return FromSymmetry(Transformation.TRANSLATION)
         (x,) = generator
-        return FromSymmetry(Transformation.TIME_TRANSLATION) if x == space.time else FromCyclic(x)
-    if slopes[1:, 0].any() and not slopes[1:, 1:].any() and not slopes[0, 0]:
-        return FromSymmetry(Transformation.BOOST)
+        return FromSymmetry(Transformation.TIME_TRANSLATION) if x == space.time == TIME else FromCyclic(x)
     if not (slopes + slopes.T).any():
         return FromSymmetry(Transformation.ROTATION)
+    if TIME in base and _is_boost(slopes, base.index(TIME)):
+        return FromSymmetry(Transformation.BOOST)
     diagonal = sum(map(bool, slopes.flat)) == sum(map(bool, slopes.diagonal()))
     return FromSymmetry(Transformation.SCALING if diagonal else Transformation.OTHER)
+
+
+def _is_boost(slopes: Array, k: int) -> bool:
+    """Whether space moves in proportion to the time, which is variable k, and at most the time with space."""
+    others = [a for a in range(len(slopes)) if a != k]
+    return bool(slopes[others, k].any()) and not slopes[others][:, others].any() and not slopes[k, k]
