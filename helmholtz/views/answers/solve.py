@@ -2,6 +2,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import sympy as sp
@@ -34,6 +35,7 @@ from helmholtz.views.wording import Words
 
 LARGEST_SHOWN = 6  # rows of a Hessian in the text
 LONGEST_FIT = 12  # terms of a fitted formula that is printed unasked
+LONGEST_FAMILY = 300  # symbols and operations of a family that is printed unasked: about six lines
 LONGEST_TRACE = 500  # operations in an integral of a pair that is printed unasked: the higher powers can fill pages
 _AS_WRITTEN = {
     True: "As written, they already are Euler-Lagrange equations.",
@@ -136,9 +138,17 @@ def _lagrangians(result: Solution) -> Iterator[Block]:
         if result.lagrange_multipliers:
             yield from parts.lagrange_multipliers(result.lagrange_multipliers[k], "Lagrange multiplier")
     if result.family is not None:
-        yield Heading("Family, verified")
-        yield Paragraph("For any ", *listed(result.family_constants), " that keep it regular:")
-        yield from parts.pair(result.family, result.family_dissipation)
+        yield from _family(result.family, result.family_dissipation, result.family_constants)
+
+
+def _family(family: Expr, dissipation: Expr | None, constants: Sequence[Symbol]) -> Iterator[Block]:
+    yield Heading("Family, verified")
+    blocks = Paragraph("For any ", *listed(constants), " that keep it regular:"), *parts.pair(family, dissipation)
+    if next(islice(sp.preorder_traversal(family), LONGEST_FAMILY, None), None) is not None:
+        yield Paragraph(f"It is a long formula in {len(constants)} constants, which `--verbose` and `--json` give.")
+        yield Details(*blocks)
+    else:
+        yield from blocks
 
 
 def _dissipative_form(form: DissipativeForm, equations: str) -> Iterator[Block]:
