@@ -13,6 +13,7 @@ from helmholtz.mechanics.first_order import flow_of
 from helmholtz.mechanics.problem import Problem
 
 CURRENT = re.compile(r"(?:[iIj]|(?i:cur(?:r|rent)?))(?:_?([A-Za-z]?\d*)|_(\w+))")
+SPEED = re.compile(r"(?:v|omega)(?:_?[xyz]|_?\d+)?")
 
 
 def charge_of(current: Symbol, taken: Collection[str]) -> Symbol:
@@ -28,6 +29,8 @@ def with_charges(problem: Problem, is_needed: bool) -> Problem:
     Where the question `is_needed` in second order, a current may have any name, or its motor no angle.
     """
     z = problem.coordinates
+    if len(z) == 1 and SPEED.fullmatch(z[0].name):
+        return _with_position(problem, *z)
     if not (named := [x for x in z if CURRENT.fullmatch(x.name)]) and not is_needed:
         return problem
     flow = flow_of(problem)
@@ -57,6 +60,18 @@ def with_charges(problem: Problem, is_needed: bool) -> Problem:
         eliminated=(*speeds.values(), *lone),
         initial={**problem.initial, **dict.fromkeys(charges.values() if problem.initial else (), S.Zero)},
         currents=tuple(i for i in currents if i in named),
+    )
+
+
+def _with_position(problem: Problem, speed: Symbol) -> Problem:
+    """m v' = m g - b v is Newton's law for a coordinate that it does not mention."""
+    q = charge_of(speed, problem.names())
+    return replace(
+        problem,
+        coordinates=(q, speed),
+        equations=(*problem.equations, dot(q) - speed),
+        eliminated=(speed,),
+        initial={**problem.initial, q: S.Zero} if problem.initial else {},
     )
 
 

@@ -37,7 +37,8 @@ class FirstOrder(Formulation):
         z, options = self.space.coordinates, question.options
         if not self._is_even():
             raise InputError(
-                f"a first-order system in {len(z)} variable(s), an odd number, has no regular Lagrangian; "
+                f"a first-order system in {len(z)} variable(s), an odd number, has no regular Lagrangian in them "
+                "alone. If one is a velocity or a current, write it as a rate, such as x'; otherwise "
                 "`hamiltonize` looks for a Poisson structure, and `integrals` for what is conserved"
             )
         if (
