@@ -81,14 +81,15 @@ class Study:
         self.model: Model | Member = self._given(setting.family) if setting.family else self._searched()
 
     @property
+    def fit(self) -> Fit:
+        """On the part that the terms were chosen on."""
+        return self.model.fit if isinstance(self.model, Model) else self._tangent(self.model, self._training).fit
+
+    @property
     def score(self) -> float:
         """By which readings of one recording in different units compare; the lower the better."""
         windows = self._training.windows
-        own = (
-            self.model.score
-            if isinstance(self.model, Model)
-            else self._tangent(self.model, self._training).fit.deviance
-        )
+        own = self.model.score if isinstance(self.model, Model) else self.fit.deviance
         return (own - len(windows) * np.log((windows.accelerations**2).mean(axis=0)).sum()) / len(windows)
 
     def findings(self) -> Iterator[Stage | Findings]:

@@ -112,6 +112,10 @@ class FreeScale(Reason):
     terms: tuple[Expr, ...]  # whose coefficients were set
 
 
+class Delayed(Reason):
+    steps: float  # by which the forces act after their rows
+
+
 class InDegrees(Reason):
     angles: tuple[Symbol, ...]
     is_inferred: bool

@@ -1,6 +1,7 @@
 """`identify`: a Lagrangian and its friction from recorded positions."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -8,12 +9,12 @@ from sympy import Expr, S
 
 from helmholtz.errors import InputError, Undecided
 from helmholtz.mechanics.problem import Problem
-from helmholtz.numerics import angles, reasons
+from helmholtz.numerics import angles, latency, reasons
 from helmholtz.numerics.diagnosis import spreads
 from helmholtz.numerics.forecast import Dynamics
 from helmholtz.numerics.given import Family
 from helmholtz.numerics.identification import Estimate, Findings, Setting, Study
-from helmholtz.numerics.recording import Recorded
+from helmholtz.numerics.recording import Recorded, Recording
 from helmholtz.numerics.scale import free_scales
 from helmholtz.numerics.terms import Term, Variables, real, sums, with_plain_symbols, with_real_symbols
 from helmholtz.reason import Reason
@@ -21,6 +22,7 @@ from helmholtz.results.identify import ByTerm, Identification, Inner, Measured, 
 from helmholtz.results.system import SystemView
 
 DRAWN_FORECASTS, DRAWN_POINTS = 3, 1500
+PLAINLY_BETTER = 0.2  # in the logarithm of the errors' variance
 
 
 def run(problem: Problem, recorded: Recorded, problem_file: bool = False) -> Iterator[Identification | Reason]:
@@ -37,7 +39,9 @@ def run(problem: Problem, recorded: Recorded, problem_file: bool = False) -> Ite
     )
     yield reasons.Stage("terms")
     try:
-        study, degrees = _best_study(recorded, _setting(problem, recorded))
+        study, read, degrees = _best_study(recorded, _setting(problem, recorded))
+        study, lag = _in_step(study, read)
+        remarks += [reasons.Delayed(lag)] if lag else []
         if degrees:
             is_inferred = not {names[i] for i in degrees} <= recorded.degrees
             remarks += [reasons.InDegrees(tuple(problem.coordinates[i] for i in sorted(degrees)), is_inferred)]
@@ -64,19 +68,29 @@ def _setting(problem: Problem, recorded: Recorded) -> Setting:
     )
 
 
-def _best_study(recorded: Recorded, setting: Setting) -> tuple[Study, set[int]]:
-    """Where angles may be in degrees or in radians, the better fit tells. Also gives the columns in degrees."""
+def _best_study(recorded: Recorded, setting: Setting) -> tuple[Study, Recording, set[int]]:
+    """Where angles may be in degrees or in radians, the better fit tells. With its reading, and those in degrees."""
     kinds = recorded.angles, recorded.degrees, recorded.radians
     columns = ([i for i, x in enumerate(recorded.names) if x in kind] for kind in kinds)
     studies, refusals = [], []
     for recording, degrees in angles.readings(recorded.recording, *columns):
         try:
-            studies.append((Study(recording, setting), degrees))
+            studies.append((Study(recording, setting), recording, degrees))
         except Undecided as why:
             refusals.append(why)
     if not studies:
         raise refusals[0]
-    return min(studies, key=lambda pair: pair[0].score) if studies[1:] else studies[0]
+    return min(studies, key=lambda found: found[0].score) if studies[1:] else studies[0]
+
+
+def _in_step(study: Study, recording: Recording) -> tuple[Study, float]:
+    """A late force passes for less friction, so the forces are delayed if that fits plainly better."""
+    if recording.driven and (lag := latency.suggested(study.fit, recording.usual_step)):
+        with suppress(Undecided):
+            other = Study(latency.delayed(recording, lag), study.setting)
+            if other.score < study.score - PLAINLY_BETTER:
+                return other, lag
+    return study, 0
 
 
 def _record(blank: Identification, found: Findings) -> Identification:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import sympy as sp
 from scipy.integrate import odeint
+from scipy.signal import lsim
 
 import helmholtz
 from helmholtz.cli.main import main
@@ -134,6 +135,15 @@ def test_a_recorded_force_fixes_the_scale():
     found = identified(recording("cart", "x th") | {"F": push(TIMES)}, forces={"x": "F"})
     truth = {"x_dot**2": 0.7, "th_dot**2": 0.06, "th_dot*x_dot*cos(th)": 0.2, "cos(th)": 1.96}
     assert_model(found, truth, {"x_dot**2": -0.25})
+    assert "their rows" not in found.text()
+
+
+def test_a_force_that_is_held_until_the_next_row():
+    plant = [[0, 1], [-20, -0.75]], [[0], [0.5]], [[1, 0]], [[0]]
+    x = lsim(plant, push(TIMES), TIMES, interp=False)[1] + np.random.default_rng(0).normal(0, 1e-4, len(TIMES))
+    found = identified({"t": TIMES, "x": x, "F": push(TIMES)}, forces={"x": "F"})
+    assert_model(found, {"x_dot**2": 1, "x**2": -20}, {"x_dot**2": -0.75})
+    assert "half a step after their rows" in found.text()
 
 
 def test_a_damper_between_coordinates_in_different_units():

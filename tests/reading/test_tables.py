@@ -27,6 +27,11 @@ def assert_clean(recorded):
     assert np.allclose(recorded.recording.times, TIMES) and np.allclose(recorded.recording.positions, np.c_[X, Y])
 
 
+@pytest.mark.parametrize("name", ["xd", "xdd", "field.velocity0", "field.header.seq"])
+def test_a_logger_s_rates_and_counters_are_no_coordinates(name):
+    assert_clean(read({"t": TIMES, "x": X, name: 2 * Y, "y": Y}, {})[1])
+
+
 @pytest.mark.parametrize("keys", [KEYS, {}])
 @pytest.mark.parametrize(
     "text",
@@ -134,6 +139,8 @@ def test_angles_in_other_units_become_radians(saved):
         ("t;x\n0;998\n1;1.002\n2;990\n", {}, "line 3.*thousands"),
         ("t,x\n9:58,1\n9:59,2\n10:00,1\n", {}, "hours and minutes"),
         (CLEAN.replace("y", "F (N)"), {}, "seems to hold a force"),
+        (CLEAN.replace("y", "tau1"), {}, "seems to hold a force"),
+        (CLEAN.replace("y", "field.effort0"), {}, "seems to hold a force"),
         ("t,x,y\n", {}, "no rows of numbers"),
         (CLEAN + "8,#DIV/0!,1\n", KEYS, "line 32, column 'x': '#DIV/0!' is not a number"),
         (CLEAN + "8,1,1,1\n", KEYS, "line 32: more values"),

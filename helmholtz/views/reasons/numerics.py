@@ -24,6 +24,13 @@ def _in_degrees(reason: r.InDegrees) -> str:
     return f"the recording has {{angles:series}} in degrees{why}. The model and all figures are in radians"
 
 
+def _delayed(reason: r.Delayed) -> str:
+    lag = {0.5: "half a step", 1: "one step"}.get(abs(reason.steps), f"{abs(reason.steps):g} steps")
+    when = f"{lag} {'after' if reason.steps > 0 else 'before'} their rows"
+    held = ", as if each is held until the next row" if reason.steps == 0.5 else ""
+    return f"the forces fit best if they act {when}{held}. The model takes them so"
+
+
 def _free_scale(reason: r.FreeScale) -> str:
     if len(reason.terms) == 1:
         return "motion alone does not show the scale of $L$, so the coefficient of {terms} was set"
@@ -77,6 +84,7 @@ WORDS: Words = {
     r.AtRest: "left out because nothing moves: {share:.0%} of the time",
     r.Thinned: "the coefficients rest on {share:.0%} of this long recording, in stretches from all over it",
     r.FreeScale: _free_scale,
+    r.Delayed: _delayed,
     r.InDegrees: _in_degrees,
     r.Stage: lambda reason: _STAGES[reason.name],
 }
