@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 from flint import arb, ctx, fmpq, fmpq_mpoly
 from sympy import Add, Expr, Symbol
 
-from helmholtz.algebra.element import NUMBERS, PRECISION, Element, over_common_denominator
+from helmholtz.algebra.element import NUMBERS, PRECISION, Element, common_denominator, over_common_denominator
 from helmholtz.algebra.pieces import FEW, Pieces, telescoped
-from helmholtz.algebra.ring import Factor, Generator
+from helmholtz.algebra.ring import Generator
 from helmholtz.errors import TooLarge
 
 if TYPE_CHECKING:
@@ -36,10 +36,7 @@ class LongSum(Element):
         self._symbols = self._expr = None
         self._is_nonzero: bool | None = None
         self._total: Element | None = None
-        common: dict[Factor, int] = {}
-        for factor, k in (power for x in pieces.terms for power in x.denominator.items()):
-            common[factor] = max(k, common.get(factor, 0))
-        self.denominator = common
+        self.denominator = common_denominator(pieces.terms)
 
     @property
     def parts(self) -> Sequence[Element]:

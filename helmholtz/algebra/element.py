@@ -279,6 +279,11 @@ def rational(number: fmpq) -> Rational:
     return Rational(int(number.p), int(number.q))
 
 
+def content(numbers: Sequence[fmpq]) -> fmpq:
+    """The largest number of which all are whole multiples."""
+    return fmpq(math.gcd(*(int(c.p) for c in numbers)), math.lcm(*(int(c.q) for c in numbers)))
+
+
 def divisors(elements: Iterable[Element]) -> list[Element]:
     """The distinct factors of their denominators."""
     found = {f: x.field for x in elements for f in x.denominator}
@@ -306,13 +311,16 @@ def expand_powers(field: Field, powers: Powers) -> fmpq_mpoly:
     return total
 
 
-def over_common_denominator(field: Field, elements: Iterable[Element]) -> tuple[list[fmpq_mpoly], Powers]:
-    elements = list(elements)
+def common_denominator(elements: Iterable[Element]) -> Powers:
     common: dict[Factor, int] = {}
     for element in elements:
         for factor, power in element.denominator.items():
             common[factor] = max(power, common.get(factor, 0))
+    return common
 
+
+def over_common_denominator(field: Field, elements: Iterable[Element]) -> tuple[list[fmpq_mpoly], Powers]:
+    common = common_denominator(elements := list(elements))
     numerators, terms = [], 0
     for element in elements:
         numerator = element.numerator

@@ -7,7 +7,7 @@ or sqrt(4 + 4*x**2) and 2*sqrt(1 + x**2), become the same element. Signs are tho
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
@@ -49,6 +49,13 @@ def is_plainly_positive(x: Element) -> bool:
     polys = [x.numerator, *(f.poly for f, k in x.denominator.items() if k % 2)]
     squares = all(min(p.coeffs()) > 0 and not odd_powers(Element(x.field, p)) for p in polys)
     return squares or (not x.symbols and local_sign(x) > 0)
+
+
+def never_vanishes(x: Element, symbols: Collection[sp.Symbol]) -> bool:
+    """Whether it is plainly positive, with a term that holds these symbols in exponentials alone."""
+    return is_plainly_positive(x) and any(
+        all(g.kind == "exp" or g.symbols.isdisjoint(symbols) for g in term.generators) for term in x.terms()
+    )
 
 
 def odd_powers(p: Element) -> set[Generator]:

@@ -17,7 +17,7 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import as_generator, is_plainly_positive, known_signum, local_sign, sign
 from helmholtz.algebra.reasons import Suspicion
 from helmholtz.algebra.ring import Generator, closure
-from helmholtz.algebra.univariate import coefficients, degree, evaluate
+from helmholtz.algebra.univariate import coefficients, degree, remainder
 from helmholtz.errors import Undecided
 
 MOST_WALLS = 8  # whose 2**n sides are gone through one by one
@@ -109,19 +109,10 @@ def reduced_step(x: Element, g: Generator, y: sp.Symbol) -> Element | None:
             low, high = coefficients(wall, root)
             moduli = [(wall, root), (root.arguments[0] - (-low / high) ** root.degree, field.generator(y))]
         for modulus, generator in moduli:
-            below = (_remainder(Element(field, f.poly), modulus, generator) ** -k for f, k in odd.denominator.items())
-            odd = _remainder(Element(field, odd.numerator), modulus, generator) * field.product(below)
+            below = (remainder(Element(field, f.poly), modulus, generator) ** -k for f, k in odd.denominator.items())
+            odd = remainder(Element(field, odd.numerator), modulus, generator) * field.product(below)
         return odd
     return None
-
-
-def _remainder(p: Element, modulus: Element, y: Generator) -> Element:
-    """Of polynomials in y."""
-    terms, n, (*lower, leading) = coefficients(p, y), degree(modulus, y), coefficients(modulus, y)
-    while len(terms) > n > 0:
-        top = terms.pop() / leading
-        terms[-n:] = [c - top * m for c, m in zip(terms[-n:], lower)]
-    return evaluate(terms, y.element)
 
 
 def _odd_part(x: Element, g: Generator) -> Element:

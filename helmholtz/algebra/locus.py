@@ -17,7 +17,7 @@ from sympy import Symbol
 
 from helmholtz.algebra.components import Ideals, Polys
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.elementary import is_plainly_positive
+from helmholtz.algebra.elementary import never_vanishes
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.groebner import LIMITS, groebner, remainder
 from helmholtz.algebra.real import Bounds, RealPoints, real_points
@@ -157,7 +157,7 @@ class Locus:
         if x.symbols.isdisjoint(unknowns := self.space.unknowns):
             return []
         factors = (f for f, k in x.factors()[1] if k > 0 and not f.symbols.isdisjoint(unknowns))
-        return [f for f in factors if f not in self.nonzero and not _never_zero(f, unknowns)]
+        return [f for f in factors if f not in self.nonzero and not never_vanishes(f, unknowns)]
 
     def excluding(self, elements: Iterable[Element]) -> Locus:
         """The part where none of these non-zero elements vanishes."""
@@ -306,7 +306,3 @@ def maximal(loci: Iterable[Locus]) -> list[Locus]:
         if not any(w.contains(v) for w in kept):
             kept = [*(w for w in kept if not v.contains(w)), v]
     return kept
-
-
-def _never_zero(f: Element, unknowns: Sequence[Symbol]) -> bool:
-    return is_plainly_positive(f) and any(term.symbols.isdisjoint(unknowns) for term in f.terms())

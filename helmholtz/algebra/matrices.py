@@ -7,12 +7,12 @@ from random import Random
 from typing import Any
 
 import numpy as np
-from flint import arb_mat, ctx, fmpq, fmpq_mpoly, nmod_mat
+from flint import arb_mat, ctx, fmpq_mpoly, nmod_mat
 from numpy.typing import NDArray
 from sympy import Symbol
 
 from helmholtz.algebra.decimals import decade
-from helmholtz.algebra.element import PRECISION, Element, over_common_denominator
+from helmholtz.algebra.element import PRECISION, Element, content, over_common_denominator
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.formal import values_are_trusted
 from helmholtz.algebra.independence import doubts, is_nonzero
@@ -216,10 +216,8 @@ def primitive(entries: Array) -> Array:
         return entries
     polys = [poly / common for poly in polys]
     numbers = [c for poly in polys for c in poly.coeffs()]
-    scale = fmpq(np.lcm.reduce(array(int(c.q) for c in numbers)), np.gcd.reduce(array(int(c.p) for c in numbers)))
-    return array(Element(field, poly * (scale if scale * numbers[0] > 0 else -scale)) for poly in polys).reshape(
-        entries.shape
-    )
+    scale = content(numbers) * (1 if numbers[0] > 0 else -1)
+    return array(Element(field, poly / scale) for poly in polys).reshape(entries.shape)
 
 
 def constant_factor(entries: Array, variables: Collection[Symbol]) -> Element:

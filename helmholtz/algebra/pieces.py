@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from sympy import Symbol
 
-from helmholtz.algebra.element import Element
+from helmholtz.algebra.element import Element, common_denominator
 from helmholtz.algebra.formal import values_are_trusted
 from helmholtz.algebra.ring import Factor, Generator, closure
 from helmholtz.algebra.shapes import WIDE
@@ -101,9 +101,7 @@ class Pieces:
     @property
     def swell(self) -> int:
         """A bound on the terms of the total's numerator."""
-        common: dict[Factor, int] = {}
-        for factor, k in (power for x in self.terms for power in x.denominator.items()):
-            common[factor] = max(k, common.get(factor, 0))
+        common = common_denominator(self.terms)
 
         def raised(x: Element) -> int:
             missing = ((len(f.poly), k - x.denominator.get(f, 0)) for f, k in common.items())

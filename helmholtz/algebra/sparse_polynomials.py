@@ -130,9 +130,6 @@ class SparsePolynomial:
     def is_zero(self) -> bool:
         return not self.table
 
-    def is_one(self) -> bool:
-        return self == 1
-
     def is_constant(self) -> bool:
         return len(self.table) == (() in self.table)
 

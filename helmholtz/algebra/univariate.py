@@ -41,6 +41,15 @@ def evaluate(coefficients: list[Element], at: Element) -> Element:
     return value
 
 
+def remainder(p: Element, modulus: Element, y: Generator) -> Element:
+    """Of polynomials in y. A modulus that is free of y leaves p as it is."""
+    terms, n, (*lower, leading) = coefficients(p, y), degree(modulus, y), coefficients(modulus, y)
+    while len(terms) > n > 0:
+        top = terms.pop() / leading
+        terms[-n:] = [c - top * m for c, m in zip(terms[-n:], lower)]
+    return p.field.dot((c, y.element**k) for k, c in enumerate(terms))
+
+
 def linear_poles(x: Element, y: Generator) -> tuple[list[tuple[Element, Element, int]], Element]:
     """The partial fractions c/p**k of x whose p is linear in y and whose c is free of it, as (c, p, k); and the rest.
 

@@ -14,7 +14,7 @@ import numpy as np
 from sympy import Expr, Symbol
 
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.elementary import is_plainly_positive
+from helmholtz.algebra.elementary import never_vanishes
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import Array, array, determinant, is_regular, jacobian, modular_image, solve
 from helmholtz.algebra.tidy import brief
@@ -109,13 +109,7 @@ def free_rates(anchor: Array, coordinates: Sequence[Symbol], dependent: Collecti
 
 def _has_zeros(minor: Element, coordinates: Sequence[Symbol]) -> bool:
     moving = (f for f, k in minor.factors()[1] if k > 0 and not f.symbols.isdisjoint(coordinates))
-    return not all(is_rootless(f) or _is_sure_of_its_sign(f, coordinates) for f in moving)
-
-
-def _is_sure_of_its_sign(f: Element, coordinates: Sequence[Symbol]) -> bool:
-    """A sum of squares, one of which is constant or an exponential."""
-    steady = (all(g.kind == "exp" or g.symbols.isdisjoint(coordinates) for g in term.generators) for term in f.terms())
-    return is_plainly_positive(f) and any(steady)
+    return not all(is_rootless(f) or never_vanishes(f, coordinates) for f in moving)
 
 
 def _is_regular_at_origin(minor: Element, coordinates: Sequence[Symbol]) -> bool:

@@ -8,9 +8,9 @@ import sympy as sp
 from sympy import Expr, Symbol
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 
-from helmholtz.algebra.element import Element, expand_powers
+from helmholtz.algebra.element import Element, common_denominator, expand_powers
 from helmholtz.algebra.matrices import Row, nullspace
-from helmholtz.algebra.ring import Factor, Generator
+from helmholtz.algebra.ring import Generator
 from helmholtz.algebra.sampling import nodes
 
 MOST_LAWS = 24
@@ -38,10 +38,7 @@ def merged_laws(x: Element) -> list[tuple[Element, Expr]]:
 def _weights(x: Element, basis: Sequence[Element]) -> list[Element]:
     field, columns = x.field, [*basis, -x]
     moving = _exponentials(list(dict.fromkeys(g for y in columns for g in y.generators)))
-    common: dict[Factor, int] = {}
-    for factor, k in (item for y in columns for item in y.denominator.items()):
-        if _exponentials(factor.generators):
-            common[factor] = max(k, common.get(factor, 0))
+    common = {f: k for f, k in common_denominator(columns).items() if _exponentials(f.generators)}
     rows: dict[tuple[int, ...], Row] = {}
     for j, y in enumerate(columns):
         above = y.numerator * expand_powers(field, {f: k - y.denominator.get(f, 0) for f, k in common.items()})

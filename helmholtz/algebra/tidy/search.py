@@ -5,14 +5,14 @@ from itertools import chain
 
 from sympy import Add, Symbol
 
-from helmholtz.algebra.element import Element
+from helmholtz.algebra.element import Element, content
 from helmholtz.algebra.tidy import plans
 from helmholtz.algebra.tidy.angles import fourier_series
 from helmholtz.algebra.tidy.atoms import Atoms
 from helmholtz.algebra.tidy.plans import Piece, Plan
 from helmholtz.algebra.tidy.polynomials import Factors, below, monomials, rejoined, spellings
 from helmholtz.algebra.tidy.squares import powers_of_sums
-from helmholtz.algebra.tidy.terms import ONE, Term, content
+from helmholtz.algebra.tidy.terms import ONE, Term
 
 WORK = 800  # terms gathered, beyond PASSES over the element, after which only the first plans are tried
 PASSES = 15

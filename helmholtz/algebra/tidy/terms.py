@@ -5,7 +5,6 @@ The cost is the number of operations, plus a little for each thing that makes a 
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 from itertools import count
@@ -14,7 +13,7 @@ from typing import NamedTuple
 from flint import fmpq
 from sympy import Add, Expr, Mul
 
-from helmholtz.algebra.element import rational
+from helmholtz.algebra.element import content, rational
 
 BRACKET = 0.75
 HORNER = 0.6  # more, for a bracket that only variables stand in front of
@@ -250,7 +249,3 @@ def _combined(terms: Iterable[Term]) -> list[Term]:
 
 def _common(terms: Sequence[Term]) -> Powers:
     return tuple(sorted(set(terms[0].powers).intersection(*[term.powers for term in terms])))
-
-
-def content(numbers: Sequence[fmpq]) -> fmpq:
-    return fmpq(math.gcd(*(int(c.p) for c in numbers)), math.lcm(*(int(c.q) for c in numbers)))

@@ -13,7 +13,7 @@ from sympy.integrals.rationaltools import ratint
 from helmholtz.algebra import formal
 from helmholtz.algebra.arbitrary import unused_symbol
 from helmholtz.algebra.element import Element, divisors, inner_arguments
-from helmholtz.algebra.elementary import is_plainly_positive, local_sign
+from helmholtz.algebra.elementary import local_sign, never_vanishes
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.kinks import kinks
 from helmholtz.algebra.matrices import array, constant_factor
@@ -86,7 +86,7 @@ def _along_a_line(f: Element, x: Symbol) -> Element:
     a, s = field(y) + field.dot(zip(weights, map(field, others))), unused_symbol("s", f.expr())
     with suppress(ZeroDivisionError, Undecided):
         profile = f.subs(dict.fromkeys(others, field.zero))
-        if all(y not in p.symbols or _never_vanishes(p) for p in edges([profile])):
+        if all(y not in p.symbols or never_vanishes(p, p.symbols) for p in edges([profile])):
             scale = constant_factor(array([profile]), [y])
             scale *= local_sign(profile / scale)
             found = field(sp.Integral((profile / scale).expr().subs(y, s), (s, 0, a.expr()))) * scale / a.diff(x)
@@ -100,10 +100,6 @@ def _constant_ratio(f: Element, g: Element) -> Element | None:
         return f
     above, below = (constant_factor(array([h]), h.field.variables) for h in (f, g))
     return next((c for c in (above / below, -above / below) if f == c * g), None)
-
-
-def _never_vanishes(p: Element) -> bool:
-    return is_plainly_positive(p) and any(all(g.kind == "exp" for g in term.generators) for term in p.terms())
 
 
 def _by_functions(f: Element) -> list[Element]:

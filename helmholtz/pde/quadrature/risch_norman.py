@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 import numpy as np
-import sympy as sp
 from sympy import Symbol
 
 from helmholtz.algebra import formal
@@ -64,14 +63,11 @@ def _tower(f: Element, x: Symbol) -> list[Generator]:
 
 
 def _lower_derivatives(g: Generator, x: Symbol) -> Iterator[Generator]:
-    written = g.expr.expr if isinstance(g.expr, sp.Subs) else g.expr
-    if isinstance(written, sp.Derivative):
-        counts = dict(written.variable_count)
-        orders = [int(counts.get(slot, 0)) for slot in written.expr.args]
-        for i, argument in enumerate(g.arguments):
-            if orders[i] and argument.diff(x):
-                lowered = tuple(k - (i == j) for j, k in enumerate(orders))
-                yield formal.function(written.expr.func, g.arguments, lowered).generators[0]
+    function, orders = formal.applied(g)
+    for i, argument in enumerate(g.arguments):
+        if orders[i] and argument.diff(x):
+            lowered = tuple(k - (i == j) for j, k in enumerate(orders))
+            yield formal.function(function, g.arguments, lowered).generators[0]
 
 
 def _graded(f: Element, x: Symbol) -> list[Generator]:

@@ -19,7 +19,7 @@ from helmholtz.algebra.kinks import kinks
 from helmholtz.algebra.matrices import array, constant_factor
 from helmholtz.algebra.ring import Generator, closure
 from helmholtz.algebra.sampling import nodes
-from helmholtz.algebra.univariate import coefficients, degree
+from helmholtz.algebra.univariate import degree, remainder
 from helmholtz.errors import Undecided
 from helmholtz.pde.quadrature import fallback
 
@@ -156,7 +156,7 @@ class _Reduction:
 
         whole = image(Element(field, h.numerator)) / image(Element(field, expand_powers(field, h.denominator)))
         above, below = Element(field, whole.numerator), Element(field, expand_powers(field, whole.denominator))
-        return self._remainder(above) / self._remainder(below)
+        return remainder(above, self.relation, self.solved) / remainder(below, self.relation, self.solved)
 
     def _rebuilt(self, g: Generator) -> Element:
         arguments = tuple(map(self._written, g.arguments))
@@ -165,12 +165,3 @@ class _Reduction:
         if g.kind not in REBUILT:
             raise Undecided("a function cannot be written with another argument")
         return REBUILT[g.kind](g, *arguments)
-
-    def _remainder(self, p: Element) -> Element:
-        y, divisor = self.solved, coefficients(self.relation, self.solved)
-        parts = coefficients(p, y)
-        while len(parts) >= len(divisor):
-            top = parts.pop() / divisor[-1]
-            for k, c in enumerate(reversed(divisor[:-1]), 1):
-                parts[-k] -= top * c
-        return self.field.dot((c, y.element**k) for k, c in enumerate(parts))
