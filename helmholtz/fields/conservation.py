@@ -164,7 +164,7 @@ class Laws:
     def _lowest_seeds(self) -> list[Solution]:
         pde = separated(self._posed(0)[1])
         pde = self.system.pde(pde.equations.values(), unknowns=pde.unknowns)
-        (completion := Completion(pde, lambda x: x, lambda _: 0)).is_regular()
+        (completion := Completion(pde)).is_regular()
         if "constants" not in completion.freedom():
             return []
         pde = self.system.pde(completion.basis(), unknowns=pde.unknowns)

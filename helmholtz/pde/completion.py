@@ -54,7 +54,12 @@ class _Rule:
 class Completion:
     """`reduce` takes an element to its normal form, and `risk` ranks a pivot by how easily it may vanish."""
 
-    def __init__(self, pde: LinearPDE, reduce: Callable[[Element], Element], risk: Callable[[Element], int]) -> None:
+    def __init__(
+        self,
+        pde: LinearPDE,
+        reduce: Callable[[Element], Element] = lambda x: x,
+        risk: Callable[[Element], int] = lambda _: 0,
+    ) -> None:
         self.pde, self.field, self._reduce, self._risk = pde, pde.field, reduce, risk
         self._variables, self._columns = pde.variables[::-1], {f: k for k, f in enumerate(pde.unknowns)}
         self._rules: list[list[_Rule]] = [[] for _ in pde.unknowns]

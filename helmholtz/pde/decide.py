@@ -1,18 +1,14 @@
 """Whether a linear PDE has a regular solution near a generic point, and how many solutions it has."""
 
-from collections.abc import Sequence
-
-import numpy as np
-
 from helmholtz.algebra.independence import doubts
 from helmholtz.algebra.series import Series
 from helmholtz.algebra.sparse import Integers
-from helmholtz.algebra.taylor import Expansion, Formulas, Point
+from helmholtz.algebra.taylor import Expansion, Point
 from helmholtz.errors import Undecided
 from helmholtz.pde.first_order import first_order
-from helmholtz.pde.jets import FirstOrder, count_jets
+from helmholtz.pde.jets import FirstOrder, Forms, count_jets
 from helmholtz.pde.reasons import Freedom, Involutive, OnlySingular, Untrusted
-from helmholtz.pde.system import Linear, LinearPDE
+from helmholtz.pde.system import LinearPDE
 from helmholtz.pde.verdict import THOROUGH, Decision, Finding, confirmed, examine_jets, with_degree
 
 
@@ -38,35 +34,15 @@ def _reason(finding: Finding) -> Involutive | OnlySingular:
     return OnlySingular(order, finding.ranks["singular"]["rank"], finding.ranks["singular"]["size"])
 
 
-class _Forms:
-    """Linear forms of first order, ready to be expanded."""
-
-    def __init__(self, pde: LinearPDE, forms: Sequence[Linear]) -> None:
-        m, column = len(pde.variables), {f: k for k, f in enumerate(pde.unknowns)}
-        slot = {(): m, **{(x,): k for k, x in enumerate(pde.variables)}}
-        terms = [(k, jet, c) for k, form in enumerate(forms) if form for jet, c in form.terms.items()]
-        self._places = np.array([(k, slot[by], column[f]) for k, (f, by), _ in terms], dtype=int).reshape(-1, 3).T
-        self._shape = len(forms), m + 1, len(column)
-        self.formulas = Formulas(pde.field, [c for _, _, c in terms], pde.variables)
-
-    def expand(self, expansion: Expansion, slots: slice = slice(None)) -> Integers:
-        """`[monomial, form, slot, unknown]`, with the derivatives taken by the PDE's own variables."""
-        (count, width, r), (k, slot, column) = self._shape, self._places
-        kept = range(width)[slots]
-        result = expansion.series.residues.zeros(expansion.series.size, count, len(kept), r)
-        result[:, k, slot - kept.start, column] = self.formulas.expand(expansion)
-        return result
-
-
 class _AtPoints:
     """A first-order PDE. At a point, its algebraic equations are solved and its variables are mixed at random."""
 
     def __init__(self, pde: LinearPDE, frozen: int) -> None:
         self.pde, self.frozen = pde, frozen
         equations = pde.equations.values()
-        self.algebraic = _Forms(pde, [e for e in equations if not any(by for _, by in e.terms)])
-        self.differential = _Forms(pde, [e for e in equations if any(by for _, by in e.terms)])
-        self.invertible = [_Forms(pde, list(matrix.flat)) for matrix in pde.invertible]
+        self.algebraic = Forms(pde, [e for e in equations if not any(by for _, by in e.terms)])
+        self.differential = Forms(pde, [e for e in equations if any(by for _, by in e.terms)])
+        self.invertible = [Forms(pde, list(matrix.flat)) for matrix in pde.invertible]
         self._formulas = [forms.formulas for forms in (self.algebraic, self.differential, *self.invertible)]
         self.generators = [*map(pde.field.generator, pde.variables), *(g for f in self._formulas for g in f.generators)]
 
@@ -88,7 +64,7 @@ class _AtPoints:
         basis = series.kernel(self.algebraic.expand(expansion(order), slice(m, None))[:, :, 0])
         gradient = series.gradient(basis)
 
-        def pulled_back(forms: _Forms, degree: int) -> Integers:
+        def pulled_back(forms: Forms, degree: int) -> Integers:
             """In the new variables y, for the functions h of f = basis @ h."""
             ring, given = series.truncated(degree), forms.expand(expansion(degree))
             size, count, _, r = given.shape

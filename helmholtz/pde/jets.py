@@ -13,6 +13,28 @@ import numpy as np
 from helmholtz.algebra.residues import Residues
 from helmholtz.algebra.series import Series
 from helmholtz.algebra.sparse import Integers
+from helmholtz.algebra.taylor import Expansion, Formulas
+from helmholtz.pde.system import Linear, LinearPDE
+
+
+class Forms:
+    """Linear forms of first order, ready to be expanded."""
+
+    def __init__(self, pde: LinearPDE, forms: Sequence[Linear]) -> None:
+        m, column = len(pde.variables), {f: k for k, f in enumerate(pde.unknowns)}
+        slot = {(): m, **{(x,): k for k, x in enumerate(pde.variables)}}
+        terms = [(k, jet, c) for k, form in enumerate(forms) if form for jet, c in form.terms.items()]
+        self._places = np.array([(k, slot[by], column[f]) for k, (f, by), _ in terms], dtype=int).reshape(-1, 3).T
+        self._shape = len(forms), m + 1, len(column)
+        self.formulas = Formulas(pde.field, [c for _, _, c in terms], pde.variables)
+
+    def expand(self, expansion: Expansion, slots: slice = slice(None)) -> Integers:
+        """`[monomial, form, slot, unknown]`, with the derivatives taken by the PDE's own variables."""
+        (count, width, r), (k, slot, column) = self._shape, self._places
+        kept = range(width)[slots]
+        result = expansion.series.residues.zeros(expansion.series.size, count, len(kept), r)
+        result[:, k, slot - kept.start, column] = self.formulas.expand(expansion)
+        return result
 
 
 @dataclass(frozen=True)

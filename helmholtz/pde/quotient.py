@@ -24,7 +24,7 @@ def freedom_modulo(pde: LinearPDE, forms: Iterable[Linear]) -> dict[str, int]:
     both = with_and_without(pde, forms)
     if reasons := doubts(both[1].coefficients()):
         raise Undecided(Untrusted(reasons[0]))
-    completions = [Completion(separated(own), lambda x: x, lambda _: 0) for own in both]
+    completions = [Completion(separated(own)) for own in both]
     for completion in completions:
         completion.is_regular()
     return freedom_between(*completions)

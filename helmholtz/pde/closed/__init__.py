@@ -7,7 +7,7 @@
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import product
@@ -96,21 +96,20 @@ class Solutions:
 
     def _by_completion(self, rates: dict[Symbol, list[Rate]]) -> Iterator[Solution]:
         """The solutions that come by quadratures. For the others it adds to the rates and to the hints."""
-        field = self.field
-        with field.working(COMPLETING_WORK), field.limited(LONGEST_ENTRY):
+        with self._completing():
             exact = Exact(self.pde)
             self._hints += [1 / f for f in divisors(exact.entries())]
             for x in self._functions.cyclic if self._has_unread_rates else ():
                 own = list(exact.rates(x))
                 rates[x] = [rate for k, rate in enumerate(own) if rate not in own[:k]]
         while self.missing:
-            with field.working(COMPLETING_WORK), field.limited(LONGEST_ENTRY):
+            with self._completing():
                 found = [*filter(None, [exact.by_quadrature(self.known)])]
             if not found:
-                with attempt("two solutions that turn"), field.working(COMPLETING_WORK), field.limited(LONGEST_ENTRY):
+                with attempt("two solutions that turn"), self._completing():
                     found = exact.by_turning(self.known, lambda pde: Solutions(pde).closed_forms(is_thorough=False))
             if not found:
-                with field.working(COMPLETING_WORK), field.limited(LONGEST_ENTRY):
+                with self._completing():
                     self._hints.append(exact.mean_growth(self.known))
                 return
             for solution in found:
@@ -120,6 +119,11 @@ class Solutions:
                 self._hints += solution.values()
                 self.missing -= 1
                 yield solution
+
+    @contextmanager
+    def _completing(self) -> Iterator[None]:
+        with self.field.working(COMPLETING_WORK), self.field.limited(LONGEST_ENTRY):
+            yield
 
     def _count(self) -> tuple[int, int]:
         needed = {*self._functions.needed, *(g for s in self.known for x in s.values() for g in x.generators)}

@@ -23,7 +23,7 @@ class Exact(Completion):
     """Of a system of finite type: a flat connection for the derivatives that stay free."""
 
     def __init__(self, pde: LinearPDE) -> None:
-        super().__init__(pde, lambda x: x, lambda _: 0)
+        super().__init__(pde)
         self.is_regular()
 
     def rates(self, x: Symbol) -> Iterator[Rate]:

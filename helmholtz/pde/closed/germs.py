@@ -12,7 +12,7 @@ from helmholtz.algebra.series import Series, monomials
 from helmholtz.algebra.sparse import Integers
 from helmholtz.algebra.taylor import Expansion, Formulas, Point
 from helmholtz.errors import Undecided
-from helmholtz.pde.jets import FirstOrder, Jets
+from helmholtz.pde.jets import FirstOrder, Forms, Jets
 from helmholtz.pde.system import LinearPDE, Solution, Unknown
 
 HIGHEST_ORDER = 24  # Killing tensors of degree d settle near order d + 4
@@ -44,23 +44,12 @@ class Germs:
         self, system: LinearPDE, unknowns: Sequence[Unknown], others: Iterable[Generator], seed: int, effort: float
     ) -> None:
         self.system, self.field, self.variables, self.unknowns = system, system.field, system.variables, unknowns
-        m, column = len(self.variables), {f: k for k, f in enumerate(system.unknowns)}
-        slot = {(): m, **{(x,): k for k, x in enumerate(self.variables)}}
-        terms = [(k, slot[by], column[f]) for k, e in enumerate(system.equations.values()) for f, by in e.terms]
-        self._places = np.array(terms, dtype=int).reshape(-1, 3).T
-        self._coefficients = Formulas(self.field, system.coefficients(), self.variables)
-        held = [*map(self.field.generator, self.variables), *self._coefficients.generators, *others]
+        self.equations = Forms(system, list(system.equations.values()))
+        held = [*map(self.field.generator, self.variables), *self.equations.formulas.generators, *others]
         self.point = Point(held, seed, effort)
         self.residues, self.prime = self.point.residues, self.point.prime
         self.start = [self.point.values(self.field(x)) for x in self.variables]
         self.jets = self._jets(2)
-
-    def equations(self, expansion: Expansion) -> Integers:
-        """`[monomial, equation, slot, function]`, as `FirstOrder` has them."""
-        shape = len(self.system.equations), len(self.variables) + 1, len(self.system.unknowns)
-        result, (k, slot, column) = self.residues.zeros(expansion.series.size, *shape), self._places
-        result[:, k, slot, column] = self._coefficients.expand(expansion)
-        return result
 
     def expansion(self, order: int) -> Expansion:
         series, axes = Series(self.residues, m := len(self.variables), order), np.identity(m, dtype=np.int64)
@@ -71,7 +60,7 @@ class Germs:
 
     def _jets(self, order: int) -> Jets:
         series = Series(self.residues, len(self.variables), order)
-        return Jets(FirstOrder(series, self.equations(self.expansion(order - 1)), ()))
+        return Jets(FirstOrder(series, self.equations.expand(self.expansion(order - 1)), ()))
 
     def _prolong(self) -> None:
         old = self.jets

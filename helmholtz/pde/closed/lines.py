@@ -93,7 +93,7 @@ class Lines:
         count = (len(self.table.words) - self.low) * r
         units = self.residues.zeros(len(self.table.words), r, count)
         units[self.low :] = np.identity(count, dtype=np.int64).reshape(-1, r, count)
-        equations = self.germs.equations(self.germs.expansion(self.top - 1))
+        equations = self.germs.equations.expand(self.germs.expansion(self.top - 1))
         matrix, pivots, parts = _Convolution(self, equations[:, :, None], count).term(0, units), [], []
         rows, columns = np.nonzero(matrix)
         for entries in blocks(rows, columns, count):
@@ -109,7 +109,7 @@ class Lines:
         variables, p = self.germs.variables, self.prime
         across = [y for y in variables if y != x and y in self._held]
         strip = self._strip(x, length + self.top - 2, across, self.top - 1)
-        expanded, own = self.germs.equations(strip), strip.series.monomials.exponents.tolist()
+        expanded, own = self.germs.equations.expand(strip), strip.series.monomials.exponents.tolist()
         expanded = expanded.reshape(-1, len(own), *expanded.shape[1:])
         result = self.residues.zeros(self.below, length, *expanded.shape[2:])
         for k, row in enumerate(self.table.exponents[: self.below].tolist()):
