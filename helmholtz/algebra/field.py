@@ -24,6 +24,7 @@ from helmholtz.algebra.ring import Generator, Kind, Ring, closure
 from helmholtz.errors import TooLarge, Undecided
 
 T = TypeVar("T")
+MOST_STARTS = 4  # of a field, each with finer units for its exponentials and angles
 OPERATION = 10  # the cost of an operation on short polynomials, in terms of a long one
 
 
@@ -52,7 +53,7 @@ class Field:
         self.angles = BasicAngles.of(self.typed, variables)
         constants = constants_in(self.typed, variables)
         # exp(x) is a poor generator once exp(x/2) turns up, so start again until the units have settled.
-        for _ in range(4):
+        for _ in range(MOST_STARTS):
             self._start([*constants, *variables])
             for expression in expressions:
                 self._sums[expression] = self.pieces(expression)

@@ -1,6 +1,7 @@
 """Linear algebra over the field. Vectors and matrices are NumPy arrays of elements, so `@` and `.T` work."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from itertools import product
 from operator import itemgetter
 from random import Random
@@ -17,9 +18,10 @@ from helmholtz.algebra.field import Field
 from helmholtz.algebra.formal import values_are_trusted
 from helmholtz.algebra.independence import doubts, is_nonzero
 from helmholtz.algebra.kinks import sides
-from helmholtz.algebra.modular import ModularPoint, Unlucky
+from helmholtz.algebra.modular import ATTEMPTS, WORD_BITS, ModularPoint, Unlucky
 from helmholtz.algebra.ring import Generator
 from helmholtz.algebra.span import Span
+from helmholtz.errors import Undecided
 
 Array = NDArray[Any]
 Row = dict[int, Element]
@@ -153,12 +155,11 @@ def modular_image(matrix: Array, side: Mapping[Generator, int] | None = None) ->
 
 def _residues(entries: Mapping[Any, Element], side: Mapping[Generator, int] | None) -> tuple[dict[Any, int], int]:
     rng = Random(0)
-    while True:
-        point = ModularPoint.draw(rng, {g for x in entries.values() for g in x.generators}, 61, side)
-        try:
+    for _ in range(ATTEMPTS):
+        point = ModularPoint.draw(rng, {g for x in entries.values() for g in x.generators}, WORD_BITS, side)
+        with suppress(Unlucky):
             return {place: point(x) for place, x in entries.items()}, point.prime
-        except Unlucky:
-            continue
+    raise Undecided("a denominator vanished at every point that was tried")
 
 
 def _dense(shape: Sequence[int], residues: Mapping[Any, int], prime: int) -> nmod_mat:

@@ -15,6 +15,7 @@ from helmholtz.algebra.ring import Generator, closure
 from helmholtz.errors import TooLarge, Undecided
 
 ATTEMPTS = 200
+WORD_BITS = 61  # of a prime that fits a machine word, as FLINT's quick matrices need
 FEW_ROOTS = 6  # up to which a random walk soon finds a point where all exist
 MOST_REDRAWS = 20_000  # of one generator: enough for the last of twelve bodies
 MOST_OWNED = 11  # roots that those redraws must bring about together

@@ -1,4 +1,4 @@
-"""SymPy expressions in floating point, at many points at once. This only steers searches: no verdict rests on it."""
+"""SymPy expressions in floating point, at many points at once."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator

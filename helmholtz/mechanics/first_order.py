@@ -110,7 +110,7 @@ def second_order(problem: Problem) -> Problem:
 
 
 def _as_typed(flow: Flow, kept: Sequence[Symbol], solved: Mapping[Symbol, Element]) -> tuple[Expr, ...]:
-    """The equations for the rates of the eliminated variables, with their masses. None if they are not just half."""
+    """The equations for the rates of the eliminated variables, with their masses. Empty unless they are just half."""
     field, u, mass = flow.field, [dot(x) for x in kept], np.asarray(flow.mass)
     rows = [a for a, row in enumerate(mass) if any(m and z not in kept for m, z in zip(row, flow.implicit))]
     if len(rows) != len(kept):

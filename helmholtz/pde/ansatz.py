@@ -25,6 +25,7 @@ from helmholtz.pde.system import UNIT, Linear, LinearPDE, Solution, Unknown, com
 from helmholtz.pde.trials import Ansatz, later, single
 
 PRIME_BITS = 49  # leaves 14 bits of an int64 for small multipliers and for sums
+MOST_PRIMES = 3  # another is drawn if a null vector does not lift
 TERM_WORK, ENTRY_WORK = 8, 0.2  # to read a term, and to place an entry, in units of `Field.work`
 MOST_ENTRIES = 60_000_000  # of one matrix, zeros of differentiation included: some gigabytes
 Partial = tuple[int, ...]  # a derivative of the monomial by generators, as positions in its trial's list
@@ -35,7 +36,7 @@ def solve(pde: LinearPDE, ansatz: Ansatz) -> list[Solution]:
 
     If the trial functions are dependent, so may the result be: pass it through `independent`.
     """
-    for seed in range(3):
+    for seed in range(MOST_PRIMES):
         matrix = CoefficientMatrix(pde, ansatz, seed)
         basis = [matrix.lift(vector) for vector in matrix.modular_nullspace()]
         if None not in basis:

@@ -12,7 +12,7 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.elimination import refine
 from helmholtz.algebra.locus import Locus, ParameterSpace
 from helmholtz.algebra.matrices import Row
-from helmholtz.algebra.modular import ModularPoint, Unlucky
+from helmholtz.algebra.modular import WORD_BITS, ModularPoint, Unlucky
 from helmholtz.algebra.span import Span
 from helmholtz.errors import Undecided
 from helmholtz.pde.ansatz import CoefficientMatrix
@@ -124,7 +124,7 @@ class _Hope:
         values = [[evaluate(forms, column) for column in columns] for forms in pde.invertible]
         self._rng, self._width = Random(0), matrix.width
         entries = [*pde.coefficients(), *(x for row in values for m in row for x in m.flat)]
-        self._point = point = ModularPoint.draw(self._rng, {g for x in entries for g in x.generators}, 61)
+        self._point = point = ModularPoint.draw(self._rng, {g for x in entries for g in x.generators}, WORD_BITS)
         self._images = [
             [nmod_mat(*m.shape, [point(x) if x else 0 for x in m.flat], point.prime) for m in row] for row in values
         ]

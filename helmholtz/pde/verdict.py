@@ -22,6 +22,7 @@ HIGHEST_ORDER = 12
 EXACT: Mapping[str, Any] = {"method": "exact", "error_probability": 0.0}  # of what needed no random point
 ACCEPTED_ERROR = 1e-6  # further points are tried until the bound is below this, or there are MOST_POINTS
 MOST_POINTS = 4
+MOST_DRAWS = 5  # of one point, until no denominator vanishes there
 USELESS_ERROR = 0.01
 
 
@@ -106,7 +107,7 @@ def confirmed(
 def at_random_point(
     generators: Sequence[Generator], examine: Callable[[Point], Any], rng: Random, effort: float
 ) -> tuple[Point, Any]:
-    for _ in range(5):
+    for _ in range(MOST_DRAWS):
         point = Point(generators, rng.getrandbits(63), effort)
         try:
             return point, examine(point)

@@ -89,3 +89,9 @@ def test_a_polynomial_without_real_roots_bounds_no_region():
     for inside, bounds in (1 - sp.exp(x) + sp.exp(2 * x), 0), (1 + x - x**2, 1):
         field = Field([x], [sp.log(inside)])
         assert len(region(field, [field(sp.log(inside))])) == bounds
+
+
+def test_a_matrix_with_no_value_on_one_side_is_given_up():
+    entry = 1 / (sqrt(1 + abs(x)) - sqrt(1 + x))
+    with pytest.raises(Undecided, match="denominator vanished"):
+        is_regular(array([[Field([x], [entry])(entry)]]))

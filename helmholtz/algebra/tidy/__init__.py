@@ -17,13 +17,14 @@ from helmholtz.errors import InputError, Undecided
 
 SHORT, UNREADABLE = 30, 300  # terms
 WIDE = 60  # generators of a field, beyond which those that an element lacks slow its factoring most
+LIGHT = 0.15  # an effort
 SWELL = 10  # how many times larger than its subject an intermediate may grow
 
 
 def tidy(x: Element, leading: Sequence[Symbol] = (), *, effort: float = 1) -> Expr:
     """An equal expression that is short. `leading` are the symbols to group by, such as the velocities.
 
-    The search is bounded by a count of its steps, which `effort` scales: 0.15 suits long lists of formulas.
+    The search is bounded by a count of its steps, which `effort` scales: `LIGHT` suits long lists of formulas.
     """
     if len(x.parts) > 1:
         return Add(*(tidy(part, leading, effort=effort) for part in x.parts))
@@ -72,7 +73,7 @@ def _searched(x: Element, leading: Sequence[Symbol], effort: float) -> Expr:
 
 def brief(x: Element, leading: Sequence[Symbol] = (), short: int = SHORT) -> Expr:
     """As `tidy`, for formulas that only accompany an answer: the longer they are, the less work they get."""
-    return x.expr() if x.size > UNREADABLE else tidy(x, leading, effort=1 if x.size <= short else 0.15)
+    return x.expr() if x.size > UNREADABLE else tidy(x, leading, effort=1 if x.size <= short else LIGHT)
 
 
 def _is_equal(result: Expr, x: Element) -> bool:

@@ -7,7 +7,7 @@ from flint import fmpq
 from sympy import Add, Expr, Mul, Rational, Symbol
 
 from helmholtz.algebra.element import Element, rational
-from helmholtz.algebra.tidy import SHORT, UNREADABLE, tidy
+from helmholtz.algebra.tidy import LIGHT, SHORT, UNREADABLE, tidy
 from helmholtz.algebra.tidy.squares import is_round_off
 from helmholtz.algebra.tidy.typed import in_typed_functions
 
@@ -59,7 +59,7 @@ def _times(number: Expr, x: Expr) -> Expr:
 
 
 def _short(x: Element) -> Expr:
-    return tidy(x, effort=0.15) if x.size <= 10 * UNREADABLE else x.expr()
+    return tidy(x, effort=LIGHT) if x.size <= 10 * UNREADABLE else x.expr()
 
 
 def _by_constants(x: Element) -> Iterator[tuple[Element, Element]]:
