@@ -26,14 +26,15 @@ Root = dict[sp.Symbol, sp.Expr]
 
 def on_branch(problem: Problem) -> tuple[Problem, tuple[sp.Eq, ...]]:
     """The problem with a root for its nonlinear equations, and that root unless it is surely the only one."""
-    accelerations = set(map(ddot, problem.coordinates))
+    orders = problem.orders()
+    accelerations = [dot(x, max(2, orders.get(x, 0))) for x in problem.coordinates]  # or the higher derivatives
     problem = _without_odd_powers(problem)
     nonlinear = [e for e in problem.equations if degree_in(e, accelerations) > 1]
     if not nonlinear:
         if (problem.branch or 1) > 1:
             raise InputError(f"there is no branch {problem.branch}: the equations give the accelerations in one way")
         return problem, ()
-    unknown = [a for a in map(ddot, problem.coordinates) if sp.Tuple(*nonlinear).has(a)]
+    unknown = [a for a in accelerations if sp.Tuple(*nonlinear).has(a)]
     if len(unknown) != len(nonlinear) or not (roots := _real_roots(nonlinear, unknown)):
         return problem, ()  # they may still be linear once they are simplified; if not, they are refused then
     roots = _principal_first(roots, problem)
@@ -41,8 +42,9 @@ def on_branch(problem: Problem) -> tuple[Problem, tuple[sp.Eq, ...]]:
     if not is_chosen:
         written = [" and ".join(f"{a} = {root[a]}" for a in unknown) for root in roots[:MOST_NAMED]]
         listed = "; ".join(f"({k}) {text}" for k, text in enumerate(written, 1))
+        highest = "highest derivatives" if problem.is_of_higher_order else "accelerations"
         raise InputError(
-            f"equation {problem.equations.index(nonlinear[0]) + 1} is not linear in the accelerations. "
+            f"equation {problem.equations.index(nonlinear[0]) + 1} is not linear in the {highest}. "
             f"Choose a root with `branch` (--branch K): {as_typed(listed)}"
         )
     root, solved = roots[(problem.branch or 1) - 1], iter(unknown)

@@ -45,3 +45,12 @@ def test_missing_ones_that_depend_on_the_list_are_told_apart():
     """The bracket of the two separation constants is cubic."""
     answer = helmholtz.integrals(lagrangian="(x'^2 + y'^2 + z'^2)/2 - x^2 - 4*y^2 - 1/x^2 - z^3")
     assert answer.missing and "those are functions of the listed ones" in said(answer)
+
+
+def test_an_equation_of_third_order_need_not_be_linear_in_the_second_derivative():
+    a = sp.Symbol("x_ddot")
+    answer, curve = helmholtz.integrals("x''' = 3*x''^2/(2*x')"), (2 * t + 1) / (t + 3)  # Schwarz's: Moebius maps
+    along = {x: curve, u: curve.diff(t), a: curve.diff(t, 2)}
+    assert answer.independent == 3 and all(sp.cancel(f.subs(along)).is_number for f in answer.integrals)
+    with pytest.raises(helmholtz.InputError, match=r"highest derivatives.*\(2\) x''' = -sqrt\(x'\)"):
+        helmholtz.integrals("x'''^2 = x'")
