@@ -70,7 +70,9 @@ def _defects(state: OnSheet, prolonged: VectorField) -> list[Any]:
 
 
 def keeps_walls(state: OnSheet, symmetry: Symmetry) -> bool:
-    """Where a force jumps, the field must be tangent to the wall: the equations for it see each side alone."""
+    """The field must not jump, and must be tangent to a wall where a force does: its equations see each side alone."""
+    if jumps(symmetry.values()):
+        return False
     moved = ((wall, _prolongation(state, symmetry)(wall)) for wall in jumps(state.data))
     return all(not rate or any(k > 0 and f in (wall, -wall) for f, k in rate.factors()[1]) for wall, rate in moved)
 

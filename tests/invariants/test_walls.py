@@ -70,3 +70,8 @@ def test_a_wall_that_moves_is_not_hidden_under_an_integral():
 def test_the_headline_names_the_side_of_a_pole_under_an_integral():
     (side,) = helmholtz.solve("x'' = x*atan(x')").where
     assert [bool(side.subs("x_dot", speed)) for speed in (1, -1)] == [True, False]
+
+
+def test_a_symmetry_does_not_jump():
+    answer = helmholtz.integrals("x'' = -x - exp(sign(x))*x^3")  # exp(sign(x)) d/dt is one on each side alone
+    assert [symmetry.generator for symmetry in answer.symmetries] == [{"t": 1}]
