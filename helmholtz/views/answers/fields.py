@@ -63,7 +63,7 @@ def _verdict(result: fields.FieldVerdict | fields.FieldSolution) -> Iterator[Blo
 def _solution(result: fields.FieldSolution) -> Iterator[Block]:
     yield from _verdict(result)
     if result.lagrangians:
-        yield Heading("Lagrangian density" if result.system.independent[1:] else "Lagrangian")
+        yield Heading(f"Lagrangian{' density' if result.system.independent[1:] else ''}, verified")
         yield from parts.pair(result.lagrangians[0], result.dissipation, _SIGN)
     elif result.verdict in ("variational", "dissipative"):
         yield Paragraph("No Lagrangian was found in closed form.")

@@ -91,7 +91,7 @@ def _count(result: FirstIntegrals) -> Iterator[Block]:
     if result._has_all:
         others = " Any other is a function of these."
     elif isinstance(result.class_, UntilFull):
-        others = " Any other depends on the time." if result.class_.is_steady else ""
+        others = " Any other that is free of the time is a function of these." if result.class_.is_steady else ""
     count = Paragraph(f"Functionally independent: {result.independent}.{others}")
     yield from (count, Details(searched)) if result.integrals else (searched,)
     if result.dimensions and result.certificate:
