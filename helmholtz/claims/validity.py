@@ -1,12 +1,12 @@
 """The regions in which elements of a field mean what they say."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 import sympy as sp
 from sympy import Basic
 
-from helmholtz.algebra.element import Element, divisors
-from helmholtz.algebra.elementary import as_generator, is_plainly_positive
+from helmholtz.algebra.element import Element, divisors, inner_arguments
+from helmholtz.algebra.elementary import as_generator, is_plainly_positive, local_sign
 from helmholtz.algebra.independence import region
 from helmholtz.algebra.ring import closure
 from helmholtz.algebra.tidy import UNREADABLE, tidy
@@ -54,6 +54,41 @@ def between_limits(formulas: Iterable[Basic]) -> Region:
 def off_jumps(space: EvolutionSpace, lagrangians: Iterable[Element]) -> Region:
     """Where a Lagrangian or a momentum jumps, the motion would get a kick that the equations do not have."""
     return Region(where=tuple(relation(sp.Ne, wall) for wall in discontinuities(space, *lagrangians)))
+
+
+def cuts(functions: Iterable[Element], rates: Sequence[Element], variables: Collection[sp.Symbol]) -> list[Element]:
+    """The poles of the arguments of their arctangents, at which they jump. Those of the rates are no states."""
+    angles = [g for g in closure(g for f in functions for g in f.generators) if g.kind == "atan" and not g.domain]
+    return _among_states(divisors(g.arguments[0] for g in angles), rates, variables)
+
+
+def while_time_runs(problem: Problem, multiplier: Element, variables: Collection[sp.Symbol]) -> Region:
+    """At a zero of N the new time stops, though the motion goes on. A pole of what was typed is no state."""
+    factors = [f for f, k in multiplier.factors()[1] if k > 0 and not never_zero(f)]
+    if not (zeros := [f for f in _among_states(factors, (), variables) if _changes_sign(f, problem, variables)]):
+        return Region()
+    typed = (*problem.equations, *problem.constraints, *problem.kinematics.values(), problem.lagrangian or 0)
+    return off_walls(_among_states(zeros, list(map(multiplier.field, typed)), variables))
+
+
+def _changes_sign(f: Element, problem: Problem, variables: Collection[sp.Symbol]) -> bool:
+    """On the relations, and with each constant of the sign that it has at the real point. A root does not."""
+    if (inner := as_generator(f)) and inner.kind == "root":
+        return False
+    anchor, opposite = f.field.anchor, -local_sign(f) * f.expr()
+    kept = [c * sp.sign(anchor[c]) for c in sorted(f.symbols.difference(variables), key=str)]
+    sides = [side for c in problem.relations for side in (c, -c)] or [sp.S.One]
+    return all(anchor.allows(opposite, side, *kept) for side in sides)
+
+
+def off_walls(walls: Iterable[Element]) -> Region:
+    return Region.only(*(relation(sp.Ne, wall) for wall in walls))
+
+
+def _among_states(walls: list[Element], rates: Sequence[Element], variables: Collection[sp.Symbol]) -> list[Element]:
+    own = divisors([*rates, *inner_arguments(rates)]) if walls else []
+    moving = (f for f in walls if not f.symbols.isdisjoint(variables))
+    return [f for f in moving if f not in own and not (f.size > 1 and is_plainly_positive(f))]
 
 
 def on_relations(problem: Problem) -> Region:

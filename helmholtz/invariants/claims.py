@@ -16,7 +16,7 @@ from helmholtz.claims.check import Affirmation, Claim, Fields, check
 from helmholtz.claims.manifold import Manifold
 from helmholtz.claims.readings import Nonzero, Readings
 from helmholtz.claims.region import Region
-from helmholtz.claims.validity import between_limits, generically, relation, where_real
+from helmholtz.claims.validity import between_limits, generically, off_walls, relation, where_real
 from helmholtz.claims.verified import Verified
 from helmholtz.claims.writing import Writer
 from helmholtz.invariants import powers, symmetries
@@ -73,7 +73,7 @@ class Conserved(Claim[Expr]):
 
     def region(self) -> Region:
         state = self.state
-        cuts = Region.only(*(relation(Ne, x) for x in state.whole.cuts([self.shown])))
+        cuts = off_walls(state.whole.cuts([self.shown]))
         if not self.is_confined:
             return _granted(state, [self._rate]) & cuts if state.tied else cuts
         sides = (relation(Gt, state.restored(x)) for x in state.sheets.sides_at_home(self._rate))

@@ -13,7 +13,7 @@ from sympy import Expr, Symbol
 from helmholtz.algebra.apart import slope
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element, divisors, inner_arguments
-from helmholtz.algebra.elementary import is_plainly_positive, local_sign
+from helmholtz.algebra.elementary import local_sign
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.independence import doubts, is_nonzero
 from helmholtz.algebra.kinks import jumps, kinks
@@ -21,9 +21,9 @@ from helmholtz.algebra.matrices import Array, array, inverse, jacobian, solve
 from helmholtz.algebra.pieces import FEW, Pieces
 from helmholtz.algebra.reasons import Suspicion
 from helmholtz.algebra.relations import Relations
-from helmholtz.algebra.ring import Generator, closure
+from helmholtz.algebra.ring import Generator
 from helmholtz.algebra.sparse import pivots
-from helmholtz.claims.validity import never_zero
+from helmholtz.claims.validity import cuts, never_zero
 from helmholtz.errors import TooLarge, Undecided
 from helmholtz.geometry.tensors import VectorField, d, one_form
 from helmholtz.invariants.sheets import Sheets
@@ -232,11 +232,7 @@ class OnSheet:
         return bool(kinks([f])) and all(d.suspicion is Suspicion.SIDES for d in doubts([f])) and self.rank([f]) > 0
 
     def cuts(self, functions: Sequence[Element]) -> list[Element]:
-        """The poles of the arguments of their arctangents, at which they jump. Those of the rates are no states."""
-        angles = [g for g in closure(g for f in functions for g in f.generators) if g.kind == "atan" and not g.domain]
-        own = divisors([*self.data, *inner_arguments(self.data)]) if angles else []
-        poles = (p for p in divisors(g.arguments[0] for g in angles) if not p.symbols.isdisjoint(self.variables))
-        return [p for p in poles if p not in own and not (p.size > 1 and is_plainly_positive(p))]
+        return cuts(functions, self.data, self.variables)
 
     @cached_property
     def sides(self) -> list[dict[Generator, int]]:

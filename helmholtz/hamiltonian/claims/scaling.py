@@ -9,7 +9,7 @@ from helmholtz.claims.check import Claim, Definition, Fields
 from helmholtz.claims.manifold import Manifold
 from helmholtz.claims.readings import Nonzero
 from helmholtz.claims.region import Region
-from helmholtz.claims.validity import generically, where_defined
+from helmholtz.claims.validity import generically, where_defined, while_time_runs
 from helmholtz.claims.writing import Writer, quick
 from helmholtz.hamiltonian.hamiltonization import TimeChange, retimed_euler_lagrange
 from helmholtz.hamiltonian.reasons import ChangesOfTime, NoChangeOfTime, PoissonInNewTime
@@ -70,6 +70,10 @@ class ByTimeAlone(_OfScaling):
             "reducing_multiplier": None if n is None else write.aside(n, (), tidy),
             "obstruction": write.aside(obstruction.value, (), quick) if obstruction else None,
         }
+
+    def region(self) -> Region:
+        n = self.scaling.function
+        return super().region() & (Region() if n is None else while_time_runs(self.problem, n, self.reduction.shape))
 
     def denials(self, statement: Fields) -> Collection[str]:
         return ["by_time_alone"] if self.scaling.obstruction else []

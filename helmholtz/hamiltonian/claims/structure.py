@@ -13,7 +13,7 @@ from helmholtz.algebra.tidy import tidy
 from helmholtz.claims.check import Affirmation, Fields
 from helmholtz.claims.manifold import Manifold
 from helmholtz.claims.region import Region
-from helmholtz.claims.validity import generically, where_defined
+from helmholtz.claims.validity import cuts, generically, off_walls, where_defined, while_time_runs
 from helmholtz.claims.writing import Writer, quick
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.hamiltonian.casimirs import Casimirs
@@ -65,6 +65,9 @@ class Generates(Affirmation[Fields]):
     def region(self) -> Region:
         structure, rates = self.structure, [] if self.phase else self.motion.components.values()
         defined = where_defined([*rates, structure.hamiltonian, *structure.scaled.matrix.flat], [structure.multiplier])
+        variables = structure.scaled.variables
+        defined &= off_walls(cuts([structure.hamiltonian], list(self.motion.components.values()), variables))
+        defined &= while_time_runs(self.problem, structure.multiplier, variables)
         return defined if self.phase else defined & generically(self.problem)
 
     def manifold(self) -> Manifold:
@@ -120,6 +123,9 @@ class HasCasimirs(Affirmation[Fields]):
             "missing_casimirs": self._missing,
             "casimir_equations": self._connection and self._equations(self._connection, write),
         }
+
+    def region(self) -> Region:
+        return off_walls(cuts(self.casimirs.found, (), self.casimirs.bracket.variables))
 
     def manifold(self) -> Manifold:
         return Manifold(self.problem)
