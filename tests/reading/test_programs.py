@@ -355,7 +355,9 @@ def test_a_program_is_never_run(read, tmp_path):
     [
         ("py", "def f(t, y):\n a = 0\n for k in range(2):\n  a += k\n return [y[1], a]", "line 3: `for` is a loop"),
         ("py", "def f(t, y):\n return [y[1], 1 if t > 0 else 0]", "line 2: `if` is a branch"),
-        ("py", "def f(t, y):\n return [y[1], max(y[0], 0)]", "`max` is a branch"),
+        ("py", "def f(t, y):\n return [y[1], max(y)]", "`max` is a branch"),
+        ("py", "import numpy as np\ndef f(t, y):\n return [y[1], np.max(y[0], 0)]", "`max` is a branch"),
+        ("py", "def f(t, y):\n return [y[1], max(y[0], -1e20)]", "`max` is a branch"),
         ("py", "def f(t, y):\n return [y[1], -y[0]^3]", "write **"),
         ("py", "def f(t, y):\n return [y[1], np.random.randn()]", "line 2: randn is no"),
         ("py", "def f(t, y):\n return [y[1], -y[0], 0]\nodeint(f, [1, 0], ts, tfirst=True)", "3 rate(s)"),
@@ -461,3 +463,17 @@ solve_ivp(car, (0, 1), [1, 0])
 )
 def test_the_stiffness_is_that_which_the_solver_gets(read, suffix, text, x, v):
     assert_rates(read(suffix, text), {x: v, v: f"-4*{x}"})
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text"),
+    [
+        ("py", "import numpy as np\ndef f(t, y, p):\n return [y[1], np.clip(-3*y[0], -1, p.get('top', 5))]"),
+        ("py", "import numpy as np\ndef f(t, y, k):\n return [y[1], k*np.clip(-3*y, -1, 2)[0]/2]"),
+        ("m", "function d = f(t, y, top)\n d = [y(2); max(-1, min(top, -3*y(1)))];\nend"),
+        ("jl", "f(u, p, t) = [u[2], clamp(-3u[1], -1, p[1])]"),
+    ],
+)
+def test_a_saturation(suffix, text, tmp_path):
+    (path := tmp_path / f"model.{suffix}").write_text(text)
+    assert helmholtz.motion(path)(0, [[-1, 0.1, 1], [0, 0, 0]], 2)[1] == pytest.approx([2, -0.3, -1])

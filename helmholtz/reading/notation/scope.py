@@ -197,6 +197,9 @@ class Scope:
                 return True
         if name in self.constants or name == self.time:
             raise call.error(f"{name} is not a function here, so it takes no arguments")
+        if name.lower() in ("max", "min") and len(call.args) == 2:
+            sign = "+" if name.lower() == "max" else "-"
+            raise call.error(f"{name}(a, b) is not read; write it as (a + b {sign} abs(a - b))/2")
         near = get_close_matches(name[:40], list(FUNCTIONS), 1) if len(name) > 2 else []
         if len(call.args) == 1 and is_letter(name) and (x := inside.bare) and x not in self.constants:
             raise call.error(

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from helmholtz.reading.programs import arrays, dtypes, linear
+from helmholtz.reading.programs import arrays, dtypes, linear, saturation
 from helmholtz.reading.programs.arrays import array, count, filled
 from helmholtz.reading.programs.dtypes import cast, dtype_of
 from helmholtz.reading.programs.linear import Array
@@ -37,6 +37,8 @@ class Functions:
         name = called.name
         if name in SILENT:
             return None
+        if (name, len(arguments)) in saturation.FORMULAS and not keywords and not unread(*arguments):
+            return arrays.plain(saturation.saturated(called, arguments, self.language, is_broadcast), self.language)
         if name in _CHOICES.split():
             raise not_straight(name, "branch")
         if not is_known(name) or _OTHER_ARRAYS & set(called.path.split(".")) or called.path.count(".") > 2:

@@ -72,7 +72,8 @@ class Machine(Statements):
             return self.callable(self.value(head))
         owner = self.value(head.args[0])
         is_dictionary = isinstance(owner, Record) and owner.kind is None
-        if isinstance(owner, np.ndarray | list) or (is_dictionary and head.text not in owner.fields):
+        is_passed_in = isinstance(owner, Variable) and owner.is_given and not owner.package and head.text == "get"
+        if isinstance(owner, np.ndarray | list) or (is_dictionary and head.text not in owner.fields) or is_passed_in:
             return _Method(owner)
         called = self.attempt(head.line, lambda: self.field(owner, head.text))
         is_member = isinstance(owner, Class | Record) and isinstance(called, Unread) and called.shares
@@ -128,6 +129,10 @@ class Machine(Statements):
         spoil(keywords.get("out"), Fault(f".{name}() may change it").at(head.line))
         if name == "copy":
             return copied(owner)
+        if isinstance(owner, Variable):  # whether it has the key is not known, so the default does not count
+            if not arguments or not isinstance(arguments[0], str):
+                raise Fault(".get() is read only with the name of a constant")
+            return self.field(owner, arguments[0])
         if isinstance(owner, Record):
             if name == "get" and arguments and isinstance(arguments[0], str):
                 default = [*arguments, None][1] if owner.lost is None else owner.lost

@@ -1,0 +1,51 @@
+"""max, min and clip, as formulas in abs."""
+
+from typing import Any
+
+import numpy as np
+
+from helmholtz.reading.programs.arrays import array
+from helmholtz.reading.programs.syntax import JULIA, Language, not_straight
+from helmholtz.reading.programs.terms import Term, function
+from helmholtz.reading.programs.values import Library
+
+LARGEST_BOUND = 10**8  # a + b + |a - b| loses as many digits in floating point as a bound has
+
+
+def _larger(a: Term, b: Term) -> Term:
+    return (a + b + function("Abs", a - b)) / 2
+
+
+def _smaller(a: Term, b: Term) -> Term:
+    return (a + b - function("Abs", a - b)) / 2
+
+
+def _clipped(x: Term, low: Term, high: Term) -> Term:
+    if low.number is not None and high.number is not None and low.number <= high.number:
+        return (low + high + function("Abs", x - low) - function("Abs", x - high)) / 2
+    return _smaller(_larger(x, low), high)
+
+
+FORMULAS: dict[tuple[str, int], Any] = {  # by the name and the number of arguments
+    **{(name, 2): _larger for name in ("max", "maximum")},
+    **{(name, 2): _smaller for name in ("min", "minimum")},
+    **{(name, 3): _clipped for name in ("clip", "clamp")},
+}
+
+
+def saturated(called: Library, arguments: list[Any], language: Language, is_broadcast: bool) -> Any:
+    """Entry by entry. The second argument of NumPy's `max` is an axis, and without a dot Julia's compares arrays."""
+    name = called.name
+    is_reduction = language.is_python and name in ("max", "min") and called.path != name
+    if is_reduction or not all(isinstance(x, Term | list | tuple | np.ndarray) for x in arguments):
+        raise not_straight(name, "branch")
+    operands = list(map(array, arguments))
+    entries = [x for operand in operands for x in operand.flat]
+    takes_numbers = not is_broadcast if language is JULIA else language.is_python and called.path == name
+    if (
+        (takes_numbers and any(x.ndim for x in operands))
+        or all(x.dtype is not float for x in entries)
+        or any(abs(x.number or 0) > LARGEST_BOUND for x in entries)
+    ):
+        raise not_straight(name, "branch")
+    return np.frompyfunc(FORMULAS[name, len(operands)], len(operands), 1)(*operands)
