@@ -25,11 +25,13 @@ def cases(
 ) -> Iterator[Case]:
     """A function and its derivatives are solved for as if they were numbers, the highest derivative first.
 
-    The equations are the coefficients of whatever varies with a variable that none of the functions holds.
+    The equations are the coefficients of whatever varies with a variable that none of the functions holds; and
+    where no function is left, with any variable. The value of a constant may still vary: that is one more condition.
     """
     residuals = list(residuals)
     field, free = residuals[0].field, set(variables) - sp.Tuple(*functions).free_symbols
-    equations = [c.expr() for x in residuals for c in coefficients_in(x, free)]
+    parts = [c for x in residuals for c in coefficients_in(x, free)]
+    equations = [e.expr() for c in parts for e in ([c] if c.expr().has(*functions) else coefficients_in(c, variables))]
     derivatives = {d for e in equations for d in e.atoms(sp.Derivative) if d.expr in functions}
     jets = [*sorted(derivatives, key=lambda d: (-d.derivative_count, str(d))), *functions]
     letters = {jet: sp.Dummy(f"j{k}") for k, jet in enumerate(jets)}
@@ -39,7 +41,6 @@ def cases(
         return x.expr().xreplace(back)
 
     for locus in branches(field, [field(e.xreplace(letters)) for e in equations], [*letters.values(), *constants]):
-        varies = any(x.depends_on(*variables) for c, x in locus.values.items() if c in constants)
-        if not (varies or locus.is_empty):
+        if not locus.is_empty:
             values = {back.get(x, x): restored(value) for x, value in locus.values.items()}
             yield Case(values, tuple(map(restored, locus.residual)), tuple(map(restored, locus.nonzero)))

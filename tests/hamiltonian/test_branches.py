@@ -83,3 +83,18 @@ def test_mixed_derivatives_of_nonlinear_equations(slope, is_passive):
 
 def test_a_function_given_by_its_own_derivative_has_no_ranking():
     assert not Solved.of(Jets(Field((x,)), (x,), [f(x)]), {f(x): f(x).diff(x) ** 2}).is_ranked
+
+
+@pytest.mark.parametrize("multiplier", ["1", "N(x)"])
+def test_constants_are_found_beside_a_function_of_their_variable(multiplier):
+    """The potential of the force is x^2/2 + x^3/3, and on two variables every multiplier will do."""
+    candidate = {"bivector": {"x,y": "1"}, "hamiltonian": "y^2/2 + a*x^2 + b*x^3", "multiplier": multiplier}
+    (branch,) = helmholtz.hamiltonize(["x' = y", "y' = -x - x^2"], unknowns=["a", "b"], candidate=candidate).branches
+    assert (branch.values["a"], branch.values["b"]) == (sp.Rational(1, 2), sp.Rational(1, 3))
+
+
+def test_a_constant_is_found_that_shares_its_equation_with_a_function():
+    """H_y gives f = x, and then H_x = y + x + a*x + b."""
+    candidate = {"bivector": {"x,y": "1"}, "hamiltonian": "f(x)*y + x*f(x)/2 + a*x^2/2 + b*x"}
+    result = helmholtz.hamiltonize(["x' = x", "y' = -y - 3*x - 5"], unknowns=["a", "b"], candidate=candidate)
+    assert [[branch.values[name] for name in "fab"] for branch in result.branches] == [[x, 2, 5]]
