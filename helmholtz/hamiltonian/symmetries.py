@@ -65,7 +65,7 @@ def of_flow(motion: VectorField, relations: Relations, typed: Sequence[Expr]) ->
     pde = LinearPDE.of(field, z, equations, unknowns=unknowns.values())
     space = trials.polynomials(pde, trials.unit_seeds(pde), map(field.generator, z), 1)
     found = [_primitive(_at(y, solution), z) for solution in modulo.solve(pde, space, relations)]
-    moves = next(x for x in z if motion[x])
+    moves = next((x for x in z if motion[x]), z[0])
     return [y for y in found if any(y[x] * motion[moves] - y[moves] * motion[x] for x in z)]  # but the motion itself
 
 

@@ -316,3 +316,8 @@ def test_a_spherical_pendulum_about_another_axis_than_that_of_its_angles():
     forces = {u: sp.cos(a) * (sp.sin(a) * v**2 - sp.cos(b)), v: (sp.sin(b) - 2 * sp.cos(a) * u * v) / sp.sin(a)}
     check(result, {a: u, b: v} | forces, at={})
     assert len(result.structure.casimirs) == 1
+
+
+def test_rest_has_no_reduction_to_offer():
+    result = helmholtz.hamiltonize(["x' = 0", "y' = 0", "z' = 0"], symmetry="auto")
+    assert result.verdict == "unknown" and "no symmetry" in str(result.reason)
