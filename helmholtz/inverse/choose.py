@@ -1,7 +1,8 @@
 """What to show of a space of multipliers: simple regular members, scaled and ordered as a physicist would."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, filterfalse, islice
+from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,6 +31,8 @@ from helmholtz.pde.ansatz import independent
 from helmholtz.pde.system import LinearPDE, Solution, combine, evaluate
 
 LARGEST_MASS = 99  # of whole numbers that are the masses' ratios; beyond it they are decimals without their points
+HIGHEST_POWER = 5  # in the weights 1, 2^e, 3^e, ..., which are tried before random ones
+GENERIC_BITS = 48  # of random weights: a regular span of n rows passes for singular with a chance of n/2^48
 SAMPLES = 200  # of the constants, at which a Hessian is looked at
 
 
@@ -60,14 +63,23 @@ def regular_members(pde: LinearPDE, basis: Sequence[Solution]) -> Iterator[Solut
                 weights = fewer
         return weights
 
-    generic = [completed({}), *({k: (k + 1) ** e for k in range(count)} for e in range(6))]
-    first = next((weights for weights in generic if not defect(weights)), None)
-    if first is None:
-        return
+    def drawn(bits: int) -> dict[int, int]:
+        rng = Random(bits)
+        return {k: rng.randint(1, 2**bits) for k in range(count)}
+
+    def shifted(weights: dict[int, int], k: int) -> Iterator[dict[int, int]]:
+        """One regular member on the line along member k. On it the determinants have no more zeros than rows."""
+        steps = chain([1, -2], range(2, 2 + sum(row[0].nrows() for row in images)))
+        return islice(filterfalse(defect, (weights | {k: weights.get(k, 0) + w} for w in steps)), 1)
+
+    if defect(first := completed({})):
+        if defect(drawn(GENERIC_BITS)):
+            return
+        powers = ({k: (k + 1) ** e for k in range(count)} for e in range(HIGHEST_POWER + 1))
+        first = next(filterfalse(defect, chain(powers, map(drawn, range(1, GENERIC_BITS + 1)))))
     shown: list[Solution] = []
     for k in (None, *range(count)):
-        shifted = [] if k is None else [first | {k: first.get(k, 0) + w} for w in (1, -2, 2, 3)]
-        for weights in [first] if k is None else [completed({k: 1}), *shifted]:
+        for weights in [first] if k is None else chain([completed({k: 1})], shifted(first, k)):
             if len(shown) < count and not defect(weights):
                 member = combine((field(w * signs[j]), basis[j]) for j, w in weights.items())
                 if len(independent(pde, [*shown, member])) > len(shown) and pde.is_regular_at(member):
