@@ -2,7 +2,8 @@
 
 Equation a is scaled by an unknown s_a, and column k is changed by e_k / s_a. The conditions are then linear and
 homogeneous in s and e, and no s_a may vanish. If some of them force one to, a column of theirs has to change. The
-entries are balls, which hold what rounding allows. This only proposes: exact algebra confirms.
+entries are balls, which hold what rounding allows. This only proposes: exact algebra confirms. Nothing may
+rest on the lack of a proposal, since the search ends quietly at its bound.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
