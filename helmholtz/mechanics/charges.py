@@ -1,6 +1,5 @@
 """Currents in state-space form. Each is the rate of a charge that the equations do not mention."""
 
-import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
@@ -9,11 +8,8 @@ from sympy import Expr, S, Symbol
 
 from helmholtz.geometry.flow import Flow
 from helmholtz.geometry.jets import dot
-from helmholtz.mechanics.first_order import flow_of
+from helmholtz.mechanics.first_order import CURRENT, SPEED, flow_of
 from helmholtz.mechanics.problem import Problem
-
-CURRENT = re.compile(r"(?:[iIj]|(?i:cur(?:r|rent)?))(?:_?([A-Za-z]?\d*)|_(\w+))")
-SPEED = re.compile(r"(?:v|omega)(?:_?[xyz]|_?\d+)?")
 
 
 def charge_of(current: Symbol, taken: Collection[str]) -> Symbol:

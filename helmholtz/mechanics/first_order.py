@@ -1,5 +1,6 @@
 """Equations of first order: their rates, and the second-order system that is left when half the variables go."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -24,6 +25,9 @@ from helmholtz.mechanics.problem import Problem
 
 FEW_VARIABLES = 8  # up to which second-order equations are short, however the variables are coupled
 MOST_HALVES = 1000  # choices of the coordinates that are tried: all, for up to twelve variables
+CURRENT = re.compile(r"(?:[iIj]|(?i:cur(?:r|rent)?))(?:_?([A-Za-z]?\d*)|_(\w+))")
+SPEED = re.compile(r"(?:v|omega)(?:_?[xyz]|_?\d+)?")
+MOMENTUM = re.compile(r"p(?:_\w+|[xyz]|\d+)?")
 
 
 def flow_of(problem: Problem, *extra: Expr) -> Flow:
@@ -120,10 +124,24 @@ def _as_typed(flow: Flow, kept: Sequence[Symbol], solved: Mapping[Symbol, Elemen
     slopes = jacobian([field(z) if z in kept else solved[z] for z in flow.implicit], u)
     equations = []
     for a in rows:
-        row = each(lambda m: m.subs(solved), mass[a])
+        lever = _lever(flow, mass[a], slopes)
+        row = each(lambda m: m.subs(solved), mass[a] * lever)
         inertia = (brief(m, u) * ddot(x) for m, x in zip(row @ slopes, kept) if m)
-        equations.append(Add(*inertia) - brief(flow.forcing[a].subs(solved) - row @ rates, u))
+        equations.append(Add(*inertia) - brief(flow.forcing[a].subs(solved) * lever - row @ rates, u))
     return tuple(equations)
+
+
+def _lever(flow: Flow, masses: Array, slopes: Array) -> Element:
+    """With v = l θ', l times the equation m v' = F is that of θ, and has the kinetic energy m v^2/2."""
+    field, held = flow.field, [k for k, m in enumerate(masses) if m]
+    if held[1:] or masses[held[0]] in (1, -1) or not _is_speed(flow.implicit[held[0]]):
+        return field.one
+    levers = list(filter(None, slopes[held[0]]))
+    return levers[0] if len(levers) == 1 and levers[0].symbols.isdisjoint(field.variables) else field.one
+
+
+def _is_speed(x: Symbol) -> bool:
+    return bool(SPEED.fullmatch(x.name) or CURRENT.fullmatch(x.name))
 
 
 def _start(problem: Problem, flow: Flow) -> dict[Symbol, Expr]:
@@ -135,8 +153,13 @@ def _start(problem: Problem, flow: Flow) -> dict[Symbol, Expr]:
 
 
 def _halves(z: Sequence[Symbol], flow: Flow) -> Iterator[Sequence[Symbol]]:
-    """The earliest variables first. Beyond those: every other one, and those with the shortest rates."""
-    yield from islice(combinations(z, len(z) // 2), MOST_HALVES)
+    """The earliest variables first, but the v of m v' = -k x last. Then every other one, and the shortest rates."""
+
+    def is_named_as_a_rate(x: Symbol) -> bool:
+        is_named = _is_speed(x) or MOMENTUM.fullmatch(x.name)
+        return bool(is_named) and not any(y in z and flow[x] == flow.field(y) for y in flow[x].symbols)
+
+    yield from islice(combinations(sorted(z, key=is_named_as_a_rate), len(z) // 2), MOST_HALVES)
     yield from (z[::2], sorted(z, key=lambda x: flow[x].size)[: len(z) // 2])
 
 

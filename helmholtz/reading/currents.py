@@ -7,7 +7,8 @@ from sympy import Expr, Symbol, Tuple
 
 from helmholtz.algebra.arbitrary import partial
 from helmholtz.geometry.jets import ddot, dot
-from helmholtz.mechanics.charges import CURRENT, charge_of
+from helmholtz.mechanics.charges import charge_of
+from helmholtz.mechanics.first_order import CURRENT
 from helmholtz.mechanics.problem import Problem
 
 
