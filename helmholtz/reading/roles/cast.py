@@ -38,6 +38,8 @@ class Cast:
         self.moving = {*self.orders, *declared["coordinates"], *declared["velocities"], *declared["controls"]}
         self.uses = Counter(name for node in (*everything, *values) for name in node.names())
         self.is_variational = bool(energies) or self._holds_a_lagrangian()
+        self.momenta = {} if self.is_variational else self._nonlinear_momenta()
+        self.orders |= {x: 2 for moved in self.momenta.values() for x in moved}
         self.definitions: dict[str, Definition] = {}  # so far
         self.written = {id(node.token.source) for node in statements if node.kind == "relation"}  # texts with an =
 
@@ -90,6 +92,20 @@ class Cast:
     def _speeds(self) -> set[str]:
         named = (s.args for s in self.statements if s.kind == "relation" and s.args[0].text not in self.moving)
         return {sides[0].text for sides in named if self.order(sides[1])}
+
+    def _nonlinear_momenta(self) -> dict[str, list[str]]:
+        """The p of p' = F and p = γ m v, with the coordinates to which it gives an acceleration."""
+        if max(self.orders.values(), default=0) > 1:
+            return {}
+        named = {s.args[0].bare: s.args[1] for s in self.statements if s.kind == "relation" and s.args[0].bare}
+        found = {}
+        for p in named.keys() & self.orders.keys():
+            names = [p]
+            for name in names:  # the list grows
+                names += [x for x in named[name].names() if x in named and x not in self.moving and x not in names]
+            if any(self.is_nonlinear(named[name]) for name in names):
+                found[p] = [x for x in Survey.of(named[name] for name in names).orders(self.time) if x in self.orders]
+        return {p: moved for p, moved in found.items() if moved and found.keys().isdisjoint(moved)}
 
     def _holds_a_lagrangian(self) -> bool:
         """No acceleration, and an L or a T that is more than linear in the velocities, as the T of T = m v' is not."""

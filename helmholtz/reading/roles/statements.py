@@ -166,9 +166,11 @@ def _definition(left: Node, right: Node, is_link: bool, cast: Cast) -> Definitio
 
 
 def _stands_for_others(name: str, right: Node, cast: Cast) -> bool:
-    """A name with a derivative: the q of q = [x, y], or a distance whose rate is used."""
-    if name not in cast.orders or name in cast.declared["coordinates"] or cast.order(right):
+    """A name with a derivative: the q of q = [x, y], or a distance or a momentum whose rate is used."""
+    if name not in cast.orders or name in cast.declared["coordinates"]:
         return False
+    if name in cast.momenta or cast.order(right):
+        return name in cast.momenta
     is_list = right.ungrouped().kind == "tuple" or (right.kind == "call" and has_vectors(right))
     varies = any(map(cast.is_variable, right.names() - {name}))
     return is_list or (cast.orders[name] == 1 and varies and (cast.is_variational or max(cast.orders.values()) > 1))
