@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sympy import Expr
+from sympy import Expr, Tuple
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.tidy import tidy
 from helmholtz.claims.check import check
 from helmholtz.errors import InputError
+from helmholtz.geometry.jets import dot
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.claims.comparison import AreRelated, IsGauge
 from helmholtz.inverse.equivalence import gauge_function, relate
@@ -28,7 +29,10 @@ def run(problem: Problem, other: Expr | None, other_dissipation: Expr | None) ->
     space = space_of(problem, *expressions)
     field, u = space.field, space.velocities
     constraints = {x: tidy(psi, u) for x, psi in space.psi.items()}
-    yield (system := SystemView.of(replace(problem, lagrangian=None, dissipation=None), constraints=constraints))
+    known = {*space.variables, *map(dot, problem.coordinates), *problem.parameters, *problem.unknown_constants}
+    constants = (*problem.parameters, *sorted(Tuple(*expressions).free_symbols - known, key=str))
+    echoed = replace(problem, lagrangian=None, dissipation=None, parameters=constants)
+    yield (system := SystemView.of(echoed, constraints=constraints))
     first, second = (Witness(field(lagrangian), None if d is None else field(d)) for lagrangian, d in typed)
     forces = forces_of(problem, space)
     relation = relate(space, first, second, forces)
