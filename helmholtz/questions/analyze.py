@@ -9,7 +9,7 @@ from sympy import Basic, Expr, Ne, Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.matrices import array, jacobian
+from helmholtz.algebra.matrices import array, hessian, jacobian
 from helmholtz.algebra.tidy.hamiltonians import in_momenta
 from helmholtz.algebra.tidy.lengths import long_form
 from helmholtz.claims.check import Definition, check
@@ -22,7 +22,7 @@ from helmholtz.invariants.affine import has_laws
 from helmholtz.invariants.claims import Conserved, Energy, Generated, GivesMotion, Independent
 from helmholtz.invariants.further import further_integrals, new_traces
 from helmholtz.invariants.manipulator import Driven, IsManipulatorForm, IsPowerBalance
-from helmholtz.invariants.noether import Integral, noether_integrals, of_affine_symmetries
+from helmholtz.invariants.noether import Integral, noether_integrals, of_affine_symmetries, without_products
 from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.driven import hides_its_masses
@@ -55,6 +55,7 @@ from helmholtz.results.system import SystemView
 
 LONGEST_HAMILTONIAN = 3000  # terms beyond those of the Lagrangian, where the accelerations are long
 SYMMETRY_WORK = 3_000_000  # unless a degree is asked for: a few seconds
+ALTERNATIVES_WORK = 2_000_000  # a few seconds. A charge in general uniform fields takes six times that, for nothing
 LONGEST_SEARCHED = 40  # terms of an acceleration. A two-link arm has 20, and with three the search takes minutes.
 LARGEST_SEARCHED = 4  # degrees of freedom up to which alternative Lagrangians are looked for
 
@@ -81,8 +82,9 @@ def run(
         raise InputError("a second Lagrangian gives first integrals only without constraints and external forces")
     second = None if other is None else checked_lagrangian(system, other, "the second Lagrangian")
     yield (view := SystemView.of(read) if repair else system_view(problem, system))
-    names, found = _momenta(system), check(energy := Energy(problem, system, first, typed))
-    result = Analysis(system=view, **found.statement, _claims=(found,))
+    names, found = _momenta(system, problem.momenta), check(energy := Energy(problem, system, first, typed))
+    is_rescaled = not is_given and _is_rescaled(system, first)
+    result = Analysis(system=view, rescaled=is_rescaled, **found.statement, _claims=(found,))
     if repair:
         result = replace(result, repair=repair.statement, _parts=(repair,))
     if friction is not None:
@@ -117,7 +119,7 @@ def _with_integrals(
     listing, integrals = _Listing(system, state := OnSheet.of(system), first), None
     work = SYMMETRY_WORK if degree is None and has_laws(system) else math.inf
     with attempt("Noether's integrals"), field.tentatively(), field.working(work):
-        integrals = noether_integrals(system, first, degree)
+        integrals = without_products(state, noether_integrals(system, first, degree))
     if integrals is None:
         with field.tentatively():
             affine = of_affine_symmetries(state, first) if has_laws(system) else []
@@ -166,11 +168,19 @@ def _with_balance(result: Analysis, driven: Driven) -> Analysis:
     return replace(result, manipulator=form.statement, _claims=(*result._claims, form))
 
 
-def _momenta(system: System) -> dict[Symbol, Symbol]:
-    """With constraints, they are those of L on the constraints, as in `jacobiator`."""
+def _is_rescaled(system: System, lagrangian: Element) -> bool:
+    """Whether a single equation was multiplied by something that varies. Of several, most are, as by a radius."""
+    if system.space.psi or len(system.space.free) > 1:
+        return False
+    factor = hessian(lagrangian, system.space.velocities)[0, 0] / system.mass[0, 0]
+    return bool(factor.depends_on(*system.space.variables))
+
+
+def _momenta(system: System, typed: Mapping[Symbol, Symbol]) -> dict[Symbol, Symbol]:
+    """With constraints, they are those of L on the constraints, as in `jacobiator`. A Hamiltonian has `typed` some."""
     space = system.space
     taken = {x for g in system.field.ring.generators for x in g.symbols}
-    if clash := [p for p in map(momentum, space.free) if p in taken]:
+    if clash := [p for x in space.free if (p := momentum(x)) in taken and p != typed.get(x)]:
         raise InputError(f"{clash[0]} is the name of a momentum here; rename that constant or coordinate")
     return dict(zip(space.free_velocities, map(momentum, space.free)))
 
@@ -236,7 +246,13 @@ def _alternatives(system: System, problem: Problem, integrals: list[Integral]) -
     question = Question(
         system, LagrangianClass(space), Options(seed=problem.options.seed, factors=problem.options.factors)
     )
-    for answer in space.field.exploring(answers(question)):
+    steps, end = space.field.exploring(answers(question)), space.field.work + ALTERNATIVES_WORK
+    while True:
+        answer = None
+        with attempt("alternative Lagrangians"), space.field.working(end - space.field.work):
+            answer = next(steps, None)
+        if answer is None:
+            return
         for witness in answer.witnesses:
             if not any(witness is known for known in seen):
                 seen.append(witness)

@@ -44,6 +44,7 @@ def _analysis(result: Analysis) -> Iterator[Block]:
     else:
         note = "the energy in these momenta; constraints make the equations non-canonical"
         yield Formula("H", result.hamiltonian, note if result.system.constraints else "")
+    yield from _meaning(result)
     yield from _manipulator(result.manipulator, result.system.coordinates) if result.manipulator else ()
     yield from _balance(result.power_balance, result) if result.power_balance else ()
     yield Heading("First integrals, verified")
@@ -57,6 +58,18 @@ def _analysis(result: Analysis) -> Iterator[Block]:
     held = [u for u in inputs if u in result.system.parameters and any(f.has(u) for f in result.integrals)]
     yield from [Paragraph("They hold for constant ", *listed(held), " only.")] if held else []
     yield from described(result.cross_checks)
+
+
+def _meaning(result: Analysis) -> Iterator[Block]:
+    """Where the energy of L is not what a physicist calls the energy."""
+    if result.rescaled:
+        yield Paragraph("This $L$ gives the equation times a varying factor, so $E$ need not be the physical energy.")
+    if "p_t" in result.momenta:
+        yield Paragraph(
+            "$E$ and $H$ go with the parameter ",
+            *listed([result.system.time]),
+            ". If $t$ is the time, the energy of a particle goes with $p_t$.",
+        )
 
 
 def opening(result: Analysis | Integrator, title: str, preposition: str) -> Iterator[Block]:
