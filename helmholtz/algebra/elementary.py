@@ -167,10 +167,19 @@ def _find(field: Field, kind: Kind, x: Element) -> Generator | None:
 
 
 def _terms(x: Element) -> Iterator[tuple[fmpq, Element]]:
-    """x as a sum of rational multiples of monic terms, its polynomial part apart from the rest."""
+    """x as a sum of rational multiples of monic terms, its polynomial part apart from the rest.
+
+    Those with the sign of a sum stay together: abs(x - y) is continuous, and x*sign(x - y) is not.
+    """
     whole, rest = divmod(x.numerator, expand_powers(x.field, x.denominator))
     parts = Element(x.field, x.field.ring.reduce(whole)), Element(x.field, x.field.ring.reduce(rest), x.denominator)
+    apart, together = list[Element](), dict[frozenset[Generator], Element]()
     for term in [*parts[0].terms(), *parts[1].terms()]:
+        if signs := frozenset(g for g in term.generators if g.kind == "sign" and len(g.arguments[0].numerator) > 1):
+            together[signs] = together.get(signs, x.field.zero) + term
+        else:
+            apart.append(term)
+    for term in [*apart, *filter(None, together.values())]:
         multiple = term.numerator.leading_coefficient()
         yield multiple, term / multiple
 

@@ -75,3 +75,12 @@ def test_the_headline_names_the_side_of_a_pole_under_an_integral():
 def test_a_symmetry_does_not_jump():
     answer = helmholtz.integrals("x'' = -x - exp(sign(x))*x^3")  # exp(sign(x)) d/dt is one on each side alone
     assert [symmetry.generator for symmetry in answer.symmetries] == [{"t": 1}]
+
+
+@pytest.mark.parametrize("function", [sp.exp, sp.cos])
+def test_a_function_of_the_size_of_a_sum_does_not_jump(function):
+    position, speed = sp.symbols("x x_dot")
+    answer = helmholtz.integrals(f"L = x'^2/2 - abs(x - 1) - {function}(-abs(x - 1))", degree=2)
+    energy = speed**2 / 2 + abs(position - 1) + function(-abs(position - 1))
+    assert not answer.where
+    assert all((answer.integrals[0] - energy).subs(position, side).simplify() == 0 for side in (-2, 3))
