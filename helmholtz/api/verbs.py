@@ -278,6 +278,7 @@ def integrals(
         speeds=True,
         first_order="as typed",
         on_the_lagrangian=True,
+        own_momenta=True,
         extremals=True,
         sides="at once",
     ),

@@ -117,7 +117,8 @@ class Integrals:
         implied = [Kind.POLYNOMIALS, Kind.LOCAL, *([] if has_given else [Kind.KNOWN])]
         others = tuple(dict.fromkeys(kind for kind in finished if kind not in implied))
         reach = max((k for k in self._degrees if Sought(Kind.LOCAL, k) in self.engine.finished), default=0)
-        return Searched(max([counted, *searched]), has_positions, counted, coefficients, others, reach)
+        has_momenta = bool(self.state.system.eliminated)
+        return Searched(max([counted, *searched]), has_positions, counted, coefficients, others, reach, has_momenta)
 
     def search(
         self,

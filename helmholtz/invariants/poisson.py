@@ -80,6 +80,17 @@ class PoissonAlgebra:
         return is_closed and min(most) >= len(state.speeds)
 
 
+class CanonicalAlgebra(PoissonAlgebra):
+    """For Hamilton's equations, whose speeds are the momenta already. The Lagrangian is p q' - H."""
+
+    @cached_property
+    def _velocities(self) -> None:
+        return None
+
+    def generated(self, f: Element) -> VectorField:
+        return self._in_momenta(f)
+
+
 def bracketed(state: OnSheet, found: Sequence[tuple[Element, int | None]], degree: int) -> Iterator[Element]:
     """Integrals of up to this degree that come from those found: by the shift of a variable that the equations do not
     hold, and by Poisson brackets."""

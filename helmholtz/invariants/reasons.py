@@ -65,6 +65,7 @@ class Searched(Reason):
     coefficients: tuple[int, ...]  # their degree, for each higher degree in the speeds
     kinds: tuple[Kind, ...]  # beside polynomials
     local: int  # the degree of the products of neighbours, where polynomials were too many
+    has_momenta: bool = False  # they are the speeds
 
 
 class UntilFull(Reason):

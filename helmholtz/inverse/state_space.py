@@ -46,6 +46,10 @@ class Phase(NamedTuple):
 def phase_of(problem: Problem, flow: VectorField) -> Phase | None:
     """In the field of the flow. None unless the equations are Euler-Lagrange's of the second order, or Hamilton's."""
     field, z = flow.field, problem.coordinates
+    if problem.hamiltonian is not None:
+        h = field(problem.hamiltonian)  # as typed, so not that of a special member of a family
+        if all(flow[q] == h.diff(p) and flow[p] == -h.diff(q) for q, p in problem.momenta.items()):
+            return Phase(z, array(field(problem.momenta.get(x, 0)) for x in z), h)
     with attempt("the energy of the equations as typed"), suppress(InputError), field.working(WORK):
         if found := _of_second_order(problem) if problem.eliminated else _of_first_order(problem):
             rates = {dot(x): flow[x] for x in z}

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from sympy import Add
+
 from helmholtz.algebra.apart import read_apart
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
@@ -15,6 +17,7 @@ from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.solve import best_witness
 from helmholtz.inverse.state_space import phase_of
+from helmholtz.mechanics.canonical import typed_momenta
 from helmholtz.mechanics.construction import system_of
 from helmholtz.mechanics.lagrangian import discontinuities
 from helmholtz.mechanics.problem import Options, Problem
@@ -59,9 +62,11 @@ def system_with_lagrangian(problem: Problem) -> System:
 
 def state_of(problem: Problem) -> OnSheet:
     """Where the integrals of a problem are sought. In equations that were typed in first order, every variable counts
-    towards a degree."""
+    towards a degree; but only the momenta do if a Hamiltonian is a polynomial in them."""
     system = system_with_lagrangian(near_relations(problem))
-    return OnSheet.of(replace(system, eliminated=()) if system.eliminated and problem.hamiltonian is None else system)
+    momenta = typed_momenta(problem)
+    speeds = momenta if momenta and Add(problem.hamiltonian).is_polynomial(*momenta) else ()
+    return OnSheet.of(system if system.eliminated == speeds else replace(system, eliminated=speeds))
 
 
 def _of_rows(question: Question) -> Witness | None:

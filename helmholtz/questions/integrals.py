@@ -32,10 +32,11 @@ from helmholtz.invariants.further import all_symmetries, of_noether
 from helmholtz.invariants.integrals import Integrals
 from helmholtz.invariants.noether import Integral, in_scale_of, noether_integrals
 from helmholtz.invariants.on_sheet import OnSheet
-from helmholtz.invariants.poisson import PoissonAlgebra
+from helmholtz.invariants.poisson import CanonicalAlgebra, PoissonAlgebra
 from helmholtz.invariants.reasons import Kind, Sought, UnsureJump
 from helmholtz.invariants.symmetries import Symmetry
 from helmholtz.inverse.supplied import state_of
+from helmholtz.mechanics.canonical import typed_momenta
 from helmholtz.mechanics.problem import Candidate, Problem, momentum
 from helmholtz.pde.reasons import Abandoned
 from helmholtz.pde.search import Search
@@ -158,8 +159,7 @@ class _Finder:
                 self.integrals.add(integral.value for _, integral in self._symmetries if integral)
         yield (result := self._listed())
         yield (result := self._with_count(result, self.problem.options.degree))
-        if self.lagrangian and self.system.is_free and len(state.speeds) <= LARGEST_BRACKETED:
-            algebra = PoissonAlgebra(state, self.lagrangian, self.integrals.values)
+        if (algebra := self._algebra()) and len(algebra.state.speeds) <= LARGEST_BRACKETED:
             with state.field.tentatively():  # a sign that is taken in the momenta says nothing of the velocities
                 with self._extras.attempt(Beside(Extra.MOMENTA), SYMMETRY_WORK):
                     result = self._with_momenta(result, algebra)
@@ -169,6 +169,12 @@ class _Finder:
             yield result
         with self._extras.attempt(Beside(Extra.SYMMETRIES)):
             yield self._with_symmetries(result)
+
+    def _algebra(self) -> PoissonAlgebra | None:
+        system, found = self.system, self.integrals.values
+        if (momenta := typed_momenta(self.problem)) and system.given_lagrangian is not None:
+            return CanonicalAlgebra(OnSheet.of(replace(system, eliminated=momenta)), system.lagrangian, found)
+        return PoissonAlgebra(self.state, self.lagrangian, found) if self.lagrangian and system.is_free else None
 
     def _with_count(self, result: FirstIntegrals, top: int | None) -> FirstIntegrals:
         """Unasked, it ends where more would say little: with a full list, or with decimals that it must outlast."""

@@ -56,7 +56,8 @@ def surveys(problem: Problem, state: OnSheet) -> Iterator[Survey]:
     needed = [] if mass is None else [determinant(mass)]
     space, growths, engine = parameter_space(problem, state.field), list[Growing](), Search(state.field)
     for table, top in counts(space, state, needed, degree):
-        yield (survey := _counted(problem, table, CountedIntegrals(degree, bool(state.positions), top)))
+        counted = CountedIntegrals(degree, bool(state.positions), top, bool(state.system.eliminated))
+        yield (survey := _counted(problem, table, counted))
     darboux = list[cofactors.Darboux]()
     if may_grow(state) and not problem.unknown_functions:
         with engine.attempt(Beside(Extra.GROWING), GROWING_WORK):

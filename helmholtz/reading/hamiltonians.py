@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from sympy import Add, Expr, Symbol, Tuple
 
-from helmholtz.algebra.arbitrary import partial
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.tidy import brief
 from helmholtz.errors import InputError
 from helmholtz.geometry.jets import dot
+from helmholtz.mechanics.canonical import as_hamiltons
 from helmholtz.mechanics.problem import Problem, momentum
 from helmholtz.reading.line_element import Declarations, free_parameter
 from helmholtz.reading.notation.scope import Survey
@@ -129,12 +129,7 @@ def hamiltons_equations(problem: Problem, place: Node) -> Problem:
         raise place.error("a Hamiltonian is written in positions and momenta, and this holds a velocity")
     if problem.equations or problem.velocities or problem.controls or problem.eliminated or len(z) % 2:
         raise place.error("a Hamiltonian states the whole motion, in pairs of a position and a momentum")
-    momenta = dict(zip(z, z[len(z) // 2 :]))
-    equations = (
-        *(dot(q) - partial(hamiltonian, p) for q, p in momenta.items()),
-        *(dot(p) + partial(hamiltonian, q) for q, p in momenta.items()),
-    )
-    return replace(problem, equations=equations, lagrangian=None, hamiltonian=hamiltonian, momenta=momenta)
+    return as_hamiltons(replace(problem, hamiltonian=hamiltonian, momenta=dict(zip(z, z[len(z) // 2 :]))))
 
 
 def in_velocities(problem: Problem) -> Problem:

@@ -53,6 +53,7 @@ class CountedIntegrals(Reason):
     degree: int
     has_positions: bool  # or else the equations are of first order, and the degree is in all variables
     top: int | None  # the degree of the coefficients, if only polynomial ones were examined
+    has_momenta: bool = False  # they are the speeds
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -51,3 +51,20 @@ def test_momenta_leave_no_assumption_behind():
     answer = helmholtz.integrals("x'' + x' + x = 0")
     needed = [*answer.assumptions, *(a for s in answer.symmetries for a in s.assumptions)]
     assert answer.in_momenta and not any(a.has(sp.Symbol("p_x"), sp.exp) for a in needed)
+
+
+def test_a_hamiltonian_of_higher_degree_keeps_its_momenta():
+    q1, q2, p1, p2 = sp.symbols("q1 q2 p1 p2")
+    answer = helmholtz.integrals("H = p1^4 + p2^4 + (q1 - q2)^2")  # in the velocities it has a branch for each sign
+    assert [sp.expand(f) for f in answer.integrals] == [p1 + p2, sp.expand(p1**4 + p2**4 + (q1 - q2) ** 2)]
+    assert answer.integrable and not answer.where and "in the momenta" in " ".join(str(answer).split())
+
+
+def test_its_brackets_are_the_canonical_ones():
+    q, p = sp.symbols("q1 q2"), sp.symbols("p1 p2")
+    answer = helmholtz.integrals("H = sqrt(1 + p1^2 + p2^2)")
+    named = dict(zip(sp.symbols(answer.names), answer.integrals))
+    assert answer.independent == 3 and answer.algebra
+    for (a, f), (b, g) in itertools.combinations(enumerate(answer.integrals, 1), 2):
+        bracket = sum(f.diff(x) * g.diff(y) - f.diff(y) * g.diff(x) for x, y in zip(q, p))
+        assert sp.simplify(bracket - answer.algebra.get(f"{a},{b}", sp.S.Zero).subs(named)) == 0

@@ -14,6 +14,7 @@ class Form(NamedTuple):
     in_coordinates: bool = False  # quasi-velocities are solved for
     on_the_lagrangian: bool = False  # it works with the given L itself, so the friction of its D is a known force
     in_momenta: bool = False  # momenta are variables
+    own_momenta: bool = False  # a Hamiltonian stays in its momenta, unless it is quadratic in them
     extremals: bool = False  # a control problem stands for the equations of its states and costates
     paths: bool = False  # it heeds the option `paths`
     starts: bool = False  # its answer always starts from `initial`

@@ -8,6 +8,7 @@ import sympy as sp
 from helmholtz.algebra.arbitrary import partial
 from helmholtz.errors import InputError
 from helmholtz.geometry.jets import dot
+from helmholtz.mechanics.canonical import in_own_momenta
 from helmholtz.mechanics.charges import with_charges
 from helmholtz.mechanics.problem import HIGHEST_ORDER, Problem
 from helmholtz.mechanics.speeds import in_rates, is_in_speeds
@@ -37,6 +38,7 @@ def posed_for(form: Form, problem: Problem, arguments: Collection[sp.Expr | None
         from helmholtz.hamiltonian.extremals import extremals_of
 
         return extremals_of(problem)
+    problem = in_own_momenta(problem) if form.own_momenta else problem
     if any(x.name.startswith("p_") for x in _typed_symbols(problem, arguments)):
         from helmholtz.questions.asking.momenta import without_momenta
 

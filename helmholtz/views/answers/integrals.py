@@ -101,7 +101,7 @@ def _count(result: FirstIntegrals) -> Iterator[Block]:
 
 def _dimension(result: FirstIntegrals) -> str:
     degree, dimension = len(result.dimensions), result.dimensions[-1]
-    speeds = "velocities" if result._in_velocities else "variables"
+    speeds = ("momenta" if result.system.rates else "velocities") if result._in_velocities else "variables"
     kind = f"free of the time and polynomials of degree at most {degree} in the {speeds}"
     if result.variables is not None:
         named = series([f"${x}$" for x in result.variables])

@@ -23,7 +23,7 @@ LONGEST_BELOW = 1500  # and in those that follow it
 
 
 def _counted_integrals(reason: CountedIntegrals) -> str:
-    speeds = "velocities" if reason.has_positions else "variables"
+    speeds = "momenta" if reason.has_momenta else "velocities" if reason.has_positions else "variables"
     narrowed = (
         "" if reason.top is None else ", with coefficients of degree {top} in the functions that the equations hold"
     )

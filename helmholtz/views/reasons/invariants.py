@@ -36,7 +36,8 @@ _KINDS = {
 
 
 def _searched(reason: Searched) -> str:
-    polynomials = f"polynomials to degree {{degree}} in the {'velocities' if reason.has_positions else 'variables'}"
+    speeds = "momenta" if reason.has_momenta else "velocities" if reason.has_positions else "variables"
+    polynomials = f"polynomials to degree {{degree}} in the {speeds}"
     if reason.counted:
         polynomials += ", with any coefficients" + " to degree {counted}" * (reason.counted < reason.degree)
     if reason.coefficients:
