@@ -19,7 +19,11 @@ def expected(case):
     return tomllib.loads(case.path.read_text(encoding="utf-8"))["expect"]
 
 
+def answered(case, command=None):
+    """By the command that it was written for, unless another is named."""
+    return _answered(case, *(command or case.command).split())
+
+
 @cache
-def answered(case):
-    verb, *flags = case.command.split()
+def _answered(case, verb, *flags):
     return getattr(helmholtz, verb)(case, **({"dissipative": True} if flags else {}))

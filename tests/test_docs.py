@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 import helmholtz
+from helmholtz.cli.main import main
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -39,6 +40,15 @@ def shows(output, shown):
     return not shown.strip() or re.fullmatch(pattern, output.strip("\n"), re.DOTALL)
 
 
+def run(arguments, capfd):
+    """The status, output and messages. A plain command is spared the second that a process of its own takes to load."""
+    if re.search(r"[|<>;&]|--help|--version", re.sub(r""" "[^"]*"| '[^']*'""", "", arguments)):
+        line = f"{shlex.quote(sys.executable)} -m helmholtz{arguments}"
+        return subprocess.run(["bash", "-o", "pipefail", "-c", line], timeout=180).returncode, *capfd.readouterr()
+    words = subprocess.check_output(["bash", "-c", rf"printf '%s\0' helmholtz{arguments}"], text=True)
+    return main(words.split("\0")[1:-1]), *capfd.readouterr()
+
+
 @pytest.fixture
 def checkout(tmp_path, monkeypatch):
     """A folder that reads like the repository's root, and takes whatever the examples write."""
@@ -58,14 +68,14 @@ def test_python_examples(page, checkout, capsys):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if any(commands(page))], ids=lambda page: page.name)
-def test_commands(page, checkout):
+def test_commands(page, checkout, capfd):
     for arguments, shown in commands(page):
-        line = f"{shlex.quote(sys.executable)} -m helmholtz{arguments}"
-        done = subprocess.run(["bash", "-o", "pipefail", "-c", line], capture_output=True, text=True, timeout=180)
-        assert done.returncode in (0, 1) and "Traceback" not in done.stderr, f"helmholtz{arguments}\n{done.stderr}"
-        assert shows(done.stdout, shown), f"helmholtz{arguments}\n{done.stdout}"
+        status, output, messages = run(arguments, capfd)
+        assert status in (0, 1) and "Traceback" not in messages, f"helmholtz{arguments}\n{messages}"
+        assert shows(output, shown), f"helmholtz{arguments}\n{output}"
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("name", [name for name in helmholtz.__all__ if inspect.isfunction(getattr(helmholtz, name))])
 def test_docstring_examples(name):
     (example,) = doctest.DocTestFinder().find(getattr(helmholtz, name), globs={"helmholtz": helmholtz})

@@ -21,7 +21,11 @@ def chosen(expr):
     if isinstance(expr, sp.Derivative):
         slots = [sp.Dummy() for _ in expr.expr.args]
         by = [slots[expr.expr.args.index(z)] for z in expr.variables]
-        return bodies[expr.expr.func](*slots).diff(*by).xreplace(dict(zip(slots, map(chosen, expr.expr.args))))
+        return (
+            bodies[expr.expr.func](*slots)
+            .diff(*by, simplify=False)
+            .xreplace(dict(zip(slots, map(chosen, expr.expr.args))))
+        )
     return bodies.get(expr.func, expr.func)(*map(chosen, expr.args)) if expr.args else expr
 
 
@@ -32,11 +36,12 @@ def chosen(expr):
     st.lists(st.sampled_from([x, y]), min_size=1, max_size=3),
 )
 def test_the_chain_rule_through_functions_of_several_arguments(arguments, outer, variables):
-    expr = derivative = outer(W(*arguments))
+    derivative = outer(W(*arguments))
+    expected = chosen(derivative)
     for variable in variables:
-        derivative = differentiated(derivative, variable)
+        derivative, expected = differentiated(derivative, variable), expected.diff(variable)
     assert derivative.free_symbols <= {x, y}
-    assert float(chosen(derivative).subs(POINT)) == pytest.approx(float(chosen(expr).diff(*variables).subs(POINT)))
+    assert float(chosen(derivative).xreplace(POINT)) == pytest.approx(float(expected.xreplace(POINT)))
 
 
 def test_under_an_integral_and_by_a_function():

@@ -8,6 +8,7 @@ from brackets_reference import vanishes
 from gallery_answers import answered, each_case, expected
 
 import helmholtz
+from helmholtz.reading.problems import read_expression
 
 FREE = "(x'^2 + y'^2 + z'^2)/2"
 NAMED = "(q_1'^2 + theta'^2 + x2'^2)/2"
@@ -68,6 +69,28 @@ def listed_pairs(data):
     return list(zip(data["lagrangians"], data["dissipations"] or [None] * len(data["lagrangians"])))
 
 
+def distinct(case, pairs):
+    """Each is read. Two spellings of the same formulas pose one question, so one of them is kept."""
+    problem = helmholtz.load(case)
+    return {tuple(text and read_expression(text, problem) for text in pair): pair for pair in pairs}.values()
+
+
+def judge(problem):
+    """`hamiltonize` on a candidate. Each is read, and a new spelling of an earlier one has that one's answer."""
+    answers = {}
+
+    def judged(candidate):
+        if (read := sp.srepr(vars(helmholtz.load(problem, candidate=candidate).candidate))) not in answers:
+            answers[read] = helmholtz.hamiltonize(problem, candidate=candidate)
+        return answers[read]
+
+    return judged
+
+
+def asked(verb, problem):
+    return getattr(helmholtz, verb)(problem) if isinstance(problem, dict) else answered(problem, verb)
+
+
 def assert_accepted(answer, candidate):
     assert answer.valid, candidate
     assert not answer.warnings
@@ -83,7 +106,7 @@ def test_verify_accepts_what_solve_prints(case):
     if form := data["dissipative_form"]:
         from_json.append((form["lagrangian"], form["dissipation"]))
     assert len(from_text) == len(from_json)
-    for pair in dict.fromkeys(from_json + from_text):
+    for pair in distinct(case, from_json + from_text):
         assert helmholtz.verify(case, *pair).valid, pair
 
 
@@ -93,7 +116,7 @@ def test_verify_accepts_what_search_prints(case):
     text = [formulas for title, formulas in sections(answer) if title.startswith("Branch")]
     for branch, formulas in zip(answer.to_dict()["branches"], text, strict=True):
         assert len(printed_pairs(formulas)) == len(branch["lagrangians"]) > 0
-        for pair in listed_pairs(branch) + printed_pairs(formulas):
+        for pair in distinct(case, listed_pairs(branch) + printed_pairs(formulas)):
             assert helmholtz.verify(case, *pair, values=branch["values"]).valid, pair
 
 
@@ -124,13 +147,16 @@ def assert_structure_accepted(problem, answer):
 
 
 @each_system
-@pytest.mark.parametrize("copied", [from_json, from_text])
-def test_hamiltonize_accepts_what_it_prints(problem, copied):
-    answer = helmholtz.hamiltonize(problem)
-    if copied is from_text and not under(answer, "Reduced system"):
+def test_hamiltonize_accepts_what_it_prints(problem):
+    answer, judged = asked("hamiltonize", problem), judge(problem)
+    assert_reduction_accepted(judged, answer, from_json(answer))
+    if under(answer, "Reduced system"):
+        assert_reduction_accepted(judged, answer, from_text(answer))
+    else:
         assert_structure_accepted(problem, answer)
-        return
-    printed = copied(answer)
+
+
+def assert_reduction_accepted(judged, answer, printed):
     assert [key for key, x in printed.items() if x] == [key for key, x in from_json(answer).items() if x]
     reduced = {"bivector": printed["bracket"], "hamiltonian": printed["reduced_hamiltonian"]}
     candidates = []
@@ -138,23 +164,23 @@ def test_hamiltonize_accepts_what_it_prints(problem, copied):
         candidates += [{"multiplier": n}, {"multiplier": n, **reduced}]
     else:
         # The bracket of a no is not Poisson, but it generates the motion.
-        test = helmholtz.hamiltonize(problem, candidate=reduced)
+        test = judged(reduced)
         assert test.residuals and all(key.count(",") == 2 for key in test.residuals) and not test.warnings
     if printed["hamiltonian"]:
         retimed = {key: printed[key] for key in ("multiplier", "lagrangian", "hamiltonian")}
         candidates += [retimed | {"bivector": printed["bracket"]}, retimed | {"hamiltonian": None}]
         candidates += [retimed | {"lagrangian": None}, {"hamiltonian": printed["hamiltonian"]}]
     for candidate in candidates:
-        assert_accepted(helmholtz.hamiltonize(problem, candidate=candidate), candidate)
+        assert_accepted(judged(candidate), candidate)
 
 
 @each_system
 def test_the_bracket_of_jacobiator_generates_the_motion_and_fails_only_by_its_jacobiator(problem):
-    answer = helmholtz.jacobiator(problem)
+    answer, judged = asked("jacobiator", problem), judge(problem)
     data = answer.to_dict()
     text = pairs(under(answer, "Bracket"), r"\{(.*)\}"), under(answer, "Momenta and Hamiltonian")["H"]
     for bracket, hamiltonian in (data["bracket"], data["hamiltonian"]), text:
-        test = helmholtz.hamiltonize(problem, candidate={"bivector": bracket, "hamiltonian": hamiltonian})
+        test = judged({"bivector": bracket, "hamiltonian": hamiltonian})
         assert test.valid is answer.poisson and not test.warnings
         assert test.residuals.keys() == answer.jacobiator.keys()
         assert vanishes(sp.S.Zero, *(test.residuals[key] - value for key, value in answer.jacobiator.items()))

@@ -114,7 +114,8 @@ def test_a_relation_that_the_field_misses_never_gives_a_no(equations):
     assert "can be trusted" in decision.reason
 
 
-def test_a_verified_lagrangian_settles_what_jets_cannot():
+def test_a_verified_lagrangian_settles_what_jets_cannot(monkeypatch):
+    monkeypatch.setattr("helmholtz.inverse.formulations.helmholtz.THOROUGH", 1.0)  # jets give up sooner
     found = result(["x'' = 2*y*exp(-x^2)/sqrt(pi)", "y'' = erf(x)"])
     assert (found.verdict, found.freedom) == ("variational", None)
     assert result(chain(16, "({b} - {a})")).verdict == "variational"

@@ -53,7 +53,7 @@ def test_all_solutions_are_written_down(equations, dimension):
     solutions = Solutions(pde)
     found = [solution[unknown].expr() for solution in solutions.closed_forms()]
     assert (solutions.dimension, len(found), solutions.missing) == (dimension, dimension, 0)
-    assert all(abs(e.subs(f, g).doit().subs(POINT).n()) < 1e-9 for e in equations for g in found)
+    assert all(abs(e.subs(f, g).doit(simplify=False).subs(POINT).n()) < 1e-9 for e in equations for g in found)
     samples = [POINT | {x: 0.2 + k / 9, y: 0.3 + k**2 / 7} for k in range(dimension)]
     assert abs(sp.Matrix([[g.subs(at).n() for g in found] for at in samples]).det()) > 1e-12
 
