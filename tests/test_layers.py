@@ -2,12 +2,14 @@
 
 import ast
 import re
+from functools import cache
 from pathlib import Path
 
 import pytest
 
 import helmholtz
 
+pytestmark = pytest.mark.quick
 PACKAGE = Path(helmholtz.__file__).parent
 LAYERS = """errors reason words algebra pde geometry mechanics claims numerics invariants inverse hamiltonian checks
 fields results questions views reading runtime api cli"""
@@ -25,6 +27,7 @@ def layer_of(module):
     return module.parts[0].removesuffix(".py")
 
 
+@cache
 def tree_of(module):
     return ast.parse((PACKAGE / module).read_text(encoding="utf-8"))
 
