@@ -143,7 +143,8 @@ def _lagrangians(result: Solution) -> Iterator[Block]:
 
 def _family(family: Expr, dissipation: Expr | None, constants: Sequence[Symbol]) -> Iterator[Block]:
     yield Heading("Family, verified")
-    blocks = Paragraph("For any ", *listed(constants), " that keep it regular:"), *parts.pair(family, dissipation)
+    blocks: list[Paragraph | Formula] = [Paragraph("For any ", *listed(constants), " that keep it regular:")]
+    blocks += parts.pair(family, dissipation)
     if next(islice(sp.preorder_traversal(family), LONGEST_FAMILY, None), None) is not None:
         yield Paragraph(f"It is a long formula in {len(constants)} constants, which `--verbose` and `--json` give.")
         yield Details(*blocks)
