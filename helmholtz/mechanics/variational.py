@@ -42,14 +42,17 @@ class Trajectory(NamedTuple):
 
 
 class Mechanics:
-    """Programs in the time, the state and further `arguments`. The `bounds` must stay positive."""
+    """Programs in the time, the state and further `arguments`. The `bounds` must stay positive.
+
+    The energy is that of the `plant`, which is the Lagrangian without the inputs.
+    """
 
     def __init__(
         self,
         arguments: Sequence[Symbol],
         lagrangian: Expr,
         forces: Sequence[Expr],
-        inputs: Sequence[Symbol],
+        plant: Expr,
         bounds: Sequence[Expr],
     ) -> None:
         n = self.freedom = len(forces)
@@ -60,12 +63,13 @@ class Mechanics:
             return _slope(_part_with(f, x, symbols), x) if x in symbols(f) else sp.S.Zero
 
         momenta = [slope(lagrangian, u) for u in v]
-        energy = sp.Add(*(p * u for p, u in zip(momenta, v))) - lagrangian
+        own = momenta if plant is lagrangian else [slope(plant, u) for u in v]
+        energy = sp.Add(*(p * u for p, u in zip(own, v))) - plant
         masses = [slope(p, u) for p in momenta for u in v]
         self.is_quadratic = not sp.Tuple(*masses).has(*v)
         self.stage = Program.of(arguments, [*momenta, *(slope(lagrangian, x) + f for x, f in zip(q, forces))])
         self.legendre = Program.of(arguments, [*momenta, *masses])
-        self.observed = Program.of(arguments, [energy.xreplace(dict.fromkeys(inputs, sp.S.Zero)), *bounds])
+        self.observed = Program.of(arguments, [energy, *bounds])
 
 
 def _part_with(f: Expr, x: Symbol, symbols: Callable[[Expr], set[Symbol]]) -> Expr:

@@ -10,6 +10,7 @@ from helmholtz.algebra.tidy import brief
 from helmholtz.claims.check import Definition, Fields, check
 from helmholtz.claims.writing import Writer
 from helmholtz.errors import InputError, Undecided
+from helmholtz.invariants.manipulator import Driven
 from helmholtz.inverse.reasons import SeekingLagrangian
 from helmholtz.mechanics.arguments import Arguments, constants_in, signals_in
 from helmholtz.mechanics.inputs import inputs_of
@@ -52,7 +53,9 @@ def run(problem: Problem) -> Iterator[Integrator | Reason]:
     # A Lagrangian that comes with equations may give them in a part of their region only.
     stated = (*problem.assume, *found.region.conditions) if problem.lagrangian is None else problem.assume
     bounds = _bounds(stated if problem.equations else (), set(arguments))
-    inputs = [signals[g.expr] for g in inputs_of(system) if g.expr in signals]
+    inputs, plant = inputs_of(system, element), plain
+    if (inputs or system.forces is not None) and (supplied := element - Driven(system, element, inputs).plant):
+        plant -= brief(supplied).xreplace(signals)
     yield Integrator(
         system=view,
         **found.statement,
@@ -63,7 +66,7 @@ def run(problem: Problem) -> Iterator[Integrator | Reason]:
         _claims=(found,),
         _parts=(repair,) if repair else (),
         _arguments=Arguments(map(str, arguments[len(space.variables) :]), len(parameters)),
-        _mechanics=Mechanics(arguments, plain, forces, inputs, bounds),
+        _mechanics=Mechanics(arguments, plain, forces, plant, bounds),
     )
 
 

@@ -142,3 +142,9 @@ def test_the_report_plots_the_energy_and_a_phase_portrait(tmp_path):
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
     assert ">Energy<" in page and ">Phase portrait<" in page and "Not plotted" not in page
     assert page.count("Integrated numerically") == page.count("tau(t) = 0") == 3
+
+
+@pytest.mark.parametrize("drive", ["2*tanh(u(t))", "u"])
+def test_the_energy_holds_no_input(drive):
+    path = helmholtz.integrator(f"3*x'' + x' + 4*x = {drive}").simulate(0.2, 0.1, [1, 0], u=1)
+    assert path.energy == pytest.approx(3 * path.y[1] ** 2 / 2 + 2 * path.y[0] ** 2)
