@@ -75,7 +75,8 @@ class _Quotients:
             terms = np.repeat(self._coefficients, count, axis=1)
             for powers in self._above(np.array([values[g] for g in self._generators])):
                 terms *= powers
-            quotients, factors = np.split(np.add.reduceat(terms, self._starts), [len(self._rows)])
+            sums = np.add.reduceat(terms, self._starts)
+            quotients, factors = sums[: len(self._rows)], sums[len(self._rows) :]
             for powers in self._below(factors):
                 quotients /= powers
             result[self._rows] = quotients

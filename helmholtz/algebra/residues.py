@@ -58,10 +58,21 @@ class Residues:
         def product(limb: Integers) -> Integers:
             return (limb.astype(float) @ whole if cut is a else whole @ limb.astype(float)).astype(np.int64)
 
-        total = product(cut >> 22) % p << 22
-        total += product(cut >> 11 & 2047) % p << 11
-        total += product(cut & 2047)
-        return total % p
+        width = 16 if inner <= 64 else 11  # of a limb, so that a sum of products stays below 2**53
+        top, *lower = reversed(range(0, PRIME_BITS, width))
+        total = self.reduce(product(cut >> top))
+        for shift in lower:
+            total <<= width
+            total += product(cut >> shift & (1 << width) - 1)
+            self.reduce(total)
+        return total
+
+    def reduce(self, large: Integers) -> Integers:
+        """In place. NumPy divides by one number twice as fast as it takes the remainder."""
+        multiples = large // self.prime
+        multiples *= self.prime
+        large -= multiples
+        return large
 
     def flint(self, matrix: Integers) -> nmod_mat:
         self.spend(matrix.size * (300 + min(matrix.shape) / 3), 5 * matrix.size)

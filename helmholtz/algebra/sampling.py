@@ -27,6 +27,7 @@ UFUNCS: dict[type, Callable[..., Any]] = {
     sp.sech: lambda x: 1 / np.cosh(x),
     sp.csch: lambda x: 1 / np.sinh(x),
 }
+_IN_C: dict[type, Callable[..., float]] = {sp.erf: math.erf, sp.erfc: math.erfc}  # SymPy takes 1,000 times as long
 
 
 class Sample:
@@ -53,8 +54,8 @@ class Sample:
             return np.float64(_real(expr))
         if type(expr) in UFUNCS:
             return UFUNCS[type(expr)](*map(self, expr.args))
-        special = np.vectorize(lambda *point: _real(expr.func(*map(sp.Float, point), evaluate=False)), otypes=[float])
-        return special(*map(self, expr.args))
+        special = _IN_C.get(type(expr), lambda *point: _real(expr.func(*map(sp.Float, point), evaluate=False)))
+        return np.vectorize(special, otypes=[float])(*map(self, expr.args))
 
 
 def nodes(expressions: Iterable[Expr]) -> Iterator[Expr]:

@@ -97,7 +97,7 @@ class Series:
         left, right, starts = _product_table(self.variables, self.order, self.along)
         self.residues.spend(10 * len(left) * width, self.size * width)
         parts = (
-            np.add.reduceat(a[left[pairs]] * b[right[pairs]] % self.prime, offsets)
+            np.add.reduceat(self.residues.reduce(a[left[pairs]] * b[right[pairs]]), offsets)
             for pairs, offsets in _chunks(starts, width)
         )
         return np.concatenate(list(parts)) % self.prime

@@ -27,7 +27,9 @@ EXPRESSIONS = [
 ]
 
 
-@pytest.mark.parametrize("shape", [(3, 4, 5), (40, 50, 30), (30, 50, 40), (4, 2500, 3), (0, 3, 2), (3, 0, 2)])
+@pytest.mark.parametrize(
+    "shape", [(3, 4, 5), (40, 64, 30), (30, 65, 40), (4, 2048, 3), (4, 2500, 3), (0, 3, 2), (3, 0, 2)]
+)
 def test_matrix_products_are_exact(shape):
     residues, (i, j, k) = Residues(P, 0, 1), shape
     left, right = P - 1 - residues.random(i, j) % 3, P - 1 - residues.random(j, k) % 3
