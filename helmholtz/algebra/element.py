@@ -322,11 +322,13 @@ def common_denominator(elements: Iterable[Element]) -> Powers:
 def over_common_denominator(field: Field, elements: Iterable[Element]) -> tuple[list[fmpq_mpoly], Powers]:
     common = common_denominator(elements := list(elements))
     numerators, terms = [], 0
+    missing: dict[Hashable, fmpq_mpoly] = {}  # thousands of elements may share a few denominators
     for element in elements:
-        numerator = element.numerator
-        if element.denominator != common:
-            missing = expand_powers(field, {f: k - element.denominator.get(f, 0) for f, k in common.items()})
-            numerator = field.ring.reduce(products.product(numerator, missing))
+        numerator, own = element.numerator, element.denominator
+        if own != common:
+            if (key := frozenset(own.items())) not in missing:
+                missing[key] = expand_powers(field, {f: k - own.get(f, 0) for f, k in common.items()})
+            numerator = field.ring.reduce(products.product(numerator, missing[key]))
             products.require_room(terms := terms + len(numerator), numerator)
         numerators.append(numerator)
     return numerators, common

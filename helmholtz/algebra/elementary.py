@@ -160,10 +160,7 @@ def _adjoin(
 
 
 def _find(field: Field, kind: Kind, x: Element) -> Generator | None:
-    """Polynomials are equal only if they have the same generators, which is quicker to see."""
-    own = (g for g in field.ring.generators if g.kind == kind)
-    alike = (g for g in own if x.denominator or (a := g.arguments[0]).denominator or a.generators == x.generators)
-    return next((g for g in alike if g.arguments[0] == x), None)
+    return next((g for g in field.ring.applied_to(kind, x) if g.arguments[0] == x), None)
 
 
 def _terms(x: Element) -> Iterator[tuple[fmpq, Element]]:
@@ -207,7 +204,7 @@ def _family(kind: Kind, multiple: fmpq, term: Element) -> tuple[fmpq, list[tuple
     old = field.units.get(key, abs(multiple))
     field.units[key] = unit = fmpq((old.p * multiple.q).gcd(multiple.p * old.q), old.q * multiple.q)
     field.refined |= unit != old
-    same = (g for g in field.ring.generators if g.kind == kind and g.arguments[0].generators == term.generators)
+    same = (g for g in field.ring.applied_to(kind, term) if g.arguments[0].generators == term.generators)
     ratios = [(g.arguments[0].numerator.leading_coefficient(), g) for g in same]
     return unit, [(ratio, g) for ratio, g in ratios if g.arguments[0] == term * ratio]
 

@@ -119,6 +119,7 @@ class Ring:
     def __init__(self, capacity: int) -> None:
         self.generators: list[Generator] = []
         self.kinks: list[Generator] = []  # those of the kind `sign`
+        self._applied: dict[Kind, dict[Hashable, list[Generator]]] = {}  # by the generators of a polynomial argument
         self._relations: dict[Generator, fmpq_mpoly] = {}  # the latest last
         self._factors: dict[Hashable, Factor] = {}
         self._sparse = SparseContext(capacity) if capacity > MOST_SYMBOLS else None
@@ -176,10 +177,19 @@ class Ring:
         self.generators.append(generator)
         if generator.kind == "sign":
             self.kinks.append(generator)
+        for x in generator.arguments[:1]:
+            held = None if x.denominator else tuple(x.generators)
+            self._applied.setdefault(generator.kind, {}).setdefault(held, []).append(generator)
         variable = self.context.gen(self.slot(generator))
         if generator.radicand is not None:
             self._relations[generator] = variable**generator.degree - generator.radicand.numerator
         return variable
+
+    def applied_to(self, kind: Kind, x: Element) -> list[Generator]:
+        """Those whose argument may be a multiple of x, oldest first. Two such polynomials hold the same generators."""
+        groups = self._applied.get(kind, {})
+        alike = groups.values() if x.denominator else (groups.get(held, []) for held in (None, tuple(x.generators)))
+        return sorted(chain.from_iterable(alike), key=lambda g: g.index)
 
     def reduce(self, poly: fmpq_mpoly) -> fmpq_mpoly:
         """The normal form: every algebraic generator below its degree."""

@@ -94,8 +94,8 @@ class CoefficientMatrix:
         for number, equation in enumerate(self.pde.equations.values()):
             parts = jets.apply(equation)
             self._parts += [(number, trial, partial) for trial, partial in parts]
-            polys += over_common_denominator(field, parts.values())[0]
-        field.spend(TERM_WORK * sum(map(len, polys)))
+            polys += (cleared := over_common_denominator(field, parts.values())[0])
+            field.spend(TERM_WORK * sum(map(len, cleared)))
         self._part = np.repeat(np.arange(len(polys)), [len(poly) for poly in polys])
         self._coefficients = [c for poly in polys for c in poly.coeffs()]
         self._monomials = ring.exponents(*map(ring.current, polys))  # differentiating may have widened the ring
