@@ -15,7 +15,7 @@ from helmholtz.pde.powers import ProductOfPowers
 from helmholtz.pde.search import Rung
 from helmholtz.pde.system import Linear, LinearPDE, Unknown
 
-MOST_FACTORS = 40  # that are not known to be invariant
+MOST_FACTORS = 40  # that are not known to be invariant; with more, as along a chain of rotors, each must be
 NORM_WORK = 30  # for each term of a common denominator with cosines, which is cancelled through its norm
 MOST_MONOMIALS = 500  # beside the logarithms
 MOST_VARIABLES = 4  # up to which Darboux polynomials are sought; their coefficients solve nonlinear equations
@@ -35,7 +35,8 @@ def darboux_factors(state: OnSheet, given: Sequence[Element] = ()) -> Iterator[l
     """Ever more: the evident ones, then those of low degree."""
     evident = [f for f in evident_factors(state.flow, given) if f.symbols & set(state.variables[1:])]
     # A root or a cosine hides factors, so that the poles of two logarithms may cancel.
-    unsure = [f for f in evident if any(g.degree or g.kind == "sin" for g in f.generators)][:MOST_FACTORS]
+    unsure = [f for f in evident if any(g.degree or g.kind == "sin" for g in f.generators)]
+    unsure = unsure if len(unsure) <= MOST_FACTORS else []
     yield (factors := [f for f in evident if any(f is g for g in unsure) or _is_invariant(state, f)])
     for u in state.speeds[::-1] if len(state.rates) <= MOST_VARIABLES else ():
         for batch in islice(invariant_curves(state.flow, u), 1):
@@ -45,6 +46,8 @@ def darboux_factors(state: OnSheet, given: Sequence[Element] = ()) -> Iterator[l
 
 def of_logarithms(state: OnSheet, factors: Sequence[Element]) -> list[Element]:
     """sum a_i log(f_i) + P + c t, for a polynomial P."""
+    if not factors:
+        return []
     state.field.spend(NORM_WORK * math.prod(f.size for f in factors if any(g.kind == "cos" for g in f.generators)))
     poles = trials.poles_of(state.rates)
     degree = trials.highest_degree(state.generators, 3, MOST_MONOMIALS, poles)

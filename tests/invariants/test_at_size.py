@@ -10,6 +10,9 @@ import helmholtz
 from helmholtz.algebra.apart import read_apart
 from helmholtz.algebra.field import Field
 from helmholtz.errors import TooLarge
+from helmholtz.invariants.logarithmic import darboux_factors
+from helmholtz.inverse.supplied import state_of
+from helmholtz.reading.problems import read_problem
 
 t = sp.Symbol("t")
 
@@ -147,3 +150,9 @@ def test_a_volterra_lattice_stays_of_first_order():
     assert vanishes(*(e.xreplace(dict(zip(dotted(u), rates.values()))) for e in left))
     curl = sp.Matrix(momenta).jacobian(u).subs(dict.fromkeys(u, 1))
     assert (curl - curl.T).det() != 0
+
+
+def test_no_sine_along_a_chain_of_rotors_is_tried_under_a_logarithm():
+    """A rotor passes through every angle, so none of them vanishes on an invariant set."""
+    ring = [f"q{i}'' = sin(q{(i + 1) % 21} - q{i}) - sin(q{i} - q{(i - 1) % 21})" for i in range(21)]
+    assert list(darboux_factors(state_of(read_problem(ring)))) == [[]]
