@@ -14,6 +14,7 @@ from helmholtz.algebra.sparse import pivots
 from helmholtz.algebra.univariate import coefficients, degree
 from helmholtz.errors import Undecided
 from helmholtz.pde.completion import Derivative
+from helmholtz.pde.points import ON_THE_CIRCLE
 
 PRIME_BITS = 61
 MOST_DRAWS = 40  # an irreducible polynomial has a root at one draw in every few
@@ -26,13 +27,23 @@ def point_on(chart: Locus, elements: Iterable[Element], seed: int) -> ModularPoi
     if not (curved := _unsolved(chart)):
         return ModularPoint.draw(rng, generators, PRIME_BITS)
     (equation, unknown), *others = curved
-    is_prime = not others and [k for _, k in equation.factors()[1]] == [1]
+    is_prime = not others and _is_irreducible(chart, equation)
     for _ in range(MOST_DRAWS if is_prime and not any(g.kind == "root" for g in generators) else 0):
         point = ModularPoint.draw(rng, generators, PRIME_BITS)
         if roots := nmod_poly([point(c) if c else 0 for c in coefficients(equation, unknown)], point.prime).roots():
             point.values[unknown] = min(int(root) for root, _ in roots)
             return point
     raise Undecided("no random point was found among these values")
+
+
+def _is_irreducible(chart: Locus, equation: Element) -> bool:
+    """Or else a point speaks for one branch only. f^2 + sin^2 - 1 shows its factors once the sine has a value."""
+    space, (sine, cosine) = chart.space, map(equation.field, ON_THE_CIRCLE[2])
+    waves = {g: sine if g.kind == "sin" else cosine for g in equation.generators if g.kind in ("sin", "cos")}
+    plain = equation.replaced(waves)
+    unknowns = [g for g in equation.generators if space.occurs_in(g.element)]
+    keeps_degrees = bool(plain) and all(degree(plain, g) == degree(equation, g) for g in unknowns)
+    return keeps_degrees and [k for f, k in plain.factors()[1] if space.occurs_in(f)] == [1]
 
 
 def _unsolved(chart: Locus) -> list[tuple[Element, Generator]]:
