@@ -81,7 +81,8 @@ class Completed(Family):
             if isinstance(locus, Chain) and locus.residual and not self.swells:
                 more = 1  # if splitting the chain swells, it does so after any completion
             return self._case(basis)
-        last = [self._prolonged] if self.pde.invertible else []  # a plain count has cheaper ways to fall back on
+        # A plain count falls back on an ansatz, which is cheaper, but none serves an unknown in an exponent.
+        last = [self._prolonged] if self.pde.invertible or hidden(self.space, self.pde.entries()) else []
         for method in [self._prolonged, *self.otherwise, self._symmetric] if self.swells else [*self.otherwise, *last]:
             with attempt("another way on a locus", logging.INFO), field.working(more * effort):
                 return method(locus, effort)

@@ -5,6 +5,7 @@ short, and needs only the first terms of the rows: these are combined until thei
 as in Mulders and Storjohann's reduction. The rows stay independent outside the common zeros of such coefficients.
 """
 
+import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from random import Random
@@ -14,7 +15,7 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.locus import Locus
+from helmholtz.algebra.locus import Locus, maximal
 from helmholtz.algebra.ring import Generator, closure
 from helmholtz.errors import TooLarge
 from helmholtz.pde.completion import Row
@@ -46,10 +47,16 @@ def dependent(locus: Locus, rows: Sequence[Row], work: float) -> list[Locus]:
             break
     if not minors:
         raise TooLarge("the minors of the conditions are too long")
+    shortest, *others = sorted(minors, key=lambda x: x.size)
     if not hidden(space, minors):
         with attempt("the common zeros of some minors"), space.field.working(work):
             return locus.where(c for minor in minors for c in space.coefficients(minor))
-    return list(vanishing(locus, min(minors, key=lambda x: x.size)))
+        others = []
+    parts = list(vanishing(locus, shortest))
+    for minor in others:
+        with attempt("the common zeros of some minors", logging.INFO), space.field.working(work):
+            parts = maximal(smaller for part in parts for smaller in vanishing(part, minor))
+    return parts
 
 
 def _curves(generators: Sequence[Generator]) -> Iterator[Curve]:

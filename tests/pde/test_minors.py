@@ -54,3 +54,10 @@ def test_a_leading_term_that_vanishes_on_the_locus_does_not_count():
 def test_a_function_with_an_unknown_inside_may_become_another(function):
     parts = parts_of(sp.Matrix([[function(a * x), function(x)], [y, y]]))
     assert [a - 1] in parts
+
+
+def test_what_one_curve_alone_shows_is_left_out():
+    """Beside an unknown exponent too, a value must be a zero of every leading coefficient."""
+    matrix = sp.Matrix([[(a - 1) * ((a - 2) * x + a - 3) * (1 + sp.exp(a * y)), 0], [0, 1]])
+    parts = parts_of(matrix)
+    assert [a - 1] in parts and [a - 2] not in parts and [a - 3] not in parts
