@@ -3,12 +3,13 @@
 import pytest
 
 import helmholtz
-from helmholtz.inverse.formulations import base, formulate
+from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.solve import decisions
+from helmholtz.pde import exactly
 from helmholtz.pde.decide import decide
 from helmholtz.pde.exactly import by_prolongation
-from helmholtz.pde.verdict import Decision
+from helmholtz.pde.verdict import QUICK, Decision
 
 PAIR = ["x'' = -x - x' + y", "y'' = -2*y"]
 TRIPLE = ["x'' = y*x'*z'", "y'' = z'^2", "z'' = -y'*z'/y + x"]
@@ -27,6 +28,8 @@ def test_it_agrees_with_jets(equations, keys):
 
 
 def test_it_takes_over_from_jets(monkeypatch):
-    monkeypatch.setattr(base, "decide", lambda *_: Decision(None, "too large"))
+    efforts = []
+    monkeypatch.setattr(exactly, "decide", lambda *_, effort: efforts.append(effort) or Decision(None, "too large"))
     *_, decision = decisions(Question.of(helmholtz.load(PAIR, constraints="z' = x'")))
     assert (decision.exists, decision.certificate["method"]) == (False, "prolongation")
+    assert efforts == [QUICK]  # thorough jets may take all the time

@@ -14,7 +14,6 @@ from helmholtz.inverse.multiplier import Conditions, Multiplier
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.reasons import Because, Ground, Recovery
 from helmholtz.inverse.shortlists import Shortlist
-from helmholtz.pde.decide import decide
 from helmholtz.pde.search import Search
 from helmholtz.pde.system import Linear, LinearPDE, Solution
 from helmholtz.pde.verdict import Decision
@@ -71,11 +70,10 @@ class Formulation(ABC):
         return Decision(None, Because(Ground.NOT_YET))
 
     def obstruct(self) -> Decision:
-        """What jets say, with all their effort; or else a prolongation."""
-        if (decision := decide(self.pde, seed := self.question.options.seed)).exists is None:
-            from helmholtz.pde.exactly import by_prolongation
+        """What jets or a prolongation say, with all their effort."""
+        from helmholtz.pde.exactly import by_jets_or_prolongation
 
-            decision = by_prolongation(self.pde, seed) or decision
+        decision = by_jets_or_prolongation(self.pde, self.question.options.seed)
         if decision.exists and (gap := self.gap()):
             return Decision(None, gap)
         return decision if self.counts_multipliers else replace(decision, freedom=None)
