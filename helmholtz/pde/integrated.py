@@ -4,7 +4,7 @@ An equation may give a function outright, or be linear with finitely many consta
 logarithm of its function.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import count, groupby
@@ -15,13 +15,14 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.chains import Chain, FunctionSpace
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import exp
-from helmholtz.algebra.ranking import along
+from helmholtz.algebra.ranking import Rank, along
 from helmholtz.algebra.ring import Generator
 from helmholtz.algebra.univariate import coefficients
 from helmholtz.errors import Undecided
 from helmholtz.pde.closed import Solutions
 from helmholtz.pde.linearised import linearised
 from helmholtz.pde.quadrature import antiderivative
+from helmholtz.pde.special import hidden
 from helmholtz.pde.system import UNIT, Linear, LinearPDE, Unknown, dot
 
 WORK = 1_000_000  # for one chain: about a second
@@ -54,7 +55,7 @@ class Integrated:
         self.space, self.constants = space, list[Symbol]()
         self.is_complete = is_complete  # or else singular solutions, limits, or those of another sign may be left out
         self._values: dict[tuple[int, int], tuple[Element, Element]] = {}
-        self._names = (Symbol(name) for k in count(1) if (name := f"k_{k}") not in taken)
+        self._taken = taken
 
     @property
     def values(self) -> list[tuple[Element, Element]]:
@@ -88,7 +89,20 @@ class Integrated:
             self._values[rank.unknown] = function, self._general(equations, function)
             return
         if not any(self._is_given(equations[0], g) for g in equations[0].generators if ranking.has_function(g.element)):
-            self._values[rank.unknown], self.is_complete = (function, self._nonlinear(equations[0])), False
+            self._solve_generically(equations[0])
+
+    def _solve_generically(self, equation: Element) -> None:
+        """For any of its functions: f g'' = f' g' has no closed form for g, but gives f = k g'."""
+        ranking = self.space.ranking
+        highest = {rank.unknown: rank for rank in sorted(filter(None, map(ranking.rank, equation.generators)))}
+        before = len(self.constants)
+        for rank in sorted((rank for rank in highest.values() if rank.order > 0), reverse=True):
+            with suppress(Undecided):
+                self._values[rank.unknown] = ranking.function(rank), self._nonlinear(equation, rank)
+                self.is_complete = False
+                return
+            del self.constants[before:]
+        raise Undecided("the equation was solved for none of its functions")
 
     def _is_given(self, equation: Element, g: Generator) -> bool:
         """Whether it can be solved for this function or constant, with no quadrature. It then is."""
@@ -123,17 +137,25 @@ class Integrated:
         plain = (x / x.factors()[0] for x in sorted(shapes, key=lambda x: x.size))
         return particular + field.dot((self._constant(), x) for x in plain)
 
-    def _nonlinear(self, equation: Element) -> Element:
+    def _nonlinear(self, equation: Element, rank: Rank) -> Element:
         """For a function of one argument."""
         ranking = self.space.ranking
-        rank = ranking.leading(equation)[1]
-        function, found = ranking.function(rank), linearised(self.space, equation)
-        value = (found.back or self._exponential)(self._general([found.equation], function))
-        if found.quadratures and list(ranking.dual(rank, 0).values()) != [self.space.field.one]:
-            raise Undecided("a quadrature is by an expression")
+        function, found = ranking.function(rank), linearised(self.space, equation, rank)
+        slope = along(argument := ranking.dual(rank, 0), function) - found.equation
+        held = {own.unknown for g in slope.generators if (own := ranking.rank(g)) and own.order >= 0}
+        is_by_others = held and rank.unknown not in held
+        new = self._quadrature(slope, argument) if is_by_others else self._general([found.equation], function)
+        value = (found.back or self._exponential)(new)
         for _ in range(found.quadratures):
-            value = antiderivative(value, *ranking.dual(rank, 0), unevaluated=False) + self._constant()
+            value = self._quadrature(value, argument)
+        if any(ranking.has_function(x) for g in hidden(self.space, [value]) for x in g.arguments):
+            raise Undecided("the solution has an unknown function inside another")
         return value
+
+    def _quadrature(self, slope: Element, argument: Mapping[Symbol, Element]) -> Element:
+        if list(argument.values()) != [self.space.field.one]:
+            raise Undecided("a quadrature is by an expression")
+        return antiderivative(slope, *argument, unevaluated=False) + self._constant()
 
     def _exponential(self, x: Element) -> Element:
         """With a constant term as a factor, which may have either sign."""
@@ -141,7 +163,8 @@ class Integrated:
         return exp(x) if factor is None else factor * exp(x - factor)
 
     def _constant(self) -> Element:
-        self.constants.append(self.space.constant(next(self._names)))
+        names = (Symbol(name) for k in count(1) if (name := f"k_{k}") not in self._taken)
+        self.constants.append(self.space.constant(next(x for x in names if x not in self.constants)))
         return self.space.field(self.constants[-1])
 
 

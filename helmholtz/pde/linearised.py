@@ -1,7 +1,7 @@
 """Ordinary differential equations that are linear in a power or in the logarithm of their function.
 
 With w for the lowest derivative that occurs: w' = p w + q w^n (Bernoulli's), w'' = n w'^2/w + p w' + q w, and
-w'^d = c w^n for d = n + 1 or n - 1.
+w'^d = c w^n for d = n + 1 or n - 1. The p of w' = p w may hold other unknown functions.
 """
 
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from flint import fmpq
 from helmholtz.algebra.chains import FunctionSpace
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import local_power
-from helmholtz.algebra.ranking import along
+from helmholtz.algebra.ranking import Rank, along
 from helmholtz.errors import Undecided
 
 
@@ -22,9 +22,9 @@ class Linearised(NamedTuple):
     quadratures: int  # from w to the function
 
 
-def linearised(space: FunctionSpace, equation: Element) -> Linearised:
+def linearised(space: FunctionSpace, equation: Element, rank: Rank) -> Linearised:
+    """As an equation for the function whose highest derivative in it has this rank."""
     ranking, zero = space.ranking, space.field.zero
-    rank = ranking.leading(equation)[1]
     jets = {own.order: g for g in equation.generators if (own := ranking.rank(g)) and own.unknown == rank.unknown}
     if len(rank.orders) != 1 or (order := rank.order - min(jets)) not in (1, 2):
         raise Undecided("the equation is not of first or second order in one argument")
@@ -44,6 +44,8 @@ def linearised(space: FunctionSpace, equation: Element) -> Linearised:
             return Linearised(h[2] - p * h[1] - q, None, held[0])
         if (m := (1 - n).number) is not None:
             return Linearised(h[2] - p * h[1] - q * m * h[0], lambda x: _power(x, 1 / m), held[0])
+    if top[1:] == (1, 0) and list(right) == [(1, 0, 0)]:
+        return Linearised(h[1] - right[1, 0, 0], None, held[0])
     others = [powers[0] for powers in right if powers != (1, 0, 0) or top[1] > 1]
     if order == 1 and len(others) == 1 and not any(powers[1] for powers in right):
         d, k, c = top[1], top[1] - others[0], right[others[0], 0, 0]

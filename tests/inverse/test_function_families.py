@@ -162,3 +162,10 @@ def test_a_row_is_given_where_two_integrals_with_the_time_meet():
     table = helmholtz.integrals(["x' = x + a*z^2", "y' = 3*y + b*z^2", "z' = 1 + x*y + z^3"], unknowns="a,b", degree=1)
     (both,) = [s for s in table.strata if len(s.zero) == 2]
     assert set(both.integrals) == {x * sp.exp(-sp.Symbol("t")), y * sp.exp(-3 * sp.Symbol("t"))}
+
+
+def test_proportional_functions_are_found():
+    """The forces are the gradient of y g(x), for some masses, if f is a multiple of g'."""
+    table = helmholtz.classify(["x'' = -f(x)*y", "y'' = -g(x)"], unknowns="f(x), g(x)", form="mechanical")
+    stratum = stratum_of(table, f=sp.Lambda(x, 2 * x), g=sp.Lambda(x, x**2))
+    assert stratum.generic_solution == {"f(x)": sp.Symbol("k_1") * sp.Function("g")(x).diff(x)} and stratum.lagrangians
