@@ -10,7 +10,7 @@ from sympy import Expr, Symbol
 
 from helmholtz.algebra.chains import Chain
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.locus import Locus, maximal
+from helmholtz.algebra.locus import Locus, ParameterSpace, maximal
 from helmholtz.algebra.tidy import tidy
 from helmholtz.claims.check import Claim, Fields
 from helmholtz.claims.reasons import Unrelated
@@ -41,12 +41,12 @@ class Delimited(Claim[Fields]):
         return not self.locus.is_empty and not any(other.contains(self.locus) for other in self.earlier)
 
     def statement(self, write: Writer) -> Fields:
-        locus, unknowns = self.locus, self.locus.space.unknowns
+        locus = self.locus
         parts = maximal(part for other in self.earlier for part in locus.meet(other))
         zero = locus.equations(locus.space.whole)
         excluded = sorted((p.equations(locus) for p in parts), key=lambda fs: (len(fs), sum(f.size for f in fs)))
 
-        equation = partial(_equation, write, unknowns=unknowns)
+        equation = partial(_equation, write, space=locus.space)
         stated = {
             "zero": tuple(write.aside(f, form=expanded) for f in zero),
             "nonzero": tuple(write.aside(fs, form=_zero_with_all) for fs in excluded),
@@ -64,7 +64,7 @@ class Delimited(Claim[Fields]):
         if not solved.is_complete:
             return {"generic_solution": {str(f): value for f, value in values.items()}, "_in_general": equations}
         conditions = ([_plain(x) for x in space.parts(map(solved.reduce, fs))] for fs in excluded)
-        left = [dict.fromkeys(_equation(write, x, ()) for x in xs) for xs in conditions if all(x.symbols for x in xs)]
+        left = [dict.fromkeys(_equation(write, x) for x in xs) for xs in conditions if all(x.symbols for x in xs)]
         left = [own for own in left if not any(other.keys() < own.keys() for other in left)]
         return {
             "solution": {str(f): value for f, value in values.items()},
@@ -163,14 +163,14 @@ def _plain(x: Element) -> Element:
     return x.field.product(f for f, k in x.factors()[1] if k > 0)
 
 
-def _equation(write: Writer, f: Element, unknowns: Sequence[Symbol]) -> sp.Eq:
-    return sp.Eq(*(write.aside(side, form=expanded) for side in _sides(f, unknowns)), evaluate=False)
+def _equation(write: Writer, f: Element, space: ParameterSpace | None = None) -> sp.Eq:
+    return sp.Eq(*(write.aside(side, form=expanded) for side in _sides(f, space)), evaluate=False)
 
 
-def _sides(f: Element, unknowns: Sequence[Symbol]) -> tuple[Element, Element]:
-    """Of f = 0, solved for an unknown where that needs no division by another."""
-    for x in unknowns:
+def _sides(f: Element, space: ParameterSpace | None) -> tuple[Element, Element]:
+    """Of f = 0, solved for an unknown constant where that needs no division by another, or by an unknown function."""
+    for x in space.unknowns if space else ():
         slope = f.diff(x)
-        if slope and slope.symbols.isdisjoint(unknowns) and f.numerator.total_degree() <= 1 + len(slope.symbols):
+        if space and slope and not space.occurs_in(slope) and f.numerator.total_degree() <= 1 + len(slope.symbols):
             return f.field(x), f.field(x) - f / slope
     return f + subtracted(f), subtracted(f)

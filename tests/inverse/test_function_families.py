@@ -169,3 +169,9 @@ def test_proportional_functions_are_found():
     table = helmholtz.classify(["x'' = -f(x)*y", "y'' = -g(x)"], unknowns="f(x), g(x)", form="mechanical")
     stratum = stratum_of(table, f=sp.Lambda(x, 2 * x), g=sp.Lambda(x, x**2))
     assert stratum.generic_solution == {"f(x)": sp.Symbol("k_1") * sp.Function("g")(x).diff(x)} and stratum.lagrangians
+
+
+def test_a_row_is_not_divided_by_an_unknown_function():
+    """It holds f = 0, which a = f'/f would seem to leave to the next row."""
+    table = helmholtz.classify(["x'' = y'", "y'' = y*(f'(t) - a*f(t))"], unknowns="f(t), a")
+    assert stratum_of(table, f=sp.Lambda(r, 0)).case == 1 and "/f(t)" not in table.text()
