@@ -1,7 +1,7 @@
 """Documents as plain text. Formulas stay on one line each, in the notation that the parser reads."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 
 from sympy import Basic, MatrixBase, Symbol
@@ -11,6 +11,7 @@ from helmholtz.views.markup import unmarked
 from helmholtz.views.printing import label_parts, with_primes
 
 WIDTH, CELL_WIDTH = 100, 46
+WIDEST = 60  # of a column, since a formula is never broken
 INDENT = "  "
 _GLUE = "\0"  # stands for a space at which no line may break
 
@@ -56,10 +57,19 @@ def _printable(text: str) -> str:
 def _table(table: Table) -> list[str]:
     rows = [list(map(Paragraph, table.header)), *table.rows]
     cells = [[_wrapped(cell, "", INDENT, CELL_WIDTH) for cell in row] for row in rows]
-    widths = [max(len(line) for cell in column for line in cell) for column in zip(*cells)]
+    widths = [max(len(line) for cell in column for line in cell if len(line) <= WIDEST) for column in zip(*cells)]
+    cells = [list(_below_long_lines(row)) for row in cells]
     cells.insert(1, [["-" * width] for width in widths])
     lines = (line for row in cells for line in zip_longest(*row, fillvalue=""))
     return [(INDENT + "   ".join(map(str.ljust, line, widths))).rstrip() for line in lines]
+
+
+def _below_long_lines(row: Iterable[list[str]]) -> Iterator[list[str]]:
+    """A formula that is too wide for a column runs over the later ones, whose cells then start below it."""
+    taken = 0
+    for cell in row:
+        yield (lines := [""] * taken + cell)
+        taken = max([taken, *(k + 1 for k, line in enumerate(lines) if len(line) > WIDEST)])
 
 
 def _wrapped(paragraph: Paragraph, first: str, later: str, width: int = WIDTH) -> list[str]:

@@ -16,7 +16,7 @@ from helmholtz.reading.problems import read_expression, read_problem
 from helmholtz.results.frozen import dumps
 from helmholtz.views import html, latex, mathml, notebook, pages, text
 from helmholtz.views.checks import plots_of
-from helmholtz.views.document import Formula, Heading, Items, Paragraph, Verbatim
+from helmholtz.views.document import Formula, Heading, Items, Paragraph, Verbatim, table_of
 from helmholtz.views.printing import sympy_syntax, with_primes
 
 x, y, u, v, t, m, E = sp.symbols("x y x_dot y_dot t m E")
@@ -161,3 +161,10 @@ def test_the_default_plot_is_of_a_motion_that_stays():
     problem = helmholtz.load(["x'' = -x - 2*x*y", "y'' = -y - x^2 - y^2"])
     plot = next(plots_of(problem, helmholtz.solve(problem).lagrangians[0], None))
     assert all(curve.x[-1] == pytest.approx(10) and max(map(abs, curve.y)) < 1 for curve in plot.curves)
+
+
+def test_one_long_formula_does_not_widen_a_table():
+    long = sp.Add(*sp.symbols("a0:30"))
+    lines = text.render([table_of(["values", "verdict"], [(long, "yes"), ("others", "no")])]).splitlines()
+    assert [line.split() for line in lines[3:]] == [["yes"], ["others", "no"]]
+    assert lines[0].index("verdict") == lines[3].index("yes") == lines[4].index("no") < 20
