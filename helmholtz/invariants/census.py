@@ -105,11 +105,21 @@ class Census:
         is_affordable &= self.state.has_short_rates if self.degree is None else not self.state.has_many_poles
         return is_affordable and bool(self.speeds) and not doubts(self.state.data)
 
-    def _polynomials(self, found: Found) -> list[tuple[Element, int]]:
-        return [(f, k) for f, k in found if k and f.symbols.isdisjoint(self.hidden) and not doubts([f])]
+    def _listed(self, degree: int, found: Found) -> list[tuple[Element, int]]:
+        return [(f, k) for f, k in found if k and k <= degree and f.symbols.isdisjoint(self.hidden)]
+
+    def _usable(self, degree: int, found: Found) -> list[tuple[Element, int]]:
+        """An unevaluated integral may hide a relation, but not in one whose gradient lacks it and is independent."""
+        state, listed = self.state, self._listed(degree, found)
+        usable = [(f, k) for f, k in listed if not doubts([f])]
+        for f, k in [(f, k) for f, k in listed if doubts([f])]:
+            both = [*(g for g, _ in usable), f]
+            is_plain = not doubts([g.diff(x) for g in both for x in state.variables])
+            usable += [(f, k)] if is_plain and state.rank(both) > state.rank(both[:-1]) else []
+        return usable
 
     def _written(self, degree: int, found: Found) -> tuple[int, ...]:
-        usable = [(f, k) for f, k in self._polynomials(found) if k <= degree]
+        usable = self._usable(degree, found)
         if (key := (degree, *(id(f) for f, _ in usable))) not in self._spanned:
             self._spanned[key] = products.dimensions(self.state, usable, degree)
             self._kept.append(usable)
@@ -137,7 +147,7 @@ class Census:
 
     def _reduced(self, found: Found) -> Spray | None:
         """With the momenta of the hidden coordinates as constants: a far smaller problem."""
-        linear = [f for f, k in self._polynomials(found) if k == 1 and len(self.positions) < len(self.speeds)]
+        linear = [f for f, _ in self._listed(1, found) if len(self.positions) < len(self.speeds) and not doubts([f])]
         if linear and len(linear) not in self._reductions:
             self._reductions[len(linear)] = self._bounded(lambda: spray_of(self.state, self.positions, linear))
         return self._reductions.get(len(linear))

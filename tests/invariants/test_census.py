@@ -88,3 +88,9 @@ def test_first_order_equations_count_in_all_variables():
 def test_an_infinite_dimension_is_not_given():
     answer = helmholtz.integrals(["x'' = 0"], coordinates="x, y", constraints=["y' = x*x'"], degree=1)
     assert answer.integrals and answer.dimension is None and answer.missing is None
+
+
+def test_an_integral_with_a_quadrature_counts():
+    """Of one oscillator, every integral that is free of the time is a function of the energy."""
+    found = helmholtz.integrals("x'' = f(x)", functions="f(x)", degree=2)
+    assert (found.dimension, found.missing) == (1, 0)
