@@ -44,6 +44,7 @@ class Count:
     dimensions: tuple[int, ...]
     written: tuple[int, ...]  # spanned by the products of those that were found
     certificate: Mapping[str, Any]
+    has_uncounted: bool = False  # whether some of those were left out, so that they may span more
 
 
 class Census:
@@ -95,7 +96,8 @@ class Census:
                 dimensions, certificate = self._upper_bound(written, found) or ((), {})
                 if dimensions != written and self._spray:
                     certificate = self._confirmed(self._spray, degree)
-                return Count(dimensions, written, certificate)
+                has_uncounted = len(self._usable(degree, found)) < len(self._listed(degree, found))
+                return Count(dimensions, written, certificate, has_uncounted)
         return None
 
     @cached_property

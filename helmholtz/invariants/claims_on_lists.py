@@ -43,7 +43,9 @@ class Counted(Claim[Fields]):
         if degree >= 2 and dimensions[1] == written[1] and not self.census.is_restricted:
             stated["exhaustive"] = True
         if self.census.degree in (None, degree):
-            stated |= {"degree": degree, "dimension": dimensions[-1], "missing": dimensions[-1] - written[-1]}
+            stated |= {"degree": degree, "dimension": dimensions[-1]}
+            if not (missing := dimensions[-1] - written[-1]) or not self.count.has_uncounted:
+                stated["missing"] = missing
         return stated
 
     def denials(self, statement: Fields) -> Collection[str]:

@@ -142,7 +142,8 @@ class _Finder:
     def _abandoned(self, result: FirstIntegrals) -> tuple[Abandoned, ...]:
         """Those that the count leaves nothing to find do not matter."""
         # Without positions, the search also takes the functions that the rates hold, and the count does not.
-        is_whole = not result.missing and (self.state.positions or len(self.state.generators) == self.state.dimension)
+        is_counted = self.state.positions or len(self.state.generators) == self.state.dimension
+        is_whole = result.missing == 0 and is_counted
         settled = [Sought(Kind.POLYNOMIALS, k) for k in range(1, (result.degree or 0) + 1) if is_whole]
         return (*(search for search in self.integrals.abandoned if search.name not in settled), *self._extras.abandoned)
 

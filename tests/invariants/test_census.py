@@ -94,3 +94,9 @@ def test_an_integral_with_a_quadrature_counts():
     """Of one oscillator, every integral that is free of the time is a function of the energy."""
     found = helmholtz.integrals("x'' = f(x)", functions="f(x)", degree=2)
     assert (found.dimension, found.missing) == (1, 0)
+
+
+def test_a_listed_integral_is_not_said_to_be_lacking():
+    """They are x' exp(-F) and its square, with F' = f."""
+    found = helmholtz.integrals("x'' = f(x)*x'^2", functions="f(x)", degree=2)
+    assert found.dimension == 2 and not found.missing and "lacks" not in found.text()
