@@ -11,9 +11,11 @@ import helmholtz
 from helmholtz.algebra.chains import FunctionSpace
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import array
-from helmholtz.errors import Undecided
+from helmholtz.errors import TooLarge, Undecided
+from helmholtz.invariants.special import counts
 from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.question import Question
+from helmholtz.inverse.supplied import state_of
 from helmholtz.mechanics.members import parameter_space
 from helmholtz.pde import bases, completed, prolonged
 from helmholtz.pde.echelon import point_on
@@ -65,3 +67,16 @@ def test_a_curved_locus_with_a_sine_has_a_point():
     equation = field(f**2 - sp.sin(x) - 2)
     (chain,) = FunctionSpace(field, [sp.Symbol("f")], ["f"]).whole.where([equation])
     assert point_on(chain, [], 0)(equation) == 0
+
+
+def test_integrals_are_counted_beside_an_unknown_exponent(monkeypatch):
+    """With the constants: the energy, and at a = 0 also the momentum and its square."""
+
+    def swells(*_):
+        raise TooLarge("too long")
+
+    monkeypatch.setattr(completed, "completed", swells)
+    problem = helmholtz.load({"lagrangian": "(x'^2 + y'^2)/2 - exp(x - y) - exp(a*y)"}, unknowns="a")
+    state = state_of(problem)
+    *_, (cases, _) = counts(parameter_space(problem, state.field), state, [], 2)
+    assert [outcome_at(cases, {a: k})[1] for k in (0, 1)] == [{"constants": 4}, {"constants": 2}]
