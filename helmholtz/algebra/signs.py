@@ -7,6 +7,9 @@ import numpy as np
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import is_plainly_positive, local_sign
 from helmholtz.algebra.matrices import Array
+from helmholtz.algebra.real import Bounds, real_points
+
+MOST_SYMBOLS = 6  # for a proof by cells, whose number grows doubly exponentially
 
 
 def pivots(matrix: Array) -> list[Element] | None:
@@ -41,6 +44,18 @@ def conditions_for_positive(elements: Sequence[Element], known: Sequence[Element
     return conditions
 
 
+def is_implied(x: Element, known: Sequence[Element]) -> bool:
+    """Whether x is proved not to be negative where all that are `known` are positive."""
+    if conditions_for_positive([x], known) == []:
+        return True
+    squared_cosines = [1 - g.element**2 for g in x.generators if g.kind == "sin"]
+    if any(_exceeds_multiple(x, fact, known) for fact in (*known, *squared_cosines) if fact.symbols <= x.symbols):
+        return True
+    bounds = Bounds((-x, *known)).sharing(x.symbols)
+    symbols = sorted({s for f in bounds.positive for s in f.symbols}, key=str)
+    return len(symbols) <= MOST_SYMBOLS and real_points([], bounds, symbols).found is False
+
+
 def _undecided_part(x: Element, facts: Sequence[Element]) -> Element:
     """A product of factors that has the sign of x, without those whose own sign is known."""
     number, factors = x.factors()
@@ -71,3 +86,12 @@ def _exceeds(x: Element, fact: Element) -> bool:
     """Whether x is at least a positive multiple of a fact."""
     ratio = abs(x.numerator.leading_coefficient() / fact.numerator.leading_coefficient())
     return any(not (surplus := x - fact * c) or is_plainly_positive(surplus) for c in (ratio, 1))
+
+
+def _exceeds_multiple(x: Element, fact: Element, facts: Sequence[Element]) -> bool:
+    """Whether x exceeds the positive multiple of a fact that agrees with it where the fact's generators vanish."""
+    moving = list(fact.generators)
+    own, other = (y.collect(moving).get((0,) * len(moving)) for y in (x, fact))
+    if not (own and other):
+        return False
+    return _is_positive(weight := own / other, facts) and _is_positive(x - weight * fact, facts)

@@ -358,3 +358,10 @@ def test_a_side_that_is_a_small_disc_far_from_the_origin_is_examined():
     f = "(x - 3)^2 + (y - 7)^2 - 1/1000"
     answer = helmholtz.decide([f"x'' = y*(abs({f}) - ({f}))", "y'' = 0"], form="natural")
     assert answer.verdict == "not-variational" and len(answer.sides) == 2
+
+
+@pytest.mark.parametrize("radicand", ["100 - log(1 + x^2)", "(x*y - 1)^2 + x^2 - 1/10^6"])
+def test_a_wall_that_no_search_finds_is_in_the_headline(radicand):
+    """The first is negative beyond x = exp(50), and the second along x*y = 1 for y > 1000."""
+    answer = helmholtz.verify(["x'' = 0", "y'' = 0"], f"x'^2 + y'^2 + log({radicand}) - log(2*({radicand}))")
+    assert answer.valid and len(answer.where) == 1

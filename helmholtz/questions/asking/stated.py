@@ -17,6 +17,7 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.elementary import is_plainly_positive, local_sign
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.sampling import nodes
+from helmholtz.algebra.signs import is_implied
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import relation
 from helmholtz.errors import InputError
@@ -28,6 +29,7 @@ from helmholtz.results.result import Result
 from helmholtz.results.system import SystemView
 
 LONGEST_GIVEN = 50  # operations in a radicand that is multiplied out, to be recognised in an assumption
+PROOF_WORK = 200_000  # that one inequality follows from others; without a proof it stays in the headline
 Where = tuple[Relational, ...]
 
 
@@ -46,7 +48,7 @@ class StatedRegion:
             self.variables = (*p.jets.independent, *p.jets.among({*held, *p.coordinates, *p.jets.of_order(1)}))
         self._moving = {*self.variables, *map(momentum, self.variables)}
         self.expressions = [*p.expressions(), *self.arguments]
-        self._allows = cache(self._has_point)
+        self._allows = cache(self._may_have_point)
 
     @cached_property
     def anchor(self) -> Anchor:
@@ -119,11 +121,11 @@ class StatedRegion:
         return item.on(Region(distinct([*where, *item.assumptions]), self.needed(where)))
 
     def needed(self, where: Iterable[Any]) -> Where:
-        """Without those that the others imply."""
+        """Without those that the others are proved to imply."""
         needed = list(distinct(where))
         for r in [r for r in reversed(needed) if _is_strict(r) and len(needed) > 1]:
-            others = (o.gts - o.lts for o in needed if o is not r and _is_strict(o))
-            if not Anchor(self.variables, []).allows(r.lts - r.gts, *others):
+            others = [o.gts - o.lts for o in needed if o is not r and _is_strict(o)]
+            if not Anchor(self.variables, []).allows(r.lts - r.gts, *others) and self._follows(r.gts - r.lts, others):
                 needed.remove(r)
         return tuple(needed)
 
@@ -140,10 +142,27 @@ class StatedRegion:
             if c.diff(u, 3) == 0
         ]
 
-    def _has_point(self, *positive: Expr) -> bool:
-        """With each constant of the sign that it has at the real point: no one means a negative mass."""
-        anchor, constants = self._system_alone, sp.Tuple(*positive).free_symbols - self._moving
-        return anchor.allows(*positive, *(c * sp.sign(anchor[c]) for c in sorted(constants, key=str)))
+    def _may_have_point(self, first: Expr, *others: Expr) -> bool:
+        """At which these are positive; false only with a proof.
+
+        Each constant has the sign that it has at the real point: no one means a negative mass.
+        """
+        anchor, constants = self._system_alone, sp.Tuple(first, *others).free_symbols - self._moving
+        known = [*others, *(c * sp.sign(anchor[c]) for c in sorted(constants, key=str))]
+        return anchor.allows(first, *known) or not self._follows(-first, [*known, *anchor.conditions])
+
+    def _follows(self, positive: Expr, known: Sequence[Expr]) -> bool:
+        """With a proof, since a search for points misses a narrow valley, or a wall that is far out."""
+        if positive in known:
+            return True
+        field, facts = Field(self.variables), []
+        field.anchor = self.anchor
+        with attempt("the proof of an inequality"), suppress(InputError), field.working(PROOF_WORK):
+            for fact in known:
+                with suppress(InputError):
+                    facts.append(field(fact))
+            return is_implied(field(positive), facts)
+        return False
 
     def _cuts_off(self, assumption: Any, *known: Expr) -> bool:
         moving = _is_strict(assumption) and not assumption.free_symbols.isdisjoint(self._moving)
