@@ -119,3 +119,9 @@ def generic_rank(matrix: Array, relations: Relations) -> int:
     for row in sparse(matrix):
         span.add(row, range(matrix.shape[1]))
     return len(span.rows)
+
+
+def joint_rank(functions: Sequence[Element], variables: Sequence[Symbol], relations: Relations) -> int:
+    """How many of these and of the relations are functionally independent on the manifold."""
+    both = [*relations.functions, *functions]
+    return generic_rank(jacobian(both, variables), relations) if both else 0

@@ -14,6 +14,7 @@ from helmholtz.geometry.bivector import Bivector
 from helmholtz.geometry.jets import dot
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.hamiltonian.hamiltonization import canonical_momenta, canonical_momentum, retimed_euler_lagrange
+from helmholtz.hamiltonian.measure import growth
 from helmholtz.hamiltonian.phase import PhaseSpace
 from helmholtz.hamiltonian.reduction import Reduction
 from helmholtz.mechanics.affgebroid import Affgebroid
@@ -97,7 +98,7 @@ def _poisson_residuals(bracket: Bivector, multiplier: Element, hamiltonian: Elem
 def _volume(motion: VectorField, density: Element, relations: Relations) -> Residuals:
     if not relations.reduce(density):
         raise InputError("candidate: the density vanishes")
-    return relations.nonzero([("divergence", motion(density) / density + motion.divergence(relations))])
+    return relations.nonzero([("divergence", growth(motion, density, relations))])
 
 
 def momenta_of(reduction: Reduction, candidate: Candidate, canonical: Collection[Symbol]) -> dict[Symbol, Element]:

@@ -7,9 +7,9 @@ from sympy import Symbol
 
 from helmholtz.algebra.element import Element, divisors
 from helmholtz.algebra.elementary import local_sign, log
-from helmholtz.algebra.matrices import array, constant_factor, gradient
+from helmholtz.algebra.matrices import array, constant_factor
 from helmholtz.algebra.ring import closure
-from helmholtz.geometry.bivector import Bivector, generic_rank
+from helmholtz.geometry.bivector import Bivector, joint_rank
 from helmholtz.hamiltonian.reasons import Seeking, Way
 from helmholtz.pde import ansatz, trials
 from helmholtz.pde.closed import Solutions
@@ -158,6 +158,4 @@ class Casimirs:
         return LinearPDE.of(self.field, self.bracket.variables, rates, unknowns=[f for f, _ in casimir.terms])
 
     def _rank(self, functions: Sequence[Element]) -> int:
-        relations = self.bracket.relations
-        rows = [gradient(f, self.bracket.variables) for f in (*relations.functions, *functions)]
-        return generic_rank(array(rows), relations) if rows else 0
+        return joint_rank(functions, self.bracket.variables, self.bracket.relations)

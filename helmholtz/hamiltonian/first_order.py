@@ -19,7 +19,7 @@ from helmholtz.algebra.matrices import Array, array, constant_factor, determinan
 from helmholtz.algebra.relations import Relations
 from helmholtz.algebra.ring import Generator
 from helmholtz.errors import TooLarge
-from helmholtz.geometry.bivector import Bivector, generic_rank
+from helmholtz.geometry.bivector import Bivector, joint_rank
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.hamiltonian import mechanical, separated
 from helmholtz.hamiltonian.casimirs import plain_functions
@@ -193,11 +193,11 @@ class FirstOrder:
 
     def _independent(self, functions: Iterable[Element]) -> list[Element]:
         """Those that are no functions of earlier ones, on the relations."""
-        found = list(self.relations.functions)
+        found: list[Element] = []
         for f in functions:
-            if generic_rank(jacobian([*found, f], self.variables), self.relations) > len(found):
+            if joint_rank([*found, f], self.variables, self.relations) > len(self.relations.functions) + len(found):
                 found.append(f)
-        return found[len(self.relations.functions) :]
+        return found
 
     def _among(self, basis: Sequence[Solution], multiplier: Element) -> Iterator[Structure]:
         """With each integral for a Hamiltonian; and then the Poisson members first, and a Hamiltonian for each."""

@@ -10,12 +10,12 @@ from helmholtz.algebra.relations import Relations
 from helmholtz.errors import InputError
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.hamiltonian.first_order import FirstOrder, are_compatible
-from helmholtz.hamiltonian.mechanical import degree_in
 from helmholtz.hamiltonian.reasons import Exhausted, ExplicitTime, TriedFlow, Trivial
 from helmholtz.hamiltonian.reduction import closed_under
 from helmholtz.hamiltonian.structure import Structure
 from helmholtz.mechanics.system import System
 from helmholtz.pde.reasons import Abandoned
+from helmholtz.pde.trials import degree_in
 from helmholtz.reason import Reason
 
 

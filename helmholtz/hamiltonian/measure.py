@@ -47,5 +47,10 @@ def positive(density: Element) -> Element:
     return density
 
 
+def growth(motion: VectorField, density: Element, relations: Relations) -> Element:
+    """The divergence for the measure with this density."""
+    return relations.reduce(motion(density) / density + motion.divergence(relations))
+
+
 def preserves(motion: VectorField, density: Element, relations: Relations) -> bool:
-    return not relations.reduce(motion(density) / density + motion.divergence(relations))
+    return not growth(motion, density, relations)

@@ -24,6 +24,7 @@ from helmholtz.hamiltonian.gauge import gauged_structure, linearised
 from helmholtz.hamiltonian.structure import Structure
 from helmholtz.pde import modulo, trials
 from helmholtz.pde.system import Linear, LinearPDE, Unknown
+from helmholtz.pde.trials import degree_in
 
 MOST_VARIABLES = 12  # whose subsets are all looked at
 MOST_SPLITS = 12  # a heavy top is linear in gamma as well as in M
@@ -50,14 +51,6 @@ def splits(motion: VectorField) -> list[Speeds]:
             if all(k <= 2 if x in speeds else k == 1 for x, k in degrees.items()) and degrees.keys() - set(speeds):
                 found.append(((max(degrees.values()) < 2, abs(2 * size - len(z))), speeds))
     return [speeds for _, speeds in sorted(found, key=lambda pair: pair[0])[:MOST_SPLITS]]
-
-
-def degree_in(f: Element, speeds: Sequence[Symbol]) -> int | None:
-    """None unless it is a polynomial in them."""
-    held = trials.generators_in([f], speeds)
-    if any(g.kind != "symbol" for g in held) or any(x.depends_on(*speeds) for x in divisors([f])):
-        return None
-    return max(map(sum, f.collect(held)), default=0)
 
 
 def energies(motion: VectorField, speeds: Speeds, relations: Relations) -> Iterator[list[Element]]:

@@ -12,10 +12,10 @@ from sympy import Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.matrices import array, constant_factor, gradient
+from helmholtz.algebra.matrices import array, constant_factor
 from helmholtz.algebra.relations import Relations
 from helmholtz.errors import Undecided
-from helmholtz.geometry.bivector import generic_rank
+from helmholtz.geometry.bivector import generic_rank, joint_rank
 from helmholtz.geometry.tensors import VectorField, lie
 from helmholtz.hamiltonian.reasons import NoInvariants
 from helmholtz.pde import modulo, trials
@@ -71,8 +71,7 @@ class Orbits:
 
     def rank(self, functions: Sequence[Element]) -> int:
         """Together with the relations."""
-        rows = [gradient(f, self.variables) for f in (*self.relations.functions, *functions)]
-        return generic_rank(array(rows), self.relations) if rows else 0
+        return joint_rank(functions, self.variables, self.relations)
 
     def keeps(self, f: Element) -> bool:
         return not any(self.relations.reduce(y(f)) for y in self.generators)

@@ -8,8 +8,7 @@ from sympy import Symbol
 
 from helmholtz.algebra.apart import dotted, slope
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.matrices import jacobian
-from helmholtz.geometry.bivector import Bivector, generic_rank
+from helmholtz.geometry.bivector import Bivector, joint_rank
 from helmholtz.geometry.tensors import VectorField
 
 
@@ -26,9 +25,8 @@ class Structure:
     @property
     def says_nothing(self) -> bool:
         """Any bracket on two variables is Poisson."""
-        bracket, relations = self.scaled, self.scaled.relations
-        ties = generic_rank(jacobian(relations.functions, bracket.variables), relations) if relations.functions else 0
-        return self.is_nambu or len(bracket.variables) - ties <= 2
+        z = self.scaled.variables
+        return self.is_nambu or len(z) - joint_rank([], z, self.scaled.relations) <= 2
 
     @cached_property
     def is_poisson(self) -> bool:

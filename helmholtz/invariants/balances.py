@@ -52,10 +52,14 @@ def balances(state: OnSheet, keep: Callable[[Element], None]) -> Iterator[Rung]:
 
     yield Rung(len(z), linear)
     if len(z) > MANY:
-        factors = [
-            x for x, rate in zip(z, state.rates) if rate and not any(p.numerator % x.numerator for p in rate.parts)
-        ]
+        factors = dividing_their_rates(state)
         yield Rung(len(factors), partial(monomials, factors))
+
+
+def dividing_their_rates(state: OnSheet) -> list[Element]:
+    """The variables that do, as a population does."""
+    pairs = zip(map(state.field, state.variables[1:]), state.rates)
+    return [x for x, rate in pairs if rate and not any(p.numerator % x.numerator for p in rate.parts)]
 
 
 def relations(functions: Sequence[Element]) -> Iterator[dict[int, Element]]:

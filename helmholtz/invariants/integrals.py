@@ -320,10 +320,7 @@ class Integrals:
         return any(self.state.time in f.diff(u).symbols for u in self.state.speeds)
 
     def _degree(self, f: Element) -> int | None:
-        moving = trials.generators_in([f], self.state.speeds)
-        if any(g.kind != "symbol" or any(g in below.generators for below in f.denominator) for g in moving):
-            return None
-        return max(map(sum, f.collect(moving)))
+        return trials.degree_in(f, self.state.speeds)
 
     def _is_companion(self, f: Element, degree: int | None) -> bool:
         """A function of earlier ones that a textbook would list, as it does the last component of a vector."""

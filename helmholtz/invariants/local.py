@@ -12,7 +12,7 @@ from helmholtz.algebra.elementary import local_sign, log
 from helmholtz.algebra.matrices import array, primitive
 from helmholtz.errors import TooLarge, Undecided
 from helmholtz.invariants.affine import has_laws
-from helmholtz.invariants.balances import relations
+from helmholtz.invariants.balances import dividing_their_rates, relations
 from helmholtz.invariants.darboux import distinct
 from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.invariants.products import Word
@@ -47,7 +47,7 @@ def with_logarithms(state: OnSheet) -> Iterator[Rung]:
     Such are the Hamiltonians of Lotka and Volterra's equations, and of point vortices.
     """
     z = list(map(state.field, state.variables[1:]))
-    own = [x for x, rate in zip(z, state.rates) if rate and not any(p.numerator % x.numerator for p in rate.parts)]
+    own = dividing_their_rates(state)
     factors = distinct([*own, *(f for f in divisors(state.rates) if not f.symbols.isdisjoint(state.speeds))])
 
     def solve() -> Iterator[Element]:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from sympy import Symbol
 
-from helmholtz.algebra.element import Element, divisors
+from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import jacobian, modular_image
 from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.pde.killing import Spray
-from helmholtz.pde.trials import generators_in
+from helmholtz.pde.trials import degree_in
 
 
 def spray_of(state: OnSheet, positions: Sequence[Symbol], conserved: Sequence[Element] = ()) -> Spray | None:
@@ -29,7 +29,7 @@ def spray_of(state: OnSheet, positions: Sequence[Symbol], conserved: Sequence[El
     changed = {x: value for x, value in inverse.items() if value != field(x)}
     forces = [state.flow(w).subs(changed) for w in moving]
     active = [field.generator(x) for x in u[: len(moving)]]
-    if any(f.symbols & hidden for f in forces) or not _are_polynomials(forces, u[: len(moving)]):
+    if any(f.symbols & hidden or degree_in(f, u[: len(moving)]) is None for f in forces):
         return None
     terms = {(a, _word(key)): c for a, f in enumerate(forces) for key, c in f.collect(active).items() if c}
     return Spray(field, positions, len(moving), terms) if all(len(word) <= 2 for _, word in terms) else None
@@ -39,11 +39,6 @@ def _independent(functions: Sequence[Element], speeds: Sequence[Symbol]) -> list
     """Those whose gradients in the speeds are not spanned by earlier ones."""
     reduced, rank = modular_image(jacobian(functions, speeds).T).rref()
     return [functions[next(k for k, x in enumerate(row) if x)] for row in reduced.tolist()[:rank]]
-
-
-def _are_polynomials(functions: Sequence[Element], speeds: Sequence[Symbol]) -> bool:
-    has_poles = any(not x.symbols.isdisjoint(speeds) for x in divisors(functions))
-    return not has_poles and all(g.kind == "symbol" for g in generators_in(functions, speeds))
 
 
 def _word(exponents: Sequence[int]) -> tuple[int, ...]:

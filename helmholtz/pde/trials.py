@@ -52,6 +52,14 @@ def generators_in(elements: Iterable[Element], variables: Collection[Symbol]) ->
     return sorted(found, key=lambda g: g.index)
 
 
+def degree_in(f: Element, variables: Collection[Symbol]) -> int | None:
+    """None unless it is a polynomial in them."""
+    held = generators_in([f], variables)
+    if any(g.kind != "symbol" for g in held) or any(not x.symbols.isdisjoint(variables) for x in divisors([f])):
+        return None
+    return max(map(sum, f.collect(held)), default=0)
+
+
 def coefficients_in(x: Element, variables: Collection[Symbol]) -> list[Element]:
     """What must vanish if x does for all values of the variables, with its generators taken to be independent."""
     numerator = Element(x.field, x.numerator)

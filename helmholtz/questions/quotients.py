@@ -20,6 +20,7 @@ from helmholtz.hamiltonian.reasons import NoSymmetry
 from helmholtz.hamiltonian.reduction import ByInvariants
 from helmholtz.mechanics.problem import AUTO, Problem
 from helmholtz.mechanics.system import System
+from helmholtz.pde.trials import degree_in
 from helmholtz.questions.flows import Posed
 
 S = TypeVar("S")
@@ -51,7 +52,7 @@ def of_first_order(problem: Problem, space: Space) -> Iterator[Posed]:
 
     def is_kept(speeds: mechanical.Speeds) -> bool:
         components = ((x, c) for y in fields for x, c in y.components.items())
-        return all(mechanical.degree_in(c, speeds) == int(x in speeds) for x, c in components)
+        return all(degree_in(c, speeds) == int(x in speeds) for x, c in components)
 
     speeds = next(filter(is_kept, mechanical.splits(motion)), ())
     orbits = Orbits(motion.field, fields, tuple(x for x in space.variables if x not in speeds), speeds, space.relations)
