@@ -1,6 +1,6 @@
 """The Casimirs of a bracket: in closed form where one is found, and else by the equations that define them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 
 from sympy import Symbol
@@ -11,7 +11,7 @@ from helmholtz.algebra.matrices import array, constant_factor
 from helmholtz.algebra.ring import closure
 from helmholtz.geometry.bivector import Bivector, joint_rank
 from helmholtz.hamiltonian.reasons import Seeking, Way
-from helmholtz.pde import ansatz, trials
+from helmholtz.pde import ansatz, modulo, trials
 from helmholtz.pde.closed import Solutions
 from helmholtz.pde.connection import Connection, reduce_to_connection
 from helmholtz.pde.reasons import Abandoned
@@ -128,22 +128,11 @@ class Casimirs:
                 yield self.linear_function(combine(terms))
 
     def _on_relations(self) -> Iterator[Rung]:
-        """The ansatz solver knows nothing of relations, so each trial function gets a constant weight."""
-        field, z, reduce = self.field, self.bracket.variables, self.bracket.relations.reduce
-        generators = [field.generator(x) for x in z]
+        field, relations, f = self.field, self.bracket.relations, Unknown("C", self.bracket.variables)
+        pde, generators = self._pde(Linear.of(field, f)), [field.generator(x) for x in f.variables]
         degree = trials.highest_degree(generators, TOP_DEGREE, MOST_ON_RELATIONS)
-        monomials = (
-            field.monomial(generators, row) for row in trials.exponent_rows((False,) * len(z), degree).tolist()
-        )
-        weighted = {Unknown("w", ()): m for m in monomials if reduce(m) == m}
-        yield Rung(len(weighted), partial(self._weighted, weighted))
-
-    def _weighted(self, weighted: Mapping[Unknown, Element]) -> list[Element]:
-        field, z, reduce = self.field, self.bracket.variables, self.bracket.relations.reduce
-        rates = self.bracket.hamiltonian_field(Linear(field, {(w, ()): m for w, m in weighted.items()}))
-        pde = LinearPDE.of(field, z, [e.cleared().map(reduce) for e in rates.components.values()], unknowns=weighted)
-        basis = ansatz.solve(pde, [trials.single({w: field.one}) for w in weighted])
-        return [field.dot((x, weighted[w]) for w, x in solution.items()) for solution in basis]
+        space = trials.polynomials(pde, [{f: field.one}], generators, degree)
+        yield Rung(trials.size(space), lambda: [solution[f] for solution in modulo.solve(pde, space, relations)])
 
     @cached_property
     def _codimension(self) -> int:
