@@ -45,11 +45,8 @@ class Space:
         while left:
             c = left.pop(0).subs(solved)
             linear = [x for x in self.variables[::-1] if degree_in(c, [x]) == 1]
-            if not (
-                linear := [
-                    x for x in linear if not any(x in k.symbols and degree_in(k, [x]) != 1 for k in (*kept, *left))
-                ]
-            ):
+            linear = [x for x in linear if all(x not in k.symbols or degree_in(k, [x]) == 1 for k in (*kept, *left))]
+            if not linear:
                 kept.append(c)
                 continue
             x = min(linear, key=lambda x: c.diff(x).depends_on(*self.variables))

@@ -180,12 +180,11 @@ class Quotient:
                 roots = ((k, x, _root(equations[k], x, degree)) for k, x, degree in choices)
                 if (found := next((r for r in roots if r[2] is not None), None)) is None:
                     return None
-                value = {found[1]: self.field(found[2])}
-                equations = [e.subs(value) for k, e in enumerate(equations) if k != found[0]]
-                section, left = (
-                    {x: f.subs(value) for x, f in section.items()} | value,
-                    [x for x in left if x not in value],
-                )
+                used, unknown, root = found
+                value = {unknown: self.field(root)}
+                equations = [e.subs(value) for k, e in enumerate(equations) if k != used]
+                section = {x: f.subs(value) for x, f in section.items()} | value
+                left = [x for x in left if x != unknown]
             return section
         return None
 

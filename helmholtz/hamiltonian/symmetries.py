@@ -155,11 +155,7 @@ def _completed(system: System, given: Mapping[Symbol, Element], number: int) -> 
         if space.relations.reduce(defect):
             raise InputError(
                 f"symmetry: field {number} does not preserve the `{key}`"
-                + (
-                    "; if it adds a total derivative, type L in a gauge that it preserves"
-                    if key == "lagrangian"
-                    else ""
-                )
+                + "; if it adds a total derivative, type L in a gauge that it preserves" * (key == "lagrangian")
             )
     return y
 
@@ -176,10 +172,8 @@ def _posed(system: System, xi: Mapping[Symbol, Element] | None) -> tuple[VectorF
     parts = [part for _, defect in defects(system, general) for part in Linear.of(field, defect).split(absent)]
     pde = LinearPDE.of(field, q, parts, unknowns=[*shifts.values(), *turns.values()])
     angles = [g for g in trials.generators_in(pde.coefficients(), q) if g.kind in ("sin", "cos") and space.quasi]
-    generators, most = (
-        [*map(field.generator, q), *angles],
-        MOST_ON_RELATIONS if space.relations.functions else MOST_TRIALS,
-    )
+    generators = [*map(field.generator, q), *angles]
+    most = MOST_ON_RELATIONS if space.relations.functions else MOST_TRIALS
     trial_space = []
     for unknowns in filter(None, [shifts.values(), turns.values()]):
         degree = trials.highest_degree(generators, TOP_DEGREE, most // len(unknowns))

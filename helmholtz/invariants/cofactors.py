@@ -38,7 +38,7 @@ def is_polynomial(state: OnSheet) -> bool:
 
 
 def cofactor_terms(state: OnSheet) -> list[Element]:
-    """The monomials that a cofactor may hold, 1 first. None unless the system is of first order, and they are few."""
+    """The monomials that a cofactor may hold, 1 first. Empty unless the system is of first order, and they are few."""
     if state.positions or not is_polynomial(state) or any(g.kind != "symbol" for g in state.generators):
         return []
     top = max((sum(powers) for rate in state.rates if rate for powers in rate.collect(state.generators)), default=0)

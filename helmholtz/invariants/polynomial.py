@@ -31,6 +31,9 @@ from helmholtz.pde.system import Linear, LinearPDE, Unknown
 MOST_TRIALS = 6000  # in one space, which takes about a second
 MOST_SEEDS = 400  # each costs as much as twenty trials
 MOST_RATES = 24  # lambda in exp(lambda t) P
+MOST_GROWTHS = 4  # eigenvalues whose sums give those
+MOST_WITH_TIME = MOST_TRIALS // 6  # monomials, that are tried with each lambda or each power of the time
+MOST_ROOTS, MOST_POLES = 3, 2  # denominators whose roots, or whose reciprocals, are tried in front
 SPECTRUM_WORK = 100_000  # the minors of a lattice double with each mass
 Block = tuple[Sequence[Element], Sequence[Generator], int]  # seeds, times polynomials in generators to a degree
 
@@ -79,7 +82,7 @@ class Polynomials:
             space = trials.polynomials(pde, [{f: field.one}], generators, degree, self.poles)
             return [s[f] * exp(rate * field(self.state.time)) for s in ansatz.solve(pde, space)]
 
-        if degree := trials.highest_degree(generators, top + 2, MOST_TRIALS // 6, self.poles):
+        if degree := trials.highest_degree(generators, top + 2, MOST_WITH_TIME, self.poles):
             size = trials.count_monomials(generators, degree, self.poles)
             yield from (Rung(size, partial(solve, rate)) for rate in self._rates(top)[:MOST_RATES])
 
@@ -87,7 +90,7 @@ class Polynomials:
         """Those of low degree whose coefficients are polynomials in the time too, such as the centre of mass."""
         time = self.field.generator(self.state.time)
         seeds = [time.element**k for k in range(3)]
-        degree = trials.highest_degree(self.state.generators, 2, MOST_TRIALS // 6)
+        degree = trials.highest_degree(self.state.generators, 2, MOST_WITH_TIME)
         blocks: list[Block] = [(seeds, self.state.generators, degree)]
         blocks += [([s * shape for s in seeds], self.plain, k) for shape, k in self._potentials if self.state.positions]
         yield Rung(sum(map(self._size, blocks)), partial(self._solved, blocks, by_quadrature=False), MOST_TRIALS)
@@ -98,7 +101,7 @@ class Polynomials:
         if len(self._shape) == 1:
             yield Rung(len(self.speeds), self._by_ode)
         below = [x for x in divisors(state.rates) if x.size > 1 and x.symbols.isdisjoint(state.speeds)]
-        roots = [local_power(x, fmpq(-1, 2)) for x in below[:3] if x.symbols & set(state.positions)]
+        roots = [local_power(x, fmpq(-1, 2)) for x in below[:MOST_ROOTS] if x.symbols & set(state.positions)]
         for front in distinct([*self.factors, *roots]):
             seeds = [front * u for u in self.speeds]
             degree = trials.highest_degree(self._kinetic, 4, MOST_TRIALS // len(seeds))
@@ -168,7 +171,7 @@ class Polynomials:
     @cached_property
     def _kinetic_poles(self) -> list[Element]:
         slopes = jacobian(self.state.rates, self.state.speeds).flat
-        return [x for x in divisors(slopes) if x.size > 1 and x.symbols & set(self.state.positions)][:2]
+        return [x for x in divisors(slopes) if x.size > 1 and x.symbols & set(self.state.positions)][:MOST_POLES]
 
     @cached_property
     def _is_reversible(self) -> bool:
@@ -205,7 +208,9 @@ class Polynomials:
         with attempt("the eigenvalues of the linear part"), field.working(SPECTRUM_WORK):
             growths = distinct(x for x in _real_sums(constant) if x)
         growths += [-x for x in growths if not (constant - constant.T).any()]
-        sums = [field.sum(c) for k in range(1, top + 1) for c in combinations_with_replacement(growths[:4], k)]
+        sums = [
+            field.sum(c) for k in range(1, top + 1) for c in combinations_with_replacement(growths[:MOST_GROWTHS], k)
+        ]
         found: list[Element] = []
         for rate in [-constant.trace(), *(-x for x in sums)]:
             if rate and rate not in found:
