@@ -8,6 +8,7 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import is_plainly_positive, local_sign
 from helmholtz.algebra.matrices import Array
 from helmholtz.algebra.real import Bounds, real_points
+from helmholtz.algebra.univariate import degree
 
 MOST_SYMBOLS = 6  # for a proof by cells, whose number grows doubly exponentially
 
@@ -46,12 +47,14 @@ def conditions_for_positive(elements: Sequence[Element], known: Sequence[Element
 
 def is_implied(x: Element, known: Sequence[Element]) -> bool:
     """Whether x is proved not to be negative where all that are `known` are positive."""
-    if conditions_for_positive([x], known) == []:
+    if not (conditions := conditions_for_positive([x], known)):
+        return conditions is not None
+    (rest,) = conditions
+    # A determinant is linear in each mass, and the coefficients are far smaller problems.
+    weights = [g for g in rest.generators if g.element in known and degree(rest, g) == 1]
+    if weights and all(is_implied(part, known) for part in rest.collect(weights).values()):
         return True
-    squared_cosines = [1 - g.element**2 for g in x.generators if g.kind == "sin"]
-    if any(_exceeds_multiple(x, fact, known) for fact in (*known, *squared_cosines) if fact.symbols <= x.symbols):
-        return True
-    bounds = Bounds((-x, *known)).sharing(x.symbols)
+    bounds = Bounds((-rest, *known)).sharing(rest.symbols)
     symbols = sorted({s for f in bounds.positive for s in f.symbols}, key=str)
     return len(symbols) <= MOST_SYMBOLS and real_points([], bounds, symbols).found is False
 
@@ -86,12 +89,3 @@ def _exceeds(x: Element, fact: Element) -> bool:
     """Whether x is at least a positive multiple of a fact."""
     ratio = abs(x.numerator.leading_coefficient() / fact.numerator.leading_coefficient())
     return any(not (surplus := x - fact * c) or is_plainly_positive(surplus) for c in (ratio, 1))
-
-
-def _exceeds_multiple(x: Element, fact: Element, facts: Sequence[Element]) -> bool:
-    """Whether x exceeds the positive multiple of a fact that agrees with it where the fact's generators vanish."""
-    moving = list(fact.generators)
-    own, other = (y.collect(moving).get((0,) * len(moving)) for y in (x, fact))
-    if not (own and other):
-        return False
-    return _is_positive(weight := own / other, facts) and _is_positive(x - weight * fact, facts)
