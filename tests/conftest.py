@@ -21,14 +21,16 @@ def pytest_sessionstart():
 def pytest_collection_modifyitems(config, items):
     """The tests of one case of the gallery run in a row, so that one process answers it for all of them."""
     if config.getoption("quick"):
-        items[:] = _quick(items)
+        chosen = _quick(items)
+        config.hook.pytest_deselected(items=[item for item in items if item not in chosen])
+        items[:] = [item for item in items if item in chosen]
     items.sort(key=_case_of)
 
 
 def _quick(items):
     """A test by Hypothesis is passed over, since it is many tests."""
     first = {item.path: item for item in reversed(items) if not hasattr(item.function, "hypothesis")}
-    return [item for item in items if item is first.get(item.path) or item.get_closest_marker("quick")]
+    return {*first.values(), *(item for item in items if item.get_closest_marker("quick"))}
 
 
 def _case_of(item):

@@ -36,7 +36,7 @@ class Element:
     A false element is zero. A true one is non-zero if its generators are independent: see `independence`.
     """
 
-    __slots__ = ("_expr", "_generators", "_holders", "_numerator", "_symbols", "denominator", "field")
+    __slots__ = ("_expr", "_generators", "_holders", "_key", "_numerator", "_symbols", "denominator", "field")
 
     def __init__(self, field: Field, numerator: fmpq_mpoly, denominator: Powers | None = None) -> None:
         self.field, self._numerator = field, numerator
@@ -106,7 +106,10 @@ class Element:
     @property
     def key(self) -> Hashable:
         """Equal for elements that are written alike."""
-        return self.field.ring.key(self._numerator), tuple(sorted((f.index, k) for f, k in self.denominator.items()))
+        if not hasattr(self, "_key"):
+            below = tuple(sorted((f.index, k) for f, k in self.denominator.items()))
+            self._key: Hashable = self.field.ring.key(self._numerator), below
+        return self._key
 
     @property
     def size(self) -> int:

@@ -32,6 +32,7 @@ WIDE = 100  # variables, from which FLINT's own moving and factoring, which cost
 MOST_EXPONENTS = 80_000_000  # in one table, of eight bytes each
 FEW_RELATIONS = 30  # up to which each is tried in turn, and not only those of the generators at hand
 SHORT_FACTOR = 50  # terms of a polynomial that is looked up among the known factors before it is factored
+MOST_KEPT = 2000  # factorisations of such polynomials
 NORM_DEGREE = 5  # of the highest root that is cleared from a denominator
 NORM_WORK = 400_000  # products of terms allowed for one step of a norm
 
@@ -122,6 +123,7 @@ class Ring:
         self._applied: dict[Kind, dict[Hashable, list[Generator]]] = {}  # by the generators of a polynomial argument
         self._relations: dict[Generator, fmpq_mpoly] = {}  # the latest last
         self._factors: dict[Hashable, Factor] = {}
+        self._factorisations: dict[Hashable, tuple[fmpq, list[tuple[fmpq_mpoly, int]]]] = {}
         self._sparse = SparseContext(capacity) if capacity > MOST_SYMBOLS else None
         self._widen(capacity + SPARE)
 
@@ -318,7 +320,7 @@ class Ring:
     def factored(self, poly: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
         """Into irreducible polynomials, without regard to the relations."""
         if self.capacity <= WIDE and not self._sparse:
-            return factored(poly)
+            return self._factored_once(poly) if 1 < len(poly) <= SHORT_FACTOR else factored(poly)
         if poly.is_constant():
             return poly.leading_coefficient(), []
         if len(poly) == 1:
@@ -327,6 +329,15 @@ class Ring:
         if len(poly) <= SHORT_FACTOR and (known := self._factors.get(self.key(poly))):
             return fmpq(1), [(known.poly, 1)]
         number, parts = factored(poly.project_to_context(self.subring(self.generators_of(poly)[::-1], "lex")))
+        return number, [(self.current(part), power) for part, power in parts]
+
+    def _factored_once(self, poly: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
+        """The search for a short form and the splitting into cases meet the same polynomials again and again."""
+        if (key := self.key(poly)) not in self._factorisations:
+            if len(self._factorisations) == MOST_KEPT:
+                self._factorisations.clear()
+            self._factorisations[key] = factored(poly)
+        number, parts = self._factorisations[key]
         return number, [(self.current(part), power) for part, power in parts]
 
     def _hidden_candidates(self, poly: fmpq_mpoly) -> list[Factor]:

@@ -1,9 +1,11 @@
 """The short cut for high degrees gives what FLINT's general method does."""
 
 import pytest
+import sympy as sp
 from flint import fmpq_mpoly_ctx
 
 from helmholtz.algebra.factoring import factored
+from helmholtz.algebra.field import Field
 
 x, y = fmpq_mpoly_ctx.get(("x", "y")).gens()
 
@@ -15,3 +17,12 @@ x, y = fmpq_mpoly_ctx.get(("x", "y")).gens()
 def test_factors(poly):
     (number, parts), (expected, known) = factored(poly), poly.factor()
     assert number == expected and sorted(map(str, parts)) == sorted(map(str, known))
+
+
+def test_a_polynomial_is_factored_alike_after_the_ring_has_grown():
+    a, b = sp.symbols("a b")
+    field = Field([a, b], [])
+    for k in range(2, 14):
+        number, parts = field(2 * a**3 - 2 * a * b**2).factors()
+        assert len(parts) == 3 and field.product(f**n for f, n in parts) * number == field(2 * a * (a - b) * (a + b))
+        field(sp.exp(a**k))

@@ -1,4 +1,4 @@
-"""Long chains and large sparse matrices. Each Lagrangian is differentiated by SymPy, term by term."""
+"""Long chains and large sparse matrices. Each Lagrangian is differentiated here, term by term."""
 
 import numpy as np
 import pytest
@@ -14,13 +14,20 @@ from helmholtz.views.printing import sympy_syntax
 N = 210  # past every bound on dense work
 
 
+def slope(monomial, x):
+    """SymPy's own `diff` takes milliseconds."""
+    rest, power = monomial.as_coeff_exponent(x)
+    assert not rest.has(x)
+    return power * rest * x ** (power - 1)
+
+
 def second_derivatives(f, rows, columns):
     """Of a quadratic form."""
     places, matrix = [{x: k for k, x in enumerate(xs)} for xs in (rows, columns)], np.zeros((len(rows), len(columns)))
     for term in sp.Add.make_args(sp.expand(f)):
         for x in term.free_symbols & places[0].keys():
             for y in term.free_symbols & places[1].keys():
-                matrix[places[0][x], places[1][y]] += float(term.diff(x, y))
+                matrix[places[0][x], places[1][y]] += float(slope(slope(term, x), y))
     return matrix
 
 

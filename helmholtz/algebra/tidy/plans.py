@@ -42,7 +42,7 @@ def factorisations(x: Element) -> Iterator[Plan]:
     if x.numerator.total_degree() > HIGHEST_FACTORED:
         return
     for spelling in spellings(x):
-        number, parts = spelling.numerator.factor()
+        number, parts = x.field.ring.factored(spelling.numerator)
         factors = [(reduced(x, p), int(k)) for p, k in parts]
         if len(factors) > 1 or x.denominator or any(k > 1 for _, k in factors):
             yield [Piece([*factors, *below(x)], Term(number))]
