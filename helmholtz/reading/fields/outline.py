@@ -148,6 +148,8 @@ class FieldOutline:
             if sides and "=" not in node.value:
                 trees["assume"].append(node)
             elif sides and self._is_definition(node, uses, definitions):
+                if head.text in definitions:
+                    raise head.error(f"{head.text} is defined twice")
                 definitions[head.text] = Definition(head, sides[0])
             elif sides and head.kind in ("name", "call") and LAGRANGIAN.fullmatch(head.text) and not head.order:
                 kept["lagrangian"].append(sides[-1])

@@ -25,11 +25,13 @@ class Subscripts:
 
     def respelled(self, node: Node, stems: Collection[str], is_tight: bool = False) -> Node:
         """With each subscript on one of the `stems` as a derivative. uu_x is a product, unless it `is_tight`."""
-        tight = node.kind in ("power", "over", "derivative")
+        typed, tight = node, node.kind in ("power", "over", "derivative")
         node = replace(node, args=tuple(self.respelled(inner, stems, tight) for inner in node.args))
-        if node.kind == "power" and node.args[0].kind == "product":  # the exponent of u_x(1 + u)^2 is the bracket's
-            first, bracket = node.args[0].args
-            return replace(node.args[0], args=(first, replace(node, args=(bracket, node.args[1]), sign="")))
+        if node.kind in ("power", "over") and _has_parted(typed.args[-1], node.args[-1]):
+            raise node.error("ambiguous: put brackets around all of this divisor or exponent, or write * in it")
+        if node.kind == "power" and _has_parted(typed.args[0], node.args[0]):  # u_x(1 + u)^2
+            factors = (self.respelled(factor, stems) for factor in typed.factors())
+            return Node("product", node.token, tuple(factors), sign=node.sign)
         if node.kind not in ("name", "call") or node.text in stems or node.text in self.constants:
             return node
         if not (found := self._derivative(node, stems, is_tight)):
@@ -51,3 +53,8 @@ class Subscripts:
                 factors = replace(node, text=stem[0]), by_letters(replace(node, text=stem[1]), by, node)
                 return Node("group", node.token, (Node("product", node.token, factors),), sign=node.sign)
         return None
+
+
+def _has_parted(typed: Node, respelled: Node) -> bool:
+    """Whether what looked like one factor, u_x(1 + u), has turned out to be two."""
+    return respelled.kind == "product" and typed.kind != "product"
