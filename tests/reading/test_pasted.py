@@ -28,6 +28,8 @@ def same(found, plain):
         ("e1 = Eq(sp.diff(x(t),t,2), -np.sin(x(t))*np.e)", "x'' = -sin(x)*exp(1)"),
         ("eq: diff(x,t,2) + x = 0", "x'' = -x"),
         ("eqs = [x'' + 2*x - y, y'' - x + 2*y]", SPRINGS),
+        ("DSolve[x''[t] == y[t] - 2 x[t] && y''[t] == x[t] - 2 y[t], {x, y}, t, Assumptions -> k]", SPRINGS),
+        ("dsolve(x'' == y - 2*x, y'' == x - 2*y, hint=best)", SPRINGS),
         ("F = m*x''", "m*x'' - F"),
         ("DSolve[{x''[t] == -Log[2, x[t]], x[0] == 1}, x[t], t]", "x'' = -log(x)/log(2)"),
         (r"(x^\[Prime]\[Prime])[t] == -\[Omega]0 x[t] (* a spring *)", "x'' = -omega0*x"),

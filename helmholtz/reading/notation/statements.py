@@ -51,18 +51,37 @@ class Parser(Grammar):
                 self.move(start)
         self.refuse_numbering()
         if self.token.text in SOLVERS and self.peek().kind == "open":
-            self.advance()
-            end = self.index + self.after_brackets()
-            self.advance()
-            found = self.listed() if self.at_list() else [self.statement()]
-            self.move(min(end, len(self.tokens) - 1))
-            return found
+            return self.solver_equations()
         if self.at_list():
             return self.listed()
         found = [self.statement()]
         if label is None or found[0].kind == "relation":
             return found
         return [Node("relation", label.token, (label, *found), text=":=", value=["="])]
+
+    def solver_equations(self) -> list[Node]:
+        """The leading arguments of DSolve[...] or dsolve(...). The unknowns and the options follow them."""
+        self.advance()
+        end, found = self.index + self.after_brackets(), list[Node]()
+        self.advance()
+        while not found or (self.accept(",") and self.at_equations()):
+            found += self.listed() if self.at_list() else [self.statement()]
+        self.move(min(end, len(self.tokens) - 1))
+        return found
+
+    def at_equations(self) -> bool:
+        """Whether this argument holds an equation, and is no option such as ics=... or Method -> ..."""
+        after = self.peek()
+        if after.kind == "relation" and not after.source.text.startswith("==", after.start):
+            return False
+        depth = 0
+        for token in self.tokens[self.index :]:
+            depth += (token.kind == "open") - (token.kind == "close")
+            if token.kind == "relation" or token.text == "Eq":
+                return True
+            if depth < 0 or (depth == 0 and token.kind == ","):
+                break
+        return False
 
     def refuse_numbering(self) -> None:
         """`(2) y'' = x` and `2. y'' = x` would be read as 2*y'' = x. The second is just that in Mathematica."""
