@@ -58,6 +58,8 @@ def _plain_names(formula: Basic | MatrixBase) -> dict[Basic, Basic]:
 
 def _built(node: Node) -> Basic:
     arguments = list(map(_built, node.args))
+    if node.kind not in ("derivative", "binder") and any(isinstance(x, sp.Tuple) for x in arguments):
+        raise node.error("a list cannot stand in this")
     match node.kind:
         case "number":
             return sp.Float(node.value) if node.decimal else node.value

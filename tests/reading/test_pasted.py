@@ -5,6 +5,7 @@ import sympy as sp
 
 import helmholtz
 from helmholtz.errors import InputError
+from helmholtz.reading.formulas import expression
 from helmholtz.reading.problems import read_problem
 from helmholtz.views.problem_file import write_problem
 
@@ -161,3 +162,9 @@ def test_a_lagrangian_in_a_named_speed():
         read_problem("L = m v^2/2 - k x^2/2, v = x'").lagrangian
         == read_problem(lagrangian="m x'^2/2 - k x^2/2").lagrangian
     )
+
+
+@pytest.mark.parametrize("text", ["[1, 2] + 3", "(a, b)^2"])
+def test_a_formula_of_an_answer_does_no_arithmetic_on_lists(text):
+    with pytest.raises(InputError, match="a list"):
+        expression(text)
