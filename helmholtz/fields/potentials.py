@@ -60,7 +60,7 @@ def in_potentials(problem: Problem, change: Substitution) -> Problem:
         return x.xreplace({y: new.derivative(change[u], *by) for y, (u, by) in held if u in change})
 
     stated = replace(problem, lagrangian=None, dissipation=None).mapped(renamed)
-    return replace(stated, coordinates=fields, assume=tuple(map(renamed, problem.assume)), definitions={})
+    return replace(stated, coordinates=fields, definitions={})
 
 
 def _space(problem: Problem) -> list[Symbol]:

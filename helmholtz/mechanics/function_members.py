@@ -46,12 +46,10 @@ class FunctionMembers(Members):
 
         problem = replace(family, functions=(), unknowns=()).mapped(put)
         left = {name for x in problem.stated() for name in _names(x)}
-        assume = (r.func(put(r.lhs), put(r.rhs)) for r in family.assume)
         return replace(
             problem,
             functions=tuple(f for f in family.functions if f.func.__name__ in left),
             unknowns=(*(c for c in family.unknowns if c.name in left), *solved.constants),
-            assume=tuple(r for r in assume if r.free_symbols),
         )
 
     @property

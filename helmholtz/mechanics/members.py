@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import sympy as sp
-from sympy import Basic, Expr, Symbol
+from sympy import Expr, Symbol
 
 from helmholtz.algebra.anchor import radicands
 from helmholtz.algebra.budget import attempt
@@ -130,7 +130,8 @@ class Members:
             return None
         tied, field = chart.residual[0].symbols & set(problem.unknowns), self.locus.space.field
         with field.tentatively():
-            reduced = problem.mapped(lambda x: chart.reduce(field(x)).expr() if x.args and x.has(*tied) else x)
+            unassuming = replace(problem, assume=())
+            reduced = unassuming.mapped(lambda x: chart.reduce(field(x)).expr() if x.args and x.has(*tied) else x)
         if not (gone := tied - sp.Tuple(*replace(reduced, unknowns=()).stated()).free_symbols):
             return None
         assume = tuple(r for r in problem.assume if not r.has(*gone))
@@ -175,12 +176,8 @@ class Members:
 
 
 def _at(problem: Problem, values: Mapping[Symbol, Expr]) -> Problem:
-    def put(x: Basic) -> Basic:
-        return x.xreplace(values)
-
     left = tuple(x for x in problem.unknowns if x not in values)
-    assume = tuple(r for r in map(put, problem.assume) if r.free_symbols)
-    return replace(problem.mapped(put), unknowns=left, assume=assume)
+    return replace(problem.mapped(lambda x: x.xreplace(values)), unknowns=left)
 
 
 @contextmanager

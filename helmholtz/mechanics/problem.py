@@ -124,9 +124,7 @@ class Problem:
     vectors: Mapping[str, int] = field(default_factory=dict, compare=False)  # each with the number of its components
     holonomic: tuple[Expr, ...] = field(default=(), compare=False)  # zero at the start; their rates are `constraints`
     currents: tuple[Symbol, ...] = field(default=(), compare=False)  # among the `definitions`, as rates of charges
-    is_of_graphs: bool = field(
-        default=False, compare=False
-    )  # for `paths`: one equation, whose time is now a coordinate
+    is_of_graphs: bool = field(default=False, compare=False)  # for `paths`: one equation, whose time is a coordinate
     hamiltonian: Expr | None = field(default=None, compare=False)  # as typed; the motion is in the keys above
     momenta: Mapping[Symbol, Symbol] = field(default_factory=dict, compare=False)  # their names there, by coordinate
     # Those of `assume` that are not the user's: the branch on which momenta or speeds were eliminated.
@@ -179,7 +177,7 @@ class Problem:
         return order if len(order) == len(state) else tuple(range(len(state)))
 
     def expressions(self) -> list[Expr]:
-        """Every expression in the problem, so that one field can be built to hold them all."""
+        """Every expression in the problem but those of `assume`, so that one field can be built to hold them all."""
         return _leaves(self)
 
     def stated(self) -> list[Expr]:
@@ -195,8 +193,10 @@ class Problem:
         return tuple(r for r in self.assume if r.has(*self.unknowns, *(f.func for f in self.unknown_functions)))
 
     def mapped(self, change: Callable[[Expr], Expr]) -> "Problem":
-        """With a change made to every expression."""
-        return _mapped(self, change)
+        """With a change made to every expression under a key. An assumption that is left with numbers alone goes."""
+        relations = (r.func(change(r.lhs), change(r.rhs), evaluate=False) for r in self.assume)
+        assume = tuple(r for r in relations if not (r.lhs - r.rhs).is_number)
+        return replace(_mapped(self, change), assume=assume)
 
     def motion_alone(self) -> "Problem":
         """Beside equations its own Lagrangian plays no part, so that a wrong one can be examined too."""

@@ -34,4 +34,4 @@ def in_coordinates(problem: Problem) -> Problem:
     forces = {x: sp.Add(*(f * values.get(z, dot(z)).diff(dot(x)) for z, f in problem.forces.items())) for x in q}
     plain = replace(problem, velocities=(), kinematics={}, brackets={}, dependent=(), symmetry=(), initial={})
     plain = replace(plain, forces=forces if problem.forces else {}).mapped(lambda e: e.xreplace(values))
-    return replace(plain, assume=tuple(r.xreplace(values) for r in problem.assume), definitions=values)
+    return replace(plain, definitions=values)

@@ -85,7 +85,7 @@ def in_rates(problem: Problem) -> Problem:
         kinematics={},
         initial=_start(problem, free),
     ).mapped(lambda e: e.xreplace(rules))
-    return replace(plain, assume=tuple(r.xreplace(values) for r in problem.assume), definitions=values)
+    return replace(plain, definitions=values)
 
 
 def free_rates(anchor: Array, coordinates: Sequence[Symbol], dependent: Collection[int] = ()) -> FreeRates | None:

@@ -39,7 +39,6 @@ def with_charges(problem: Problem, typed: Collection[Expr]) -> Problem:
         moved.mapped(lambda e: e.xreplace(rates)),
         coordinates=tuple(dict.fromkeys(charges.get(x, x) for x in problem.coordinates)),
         forces={charges.get(x, x): force.xreplace(rates) for x, force in problem.forces.items()},
-        assume=tuple(r.xreplace(rates) for r in problem.assume),
         initial={rates.get(x, x): value for x, value in problem.initial.items()},
         definitions={**problem.definitions, **{i: dot(q) for i, q in charges.items()}},
         currents=tuple(currents),

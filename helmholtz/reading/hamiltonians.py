@@ -148,12 +148,13 @@ def in_velocities(problem: Problem) -> Problem:
         raise InputError("`forces`, `symmetry`, `box` and `variables` take positions and velocities, not momenta")
     usual = {y: momentum(x) for x, y in problem.momenta.items()}  # which every verb knows
     signs = [x.expr() > 0 for x in field.signs if x.symbols.isdisjoint(p)]
+    restated = replace(problem, equations=()).mapped(lambda e: e.xreplace(values))
     return replace(
-        replace(problem, equations=()).mapped(lambda e: e.xreplace(values)),
+        restated,
         coordinates=q,
         lagrangian=Add(brief(transform.hamiltonian, u), -potential),
         definitions=values,
-        assume=(*(r.xreplace(values) for r in problem.assume), *signs),
+        assume=(*restated.assume, *signs),
         taken=tuple(r for r in signs if r not in problem.assume),
         initial={usual.get(x, x): value for x, value in problem.initial.items()},
         candidate=Problem(candidate=problem.candidate).mapped(lambda e: e.xreplace(usual)).candidate,

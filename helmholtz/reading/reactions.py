@@ -55,7 +55,6 @@ def without_reactions(problem: Problem, listed: Sequence[str], declared: Collect
         replace(rest, functions=tuple(f for f in problem.functions if f not in gone)).mapped(lambda e: e.xreplace(put)),
         equations=tuple(e.xreplace(restored) for e in equations),
         dependent=tuple(balance.solved),
-        assume=tuple(r.xreplace(put) for r in problem.assume),
         definitions={**problem.definitions, **values},
     )
 

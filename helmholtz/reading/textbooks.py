@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from sympy import Add, Expr, Symbol, Tuple
+from sympy import Add, Expr, S, Symbol, Tuple
 
 from helmholtz.algebra.arbitrary import partial
 from helmholtz.algebra.budget import attempt
@@ -80,10 +80,11 @@ def _reduced(problem: Problem) -> Problem:
             dependent=tuple(u for u in problem.dependent if u != dot(x)),
         )
         put = {x: value, dot(x): _rate(rest, value)}
+        for broken in (r for r in problem.assume if r.xreplace(put) is S.false):
+            raise InputError(f"assume: {broken} cannot hold, since a constraint gives {x} = {value}")
         problem = replace(
             rest.mapped(lambda e, put=put: e.xreplace(put)),  # type: ignore[misc]
             holonomic=tuple(c.xreplace(put) for j, c in enumerate(problem.holonomic) if j != k),
-            assume=tuple(r.xreplace(put) for r in problem.assume),
             definitions={y: e.xreplace(put) for y, e in problem.definitions.items()} | {x: value},
         )
     return problem

@@ -89,3 +89,10 @@ def test_the_infected_are_no_current():
 def test_a_constant_input_outlasts_solving_for_the_accelerations():
     form = helmholtz.analyze("x'' = (u - x*x'^2)/(1 + x^2)").manipulator
     assert form.inputs == (sp.Symbol("u"),) and form.gravity.is_zero_matrix
+
+
+def test_an_assumption_follows_a_coordinate_that_is_eliminated():
+    level = "m*x'' = -k*x; m*y'' = N - m*g; y = 1"
+    assert read_problem(level, assume=["y > 0", "x > y"]).assume == (sp.Symbol("x") > 1,)
+    with pytest.raises(InputError, match="cannot hold"):
+        read_problem(level, assume="y < 0")

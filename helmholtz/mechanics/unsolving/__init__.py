@@ -83,6 +83,5 @@ def _in_rates(problem: Problem, speeds: dict[Symbol, Symbol]) -> Problem:
         coordinates=tuple(speeds),
         eliminated=(),
         definitions={**problem.definitions, **names},
-        assume=tuple(r.xreplace(names) for r in problem.assume),
         initial={names.get(x, x): value for x, value in problem.initial.items()},
     )
