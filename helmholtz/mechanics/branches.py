@@ -15,6 +15,7 @@ from helmholtz.mechanics.problem import Problem
 from helmholtz.words import as_typed
 
 MOST_NAMED = 8
+SAMPLED_SIZES = sp.Rational(1, 3), sp.Integer(3)  # of all symbols, where the real roots of an equation are counted
 RANGES = {  # which SymPy disregards when it undoes these functions
     sp.acosh: (0, sp.oo),
     sp.acos: (0, sp.pi),
@@ -38,10 +39,12 @@ def on_branch(problem: Problem) -> tuple[Problem, tuple[sp.Eq, ...]]:
     if len(unknown) != len(nonlinear) or not (roots := _real_roots(nonlinear, unknown)):
         return problem, ()  # they may still be linear once they are simplified; if not, they are refused then
     roots = _principal_first(roots, problem)
-    is_chosen = problem.branch <= len(roots) if problem.branch else len(roots) == 1
+    has_others = any(_has_other_roots(e, unknown, roots) for e in nonlinear)
+    is_chosen = problem.branch <= len(roots) if problem.branch else len(roots) == 1 and not has_others
     if not is_chosen:
         written = [" and ".join(f"{a} = {root[a]}" for a in unknown) for root in roots[:MOST_NAMED]]
         listed = "; ".join(f"({k}) {text}" for k, text in enumerate(written, 1))
+        listed += ". Other real roots have no real formula, and cannot be chosen" * has_others
         highest = "highest derivatives" if problem.is_of_higher_order else "accelerations"
         raise InputError(
             f"equation {problem.equations.index(nonlinear[0]) + 1} is not linear in the {highest}. "
@@ -93,12 +96,28 @@ def _real_roots(equations: list[sp.Expr], unknown: list[sp.Symbol]) -> list[Root
     typed = {x: sp.Dummy() for x in _fractional_powers(equations) if not x.has(*unknown)}
     try:
         hidden = [e.xreplace(typed) for e in equations]
-        roots = sp.solve(hidden, unknown, dict=True, simplify=False, cubics=False, quartics=False)
+        check = not all(e.is_polynomial(*unknown) for e in hidden)  # needless there, and endless for a quartic's roots
+        roots = sp.solve(hidden, unknown, dict=True, simplify=False, check=check, cubics=False, quartics=False)
     except NotImplementedError:
         return []
     real = [root for root in roots if len(root) == len(unknown) and not sp.Tuple(*root.values()).has(sp.I, sp.CRootOf)]
     shown = {dummy: x for x, dummy in typed.items()}
     return [{a: _with_real_roots(root[a]).xreplace(shown) for a in unknown} for root in real]
+
+
+def _has_other_roots(equation: sp.Expr, unknown: list[sp.Symbol], roots: list[Root]) -> bool:
+    """Whether more real roots are counted somewhere than are listed, as for a cubic that has three."""
+    a, *coupled = (x for x in unknown if equation.has(x))
+    if coupled or (polynomial := sp.numer(sp.together(equation)).as_poly(a)) is None or polynomial.degree() < 3:
+        return False
+    coefficients, listed = polynomial.sqf_part().all_coeffs(), len({root[a] for root in roots})
+    for size in SAMPLED_SIZES:
+        point = {x: size * (1 + sp.Rational(k, 7)) for k, x in enumerate(sp.ordered(equation.free_symbols - {a}))}
+        values = [c.xreplace(point).evalf() for c in coefficients]
+        is_real = all(c.is_Number and c.is_finite for c in values)
+        if is_real and values[0] and sp.Poly(list(map(sp.Rational, values)), a).count_roots() > listed:
+            return True
+    return False
 
 
 def _in_range(equation: sp.Expr, root: Root) -> Iterator[sp.Expr]:
