@@ -17,7 +17,9 @@ from helmholtz.cli.main import main
 from helmholtz.views.proof import sources
 from helmholtz.views.proof.kit.calculus import Jets, derivative, integral
 from helmholtz.views.proof.kit.elementary import Elementary
-from helmholtz.views.proof.kit.motion import Motion, MotionWithFunctions
+from helmholtz.views.proof.kit.fields import check_equivalent
+from helmholtz.views.proof.kit.mechanics import Mechanics, check_hamiltonian, check_lagrangian
+from helmholtz.views.proof.kit.motion import Motion, MotionWithFunctions, run
 from helmholtz.views.proof.python import Names, Printer
 
 PARTICLE = {"lagrangian": "(x'^2 + y'^2 + z'^2)/2", "constraints": ["z' = y*x'"]}
@@ -200,6 +202,24 @@ def test_the_exact_test_knows_the_elementary_functions(zero, positive):
 def test_each_side_of_the_region_counts(formula, positive, holds, capsys):
     Motion(Jets([a], [x, y]), Elementary, positive).vanish("it", [formula])
     assert capsys.readouterr().out.startswith("ok") == holds
+
+
+def test_a_consequence_of_higher_order_is_not_equivalent():
+    jets = Jets([a, x], [y])
+    wave = jets(y, a, a) - jets(y, x, x)
+    (motion := Motion(jets, Elementary)).solve([wave], leaders := [jets(y, a, a)])
+    assert run(lambda: check_equivalent(motion, "L", [2 * wave], leaders)) == 0
+    assert run(lambda: check_equivalent(motion, "L", [wave + jets.total(wave, x, x)], leaders)) == 1
+
+
+def test_a_lagrangian_holds_no_acceleration_and_a_hamiltonian_no_velocity():
+    jets = Jets([a], [x])
+    v, spring = jets(x, a), jets(x, a, a) + x
+    (motion := Motion(jets, Elementary)).solve([spring], [jets(x, a, a)])
+    mechanics, L = Mechanics(motion, [x]), (v**2 - x**2) / 2
+    assert run(lambda: check_lagrangian(mechanics, "L", L + spring**2)) == 1
+    assert run(lambda: check_hamiltonian(mechanics, L, {y: v}, (y**2 + x**2) / 2)) == 0
+    assert run(lambda: check_hamiltonian(mechanics, L, {y: v}, (y * v + x**2) / 2)) == 1
 
 
 def test_an_equation_for_an_unknown_function_is_differentiated_too():

@@ -45,7 +45,7 @@ def _integrals(result: FirstIntegrals, posing: Posing) -> None:
     ordered = sorted(zip(numbered("Y", result.symmetries), result.symmetries), key=lambda y: bool(y[1].assumptions))
     for name, found in ordered:
         if found.assumptions:
-            replace(posing, assumptions=found.assumptions).motion()
+            posing.within(name, found.assumptions).motion()
         symmetry(posing, name, found.generator)
         if found.integral is not None:
             conserved(posing, [found.integral], label=f"{name}_integral")

@@ -87,7 +87,7 @@ def _solution(result: Solution, posing: Posing) -> None:
         script.do("motion.vanish", "the integrals of the pairs are conserved", rates)
     if form := result.dissipative_form:
         if form.assumptions:
-            replace(posing, assumptions=form.assumptions).motion()
+            posing.within("damped_L", form.assumptions).motion()
         script.section("The form with a dissipation function.")
         lagrangians(posing, [form.lagrangian], [form.dissipation], label="damped_L")
 

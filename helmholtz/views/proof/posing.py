@@ -17,7 +17,7 @@ from helmholtz.results.result import OnCandidate, Result
 from helmholtz.results.status import Standing
 from helmholtz.results.strata import Values
 from helmholtz.views.printing import with_primes
-from helmholtz.views.proof.script import GENERATORS, Code, Script
+from helmholtz.views.proof.script import GENERATORS, Code, Script, worded
 
 MOTION, MECHANICS, JETS = Code("motion"), Code("mechanics"), Code("jets")
 
@@ -43,6 +43,11 @@ class Posing:
         problem = replace(self.problem, hamiltonian=None, **keys)  # type: ignore[arg-type]
         return replace(self, problem=problem, typed=problem)
 
+    def within(self, label: str, assumptions: tuple[Basic | str, ...]) -> "Posing":
+        """For one formula that holds on a smaller region than the head of the script names."""
+        self.script.note(f"{label} is checked only where {' and '.join(worded(assumptions))}.")
+        return replace(self, assumptions=assumptions)
+
     def on_stratum(self, stratum: Values, assumptions: tuple[Basic | str, ...]) -> "Posing | None":
         """None if its equations cannot be solved by square roots."""
         if solution := stratum.solution:
@@ -61,8 +66,7 @@ class Posing:
         if _roots(zero, self.problem.unknown_constants, self.problem) is None:
             self.script.omits(f"the case in which {name}")
             return None
-        region = [a if isinstance(a, str) else with_primes(a) for a in assumptions]
-        self.script.section("; ".join([f"{title}, where {name}", *region]), is_printed=True)
+        self.script.section("; ".join([f"{title}, where {name}", *worded(assumptions)]), is_printed=True)
         return replace(self, zero=zero, assumptions=assumptions)
 
     def solved(self, e: Expr, solution: Mapping[str, Expr] | None) -> Expr:

@@ -138,7 +138,7 @@ class Script:
     def _head(self) -> str:
         """Its first two lines hold no text of the user's, since Python reads an encoding from them."""
         result = self._result
-        region = [a if isinstance(a, str) else with_primes(a) for a in dict.fromkeys(self._assumptions)]
+        region = worded(dict.fromkeys(self._assumptions))
         notes = [*self.notes, *["Decimals are written as the fractions that they are."] * bool(result.system._decimals)]
         paragraphs = [
             ["# A check with SymPy alone of an answer that helmholtz gave. Run it with Python 3.11 or later."],
@@ -149,6 +149,10 @@ class Script:
             *map(_comment, [*notes, METHOD]),
         ]
         return "\n#\n".join("\n".join(lines) for lines in paragraphs if lines)
+
+
+def worded(assumptions: Iterable[Basic | str]) -> list[str]:
+    return [a if isinstance(a, str) else with_primes(a) for a in assumptions]
 
 
 def _own_name(x: Symbol) -> str:

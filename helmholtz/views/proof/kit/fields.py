@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from sympy import Add, Expr, Symbol, ordered
 
-from helmholtz.views.proof.kit.calculus import held, put
+from helmholtz.views.proof.kit.calculus import derivative, held, put
 from helmholtz.views.proof.kit.motion import Motion, gradient
 
 
@@ -17,8 +17,16 @@ def check_multiplier(
 
 
 def check_equivalent(motion: Motion, name: str, expressions: Sequence[Expr], leaders: Sequence[Symbol]) -> None:
-    """They hold on the solutions, and can be solved for the same derivatives as the given equations."""
-    motion.vanish(f"the equations of {name} hold on every solution", expressions)
+    """They hold on the solutions, and can be solved for the same derivatives as the given equations.
+
+    Nor do they depend on derivatives of those, as E + dE/dx does, which has more solutions than E.
+    """
+    own = frozenset(leaders).union(*(held(motion.rules.get(x, x)) for x in leaders))
+    higher = [x for e in expressions for x in ordered(held(e) - own) if motion.on(x) != x and x in motion.jets.places]
+    slopes = [derivative(e, x) for e in expressions for x in dict.fromkeys(higher)]
+    motion.vanish(
+        f"the equations of {name} hold on every solution, and are of no higher order", [*expressions, *slopes]
+    )
     motion.rank("they give the equations back", [gradient(e, leaders) for e in expressions])
 
 

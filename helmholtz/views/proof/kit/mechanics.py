@@ -47,6 +47,8 @@ class Mechanics:
         self.motion.solve(self.equations(L, D), [self.motion.jets(v, self.motion.time) for v in self.displacements()])
 
     def hessian(self, L: Expr) -> list[dict[object, Expr]]:
+        if any(by and x not in self.velocities for x, (_, by) in self.motion.jets.places.items() if x in held(L)):
+            raise ArithmeticError("a Lagrangian holds a derivative that is no velocity")
         return [gradient(derivative(L, u), self.velocities) for u in self.velocities]
 
     def constrained_hessian(self, L: Expr) -> list[dict[object, Expr]]:
@@ -164,7 +166,8 @@ def check_table(motion: Motion, claim: str, computed: Mapping[Symbol, Expr], sta
 
 
 def check_hamiltonian(mechanics: Mechanics, L: Expr, momenta: Mapping[Symbol, Expr], H: Expr) -> None:
-    mechanics.motion.vanish("with the momenta put in, H is the energy", [put(H, momenta) - mechanics.energy(L)])
+    left = [put(H, momenta) - mechanics.energy(L), *gradient(H, mechanics.velocities).values()]
+    mechanics.motion.vanish("H holds no velocity and, with the momenta put in, is the energy", left)
 
 
 def check_momenta(mechanics: Mechanics, L: Expr, momenta: Mapping[Symbol, Expr]) -> None:
