@@ -1,18 +1,14 @@
-"""Fuzz the reader: python benchmarks/fuzz_parser.py SECONDS [--seed N]
+"""Fuzz the notation, for ordinary and for field equations: python benchmarks/fuzz_parser.py SECONDS
 
-Every input must be read or refused with `InputError`, within two seconds of CPU. What is read must also survive being
-written as a problem file and read again. Exit status 1 if any input fails.
+What is read must also survive being written as a problem file and read again.
 """
 
-import argparse
+import ast
 import random
-import signal
-import time
 import tomllib
-import traceback
-from collections import Counter
-from pathlib import Path
 from typing import Any
+
+from fuzzing import ROOT, SLOW, allow, damaged, fuzz
 
 from helmholtz.errors import InputError
 from helmholtz.reading.notation.vocabulary import ARITIES, RESERVED
@@ -20,8 +16,17 @@ from helmholtz.reading.problem_file import OPTION_KEYS, PROBLEM_KEYS
 from helmholtz.reading.problems import read_problem
 from helmholtz.views.problem_file import write_problem
 
-SLOW = 2.0
-CASES = [tomllib.loads(p.read_text("utf-8")) for p in sorted((Path(__file__).parent.parent / "cases").glob("*/*.toml"))]
+
+def equations_in(*tests: str) -> list[str]:
+    modules = (ast.parse((ROOT / f"tests/reading/test_{name}.py").read_text("utf-8")) for name in tests)
+    constants = (node.value for module in modules for node in ast.walk(module) if isinstance(node, ast.Constant))
+    return [text for text in constants if isinstance(text, str) and "=" in text]
+
+
+CASES = [tomllib.loads(path.read_text("utf-8")) for path in sorted(ROOT.glob("cases/*/*.toml"))]
+FIELDS = equations_in("fields")
+PASTED = equations_in("pasted", "lecture_notes", "metrics_and_hamiltonians", "textbooks")
+SPACES = [{}, {}, {"dimension": 1}, {"dimension": 3}, {"independent": "t,x"}, {"independent": "t,x,y"}]
 LEAVES = [
     r"x",
     r"y",
@@ -275,7 +280,13 @@ def value(rng: random.Random, depth: int = 2) -> Any:
 
 
 def draw(rng: random.Random) -> dict[str, Any]:
-    kind = rng.randrange(14)
+    kind = rng.randrange(20)
+    if kind > 13:
+        text, other = rng.choices(FIELDS if kind > 15 else PASTED, k=2)
+        if kind == 19:
+            text += " + " + expression(rng, 2).replace("x'", "u_x").replace("y", "u_t")
+        keys = rng.choice(SPACES if kind > 15 else SPACES[:4])
+        return {"equations": text if kind == 19 else damaged(rng, text, other, SCRAPS)} | keys
     if kind > 9:
         beside = [filled(rng, form, rng.randint(0, 2)) for form in rng.choices(BESIDE, k=rng.randint(0, 4))]
         force = repeated(rng) if kind == 10 else expression(rng, rng.randint(0, 3))
@@ -292,53 +303,17 @@ def draw(rng: random.Random) -> dict[str, Any]:
     return {"equations": mutated(rng, text) if kind > 6 else text}
 
 
-class Slow(BaseException):
-    pass
-
-
-def interrupt(*_: object) -> None:
-    raise Slow
-
-
-def outcome(table: dict[str, Any]) -> str:
-    signal.setitimer(signal.ITIMER_PROF, SLOW)
-    try:
-        problem = read_problem(table)
-    except InputError:
-        return "refused"
+def read(table: dict[str, Any]) -> None:
+    problem = read_problem(table)
     if any(x.name in RESERVED for x in problem.parameters):  # a constant declared as diff hides the operator
-        return "read"
-    signal.setitimer(signal.ITIMER_PROF, 2 * SLOW)
+        return
+    allow(2 * SLOW)
     try:
         read_problem(tomllib.loads(write_problem(problem)))
     except InputError as error:
         if "limit" not in str(error):  # SymPy's form of an expression may be larger than the typed one
-            raise
-    return "read"
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("seconds", type=float)
-    parser.add_argument("--seed", type=int, default=0)
-    arguments = parser.parse_args()
-    rng, counts, end = random.Random(arguments.seed), Counter[str](), time.monotonic() + arguments.seconds
-    signal.signal(signal.SIGPROF, interrupt)
-    while time.monotonic() < end:
-        table = draw(rng)
-        try:
-            result = outcome(table)
-        except (Exception, Slow) as error:
-            result = "slow" if isinstance(error, Slow) else "crashed"
-            ours = [frame for frame in traceback.extract_tb(error.__traceback__) if "helmholtz" in frame.filename]
-            print(f"{error!r:.200} at {Path(ours[-1].filename).name}:{ours[-1].lineno}" if ours else repr(error))
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        counts[result] += 1
-        if result in ("slow", "crashed"):
-            print(result, ascii(table)[:600], flush=True)
-    print(", ".join(f"{count} {result}" for result, count in counts.most_common()))
-    return int(counts["slow"] + counts["crashed"] > 0)
+            raise AssertionError(f"it is not read back: {error}") from None
 
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(fuzz(__doc__, draw, read))

@@ -32,28 +32,28 @@ def test_a_logger_s_rates_and_counters_are_no_coordinates(name):
     assert_clean(read({"t": TIMES, "x": X, name: 2 * Y, "y": Y}, {})[1])
 
 
+AS_SAVED = [
+    CLEAN.replace(",", ";").replace(".", ","),
+    CLEAN.replace(",", "\t").replace("\n", "\r\n"),
+    "# t x y\n" + BODY.replace(",", "   "),
+    "t (s)  x (m)  y (m)\n" + BODY.replace(",", " ").replace(".", ","),
+    "\ufeffPendulum, second try\nfps,30\n\n" + CLEAN + ",,\n\n",
+    "t [s],x/mm,y in mm\n" + BODY,
+    "t,x,y\ns,m,m\n" + BODY.replace("\n", ",\n\n"),
+    CLEAN.replace("-", "−"),
+    "t,x,y\n" + "".join(reversed(BODY.splitlines(keepends=True))),
+    CLEAN.replace("\n2.0,", "\nt,x,y\n# paused\n2.0,"),
+    "frame,t,x,y,vx,note\n" + "".join(f"{k},{line},{k},ok\n" for k, line in enumerate(BODY.splitlines())),
+    "t,x,y\n" + "".join(f"2024-05-01 12:00:{t:05.2f},{x},{y}\n" for t, x, y in zip(TIMES, X, Y)),
+    "t;x;y\n" + "".join(f"01.05.2024 12:00:{t:05.2f};{x};{y}\n" for t, x, y in zip(TIMES, X, Y)),
+    "t x y note\n" + BODY.replace(",", " ").replace("\n", " hit\n", 2),
+    CLEAN.replace("\n2.0,", " # hit\n2.0,"),
+    "t,x,y\n" + "".join(f"0:{t:05.2f},{x},{y}\n" for t, x, y in zip(TIMES, X, Y)),
+]
+
+
 @pytest.mark.parametrize("keys", [KEYS, {}])
-@pytest.mark.parametrize(
-    "text",
-    [
-        CLEAN.replace(",", ";").replace(".", ","),
-        CLEAN.replace(",", "\t").replace("\n", "\r\n"),
-        "# t x y\n" + BODY.replace(",", "   "),
-        "t (s)  x (m)  y (m)\n" + BODY.replace(",", " ").replace(".", ","),
-        "\ufeffPendulum, second try\nfps,30\n\n" + CLEAN + ",,\n\n",
-        "t [s],x/mm,y in mm\n" + BODY,
-        "t,x,y\ns,m,m\n" + BODY.replace("\n", ",\n\n"),
-        CLEAN.replace("-", "−"),
-        "t,x,y\n" + "".join(reversed(BODY.splitlines(keepends=True))),
-        CLEAN.replace("\n2.0,", "\nt,x,y\n# paused\n2.0,"),
-        "frame,t,x,y,vx,note\n" + "".join(f"{k},{line},{k},ok\n" for k, line in enumerate(BODY.splitlines())),
-        "t,x,y\n" + "".join(f"2024-05-01 12:00:{t:05.2f},{x},{y}\n" for t, x, y in zip(TIMES, X, Y)),
-        "t;x;y\n" + "".join(f"01.05.2024 12:00:{t:05.2f};{x};{y}\n" for t, x, y in zip(TIMES, X, Y)),
-        "t x y note\n" + BODY.replace(",", " ").replace("\n", " hit\n", 2),
-        CLEAN.replace("\n2.0,", " # hit\n2.0,"),
-        "t,x,y\n" + "".join(f"0:{t:05.2f},{x},{y}\n" for t, x, y in zip(TIMES, X, Y)),
-    ],
-)
+@pytest.mark.parametrize("text", AS_SAVED)
 def test_a_file_as_people_save_it(saved, text, keys):
     assert_clean(read(saved(text), keys)[1])
 
