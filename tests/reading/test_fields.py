@@ -41,6 +41,7 @@ def reads_as(problem, *meanings):
         ("u_t = (u^2)_x + u_x(1 + u)^2", {}, "u_t - 2*u*u_x - u_x*(1 + u)^2"),
         ("u_t = u_xx*sqrt(u*u_x) + (a*b*u)^n", {}, "u_t - u_xx*sqrt(u*u_x) - (a*b*u)^n"),
         ("u_t = u_xx + u_x^2(u)", {}, "u_t - u_xx - u*u_x^2"),
+        ("u_tt = k*u_xx", {"functions": "k(u_x)"}, "u_tt - k(u_x)*u_xx"),
         ("u_θθ + u_rr = 0", {}, "u_rr + u_thetatheta"),
         ("u_tt = u_xx - V'(u)", {}, f"{WAVE} + Derivative(V(u), u)"),
         ("u_tt = c*u_xx - V'(u); V(u) = u^4/4; c = 1", {}, f"{WAVE} + u^3"),

@@ -250,6 +250,9 @@ class FieldOutline:
         self.potentials = self._potentials() if is_candidate or self.trees["equations"] else []
         given = [name for name, node in self.declared["functions"].items() if node.args]
         self._mapped(lambda tree: self.subscripts.respelled(tree, {*self.fields, *self.potentials, *given}))
+        for name, call in self.declared["functions"].items():  # as in W(u_x)
+            arguments = (self.subscripts.respelled(argument, self.fields) for argument in call.args)
+            self.declared["functions"][name] = replace(call, args=tuple(arguments))
         heads = (head for head, body in self.definitions.values() if not (head.args or head.vector))
         defined = ((head, components.scalars(self._expanded(head))) for head in heads)
         self.defined = [
