@@ -7,7 +7,7 @@ from typing import TypeAlias
 from sympy import S
 
 from helmholtz.reading.fields.grammar import by_letters, letters
-from helmholtz.reading.notation.tree import Node, Room, joined, negated
+from helmholtz.reading.notation.tree import Node, Room, grouped, joined, negated
 
 Tensor: TypeAlias = "Node | list[Tensor]"  # a gradient puts its index first
 
@@ -111,7 +111,7 @@ class Components:
             was_of_vectors = isinstance(value, Node) and _holds_vectors(factor)
         if tensor is None:
             return replace(node, args=tuple(scalars))
-        return _each(tensor, lambda entry: Node("product", node.token, (*scalars, _grouped(entry))))
+        return _each(tensor, lambda entry: Node("product", node.token, (*scalars, grouped(entry))))
 
 
 def _multiplied(place: Node, left: list[Tensor], right: list[Tensor]) -> Tensor:
@@ -120,7 +120,7 @@ def _multiplied(place: Node, left: list[Tensor], right: list[Tensor]) -> Tensor:
 
     def times(j: int, k: int) -> Tensor:
         (first,) = _entries(left[j])
-        return _each(right[k], lambda entry: Node("product", place.token, (_grouped(first), _grouped(entry))))
+        return _each(right[k], lambda entry: Node("product", place.token, (grouped(first), grouped(entry))))
 
     return _total([times(k, k) for k in range(len(left))]) if place.sign == "·" else _crossed(place, times, len(left))
 
@@ -154,7 +154,7 @@ def _is_position(node: Node) -> bool:
 
 
 def _total(terms: Sequence[Tensor]) -> Tensor:
-    return _each(_alike(Node("sum", _entries(terms[0])[0].token), terms), _grouped)
+    return _each(_alike(Node("sum", _entries(terms[0])[0].token), terms), grouped)
 
 
 def _each(tensor: Tensor, change: Callable[[Node], Node]) -> Tensor:
@@ -170,12 +170,8 @@ def _rank(tensor: Tensor) -> int:
 
 
 def _sum(terms: list[Node]) -> Node:
-    return _grouped(joined("sum", terms))
+    return grouped(joined("sum", terms))
 
 
 def _squared(node: Node) -> Node:
-    return Node("power", node.token, (_grouped(node), Node("number", node.token, value=S(2))))
-
-
-def _grouped(node: Node) -> Node:
-    return Node("group", node.token, (node,))
+    return Node("power", node.token, (grouped(node), Node("number", node.token, value=S(2))))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from helmholtz.reading.notation.tree import Node, Room
+from helmholtz.reading.notation.tree import Node, Room, grouped
 
 _POTENTIALS = ("U", "V", "W")
 
@@ -72,7 +72,7 @@ class Expansion:
         if node.order and by and by.bare != self.time and not node.dotted:
             if len(head.args) > 1 or by.kind not in ("name", "call"):
                 raise node.error(f"write this derivative of {node.text} out, or as diff({node.text}(...), x)")
-            return _joined(Node("derivative", node.token, (_grouped(value), *[by] * node.order), "diff"), node)
+            return _joined(Node("derivative", node.token, (grouped(value), *[by] * node.order), "diff"), node)
         return self._applied(node, value)
 
     def _once(self, name: Node, body: Node) -> Node:
@@ -114,14 +114,10 @@ class Expansion:
 
     def _applied(self, node: Node, value: Node) -> Node:
         """The value, with the primes of the name."""
-        value = _grouped(value)
+        value = grouped(value)
         if node.order:
             value = Node("derivative", node.token, (value, *[Node("time", node.token)] * node.order), "total")
         return _joined(value, node)
-
-
-def _grouped(node: Node) -> Node:
-    return Node("group", node.token, (node,))
 
 
 def _joined(value: Node, place: Node) -> Node:

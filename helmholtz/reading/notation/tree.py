@@ -185,9 +185,13 @@ def joined(kind: str, parts: list[Node]) -> Node:
     return parts[0] if len(parts) == 1 else Node(kind, parts[0].token, tuple(parts))
 
 
+def grouped(node: Node) -> Node:
+    return Node("group", node.token, (node,))
+
+
 def negated(node: Node) -> Node:
     minus = Node("number", node.token, value=S.NegativeOne)
-    return Node("product", node.token, (minus, Node("group", node.token, (node,))))
+    return Node("product", node.token, (minus, grouped(node)))
 
 
 def quotient(above: Node, below: Node) -> Node:
