@@ -5,7 +5,7 @@ from contextlib import suppress
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.kinks import kinks
-from helmholtz.algebra.matrices import gradient
+from helmholtz.algebra.matrices import gradient, hessian
 from helmholtz.errors import InputError, Undecided
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.lagrangian_class import LagrangianClass
@@ -25,13 +25,15 @@ def carries_known_forces(question: Question, witness: Witness) -> bool:
 
 
 def damped_form(question: Question) -> Witness | None:
-    """T - V and D, if the equations are not Euler-Lagrange as typed and their friction reverses with the velocity."""
+    """T - V and D, if the equations are not Euler-Lagrange as typed and their friction is a drag or reverses."""
     space, system = question.space, question.system
     if space.psi or (system.forces is None and is_euler_lagrange_as_written(system)):
         return None
     if (form := natural_dissipative_form(question)) is None or (witness := form.witness.whole()).dissipation is None:
         return None
-    is_damping = not witness.dissipation.depends_on(space.time) and _has_odd_force(space, witness.dissipation)
+    is_damping = not witness.dissipation.depends_on(space.time) and (
+        _has_odd_force(space, witness.dissipation) or _is_quadratic_drag(space, witness)
+    )
     is_damping = is_damping and not _is_electric(question, witness.dissipation)
     return witness if is_damping and not carries_known_forces(question, witness) else None
 
@@ -53,3 +55,16 @@ def _has_odd_force(space: EvolutionSpace, dissipation: Element) -> bool:
     with suppress(ZeroDivisionError, Undecided, InputError), space.field.tentatively():  # it may be real one way only
         return any(f != f.subs(backwards) for f in gradient(dissipation, space.velocities))
     return False
+
+
+def _is_quadratic_drag(space: EvolutionSpace, witness: Witness) -> bool:
+    """b x'^2 on a constant mass, in a medium that is uniform or thins exponentially. Any other such term is taken to
+    come from a mass that varies, as that of a bead on a wire does."""
+    assert witness.dissipation is not None
+    if any(mass.depends_on(*space.variables) for mass in hessian(witness.lagrangian, space.velocities).flat):
+        return False
+    forces = [(f, v) for v in space.velocities if (f := witness.dissipation.diff(v))]
+    densities = [f / space.field(v) ** 2 for f, v in forces]
+    thinning = (b.diff(x) / b for b in densities for x in space.coordinates)
+    is_quadratic = bool(forces) and not any(b.depends_on(*space.velocities) for b in densities)
+    return is_quadratic and not any(rate.depends_on(*space.variables) for rate in thinning)
