@@ -97,8 +97,19 @@ def without_products(state: OnSheet, integrals: Sequence[Integral]) -> list[Inte
         quadratic = [word for _, word in by_degree([1] * len(others), 2)]
         found = in_terms_of([integrals[k].value for k in doubted], others, quadratic, state.variables)
         idle = {k for k, weights in zip(doubted, found) if weights}
-        return [f for k, f in enumerate(integrals) if k not in idle]
-    return list(integrals)
+        integrals = [f for k, f in enumerate(integrals) if k not in idle]
+    return _without_powers_of_constraints(state, integrals)
+
+
+def _without_powers_of_constraints(state: OnSheet, integrals: Sequence[Integral]) -> list[Integral]:
+    """Every function of an integrable constraint is found with it."""
+    still = [f for f in integrals if not f.value.depends_on(*state.system.space.free_velocities)]
+    if len(still) < 2:
+        return list(integrals)
+    still.sort(key=lambda f: f.value.size)
+    kept = state.independent([f.value for f in still])
+    idle = {id(f) for k, f in enumerate(still) if k not in kept}
+    return [f for f in integrals if id(f) not in idle]
 
 
 def of_affine_symmetries(state: OnSheet, lagrangian: Element | None) -> list[Integral]:

@@ -64,7 +64,8 @@ def abbreviated(blocks: list[Block], taken: Collection[str]) -> list[Block]:
             break
         _, found, value = max(choices, key=lambda choice: choice[0])
         is_length = found.is_length()
-        if not (name := "r" if is_length and "r" not in taken else unused(_LENGTHS if is_length else _SUMS, taken)):
+        usual = "v" if any(undotted(x.name)[1] for x in value.atoms(Symbol)) else "r"  # a speed, or a distance
+        if not (name := usual if is_length and usual not in taken else unused(_LENGTHS if is_length else _SUMS, taken)):
             break
         taken = {*taken, name}
         signs = {x: sign * found.signs[value] for x, sign in found.signs.items()}
