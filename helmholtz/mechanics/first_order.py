@@ -48,7 +48,10 @@ def flow_of(problem: Problem, *extra: Expr) -> Flow:
     mass = jacobian(equations, highest)
     for number, row in enumerate(mass, 1):
         if any(x.depends_on(*highest) for x in row if x.symbols):
-            raise InputError(f"equation {number} is not linear in the highest derivatives")
+            raise InputError(
+                f"equation {number} is not linear in the highest derivatives. Solve it for the one that is meant; "
+                "or, if it states a conserved energy, give its derivative, which is the equation of motion"
+            )
     if not is_regular(mass):
         raise InputError("the equations cannot be solved for the highest derivatives: their matrix is singular")
     rates = {problem.time: field.one} | {x: field(rate) for x, rate in lower.items()}

@@ -131,7 +131,7 @@ class Outline:
             raise frictions[1].error("one dissipation function is wanted, and this is a second")
         for head, body in trees["initial"]:
             check_units(head, body, sorting.cast)
-        declared["functions"] = sorting.functions_of_definitions() | declared["functions"]
+        declared["functions"] = sorting.functions() | declared["functions"]
         found = [[expand.sized(node)[0] for node in sorting.equations]]  # their limit comes once they are read
         found += [list(map(expand, nodes)) for nodes in (sorting.lagrangian, trees["constraints"], frictions)]
         defined = _shortest([(head, *expand.sized(head)) for head in sorting.defined() if not head.args])

@@ -38,7 +38,13 @@ class Sorting:
         declared: Declared,
     ) -> None:
         statements, energies = (list(map(_with_plain_energy, _spread(nodes))) for nodes in (statements, energies))
-        cast = self.cast = Cast(statements, energies, others, [body for _, body in values], declared)
+        bodies = [body for _, body in values]
+        cast = Cast(statements, energies, others, bodies, declared)
+        self._given = {} if others else {f.text: Node("name", f.token, text=f.text) for f in cast.given_functions()}
+        if self._given:
+            functions = {**declared["functions"], **self._given}
+            cast = Cast(statements, energies, others, bodies, {**declared, "functions": functions})
+        self.cast = cast
         self._definitions = cast.definitions
         self.beside: dict[str, list[Any]] = defaultdict(list)  # by key
         self.values: Table = []  # of constants; those that were given come last, and win
@@ -54,13 +60,14 @@ class Sorting:
     def defined(self) -> list[Node]:
         return [definition.head for definition in self._definitions.values()]
 
-    def functions_of_definitions(self) -> dict[str, Node]:
-        """The V of V(r), which would look like a factor once r is put in."""
+    def functions(self) -> dict[str, Node]:
+        """Those of the time that have no equation, and the V of V(r), which looks like a factor once r is put in."""
         cast = self.cast
         taken = {*cast.moving, cast.time, *self._definitions, *cast.declared["parameters"], *cast.survey.alone}
         taken |= {key.text for key, _ in self.values}
         calls = (c for c in cast.survey.calls if c.args[0].bare in self._definitions and not c.spaced)
-        return {c.text: Node("name", c.token, text=c.text) for c in calls if is_letter(c.text) and c.text not in taken}
+        found = {c.text: Node("name", c.token, text=c.text) for c in calls if is_letter(c.text) and c.text not in taken}
+        return found | self._given
 
     def _sorted(self, statements: Sequence[Node]) -> list[Node]:
         """The equations among them. The rest is put where it belongs."""

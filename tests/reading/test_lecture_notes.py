@@ -65,8 +65,55 @@ def test_the_square_of_an_integral_is_not_listed():
 
 
 def test_an_energy_that_needs_a_multiplier_is_not_passed_off_as_the_physical_one():
-    drag, spring = helmholtz.analyze("x'' = 1 - x'^2"), helmholtz.analyze("2 x'' = -x")
-    assert drag.rescaled and "physical energy" in str(drag) and not spring.rescaled
+    chain, spring = helmholtz.analyze("x x'' + x'^2 = x"), helmholtz.analyze("2 x'' = -x")
+    assert chain.rescaled and "physical energy" in str(chain) and not spring.rescaled
+
+
+@pytest.mark.parametrize("density", ["b", "b*exp(-x)"])
+def test_quadratic_drag_takes_mechanical_energy_away(density):
+    found = helmholtz.analyze(f"m x'' = m g - {density}*x'^2")
+    assert same(found.energy, m * u**2 / 2 - m * g * x) and found.energy_conserved is False
+    assert same(found.power_balance.rate, -helmholtz.expression(density) * u**3)
+
+
+def test_a_bead_that_is_solved_for_its_acceleration_has_no_drag():
+    found = helmholtz.analyze("x'' = -x (x'^2 + 1)/(1 + x^2)")
+    assert same(found.energy, (1 + x**2) * u**2 / 2 + x**2 / 2) and found.energy_conserved
+
+
+@pytest.mark.parametrize(
+    "notes", ["F = 2 a, F = -8 x, a = x''", "F = -8 x, F = 2 a, a = dv/dt, v = dx/dt", "x' = vx, 2 vx' = -8 x"]
+)
+def test_the_second_law_in_several_steps(notes):
+    rates = helmholtz.motion(notes)
+    start = [{"x": 1}.get(name.name, 0) for name in rates.variables]
+    assert sorted(rates(0, start)) == [-4, 0]
+
+
+def test_a_name_with_its_time_and_without_an_equation_is_a_given_function():
+    length, angle = sp.Function("l")(sp.Symbol("t")), sp.Symbol("theta")
+    (found,) = helmholtz.solve("l(t) θ'' + 2 l'(t) θ' + g sin θ = 0").lagrangians
+    assert same(found, length**2 * sp.Symbol("theta_dot") ** 2 / 2 + g * length * sp.cos(angle))
+    assert len(helmholtz.load("x'' = y'(t), y''(t) = -x").coordinates) == 2
+
+
+def test_the_densities_of_cosmology_are_names():
+    rates = helmholtz.motion(["a' = H0 sqrt(Ωm/a + ΩΛ a^2)", "Ωm = 9", "ΩΛ = 16", "H0 = 2"])
+    assert list(rates(0, [1])) == [10]
+    assert {c.name for c in helmholtz.load("m x'' = 2Ωm x'").parameters} == {"m", "Omega"}
+
+
+def test_the_radius_of_schwarzschild_is_no_derivative():
+    assert helmholtz.load("ds^2 = -(1 - r_s/r) dt^2 + dr^2/(1 - r_s/r)").parameters == (sp.Symbol("r_s"),)
+
+
+def test_a_speed_is_not_named_as_a_distance():
+    assert "v = sqrt(x'^2 + y'^2)" in str(helmholtz.verify("x'' = 0, y'' = 0", "s + s^3 + x s^5 where s = |[x', y']|"))
+
+
+def test_the_powers_of_an_integrable_constraint_are_not_listed():
+    found = helmholtz.analyze("L = (x'^2 + x^2 y'^2)/2, y' = 1")
+    assert len([f for f in found.integrals if not f.has(u)]) == 1
 
 
 def test_the_echo_of_a_comparison_has_the_constants_of_both():

@@ -88,6 +88,31 @@ class Cast:
             if part.kind in ("power", "product")
         )
 
+    def is_second_law(self, name: str, right: Node) -> bool:
+        """The F = m a beside a = x'' and another F = ..., which is the one that defines F."""
+        return self._heads[name] > 1 and not right.names().isdisjoint(self._accelerations)
+
+    @cached_property
+    def _heads(self) -> Counter[str]:
+        return Counter(s.args[0].bare for s in self.statements if s.kind == "relation" and s.args[0].bare)
+
+    @cached_property
+    def _accelerations(self) -> set[str]:
+        """The a of a = x'', or of a = v'."""
+        named = (s.args for s in self.statements if s.kind == "relation" and s.args[0].bare not in self.moving)
+        rates = ((left.bare, right) for left, right, *_ in named if self.order(right))
+        return {name for name, right in rates if self.order(right) > 1 or right.names() & self._heads.keys()}
+
+    def given_functions(self) -> list[Node]:
+        """The l(t) beside a plain θ, if the equations are just enough for the names that are written without (t)."""
+        plain = self.orders.keys() & self.survey.alone.keys()
+        lefts = {s.args[0].text for s in self.statements if s.kind == "relation" and not self.order(s.args[0])}
+        calls = {c.text: c for c in self.survey.calls if c.text in self.orders and c.text not in {*plain, *lefts}}
+        moved = [s for s in self.statements if self.order(s) and not is_at_an_instant(s)]
+        count = sum(len(s.args) - 1 if s.kind == "relation" else 1 for s in moved)
+        is_open = not (self.is_variational or self.declared["coordinates"] or self.declared["velocities"])
+        return list(calls.values()) if is_open and count == len(plain) and not any(s.exact for s in moved) else []
+
     @cached_property
     def _speeds(self) -> set[str]:
         named = (s.args for s in self.statements if s.kind == "relation" and s.args[0].text not in self.moving)

@@ -49,6 +49,8 @@ def product(scope: Scope, motion: Survey) -> None:
         for tail in [name[cut:] for cut in range(1, min(len(name), 12)) if is_letter(name[:cut])]:
             if tail not in orders and not (usual and usual[1] == tail):
                 continue
+            if name in (f"v{tail}", f"p{tail}") and name[0] not in names and orders.get(name) == orders.get(tail) == 1:
+                continue  # state-space form. As a product, it would leave an equation too many
             rivals = [n for n in names if n != name and tail in (n, n[1:])]
             if any(orders.get(n, 0) < 2 or orders.get(name, 0) < 2 for n in rivals):
                 raise d.node.error(

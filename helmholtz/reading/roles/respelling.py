@@ -1,7 +1,7 @@
 """Names that are typed in several pieces or with their derivative spelt out, as the one name that they are."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from helmholtz.mechanics.problem import Problem, momentum
@@ -11,6 +11,7 @@ from helmholtz.words import undotted
 
 _DOTTED = re.compile(r"(.+?)_?(d?dot|dotdot)(_\d+)?")
 _QUOTIENT = re.compile(r"d(2?)([A-Za-z]\w*?)_?d([tx])\1(_\d+)?")
+_DENSITIES = {*"mMrRkKbc", "Lambda", "lambda", "m0", "r0", "k0", "Lambda0"}  # after the Ω of cosmology
 
 
 class Respelling:
@@ -30,15 +31,17 @@ class Respelling:
         self._rates = {} if derived or dotted else named_rates(statements, {*taken, *coordinates})
         defined = {side.bare for node in statements if node.kind == "relation" for side in node.args}
         self._taken, self._has_differences = taken, "Delta" not in {*taken, *defined}
+        is_cosmology = "Omega" in bare and not {"H0", "H_0", "Lambda", "Lambda0"}.isdisjoint(bare)
+        self._has_densities = is_cosmology and "Omega" not in {*taken, *defined, *derived}
 
     def __call__(self, tree: Node) -> Node:
-        if tree.exact or not any(name == "Delta" or "d" in name for name in tree.names()):
+        if tree.exact or not any(name in ("Delta", "Omega") or "d" in name for name in tree.names()):
             return tree
         return tree.mapped(self._changed)
 
     def _changed(self, node: Node) -> Node:
-        if node.kind in ("product", "operator") and self._has_differences and not node.token.source.mathematica:
-            factors = _with_differences(node)
+        if node.kind in ("product", "operator") and not node.token.source.mathematica:
+            factors = _with_subscripts(node, self._takes)
             return joined("product", factors) if node.kind == "product" else replace(node, args=tuple(factors))
         if node.kind == "derivative":  # its operand may have become a name
             return (
@@ -63,6 +66,12 @@ class Respelling:
             )
         return node
 
+    def _takes(self, head: Node, name: Node) -> bool:
+        """Δx is one name, Delta_x; and so is the Ωm of cosmology, which has lost its subscript."""
+        if head.bare == "Omega":
+            return self._has_densities and name.text in _DENSITIES and not (name.token.spaced or name.order)
+        return head.bare == "Delta" and self._has_differences
+
 
 def in_its_names(tree: Node, problem: Problem) -> Node:
     """For what is typed beside a problem whose own names are gone: its p1 as p_q1, and its current as q'."""
@@ -76,20 +85,20 @@ def in_its_names(tree: Node, problem: Problem) -> Node:
     return tree if tree.names().isdisjoint(gone) else tree.mapped(renamed)
 
 
-def _with_differences(product: Node) -> list[Node]:
-    """Δx is one name, Delta_x. In sin Δ θ' the Δ is a whole argument."""
+def _with_subscripts(product: Node, takes: Callable[[Node, Node], bool]) -> list[Node]:
+    """With each name that the one before it `takes` as a subscript. In sin Δ θ' the Δ is a whole argument."""
     factors: list[Node] = []
     for factor in product.args:
         last = factors[-1] if factors else factor
-        delta, base = (
+        head, base = (
             last.args[0] if last.kind == "over" else last,
             factor.args[0] if factor.kind == "power" else factor,
         )
         is_named = base.kind in ("name", "call") and base.is_juxtaposed and not factor.sign
-        if not (factors and delta.bare == "Delta" and is_named) or (product.kind == "operator" and base.order):
+        if not (factors and is_named and takes(head, base)) or (product.kind == "operator" and base.order):
             factors.append(factor)
             continue
-        name = replace(base, text=f"Delta_{base.text}", token=delta.token, sign=delta.sign)
+        name = replace(base, text=f"{head.text}_{base.text}", token=head.token, sign=head.sign)
         whole = replace(factor, args=(name, factor.args[1])) if factor.kind == "power" else name
         factors[-1] = replace(last, args=(whole,)) if last.kind == "over" else whole
     return factors

@@ -68,7 +68,8 @@ def _plain(name: str) -> str:
 
 def derivative(c: Constant) -> str | None:
     prefixed, suffixed, time = _RATE.fullmatch(c.name), _RATE_SUFFIX.fullmatch(c.name), c.scope.time
-    stems = [c.name.removesuffix(f"_{time}"), c.name.removesuffix(f"_{time * 2}")]
+    # A line element does not name its parameter, so r_s is Schwarzschild's radius.
+    stems = [] if c.usage.is_metric else [c.name.removesuffix(f"_{time}"), c.name.removesuffix(f"_{time * 2}")]
     if suffixed:
         index = (suffixed["index"] or "").removeprefix("_")
         stems.append(c.usage.indexed.get((suffixed["before"], index), "") if index else suffixed["before"])

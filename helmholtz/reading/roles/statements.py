@@ -156,7 +156,7 @@ def _definition(left: Node, right: Node, is_link: bool, cast: Cast) -> Definitio
     if name == cast.time or (name in cast.moving and not _stands_for_others(name, right, cast)):
         return None
     is_algebraic = name in ("x", "y", "z") and cast.uses[name] == 1  # a holonomic constraint
-    if is_algebraic or (name in cast.definitions and order > 1):
+    if is_algebraic or (name in cast.definitions and order > 1) or cast.is_second_law(name, right):
         return None
     # With a velocity it may be a constraint, and that has a coordinate without an equation of its own.
     is_used = cast.uses[name] > 1 and name not in cast.declared["parameters"]
@@ -214,7 +214,8 @@ def _is_known_to_move(value: Node, statement: Node, cast: Cast) -> bool:
     """Whether other statements give the motion of all that has a velocity here."""
     if cast.is_variational:
         return True
-    solved = (other.args[0] for other in cast.statements if other is not statement and other.kind == "relation")
+    others = (other for other in cast.statements if other is not statement and cast.order(other) == 1)
+    solved = (other.args[0] for other in others if other.kind == "relation")
     rates = (part for left in solved for part in left.walk() if part.order or part.kind == "derivative")
     given = {x for rate in rates if cast.order(rate) for x in rate.names()}
     return all(cast.orders[x] > 1 or x in given for x in value.names() & cast.orders.keys())
