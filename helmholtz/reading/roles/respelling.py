@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from helmholtz.mechanics.problem import Problem, momentum
 from helmholtz.reading.notation.tree import Node, joined
+from helmholtz.reading.roles.glued import Glued
 from helmholtz.reading.roles.rates import named_rates
 from helmholtz.words import undotted
 
@@ -33,8 +34,11 @@ class Respelling:
         self._taken, self._has_differences = taken, "Delta" not in {*taken, *defined}
         is_cosmology = "Omega" in bare and not {"H0", "H_0", "Lambda", "Lambda0"}.isdisjoint(bare)
         self._has_densities = is_cosmology and "Omega" not in {*taken, *defined, *derived}
+        heads = {node.args[0].bare for node in statements if node.kind == "relation"}
+        self._glued = Glued(nodes, {*taken, *heads}, self._moving)
 
     def __call__(self, tree: Node) -> Node:
+        tree = self._glued(tree)
         if tree.exact or not any(name in ("Delta", "Omega") or "d" in name for name in tree.names()):
             return tree
         return tree.mapped(self._changed)
