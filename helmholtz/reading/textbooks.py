@@ -1,4 +1,4 @@
-"""Equations as textbooks leave them: with currents, and with the forces of their constraints."""
+"""Equations as textbooks leave them: with currents, conserved momenta and the forces of their constraints."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -11,6 +11,7 @@ from helmholtz.errors import InputError
 from helmholtz.geometry.jets import dot
 from helmholtz.mechanics.problem import Problem
 from helmholtz.reading.currents import with_charges
+from helmholtz.reading.cyclic import with_conserved_momenta
 from helmholtz.reading.notation.tree import Node
 from helmholtz.reading.roles.cast import Declared
 
@@ -25,6 +26,8 @@ def restated(
 
         problem = with_charges(problem, first_order)
         constants = {name for key in ("parameters", "unknowns", "functions") for name in declared[key]}
+        if not (holonomic or listed):
+            problem = with_conserved_momenta(problem, first_order, constants)
         with attempt("eliminating the forces of constraints"):
             if (found := without_reactions(_with_rates(problem, holonomic), listed, constants)) is not None:
                 return _reduced(found)

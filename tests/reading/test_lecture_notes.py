@@ -118,3 +118,45 @@ def test_the_powers_of_an_integrable_constraint_are_not_listed():
 
 def test_the_echo_of_a_comparison_has_the_constants_of_both():
     assert helmholtz.compare("m x'^2/2", "m (x' + c)^2/2").system.parameters == (m, c)
+
+
+@pytest.mark.parametrize(
+    "orbit",
+    [
+        "m r'' = m r θ'^2 - 1/r^2, m r² θ' = l",
+        "m r'' - m r θ'^2 = -1/r^2, r² θ' = const",
+        "m r'' = p_θ^2/(m r^3) - 1/r^2, θ' = p_θ/(m r^2)",
+    ],
+)
+def test_the_law_of_areas_is_no_constraint(orbit):
+    r, radial, angular = sp.symbols("r r_dot theta_dot")
+    problem = helmholtz.load(orbit)
+    assert not problem.constraints and problem.parameters == (m,)
+    assert helmholtz.verify(problem, m * (radial**2 + r**2 * angular**2) / 2 + 1 / r).valid
+
+
+def test_a_top_with_its_two_momenta():
+    nutation = "A θ'' = A φ'^2 sin θ cos θ - C (ψ' + φ' cos θ) φ' sin θ + sin θ"
+    top = [nutation, "C (ψ' + φ' cos θ) = a", "A φ' sin²θ + C (ψ' + φ' cos θ) cos θ = b"]
+    assert helmholtz.verify(top, "A (θ'^2 + φ'^2 sin²θ)/2 + C (ψ' + φ' cos θ)^2/2 - cos θ").valid
+
+
+@pytest.mark.parametrize(
+    ("equations", "keys"),
+    [
+        ("r'' = r θ'^2, θ' = w", {}),
+        ("r'' = -r, r² θ' = h", {}),
+        ("r'' = r θ'^2, r² θ' = h", {"parameters": "h"}),
+        ("r'' = r θ'^2", {"constraints": "r² θ' = h"}),
+    ],
+)
+def test_what_is_no_conserved_momentum_stays_a_constraint(equations, keys):
+    assert len(helmholtz.load(equations, **keys).constraints) == 1
+
+
+def test_letters_that_a_blackboard_runs_together():
+    assert helmholtz.verify("ml²θ'' = -mgl sinθ", "θ'^2/2 + g cos(θ)/l").valid
+    assert helmholtz.verify("θ'' = -g sin(θ)/l", "½ ml²θ'² - mgl(1 - cos θ)").valid
+    assert list(helmholtz.motion("m r'' = -GMm/r^2, m = 5, G = 2, M = 3")(0, [1, 0])) == [0, -6]
+    for whole in "x'' = -mg, mg = 2", "m*x'' = -mg":
+        assert sp.Symbol("g") not in helmholtz.load(whole).parameters

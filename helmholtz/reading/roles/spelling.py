@@ -112,7 +112,10 @@ def velocity(c: Constant) -> str | None:
 
 
 def momentum(c: Constant) -> str | None:
+    """That of a cyclic coordinate is a constant, as in p_θ = m r^2 θ' beside the radial equation."""
     for x in _owners(c, "p"):
+        if c.usage.accelerated and x not in c.usage.accelerated | c.usage.present:
+            continue
         if c.name == f"p_{x}" or not c.index.isdigit() or (x.startswith("q") and c.stands_alone):
             return f"the momentum of {x}: write it in the velocities, or define it"
     return None
