@@ -16,7 +16,13 @@ from helmholtz.inverse.repair.claims import IsNearly, IsRepair, JudgedAsTyped
 from helmholtz.inverse.repair.conditions import Friction
 from helmholtz.inverse.repair.kinematics import with_plain_kinematics
 from helmholtz.inverse.repair.mend import Mend
-from helmholtz.inverse.repair.multiplier import drops_friction_as_a_slip, is_likely_slip, may_be_needless, outweighs
+from helmholtz.inverse.repair.multiplier import (
+    drops_friction,
+    drops_friction_as_a_slip,
+    is_likely_slip,
+    may_be_needless,
+    outweighs,
+)
 from helmholtz.inverse.repair.route import Repairs
 from helmholtz.inverse.repair.statements import Repaired
 from helmholtz.inverse.solve import answers, decisions
@@ -79,11 +85,14 @@ def _answers(problem: Problem) -> Iterator[Repair | SystemView | Repairing]:
     needs_multiplier = not result.factors or (mends and (mends[0].is_scaled or not mends[0].is_upright))
     if result.verdict == "needless" and needs_multiplier and (found := _checked(repairs.as_they_stand(), problem)):
         yield replace(result, alternatives=tuple(other.statement for other in found), _parts=tuple(found))
-    drops_friction = result.cause == "mistake" and any(map(drops_friction_as_a_slip, mends[:1]))
+    blames_friction = result.cause == "mistake" and any(map(drops_friction_as_a_slip, mends[:1]))
     shows_masses = len(problem.equations) > 1 and not repairs.ledgers[0].is_solved
     is_mixed = shows_masses and result.verdict == "needless" and not result.factors
-    if result._has_friction and (drops_friction or is_mixed or result.verdict == "unknown"):
+    if result._has_friction and (blames_friction or is_mixed or result.verdict == "unknown"):
         yield from _with_friction(problem)
+    elif result._has_friction and result.cause == "fit" and any(map(drops_friction, mends[:1])):
+        # Light damping is as small as the noise of a fit. But in a fit the other numbers would be off too.
+        yield from (kept for kept in list(_with_friction(problem))[-1:] if kept.cause != "fit")
 
 
 def _with_friction(problem: Problem) -> Iterator[Repair]:

@@ -284,3 +284,10 @@ def test_decide_names_rounding_as_the_cause():
 def test_verify_quotes_a_doubtful_residual():
     result = helmholtz.verify("0.287*x'' + 4.022*sin(x) = 0", "0.1435*x'^2 + 4.0221*cos(x)")
     assert "0.0001*sin(x) in the equation for x" in result.reason
+
+
+@pytest.mark.parametrize("sign", ["+", "-"])
+def test_a_light_damper_is_not_dropped_as_the_noise_of_a_fit(sign):
+    absorber = f"5*y'' + 1800*(y - x) {sign} 25*(y' - x') = 0"
+    result = repair(["100*x'' + 40000*x + 1800*(x - y) + 25*(x' - y') = 0", absorber])
+    assert sp.expand(result.dissipation + 25 * (u - v) ** 2 / 2) == 0 and bool(result.changes) == (sign == "-")

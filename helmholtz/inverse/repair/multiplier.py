@@ -17,16 +17,16 @@ from helmholtz.mechanics.lagrangian import restricted_hessian
 
 def is_likely_slip(mend: Mend) -> bool:
     """Coupled equations that show their masses are one term away from being Euler-Lagrange, and not by chance."""
-    return len(mend.slips) == 1 and _shows_masses(mend) and not _drops_friction(mend)
+    return len(mend.slips) == 1 and _shows_masses(mend) and not drops_friction(mend)
 
 
 def may_be_needless(mend: Mend) -> bool:
     """It mends a slip, or takes light damping for the noise of a fit. Other numbers are better mended."""
-    return bool(mend.slips) or (_drops_friction(mend) and not any(mend.nudges.values()))
+    return bool(mend.slips) or (drops_friction(mend) and not any(mend.nudges.values()))
 
 
 def drops_friction_as_a_slip(mend: Mend) -> bool:
-    return _drops_friction(replace(mend, nudges={}))
+    return drops_friction(replace(mend, nudges={}))
 
 
 def outweighs(question: Question, witness: Witness, mend: Mend) -> bool:
@@ -36,7 +36,7 @@ def outweighs(question: Question, witness: Witness, mend: Mend) -> bool:
         forces = gradient(witness.dissipation, space.velocities)
         if not all(is_frictional(space, term) for force in forces for term in force.terms()):
             return False  # a D can take many a slip in, as a force that is no friction
-    if not _shows_masses(mend) or _drops_friction(mend):
+    if not _shows_masses(mend) or drops_friction(mend):
         return True
     g = restricted_hessian(space, witness.lagrangian)
     return not any(x.depends_on(space.time, *space.velocities) for x in g.flat) and is_locally_positive(g)
@@ -46,7 +46,7 @@ def _shows_masses(mend: Mend) -> bool:
     return len(mend.scales) > 1 and not mend.ledger.is_solved
 
 
-def _drops_friction(mend: Mend) -> bool:
+def drops_friction(mend: Mend) -> bool:
     ledger = mend.ledger
     gone = [slot for slot, c in zip(ledger.slots, mend.coefficients) if slot.coefficient != 0 and not c]
     return any(map(ledger.is_friction, gone))
