@@ -228,3 +228,11 @@ def test_the_command_its_report_and_the_next_verb(tmp_path, capsys):
     (model := tmp_path / "model.toml").write_text(found.problem)
     for source in found, model:
         assert helmholtz.motion(source)(0, [1, 0]) == pytest.approx([0, -4.4], rel=0.01)
+
+
+def test_the_answer_names_the_units_that_its_coefficients_are_for():
+    x = odeint(lambda s, t: [s[1], (np.sin(3 * t) - 8 * s[0]) / 2], [1, 0], TIMES[:400], rtol=1e-10)[:, 0]
+    columns = {"t (ms)": 1000 * TIMES[:400], "x (m)": x.round(5), "F (N)": np.sin(3 * TIMES[:400])}
+    found = helmholtz.identify(columns, forces={"x": "F"}, lagrangian="m*x'^2/2 - k*x^2/2")
+    assert found.constants["m"].value == pytest.approx(2e6, rel=1e-3)
+    assert all("t in ms, x in m, the force along x in N" in text for text in (str(found), found.problem))

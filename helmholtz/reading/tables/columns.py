@@ -54,9 +54,10 @@ def columns_of(table: Table, wishes: Wishes) -> Columns:
             ("", k) for k in range(table.width) if k not in (time, runs, *forces.values()) and _is_position(table, k)
         ]
         for k in (k for _, k in chosen if table.headings and _is_force(table.headings[k])):
+            along = next((_name(table, j, "", "x") for _, j in chosen if j != k), "x")
             raise InputError(
                 f"{table.place}: {table.label(k)} seems to hold a force; say along which coordinate, as in "
-                f"--forces x={k + 1}, or name the positions with `coordinates` (--coordinates)"
+                f"--forces {along}={k + 1}, or name the positions with `coordinates` (--coordinates)"
             )
     if not chosen:
         raise InputError(f"{table.place}: no column holds a position; name them with `coordinates` (--coordinates)")

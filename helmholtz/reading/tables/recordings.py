@@ -62,7 +62,7 @@ def read(source: object, keys: Mapping[str, Any]) -> tuple[Problem, Recorded]:
         frozenset(angles | degrees | set(radians)),
         frozenset(degrees),
         frozenset(radians),
-        {x: unit for x, unit in units.items() if x in (columns.time_name, *names)},
+        units,
         sum(lost for _, lost in rows),
     ).without_motionless()
     if not recorded.names:

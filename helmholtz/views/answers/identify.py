@@ -51,6 +51,7 @@ def _identification(result: Identification) -> Iterator[Block]:
     else:
         yield Formula("D", result.dissipation)
         yield Paragraph("Here $d/dt dL/dq' - dL/dq = dD/dq'$, plus any recorded force.")
+    yield from map(Paragraph, _in_units(result))
     yield from _coefficients(result)
     yield Heading("Forecasts of held-out data")
     yield from _forecasts(result, result.validation)
@@ -79,6 +80,12 @@ def _number(value: float | None, form: str = ".2g") -> str:
 def _unit(result: Identification, name: str) -> str:
     """It is the user's text, in which nothing marks a formula."""
     return result.units.get(name, "").replace("$", "").replace("`", "")[:LONGEST_UNIT]
+
+
+def _in_units(result: Identification) -> list[str]:
+    """Milliseconds make a mass a million times larger."""
+    units = ", ".join(f"{name} in {_unit(result, name)}" for name in result.units)
+    return [f"The coefficients are for {units}."] if units else []
 
 
 def _coefficients(result: Identification) -> Iterator[Block]:
@@ -139,6 +146,7 @@ def problem_file(result: Identification) -> str:
     remarks = [
         "Approximate: fitted to a recording, and valid only within these ranges.",
         *(f"{with_primes(Symbol(x))} from {low:.12g} to {high:.12g}" for x, (low, high) in result.ranges.items()),
+        *(" ".join(line.split()) for line in _in_units(result)),
         *(f"Doubtful: {doubt}." for doubt in result.doubts),
     ]
     written = {
