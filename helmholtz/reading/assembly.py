@@ -82,6 +82,7 @@ class Assembly(Evaluator):
                     f"{(problem.eliminated or others)[0]} has a derivative, and should be in `coordinates` alone"
                 )
             return Draft(problem)
+        problem = replace(problem, layout=problem.layout or tuple(x.name for x in z))
         if named and len(problem.eliminated or others) not in (0, len(z) / 2):
             raise InputError(
                 f"{self.where('coordinates')}: of the {len(z)} variables of first-order equations, name all or half"

@@ -9,6 +9,7 @@ FUNCTION_NESTING = 8  # functions and roots alone
 NUMBER_NESTING = 6  # the same in a pure number, such as sqrt(2 + sqrt(2))
 EXPONENT = 1000  # a numerical exponent, or the product of those in a power of powers
 INDEX = 200  # of a special function of a number: mpmath takes seconds over besselk(999, 999)
+BOUND = 10**8  # in max and min: a + b + |a - b| loses as many digits in floating point as a bound has
 DIGITS = 1000  # of a numerator or a denominator, typed or computed
 ROOT_DIGITS = 100  # of a number under a root
 DIMENSION = 4096  # coordinates, or quasi-velocities

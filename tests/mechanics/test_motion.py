@@ -89,3 +89,18 @@ def test_the_entries_of_a_parameter_vector_keep_their_order(tmp_path):
 def test_an_input_alone_on_its_side_is_no_name_of_an_energy():
     f = helmholtz.motion(["x' = v", "y' = w", "v' - x*w^2 = 0", "(1 + x^2)*w' + 2*x*v*w = tau(t)"])
     assert list(f(0, [1, 0, 0, 0], 4)) == [0, 0, 0, 2]
+
+
+def test_typed_state_space_keeps_its_order_in_every_verb():
+    equations, state = ["a' = b", "b' = -4*a", "c' = d", "d' = -9*c"], [1.0, 2.0, 3.0, 4.0]
+    found = helmholtz.analyze(equations, degree=0)
+    assert list(helmholtz.motion(equations)(0, state)) == list(helmholtz.motion(found)(0, state)) == [2, -4, 4, -27]
+    path = helmholtz.integrator(equations).simulate(0.5, step=0.01, start=state)
+    assert path.y[0, -1] == pytest.approx(np.cos(1) + np.sin(1))
+
+
+def test_a_typed_saturation():
+    f = helmholtz.motion("x'' = max(-1, min(2, -3*x))")
+    assert [f(0, [x, 0])[1] for x in (-5, 0.25, 5)] == [2, -0.75, -1]
+    with pytest.raises(helmholtz.InputError, match="bound in max or min is too large"):
+        helmholtz.motion("x'' = max(x, -1e20)")

@@ -64,7 +64,10 @@ def posed_for(form: Form, problem: Problem, arguments: Collection[sp.Expr | None
         return second_order(problem)
     if form.first_order == "eliminated":
         if len(problem.coordinates) % 2:
-            raise InputError("this command needs equations of second order; write a velocity as a rate, such as x'")
+            raise InputError(
+                "this command needs equations of second order; write a velocity as a rate, such as x'. "
+                "`integrals` and `motion` take them as they are"
+            )
         raise InputError("this command needs equations of second order; name half of the variables in `coordinates`")
     return problem
 

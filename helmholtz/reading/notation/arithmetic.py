@@ -147,6 +147,8 @@ def function(name: str, arguments: Sequence[Expr], place: Node) -> Expr:
         return root(arguments[0], _INDICES.get(name, arguments[-1]), place)
     if name in _LOGARITHMS:
         return function("log", arguments, place) / log(_LOGARITHMS[name])
+    if name in ("Max", "Min"):
+        return _extreme(1 if name == "Max" else -1, arguments[0], arguments[1], place)
     _check_depth(arguments, place)
     if any(z.is_number and not z.is_Rational and _height(z) == math.inf for z in arguments):
         raise place.error(f"the argument of {name} is too large")
@@ -169,6 +171,13 @@ def function(name: str, arguments: Sequence[Expr], place: Node) -> Expr:
     except (ArithmeticError, AttributeError, TypeError, ValueError):  # how SymPy fails on numbers beyond its precision
         raise place.error(f"{name} cannot be evaluated at this argument") from None
     return _real(checked(value, place), place)
+
+
+def _extreme(side: int, a: Expr, b: Expr, place: Node) -> Expr:
+    """The larger or the smaller, as a formula in abs."""
+    if any(z.is_Rational and abs(z) > limits.BOUND for z in (a, b)):
+        raise place.error(f"a bound in max or min is too large: the limit is {limits.BOUND:.0e}")
+    return (a + b + side * function("Abs", [a - b], place)) / 2
 
 
 def arbitrary(name: str) -> UndefinedFunction:

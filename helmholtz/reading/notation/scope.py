@@ -10,6 +10,7 @@ from helmholtz.reading.notation.tree import Node
 from helmholtz.reading.notation.vocabulary import FIELD_EQUATION, FUNCTIONS, RESERVED, is_letter
 
 _USUAL_FUNCTIONS = re.compile(r"[fFgGhHUVW](?![A-Za-z])")
+_USUAL_SIGNALS = re.compile(r"(torque|force|thrust|voltage|current|([FTVMuvi]|tau)(in|ext|load|ref|cmd))(_\w+|\d*)")
 
 
 class Derived(NamedTuple):
@@ -106,6 +107,8 @@ class Survey:
 
     def looks_applied(self, call: Node, time: str) -> bool:
         """With a lone variable in brackets. Nobody writes k*x as k(x), but m(x')^2 and k(x)^2 may be energies."""
+        if call.args[0].bare == time and _USUAL_SIGNALS.fullmatch(call.text):
+            return True
         doubtful = call.args[0].order or (id(call) in self.raised and call.args[0].bare != time)
         return is_letter(call.text) and (not doubtful or bool(_USUAL_FUNCTIONS.match(call.text)))
 
@@ -197,9 +200,6 @@ class Scope:
                 return True
         if name in self.constants or name == self.time:
             raise call.error(f"{name} is not a function here, so it takes no arguments")
-        if name.lower() in ("max", "min") and len(call.args) == 2:
-            sign = "+" if name.lower() == "max" else "-"
-            raise call.error(f"{name}(a, b) is not read; write it as (a + b {sign} abs(a - b))/2")
         near = get_close_matches(name[:40], list(FUNCTIONS), 1) if len(name) > 2 else []
         if len(call.args) == 1 and is_letter(name) and (x := inside.bare) and x not in self.constants:
             raise call.error(

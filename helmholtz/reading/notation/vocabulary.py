@@ -20,7 +20,7 @@ _INVERSE = [f"a{name}" for name in _CIRCULAR]
 _ELEMENTARY = [*_CIRCULAR, *_INVERSE, "exp", "log", "sqrt", "cbrt", "Abs", "sign", "erf", "erfc", "erfi"]
 _SPECIAL = {
     (1,): "Ei Si Ci Shi Chi li LambertW airyai airybi airyaiprime airybiprime fresnels fresnelc elliptic_k floor",
-    (2,): "atan2 besselj bessely besseli besselk elliptic_f polylog expint lowergamma uppergamma real_root",
+    (2,): "atan2 besselj bessely besseli besselk elliptic_f polylog expint lowergamma uppergamma real_root Max Min",
     (1, 2): "elliptic_e",
 }
 
@@ -51,6 +51,7 @@ FUNCTIONS = (
     | OPERATORS
     | {f"Bessel{kind}": f"bessel{kind.lower()}" for kind in "JYIK"}
     | {"AiryAi": "airyai", "AiryBi": "airybi", "ProductLog": "LambertW", "arctan2": "atan2"}
+    | {"max": "Max", "min": "Min"}
     | dict.fromkeys(["Surd", "surd", "nthroot"], "real_root")
 )
 SYMPY_FUNCTIONS = {name: getattr(sympy, name) for name in ARITIES if hasattr(sympy, name)}

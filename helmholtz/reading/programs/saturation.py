@@ -4,12 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from helmholtz.reading import limits
 from helmholtz.reading.programs.arrays import array
 from helmholtz.reading.programs.syntax import JULIA, Language, not_straight
 from helmholtz.reading.programs.terms import Term, function
 from helmholtz.reading.programs.values import Library
-
-LARGEST_BOUND = 10**8  # a + b + |a - b| loses as many digits in floating point as a bound has
 
 
 def _larger(a: Term, b: Term) -> Term:
@@ -45,7 +44,7 @@ def saturated(called: Library, arguments: list[Any], language: Language, is_broa
     if (
         (takes_numbers and any(x.ndim for x in operands))
         or all(x.dtype is not float for x in entries)
-        or any(abs(x.number or 0) > LARGEST_BOUND for x in entries)
+        or any(abs(x.number or 0) > limits.BOUND for x in entries)
     ):
         raise not_straight(name, "branch")
     return np.frompyfunc(FORMULAS[name, len(operands)], len(operands), 1)(*operands)
