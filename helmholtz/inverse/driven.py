@@ -46,7 +46,7 @@ def _with_inputs_outside(problem: Problem, question: Question) -> tuple[Expr, Ex
     with attempt("a Lagrangian without the inputs"):
         undriven = _without(problem, linear)
         posed = Question.of(undriven) if linear else question
-        if (others := _nonlinear_inputs(undriven, posed.system)) and not _is_mechanical(posed):
+        if (others := nonlinear_inputs(undriven, posed.system)) and not _is_mechanical(posed):
             posed = Question.of(undriven := _without(undriven, others))
         if posed is not question and (found := _with_inputs(problem, *_found(undriven, posed))):
             return found
@@ -57,7 +57,7 @@ def _without(problem: Problem, signals: Sequence[Expr]) -> Problem:
     return replace(problem, equations=tuple(e.xreplace(dict.fromkeys(signals, S.Zero)) for e in problem.equations))
 
 
-def _nonlinear_inputs(problem: Problem, system: System) -> list[Expr]:
+def nonlinear_inputs(problem: Problem, system: System) -> list[Expr]:
     """Such as a rotor's speed in its thrust. One that sets a mass, a damping or a stiffness is none."""
     space, found = system.space, []
     q, signals = array(map(space.field, space.coordinates)), [g.expr for g in signals_of(system) if system.is_free]

@@ -38,7 +38,8 @@ def with_charges(problem: Problem, is_needed: bool) -> Problem:
     movers = [x for x in z if x not in speeds]
     partners = {i: {v for v in movers if v != i and v in flow[i].symbols and i in flow[v].symbols} for i in lone}
     suspects = lone if speeds and is_needed else [x for x in lone if x in named]
-    currents = [i for i in suspects if partners[i] and _decays(flow, i, lone)]
+    lossless = [i for i in named if is_needed and not flow[i].depends_on(i)]  # as in an ideal converter
+    currents = [i for i in suspects if partners[i] and (i in lossless or _decays(flow, i, lone))]
     driven = {v for i in currents for v in partners[i]} if is_needed else set()
     if not currents or not set(lone) <= {*currents, *driven}:
         return problem

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from sympy import Derivative
+from sympy import Derivative, Symbol
 from sympy.core.function import AppliedUndef
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import Array, array, hessian, jacobian
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.ring import Generator, closure
+from helmholtz.mechanics.arguments import constants_in, signals_in
 from helmholtz.mechanics.system import System
 
 _USUAL_NAME = re.compile(r"(tau|u|F|Q|torque|force)(_\w+|[0-9]*|[a-z])")  # of an input that is typed as a constant
@@ -34,8 +35,15 @@ def inputs_of(system: System, lagrangian: Element | None = None) -> list[Generat
             if _is_column(system, g, column, candidates) and (
                 g.kind != "symbol" or _is_direct(system, column, lagrangian)
             ):
-                found.append((next(a for a, x in enumerate(column) if x), str(g.expr), g))
-    return [g for *_, g in sorted(found, key=lambda entry: entry[:2])]
+                found.append(g)
+    return found
+
+
+def in_order_of_arguments(inputs: Sequence[Generator], parameters: Sequence[Symbol], time: Symbol) -> list[Generator]:
+    """As `motion` and code take them, so that one vector u serves both those and B u."""
+    by_formula = {g.expr: g for g in inputs}
+    order = *constants_in(by_formula, [time], parameters), *signals_in(by_formula, time)
+    return [by_formula[u] for u in order]
 
 
 def signals_of(system: System) -> list[Generator]:

@@ -25,13 +25,13 @@ from helmholtz.invariants.manipulator import Driven, IsManipulatorForm, IsPowerB
 from helmholtz.invariants.noether import Integral, noether_integrals, of_affine_symmetries, without_products
 from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.inverse.answer import Witness
-from helmholtz.inverse.driven import hides_its_masses
+from helmholtz.inverse.driven import hides_its_masses, nonlinear_inputs
 from helmholtz.inverse.extension import check_tangency
 from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.reasons import SeekingLagrangian
 from helmholtz.inverse.supplied import with_lagrangian
-from helmholtz.mechanics.inputs import inputs_of
+from helmholtz.mechanics.inputs import in_order_of_arguments, inputs_of
 from helmholtz.mechanics.lagrangian import discontinuities
 from helmholtz.mechanics.legendre import legendre, substituted
 from helmholtz.mechanics.problem import Options, Problem, momentum
@@ -90,7 +90,8 @@ def run(
     if friction is not None:
         written = check(Definition(lambda write: write.as_(friction, space.field(friction)), defines="dissipation"))
         result = replace(result, dissipation=written.statement, _claims=(*result._claims, written))
-    if (inputs := inputs_of(system, first)) or system.forces is not None:
+    inputs = in_order_of_arguments(inputs_of(system, first), problem.parameters, problem.time)
+    if inputs or system.forces is not None or (not is_given and nonlinear_inputs(problem, system)):
         has_scale = is_given or not hides_its_masses(read, system)
         result = _with_balance(result, Driven(system, first, inputs, has_scale))
     longest = LONGEST
@@ -127,7 +128,7 @@ def _with_integrals(
         yield _given_up(listing.extended(result, affine), left, FurtherIntegrals())
         return
     yield (result := listing.extended(result, integrals))
-    if second is None and (not system.flow.is_short or max(f.size for f in system.accelerations) > LONGEST_SEARCHED):
+    if second is None and not _is_worth_searching(system, degree):
         yield _given_up(result, FurtherIntegrals())
         return
     yield SeekingTraces()
@@ -147,6 +148,15 @@ def _with_integrals(
         with field.tentatively():
             integrals += listing.fitting(result, further_integrals(system, state, first, integrals))
     yield listing.extended(result, integrals)
+
+
+def _is_worth_searching(system: System, degree: int | None) -> bool:
+    """For integrals beyond Noether's. Those of a damped or driven machine take long, and fill pages."""
+    if not system.flow.is_short or max(f.size for f in system.accelerations) > LONGEST_SEARCHED:
+        return False
+    space, forces = system.space, () if system.forces is None else system.forces
+    is_damped_or_driven = any(f.depends_on(space.time, *space.velocities) for f in forces)
+    return degree is not None or len(space.free) == 1 or not is_damped_or_driven
 
 
 def _given_up(result: Analysis, *searches: Reason) -> Analysis:

@@ -23,18 +23,19 @@ def test_a_two_link_arm():
     form, s, c = result.manipulator, h * sp.sin(y), h * sp.cos(y)
     mass = sp.Matrix([[a + 2 * c, b + c], [b + c, b]])
     assert same(form.mass, mass) and same(form.coriolis, sp.Matrix([[-s * v, -s * (u + v)], [s * u, 0]]))
-    assert form.inputs == (tau, sigma) and form.input_matrix == sp.eye(2)
+    assert form.inputs == helmholtz.motion(ARM).inputs
+    assert list(form.input_matrix * sp.Matrix(form.inputs)) == [tau, sigma]
     assert list(form.gravity) == [g * sp.cos(x), 0] and list(form.forces) == [-e * u, 0]
     assert same(result.power_balance.rate, tau * u + sigma * v - e * u**2) and not result.energy.has(t)
     p = sp.Matrix([p_x, p_y])
     assert same(result.hamiltonian, (p.T * mass.inv() * p)[0] / 2 + g * sp.sin(x))
     assert helmholtz.verify(ARM, result.lagrangian, result.dissipation).valid
-    assert "E' = " in str(result) and result.to_dict()["manipulator"]["input_matrix"] == [["1", "0"], ["0", "1"]]
+    assert "E' = " in str(result) and result.to_dict()["manipulator"]["input_matrix"] == [["0", "1"], ["1", "0"]]
 
 
 def test_an_input_that_has_no_potential():
     result = helmholtz.analyze(["m*x'' = -cos(y)*tau(t)", "b*y'' = sigma(t) + a*tau(t)"], degree=0)
-    assert result.manipulator.input_matrix == sp.Matrix([[-sp.cos(y), 0], [a, 1]])
+    assert result.manipulator.input_matrix == sp.Matrix([[0, -sp.cos(y)], [1, a]])
     assert same(result.power_balance.rate, (a * v - sp.cos(y) * u) * tau + sigma * v)
 
 
@@ -121,8 +122,31 @@ def test_a_force_gives_back_the_mass_that_was_divided_out(force):
     result = helmholtz.analyze(f"x'' = ({force} - b*x' - a*sin(x))/m", degree=0)
     form = result.manipulator
     assert (form.mass[0], form.gravity[0], form.input_matrix[0]) == (m, a * sp.sin(x), 1)
-    assert not form.has_scale and "up to one constant factor" in str(result)
+    assert not form.has_scale and all("do not fix the scale" in text for text in (str(result), result.code("c")))
 
 
 def test_an_integral_that_needs_a_constant_input_says_so():
     assert "They hold for constant F only." in str(helmholtz.analyze("m*x'' = F", degree=0))
+
+
+def test_one_vector_of_inputs_serves_the_arguments_and_the_input_matrix():
+    code = {}
+    exec(helmholtz.analyze(["2*x'' = torque(t) - x", "3*y'' = Fext(t) + u - y"], degree=0).code("numpy"), code)
+    inputs = [5.0, 7.0, 11.0]
+    accelerations = code["rates"](0, [0] * 4, *inputs)[2:]
+    assert list(code["input_matrix"](0, [0] * 4, *inputs) @ inputs) == pytest.approx(accelerations * [2, 3])
+
+
+def test_a_magnet_without_friction_has_a_power_balance():
+    balance = helmholtz.analyze("m*x'' = m*g - a*tau(t)^2/x^2", degree=0).power_balance
+    assert same(balance.energy, m * u**2 / 2 - m * g * x) and same(balance.rate, -a * tau**2 * u / x**2)
+
+
+def test_an_ideal_boost_converter_stores_its_energy_in_the_coil_and_the_capacitor():
+    result = helmholtz.analyze(["a*i' = e - (1 - h)*v", "b*v' = (1 - h)*i - v/g"], degree=0)
+    assert same(result.manipulator.mass, sp.diag(a, b))
+
+
+def test_a_damped_machine_is_spared_the_search_for_further_integrals():
+    result = helmholtz.analyze(["x'' + x' + 2*x - y = sin(t)", "y'' + y - x = 0"])
+    assert "`integrals` looks for them" in " ".join(str(result).split()) and result.power_balance

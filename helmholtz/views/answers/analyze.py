@@ -32,6 +32,10 @@ WORDS: Words = {
     SeekingTraces: "looking for the integrals of alternative Lagrangians",
     SeekingFurther: "looking for further integrals",
 }
+OPEN_SCALE = (
+    "The equations were solved for the accelerations, so they do not fix the scale of the masses, the forces and the "
+    "energy. Compare the mass matrix with your own before you use them."
+)
 
 
 @document.register
@@ -97,7 +101,7 @@ def _manipulator(form: ManipulatorForm, coordinates: Sequence[Symbol]) -> Iterat
     yield from [Formula("B", form.input_matrix)] if form.inputs else []
     yield from [Formula("Q", form.forces, "friction and other forces")] if any(form.forces) else []
     if not form.has_scale:
-        yield Paragraph("No mass was typed, so the equations fix these and the energy only up to one constant factor.")
+        yield Paragraph(OPEN_SCALE)
 
 
 def _balance(balance: PowerBalance, result: Analysis) -> Iterator[Block]:
