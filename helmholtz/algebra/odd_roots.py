@@ -63,6 +63,7 @@ def linear_in_one(equation: Expr, unknowns: Sequence[Symbol]) -> Expr:
 
 def degree_in(expr: Expr, symbols: Collection[Symbol]) -> int:
     """As typed; 2 stands for anything but linear."""
+    symbols = frozenset(symbols)  # once: each leaf is looked up, among a thousand perhaps
     if not expr.args:
         return int(expr in symbols)
     degrees = [degree_in(part, symbols) for part in expr.args]
