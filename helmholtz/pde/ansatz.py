@@ -11,12 +11,12 @@ from functools import cache, cached_property
 from random import Random
 
 import numpy as np
-from flint import fmpq, nmod_mat
+from flint import fmpq, fmpq_mat, nmod_mat
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element, over_common_denominator
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.matrices import Row, array, nullspace, primitive
+from helmholtz.algebra.matrices import Array, Row, array, nullspace, primitive
 from helmholtz.algebra.modular import ModularPoint
 from helmholtz.algebra.ring import Generator
 from helmholtz.algebra.sparse import Integers, modular_nullspace, pivots, reconstruct
@@ -28,6 +28,7 @@ PRIME_BITS = 49  # leaves 14 bits of an int64 for small multipliers and for sums
 MOST_PRIMES = 3  # another is drawn if a null vector does not lift
 TERM_WORK, ENTRY_WORK = 8, 0.2  # to read a term, and to place an entry, in units of `Field.work`
 MOST_ENTRIES = 60_000_000  # of one matrix, zeros of differentiation included: some gigabytes
+DENSE = 10  # entries in a row, on average, from which elimination fills all of a matrix
 Partial = tuple[int, ...]  # a derivative of the monomial by generators, as positions in its trial's list
 
 
@@ -188,9 +189,23 @@ class CoefficientMatrix:
         for i, j, value in zip(rows.tolist(), self._columns[entries].tolist(), values[entries].tolist()):
             transposed[place[j], i] += value
         needed = entries[np.isin(rows, pivots(*transposed.rref()))]
-        exact = ({place[j]: x for j, x in row.items()} for row in self.exact_rows(needed))
-        basis = nullspace(self.pde.field, exact, len(place))
+        exact = [{place[j]: x for j, x in row.items()} for row in self.exact_rows(needed)]
+        is_dense = sum(map(len, exact)) > DENSE * len(place)
+        are_numbers = is_dense and all(x.number is not None for row in exact for x in row.values())
+        basis = (_nullspace_of_numbers if are_numbers else nullspace)(self.pde.field, exact, len(place))
         return primitive(array(basis[0])) if len(basis) == 1 else None
+
+
+def _nullspace_of_numbers(field: Field, rows: Sequence[Row], columns: int) -> list[Array]:
+    """By FLINT, which spares the gcds of fractions that grow to thousands of digits, as those of floats do."""
+    field.spend(columns**3 // DENSE)
+    matrix = fmpq_mat(len(rows), columns)
+    for i, row in enumerate(rows):
+        for j, x in row.items():
+            matrix[i, j] = x.number
+    reduced, rank = matrix.rref()
+    kept = ({j: field(x) for j, x in enumerate(row) if x} for row in reduced.tolist()[:rank])
+    return nullspace(field, kept, columns)
 
 
 class _SeedDerivatives:

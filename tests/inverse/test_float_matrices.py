@@ -7,6 +7,11 @@ import sympy as sp
 import helmholtz
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.tidy.sums import in_sums
+from helmholtz.inverse.formulations import formulate
+from helmholtz.inverse.question import Question
+from helmholtz.pde import ansatz, trials
+from helmholtz.pde.system import Linear, LinearPDE, Unknown
+from helmholtz.reading.problems import read_problem
 
 N = 32
 
@@ -73,3 +78,17 @@ def test_a_damped_pendulum_in_decimals_ends_without_inverting_its_mass_matrix():
     rows = [f"{' + '.join(pull(i, j) for j in links)} + {7 - i}*sin(q{i}) + 0.05*q{i}' = 0" for i in links]
     result = helmholtz.solve(rows, timeout=120)
     assert result.complete and result.dissipative_form
+
+
+def test_dense_equations_in_floats_are_solved_exactly():
+    field, weights = Field([x := sp.Symbol("x")]), [Unknown("c", ()) for _ in range(13)]
+    rows = [[sp.Rational(str(a)) for a in row] for row in np.random.default_rng(0).uniform(1, 2, (12, 13))]
+    equations = [Linear.gather(field, [((c, ()), field(a)) for c, a in zip(weights, row)]) for row in rows]
+    (found,) = ansatz.solve(LinearPDE.of(field, (x,), equations), [trials.single({c: field.one}) for c in weights])
+    assert (sp.Matrix(rows) * sp.Matrix([found[c].expr() for c in weights])).is_zero_matrix
+
+
+@pytest.mark.parametrize(("number", "is_solved"), [("3/2", True), ("1.4763920184756291", False)])
+def test_many_equations_in_floats_get_no_multiplier_that_mixes_them_all(number, is_solved):
+    ring = [f"q{i}'' = {number}*q{(i + 1) % N} - q{i}" for i in range(N)]
+    assert (formulate(Question.of(read_problem(ring))).fallback() is not None) is is_solved

@@ -35,6 +35,7 @@ from helmholtz.pde.verdict import Decision
 
 HIERARCHY_EFFORT = 5.0  # enough for a chain of 200
 MOST_SOLVED = 128  # equations for the ordinary methods, whose conditions grow as the cube of their number
+MOST_IN_FLOATS, FLOAT_BITS = 30, 48  # with more, a multiplier that mixes the rows has many thousands of digits
 LONGEST_REMARK = 30  # degrees of freedom up to which the sign of the energy's rate is examined
 
 
@@ -75,7 +76,10 @@ class AsTyped(Formulation):
 
     def fallback(self) -> Formulation | None:
         with attempt("solving for the accelerations", logging.INFO):
-            return self.solved if len(self.space.free) <= MOST_SOLVED and self.system.accelerations.size else None
+            if (n := len(self.space.free)) <= MOST_SOLVED:
+                numbers = [c for a in self.system.accelerations for c in a.numerator.coeffs()]
+                if n <= MOST_IN_FLOATS or all(c.height_bits() < FLOAT_BITS for c in numbers):
+                    return self.solved
         return None
 
     @cached_property
