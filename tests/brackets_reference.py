@@ -6,6 +6,7 @@ from itertools import combinations
 from pathlib import Path
 
 import sympy as sp
+from numerically import slope
 
 from helmholtz.reading.problems import read_problem
 
@@ -46,7 +47,7 @@ def bivector_of(z, bracket):
 
 def cyclic_sum(z, matrix):
     def nested(i, j, k):
-        return sum(matrix[i, m] * matrix[j, k].diff(w) for m, w in enumerate(z))
+        return sum(matrix[i, m] * slope(matrix[j, k], w) for m, w in enumerate(z))
 
     triples = combinations(range(len(z)), 3)
     return {f"{z[i]},{z[j]},{z[k]}": nested(i, j, k) + nested(j, k, i) + nested(k, i, j) for i, j, k in triples}

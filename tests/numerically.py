@@ -1,5 +1,6 @@
 """An independent check of a Lagrangian against equations as typed: SymPy's derivatives, mpmath's numbers."""
 
+from functools import lru_cache
 from itertools import islice
 from random import Random
 
@@ -11,6 +12,24 @@ from sympy.core.function import AppliedUndef
 
 def dot(x, order=1):
     return sp.Symbol(f"{x}_{'d' * order}ot")
+
+
+@lru_cache(maxsize=20_000)
+def slope(f, x):
+    """As `f.diff(x)`, which spends most of its time asking of each sum and product on the way whether it is zero."""
+    if not f.has(x):
+        return sp.S.Zero
+    if f.is_Add:
+        return sp.Add(*(slope(term, x) for term in f.args))
+    if f.is_Mul:
+        return sp.Add(*(sp.Mul(*f.args[:k], slope(g, x), *f.args[k + 1 :]) for k, g in enumerate(f.args) if g.has(x)))
+    if f.is_Pow and not f.exp.has(x):
+        return f.exp * f.base ** (f.exp - 1) * slope(f.base, x)
+    return f.diff(x)
+
+
+def jacobian(functions, symbols):
+    return sp.Matrix(len(functions), len(symbols), [slope(sp.S(f), x) for f in functions for x in symbols])
 
 
 def _concrete(expr):
@@ -29,10 +48,10 @@ def reproduces(problem, lagrangian, dissipation=0):
     a = sp.Matrix([dot(x, 2) for x in q])
 
     def rate(column):
-        return column.diff(t) + column.jacobian(q) * u + column.jacobian(u) * a
+        return jacobian(column, [t]) + jacobian(column, q) * u + jacobian(column, u) * a
 
     def column(f, symbols):
-        return sp.Matrix([f]).jacobian(symbols).T
+        return jacobian([f], symbols).T
 
     constraints = sp.Matrix(len(problem.constraints), 1, problem.constraints)
     equations = sp.Matrix(problem.equations)
@@ -40,7 +59,7 @@ def reproduces(problem, lagrangian, dissipation=0):
         equations = equations.col_join(rate(constraints))
     euler = rate(column(lagrangian, u)) - column(lagrangian, q) - column(sp.S(dissipation), u)
     slopes = constraints.jacobian(u) if problem.constraints else sp.zeros(1, len(q))
-    parts = [equations.jacobian(a), equations, euler, sp.hessian(lagrangian, u), slopes]
+    parts = [jacobian(equations, a), equations, euler, jacobian(column(lagrangian, u), u), slopes]
     parts = [_concrete(part) for part in parts]
     solved = (
         sp.solve(
@@ -85,7 +104,7 @@ def is_in_span(problem, lagrangian, others):
     slopes = sp.Matrix([*problem.constraints, 0]).jacobian(u)
     frame = sp.Matrix.hstack(*slopes.nullspace(simplify=False))
     on = sp.solve(problem.constraints, u[::-1], dict=True, simplify=False)[-1] if problem.constraints else {}
-    hessians = [sp.Matrix([f]).jacobian(u).jacobian(u) for f in (*others, lagrangian)]
+    hessians = [jacobian(jacobian([f], u), u) for f in (*others, lagrangian)]
     columns = [_concrete((frame.T * g * frame).subs(on) if on else g) for g in hessians]
     symbols = sorted(sp.Tuple(*columns).free_symbols, key=str)
     evaluate = sp.lambdify(symbols, [list(column) for column in columns], "mpmath", cse=True, dummify=True)

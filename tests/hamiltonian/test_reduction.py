@@ -7,6 +7,7 @@ import tomllib
 import pytest
 import sympy as sp
 from brackets_reference import CASES, cyclic_sum, formula
+from numerically import jacobian, slope
 
 import helmholtz
 
@@ -28,9 +29,9 @@ def check(result, rates, at=ON_SPHERE):
     rng, symbols = random.Random(1), sp.Tuple(*rates, *rates.values(), *values, structure.hamiltonian).free_symbols
     point = {x: sp.Float(at.get(x, rng.uniform(0.3, 0.6)), 60) for x in sorted(symbols, key=str)}
     rates = {x: sp.S(rate).xreplace(point) for x, rate in rates.items()}
-    true = sp.Matrix([sum(f.diff(x).xreplace(point) * rate for x, rate in rates.items()) for f in values])
+    true = sp.Matrix([sum(slope(f, x).xreplace(point) * rate for x, rate in rates.items()) for f in values])
     point |= {w: f.xreplace(point) for w, f in zip(z, values)}
-    slopes = sp.Matrix([structure.hamiltonian, *structure.casimirs]).jacobian(z).T.xreplace(point)
+    slopes = jacobian([structure.hamiltonian, *structure.casimirs], z).T.xreplace(point)
     fields = structure.multiplier.xreplace(point) * pi.xreplace(point) * slopes
     residuals = [*(fields[:, 0] - true), *fields[:, 1:], *cyclic_sum(z, pi).values()]
     residuals += [reduction.motion[w.name] - rate for w, rate in zip(z, true)] if reduction else []

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import sympy as sp
+from numerically import slope
 from scipy import sparse
 
 import helmholtz
@@ -12,13 +13,6 @@ from helmholtz.inverse.methods.ratios import tied_weights
 from helmholtz.views.printing import sympy_syntax
 
 N = 210  # past every bound on dense work
-
-
-def slope(monomial, x):
-    """SymPy's own `diff` takes milliseconds."""
-    rest, power = monomial.as_coeff_exponent(x)
-    assert not rest.has(x)
-    return power * rest * x ** (power - 1)
 
 
 def second_derivatives(f, rows, columns):
