@@ -36,9 +36,8 @@ def sections(answer):
     found, text = [], str(answer)
     for block in re.findall(r"(?m)^where\n((?:  .*\n)+)", text)[::-1]:
         text = text.replace(f"where\n{block}", "")
-    for name, value in (
-        re.findall(r"(?m)^  (\w+) = (.*)$", "".join(re.findall(r"(?m)^where\n((?:  .*\n)+)", str(answer)))) * 2
-    ):
+    named = re.findall(r"(?m)^  (\w+) = (.*)$", "".join(re.findall(r"(?m)^where\n((?:  .*\n)+)", str(answer))))
+    for name, value in named * len(named):  # one may hold another, to any depth
         text = re.sub(rf"\b{name}\b", f"({value})", text)
     for ours, other in OTHER_LETTERS.items():
         text = re.sub(rf"(?m)^  (?:{other})(?=[ _(])", f"  {ours}", text)
@@ -99,7 +98,9 @@ def assert_accepted(answer, candidate):
 @each_case("solve")
 def test_verify_accepts_what_solve_prints(case):
     answer = answered(case)
-    data, text = answer.to_dict(), [formulas for title, formulas in sections(answer) if title.endswith("verified")]
+    # A long family is given only on request.
+    shown = answer.text(verbose=True) if "It is a long formula" in str(answer) else str(answer)
+    data, text = answer.to_dict(), [formulas for title, formulas in sections(shown) if title.endswith("verified")]
     from_json, from_text = listed_pairs(data), [pair for formulas in text for pair in printed_pairs(formulas)]
     if data["family"]:
         from_json.append((data["family"], data["family_dissipation"]))
