@@ -14,7 +14,7 @@ from flint import fmpq_mat, fmpz
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element, over_common_denominator
-from helmholtz.algebra.elementary import as_generator, is_plainly_positive
+from helmholtz.algebra.elementary import as_generator, is_plainly_positive, never_vanishes
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.formal import values_are_trusted
 from helmholtz.algebra.kinks import is_absolute_value
@@ -23,6 +23,8 @@ from helmholtz.algebra.reasons import Doubt, Obstacle, Stuck, Suspicion
 from helmholtz.algebra.ring import Generator, closure
 from helmholtz.algebra.univariate import is_rootless
 from helmholtz.errors import CheckFailed, Undecided
+
+LARGEST_SQUARED = 12  # terms of a sum with a root, whose sign is sought from the squares of its parts
 
 
 def doubts(elements: Iterable[Element]) -> list[Doubt]:
@@ -58,7 +60,18 @@ def region(field: Field, elements: Iterable[Element]) -> list[Element]:
     """What is taken to be positive: the radicands and logarithms' arguments of these elements, and the branches."""
     generators = closure(g for e in elements for g in e.generators)
     taken = distinct([*field.signs, *(x for g in generators for x in g.domain)])
-    return [x for x in taken if not (is_plainly_positive(x) or is_absolute_value(x) or is_rootless(x))]
+    always = is_plainly_positive, is_absolute_value, is_rootless, _is_ruled_by_its_root
+    return [x for x in taken if not any(is_positive(x) for is_positive in always)]
+
+
+def _is_ruled_by_its_root(x: Element) -> bool:
+    """Whether it is a + b*sqrt(r) with b > 0 and b^2 r > a^2, as the argument of the logarithm in asinh is."""
+    roots = [g for g in x.generators if g.kind == "root" and g.degree == 2]
+    if len(roots) != 1 or x.denominator or x.size > LARGEST_SQUARED:
+        return False
+    ruling = x.collect(roots)[(1,)] * roots[0].element
+    surplus = ruling**2 - (x - ruling) ** 2
+    return bool(surplus) and is_plainly_positive(ruling) and never_vanishes(surplus, surplus.symbols)
 
 
 def distinct(elements: Iterable[Element]) -> list[Element]:

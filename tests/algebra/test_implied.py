@@ -5,6 +5,7 @@ import sympy as sp
 from sympy import cos, sin
 
 from helmholtz.algebra.field import Field
+from helmholtz.algebra.independence import region
 from helmholtz.algebra.signs import is_implied
 
 x, y, A, B, C, R, a, m = sp.symbols("x y A B C R a m")
@@ -32,3 +33,13 @@ def test_an_inequality_is_implied_only_if_it_follows(positive, known, follows):
     """The last ones are determinants of the masses of rolling balls."""
     field = Field([x, y])
     assert is_implied(field(positive), list(map(field, known))) is follows
+
+
+@pytest.mark.parametrize(
+    "argument, is_always_positive",
+    [(y + sp.sqrt(1 + y**2), True), (sp.sqrt(1 + y**2) - y, True), (2 * y + sp.sqrt(1 + y**2), False)],
+)
+def test_a_logarithm_needs_no_condition_that_always_holds(argument, is_always_positive):
+    field = Field([y], [sp.log(argument)])
+    assert (not region(field, [field(sp.log(argument))])) == is_always_positive
+    assert all(argument.subs(y, value) > 0 for value in (-9, 0, 9)) == is_always_positive
