@@ -258,3 +258,12 @@ def test_a_no_without_the_time_does_not_deny_that_the_equation_is_euler_lagrange
     """It is that of (u_t^2 - u_x^2 + t u^2)/2."""
     answer = helmholtz.solve("u_tt = u_xx + t*u", autonomous=True)
     assert answer.verdict == "not-variational" and answer.as_written is not False
+
+
+def test_a_current_has_no_terms_that_vanish_on_the_solutions():
+    laws = helmholtz.integrals("u_xt = exp(u)")
+    assert expression("exp(u)*u_t**2") in laws.integrals
+    assert not any(
+        f.has(sp.Symbol("u_tx")) for law in laws.conservation_laws for f in (law.density, *law.flux.values())
+    )
+    assert "is conserved" in laws.proof()

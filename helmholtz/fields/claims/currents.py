@@ -6,6 +6,7 @@ from functools import cached_property
 
 from sympy import Expr, Gt, Symbol
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.claims.check import Affirmation, Claim, Fields
@@ -21,6 +22,8 @@ from helmholtz.fields.conservation import Law
 from helmholtz.fields.reasons import Searched
 from helmholtz.fields.system import FieldSystem
 from helmholtz.mechanics.legendre import branch
+
+SHORTENING_WORK = 200_000  # for one law: a fraction of a second
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,11 +60,19 @@ class Conserved(Affirmation[Fields]):
 
     @cached_property
     def _flux(self) -> Mapping[Symbol, Element]:
-        """For an evolution equation it is written without rates, as the books do."""
-        system = self.system
-        if system.is_evolutionary and not self.law.generator:
-            return {s: system.on_solutions(f) for s, f in self.law.flux.items()}
-        return self.law.flux
+        """For an evolution equation it is written without rates, as the books do; else without terms that vanish."""
+        system, flux = self.system, self.law.flux
+        if self.law.generator:
+            return flux
+        if system.is_evolutionary:
+            return {s: system.on_solutions(f) for s, f in flux.items()}
+        if len(system.equations) > 1:  # putting several in need not come to an end
+            return flux
+        with attempt("a current on the solutions"), system.field.working(SHORTENING_WORK):
+            shorter = {s: g for s, f in flux.items() if (g := system.on_solutions(f)) and g.size < f.size}
+            if shorter and not system.on_solutions(system.divergence(reduced := {**flux, **shorter})):
+                return reduced
+        return flux
 
 
 @dataclass(frozen=True, eq=False)

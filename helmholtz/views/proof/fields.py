@@ -132,16 +132,31 @@ def _comparison(result: FieldComparison, posing: Posing) -> None:
         script.omits("that one set of equations is a mere consequence of the other")
 
 
+def _current(problem: Problem, law: ConservationLaw) -> dict[Symbol, Expr]:
+    return ({} if law.density is None else {problem.time: law.density}) | by_symbol(law.flux)
+
+
+def _have_equations_put_in(problem: Problem, laws: Sequence[ConservationLaw]) -> bool:
+    system = FieldSystem.of(problem)
+
+    def is_as_found(law: ConservationLaw) -> bool:
+        current = {s: system.field(f) for s, f in _current(problem, law).items()}
+        return system.divergence(current) == system.field(law.multiplier[0]) * system.equations[0]
+
+    may_be_shortened = (law for law in laws if len(system.equations) == 1 and not law.generator)
+    return system.is_evolutionary or not all(map(is_as_found, may_be_shortened))
+
+
 def _laws(posing: Posing, problem: Problem, equations: Code, laws: Sequence[ConservationLaw]) -> None:
-    """Those of an evolution equation are written without rates, so they hold on its solutions only."""
+    """Where the equations were put into a current, it is checked on their solutions only."""
     script = posing.script
-    is_evolutionary = bool(laws) and FieldSystem.of(problem).is_evolutionary
-    if is_evolutionary:
+    on_solutions = bool(laws) and _have_equations_put_in(problem, laws)
+    if on_solutions:
         _solve(posing, problem, equations)
     for name, law in zip(numbered("J", laws), laws):
         script.proves("the divergence of each current vanishes on every solution")
-        current = script.let(name, ({} if law.density is None else {problem.time: law.density}) | by_symbol(law.flux))
-        if is_evolutionary:
+        current = script.let(name, _current(problem, law))
+        if on_solutions:
             script.do("motion.vanish", f"{current} is conserved", [script.call("divergence", MOTION, current)])
         else:
             multiplier = script.let(name.replace("J", "Q"), list(law.multiplier))
