@@ -205,7 +205,8 @@ class Writer:
         if len(terms) == 1:
             return terms[0]
         terms = sorted(terms, key=lambda term: (-term.speed, not term.powers, term.powers))
-        votes = [1 if term.number > 0 else -1 for term in terms if term.speed == terms[0].speed]
+        shown = (t for term in terms for t in (term.summands if abs(term.number) == 1 else [term]))
+        votes = [1 if term.number > 0 else -1 for term in shown if term.speed == terms[0].speed]
         sign = 1 if (sum(votes) or votes[0]) > 0 else -1
         return (self._sum_atom(tuple(term.scaled(sign) for term in terms)) ** 1).scaled(sign)
 
