@@ -110,7 +110,9 @@ class Listing:
 
         One that is known from a Lagrangian keeps its form and its scale.
         """
-        if any(f is g for g in (*self._known, *self._plain)) or powers.has_its_form(f):
+        if multiple := next((g for g in self._known if g and _is_multiple(f, g)), None):
+            return multiple
+        if any(f is g for g in self._plain) or powers.has_its_form(f):
             return f
         variables, others = self.state.variables, self.products(degree or 1) if others is None else others
         f = self._signed(shortened(f, [g for g in others if not g.denominator], variables))
@@ -131,6 +133,13 @@ class Listing:
             # A squared cosine is kept as 1 - sin^2, so its leading term has the wrong sign.
             return f * local_sign(f.collect([moving[k] for k in speeds])[tuple(top[k] for k in speeds)])
         return f if table[top].numerator.leading_coefficient() > 0 else -f
+
+
+def _is_multiple(f: Element, g: Element) -> bool:
+    """By a number. Long sums are not put over one denominator to see that."""
+    if f is g or len(f.parts) > 1 or len(g.parts) > 1 or f.size != g.size:
+        return f is g
+    return f * g.numerator.leading_coefficient() == g * f.numerator.leading_coefficient()
 
 
 def _size(factors: Sequence[Element]) -> int:
