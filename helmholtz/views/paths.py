@@ -41,5 +41,5 @@ def time_change(change: TimeChange, system: SystemView) -> Iterator[Block]:
         yield Paragraph("Its time $tau$ grows with ", system.time, " at the rate")
         yield Formula("N", change.factor)
     else:
-        yield Paragraph("Its time is arc length, which grows at the rate $N = sqrt(abs(2 L))$.")
+        yield Paragraph("Its time is arc length, which grows at the rate $N = |2 L|^(1/2)$.")
         yield Formula("lambda", change.rate, "the rate of $log(N)$")

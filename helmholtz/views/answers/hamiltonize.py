@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from sympy import Ne
+from sympy import Mul, Ne, exp
 
 from helmholtz.mechanics.problem import Problem
 from helmholtz.results import hamiltonize as records
@@ -66,7 +66,8 @@ def _of_flow(result: Hamiltonization) -> Iterator[Block]:
         yield Heading("Second structure, verified and compatible with the first")
         yield from structure.described(result.second_structure)
     if result.density is not None:
-        has_poles = result.density.as_numer_denom()[1].free_symbols.difference(result.system.parameters)
+        below = (f for f in Mul.make_args(result.density.as_numer_denom()[1]) if not isinstance(f, exp))
+        has_poles = any(f.free_symbols.difference(result.system.parameters) for f in below)
         yield Heading("Invariant measure: yes" + (", where its density is finite" if has_poles else ""))
         yield Formula("f", result.density, "the motion preserves $f$ times the volume")
 

@@ -147,3 +147,5 @@ def _symmetries(result: FirstIntegrals) -> Iterator[Block]:
     for needs in dict.fromkeys(symmetry.assumptions for symmetry in result.symmetries if symmetry.assumptions):
         names = [f"$X_{k}$" for k, symmetry in enumerate(result.symmetries, 1) if symmetry.assumptions == needs]
         yield Paragraph(f"{series(names)} need{'s' * (len(names) == 1)} ", *listed(needs, " and "), ".")
+    if result.symmetries:
+        yield Paragraph("There may be further symmetries.")
