@@ -437,7 +437,7 @@ def hamiltonize(
     "results.hamiltonize.Hamiltonization",
     "results.candidate.Judgement",
     asks=Asks.HAMILTONIAN,
-    form=Form(first_order="as typed", on_the_lagrangian=True, in_momenta=True),
+    form=Form(first_order="as typed", on_the_lagrangian=True, in_momenta=True, own_momenta=True),
     idle=[
         Idle("unknowns", idle.lacks_candidate_and_bracket, "on first-order or driven equations without a `candidate`"),
         Idle("cross_check", idle.has_candidate, "on the test of a `candidate`"),

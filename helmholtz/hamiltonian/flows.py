@@ -1,13 +1,17 @@
 """The spaces on which a motion is taken as a vector field, and the first of them that has a structure."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+import numpy as np
 from sympy import Symbol
 
+from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
+from helmholtz.algebra.matrices import array, inverse, jacobian
 from helmholtz.algebra.relations import Relations
 from helmholtz.errors import InputError
+from helmholtz.geometry.bivector import Bivector
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.hamiltonian.first_order import FirstOrder, are_compatible
 from helmholtz.hamiltonian.reasons import Exhausted, ExplicitTime, TriedFlow, Trivial
@@ -17,6 +21,8 @@ from helmholtz.mechanics.system import System
 from helmholtz.pde.reasons import Abandoned
 from helmholtz.pde.trials import degree_in
 from helmholtz.reason import Reason
+
+OWN_WORK = 3_000_000  # to invert the two-form of a Lagrangian: a few seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +97,34 @@ def reduced_spaces(system: System, symmetry: Collection[Symbol]) -> list[Space]:
     more = closed_under(needs, least.union(*(rate.symbols & set(state) for rate in system.space.rates)))
     choices = (more, least) if system.space.solved else (more, least, set(state))
     spaces = dict.fromkeys(tuple(z for z in state if z in kept) for kept in choices if kept.isdisjoint(symmetry))
-    return [Space.of(flow, z, relations) for z in spaces]
+    own = _of_lagrangian(system)
+    return [replace(Space.of(flow, z, relations), known=_restricted(own, z)) for z in spaces]
+
+
+def _of_lagrangian(system: System) -> Structure | None:
+    """The canonical bracket in the velocities, with the energy. Momenta that hold the time would add terms."""
+    space, field = system.space, system.field
+    if not system.is_free or space.quasi or space.relations.functions:
+        return None
+    z = (*space.coordinates, *space.velocities)
+    with attempt("the bracket of the Lagrangian"), field.working(OWN_WORK):
+        slopes = jacobian(array([*system.momenta, *[field.zero] * len(space.velocities)]), z)
+        is_steady = not any(p.depends_on(space.time) for p in system.momenta)
+        if is_steady and (matrix := inverse(slopes.T - slopes)) is not None:
+            return Structure(Bivector(field, z, matrix, space.relations), system.energy, field.one)
+    return None
+
+
+def _restricted(structure: Structure | None, z: tuple[Symbol, ...]) -> tuple[Structure, ...]:
+    """To these variables, if it holds no others there."""
+    if structure is None:
+        return ()
+    whole = structure.scaled
+    places, gone = list(map(whole.variables.index, z)), set(whole.variables).difference(z)
+    matrix = whole.matrix[np.ix_(places, places)]
+    if any(x.depends_on(*gone) for x in (structure.hamiltonian, *matrix.flat)):
+        return ()
+    return (replace(structure, scaled=Bivector(whole.field, z, matrix, whole.relations)),)
 
 
 def first_structure(space: Space, time: Symbol) -> Found | Failed:

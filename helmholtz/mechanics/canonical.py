@@ -27,6 +27,8 @@ def in_own_momenta(problem: Problem) -> Problem:
     h, q, p = problem.hamiltonian, tuple(problem.momenta), tuple(problem.momenta.values())
     if h is None or problem.equations or problem.constraints or problem.forces or problem.dissipation is not None:
         return problem
+    if problem.symmetry or (problem.candidate and problem.candidate.lagrangian is not None):
+        return problem
     assume = tuple(r for r in problem.assume if r not in problem.taken)
     is_quadratic = not any(partial(partial(h, a), b).has(*p) for k, a in enumerate(p) for b in p[k:])
     if is_quadratic or Tuple(*assume, *problem.options.factors).has(*map(dot, q), *map(momentum, q)):
