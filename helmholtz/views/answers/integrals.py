@@ -114,7 +114,7 @@ def _dimension(result: FirstIntegrals) -> str:
     if result.missing:
         only = "; those are functions of the listed ones" if result._lacks_only_functions else ""
         return f"The list lacks {result.missing} of the integrals that are {kind}{only}. All of them {span}."
-    return f"There are no others that are {kind}. They {span}."
+    return f"There are no others that are {kind}. The integrals of that kind {span}."
 
 
 def _size(formulas: Iterable[Expr]) -> int:
