@@ -22,8 +22,11 @@ def typed_momenta(problem: Problem) -> tuple[Symbol, ...]:
     return tuple(problem.momenta.values()) if problem.is_first_order and not problem.relations else ()
 
 
-def in_own_momenta(problem: Problem) -> Problem:
-    """Unless it is quadratic in them, or is no free motion, or something beside it was given in the velocities."""
+def in_own_momenta(problem: Problem, *, or_with_time: bool) -> Problem:
+    """Unless it is quadratic in them, or is no free motion, or something beside it was given in the velocities.
+
+    `or_with_time` also takes a quadratic one that holds the time, which may have no bracket in the velocities.
+    """
     h, q, p = problem.hamiltonian, tuple(problem.momenta), tuple(problem.momenta.values())
     if h is None or problem.equations or problem.constraints or problem.forces or problem.dissipation is not None:
         return problem
@@ -31,7 +34,8 @@ def in_own_momenta(problem: Problem) -> Problem:
         return problem
     assume = tuple(r for r in problem.assume if r not in problem.taken)
     is_quadratic = not any(partial(partial(h, a), b).has(*p) for k, a in enumerate(p) for b in p[k:])
-    if is_quadratic or Tuple(*assume, *problem.options.factors).has(*map(dot, q), *map(momentum, q)):
+    suits_velocities = is_quadratic and not (or_with_time and h.has(problem.time))
+    if suits_velocities or Tuple(*assume, *problem.options.factors).has(*map(dot, q), *map(momentum, q)):
         return problem
     names = {momentum(x): y for x, y in zip(q, p)} | {dot(x): partial(h, y) for x, y in zip(q, p)}
     return replace(

@@ -27,6 +27,11 @@ def test_a_potential_may_hold_the_time():
     assert helmholtz.hamiltonize("L = x'^2/2 - t*x^3").structure.hamiltonian == u**2 / 2 + t * x**3
 
 
+def test_and_so_may_the_mass_in_a_typed_hamiltonian():
+    answer = helmholtz.hamiltonize("H = exp(-t)*px^2/2 + exp(t)*x^2/2")  # Caldirola and Kanai
+    assert answer.verdict == "hamiltonizable" and answer.canonical_pairs == ((x, px),)
+
+
 def test_a_gaussian_density_has_no_poles():
     answer = helmholtz.hamiltonize(["x' = y", "y' = -x + y*z", "z' = 1 - y^2"])  # Nosé and Hoover
     assert answer.density.equals(expression("exp(-(x**2 + y**2 + z**2)/2)"))

@@ -38,7 +38,7 @@ def posed_for(form: Form, problem: Problem, arguments: Collection[sp.Expr | None
         from helmholtz.hamiltonian.extremals import extremals_of
 
         return extremals_of(problem)
-    problem = in_own_momenta(problem) if form.own_momenta else problem
+    problem = in_own_momenta(problem, or_with_time=form.in_momenta) if form.own_momenta else problem
     if any(x.name.startswith("p_") for x in _typed_symbols(problem, arguments)):
         from helmholtz.questions.asking.momenta import without_momenta
 
