@@ -13,7 +13,7 @@ from helmholtz.algebra.ring import Generator
 from helmholtz.algebra.tidy import tidy
 from helmholtz.claims.check import Claim
 from helmholtz.claims.writing import Writer
-from helmholtz.mechanics.inputs import coefficient, without
+from helmholtz.mechanics.inputs import coefficient, saturated_inputs, without
 from helmholtz.mechanics.lagrangian import energy
 from helmholtz.mechanics.system import System
 
@@ -53,10 +53,21 @@ class Driven:
         """The Lagrangian without them, unless the masses hold them too."""
         space, whole = self.system.space, self.lagrangian
         clocks = [g for g in whole.generators if g.symbols & whole.field.variables == {space.time}]
-        bare = without(whole, list(dict.fromkeys([*self.inputs, *clocks])))
+        bare = without(self._at_rest(whole), list(dict.fromkeys([*self.inputs, *clocks])))
         if bare.depends_on(space.time):
             bare -= self._timed_terms(bare)
         return whole if np.any(hessian(whole - bare, space.velocities)) else bare
+
+    def _at_rest(self, lagrangian: Element) -> Element:
+        """With its saturated inputs at zero. The constant in 1 + |u|/2 - |u - 2|/2 is no weight."""
+        if not (saturated := saturated_inputs(self.system)):
+            return lagrangian
+        rest = (
+            tidy(lagrangian, self.system.space.velocities)
+            .xreplace({g.expr: S.Zero for g in saturated})
+            .doit(integrals=False)
+        )
+        return lagrangian if rest.has(S.ComplexInfinity, S.NaN) else lagrangian.field(rest)
 
     def _timed_terms(self, lagrangian: Element) -> Element:
         """Those that are a function of the time, such as a saturated input, times one of the state."""

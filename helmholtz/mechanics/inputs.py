@@ -52,6 +52,13 @@ def signals_of(system: System) -> list[Generator]:
     return [g for g in held if _is_signal(system, g)]
 
 
+def saturated_inputs(system: System) -> list[Generator]:
+    """The functions of the time, and the constants named as inputs, in a `max` or an `abs` that holds no state."""
+    held = closure(g for f in system.flow.forcing for x in Pieces.of(f).terms for g in x.generators)
+    walls = (g for g in held if g.kind == "sign" and g.symbols.isdisjoint(system.space.variables[1:]))
+    return [g for g in closure(walls) if _is_signal(system, g) or _is_named(system, g)]
+
+
 def is_named_as_a_force(g: Generator) -> bool:
     return _NAME_OF_A_FORCE.fullmatch(getattr(g.expr, "name", "")) is not None
 

@@ -150,3 +150,10 @@ def test_an_ideal_boost_converter_stores_its_energy_in_the_coil_and_the_capacito
 def test_a_damped_machine_is_spared_the_search_for_further_integrals():
     result = helmholtz.analyze(["x'' + x' + 2*x - y = sin(t)", "y'' + y - x = 0"])
     assert "`integrals` looks for them" in " ".join(str(result).split()) and result.power_balance
+
+
+@pytest.mark.parametrize("drive", ["max(0, min(2, tau(t)))", "max(-1, min(1, u))"])
+def test_the_bounds_of_a_saturation_are_no_weight(drive):
+    result = helmholtz.analyze(f"m*x'' + b*x' + m*g = {drive}", degree=0)
+    assert list(result.manipulator.gravity) == [m * g] and same(result.power_balance.energy, m * u**2 / 2 + m * g * x)
+    assert result.manipulator.forces[0].subs({tau: 0.5, sp.Symbol("u"): 0.5, u: 0}) == pytest.approx(0.5)
