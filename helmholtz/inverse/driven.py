@@ -37,7 +37,8 @@ def hides_its_masses(problem: Problem, system: System) -> bool:
     """Whether the equations were typed as x'' = a, so that nothing gives L its scale."""
     masses = [] if system.flow.mass is None else list(filter(None, system.flow.mass.flat))
     is_solved = len(masses) <= len(problem.coordinates) and all(x in (1, -1) for x in masses)
-    return (is_solved or problem.unsolving is not None) and not (problem.constraints or problem.forces)
+    is_solved = is_solved or problem.is_divided or problem.unsolving is not None
+    return is_solved and not (problem.constraints or problem.forces)
 
 
 def _with_inputs_outside(problem: Problem, question: Question) -> tuple[Expr, Expr | None]:

@@ -131,6 +131,7 @@ class Problem:
     taken: tuple[Relational, ...] = field(default=(), compare=False)
     unsolving: Unsolving | None = field(default=None, compare=False)
     layout: tuple[str, ...] = field(default=(), compare=False)  # a program's state and arguments, in its own order
+    is_divided: bool = field(default=False, compare=False)  # its masses are only a program's divisors
 
     @property
     def jets(self) -> JetSpace:

@@ -55,19 +55,19 @@ def check_size(problem: Problem) -> None:
 
 
 class Assembly(Evaluator):
-    def __init__(self, outline: Outline, layout: tuple[str, ...] = ()) -> None:
+    def __init__(self, outline: Outline, layout: tuple[str, ...] = (), is_divided: bool = False) -> None:
         self.given, self.where = outline.given, outline.where
         self.declared, self.trees = outline.declared, outline.trees
         self.originals = outline.entries.translator.originals
         self.scope, self.outline = outline.scope, outline
-        self.meaning, self._layout = Meaning(self.scope), layout
+        self.meaning, self._layout, self._is_divided = Meaning(self.scope), layout, is_divided
         self._holonomic: dict[Expr, Node] = {}
         self._first_order: list[Expr] = []  # among the `equations`
 
     def draft(self, highest_order: int = 2) -> Draft:
         self.meaning.highest_order = highest_order
         problem = in_order(self._as_typed(), [*self.trees["equations"], *self.trees["lagrangian"]], self.declared)
-        problem = laid_out(problem, self._layout)
+        problem = replace(laid_out(problem, self._layout), is_divided=self._is_divided)
         if self.outline.stated_by == "hamiltonian":
             return Draft(hamiltonians.hamiltons_equations(problem, self.trees["lagrangian"][0]), seeks_speeds=True)
         if problem.constraints or self._holonomic:

@@ -26,6 +26,7 @@ class Listing:
 
     keys: dict[str, Any]
     layout: tuple[str, ...] = ()  # the entries of a right-hand side's state, and then its further arguments
+    is_divided: bool = False  # the masses in its equations are what it divides its forces by
 
     def shape(self) -> list[tuple[Any, ...]]:
         """Equal for equal equations."""

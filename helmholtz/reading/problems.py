@@ -65,6 +65,7 @@ def read_problem(source: object = None, highest_order: int = 2, /, **keys: Any) 
             taken=source.taken,
             unsolving=source.unsolving or problem.unsolving,
             currents=source.currents,
+            is_divided=source.is_divided,
         )
     return problem if keys.get("constraints") is not None else with_holonomic(problem, source.holonomic)
 
@@ -99,16 +100,17 @@ def assemble(source: object, keys: Mapping[str, Any]) -> Reading:
     if keys.get("args") is not None:
         raise InputError("`args` goes with a Python function; for a file or equations, give `values`")
     keys = {key: value for key, value in keys.items() if key != "args"}
-    layout = source.layout if isinstance(source, Problem) else ()
+    layout, is_divided = source.layout if isinstance(source, Problem) else (), False
     if (program := _program(source, keys)) is not None:
         if clash := [key for key in ("equations", "hamiltonian", "reactions") if keys.get(key) is not None]:
             raise InputError(f"`{clash[0]}` cannot be given with a program, which states the equations")
         source, keys = program.keys, {key: value for key, value in keys.items() if key != "dimension"}
-        layout = program.layout
+        layout, is_divided = program.layout, program.is_divided
     given = _given(source)
     for key, values in _flattened(keys, "").items():
         given[key] = [*given.get(key, []), *values] if key in _MERGED else values
-    return Reading(given, lambda own: Assembly(Outline(own, source if isinstance(source, Problem) else None), layout))
+    loaded = source if isinstance(source, Problem) else None
+    return Reading(given, lambda own: Assembly(Outline(own, loaded), layout, is_divided))
 
 
 def read_expression(expression: object, problem: Problem, where: str = "expression") -> Expr:

@@ -477,3 +477,25 @@ def test_the_stiffness_is_that_which_the_solver_gets(read, suffix, text, x, v):
 def test_a_saturation(suffix, text, tmp_path):
     (path := tmp_path / f"model.{suffix}").write_text(text)
     assert helmholtz.motion(path)(0, [[-1, 0.1, 1], [0, 0, 0]], 2)[1] == pytest.approx([2, -0.3, -1])
+
+
+@pytest.mark.parametrize(
+    ("rate", "mass"),
+    [
+        ("-(3*x + v)/0.25", 0.25),
+        ("1/4*(-3*x - v)", 4),
+        ("(-3*x - v)/2/m", 6),
+        ("-2/m*x - v", 1),
+        ("max(-x - v, -1)", 1),
+    ],
+)
+def test_the_divisor_of_a_sum_of_forces_is_the_mass(rate, mass, tmp_path):
+    (path := tmp_path / "model.py").write_text(f"m = 3.0\ndef f(t, y):\n x, v = y\n return [v, {rate}]")
+    problem = helmholtz.load(path)
+    assert float(abs(sum(e.diff(sp.Symbol("v_dot")) for e in problem.equations))) == mass
+
+
+def test_such_a_mass_reaches_the_energy_with_a_caveat(tmp_path):
+    (path := tmp_path / "model.py").write_text("def f(t, y):\n x, v = y\n return [v, (-3*x - v*abs(v))/0.25]")
+    form = helmholtz.analyze(helmholtz.load(path), degree=0).manipulator
+    assert float(form.mass[0]) == 0.25 and not form.has_scale

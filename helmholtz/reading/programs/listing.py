@@ -3,6 +3,8 @@
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import takewhile
 from typing import Any
 
 from sympy import Rational, S
@@ -14,7 +16,7 @@ from helmholtz.reading.notation.from_sympy import spelled
 from helmholtz.reading.notation.tree import Node, Source, Token
 from helmholtz.reading.notation.vocabulary import LETTER_NAMES
 from helmholtz.reading.programs.syntax import Fault
-from helmholtz.reading.programs.terms import ZERO, Term, Unread, Variable
+from helmholtz.reading.programs.terms import ONE, ZERO, Term, Unread, Variable, product
 from helmholtz.reading.programs.values import Equation
 from helmholtz.words import undotted
 
@@ -36,6 +38,7 @@ def rate_of(x: Term) -> Term:
 
 def equations_of(state: Sequence[Variable], rates: Sequence[Term]) -> list[Equation]:
     """x' = rate, or M x' = f where the rates are the solution of that. Positions come before their velocities."""
+    balances = force_balances(state, rates)
     solved: dict[int, dict[int, Variable]] = {}
     for x, rate in zip(state, rates):
         if rate.kind == "solved":
@@ -48,7 +51,8 @@ def equations_of(state: Sequence[Variable], rates: Sequence[Term]) -> list[Equat
             row = enumerate(system.matrix.entries[k])
             found[x] = Equation(sum((m * rate_of(unknowns[j]) for j, m in row), ZERO), system.right[k])
         else:
-            found[x] = Equation(rate_of(x), rate)
+            mass, force = balances.get(x, (ONE, rate))
+            found[x] = Equation(mass * rate_of(x), force)
     return [found[x] for x in dict.fromkeys([*positions(state, rates), *state])]
 
 
@@ -60,6 +64,33 @@ def positions(state: Sequence[Variable], rates: Sequence[Term]) -> dict[Variable
         if isinstance(v, Variable) and v.role == "state" and v is not x and taken.isdisjoint({x, v}):
             pairs[x] = v
     return pairs if 2 * len(pairs) == len(state) else {}
+
+
+def force_balances(state: Sequence[Variable], rates: Sequence[Term]) -> dict[Variable, tuple[Term, Term]]:
+    """The mass and the force of each velocity, if the program divides a sum of forces by a constant; or none."""
+    velocities = set(positions(state, rates).values())
+    found = {v: _mass_and_force(rate) for v, rate in zip(state, rates) if v in velocities}
+    if any(mass.varies or force.kind in ("solved", "unread") for mass, force in found.values()):
+        return {}
+    parts = (part for mass, force in found.values() if mass is not ONE for part in (force, *force.args))
+    return found if any(part.kind == "sum" and part.varies for part in parts) else {}
+
+
+def _mass_and_force(rate: Term) -> tuple[Term, Term]:
+    """Of f/m or 1/m*f. The l of g/l*sin(x) is no mass."""
+    factors = rate.args if rate.kind == "product" else ()
+    divisors = list(takewhile(_is_divisor, reversed(factors)))
+    forces = factors[: len(factors) - len(divisors)]
+    if not divisors:
+        forces = factors[len(divisors := list(takewhile(_is_divisor, factors))) :]
+    if not divisors:
+        return ONE, rate
+    masses = (x.args[0] if x.kind == "over" else ONE / x for x in divisors)
+    return reduce(product, masses), reduce(product, forces, ONE)
+
+
+def _is_divisor(factor: Term) -> bool:
+    return factor.kind == "over" or (factor.kind == "number" and factor.value.numerator == 1)
 
 
 def name_state(state: Sequence[Variable], rates: Sequence[Term], names: Sequence[str]) -> None:
@@ -107,7 +138,7 @@ class Writer:
         """Its callers pass the state and the further `arguments` by position, so their order is kept."""
         listing = self.listing(equations_of(state, rates), starts)
         names = (self._names[x] for x in (*state, *_in_order(arguments)) if x in self._names)
-        return replace(listing, layout=tuple(dict.fromkeys(names)))
+        return replace(listing, layout=tuple(dict.fromkeys(names)), is_divided=bool(force_balances(state, rates)))
 
     def _relation(self, left: Term, right: Term) -> Node:
         return Node("relation", self._token, (self.tree(left), self.tree(right)), value=["="])

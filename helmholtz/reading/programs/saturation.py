@@ -7,21 +7,26 @@ import numpy as np
 from helmholtz.reading import limits
 from helmholtz.reading.programs.arrays import array
 from helmholtz.reading.programs.syntax import JULIA, Language, not_straight
-from helmholtz.reading.programs.terms import Term, function
+from helmholtz.reading.programs.terms import ZERO, Term, function
 from helmholtz.reading.programs.values import Library
 
 
+def _halves(*terms: Term) -> Term:
+    """Each by itself, since the divisor of a whole acceleration is taken for a mass."""
+    return sum((x / 2 for x in terms), ZERO)
+
+
 def _larger(a: Term, b: Term) -> Term:
-    return (a + b + function("Abs", a - b)) / 2
+    return _halves(a, b, function("Abs", a - b))
 
 
 def _smaller(a: Term, b: Term) -> Term:
-    return (a + b - function("Abs", a - b)) / 2
+    return _halves(a, b, -function("Abs", a - b))
 
 
 def _clipped(x: Term, low: Term, high: Term) -> Term:
     if low.number is not None and high.number is not None and low.number <= high.number:
-        return (low + high + function("Abs", x - low) - function("Abs", x - high)) / 2
+        return _halves(low, high, function("Abs", x - low), -function("Abs", x - high))
     return _smaller(_larger(x, low), high)
 
 
