@@ -157,3 +157,9 @@ def test_the_bounds_of_a_saturation_are_no_weight(drive):
     result = helmholtz.analyze(f"m*x'' + b*x' + m*g = {drive}", degree=0)
     assert list(result.manipulator.gravity) == [m * g] and same(result.power_balance.energy, m * u**2 / 2 + m * g * x)
     assert result.manipulator.forces[0].subs({tau: 0.5, sp.Symbol("u"): 0.5, u: 0}) == pytest.approx(0.5)
+
+
+def test_code_has_the_energy_whose_rate_is_its_power():
+    code = {}
+    exec(helmholtz.analyze("2*x'' + 4*x = F", degree=0).code("numpy"), code)
+    assert (code["mechanical_energy"](0, [1, 3], 5), code["power"](0, [1, 3], 5)) == (11, 15)

@@ -91,7 +91,10 @@ def _formulas(result: Any) -> Iterator[tuple[str, str, Any]]:
             ("forces", f"Q {equation}", tuple(form.forces)),
         ]
     if balance := own.get("power_balance"):
-        named.append(("power", "The rate of the mechanical energy", balance.rate))
+        named += [
+            ("mechanical_energy", "The energy without the inputs, which `energy` may hold", balance.energy),
+            ("power", "The rate of `mechanical_energy`", balance.rate),
+        ]
     return (entry for entry in named if entry[2] is not None)
 
 
