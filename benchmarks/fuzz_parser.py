@@ -293,7 +293,7 @@ def draw(rng: random.Random) -> dict[str, Any]:
         text = "; ".join([f"x'' = {force}"] * (rng.random() < 0.9) + beside)
         return {
             "equations": mutated(rng, text) if kind == 11 else text,
-            "dimension": rng.choice([None, None, 2, 3, 128]),
+            "dimension": rng.choice([None, None, 2, 3, 64]),  # 128 with as many constraints take 2 s
         }
     if kind < 2:
         return rng.choice(CASES) | {key: value(rng) for key in rng.sample(PROBLEM_KEYS + OPTION_KEYS, kind + 1)}

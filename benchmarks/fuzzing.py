@@ -14,6 +14,7 @@ from typing import TypeVar
 from helmholtz.errors import InputError
 
 SLOW = 2.0  # seconds of CPU, for one input
+SHOWN = 1000  # characters from each end of a long input
 ROOT = Path(__file__).parent.parent
 Input = TypeVar("Input")
 
@@ -67,6 +68,7 @@ def fuzz(description: str | None, draw: Callable[[random.Random], Input], read: 
             last = ([frame for frame in frames if "helmholtz" in frame.filename] or frames)[-1]
             if (fault := f"{type(error).__name__} at {Path(last.filename).name}:{last.lineno}") not in seen:
                 seen.add(fault)
-                print(f"{fault}: {error!s:.200}\n    {drawn!a:.2000}", flush=True)
+                shown = text if len(text := ascii(drawn)) < 2 * SHOWN else f"{text[:SHOWN]} ... {text[-SHOWN:]}"
+                print(f"{fault}: {error!s:.200}\n    {shown}", flush=True)
     print(", ".join(f"{count} {outcome}" for outcome, count in counts.most_common()))
     return int(bool(seen))

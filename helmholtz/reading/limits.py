@@ -2,6 +2,7 @@
 
 FILE_LENGTH = 4_000_000  # characters
 LENGTH = 2_000_000  # characters of mathematics in one problem; SymPy writes 600,000 for a pendulum of 20 links
+NAME = 1000  # characters of one name, which is copied to each component of a vector
 NODES = 1_000_000  # symbols and operations in one SymPy expression, or in a problem with its definitions put in
 NESTING = 50  # brackets, functions and powers inside one another
 PROGRAM_STEPS = 500_000  # operations in following a program, with all the lengths of its state that are tried

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 from sympy import Add, Expr, Symbol, Tuple
@@ -11,6 +12,7 @@ from sympy.core.function import AppliedUndef
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import Array, array, each, echelon, is_regular, jacobian, solve, sparse
+from helmholtz.algebra.span import Span
 from helmholtz.algebra.tidy import brief
 from helmholtz.errors import InputError
 from helmholtz.geometry.jets import ddot, dot
@@ -127,8 +129,8 @@ class _Balance:
         return solve(matrix, matrix @ array(map(self.field, sought)) - self.reduced)
 
     def _is_load(self, x: Symbol) -> bool:
-        slopes = [e.diff(x) for e in self.equations]
-        return any(slopes) and not any(slope.depends_on(x, *self.accelerations) for slope in slopes)
+        slopes = [slope for e in self.equations if (slope := e.diff(x))]
+        return bool(slopes) and not any(slope.depends_on(x, *self.accelerations) for slope in slopes)
 
     def _keeps_constraints(self) -> bool:
         augmented = np.column_stack([jacobian(self.reduced, self.free), self.reduced])
@@ -136,15 +138,19 @@ class _Balance:
 
     def _is_normal(self, x: Symbol) -> bool:
         """Across the constraints, perhaps with each equation divided by a constant mass."""
-        force = array(e.diff(x) for e in self.equations)
-        own = [
-            max(range(len(force)), key=lambda k: (self.equations[k].depends_on(a), k == j))
-            for j, a in enumerate(self.accelerations)
-        ]
-        force = force[own]
-        if len(echelon(sparse([*self.normals, force]))) == len(self.normals):
-            return True
-        return any(self._is_scaled(force, normal) for normal in self.normals)
+        force = array(e.diff(x) for e in self._by_coordinate)
+        is_across = not self._across.remainder(dict(enumerate(force)))
+        return is_across or any(self._is_scaled(force, normal) for normal in self.normals)
+
+    @cached_property
+    def _across(self) -> Span[int]:
+        return Span(echelon(sparse(self.normals)))
+
+    @cached_property
+    def _by_coordinate(self) -> list[Element]:
+        """For each acceleration the equation in its place if that holds it, or else the first that does."""
+        rows = self.equations
+        return [next((e for e in (own, *rows) if e.depends_on(a)), own) for own, a in zip(rows, self.accelerations)]
 
     def _is_scaled(self, force: Array, normal: Array) -> bool:
         if [bool(x) for x in force] != [bool(x) for x in normal]:

@@ -90,4 +90,6 @@ def _reduced(problem: Problem) -> Problem:
             holonomic=tuple(c.xreplace(put) for j, c in enumerate(problem.holonomic) if j != k),
             definitions={y: e.xreplace(put) for y, e in problem.definitions.items()} | {x: value},
         )
+        if 0 in problem.equations:
+            raise InputError(f"a constraint gives {x} = {value}, and there an equation of motion says nothing")
     return problem

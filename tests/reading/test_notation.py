@@ -279,6 +279,7 @@ def nested(pattern, levels, core="x"):
 
 
 PAST_LIMITS = {
+    "name": "k" * (limits.NAME + 1),
     "length": "x + " * (limits.LENGTH // 4) + "x",
     "brackets": nested("(#)", 5000),
     "fractions": nested(r"\frac{1}{#}", 500),

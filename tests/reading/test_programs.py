@@ -392,6 +392,7 @@ def test_a_program_is_never_run(read, tmp_path):
         ("ode", "x'=y\ny'=-x^2^3", "brackets"),
         ("ode", "x'=y\ny'=-x+w\nwiener w", "noise"),
         ("ode", "x(t+1)=x/2", "map"),
+        ("jl", "function f!(du, u, p, t)\n du[1] = u[2]\n du[2] = rand(; , k)\nend", "line 3"),
     ],
     ids=lambda value: value if "\n" not in value and len(value) < 30 else "",
 )

@@ -96,3 +96,8 @@ def test_an_assumption_follows_a_coordinate_that_is_eliminated():
     assert read_problem(level, assume=["y > 0", "x > y"]).assume == (sp.Symbol("x") > 1,)
     with pytest.raises(InputError, match="cannot hold"):
         read_problem(level, assume="y < 0")
+
+
+def test_a_constraint_at_which_an_equation_vanishes_is_named():
+    with pytest.raises(InputError, match="a constraint gives r = 0"):
+        read_problem("r'' - r*th'^2 = g*cos(th) - T; r^2*th'' + 2*r*r'*th' = -g*r*sin(th); r = 0")

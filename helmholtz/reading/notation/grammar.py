@@ -318,6 +318,8 @@ class Grammar(Cursor):
                 self.move(self.index + size)
             else:
                 break
+        if len(name) > limits.NAME:
+            raise node.error(f"a name passes the limit of {limits.NAME} characters")
         name, dots = undotted(name)
         dotted = node.dotted or "." in marks or dots > 0
         node = Node("name", node.token, text=name, order=order + dots, dotted=dotted, marks=marks, vector=node.vector)

@@ -179,8 +179,7 @@ class JuliaParser(Parser):
         with self.inside():
             while not self.accept(")"):
                 if self.at(",", ";"):
-                    is_list, are_keywords = True, are_keywords or self.advance().text == ";"
-                    self.accept(",", ";") if are_keywords and self.tokens[self.index - 1].text != ";" else None
+                    is_list, are_keywords = True, self.advance().text == ";" or are_keywords
                     continue
                 item = (
                     self.position() if self.at(":") and self.peek().text == "," else self.assignment(has_commas=False)
