@@ -25,7 +25,7 @@ def with_charges(problem: Problem, is_needed: bool) -> Problem:
     Where the question `is_needed` in second order, a current may have any name, or its motor no angle.
     """
     z = problem.coordinates
-    if len(z) == 1 and SPEED.fullmatch(z[0].name):
+    if len(z) == 1 and (SPEED.fullmatch(z[0].name) or (is_needed and CURRENT.fullmatch(z[0].name))):
         return _with_position(problem, *z)
     if not (named := [x for x in z if CURRENT.fullmatch(x.name)]) and not is_needed:
         return problem
@@ -61,7 +61,7 @@ def with_charges(problem: Problem, is_needed: bool) -> Problem:
 
 
 def _with_position(problem: Problem, speed: Symbol) -> Problem:
-    """m v' = m g - b v is Newton's law for a coordinate that it does not mention."""
+    """m v' = m g - b v is Newton's law for a coordinate that it does not mention, and L I' + R I = V Kirchhoff's."""
     q = charge_of(speed, problem.names())
     return replace(
         problem,

@@ -84,7 +84,7 @@ def run(
     yield (view := SystemView.of(read) if repair else system_view(problem, system))
     names, found = _momenta(system, problem.momenta), check(energy := Energy(problem, system, first, typed))
     is_rescaled = not is_given and _is_rescaled(system, first)
-    result = Analysis(system=view, rescaled=is_rescaled, **found.statement, _claims=(found,))
+    result = Analysis(system=view, given=is_given, rescaled=is_rescaled, **found.statement, _claims=(found,))
     if repair:
         result = replace(result, repair=repair.statement, _parts=(repair,))
     if friction is not None:

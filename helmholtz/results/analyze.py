@@ -51,6 +51,7 @@ class Analysis(Result):
     dissipation: Expr | None = stated_as("dissipation", default=None)
     energy: Expr = stated_as("energy")
     energy_conserved: bool | None = claimed()  # None if a no may rest on rounding
+    given: bool = True  # L is the user's own, and was not found for the equations
     rescaled: bool = False  # L was found for one equation times a factor that varies
     momenta: Mapping[str, Expr]  # by the momentum's name, such as p_x
     hamiltonian: Expr | None = stated_as("hamiltonian", default=None)

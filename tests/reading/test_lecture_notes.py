@@ -160,3 +160,16 @@ def test_letters_that_a_blackboard_runs_together():
     assert list(helmholtz.motion("m r'' = -GMm/r^2, m = 5, G = 2, M = 3")(0, [1, 0])) == [0, -6]
     for whole in "x'' = -mg, mg = 2", "m*x'' = -mg":
         assert sp.Symbol("g") not in helmholtz.load(whole).parameters
+
+
+def test_the_energy_of_a_coil():
+    inductance, resistance, current = sp.symbols("L R q_dot")
+    found = helmholtz.analyze("L I' + R I = 0")
+    assert same(found.energy, inductance * current**2 / 2) and same(found.power_balance.rate, -resistance * current**2)
+
+
+def test_what_the_equations_leave_open_of_an_energy_is_said():
+    assert "constant factor" in str(helmholtz.analyze("m l θ'' = -m g sin θ"))
+    assert "physical energy" in " ".join(str(helmholtz.analyze("x'' = x y'^2, y' = 1")).split())
+    own = helmholtz.analyze("x'' = -x", "x'^2 - x^2")
+    assert own.given and "constant factor" not in str(own)

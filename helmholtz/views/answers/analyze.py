@@ -68,6 +68,13 @@ def _meaning(result: Analysis) -> Iterator[Block]:
     """Where the energy of L is not what a physicist calls the energy."""
     if result.rescaled:
         yield Paragraph("This $L$ gives the equation times a varying factor, so $E$ need not be the physical energy.")
+    elif result.system.constraints and not result.given:
+        yield Paragraph(
+            "With constraints, Lagrangians of different energies give one motion, so $E$ need not be the physical "
+            "energy. Give your own as `lagrangian`."
+        )
+    elif not (result.given or result.power_balance):
+        yield Paragraph("The equations fix $L$ and $E$ only up to a constant factor, such as a mass or a length.")
     if "p_t" in result.momenta:
         yield Paragraph(
             "$E$ and $H$ go with the parameter ",
