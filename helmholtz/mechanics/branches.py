@@ -44,11 +44,11 @@ def on_branch(problem: Problem) -> tuple[Problem, tuple[sp.Eq, ...]]:
     if not is_chosen:
         written = [" and ".join(f"{a} = {root[a]}" for a in unknown) for root in roots[:MOST_NAMED]]
         listed = "; ".join(f"({k}) {text}" for k, text in enumerate(written, 1))
-        listed += ". Other real roots have no real formula, and cannot be chosen" * has_others
         highest = "highest derivatives" if problem.is_of_higher_order else "accelerations"
         raise InputError(
             f"equation {problem.equations.index(nonlinear[0]) + 1} is not linear in the {highest}. "
             f"Choose a root with `branch` (--branch K): {as_typed(listed)}"
+            + (". Other real roots have no real formula, and cannot be chosen" if has_others else "")
         )
     root, solved = roots[(problem.branch or 1) - 1], iter(unknown)
     equations = tuple((a := next(solved)) - root[a] if e in nonlinear else e for e in problem.equations)

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from sympy import Add, Expr, S, Symbol, Tuple
+from sympy import Expr, S, Symbol, Tuple
 
 from helmholtz.algebra.arbitrary import partial
 from helmholtz.algebra.budget import attempt
@@ -28,12 +28,7 @@ def with_conserved_momenta(problem: Problem, typed: Collection[Expr], declared: 
     ).mapped(lambda e: e.xreplace(momenta))
     with attempt("reading a conserved momentum"):
         if rates := _rates(rest, list(momenta.values()), cyclic):
-            return replace(
-                rest,
-                equations=(*rest.equations, *rates),
-                assume=tuple(r.xreplace(momenta) for r in problem.assume),
-                definitions={**problem.definitions, **momenta},
-            )
+            return replace(rest, equations=(*rest.equations, *rates), definitions={**problem.definitions, **momenta})
     return problem
 
 
@@ -63,11 +58,6 @@ def _rates(problem: Problem, momenta: Collection[Expr], cyclic: Collection[Symbo
             scale = next((-f / slope for f, slope in zip(forces, slopes) if slope), field.zero)
             is_constant = scale and scale.symbols.isdisjoint(field.variables)
             if is_constant and all(f == -scale * slope for f, slope in zip(forces, slopes)):
-                rates.append(scale.expr() * _rate(problem, p))
+                rates.append(scale.expr() * problem.jets.total(p, problem.time))
                 break
     return rates if len(rates) == len(momenta) else []
-
-
-def _rate(problem: Problem, p: Expr) -> Expr:
-    terms = (partial(p, x) * dot(x) + partial(p, dot(x)) * ddot(x) for x in problem.coordinates)
-    return Add(partial(p, problem.time), *terms)

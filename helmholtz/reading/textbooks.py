@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from sympy import Add, Expr, S, Symbol, Tuple
+from sympy import Expr, S, Symbol, Tuple
 
 from helmholtz.algebra.arbitrary import partial
 from helmholtz.algebra.budget import attempt
@@ -47,7 +47,7 @@ def no_derivative(equation: Node) -> InputError:
 
 
 def _rate(problem: Problem, expr: Expr) -> Expr:
-    return Add(partial(expr, problem.time), *(partial(expr, x) * dot(x) for x in problem.coordinates))
+    return problem.jets.total(expr, problem.time)
 
 
 def _given_by(problem: Problem, constraint: Expr) -> list[Symbol]:
@@ -90,6 +90,9 @@ def _reduced(problem: Problem) -> Problem:
             holonomic=tuple(c.xreplace(put) for j, c in enumerate(problem.holonomic) if j != k),
             definitions={y: e.xreplace(put) for y, e in problem.definitions.items()} | {x: value},
         )
-        if 0 in problem.equations:
-            raise InputError(f"a constraint gives {x} = {value}, and there an equation of motion says nothing")
+        if 0 in problem.equations or not problem.coordinates:
+            raise InputError(
+                f"a constraint gives {x} = {value}, and there an equation of motion says nothing. "
+                f"For a starting value write {x}(0) = {value}"
+            )
     return problem

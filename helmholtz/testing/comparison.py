@@ -20,6 +20,7 @@ from helmholtz.testing.relations import Changed, Depth
 
 FIT_TOLERANCE = 0.05  # between the accelerations of two models of one recording, as a share of their size
 RATE_TOLERANCE = 1e-6  # between rates in double precision and in mpmath
+ROUND_OFF = 1e-11  # of the largest rate: what a solved mass matrix may leave in one that is zero
 _OPEN = "unknown", "nearly-variational", "nearly-dissipative"
 
 
@@ -246,7 +247,8 @@ class _Pair:
             rates, time = [times(pace, motion.total(z)) for z in state], back(answer.system.time)
             for point in islice(motion.points(state), FEWEST_POINTS):
                 t, z, c, wanted = ([float(point[f]) for f in own] for own in ([time], state, constants, rates))
-                is_right = np.allclose(found := answer(*t, z, *c), wanted, rtol=RATE_TOLERANCE, atol=0)
+                found, round_off = answer(*t, z, *c), ROUND_OFF * max(map(abs, wanted))
+                is_right = np.allclose(found, wanted, rtol=RATE_TOLERANCE, atol=round_off)
                 yield Findings(() if is_right else (f"the rates at {point} are {found}, not {wanted}",), checks=1)
 
     def integrator(self) -> Iterator[Findings]:

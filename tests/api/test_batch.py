@@ -74,7 +74,8 @@ def test_a_foreign_output_is_left_alone(tmp_path):
     helmholtz.batch(NAP, output=output)
     with pytest.raises(helmholtz.InputError, match="other options"):
         helmholtz.batch(NAP, output=output, degree=2)
-    for content in "my notes", '{"file": "mine"}\n':
+    damaged = json.dumps(lines(output)[0] | {"timeout": [], "complete": False}) + "\n"
+    for content in "my notes", '{"file": "mine"}\n', damaged:
         output.write_text(content)
         with pytest.raises(helmholtz.InputError, match="left alone"):
             helmholtz.batch(NAP, output=output)

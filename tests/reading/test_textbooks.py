@@ -101,3 +101,5 @@ def test_an_assumption_follows_a_coordinate_that_is_eliminated():
 def test_a_constraint_at_which_an_equation_vanishes_is_named():
     with pytest.raises(InputError, match="a constraint gives r = 0"):
         read_problem("r'' - r*th'^2 = g*cos(th) - T; r^2*th'' + 2*r*r'*th' = -g*r*sin(th); r = 0")
+    with pytest.raises(InputError, match="starting value"):
+        read_problem("m*r'' = -G*M*m/r^2; r = 3")

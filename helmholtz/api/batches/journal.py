@@ -64,7 +64,7 @@ class Journal:
             try:
                 record = json.loads(text)
                 asked, _, _ = record["id"].split("-")
-                record["status"], record["timeout"], record["grid"].items(), record["file"]
+                record["status"], record["timeout"] > 0, record["grid"].items(), record["file"]
             except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
                 cut_by_a_kill = (
                     record is None and number == len(lines) and text[: len(_OPENING)] == _OPENING[: len(text)]
