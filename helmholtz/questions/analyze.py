@@ -31,7 +31,7 @@ from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.reasons import SeekingLagrangian
 from helmholtz.inverse.supplied import with_lagrangian
-from helmholtz.mechanics.inputs import in_order_of_arguments, inputs_of
+from helmholtz.mechanics.inputs import in_order_of_arguments, inputs_of, saturated_inputs
 from helmholtz.mechanics.lagrangian import discontinuities
 from helmholtz.mechanics.legendre import legendre, substituted
 from helmholtz.mechanics.problem import Options, Problem, momentum
@@ -91,7 +91,8 @@ def run(
         written = check(Definition(lambda write: write.as_(friction, space.field(friction)), defines="dissipation"))
         result = replace(result, dissipation=written.statement, _claims=(*result._claims, written))
     inputs = in_order_of_arguments(inputs_of(system, first), problem.parameters, problem.time)
-    if inputs or system.forces is not None or (not is_given and nonlinear_inputs(problem, system)):
+    has_others = not is_given and (saturated_inputs(system) or nonlinear_inputs(problem, system))
+    if inputs or has_others or system.forces is not None:
         has_scale = is_given or not hides_its_masses(read, system)
         result = _with_balance(result, Driven(system, first, inputs, has_scale))
     longest = LONGEST

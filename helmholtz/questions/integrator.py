@@ -13,7 +13,7 @@ from helmholtz.errors import InputError, Undecided
 from helmholtz.invariants.manipulator import Driven
 from helmholtz.inverse.reasons import SeekingLagrangian
 from helmholtz.mechanics.arguments import Arguments, constants_in, signals_in
-from helmholtz.mechanics.inputs import inputs_of
+from helmholtz.mechanics.inputs import inputs_of, saturated_inputs
 from helmholtz.mechanics.lagrangian import discontinuities
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.variational import Mechanics
@@ -54,7 +54,8 @@ def run(problem: Problem) -> Iterator[Integrator | Reason]:
     stated = (*problem.assume, *found.region.conditions) if problem.lagrangian is None else problem.assume
     bounds = _bounds(stated if problem.equations else (), set(arguments))
     inputs, plant = inputs_of(system, element), plain
-    if (inputs or system.forces is not None) and (supplied := element - Driven(system, element, inputs).plant):
+    is_driven = inputs or system.forces is not None or saturated_inputs(system)
+    if is_driven and (supplied := element - Driven(system, element, inputs).plant):
         plant -= brief(supplied).xreplace(signals)
     yield Integrator(
         system=view,

@@ -152,9 +152,9 @@ def test_a_damped_machine_is_spared_the_search_for_further_integrals():
     assert "`integrals` looks for them" in " ".join(str(result).split()) and result.power_balance
 
 
-@pytest.mark.parametrize("drive", ["max(0, min(2, tau(t)))", "max(-1, min(1, u))"])
+@pytest.mark.parametrize("drive", ["max(0, min(2, tau(t))) - b*x'", "max(-1, min(1, u))"])
 def test_the_bounds_of_a_saturation_are_no_weight(drive):
-    result = helmholtz.analyze(f"m*x'' + b*x' + m*g = {drive}", degree=0)
+    result = helmholtz.analyze(f"m*x'' + m*g = {drive}", degree=0)
     assert list(result.manipulator.gravity) == [m * g] and same(result.power_balance.energy, m * u**2 / 2 + m * g * x)
     assert result.manipulator.forces[0].subs({tau: 0.5, sp.Symbol("u"): 0.5, u: 0}) == pytest.approx(0.5)
 
