@@ -6,10 +6,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from helmholtz.algebra.arbitrary import partial
 from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.element import divisors
 from helmholtz.claims.check import check
 from helmholtz.claims.verified import Verified
 from helmholtz.errors import InputError, Undecided
+from helmholtz.geometry.jets import dot
 from helmholtz.hamiltonian.abnormal import Abnormals
 from helmholtz.hamiltonian.claims import vakonomic as claims
 from helmholtz.hamiltonian.claims.abnormal import AreAllAbnormal, IsAbnormal
@@ -18,6 +21,7 @@ from helmholtz.hamiltonian.singular import ConstraintAlgorithm
 from helmholtz.hamiltonian.vakonomic import Vakonomic
 from helmholtz.mechanics.construction import forward_system
 from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.system import System
 from helmholtz.questions.echo import system_view
 from helmholtz.reason import Reason
 from helmholtz.results.bracket import Bracket
@@ -72,7 +76,22 @@ def both_motions(problem: Problem) -> Trajectories:
 def _vakonomic(problem: Problem) -> Vakonomic:
     if problem.forces:
         raise InputError("vakonomic motion makes an action stationary, so it has no place for `forces`")
-    return Vakonomic(forward_system(problem))
+    return Vakonomic(_system(problem))
+
+
+def _system(problem: Problem) -> System:
+    """Solved for y', z' = x^2 y' would lose Martinet's extremal at x = 0. So constant coefficients are tried too."""
+    system = forward_system(problem)
+    if problem.dependent or problem.symmetry or not _has_poles(system):
+        return system
+    slopes = ((dot(x), partial(c, dot(x))) for x in problem.coordinates[::-1] for c in problem.constraints)
+    plain = tuple(u for u, slope in slopes if slope != 0 and not slope.has(problem.time, *problem.moving))
+    other = forward_system(replace(problem, dependent=plain)) if plain else system
+    return system if _has_poles(other) else other
+
+
+def _has_poles(system: System) -> bool:
+    return any(f.depends_on(*system.space.variables) for f in divisors(system.space.psi.values()))
 
 
 def _has_nonholonomic_motion(vakonomic: Vakonomic) -> bool:
@@ -98,7 +117,7 @@ def _hamiltonian(vakonomic: Vakonomic) -> Verified[Any] | None:
 
 def _with_abnormal(problem: Problem, answer: VakonomicEquations) -> VakonomicEquations:
     """In a field of their own, so that no sign that they take confines the normal motion."""
-    abnormals = Abnormals(forward_system(problem))
+    abnormals = Abnormals(_system(problem))
     with attempt("the abnormal extremals"):
         with abnormals.field.working(ABNORMAL_WORK):
             whole = check(AreAllAbnormal(abnormals))

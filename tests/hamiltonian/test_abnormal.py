@@ -27,6 +27,11 @@ def test_martinet_s_line_is_also_normal_at_constant_speed():
     assert (line.goh, line.strict, dict(line.normal_rates)) == (True, False, {"x_ddot": 0})
 
 
+def test_martinet_s_line_is_not_divided_away():
+    (line,) = helmholtz.vakonomic(lagrangian=FLAT, constraints="2*z' = y^2*x'", coordinates="z, y, x").abnormal
+    assert line.values["y"] == 0
+
+
 def test_martinet_s_line_is_strict_if_the_metric_varies_across_it():
     (line,) = helmholtz.vakonomic(lagrangian="(1 + y)^2*x'^2 + y'^2", constraints="z' = y^2*x'/2").abnormal
     assert line.strict and not line.exceptions

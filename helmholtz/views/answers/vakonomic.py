@@ -106,7 +106,7 @@ def _abnormal(result: VakonomicEquations) -> Iterator[Block]:
         return
     if not result.abnormal:
         if result.system.constraints or result.system.kinematics:
-            yield Paragraph(f"No motion but rest is an abnormal extremal where the equations are defined{generic}.")
+            yield Paragraph(f"Where the constraints as solved are defined, only rest is an abnormal extremal{generic}.")
         return
     yield Paragraph(
         f"Those are the normal extremals. Rest apart, the abnormal ones are these{generic}. "
