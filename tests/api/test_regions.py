@@ -205,7 +205,7 @@ def test_what_vanishes_on_one_side_is_no_divisor():
 @pytest.mark.parametrize(
     "problem",
     [
-        {"equations": ["(x'' - x^2 - y^2)*(x''^5 - 3*x'' + 1) = 0", "y'' = x"]},
+        {"equations": ["(x'' - x^2 - y^2)*(x''^5 - 3*x'' + 1) = 0", "y'' = x"], "branch": 1},
         {"equations": "x'' = 0", "constraints": "(y' - x)*(x' - y) = 0"},
         {"equations": ["x' = p^2", "p' = -x"], "coordinates": "x"},
     ],
