@@ -9,6 +9,7 @@ from random import Random
 
 from flint import arb, ctx, fmpq, fmpq_mpoly, fmpq_poly
 
+from helmholtz.algebra.spelling import spelled
 from helmholtz.errors import TooLarge
 
 HIGHEST_DEGREE = 40  # of a polynomial that is projected further
@@ -32,7 +33,7 @@ def samples(polys: Sequence[fmpq_mpoly], count: int) -> Iterator[list[fmpq]]:
     if not count:
         yield []
         return
-    factors = list({str(f): f for poly in polys if not poly.is_constant() for f, _ in poly.factor()[1]}.values())
+    factors = list({spelled(f): f for poly in polys if not poly.is_constant() for f, _ in poly.factor()[1]}.values())
     x = factors[0].context().nvars() - count if factors else 0
     moving = [f for f in factors if f.degrees()[x] > 0]
     if len(moving) > MOST_PROJECTED or (count > 1 and any(f.total_degree() > HIGHEST_DEGREE for f in moving)):

@@ -12,6 +12,7 @@ from helmholtz.algebra.field import Field
 from helmholtz.algebra.groebner import LIFT_ERROR, LIMITS, leader, lifted_basis, reduced_basis, remainder
 from helmholtz.algebra.reasons import Obstacle, Stuck
 from helmholtz.algebra.ring import Generator
+from helmholtz.algebra.spelling import spelled
 from helmholtz.errors import TooLarge, Undecided
 
 LIFT_WORK = 5_000_000
@@ -64,7 +65,7 @@ class Ideals:
         seen, pending = set[str](), [(self._graded(self._relations), self._graded(equations))]
         while pending:
             basis, rest = pending.pop()
-            rest = _simplest_first({str(g): g for f in rest if (g := _monic(remainder(f, basis)))}.values())
+            rest = _simplest_first({spelled(g): g for f in rest if (g := _monic(remainder(f, basis)))}.values())
             if any(not self.is_open(f) and self.element(f) for f in (*basis, *rest)):
                 continue
             self.field.spend(sum(map(len, rest)))
@@ -80,10 +81,10 @@ class Ideals:
                 bases = [self._basis([*basis, *self._graded(case)], self.graded) for case in cases]
             except TooLarge:
                 left = [f.project_to_context(self.lex) for f in (*basis, *equations) if self.is_open(f)]
-                yield list({str(f): f for f in sorted(left, key=_simplicity)}.values()), False
+                yield list({spelled(f): f for f in sorted(left, key=_simplicity)}.values()), False
                 continue
             for new in reversed(bases):
-                if (key := str(sorted(map(str, new)))) not in seen:
+                if (key := str(sorted(map(spelled, new)))) not in seen:
                     seen.add(key)
                     pending.append((new, rest))
 
@@ -164,4 +165,4 @@ def _monic(f: fmpq_mpoly) -> fmpq_mpoly:
 
 
 def _simplicity(f: fmpq_mpoly) -> tuple[bool, int, int, str]:
-    return len(f) > 1, int(f.total_degree()), len(f), str(f)
+    return len(f) > 1, int(f.total_degree()), len(f), spelled(f)

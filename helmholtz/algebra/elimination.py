@@ -13,6 +13,7 @@ from helmholtz.algebra.elementary import is_plainly_positive, local_sign, power
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.groebner import groebner
 from helmholtz.algebra.locus import Locus, ParameterSpace
+from helmholtz.algebra.spelling import spelled
 from helmholtz.algebra.univariate import completed_square
 from helmholtz.errors import Undecided
 
@@ -56,7 +57,7 @@ def _without_multiples(factored: list[list[Element]]) -> list[list[Element]]:
     """The factored equations, simplest first, less those that are multiples of others."""
     kept: list[tuple[set[str], list[Element]]] = []
     for factors in sorted(factored, key=lambda factors: (len(factors), sum(f.size for f in factors))):
-        names = {str(f.numerator) for f in factors}
+        names = {spelled(f.numerator) for f in factors}
         if not any(known <= names for known, _ in kept):
             kept.append((names, factors))
     return [factors for _, factors in kept]

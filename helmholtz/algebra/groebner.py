@@ -14,6 +14,7 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.modular import random_prime
 from helmholtz.algebra.ring import Generator
 from helmholtz.algebra.sparse import reconstruct
+from helmholtz.algebra.spelling import spelled
 
 PRIME_BITS = 256
 LIFT_ERROR = 1e-50  # there are 2^247 such primes, and no number of a computation that ends has 2^70 factors
@@ -62,7 +63,7 @@ def lifted_basis(polys: Sequence[fmpq_mpoly], spend: Callable[[int], None]) -> l
     Its zeros solve the equations. That they are all the solutions fails with a probability below `LIFT_ERROR`.
     """
     # The prime is drawn from the equations, so that none can have been written to suit it.
-    rational, prime = polys[0].context(), random_prime(Random(str(list(polys))), PRIME_BITS)
+    rational, prime = polys[0].context(), random_prime(Random(f"[{', '.join(map(spelled, polys))}]"), PRIME_BITS)
     context = fmpz_mod_mpoly_ctx.get(rational.names(), prime, rational.ordering())
     images = [context.from_dict({m: int(c.p) * pow(int(c.q), -1, prime) for m, c in f.terms()}) for f in polys]
     tables = [{m: reconstruct(int(c), prime) for m, c in f.terms()} for f in _buchberger(images, spend)]

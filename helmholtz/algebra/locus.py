@@ -22,6 +22,7 @@ from helmholtz.algebra.field import Field
 from helmholtz.algebra.groebner import LIMITS, groebner, remainder
 from helmholtz.algebra.real import Bounds, RealPoints, real_points
 from helmholtz.algebra.ring import Generator, closure
+from helmholtz.algebra.spelling import spelled
 from helmholtz.errors import TooLarge, Undecided
 
 UNBOUNDED = Bounds()
@@ -71,7 +72,7 @@ class ParameterSpace:
 
     def components(self, inside: Locus, equations: Polys) -> list[Locus]:
         """Closed loci that together have the real points of `inside` at which the equations hold."""
-        distinct = {str(g): g for f in equations if (g := self.ideals.reduce(f, inside.basis))}
+        distinct = {spelled(g): g for f in equations if (g := self.ideals.reduce(f, inside.basis))}
         if (key := f"{inside.key} {sorted(distinct)}") not in self._known:
             found = self.ideals.components([*inside.basis, *distinct.values()])
             loci = maximal(
@@ -115,11 +116,11 @@ class Locus:
     @cached_property
     def key(self) -> str:
         values = (
-            f"{x} = {value.numerator}/{[str(f.poly) for f in value.denominator]}" for x, value in self.values.items()
+            f"{x} = {spelled(value.numerator)}/{[spelled(f.poly) for f in value.denominator]}"
+            for x, value in self.values.items()
         )
-        return ", ".join(
-            [*values, *(str(f.numerator) for f in self.residual), *(f"!{f.numerator}" for f in self.nonzero)]
-        )
+        zero, nonzero = ([spelled(f.numerator) for f in fs] for fs in (self.residual, self.nonzero))
+        return ", ".join([*values, *zero, *(f"!{f}" for f in nonzero)])
 
     @cached_property
     def basis(self) -> Polys:

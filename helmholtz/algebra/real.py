@@ -21,6 +21,7 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.groebner import LIMITS, leader, reduced_basis, remainder
 from helmholtz.algebra.ring import Generator, closure
 from helmholtz.algebra.sampling import FREE, Sample
+from helmholtz.algebra.spelling import spelled
 from helmholtz.errors import TooLarge, Undecided
 
 GUESSES, MOST_CELLS = 40, 2000
@@ -191,7 +192,7 @@ class _System:
         return _eliminated(simple, {k: simple.derivative(k)})
 
     def _open_factors(self, polys: Iterable[fmpq_mpoly]) -> list[fmpq_mpoly]:
-        factors = {str(g): g for f in polys if f for g, _ in f.factor()[1]}.values()
+        factors = {spelled(g): g for f in polys if f for g, _ in f.factor()[1]}.values()
         return [g for g in factors if not self._element(g).symbols.isdisjoint(self.unknowns)]
 
     def _with_sign_of(self, x: Element) -> fmpq_mpoly:

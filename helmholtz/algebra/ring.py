@@ -240,7 +240,7 @@ class Ring:
         return [([(g, int(k)) for g, s in slots if (k := m[s])], c) for m, c in zip(poly.monoms(), poly.coeffs())]
 
     def key(self, poly: fmpq_mpoly) -> Hashable:
-        """Equal for equal polynomials, however the ring grows. python-flint 0.9 never frees the text of `str(poly)`."""
+        """Equal for equal polynomials, however the ring grows."""
         if isinstance(poly, SparsePolynomial):
             return tuple((m.monomial, str(c)) for m, c in poly.terms())
         places = range(poly.context().nvars() - 1, -1, -1)

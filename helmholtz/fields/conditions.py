@@ -9,6 +9,7 @@ from sympy import Symbol
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.independence import is_nonzero
 from helmholtz.algebra.matrices import Array, each
+from helmholtz.algebra.spelling import spelled
 from helmholtz.errors import Undecided
 from helmholtz.fields.system import FieldSystem
 from helmholtz.fields.variation import Helmholtz, Index
@@ -151,6 +152,7 @@ class Conditions:
         """By the derivatives that A does not hold. Each part once, and only the variables that are left."""
         parts = separated(pde).equations.values()
         distinct = {
-            frozenset((jet, str(c.numerator), *c.denominator.items()) for jet, c in e.terms.items()): e for e in parts
+            frozenset((jet, spelled(c.numerator), *c.denominator.items()) for jet, c in e.terms.items()): e
+            for e in parts
         }
         return replace(self._with(distinct.values()), unknowns=pde.unknowns)

@@ -11,6 +11,7 @@ from helmholtz.algebra.field import Field
 from helmholtz.algebra.kinks import kinks
 from helmholtz.algebra.matrices import array, constant_factor, primitive
 from helmholtz.algebra.ring import Generator
+from helmholtz.algebra.spelling import spelled
 from helmholtz.algebra.tidy import tidy
 from helmholtz.pde.powers import ProductOfPowers
 
@@ -48,7 +49,7 @@ def as_integral(product: ProductOfPowers, time: Symbol) -> Element:
     total = field.dot((a, log(f * local_sign(f))) for f, a in product.powers) + exponent
     roots = field.product(g.element for g in total.generators if g.degree and g.symbols.isdisjoint(field.variables))
     scaled = (f / constant_factor(array([f]), field.variables) for f in (total, total * roots) if f)
-    return min(scaled, key=lambda f: len(str(f.numerator)), default=total)
+    return min(scaled, key=lambda f: len(spelled(f.numerator)), default=total)
 
 
 def has_symbolic_powers(x: Element) -> bool:

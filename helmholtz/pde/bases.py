@@ -40,7 +40,7 @@ class Basis:
         """Outside these parts the basis has the same leaders, and is as regular or as singular."""
         locus, start = self.locus, self.start
         pivots = [*self.radicands, *self.completion.pivots, *(start.pivots if start else ())]
-        distinct = {str(x.numerator): x for x in pivots if locus.space.occurs_in(x)}
+        distinct = {x.field.ring.key(x.numerator): x for x in pivots if locus.space.occurs_in(x)}
         parts = (
             [part for rows in start.combined for part in dependent(locus, rows, ON_A_CURVE * self.effort)]
             if start

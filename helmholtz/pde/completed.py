@@ -46,7 +46,7 @@ class Completed(Family):
         if not self.is_hard(locus) or hidden(self.space, self.pde.entries()):
             return []
         weights = (c for x in self.pde.entries() for c in self.space.coefficients(locus.chart(x)))
-        factors = {str(f.numerator): f for c in weights if c for f in locus.open_factors(c)}
+        factors = {f.field.ring.key(f.numerator): f for c in weights if c for f in locus.open_factors(c)}
         plainest = sorted(factors.values(), key=lambda f: f.size)[:MOST_SUGGESTED]
         return [part for f in plainest for part in locus.where([f]) if part.dimension < locus.dimension]
 

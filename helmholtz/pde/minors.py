@@ -17,6 +17,7 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.locus import Locus, maximal
 from helmholtz.algebra.ring import Generator, closure
+from helmholtz.algebra.spelling import spelled
 from helmholtz.errors import TooLarge
 from helmholtz.pde.completion import Row
 from helmholtz.pde.points import ON_THE_CIRCLE
@@ -134,7 +135,7 @@ class _OnCurve:
 
     def _note(self, poly: fmpq_mpoly, power: int) -> None:
         for factor, k in poly.factor()[1] if not poly.is_constant() else ():
-            self._factors[key := str(factor)] = factor
+            self._factors[key := spelled(factor)] = factor
             self._powers[key] += k * power
 
     def _to_depth(self, row: fmpq_mpoly, depth: int) -> fmpq_mpoly:

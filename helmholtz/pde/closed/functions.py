@@ -9,6 +9,7 @@ from sympy import Expr, Symbol
 from helmholtz.algebra.element import Element, divisors, inner_arguments
 from helmholtz.algebra.independence import doubts
 from helmholtz.algebra.ring import Generator, closure
+from helmholtz.algebra.spelling import spelled
 from helmholtz.errors import Undecided
 from helmholtz.pde import trials
 from helmholtz.pde.closed.germs import Germs
@@ -86,7 +87,7 @@ class Functions:
         field, generators = self.field, [*self.own, *self.further]
         found = divisors([*elements, *inner_arguments(g.element for g in generators)])
         leading = ([c.numerator for (_, by), c in e.terms.items() if by] for e in system.equations.values())
-        contents = {str(c): c for c in (reduce(lambda a, b: a.gcd(b), polys) for polys in leading if polys)}
+        contents = {spelled(c): c for c in (reduce(lambda a, b: a.gcd(b), polys) for polys in leading if polys)}
         found += [f for c in contents.values() for f, _ in Element(field, field.ring.current(c)).factors()[1]]
         found += [g.arguments[0] for g in generators if g.kind in ("root", "log")]
         found += [g.element for g in generators if g.kind == "exp"]
