@@ -13,6 +13,7 @@ from helmholtz.claims.readings import Readings, stays_nonzero
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import off_jumps
 from helmholtz.claims.writing import Form, Writer
+from helmholtz.errors import TooLarge
 from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.inverse.answer import Family, Witness
 from helmholtz.inverse.claims.lagrangians import IsLagrangian
@@ -21,6 +22,8 @@ from helmholtz.inverse.treatment import treatment
 from helmholtz.inverse.written import asymmetries, is_euler_lagrange_as_written
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.verdict import Decision
+
+MOST_REREAD = 200  # equations; reading a thousand again with moved digits takes a third of all the time
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +55,8 @@ class AsWritten(Claim[Fields]):
 
     def is_firm(self, readings: Readings) -> bool:
         """Without an asymmetry, it is a jump of the Lagrangian that is denied."""
+        if len(self.question.space.free) > MOST_REREAD:
+            raise TooLarge(f"more than {MOST_REREAD} equations are too many to test the rounding")
         by_signs = zip(*(asymmetries(Question.of(problem).system) for problem in readings.problems))
         return all(not found[0] or stays_nonzero(found) for found in by_signs)
 
