@@ -9,10 +9,8 @@ from sympy import Symbol
 
 from helmholtz.algebra.apart import slope_terms
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.modular import ModularPoint, Unlucky
+from helmholtz.algebra.modular import WORD_BITS, ModularPoint, Unlucky
 from helmholtz.algebra.ring import Generator
-
-PRIME_BITS = 61
 
 
 class Slopes:
@@ -20,7 +18,7 @@ class Slopes:
 
     def __init__(self, variables: Sequence[Symbol], side: Mapping[Generator, int]) -> None:
         self._variables, self._side, self._rng = variables, side, Random(0)
-        self._point = ModularPoint.draw(self._rng, (), PRIME_BITS, side)
+        self._point = ModularPoint.draw(self._rng, (), WORD_BITS, side)
         self._rows: dict[int, tuple[Element, list[int]]] = {}  # by the id of the function, which it keeps alive
 
     def of(self, functions: Sequence[Element]) -> nmod_mat:
@@ -32,7 +30,7 @@ class Slopes:
             held = {
                 g for f in functions for x in self._variables for term in slope_terms(f, x) for g in term.generators
             }
-            self._point, self._rows = ModularPoint.draw(self._rng, held, PRIME_BITS, self._side), {}
+            self._point, self._rows = ModularPoint.draw(self._rng, held, WORD_BITS, self._side), {}
 
     def _row(self, f: Element) -> list[int]:
         if id(f) not in self._rows:

@@ -48,15 +48,17 @@ def in_order_of_arguments(inputs: Sequence[Generator], parameters: Sequence[Symb
 
 def signals_of(system: System) -> list[Generator]:
     """All arbitrary functions of the time in the forces, however they enter."""
-    held = closure(g for f in system.flow.forcing for x in Pieces.of(f).terms for g in x.generators)
-    return [g for g in held if _is_signal(system, g)]
+    return [g for g in _in_forces(system) if _is_signal(system, g)]
 
 
 def saturated_inputs(system: System) -> list[Generator]:
     """The functions of the time, and the constants named as inputs, in a `max` or an `abs` that holds no state."""
-    held = closure(g for f in system.flow.forcing for x in Pieces.of(f).terms for g in x.generators)
-    walls = (g for g in held if g.kind == "sign" and g.symbols.isdisjoint(system.space.variables[1:]))
+    walls = (g for g in _in_forces(system) if g.kind == "sign" and g.symbols.isdisjoint(system.space.variables[1:]))
     return [g for g in closure(walls) if _is_signal(system, g) or _is_named(system, g)]
+
+
+def _in_forces(system: System) -> Iterable[Generator]:
+    return closure(g for f in system.flow.forcing for x in Pieces.of(f).terms for g in x.generators)
 
 
 def is_named_as_a_force(g: Generator) -> bool:

@@ -8,7 +8,7 @@ from flint import nmod_mat, nmod_poly
 from helmholtz.algebra.chains import Chain
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.locus import Locus
-from helmholtz.algebra.modular import ModularPoint
+from helmholtz.algebra.modular import WORD_BITS, ModularPoint
 from helmholtz.algebra.ring import Generator, closure
 from helmholtz.algebra.sparse import pivots
 from helmholtz.algebra.univariate import coefficients, degree
@@ -16,7 +16,6 @@ from helmholtz.errors import Undecided
 from helmholtz.pde.completion import Derivative
 from helmholtz.pde.points import ON_THE_CIRCLE
 
-PRIME_BITS = 61
 MOST_DRAWS = 40  # an irreducible polynomial has a root at one draw in every few
 Image = Mapping[Derivative, int]
 
@@ -25,11 +24,11 @@ def point_on(chart: Locus, elements: Iterable[Element], seed: int) -> ModularPoi
     """A random one, for these elements and their derivatives once the chart has reduced them."""
     rng, generators = Random(seed), closure(g for x in (*elements, *chart.residual) for g in x.generators)
     if not (curved := _unsolved(chart)):
-        return ModularPoint.draw(rng, generators, PRIME_BITS)
+        return ModularPoint.draw(rng, generators, WORD_BITS)
     (equation, unknown), *others = curved
     is_prime = not others and _is_irreducible(chart, equation)
     for _ in range(MOST_DRAWS if is_prime and not any(g.kind == "root" for g in generators) else 0):
-        point = ModularPoint.draw(rng, generators, PRIME_BITS)
+        point = ModularPoint.draw(rng, generators, WORD_BITS)
         if roots := nmod_poly([point(c) if c else 0 for c in coefficients(equation, unknown)], point.prime).roots():
             point.values[unknown] = min(int(root) for root, _ in roots)
             return point
