@@ -8,7 +8,8 @@ from sympy import Expr, S, Symbol
 
 from helmholtz.geometry.flow import Flow
 from helmholtz.geometry.jets import dot
-from helmholtz.mechanics.first_order import CURRENT, SPEED, flow_of
+from helmholtz.mechanics.conventions import CURRENT, SPEED
+from helmholtz.mechanics.first_order import flow_of
 from helmholtz.mechanics.problem import Problem
 
 

@@ -1,6 +1,5 @@
 """Equations of first order: their rates, and the second-order system that is left when half the variables go."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -21,13 +20,11 @@ from helmholtz.geometry.flow import Flow
 from helmholtz.geometry.jets import ddot, dot
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.mechanics.constraints import solve_constraints
+from helmholtz.mechanics.conventions import CURRENT, MOMENTUM, SPEED
 from helmholtz.mechanics.problem import Problem
 
 FEW_VARIABLES = 8  # up to which second-order equations are short, however the variables are coupled
 MOST_HALVES = 1000  # choices of the coordinates that are tried: all, for up to twelve variables
-CURRENT = re.compile(r"(?:[iIj]|(?i:cur(?:r|rent)?))(?:_?([A-Za-z]?\d*)|_(\w+))")
-SPEED = re.compile(r"(?:v|omega)(?:_?[xyz]|_?\d+)?")
-MOMENTUM = re.compile(r"p(?:_\w+|[xyz]|\d+)?")
 
 
 def flow_of(problem: Problem, *extra: Expr) -> Flow:

@@ -1,6 +1,5 @@
 """The inputs u of equations M q'' = f + B(q) u: what a controller or a motor supplies."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 from sympy import Derivative, Symbol
@@ -11,10 +10,8 @@ from helmholtz.algebra.matrices import Array, array, hessian, jacobian
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.ring import Generator, closure
 from helmholtz.mechanics.arguments import constants_in, signals_in
+from helmholtz.mechanics.conventions import FORCE, INPUT
 from helmholtz.mechanics.system import System
-
-_USUAL_NAME = re.compile(r"(tau|u|F|Q|torque|force)(_\w+|[0-9]*|[a-z])")  # of an input that is typed as a constant
-_NAME_OF_A_FORCE = re.compile(r"(tau|F|torque|force)(_\w+|[0-9]*|[a-z])")  # a u may be a voltage, or a duty cycle
 
 
 def inputs_of(system: System, lagrangian: Element | None = None) -> list[Generator]:
@@ -62,7 +59,7 @@ def _in_forces(system: System) -> Iterable[Generator]:
 
 
 def is_named_as_a_force(g: Generator) -> bool:
-    return _NAME_OF_A_FORCE.fullmatch(getattr(g.expr, "name", "")) is not None
+    return FORCE.fullmatch(getattr(g.expr, "name", "")) is not None
 
 
 def coefficient(x: Element, g: Generator) -> Element:
@@ -92,7 +89,7 @@ def _is_named(system: System, g: Generator) -> bool:
     if g.kind != "symbol" or g.expr in system.field.variables:
         return False
     is_a_force = system.forces is not None and any(force == g.element for force in system.forces)
-    return is_a_force or _USUAL_NAME.fullmatch(g.expr.name) is not None
+    return is_a_force or INPUT.fullmatch(g.expr.name) is not None
 
 
 def _is_column(system: System, g: Generator, column: Array, others: Sequence[Generator]) -> bool:

@@ -8,7 +8,7 @@ from sympy import Expr, Symbol, Tuple
 from helmholtz.algebra.arbitrary import partial
 from helmholtz.geometry.jets import ddot, dot
 from helmholtz.mechanics.charges import charge_of
-from helmholtz.mechanics.first_order import CURRENT
+from helmholtz.mechanics.conventions import CURRENT
 from helmholtz.mechanics.problem import Problem
 
 

@@ -14,10 +14,10 @@ from sympy.printing.str import StrPrinter
 
 from helmholtz.algebra.sampling import FREE, nodes
 from helmholtz.algebra.writing import is_written_negative
+from helmholtz.mechanics.conventions import JOINED_MOMENTUM
 from helmholtz.words import undotted
 
 WORD = re.compile(r"([^\W\d]\w*)")
-_MOMENTUM = re.compile(r"(p)([xyzr]|theta|th|phi|psi)")  # typeset as a word, px*x would read pxx
 LONGEST_SUM, BRACKETED = 1000, 100  # terms
 CACHED = 4096  # each better answer repeats most formulas of the one before
 POSITIONAL = {"min": -5, "max": 6}  # the powers of ten between which a decimal is written without an exponent
@@ -34,7 +34,7 @@ class Slope(Symbol):
 def split_name(name: str) -> tuple[str, list[str]]:
     """A name's head and its subscripts: `q1` is ("q", ["1"]) and `g_x_y_dot` is ("g", ["x", "y_dot"])."""
     head, *subscripts = re.split(r"(?<=[^_])_(?=[^_])(?!d+ot(?:_|$))", name)
-    indexed = re.fullmatch(r"([^\W\d_]+)([0-9]+)", head) or _MOMENTUM.fullmatch(head)
+    indexed = re.fullmatch(r"([^\W\d_]+)([0-9]+)", head) or JOINED_MOMENTUM.fullmatch(head)
     return (indexed[1], [indexed[2], *subscripts]) if indexed else (head, subscripts)
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import NamedTuple
 
+from helmholtz.mechanics.conventions import SIGNAL
 from helmholtz.reading.notation.tree import Node
 from helmholtz.reading.notation.vocabulary import FIELD_EQUATION, FUNCTIONS, RESERVED, is_letter
 
 _USUAL_FUNCTIONS = re.compile(r"[fFgGhHUVW](?![A-Za-z])")
-_USUAL_SIGNALS = re.compile(r"(torque|force|thrust|voltage|current|([FTVMuvi]|tau)(in|ext|load|ref|cmd))(_\w+|\d*)")
 
 
 class Derived(NamedTuple):
@@ -107,7 +107,7 @@ class Survey:
 
     def looks_applied(self, call: Node, time: str) -> bool:
         """With a lone variable in brackets. Nobody writes k*x as k(x), but m(x')^2 and k(x)^2 may be energies."""
-        if call.args[0].bare == time and _USUAL_SIGNALS.fullmatch(call.text):
+        if call.args[0].bare == time and SIGNAL.fullmatch(call.text):
             return True
         doubtful = call.args[0].order or (id(call) in self.raised and call.args[0].bare != time)
         return is_letter(call.text) and (not doubtful or bool(_USUAL_FUNCTIONS.match(call.text)))

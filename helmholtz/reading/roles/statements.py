@@ -8,6 +8,7 @@ from typing import Any, Literal
 from sympy import S
 
 from helmholtz.errors import InputError
+from helmholtz.mechanics.conventions import LOAD
 from helmholtz.reading.notation.definitions import Definition
 from helmholtz.reading.notation.tree import Node, negated
 from helmholtz.reading.notation.vectors import has_vectors
@@ -21,7 +22,6 @@ CONSTANT = ("const", "Const", "constant", "konst", "cte")
 _LABEL = re.compile(
     r"(?i:(?:[a-z]{2}\w*)?(?:odes?|eqn?s?|equations?|eoms?)|de|dgl|edo|sys|system|expr|ans|res|lhs|el)_?\w?\d*|e\d+"
 )
-_LOAD = re.compile(r"(?i:force|torque|thrust|load|input|tau|moment|weight)\w*")
 _UNIT = re.compile(rf"[kMmunp]?[{UNIT_LETTERS}]|mu|Omega")
 _RAYLEIGH = ("R", "R_cal", "F_cal", "Rayleigh", "rayleigh")
 _BESIDE_A_LAGRANGIAN = (
@@ -88,7 +88,7 @@ def label(node: Node, cast: Cast) -> Parts | None:
     name, right = named[0].text, named[1]
     if cast.order(right) and (node.text == ":=" or _LABEL.fullmatch(name) or right.kind == "tuple"):
         return [("equations", right)]
-    is_doubtful = re.fullmatch(r"[fE]\d", name) or (len(name) > 3 and not is_letter(name) and not _LOAD.fullmatch(name))
+    is_doubtful = re.fullmatch(r"[fE]\d", name) or (len(name) > 3 and not is_letter(name) and not LOAD.fullmatch(name))
     if is_doubtful and right.kind == "sum" and cast.order(right) > 1:
         raise node.error(f"{name} may be a label: remove it, or list it in `parameters` if it is a constant force")
     return None

@@ -5,14 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from helmholtz.errors import InputError
+from helmholtz.mechanics.conventions import FORCE_COLUMN, NO_POSITION
 from helmholtz.reading.tables.table import Heading, Table, spelled
 from helmholtz.words import undotted
 
 TIMES = "t", "time", "timestamp", "times", "seconds", "datetime", "date", "jd", "mjd"
 RUNS = "run", "trial"
 COUNTERS = frozenset({"", "frame", "index", "sample", "step", "row", "id", "unnamed_0"})
-_FORCE = re.compile(r"(tau|F)(_\w+|\d*|[xyz])|(?i:(.*_)?(force|torque|effort|thrust)(_\w+|\d*))")
-_NO_POSITION = re.compile(r"(?i)(.*_)?((velocity|vel|speed|acceleration|accel)(_\w+|\d*)|seq|stamp)")
 SHOWN = 12  # names of columns in a message
 
 
@@ -108,7 +107,7 @@ def _clock(table: Table) -> int | None:
 
 
 def _is_force(heading: Heading) -> bool:
-    return bool(re.fullmatch(r"[mk]?N([ *.·]?m)?", heading.unit) or _FORCE.fullmatch(heading.name))
+    return bool(re.fullmatch(r"[mk]?N([ *.·]?m)?", heading.unit) or FORCE_COLUMN.fullmatch(heading.name))
 
 
 def _listed(table: Table) -> str:
@@ -132,7 +131,7 @@ def _is_position(table: Table, column: int) -> bool:
         is_rate = undotted(name)[1] or table.headings[column].typed.endswith("'") or "/s" in table.headings[column].unit
         if is_rate or name.casefold() in (*COUNTERS, *TIMES) or (rate and (rate[1] or rate[2]) in names):
             return False
-        if _NO_POSITION.fullmatch(name) or re.sub(r"d+(\d*)$", r"\1", name) in names - {name}:  # the qd1 of q1
+        if NO_POSITION.fullmatch(name) or re.sub(r"d+(\d*)$", r"\1", name) in names - {name}:  # the qd1 of q1
             return False
         if re.sub(r"_v([xyz])$", r"_\1", name) in names - {name} or (name == "omega" and "theta" in names):
             return False
