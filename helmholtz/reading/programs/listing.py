@@ -20,6 +20,8 @@ from helmholtz.reading.programs.terms import ONE, ZERO, Term, Unread, Variable, 
 from helmholtz.reading.programs.values import Equation
 from helmholtz.words import undotted
 
+Balances = dict[Variable, tuple[Term, Term]]  # the mass and the force of each velocity
+
 
 @dataclass(frozen=True)
 class Wishes:
@@ -36,9 +38,8 @@ def rate_of(x: Term) -> Term:
     return x if isinstance(x, Unread) else Term("derivative", [x])
 
 
-def equations_of(state: Sequence[Variable], rates: Sequence[Term]) -> list[Equation]:
+def equations_of(state: Sequence[Variable], rates: Sequence[Term], balances: Balances) -> list[Equation]:
     """x' = rate, or M x' = f where the rates are the solution of that. Positions come before their velocities."""
-    balances = force_balances(state, rates)
     solved: dict[int, dict[int, Variable]] = {}
     for x, rate in zip(state, rates):
         if rate.kind == "solved":
@@ -66,8 +67,8 @@ def positions(state: Sequence[Variable], rates: Sequence[Term]) -> dict[Variable
     return pairs if 2 * len(pairs) == len(state) else {}
 
 
-def force_balances(state: Sequence[Variable], rates: Sequence[Term]) -> dict[Variable, tuple[Term, Term]]:
-    """The mass and the force of each velocity, if the program divides a sum of forces by a constant; or none."""
+def force_balances(state: Sequence[Variable], rates: Sequence[Term]) -> Balances:
+    """If the program divides a sum of forces by a constant; or none."""
     velocities = set(positions(state, rates).values())
     found = {v: _mass_and_force(rate) for v, rate in zip(state, rates) if v in velocities}
     if any(mass.varies or force.kind in ("solved", "unread") for mass, force in found.values()):
@@ -136,9 +137,10 @@ class Writer:
         self, state: Sequence[Variable], rates: Sequence[Term], starts: Mapping[Variable, Term], arguments: Any
     ) -> Listing:
         """Its callers pass the state and the further `arguments` by position, so their order is kept."""
-        listing = self.listing(equations_of(state, rates), starts)
+        balances = force_balances(state, rates)
+        listing = self.listing(equations_of(state, rates, balances), starts)
         names = (self._names[x] for x in (*state, *_in_order(arguments)) if x in self._names)
-        return replace(listing, layout=tuple(dict.fromkeys(names)), is_divided=bool(force_balances(state, rates)))
+        return replace(listing, layout=tuple(dict.fromkeys(names)), is_divided=bool(balances))
 
     def _relation(self, left: Term, right: Term) -> Node:
         return Node("relation", self._token, (self.tree(left), self.tree(right)), value=["="])
