@@ -5,15 +5,14 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from sympy import Add, Derivative, Expr, Integral, Mul, Rational, S, Subs, Symbol, Tuple, meijerg
+from sympy import Derivative, Expr, Integral, Mul, Rational, S, Subs, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
-from helmholtz.algebra.arbitrary import derivative_at, partial, symbols_of
+from helmholtz.algebra.arbitrary import derivative_at
 from helmholtz.algebra.decimals import read
 from helmholtz.geometry.jets import dot
 from helmholtz.mechanics.problem import HIGHEST_ORDER
-from helmholtz.reading import limits
-from helmholtz.reading.notation import arithmetic
+from helmholtz.reading.notation import arithmetic, derivatives
 from helmholtz.reading.notation.leibniz import derivative_order
 from helmholtz.reading.notation.scope import Scope, bound_names
 from helmholtz.reading.notation.tree import Node
@@ -39,7 +38,7 @@ class Meaning:
         self.functions: dict[str, Expr] = {}
         self._bound: frozenset[str] = frozenset()
         self._euler: set[str] = set()
-        self._derived = 0
+        self._partial = derivatives.Partials()
         self._built: dict[tuple[Any, ...], Expr] = {}  # by operation and operands
         self._shared: dict[tuple[Any, ...], tuple[Node, Expr]] | None = None  # by identity, with what keeps that valid
 
@@ -281,81 +280,26 @@ class Meaning:
             by = self(variable)
             if not (by.is_Symbol or (isinstance(by, AppliedUndef) and operand.text in self.scope.applied)):
                 raise variable.error("a derivative is taken by a variable; this is not one, or it was given a value")
-            if by == time and by.name not in self._bound and not self._is_partial(node, value):
+            if by == time and by.name not in self._bound and not derivatives.is_partial(node, value, self.scope):
                 value = self._total(value, node)
             else:
-                self._check_partial(node, value, by)
+                derivatives.check_partial(node, value, by, self.scope, self._bound)
                 value = self._partial(value, by, node)
         self.rates = rates
-        if any(not integral.free_symbols for integral in value.atoms(Integral)):
-            raise node.error("this derivative holds an integral that is a number; write its value, or a name for it")
-        for left in value.atoms(Derivative):
-            if not isinstance(left.expr, AppliedUndef) or any(isinstance(by, Derivative) for by in left.variables):
-                raise node.error(f"this derivative of {left.expr.func} is not one that can be taken")
+        derivatives.check_taken(value, node)
         return value.xreplace({dot(x): rate for x, rate in rates.items()})
 
-    def _check_partial(self, node: Node, value: Expr, by: Symbol) -> None:
-        operand, scope = node.args[0], self.scope
-        is_variable = (name := undotted(by.name)[0]) in scope.variables or name in self._bound
-        is_known = is_variable or name in scope.constants or not by.is_Symbol
-        if not is_known and self._moving(value) and not any(f.has(by) for f in value.atoms(AppliedUndef)):
-            raise node.error(
-                f"a derivative by {by}, but the independent variable is {scope.time}, and {FIELD_EQUATION}. "
-                f"If {by} is the only one, set `time`; if it is a constant, list it in `parameters`"
-            )
-        if operand.kind in ("name", "call") and operand.text not in scope.applied and not node.exact:
-            raise operand.error(
-                f"{operand.text} is not known to depend on {by}; "
-                f'declare functions = ["{operand.text}({by})"], or make {by} the independent variable with `time`'
-            )
-        if node.text == "total" and not is_variable:
-            raise node.error(f"a derivative by {by}, but the independent variable is {scope.time}; set `time`")
-
-    def _is_partial(self, node: Node, value: Expr) -> bool:
-        """Whether a derivative by time holds the coordinates fixed, as diff(A(x, t), t) does."""
-        operand, time = node.args[0], self._time(node)
-        explicit = any(n.kind == "call" and n.text in self.scope.moving for n in operand.walk())
-        if node.text == "total" or operand.text in self.scope.moving or (explicit and node.text == "diff"):
-            return False
-        fields = [f for f in value.atoms(AppliedUndef) if f.has(time) and self._moving(f)]
-        if operand.text in self.scope.applied or (operand.kind == "derivative" and fields):
-            return node.text == "partial" or bool(fields)
-        if fields or (node.text == "partial" and self._moving(value)):
-            raise node.error("ambiguous: write d/dt(...) for the total derivative, or differentiate each function")
-        return False
-
-    def _moving(self, value: Expr) -> list[Symbol]:
-        return sorted((s for s in symbols_of(value) if undotted(s.name)[0] in self.scope.moving), key=str)
-
     def _total(self, value: Expr, node: Node) -> Expr:
-        if not value.is_Symbol and not self._moving(value) and not value.has(self._time(node)) and not node.exact:
+        moving = derivatives.moving_in(value, self.scope)
+        if not value.is_Symbol and not moving and not value.has(self._time(node)) and not node.exact:
             raise node.error("nothing here depends on time; list the coordinates in `coordinates`")
         terms = [self._partial(value, self._time(node), node)]
-        for symbol in self._moving(value):
+        for symbol in moving:
             name, order = undotted(symbol.name)
             terms.append(self._partial(value, symbol, node) * self._rate(Symbol(name), order + 1, node))
         if value.is_Symbol and not any(terms) and not node.exact:
             return self._name(replace(node.args[0], text=value.name, order=1))
         return arithmetic.total(terms, node)
-
-    def _partial(self, value: Expr, by: Symbol, node: Node) -> Expr:
-        if value.is_Symbol:
-            return S.One if value == by else S.Zero
-        if value.is_Add and by.is_Symbol:  # each term of a long potential holds few of the coordinates
-            self._derived += len(value.args)
-            value = Add(*(term for term in value.args if by in symbols_of(term)))
-        size, derived = arithmetic.sizes(value, by)
-        self._derived += (cost := size // 10 + derived)
-        if cost > limits.DERIVATIVE_NODES or self._derived > limits.NODES:
-            most = limits.DERIVATIVE_NODES if cost > limits.DERIVATIVE_NODES else limits.NODES
-            raise node.error(f"the derivatives are too large: the limit is {most} operations")
-        result = partial(value, by) if derived else S.Zero
-        if result.has(meijerg):
-            raise node.error("a special function cannot be differentiated by its index")
-        on_diagonal = (at.expr for at in result.atoms(Subs) if len(set(at.point)) < len(at.point))
-        if any(d.is_Derivative and d.derivative_count > 2 for d in on_diagonal):  # SymPy takes f_112 for f_122 there
-            raise node.error("a third derivative of a function with two equal arguments is not read")
-        return result
 
     def _binder(self, node: Node) -> Expr:
         outer = self._bound
