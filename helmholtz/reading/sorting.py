@@ -124,7 +124,7 @@ class Sorting:
     def _varying(self) -> set[str]:
         """The variables, and the defined names that depend on them or are written with them, as the F of F(t)."""
         cast = self.cast
-        varying = {*cast.moving, cast.time}
+        varying = {*cast.moving, cast.time, *cast.declared["functions"].keys() - self._definitions.keys()}
         calls = (call for call in cast.survey.calls if call.args[0].bare in varying and not call.spaced)
         varying |= {c.text for c in calls if c.text in self._definitions and cast.survey.looks_applied(c, cast.time)}
         for _ in self._definitions:

@@ -5,7 +5,7 @@ The rules are tried in order. They serve equations, Lagrangians, values, candida
 
 from helmholtz.reading.notation.scope import Scope, Survey
 from helmholtz.reading.notation.tree import Node
-from helmholtz.reading.roles import coordinates, placing, spelling, statements
+from helmholtz.reading.roles import coordinates, glued, placing, spelling, statements
 from helmholtz.reading.roles.cast import Cast
 from helmholtz.reading.roles.statements import Parts
 from helmholtz.reading.roles.usage import Constant, Usage
@@ -43,6 +43,7 @@ CONSTANTS = (  # any other name is one, unless it looks like
     spelling.difference,  # Δθ, θ_12
     spelling.sibling,  # x_j beside x_i; x2 without an equation
     spelling.product,  # kx
+    glued.run_together,  # qEx, bv, gl^-1
     spelling.sine,  # s1 and c1
     placing.imaginary_unit,  # 2i z'
     placing.independent_variable,  # P'/r

@@ -1,13 +1,19 @@
-"""The products that a blackboard writes without a space: mg, mgl, ml² and GMm."""
+"""The products that a blackboard writes without a space: mg, mgl, ml², mc² and GMm. Others like them are refused."""
 
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from helmholtz.reading.notation.tree import Node
+from helmholtz.reading.notation.vocabulary import is_letter
+from helmholtz.reading.roles.usage import Constant
+from helmholtz.words import dotted
 
 _WEIGHT = re.compile("[mM]g[lLRhad]?|GMm|GmM")
-_INERTIA = re.compile("[mM][lLRa]")  # or a mass with a subscript, so it needs a square or a weight beside it
+_INERTIA = re.compile("[mM][lLRac]")  # or a mass with a subscript, so it needs a square or a weight beside it
+_SHORT = re.compile(r"(?!max|[IJ][xyz]{2})(?:[A-Za-z]\d?){2,3}")  # a longer name is a word
+_LETTER = re.compile(r"[A-Za-z]\d?")
+_PLACES = {*"xyzqr"}  # as a last letter; few words end in these
 
 
 class Glued:
@@ -45,3 +51,37 @@ class Glued:
 
 def _is_before_a_sum(node: Node) -> bool:
     return node.kind == "call" and len(node.args) == 1 and node.args[0].kind == "sum"
+
+
+def run_together(c: Constant) -> str | None:
+    """A short name in a text without *, where it matters whether it is one constant or several."""
+    source = c.node.token.source
+    if not _SHORT.fullmatch(c.name) or is_letter(c.name) or "*" in source.text or source.latex or source.mathematica:
+        return None
+    letters = _LETTER.findall(c.name)
+    if _hides_a_velocity(c, letters):
+        return f"a product with the velocity: write {min(c.usage.moved)}' for v, and * between the factors"
+    if _hides_a_coordinate(c, letters) or _has_exponent_of_last(c, letters):
+        return f"a product: write {'*'.join(letters)}"
+    return None
+
+
+def _hides_a_velocity(c: Constant, letters: list[str]) -> bool:
+    """The bv of m x'' = -k x - bv."""
+    usage = c.usage
+    is_missing = bool(usage.moved) and usage.present.isdisjoint(dotted(x, 1) for x in usage.positions)
+    return "v" in letters[1:] and is_missing and not all(map(usage.varies, c.uses))
+
+
+def _hides_a_coordinate(c: Constant, letters: list[str]) -> bool:
+    """qEx; but the Kpx of Kpx x has a subscript."""
+    x = letters[-1]
+    is_place = len(letters) > 2 and x[0] in _PLACES and x in c.usage.coordinates
+    return is_place and any(use.beside.isdisjoint({x, dotted(x, 1), dotted(x, 2)}) for use in c.uses)
+
+
+def _has_exponent_of_last(c: Constant, letters: list[str]) -> bool:
+    """gl^-1, or mw^2 beside m; but wn^2 is a square."""
+    signs = re.findall(rf"(?<![A-Za-z_]){c.name}(?:\^[({{]?([-−]?)|(⁻)|[²³⁴])", c.node.token.source.text)
+    is_negative = any(map(any, signs))
+    return is_negative or (bool(signs) and not c.usage.met.keys().isdisjoint(letters))

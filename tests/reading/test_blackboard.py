@@ -1,0 +1,48 @@
+"""Letters that a blackboard or TeX runs together, against the same equations written out."""
+
+import pytest
+
+import helmholtz
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        ("θ'' + gl^-1 θ = 0", "gl"),
+        ("θ'' + gl⁻¹θ = 0", "gl"),
+        ("m x'' = -mw^2 x", "mw"),
+        ("x'' = -GMx^-2", "GMx"),
+        ("L = m x'^2/2 - qEx", "qEx"),
+        ("L = (x'^2 + y'^2)/2 + qBx y'", "qBx"),
+        ("m x'' = -k x - bv", "bv"),
+        ("m x'' = mg - cv^2", "cv"),
+    ],
+)
+def test_a_product_is_not_taken_for_one_constant(typed, name):
+    with pytest.raises(helmholtz.InputError, match=f"{name} may be a product"):
+        helmholtz.load(typed)
+    assert name in map(str, helmholtz.load(typed, parameters=name).parameters)
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        ("x'' + wn^2 x = 0", "wn"),
+        ("r'' = -GM/r^2", "GM"),
+        ("x'' = -Kpx x", "Kpx"),
+        ("x'' = -kv x", "kv"),
+        ("x'' = -cv x' - x", "cv"),
+        ("(mc + m) x'' = -x", "mc"),
+    ],
+)
+def test_a_name_with_a_subscript_stays_whole(typed, name):
+    assert name in map(str, helmholtz.load(typed).parameters)
+
+
+def test_a_rest_energy():
+    rates = helmholtz.motion("L = -mc^2 sqrt(1 - x'^2/c^2) + x, m = 2, c = 5")
+    assert list(rates(0, [0, 3])) == pytest.approx([3, 0.8**3 / 2])
+
+
+def test_a_hubble_rate_is_defined_by_a_given_scale_factor():
+    assert helmholtz.verify("φ'' + 3 H φ' + φ = 0, H = a'/a", "a(t)^3*(φ'^2 - φ^2)", functions="a(t)").valid
