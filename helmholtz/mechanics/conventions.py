@@ -7,6 +7,7 @@ FORCE = re.compile(f"({_FORCES}){_INDEX}")
 INPUT = re.compile(f"({_FORCES}|u|Q){_INDEX}")  # typed as a constant. A u may be a voltage, or a duty cycle.
 # Before (t) it is a function, and no factor.
 SIGNAL = re.compile(r"(torque|force|thrust|voltage|current|([FTVMuvi]|tau)(in|ext|load|ref|cmd))(_\w+|\d*)")
+SHORT_SIGNAL = re.compile(r"[FTVMPQaiuvxyz][a-z]")  # a quantity and a subscript, as a road's height zr
 LOAD = re.compile(r"(?i:force|torque|thrust|load|input|tau|moment|weight)\w*")  # a word that labels no equation
 
 SPEED = re.compile(r"(?:v|omega)(?:_?[xyz]|_?\d+)?")

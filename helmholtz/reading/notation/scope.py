@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from helmholtz.mechanics.conventions import SIGNAL
+from helmholtz.mechanics.conventions import SHORT_SIGNAL, SIGNAL
 from helmholtz.reading.notation.tree import Node
 from helmholtz.reading.notation.vocabulary import FIELD_EQUATION, FUNCTIONS, RESERVED, is_letter
 
@@ -107,10 +107,16 @@ class Survey:
 
     def looks_applied(self, call: Node, time: str) -> bool:
         """With a lone variable in brackets. Nobody writes k*x as k(x), but m(x')^2 and k(x)^2 may be energies."""
-        if call.args[0].bare == time and SIGNAL.fullmatch(call.text):
+        if call.args[0].bare == time and (SIGNAL.fullmatch(call.text) or self._is_short_signal(call.text)):
             return True
         doubtful = call.args[0].order or (id(call) in self.raised and call.args[0].bare != time)
         return is_letter(call.text) and (not doubtful or bool(_USUAL_FUNCTIONS.match(call.text)))
+
+    def _is_short_signal(self, name: str) -> bool:
+        """Unless it may be a product or a rate, as Fx(t) and xd(t) may beside x."""
+        if not SHORT_SIGNAL.fullmatch(name) or name in self.alone or name[0] in self.alone:
+            return False
+        return {node.text for node in (*self.calls, *(d.node for d in self.derived))}.isdisjoint(name)
 
     def orders(self, time: str) -> dict[str, int]:
         """The highest time derivative of each name: first those with an acceleration, in order of appearance."""
@@ -206,9 +212,10 @@ class Scope:
                 f"{name}({x}) is not a known function. If {x} is the independent variable, say so with `time` "
                 f'(--time {x}); otherwise write {name}*{x}, or declare functions = ["{name}({x})"]'
             )
+        x = self.time if self.is_at_time(call) else "x"
         raise call.error(
             f"{name}(...) is not a known function{f' (did you mean {near[0]}?)' if near else ''}. "
-            f'Write {name}*(...) for a product, or declare an arbitrary function: functions = ["{name}(x)"]'
+            f'Write {name}*(...) for a product, or declare an arbitrary function: functions = ["{name}({x})"]'
         )
 
     def _needs_brackets(self, name: str, inside: Node) -> bool:

@@ -217,7 +217,7 @@ def _is_subscripted(c: Constant, parts: list[str]) -> bool:
     starred = set(_STARRED.findall(c.node.token.source.text))
     if len(parts) > 2 or c.name not in starred:
         return False
-    subscripts = {name[len(head) :] for name in starred - SPELLED_LETTERS if name.startswith(head)}
+    subscripts = {name[len(head) :] for name in {*starred, *usage.met} - SPELLED_LETTERS if name.startswith(head)}
     has_kin = any(len(k) == 1 and k.isalpha() for k in subscripts - c.scope.variables)
     return has_kin or (bool(c.uses) and all(use.beside & {tail, dotted(tail, 1), dotted(tail, 2)} for use in c.uses))
 

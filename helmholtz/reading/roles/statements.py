@@ -217,8 +217,8 @@ def _is_known_to_move(value: Node, statement: Node, cast: Cast) -> bool:
         return True
     others = [other for other in cast.statements if other is not statement and cast.order(other) == 1]
     orders = Counter(cast.orders.values())
-    if orders[2] and len(others) < orders[1] and not cast.is_nonlinear(value):
-        return False  # they are too few, as beside the two momenta of a top
+    if len(others) < orders[1] and not cast.is_nonlinear(value):
+        return False  # they are too few, as beside the two momenta of a top, or the other winding of a transformer
     solved = (other.args[0] for other in others if other.kind == "relation")
     rates = (part for left in solved for part in left.walk() if part.order or part.kind == "derivative")
     given = {x for rate in rates if cast.order(rate) for x in rate.names()}
