@@ -23,7 +23,8 @@ def charge_of(current: Symbol, taken: Collection[str]) -> Symbol:
 def with_charges(problem: Problem, is_needed: bool) -> Problem:
     """A motor in (angle, speed, current), with the charge added, so that half of its variables are rates.
 
-    Where the question `is_needed` in second order, a current may have any name, or its motor no angle.
+    Where the question `is_needed` in second order, a current may have any name, its motor no angle, or its magnet
+    no back-EMF.
     """
     z = problem.coordinates
     if len(z) == 1 and (SPEED.fullmatch(z[0].name) or (is_needed and CURRENT.fullmatch(z[0].name))):
@@ -40,7 +41,9 @@ def with_charges(problem: Problem, is_needed: bool) -> Problem:
     partners = {i: {v for v in movers if v != i and v in flow[i].symbols and i in flow[v].symbols} for i in lone}
     suspects = lone if speeds and is_needed else [x for x in lone if x in named]
     lossless = [i for i in named if is_needed and not flow[i].depends_on(i)]  # as in an ideal converter
-    currents = [i for i in suspects if partners[i] and (i in lossless or _decays(flow, i, lone))]
+    is_typed = is_needed and not problem.is_divided and _unit_masses(flow) == len(speeds)
+    pulling = [i for i in named if is_typed and any(i in flow[v].symbols for v in speeds.values())]  # with no back-EMF
+    currents = [i for i in suspects if (partners[i] or i in pulling) and (i in lossless or _decays(flow, i, lone))]
     driven = {v for i in currents for v in partners[i]} if is_needed else set()
     if not currents or not set(lone) <= {*currents, *driven}:
         return problem
@@ -58,6 +61,7 @@ def with_charges(problem: Problem, is_needed: bool) -> Problem:
         eliminated=(*speeds.values(), *lone),
         initial={**problem.initial, **dict.fromkeys(charges.values() if problem.initial else (), S.Zero)},
         currents=tuple(i for i in currents if i in named),
+        is_divided=problem.is_divided or _is_solved(flow),
     )
 
 
@@ -75,7 +79,7 @@ def _with_position(problem: Problem, speed: Symbol) -> Problem:
 
 def _with_inductances(problem: Problem, flow: Flow, partners: Mapping[Symbol, Collection[Symbol]]) -> Iterator[Expr]:
     """Solved for its rate, a circuit has lost its scale. The right one gives the motor the power that it takes."""
-    is_solved = all(not m or m == 1 for m in np.asarray(flow.mass).flat)
+    is_solved = _is_solved(flow)
     for equation in problem.equations:
         scale, held = S.One, [i for i in partners if equation.has(dot(i))]
         if is_solved and held and len(partners[held[0]]) == 1:
@@ -83,6 +87,14 @@ def _with_inductances(problem: Problem, flow: Flow, partners: Mapping[Symbol, Co
             ratio = -flow[v].diff(i) / flow[i].diff(v)
             scale = scale if ratio.depends_on(problem.time, *problem.coordinates) else ratio.expr()
         yield equation if scale.could_extract_minus_sign() else scale * equation
+
+
+def _is_solved(flow: Flow) -> bool:
+    return all(not m or m == 1 for m in np.asarray(flow.mass).flat)
+
+
+def _unit_masses(flow: Flow) -> int:
+    return sum(m in (1, -1) for m in np.asarray(flow.mass).flat)
 
 
 def _decays(flow: Flow, current: Symbol, lone: Collection[Symbol]) -> bool:

@@ -52,9 +52,19 @@ def posed_for(form: Form, problem: Problem, arguments: Collection[sp.Expr | None
         from helmholtz.mechanics.quasi import in_coordinates
 
         return in_coordinates(problem)
-    if form.first_order == "as typed" or not problem.is_first_order:
+    if form.first_order == "as typed":
         return problem
     typed = sp.Tuple(*(x for x in arguments if x is not None))
+    problem = _in_second_order(form, problem, typed) if problem.is_first_order else problem
+    if form.on_the_lagrangian and problem.currents and problem.lagrangian is None and not typed:
+        from helmholtz.mechanics.couplings import with_couplings_as_forces
+
+        return with_couplings_as_forces(problem)
+    return problem
+
+
+def _in_second_order(form: Form, problem: Problem, typed: sp.Tuple) -> Problem:
+    """As far as the form asks for it, and the `typed` arguments hold nothing that would be eliminated."""
     if not (problem.eliminated or typed or problem.two_form):
         problem = with_charges(problem, is_needed=form.first_order == "eliminated")
     gone = problem.eliminated
@@ -65,7 +75,8 @@ def posed_for(form: Form, problem: Problem, arguments: Collection[sp.Expr | None
     if form.first_order == "eliminated":
         if len(problem.coordinates) % 2:
             raise InputError(
-                "this command needs equations of second order; write a velocity as a rate, such as x'. "
+                "this command needs equations of second order; write a velocity as a rate, such as x'. For a vehicle "
+                "with fewer speeds than coordinates, give its `lagrangian`, `constraints` and `forces`. "
                 "`integrals` and `motion` take them as they are"
             )
         raise InputError("this command needs equations of second order; name half of the variables in `coordinates`")

@@ -3,6 +3,7 @@ from collections.abc import Iterator, Sequence
 from sympy import Symbol
 
 from helmholtz.geometry.jets import ddot, dot
+from helmholtz.mechanics.conventions import CURRENT
 from helmholtz.results.system import SystemView
 from helmholtz.views.document import Block, Details, Formula, Heading, Paragraph, listed
 from helmholtz.views.printing import with_primes
@@ -57,9 +58,8 @@ def document(system: SystemView) -> Iterator[Block]:
         yield Formula(dot(Symbol(z)) if Symbol(z) in system.coordinates else Symbol(z), rate, "constraint")
     yield from (Formula(dot(Symbol(z)), rate, "first order") for z, rate in system.rates.items())
     for y, value in system.eliminated.items():
-        yield Formula(
-            Symbol(y), value, "a current: the rate of a charge" if Symbol(y) in system._currents else "eliminated"
-        )
+        is_current = Symbol(y) in system._currents and CURRENT.fullmatch(y)  # a voltage or a pressure is read alike
+        yield Formula(Symbol(y), value, "a current: the rate of a charge" if is_current else "eliminated")
     yield from abridged([Formula(equation, 0) for equation in system.unsolved])
     yield from (Formula(f"Q_{x}", force, "known force") for x, force in system.forces.items())
     yield from (Formula(Symbol(name), value, "set") for name, value in system.values.items())
