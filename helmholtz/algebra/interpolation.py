@@ -9,14 +9,15 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from random import Random
 from typing import TypeVar
 
-from flint import fmpz_mod_poly_ctx, nmod_mat
-from sympy import prime as nth_prime
+from flint import fmpz_mod_ctx, fmpz_mod_mat, fmpz_mod_poly_ctx
+from sympy import Rational, multiplicity, prime
 
 from helmholtz.algebra.modular import random_prime
 from helmholtz.errors import TooLarge, Undecided
 
 K = TypeVar("K", bound=Hashable)
-Terms = dict[tuple[K, tuple[int, ...]], int]  # the coefficient of each monomial, in each polynomial
+Exponents = tuple[int, ...]
+Terms = dict[tuple[K, Exponents], int]  # the coefficient of each monomial, in each polynomial
 PRIME_BITS = 62
 MOST_PRIMES = 8  # coefficients of 140 digits
 MOST_TERMS = 200  # of one polynomial, which takes twice as many samples
@@ -45,37 +46,42 @@ def interpolated(values: Callable[[Sequence[int], int], Mapping[K, int]], variab
 def _modulo(values: Callable[[Sequence[int], int], Mapping[K, int]], variables: int, p: int, rng: Random) -> Terms[K]:
     if not variables:
         return {(key, ()): c for key, c in values([], p).items()}
-    bases, start = [int(nth_prime(i + 1)) for i in range(variables)], [rng.randrange(1, p) for _ in range(variables)]
+    bases, start = [int(prime(i + 1)) for i in range(variables)], [rng.randrange(1, p) for _ in range(variables)]
     ring, samples = fmpz_mod_poly_ctx(p), []
     for j in range(2 * MOST_TERMS + 1):
         samples.append(values([r * pow(q, j, p) % p for r, q in zip(start, bases)], p))
         sequences = {key: [sample.get(key, 0) for sample in samples] for key in samples[0]}
-        recurrences = {key: ring.minpoly(sequence) for key, sequence in sequences.items()}
-        if all(2 * recurrence.degree() <= j for recurrence in recurrences.values()):
+        if all(2 * ring.minpoly(sequence).degree() <= j for sequence in sequences.values()):
             break
     else:
         raise TooLarge(f"an interpolated polynomial has more than {MOST_TERMS} terms")
-    terms: Terms[K] = {}
-    for key, recurrence in recurrences.items():
-        roots = [int(root) for root, _ in recurrence.roots()]
-        if len(roots) != recurrence.degree():
-            raise Undecided("the values are not those of a polynomial")
-        powers = nmod_mat([[pow(root, j, p) for root in roots] for j in range(len(roots))], p)
-        weights = powers.solve(nmod_mat([[value] for value in sequences[key][: len(roots)]], p)).entries()
-        for root, weight in zip(roots, weights):
-            monomial = _exponents(root, bases)
-            terms[key, monomial] = int(weight / math.prod(pow(r, e, p) for r, e in zip(start, monomial)))
-    return terms
+    return {
+        (key, monomial): c
+        for key, sequence in sequences.items()
+        for monomial, c in terms_of(sequence, bases, start, p, Rational).items()
+    }
 
 
-def _exponents(value: int, bases: Sequence[int]) -> tuple[int, ...]:
-    exponents = [0] * len(bases)
-    for i, q in enumerate(bases):
-        while value and value % q == 0:
-            value, exponents[i] = value // q, exponents[i] + 1
-    if value != 1:
-        raise Undecided("the values are not those of a polynomial of low degree")
-    return tuple(exponents)
+def terms_of(
+    sequence: Sequence[int], bases: Sequence[int], start: Sequence[int], p: int, lift: Callable[[int], Rational]
+) -> dict[Exponents, int]:
+    """Of the sum with these values at start * bases**j. `lift` takes the residue of a monomial to its value."""
+    if not any(sequence):
+        return {}
+    recurrence, ring = fmpz_mod_poly_ctx(p).minpoly(sequence), fmpz_mod_ctx(p)
+    if len(roots := [int(root) for root, _ in recurrence.roots() if root != 0]) != recurrence.degree():
+        raise Undecided("the values are not those of a sum of monomials")
+    monomials = [_exponents(lift(root), bases) for root in roots]
+    powers = fmpz_mod_mat([[pow(root, j, p) for root in roots] for j in range(len(roots))], ring)
+    weights = powers.solve(fmpz_mod_mat([[value] for value in sequence[: len(roots)]], ring)).entries()
+    return {m: int(w) * math.prod(pow(r, -e, p) for r, e in zip(start, m)) % p for m, w in zip(monomials, weights)}
+
+
+def _exponents(value: Rational, bases: Sequence[int]) -> Exponents:
+    exponents = tuple(int(multiplicity(q, value.p) - multiplicity(q, value.q)) for q in bases)
+    if value != math.prod(Rational(q) ** e for q, e in zip(bases, exponents)):
+        raise Undecided("the values are not those of a sum of low degree")
+    return exponents
 
 
 def _symmetric(residue: int, p: int) -> int:

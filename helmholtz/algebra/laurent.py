@@ -4,24 +4,22 @@ This is Ben-Or and Tiwari's method, as in `interpolation`. A root of the recurre
 factors give the exponents. What is found is very likely right, and must be checked.
 """
 
-import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 import numpy as np
 import sympy as sp
-from flint import fmpz_mod_ctx, fmpz_mod_mat, fmpz_mod_poly_ctx
+from flint import fmpz_mod_poly_ctx
 from sympy import Add, Expr, Mul, Rational
 
 from helmholtz.algebra.circuit import Input, Lanes, Point, Values
 from helmholtz.algebra.element import rational
+from helmholtz.algebra.interpolation import MOST_TERMS, Exponents, terms_of
 from helmholtz.algebra.sparse import reconstruct
 from helmholtz.errors import TooLarge, Undecided
 
-Exponents: TypeAlias = tuple[int, ...]
 Laurent: TypeAlias = dict[Exponents, int]
 PRIME_BITS = 256  # enough for coefficients of 36 digits, and for degree 17 among 30 inputs
-MOST_TERMS = 200  # of one sum, which takes twice as many points
 
 
 def interpolated(
@@ -37,7 +35,9 @@ def interpolated(
         samples = np.hstack(batches)
         for scale in (lanes.power(row, -1) for row in samples) if up_to_factor else [1]:
             if all(2 * ring.minpoly((row * scale % p).tolist()).degree() < batch.stop for row in samples):
-                return [_terms((row * scale % p).tolist(), bases, start, p) for row in samples]
+                return [
+                    terms_of((row * scale % p).tolist(), bases, start, p, lambda x: _fraction(x, p)) for row in samples
+                ]
     raise TooLarge(f"an interpolated sum has more than {MOST_TERMS} terms")
 
 
@@ -46,26 +46,6 @@ def _batches() -> Iterator[range]:
     while batch.start < 2 * MOST_TERMS:
         yield batch
         batch = range(batch.stop, batch.stop + 2 * (batch.stop // 4 + 1))
-
-
-def _terms(sequence: list[int], bases: Sequence[int], start: Sequence[int], p: int) -> Laurent:
-    recurrence, ring = fmpz_mod_poly_ctx(p).minpoly(sequence), fmpz_mod_ctx(p)
-    if not any(sequence):
-        return {}
-    if len(roots := [int(root) for root, _ in recurrence.roots()]) != recurrence.degree():
-        raise Undecided("the values are not those of a sum of monomials")
-    monomials = [_exponents(root, bases, p) for root in roots]
-    powers = fmpz_mod_mat([[pow(root, j, p) for root in roots] for j in range(len(roots))], ring)
-    weights = powers.solve(fmpz_mod_mat([[value] for value in sequence[: len(roots)]], ring)).entries()
-    return {m: int(w) * math.prod(pow(r, -e, p) for r, e in zip(start, m)) % p for m, w in zip(monomials, weights)}
-
-
-def _exponents(root: int, bases: Sequence[int], p: int) -> Exponents:
-    value = _fraction(root, p)
-    exponents = tuple(int(sp.multiplicity(q, value.p) - sp.multiplicity(q, value.q)) for q in bases)
-    if value != math.prod(Rational(q) ** e for q, e in zip(bases, exponents)):
-        raise Undecided("the values are not those of a sum of low degree")
-    return exponents
 
 
 def _fraction(residue: int, p: int) -> Rational:

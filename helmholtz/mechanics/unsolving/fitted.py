@@ -14,6 +14,7 @@ from sympy import Add, Expr, Rational
 from helmholtz.algebra import laurent
 from helmholtz.algebra.arbitrary import partial
 from helmholtz.algebra.circuit import Input
+from helmholtz.algebra.interpolation import Exponents
 from helmholtz.algebra.sampling import Sample
 from helmholtz.errors import Undecided
 from helmholtz.mechanics.unsolving.metric import Metric, Term, trial_terms
@@ -111,7 +112,7 @@ def _forces(spray: Spray, rows: Sequence[Row], rng: np.random.Generator) -> list
 
 def _force_spaces(spray: Spray) -> Iterator[list[Expr]]:
     """Of the terms that parts of the accelerations hold."""
-    whole, monomials = copy(spray), set[laurent.Exponents]()
+    whole, monomials = copy(spray), set[Exponents]()
     whole.positions = inputs = spray.circuit.inputs
     is_velocity = [x in map(Input, spray.velocities) for x in inputs]
     for level in typed_monomials(whole, MOST_UNKNOWNS):

@@ -17,7 +17,8 @@ from sympy import Add, Expr, Rational
 from helmholtz.algebra import laurent
 from helmholtz.algebra.circuit import Input, Lanes, Point, Values
 from helmholtz.algebra.decimals import decade
-from helmholtz.algebra.laurent import Exponents, Laurent
+from helmholtz.algebra.interpolation import Exponents
+from helmholtz.algebra.laurent import Laurent
 from helmholtz.algebra.modular import Unlucky
 from helmholtz.errors import TooLarge
 from helmholtz.mechanics.unsolving.shapes import trial_spaces

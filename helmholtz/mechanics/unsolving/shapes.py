@@ -7,7 +7,8 @@ from itertools import groupby
 import sympy as sp
 
 from helmholtz.algebra.circuit import Input, Step
-from helmholtz.algebra.laurent import Exponents, Laurent, opposite
+from helmholtz.algebra.interpolation import Exponents
+from helmholtz.algebra.laurent import Laurent, opposite
 from helmholtz.mechanics.unsolving.spray import Spray
 
 GROWTH = 1.5  # of one trial space over the last of its kind, since a solution costs the cube of its size
