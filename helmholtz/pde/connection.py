@@ -11,12 +11,11 @@ from functools import reduce
 from itertools import combinations
 
 import numpy as np
-from flint import fmpq
 from sympy import Dummy, Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.elementary import cos_sin, exp, local_sign, power
+from helmholtz.algebra.elementary import exp
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.matrices import (
     Array,
@@ -30,6 +29,7 @@ from helmholtz.algebra.matrices import (
     sparse,
 )
 from helmholtz.pde.quadrature import potential
+from helmholtz.pde.rates import Rate, rates_of
 from helmholtz.pde.system import Linear, LinearPDE, Solution, Unknown, combine
 
 LARGEST_SPECTRUM = 10
@@ -77,8 +77,7 @@ class Connection:
                 x.depends_on(*variables) for x in constant.flat
             ):
                 phase = potential({s: rate})
-                for growth, frequency in eigenvalues(constant):
-                    yield from (common * exp(growth * phase) * wave for wave in cos_sin(frequency * phase) if wave)
+                yield from (common * f for root in _eigenvalues(constant) for f in root.functions(phase))
 
 
 @dataclass(frozen=True)
@@ -155,16 +154,6 @@ def _curvature(matrices: dict[Symbol, Array]) -> list[dict[int, Element]]:
     return []
 
 
-def eigenvalues(matrix: Array) -> Iterator[tuple[Element, Element]]:
-    """Real and imaginary parts of those eigenvalues that solve linear or quadratic equations."""
+def _eigenvalues(matrix: Array) -> Iterator[Rate]:
     field, z = matrix[0, 0].field, Dummy("z")
-    for factor, _ in determinant(matrix - identity(field, len(matrix)) * field(z)).factors()[1]:
-        c = {k: value for (k,), value in factor.collect([field.generator(z)]).items()}
-        if max(c) == 1:
-            yield -c.get(0, field.zero) / c[1], field.zero
-        elif max(c) == 2:
-            centre = -c.get(1, field.zero) / (2 * c[2])
-            square = centre**2 - c.get(0, field.zero) / c[2]
-            real = local_sign(square) > 0
-            root = power(square if real else -square, fmpq(1, 2))
-            yield from [(centre + root, field.zero), (centre - root, field.zero)] if real else [(centre, root)]
+    return rates_of(determinant(matrix - identity(field, len(matrix)) * field(z)), field.generator(z))

@@ -27,9 +27,9 @@ from helmholtz.pde.closed.fitting import Fitter
 from helmholtz.pde.closed.functions import Functions
 from helmholtz.pde.closed.germs import Germs
 from helmholtz.pde.closed.lines import Lines
-from helmholtz.pde.closed.rates import Rate
 from helmholtz.pde.closed.shape import ONE, Shape, Support
 from helmholtz.pde.first_order import first_order
+from helmholtz.pde.rates import Rate
 from helmholtz.pde.reasons import Untrusted
 from helmholtz.pde.system import Linear, LinearPDE, Solution
 

@@ -10,10 +10,10 @@ from helmholtz.algebra.elementary import exp
 from helmholtz.algebra.matrices import Array, array, identity, nullspace, solve
 from helmholtz.algebra.span import Span
 from helmholtz.errors import Undecided
-from helmholtz.pde.closed.rates import Rate, rates_of
 from helmholtz.pde.closed.turning import Turning
 from helmholtz.pde.completion import Completion, Derivative, Row, free_symbol
 from helmholtz.pde.quadrature import potential
+from helmholtz.pde.rates import Rate, rates_of
 from helmholtz.pde.system import LinearPDE, Solution
 
 Moves = dict[int, dict[Symbol, Array]]

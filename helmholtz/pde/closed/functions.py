@@ -13,7 +13,7 @@ from helmholtz.algebra.spelling import spelled
 from helmholtz.errors import Undecided
 from helmholtz.pde import trials
 from helmholtz.pde.closed.germs import Germs
-from helmholtz.pde.closed.rates import Recogniser
+from helmholtz.pde.closed.recogniser import Recogniser
 from helmholtz.pde.closed.shape import Support
 from helmholtz.pde.system import LinearPDE
 
