@@ -22,6 +22,7 @@ from helmholtz.geometry.tensors import VectorField
 from helmholtz.mechanics.constraints import solve_constraints
 from helmholtz.mechanics.conventions import CURRENT, MOMENTUM, SPEED
 from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.restating import start_in_rates
 
 FEW_VARIABLES = 8  # up to which second-order equations are short, however the variables are coupled
 MOST_HALVES = 1000  # choices of the coordinates that are tried: all, for up to twelve variables
@@ -109,7 +110,7 @@ def second_order(problem: Problem) -> Problem:
         definitions=values,
         assume=(*(r.xreplace(values) for r in problem.assume), *signs),
         taken=tuple(r for r in signs if r not in problem.assume),
-        initial=_start(problem, flow),
+        initial=start_in_rates(problem, {x: flow[x].expr() for x in kept}, gone),
     )
 
 
@@ -142,14 +143,6 @@ def _lever(flow: Flow, masses: Array, slopes: Array) -> Element:
 
 def _is_speed(x: Symbol) -> bool:
     return bool(SPEED.fullmatch(x.name) or CURRENT.fullmatch(x.name))
-
-
-def _start(problem: Problem, flow: Flow) -> dict[Symbol, Expr]:
-    """The starting rates, as far as the given values fix them."""
-    given, moving = problem.initial, {problem.time, *problem.coordinates}
-    rates = {dot(x): flow[x].expr().xreplace(given) for x in problem.coordinates if x not in problem.eliminated}
-    known = {u: rate for u, rate in rates.items() if given and rate.free_symbols.isdisjoint(moving)}
-    return known | {x: value for x, value in given.items() if x not in problem.eliminated}
 
 
 def _halves(z: Sequence[Symbol], flow: Flow) -> Iterator[Sequence[Symbol]]:

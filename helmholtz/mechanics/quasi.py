@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import sympy as sp
 
 from helmholtz.algebra.matrices import array, is_regular, jacobian, solve
 from helmholtz.algebra.tidy import brief
@@ -11,6 +10,7 @@ from helmholtz.errors import InputError
 from helmholtz.geometry.jets import dot
 from helmholtz.mechanics.construction import forward_system
 from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.restating import forces_on_coordinates
 
 
 def in_coordinates(problem: Problem) -> Problem:
@@ -31,7 +31,6 @@ def in_coordinates(problem: Problem) -> Problem:
         )
     speeds = array(map(field, y)) + np.asarray(solve(anchor, array(field(dot(x)) for x in q) - rates))
     values = {v: brief(speed, list(map(dot, q))) for v, speed in zip(y, speeds)}
-    forces = {x: sp.Add(*(f * values.get(z, dot(z)).diff(dot(x)) for z, f in problem.forces.items())) for x in q}
     plain = replace(problem, velocities=(), kinematics={}, brackets={}, dependent=(), symmetry=(), initial={})
-    plain = replace(plain, forces=forces if problem.forces else {}).mapped(lambda e: e.xreplace(values))
+    plain = replace(plain, forces=forces_on_coordinates(problem, values)).mapped(lambda e: e.xreplace(values))
     return replace(plain, definitions=values)

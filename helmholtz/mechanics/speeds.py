@@ -11,7 +11,7 @@ from itertools import combinations, islice
 from typing import NamedTuple
 
 import numpy as np
-from sympy import Expr, Symbol
+from sympy import Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import never_vanishes
@@ -24,6 +24,7 @@ from helmholtz.geometry.jets import ddot, dot
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.restating import forces_on_coordinates, start_in_rates
 from helmholtz.mechanics.system import System
 
 MOST_CHOICES = 300  # of the free rates that are compared: all, for up to ten coordinates
@@ -74,16 +75,15 @@ def in_rates(problem: Problem) -> Problem:
     equations = tuple(
         sum(brief(slope) * e for slope, e in zip(column, problem.equations)) for column in jacobian(speeds, v).T
     )
-    forces = {x: sum(f * values.get(z, dot(z)).diff(dot(x)) for z, f in problem.forces.items()) for x in q}
     plain = replace(
         problem,
         equations=equations,
         constraints=tuple(dot(x) - brief(along[x], v) for x in q if x not in free),
         dependent=tuple(dot(x) for x in q if x not in free),
-        forces=forces if problem.forces else {},
+        forces=forces_on_coordinates(problem, values),
         velocities=(),
         kinematics={},
-        initial=_start(problem, free),
+        initial=start_in_rates(problem, {x: problem.kinematics[x] for x in free}, u),
     ).mapped(lambda e: e.xreplace(rules))
     return replace(plain, definitions=values)
 
@@ -129,11 +129,3 @@ def _field(problem: Problem) -> Field:
         raise InputError(f"with `velocities`, the equations give their rates; write {second[0]}'' in those")
     variables = (problem.time, *q, *u, *map(dot, q))
     return Field(variables, problem.stated(), problem.assume, hints=problem.expressions())
-
-
-def _start(problem: Problem, free: Sequence[Symbol]) -> dict[Symbol, Expr]:
-    """With the free rates for the speeds, as far as the given values fix them."""
-    given, moving = problem.initial, {problem.time, *problem.coordinates, *problem.velocities}
-    rates = {dot(x): problem.kinematics[x].xreplace(given) for x in free}
-    known = {v: rate for v, rate in rates.items() if given and rate.free_symbols.isdisjoint(moving)}
-    return known | {x: value for x, value in given.items() if x not in problem.velocities}
