@@ -176,3 +176,8 @@ def _small_fraction(residue: int, prime: int) -> str | None:
 
 def rounded_up(x: float) -> float:
     return x and float(f"1e{math.ceil(math.log10(x))}")
+
+
+def verdict_of(exists: bool | None, dissipative: bool) -> str:
+    kind = "dissipative" if dissipative else "variational"
+    return {True: kind, False: f"not-{kind}", None: "unknown"}[exists]

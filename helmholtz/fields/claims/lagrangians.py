@@ -24,7 +24,7 @@ from helmholtz.fields.reasons import Related
 from helmholtz.fields.recover import flux_of
 from helmholtz.fields.system import FieldSystem, Relation
 from helmholtz.fields.variation import Helmholtz
-from helmholtz.pde.verdict import EXACT
+from helmholtz.pde.verdict import EXACT, verdict_of
 
 MOST_EXPANDED = 6  # rows of a multiplier whose determinant is named in the region
 
@@ -41,8 +41,7 @@ class Decided(Claim[Fields]):
 
     def statement(self, write: Writer) -> Fields:
         decision = self.answer.decision
-        kind = "dissipative" if self.system.problem.options.dissipative else "variational"
-        verdict = {True: kind, False: f"not-{kind}", None: "unknown"}[decision.exists]
+        verdict = verdict_of(decision.exists, self.system.problem.options.dissipative)
         return {
             "verdict": verdict,
             "reason": decision.reason,

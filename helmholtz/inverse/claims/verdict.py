@@ -18,7 +18,7 @@ from helmholtz.inverse.question import Question
 from helmholtz.inverse.reasons import Lagrangians
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.system import LinearPDE
-from helmholtz.pde.verdict import EXACT, Decision
+from helmholtz.pde.verdict import EXACT, Decision, verdict_of
 from helmholtz.reason import Reason
 
 MOST_TESTED = 30  # equations; their conditions grow as the cube, and are then more than are ever prolonged
@@ -110,8 +110,3 @@ def conditions_of(questions: Iterable[Question]) -> Iterator[Sequence[LinearPDE]
         posed.append(formulate(question))
     with prolonging(formulation.field for formulation in posed):
         yield [formulation.pde for formulation in posed]
-
-
-def verdict_of(exists: bool | None, dissipative: bool) -> str:
-    kind = "dissipative" if dissipative else "variational"
-    return {True: kind, False: f"not-{kind}", None: "unknown"}[exists]

@@ -19,7 +19,7 @@ from helmholtz.claims.writing import Writer
 from helmholtz.errors import CheckFailed
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.carried import carrying
-from helmholtz.inverse.claims.verdict import Decided, verdict_of
+from helmholtz.inverse.claims.verdict import Decided
 from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.recover import kinetic
 from helmholtz.inverse.repair.changes import Edit, nudges, slips
@@ -31,6 +31,7 @@ from helmholtz.inverse.repair.terms import terms_of, total
 from helmholtz.inverse.written import is_self_adjoint
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.pde.quadrature.related import settled
+from helmholtz.pde.verdict import verdict_of
 
 
 @dataclass(frozen=True, eq=False)

@@ -81,9 +81,9 @@ def _in_equations(problem: Problem) -> Problem:
             raise InputError("`constraints`, `forces` and `velocities` go with a Lagrangian of the first order")
         return problem
     if problem.equations:
-        from helmholtz.questions.fields.posing import with_own_lagrangian
+        from helmholtz.questions.fields.posing import consistent
 
-        with_own_lagrangian(problem)
+        consistent(problem)
         return problem.motion_alone()
     friction = (partial(problem.dissipation, dot(x)) if problem.dissipation else 0 for x in problem.coordinates)
     equations = tuple(-e - f for e, f in zip(problem.jets.euler(problem.lagrangian), friction))

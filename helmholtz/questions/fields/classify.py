@@ -8,7 +8,7 @@ from helmholtz.fields.classify import FieldClassifier
 from helmholtz.fields.inquiry import Inquiry
 from helmholtz.mechanics.problem import Problem
 from helmholtz.questions.classify import Tables, check_unknowns
-from helmholtz.questions.fields.posing import echo, with_own_lagrangian
+from helmholtz.questions.fields.posing import consistent, echo
 from helmholtz.results.classify import Classification
 from helmholtz.results.strata import Splitting
 from helmholtz.results.system import SystemView
@@ -18,7 +18,7 @@ def run(problem: Problem) -> Iterator[Classification | SystemView | str]:
     check_unknowns(problem)
     if problem.options.dissipative:
         raise InputError("`classify` does not take `dissipative` with field equations, or those of higher order")
-    system = Inquiry(with_own_lagrangian(problem)).system
+    system = Inquiry(consistent(problem)).system
     yield (view := echo(system))
     yield Splitting()
     equations = problem.equations or tuple(e.expr() for e in system.equations)

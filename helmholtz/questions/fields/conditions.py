@@ -18,13 +18,13 @@ from helmholtz.fields.inquiry import COMPLETING_WORK
 from helmholtz.fields.system import FieldSystem
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.system import Linear, LinearPDE
-from helmholtz.questions.fields.posing import echo, with_own_lagrangian
+from helmholtz.questions.fields.posing import consistent, echo
 from helmholtz.results.fields import FieldConditions
 from helmholtz.results.system import SystemView
 
 
 def run(problem: Problem) -> Iterator[FieldConditions | SystemView]:
-    (system := FieldSystem.of(with_own_lagrangian(problem))).check_square()
+    (system := FieldSystem.of(consistent(problem))).check_square()
     is_damped = problem.options.dissipative
     if not problem.is_partial and len(system.equations) == 1 and (order := system.order(*system.equations)) % 2:
         raise InputError(

@@ -6,13 +6,13 @@ from helmholtz.claims.check import check
 from helmholtz.fields.claims.lagrangians import Decided
 from helmholtz.fields.inquiry import Inquiry
 from helmholtz.mechanics.problem import Problem
-from helmholtz.questions.fields.posing import echo, with_own_lagrangian
+from helmholtz.questions.fields.posing import consistent, echo
 from helmholtz.results.fields import FieldVerdict
 from helmholtz.results.system import SystemView
 
 
 def run(problem: Problem) -> Iterator[FieldVerdict | SystemView]:
-    inquiry = Inquiry(with_own_lagrangian(problem), wants_lagrangian=False)
+    inquiry = Inquiry(consistent(problem), wants_lagrangian=False)
     yield (view := echo(inquiry.system))
     for answer in inquiry.answers():
         decided = check(Decided(inquiry.system, answer))

@@ -9,7 +9,7 @@ from helmholtz.fields.claims.currents import Conserved, Listed
 from helmholtz.fields.conservation import Laws
 from helmholtz.fields.system import FieldSystem
 from helmholtz.mechanics.problem import Problem
-from helmholtz.questions.fields.posing import echo, with_own_lagrangian
+from helmholtz.questions.fields.posing import consistent, echo
 from helmholtz.results.fields import ConservationLaws
 from helmholtz.results.system import SystemView
 
@@ -22,7 +22,7 @@ def run(problem: Problem) -> Iterator[ConservationLaws | SystemView]:
     }
     for key in (key for key, value in unfit.items() if value is not None):
         raise InputError(f"`{key}` does not go with field equations; leave it out")
-    system = FieldSystem.of(with_own_lagrangian(problem))
+    system = FieldSystem.of(consistent(problem))
     yield (view := echo(system))
     laws, found = Laws(system), list[Verified[Fields]]()
 

@@ -36,7 +36,7 @@ def examined(problem: Problem, lagrangian: Expr, dissipation: Expr | None) -> tu
     return next((pair for pair in readings() if pair[0].relation.is_equivalence), None) or min(readings(), key=mismatch)
 
 
-def with_own_lagrangian(problem: Problem) -> Problem:
+def consistent(problem: Problem) -> Problem:
     """Equations and a Lagrangian that are given together must agree."""
     if problem.dissipation is not None and problem.lagrangian is None:
         raise InputError("`dissipation` goes with a `lagrangian`; to look for both, use `dissipative`")

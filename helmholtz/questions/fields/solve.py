@@ -9,13 +9,13 @@ from helmholtz.fields.dissipation import is_driving
 from helmholtz.fields.inquiry import Answer, Inquiry
 from helmholtz.fields.reasons import Driving
 from helmholtz.mechanics.problem import Problem
-from helmholtz.questions.fields.posing import echo, with_own_lagrangian
+from helmholtz.questions.fields.posing import consistent, echo
 from helmholtz.results.fields import FieldSolution
 from helmholtz.results.system import SystemView
 
 
 def run(problem: Problem) -> Iterator[FieldSolution | SystemView]:
-    inquiry = Inquiry(with_own_lagrangian(problem))
+    inquiry = Inquiry(consistent(problem))
     yield (view := echo(inquiry.system))
     for answer in inquiry.answers():
         decided = check(Decided(inquiry.system, answer))
