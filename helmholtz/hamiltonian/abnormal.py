@@ -12,14 +12,15 @@ from typing import TypeVar
 
 from sympy import Symbol
 
-from helmholtz.algebra.element import Element, divisors
+from helmholtz.algebra.element import Element
 from helmholtz.algebra.elimination import refine
 from helmholtz.algebra.independence import is_nonzero
-from helmholtz.algebra.locus import Locus, ParameterSpace
+from helmholtz.algebra.locus import Locus
 from helmholtz.algebra.matrices import each, gradient, hessian, is_regular, jacobian
 from helmholtz.errors import TooLarge, Undecided
 from helmholtz.geometry.jets import dot
 from helmholtz.geometry.tensors import VectorField
+from helmholtz.hamiltonian.stationary import Stationary
 from helmholtz.hamiltonian.vakonomic import Vakonomic
 from helmholtz.mechanics.system import System
 
@@ -38,23 +39,16 @@ class Part:
     fixed: Mapping[Symbol, Element] = field(default_factory=dict)  # rates of inputs; the others are arbitrary
 
 
-class Abnormals:
+class Abnormals(Stationary):
     def __init__(self, system: System) -> None:
-        self.field, self.space = system.field, system.space
-        self.normal, costless = Vakonomic(system), Vakonomic(System.of_lagrangian(self.space, self.field.zero))
-        self.inputs, self.costates = self.space.free_velocities, costless.costates
-        self.state = (*self.inputs, *self.costates, *self.space.coordinates)  # in the order of solving
-        self.stationarity = costless.stationarity
-        self.drift = VectorField(self.field, {**self.space.coasting.components, **costless.adjoint_rates})
-        self.primary = [*self.stationarity, *self.space.relations.functions]
+        super().__init__(Vakonomic(System.of_lagrangian(system.space, system.field.zero)))
+        self.normal = Vakonomic(system)
         self.decisive: list[Element] = []  # all that was found not to vanish on the way
 
     @cached_property
     def parts(self) -> list[Part]:
         """Disjoint; none lies in p = 0, or is at rest."""
-        whole = ParameterSpace(self.field, self.state).whole
-        poles = divisors([*self.primary, *self.drift.components.values()])
-        found, pending = list[Part](), self.cut(whole.excluding(poles), self.primary)
+        found, pending = list[Part](), self.cut(self.without_poles(), self.primary)
         for _ in range(MOST_CASES):
             if not pending:
                 return found
@@ -114,9 +108,6 @@ class Abnormals:
             for k, row in solved.items()
         }
         return (None if _is_empty(locus) else Part(locus, _is_inhabited(locus), fixed)), cases
-
-    def equations(self, locus: Locus) -> list[Element]:
-        return [*(self.field(x) - value for x, value in locus.values.items()), *locus.residual]
 
     def motion(self, fixed: Mapping[Symbol, Element]) -> VectorField:
         """With a symbol for each rate of an input that is not fixed."""

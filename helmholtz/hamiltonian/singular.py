@@ -11,14 +11,14 @@ from itertools import combinations
 from sympy import Symbol
 
 from helmholtz.algebra.budget import attempt
-from helmholtz.algebra.element import Element, divisors
+from helmholtz.algebra.element import Element
 from helmholtz.algebra.elimination import refine
-from helmholtz.algebra.locus import Locus, ParameterSpace
+from helmholtz.algebra.locus import Locus
 from helmholtz.algebra.matrices import gradient
 from helmholtz.algebra.relations import Relations, outside_ideal
 from helmholtz.algebra.span import Span
 from helmholtz.geometry.jets import dot
-from helmholtz.geometry.tensors import VectorField
+from helmholtz.hamiltonian.stationary import Stationary
 from helmholtz.hamiltonian.vakonomic import Vakonomic, solved_symbols
 
 
@@ -32,22 +32,16 @@ class FinalSet:
     arbitrary: tuple[Symbol, ...] = ()  # velocities or controls that may be any functions of time
 
 
-class ConstraintAlgorithm:
+class ConstraintAlgorithm(Stationary):
     def __init__(self, vakonomic: Vakonomic) -> None:
-        system, self.field = vakonomic.system, vakonomic.field
-        self.inputs = system.space.free_velocities
-        self.state = (*self.inputs, *vakonomic.costates, *system.space.coordinates)  # in the order of solving
-        self.drift = VectorField(self.field, {**system.space.coasting.components, **vakonomic.adjoint_rates})
-        self.primary = [*vakonomic.stationarity, *system.space.relations.functions]
+        super().__init__(vakonomic)
         self.input_rates = tuple(map(dot, self.inputs))
         self.derived: list[Element] = []  # the constraints that the rounds have added
 
     @cached_property
     def final_sets(self) -> list[FinalSet]:
         """Together they hold every motion, but for those that stay where a rank drops."""
-        poles = divisors([*self.primary, *self.drift.components.values()])
-        whole = ParameterSpace(self.field, self.state).whole
-        parts = refine(whole.excluding(poles), self.primary, smooth=True)
+        parts = refine(self.without_poles(), self.primary, smooth=True)
         return [final for part in parts for final in self._stabilised(part, len(self.state))]
 
     def _stabilised(self, locus: Locus, rounds: int) -> list[FinalSet]:
@@ -76,7 +70,7 @@ class ConstraintAlgorithm:
     def _tangency(self, locus: Locus, relations: Relations) -> tuple[Span[int], list[Element]]:
         """What the constraints' rates say of the rates of the inputs, and the conditions that hold none of those."""
         fixed, count, new = Span[int](relations=relations), len(self.inputs), list[Element]()
-        for constraint in [*(self.field(x) - value for x, value in locus.values.items()), *locus.residual]:
+        for constraint in self.equations(locus):
             row = [*gradient(constraint, self.inputs), self.drift(constraint)]
             new += fixed.add({j: x.subs(locus.values) for j, x in enumerate(row)}, range(count)).values()
         return fixed, new
