@@ -60,7 +60,7 @@ class Census:
         self.speeds = tuple(u for u in state.speeds if u not in self.hidden)
         self.variables, self.is_restricted = (*self.positions, *self.speeds), len(self.hidden) > 1
         self._bound_at, self._decided = cache(self._at_one_point), cache(self._by_general_solvers)
-        self._spanned: dict[tuple[int, ...], tuple[int, ...]] = {}
+        self._spanned: dict[tuple[int, ...], tuple[tuple[int, ...], bool]] = {}
         self._kept: list[Found] = []  # so that no id in a key is used again
         self._reductions: dict[int, Spray | None] = {}
 
@@ -78,7 +78,7 @@ class Census:
         """At most so many, up to this degree, are no polynomials in those found. None if that is not known."""
         with attempt("the count of integrals"):
             if degree <= self.top and self._applies:
-                written = self._written(degree, found)
+                written, _ = self._written(degree, found)
                 bound = self._upper_bound(written, found)
                 return bound and bound[0][-1] - written[-1]
         return None
@@ -92,11 +92,10 @@ class Census:
             reached = degree
         for degree in range(reached or 0, 0, -1):
             with attempt("the count of integrals"):
-                written = self._written(degree, found)
+                written, has_uncounted = self._written(degree, found)
                 dimensions, certificate = self._upper_bound(written, found) or ((), {})
                 if dimensions != written and self._spray:
                     certificate = self._confirmed(self._spray, degree)
-                has_uncounted = len(self._usable(degree, found)) < len(self._listed(degree, found))
                 return Count(dimensions, written, certificate, has_uncounted)
         return None
 
@@ -110,9 +109,9 @@ class Census:
     def _listed(self, degree: int, found: Found) -> list[tuple[Element, int]]:
         return [(f, k) for f, k in found if k and k <= degree and f.symbols.isdisjoint(self.hidden)]
 
-    def _usable(self, degree: int, found: Found) -> list[tuple[Element, int]]:
+    def _usable(self, listed: Sequence[tuple[Element, int]]) -> list[tuple[Element, int]]:
         """An unevaluated integral may hide a relation, but not in one whose gradient lacks it and is independent."""
-        state, listed = self.state, self._listed(degree, found)
+        state = self.state
         usable = [(f, k) for f, k in listed if not doubts([f])]
         for f, k in [(f, k) for f, k in listed if doubts([f])]:
             both = [*(g for g, _ in usable), f]
@@ -120,11 +119,13 @@ class Census:
             usable += [(f, k)] if is_plain and state.rank(both) > state.rank(both[:-1]) else []
         return usable
 
-    def _written(self, degree: int, found: Found) -> tuple[int, ...]:
-        usable = self._usable(degree, found)
-        if (key := (degree, *(id(f) for f, _ in usable))) not in self._spanned:
-            self._spanned[key] = products.dimensions(self.state, usable, degree)
-            self._kept.append(usable)
+    def _written(self, degree: int, found: Found) -> tuple[tuple[int, ...], bool]:
+        """The dimensions that their products span, and whether some of them had to be left out."""
+        listed = self._listed(degree, found)
+        if (key := (degree, *(id(f) for f, _ in listed))) not in self._spanned:
+            usable = self._usable(listed)
+            self._spanned[key] = products.dimensions(self.state, usable, degree), len(usable) < len(listed)
+            self._kept.append(listed)
         return self._spanned[key]
 
     def _upper_bound(self, written: tuple[int, ...], found: Found) -> tuple[tuple[int, ...], Mapping[str, Any]] | None:
