@@ -35,9 +35,8 @@ def interpolated(
         samples = np.hstack(batches)
         for scale in (lanes.power(row, -1) for row in samples) if up_to_factor else [1]:
             if all(2 * ring.minpoly((row * scale % p).tolist()).degree() < batch.stop for row in samples):
-                return [
-                    terms_of((row * scale % p).tolist(), bases, start, p, lambda x: _fraction(x, p)) for row in samples
-                ]
+                sequences = [(row * scale % p).tolist() for row in samples]
+                return [terms_of(sequence, bases, start, p, lambda x: _fraction(x, p)) for sequence in sequences]
     raise TooLarge(f"an interpolated sum has more than {MOST_TERMS} terms")
 
 

@@ -39,7 +39,7 @@ def of_flow(
     idle = Check("reducing multiplier", "not applicable", NothingToCheck(has_bracket=False))
     checks = (idle,) if problem.options.cross_check else ()
     blank = Hamiltonization(system=view, verdict="unknown", reason=NoStructure(()), cross_checks=checks)
-    blank = _with(blank, check(IsCanonical(problem, written))) if written else blank
+    blank = _stating(blank, check(IsCanonical(problem, written))) if written else blank
     yield SeekingStructure(is_second=False)
     failures = list[tuple[Posed, Failed]]()
     for posed in choices:
@@ -73,9 +73,7 @@ def _found(problem: Problem, blank: Hamiltonization, posed: Posed, found: Found)
         compatible = check(AreCompatible(found.first, other))
         for second, claims, more in stages_of(other):
             both = tuple(dict.fromkeys((*abandoned, *more)))
-            yield replace(
-                answer, second_structure=second, abandoned=both, _claims=(*answer._claims, *claims, compatible)
-            )
+            yield answer._with(*claims, compatible, second_structure=second, abandoned=both)
 
 
 def _has_unused_symmetry(problem: Problem, space: Space) -> bool:
@@ -90,7 +88,7 @@ def _reduced(answer: Hamiltonization, posed: Posed) -> Hamiltonization:
     if posed.reduces is None:
         return answer
     record, claim = reduced(posed.reduces)
-    return replace(answer, reduction=record, _claims=(*answer._claims, claim))
+    return answer._with(claim, reduction=record)
 
 
 def _measured(problem: Problem, answer: Hamiltonization, space: Space, structure: Structure | None) -> Hamiltonization:
@@ -99,8 +97,8 @@ def _measured(problem: Problem, answer: Hamiltonization, space: Space, structure
         return answer
     hints = [structure.multiplier, *structure.scaled.entries.values()] if structure else []
     density = density_of(space.motion, space.relations, hints)
-    return answer if density is None else _with(answer, check(Preserves(problem, space, density)))
+    return answer if density is None else _stating(answer, check(Preserves(problem, space, density)))
 
 
-def _with(answer: Hamiltonization, claim: Verified[Fields]) -> Hamiltonization:
-    return replace(answer, **claim.statement, _claims=(*answer._claims, claim))
+def _stating(answer: Hamiltonization, claim: Verified[Fields]) -> Hamiltonization:
+    return answer._with(claim, **claim.statement)

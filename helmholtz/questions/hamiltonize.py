@@ -262,7 +262,7 @@ def _with_invariants(problem: Problem, answer: Hamiltonization, reduction: Reduc
     if answer.reduction or not isinstance(reduction, ByInvariants):
         return answer
     record, claim = reduced(Reduces(problem, reduction.quotient, reduction.motion, reduction.phase))
-    return replace(answer, reduction=record, _claims=(*answer._claims, claim))
+    return answer._with(claim, reduction=record)
 
 
 def _by_time_alone(problem: Problem, view: SystemView, reduction: Reduction) -> Iterator[Hamiltonization]:

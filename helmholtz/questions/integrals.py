@@ -108,8 +108,8 @@ def _judged(problem: Problem, view: SystemView, state: OnSheet, integral: Expr) 
     )
 
 
-def _with(result: FirstIntegrals, claim: Verified[Fields]) -> FirstIntegrals:
-    return replace(result, **claim.statement, _parts=(*result._parts, claim))
+def _stating(result: FirstIntegrals, claim: Verified[Fields]) -> FirstIntegrals:
+    return result._with_parts(claim, **claim.statement)
 
 
 def _beyond(result: FirstIntegrals, region: Region) -> tuple[Basic | str, ...]:
@@ -165,7 +165,7 @@ class _Finder:
                 with self._extras.attempt(Beside(Extra.MOMENTA), SYMMETRY_WORK):
                     result = self._with_momenta(result, algebra)
                 with self._extras.attempt(Beside(Extra.BRACKETS), SYMMETRY_WORK):
-                    result = _with(result, check(Commuting(algebra)))
+                    result = _stating(result, check(Commuting(algebra)))
                     result = self._with_algebra(result, algebra)
             yield result
         with self._extras.attempt(Beside(Extra.SYMMETRIES)):
@@ -186,13 +186,13 @@ class _Finder:
         if count is None or not (claim := Counted(self.census, count, state_of)).holds():
             return result
         only_functions = self.integrals.generate_all(len(count.dimensions))
-        return replace(_with(result, check(claim)), _lacks_only_functions=only_functions)
+        return replace(_stating(result, check(claim)), _lacks_only_functions=only_functions)
 
     def _with_momenta(self, result: FirstIntegrals, algebra: PoissonAlgebra) -> FirstIntegrals:
         typed = self.problem.momenta  # in a Hamiltonian
         names = [typed.get(x) or momentum(x) for x in self.state.positions]
         is_free = bool(typed) or {p.name for p in names}.isdisjoint(self.problem.names())
-        return _with(result, check(InMomenta(algebra, names))) if is_free and algebra.is_canonical else result
+        return _stating(result, check(InMomenta(algebra, names))) if is_free and algebra.is_canonical else result
 
     def _with_algebra(self, result: FirstIntegrals, algebra: PoissonAlgebra) -> FirstIntegrals:
         brackets, degrees = {pair: x for pair, x in algebra.brackets.items() if x}, self._degrees
@@ -203,7 +203,7 @@ class _Finder:
         table = {
             f"{a + 1},{b + 1}": formula for (a, b), formula in zip(brackets, found.statement) if formula is not None
         }
-        return replace(result, algebra=table, _parts=(*result._parts, found))
+        return result._with_parts(found, algebra=table)
 
     def _expressed(
         self, targets: list[Element], functions: list[Element], top: int, renamed: dict[Symbol, Element] | None
@@ -297,4 +297,4 @@ class _Finder:
             parts.append(formulas := self._expressed(list(unlisted.values()), self.integrals.values, 2, None))
             for k, formula in zip(unlisted, formulas.statement):
                 shown[k] = replace(shown[k], in_integrals=formula)
-        return replace(result, symmetries=tuple(shown), _parts=(*result._parts, *parts))
+        return result._with_parts(*parts, symmetries=tuple(shown))

@@ -97,7 +97,7 @@ def _of_system(problem: Problem, splitting: Splitting) -> Iterator[Jacobiator | 
     if is_in_coordinates:
         yield CheckingRoutes()
         agreed = check(Agree(bracket, {**routes, KoonMarsden(): koon_marsden(phase)}))
-        yield replace(result, **agreed.statement, _claims=(*result._claims, agreed))
+        yield result._with(agreed, **agreed.statement)
 
 
 def _of_bivector(problem: Problem) -> Jacobiator:
@@ -114,16 +114,12 @@ def _of_bivector(problem: Problem) -> Jacobiator:
 
 def _with_invariants(result: Jacobiator, claim: Reduces) -> Jacobiator:
     record, found = structure.reduced(claim)
-    return replace(result, reduction=record, _claims=(*result._claims, found))
+    return result._with(found, reduction=record)
 
 
 def _with_reduced(result: Jacobiator, claim: HasJacobiator) -> Jacobiator:
     found = check(replace(claim, is_reduced=True))
-    return replace(
-        result,
-        reduced=ReducedBracket(**_tables(found.statement, claim.problem.moving)),
-        _claims=(*result._claims, found),
-    )
+    return result._with(found, reduced=ReducedBracket(**_tables(found.statement, claim.problem.moving)))
 
 
 def _with_frame(result: Jacobiator, splitting: Splitting) -> Jacobiator:
@@ -133,7 +129,7 @@ def _with_frame(result: Jacobiator, splitting: Splitting) -> Jacobiator:
         curvature=Alternating(found.statement["curvature"], frame, rank=2, upper=complement),
         jacobiator=Alternating(found.statement["jacobiator"], [*frame, *complement, *splitting.phase.momenta], rank=3),
     )
-    return replace(result, in_frame=tables, _claims=(*result._claims, found))
+    return result._with(found, in_frame=tables)
 
 
 def _tables(stated: Fields, outside: Sequence[Symbol]) -> Fields:

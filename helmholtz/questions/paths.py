@@ -69,4 +69,4 @@ def with_time(result: Verification, candidate: Examined) -> Verification:
         return result
     with paths.field.tentatively():
         time = check(ChangesTime(paths, candidate.witness.lagrangian))
-    return replace(result, time_change=time.statement, _claims=(*result._claims, time))
+    return result._with(time, time_change=time.statement)

@@ -174,4 +174,4 @@ def _judged(result: Repair, problem: Problem, question: Question, decision: Deci
     judged = check(
         JudgedAsTyped(Decided(problem, question, decision), len(result.changes) * (result.cause == "mistake"))
     )
-    return replace(result, **judged.statement, _claims=(*result._claims, judged))
+    return result._with(judged, **judged.statement)

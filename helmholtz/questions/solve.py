@@ -55,7 +55,7 @@ def run(problem: Problem) -> Iterator[Solution | SystemView | Working]:
     yield nearly
     for item in _solutions(problem, question, view) if _has_exact_one(question) else ():
         if isinstance(item, Solution):
-            item = replace(item, repair=nearly.repair, _parts=(*item._parts, *nearly._claims))
+            item = item._with_parts(*nearly._claims, repair=nearly.repair)
         yield item
 
 
@@ -138,7 +138,7 @@ def _chosen(answer: Answer, present: Presenter) -> tuple[Answer, Solution]:
     if definite is None:
         return answer, present(answer)
     result = present(answer)
-    return answer, replace(result, positive=Definiteness(**definite.statement), _parts=(*result._parts, definite))
+    return answer, result._with_parts(definite, positive=Definiteness(**definite.statement))
 
 
 def _falls_short(result: Solution, question: Question) -> bool:
@@ -181,7 +181,7 @@ def _with_dissipative_form(result: Solution, answer: Answer, question: Question)
     form = DissipativeForm(found.statement.lagrangian, found.statement.dissipation, own)
     is_needed = any(carries_known_forces(question, first) for first in answer.witnesses[:1])
     leads = is_needed and not carries_known_forces(question, claim.witness)
-    return replace(result, dissipative_form=form, _form_leads=leads, _parts=(*result._parts, found))
+    return result._with_parts(found, dissipative_form=form, _form_leads=leads)
 
 
 def _fitted(answer: Answer, result: Solution, present: Presenter) -> tuple[Answer, Solution]:
@@ -207,6 +207,6 @@ def _fitted(answer: Answer, result: Solution, present: Presenter) -> tuple[Answe
         )
     answer = replace(answer, witnesses=(fit.promoted,))
     promoted = present(answer)
-    promoted = replace(promoted, dissipative_form=result.dissipative_form, _parts=(*promoted._parts, *result._parts))
+    promoted = promoted._with_parts(*result._parts, dissipative_form=result.dissipative_form)
     is_short = _falls_short(promoted, question)
     return answer, replace(promoted, abandoned=result.abandoned) if is_short else promoted

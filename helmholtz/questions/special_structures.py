@@ -38,7 +38,7 @@ class Survey(NamedTuple):
             result = replace(result, warnings=(*result.warnings, MaybeEmpty(unseen)))
         if left := [case for case in self.cases if case.exists is None and case.is_defined]:
             result = replace(result, complete=False, stopped="" if any(c.is_pending for c in left) else Unsettled())
-        return replace(result, **self.fields, _parts=(*result._parts, *self.parts))
+        return result._with_parts(*self.parts, **self.fields)
 
 
 def with_strata(

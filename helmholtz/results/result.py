@@ -6,7 +6,7 @@ import json
 import pickle
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Self
 
@@ -83,6 +83,14 @@ class Result:
         check_stated(self, (*self._claims, *self._parts))
         region = self._region or Region.common(claim.region for claim in self._claims)
         vars(self).update(assumptions=tuple(dict.fromkeys(region.conditions)), where=region.where)
+
+    def _with(self, *claims: Verified[Any], **fields: Any) -> Self:
+        """With more fields, and the claims that state them. The answer then holds only where those do."""
+        return replace(self, **fields, _claims=(*self._claims, *claims))
+
+    def _with_parts(self, *parts: Verified[Any], **fields: Any) -> Self:
+        """The same, for claims that are shown with regions of their own."""
+        return replace(self, **fields, _parts=(*self._parts, *parts))
 
     @property
     def region(self) -> Region:

@@ -149,7 +149,7 @@ class Solution(Judged):
         is_shared = isinstance(first := sides[0], Judged) and all(map(first._agrees_with, sides))
         freedom = first.freedom if isinstance(first, Judged) and is_shared else None
         warnings = tuple(dict.fromkeys([*self.warnings, *(w for side in sides for w in side.warnings)]))
-        return replace(self, freedom=freedom, warnings=warnings, _parts=(*self._parts, *first._claims))
+        return self._with_parts(*first._claims, freedom=freedom, warnings=warnings)
 
     def _without(self, field: str, decimals: Decimals) -> Self | None:
         match field:

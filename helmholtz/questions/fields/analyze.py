@@ -51,7 +51,7 @@ def run(
     with attempt("the Hamiltonian"):
         if source.system.time and (hamiltonian := canonical.hamiltonian()) is not None:
             found = check(Transformed(canonical, hamiltonian))
-            result = replace(result, **found.statement, _claims=(*result._claims, found))
+            result = result._with(found, **found.statement)
     yield result
     if not source.dissipation:
         yield from _with_currents(result, source, problem.options.degree)
@@ -90,11 +90,10 @@ def _with_currents(result: FieldAnalysis, source: Examined, degree: int | None) 
         for law in system.field.exploring(noether.currents(Canonical(system, source.lagrangian), search, degree))
     ]
     laws = tuple(current.statement["law"] for current in currents)
-    yield replace(
-        result,
+    yield result._with(
+        *currents,
         currents=laws,
         integrals=tuple(law.density for law in laws if law.density is not None),
         generators=tuple(law.generator for law in laws if law.density is not None),
         abandoned=search.abandoned,
-        _claims=(*result._claims, *currents),
     )

@@ -31,15 +31,14 @@ def _with_lagrangian(result: FieldSolution, answer: Answer) -> FieldSolution:
     assert answer.lagrangian is not None
     found = check(Gives(answer.system, answer.lagrangian, answer.dissipation))
     stated, friction = found.statement, found.statement["dissipation"]
-    return replace(
-        result,
+    return result._with(
+        found,
         lagrangians=(stated["lagrangian"],),
         dissipation=friction,
         dissipations=() if friction is None else (friction,),
         multiplier=stated["multiplier"],
         as_written=stated["as_written"] and not answer.substitution,
         remarks=(Driving(),) if answer.dissipation and is_driving(answer.system, answer.dissipation) else (),
-        _claims=(*result._claims, found),
     )
 
 
@@ -49,4 +48,4 @@ def _with_multiplier(result: FieldSolution, answer: Answer) -> FieldSolution:
     if answer.multiplier is None or (matrix := system.relation(-answer.multiplier @ system.cleared).multiplier) is None:
         return result
     found = check(Definition(lambda write: write.matrix(matrix), defines="multiplier"))
-    return replace(result, multiplier=found.statement, _claims=(*result._claims, found))
+    return result._with(found, multiplier=found.statement)
