@@ -103,6 +103,12 @@ def test_the_densities_of_cosmology_are_names():
     assert {c.name for c in helmholtz.load("m x'' = 2Ωm x'").parameters} == {"m", "Omega"}
 
 
+def test_a_density_beside_a_frequency_is_ambiguous():
+    with pytest.raises(helmholtz.InputError, match="stands alone"):
+        helmholtz.load("m x'' = H0 cos(Ωt) + 2Ωm x'")
+    assert {c.name for c in helmholtz.load("m x'' = H0 cos(Ωt) + 2Ω*m x'").parameters} == {"m", "Omega", "H0"}
+
+
 def test_the_radius_of_schwarzschild_is_no_derivative():
     assert helmholtz.load("ds^2 = -(1 - r_s/r) dt^2 + dr^2/(1 - r_s/r)").parameters == (sp.Symbol("r_s"),)
 

@@ -36,6 +36,10 @@ class Respelling:
         self._has_densities = is_cosmology and "Omega" not in {*taken, *defined, *derived}
         heads = {node.args[0].bare for node in statements if node.kind == "relation"}
         self._glued = Glued(nodes, {*taken, *heads}, self._moving)
+        if self._has_densities:
+            alone = [node for statement in statements for node in self(statement).walk() if node.bare == "Omega"]
+            if 0 < len(alone) < sum(node.bare == "Omega" for node in nodes):
+                raise alone[0].error("Ω stands alone here, so a name like Ωm is ambiguous; write Ω*m or Omega_m")
 
     def __call__(self, tree: Node) -> Node:
         tree = self._glued(tree)
