@@ -281,7 +281,7 @@ def _by_time_alone(problem: Problem, view: SystemView, reduction: Reduction) -> 
     yield (answer := _with_invariants(problem, Hamiltonization(system=view, **fields, _claims=claims), reduction))
     if (n := multiplier.function) is not None and reduction.is_chaplygin:
         changed = check(InNewTime(reduction, n, time_change(reduction, n)))
-        yield (answer := replace(answer, **changed.statement, _claims=(*claims, changed)))
+        yield (answer := answer._with(changed, **changed.statement))
     if problem.options.cross_check:
         yield replace(answer, cross_checks=(_cross_check(reduction, n),))
 
