@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sympy import Expr
+from sympy import Expr, Symbol
 
+from helmholtz.algebra.field import Field
 from helmholtz.claims.check import check
 from helmholtz.inverse.claims.lagrangians import Examined
 from helmholtz.inverse.extension import check_tangency
@@ -30,7 +31,7 @@ def run(problem: Problem, lagrangian: Expr, dissipation: Expr | None) -> Iterato
         candidate = paths.examined(candidate)
     found = check(candidate)
     if not candidate.is_valid:  # one that is valid for every value of a new constant, such as a mass, was read rightly
-        check_known(problem, typed, "candidate")
+        check_known(problem, typed, "candidate", also=_scales(system.field, typed))
         check_known_functions(problem, typed, "candidate")
     result = Verification(
         system=view, lagrangian=lagrangian, dissipation=dissipation, **found.statement, _claims=(found,)
@@ -39,3 +40,9 @@ def run(problem: Problem, lagrangian: Expr, dissipation: Expr | None) -> Iterato
     yield (result := replace(result, _may_be_mistyped=may_be_mistyped(problem, system)))
     if problem.options.cross_check:
         yield replace(result, cross_checks=cross_checks(system, candidate.witness, problem))
+
+
+def _scales(field: Field, typed: list[Expr]) -> list[Symbol]:
+    """The factors of the whole candidate, such as a mass, on which the verdict cannot depend."""
+    parts = list(map(field, typed))
+    return [c for c in parts[0].symbols if not any((part / field(c)).depends_on(c) for part in parts)]

@@ -46,3 +46,9 @@ def test_a_rest_energy():
 
 def test_a_hubble_rate_is_defined_by_a_given_scale_factor():
     assert helmholtz.verify("φ'' + 3 H φ' + φ = 0, H = a'/a", "a(t)^3*(φ'^2 - φ^2)", functions="a(t)").valid
+
+
+def test_a_wrong_sign_is_found_though_the_mass_has_cancelled_from_the_equation():
+    assert not helmholtz.verify("θ'' = -g sin(θ)/l", "½ ml²θ'² - mgl cos θ").valid
+    with pytest.raises(helmholtz.InputError, match="has no m"):
+        helmholtz.verify("θ'' = -g sin(θ)/l", "½ ml²θ'² + g l cos θ")
