@@ -52,3 +52,11 @@ def test_a_wrong_sign_is_found_though_the_mass_has_cancelled_from_the_equation()
     assert not helmholtz.verify("θ'' = -g sin(θ)/l", "½ ml²θ'² - mgl cos θ").valid
     with pytest.raises(helmholtz.InputError, match="has no m"):
         helmholtz.verify("θ'' = -g sin(θ)/l", "½ ml²θ'² + g l cos θ")
+
+
+def test_a_hubble_rate_is_not_taken_for_a_constant():
+    with pytest.raises(helmholtz.InputError, match="H may vary"):
+        helmholtz.load(typed := r"\ddot\phi + 3H\dot\phi + \phi = 0, H = \frac{\dot a}{a}")
+    assert len(helmholtz.load(typed, parameters="H").constraints) == 1
+    assert helmholtz.verify(typed + ", a = t^2", "t^6*(φ'^2 - φ^2)").valid
+    assert list(helmholtz.motion(typed + r", \dot a = 4")(0, [1, 2, 1])) == [1, 4, -7]

@@ -20,6 +20,7 @@ STATEMENTS = (
     statements.definition,  # r = sqrt(x^2 + y^2)
     statements.named_quantity,  # refused: E = x'^2/2 + x^2/2, beside the equation for x
     statements.energy_balance,  # refused: 3 H^2 = φ'^2/2 + V, beside the equation for φ
+    statements.rate_of_growth,  # H = a'/a; refused if nothing else gives a
     statements.fragment,  # refused: a line without =, above or below an equation
     statements.equation,  # or constraint
 )

@@ -211,6 +211,27 @@ def energy_balance(node: Node, cast: Cast) -> Parts | None:
     return None
 
 
+def rate_of_growth(node: Node, cast: Cast) -> Parts | None:
+    """H = a'/a defines H. Where nothing else gives a, it would be a constraint, and H a constant."""
+    if not _is_equality(node) or len(node.args) > 2 or node.exact or max(cast.orders.values(), default=0) < 2:
+        return None
+    name, value = node.args if node.args[0].bare else node.args[::-1]
+    if not name.bare or cast.is_variable(name.text) or cast.is_declared(name.text) or name.text in cast.definitions:
+        return None
+    divisors = {part.args[0].ungrouped().bare for part in value.walk() if part.kind == "over"}
+    x, *others = value.names() & cast.moving or {""}
+    if others or x not in divisors or cast.order(value) != 1 or cast.orders.get(x) != 1:
+        return None
+    lefts = (other.args[0] for other in cast.statements if other is not node and _is_equality(other))
+    if not any(left.names() & cast.moving == {x} for left in lefts):
+        raise name.error(
+            f"{name.text} may vary, and {x} has no equation of its own: give one, define {x}, or list "
+            f'"{x}({cast.time})" in `functions`. If {name.text} is a constant, list it in `parameters`'
+        )
+    cast.definitions[name.text] = Definition(name, value)
+    return []
+
+
 def _is_known_to_move(value: Node, statement: Node, cast: Cast) -> bool:
     """Whether other statements give the motion of all that has a velocity here."""
     if cast.is_variational:
