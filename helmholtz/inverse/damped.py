@@ -5,7 +5,7 @@ from contextlib import suppress
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.kinks import kinks
-from helmholtz.algebra.matrices import gradient, hessian
+from helmholtz.algebra.matrices import depends_on, gradient, hessian
 from helmholtz.errors import InputError, Undecided
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.lagrangian_class import LagrangianClass
@@ -22,6 +22,15 @@ def carries_known_forces(question: Question, witness: Witness) -> bool:
     if question.system.forces is None or question.space.psi:
         return False
     return holds_known_forces(question.system, restricted_hessian(question.space, witness.lagrangian))
+
+
+def is_frictionless(question: Question, plain: Witness, form: Witness) -> bool:
+    """Whether the D of `form` only restates that the mass of `plain` varies with the speed, as in relativity."""
+    space, system = question.space, question.system
+    g, dissipation = restricted_hessian(space, plain.lagrangian), form.whole().dissipation
+    if system.forces is not None or depends_on(g, [space.time]) or not depends_on(g, space.velocities):
+        return False
+    return dissipation is None or bool(is_euler_lagrange_as_written(system)) or not _has_odd_force(space, dissipation)
 
 
 def damped_form(question: Question) -> Witness | None:

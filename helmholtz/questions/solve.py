@@ -11,7 +11,7 @@ from helmholtz.claims.check import check
 from helmholtz.claims.region import Region
 from helmholtz.errors import InputError, Undecided
 from helmholtz.inverse.answer import Answer
-from helmholtz.inverse.damped import carries_known_forces
+from helmholtz.inverse.damped import carries_known_forces, is_frictionless
 from helmholtz.inverse.formulations import formulate
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.reasons import Because, Ground
@@ -173,7 +173,7 @@ def _is_long_and_static(system: System) -> bool:
 def _with_dissipative_form(result: Solution, answer: Answer, question: Question) -> Solution:
     with question.space.field.tentatively():
         claim = natural_dissipative_form(question)
-    if claim is None:
+    if claim is None or any(is_frictionless(question, first, claim.witness) for first in answer.witnesses[:1]):
         return result
     found = check(claim)
     region = result.region & found.region & Region(found.region.where)

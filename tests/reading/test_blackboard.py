@@ -60,3 +60,9 @@ def test_a_hubble_rate_is_not_taken_for_a_constant():
     assert len(helmholtz.load(typed, parameters="H").constraints) == 1
     assert helmholtz.verify(typed + ", a = t^2", "t^6*(φ'^2 - φ^2)").valid
     assert list(helmholtz.motion(typed + r", \dot a = 4")(0, [1, 2, 1])) == [1, 4, -7]
+
+
+def test_a_relativistic_mass_is_no_friction():
+    found = helmholtz.solve("d/dt(x'/sqrt(1 - x'^2)) = -x")
+    assert found.lagrangians and found.dissipative_form is None
+    assert str(helmholtz.solve("x'' = -x'^3").dissipative_form.dissipation) == "-x_dot**4/4"
