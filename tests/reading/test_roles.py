@@ -267,6 +267,19 @@ def test_readings(typed, plain):
     assert [sp.expand(a - b) for a, b in zip(found, meant, strict=True)] == [0] * len(meant)
 
 
+@pytest.mark.parametrize("typed", ["L = x''^2/2 - x^2/2", r"L(x, \dot x, \ddot x) = \frac12(\ddot x^2 - x^2)"])
+def test_a_named_lagrangian_may_be_of_higher_order(typed):
+    x, a = sp.symbols("x x_ddot")
+    assert sp.expand(2 * helmholtz.conditions(typed).system.lagrangian) == a**2 - x**2
+
+
+def test_an_l_that_is_linear_in_the_accelerations_is_no_torque_if_they_would_count_in_a_lagrangian():
+    with pytest.raises(helmholtz.InputError, match="if L is the Lagrangian"):
+        read_problem("L = -x*x''/2 - x^2/2")
+    assert read_problem("L = -x*x''/2 - x^2/2", parameters="L").lagrangian is None
+    assert read_problem("L = J*th'' + c*th'^2 + k*th").lagrangian is None
+
+
 @pytest.mark.parametrize("beside", ["R = c*x'^2/2", r"\mathcal{F} = c\dot x^2/2", "D = -c*x'^2/2", "Q_x = -c*x'"])
 def test_friction_beside_a_lagrangian_slows_the_motion(beside):
     lagrangian = r"L = (\dot x^2 + \dot y^2)/2 - x^2" if "\\" in beside else FREE

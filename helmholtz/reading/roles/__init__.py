@@ -15,6 +15,7 @@ STATEMENTS = (
     statements.remark,  # k = const
     statements.start,  # x(0) = 1
     statements.label,  # ode = x'' + x
+    statements.lagrangian_or_torque,  # refused: L = -x x''/2 - x^2/2
     statements.friction,  # R = c x'^2/2, beside a Lagrangian
     statements.force,  # Q_x = -c x', beside a Lagrangian
     statements.definition,  # r = sqrt(x^2 + y^2)

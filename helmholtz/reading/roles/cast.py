@@ -132,10 +132,25 @@ class Cast:
                 found[p] = [x for x in Survey.of(named[name] for name in names).orders(self.time) if x in self.orders]
         return {p: moved for p, moved in found.items() if moved and found.keys().isdisjoint(moved)}
 
+    @cached_property
+    def accelerated_l(self) -> Node | None:
+        """L = ..., if that alone holds accelerations. Its L is a Lagrangian of higher order, or a constant torque."""
+        node, *others = [node for node in self.statements if self.order(node) > 1] or [None]
+        if node is None or others or node.kind != "relation" or node.value != ["="]:
+            return None
+        return node if LAGRANGIAN.fullmatch(node.args[0].text) and self.is_spare(node.args[0]) else None
+
+    def _is_nonlinear_in_accelerations(self, node: Node) -> bool:
+        return any(
+            sum(self.order(argument) > 1 for argument in part.args) > (1 if part.kind == "product" else 0)
+            for part in node.walk()
+            if part.kind in ("power", "function", "product")
+        )
+
     def _holds_a_lagrangian(self) -> bool:
-        """No acceleration, and an L or a T that is more than linear in the velocities, as the T of T = m v' is not."""
+        """An L or a T that is more than linear in the highest derivatives, as the T of T = m v' is not."""
         if any(self.order(node) > 1 for node in self.statements):
-            return False
+            return self.accelerated_l is not None and self._is_nonlinear_in_accelerations(self.accelerated_l)
         named = {node.args[0].text: node.args[1] for node in self.statements if node.kind == "relation"}
         wholes = [x for x in named if (LAGRANGIAN.fullmatch(x) or x in KINETIC) and x not in self.moving]
         parts = {*wholes, *(name for whole in wholes for name in named[whole].names() if name in named)}

@@ -94,6 +94,19 @@ def label(node: Node, cast: Cast) -> Parts | None:
     return None
 
 
+def lagrangian_or_torque(node: Node, cast: Cast) -> Parts | None:
+    """L = -x x''/2 - V may be either. In L = J θ'' + k θ the acceleration would add nothing to a Lagrangian."""
+    if cast.is_variational or node is not cast.accelerated_l:
+        return None
+    products = (part for part in node.walk() if part.kind == "product" and cast.order(part) > 1)
+    if any(sum(not cast.moving.isdisjoint(factor.names()) for factor in part.args) > 1 for part in products):
+        raise node.args[0].error(
+            f"if {node.args[0].text} is the Lagrangian, give it as `lagrangian` (--lagrangian); "
+            "if it is a constant, list it in `parameters`"
+        )
+    return None
+
+
 def friction(node: Node, cast: Cast) -> Parts | None:
     """Books give Rayleigh's function, and we give minus that. So a D is taken only where it plainly is ours."""
     if not (cast.is_variational and (named := _named(node, cast)) and cast.order(named[1]) == 1):
