@@ -7,7 +7,7 @@ from sympy import Derivative, Expr, S, Tuple
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.matrices import array, gradient, jacobian
+from helmholtz.algebra.matrices import array, gradient, is_regular, jacobian
 from helmholtz.algebra.tidy import tidy
 from helmholtz.algebra.tidy.lengths import long_form
 from helmholtz.algebra.tidy.sums import sum_of
@@ -18,8 +18,10 @@ from helmholtz.inverse.question import Question
 from helmholtz.inverse.supplied import with_lagrangian
 from helmholtz.inverse.written import is_euler_lagrange_as_written
 from helmholtz.mechanics.construction import plain_system
+from helmholtz.mechanics.cyclic import on_all_levels
 from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.inputs import coefficient, inputs_of, is_named_as_a_force, signals_of
+from helmholtz.mechanics.lagrangian import k_matrix
 from helmholtz.mechanics.problem import Problem
 from helmholtz.mechanics.system import System
 
@@ -27,6 +29,11 @@ from helmholtz.mechanics.system import System
 def mechanical_form(problem: Problem) -> tuple[Expr, Expr | None]:
     """An L and its D. That holds the power of the inputs too, so that the two give the equations."""
     question = Question.of(problem)
+    with attempt("the Lagrangian of all levels of a momentum"), question.space.field.tentatively():
+        if free := on_all_levels(problem):
+            lagrangian, friction = mechanical_form(free)
+            if is_regular(k_matrix(question.space, question.space.field(lagrangian))):
+                return lagrangian, friction
     lagrangian, friction = _with_inputs_outside(problem, question)
     if hides_its_masses(problem, question.system):
         return _at_the_scale_of_the_forces(problem, lagrangian, friction)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 from sympy import Basic, Expr, Ne, Symbol
 
 from helmholtz.algebra.budget import attempt
@@ -25,6 +26,7 @@ from helmholtz.invariants.manipulator import Driven, IsManipulatorForm, IsPowerB
 from helmholtz.invariants.noether import Integral, noether_integrals, of_affine_symmetries, without_products
 from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.inverse.answer import Witness
+from helmholtz.inverse.choose import masses_as_typed
 from helmholtz.inverse.driven import hides_its_masses, nonlinear_inputs
 from helmholtz.inverse.extension import check_tangency
 from helmholtz.inverse.lagrangian_class import LagrangianClass
@@ -84,7 +86,10 @@ def run(
     yield (view := SystemView.of(read) if repair else system_view(problem, system))
     names, found = _momenta(system, problem.momenta), check(energy := Energy(problem, system, first, typed))
     is_rescaled = not is_given and _is_rescaled(system, first)
-    result = Analysis(system=view, given=is_given, rescaled=is_rescaled, **found.statement, _claims=(found,))
+    is_formal = not is_given and (is_rescaled or bool(space.psi) or not _has_plausible_masses(system, first))
+    result = Analysis(
+        system=view, given=is_given, rescaled=is_rescaled, formal=is_formal, **found.statement, _claims=(found,)
+    )
     if repair:
         result = replace(result, repair=repair.statement, _parts=(repair,))
     if friction is not None:
@@ -185,6 +190,19 @@ def _is_rescaled(system: System, lagrangian: Element) -> bool:
         return False
     factor = hessian(lagrangian, system.space.velocities)[0, 0] / system.mass[0, 0]
     return bool(factor.depends_on(*system.space.variables))
+
+
+def _has_plausible_masses(system: System, lagrangian: Element) -> bool:
+    """They are the typed ones; or else positive at the real point, and free of the time and the velocities."""
+    space = system.space
+    g = hessian(lagrangian, space.velocities)
+    if len(g) == 1 or any(np.array_equal(g, mass) for mass in masses_as_typed(system.mass)):
+        return True  # of one equation, `_is_rescaled` tells
+    if any(x.depends_on(space.time, *space.velocities) for x in g.flat if x):
+        return False
+    with attempt("the signs of the masses"):
+        return bool(np.linalg.eigvalsh([[float(x.value()) if x else 0.0 for x in row] for row in g])[0] > 0)
+    return False
 
 
 def _momenta(system: System, typed: Mapping[Symbol, Symbol]) -> dict[Symbol, Symbol]:

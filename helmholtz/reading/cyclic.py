@@ -7,17 +7,15 @@ from sympy import Expr, S, Symbol, Tuple
 
 from helmholtz.algebra.arbitrary import partial
 from helmholtz.algebra.budget import attempt
-from helmholtz.algebra.field import Field
-from helmholtz.geometry.jets import ddot, dot
+from helmholtz.geometry.jets import dot
+from helmholtz.mechanics.cyclic import cyclic_coordinates, rates_of_momenta
 from helmholtz.mechanics.problem import Problem
 
 
 def with_conserved_momenta(problem: Problem, typed: Collection[Expr], declared: Collection[str]) -> Problem:
     """`typed` are the equations of first order that were not given as `constraints`. `declared` names are constants."""
-    laws, orders = problem.constraints, problem.orders()
-    cyclic = [x for x in problem.coordinates if orders[x] < 2]
-    is_plain = problem.equations and problem.lagrangian is None and not problem.velocities and set(laws) <= set(typed)
-    if not (is_plain and 0 < len(laws) == len(cyclic)) or Tuple(*problem.equations, *laws).has(*cyclic):
+    laws = problem.constraints
+    if not (set(laws) <= set(typed) and (cyclic := cyclic_coordinates(problem))):
         return problem
     free = [c for c in problem.parameters if c.name not in declared]
     momenta = dict(filter(None, (_momentum(law, free, cyclic) for law in laws)))
@@ -27,7 +25,7 @@ def with_conserved_momenta(problem: Problem, typed: Collection[Expr], declared: 
         problem, constraints=(), dependent=(), parameters=tuple(c for c in problem.parameters if c not in momenta)
     ).mapped(lambda e: e.xreplace(momenta))
     with attempt("reading a conserved momentum"):
-        if rates := _rates(rest, list(momenta.values()), cyclic):
+        if rates := rates_of_momenta(rest, list(momenta.values()), cyclic):
             return replace(rest, equations=(*rest.equations, *rates), definitions={**problem.definitions, **momenta})
     return problem
 
@@ -41,23 +39,3 @@ def _momentum(law: Expr, constants: Collection[Symbol], cyclic: Collection[Symbo
             is_linear = not any(partial(value, u).has(*rates) for u in rates)
             found += [(c, value)] if is_linear and value.has(*rates) else []
     return found[0] if len(found) == 1 else None
-
-
-def _rates(problem: Problem, momenta: Collection[Expr], cyclic: Collection[Symbol]) -> list[Expr]:
-    """Of the momenta, at the scale of the other equations; none unless those hold the centrifugal force of each."""
-    others = [x for x in problem.coordinates if x not in cyclic]
-    own = [[x for x in others if e.has(ddot(x))] for e in problem.equations]
-    if any(len(held) != 1 for held in own):
-        return []
-    field, rates = Field([problem.time, *problem.moving, *map(ddot, others)], [*problem.equations, *momenta]), []
-    for p in momenta:
-        # Helmholtz's condition on the velocities: for the θ of p, dE_r/dθ' = -dp/dr.
-        slopes = [field(p).diff(x) for (x,) in own]
-        for theta in cyclic:
-            forces = [field(e).diff(dot(theta)) for e in problem.equations]
-            scale = next((-f / slope for f, slope in zip(forces, slopes) if slope), field.zero)
-            is_constant = scale and scale.symbols.isdisjoint(field.variables)
-            if is_constant and all(f == -scale * slope for f, slope in zip(forces, slopes)):
-                rates.append(scale.expr() * problem.jets.total(p, problem.time))
-                break
-    return rates if len(rates) == len(momenta) else []

@@ -179,3 +179,21 @@ def test_a_lagrangian_that_is_found_comes_with_its_dissipation_function():
     problem = {"equations": "x'' = -x' - x", "options": {"dissipative": True}}
     found = helmholtz.analyze(problem)
     assert helmholtz.verify("x'' = -x' - x", lagrangian=found.lagrangian, dissipation=found.dissipation).valid
+
+
+@pytest.mark.parametrize("law", ["m*r^2*th' = 2", "th' = 2/(m*r^2)"])
+def test_a_given_angular_momentum_leaves_the_effective_potential(law):
+    mass, r, speed = sp.symbols("m r r_dot")
+    found = helmholtz.analyze(["m*r'' = m*r*th'^2 - 1/r^2", law], degree=0)
+    assert sp.expand(found.energy - mass * speed**2 / 2) == 2 / (mass * r**2) - 1 / r and found.energy_conserved
+
+
+@pytest.mark.parametrize("equations", ["x'' = x*y'^2; y' = 1", "x'' = y; y'' = -x"])
+def test_the_jacobi_function_of_an_odd_lagrangian_is_not_called_the_energy(equations):
+    found = helmholtz.analyze(equations, degree=0)
+    assert found.formal and str(found).startswith("Jacobi function") and "physical" in found.code("c")
+
+
+def test_an_input_does_not_hide_that_the_scale_is_open():
+    found = helmholtz.analyze("m*l*th'' = -m*g*sin(th) + u(t)", degree=0)  # the energy is l times this one
+    assert not found.formal and "up to scale" in str(found).splitlines()[0] and "constant factor" in found.code("c")

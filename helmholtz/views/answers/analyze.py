@@ -32,7 +32,7 @@ WORDS: Words = {
     SeekingTraces: "looking for the integrals of alternative Lagrangians",
     SeekingFurther: "looking for further integrals",
 }
-OPEN_SCALE = (
+_SOLVED = (
     "The equations were solved for the accelerations, so they do not fix the scale of the masses, the forces and the "
     "energy. Compare the mass matrix with your own before you use them."
 )
@@ -40,13 +40,15 @@ OPEN_SCALE = (
 
 @document.register
 def _analysis(result: Analysis) -> Iterator[Block]:
-    yield from opening(result, "Energy, momenta and Hamiltonian", "of")
-    yield parts.energy(result.energy, result.energy_conserved)
+    title = "Jacobi function, momenta and Hamiltonian" if result.formal else "Energy, momenta and Hamiltonian"
+    scope = "of one possible Lagrangian" if result.formal else "up to scale" if _has_open_scale(result) else ""
+    yield from opening(result, f"{title}, {scope}{',' * bool(result.repair)}" if scope else title, "of")
+    yield parts.energy(result.energy, result.energy_conserved, "not known to be the energy" * result.formal)
     yield from (Formula(Symbol(name), value) for name, value in result.momenta.items())
     if result.hamiltonian is None:
         yield Paragraph("No closed form was found for the inverse of the Legendre map, so there is no $H$ to show.")
     else:
-        note = "the energy in these momenta; constraints make the equations non-canonical"
+        note = "$E$ in these momenta; constraints make the equations non-canonical"
         yield Formula("H", result.hamiltonian, note if result.system.constraints else "")
     yield from _meaning(result)
     yield from _manipulator(result.manipulator, result.system.coordinates) if result.manipulator else ()
@@ -64,17 +66,32 @@ def _analysis(result: Analysis) -> Iterator[Block]:
     yield from described(result.cross_checks)
 
 
-def _meaning(result: Analysis) -> Iterator[Block]:
-    """Where the energy of L is not what a physicist calls the energy."""
-    if result.rescaled:
-        yield Paragraph("This $L$ gives the equation times a varying factor, so $E$ need not be the physical energy.")
-    elif result.system.constraints and not result.given:
-        yield Paragraph(
-            "With constraints, Lagrangians of different energies give one motion, so $E$ need not be the physical "
-            "energy. Give your own as `lagrangian`."
+def _has_open_scale(result: Analysis) -> bool:
+    """Known forces fix it."""
+    return not (result.given or result.system.forces)
+
+
+def left_open(result: Analysis) -> Iterator[str]:
+    """Why the energy of a Lagrangian that was found may not be what a physicist calls the energy."""
+    if result.formal:
+        if result.rescaled:
+            cause = "This $L$ gives the equation times a varying factor"
+        elif result.system.constraints:
+            cause = "With constraints, Lagrangians of different energies give one motion"
+        else:
+            cause = "This $L$ combines the equations, with masses that may be no mechanical system's"
+        yield f"{cause}, so $E$ need not be the physical energy. Give your own $L$ as `lagrangian`."
+    elif result.manipulator and not result.manipulator.has_scale:
+        yield _SOLVED
+    elif _has_open_scale(result):
+        yield (
+            "An equation may have lost a constant factor, such as a mass or a length. Then $L$, $E$ and the momenta "
+            "lack it too."
         )
-    elif not (result.given or result.power_balance):
-        yield Paragraph("The equations fix $L$ and $E$ only up to a constant factor, such as a mass or a length.")
+
+
+def _meaning(result: Analysis) -> Iterator[Block]:
+    yield from map(Paragraph, left_open(result))
     if "p_t" in result.momenta:
         yield Paragraph(
             "$E$ and $H$ go with the parameter ",
@@ -107,8 +124,6 @@ def _manipulator(form: ManipulatorForm, coordinates: Sequence[Symbol]) -> Iterat
     yield Formula("G", form.gravity, "from the potential")
     yield from [Formula("B", form.input_matrix)] if form.inputs else []
     yield from [Formula("Q", form.forces, "friction and other forces")] if any(form.forces) else []
-    if not form.has_scale:
-        yield Paragraph(OPEN_SCALE)
 
 
 def _balance(balance: PowerBalance, result: Analysis) -> Iterator[Block]:
@@ -116,7 +131,7 @@ def _balance(balance: PowerBalance, result: Analysis) -> Iterator[Block]:
     if balance.energy == result.energy:
         yield Formula("E_dot", balance.rate)
     else:
-        yield Formula("E_0", balance.energy, "the energy without the inputs")
+        yield Formula("E_0", balance.energy, "$E$ without the inputs")
         yield Formula("E_0_dot", balance.rate)
 
 

@@ -27,8 +27,9 @@ def multiplier(name: str, matrix: ImmutableMatrix, note: str) -> Formula:
     return Formula(name, matrix if matrix.rows > 1 else matrix[0], note)
 
 
-def energy(value: Expr, is_conserved: bool | None) -> Formula:
-    return Formula("E", value, {True: "conserved", False: "not conserved", None: ""}[is_conserved])
+def energy(value: Expr, is_conserved: bool | None, caveat: str = "") -> Formula:
+    notes = {True: "conserved", False: "not conserved", None: ""}[is_conserved], caveat
+    return Formula("E", value, "; ".join(filter(None, notes)))
 
 
 def case(number: int, assumptions: Sequence[Basic | str], *values: Part) -> Paragraph:

@@ -3,10 +3,11 @@
 from sympy import Basic
 
 from helmholtz.errors import InputError, Undecided
+from helmholtz.results.analyze import Analysis
 from helmholtz.results.identify import Identification
 from helmholtz.results.motion import Motion
 from helmholtz.results.result import Result
-from helmholtz.views.answers.analyze import OPEN_SCALE
+from helmholtz.views.answers.analyze import left_open
 from helmholtz.views.code.languages import LANGUAGES, Names
 from helmholtz.views.code.routines import with_arguments
 from helmholtz.views.decimals import InDecimals
@@ -40,7 +41,7 @@ def render(result: Result, motion: Motion | str, language: str) -> str:
     notes = [
         f"Written by helmholtz. The formulas {grounds}; this code evaluates them in floating point.",
         *([f"The answer: {headline}."] if (headline := result.headline()) else []),
-        *([OPEN_SCALE] if (form := getattr(result, "manipulator", None)) and not form.has_scale else []),
+        *(note.replace("$", "") for note in (left_open(result) if isinstance(result, Analysis) else ())),
         *listing("Parameters", [names[x].name for x in parameters]),
         *listing("Inputs, each given by its value at that time", [names[x].name for x in inputs]),
         *listing("Renamed", [f"{x.name} is {own.name}" for x, own in names.items() if x.name != own.name]),
