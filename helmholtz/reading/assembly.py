@@ -8,6 +8,8 @@ from sympy import Add, Expr, Rational, S, Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.decimals import are_floats
+from helmholtz.algebra.field import Field
+from helmholtz.algebra.kinks import kinks
 from helmholtz.errors import InputError
 from helmholtz.geometry.jets import ddot, dot
 from helmholtz.mechanics.first_order import speeds_of
@@ -219,7 +221,7 @@ class Assembly(Evaluator):
         sides: list[tuple[Node, Expr]] = []
         for node, value in ((node, self.meaning(node)) for node in chain.args):
             arithmetic.check_size([value], node)
-            if not any(vanishes(value - earlier) for _, earlier in sides):
+            if not any(_rewrites(value, earlier) for _, earlier in sides):
                 sides.append((node, value))
         top = max(self._order(value) for _, value in sides)
         if len(lower := [node for node, value in sides if self._order(value) < top]) > 1:
@@ -294,3 +296,12 @@ class Assembly(Evaluator):
 
 def _symbols(names: Collection[str]) -> tuple[Symbol, ...]:
     return tuple(map(Symbol, names))
+
+
+def _rewrites(side: Expr, earlier: Expr) -> bool:
+    """A value tells that at one point. So it does everywhere, unless an abs or a sign is left in the difference."""
+    if not vanishes(difference := side - earlier):
+        return False
+    with attempt("comparing the sides of a chain"):
+        return not kinks([Field(sorted(difference.free_symbols, key=str), [difference])(difference)])
+    return False

@@ -126,6 +126,8 @@ def test_a_problem_with_definitions_is_saved_and_read_back(tmp_path):
         ("m 𝐬'' = 𝐅", "dimension"),
         ("w'' + a(x)w = 0", "--time x"),
         ("x'' = -k*x = -2*x", "not equal"),
+        ("x'' = -x = -abs(x)", "not equal"),
+        ("x'' = 9 - x = sqrt((x - 9)^2)", "not equal"),
         ("x'' = a; a = b; b = a*x", "itself"),
         ("x'' = k; k = 1; k = 2", "twice"),
         ("x'' = s; s = x; x(0) = s", "expected a number"),
