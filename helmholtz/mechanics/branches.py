@@ -1,11 +1,12 @@
 """Equations that are not linear in the accelerations are several systems, one for each root."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 import sympy as sp
 
-from helmholtz.algebra.anchor import radicands
+from helmholtz.algebra.anchor import Anchor, radicands
 from helmholtz.algebra.arbitrary import symbols_of
 from helmholtz.algebra.odd_roots import degree_in, linear_in_one, odd_power, unwrapped
 from helmholtz.algebra.sampling import nodes
@@ -16,6 +17,7 @@ from helmholtz.words import as_typed
 
 MOST_NAMED = 8
 SAMPLED_SIZES = sp.Rational(1, 3), sp.Integer(3)  # of all symbols, where the real roots of an equation are counted
+MISS = 1e-9  # by which a root may miss its equation in floating point
 RANGES = {  # which SymPy disregards when it undoes these functions
     sp.acosh: (0, sp.oo),
     sp.acos: (0, sp.pi),
@@ -94,15 +96,31 @@ def _without_odd_powers(problem: Problem) -> Problem:
 
 def _real_roots(equations: list[sp.Expr], unknown: list[sp.Symbol]) -> list[Root]:
     typed = {x: sp.Dummy() for x in _fractional_powers(equations) if not x.has(*unknown)}
-    try:
-        hidden = [e.xreplace(typed) for e in equations]
-        check = not all(e.is_polynomial(*unknown) for e in hidden)  # needless there, and endless for a quartic's roots
+    hidden, shown = [e.xreplace(typed) for e in equations], {dummy: x for x, dummy in typed.items()}
+
+    def solved(check: bool) -> list[Root]:
         roots = sp.solve(hidden, unknown, dict=True, simplify=False, check=check, cubics=False, quartics=False)
+        real = (r for r in roots if len(r) == len(unknown) and not sp.Tuple(*r.values()).has(sp.I, sp.CRootOf))
+        return [{a: _with_real_roots(root[a]).xreplace(shown) for a in unknown} for root in real]
+
+    try:
+        check = not all(e.is_polynomial(*unknown) for e in hidden)  # needless there, and endless for a quartic's roots
+        roots = solved(check)
+        # SymPy's check drops x**2 for sqrt(x'') = -x, since it fails for x > 0.
+        dropped = [root for root in solved(False) if root not in roots] if _fractional_powers(hidden) else []
     except NotImplementedError:
         return []
-    real = [root for root in roots if len(root) == len(unknown) and not sp.Tuple(*root.values()).has(sp.I, sp.CRootOf)]
-    shown = {dummy: x for x, dummy in typed.items()}
-    return [{a: _with_real_roots(root[a]).xreplace(shown) for a in unknown} for root in real]
+    return [*roots, *(root for root in dropped if _solves_in_range(equations, root))]
+
+
+def _solves_in_range(equations: list[sp.Expr], root: Root) -> bool:
+    """At a point where it is within the ranges of the functions that were undone."""
+    bounds = [sp.Gt(x, 0, evaluate=False) for e in equations for x in _in_range(e, root)]
+    residuals = [e.xreplace(root) for e in equations]
+    with suppress(InputError):  # there is no such point
+        anchor = Anchor(list(sp.ordered(sp.Tuple(*residuals).free_symbols)), residuals, bounds)
+        return bool(bounds) and all(abs(anchor.value(x)) < MISS for x in residuals)
+    return False
 
 
 def _has_other_roots(equation: sp.Expr, unknown: list[sp.Symbol], roots: list[Root]) -> bool:

@@ -55,7 +55,11 @@ def evaluated(rates: Rates, state: Sequence[float], is_wide: bool) -> NDArray[np
 
 
 def typed_rates(
-    problem: Problem, variables: Sequence[Symbol], parameters: Sequence[Symbol], signals: Mapping[Expr, Symbol]
+    problem: Problem,
+    variables: Sequence[Symbol],
+    parameters: Sequence[Symbol],
+    signals: Mapping[Expr, Symbol],
+    region: Sequence[Expr],
 ) -> Rates | None:
     """Of the state `variables`. None where constraints have to be solved first, or the formulas are not numerical."""
     is_plain = not (problem.constraints or problem.controls or (problem.velocities and problem.lagrangian is not None))
@@ -78,7 +82,7 @@ def typed_rates(
     mass = ImmutableMatrix([[e.diff(a) if a in own else 0 for a in unknown] for e, own in zip(equations, held)])
     state, formulas = tuple(real[x] for x in arguments), sp.Tuple(*explicit, *forcing, *mass)
     is_numerical = formulas.free_symbols <= set(state) and not formulas.has(AppliedUndef)
-    return Rates(state, (*explicit, *forcing), mass) if is_numerical else None
+    return Rates(state, (*explicit, *forcing), mass, tuple(x.xreplace(real) for x in region)) if is_numerical else None
 
 
 def _euler_lagrange(problem: Problem) -> list[Expr]:

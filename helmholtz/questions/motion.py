@@ -44,13 +44,14 @@ def run(problem: Problem) -> Iterator[Motion]:
         return
     matrix = ImmutableMatrix([]) if mass is None else ImmutableMatrix(*mass.shape, [x.expr() for x in mass.flat])
     sums = Tuple(*(Add(*(x.expr() for x in terms)) for terms in right))
-    signals = signals_in([*sums, *matrix], problem.time)
-    parameters = constants_in([sums, *matrix], variables, problem.parameters)
+    taken = [r.gts - r.lts for r in problem.taken]  # x'' = x^2 stands for sqrt(x'') = x only where x > 0
+    signals = signals_in([*sums, *matrix, *taken], problem.time)
+    parameters = constants_in([sums, *matrix, *taken], variables, problem.parameters)
     arguments = (*variables, *parameters, *signals.values())
     bounds = [x for x in region(field, elements) if x.symbols <= set(arguments)]
-    limits = Tuple(*(x.expr() for x in bounds)).xreplace(signals)
+    limits = Tuple(*(x.expr() for x in bounds), *taken).xreplace(signals)
     solved = Rates(arguments, tuple(sums.xreplace(signals)), matrix.xreplace(signals), tuple(limits))
-    typed = typed_rates(problem, variables, parameters, signals)
+    typed = typed_rates(problem, variables, parameters, signals, taken)
     formulas = Formulas(solved, typed, bool(bounds) or any(g.kind == "exp" for g in field.ring.generators))
     if typed is not None and bounds:
         real = (x for x in radicands(problem.stated()) if x.free_symbols <= set(arguments) and not isinstance(x, Abs))

@@ -1,9 +1,10 @@
 """An equation that is not linear in the acceleration is solved unasked only if it has one real root."""
 
+import numpy as np
 import pytest
 import sympy as sp
 
-from helmholtz import InputError
+from helmholtz import InputError, motion
 from helmholtz.mechanics.branches import on_branch
 from helmholtz.reading.problems import read_problem
 
@@ -19,3 +20,14 @@ def test_real_roots_without_a_real_formula_count_too():
 
 def test_complex_roots_do_not():
     assert on_branch(read_problem("(x'' + x)*(x''^2 + 1) = 0"))[0].equations == (a + x,)
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_square_root_is_undone_only_where_it_is_positive(side):
+    rates = motion(f"sqrt(x'') = {side}*x")
+    assert list(rates(0, [3 * side, 0])) == [0, 9] and np.isnan(rates(0, [-3 * side, 0])).all()
+
+
+def test_a_square_root_that_is_nowhere_positive_has_no_root():
+    problem = read_problem("sqrt(x'') = -1 - x^2")
+    assert on_branch(problem) == (problem, ())
