@@ -244,10 +244,6 @@ class OnSheet:
         allows = self.field.anchor.allows
         return [home, *(side for side in others if allows(*(g.arguments[0].expr() * k for g, k in side.items())))]
 
-    def ranks(self, functions: Sequence[Element]) -> list[int]:
-        """How many of them are functionally independent, at a generic point of each side. It can only be too low."""
-        return [slopes.of(functions).rank() for slopes in self._slopes]
-
     def independent(self, functions: Sequence[Element]) -> list[int]:
         """The places of those that are no functions of earlier ones, on the side of the real point."""
         return pivots(*self._slopes[0].of(functions).transpose().rref())
@@ -257,7 +253,8 @@ class OnSheet:
         return [Slopes(self.variables[1:], side) for side in self.sides]
 
     def rank(self, functions: Sequence[Element]) -> int:
-        return max(self.ranks(functions))
+        """How many are functionally independent, on the side where most are. It can only be too low."""
+        return int(max(slopes.of(functions).rank() for slopes in self._slopes))
 
     def restored(self, f: Element) -> Element:
         """With each tied coordinate in the place of the root that stood for it."""

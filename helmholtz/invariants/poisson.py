@@ -9,9 +9,12 @@ import numpy as np
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
+from helmholtz.algebra.kinks import MOST_WALLS, kinks, sides
 from helmholtz.algebra.matrices import Array, array, gradient, inverse, jacobian, modular_image
+from helmholtz.algebra.ring import Generator
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.invariants.on_sheet import OnSheet
+from helmholtz.invariants.slopes import Slopes
 
 MOST_BRACKETS = 30  # of one degree; with more, the list is nearly full
 
@@ -74,10 +77,16 @@ class PoissonAlgebra:
             return False
         upper = array([[self.brackets.get((a, b), state.field.zero) for b in steady] for a in steady])
         functions = [self.functions[a] for a in steady]
-        counts = state.ranks(functions)
-        is_closed = state.ranks([*functions, *filter(None, upper.flat)]) == counts
-        most = (count - modular_image(upper - upper.T, side).rank() // 2 for count, side in zip(counts, state.sides))
-        return is_closed and min(most) >= len(state.speeds)
+        closure = [*functions, *filter(None, upper.flat)]
+
+        def suffice_on(side: Mapping[Generator, int]) -> bool:
+            slopes = Slopes(state.variables[1:], side)
+            count = slopes.of(functions).rank()
+            most = count - modular_image(upper - upper.T, side).rank() // 2
+            return bool(slopes.of(closure).rank() == count and most >= len(state.speeds))
+
+        # Sides that may be empty count too, since no search for a point proves that they are.
+        return len(kinks(closure)) <= MOST_WALLS and all(map(suffice_on, sides(closure)))
 
 
 class CanonicalAlgebra(PoissonAlgebra):

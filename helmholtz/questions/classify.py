@@ -49,7 +49,8 @@ def _sides(region: StatedRegion) -> tuple[Where, list[Where]]:
     sides, moving = region.sides(), (*region.variables, *region.problem.unknowns)
     fixed = tuple(wall for wall in sides[0] if not wall.has(*moving))
     crossed = [tuple(wall for wall in side if wall not in fixed) for side in sides if set(fixed) <= set(side)]
-    return (fixed, crossed) if crossed[1:] else (sides[0], [()])
+    is_whole = not any(set(fixed) <= set(side) for side in region.unseen)
+    return (fixed, crossed) if crossed[1:] and is_whole else (sides[0], [()])
 
 
 class Tables:

@@ -365,3 +365,12 @@ def test_a_wall_that_no_search_finds_is_in_the_headline(radicand):
     """The first is negative beyond x = exp(50), and the second along x*y = 1 for y > 1000."""
     answer = helmholtz.verify(["x'' = 0", "y'' = 0"], f"x'^2 + y'^2 + log({radicand}) - log(2*({radicand}))")
     assert answer.valid and len(answer.where) == 1
+
+
+def test_a_side_that_is_too_thin_to_be_found_is_not_taken_for_empty():
+    """The two discs overlap by 1e-20, or miss each other by as much."""
+    thin, none = (
+        helmholtz.decide(f"x'' = sign(1 - x^2 - x'^2) + sign(1 {s} 1/10^20 - (x - 2)^2 - x'^2)") for s in "+-"
+    )
+    assert thin.where and [side.answer for side in thin.sides].count("unknown") == 1
+    assert not none.where and len(none.sides) == 3

@@ -4,6 +4,9 @@ import pytest
 import sympy as sp
 
 import helmholtz
+from helmholtz.invariants.poisson import PoissonAlgebra
+from helmholtz.inverse.supplied import state_of
+from helmholtz.reading.problems import read_problem
 
 
 @pytest.mark.parametrize(
@@ -68,3 +71,13 @@ def test_its_brackets_are_the_canonical_ones():
     for (a, f), (b, g) in itertools.combinations(enumerate(answer.integrals, 1), 2):
         bracket = sum(f.diff(x) * g.diff(y) - f.diff(y) * g.diff(x) for x, y in zip(q, p))
         assert sp.simplify(bracket - answer.algebra.get(f"{a},{b}", sp.S.Zero).subs(named)) == 0
+
+
+def test_integrals_must_be_independent_on_every_side_to_make_it_integrable():
+    state = state_of(read_problem(lagrangian="(x'^2 + y'^2)/2"))
+    u, v = sp.symbols("x_dot y_dot")
+
+    def is_integrable(*integrals):
+        return PoissonAlgebra(state, state.system.lagrangian, list(map(state.field, integrals))).is_integrable()
+
+    assert is_integrable(u, v * abs(v)) and not is_integrable(u, v + abs(v))

@@ -118,7 +118,9 @@ class _Sides:
                 found[side] = self._last(ask, side)
             if found[side].standing is None:
                 return
-        self.verdicts = found if len(self.home) <= MOST_WALLS else {}
+        if len(self.home) <= MOST_WALLS:
+            unseen = Unknown(system=self.region.echo)
+            self.verdicts = found | {side: unseen for side in self.region.unseen if side not in found}
 
     def _last(self, ask: Callable[[Problem], Iterator[Item]], side: Where) -> Result:
         try:
@@ -133,7 +135,9 @@ class _Sides:
 
     @property
     def _weakest(self) -> Where:
-        return min(self.verdicts, key=lambda side: self.verdicts[side].standing or Standing.YES, default=self.home)
+        """Of those with a point. One that may be empty only keeps an answer from being given for all."""
+        seen = (side for side in self.verdicts if side not in self.region.unseen)
+        return min(seen, key=lambda side: self.verdicts[side].standing or Standing.YES, default=self.home)
 
     @property
     def _standing(self) -> Standing | None:

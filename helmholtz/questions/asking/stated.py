@@ -98,8 +98,21 @@ class StatedRegion:
 
     def sides(self) -> list[Where]:
         """Those in which a point was found. The first holds the real point."""
+        return [side for side, has_point in self._choices.items() if has_point]
+
+    @cached_property
+    def unseen(self) -> list[Where]:
+        """The sides in which no point was found, and which are not proved to be empty."""
+        return [side for side, has_point in self._choices.items() if not (has_point or self._is_empty(side))]
+
+    @cached_property
+    def _choices(self) -> dict[Where, bool]:
         choices = product(*((wall, wall.func(wall.rhs, wall.lhs, evaluate=False)) for wall in self.walls))
-        return [tuple(map(_as_written, side)) for side in choices if self.anchor.allows(*(r.gts - r.lts for r in side))]
+        return {tuple(map(_as_written, side)): self.anchor.allows(*(r.gts - r.lts for r in side)) for side in choices}
+
+    def _is_empty(self, side: Where) -> bool:
+        known = [*(bounds := [r.gts - r.lts for r in side]), *self.anchor.conditions]
+        return any(self._follows(-x, [y for y in known if y is not x]) for x in bounds)
 
     @cached_property
     def echo(self) -> SystemView:
