@@ -11,7 +11,7 @@ from sympy import Symbol
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.matrices import Array, each, jacobian, modular_image, sparse
+from helmholtz.algebra.matrices import Array, each, jacobian, rank, sparse
 from helmholtz.algebra.relations import Relations
 from helmholtz.algebra.span import Span
 from helmholtz.geometry.tensors import VectorField, nonzero
@@ -114,7 +114,7 @@ class Bivector:
 def generic_rank(matrix: Array, relations: Relations) -> int:
     """At a generic point of the manifold."""
     if not relations.functions:
-        return int(modular_image(matrix).rank())
+        return rank(matrix)
     span = Span[int](relations=relations)
     for row in sparse(matrix):
         span.add(row, range(matrix.shape[1]))

@@ -1,8 +1,13 @@
 """The geometry of section 2.1 of the inverse-problem paper, against the bracket relations that define it."""
 
+import pytest
 import sympy as sp
 
-from helmholtz.algebra.matrices import hessian
+from helmholtz.algebra.field import Field
+from helmholtz.algebra.matrices import array, hessian
+from helmholtz.algebra.relations import Relations
+from helmholtz.errors import Undecided
+from helmholtz.geometry.bivector import generic_rank
 from helmholtz.geometry.tensors import VectorField, d, interior, lie, one_form
 from helmholtz.mechanics.construction import plain_system
 from helmholtz.mechanics.lagrangian import cartan_one_form
@@ -69,3 +74,12 @@ def test_a_flow_is_solved_only_when_a_rate_is_needed():
     flow = plain_system(read_problem(["x'' + y*y'' = 0", "y*x'' + 2*y'' = x"])).flow
     assert flow(flow.field(x * y)).expr() == u * y + x * v and "solved" not in vars(flow)
     assert sp.cancel(flow(flow.field(v)).expr() - x / (2 - y**2)) == 0
+
+
+def test_a_rank_rests_neither_on_a_hidden_zero_nor_on_one_side():
+    def rank(entry):
+        return generic_rank(array([[Field([x])(entry)]]), Relations())
+
+    assert rank(1 - sp.sign(x)) == rank(sp.atan(x) + sp.atan(1 / x)) == 1
+    with pytest.raises(Undecided):
+        rank(sp.atan(x) + sp.atan(1 / x) - sp.pi / 2)
