@@ -19,7 +19,7 @@ from helmholtz.views.proof.kit.calculus import Jets, derivative, integral
 from helmholtz.views.proof.kit.elementary import Elementary
 from helmholtz.views.proof.kit.fields import check_equivalent
 from helmholtz.views.proof.kit.mechanics import Mechanics, check_hamiltonian, check_lagrangian
-from helmholtz.views.proof.kit.motion import Motion, MotionWithFunctions, run
+from helmholtz.views.proof.kit.motion import Motion, MotionWithFunctions, check_scale, run
 from helmholtz.views.proof.python import Names, Printer
 
 PARTICLE = {"lagrangian": "(x'^2 + y'^2 + z'^2)/2", "constraints": ["z' = y*x'"]}
@@ -202,6 +202,11 @@ def test_the_exact_test_knows_the_elementary_functions(zero, positive):
 def test_each_side_of_the_region_counts(formula, positive, holds, capsys):
     Motion(Jets([a], [x, y]), Elementary, positive).vanish("it", [formula])
     assert capsys.readouterr().out.startswith("ok") == holds
+
+
+@pytest.mark.parametrize(("scale", "status"), [(y, 0), (a, 1), (1 + x**2, 1), (sp.S.Zero, 1)])
+def test_a_scale_is_a_constant_other_than_zero(scale, status):
+    assert run(lambda: check_scale(Motion(Jets([a], [x]), Elementary), scale)) == status
 
 
 def test_a_consequence_of_higher_order_is_not_equivalent():

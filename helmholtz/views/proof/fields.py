@@ -121,6 +121,7 @@ def _comparison(result: FieldComparison, posing: Posing) -> None:
     if result.scale is not None:
         script.proves("the equations of the second Lagrangian are a constant times those of the first")
         scale = script.let("scale", result.scale)
+        script.do("check_scale", MOTION, scale)
         script.do("check_equal", MOTION, f"the equations of {L} are {scale} times those", others, equations, scale)
         if result.flux is not None:
             flux, first = script.let("flux", by_symbol(result.flux)), script.let("given_L", result.lagrangians[0])

@@ -203,6 +203,7 @@ def _comparison(result: Comparison, posing: Posing) -> None:
     if result.scale is not None:
         script.proves("the equations of the second Lagrangian are a constant times those of the first")
         scale = script.let("scale", result.scale)
+        script.do("check_scale", MOTION, scale)
         script.do("check_equal", MOTION, f"the equations of {L2} are {scale} times those of {L1}", second, first, scale)
         if result.gauge is not None:
             script.proves("they differ by that factor and a total derivative")

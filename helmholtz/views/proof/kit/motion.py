@@ -142,3 +142,9 @@ class MotionWithFunctions(Motion):
 def gradient(f: Expr, variables: Iterable[Symbol]) -> dict[object, Expr]:
     symbols = held(f)
     return {x: derivative(f, x) for x in variables if x in symbols}
+
+
+def check_scale(motion: Motion, scale: Expr) -> None:
+    slopes = gradient(scale, [*motion.jets.independent, *motion.jets.places])
+    motion.vanish("the scale is constant", slopes.values())
+    motion.differ("the scale is not zero", [scale])
