@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
+from sympy import Expr
 
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.pieces import Pieces
@@ -17,6 +18,7 @@ Nonzero: TypeAlias = Mapping[Any, Element | Pieces]
 class Readings:
     problems: Sequence[Problem]  # the first is as typed
     counterparts: Callable[[], Sequence[Any]]  # the claim under test, as its question makes it for each of the others
+    moves: Sequence[Callable[[Expr], Expr]]  # what makes each problem of the first, for a claim that needs only a part
 
 
 def stays_nonzero(readings: Sequence[Nonzero]) -> bool:

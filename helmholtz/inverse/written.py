@@ -1,17 +1,21 @@
 """Whether equations, exactly as typed, already are Euler-Lagrange equations. No acceleration is solved for."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from heapq import nlargest
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from sympy import Symbol
+from sympy import Expr, Symbol
 
+from helmholtz.algebra.arbitrary import symbols_of
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.kinks import kinks
 from helmholtz.algebra.matrices import Array, each_nonzero
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.univariate import homogeneous_part
+from helmholtz.errors import Undecided
 from helmholtz.geometry.jets import ddot, dot
 from helmholtz.inverse.choose import upright_signs
 from helmholtz.inverse.recover import lagrangian_of
@@ -20,6 +24,7 @@ from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.lagrangian import discontinuities
 from helmholtz.mechanics.system import System
 
+WORST = 4  # asymmetries of a large system that are tested for their rounding
 _SIGNS = WeakKeyDictionary[System, Sequence[int] | None]()  # the search and the answer both ask
 
 
@@ -86,6 +91,32 @@ def _signed(system: System) -> Iterator[tuple[Sequence[int], list[Pieces]]]:
 def asymmetries(system: System) -> list[dict[tuple[int, ...], Pieces]]:
     """What keeps the equations from being self-adjoint, for each choice of their signs."""
     return [dict(_failing((system.extension or system).space, equations)) for _, equations in _signed(system)]
+
+
+def worst_asymmetries(
+    system: System, typed: Sequence[Expr], changes: Sequence[Callable[[Expr], Expr]]
+) -> Iterator[list[dict[tuple[int, ...], Pieces]]]:
+    """For each choice of signs, the few largest of those, after each change to their own `typed` equations."""
+    space, field = system.space, system.field
+
+    @cache
+    def changed(a: int) -> list[Pieces]:
+        for e in (e for e in typed if ddot(space.coordinates[a]) in symbols_of(e) or not system.mass[a, a]):
+            if (field.pieces(e) - system.equations[a]).is_zero():
+                return [field.pieces(change(e)) for change in changes]
+        raise Undecided("an equation is none of those that were typed")
+
+    def defect(place: tuple[int, ...], signs: Sequence[int], reading: int) -> Pieces:
+        symmetry, pair, terms = SELF_ADJOINT[place[0]], place[1:], []
+        for a in set(pair):
+            row = entries(space, changed(a)[reading], symmetry)
+            terms += [term * signs[a] for own, x in defects(a, row, symmetry.sign) if own == pair for term in x.terms]
+        return Pieces(field, terms)
+
+    for signs, equations in _signed(system):
+        sizes = {place: abs(float(sum(x.value() for x in found.terms))) for place, found in _failing(space, equations)}
+        worst = nlargest(WORST, sizes, key=sizes.__getitem__)
+        yield [{place: defect(place, signs, k) for place in worst} for k in range(len(changes))]
 
 
 def self_adjoint_signs(system: System) -> Sequence[int] | None:

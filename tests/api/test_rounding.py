@@ -12,9 +12,12 @@ from sympy.physics.mechanics import LagrangesMethod, dynamicsymbols
 import helmholtz
 from helmholtz.claims.check import Claim, check
 from helmholtz.claims.verified import claimed
+from helmholtz.inverse.claims import solution
+from helmholtz.questions import solve
 from helmholtz.questions.asking.form import Form
 from helmholtz.questions.asking.rounding import Rounding
 from helmholtz.reading.problems import read_problem
+from helmholtz.results.solve import Solution
 from helmholtz.results.system import SystemView
 
 x, y = dynamicsymbols("x y")
@@ -204,3 +207,11 @@ def test_a_count_that_cannot_test_itself_is_withheld():
         return [type(item) for item in items if isinstance(item, helmholtz.Result)]
 
     assert answers("x'' = -0.5*x") == [Count] and answers("x'' = -0.7312*x") == [helmholtz.Unknown]
+
+
+@pytest.mark.parametrize(("coupling", "as_written"), [("0.7123", None), ("1.4248", False)])
+def test_a_few_rows_of_a_large_system_tell_whether_rounding_hides_its_symmetry(coupling, as_written, monkeypatch):
+    monkeypatch.setattr(solution, "MOST_REREAD", 0)
+    problem = read_problem([f"{coupling}*x + y = -y''", "x'' = -x - 0.7124*y"], coordinates=["x", "y"])
+    answers = Rounding(solve, Form(), {}).answers(problem)
+    assert [item for item in answers if isinstance(item, Solution)][-1].as_written is as_written

@@ -9,17 +9,16 @@ from sympy import Expr, S
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.tidy import brief
 from helmholtz.claims.check import Claim, Fields
-from helmholtz.claims.readings import Readings, stays_nonzero
+from helmholtz.claims.readings import Nonzero, Readings, stays_nonzero
 from helmholtz.claims.region import Region
 from helmholtz.claims.validity import off_jumps
 from helmholtz.claims.writing import Form, Writer
-from helmholtz.errors import TooLarge
 from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.inverse.answer import Family, Witness
 from helmholtz.inverse.claims.lagrangians import IsLagrangian
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.treatment import treatment
-from helmholtz.inverse.written import asymmetries, is_euler_lagrange_as_written
+from helmholtz.inverse.written import asymmetries, is_euler_lagrange_as_written, worst_asymmetries
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.verdict import Decision
 
@@ -55,9 +54,11 @@ class AsWritten(Claim[Fields]):
 
     def is_firm(self, readings: Readings) -> bool:
         """Without an asymmetry, it is a jump of the Lagrangian that is denied."""
+        by_signs: Iterable[Sequence[Nonzero]]
         if len(self.question.space.free) > MOST_REREAD:
-            raise TooLarge(f"more than {MOST_REREAD} equations are too many to test the rounding")
-        by_signs = zip(*(asymmetries(Question.of(problem).system) for problem in readings.problems))
+            by_signs = worst_asymmetries(self.question.system, self.problem.equations, readings.moves)
+        else:
+            by_signs = zip(*(asymmetries(Question.of(problem).system) for problem in readings.problems))
         return all(not found[0] or stays_nonzero(found) for found in by_signs)
 
 

@@ -123,7 +123,8 @@ class _Doubts:
     def _is_firm(self, claim: Claim[Any], result: Result) -> bool:
         if self._problems:
             with attempt("moving the decimals"), suppress(InputError, ZeroDivisionError):
-                return claim.is_firm(Readings(self._problems, partial(self._counterparts, claim, result)))
+                moves = [_Mover(self._doubtful, seed) for seed in range(READINGS + 1)]
+                return claim.is_firm(Readings(self._problems, partial(self._counterparts, claim, result), moves))
         return False
 
     @cached_property
