@@ -46,7 +46,7 @@ LONGEST = 50_000  # terms on the way to the Hamiltonian or the comparison, which
 
 
 def run(problem: Problem) -> Iterator[VakonomicEquations | Reason]:
-    vakonomic = _vakonomic(problem)
+    posed, vakonomic = _posed(problem)
     yield (answer := _equations(problem, vakonomic))
     if not vakonomic.flow:
         yield Stabilising()
@@ -57,7 +57,7 @@ def run(problem: Problem) -> Iterator[VakonomicEquations | Reason]:
     elif hamiltonian := _hamiltonian(vakonomic):
         yield (answer := _with(answer, hamiltonian, hamiltonian=hamiltonian.statement))
     yield SeekingAbnormal()
-    yield (answer := _with_abnormal(problem, answer))
+    yield (answer := _with_abnormal(posed, answer))
     if _has_nonholonomic_motion(vakonomic):
         multipliers = check(claims.with_multipliers(vakonomic))
         yield (answer := _with(answer, multipliers, **multipliers.statement))
@@ -68,26 +68,22 @@ def run(problem: Problem) -> Iterator[VakonomicEquations | Reason]:
 
 def both_motions(problem: Problem) -> Trajectories:
     """For a figure: the nonholonomic one, and the vakonomic one from the same start."""
-    if not _has_nonholonomic_motion(vakonomic := _vakonomic(problem)):
+    if not _has_nonholonomic_motion(vakonomic := _posed(problem)[1]):
         raise Undecided("there is no nonholonomic motion to compare with")
     return _paths(problem, vakonomic, _inclusion(vakonomic))
 
 
-def _vakonomic(problem: Problem) -> Vakonomic:
+def _posed(problem: Problem) -> tuple[Problem, Vakonomic]:
+    """Solved for y', z' = x^2 y' would lose Martinet's extremal at x = 0. So constant coefficients are tried too."""
     if problem.forces:
         raise InputError("vakonomic motion makes an action stationary, so it has no place for `forces`")
-    return Vakonomic(_system(problem))
-
-
-def _system(problem: Problem) -> System:
-    """Solved for y', z' = x^2 y' would lose Martinet's extremal at x = 0. So constant coefficients are tried too."""
     system = forward_system(problem)
-    if problem.dependent or problem.symmetry or not _has_poles(system):
-        return system
-    slopes = ((dot(x), partial(c, dot(x))) for x in problem.coordinates[::-1] for c in problem.constraints)
-    plain = tuple(u for u, slope in slopes if slope != 0 and not slope.has(problem.time, *problem.moving))
-    other = forward_system(replace(problem, dependent=plain)) if plain else system
-    return system if _has_poles(other) else other
+    if not (problem.dependent or problem.symmetry) and _has_poles(system):
+        slopes = ((dot(x), partial(c, dot(x))) for x in problem.coordinates[::-1] for c in problem.constraints)
+        plain = tuple(u for u, slope in slopes if slope != 0 and not slope.has(problem.time, *problem.moving))
+        if plain and not _has_poles(other := forward_system(posed := replace(problem, dependent=plain))):
+            return posed, Vakonomic(other)
+    return problem, Vakonomic(system)
 
 
 def _has_poles(system: System) -> bool:
@@ -117,7 +113,7 @@ def _hamiltonian(vakonomic: Vakonomic) -> Verified[Any] | None:
 
 def _with_abnormal(problem: Problem, answer: VakonomicEquations) -> VakonomicEquations:
     """In a field of their own, so that no sign that they take confines the normal motion."""
-    abnormals = Abnormals(_system(problem))
+    abnormals = Abnormals(forward_system(problem))
     with attempt("the abnormal extremals"):
         with abnormals.field.working(ABNORMAL_WORK):
             whole = check(AreAllAbnormal(abnormals))
