@@ -66,3 +66,7 @@ def test_a_relativistic_mass_is_no_friction():
     found = helmholtz.solve("d/dt(x'/sqrt(1 - x'^2)) = -x")
     assert found.lagrangians and found.dissipative_form is None
     assert str(helmholtz.solve("x'' = -x'^3").dissipative_form.dissipation) == "-x_dot**4/4"
+
+
+def test_the_integral_of_a_bead_on_a_turning_wire_does_not_pass_for_its_energy():
+    assert "need not be T + V" in " ".join(str(helmholtz.analyze("L = (r'^2 + r^2 θ'^2)/2, θ = ω t")).split())
