@@ -16,6 +16,7 @@ from helmholtz.mechanics.problem import Problem
 from helmholtz.words import as_typed
 
 MOST_NAMED = 8
+LONGEST_CONVEX = 30  # operations in a kinetic energy whose second derivative is factored
 SAMPLED_SIZES = sp.Rational(1, 3), sp.Integer(3)  # of all symbols, where the real roots of an equation are counted
 MISS = 1e-9  # by which a root may miss its equation in floating point
 RANGES = {  # which SymPy disregards when it undoes these functions
@@ -67,11 +68,23 @@ def sheets(problem: Problem, solved: Mapping[str, sp.Expr]) -> tuple[sp.Eq, ...]
     chosen = {
         y: value
         for y, value in problem.definitions.items()
-        if any(not x.free_symbols.isdisjoint(velocities) for x in radicands([value]))
+        if any(not x.free_symbols.isdisjoint(velocities) for x in radicands([value])) and not _is_convex_in(y, problem)
     }
     if any(_is_product(constraint, velocities) for constraint in problem.constraints):
         chosen |= {u: psi for z, psi in solved.items() for u in (sp.Symbol(z), dot(sp.Symbol(z))) if u in velocities}
     return tuple(sp.Eq(x, value, evaluate=False) for x, value in chosen.items())
+
+
+def _is_convex_in(p: sp.Symbol, problem: Problem) -> bool:
+    """Whether this is the only momentum of a Hamiltonian that is convex on its whole line, so that no other solves."""
+    if problem.hamiltonian is None or list(problem.momenta.values()) != [p]:
+        return False
+    kinetic = problem.hamiltonian.as_independent(p, as_Add=True)[1]
+    if sp.count_ops(kinetic) > LONGEST_CONVEX:
+        return False
+    real = {c: sp.Dummy(real=True, nonzero=c in problem.parameters or None) for c in kinetic.free_symbols}
+    kinetic = kinetic.xreplace(real)
+    return bool(kinetic.is_real and sp.factor(kinetic.diff(real[p], 2)).is_positive)
 
 
 def _is_product(constraint: sp.Expr, velocities: set[sp.Symbol]) -> bool:

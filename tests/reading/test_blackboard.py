@@ -70,3 +70,9 @@ def test_a_relativistic_mass_is_no_friction():
 
 def test_the_integral_of_a_bead_on_a_turning_wire_does_not_pass_for_its_energy():
     assert "need not be T + V" in " ".join(str(helmholtz.analyze("L = (r'^2 + r^2 θ'^2)/2, θ = ω t")).split())
+
+
+def test_a_convex_hamiltonian_has_one_branch():
+    assert not helmholtz.analyze("H = cosh(p) + exp(q)").where
+    assert "p =" not in str(helmholtz.decide("H = sqrt(p^2 + m^2) + x")).partition("System")[0]
+    assert helmholtz.decide("H = p^3/3 + q").where
