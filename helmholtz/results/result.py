@@ -153,6 +153,10 @@ class Result:
         """Computed on one side of an abs or a sign, and with nothing that would be read as true of all."""
         return self
 
+    def _with_details_on(self, side: tuple[Basic, ...]) -> Self:
+        """The verdict holds on all sides. What is offered beside it, and is no ground for it, names its own."""
+        return self
+
     def _on_a_root(self) -> Self:
         """Computed for one root of equations that are nonlinear in the accelerations, and not for them as typed."""
         return self

@@ -129,6 +129,10 @@ class Solution(Judged):
         remarks = tuple(OnSide(side, remark) for remark in self.remarks)
         return replace(self, remarks=remarks, as_written=None if self.as_written else self.as_written)
 
+    def _with_details_on(self, side: tuple[Basic, ...]) -> Self:
+        form = self.dissipative_form
+        return replace(self, dissipative_form=form and replace(form, assumptions=(*side, *form.assumptions)))
+
     def _on_a_root(self) -> Self:
         """Euler-Lagrange equations are linear in the accelerations."""
         return replace(self, as_written=None if self.as_written is None else False)

@@ -77,6 +77,12 @@ def test_the_grounds_of_a_shared_verdict_name_their_side():
     assert "the details are for y > 0" in str(answer)
 
 
+def test_a_dissipation_function_beside_a_shared_no_names_its_side():
+    answer = helmholtz.solve(["x'' = -x - abs(y)", "y'' = -y - y'^3 + x^2*y"])
+    assert answer.verdict == "not-variational" and not answer.where
+    assert (sp.Symbol("y") > 0) in answer.dissipative_form.assumptions
+
+
 def test_sides_that_agree_share_a_verdict():
     answer = helmholtz.decide(["m*x'' = 2*sign(x)*x*y", "m*y'' = x*abs(x)"])
     assert headline(answer) == "Verdict: variational" and answer.freedom == {"constants": 1}

@@ -157,7 +157,7 @@ class _Sides:
         surfaces = [sp.Ne(wall.lhs, wall.rhs, evaluate=False) for wall in self.region.walls]
         others = [a for a in item.assumptions if not any(is_same(a, wall) for wall in side)]
         region = Region(distinct([*surfaces, *others, DetailsOnSide(side)]), item.where)
-        return self.region.located(replace(item, sides=_shown_first(sides, side)).on(region))
+        return self.region.located(replace(item._with_details_on(side), sides=_shown_first(sides, side)).on(region))
 
     def _echoed(self, view: SystemView) -> SystemView:
         whole = self.region.echo
