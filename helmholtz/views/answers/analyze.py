@@ -92,7 +92,7 @@ def left_open(result: Analysis) -> Iterator[str]:
 
 def _meaning(result: Analysis) -> Iterator[Block]:
     yield from map(Paragraph, left_open(result))
-    elif result.given and not (result.system.constraints or result.power_balance or "p_t" in result.momenta):
+    if result.given and not (result.system.constraints or result.power_balance or "p_t" in result.momenta):
         yield Paragraph("$E$ is Jacobi's energy function. Where the frame or a support moves, it need not be $T + V$.")
     if "p_t" in result.momenta:
         yield Paragraph(
