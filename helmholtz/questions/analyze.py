@@ -94,7 +94,7 @@ def run(
         result = replace(result, repair=repair.statement, _parts=(repair,))
     if friction is not None:
         written = check(Definition(lambda write: write.as_(friction, space.field(friction)), defines="dissipation"))
-        result = replace(result, dissipation=written.statement, _claims=(*result._claims, written))
+        result = result._with(written, dissipation=written.statement)
     inputs = in_order_of_arguments(inputs_of(system, first), problem.parameters, problem.time)
     has_others = not is_given and (saturated_inputs(system) or nonlinear_inputs(problem, system))
     if inputs or has_others or system.forces is not None:
@@ -147,7 +147,7 @@ def _with_integrals(
                 continue
             integrals += traces
             alternatives = (*result.alternatives, found.statement)
-            result = replace(result, alternatives=alternatives, _claims=(*result._claims, found))
+            result = result._with(found, alternatives=alternatives)
             yield (result := listing.extended(result, integrals))
     yield SeekingFurther()
     if second is None:
@@ -177,11 +177,11 @@ def _narrows(result: Analysis, region: Region) -> bool:
 
 def _with_balance(result: Analysis, driven: Driven) -> Analysis:
     balance = check(IsPowerBalance(driven))
-    result = replace(result, power_balance=balance.statement, _claims=(*result._claims, balance))
+    result = result._with(balance, power_balance=balance.statement)
     if not IsManipulatorForm.applies(driven):
         return result
     form = check(IsManipulatorForm(driven))
-    return replace(result, manipulator=form.statement, _claims=(*result._claims, form))
+    return result._with(form, manipulator=form.statement)
 
 
 def _is_rescaled(system: System, lagrangian: Element) -> bool:
@@ -226,7 +226,7 @@ def _with_hamiltonian(result: Analysis, energy: Energy, names: Mapping[Symbol, S
     if value is None or not (claim := IsEnergy(value, energy.value, transform.momenta, form=form)).holds():
         return result
     found = check(claim)
-    return replace(result, hamiltonian=found.statement, _claims=(*result._claims, found))
+    return result._with(found, hamiltonian=found.statement)
 
 
 class _Listing:

@@ -12,12 +12,12 @@ from helmholtz.claims.strata import Delimited, Settled, Tabulates, maybe_empty
 from helmholtz.claims.validity import locally
 from helmholtz.claims.verified import Verified
 from helmholtz.errors import InputError
-from helmholtz.inverse.claims.verdict import verdict_of
 from helmholtz.inverse.classify import Classifier
 from helmholtz.inverse.rows import SOLVING_WORK, Row, Rows
 from helmholtz.mechanics.members import check_few_unknowns
 from helmholtz.mechanics.problem import Problem
 from helmholtz.pde.strata import Case, Where
+from helmholtz.pde.verdict import verdict_of
 from helmholtz.questions.asking.sides import MOST_WALLS
 from helmholtz.questions.asking.stated import StatedRegion
 from helmholtz.questions.echo import system_view

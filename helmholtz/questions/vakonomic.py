@@ -53,14 +53,14 @@ def run(problem: Problem) -> Iterator[VakonomicEquations | Reason]:
         algorithm = ConstraintAlgorithm(vakonomic)
         parts = [check(claims.IsFinal(algorithm, final)) for final in algorithm.final_sets]
         grounds = parts or [check(claims.NoMotion(algorithm))]
-        yield (answer := _with(answer, *grounds, final_constraints=[Extremals(**part.statement) for part in parts]))
+        yield (answer := answer._with(*grounds, final_constraints=[Extremals(**part.statement) for part in parts]))
     elif hamiltonian := _hamiltonian(vakonomic):
-        yield (answer := _with(answer, hamiltonian, hamiltonian=hamiltonian.statement))
+        yield (answer := answer._with(hamiltonian, hamiltonian=hamiltonian.statement))
     yield SeekingAbnormal()
     yield (answer := _with_abnormal(posed, answer))
     if _has_nonholonomic_motion(vakonomic):
         multipliers = check(claims.with_multipliers(vakonomic))
-        yield (answer := _with(answer, multipliers, **multipliers.statement))
+        yield (answer := answer._with(multipliers, **multipliers.statement))
         if vakonomic.system.is_regular:
             yield Comparing()
             yield from _compared(problem, vakonomic, answer)
@@ -101,10 +101,6 @@ def _equations(problem: Problem, vakonomic: Vakonomic) -> VakonomicEquations:
     return VakonomicEquations(system=system_view(problem, vakonomic.system), **fields, _claims=(regularity, equations))
 
 
-def _with(answer: VakonomicEquations, *checked: Verified[Any], **fields: Any) -> VakonomicEquations:
-    return replace(answer, **fields, _claims=(*answer._claims, *checked))
-
-
 def _hamiltonian(vakonomic: Vakonomic) -> Verified[Any] | None:
     with attempt("the Hamiltonian"), vakonomic.field.limited(LONGEST):
         return check(claim) if (claim := claims.hamiltonian(vakonomic)) else None
@@ -119,7 +115,7 @@ def _with_abnormal(problem: Problem, answer: VakonomicEquations) -> VakonomicEqu
             whole = check(AreAllAbnormal(abnormals))
         parts = [check(IsAbnormal(abnormals, part)) for part in abnormals.parts]
         listed = tuple(sorted((Abnormal(**part.statement) for part in parts), key=lambda part: bool(part.degenerate)))
-        return replace(answer, abnormal=listed, _parts=(*answer._parts, whole, *parts))
+        return answer._with_parts(whole, *parts, abnormal=listed)
     return answer
 
 
@@ -127,11 +123,11 @@ def _compared(problem: Problem, vakonomic: Vakonomic, answer: VakonomicEquations
     """The exact answer, and then the numerical one where a start was given or cross-checks were asked for."""
     if inclusion := _inclusion(vakonomic):
         compared = check(claims.Compared(vakonomic, inclusion))
-        yield (answer := _with(answer, compared, nonholonomic=(exact := Comparison(**compared.statement))))
+        yield (answer := answer._with(compared, nonholonomic=(exact := Comparison(**compared.statement))))
     else:
-        yield (answer := _with(answer, nonholonomic=(exact := Comparison(included=None, reason=NotCompared()))))
+        yield (answer := answer._with(nonholonomic=(exact := Comparison(included=None, reason=NotCompared()))))
     if problem.initial or problem.options.cross_check:
-        yield _with(answer, nonholonomic=_integrated(problem, vakonomic, inclusion, exact))
+        yield answer._with(nonholonomic=_integrated(problem, vakonomic, inclusion, exact))
 
 
 def _integrated(problem: Problem, vakonomic: Vakonomic, inclusion: Inclusion | None, exact: Comparison) -> Comparison:
