@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 import sympy as sp
 from sympy import Basic
 
+from helmholtz.algebra.domain import region
 from helmholtz.algebra.element import Element, divisors, inner_arguments
 from helmholtz.algebra.elementary import as_generator, is_plainly_positive, local_sign
-from helmholtz.algebra.independence import region
 from helmholtz.algebra.ring import closure
 from helmholtz.algebra.tidy import UNREADABLE, tidy
 from helmholtz.algebra.univariate import is_rootless

@@ -9,9 +9,9 @@ import numpy as np
 import sympy as sp
 from sympy import Expr, Symbol
 
+from helmholtz.algebra.domain import region
 from helmholtz.algebra.element import Element, divisors, inner_arguments
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.independence import region
 from helmholtz.algebra.numeric import Floats, evaluator
 from helmholtz.errors import InputError, Undecided
 from helmholtz.pde.reasons import InRange

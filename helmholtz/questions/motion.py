@@ -8,9 +8,9 @@ from typing import Any
 from sympy import Abs, Add, Basic, Gt, ImmutableMatrix, S, Symbol, Tuple
 
 from helmholtz.algebra.anchor import radicands
+from helmholtz.algebra.domain import region
 from helmholtz.algebra.elementary import is_plainly_positive
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.independence import region
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.univariate import is_rootless
 from helmholtz.claims.check import Definition, check

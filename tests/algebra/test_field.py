@@ -6,8 +6,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from sympy import Rational, atan, cos, cosh, exp, log, sin, sinh, sqrt, tan, tanh
 
+from helmholtz.algebra.domain import region
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.independence import doubts, is_nonzero, region
+from helmholtz.algebra.independence import doubts, is_nonzero
 from helmholtz.algebra.matrices import array, determinant, inverse, is_regular
 from helmholtz.errors import InputError, Undecided
 

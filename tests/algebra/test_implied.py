@@ -4,8 +4,8 @@ import pytest
 import sympy as sp
 from sympy import cos, sin
 
+from helmholtz.algebra.domain import region
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.independence import region
 from helmholtz.algebra.signs import is_implied
 
 x, y, A, B, C, R, a, m = sp.symbols("x y A B C R a m")

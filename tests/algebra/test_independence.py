@@ -4,8 +4,9 @@ import pytest
 import sympy as sp
 from sympy import cbrt, cos, root, sin, sqrt
 
+from helmholtz.algebra.domain import region
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.independence import doubts, is_nonzero, region
+from helmholtz.algebra.independence import doubts, is_nonzero
 from helmholtz.algebra.matrices import array, is_regular
 from helmholtz.algebra.relations import Relations
 from helmholtz.errors import Undecided

@@ -5,8 +5,8 @@ import pytest
 import sympy as sp
 from sympy import Rational, asin, atan, cos, exp, log, sin, sqrt, tan
 
+from helmholtz.algebra.domain import region
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.independence import region
 from helmholtz.errors import Undecided
 from helmholtz.pde.quadrature import antiderivative, potential
 

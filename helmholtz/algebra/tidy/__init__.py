@@ -6,8 +6,8 @@ from flint import fmpq
 from sympy import Add, Expr, Symbol
 
 from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.domain import region
 from helmholtz.algebra.element import Element, rational
-from helmholtz.algebra.independence import region
 from helmholtz.algebra.kinks import kinks
 from helmholtz.algebra.shapes import Shape
 from helmholtz.algebra.tidy.absolute import with_absolute_values

@@ -14,8 +14,8 @@ import sympy as sp
 from flint import fmpq
 from sympy import Expr, Symbol
 
+from helmholtz.algebra.domain import region
 from helmholtz.algebra.element import Element
-from helmholtz.algebra.independence import region
 from helmholtz.algebra.matrices import Array, array, each, identity, nullspace, primitive, solve, sparse
 from helmholtz.algebra.numeric import Floats, evaluator
 from helmholtz.algebra.semidefinite import Programme, directions, vanishing_combination

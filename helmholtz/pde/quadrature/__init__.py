@@ -24,7 +24,7 @@ SUBSTITUTION_WORK = 200_000  # a fifth of a second
 def antiderivative(f: Element, x: Symbol, *, unevaluated: bool = True) -> Element:
     """A real antiderivative. Without a closed form it holds an unevaluated integral, or raises Undecided.
 
-    It is valid around the field's real point; `independence.region` names what was taken to be positive.
+    It is valid around the field's real point; `domain.region` names what was taken to be positive.
     """
     field, signs = f.field, [g for g in f.generators if g.kind == "sign" and x in g.symbols]
     with field.tentatively():
