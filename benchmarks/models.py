@@ -29,14 +29,6 @@ def charges(n: int) -> list[str]:
     return pairs(n, lambda i, j, square: f"k*e{i}*e{j}/{square}^(3/2)")
 
 
-def softened_bodies(n: int) -> list[str]:
-    return pairs(n, lambda i, j, square: f"-G*m{i}*m{j}/({square} + epsilon^2)^(3/2)")
-
-
-def lennard_jones(n: int) -> list[str]:
-    return pairs(n, lambda i, j, square: f"24*epsilon*(2*sigma^12/{square}^7 - sigma^6/{square}^4)")
-
-
 def pendulum(n: int) -> list[str]:
     """Planar, in absolute angles, with a mass and a length for each link."""
 
@@ -57,24 +49,6 @@ def swinging(rows: int) -> dict[str, Any]:
     return {"t": t, "th": angle + np.random.default_rng(0).normal(0, 0.002, rows)}
 
 
-def relative_pendulum(n: int) -> list[str]:
-    """Planar, with each angle measured from the link before."""
-    links = range(1, n + 1)
-
-    def total(first: int, last: int, primes: str = "") -> str:
-        return f"({' + '.join(f'q{k}{primes}' for k in range(first, last + 1)) or 0})"
-
-    def load(i: int) -> str:
-        return f"({' + '.join(f'm{k}' for k in range(i, n + 1))})"
-
-    def pull(i: int, j: int) -> str:
-        angle, rate, gain = total(min(i, j) + 1, max(i, j)), total(1, j, "'"), total(1, j, "''")
-        return f"{load(max(i, j))}*l{i}*l{j}*(cos{angle}*{gain} {'+-'[i < j]} sin{angle}*{rate}^2)"
-
-    torques = [f"{' + '.join(pull(i, j) for j in links)} + {load(i)}*g*l{i}*sin{total(1, i)}" for i in links]
-    return [f"{' + '.join(torques[k:])} = 0" for k in range(n)]
-
-
 def chain(n: int, spring: str = "d + alpha*d^2 + beta*d^3", mass: str = "1", is_ring: bool = False) -> list[str]:
     """Solved for the accelerations. `spring` is the force at the stretch d. There and in `mass`, {i} counts."""
     q = [f"q{n}" if is_ring else "0", *(f"q{i}" for i in range(1, n + 1)), "q1" if is_ring else "0"]
@@ -91,10 +65,6 @@ def chain_lagrangian(n: int) -> str:
 
 def toda(n: int) -> list[str]:
     return chain(n, "-exp(-d)")
-
-
-def unequal_ring(n: int) -> list[str]:
-    return chain(n, "k{i}*d + b*d^3", "m{i}", is_ring=True)
 
 
 def lattice(side: int) -> list[str]:
@@ -161,12 +131,6 @@ def volterra(n: int, is_ring: bool = False) -> list[str]:
         return f"u{(i - 1) % n + 1}" if is_ring or 1 <= i <= n else "0"
 
     return [f"u{i}' = u{i}*({u(i + 1)} - {u(i - 1)})" for i in range(1, n + 1)]
-
-
-def flaschka(n: int) -> list[str]:
-    """Toda's ring, in 2n variables."""
-    springs = [f"a{i}' = a{i}*(b{i % n + 1} - b{i})" for i in range(1, n + 1)]
-    return springs + [f"b{i}' = 2*(a{i}^2 - a{(i - 2) % n + 1}^2)" for i in range(1, n + 1)]
 
 
 def vortices(n: int) -> list[str]:
