@@ -1,8 +1,10 @@
 """The stated limits on input. Each is far above real use, and is checked before the work that it bounds."""
 
+from helmholtz.errors import InputError
+
 FILE_LENGTH = 4_000_000  # characters
 LENGTH = 2_000_000  # characters of mathematics in one problem; SymPy writes 600,000 for a pendulum of 20 links
-NAME = 1000  # characters of one name, which is copied to each component of a vector
+NAME = 1000  # characters of one word or name, which is copied to each component of a vector
 NODES = 1_000_000  # symbols and operations in one SymPy expression, or in a problem with its definitions put in
 NESTING = 50  # brackets, functions and powers inside one another
 PROGRAM_STEPS = 500_000  # operations in following a program, with all the lengths of its state that are tried
@@ -25,3 +27,7 @@ DEGREE = 100  # of an ansatz
 VALUE_NODES = 200  # symbols and operations in one entry of `values`, which is copied to each use
 EXPANDED_NODES = 50_000  # symbols and operations built in putting arguments in and writing vectors out
 GROWTH = 20  # more of them for each that was typed: a vector equation has three components, and each holds a length
+
+
+class PastLimit(InputError):
+    """A limit that the text passes however it is read, so that no other reading is tried."""

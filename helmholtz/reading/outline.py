@@ -264,7 +264,7 @@ class Outline:
         if time in {*coordinates, *others}:
             raise InputError(f"{time} is the independent variable; to use the name otherwise, choose another `time`")
         if max(len(coordinates), len(velocities)) > limits.DIMENSION:
-            raise InputError(f"more coordinates or velocities than the limit of {limits.DIMENSION}")
+            raise limits.PastLimit(f"more coordinates or velocities than the limit of {limits.DIMENSION}")
         survey = Survey.of(self.entries.trees)
         functions = {name: node if node.args else None for name, node in declared["functions"].items()}
         for node in declared["functions"].values():

@@ -428,3 +428,26 @@ def test_an_empty_list_is_bad_input():
 @pytest.mark.parametrize("text", ["2. x''[t] == -x[t]", "1. + 2*x'' = 1 - x", "1. - x = 1 + 2*x''", "(2) * x'' = -x"])
 def test_a_leading_number_that_is_no_label(text):
     assert helmholtz.verify(text, "x'^2 - x^2/2").valid
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (rf"\ddot x = {'ab' * 501}", "limit of 1000 characters"),
+        ("x'' = expint(999, 999)", "limit is 200"),
+        ("x'' = uppergamma(-999, 999)", "limit is 200"),
+        ("x'' = polylog(-999, 1/2)", "limit is 200"),
+    ],
+    ids=["word", "expint", "uppergamma", "polylog"],
+)
+def test_what_would_take_seconds_is_refused(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_problem(text)
+
+
+def test_a_text_past_a_limit_is_not_read_again_for_fields(monkeypatch):
+    monkeypatch.delattr("helmholtz.reading.fields.Reading._as_fields")
+    monkeypatch.setattr("helmholtz.reading.limits.DIMENSION", 1)
+    for text in "x'' = 9^9^9", "x'' = y; y'' = x":
+        with pytest.raises(InputError, match="limit"):
+            read_problem(text)

@@ -16,6 +16,7 @@ from helmholtz.errors import InputError
 from helmholtz.mechanics.problem import Problem
 from helmholtz.reading.assembly import Assembly, Draft
 from helmholtz.reading.entries import Entries
+from helmholtz.reading.limits import PastLimit
 from helmholtz.reading.outline import Given
 
 _SUBSCRIPTED = re.compile(r"(.+)_[txyzr]+")
@@ -40,6 +41,8 @@ class Reading:
         try:
             assembly = self._ordinary(given)
             draft, self.originals = assembly.draft(highest_order), assembly.originals
+        except PastLimit:
+            raise
         except InputError as refusal:
             return self._as_fields(refusal)
         if "parameters" not in given:

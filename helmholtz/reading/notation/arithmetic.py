@@ -46,6 +46,7 @@ _INDICES = {"sqrt": S(2), "cbrt": S(3)}
 _LOGARITHMS = {"log2": 2, "log10": 10}
 # Left to itself SymPy takes symbols for complex in the first two, and turns the others into new functions.
 _UNEVALUATED = ("Abs", "sign", "floor", "polylog", "expint", "lowergamma", "uppergamma", "airy", "elliptic")
+_INDEXED = ("bessel", "expint", "uppergamma", "polylog")
 _QUICK_SPLIT = 20
 
 
@@ -60,7 +61,7 @@ def number(token: Token) -> Rational:
 def check_exponent(exponent: Node) -> None:
     """A typed exponent is refused at once, before a long text is evaluated up to it."""
     if (_typed_size(exponent) or 0) > limits.EXPONENT:
-        raise exponent.error(_TOO_HIGH)
+        raise limits.PastLimit(*exponent.error(_TOO_HIGH).args)
 
 
 def _typed_size(node: Node) -> float | None:
@@ -157,7 +158,7 @@ def function(name: str, arguments: Sequence[Expr], place: Node) -> Expr:
         map(_height, arguments)
     ) > limits.EXPONENT:
         raise place.error(f"the argument of {name} is too large: the limit is {limits.EXPONENT}")
-    if name.startswith("bessel") and arguments[1].is_number and _height(arguments[0]) > limits.INDEX:
+    if name.startswith(_INDEXED) and arguments[1].is_number and _height(arguments[0]) > limits.INDEX:
         raise place.error(f"the index of {name} at a number is too large: the limit is {limits.INDEX}")
     if name == "exp" and sum(_height(term) * _bits(term) for term in Add.make_args(arguments[0])) > _WORKING_BITS:
         raise place.error(_TOO_LARGE)

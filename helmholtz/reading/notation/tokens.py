@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Container, Iterator
 
+from helmholtz.reading import limits
 from helmholtz.reading.notation import misprints
 from helmholtz.reading.notation.tree import WRAPPED, Source, Token
 from helmholtz.reading.notation.vocabulary import (
@@ -268,6 +269,8 @@ class Lexer:
         return [("open" if "left" in text else "close", "|")]
 
     def _word(self, text: str) -> list[Piece]:
+        if len(text) > limits.NAME:  # in LaTeX it would become as many factors
+            raise self.source.error(self.position, f"a name passes the limit of {limits.NAME} characters")
         if text.lower() in _WORDS and text[1:].islower() and self._is_prose(text):
             if text.lower() in LINKS and not self.brackets:
                 return [("line", "")]
