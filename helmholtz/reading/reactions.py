@@ -36,14 +36,18 @@ def without_reactions(problem: Problem, listed: Sequence[str], declared: Collect
             raise InputError("`reactions` go with an equation of second order for each coordinate, and constraints")
         return None
     loads = [f for f in problem.functions if isinstance(f, AppliedUndef) and f.args == (problem.time,)]
-    bound = Tuple(*problem.constraints, *problem.holonomic)
-    named = {x.name: x for x in (*problem.parameters, *loads) if Tuple(*problem.equations).has(x) and not bound.has(x)}
+    bound = Tuple(*problem.constraints, *problem.holonomic).atoms(Symbol, AppliedUndef)
+    free = Tuple(*problem.equations).atoms(Symbol, AppliedUndef) - bound
+    named = {x.name: x for x in (*problem.parameters, *loads) if x in free}
     if strays := [name for name in listed if name not in named]:
         raise InputError(f"reactions: {strays[0]} should stand in the equations, and in no constraint")
     unknown = {named[name]: Symbol(name) for name in listed or named if listed or name not in {*declared, *_GRAVITY}}
     if not unknown:
         return None
-    balance = _Balance(replace(problem, equations=tuple(e.xreplace(unknown) for e in problem.equations)))
+    try:
+        balance = _Balance(replace(problem, equations=tuple(e.xreplace(unknown) for e in problem.equations)))
+    except ZeroDivisionError:
+        raise InputError("where the constraints hold, an equation or a constraint divides by zero") from None
     chosen = list(unknown.values()) if listed else balance.reactions(list(unknown.values()))
     if not chosen:
         return None
@@ -124,7 +128,7 @@ class _Balance:
         """The free accelerations and the reactions, if the equations are linear in them and fix them."""
         sought = [*self.free, *reactions]
         matrix = jacobian(self.reduced, sought)
-        if any(x.depends_on(*sought) for x in matrix.flat) or not is_regular(matrix):
+        if any(x.depends_on(*sought) for x in matrix.flat if x) or not is_regular(matrix):
             return None
         return solve(matrix, matrix @ array(map(self.field, sought)) - self.reduced)
 

@@ -30,7 +30,9 @@ def restated(
             problem = with_conserved_momenta(problem, first_order, constants)
         with attempt("eliminating the forces of constraints"):
             if (found := without_reactions(_with_rates(problem, holonomic), listed, constants)) is not None:
-                return _reduced(found)
+                if not (reduced := _reduced(found)).equations:
+                    raise InputError("the constraints fix every coordinate, so no equation of motion is left")
+                return reduced
     for node in holonomic.values():
         raise no_derivative(node)
     if listed:

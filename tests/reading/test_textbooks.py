@@ -103,3 +103,15 @@ def test_a_constraint_at_which_an_equation_vanishes_is_named():
         read_problem("r'' - r*th'^2 = g*cos(th) - T; r^2*th'' + 2*r*r'*th' = -g*r*sin(th); r = 0")
     with pytest.raises(InputError, match="starting value"):
         read_problem("m*r'' = -G*M*m/r^2; r = 3")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("x'' = -N*x; sin(x) = 0", "no equation of motion is left"),
+        ("x'' = N + 1/x'; y'' = 0; x' = 0", "divides by zero"),
+    ],
+)
+def test_constraints_that_leave_no_motion_are_refused(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_problem(text)
