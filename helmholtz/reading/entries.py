@@ -149,7 +149,7 @@ def _components(value: Basic, where: str) -> list[Basic]:
 
 
 def is_list(value: object) -> bool:
-    if isinstance(value, str | bytes):
+    if isinstance(value, str | bytes) or hasattr(value, "tocoo"):  # SciPy's sparse matrices have no length
         return False
     return isinstance(value, Sequence | MatrixBase) or getattr(value, "ndim", 0) > 0
 

@@ -232,8 +232,8 @@ def _mass_matrix(mass: Matrix, forcing: Any, coordinates: Any, speeds: Any) -> M
     n = len(q)
     if mass.shape != (n, n) or not is_list(forcing) or len(forcing) != n or (speeds is not None and len(speeds) != n):
         raise InputError(f"{n} coordinates need a {n} by {n} mass matrix, and {n} entries in the forcing and speeds")
-    if not all(isinstance(entry, Expr | int | float) for entry in forcing):
-        raise InputError("the forcing should hold SymPy expressions")
+    if not all(isinstance(entry, Expr | int | float) for entry in (*mass, *forcing)):
+        raise InputError("the mass matrix and the forcing should hold SymPy expressions")
     rates = [dot(x) if x.is_Symbol else x.diff(x.args[0]) for x in q]
     accelerations = [ddot(x) if x.is_Symbol else x.diff(x.args[0], 2) for x in q]
     if speeds is not None and not all(isinstance(u, Symbol | AppliedUndef) or u == v for u, v in zip(speeds, rates)):

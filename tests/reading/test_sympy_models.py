@@ -242,3 +242,14 @@ def test_an_equation_between_matrices():
     mass = sp.Matrix([[2, 1], [1, 3]])
     result = helmholtz.solve(sp.Eq(mass * q.diff(t, 2), -q))
     assert result.as_written and result.hessians[0] == mass
+
+
+def test_a_derivative_of_symbolic_order_is_refused():
+    with pytest.raises(InputError, match="order"):
+        from_sympy(sp.Derivative(q1, (t, k)))
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_a_mass_matrix_holds_expressions():
+    with pytest.raises(InputError, match="should hold SymPy expressions"):
+        from_sympy((sp.Matrix([[sp.Tuple(1, 2)]]), [q1]), coordinates=[q1])

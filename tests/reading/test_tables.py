@@ -180,3 +180,11 @@ def test_a_short_row_in_a_list_of_runs_is_refused():
     rows = [*np.c_[TIMES, X].tolist(), [8.0]]
     with pytest.raises(InputError, match="recording 1: its rows should be of one length"):
         read([rows, rows], {})
+
+
+def test_columns_of_kinds_that_no_file_gives():
+    assert_clean(read({"t": TIMES.astype("float16"), "x": X.astype(bytes), "y": pd.Categorical(Y)}, {})[1])
+    for label in np.float16(1), 1j, [1], b"\xff":
+        assert_clean(read({"run": [label] * 30, "t": TIMES, "x": X, "y": Y}, {})[1])
+    with pytest.raises(InputError, match="row 30, column 'x'"):
+        read({"t": TIMES, "x": [*X[1:], b"\xff"]}, {})

@@ -111,3 +111,13 @@ def test_matrices():
     ):
         with pytest.raises(InputError, match=cause):
             helmholtz.load(wrong)
+
+
+def test_forces_whose_parameters_have_no_names():
+    answer = helmholtz.conditions(lambda *given: -given[1] - 3 * given[2], coordinates="x")
+    assert list(answer.system.accelerations.values()) == [-x - 3 * v]
+
+
+def test_a_sparse_matrix_alone_is_refused():
+    with pytest.raises(InputError, match="expected text"):
+        helmholtz.load(scipy.sparse.identity(2))

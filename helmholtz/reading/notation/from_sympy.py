@@ -75,7 +75,7 @@ class Translator:
         if isinstance(value, Rational) or value in (S.Pi, S.Exp1):
             return Node("number", token, value=value)
         if isinstance(value, Derivative):
-            if lost := [x for x in value.variables if x.is_Symbol and re.match(r"_.*[-+*/(]", x.name)]:
+            if lost := [x for x, _ in value.variable_count if x.is_Symbol and re.match(r"_.*[-+*/(]", x.name)]:
                 raise token.error(
                     f"SymPy's mixed derivative has lost the argument {lost[0].name[1:]} of a function and left a "
                     "symbol of that name; give the equations or the Lagrangian as text"

@@ -58,7 +58,7 @@ class RightSide:
         extra += [Symbol(p.name) if p.default is p.empty else p.default for p in further[len(extra) :]]
         extra = [Symbol(p.name) if p.name in wishes.kept else x for p, x in zip(further, extra)] + extra[len(further) :]
         made: dict[str, Variable] = {}
-        return cls(function, layout, names or ["t", "y"], [_with_variables(x, made) for x in extra])
+        return cls(function, layout, [*names, *layout[len(names) :]], [_with_variables(x, made) for x in extra])
 
     @property
     def name(self) -> str:
@@ -128,7 +128,8 @@ def _of_fitting_length(side: RightSide, stand_ins: StandIns, wishes: Wishes) -> 
                 raise
         else:
             return found
-    return of_any_length(lambda n: _applied(side, stand_ins, n), "it")
+    found = of_any_length(lambda n: _applied(side, stand_ins, n, seeks_names=False), "it")
+    return _applied(side, stand_ins, len(found.state))
 
 
 def _variables(value: Any) -> list[Variable]:
@@ -137,7 +138,8 @@ def _variables(value: Any) -> list[Variable]:
     return found
 
 
-def _applied(side: RightSide, stand_ins: StandIns, n: int) -> Rates:
+def _applied(side: RightSide, stand_ins: StandIns, n: int, seeks_names: bool = True) -> Rates:
+    """Seeking the names of the state's entries takes most of the time."""
     if n > 2 * limits.DIMENSION:
         raise InputError(f"the state has more entries than the limit of {limits.DIMENSION}")
     names = dict(zip(side.layout, side.names))
@@ -157,7 +159,7 @@ def _applied(side: RightSide, stand_ins: StandIns, n: int) -> Rates:
     whole, profiler = np.array(state, dtype=object), sys.getprofile()
     try:
         function, extra = stand_ins(side.function), _mapped(side.extra, stand_ins)
-        sys.setprofile(note)
+        sys.setprofile(note if seeks_names else profiler)
         rates = np.array(function(*side.arguments(time, whole), *extra), dtype=object).ravel().tolist()
     except Fault:
         raise

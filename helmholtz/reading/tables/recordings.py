@@ -113,7 +113,20 @@ def _in_memory(source: Any, place: str) -> Table:
     has_names = not isinstance(frame.columns, pd.RangeIndex)
     headings = [Heading.of(_word(name)) for name in frame.columns] if has_names else None
     cells = frame.set_axis(range(len(frame.columns)), axis=1).set_axis(range(1, len(frame) + 1))
-    return Table(place, cells.infer_objects(), headings, "row")
+    return Table(place, pd.DataFrame({k: _as_saved(own) for k, own in cells.infer_objects().items()}), headings, "row")
+
+
+def _as_saved(column: Any) -> Any:
+    """Of a kind that a file gives too: whole numbers, doubles, times, or else text."""
+    if column.dtype.kind == "f":
+        return pd.Series(column.to_numpy(dtype=float, na_value=np.nan), column.index)
+    if column.dtype.kind in "iubmM":
+        return column
+    return column.astype(object).map(_text, na_action="ignore")
+
+
+def _text(cell: object) -> str:
+    return cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
 
 
 def _units(table: Table, columns: Columns, time_name: str) -> dict[str, str]:
