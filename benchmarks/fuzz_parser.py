@@ -1,19 +1,24 @@
-"""Fuzz the notation, for ordinary and for field equations: python benchmarks/fuzz_parser.py SECONDS
+"""Fuzz the notation, for ordinary and field equations, and SymPy's objects: python benchmarks/fuzz_parser.py SECONDS
 
-What is read must also survive being written as a problem file and read again.
+What is read must also survive being written as a problem file and read again. A force in SymPy must keep its value.
 """
 
 import ast
+import math
 import random
 import tomllib
 from typing import Any
 
-from fuzzing import ROOT, SLOW, allow, damaged, fuzz
+import fuzzing
+import sympy as sp
+from fuzzing import ROOT, SLOW, allow, built, damaged, fuzz
 
 from helmholtz.errors import InputError
+from helmholtz.mechanics.problem import Problem
 from helmholtz.reading.notation.vocabulary import ARITIES, RESERVED
 from helmholtz.reading.problem_file import OPTION_KEYS, PROBLEM_KEYS
 from helmholtz.reading.problems import read_problem
+from helmholtz.reading.sympy_models import from_sympy
 from helmholtz.views.problem_file import write_problem
 
 
@@ -241,6 +246,34 @@ SCRAPS = [
     *" \n\t\0\u0307\u0308\ud800",
 ]
 
+t, k, s = sp.symbols("t k s")
+x, y, V = sp.Function("x")(t), sp.Function("y")(t), sp.Function("V")
+SYMPY = vars(sp) | {"t": t, "k": k, "s": s, "x": x, "y": y, "V": V, "v": x.diff(t), "a": x.diff(t, 2)}
+SYMPY_LEAVES = [
+    *"x x x y v v t k k s a pi E S(0) S(1) S(2) S(-1) S(999) S.Half Float(0.1) Float(1e300) V(x) V(t)".split() * 4,  # noqa: SIM905
+    *"I oo nan zoo true EulerGamma Dummy() Wild('w') V() x.func(0) x.func(t-1) IndexedBase('c')[s] Idx('j')".split(),  # noqa: SIM905
+    *(f"Symbol({name!r})" for name in ("", "x", "x'", "x_dot", "a b", "sin", "pi", "e", "1", "\\theta_{1}", "k_")),
+    *(f"Symbol('m', {fact}=True)" for fact in ("positive", "zero", "integer", "imaginary", "infinite")),
+    *("MatrixSymbol('K', 2, 2)[0, 1]", "MatrixSymbol('K', 2, 2)", "Function('sin')(x)", "Function('Add')(x, y)"),
+]
+SYMPY_FORMS = [
+    *["(#+#)", "(#-#)", "(#*#)", "(#/#)", "(#)**(#)"] * 8,
+    *(f"{name}({','.join('#' * count)})" for name, counts in ARITIES.items() for count in counts if name in SYMPY),
+    *("V(#)", "V(#,#)", "diff(#,t)", "diff(#,x)", "Derivative(#,#)", "Derivative(#,(t,#))", "Subs(#,#,#)", "re(#)"),
+    *("Integral(#,(s,#,#))", "Integral(#,#)", "Integral(#,(s,#))", "Subs(#,(s,k),(#,#))", "im(#)", "conjugate(#)"),
+    *("Piecewise((#,#>0),(#,True))", "Sum(#,(s,1,3))", "UnevaluatedExpr(#)", "Tuple(#,#)", "Eq(#,#)", "Max(#,#,#)"),
+    *("Mul(#,#,evaluate=False)", "Pow(#,#,evaluate=False)", "Matrix([#,#])", "Array([#,#])", "Poly(#)"),
+]
+FORCE = "[Eq(a, #, evaluate=False), y.diff(t, 2)], {}"
+SYMPY_MODELS = [
+    *[FORCE] * 8,
+    *("#, {}", "[a - #, #], {}", "{a: #}, {}", "Matrix([a - #, #]), {}", "[v - #, y.diff(t) - #], {}"),
+    *("None, dict(lagrangian=v**2 + #)", "None, dict(hamiltonian=#)", "V(s, t).diff(t, 2) - V(s, t).diff(s) - #, {}"),
+    "(Matrix([[1, #], [0, #]]), Matrix([#, #])), dict(coordinates=[x, y])",
+    "(Matrix([[#]]), [#]), dict(coordinates=[#], speeds=[#])",
+    *(f"a + k*x + V(x), dict(KEY={shape})" for shape in ("#", "[#, #]", "{#: #}")),
+]
+
 
 def expression(rng: random.Random, depth: int) -> str:
     if depth == 0 or rng.random() < 0.15:
@@ -279,8 +312,12 @@ def value(rng: random.Random, depth: int = 2) -> Any:
     return items if kind == 4 else {rng.choice([*LEAVES, "x,y", "gauge", "multiplier"]): item for item in items}
 
 
-def draw(rng: random.Random) -> dict[str, Any]:
-    kind = rng.randrange(20)
+def draw(rng: random.Random) -> dict[str, Any] | str:
+    """A table of keys, or the Python for a SymPy model and its keys."""
+    kind = rng.randrange(24)
+    if kind > 19:
+        model = rng.choice(SYMPY_MODELS).replace("KEY", rng.choice(PROBLEM_KEYS + OPTION_KEYS))
+        return fuzzing.filled(rng, model, rng.randint(0, 3), SYMPY_FORMS, SYMPY_LEAVES)
     if kind > 13:
         text, other = rng.choices(FIELDS if kind > 15 else PASTED, k=2)
         if kind == 19:
@@ -293,7 +330,7 @@ def draw(rng: random.Random) -> dict[str, Any]:
         text = "; ".join([f"x'' = {force}"] * (rng.random() < 0.9) + beside)
         return {
             "equations": mutated(rng, text) if kind == 11 else text,
-            "dimension": rng.choice([None, None, 2, 3, 64]),  # 128 with as many constraints take 2 s
+            "dimension": rng.choice([None, None, 2, 3, 128]),
         }
     if kind < 2:
         return rng.choice(CASES) | {key: value(rng) for key in rng.sample(PROBLEM_KEYS + OPTION_KEYS, kind + 1)}
@@ -303,8 +340,28 @@ def draw(rng: random.Random) -> dict[str, Any]:
     return {"equations": mutated(rng, text) if kind > 6 else text}
 
 
-def read(table: dict[str, Any]) -> None:
-    problem = read_problem(table)
+def read_model(text: str) -> Problem:
+    source, keys = built(text, SYMPY)
+    problem, naming = from_sympy(source, **keys)
+    if text.startswith(FORCE.partition("#")[0]) and len(problem.equations) == 2:
+        allow(2 * SLOW)
+        typed, found = at_a_point(source[0].lhs - source[0].rhs), at_a_point(naming.restore(problem.equations[0]))
+        assert typed is None or found is None or abs(typed - found) <= 1e-6 * (1 + abs(typed)), f"{found} for {typed}"
+    return read_problem(naming.draft)
+
+
+def at_a_point(value: sp.Expr) -> float | None:
+    """None unless SymPy finds it real and finite, and is quick about it."""
+    point = {x.diff(t, 2): 0.9, x.diff(t): 0.7, x: 0.3, y: 0.4, t: 0.6, k: 1.3, s: 0.8}
+    try:
+        found = built("float(value.xreplace(point))", {"value": value, "point": point})
+    except fuzzing.Unbuilt:
+        return None
+    return found if math.isfinite(found) else None
+
+
+def read(drawn: dict[str, Any] | str) -> None:
+    problem = read_model(drawn) if isinstance(drawn, str) else read_problem(drawn)
     if any(x.name in RESERVED for x in problem.parameters):  # a constant declared as diff hides the operator
         return
     allow(2 * SLOW)
@@ -312,7 +369,7 @@ def read(table: dict[str, Any]) -> None:
         read_problem(tomllib.loads(write_problem(problem)))
     except InputError as error:
         if "limit" not in str(error):  # SymPy's form of an expression may be larger than the typed one
-            raise AssertionError(f"it is not read back: {error}") from None
+            raise AssertionError(f"it is not read back: {error}") from error
 
 
 if __name__ == "__main__":
