@@ -76,3 +76,9 @@ def test_a_convex_hamiltonian_has_one_branch():
     assert not helmholtz.analyze("H = cosh(p) + exp(q)").where
     assert "p =" not in str(helmholtz.decide("H = sqrt(p^2 + m^2) + x")).partition("System")[0]
     assert helmholtz.decide("H = p^3/3 + q").where
+
+
+@pytest.mark.parametrize("kinetic", [r"\frac m2\dot x^2", r"\frac m2(\dot x^2)", r"\frac m2{\dot x}^2"])
+def test_a_fraction_without_braces_takes_one_character_each(kinetic):
+    rates = helmholtz.motion(rf"L = {kinetic} - \frac k2 x^2, m = 2, k = 6")
+    assert list(rates(0, [1, 5])) == [5, -3]

@@ -277,7 +277,12 @@ class Grammar(Cursor):
 
     def fraction(self) -> Node:
         self.advance()
-        above = self.tex_argument()
+        token, letter = self.token, self.token.text.rstrip("0123456789")
+        if token.kind == "name" and letter != token.text:  # \frac m2 has two arguments, though m2 is one token
+            above = Node("name", replace(token, text=letter), text=letter)
+            token.kind, token.text = "number", token.text.removeprefix(letter)
+        else:
+            above = self.tex_argument()
         return self.over(above, self.tex_argument) if self.ahead("{") else quotient(above, self.tex_argument())
 
     def over(self, above: Node, below: Callable[[], Node]) -> Node:
