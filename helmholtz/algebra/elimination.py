@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 
 from flint import fmpq
 from sympy import Symbol
@@ -83,8 +84,20 @@ def _split(branch: Locus, factored: list[list[Element]], smooth: bool) -> list[L
         generic = _substituted(branch.excluding(doubtful), x, f.field(x) - f / slope)
         rest = (*(e for e in branch.residual if e != f), f - slope * f.field(x))
         return generic + _one_vanishes(replace(branch, residual=rest), doubtful)
+    if _have_no_common_root(branch):
+        return []
     basis = _groebner(branch.residual, unknowns)
     return _by_roots(branch, smooth) if basis is None else [replace(branch, residual=basis)]
+
+
+def _have_no_common_root(branch: Locus) -> bool:
+    """Equations in one unknown and roots of it, by the common divisor of their norms. Their Gröbner basis swells."""
+    space = branch.space
+    if len({x for e in branch.residual for x in e.symbols.intersection(space.unknowns)}) > 1:
+        return False
+    found = filter(None, (space.field.ring.rationalise(e.numerator) for e in branch.residual))
+    norms = [norm for norm, *_ in found if space.holds(Element(space.field, norm))]
+    return len(norms) > 1 and not branch.open_factors(Element(space.field, reduce(lambda f, g: f.gcd(g), norms)))
 
 
 def _one_vanishes(branch: Locus, factors: list[Element]) -> list[Locus]:

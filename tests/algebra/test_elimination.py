@@ -19,6 +19,14 @@ def solved(equations, nonzero=(), **keys):
     )
 
 
+def test_equations_with_roots_and_no_common_zero_leave_nothing():
+    root = sp.sqrt(1 + a**2)
+    equations = [root * (a**3 + 5 * a + 101) - a**5 - 7 * a**2 + 13, root * (37 * a**3 - 2 * a**2) - a**4 + 31 * a + 3]
+    assert sp.resultant(*(sp.expand(e * e.subs(root, -root)) for e in equations)) != 0
+    assert not solved(equations)
+    assert solved([root * (a**3 - 2) + (a**3 - 2) * a, root * (a**3 - 2) - a**3 + 2])
+
+
 def values(equations, nonzero=()):
     found = solved(equations, nonzero)
     assert not any(branch.residual for branch in found)
