@@ -85,9 +85,10 @@ class Fails(Reason):
 
 
 class ChangesOfTime(Reason):
-    """The class that a verdict without a gauge is about."""
+    """The class that a verdict without a gauge is about. `variables` name a bracket that is not shown beside it."""
 
     shape: tuple[Symbol, ...]
+    variables: tuple[Symbol, ...] = ()
 
 
 class NoChangeOfTime(Reason):

@@ -57,6 +57,7 @@ def _surveys(problem: Problem, reduction: Reduction) -> Iterator[Survey]:
     phase = reduction.phase
     family = Scalable(parameter_space(problem, phase.field), reduction, divided_out(problem, phase.system.space))
 
+    class_ = ChangesOfTime(reduction.shape, reduction.bracket.variables)
     granted = on_relations(problem).conditions
 
     @cache
@@ -74,5 +75,5 @@ def _surveys(problem: Problem, reduction: Reduction) -> Iterator[Survey]:
                 parts.append(found := scaled(row.locus))
                 own = found.statement | {"assumptions": tuple(a for a in found.region.conditions if a not in granted)}
             strata.append(ScaledStratum(case=k + 1, **values.statement, **own))
-        fields = {"strata": tuple(strata), "strata_class": ChangesOfTime(reduction.shape), **covers.statement}
+        fields = {"strata": tuple(strata), "strata_class": class_, **covers.statement}
         yield Survey(fields, rows, parts)

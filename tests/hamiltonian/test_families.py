@@ -53,3 +53,9 @@ def test_special_values_obey_the_assumptions():
     asked = {"candidate": {"density": 1}, "unknowns": "a"}
     assert helmholtz.hamiltonize(["x' = a*x", "y' = y"], **asked).branches
     assert not helmholtz.hamiltonize(["x' = a*x", "y' = y"], assume="a > 0", **asked).branches
+
+
+def test_the_table_names_its_bracket_where_the_generic_answer_reduces_further():
+    table = helmholtz.hamiltonize(lagrangian=f"{FREE} - a*x - z", constraints="z' = y*x'", unknowns="a")
+    assert table.reducing_multiplier is not None and table.strata[-1].by_time_alone == "not-hamiltonizable"
+    assert "the bracket on x, y, z, p_x" in table.strata_class

@@ -81,3 +81,9 @@ def test_competing_species_have_a_third_invariant_line_where_it_joins_their_rest
 def test_two_frequencies_meet_only_where_their_harmonics_do():
     table = helmholtz.classify(["x'' = y'", "y'' = y*(sin(a*t) - sin(b*t))"], unknowns="a,b")
     assert [str(s.zero) for s in table.strata] == ["(a - b,)", "()"] and table.complete
+
+
+def test_a_table_says_that_it_passes_the_sign_that_the_generic_integrals_took():
+    table = helmholtz.integrals(["x'' = x", "y'' = -a*y"], unknowns="a", degree=1)
+    assert "a > 0" in map(str, table.assumptions)
+    assert "(a + 1,)" in [str(s.zero) for s in table.strata] and "The table is for all values" in str(table)

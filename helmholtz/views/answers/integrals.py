@@ -1,6 +1,6 @@
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from sympy import Expr, Symbol, count_ops
+from sympy import Expr, StrictGreaterThan, StrictLessThan, Symbol, count_ops
 
 from helmholtz.invariants.reasons import UntilFull
 from helmholtz.mechanics.problem import Problem
@@ -13,6 +13,7 @@ from helmholtz.results.integrals import (
     FirstIntegrals,
     SeekingIntegrals,
 )
+from helmholtz.results.strata import IntegralStratum
 from helmholtz.views.answers import document, plots
 from helmholtz.views.answers.strata import apart, in_words, plane_of_integrals, remarks_on, special_integrals
 from helmholtz.views.answers.structure import vector_field
@@ -58,6 +59,17 @@ def _first_integrals(result: FirstIntegrals) -> Iterator[Block]:
     yield from _symmetries(result)
     if result.strata:
         yield from special_integrals(result.strata, result.counted, result.system.time)
+        yield from _beyond_signs(result, result.strata)
+
+
+def _beyond_signs(result: FirstIntegrals, rows: Sequence[IntegralStratum]) -> Iterator[Block]:
+    """The generic integrals may need a > 0, for sin(sqrt(a) t), while the table has a row for a = -1."""
+    unknowns = {x for row in rows for f in row.zero for x in f.free_symbols}.intersection(result.system.parameters)
+    if any(isinstance(a, StrictGreaterThan | StrictLessThan) and a.free_symbols & unknowns for a in result.assumptions):
+        yield Paragraph(
+            "The table is for all values that the equations and `assume` allow. Any other bound on the unknowns "
+            "under Assumptions is for the generic integrals above it."
+        )
 
 
 @document.register

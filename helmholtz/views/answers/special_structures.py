@@ -22,14 +22,15 @@ def described(result: Hamiltonization, rows: Sequence[ScaledStratum]) -> Iterato
     if result.bracket and len(result.bracket.variables) <= 2:
         yield Paragraph("A yes by time alone is trivial here: in up to two dimensions every bracket is Poisson.")
     if cases := [str(s.case) for s in rows if s.invariant_measure and s.by_time_alone == "not-hamiltonizable"]:
-        advice = "with a measure, a gauge may still give a Poisson bracket. Give `--set` such values to try."
+        advice = "with a measure, a gauge or a further reduction may give a Poisson bracket. Try values with `--set`."
         yield Paragraph(f"{plural('Case', len(cases))} {', '.join(cases)}: {advice}")
     yield from remarks_on([(s, s.reason) for s in rows])
     for s in (s for s in rows if s.reducing_multiplier is not None or s.density is not None):
         yield parts.case(s.case, s.assumptions)
         named = ("N", s.reducing_multiplier, "change of time"), ("f", s.density, "density")
         yield from (Formula(name, x, role) for name, x, role in named if x is not None)
-    yield Paragraph("All that follows is for generic values.")
+    space = ", and on the reduced space that it names" if result.reduction else ""
+    yield Paragraph(f"All that follows is for generic values{space}.")
 
 
 def summary(stratum: ScaledStratum) -> str:

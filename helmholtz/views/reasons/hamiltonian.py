@@ -20,7 +20,8 @@ def _no_change_of_time(reason: reasons.NoChangeOfTime) -> str:
 
 def _changes_of_time(reason: reasons.ChangesOfTime) -> str:
     change = "$d(tau) = N({shape}) dt$" if reason.shape else "$d(tau) = N dt$ with a constant $N$"
-    return f"a change of time {change} that makes this reduced bracket Poisson, without a gauge"
+    bracket = "the bracket on {variables}" if reason.variables else "this reduced bracket"
+    return f"a change of time {change} that makes {bracket} Poisson, without a gauge"
 
 
 def _no_structure(reason: reasons.NoStructure) -> str:
