@@ -135,8 +135,8 @@ class Cast:
     @cached_property
     def accelerated_l(self) -> Node | None:
         """L = ..., if that alone holds accelerations. Its L is a Lagrangian of higher order, or a constant torque."""
-        node, *others = [node for node in self.statements if self.order(node) > 1] or [None]
-        if node is None or others or node.kind != "relation" or node.value != ["="]:
+        found = [node for node in self.statements if self.order(node) > 1]
+        if len(found) != 1 or (node := found[0]).kind != "relation" or node.value != ["="]:
             return None
         return node if LAGRANGIAN.fullmatch(node.args[0].text) and self.is_spare(node.args[0]) else None
 
