@@ -1,9 +1,9 @@
 """The Lagrangian that an engineer means: T - V, with the friction and the inputs outside it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from sympy import Derivative, Expr, S, Tuple
+from sympy import Derivative, Expr, S, Tuple, sign
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
@@ -12,6 +12,7 @@ from helmholtz.algebra.tidy import tidy
 from helmholtz.algebra.tidy.lengths import long_form
 from helmholtz.algebra.tidy.sums import sum_of
 from helmholtz.algebra.univariate import homogeneous_part
+from helmholtz.geometry.jets import dot
 from helmholtz.inverse.answer import Witness
 from helmholtz.inverse.damped import damped_form
 from helmholtz.inverse.question import Question
@@ -52,8 +53,9 @@ def _with_inputs_outside(problem: Problem, question: Question) -> tuple[Expr, Ex
     system = question.system
     linear = [g.expr for g in inputs_of(system) if g.kind != "symbol"] if system.is_free else []
     with attempt("a Lagrangian without the inputs"):
-        undriven = _without(problem, linear)
-        posed = Question.of(undriven) if linear else question
+        steps = _before_the_steps(problem) if system.is_free else {}
+        undriven = _with(problem, dict.fromkeys(linear, S.Zero) | steps)
+        posed = Question.of(undriven) if linear or steps else question
         if (others := nonlinear_inputs(undriven, posed.system)) and not _is_mechanical(posed):
             posed = Question.of(undriven := _without(undriven, others))
         if posed is not question and (found := _with_inputs(problem, *_found(undriven, posed))):
@@ -61,8 +63,19 @@ def _with_inputs_outside(problem: Problem, question: Question) -> tuple[Expr, Ex
     return _found(problem, question)
 
 
+def _before_the_steps(problem: Problem) -> dict[Expr, Expr]:
+    """The first value of each sign(t - 1). What it switches is an input, since a Lagrangian that held it would jump."""
+    state = {*problem.coordinates, *map(dot, problem.coordinates)}
+    steps = (x for x in Tuple(*problem.equations).atoms(sign) if state.isdisjoint(x.free_symbols))
+    return {x: -sign(slope) for x in steps if (slope := x.args[0].diff(problem.time)).is_number and slope}
+
+
 def _without(problem: Problem, signals: Sequence[Expr]) -> Problem:
-    return replace(problem, equations=tuple(e.xreplace(dict.fromkeys(signals, S.Zero)) for e in problem.equations))
+    return _with(problem, dict.fromkeys(signals, S.Zero))
+
+
+def _with(problem: Problem, values: Mapping[Expr, Expr]) -> Problem:
+    return replace(problem, equations=tuple(e.xreplace(values) for e in problem.equations))
 
 
 def nonlinear_inputs(problem: Problem, system: System) -> list[Expr]:
@@ -141,7 +154,7 @@ def _in_symmetric_gauge(space: EvolutionSpace, lagrangian: Expr) -> Expr:
         return sum_of((whole - gauge).terms, u) if not whole.is_cheap else tidy(whole.total() - gauge, u)
 
 
-def _with_inputs(problem: Problem, lagrangian: Expr, friction: Expr | None) -> tuple[Expr, Expr] | None:
+def _with_inputs(problem: Problem, lagrangian: Expr, friction: Expr | None) -> tuple[Expr, Expr | None] | None:
     """What the two leave of the driven equations are the forces of the inputs. None if they hold a velocity."""
     friction = S.Zero if friction is None else friction
     system = plain_system(problem, lagrangian, friction)
@@ -149,4 +162,5 @@ def _with_inputs(problem: Problem, lagrangian: Expr, friction: Expr | None) -> t
     forces = array(x.total() for x in Witness(field(lagrangian), field(friction)).unbalanced(system))
     if any(force.depends_on(*velocities) for force in forces):
         return None
-    return lagrangian, friction + tidy(field.dot(zip(forces, map(field, velocities))), velocities)
+    friction += tidy(field.dot(zip(forces, map(field, velocities))), velocities)
+    return lagrangian, None if friction == 0 else friction

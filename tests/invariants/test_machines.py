@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from sympy import expand
+from sympy import Function, Heaviside, Symbol, expand
 
 import helmholtz
 from helmholtz import expression
@@ -53,3 +53,15 @@ def test_a_voltage_is_not_called_a_current():
 def test_a_short_name_that_may_be_a_rate_or_a_product_is_no_signal(name):
     with pytest.raises(helmholtz.InputError, match=rf'functions = \["{name}\(t\)"\]'):
         helmholtz.load(f"x'' + a*x = {name}(t)")
+
+
+@pytest.mark.parametrize("step", ["Heaviside(t - 1)", "heaviside(t - 1)", "(1 - Heaviside(1 - t))"])
+def test_a_step_is_an_input_at_all_times(step):
+    found = helmholtz.analyze(f"m*x'' + c*x' + k*x = F0*{step}")
+    assert not found.where and expand(found.energy - expression("m*x'^2/2 + k*x^2/2")) == 0
+
+
+def test_the_step_response_of_a_sympy_model():
+    x = Function("x")(t := Symbol("t"))
+    path = helmholtz.integrator([x.diff(t, 2) + x - Heaviside(t - 1)]).simulate(3, step=0.1, start=[0, 0])
+    assert path.y[0, -1] == pytest.approx(1 - np.cos(2), abs=1e-5)

@@ -148,6 +148,10 @@ def function(name: str, arguments: Sequence[Expr], place: Node) -> Expr:
         return root(arguments[0], _INDICES.get(name, arguments[-1]), place)
     if name in _LOGARITHMS:
         return function("log", arguments, place) / log(_LOGARITHMS[name])
+    if name == "Heaviside":
+        if arguments[1:] and arguments[1] != S.Half:
+            raise place.error("Heaviside is 1/2 at zero here; leave out its second argument")
+        return (1 + function("sign", arguments[:1], place)) / 2
     if name in ("Max", "Min"):
         return _extreme(1 if name == "Max" else -1, arguments[0], arguments[1], place)
     _check_depth(arguments, place)

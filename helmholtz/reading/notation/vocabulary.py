@@ -21,7 +21,7 @@ _ELEMENTARY = [*_CIRCULAR, *_INVERSE, "exp", "log", "sqrt", "cbrt", "Abs", "sign
 _SPECIAL = {
     (1,): "Ei Si Ci Shi Chi li LambertW airyai airybi airyaiprime airybiprime fresnels fresnelc elliptic_k floor",
     (2,): "atan2 besselj bessely besseli besselk elliptic_f polylog expint lowergamma uppergamma real_root Max Min",
-    (1, 2): "elliptic_e",
+    (1, 2): "elliptic_e Heaviside",
 }
 
 ARITIES: dict[str, tuple[int, ...]] = dict.fromkeys([*_ELEMENTARY, "log2", "log10"], (1,)) | {
@@ -51,7 +51,7 @@ FUNCTIONS = (
     | OPERATORS
     | {f"Bessel{kind}": f"bessel{kind.lower()}" for kind in "JYIK"}
     | {"AiryAi": "airyai", "AiryBi": "airybi", "ProductLog": "LambertW", "arctan2": "atan2"}
-    | {"max": "Max", "min": "Min"}
+    | {"max": "Max", "min": "Min", "heaviside": "Heaviside", "HeavisideTheta": "Heaviside"}
     | dict.fromkeys(["Surd", "surd", "nthroot"], "real_root")
 )
 SYMPY_FUNCTIONS = {name: getattr(sympy, name) for name in ARITIES if hasattr(sympy, name)}
