@@ -65,3 +65,8 @@ def test_the_step_response_of_a_sympy_model():
     x = Function("x")(t := Symbol("t"))
     path = helmholtz.integrator([x.diff(t, 2) + x - Heaviside(t - 1)]).simulate(3, step=0.1, start=[0, 0])
     assert path.y[0, -1] == pytest.approx(1 - np.cos(2), abs=1e-5)
+
+
+def test_a_coupled_mass_matrix_that_was_divided_out_is_not_claimed_back():
+    solved = ["x'' = -2*x + y", "y'' = 3*x - 3*y"]  # as of M = [[7, 1], [1, 2]], and of diag(3, 1)
+    assert "may be another integral" in str(helmholtz.analyze(solved))

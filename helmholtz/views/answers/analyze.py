@@ -88,6 +88,8 @@ def left_open(result: Analysis) -> Iterator[str]:
             "An equation may have lost a constant factor, such as a mass or a length. Then $L$, $E$ and the momenta "
             "lack it too."
         )
+        if result.alternatives and result.system.coordinates[1:]:
+            yield "If a mass matrix that couples the equations was divided out, the energy may be another integral."
 
 
 def _meaning(result: Analysis) -> Iterator[Block]:
