@@ -6,9 +6,10 @@ from functools import cache
 from itertools import combinations, islice
 
 import numpy as np
-from sympy import Add, Expr, Symbol
+from sympy import Add, Expr, Symbol, sqrt
 
 from helmholtz.algebra.apart import read_apart
+from helmholtz.algebra.domain import region
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.kinks import kinks
@@ -87,18 +88,15 @@ def _fills_in(slopes: Array) -> bool:
 
 def second_order(problem: Problem) -> Problem:
     """Without the variables `eliminated`, which are written in the others and their rates."""
-    flow, gone = flow_of(problem), problem.eliminated
-    field, kept = flow.field, tuple(x for x in problem.coordinates if x not in gone)
-    rates = tuple(linear_in_one(dot(x) - (brief(flow[x]) if kinks([flow[x]]) else flow[x].expr()), gone) for x in kept)
-    definitions = replace(problem, constraints=rates, dependent=())
-    try:
-        solved = solve_constraints(field, definitions, {y: y for y in gone})
-    except (InputError, Undecided):
-        names = [", ".join(map(str, half)) for half in (kept, gone)]
-        raise InputError(
-            f"the rates of {names[0]} cannot be solved for {names[1]}; name other `coordinates`, or all the variables"
-        ) from None
-    u = [dot(x) for x in kept]
+    gone = problem.eliminated
+    kept = tuple(x for x in problem.coordinates if x not in gone)
+    solved = _eliminated(problem, flow := flow_of(problem), kept)
+    # A root of an eliminated variable must be real in the rates too, at the field's one point.
+    if bounds := [x.expr() for x in region(flow.field, flow.data) if not x.symbols.isdisjoint(gone)]:
+        values = {y: solved[y].expr() for y in gone}
+        flow = flow_of(problem, *(sqrt(x.xreplace(values)) for x in bounds))
+        solved = _eliminated(problem, flow, kept)
+    field, u = flow.field, [dot(x) for x in kept]
     values = {y: brief(solved[y], u) for y in gone}
     equations = _as_typed(flow, kept, solved) or tuple(ddot(x) - brief(flow(flow[x]).subs(solved), u) for x in kept)
     signs = [x.expr() > 0 for x in field.signs if x.symbols.isdisjoint(gone)]
@@ -112,6 +110,18 @@ def second_order(problem: Problem) -> Problem:
         taken=tuple(r for r in signs if r not in problem.assume),
         initial=start_in_rates(problem, {x: flow[x].expr() for x in kept}, gone),
     )
+
+
+def _eliminated(problem: Problem, flow: Flow, kept: Sequence[Symbol]) -> Mapping[Symbol, Element]:
+    gone = problem.eliminated
+    rates = tuple(linear_in_one(dot(x) - (brief(flow[x]) if kinks([flow[x]]) else flow[x].expr()), gone) for x in kept)
+    try:
+        return solve_constraints(flow.field, replace(problem, constraints=rates, dependent=()), {y: y for y in gone})
+    except (InputError, Undecided):
+        names = [", ".join(map(str, half)) for half in (kept, gone)]
+        raise InputError(
+            f"the rates of {names[0]} cannot be solved for {names[1]}; name other `coordinates`, or all the variables"
+        ) from None
 
 
 def _as_typed(flow: Flow, kept: Sequence[Symbol], solved: Mapping[Symbol, Element]) -> tuple[Expr, ...]:

@@ -63,3 +63,10 @@ def test_quasi_velocities_are_solved_for_where_they_can_be():
 def test_hamiltonize_finds_the_lagrangian_itself():
     answer = helmholtz.hamiltonize(["x'' = 0", "y'' = -x*x'*y'/(1 + x^2)", "z' = -x*y'"])
     assert answer.verdict == "hamiltonizable" and answer.system.lagrangian is not None
+
+
+def test_a_root_of_an_eliminated_variable_is_real_in_the_rates():
+    answer = helmholtz.solve(["x' = v", "v' = -x*sqrt(v - 3)"])
+    assert answer.where == (u > 3,)
+    lagrangian = answer.lagrangians[0]
+    assert sp.simplify(lagrangian.diff(x) / lagrangian.diff(u, 2) + x * sp.sqrt(u - 3)) == 0
