@@ -123,7 +123,18 @@ def _real_roots(equations: list[sp.Expr], unknown: list[sp.Symbol]) -> list[Root
         dropped = [root for root in solved(False) if root not in roots] if _fractional_powers(hidden) else []
     except NotImplementedError:
         return []
-    return [*roots, *(root for root in dropped if _solves_in_range(equations, root))]
+    kept = (root for root in roots if not _is_out_of_range(equations, root))  # SymPy keeps what it cannot refute
+    return [*kept, *(root for root in dropped if _solves_in_range(equations, root))]
+
+
+def _is_out_of_range(equations: list[sp.Expr], root: Root) -> bool:
+    """Wherever it is real, as is the root of sqrt(x'') + x'' = x that squaring brings in."""
+    for bound in (x for e in equations for x in _in_range(e, root)):
+        signs = {x: sp.Dummy(real=True) for x in bound.free_symbols}
+        signs |= {x: sp.Dummy(nonnegative=True) for x in _fractional_powers([bound]) if (x.exp - sp.S.Half).is_integer}
+        if bound.xreplace(signs).is_negative:
+            return True
+    return False
 
 
 def _solves_in_range(equations: list[sp.Expr], root: Root) -> bool:

@@ -31,3 +31,9 @@ def test_a_square_root_is_undone_only_where_it_is_positive(side):
 def test_a_square_root_that_is_nowhere_positive_has_no_root():
     problem = read_problem("sqrt(x'') = -1 - x^2")
     assert on_branch(problem) == (problem, ())
+
+
+def test_a_root_that_squaring_brings_in_is_no_branch():
+    assert list(motion("sqrt(x'') + x'' = x")(0, [6, 0])) == pytest.approx([0, 4])
+    with pytest.raises(InputError, match=r"\(2\)"):  # at x = -3/16, both 1/16 and 9/16 solve it
+        on_branch(read_problem("x'' - sqrt(x'') = x"))
