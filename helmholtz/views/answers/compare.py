@@ -27,7 +27,8 @@ def relation_of(result: "Comparison | FieldComparison") -> Iterator[Block]:
 def _comparison(result: Comparison) -> Iterator[Block]:
     yield from relation_of(result)
     if result.gauge:
-        yield Formula("f", result.gauge, "$df/dt$ is the total derivative")
+        note = "$df/dt$ is the total derivative" if result.system.constraints else "$L_2 = c L_1 + df/dt$"
+        yield Formula("f", result.gauge, note)
     notes = ["of both"] if result.relation == "alternative" else ["of the first", "of the second"]
     for note, accelerations in zip(notes, result.accelerations):
         yield from (Formula(ddot(Symbol(x)), value, note) for x, value in (accelerations or {}).items())
