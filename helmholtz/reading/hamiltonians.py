@@ -72,8 +72,10 @@ def declare_phase_space(body: Node, beside: Sequence[Node], given: Collection[st
     if not indices:
         raise body.error(f"no momentum is in this Hamiltonian: {_PAIRING}")
     pairs: dict[str, str] = {}
+    variables = {n.text for tree in (body, *beside) for n in tree.walk() if not _is_field(n)}
+    offered = [x for x in listed or filter(variables.__contains__, names) if x not in indices]
     for p, index in indices.items():
-        q = _position(nodes[p], index, indices.values(), [x for x in listed or names if x not in indices], bool(listed))
+        q = _position(nodes[p], index, indices.values(), offered, bool(listed))
         if pairs.setdefault(q, p) != p:
             raise nodes[p].error(f"{pairs[q]} and {p} are both the momentum of {q}; use one name")
         if q in fixed or q in indices:
@@ -84,6 +86,11 @@ def declare_phase_space(body: Node, beside: Sequence[Node], given: Collection[st
     declared["coordinates"] = dict.fromkeys([*positions, *map(pairs.__getitem__, positions)], body)
     if "t" in pairs and not declared["time"]:
         declared["time"] = {free_parameter({*nodes, *fixed, *pairs}): body}
+
+
+def _is_field(node: Node) -> bool:
+    """A function of a position, as the potential phi(x, t) is, and so no position itself."""
+    return node.kind == "call" and any(x.kind == "name" and split_index(x.text)[0] in _POSITIONS for x in node.args)
 
 
 def _index(name: str, head: str, names: Collection[str]) -> str:
@@ -129,7 +136,10 @@ def hamiltons_equations(problem: Problem, place: Node) -> Problem:
         raise place.error("a Hamiltonian is written in positions and momenta, and this holds a velocity")
     if problem.equations or problem.velocities or problem.controls or problem.eliminated or len(z) % 2:
         raise place.error("a Hamiltonian states the whole motion, in pairs of a position and a momentum")
-    return as_hamiltons(replace(problem, hamiltonian=hamiltonian, momenta=dict(zip(z, z[len(z) // 2 :]))))
+    named = {h: hamiltonian for h in map(Symbol, NAMES) if h not in (*problem.parameters, *problem.unknowns, *z)}
+    candidate = Problem(candidate=problem.candidate).mapped(lambda e: e.xreplace(named)).candidate
+    momenta = dict(zip(z, z[len(z) // 2 :]))
+    return as_hamiltons(replace(problem, hamiltonian=hamiltonian, momenta=momenta, candidate=candidate))
 
 
 def in_velocities(problem: Problem) -> Problem:

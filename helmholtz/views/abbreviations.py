@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cache, partial
-from itertools import islice
+from itertools import count, islice, takewhile
 from random import Random
 
 from sympy import Basic, Expr, Float, Function, Mul, Pow, S, Symbol, cos, cosh, exp, sin, sinh, tan
@@ -64,8 +64,7 @@ def abbreviated(blocks: list[Block], taken: Collection[str]) -> list[Block]:
             break
         _, found, value = max(choices, key=lambda choice: choice[0])
         is_length = found.is_length()
-        usual = "v" if any(undotted(x.name)[1] for x in value.atoms(Symbol)) else "r"  # a speed, or a distance
-        if not (name := usual if is_length and usual not in taken else unused(_LENGTHS if is_length else _SUMS, taken)):
+        if not (name := _name_of_length(value, taken) if is_length else unused(_SUMS, taken)):
             break
         taken = {*taken, name}
         signs = {x: sign * found.signs[value] for x, sign in found.signs.items()}
@@ -74,6 +73,15 @@ def abbreviated(blocks: list[Block], taken: Collection[str]) -> list[Block]:
         root = Pow(value, S.Half, evaluate=False) if is_length else value
         defined = [*(f for f in earlier if isinstance(f, Formula)), Formula(Symbol(name), root)]
     return _with_definitions(blocks, defined)
+
+
+def _name_of_length(square: Basic, taken: Collection[str]) -> str | None:
+    """A speed is v and a distance r. Beside r_1 and r_2, a reader takes r for the length of that vector."""
+    held = square.atoms(Symbol)
+    usual = "v" if any(undotted(x.name)[1] for x in held) else "r"
+    components = list(takewhile(lambda x: x.name in taken, (Symbol(f"{usual}_{k}") for k in count(1))))
+    is_another = len(components) > 1 and set(square.args) != {x**2 for x in components}
+    return unused(_LENGTHS, taken) if usual in taken or is_another else usual
 
 
 def _sums(roots: Iterable[Basic], sizes: Callable[[Basic], int]) -> list[_Sum]:
