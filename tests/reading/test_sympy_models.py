@@ -253,3 +253,8 @@ def test_a_derivative_of_symbolic_order_is_refused():
 def test_a_mass_matrix_holds_expressions():
     with pytest.raises(InputError, match="should hold SymPy expressions"):
         from_sympy((sp.Matrix([[sp.Tuple(1, 2)]]), [q1]), coordinates=[q1])
+
+
+def test_an_integral_over_a_rate_is_refused():
+    with pytest.raises(InputError, match="integral over a derivative"):
+        from_sympy(sp.Eq(q1.diff(t, 2), sp.Subs(k, k, sp.Integral(g, q1.diff(t))), evaluate=False))

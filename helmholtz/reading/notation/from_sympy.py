@@ -97,6 +97,8 @@ class Translator:
             return Node("call", token, text=name, order=order)
         if isinstance(value, Relational):
             return Node("relation", token, value=["=" if value.rel_op == "==" else value.rel_op])
+        if isinstance(value, Integral) and any(isinstance(x, Derivative) for x in value.variables):
+            raise token.error("an integral over a derivative is not read; write Integral(f(s), (s, a, b))")
         if isinstance(value, Integral | Subs):
             return Node("binder", token, text=name)
         if isinstance(value, Tuple):
