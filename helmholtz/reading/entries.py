@@ -16,8 +16,10 @@ from helmholtz.reading import limits
 from helmholtz.reading.notation.from_sympy import Translator
 from helmholtz.reading.notation.statements import parse
 from helmholtz.reading.notation.tree import Node
+from helmholtz.reading.notation.vocabulary import FUNCTIONS, POWERS, RESERVED
 
 Table = list[tuple[Node, Any]]
+_KNOWN = frozenset({*FUNCTIONS, *POWERS, *RESERVED})
 
 
 @dataclass
@@ -44,8 +46,12 @@ class Entries:
         self._length = 0
 
     def declare(self, names: Iterable[str]) -> None:
-        """From here on these names are read whole. LaTeX needs their parts too, since it meets each part alone."""
-        self.declared.update(part for name in names for part in (name, *name.split("_")))
+        """From here on these names are read whole. LaTeX needs their parts too, since it meets each part alone.
+
+        The max of v_max is noted as _max, so that it hides no known function.
+        """
+        for name in names:
+            self.declared.update([name], (f"_{part}" if part in _KNOWN else part for part in name.split("_")))
 
     def parsed(self, text: str, where: str) -> list[Node]:
         return parse(text, where, self.declared, self.differentials)

@@ -451,3 +451,16 @@ def test_a_text_past_a_limit_is_not_read_again_for_fields(monkeypatch):
     for text in "x'' = 9^9^9", "x'' = y; y'' = x":
         with pytest.raises(InputError, match="limit"):
             read_problem(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "factor"),
+    [
+        ("x'' = log_k*log(x)", "log_k", log(sp.Symbol("x"))),
+        (r"\ddot x = k_exp \exp x", "k_exp", exp(sp.Symbol("x"))),
+        (r"\ddot x = Si_1 \, x", "Si_1", sp.Symbol("x")),
+        ("x'' = k_pi*cos(pi)", "k_pi", -1),
+    ],
+)
+def test_a_part_of_a_declared_name_hides_no_function(text, name, factor):
+    assert read_problem(text, parameters=name).equations == (sp.Symbol("x_ddot") - sp.Symbol(name) * factor,)

@@ -286,12 +286,16 @@ class Lexer:
         word = text.rstrip("".join(_DOTS) + _ARROW)
         stem = word.rstrip("0123456789")
         is_function = len(word) > 2 and (word in FUNCTIONS or word in POWERS)  # but li may be l*i
-        if word in self.declared or word in RESERVED or is_function or stem in SPELLED_LETTERS:
+        if self._is_declared(word) or word in RESERVED or is_function or stem in SPELLED_LETTERS:
             names = [word]
         else:  # TeX sets each letter apart, and a dot sits on one letter
             names = _LATEX_LETTERS.findall(word)
         *others, last = (("name", name) for name in names)
         return [*others, *([("accent", "vec")] if _ARROW in text else []), last, *_dots(text[len(word) :])]
+
+    def _is_declared(self, word: str) -> bool:
+        """As a name, or as a part of one."""
+        return word in self.declared or f"_{word}" in self.declared
 
     def _letter(self, text: str) -> list[Piece]:
         body = text.rstrip("0123456789")
@@ -338,7 +342,7 @@ class Lexer:
             raise self.source.error(self.position, f"{body} goes before a name, not in a subscript")
         if not (self.source.latex and body.isascii() and body.isalnum()) or re.fullmatch("d+ot|.", body):
             return [("subscript", self._index(body))]
-        if body in self.declared or body in SPELLED_LETTERS:
+        if self._is_declared(body) or body in SPELLED_LETTERS:
             return [("subscript", body)]
         if digits := re.match("[0-9]+", body):
             return [("subscript", digits[0]), *(self._word(body[digits.end() :]) if body != digits[0] else ())]
