@@ -62,6 +62,12 @@ def cuts(functions: Iterable[Element], rates: Sequence[Element], variables: Coll
     return _among_states(divisors(g.arguments[0] for g in angles), rates, variables)
 
 
+def off_poles(functions: Sequence[Element], rates: Sequence[Element], variables: Collection[sp.Symbol]) -> Region:
+    """Where these are finite, but for the poles of the rates and those in the constants alone."""
+    poles = divisors([*functions, *inner_arguments(functions)])
+    return where_defined([], _among_states(poles, rates, variables))
+
+
 def while_time_runs(problem: Problem, multiplier: Element, variables: Collection[sp.Symbol]) -> Region:
     """At a zero of N the new time stops, though the motion goes on. A pole of what was typed is no state."""
     factors = [f for f, k in multiplier.factors()[1] if k > 0 and not never_zero(f)]

@@ -47,7 +47,8 @@ def check(equations, unknowns, grid=(-1, 0, 1, 2), **keys):
             decided = helmholtz.decide(problem := member(equations, point, **keys))
             assert stratum.verdict == decided.verdict, point
             assert stratum.freedom in (decided.freedom, None if keys.get("dissipative") else decided.freedom), point
-            if point not in points and stratum.lagrangians and not stratum.assumptions:
+            is_dense = all(isinstance(c, sp.Ne) for c in stratum.assumptions)
+            if point not in points and is_dense and stratum.lagrangians and not stratum.lagrangians[0].has(sp.sign):
                 friction = sp.Add(*stratum.dissipations[:1]).subs(point)
                 smooth = stratum.lagrangians[0].subs(point).replace(sp.Abs, lambda f: sp.sqrt(f**2))
                 assert reproduces(problem, smooth, friction)
@@ -295,3 +296,9 @@ def test_a_constant_keeps_its_sign_and_a_jump_is_named():
     assert answer.where == (k > 0,) and answer.strata[0].zero == (a - k,)
     generic = helmholtz.classify(["x'' = -x - a*abs(x)*y", "y'' = -y - x^2"], unknowns="a").strata[-1]
     assert generic.lagrangians[0].has(sp.sign) and sp.Ne(sp.Symbol("x"), 0) in generic.assumptions
+
+
+def test_a_stratum_leaves_out_the_poles_that_only_its_lagrangians_have():
+    table = helmholtz.classify("x'' = -x - a*x'", unknowns="a", autonomous=True, assume=["a > 0", "a < 1"])
+    (stratum,), x = table.strata, sp.Symbol("x")
+    assert stratum.lagrangians[0].has(1 / x) and sp.Ne(x, 0) in stratum.assumptions

@@ -11,11 +11,11 @@ from helmholtz.algebra.locus import Locus
 from helmholtz.algebra.tidy import tidy
 from helmholtz.claims.check import Claim, Fields
 from helmholtz.claims.region import Region
-from helmholtz.claims.validity import off_jumps, where_defined, where_real
+from helmholtz.claims.validity import off_jumps, off_poles, where_defined, where_real
 from helmholtz.claims.writing import Writer
 from helmholtz.errors import Undecided
 from helmholtz.inverse.answer import Witness
-from helmholtz.inverse.claims.lagrangians import elements_of
+from helmholtz.inverse.claims.lagrangians import elements_of, equations_of
 from helmholtz.inverse.search import Solved
 from helmholtz.inverse.treatment import treatment
 from helmholtz.mechanics.construction import plain_system
@@ -68,7 +68,9 @@ class GivesMembers(Claim[Shown]):
     def region(self) -> Region:
         system, witness = self._posed
         smooth = Region.only(*off_jumps(system.space, [witness.lagrangian]).where)
-        return where_real(elements_of([witness])) & where_defined([], self.failures[1]) & smooth
+        elements = elements_of([witness])
+        finite = off_poles(elements, equations_of(system), system.space.unconstrained().variables)
+        return where_real(elements) & finite & where_defined([], self.failures[1]) & smooth
 
 
 @dataclass(frozen=True, eq=False)
