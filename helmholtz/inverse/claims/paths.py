@@ -10,6 +10,8 @@ from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import exp
 from helmholtz.algebra.matrices import array, constant_factor, gradient
 from helmholtz.claims.check import Affirmation
+from helmholtz.claims.region import Region
+from helmholtz.claims.validity import where_defined
 from helmholtz.claims.writing import Writer
 from helmholtz.geometry.tensors import d, one_form
 from helmholtz.inverse.choose import orientation
@@ -29,6 +31,10 @@ class IsSquare(IsLagrangian):
 
     def _lagrangian(self, write: Writer) -> Expr:
         return write.as_(write(self.root, self.question.space.velocities) ** 2 / 2, self.witness.lagrangian)
+
+    def region(self) -> Region:
+        """Where F vanishes, L is singular and arc length stands still."""
+        return super().region() & where_defined([], [self.root])
 
 
 @dataclass(frozen=True, eq=False)
