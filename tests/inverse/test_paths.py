@@ -131,3 +131,15 @@ def test_a_length_stands_for_its_square():
 
 def test_two_equations_take_no_lagrangian_of_the_graphs():
     assert not helmholtz.verify(["x'' = 0", "y'' = 0"], "y'^2", paths=True).valid
+
+
+def test_the_round_metric_is_found_from_the_graphs_of_its_great_circles():
+    result = helmholtz.solve("y'' = 2*(1 + y'^2)*(x*y' - y)/(1 + x^2 + y^2)", time="x", **METRIC)
+    assert sp.cancel(result.lagrangians[0] * (1 + x**2 + y**2) ** 2 / (u**2 + v**2)).is_number
+
+
+def test_a_randers_metric_leaves_out_the_zeros_of_its_length():
+    result = helmholtz.solve(["x'' = -y*y'*sqrt(x'^2 + y'^2)", "y'' = y*x'*sqrt(x'^2 + y'^2)"], paths=True)
+    null = {y: sp.sqrt(2), u: -1, v: 0}
+    assert result.lagrangians[0].subs(null) == 0
+    assert any(a.subs(null) is sp.false for a in result.assumptions if isinstance(a, sp.Ne))

@@ -116,7 +116,12 @@ def by_ansatz(posed: "Metric") -> Iterator[Rung]:
     )
     generators = trials.generators_in([*map(field, q), *posed.pde.coefficients(), *factors], q)
     below = field.product(f for f in divisors(posed.pde.coefficients()) if not f.symbols.isdisjoint(q))
-    for k, front in product(DEGREES if degree is None else [degree], [*factors, 1 / below]):
+    degrees = DEGREES if degree is None else [degree]
+    for k, front in product(degrees, [*factors, 1 / below]):
+        yield polynomials(posed.pde, posed.sigma.seeds(front), generators, k, MEDIUM)
+    # The sigma of a rational metric holds a root of its determinant, which the equations do not show.
+    for k, j in product(degrees, range(1, len(q) + 1)) if below.number is None else ():
+        front = local_power(below, fmpq(j, len(q) + 1)) / below
         yield polynomials(posed.pde, posed.sigma.seeds(front), generators, k, MEDIUM)
 
 
