@@ -17,7 +17,7 @@ from helmholtz.algebra.elementary import local_sign
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.independence import doubts, is_nonzero
 from helmholtz.algebra.kinks import jumps, kinks
-from helmholtz.algebra.matrices import Array, array, inverse, jacobian, solve
+from helmholtz.algebra.matrices import Array, array, inverse, jacobian, rank, solve
 from helmholtz.algebra.pieces import FEW, Pieces
 from helmholtz.algebra.reasons import Suspicion
 from helmholtz.algebra.relations import Relations
@@ -254,7 +254,20 @@ class OnSheet:
 
     def rank(self, functions: Sequence[Element]) -> int:
         """How many are functionally independent, on the side where most are. It can only be too low."""
-        return int(max(slopes.of(functions).rank() for slopes in self._slopes))
+        count = int(max(slopes.of(functions).rank() for slopes in self._slopes))
+        if count and any(doubt.suspicion is not Suspicion.SIDES for doubt in doubts(functions)):
+            return min(count, self._confirmed_rank(functions))
+        return count
+
+    def _confirmed_rank(self, functions: Sequence[Element]) -> int:
+        """A relation that the field has missed raises a rank modulo a prime, so only what a minor shows is counted."""
+        gradients, kept = jacobian(functions, self.variables[1:]), list[int]()
+        with suppress(Undecided):
+            return rank(gradients)
+        for k in range(len(functions)):
+            with suppress(Undecided):
+                kept += [k] if rank(gradients[[*kept, k]]) > len(kept) else []
+        return len(kept)
 
     def restored(self, f: Element) -> Element:
         """With each tied coordinate in the place of the root that stood for it."""

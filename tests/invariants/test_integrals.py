@@ -7,7 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import helmholtz
-from helmholtz.reading.problems import read_expression
+from helmholtz.invariants.on_sheet import OnSheet
+from helmholtz.mechanics.construction import system_of
+from helmholtz.reading.problems import read_expression, read_problem
 
 KEPLER = [f"{c}'' = -k*{c}/(x^2 + y^2 + z^2)^(3/2)" for c in "xyz"]
 x, y, u, v, t = sp.symbols("x y x_dot y_dot t")
@@ -150,3 +152,11 @@ def test_the_energy_of_a_gaussian_interaction():
     (energy,) = (f for f in found if f.has(sp.Integral))
     rate = energy.diff(x) * u + energy.diff(y) * v + energy.diff(u) * (force - x) - energy.diff(v) * force
     assert sp.expand(rate) == 0
+
+
+def test_a_relation_between_arctangents_does_not_raise_a_rank():
+    state = OnSheet.of(system_of(read_problem(["x' = 0", "y' = 0", "z' = 0"])))
+    z = sp.Symbol("z")
+    constant = sp.atan(x) + sp.atan(y) - sp.atan((x + y) / (1 - x * y))  # 0, pi or -pi
+    assert state.rank([state.field(x), state.field(x + z * constant**2 * (constant**2 - sp.pi**2))]) == 1
+    assert state.rank([state.field(x), state.field(x + z * (constant + 1))]) == 2
