@@ -267,3 +267,8 @@ def test_a_current_has_no_terms_that_vanish_on_the_solutions():
         f.has(sp.Symbol("u_tx")) for law in laws.conservation_laws for f in (law.density, *law.flux.values())
     )
     assert "is conserved" in laws.proof()
+
+
+def test_a_no_for_an_ordinary_equation_speaks_of_no_fields():
+    words = helmholtz.decide("x''' + x' = 0").text()
+    assert "coordinates" in words and "field" not in words and "potential" not in words

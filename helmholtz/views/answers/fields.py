@@ -43,9 +43,11 @@ def _verdict(result: fields.FieldVerdict | fields.FieldSolution) -> Iterator[Blo
         return
     if result.verdict.startswith("not-") and result.class_:
         yield Heading(f"Verdict: {result.verdict}, for {result.class_}", answer=result.verdict)
+        unknown = "field" if result.system.independent[1:] else "coordinate"
         yield Paragraph(
-            f"{_MEANINGS[result.verdict]}. There may still be a Lagrangian in other potentials, with further fields, "
-            "or after an equation is differentiated, integrated or used to eliminate a field."
+            f"{_MEANINGS[result.verdict]}. There may still be a Lagrangian after a substitution that was not tried, "
+            f"with further {unknown}s, or after an equation is differentiated, integrated or used to eliminate a "
+            f"{unknown}."
         )
         if result.verdict == "not-variational" and _has_rates(result.system):
             yield Paragraph("For friction or diffusion, `--dissipative` looks for one with a dissipation function.")
