@@ -1,7 +1,7 @@
 """Documents as plain text. Formulas stay on one line each, in the notation that the parser reads."""
 
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import zip_longest
 
 from sympy import Basic, MatrixBase, Symbol
@@ -58,18 +58,19 @@ def _table(table: Table) -> list[str]:
     rows = [list(map(Paragraph, table.header)), *table.rows]
     cells = [[_wrapped(cell, "", INDENT, CELL_WIDTH) for cell in row] for row in rows]
     widths = [max(len(line) for cell in column for line in cell if len(line) <= WIDEST) for column in zip(*cells)]
-    cells = [list(_below_long_lines(row)) for row in cells]
+    cells = list(map(_long_cells_last, cells))
     cells.insert(1, [["-" * width] for width in widths])
     lines = (line for row in cells for line in zip_longest(*row, fillvalue=""))
     return [(INDENT + "   ".join(map(str.ljust, line, widths))).rstrip() for line in lines]
 
 
-def _below_long_lines(row: Iterable[list[str]]) -> Iterator[list[str]]:
-    """A formula that is too wide for a column runs over the later ones, whose cells then start below it."""
-    taken = 0
-    for cell in row:
-        yield (lines := [""] * taken + cell)
-        taken = max([taken, *(k + 1 for k, line in enumerate(lines) if len(line) > WIDEST)])
+def _long_cells_last(row: list[list[str]]) -> list[list[str]]:
+    """A formula that is too wide for a column runs over the later ones, so its whole cell starts below theirs."""
+    placed: list[list[str]] = []
+    for cell in reversed(row):
+        is_long = any(len(line) > WIDEST for line in cell)
+        placed.insert(0, [""] * max(map(len, placed), default=0) + cell if is_long else cell)
+    return placed
 
 
 def _wrapped(paragraph: Paragraph, first: str, later: str, width: int = WIDTH) -> list[str]:

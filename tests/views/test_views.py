@@ -166,5 +166,5 @@ def test_the_default_plot_is_of_a_motion_that_stays():
 def test_one_long_formula_does_not_widen_a_table():
     long = sp.Add(*sp.symbols("a0:30"))
     lines = text.render([table_of(["values", "verdict"], [(long, "yes"), ("others", "no")])]).splitlines()
-    assert [line.split() for line in lines[3:]] == [["yes"], ["others", "no"]]
-    assert lines[0].index("verdict") == lines[3].index("yes") == lines[4].index("no") < 20
+    assert [line.split()[:2] for line in lines[2:]] == [["yes"], ["a0", "+"], ["others", "no"]]
+    assert lines[0].index("verdict") == lines[2].index("yes") == lines[4].index("no") < 20
