@@ -1,5 +1,6 @@
 """Exercises of a course in mechanics, as they are typed and as their answers are read."""
 
+import pytest
 import sympy as sp
 
 import helmholtz
@@ -23,3 +24,8 @@ def test_beside_a_vector_r_only_its_length_is_called_r():
 
     assert "  r = sqrt(r_1^2 + r_2^2)" in shown("r_1^2 + r_2^2")
     assert "  rho = sqrt(r_1^2 + t^2)" in shown("r_1^2 + t^2")
+
+
+def test_a_hamiltonian_without_a_lagrangian_is_refused_as_that():
+    with pytest.raises(helmholtz.InputError, match="not solved for the momenta"):
+        helmholtz.analyze("H = p c + F x")

@@ -73,6 +73,11 @@ def _in_second_order(form: Form, problem: Problem, typed: sp.Tuple) -> Problem:
 
         return second_order(problem)
     if form.first_order == "eliminated":
+        if problem.hamiltonian is not None:
+            raise InputError(
+                "this command needs a Lagrangian, and q' = dH/dp was not solved for the momenta. "
+                "`integrals` and `motion` take Hamilton's equations as they are"
+            )
         if len(problem.coordinates) % 2:
             raise InputError(
                 "this command needs equations of second order; write a velocity as a rate, such as x'. For a vehicle "
