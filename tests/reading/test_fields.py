@@ -183,3 +183,15 @@ def test_a_cross_product_with_a_scalar_is_not_read_as_a_multiple(term, dimension
 def test_a_cross_product_in_space():
     first = read_problem(r"\vec{u}_t + 2×(∇×\vec{u})×\vec{u} = 0", dimension=3).equations[0]
     assert sp.expand(first - expression("u_1_t + 2*u_3*(u_1_z - u_3_x) - 2*u_2*(u_2_x - u_1_y)")) == 0
+
+
+def test_the_chain_rule_is_read_as_it_is_written():
+    x, F, V = sp.Symbol("x"), sp.Function("F"), sp.Function("V")
+    problem = read_problem("u_tt = u_xx + diff(F(V(x)), V(x))*diff(V(x), x)", functions=["F(s)", "V(x)"])
+    assert problem.equations == (sp.Symbol("u_tt") - sp.Symbol("u_xx") - F(V(x)).diff(x),)
+
+
+def test_a_slope_at_a_slope_is_read_as_it_is_written():
+    slope = sp.Function("V")(sp.Symbol("x")).diff()
+    problem = read_problem("u_tt - u_xx = diff(F(diff(V(x), x)), diff(V(x), x))", functions=["F(s)", "V(x)"])
+    assert -sp.Function("F")(slope).diff(slope) in problem.equations[0].args

@@ -4,7 +4,8 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from sympy import Abs, Add, Expr, S, Symbol, cos, exp, expand, sin, sqrt
+from sympy import Abs, Add, Derivative, Expr, S, Symbol, cos, exp, expand, sin, sqrt
+from sympy.core.function import AppliedUndef
 
 from helmholtz.geometry.jets import JetSpace
 from helmholtz.mechanics.problem import HIGHEST_ORDER
@@ -163,6 +164,8 @@ class FieldMeaning(Meaning):
                         f'{operand.text} is not known to depend on {by}; declare functions = ["{operand.text}({by})"]'
                     )
                 value = self._partial(value, by, node)
+            elif isinstance(by, AppliedUndef | Derivative) and operand.text in self.scope.applied and value.has(by):
+                value = self._partial(value, by, node)  # as SymPy writes F'(V(x))
             else:
                 raise variable.error(
                     f"this is none of the variables {', '.join(self.scope.independent)}; list them all in `independent`"
