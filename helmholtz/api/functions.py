@@ -15,7 +15,7 @@ from helmholtz.reading.programs.wishes import wishes_of
 from helmholtz.runtime.protocol import Request
 
 T = TypeVar("T")
-_VELOCITIES = {"v", "u", "vel", "qd", "dq", "xd", "dx", "qdot", "xdot", "q_dot", "x_dot", "velocity", "velocities"}
+_VELOCITIES = {"v", "vel", "qd", "dq", "xd", "dx", "qdot", "xdot", "q_dot", "x_dot", "velocity", "velocities"}
 
 
 def takes_velocities(function: Callable[..., Any], keys: Mapping[str, Any]) -> bool:
@@ -26,8 +26,17 @@ def takes_velocities(function: Callable[..., Any], keys: Mapping[str, Any]) -> b
     is_named = any(keys.get(key) is not None for key in ("coordinates", "box"))
     if len(needed) != 3:
         return is_named and not needed
-    _, second, third = needed
-    return second != "t" and (third in _VELOCITIES or (is_named and second not in ("y", "state")))
+    first, second, third = needed
+    if second == "t":
+        return False
+    if third in _VELOCITIES or (second, third) == ("q", "u"):  # as in Kane's method; elsewhere u is an input
+        return True
+    if is_named and second not in ("y", "state"):
+        raise InputError(
+            f"in f({first}, {second}, {third}), {third} may be an input or a constant, or else the velocities. For the "
+            f"rates of a state, rename {second} to `state` or give `args`; for accelerations, rename {third} to `v`"
+        )
+    return False
 
 
 def in_formulas(request: Request) -> Request:
