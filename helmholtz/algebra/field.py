@@ -43,8 +43,10 @@ class Field:
         assume: Iterable[Relational] = (),
         near: Mapping[Symbol, Expr] | None = None,
         hints: Sequence[Expr] = (),
+        time: Symbol | None = None,
     ) -> None:
         self.variables = frozenset(variables)  # every other symbol is a parameter
+        self.time = time  # the variable in which integrals of arbitrary functions start at 0
         self.anchor = Anchor(variables, [*expressions, *hints], assume, near)
         self.typed = (*expressions, *hints)  # short forms keep the functions that these hold
         self.most_terms = self.most_work = math.inf

@@ -43,7 +43,7 @@ class EvolutionSpace:
         """The space of a problem, over a field that also holds the `extra` expressions."""
         q = problem.coordinates
         variables, expressions = (problem.time, *q, *map(dot, q)), [*problem.stated(), *extra]
-        field = Field(variables, expressions, problem.assume, hints=problem.expressions())
+        field = Field(variables, expressions, problem.assume, hints=problem.expressions(), time=problem.time)
         if not problem.constraints:
             return cls(field, problem.time, q, {})
         # Coordinates that have no equation of their own are the natural dependent ones.
@@ -57,7 +57,8 @@ class EvolutionSpace:
         # Branches have to be chosen beside the constraints, which were not known before.
         signs = [x.expr() > 0 for x in field.signs if x.symbols.isdisjoint(near)]
         sheets = [x.expr() for x in field.signs[typed:] if not x.symbols.isdisjoint(near)]
-        field = Field(variables, [*expressions, *near.values()], [*problem.assume, *signs], near, problem.expressions())
+        expressions += near.values()
+        field = Field(variables, expressions, [*problem.assume, *signs], near, problem.expressions(), problem.time)
         field.signs += map(field, sheets)
         return cls(field, problem.time, q, {dot(x): field(near[dot(x)]) for x in q if x in solved})
 

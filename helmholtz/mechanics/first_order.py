@@ -42,7 +42,8 @@ def flow_of(problem: Problem, *extra: Expr) -> Flow:
     implicit, highest = ([dot(x, k - less) for x, k in orders.items()] for less in (1, 0))
     variables = dict.fromkeys([problem.time, *lower, *implicit, *map(dot, problem.coordinates)])
     problem = replace(problem, equations=tuple(unwrapped(e, highest) for e in problem.equations))
-    field = Field(list(variables), [*problem.stated(), *extra], problem.assume, hints=problem.expressions())
+    stated = [*problem.stated(), *extra]
+    field = Field(list(variables), stated, problem.assume, hints=problem.expressions(), time=problem.time)
     equations = array(read_apart(field, e) for e in problem.equations)
     mass = jacobian(equations, highest)
     for number, row in enumerate(mass, 1):

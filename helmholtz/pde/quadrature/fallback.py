@@ -42,7 +42,10 @@ def by_residues(f: Element, x: Symbol) -> tuple[Element, Element]:
 
 def unevaluated(f: Element, x: Symbol) -> Element:
     composite, rest = evident_composites(f, x)
-    return composite + formal.integral(rest, x, next(lower_limits([rest], x))) if rest else composite
+    if not rest:
+        return composite
+    is_signal = x == f.field.time and any(g.kind == "function" for g in closure(rest.generators))
+    return composite + formal.integral(rest, x, next(lower_limits([rest], x, *[sp.S.Zero] * is_signal)))
 
 
 def evident_composites(f: Element, x: Symbol) -> tuple[Element, Element]:
