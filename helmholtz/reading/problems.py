@@ -39,6 +39,13 @@ __all__ = ["read_expression", "read_problem"]
 _KEYS = [*PROBLEM_KEYS, *OPTION_KEYS, "hamiltonian", "reactions", "dimension", "expect"]
 _MERGED = ("values", "initial", "box")  # a keyword replaces the entries that it names, and keeps the others
 _PROGRAM = re.compile(r"([^\n\0]*?\.(?i:py|m|jl|mo|ode))(?::([^\W\d][\w!]*))?")  # perhaps with a function's name
+_UNREAD = {  # files that would otherwise be taken for equations, by their suffixes
+    "C and C++ are": ".c .h .cc .cpp .hpp .ino",
+    "Fortran is": ".f .f90",
+    "R is": ".r",
+    "notebooks are": ".ipynb .nb .mlx",
+    "Simulink is": ".slx .mdl",
+}
 ROUNDING = 0.002  # by which a typed start may miss a holonomic constraint, as a share of the size of its terms
 
 
@@ -186,6 +193,7 @@ def _given(source: object) -> Given:
     if (path := _path(source)) is not None:
         if path.suffix.lower() == ".toml":
             return _flattened(read_toml(path), f"{path}: ")
+        _check_is_read(path)
         return {"equations": [(read_text(path), str(path))]}
     if not is_list(source):
         return {"equations": [(source, "equation")]}
@@ -196,6 +204,15 @@ def _given(source: object) -> Given:
         if (path := _path(item)) is not None:
             raise InputError(f"{path}: give one file, or equations, but not several files or both")
     return {"equations": [(item, f"equation {index}") for index, item in enumerate(listed, 1)]}
+
+
+def _check_is_read(path: Path) -> None:
+    for kind, suffixes in _UNREAD.items():
+        if path.suffix.lower() in suffixes.split():
+            raise InputError(
+                f"{path}: {kind} not read; give the equations as text, or a program in Python, MATLAB, Julia, Modelica "
+                "or XPPAUT"
+            )
 
 
 def _path(source: object) -> Path | None:

@@ -17,11 +17,12 @@ from helmholtz.reading.programs.terms import ZERO, Term, Variable
 from helmholtz.reading.programs.values import Equation
 
 MOST_ENTRIES = 100_000  # of one matrix, that are not zero
+_STATE_SPACE = "; give a state-space model as a function, such as `lambda t, x, u: A @ x + B[:, 0]*u`"
 
 
 def are_matrices(source: object) -> bool:
     """Two of SymPy's are a mass matrix and a forcing."""
-    if not isinstance(source, tuple | list) or len(source) not in (2, 3):
+    if not isinstance(source, tuple | list) or len(source) not in (2, 3, 4):
         return False
     kinds = [len(getattr(x, "shape", ())) == 2 or _is_rows(x) for x in source]
     return any(kinds) and all(kinds) and not (len(source) == 2 and isinstance(source[0], MatrixBase))
@@ -33,12 +34,14 @@ def _is_rows(value: object) -> bool:
 
 
 def read_matrices(source: Any, wishes: Wishes) -> Listing:
+    if len(source) == 4:
+        raise InputError(f"matrices are read as (M, C, K) or (M, K), and here are four{_STATE_SPACE}")
     orders = dict(zip("MCK", (2, 1, 0)) if len(source) == 3 else zip("MK", (2, 0)))
     matrices = {name: _entries(matrix, name) for name, matrix in zip(orders, source)}
     (n, _), _ = matrices["M"]
     for name, (shape, _) in matrices.items():
         if shape != (n, n):
-            raise InputError(f"({', '.join(orders)}): M has {n} rows, so {name} should be {n} by {n}")
+            raise InputError(f"({', '.join(orders)}): M has {n} rows, so {name} should be {n} by {n}{_STATE_SPACE}")
     if len(names := wishes.coordinates or [f"q_{k}" for k in range(n)]) != n:
         raise InputError(f"coordinates: the matrices have {n} columns, so {n} names are wanted")
     q = [Variable(name, "state") for name in names]
