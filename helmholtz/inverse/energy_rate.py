@@ -42,6 +42,15 @@ def energy_remarks(system: System, witness: Witness, forces: Array | None) -> tu
     return ()
 
 
+def is_passive(space: EvolutionSpace, dissipation: Element) -> bool | None:
+    """Whether D can only take energy away, for positive parameters. None if that is open."""
+    field, u = space.field, space.velocities
+    with attempt("the sign of the power of friction"), field.working(PROOF_WORK):
+        power = field.dot((dissipation.diff(v), field(v)) for v in u)
+        return not power or _with_sign(space, power, power.expr()).falls
+    return None
+
+
 def _with_sign(space: EvolutionSpace, rate: Element, shown: Expr) -> EnergyRate:
     field = space.field
     if not rate:

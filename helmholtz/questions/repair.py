@@ -4,12 +4,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from sympy import Expr
+
 from helmholtz.algebra.budget import attempt
 from helmholtz.claims.check import Fields, check
 from helmholtz.claims.verified import Verified
 from helmholtz.errors import InputError
 from helmholtz.inverse.claims.lagrangians import IsLagrangian
 from helmholtz.inverse.claims.verdict import Decided
+from helmholtz.inverse.energy_rate import is_passive
 from helmholtz.inverse.lagrangian_class import LagrangianClass
 from helmholtz.inverse.question import Question
 from helmholtz.inverse.repair.claims import IsNearly, IsRepair, JudgedAsTyped
@@ -26,6 +29,7 @@ from helmholtz.inverse.repair.multiplier import (
 from helmholtz.inverse.repair.route import Repairs
 from helmholtz.inverse.repair.statements import Repaired
 from helmholtz.inverse.solve import answers, decisions
+from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.first_order import second_order
 from helmholtz.mechanics.problem import Options, Problem
 from helmholtz.pde.verdict import Decision
@@ -35,6 +39,7 @@ from helmholtz.results.repair import KeptFriction, NoSmallRepair, ReadAsKinemati
 from helmholtz.results.system import SystemView
 
 MOST_SHOWN = 6  # repairs of one size
+MOST_SIGNED = 12  # coordinates up to which the sign of friction's power is sought, by a dense elimination
 MULTIPLIER_WORK = 20_000_000  # for a Lagrangian of the typed equations, which may make a repair needless: some seconds
 
 
@@ -72,6 +77,7 @@ def _answers(problem: Problem) -> Iterator[Repair | SystemView | Repairing]:
             alternatives=tuple(other.statement for other in found[1:]),
             _is_indefinite=not mends[0].is_upright,
             _is_magnetic=mends[0].ledger.friction is Friction.GYROSCOPIC and not mends[0].slips,
+            _is_passive=_is_passive(repairs.space, found[0].statement.dissipation),
             _claims=(found[0],),
             _parts=tuple(found[1:]),
         )
@@ -93,6 +99,14 @@ def _answers(problem: Problem) -> Iterator[Repair | SystemView | Repairing]:
     elif result._has_friction and result.cause == "fit" and any(map(drops_friction, mends[:1])):
         # Light damping is as small as the noise of a fit. But in a fit the other numbers would be off too.
         yield from (kept for kept in list(_with_friction(problem))[-1:] if kept.cause != "fit")
+
+
+def _is_passive(space: EvolutionSpace, dissipation: Expr | None) -> bool | None:
+    """A wrong sign of a damper or of a back-EMF leaves a D, but one that feeds energy in."""
+    if dissipation is None or len(space.free) > MOST_SIGNED:
+        return True
+    with space.field.tentatively():
+        return is_passive(space, space.field(dissipation))
 
 
 def _with_friction(problem: Problem) -> Iterator[Repair]:

@@ -64,7 +64,7 @@ def _repair(result: Repair) -> Iterator[Block]:
     if result._has_friction and (result.cause in ("mistake", "fit") or not result.equations):
         yield Paragraph("Some terms look like friction; `--dissipative` keeps those, in a dissipation function.")
     if result.changes:
-        yield from _magnetic(result)
+        yield from _odd_friction(result)
         yield from repaired(result, result.system, " (of the first)" if result.alternatives else "")
 
 
@@ -119,7 +119,8 @@ def _summary(result: Repair) -> str:
     if result.verdict == "unknown":
         return "no small one was found"
     if result.verdict == "needless":
-        return "none is needed" if _needs_no_multiplier(result) else "none is needed, given a multiplier"
+        given = "" if _needs_no_multiplier(result) else ", given a multiplier"
+        return f"none is needed{given}" + ", if the damping may feed energy in" * (result._is_passive is False)
     if result.cause in _CAUSES:
         return "rounding only" if result.cause == "rounding" else "small changes of the numbers"
     size = _terms(sum(c.kind not in _CAUSES for c in result.changes))
@@ -137,13 +138,14 @@ def _needless(result: Repair) -> Iterator[Block]:
     if not result.factors:
         yield Paragraph("These equations come from a Lagrangian, once they are combined or rescaled.")
     elif _needs_no_multiplier(result):
-        friction = ", with friction" if result.dissipation else ""
+        kind = "friction" if result._is_passive else "a dissipation function"
+        friction = f", with {kind}" if result.dissipation else ""
         yield Paragraph(f"As they stand, these are Euler-Lagrange equations{friction}.")
     else:
         yield Paragraph("Multiplied by ", *listed(result.factors), ", these are Euler-Lagrange equations.")
     if result._is_indefinite:
         yield Paragraph("The kinetic energies are of opposite signs. If that was not meant, a sign is wrong.")
-    yield from _magnetic(result)
+    yield from _odd_friction(result)
     if result.alternatives:
         yield Paragraph(
             "If they were meant to be Euler-Lagrange equations with no multiplier, one term is wrong. "
@@ -157,9 +159,12 @@ def _needless(result: Repair) -> Iterator[Block]:
         yield Paragraph("No closed form was found; `solve` looks further.")
 
 
-def _magnetic(result: Repair) -> Iterator[Block]:
+def _odd_friction(result: Repair) -> Iterator[Block]:
     if result._is_magnetic:
         yield Paragraph("Part of the force is magnetic or gyroscopic. If none was meant, a damper is wrong.")
+    if not result._is_passive:
+        doubt = "was not shown to take energy away" if result._is_passive is None else "can feed energy in"
+        yield Paragraph(f"$D$ {doubt}. If it is meant as friction, check the signs of the forces with a velocity.")
 
 
 def _choices(result: Repair) -> Iterator[Block]:
