@@ -153,7 +153,7 @@ def _short(value: float) -> float:
 
 def _range(values: np.ndarray) -> tuple[float, float]:
     digits = 2 - int(np.floor(np.log10(np.ptp(values) or 1)))
-    return round(float(values.min()), digits), round(float(values.max()), digits)
+    return round(float(values.min()), digits) + 0.0, round(float(values.max()), digits) + 0.0  # never -0.0
 
 
 def _validation(estimate: Estimate, found: Findings, names: list[str]) -> Validation:
