@@ -52,6 +52,7 @@ class Outcome(Enum):
 
     SOLVED = auto()
     NOT_APPLICABLE = auto()
+    NOT_TRIED = auto()  # since it seldom pays on such a problem
     TOO_MANY_TRIALS = auto()  # so it was not begun
     TOO_MUCH_WORK = auto()  # or too long an expression on the way
     CHECK_FAILED = auto()

@@ -11,6 +11,7 @@ from sympy import Basic, Expr, Ne, Symbol
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.matrices import array, hessian, jacobian
+from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.tidy.hamiltonians import in_momenta
 from helmholtz.algebra.tidy.lengths import long_form
 from helmholtz.claims.check import Definition, check
@@ -26,7 +27,7 @@ from helmholtz.invariants.manipulator import Driven, IsManipulatorForm, IsPowerB
 from helmholtz.invariants.noether import Integral, noether_integrals, of_affine_symmetries, without_products
 from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.inverse.answer import Witness
-from helmholtz.inverse.choose import masses_as_typed
+from helmholtz.inverse.choose import is_unit, masses_as_typed
 from helmholtz.inverse.driven import hides_its_masses, nonlinear_inputs
 from helmholtz.inverse.extension import check_tangency
 from helmholtz.inverse.lagrangian_class import LagrangianClass
@@ -90,6 +91,8 @@ def run(
     result = Analysis(
         system=view, given=is_given, rescaled=is_rescaled, formal=is_formal, **found.statement, _claims=(found,)
     )
+    if not is_given and _is_linear(system):
+        result = _as_one_of_several(result, system)
     if repair:
         result = replace(result, repair=repair.statement, _parts=(repair,))
     if friction is not None:
@@ -118,9 +121,9 @@ def _with_integrals(
     result: Analysis, problem: Problem, system: System, first: Element, second: Element | None
 ) -> Iterator[Analysis | Reason]:
     """Where the accelerations are long, as for an arm, H must not wait for searches that `integrals` makes too."""
-    field, degree = system.field, problem.options.degree
+    field, u, degree = system.field, system.space.velocities, problem.options.degree
     if not system.flow.is_short and system.forces is not None and degree is None:  # forces seldom leave a symmetry
-        yield _given_up(result, PointSymmetries(), FurtherIntegrals())
+        yield _left_out(result, PointSymmetries(), FurtherIntegrals())
         return
     yield SeekingSymmetries()
     listing, integrals = _Listing(system, state := OnSheet.of(system), first), None
@@ -131,14 +134,17 @@ def _with_integrals(
         with field.tentatively():
             affine = of_affine_symmetries(state, first) if has_laws(system) else []
         left = WiderSymmetries() if has_laws(system) else PointSymmetries()
-        yield _given_up(listing.extended(result, affine), left, FurtherIntegrals())
+        result = replace(result, abandoned=(Abandoned(left, Outcome.TOO_MUCH_WORK, None),))
+        yield _left_out(listing.extended(result, affine), FurtherIntegrals())
         return
     yield (result := listing.extended(result, integrals))
     if second is None and not _is_worth_searching(system, degree):
-        yield _given_up(result, FurtherIntegrals())
+        yield _left_out(result, FurtherIntegrals())
         return
     yield SeekingTraces()
     for alternative in _alternatives(system, problem, integrals) if second is None else [second]:
+        if not any(x.depends_on(*u) for x in hessian(alternative, u).flat):
+            result = _as_one_of_several(result, system)
         known = integrals if second is None else []  # the user's own pair is shown even if it adds nothing new
         traces = new_traces(system, first, alternative, known, len(result.alternatives) + 2)
         if traces or second is not None:
@@ -165,8 +171,9 @@ def _is_worth_searching(system: System, degree: int | None) -> bool:
     return degree is not None or len(space.free) == 1 or not is_damped_or_driven
 
 
-def _given_up(result: Analysis, *searches: Reason) -> Analysis:
-    return replace(result, abandoned=tuple(Abandoned(name, Outcome.TOO_MUCH_WORK, None) for name in searches))
+def _left_out(result: Analysis, *searches: Reason) -> Analysis:
+    untried = (Abandoned(name, Outcome.NOT_TRIED, None) for name in searches)
+    return replace(result, abandoned=(*result.abandoned, *untried))
 
 
 def _narrows(result: Analysis, region: Region) -> bool:
@@ -182,6 +189,20 @@ def _with_balance(result: Analysis, driven: Driven) -> Analysis:
         return result
     form = check(IsManipulatorForm(driven))
     return result._with(form, manipulator=form.statement)
+
+
+def _is_linear(system: System) -> bool:
+    """With constant coefficients. Then each mode may have a mass of its own."""
+    state, variables = set(system.space.variables[1:]), set(system.space.variables)
+    terms = (x for f in system.flow.forcing for x in Pieces.of(f).terms)
+    return all(x.diff(z).symbols.isdisjoint(variables) for x in terms for z in x.symbols & state)
+
+
+def _as_one_of_several(result: Analysis, system: System) -> Analysis:
+    """Other mass matrices give this motion too, and equations that show none do not choose among them."""
+    if result.given or result.formal or result.system.forces or len(system.space.free) == 1:
+        return result
+    return replace(result, ambiguous=is_unit(system.mass))
 
 
 def _is_rescaled(system: System, lagrangian: Element) -> bool:

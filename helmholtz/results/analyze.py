@@ -54,6 +54,7 @@ class Analysis(Result):
     given: bool = True  # L is the user's own, and was not found for the equations
     rescaled: bool = False  # L was found for one equation times a factor that varies
     formal: bool = False  # L was found, and may not be T - V at any scale: `energy` is only its Jacobi function
+    ambiguous: bool = False  # the equations show no masses, and other masses give energies that are no multiples
     momenta: Mapping[str, Expr]  # by the momentum's name, such as p_x
     hamiltonian: Expr | None = stated_as("hamiltonian", default=None)
     # with friction, forces or inputs; the second for a Lagrangian that is quadratic, and free of constraints

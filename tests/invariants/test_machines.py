@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from sympy import Function, Heaviside, Symbol, expand
+from sympy import Function, Heaviside, Integral, Symbol, expand
 
 import helmholtz
 from helmholtz import expression
@@ -69,4 +69,44 @@ def test_the_step_response_of_a_sympy_model():
 
 def test_a_coupled_mass_matrix_that_was_divided_out_is_not_claimed_back():
     solved = ["x'' = -2*x + y", "y'' = 3*x - 3*y"]  # as of M = [[7, 1], [1, 2]], and of diag(3, 1)
-    assert "may be another integral" in str(helmholtz.analyze(solved))
+    found = helmholtz.analyze(solved)
+    assert found.ambiguous and "of one possible Lagrangian" in str(found).splitlines()[0]
+
+
+def test_only_typed_masses_fix_the_energy_of_a_damped_linear_system():
+    solved = helmholtz.analyze(["x'' = -2*(x + x') + y + y'", "y'' = 3*(x + x') - 3*(y + y')"])
+    typed = helmholtz.analyze(["3*x'' = -6*(x + x') + 3*(y + y')", "y'' = 3*(x + x') - 3*(y + y')"])
+    assert solved.ambiguous and "no multiple of E" in solved.code("c").replace("\n//  ", "") and not typed.ambiguous
+    assert "Not sought: " in str(typed) and "too much work" not in typed.to_json()
+
+
+def test_the_impulse_of_an_input_is_counted_from_the_start():
+    momentum = helmholtz.analyze("m*x'' + b*x' = F(t)", degree=0).integrals[0]
+    assert [x.limits[0][1] for x in momentum.atoms(Integral)] == [0]
+
+
+def test_a_mistyped_cart_and_pole_is_sent_to_repair():
+    found = helmholtz.analyze(["2*x'' + cos(a)*a'' + sin(a)*a'^2 = 0", "a'' + cos(a)*x'' = sin(a)"])
+    assert found.verdict == "unknown" and "`repair`" in str(found)
+
+
+@pytest.mark.parametrize(("emf", "is_friction"), [("+", True), ("-", False)])
+def test_a_wrong_sign_of_the_back_emf_does_not_pass_for_friction(emf, is_friction):
+    text = str(helmholtz.repair(["a'' + a' = 5*q'", f"q'' + q' {emf} 5*a' = V(t)"], dissipative=True))
+    assert ("with friction" in text) == is_friction and ("feed energy in" in text.splitlines()[0]) != is_friction
+
+
+def test_models_in_forms_that_are_not_read_are_named(tmp_path):
+    (path := tmp_path / "motor.c").write_text("void f(double y[], double d[]) { d[0] = -y[0]; }")
+    for model, cause in (path, "C and C.. are not read"), ([np.eye(2)] * 4, "state-space"):
+        with pytest.raises(helmholtz.InputError, match=cause):
+            helmholtz.analyze(model)
+
+
+def test_the_input_of_a_plant_is_not_taken_for_its_velocities():
+    def plant(t, x, u):
+        return [x[1], u - np.sin(x[0])]
+
+    assert list(helmholtz.motion(plant)(0, [0, 2], 3)) == [2, 3]
+    with pytest.raises(helmholtz.InputError, match="u may be an input"):
+        helmholtz.motion(plant, coordinates="th, w")

@@ -32,6 +32,11 @@ WORDS: Words = {
     SeekingTraces: "looking for the integrals of alternative Lagrangians",
     SeekingFurther: "looking for further integrals",
 }
+_AMBIGUOUS = (
+    "The equations were solved for the accelerations, so they do not fix the scale of the masses, nor the mass matrix "
+    "up to scale. If yours is no multiple of the one in $L$, your energy is no multiple of $E$: type the equations "
+    "with their masses."
+)
 _SOLVED = (
     "The equations were solved for the accelerations, so they do not fix the scale of the masses, the forces and the "
     "energy. Compare the mass matrix with your own before you use them."
@@ -41,7 +46,8 @@ _SOLVED = (
 @document.register
 def _analysis(result: Analysis) -> Iterator[Block]:
     title = "Jacobi function, momenta and Hamiltonian" if result.formal else "Energy, momenta and Hamiltonian"
-    scope = "of one possible Lagrangian" if result.formal else "up to scale" if _has_open_scale(result) else ""
+    is_one_of_several = result.formal or result.ambiguous
+    scope = "of one possible Lagrangian" if is_one_of_several else "up to scale" if _has_open_scale(result) else ""
     yield from opening(result, f"{title}, {scope}{',' * bool(result.repair)}" if scope else title, "of")
     yield parts.energy(result.energy, result.energy_conserved, "not known to be the energy" * result.formal)
     yield from (Formula(Symbol(name), value) for name, value in result.momenta.items())
@@ -81,6 +87,10 @@ def left_open(result: Analysis) -> Iterator[str]:
         else:
             cause = "This $L$ combines the equations, with masses that may be no mechanical system's"
         yield f"{cause}, so $E$ need not be the physical energy. Give your own $L$ as `lagrangian`."
+        if not (result.rescaled or result.system.constraints):
+            yield "If a sign or a term may be wrong, `repair` looks for it."
+    elif result.ambiguous:
+        yield _AMBIGUOUS
     elif result.manipulator and not result.manipulator.has_scale:
         yield _SOLVED
     elif _has_open_scale(result):
@@ -88,8 +98,6 @@ def left_open(result: Analysis) -> Iterator[str]:
             "An equation may have lost a constant factor, such as a mass or a length. Then $L$, $E$ and the momenta "
             "lack it too."
         )
-        if result.alternatives and result.system.coordinates[1:]:
-            yield "If a mass matrix that couples the equations was divided out, the energy may be another integral."
 
 
 def _meaning(result: Analysis) -> Iterator[Block]:

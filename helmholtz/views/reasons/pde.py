@@ -17,6 +17,7 @@ _CAUSES = {
     reasons.Outcome.TOO_MANY_TRIALS: "too many trial functions",
     reasons.Outcome.TOO_MUCH_WORK: "too much work",
     reasons.Outcome.CHECK_FAILED: "a failed check",
+    reasons.Outcome.NOT_TRIED: "not tried",
 }
 
 
@@ -25,7 +26,8 @@ def abandoned(searches: Sequence[reasons.Abandoned]) -> Iterator[Paragraph]:
     for outcome, cause in _CAUSES.items():
         names = [s.name if isinstance(s.name, Reason) else _method(s.name) for s in searches if s.outcome is outcome]
         if names:
-            yield Paragraph(f"Search abandoned for {cause}: ", *listed(names, "; "), ".")
+            opening = "Not sought" if outcome is reasons.Outcome.NOT_TRIED else f"Search abandoned for {cause}"
+            yield Paragraph(f"{opening}: ", *listed(names, "; "), ".")
 
 
 def _method(label: str) -> str:
