@@ -121,7 +121,7 @@ def _with_integrals(
     result: Analysis, problem: Problem, system: System, first: Element, second: Element | None
 ) -> Iterator[Analysis | Reason]:
     """Where the accelerations are long, as for an arm, H must not wait for searches that `integrals` makes too."""
-    field, u, degree = system.field, system.space.velocities, problem.options.degree
+    field, degree = system.field, problem.options.degree
     if not system.flow.is_short and system.forces is not None and degree is None:  # forces seldom leave a symmetry
         yield _left_out(result, PointSymmetries(), FurtherIntegrals())
         return
@@ -142,24 +142,32 @@ def _with_integrals(
         yield _left_out(result, FurtherIntegrals())
         return
     yield SeekingTraces()
+    later = []  # a trace of higher degree is often a polynomial in integrals that are still to be found
     for alternative in _alternatives(system, problem, integrals) if second is None else [second]:
-        if not any(x.depends_on(*u) for x in hessian(alternative, u).flat):
+        if _is_quadratic(system, alternative):
             result = _as_one_of_several(result, system)
-        known = integrals if second is None else []  # the user's own pair is shown even if it adds nothing new
-        traces = new_traces(system, first, alternative, known, len(result.alternatives) + 2)
-        if traces or second is not None:
-            found = check(GivesMotion(system, alternative))
-            if second is None and (_narrows(result, found.region) or not (traces := listing.fitting(result, traces))):
-                continue
-            integrals += traces
-            alternatives = (*result.alternatives, found.statement)
-            result = result._with(found, alternatives=alternatives)
-            yield (result := listing.extended(result, integrals))
+        if second is not None:  # the user's own pair is shown even if it adds nothing new
+            found = check(GivesMotion(system, second))
+            integrals += new_traces(system, first, second, [], 2)
+            yield listing.extended(result._with(found, alternatives=(found.statement,)), integrals)
+            return
+        traces = new_traces(system, first, alternative, integrals, len(result.alternatives) + 2)
+        if not all(_is_quadratic(system, f.value) for f in traces):
+            later.append(alternative)
+        elif traces:
+            yield (result := listing.with_traces(result, integrals, alternative, traces))
     yield SeekingFurther()
-    if second is None:
-        with field.tentatively():
-            integrals += listing.fitting(result, further_integrals(system, state, first, integrals))
-    yield listing.extended(result, integrals)
+    with field.tentatively():
+        integrals += listing.fitting(result, further_integrals(system, state, first, integrals))
+    yield (result := listing.extended(result, integrals))
+    for alternative in later:
+        if traces := new_traces(system, first, alternative, integrals, len(result.alternatives) + 2):
+            yield (result := listing.with_traces(result, integrals, alternative, traces))
+
+
+def _is_quadratic(system: System, f: Element) -> bool:
+    u = system.space.velocities
+    return not any(x.depends_on(*u) for x in hessian(f, u).flat if x)
 
 
 def _is_worth_searching(system: System, degree: int | None) -> bool:
@@ -262,6 +270,16 @@ class _Listing:
 
     def fitting(self, result: Analysis, integrals: Sequence[Integral]) -> list[Integral]:
         return [f for f in integrals if not _narrows(result, self._claim(f.value).verified.region)]
+
+    def with_traces(
+        self, result: Analysis, integrals: list[Integral], alternative: Element, traces: Sequence[Integral]
+    ) -> Analysis:
+        """Adds to `integrals` those of the traces that do not narrow the answer, unless their Lagrangian does."""
+        found = check(GivesMotion(self.system, alternative))
+        if _narrows(result, found.region) or not (traces := self.fitting(result, traces)):
+            return result
+        integrals += traces
+        return self.extended(result._with(found, alternatives=(*result.alternatives, found.statement)), integrals)
 
     def extended(self, result: Analysis, integrals: Sequence[Integral]) -> Analysis:
         if not (new := integrals[len(self.conserved) :]):

@@ -83,6 +83,12 @@ def test_the_traces_of_a_given_alternative():
     assert None not in constant.generators and "are constants" in str(constant)
 
 
+def test_two_normal_modes_have_two_quadratic_integrals():
+    result = helmholtz.analyze(lagrangian="(x'^2 + y'^2 - x^2 - y^2 - a*(x - y)^2)/2")
+    assert result.independent >= 2 and all(sp.Poly(f, u, v).total_degree() <= 2 for f in result.integrals)
+    check_conserved(result, [-x - a * (x - y), -y + a * (x - y)])
+
+
 def test_an_alternative_is_found_where_no_symmetry_is_evident():
     result = helmholtz.analyze(lagrangian="(x'^2 + y'^2)/2 - (x^2 + 2*y^2)/2")
     assert result.independent >= 2 and result.alternatives

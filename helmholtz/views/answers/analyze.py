@@ -59,7 +59,7 @@ def _analysis(result: Analysis) -> Iterator[Block]:
     yield from _meaning(result)
     yield from _manipulator(result.manipulator, result.system.coordinates) if result.manipulator else ()
     yield from _balance(result.power_balance, result) if result.power_balance else ()
-    yield Heading("First integrals, verified")
+    yield Heading("First integrals, verified" if result.integrals else "First integrals")
     yield from (Formula(f"I_{k}", f, origin) for k, (f, origin) in enumerate(zip(result.integrals, result.origins), 1))
     yield from (Formula(f"L_{k}", other, "alternative") for k, other in enumerate(result.alternatives, 2))
     if result.alternatives and not any(isinstance(origin, FromTrace) for origin in result.origins):
