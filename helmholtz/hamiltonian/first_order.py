@@ -24,7 +24,7 @@ from helmholtz.geometry.tensors import VectorField
 from helmholtz.hamiltonian import mechanical, separated
 from helmholtz.hamiltonian.casimirs import plain_functions
 from helmholtz.hamiltonian.measure import density_of
-from helmholtz.hamiltonian.reasons import Brackets, Seeking, Way
+from helmholtz.hamiltonian.reasons import Brackets, Exhausted, Seeking, Way
 from helmholtz.hamiltonian.structure import Structure
 from helmholtz.invariants.integrals import Integrals
 from helmholtz.invariants.on_sheet import OnSheet
@@ -58,6 +58,7 @@ class FirstOrder:
         self._unknowns = {pair: Unknown("pi", self.variables) for pair in combinations(range(len(self.rates)), 2)}
         self._forms = skew(self.field, len(self.rates), self._unknowns)
         self._is_found = False
+        self._for_nambu: int | None = None  # how many independent integrals there are, once that bracket is sought
 
     @cached_property
     def integrals(self) -> list[Element]:
@@ -75,6 +76,10 @@ class FirstOrder:
     def abandoned(self) -> tuple[Abandoned, ...]:
         """With the searches for integrals, among which a Hamiltonian might be."""
         return (*self._engine.abandoned, *self._conserved.abandoned)
+
+    def exhausted(self) -> Exhausted:
+        """What a search that found nothing has tried."""
+        return Exhausted(self.degree, len(self.variables) - 1 - len(self.relations.functions), self._for_nambu)
 
     def given(self) -> Iterator[Structure]:
         """Those of the `known` that hold, as they are."""
@@ -274,7 +279,9 @@ class FirstOrder:
     def _nambu_rungs(self) -> Iterator[Rung]:
         """One for each integral as the Hamiltonian, if there are enough of them."""
         z, ties = self.variables, self.relations.functions
-        chosen = self._independent(self.integrals) if len(z) <= MOST_FOR_NAMBU else []
+        if len(z) > MOST_FOR_NAMBU:
+            return
+        self._for_nambu = len(chosen := self._independent(self.integrals))
         for hamiltonian in chosen[::-1] if len(chosen) + len(ties) == len(z) - 1 else ():
             yield Rung(1, partial(self._nambu, hamiltonian, [*ties, *(f for f in chosen if f is not hamiltonian)]))
 

@@ -14,7 +14,7 @@ from helmholtz.errors import InputError
 from helmholtz.geometry.bivector import Bivector
 from helmholtz.geometry.tensors import VectorField
 from helmholtz.hamiltonian.first_order import FirstOrder, are_compatible
-from helmholtz.hamiltonian.reasons import Exhausted, ExplicitTime, TriedFlow, Trivial
+from helmholtz.hamiltonian.reasons import ExplicitTime, TriedFlow, Trivial
 from helmholtz.hamiltonian.reduction import closed_under
 from helmholtz.hamiltonian.structure import Structure
 from helmholtz.mechanics.system import System
@@ -138,6 +138,5 @@ def first_structure(space: Space, time: Symbol) -> Found | Failed:
     elif first := next(structures := search.structures(), None):
         return Found(search, first, structures)
     else:
-        needed = len(z) - 1 - len(space.relations.functions)
-        return Failed(TriedFlow(z, Exhausted(search.degree, needed, len(search.integrals))), search.abandoned)
+        return Failed(TriedFlow(z, search.exhausted()), search.abandoned)
     return Found(search, first, iter(())) if (first := next(structures, None)) else Failed(TriedFlow(z, cause))

@@ -159,11 +159,11 @@ class Gauge(Reason):
 
 
 class Exhausted(Reason):
-    """Brackets up to this degree were tried, and Nambu's."""
+    """Brackets up to this degree were tried, and there are too few first integrals for Nambu's."""
 
     degree: int | None
-    needed: int  # first integrals
-    found: int
+    needed: int  # independent ones
+    found: int | None  # None where Nambu's bracket was not sought
 
 
 class TriedFlow(Reason):

@@ -172,7 +172,10 @@ def test_a_first_order_system(rates, rank, has_second):
 
 @pytest.mark.parametrize(
     ("equations", "cause"),
-    [(["x' = 10*(y - x)", "y' = x*(28 - z) - y", "z' = x*y - 8*z/3"], "Nambu"), (["x' = t*y", "y' = -x - y"], "time")],
+    [
+        (["x' = 10*(y - x)", "y' = x*(28 - z) - y", "z' = x*y - 8*z/3"], "2 independent first integrals, and none was"),
+        (["x' = t*y", "y' = -x - y"], "time"),
+    ],
 )
 def test_a_failed_search_is_no_verdict(equations, cause):
     result = helmholtz.hamiltonize(equations)

@@ -28,7 +28,7 @@ WORDS: Words = {
     records.ByGaugeOrReduction: FOUND,
     records.NotByTimeAlone: FOUND + ", but a change of time alone does not suffice: {no}",
     records.DoubtedByTimeAlone: FOUND + "; as for a change of time alone, {doubt}",
-    records.NotChaplygin: "this is not a Chaplygin system, and none of its {reductions} reduction(s) gave a structure",
+    records.NotChaplygin: "this is not a Chaplygin system, and no reduction gave a structure ({reductions} tried)",
     records.NothingToCheck: lambda r: (
         "there is no multiplier in closed form" if r.has_bracket else "the motion is not that of a nonholonomic bracket"
     ),

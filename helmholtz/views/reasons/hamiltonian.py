@@ -1,5 +1,6 @@
 from helmholtz.hamiltonian import reasons
 from helmholtz.views.wording import Words
+from helmholtz.words import counted
 
 _WAYS = {
     reasons.Way.AS_TYPED: "the bracket of the equations as typed",
@@ -22,6 +23,19 @@ def _changes_of_time(reason: reasons.ChangesOfTime) -> str:
     change = "$d(tau) = N({shape}) dt$" if reason.shape else "$d(tau) = N dt$ with a constant $N$"
     bracket = "the bracket on {variables}" if reason.variables else "this reduced bracket"
     return f"a change of time {change} that makes {bracket} Poisson, without a gauge"
+
+
+def _exhausted(r: reasons.Exhausted) -> str:
+    tried = (
+        "no polynomial brackets were searched in full"
+        if r.degree is None
+        else "brackets of degree up to {degree} in the functions of the equations were tried"
+    )
+    if r.found is None or r.found >= r.needed:
+        return tried
+    needed = "a first integral" if r.needed == 1 else "{needed} independent first integrals"
+    found = {0: "none was", 1: "only one was"}.get(r.found, "only {found} were")
+    return f"{tried}; Nambu's bracket needs {needed}, and {found} found"
 
 
 def _no_structure(reason: reasons.NoStructure) -> str:
@@ -50,7 +64,7 @@ WORDS: Words = {
     reasons.NotMechanical: "the nonholonomic bracket needs a mechanical Lagrangian: quadratic in the velocities",
     reasons.Tied: "a relation ties {removed} to the other coordinates",
     reasons.NotInvariant: lambda r: ("${{{pair}}}$" if r.pair else "the energy") + " depends on {removed}",
-    reasons.NoInvariants: "no closed form was found for {missing} invariant(s) of the symmetry",
+    reasons.NoInvariants: lambda r: f"no closed form was found for {counted(r.missing, 'invariant')} of the symmetry",
     reasons.NotInInvariants: "the motion could not be written in the invariants of the symmetry",
     reasons.NoSymmetry: "no symmetry was found to reduce by",
     reasons.GlobalFormula: "the global formula",
@@ -78,12 +92,7 @@ WORDS: Words = {
     reasons.Seeking: lambda r: _WAYS[r.way],
     reasons.Brackets: "brackets of degree {degree}",
     reasons.Gauge: "a gauge on ({variables})",
-    reasons.Exhausted: lambda r: (
-        "no polynomial brackets were searched in full, and {found} first integral(s) were found"
-        if r.degree is None
-        else "brackets of degree up to {degree} in the functions of the equations were tried, and Nambu's, "
-        "which needs {needed} independent first integral(s), with the {found} found"
-    ),
+    reasons.Exhausted: _exhausted,
     reasons.TriedFlow: lambda r: "on {variables}, {cause}" if r.variables else "no variable is left",
     reasons.NoStructure: _no_structure,
     reasons.Faults: _faults,
