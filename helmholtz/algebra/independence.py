@@ -36,6 +36,11 @@ def doubts(elements: Iterable[Element]) -> list[Doubt]:
     ]
 
 
+def may_be_related(elements: Iterable[Element]) -> bool:
+    """Whether there is a doubt even on one side of every abs and sign."""
+    return any(doubt.suspicion is not Suspicion.SIDES for doubt in doubts(elements))
+
+
 def is_nonzero(x: Element) -> bool:
     """Whether x is a non-zero function. Raises Undecided if it only seems to vanish."""
     if not x:

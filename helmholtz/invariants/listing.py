@@ -11,7 +11,9 @@ from sympy import Symbol
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.elementary import local_sign
+from helmholtz.algebra.independence import doubts, may_be_related
 from helmholtz.algebra.matrices import constant_factor, each, hessian
+from helmholtz.algebra.reasons import Suspicion
 from helmholtz.invariants import powers
 from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.invariants.products import words
@@ -102,6 +104,8 @@ class Listing:
             return False
         if len(f.parts) > 1 or any(f is g or len(g.parts) > 1 for g in self.values):
             return False
+        if may_be_related([f]) and any(d.suspicion is Suspicion.UNKNOWN_FUNCTION for d in doubts([f, *self.values])):
+            return False  # it may be a product in another spelling, as erf is by erfc or by an integral
         products = self.products(degree)
         return len(products) in ansatz.independent_places(self.state.variables, [[x] for x in (*products, f)])
 

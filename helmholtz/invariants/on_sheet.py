@@ -15,11 +15,10 @@ from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element, divisors, inner_arguments
 from helmholtz.algebra.elementary import local_sign
 from helmholtz.algebra.field import Field
-from helmholtz.algebra.independence import doubts, is_nonzero
+from helmholtz.algebra.independence import is_nonzero, may_be_related
 from helmholtz.algebra.kinks import jumps, kinks
 from helmholtz.algebra.matrices import Array, array, inverse, jacobian, rank, solve
 from helmholtz.algebra.pieces import FEW, Pieces
-from helmholtz.algebra.reasons import Suspicion
 from helmholtz.algebra.relations import Relations
 from helmholtz.algebra.ring import Generator
 from helmholtz.algebra.sparse import pivots
@@ -229,7 +228,7 @@ class OnSheet:
             with suppress(Undecided):
                 if is_nonzero(slope(f, x)):
                     return True
-        return bool(kinks([f])) and all(d.suspicion is Suspicion.SIDES for d in doubts([f])) and self.rank([f]) > 0
+        return bool(kinks([f])) and not may_be_related([f]) and self.rank([f]) > 0
 
     def cuts(self, functions: Sequence[Element]) -> list[Element]:
         return cuts(functions, self.data, self.variables)
@@ -245,8 +244,15 @@ class OnSheet:
         return [home, *(side for side in others if allows(*(g.arguments[0].expr() * k for g, k in side.items())))]
 
     def independent(self, functions: Sequence[Element]) -> list[int]:
-        """The places of those that are no functions of earlier ones, on the side of the real point."""
-        return pivots(*self._slopes[0].of(functions).transpose().rref())
+        """The places of those that are no functions of earlier ones, on the side of the real point.
+
+        One that is in doubt is kept, and displaces no other. So `rank` counts them, and not their number.
+        """
+        places = pivots(*self._slopes[0].of(functions).transpose().rref())
+        chosen = [functions[k] for k in places]
+        if len(chosen) < len(functions) and may_be_related(chosen) and self.rank(chosen) < len(chosen):
+            return sorted({*places, *self._confirmed(jacobian(functions, self.variables[1:]))})
+        return places
 
     @cached_property
     def _slopes(self) -> list[Slopes]:
@@ -255,19 +261,25 @@ class OnSheet:
     def rank(self, functions: Sequence[Element]) -> int:
         """How many are functionally independent, on the side where most are. It can only be too low."""
         count = int(max(slopes.of(functions).rank() for slopes in self._slopes))
-        if count and any(doubt.suspicion is not Suspicion.SIDES for doubt in doubts(functions)):
+        if count and may_be_related(functions):
             return min(count, self._confirmed_rank(functions))
         return count
 
     def _confirmed_rank(self, functions: Sequence[Element]) -> int:
         """A relation that the field has missed raises a rank modulo a prime, so only what a minor shows is counted."""
-        gradients, kept = jacobian(functions, self.variables[1:]), list[int]()
+        gradients = jacobian(functions, self.variables[1:])
         with suppress(Undecided):
             return rank(gradients)
-        for k in range(len(functions)):
+        return len(self._confirmed(gradients))
+
+    @staticmethod
+    def _confirmed(gradients: Array) -> list[int]:
+        """The rows that a minor shows to be independent of earlier ones."""
+        kept: list[int] = []
+        for k in range(len(gradients)):
             with suppress(Undecided):
                 kept += [k] if rank(gradients[[*kept, k]]) > len(kept) else []
-        return len(kept)
+        return kept
 
     def restored(self, f: Element) -> Element:
         """With each tied coordinate in the place of the root that stood for it."""

@@ -9,6 +9,7 @@ import numpy as np
 from sympy import Symbol
 
 from helmholtz.algebra.element import Element
+from helmholtz.algebra.independence import may_be_related
 from helmholtz.algebra.kinks import MOST_WALLS, kinks, sides
 from helmholtz.algebra.matrices import Array, array, gradient, inverse, jacobian, modular_image
 from helmholtz.algebra.ring import Generator
@@ -83,7 +84,14 @@ class PoissonAlgebra:
             slopes = Slopes(state.variables[1:], side)
             count = slopes.of(functions).rank()
             most = count - modular_image(upper - upper.T, side).rank() // 2
-            return bool(slopes.of(closure).rank() == count and most >= len(state.speeds))
+            return bool(slopes.of(closure).rank() == count and most >= len(state.speeds) and is_confirmed(count))
+
+        def is_confirmed(count: int) -> bool:
+            """A missed relation raises ranks, and of the three only a higher count could give a false yes. A minor
+            confirms it at the real point, and so on one side alone."""
+            if not (may_be_related(functions) and may_be_related(jacobian(functions, state.variables[1:]).flat)):
+                return True
+            return not kinks(functions) and state.rank(functions) == count
 
         # Sides that may be empty count too, since no search for a point proves that they are.
         return len(kinks(closure)) <= MOST_WALLS and all(map(suffice_on, sides(closure)))

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import helmholtz
+from helmholtz.invariants.listing import Listing
 from helmholtz.invariants.on_sheet import OnSheet
 from helmholtz.mechanics.construction import system_of
 from helmholtz.reading.problems import read_expression, read_problem
@@ -154,9 +155,17 @@ def test_the_energy_of_a_gaussian_interaction():
     assert sp.expand(rate) == 0
 
 
+def test_a_multiple_by_a_hidden_constant_is_not_listed():
+    state = OnSheet.of(system_of(read_problem(["x'' = 1", "y'' = 0"])))
+    listing = Listing(state, with_time=False)
+    listing.add([state.field(v), state.field(v * (sp.erf(x) + sp.erfc(x)))])
+    assert listing.values == [state.field(v)]
+
+
 def test_a_relation_between_arctangents_does_not_raise_a_rank():
     state = OnSheet.of(system_of(read_problem(["x' = 0", "y' = 0", "z' = 0"])))
     z = sp.Symbol("z")
     constant = sp.atan(x) + sp.atan(y) - sp.atan((x + y) / (1 - x * y))  # 0, pi or -pi
     assert state.rank([state.field(x), state.field(x + z * constant**2 * (constant**2 - sp.pi**2))]) == 1
     assert state.rank([state.field(x), state.field(x + z * (constant + 1))]) == 2
+    assert 2 in state.independent(list(map(state.field, [x, x + z * constant**2 * (constant**2 - sp.pi**2), z])))

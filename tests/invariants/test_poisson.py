@@ -81,3 +81,12 @@ def test_integrals_must_be_independent_on_every_side_to_make_it_integrable():
         return PoissonAlgebra(state, state.system.lagrangian, list(map(state.field, integrals))).is_integrable()
 
     assert is_integrable(u, v * abs(v)) and not is_integrable(u, v + abs(v))
+
+
+def test_a_relation_between_arctangents_does_not_make_it_integrable():
+    state = state_of(read_problem(lagrangian="(x'^2 + y'^2)/2"))
+    u, v = sp.symbols("x_dot y_dot")
+    constant = sp.atan(u) + sp.atan(v) - sp.atan((u + v) / (1 - u * v))  # 0, pi or -pi
+    for factor, expected in (constant**2 * (constant**2 - sp.pi**2), False), (constant + 1, True):
+        integrals = [state.field(u), state.field(u + v * factor)]
+        assert PoissonAlgebra(state, state.system.lagrangian, integrals).is_integrable() is expected
