@@ -36,9 +36,10 @@ def with_lagrangian(problem: Problem) -> Problem:
     question = Question.of(replace(problem, options=replace(problem.options, dissipative=False)))
     with question.space.field.tentatively():
         if (witness := _of_rows(question) or best_witness(question, screened=True)) is None:
-            repair = "" if problem.constraints else " `repair` looks for a wrong term,"
             raise Undecided(
-                f"no Lagrangian was found for these equations; `solve` says more,{repair} and `integrals` needs none"
+                "no Lagrangian was found for these equations; `solve` says more,"
+                + ("" if problem.constraints else " `repair` looks for a wrong term,")
+                + " and `integrals` needs none"
             )
     lagrangian = long_form(witness.whole().lagrangian, question.space.velocities)
     dependent = question.space.dependent_velocities
