@@ -10,7 +10,7 @@ from sympy.core.function import AppliedUndef
 from helmholtz.errors import InputError
 from helmholtz.geometry.jets import ddot
 from helmholtz.mechanics.problem import Problem
-from helmholtz.words import undotted
+from helmholtz.words import as_typed, undotted
 
 
 def check_known(problem: Problem, given: Iterable[Basic], where: str, also: Iterable[Basic] = ()) -> None:
@@ -19,11 +19,16 @@ def check_known(problem: Problem, given: Iterable[Basic], where: str, also: Iter
     conjugates = *problem.coordinates, *problem.velocities, *problem.frame, problem.time
     momenta = {f"{p}_{x}" for p in "pP" for x in conjugates}
     lacking = {undotted(x.name)[0] for x in Tuple(*given).free_symbols} - own - momenta
+    for x in (x for x in problem.definitions if x.name in lacking):
+        raise InputError(
+            f"{where}: {x} was eliminated, as {x} = {as_typed(str(problem.definitions[x]))}, and is no constant of the "
+            f"problem. Write that in its place; or, to hold {x} fixed, give the equations that remain with {x} put in"
+        )
     if name := min(lacking, default=""):
         near = [x for x in sorted(own) if x.lower() == name.lower()] or get_close_matches(name, own, 1)
         raise InputError(
             f"{where}: the problem has no {name}{f' (did you mean {near[0]}?)' if near else ''}. "
-            f"If it is a new constant, list it in `parameters` (--parameters {name})"
+            f"If it is a new constant, list it in `parameters` (--parameters {','.join(sorted(lacking))})"
         )
 
 

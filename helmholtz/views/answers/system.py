@@ -34,7 +34,21 @@ def abridged(equations: Sequence[Block]) -> Sequence[Block]:
 def document(system: SystemView) -> Iterator[Block]:
     if not system.coordinates and not system.velocities:
         return
-    yield Heading(f"System: {system.title}" if system.title else "System", is_literal=True)
+    stated = list(_formulas(system))
+    heading = "System" if stated else "Names"
+    yield Heading(f"{heading}: {system.title}" if system.title else heading, is_literal=True)
+    yield from stated
+    if system.lagrangian is None and not (system.accelerations or system.rates or system.unsolved):
+        yield Paragraph("Coordinates: ", *listed(system.coordinates), ".")
+    constants = [" Constants: ", *listed(system.parameters), "."] if system.parameters else []
+    if system.independent[1:]:
+        variables = " Independent variables: ", *listed(system.independent)
+        yield Paragraph("Fields: ", *listed(system.coordinates), ".", *variables, ".", *constants)
+    else:
+        yield Paragraph("Independent variable: ", system.time, ".", *constants)
+
+
+def _formulas(system: SystemView) -> Iterator[Block]:
     if system._hamiltonian is not None:
         yield Formula("H", system._hamiltonian, "given")
     if system.lagrangian is not None:
@@ -63,11 +77,3 @@ def document(system: SystemView) -> Iterator[Block]:
     yield from abridged([Formula(equation, 0) for equation in system.unsolved])
     yield from (Formula(f"Q_{x}", force, "known force") for x, force in system.forces.items())
     yield from (Formula(Symbol(name), value, "set") for name, value in system.values.items())
-    if system.lagrangian is None and not (system.accelerations or system.rates or system.unsolved):
-        yield Paragraph("Coordinates: ", *listed(system.coordinates), ".")
-    constants = [" Constants: ", *listed(system.parameters), "."] if system.parameters else []
-    if system.independent[1:]:
-        variables = " Independent variables: ", *listed(system.independent)
-        yield Paragraph("Fields: ", *listed(system.coordinates), ".", *variables, ".", *constants)
-    else:
-        yield Paragraph("Independent variable: ", system.time, ".", *constants)
