@@ -33,6 +33,7 @@ _POSITIONS = (
     "ph",
     "varphi",
 )  # that a bare p or p1 may go with
+_CHARGES, _POTENTIALS = {"q", "Q", "e"}, {"A", "V", "phi", "varphi", "Phi"}
 _PAIRING = "p_x goes with x, p with q, and p1 with q1"
 
 
@@ -76,6 +77,11 @@ def declare_phase_space(body: Node, beside: Sequence[Node], given: Collection[st
     offered = [x for x in listed or filter(variables.__contains__, names) if x not in indices]
     for p, index in indices.items():
         q = _position(nodes[p], index, indices.values(), offered, bool(listed))
+        if index == " " and not listed and _is_only_in_couplings(q, (body, *beside)):
+            raise nodes[q].error(
+                f"{q} may be a charge or a potential: give each potential its arguments, as in A(x), and list the "
+                f"position that goes with {p} in `coordinates`, also if it is {q}"
+            )
         if pairs.setdefault(q, p) != p:
             raise nodes[p].error(f"{pairs[q]} and {p} are both the momentum of {q}; use one name")
         if q in fixed or q in indices:
@@ -91,6 +97,14 @@ def declare_phase_space(body: Node, beside: Sequence[Node], given: Collection[st
 def _is_field(node: Node) -> bool:
     """A function of a position, as the potential phi(x, t) is, and so no position itself."""
     return node.kind == "call" and any(x.kind == "name" and split_index(x.text)[0] in _POSITIONS for x in node.args)
+
+
+def _is_only_in_couplings(name: str, trees: Sequence[Node]) -> bool:
+    """It stands only in products of a charge and a potential, as q does in q A and φ in e φ."""
+    nodes = [node for tree in trees for node in tree.walk()]
+    products = [{factor.bare for factor in node.args} for node in nodes if node.kind == "product"]
+    couplings = sum(name in factors for factors in products if factors & _CHARGES and factors & _POTENTIALS)
+    return 0 < couplings == sum(node.bare == name for node in nodes)
 
 
 def _index(name: str, head: str, names: Collection[str]) -> str:

@@ -40,6 +40,9 @@ class Sorting:
         statements, energies = (list(map(_with_plain_energy, _spread(nodes))) for nodes in (statements, energies))
         bodies = [body for _, body in values]
         cast = Cast(statements, energies, others, bodies, declared)
+        if cast.is_variational and (circular := _circular_lagrangians([*statements, *energies], cast)):
+            statements, energies = ([circular.get(id(s), s) for s in nodes] for nodes in (statements, energies))
+            cast = Cast(statements, energies, others, bodies, declared)
         self._given = {} if others else {f.text: Node("name", f.token, text=f.text) for f in cast.given_functions()}
         if self._given:
             functions = {**declared["functions"], **self._given}
@@ -152,6 +155,20 @@ def _spread(statements: Sequence[Node]) -> list[Node]:
         is_shared = later.kind == "relation" and ("=" not in later.value or later.args[-1].bare in CONSTANT)
         spread.append(replace(later, args=(node, *later.args[1:])) if node.bare and is_shared else node)
     return spread
+
+
+def _circular_lagrangians(statements: Sequence[Node], cast: Cast) -> dict[int, Node]:
+    """In L = m L^2 θ'^2/2 the second L is a constant. Gives such statements, by identity, with the first renamed."""
+    named = [s for s in statements if s.kind == "relation" and s.args[0].bare and s.args[0].bare not in cast.moving]
+    bodies, renamed = {s.args[0].bare: s.args[-1].names() for s in named}, {}
+    for statement in (s for s in named if LAGRANGIAN.fullmatch(s.args[0].bare)):
+        head, *sides = statement.args
+        reached = fresh = sides[-1].names()
+        while fresh := {name for x in fresh for name in bodies.get(x, ())} - reached:
+            reached = reached | fresh
+        if head.text in reached:
+            renamed[id(statement)] = replace(statement, args=(replace(head, text="Lagrangian"), *sides))
+    return renamed
 
 
 def _with_plain_energy(node: Node) -> Node:

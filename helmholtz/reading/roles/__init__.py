@@ -25,8 +25,12 @@ STATEMENTS = (
     statements.fragment,  # refused: a line without =, above or below an equation
     statements.equation,  # or constraint
 )
-COORDINATES = (  # a name with a derivative is one, unless it looks like
+MARKS = (  # a prime is a derivative by the time, unless it may belong to
+    coordinates.primed_name,  # \ddot x'
     coordinates.field,  # u, with both dots and primes
+)
+COORDINATES = (  # a name with a derivative is one, unless it looks like
+    coordinates.primed_constant,  # m', beside \dot x
     coordinates.difference,  # Δx', beside x''
     coordinates.product,  # mx''
     coordinates.twin,  # x1'', beside x_1''
@@ -53,6 +57,7 @@ CONSTANTS = (  # any other name is one, unless it looks like
     placing.axis,  # y without an equation
     placing.angular_velocity,  # θ'' = -b ω
     placing.speed,  # v x'
+    placing.lorentz_factor,  # γ m x''
     placing.distance,  # x/r^3
     placing.multiplier,  # the λ of L = T - V + λ (x^2 + y^2 - 1)
     placing.idle_term,  # the V of L = x'^2/2 - V
@@ -68,8 +73,8 @@ def parts_of(statement: Node, cast: Cast) -> Parts:
 
 
 def check_coordinates(scope: Scope, motion: Survey, declared: bool) -> None:
-    """`motion` surveys the equations and the Lagrangian. Those that are `declared` can only be mistaken for fields."""
-    for rule in COORDINATES[: 1 if declared else None]:
+    """`motion` surveys the equations and the Lagrangian. Of those that are `declared`, only the marks are doubted."""
+    for rule in MARKS if declared else (*MARKS, *COORDINATES):
         rule(scope, motion)
 
 

@@ -9,6 +9,29 @@ from helmholtz.reading.notation.vocabulary import FIELD_EQUATION, is_letter, spl
 _USUAL_COORDINATE = re.compile(r"[A-Za-z]((?:[xyzqru]|theta|phi)(?:_?[0-9]+)?)")
 
 
+def primed_name(scope: Scope, motion: Survey) -> None:
+    """A prime under a dot, or under d^2/dt^2, is likely a part of the name: that of a coordinate in a moving frame."""
+    for d in motion.derived:
+        is_under = "." in d.node.marks or (d.notation == "total" and d.order - d.node.order > 1)
+        if "'" in d.node.marks and is_under and d.node.text in scope.moving:
+            raise d.node.error(
+                f"{d.node.text}' may be a name, as in a moving frame, but a prime is a derivative: call it "
+                f"{d.node.text}_p. If both marks are derivatives by {scope.time}, write them alike; {FIELD_EQUATION}"
+            )
+
+
+def primed_constant(scope: Scope, motion: Survey) -> None:
+    """A text that has dots for its rates uses a prime for something else, as for a second mass m'."""
+    with_dots = {id(d.node.token.source) for d in motion.derived if "." in d.notation}
+    doubted = [d for d in motion.derived if d.notation == "'" and d.order == 1 and id(d.node.token.source) in with_dots]
+    sure = {d.node.text for d in motion.derived if d.order > 1 or "'" not in d.notation or d.node.args}
+    for node in (d.node for d in doubted if d.node.text not in sure and d.node.text in scope.coordinates):
+        raise node.error(
+            f"beside dots, {node.text}' may be a name, but a prime is a derivative: call it {node.text}_p. "
+            f"If it is the rate of {node.text}, write it with a dot"
+        )
+
+
 def field(scope: Scope, motion: Survey) -> None:
     """Books on waves write dots for the time and primes for the place. That is x, so x itself is no field."""
     clashing: dict[str, set[int]] = defaultdict(set)  # the orders at which primes would mean something else

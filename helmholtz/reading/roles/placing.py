@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from sympy import Abs, Add, Expr, Mul, Symbol, cos, exp, sign, sin
 
+from helmholtz.mechanics.conventions import MOMENTUM
 from helmholtz.reading.notation.vocabulary import ANGLES, SPELLED_LETTERS, split_index
 from helmholtz.reading.roles.usage import Constant, Usage, Use
 from helmholtz.words import dotted, undotted
@@ -18,6 +19,7 @@ _MECHANICAL = {*"xzqs", "theta", "vartheta", "th", "varphi", "alpha"}  # stems o
 _OF_A_BODY = {*"gmMkcbIJGTFv", "tau"}  # with these constants, y and phi are too
 _AMOUNTS = {*"cCTnNP"}  # coordinates that a flow carries along at a given speed
 _INERTIA = {"I", "J", "EI"}
+_REST_MASSES = {"m", "m0", "m_0", "m_e"}
 _SPEEDS = ("v", "vel", "velocity", "speed")
 _DISTANCE = re.compile(r"(r|R|rho|varrho|d|D|s|dist)(?:_?(?:[1-9]\d?|\d_\d|ij))?")
 _LIVELY = {*"UVWTKvrhsdxyz", *ANGLES, "Phi", "PE", "KE", "rho", "omega", "w"}  # stems that seldom stay fixed in an L
@@ -188,6 +190,19 @@ def speed(c: Constant) -> str | None:
     is_missing = usage.present.isdisjoint(dotted(x, 1) for x in usage.positions)
     if is_missing and any(c.scope.time not in use.beside for use in c.uses):
         return f"the velocity or the speed: write {x}', or define it"
+    return None
+
+
+def lorentz_factor(c: Constant) -> str | None:
+    """It makes the mass relativistic: in γ m x'', γ m c^2 or p = γ m x'. As a friction it has a velocity alone."""
+    if c.name != "gamma":
+        return None
+    usage, uses = c.usage, [use for use in c.uses if not use.beside.isdisjoint(_REST_MASSES)]
+    momenta = set(filter(MOMENTUM.fullmatch, usage.coordinates))
+    gives_momentum = any(c.name in names and names & momenta for _, names in usage.expressions)
+    is_inertia = any(usage.order(use) == 2 or (usage.order(use) == 1 and gives_momentum) for use in uses)
+    if is_inertia or any("c" in use.beside and usage.order(use) < 0 for use in uses):
+        return "the Lorentz factor: define it, as gamma = 1/sqrt(1 - v^2/c^2) with the speed written out for v"
     return None
 
 
