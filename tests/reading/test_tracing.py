@@ -121,3 +121,44 @@ def test_forces_whose_parameters_have_no_names():
 def test_a_sparse_matrix_alone_is_refused():
     with pytest.raises(InputError, match="expected text"):
         helmholtz.load(scipy.sparse.identity(2))
+
+
+PLANT = np.array([[0, 1], [-2.0, -0.3]]), np.array([[0, 0], [0.5, 3]])
+
+
+@pytest.mark.parametrize(
+    "plant",
+    [
+        lambda t, x, u: PLANT[0] @ x + PLANT[1] @ u,
+        lambda t, x, u: np.dot(PLANT[0], x) + np.dot(PLANT[1], u),
+        lambda t, x, u: [x[1], 3 * u[1] + u[0] / 2 - 2 * x[0] - 0.3 * x[1]],
+    ],
+)
+def test_an_input_may_be_a_vector(plant):
+    assert helmholtz.motion(plant)(0, [1, 2], 5, 7) == pytest.approx(PLANT[0] @ [1, 2] + PLANT[1] @ [5, 7])
+
+
+def test_an_argument_may_be_a_function_of_the_time_or_a_record():
+    rates = helmholtz.motion(lambda t, x, u, p: [x[1], (u(t) - p["k"] * x[0]) / p.get("m", 1)])
+    assert rates(2, [1, 0], u=np.exp, k=3, m=4) == pytest.approx([0, (np.exp(2) - 3) / 4])
+
+
+def test_a_file_may_multiply_its_input_by_a_matrix(tmp_path):
+    file = tmp_path / "plant.py"
+    file.write_text("import numpy as np\ndef f(t, x, u):\n    return np.array([[0, 0], [2, 3]]) @ u + x[::-1]")
+    assert helmholtz.motion(file, dimension=2)(0, [1, 2], 5, 7) == pytest.approx([2, 32])
+
+
+def test_the_torques_of_two_joints_are_not_taken_for_one(tmp_path):
+    def arm(t, x, tau):
+        return np.concatenate([x[2:], tau - x[2:] - np.sin(x[:2])])
+
+    file = tmp_path / "arm.py"
+    file.write_text(
+        "import numpy as np\ndef f(t, x, tau):\n    return np.concatenate([x[2:], tau - x[2:] - np.sin(x[:2])])"
+    )
+    for model in arm, file:
+        with pytest.raises(InputError, match=r"tau .* if it is one number"):
+            helmholtz.load(model)
+    rates = helmholtz.motion(arm, args=(np.array(sp.symbols("tau:2")),))
+    assert rates(0, [1, 2, 3, 4], 5, 6) == pytest.approx(arm(0, np.arange(1, 5), np.array([5, 6])))

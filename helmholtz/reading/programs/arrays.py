@@ -10,6 +10,7 @@ import numpy as np
 
 from helmholtz.reading import limits
 from helmholtz.reading.programs import linear
+from helmholtz.reading.programs.arguments import inputs_after
 from helmholtz.reading.programs.dtypes import cast, dtype_of, of_one_type
 from helmholtz.reading.programs.linear import Array
 from helmholtz.reading.programs.syntax import JULIA, MATLAB, MODELICA, Fault, Language, Misfit
@@ -82,6 +83,8 @@ def operate(sign: str, a: Any, b: Any, language: Language) -> Any:
         return whole(count(a) // count(b), int)
     if language.is_python and (listed := _on_lists(sign, a, b)) is not None:
         return listed
+    if language.is_python and sign == "*" and (inputs := inputs_after(a, b)) is not None:
+        b = inputs
     x, y = array(a), array(b)
     for scalar, other in (a, y), (b, x):
         if isinstance(scalar, Term) and other.size > 1:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from helmholtz.reading.programs import library, terms
+from helmholtz.reading.programs.arguments import Open
 from helmholtz.reading.programs.names import SCALAR
 from helmholtz.reading.programs.syntax import PYTHON, not_straight
 from helmholtz.reading.programs.terms import Term
@@ -34,7 +35,7 @@ class StandIns:
     def _stand_in(self, value: Any) -> Any:
         if isinstance(value, types.ModuleType):
             return _Seen(value, self) if value.__name__.partition(".")[0] in _MODULES else value
-        if isinstance(value, type) or not callable(value):
+        if isinstance(value, type | Term) or not callable(value):
             return value
         package = str(getattr(value, "__module__", None) or type(value).__module__).partition(".")[0]
         if package in _MODULES:
@@ -101,6 +102,8 @@ def _on_terms(function: Any) -> Callable[..., Any]:
             return np.array(result, dtype=object) if name in _CONVERTERS and result.dtype.kind == "f" else result
         if name in _CONVERTERS:
             return np.array(arguments[0], dtype=object)
+        if name in ("dot", "matmul") and np.ndim(arguments[0]) == 2 and isinstance(arguments[1], Open):
+            return np.asarray(arguments[0]) @ arguments[1]
         if name in _STEPS:
             raise not_straight(name, "branch")
         as_terms = np.frompyfunc(terms.of, 1, 1)

@@ -41,6 +41,7 @@ def of_any_length(attempt: Callable[[int], Rates], name: str) -> Rates:
     """At the length of the state that fits. If several do, at the only one that is half positions, half velocities."""
     fitting: list[Rates] = []
     faults: list[Misfit] = []
+    refusals: list[Fault] = []
     for n in range(1, limits.TRIED_LENGTH + 1):
         if fitting and n > 2 * len(fitting[0].state) + 4:
             break
@@ -48,9 +49,12 @@ def of_any_length(attempt: Callable[[int], Rates], name: str) -> Rates:
             fitting.append(attempt(n))
         except Misfit as fault:
             faults.append(fault)
-        except Fault:
+        except Fault as fault:
             if not fitting:
                 raise
+            refusals.append(fault)
+    if refusals and not any(positions(found.state, found.rates) for found in fitting):
+        raise refusals[0]  # it may be of the true length, and a shorter one fit only by broadcasting
     if not fitting:
         raise max(faults, key=lambda fault: (fault.progress, fault.line))
     whole = [fitting[0], *(found for found in fitting if not _is_padded(found, len(fitting[0].state)))]

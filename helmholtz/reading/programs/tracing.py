@@ -17,6 +17,7 @@ from helmholtz.reading import limits
 from helmholtz.reading.entries import Listing
 from helmholtz.reading.notation.tree import Node
 from helmholtz.reading.programs import terms
+from helmholtz.reading.programs.arguments import Open, in_numbers, leaves
 from helmholtz.reading.programs.listing import Wishes, Writer, name_state
 from helmholtz.reading.programs.stand_ins import StandIns
 from helmholtz.reading.programs.state import Rates, layout_of, of_any_length, time_named
@@ -55,7 +56,7 @@ class RightSide:
         if args is not None and not isinstance(args, tuple | list):
             raise InputError("args: expected a tuple, as for solve_ivp; for one argument write args=(k,)")
         extra, further = list(args or ()), placed[len(layout) :]
-        extra += [Symbol(p.name) if p.default is p.empty else p.default for p in further[len(extra) :]]
+        extra += [Open(p.name) if p.default is p.empty else p.default for p in further[len(extra) :]]
         extra = [Symbol(p.name) if p.name in wishes.kept else x for p, x in zip(further, extra)] + extra[len(further) :]
         made: dict[str, Variable] = {}
         return cls(function, layout, [*names, *layout[len(names) :]], [_with_variables(x, made) for x in extra])
@@ -69,9 +70,9 @@ class RightSide:
         given |= dict(zip("yv", np.split(state, 2))) if "v" in self.layout else {}
         return [given[role] for role in self.layout]
 
-    def at(self, time: float, state: Any, constants: Mapping[str, float]) -> Any:
+    def at(self, time: float, state: Any, constants: Mapping[Variable, float]) -> Any:
         """The function's own rates."""
-        extra = [_mapped(x, lambda v: constants[v.name] if isinstance(v, Variable) else v) for x in self.extra]
+        extra = [_mapped(x, lambda v: in_numbers(v, constants) if isinstance(v, Variable) else v) for x in self.extra]
         rates = np.ravel(np.array(self.function(*self.arguments(time, state.copy()), *extra), dtype=complex))
         return np.concatenate([state[len(state) // 2 :], rates]) if "v" in self.layout else rates
 
@@ -87,6 +88,8 @@ def parameters_of(function: Callable[..., Any]) -> list[inspect.Parameter]:
 def _mapped(value: Any, change: Callable[[Any], Any]) -> Any:
     if type(value) in (list, tuple):
         return type(value)(_mapped(x, change) for x in value)
+    if type(value) is np.ndarray and value.dtype == object:
+        return np.array(_mapped(value.tolist(), change))
     return {key: _mapped(x, change) for key, x in value.items()} if type(value) is dict else change(value)
 
 
@@ -112,7 +115,7 @@ def traced(side: RightSide, wishes: Wishes, start: Sequence[Any] = ()) -> Listin
         listing = writer.of_right_side(state, rates, dict(zip(state, map(terms.of, start))), side.extra)
     except Fault as fault:
         raise Untraced(f"{side.name} cannot be traced to formulas: {fault}") from fault
-    constants = {x.name: writer.tree(x).text for x in _variables(side.extra)}
+    constants = {x: writer.tree(x).text for given in _variables(side.extra) for x in leaves(given)}
     _check(side, listing, writer.time, [writer.tree(x).text for x in state], constants)
     return listing
 
@@ -186,7 +189,7 @@ def _steps(traceback: types.TracebackType | None) -> Iterator[types.TracebackTyp
         traceback = traceback.tb_next
 
 
-def _check(side: RightSide, listing: Listing, time: str, state: list[str], constants: dict[str, str]) -> None:
+def _check(side: RightSide, listing: Listing, time: str, state: list[str], constants: dict[Variable, str]) -> None:
     """Near the origin and far from it, on both sides: a function may act otherwise on numbers than on terms."""
     random, compared = np.random.default_rng(0), 0
     for k in range(POINTS):
@@ -195,7 +198,7 @@ def _check(side: RightSide, listing: Listing, time: str, state: list[str], const
         try:
             with np.errstate(all="ignore"):
                 rates = side.at(abs(float(point[0])), point[1:], values)
-            known = {(time, 0): abs(point[0]), **{(constants[name], 0): x for name, x in values.items()}}
+            known = {(time, 0): abs(point[0]), **{(constants[c], 0): x for c, x in values.items()}}
             known |= {(x, order): y for order, ys in enumerate((point[1:], rates.real)) for x, y in zip(state, ys)}
             sides = [[_value(part, known) for part in equation.args] for equation in listing.keys["equations"]]
         except Exception:  # outside the domain of one or the other
@@ -214,6 +217,8 @@ def _check(side: RightSide, listing: Listing, time: str, state: list[str], const
 
 def _value(node: Node, known: Mapping[tuple[str, int], float]) -> tuple[float, float]:
     """With the size of its terms, which bounds what cancellation may cost."""
+    if node.kind == "call":  # an input
+        return known[node.text, 0], abs(known[node.text, 0])
     values, sizes = zip(*(_value(inner, known) for inner in node.args)) if node.args else ((), ())
     if node.kind == "sum":
         return math.fsum(values), sum(sizes)
