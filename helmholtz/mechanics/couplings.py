@@ -1,13 +1,19 @@
 """Couplings of a circuit that no T - V gives. As known forces, they leave the energy the one that is stored."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from itertools import product
 
+from sympy import Expr, Symbol
+
 from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.element import Element
 from helmholtz.algebra.pieces import Pieces
 from helmholtz.algebra.tidy import brief
 from helmholtz.geometry.flow import Flow
+from helmholtz.geometry.jets import ddot, dot
 from helmholtz.mechanics.construction import plain_system
+from helmholtz.mechanics.evolution import EvolutionSpace
 from helmholtz.mechanics.problem import Problem
 
 
@@ -31,8 +37,26 @@ def with_couplings_as_forces(problem: Problem) -> Problem:
     with attempt("the couplings of a circuit"):
         alone = {v: forces[v].subs(dict.fromkeys(coupled - {v}, field.zero)) for v in coupled}
         known = {x: forces[v] - alone[v] for x, v in zip(space.coordinates, u) if v in coupled}
-        return replace(problem, forces={x: brief(force, u) for x, force in known.items() if force})
+        currents = {problem.definitions[i] for i in problem.currents}
+        scale = _scale_of_circuit(space, known, currents)
+        charges = [x for x, v in zip(space.coordinates, u) if v in currents]
+        known |= {x: scale * known[x] for x in charges if x in known}
+        return replace(
+            problem,
+            equations=tuple(scale.expr() * e if e.has(*map(ddot, charges)) else e for e in problem.equations),
+            forces={x: brief(force, u) for x, force in known.items() if force},
+        )
     return problem
+
+
+def _scale_of_circuit(space: EvolutionSpace, known: Mapping[Symbol, Element], currents: Collection[Expr]) -> Element:
+    """The constant, if any, with which it gives the power that the rest takes: 3/2 for three phases in d and q."""
+    field = space.field
+    given = field.sum(-force * field(dot(x)) for x, force in known.items() if dot(x) in currents)
+    taken = field.sum(force * field(dot(x)) for x, force in known.items() if dot(x) not in currents)
+    if not (given and taken) or (ratio := taken / given).depends_on(*space.variables):
+        return field.one
+    return field.one if ratio.expr().could_extract_minus_sign() else ratio
 
 
 def _has_typed_constant_masses(flow: Flow) -> bool:
