@@ -62,6 +62,10 @@ class Claim(ABC, Generic[T]):
         """What its denials find to be non-zero, under keys that are the same for every reading of the decimals."""
         return {}
 
+    def is_plainly_firm(self) -> bool:
+        """Whether its denials can be seen to rest on no rounding, without moving any decimal."""
+        return False
+
     def is_firm(self, readings: Readings) -> bool:
         """Whether its denials are shown to outlast the moving of the decimals. Without a test, they are not."""
         own = self.obstructions()

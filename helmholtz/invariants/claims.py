@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from sympy import Expr, Gt, Ne, S
+from sympy import Expr, Gt, Ne, Rational, S
 
 from helmholtz.algebra.element import Element, rational
 from helmholtz.algebra.independence import is_nonzero
@@ -241,11 +241,21 @@ class Energy(Claim[Fields]):
     def obstructions(self) -> Nonzero:
         return {"rate": self._rate}
 
+    def is_plainly_firm(self) -> bool:
+        """Terms with decimals inside functions, as cos(1.2371*t), might cancel each other. The rest must show it."""
+        rate = self._rate
+        inexact = [g for g in rate.generators if any(not x.is_Integer for x in g.expr.atoms(Rational))]
+        if rate.denominator or not inexact:
+            return self._has_a_typed_term(rate)
+        return self._has_a_typed_term(rate.collect(inexact).get((0,) * len(inexact), rate.field.zero))
+
     def is_firm(self, readings: Readings) -> bool:
+        return self._has_a_typed_term(self._rate) or super().is_firm(readings)
+
+    def _has_a_typed_term(self, rate: Element) -> bool:
         """A term such as u*x', or a friction with its coefficient as typed, is not what rounding leaves over."""
-        own = {abs(rational(c)) for c in self._rate.numerator.coeffs()}
-        is_as_typed = not self._rate.denominator and not own.isdisjoint([S.One, *self.problem.typed_decimals])
-        return is_as_typed or super().is_firm(readings)
+        own = {abs(rational(c)) for c in rate.numerator.coeffs()}
+        return not rate.denominator and not own.isdisjoint([S.One, *self.problem.typed_decimals])
 
 
 @dataclass(frozen=True, eq=False)

@@ -121,6 +121,8 @@ class _Doubts:
         return result.on(result.region & Region((TakenAsExact(self._named),)))
 
     def _is_firm(self, claim: Claim[Any], result: Result) -> bool:
+        if self.problem.misfit is None and claim.is_plainly_firm():
+            return True
         if self._problems:
             with attempt("moving the decimals"), suppress(InputError, ZeroDivisionError):
                 moves = [_Mover(self._doubtful, seed) for seed in range(READINGS + 1)]
