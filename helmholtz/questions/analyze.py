@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from sympy import Basic, Expr, Ne, Symbol
+from sympy import Basic, Expr, Ne, S, Symbol
 
 from helmholtz.algebra.budget import attempt
 from helmholtz.algebra.element import Element
@@ -91,6 +91,8 @@ def run(
     result = Analysis(
         system=view, given=is_given, rescaled=is_rescaled, formal=is_formal, **found.statement, _claims=(found,)
     )
+    if not is_given and friction is not None and _has_eliminated_positions(read, system):
+        result = replace(result, formal=True, _is_mixed=True)
     if not is_given and _is_linear(system):
         result = _as_one_of_several(result, system)
     if repair:
@@ -211,6 +213,12 @@ def _as_one_of_several(result: Analysis, system: System) -> Analysis:
     if result.given or result.formal or result.system.forces or len(system.space.free) == 1:
         return result
     return replace(result, ambiguous=is_unit(system.mass))
+
+
+def _has_eliminated_positions(problem: Problem, system: System) -> bool:
+    """As the yaw rate of a car whose `coordinates` are its lateral speed. Friction then goes into the potential."""
+    at_rest = dict.fromkeys(system.space.velocities, S.Zero)
+    return any(value.xreplace(at_rest) != 0 for value in problem.definitions.values())
 
 
 def _is_rescaled(system: System, lagrangian: Element) -> bool:

@@ -68,6 +68,7 @@ class Analysis(Result):
     alternatives: tuple[Expr, ...] = stated_as("lagrangian", default=())
     cross_checks: tuple[Check, ...] = unchecked(default=())
     repair: Repaired | None = None  # of the last digits. All the rest is exact for its equations, not for the typed
+    _is_mixed: bool = False  # `formal`, since a damped model's eliminated variables are no velocities
     _needless: tuple[Basic | str, ...] = unchecked(default=(), init=False)  # for the Lagrangian
 
     def __post_init__(self) -> None:

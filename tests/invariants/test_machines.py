@@ -110,3 +110,33 @@ def test_the_input_of_a_plant_is_not_taken_for_its_velocities():
     assert list(helmholtz.motion(plant)(0, [0, 2], 3)) == [2, 3]
     with pytest.raises(helmholtz.InputError, match="u may be an input"):
         helmholtz.motion(plant, coordinates="th, w")
+
+
+def test_a_motor_in_d_and_q_stores_the_energy_of_three_phases():
+    motor = [
+        "Ld*i_d' = u(t) - R*i_d + p*w*Lq*i_q",
+        "Lq*i_q' = -R*i_q - p*w*(Ld*i_d + psi)",
+        "J*w' = 3*p*(psi + (Ld - Lq)*i_d)*i_q/2",
+    ]
+    balance = helmholtz.analyze(motor).power_balance
+    assert expand(balance.energy - expression("3*(Ld*q_d'^2 + Lq*q_q'^2)/4 + J*q_w'^2/2")) == 0
+    assert expand(balance.rate - expression("3*(u(t)*q_d' - R*q_d'^2 - R*q_q'^2)/2")) == 0
+
+
+def test_eliminating_what_is_no_velocity_gives_no_stored_energy():
+    found = helmholtz.analyze(["L*a' = -v", "C*v' = a - v/R"], coordinates="v", degree=0)
+    assert found.formal and "no velocity" in str(found)
+
+
+def test_the_energy_is_conserved_only_for_a_constant_torque():
+    assert "only while the inputs are constant" in str(helmholtz.analyze("J*x'' = tau", degree=0))
+
+
+def test_friction_as_typed_is_no_rounding_beside_two_frequencies():
+    found = helmholtz.analyze(["x'' + 0.3718*x' + x = cos(1.2371*t)", "y'' + y^3 = sin(3.1187*t)"])
+    assert found.energy_conserved is False and not found.warnings
+
+
+def test_a_rigid_body_is_sent_to_the_verbs_that_take_it():
+    with pytest.raises(helmholtz.InputError, match=r"`integrals` for the energy.*`hamiltonize`"):
+        helmholtz.analyze(["a' = b*c", "b' = -2*a*c", "c' = a*b"])

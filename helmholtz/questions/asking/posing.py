@@ -78,13 +78,17 @@ def _in_second_order(form: Form, problem: Problem, typed: sp.Tuple) -> Problem:
                 "this command needs a Lagrangian, and q' = dH/dp was not solved for the momenta. "
                 "`integrals` and `motion` take Hamilton's equations as they are"
             )
-        if len(problem.coordinates) % 2:
-            raise InputError(
-                "this command needs equations of second order; write a velocity as a rate, such as x'. For a vehicle "
-                "with fewer speeds than coordinates, give its `lagrangian`, `constraints` and `forces`. "
-                "`integrals` and `motion` take them as they are"
+        raise InputError(
+            "this command needs equations of second order; "
+            + (
+                "write a velocity as a rate, such as x'. For a vehicle with fewer speeds than coordinates, give its "
+                "`lagrangian`, `constraints` and `forces`. "
+                if len(problem.coordinates) % 2
+                else "if half of the variables are positions, name those in `coordinates`. "
             )
-        raise InputError("this command needs equations of second order; name half of the variables in `coordinates`")
+            + "Equations of first order, such as Euler's for a rigid body, are taken as they are by `integrals` for "
+            "the energy and what else is conserved, by `hamiltonize` for a Poisson bracket, and by `motion`"
+        )
     return problem
 
 

@@ -49,7 +49,11 @@ def _analysis(result: Analysis) -> Iterator[Block]:
     is_one_of_several = result.formal or result.ambiguous
     scope = "of one possible Lagrangian" if is_one_of_several else "up to scale" if _has_open_scale(result) else ""
     yield from opening(result, f"{title}, {scope}{',' * bool(result.repair)}" if scope else title, "of")
-    yield parts.energy(result.energy, result.energy_conserved, "not known to be the energy" * result.formal)
+    inputs = result.manipulator.inputs if result.manipulator else ()
+    constant = [u for u in inputs if u in result.system.parameters]
+    is_held = bool(result.energy_conserved and result.energy.has(*constant))
+    caveats = ["only while the inputs are constant"] * is_held + ["not known to be the energy"] * result.formal
+    yield parts.energy(result.energy, result.energy_conserved, "; ".join(caveats))
     yield from (Formula(Symbol(name), value) for name, value in result.momenta.items())
     if result.hamiltonian is None:
         yield Paragraph("No closed form was found for the inverse of the Legendre map, so there is no $H$ to show.")
@@ -66,15 +70,14 @@ def _analysis(result: Analysis) -> Iterator[Block]:
         yield Paragraph("The traces that the two Lagrangians give are constants.")
     count = f"Functionally independent: {result.independent}." if result.integrals else "None was found."
     yield Paragraph(f"{count} Others may exist.")
-    inputs = result.manipulator.inputs if result.manipulator else ()
-    held = [u for u in inputs if u in result.system.parameters and any(f.has(u) for f in result.integrals)]
+    held = [u for u in constant if any(f.has(u) for f in result.integrals)]
     yield from [Paragraph("They hold for constant ", *listed(held), " only.")] if held else []
     yield from described(result.cross_checks)
 
 
 def _has_open_scale(result: Analysis) -> bool:
-    """Known forces fix it."""
-    return not (result.given or result.system.forces)
+    """Known forces fix it, but not those of a circuit, which were taken from its equations."""
+    return not result.given and (not result.system.forces or bool(result.system._currents))
 
 
 def left_open(result: Analysis) -> Iterator[str]:
@@ -84,10 +87,12 @@ def left_open(result: Analysis) -> Iterator[str]:
             cause = "This $L$ gives the equation times a varying factor"
         elif result.system.constraints:
             cause = "With constraints, Lagrangians of different energies give one motion"
+        elif result._is_mixed:
+            cause = "What was eliminated is no velocity, since it need not vanish where the coordinates rest"
         else:
             cause = "This $L$ combines the equations, with masses that may be no mechanical system's"
         yield f"{cause}, so $E$ need not be the physical energy. Give your own $L$ as `lagrangian`."
-        if not (result.rescaled or result.system.constraints):
+        if not (result.rescaled or result.system.constraints or result._is_mixed):
             yield "If a sign or a term may be wrong, `repair` looks for it."
     elif result.ambiguous:
         yield _AMBIGUOUS
