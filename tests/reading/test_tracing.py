@@ -162,3 +162,8 @@ def test_the_torques_of_two_joints_are_not_taken_for_one(tmp_path):
             helmholtz.load(model)
     rates = helmholtz.motion(arm, args=(np.array(sp.symbols("tau:2")),))
     assert rates(0, [1, 2, 3, 4], 5, 6) == pytest.approx(arm(0, np.arange(1, 5), np.array([5, 6])))
+
+
+def test_a_thrust_over_the_mass_may_be_a_vector_too():
+    with pytest.raises(InputError, match="u is added to an array"):
+        helmholtz.load(lambda t, x, u: np.concatenate([x[2:], 2 * u / 3 - np.array([0, 9.81])]))

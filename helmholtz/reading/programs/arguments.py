@@ -9,13 +9,50 @@ import numpy as np
 from helmholtz.mechanics.conventions import INPUT
 from helmholtz.reading import limits
 from helmholtz.reading.programs.syntax import Fault
-from helmholtz.reading.programs.terms import Variable
+from helmholtz.reading.programs.terms import Term, Variable
 from helmholtz.reading.programs.values import part
 
 _CALLED = None  # the key of u(t) among the parts of u
 
 
-class Open(Variable):
+class _Multiple(Term):
+    """Of such an argument, as u/m, and so of a shape that is not known either."""
+
+    of: "Open"
+
+    def __mul__(self, other: Any) -> Term:
+        return self._marked(super().__mul__(other))
+
+    def __rmul__(self, other: Any) -> Term:
+        return self._marked(super().__rmul__(other))
+
+    def __truediv__(self, other: Any) -> Term:
+        return self._marked(super().__truediv__(other))
+
+    def _marked(self, term: Term) -> Term:
+        if type(term) is not Term or term.kind != "product" or not _is_input(self.of):
+            return term
+        multiple = _Multiple(term.kind, term.args)
+        multiple.of = self.of
+        return multiple
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **keywords: Any) -> Any:
+        """NumPy would add one number to every entry, and so turn the torques of all joints into one."""
+        if ufunc is np.matmul:
+            if (vector := inputs_after(*operands)) is None:
+                raise _of_unknown_shape(self.of, "may be a vector or a matrix")
+            return operands[0] @ vector
+        if ufunc in (np.add, np.subtract) and any(np.size(x) > 1 for x in operands if not isinstance(x, Term)):
+            raise _of_unknown_shape(self.of, "is added to an array, and may be one number or a vector")
+        plain = (np.array(x, dtype=object) if isinstance(x, _Multiple) else x for x in operands)
+        return getattr(ufunc, method)(*plain, **keywords)
+
+
+class Open(Variable, _Multiple):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.of = self
+
     def __getitem__(self, key: object) -> Variable:
         if isinstance(key, str):
             return part(self, key, key)
@@ -32,29 +69,23 @@ class Open(Variable):
         return self.parts.setdefault(_CALLED, Variable(self.name, "input"))
 
     def __iter__(self) -> NoReturn:
-        raise Fault(f"{self.name} is a vector of unknown length; {self._advice}")
+        raise _of_unknown_shape(self, "is a vector of unknown length")
 
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **keywords: Any) -> Any:
-        """NumPy would add one number to every entry, and so turn the torques of all joints into one."""
-        if ufunc is np.matmul:
-            if (vector := inputs_after(*operands)) is None:
-                raise Fault(f"{self.name} may be a vector or a matrix; {self._advice}")
-            return operands[0] @ vector
-        if ufunc in (np.add, np.subtract) and any(np.size(x) > 1 for x in operands if not isinstance(x, Open)):
-            raise Fault(f"{self.name} is added to an array, and may be one number or a vector; {self._advice}")
-        plain = (np.array(x, dtype=object) if isinstance(x, Open) else x for x in operands)
-        return getattr(ufunc, method)(*plain, **keywords)
 
-    @property
-    def _advice(self) -> str:
-        return f'give args=(np.array(sympy.symbols("{self.name}:2")),), or list it in `parameters` if it is one number'
+def _of_unknown_shape(x: Variable, cause: str) -> Fault:
+    symbols = f'np.array(sympy.symbols("{x.name}:2"))'
+    return Fault(f"{x.name} {cause}; give it in `args` as {symbols}, or list it in `parameters` if it is one number")
+
+
+def _is_input(x: Variable) -> bool:
+    return INPUT.fullmatch(x.name) is not None
 
 
 def inputs_after(matrix: object, x: object) -> Any:
     """The entries of the u of B @ u. None for other names, since the K of B @ K @ x is no vector."""
     if not (isinstance(matrix, np.ndarray) and matrix.ndim and isinstance(x, Variable) and not x.is_scalar):
         return None
-    if not (x.is_given and x.name.islower() and INPUT.fullmatch(x.name)):
+    if not (x.is_given and x.name.islower() and _is_input(x)):
         return None
     return np.array([part(x, (k,), f"{x.name}_{k}") for k in range(matrix.shape[-1])])
 
