@@ -366,7 +366,7 @@ def read(drawn: dict[str, Any] | str) -> None:
         return
     allow(2 * SLOW)
     try:
-        read_problem(tomllib.loads(write_problem(problem)))
+        read_problem(tomllib.loads(write_problem(problem)), max(2, *problem.orders().values()))
     except InputError as error:
         if "limit" not in str(error):  # SymPy's form of an expression may be larger than the typed one
             raise AssertionError(f"it is not read back: {error}") from error

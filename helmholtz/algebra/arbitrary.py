@@ -82,6 +82,8 @@ class _RealAbs(Function):
 
 def partial(value: Expr, variable: Expr) -> Expr:
     """The derivative for real symbols, away from the kinks of Abs and sign."""
+    if variable.is_Symbol and not value.is_Matrix and variable not in symbols_of(value):
+        return S.Zero
     if not value.has(Abs, sign):
         return differentiated(value, variable)
     result = differentiated(value.replace(Abs, _RealAbs).replace(sign, _RealSign), variable)

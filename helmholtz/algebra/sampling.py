@@ -26,6 +26,12 @@ UFUNCS: dict[type, Callable[..., Any]] = {
     sp.coth: lambda x: 1 / np.tanh(x),
     sp.sech: lambda x: 1 / np.cosh(x),
     sp.csch: lambda x: 1 / np.sinh(x),
+    sp.acot: lambda x: np.arctan(np.divide(1, x)),
+    sp.asec: lambda x: np.arccos(np.divide(1, x)),
+    sp.acsc: lambda x: np.arcsin(np.divide(1, x)),
+    sp.acoth: lambda x: np.arctanh(np.divide(1, x)),
+    sp.asech: lambda x: np.arccosh(np.divide(1, x)),
+    sp.acsch: lambda x: np.arcsinh(np.divide(1, x)),
 }
 _IN_C: dict[type, Callable[..., float]] = {sp.erf: math.erf, sp.erfc: math.erfc}  # SymPy takes 1,000 times as long
 

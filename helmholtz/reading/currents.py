@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sympy import Expr, Symbol, Tuple
 
-from helmholtz.algebra.arbitrary import partial
+from helmholtz.algebra.arbitrary import partial, symbols_of
 from helmholtz.geometry.jets import ddot, dot
 from helmholtz.mechanics.charges import charge_of
 from helmholtz.mechanics.conventions import CURRENT
@@ -14,9 +14,9 @@ from helmholtz.mechanics.problem import Problem
 
 def with_charges(problem: Problem, typed: Collection[Expr]) -> Problem:
     """`typed` are the equations of first order that were not given as `constraints`."""
-    orders, whole = problem.orders(), Tuple(*problem.equations, *problem.constraints)
-    laws = [c for c in problem.constraints if c in typed]
-    first = [x for x in problem.coordinates if not orders[x] and whole.has(x) and any(c.has(dot(x)) for c in laws)]
+    orders, laws = problem.orders(), [c for c in problem.constraints if c in typed]
+    whole, ruled = symbols_of(Tuple(*problem.equations, *problem.constraints)), symbols_of(Tuple(*laws))
+    first = [x for x in problem.coordinates if not orders[x] and x in whole and dot(x) in ruled]
     currents = [x for x in first if CURRENT.fullmatch(x.name) or _is_coupled_both_ways(x, laws, problem)]
     if not (currents and problem.equations) or problem.velocities:
         return problem
@@ -47,7 +47,7 @@ def with_charges(problem: Problem, typed: Collection[Expr]) -> Problem:
 
 def _is_coupled_both_ways(z: Symbol, laws: Collection[Expr], problem: Problem) -> bool:
     """Under any name: it decays, and one named constant K gives both the force K z and the voltage K x'."""
-    for law in (c for c in laws if c.has(dot(z)) and c.has(z)):
+    for law in (c for c in laws if {z, dot(z)} <= symbols_of(c)):
         forces = {sign * partial(e, z) for e in problem.equations for sign in (1, -1)}
         voltages = {partial(law, dot(x)) for x in problem.coordinates if x != z}
         if any(k.free_symbols and k.free_symbols <= set(problem.parameters) for k in forces & voltages):

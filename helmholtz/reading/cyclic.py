@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sympy import Expr, S, Symbol, Tuple
 
-from helmholtz.algebra.arbitrary import partial
+from helmholtz.algebra.arbitrary import partial, symbols_of
 from helmholtz.algebra.budget import attempt
 from helmholtz.geometry.jets import dot
 from helmholtz.mechanics.cyclic import cyclic_coordinates, rates_of_momenta
@@ -32,10 +32,11 @@ def with_conserved_momenta(problem: Problem, typed: Collection[Expr], declared: 
 
 def _momentum(law: Expr, constants: Collection[Symbol], cyclic: Collection[Symbol]) -> tuple[Symbol, Expr] | None:
     """The one constant that the law gives as a linear form in the cyclic velocities, and that form."""
-    rates, found = list(map(dot, cyclic)), []
+    rates, found = set(map(dot, cyclic)), []
     for c in constants:
-        if (slope := partial(law, c)) != 0 and not slope.has(c, *rates):
+        if (slope := partial(law, c)) != 0 and symbols_of(slope).isdisjoint({c, *rates}):
             value = -law.xreplace({c: S.Zero}) / slope
-            is_linear = not any(partial(value, u).has(*rates) for u in rates)
-            found += [(c, value)] if is_linear and value.has(*rates) else []
+            held = rates & symbols_of(value)
+            is_linear = all(rates.isdisjoint(symbols_of(partial(value, u))) for u in held)
+            found += [(c, value)] if held and is_linear else []
     return found[0] if len(found) == 1 else None

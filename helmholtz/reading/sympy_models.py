@@ -225,15 +225,15 @@ def _throughout(change: Callable[[Basic], Any], value: Any) -> Any:
 def _mass_matrix(mass: Matrix, forcing: Any, coordinates: Any, speeds: Any) -> Model:
     """M q'' = forcing. The `speeds`, if the two are written in any, are the rates q'."""
     q = list(coordinates) if is_list(coordinates) else []
-    if not q or not all(isinstance(x, Symbol) or (isinstance(x, AppliedUndef) and len(x.args) == 1) for x in q):
+    if not q or not all(map(_is_coordinate, q)):
         raise InputError("with a mass matrix, give the SymPy coordinates of its columns: coordinates=[q1, q2]")
     if speeds is not None and not is_list(speeds):
         raise InputError("the speeds are a list, one for each coordinate: speeds=[u1, u2]")
     n = len(q)
     if mass.shape != (n, n) or not is_list(forcing) or len(forcing) != n or (speeds is not None and len(speeds) != n):
         raise InputError(f"{n} coordinates need a {n} by {n} mass matrix, and {n} entries in the forcing and speeds")
-    if not all(isinstance(entry, Expr | int | float) for entry in (*mass, *forcing)):
-        raise InputError("the mass matrix and the forcing should hold SymPy expressions")
+    if not all(isinstance(x, Expr | int | float) and not getattr(x, "is_Matrix", False) for x in (*mass, *forcing)):
+        raise InputError("the mass matrix and the forcing should hold scalar SymPy expressions")
     rates = [dot(x) if x.is_Symbol else x.diff(x.args[0]) for x in q]
     accelerations = [ddot(x) if x.is_Symbol else x.diff(x.args[0], 2) for x in q]
     if speeds is not None and not all(isinstance(u, Symbol | AppliedUndef) or u == v for u, v in zip(speeds, rates)):
@@ -241,6 +241,10 @@ def _mass_matrix(mass: Matrix, forcing: Any, coordinates: Any, speeds: Any) -> M
     gone = {u: v for u, v in zip(speeds or (), rates) if u != v}
     equations = (mass * Matrix(accelerations) - Matrix(list(forcing))).xreplace(gone)
     return Model({"equations": equations}, gone, {v: u for u, v in gone.items()})
+
+
+def _is_coordinate(x: object) -> bool:
+    return isinstance(x, Symbol) or (isinstance(x, AppliedUndef) and len(x.args) == 1 and x.args[0].is_Symbol)
 
 
 def _check_declared(equations: Matrix, coordinates: Any, functions: Any) -> None:

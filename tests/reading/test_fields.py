@@ -195,3 +195,8 @@ def test_a_slope_at_a_slope_is_read_as_it_is_written():
     slope = sp.Function("V")(sp.Symbol("x")).diff()
     problem = read_problem("u_tt - u_xx = diff(F(diff(V(x), x)), diff(V(x), x))", functions=["F(s)", "V(x)"])
     assert -sp.Function("F")(slope).diff(slope) in problem.equations[0].args
+
+
+def test_the_box_stands_beside_an_arbitrary_friction():
+    boxed, plain = (read_problem(f"{left} = V'(u_t)", independent="t,x") for left in (r"\Box u", "u_tt - u_xx"))
+    assert boxed.equations == plain.equations

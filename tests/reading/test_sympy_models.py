@@ -251,8 +251,15 @@ def test_a_derivative_of_symbolic_order_is_refused():
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_a_mass_matrix_holds_expressions():
-    with pytest.raises(InputError, match="should hold SymPy expressions"):
+    with pytest.raises(InputError, match="should hold scalar SymPy expressions"):
         from_sympy((sp.Matrix([[sp.Tuple(1, 2)]]), [q1]), coordinates=[q1])
+    with pytest.raises(InputError, match="should hold scalar SymPy expressions"):
+        from_sympy((sp.Matrix([[1, 0], [0, sp.MatrixSymbol("K", 2, 2)]]), [q1, q2]), coordinates=[q1, q2])
+
+
+def test_a_coordinate_at_one_instant_is_refused():
+    with pytest.raises(InputError, match="coordinates of its columns"):
+        from_sympy((sp.Matrix([[1]]), [k]), coordinates=[q1.func(0)])
 
 
 def test_an_integral_over_a_rate_is_refused():

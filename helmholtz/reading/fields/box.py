@@ -24,7 +24,9 @@ def _is_tachyonic(problem: Problem, equation: Expr, u: Symbol) -> bool:
     jets = problem.jets
     if (inertia := equation.diff(jets.derivative(u, problem.time, problem.time))) == 0:
         return False
-    force = equation.xreplace({x: S.Zero for x in equation.free_symbols if jets.order(x)}) / inertia
+    at_rest = {x: S.Zero for x in equation.free_symbols if jets.order(x)}
+    unmoved = {d: Dummy() for d in equation.atoms(Derivative) if not at_rest.keys().isdisjoint(d.variables)}
+    force = equation.xreplace(at_rest | unmoved) / inertia  # V'(u_t) cannot be written at u_t = 0
     slopes = [force.diff(slope) for slope in force.atoms(Derivative) if slope.variables == (u,)]
     if not slopes and not _squared(force).isdisjoint(problem.parameters):
         slopes = [force.diff(u)]
