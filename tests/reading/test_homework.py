@@ -76,3 +76,12 @@ def test_an_eliminated_momentum_in_a_candidate_is_named_as_that():
 def test_a_comparison_has_no_heading_for_equations_that_it_lacks():
     shown = str(helmholtz.compare("x'^2", "x'^2 + x'"))
     assert "System" not in shown and "Coordinates: x." in shown
+
+
+def test_a_candidate_in_the_speed_of_a_state_space_is_not_called_wrong():
+    with pytest.raises(helmholtz.InputError, match="write v in the velocities, such as x'"):
+        helmholtz.verify("x' = v, v' = -x", "v^2/2 - x^2/2")
+
+
+def test_the_lagrangian_of_a_hamiltonian_leaves_its_letter_to_a_constant():
+    assert "  Lambda = L*q'^2/2" in str(helmholtz.conditions("H = p^2/(2L) + q^2/2"))

@@ -77,8 +77,8 @@ def blocks(result: Result, verbose: bool = False) -> list[Block]:
     if plain.sides:
         lines = [Paragraph("where ", *listed(side.where, " and "), ": ", side.answer) for side in plain.sides]
         shown += [Heading("Each side"), Items(lines)]
-    if plain.system.lagrangian is not None:  # its label is ours too, and so is that of its D
-        given = slice(1, 2 if plain.system.dissipation is None else 3)
+    if plain.system.lagrangian is not None:  # its label is ours too, and so are those of its H and D
+        given = slice(1, 2 + (plain.system._hamiltonian is not None) + (plain.system.dissipation is not None))
         system[given] = with_free_letters(system[given], taken, ())
     shown += system if verbose else flattened(system, verbose=False)
     if ordered := sorted(plain.assumptions, key=lambda item: isinstance(item, str)):
