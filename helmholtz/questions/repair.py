@@ -103,8 +103,10 @@ def _answers(problem: Problem) -> Iterator[Repair | SystemView | Repairing]:
 
 def _is_passive(space: EvolutionSpace, dissipation: Expr | None) -> bool | None:
     """A wrong sign of a damper or of a back-EMF leaves a D, but one that feeds energy in."""
-    if dissipation is None or len(space.free) > MOST_SIGNED:
+    if dissipation is None:
         return True
+    if len(space.free) > MOST_SIGNED:
+        return None
     with space.field.tentatively():
         return is_passive(space, space.field(dissipation))
 

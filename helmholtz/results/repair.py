@@ -53,7 +53,7 @@ class Repair(Result):
     _has_friction: bool = False  # and `dissipative` was not asked for
     _is_indefinite: bool = False  # its kinetic energy
     _is_magnetic: bool = False  # beside friction, it needs a term of L that is linear in the velocities
-    _is_passive: bool | None = True  # D only takes energy away; None if that was tried and is open
+    _is_passive: bool | None = True  # D only takes energy away; None if that is open
     _is_renumbered: bool = False  # the equations are not those that were typed, which were of first order
     _posed: bytes = b""  # the problem of second order, pickled, if the question had to make it
 

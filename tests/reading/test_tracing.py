@@ -167,3 +167,11 @@ def test_the_torques_of_two_joints_are_not_taken_for_one(tmp_path):
 def test_a_thrust_over_the_mass_may_be_a_vector_too():
     with pytest.raises(InputError, match="u is added to an array"):
         helmholtz.load(lambda t, x, u: np.concatenate([x[2:], 2 * u / 3 - np.array([0, 9.81])]))
+
+
+def test_an_input_keeps_its_open_shape_in_a_sum():
+    def arm(t, x, tau):
+        return np.concatenate([x[2:], (tau - 1) - x[2:] - np.sin(x[:2])])
+
+    with pytest.raises(InputError, match=r"tau .* if it is one number"):
+        helmholtz.load(arm)

@@ -15,10 +15,22 @@ from helmholtz.reading.programs.values import part
 _CALLED = None  # the key of u(t) among the parts of u
 
 
-class _Multiple(Term):
-    """Of such an argument, as u/m, and so of a shape that is not known either."""
+class _Shapeless(Term):
+    """A multiple of such an argument, or a sum with it, as u/m - g. Its shape is not known either."""
 
     of: "Open"
+
+    def __add__(self, other: Any) -> Term:
+        return self._marked(super().__add__(other))
+
+    def __radd__(self, other: Any) -> Term:
+        return self._marked(super().__radd__(other))
+
+    def __sub__(self, other: Any) -> Term:
+        return self._marked(super().__sub__(other))
+
+    def __rsub__(self, other: Any) -> Term:
+        return self._marked(super().__rsub__(other))
 
     def __mul__(self, other: Any) -> Term:
         return self._marked(super().__mul__(other))
@@ -30,11 +42,11 @@ class _Multiple(Term):
         return self._marked(super().__truediv__(other))
 
     def _marked(self, term: Term) -> Term:
-        if type(term) is not Term or term.kind != "product" or not _is_input(self.of):
+        if type(term) is not Term or term.kind not in ("sum", "product") or not _is_input(self.of):
             return term
-        multiple = _Multiple(term.kind, term.args)
-        multiple.of = self.of
-        return multiple
+        marked = _Shapeless(term.kind, term.args)
+        marked.of = self.of
+        return marked
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **keywords: Any) -> Any:
         """NumPy would add one number to every entry, and so turn the torques of all joints into one."""
@@ -44,11 +56,11 @@ class _Multiple(Term):
             return operands[0] @ vector
         if ufunc in (np.add, np.subtract) and any(np.size(x) > 1 for x in operands if not isinstance(x, Term)):
             raise _of_unknown_shape(self.of, "is added to an array, and may be one number or a vector")
-        plain = (np.array(x, dtype=object) if isinstance(x, _Multiple) else x for x in operands)
+        plain = (np.array(x, dtype=object) if isinstance(x, _Shapeless) else x for x in operands)
         return getattr(ufunc, method)(*plain, **keywords)
 
 
-class Open(Variable, _Multiple):
+class Open(Variable, _Shapeless):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.of = self
