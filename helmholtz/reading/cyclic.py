@@ -35,7 +35,7 @@ def _momentum(law: Expr, constants: Collection[Symbol], cyclic: Collection[Symbo
     rates, found = set(map(dot, cyclic)), []
     for c in constants:
         if (slope := partial(law, c)) != 0 and symbols_of(slope).isdisjoint({c, *rates}):
-            value = -law.xreplace({c: S.Zero}) / slope
+            value = -law.subs(c, S.Zero) / slope
             held = rates & symbols_of(value)
             is_linear = all(rates.isdisjoint(symbols_of(partial(value, u))) for u in held)
             found += [(c, value)] if held and is_linear else []

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sympy import Expr, S, Symbol, Tuple
 
-from helmholtz.algebra.arbitrary import partial
+from helmholtz.algebra.arbitrary import partial, symbols_of
 from helmholtz.algebra.budget import attempt
 from helmholtz.errors import InputError
 from helmholtz.geometry.jets import dot
@@ -92,9 +92,9 @@ def _reduced(problem: Problem) -> Problem:
             holonomic=tuple(c.xreplace(put) for j, c in enumerate(problem.holonomic) if j != k),
             definitions={y: e.xreplace(put) for y, e in problem.definitions.items()} | {x: value},
         )
-        if 0 in problem.equations or not problem.coordinates:
+        if not (problem.coordinates and all(any(map(problem.jets.order, symbols_of(e))) for e in problem.equations)):
             raise InputError(
-                f"a constraint gives {x} = {value}, and there an equation of motion says nothing. "
+                f"a constraint gives {x} = {value}, and there an equation of motion loses its derivatives. "
                 f"For a starting value write {x}(0) = {value}"
             )
     return problem

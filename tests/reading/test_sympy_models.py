@@ -265,3 +265,15 @@ def test_a_coordinate_at_one_instant_is_refused():
 def test_an_integral_over_a_rate_is_refused():
     with pytest.raises(InputError, match="integral over a derivative"):
         from_sympy(sp.Eq(q1.diff(t, 2), sp.Subs(k, k, sp.Integral(g, q1.diff(t))), evaluate=False))
+
+
+def test_an_imaginary_part_is_zero_only_where_that_is_sure():
+    assert from_sympy(sp.Eq(q1.diff(t, 2), sp.im(q1) - q1))[0].equations == from_sympy(q1.diff(t, 2) + q1)[0].equations
+    with pytest.raises(InputError, match="real"):
+        from_sympy(sp.Eq(q1.diff(t, 2), sp.im(sp.acos(q1))))
+
+
+def test_a_field_at_another_place_is_no_product():
+    u = sp.Function("u")
+    with pytest.raises(InputError, match="u is a function of"):
+        read_problem(u(x, t).diff(t, 2) - u(x, t).diff(x, 2) - u(2 * x))

@@ -45,7 +45,8 @@ class FieldScope(Scope):
             return super().is_product(call)
         if name not in self.independent and self.is_at_time(call):
             return False
-        if name not in self.independent and (call.args[1:] or inside.kind == "number" or inside.bare or call.order):
+        is_applied = call.exact or call.args[1:] or inside.kind == "number" or inside.bare or call.order
+        if name not in self.independent and is_applied:
             raise call.error(
                 f"{name} is a function of {', '.join(self.independent)}: write it with all of these or with none, and "
                 "* for a product. Initial and boundary conditions play no part, so leave them out"
@@ -136,6 +137,8 @@ class FieldMeaning(Meaning):
         if node.text not in ("conj", "re", "im", "Abs") or node.args[1:]:
             return super()._function(node)
         real, imaginary = self.parts(self(node.args[0]), node)
+        if node.text == "im" and imaginary == 0:
+            raise node.error("this would be zero, since constants and functions are real here; write a + i*b for one")
         if node.text == "Abs":
             return arithmetic.function("Abs", [real], node) if imaginary == 0 else sqrt(real**2 + imaginary**2)
         return {"conj": real - UNIT * imaginary, "re": real, "im": imaginary}[node.text]

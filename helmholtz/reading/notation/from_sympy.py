@@ -133,9 +133,16 @@ def _on_the_reals(value: Basic) -> Basic:
         first, condition = value.args[0]
         if isinstance(condition, sp.Eq) and condition.rhs == 0 and _is_imaginary_part(condition.lhs):
             return first
-    if isinstance(value, sp.im):
+    if isinstance(value, sp.im) and not _may_be_complex(value.args[0]):
         return S.Zero
     return value.args[0] if isinstance(value, sp.re) else value
+
+
+def _may_be_complex(value: Basic) -> bool:
+    """For real symbols, as acos(x) and x^a may."""
+    real = {x: sp.Dummy(real=True) for x in value.atoms(Symbol, AppliedUndef, Derivative, Subs)}
+    parts = value.xreplace(real).atoms(sp.Function, sp.Pow)
+    return value.has(sp.I) or not all(x.is_extended_real or (x.is_Pow and x.exp.is_Integer) for x in parts)
 
 
 def _is_imaginary_part(value: Basic) -> bool:
