@@ -2,11 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import takewhile
 
 from sympy import Expr, S, Symbol, Tuple
 
 from helmholtz.algebra.arbitrary import partial, symbols_of
 from helmholtz.algebra.budget import attempt
+from helmholtz.algebra.odd_roots import degree_in
 from helmholtz.geometry.jets import dot
 from helmholtz.mechanics.cyclic import cyclic_coordinates, rates_of_momenta
 from helmholtz.mechanics.problem import Problem
@@ -18,7 +20,7 @@ def with_conserved_momenta(problem: Problem, typed: Collection[Expr], declared: 
     if not (set(laws) <= set(typed) and (cyclic := cyclic_coordinates(problem))):
         return problem
     free = [c for c in problem.parameters if c.name not in declared]
-    momenta = dict(filter(None, (_momentum(law, free, cyclic) for law in laws)))
+    momenta = dict(filter(None, takewhile(bool, (_momentum(law, free, cyclic) for law in laws))))
     if len(momenta) < len(laws) or Tuple(*momenta.values()).has(*momenta):
         return problem
     rest = replace(
@@ -33,9 +35,9 @@ def with_conserved_momenta(problem: Problem, typed: Collection[Expr], declared: 
 def _momentum(law: Expr, constants: Collection[Symbol], cyclic: Collection[Symbol]) -> tuple[Symbol, Expr] | None:
     """The one constant that the law gives as a linear form in the cyclic velocities, and that form."""
     rates, found = set(map(dot, cyclic)), []
-    for c in constants:
-        if (slope := partial(law, c)) != 0 and symbols_of(slope).isdisjoint({c, *rates}):
-            value = -law.subs(c, S.Zero) / slope
+    for c in (c for c in constants if c in symbols_of(law) and degree_in(law, [c]) == 1):
+        if (slope := partial(law, c)) != 0 and symbols_of(slope).isdisjoint(rates):
+            value = -law.xreplace({c: S.Zero}) / slope
             held = rates & symbols_of(value)
             is_linear = all(rates.isdisjoint(symbols_of(partial(value, u))) for u in held)
             found += [(c, value)] if held and is_linear else []

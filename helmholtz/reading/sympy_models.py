@@ -239,7 +239,10 @@ def _mass_matrix(mass: Matrix, forcing: Any, coordinates: Any, speeds: Any) -> M
     if speeds is not None and not all(isinstance(u, Symbol | AppliedUndef) or u == v for u, v in zip(speeds, rates)):
         raise InputError("the speeds are the SymPy symbols that the mass matrix and the forcing are written in")
     gone = {u: v for u, v in zip(speeds or (), rates) if u != v}
-    equations = (mass * Matrix(accelerations) - Matrix(list(forcing))).xreplace(gone)
+    try:
+        equations = (mass * Matrix(accelerations) - Matrix(list(forcing))).xreplace(gone)
+    except (TypeError, AttributeError) as error:  # as for a tuple inside a function
+        raise InputError(f"SymPy cannot compute with the mass matrix and the forcing: {error}") from None
     return Model({"equations": equations}, gone, {v: u for u, v in gone.items()})
 
 

@@ -277,3 +277,8 @@ def test_a_field_at_another_place_is_no_product():
     u = sp.Function("u")
     with pytest.raises(InputError, match="u is a function of"):
         read_problem(u(x, t).diff(t, 2) - u(x, t).diff(x, 2) - u(2 * x))
+
+
+def test_a_function_of_a_rate_is_differentiated_as_sympy_does():
+    f, g = sp.symbols("f g", cls=sp.Function)
+    assert read_problem("x'' = d/dt(g(f'(t)))").equations == (x_ddot - g(f(t).diff(t)).diff(t),)

@@ -80,5 +80,6 @@ def check_taken(value: Expr, node: Node) -> None:
     if any(not integral.free_symbols for integral in value.atoms(Integral)):
         raise node.error("this derivative holds an integral that is a number; write its value, or a name for it")
     for left in value.atoms(Derivative):
-        if not isinstance(left.expr, AppliedUndef) or any(isinstance(by, Derivative) for by in left.variables):
+        is_by_a_stray = any(isinstance(by, Derivative) and by not in left.expr.args for by in left.variables)
+        if not isinstance(left.expr, AppliedUndef) or is_by_a_stray:
             raise node.error(f"this derivative of {left.expr.func} is not one that can be taken")

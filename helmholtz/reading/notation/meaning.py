@@ -278,12 +278,14 @@ class Meaning:
         arithmetic.check_size([value], node)
         for variable in variables:
             by = self(variable)
-            if not (by.is_Symbol or (isinstance(by, AppliedUndef) and operand.text in self.scope.applied)):
+            is_argument = isinstance(by, AppliedUndef) or (isinstance(by, Derivative) and value.has(by))
+            if not (by.is_Symbol or (is_argument and operand.text in self.scope.applied)):
                 raise variable.error("a derivative is taken by a variable; this is not one, or it was given a value")
             if by == time and by.name not in self._bound and not derivatives.is_partial(node, value, self.scope):
                 value = self._total(value, node)
             else:
-                derivatives.check_partial(node, value, by, self.scope, self._bound)
+                if not isinstance(by, Derivative):
+                    derivatives.check_partial(node, value, by, self.scope, self._bound)
                 value = self._partial(value, by, node)
         self.rates = rates
         derivatives.check_taken(value, node)
