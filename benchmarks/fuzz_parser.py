@@ -14,7 +14,7 @@ import sympy as sp
 from fuzzing import ROOT, SLOW, allow, built, damaged, fuzz
 
 from helmholtz.errors import InputError
-from helmholtz.mechanics.problem import Problem
+from helmholtz.mechanics.problem import HIGHEST_ORDER, Problem
 from helmholtz.reading.notation.vocabulary import ARITIES, RESERVED
 from helmholtz.reading.problem_file import OPTION_KEYS, PROBLEM_KEYS
 from helmholtz.reading.problems import read_problem
@@ -366,7 +366,7 @@ def read(drawn: dict[str, Any] | str) -> None:
         return
     allow(2 * SLOW)
     try:
-        read_problem(tomllib.loads(write_problem(problem)), max(2, *problem.orders().values()))
+        read_problem(tomllib.loads(write_problem(problem)), HIGHEST_ORDER)
     except InputError as error:
         if "limit" not in str(error):  # SymPy's form of an expression may be larger than the typed one
             raise AssertionError(f"it is not read back: {error}") from error

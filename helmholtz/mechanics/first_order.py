@@ -9,11 +9,12 @@ import numpy as np
 from sympy import Add, Expr, Symbol, sqrt
 
 from helmholtz.algebra.apart import read_apart
+from helmholtz.algebra.arbitrary import symbols_of
 from helmholtz.algebra.domain import region
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.kinks import kinks
-from helmholtz.algebra.matrices import Array, array, each, is_regular, jacobian, modular_image
+from helmholtz.algebra.matrices import Array, array, each, is_regular, jacobian, modular_image, nonzeros, sparse
 from helmholtz.algebra.odd_roots import linear_in_one, unwrapped
 from helmholtz.algebra.tidy import brief
 from helmholtz.errors import InputError, Undecided
@@ -41,21 +42,22 @@ def flow_of(problem: Problem, *extra: Expr) -> Flow:
     lower = {dot(x, j): dot(x, j + 1) for x, k in orders.items() for j in range(k - 1)}
     implicit, highest = ([dot(x, k - less) for x, k in orders.items()] for less in (1, 0))
     variables = dict.fromkeys([problem.time, *lower, *implicit, *map(dot, problem.coordinates)])
-    problem = replace(problem, equations=tuple(unwrapped(e, highest) for e in problem.equations))
+    sought = frozenset(highest)
+    problem = replace(problem, equations=tuple(unwrapped(e, sought & symbols_of(e)) for e in problem.equations))
     stated = [*problem.stated(), *extra]
     field = Field(list(variables), stated, problem.assume, hints=problem.expressions(), time=problem.time)
     equations = array(read_apart(field, e) for e in problem.equations)
     mass = jacobian(equations, highest)
-    for number, row in enumerate(mass, 1):
-        if any(x.depends_on(*highest) for x in row if x.symbols):
-            raise InputError(
-                f"equation {number} is not linear in the highest derivatives. Solve it for the one that is meant; "
-                "or, if it states a conserved energy, give its derivative, which is the equation of motion"
-            )
+    if curved := [a + 1 for (a, _), x in nonzeros(mass).items() if x.depends_on(*sought & x.symbols)]:
+        raise InputError(
+            f"equation {min(curved)} is not linear in the highest derivatives. Solve it for the one that is meant; "
+            "or, if it states a conserved energy, give its derivative, which is the equation of motion"
+        )
     if not is_regular(mass):
         raise InputError("the equations cannot be solved for the highest derivatives: their matrix is singular")
     rates = {problem.time: field.one} | {x: field(rate) for x, rate in lower.items()}
-    flow = Flow(field, rates, implicit, mass @ array(map(field, highest)) - equations, mass)
+    inertia = array(field.dot((x, field(highest[b])) for b, x in row.items()) for row in sparse(mass))
+    flow = Flow(field, rates, implicit, inertia - equations, mass)
     if flow.is_diagonal:  # a long sum, as of the velocities that vortices induce, stays in its parts
         flow.solved = flow.forcing / mass.diagonal()
     return flow
