@@ -31,11 +31,11 @@ def rendered(path):
 
 
 def headings(page):
-    return page.select("h1, h2, h3, h4")
+    return page.find_all(["h1", "h2", "h3", "h4"])
 
 
 def targets(page):
-    return [tag.get("href") or tag["src"] for tag in page.select("[href], [src]") if tag.name != "use"]
+    return [tag[key] for key in ("href", "src") for tag in page.find_all(attrs={key: True}) if tag.name != "use"]
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +53,7 @@ def built(site, name):
 
 def test_every_page_is_in_the_site_and_in_its_contents(site):
     assert not SPHINX_OWN & {page.stem for page in PAGES}, "Sphinx would overwrite it"
-    contents = targets(built(site, "index").select_one(".sidebar-tree"))
+    contents = targets(built(site, "index").find(class_="sidebar-tree"))
     for page in PAGES:
         assert built(site, page.stem).h1.text.removesuffix("¶") == rendered(page).h1.text
         assert page.stem == "index" or f"{page.stem}.html" in contents
@@ -65,7 +65,7 @@ def test_the_readme_lists_every_page():
 
 
 def test_the_links_of_the_site_resolve(site):
-    anchors = {path: {tag["id"] for tag in page.select("[id]")} for path, page in site.items()}
+    anchors = {path: {tag["id"] for tag in page.find_all(id=True)} for path, page in site.items()}
     for path, page in site.items():
         for link in map(urlsplit, targets(page)):
             if not link.netloc:
@@ -88,16 +88,17 @@ def test_the_links_of_the_markdown_resolve():
 
 def test_mathematics_is_typeset_without_a_network(site):
     for path, page in site.items():
-        assert not [tag for tag in page.select("script[src], link[href], img[src]") if "//" in str(tag)], path.name
-        assert not page.select("span.math"), "TeX is left for a script"
-        assert not [formula for formula in page.select("math") if "\\" in formula.text], "a command was not converted"
-    assert built(site, "concepts").select("math[display=block] mfrac")
+        loaded = [tag.get("src") or tag.get("href", "") for tag in page.find_all(["script", "link", "img"])]
+        assert not [target for target in loaded if "//" in target], path.name
+        assert not page.find("span", class_="math"), "TeX is left for a script"
+        assert not [formula for formula in page.find_all("math") if "\\" in formula.text], "a command was not converted"
+    assert any(formula.mfrac for formula in built(site, "concepts").find_all("math", display="block"))
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_the_reference_has_the_real_parameters_and_an_example(site, name):
     (entry,) = (entry for page in site.values() if (entry := page.find("dt", id=f"helmholtz.{name}")))
-    shown = {parameter.text for parameter in entry.select(".sig-param .n")}
+    shown = {name.text for parameter in entry(class_="sig-param") for name in parameter(class_="n")}
     if name in VERBS:
         assert "keys" not in shown and VERBS[name].keys - {"lagrangian", "other"} <= shown
     assert f"helmholtz.{name}(" in entry.find_next_sibling("dd").pre.text
@@ -119,7 +120,7 @@ def test_the_tables_of_keys_name_the_flag_of_each():
 
 
 def test_each_record_is_named():
-    names = {code.text for name in ("api", "fields") for code in rendered(ROOT / f"docs/{name}.md").select("code")}
+    names = {code.text for name in ("api", "fields") for code in rendered(ROOT / f"docs/{name}.md").find_all("code")}
     assert not {path.rpartition(".")[2] for verb in VERBS.values() for path in verb.records} - names
 
 
