@@ -90,7 +90,7 @@ def read(file: File) -> None:
     suffix, text, keys = file
     if not suffix:
         positions = recordings.read(built(text, NAMES), keys)[1].recording.positions
-        if not re.search(r"astype|range|1e|True|\[1\]|np\..*pd\.to_", text):  # which make other numbers
+        if not re.search(r"astype|range|zip.*dict\(e|1e|True|\[1\]|np\..*pd\.to_", text):  # which make other numbers
             assert np.isclose(positions.reshape(-1, 1), np.r_[T, X]).any(axis=1).all(), "a position is not in the table"
         return
     with tempfile.TemporaryDirectory() as folder:

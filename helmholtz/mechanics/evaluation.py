@@ -16,6 +16,7 @@ from helmholtz.mechanics.compiled import Program, function_of
 from helmholtz.mechanics.typed_rates import Rates, evaluated
 
 Floats = NDArray[np.float64]
+MOST_CANCELLED = 10_000  # the terms of a divisor over their sum. The forces, of higher degree, lose more digits
 
 
 class Formulas:
@@ -29,7 +30,8 @@ class Formulas:
         self._program: Program | None = None
         # What is divided by an overflow becomes a wrong 0, so the divisors are looked at too.
         divisors = [x.base for x in nodes([*best.right, *best.mass]) if x.is_Pow and x.exp.is_negative]
-        guard = sp.Add(*divisors, *map(sp.sqrt, best.region), evaluate=False)
+        margins = _margins([*divisors, *(best.mass[a, a] for a in range(best.mass.rows))]) if typed is None else []
+        guard = sp.Add(*divisors, *map(sp.sqrt, best.region), *margins, evaluate=False)
         with suppress(Undecided):
             self._program = Program.of(best.variables, [*best.right, *best.mass, guard])
 
@@ -69,13 +71,20 @@ class Formulas:
         return rates.reshape(count, *arrays[0].shape)
 
     def _carefully(self, point: Sequence[float]) -> Floats:
-        found = []
-        for is_wide, rates in product((False, True), filter(None, (self.solved, self.typed))):
+        found, widths = [], (False, True) if self.typed else (True, False)  # a float may hide that terms cancel
+        for is_wide, rates in product(widths, filter(None, (self.solved, self.typed))):
             if (values := evaluated(rates, point, is_wide)) is not None:
                 if np.isfinite(values).all():
                     return values
                 found.append(values)
         return found[0]
+
+
+def _margins(divisors: Sequence[sp.Expr]) -> list[sp.Expr]:
+    """Real unless the terms of one cancel, as those of (x + 2 z^2)^6 may, since the field multiplies it out."""
+    with sp.evaluate(False):
+        sums = [x for x in dict.fromkeys(divisors) if x.is_Add]
+        return [sp.sqrt(MOST_CANCELLED * sp.Abs(x) - sp.Add(*map(sp.Abs, x.args))) for x in sums]
 
 
 def _size(rates: Rates) -> int:

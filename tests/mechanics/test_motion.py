@@ -104,3 +104,13 @@ def test_a_typed_saturation():
     assert [f(0, [x, 0])[1] for x in (-5, 0.25, 5)] == [2, -0.75, -1]
     with pytest.raises(helmholtz.InputError, match="bound in max or min is too large"):
         helmholtz.motion("x'' = max(x, -1e20)")
+
+
+def test_terms_that_cancel_under_a_constraint_cost_no_digits():
+    """With w = x + 2 z^2 this is w'' = 0 and (4 + w^6) y'' = -3 w^5 w' y'."""
+    lagrangian, constraint = "z'^2/2 + (x' + 4*z*z')^2/2 + y'^2/2", "z' = y'*(2*z^2 + x)^3/2"
+    rates = helmholtz.motion(lagrangian=lagrangian, constraints=[constraint], dependent="z_dot")
+    w, w_dot, y_dot, z = -1.25, 1.5, -0.25, -7.5
+    state = {"x": w - 2 * z**2, "y": 0, "z": z, "x_dot": w_dot - 2 * z * y_dot * w**3, "y_dot": y_dot}
+    found = dict(zip(map(str, rates.variables), rates(0, [state[x.name] for x in rates.variables])))
+    assert found["y_dot"] == pytest.approx(-3 * w**5 * w_dot * y_dot / (4 + w**6), rel=1e-6)

@@ -104,7 +104,7 @@ def _in_memory(source: Any, place: str) -> Table:
         raise InputError(f"{place}: its rows should be of one length, with NaN for a missing value")
     try:
         frame = pd.DataFrame(dict(source) if isinstance(source, Mapping) else source)
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, KeyError):
         frame = pd.DataFrame()
     if frame.index.name is not None or frame.index.dtype.kind in "fmM":
         frame = frame.reset_index(names=frame.index.name or "t", allow_duplicates=True)
