@@ -34,6 +34,13 @@ UFUNCS: dict[type, Callable[..., Any]] = {
     sp.acsch: lambda x: np.arcsinh(np.divide(1, x)),
 }
 _IN_C: dict[type, Callable[..., float]] = {sp.erf: math.erf, sp.erfc: math.erfc}  # SymPy takes 1,000 times as long
+# These too, with the place among the values that SciPy returns. It has NaN just where SymPy's are not real.
+_IN_SCIPY: dict[type, tuple[str, int | None]] = {
+    **{f: ("airy", k) for k, f in enumerate([sp.airyai, sp.airyaiprime, sp.airybi, sp.airybiprime])},
+    **{sp.fresnels: ("fresnel", 0), sp.fresnelc: ("fresnel", 1), sp.Si: ("sici", 0), sp.Shi: ("shichi", 0)},
+    **{sp.besselj: ("jv", None), sp.besseli: ("iv", None), sp.bessely: ("yv", None), sp.besselk: ("kv", None)},
+    sp.erfi: ("erfi", None),
+}
 
 
 class Sample:
@@ -60,6 +67,12 @@ class Sample:
             return np.float64(_real(expr))
         if type(expr) in UFUNCS:
             return UFUNCS[type(expr)](*map(self, expr.args))
+        if type(expr) in _IN_SCIPY:
+            import scipy.special
+
+            name, place = _IN_SCIPY[type(expr)]
+            values = getattr(scipy.special, name)(*map(self, expr.args))
+            return values if place is None else values[place]
         special = _IN_C.get(type(expr), lambda *point: _real(expr.func(*map(sp.Float, point), evaluate=False)))
         return np.vectorize(special, otypes=[float])(*map(self, expr.args))
 

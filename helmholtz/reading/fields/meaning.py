@@ -144,9 +144,7 @@ class FieldMeaning(Meaning):
         return {"conj": real - UNIT * imaginary, "re": real, "im": imaginary}[node.text]
 
     def _power(self, node: Node) -> Expr:
-        value = super()._power(node)
-        is_even = value.is_Pow and isinstance(value.base, Abs) and value.exp.is_even
-        return value.base.args[0] ** value.exp if is_even else value
+        return _without_even_abs(super()._power(node))
 
     def _derivative(self, node: Node) -> Expr:
         operand, *variables = node.args
@@ -198,7 +196,14 @@ class FieldMeaning(Meaning):
         if any(len(jet.by) >= HIGHEST_ORDER for jet in held.values()):
             raise node.error(f"the order of a derivative is past the limit of {HIGHEST_ORDER}")
         terms = (self._partial(value, x, node) * self.jets.derivative(x, by) for x in held)
-        return arithmetic.total([self._partial(value, by, node), *terms], node)
+        total = arithmetic.total([self._partial(value, by, node), *terms], node)
+        return total.replace(lambda x: x.is_Pow, _without_even_abs) if total.has(Abs) else total
+
+
+def _without_even_abs(value: Expr) -> Expr:
+    """|u|^2 would be read back as the modulus of a complex field."""
+    is_even = value.is_Pow and isinstance(value.base, Abs) and value.exp.is_even
+    return value.base.args[0] ** value.exp if is_even else value
 
 
 def _product(factors: Sequence[tuple[Expr, Expr]]) -> tuple[Expr, Expr]:

@@ -104,7 +104,7 @@ def _in_memory(source: Any, place: str) -> Table:
         raise InputError(f"{place}: its rows should be of one length, with NaN for a missing value")
     try:
         frame = pd.DataFrame(dict(source) if isinstance(source, Mapping) else source)
-    except (ValueError, TypeError, KeyError):
+    except (ValueError, TypeError, KeyError, AttributeError):
         frame = pd.DataFrame()
     if frame.index.name is not None or frame.index.dtype.kind in "fmM":
         frame = frame.reset_index(names=frame.index.name or "t", allow_duplicates=True)
@@ -118,6 +118,8 @@ def _in_memory(source: Any, place: str) -> Table:
 
 def _as_saved(column: Any) -> Any:
     """Of a kind that a file gives too: whole numbers, doubles, times, or else text."""
+    if isinstance(column.dtype, pd.SparseDtype):
+        column = column.sparse.to_dense()
     if column.dtype.kind == "f":
         return pd.Series(column.to_numpy(dtype=float, na_value=np.nan), column.index)
     if column.dtype.kind in "iubmM":
