@@ -18,7 +18,7 @@ from helmholtz.testing.calculus import parts, symbols
 
 DIGITS = 40, 70
 AGREEMENT = 1e-8  # between the two, of a value that is not zero
-LARGEST_ARGUMENT = 200  # of an exponential or a sine: beyond it, a sum loses its smaller terms at both precisions
+LARGEST_ARGUMENT = 30  # of an exponential or a sine: beyond it, cosh^2 - sinh^2 is lost at the lower precision
 NEARBY = 1e-3  # the share by which the values at a neighbour differ
 FEWEST_POINTS = 3
 MOST_SIGNS = 8  # whose combinations are all tried; further symbols get random ones
