@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Any
 
 from sympy import Basic, Eq
@@ -17,10 +17,7 @@ from helmholtz.views.written_decimals import with_decimals
 
 def write_problem(problem: Problem, **replaced: Any) -> str:
     """TOML that `read_problem` reads back as an equal problem. `replaced` are keys to write in place of its own."""
-    held = replace(problem, unknowns=(), parameters=()).names() if problem.unknowns else set()
-    table = as_table(
-        replace(problem, unknowns=tuple(c for c in problem.unknowns if c.name in held))
-    )  # or it is refused
+    table = as_table(problem)
     for key in ("equations", "constraints", "relations"):
         if key in table:
             table[key] = [Eq(side, 0, evaluate=False) for side in table[key]]
