@@ -36,9 +36,13 @@ def doubts(elements: Iterable[Element]) -> list[Doubt]:
     ]
 
 
+def doubts_on_one_side(elements: Iterable[Element]) -> list[Doubt]:
+    """Those that remain on one side of every abs and sign."""
+    return [doubt for doubt in doubts(elements) if doubt.suspicion is not Suspicion.SIDES]
+
+
 def may_be_related(elements: Iterable[Element]) -> bool:
-    """Whether there is a doubt even on one side of every abs and sign."""
-    return any(doubt.suspicion is not Suspicion.SIDES for doubt in doubts(elements))
+    return bool(doubts_on_one_side(elements))
 
 
 def is_nonzero(x: Element) -> bool:

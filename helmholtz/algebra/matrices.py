@@ -16,10 +16,10 @@ from helmholtz.algebra.decimals import decade
 from helmholtz.algebra.element import PRECISION, Element, content, over_common_denominator
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.formal import values_are_trusted
-from helmholtz.algebra.independence import doubts, is_nonzero
+from helmholtz.algebra.independence import doubts, doubts_on_one_side, is_nonzero
 from helmholtz.algebra.kinks import sides
 from helmholtz.algebra.modular import ATTEMPTS, WORD_BITS, ModularPoint, Unlucky
-from helmholtz.algebra.reasons import Obstacle, Stuck, Suspicion
+from helmholtz.algebra.reasons import Obstacle, Stuck
 from helmholtz.algebra.ring import Generator
 from helmholtz.algebra.span import Span
 from helmholtz.algebra.sparse import pivots
@@ -212,7 +212,7 @@ def rank(matrix: Array) -> int:
     """The highest on a side of an abs. A relation that the field has missed would raise it, so a minor confirms it."""
     entries = nonzeros(matrix).values()
     image = max((modular_image(matrix, side) for side in sides(entries)), key=nmod_mat.rank)
-    if reasons := [doubt for doubt in doubts(entries) if doubt.suspicion is not Suspicion.SIDES]:
+    if reasons := doubts_on_one_side(entries):
         rows, columns = pivots(*image.transpose().rref()), pivots(*image.rref())
         if not is_regular(matrix[np.ix_(rows, columns)]):
             raise Undecided(Stuck(Obstacle.ZERO, reasons[0]))

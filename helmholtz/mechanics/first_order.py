@@ -14,7 +14,7 @@ from helmholtz.algebra.domain import region
 from helmholtz.algebra.element import Element
 from helmholtz.algebra.field import Field
 from helmholtz.algebra.kinks import kinks
-from helmholtz.algebra.matrices import Array, array, each, is_regular, jacobian, modular_image, nonzeros, sparse
+from helmholtz.algebra.matrices import Array, array, each, is_regular, jacobian, modular_image, sparse
 from helmholtz.algebra.odd_roots import linear_in_one, unwrapped
 from helmholtz.algebra.tidy import brief
 from helmholtz.errors import InputError, Undecided
@@ -48,15 +48,17 @@ def flow_of(problem: Problem, *extra: Expr) -> Flow:
     field = Field(list(variables), stated, problem.assume, hints=problem.expressions(), time=problem.time)
     equations = array(read_apart(field, e) for e in problem.equations)
     mass = jacobian(equations, highest)
-    if curved := [a + 1 for (a, _), x in nonzeros(mass).items() if x.depends_on(*sought & x.symbols)]:
-        raise InputError(
-            f"equation {min(curved)} is not linear in the highest derivatives. Solve it for the one that is meant; "
-            "or, if it states a conserved energy, give its derivative, which is the equation of motion"
-        )
+    rows = sparse(mass)
+    for number, row in enumerate(rows, 1):
+        if any(x.depends_on(*sought & x.symbols) for x in row.values()):
+            raise InputError(
+                f"equation {number} is not linear in the highest derivatives. Solve it for the one that is meant; "
+                "or, if it states a conserved energy, give its derivative, which is the equation of motion"
+            )
     if not is_regular(mass):
         raise InputError("the equations cannot be solved for the highest derivatives: their matrix is singular")
     rates = {problem.time: field.one} | {x: field(rate) for x, rate in lower.items()}
-    inertia = array(field.dot((x, field(highest[b])) for b, x in row.items()) for row in sparse(mass))
+    inertia = array(field.dot((x, field(highest[b])) for b, x in row.items()) for row in rows)
     flow = Flow(field, rates, implicit, inertia - equations, mass)
     if flow.is_diagonal:  # a long sum, as of the velocities that vortices induce, stays in its parts
         flow.solved = flow.forcing / mass.diagonal()

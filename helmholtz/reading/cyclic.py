@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from itertools import takewhile
 
 from sympy import Expr, S, Symbol, Tuple
 
@@ -20,7 +19,11 @@ def with_conserved_momenta(problem: Problem, typed: Collection[Expr], declared: 
     if not (set(laws) <= set(typed) and (cyclic := cyclic_coordinates(problem))):
         return problem
     free = [c for c in problem.parameters if c.name not in declared]
-    momenta = dict(filter(None, takewhile(bool, (_momentum(law, free, cyclic) for law in laws))))
+    momenta: dict[Symbol, Expr] = {}
+    for law in laws:
+        if (found := _momentum(law, free, cyclic)) is None:
+            return problem
+        momenta[found[0]] = found[1]
     if len(momenta) < len(laws) or Tuple(*momenta.values()).has(*momenta):
         return problem
     rest = replace(
